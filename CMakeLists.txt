@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(kernlift VERSION 0.1.0 LANGUAGES CXX)
+
+option(KERNLIFT_TESTS "Build the native tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Constant folding must round as Java does, so the host compiler may not fuse either.
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
+# Designated initializers leave members out on purpose.
+add_compile_options(-Wno-missing-field-initializers)
+
+add_subdirectory(translator)
+add_subdirectory(native)
+if(KERNLIFT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,9 @@
+find_package(fmt REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/translator/tool/[^/]*$")
+add_library(kernlift_translator STATIC ${sources})
+target_include_directories(kernlift_translator PUBLIC ${PROJECT_SOURCE_DIR})
+# Only fmt's headers are used: support/format.cpp compiles its one copy, so nothing links to libfmt.
+target_include_directories(kernlift_translator SYSTEM PUBLIC
+  $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)

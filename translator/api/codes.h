@@ -1,0 +1,32 @@
+#pragma once
+
+#include "translator/support/diagnostic.h"
+
+/// The translator's diagnostic codes. A number never changes its meaning.
+namespace kernlift::codes {
+
+inline constexpr Code kInternalError{100};
+inline constexpr Code kClassNotFound{101};
+inline constexpr Code kMalformedClass{102};
+inline constexpr Code kMemberNotFound{103};
+inline constexpr Code kHostOnlyCall{104};
+inline constexpr Code kRecursion{105};
+inline constexpr Code kLock{106};
+inline constexpr Code kStaticStore{107};
+inline constexpr Code kReferenceStore{108};
+inline constexpr Code kUnboundedAllocation{109};
+inline constexpr Code kUnsupportedConstruct{110};
+inline constexpr Code kTooLarge{111};
+inline constexpr Code kMemorySpace{112};
+
+// Found when a launch is planned for one device, before anything is built.
+inline constexpr Code kNeedsDoubles{150};
+inline constexpr Code kNeedsAtomics{151};
+inline constexpr Code kNeedsLocalMemory{152};
+inline constexpr Code kNeedsVersion{153};
+inline constexpr Code kBufferTooLarge{154};
+inline constexpr Code kGroupSize{155};
+inline constexpr Code kPrivateArraySize{156};
+inline constexpr Code kNeedsLongs{157};
+
+}  // namespace kernlift::codes

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "translator/support/diagnostic.h"
+#include "translator/support/primitive.h"
+
+namespace kernlift {
+
+/// What the first work item to fault leaves on the device. The generated code declares the same layout.
+struct FaultRecord {
+  static constexpr size_t kMaxValues = 8;
+  static constexpr size_t kMaxCalls = 64;
+
+  int32_t site;                 ///< 0 until an item claims the record; then its fault site plus one.
+  int32_t location;             ///< Where, within its function.
+  std::array<int32_t, 3> item;  ///< The user's global ids.
+  int32_t call_count;
+  std::array<uint64_t, kMaxValues> values;  ///< As in `LaunchFacts::scalars`.
+  std::array<int32_t, kMaxCalls> calls;     ///< The locations of the calls that led there, innermost first.
+};
+
+/// Literal text (modified UTF-8), or a primitive value that is printed as Java prints it.
+struct TextPiece {
+  std::string text;
+  std::optional<Primitive> type;
+  uint64_t bits = 0;  ///< Filled in by `Program::Describe`.
+
+  auto operator<=>(const TextPiece&) const = default;
+};
+
+/// An argument of an exception's constructor. A primitive parameter has one piece, its value. A reference
+/// parameter is the string that the pieces spell, or null.
+struct ExceptionArgument {
+  std::vector<TextPiece> pieces;
+  bool is_null = false;
+
+  auto operator<=>(const ExceptionArgument&) const = default;
+};
+
+/// How to make an exception on the host.
+struct ExceptionRecipe {
+  std::string class_name;
+  std::string constructor;  ///< Its descriptor.
+  std::vector<ExceptionArgument> arguments;
+
+  auto operator<=>(const ExceptionRecipe&) const = default;
+};
+
+/// The exception that Java would have thrown.
+struct Fault {
+  ExceptionRecipe exception;
+  std::vector<Frame> stack;  ///< Innermost first, ending in `run()`.
+  std::array<int32_t, 3> item{};
+};
+
+}  // namespace kernlift

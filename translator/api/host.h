@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kernlift {
+
+/// A field, by the class that declares it. Here and in `Host`, names are spelt as in class files
+/// (`java/lang/Math`,
+/// `[F`), in the JVM's modified UTF-8.
+struct FieldName {
+  std::string owner;
+  std::string name;
+  std::string descriptor;
+
+  auto operator<=>(const FieldName&) const = default;
+};
+
+/// An object of the program being translated. Two ids are equal exactly when the objects are the same.
+enum class ObjectId : uint32_t { kNull };
+
+/// What the translator may ask of the program that holds the kernel. It only ever reads.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  /// The class file of a class that the kernel's code names or that `ClassOf` has returned.
+  virtual std::optional<std::vector<uint8_t>> ClassBytes(const std::string& name) = 0;
+
+  virtual ObjectId Kernel() = 0;
+  virtual std::string ClassOf(ObjectId object) = 0;
+  /// The value of a reference field; `kNull` as the holder reads a static field, initialising its class.
+  /// Nothing if that class cannot be initialised.
+  virtual std::optional<ObjectId> ReadReference(ObjectId holder, const FieldName& field) = 0;
+  /// The bits of a static final primitive field (see `LaunchFacts::scalars`), or nothing to have it passed at
+  /// launch.
+  virtual std::optional<uint64_t> ReadConstant(const FieldName& field) = 0;
+  virtual int32_t LengthOf(ObjectId array) = 0;
+  virtual ObjectId ElementOf(ObjectId array, int32_t index) = 0;
+  /// The characters of a `java.lang.String`.
+  virtual std::string TextOf(ObjectId string) = 0;
+};
+
+}  // namespace kernlift

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "translator/support/diagnostic.h"
+
+namespace kernlift {
+
+/// What the translator needs to know of a device.
+struct DeviceLimits {
+  bool is_cpu = false;
+  int language_version = 120;  ///< OpenCL C 1.2 is 120.
+  bool has_doubles = true;
+  bool has_longs = true;  ///< Only embedded profiles lack them.
+  bool has_long_atomics = true;
+  bool has_exact_divide_sqrt = true;
+  bool has_denormals = true;
+  bool has_dedicated_local_memory = true;
+  uint32_t compute_units = 1;
+  uint32_t vector_bytes = 16;  ///< The width of the device's own vectors.
+  uint32_t max_group_size = 256;
+  std::array<uint32_t, 3> max_group_extent{256, 256, 64};
+  uint64_t local_memory_bytes = 32 << 10;
+  uint64_t max_buffer_bytes = 128 << 20;
+  uint64_t max_constant_bytes = 64 << 10;
+  uint32_t max_parameter_bytes = 1024;
+};
+
+/// The switches. Turning an optimisation off never changes a result.
+struct Options {
+  bool fast_math = false;
+  bool prove_checks = true;
+  bool permute = true;
+  bool block = true;
+  bool vectorize = true;
+
+  bool operator==(const Options&) const = default;
+};
+
+/// Everything about one `execute` that a plan may depend on.
+struct LaunchFacts {
+  int dimensions = 1;
+  std::array<int32_t, 3> global{1, 1, 1};  ///< Each at least 1: an empty range is never launched.
+  std::array<int32_t, 3> local{1, 1, 1};
+  bool local_is_derived = true;  ///< The user named no group size, so another divisor will do.
+  int32_t passes = 1;
+  /// The largest group that the built kernel allows, once that is known to be below the device's limit.
+  uint32_t group_limit = UINT32_MAX;
+  /// One for each scalar: integers extended to 64 bits as Java widens them, floats and doubles as their raw
+  /// bits.
+  std::vector<uint64_t> scalars;
+  /// One for each buffer, in elements.
+  std::vector<int64_t> buffer_lengths;
+
+  bool operator==(const LaunchFacts&) const = default;
+};
+
+/// Elements `begin` up to but not including `end`.
+struct Span {
+  int64_t begin = 0;
+  int64_t end = 0;
+
+  bool empty() const { return begin >= end; }
+};
+
+/// What one launch may do to one buffer, over all its passes. Both spans lie inside the buffer.
+struct BufferUse {
+  Span read;
+  Span written;
+  /// Every element of `written` is certainly stored. Otherwise it must be copied in before it is copied out.
+  bool written_in_full = false;
+};
+
+namespace schedule {
+struct Variant;
+}
+
+/// How to run one `execute` on one device.
+struct LaunchPlan {
+  /// For one program, device and options, equal keys give equal source.
+  std::string key;
+  std::shared_ptr<const schedule::Variant> variant;
+  bool is_tuned = false;  ///< Planning again with the optimisations off gives a plainer variant.
+  int dimensions = 1;
+  std::array<size_t, 3> global{1, 1, 1};
+  std::array<size_t, 3> local{1, 1, 1};
+  std::vector<int32_t> words;  ///< Sizes and strides that the variant takes as arguments.
+  std::vector<BufferUse> buffers;
+};
+
+/// One argument of the generated kernel.
+struct Parameter {
+  enum class Kind : uint8_t {
+    kBuffer,   ///< Buffer `index`. It has room for at least one element, even when its length is 0.
+    kScalar,   ///< Scalar `index`: 8 bytes for a long or double, else its low 4.
+    kScalars,  ///< A buffer holding all of `LaunchFacts::scalars`, when they are too many for arguments.
+    kWord,     ///< `LaunchPlan::words[index]`.
+    kPass,     ///< The pass, as an int.
+    kFault,    ///< A zeroed `FaultRecord`. Absent when nothing can fault.
+  };
+  Kind kind = Kind::kBuffer;
+  uint32_t index = 0;
+};
+
+/// One variant's OpenCL C.
+struct Source {
+  std::string text;
+  std::string entry;
+  std::string build_options;
+  std::vector<Parameter> parameters;
+  /// The Java behind each line of `text`, from line 1 on; a frame without a class where there is none.
+  std::vector<Frame> lines;
+};
+
+}  // namespace kernlift

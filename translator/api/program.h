@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "translator/api/fault.h"
+#include "translator/api/host.h"
+#include "translator/api/launch.h"
+#include "translator/api/shape.h"
+#include "translator/support/diagnostic.h"
+
+namespace kernlift {
+
+namespace ir {
+struct Module;
+}
+
+struct ScalarArgument {
+  std::string name;  ///< As the user would write it: `n`, `scene.width`, `a.length`.
+  Primitive type = Primitive::kInt;
+  ScalarSource source;
+};
+
+struct BufferArgument {
+  std::string name;
+  Primitive element = Primitive::kInt;
+  BufferSource source;
+  bool may_write = false;  ///< In any launch; `LaunchPlan::buffers` is more exact.
+};
+
+/// What the runtime must read from a kernel object to launch it.
+struct Binding {
+  Shape shape;
+  std::vector<ScalarArgument> scalars;
+  std::vector<BufferArgument> buffers;
+  /// The kernel class asks for relaxed arithmetic, whatever the options say.
+  bool fast_math = false;
+};
+
+/// One kernel class translated for one shape. It is independent of devices and safe to share between threads.
+class Program {
+ public:
+  /// `module` is in `Form::kScalar`; its scalars, and its global memories in order, are those of `binding`.
+  Program(Binding binding, ir::Module module);
+  ~Program();
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+
+  const Binding& binding() const;
+
+  /// Proves what it can of this launch and chooses a variant, or says what the device lacks. The number of
+  /// different keys that it gives is bounded. Equal arguments give a plan that may be used again.
+  Result<LaunchPlan> Plan(const LaunchFacts& facts, const DeviceLimits& device, const Options& options) const;
+
+  Result<Source> Generate(const LaunchPlan& plan, const DeviceLimits& device, const Options& options) const;
+
+  /// The source annotated with Java lines, the copies, the remaining checks, and each optimisation with its
+  /// reason.
+  Result<std::string> Explain(const LaunchFacts& facts, const DeviceLimits& device,
+                              const Options& options) const;
+
+  /// Reads a record that an item has claimed.
+  Fault Describe(const FaultRecord& record) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Translates `run()` of the host's kernel object, or gives every reason why it cannot run on a device.
+Result<std::shared_ptr<const Program>> Translate(Host& host);
+
+}  // namespace kernlift

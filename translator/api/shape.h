@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "translator/api/host.h"
+#include "translator/support/ids.h"
+#include "translator/support/primitive.h"
+
+namespace kernlift {
+
+enum class NodeId : uint32_t {};
+enum class LinkId : uint32_t {};
+
+inline constexpr NodeId kKernelNode{0};
+/// Stands for the holder of a static field.
+inline constexpr NodeId kStatics = kNo<NodeId>;
+
+/// Objects of one exact class that the kernel reaches.
+///
+/// A *single* is one object, reached through fields of other singles. A *table* is any number of objects,
+/// reached through array elements or the fields of other tables; each distinct object takes one row, numbered
+/// in the order that they are met. The arrays of a table lie end to end in row order.
+struct Node {
+  std::string class_name;
+  bool is_table = false;
+  /// Singles of the same class that are this table's first rows, whether or not a link leads to them.
+  std::vector<NodeId> pinned;
+  /// A table of arrays of one length, with none met twice: the nth element of its only link is row n.
+  bool regular = false;
+  /// Only for strings, which are singles that match by their characters, never by identity.
+  std::optional<std::string> text;
+};
+
+/// A reference field of a node, or the elements of a node of reference arrays.
+struct Link {
+  NodeId from = kStatics;
+  std::optional<FieldName> field;  ///< Nothing for array elements.
+  bool nullable = false;
+  /// Where the referents belong, by class (or text). A field of a single has one target, or none when it is
+  /// null.
+  std::vector<NodeId> targets;
+};
+
+/// The classes, nullness and aliasing that a translation relies on. A kernel object has the shape when
+///  - every referent of every link is null on a nullable link, or has a target of its exact class;
+///  - all links to one single lead to one object, and different singles are different objects (strings
+///  aside);
+///  - a primitive array belongs to one node only, but for a single and the table it is pinned in;
+///  - regular tables are regular.
+/// A single's first link comes before the links from it. Links from tables may form cycles.
+struct Shape {
+  IdVector<NodeId, Node> nodes;
+  IdVector<LinkId, Link> links;
+};
+
+/// A value that is read afresh for each launch.
+struct ScalarSource {
+  enum class Kind : uint8_t {
+    kField,   ///< `field` of the single `node`, or of `kStatics`.
+    kLength,  ///< The length of the single array `node`, or of each array of the regular table (0 if it has
+              ///< none).
+  };
+  Kind kind = Kind::kField;
+  NodeId node = kStatics;
+  FieldName field;
+};
+
+/// What fills a device buffer. Only `kElements` and `kColumn` are ever written.
+struct BufferSource {
+  enum class Kind : uint8_t {
+    kElements,  ///< The contents of `node`'s primitive array, or of all its arrays end to end.
+    kColumn,    ///< The primitive `field` of each row of `node`; a single has one row.
+    kOffsets,   ///< An int for each array of the table `node`: where it starts.
+    kLengths,   ///< An int for each array of the table `node`: its length.
+    kTags,      ///< An int for each referent of `link`: 0 for null, else its target's index plus one.
+    kRows,      ///< An int for each referent of `link`: its row in its table, else 0.
+  };
+  Kind kind = Kind::kElements;
+  NodeId node = kStatics;
+  FieldName field;
+  /// A link's referents are in the order of `from`'s rows, and for arrays in the order of their elements.
+  LinkId link = kNo<LinkId>;
+};
+
+}  // namespace kernlift
