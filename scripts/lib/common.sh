@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Sourced by every script: moves to the repository's root and provides the installers.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+cd "$root"
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/kernlift-tools
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+  exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# Prints the comment at the top of the calling script, and stops, if that is what the argument asks for.
+offer_help() {
+  case ${1:-} in -h | --help)
+    awk 'NR > 1 { if (!/^#/) exit; print substr($0, 3) }' "$root/scripts/${0##*/}"
+    exit 0
+    ;;
+  esac
+}
+
+# Runs a command and shows its output only if it fails.
+quietly() {
+  local log status=0
+  log=$(mktemp)
+  "$@" >"$log" 2>&1 || status=$?
+  [ "$status" -eq 0 ] || cat "$log" >&2
+  rm -f "$log"
+  return "$status"
+}
+
+maven() { mvn --batch-mode --no-transfer-progress -Dstyle.color=never "$@"; }
+
+# Copies the run-time dependencies of a POM into a folder, unless that was done for the same POM.
+fetch_jars() {
+  local pom=$1 folder=$2
+  cmp -s "$pom" "$folder/fetched.xml" && return
+  say "Fetching the dependencies of $pom"
+  rm -rf "$folder"
+  quietly maven -f "$pom" org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies \
+    -DincludeScope=runtime -DoutputDirectory="$folder" || return
+  cp "$pom" "$folder/fetched.xml"
+}
+
+# Configures an optimised CMake build in the given folder. Further arguments go to CMake.
+configure() {
+  local folder=$1
+  shift
+  # CMake stops at a build folder that has moved along with the repository.
+  grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt" || rm -rf "$folder"
+  quietly cmake -S . -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Release "$@"
+}
+
+# shellcheck source=scripts/lib/install.sh
+source scripts/lib/install.sh
