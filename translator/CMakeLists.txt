@@ -5,5 +5,5 @@ list(FILTER sources EXCLUDE REGEX "/translator/tool/[^/]*$")
 add_library(kernlift_translator STATIC ${sources})
 target_include_directories(kernlift_translator PUBLIC ${PROJECT_SOURCE_DIR})
 # Only fmt's headers are used: support/format.cpp compiles its one copy, so nothing links to libfmt.
-target_include_directories(kernlift_translator SYSTEM PUBLIC
-  $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(kernlift_translator SYSTEM PUBLIC ${fmt_headers})
