@@ -1,0 +1,73 @@
+package dev.kernlift.internal;
+
+import dev.kernlift.Diagnostic;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The machine's OpenCL devices, listed once on first use. Nothing here throws or logs when there are none. */
+public final class Devices {
+    private static volatile Chosen chosen;
+
+    private Devices() {
+    }
+
+    /** Every device of every platform, of every type, by {@link DeviceInfo#index}. */
+    public static List<DeviceInfo> all() {
+        return Listing.ALL;
+    }
+
+    /** The usable devices, best first: accelerators, discrete GPUs, integrated GPUs, CPUs. */
+    public static List<DeviceInfo> defaultOrder() {
+        return Listing.RANKED;
+    }
+
+    /** What {@code kernlift.device} chooses. The same object until the settings are reloaded. */
+    public static DeviceChoice chosen() {
+        Settings settings = Settings.get();
+        Chosen last = chosen;
+        if (last == null || last.settings != settings) {
+            last = new Chosen(settings);
+            chosen = last;
+        }
+        return last.choice;
+    }
+
+    /** What discovery skipped and why, and which drivers it opened directly. Never empty when there is no device. */
+    public static List<Diagnostic> diagnostics() {
+        if (all().isEmpty() && !NativeLibrary.isLoaded()) {
+            return List.of(NativeLibrary.failure().orElseThrow());
+        }
+        return List.of(findings());
+    }
+
+    private static native String[][] discover(String library, String root);
+
+    private static native Diagnostic[] findings();
+
+    private static final class Listing {
+        static final List<DeviceInfo> ALL = list();
+        static final List<DeviceInfo> RANKED = DeviceChoice.rank(ALL);
+
+        private static List<DeviceInfo> list() {
+            List<DeviceInfo> devices = new ArrayList<>();
+            if (NativeLibrary.isLoaded()) {
+                for (String[] properties : discover(Settings.get().library(), Settings.get().hostRoot())) {
+                    devices.add(new DeviceInfo(devices.size(), properties));
+                }
+            }
+            return List.copyOf(devices);
+        }
+    }
+
+    private static final class Chosen {
+        private final Settings settings;
+        private final DeviceChoice choice;
+
+        Chosen(Settings settings) {
+            this.settings = settings;
+            // Choosing Java is the way round a driver that crashes, so it must not start one.
+            boolean javaFirst = settings.device().indexOf(DeviceChoice.JAVA) == 0;
+            choice = new DeviceChoice(settings.device(), javaFirst ? List.of() : defaultOrder());
+        }
+    }
+}

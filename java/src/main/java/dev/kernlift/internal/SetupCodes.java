@@ -1,0 +1,14 @@
+package dev.kernlift.internal;
+
+/** The codes that Java gives for loading, settings and the doctor's probes. A number never changes its meaning. */
+public final class SetupCodes {
+    public static final int UNSUPPORTED_PLATFORM = 200;
+    public static final int NATIVE_LIBRARY_FAILS = 201;
+
+    public static final int UNKNOWN_SETTING = 400;
+    public static final int BAD_SETTING_VALUE = 401;
+    public static final int NO_MATCHING_DEVICE = 402;
+
+    private SetupCodes() {
+    }
+}

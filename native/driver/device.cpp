@@ -1,0 +1,132 @@
+#include "native/driver/device.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "native/driver/dispatch.h"
+#include "native/driver/text.h"
+#include "translator/support/format.h"
+
+namespace kernlift::driver {
+namespace {
+
+template <typename T>
+T Query(const cl::Device& device, cl_device_info name) {
+  T value{};
+  device.getInfo(name, &value);
+  return value;
+}
+
+/// For what drivers before OpenCL 1.2 do not know, and those after it may have dropped.
+template <typename T>
+T QueryOr(const cl::Device& device, cl_device_info name, T otherwise) {
+  try {
+    return Query<T>(device, name);
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_INVALID_VALUE) throw;
+    return otherwise;
+  }
+}
+
+std::string QueryText(const cl::Device& device, cl_device_info name) {
+  return Trim(Query<std::string>(device, name));
+}
+
+bool HasExtension(const std::string& extensions, std::string_view name) {
+  return Contains(" " + extensions + " ", Format(" {} ", name));
+}
+
+/// 120 for `OpenCL C 1.2 PoCL`. Text without a version is taken for the 1.2 that nearly every driver has.
+int ParseVersion(std::string_view text) {
+  const size_t at = text.find_first_of("0123456789");
+  if (at == std::string_view::npos || at + 2 >= text.size() || text[at + 1] != '.') return 120;
+  return (text[at] - '0') * 100 + (text[at + 2] - '0') * 10;
+}
+
+uint32_t Clamp32(size_t value) { return static_cast<uint32_t>(std::clamp<size_t>(value, 1, INT32_MAX)); }
+
+DeviceType TypeOf(cl_device_type bits) {
+  // A simulator sets every bit. It runs on the CPU, and must not be preferred to real hardware.
+  if ((bits & CL_DEVICE_TYPE_CPU) != 0) return DeviceType::kCpu;
+  if ((bits & CL_DEVICE_TYPE_GPU) != 0) return DeviceType::kGpu;
+  return (bits & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? DeviceType::kAccelerator : DeviceType::kOther;
+}
+
+DeviceLimits QueryLimits(const Device& device) {
+  const cl::Device& handle = device.handle;
+  const auto floats = Query<cl_device_fp_config>(handle, CL_DEVICE_SINGLE_FP_CONFIG);
+  DeviceLimits limits{
+      .is_cpu = device.type == DeviceType::kCpu,
+      .language_version = ParseVersion(device.language_version),
+      .has_doubles = HasExtension(device.extensions, "cl_khr_fp64"),
+      .has_longs = QueryText(handle, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" ||
+                   HasExtension(device.extensions, "cles_khr_int64"),
+      .has_long_atomics = HasExtension(device.extensions, "cl_khr_int64_base_atomics") &&
+                          HasExtension(device.extensions, "cl_khr_int64_extended_atomics"),
+      .has_exact_divide_sqrt = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+      .has_denormals = (floats & CL_FP_DENORM) != 0,
+      .has_dedicated_local_memory = Query<cl_uint>(handle, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL,
+      .compute_units = Clamp32(Query<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS)),
+      .vector_bytes = 4 * Clamp32(QueryOr<cl_uint>(handle, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1)),
+      .max_group_size = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+      .local_memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE),
+      .max_buffer_bytes = Query<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+      .max_constant_bytes = Query<cl_ulong>(handle, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+      .max_parameter_bytes = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE)),
+  };
+  const auto extents = Query<std::vector<size_t>>(handle, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  for (size_t i = 0; i < limits.max_group_extent.size(); ++i) {
+    limits.max_group_extent[i] = i < extents.size() ? Clamp32(extents[i]) : 1;
+  }
+  return limits;
+}
+
+std::string DescriptionOf(const Device& device) {
+  const Platform& platform = device.platform;
+  return Format("{} ({} on {}, driver {}, {}{})", device.name, NameOf(device.type), platform.name,
+                device.driver_version, device.version,
+                platform.is_unlisted ? ", loaded directly from " + platform.library : "");
+}
+
+}  // namespace
+
+std::string_view NameOf(DeviceType type) {
+  constexpr std::array<std::string_view, 4> kNames{"accelerator", "gpu", "cpu", "other"};
+  return kNames.at(static_cast<size_t>(type));
+}
+
+Platform QueryPlatform(cl_platform_id handle) {
+  const cl::Platform platform(handle);
+  Platform result{.handle = handle,
+                  .name = Trim(platform.getInfo<CL_PLATFORM_NAME>()),
+                  .vendor = Trim(platform.getInfo<CL_PLATFORM_VENDOR>()),
+                  .version = Trim(platform.getInfo<CL_PLATFORM_VERSION>()),
+                  .is_icd = HasExtension(Trim(platform.getInfo<CL_PLATFORM_EXTENSIONS>()), "cl_khr_icd")};
+  if (result.is_icd) result.library = DriverFileOf(handle);
+  return result;
+}
+
+Device QueryDevice(cl_device_id handle, const Platform& platform) {
+  const cl::Device device(handle);
+  Device result{
+      .handle = device,
+      .platform = platform,
+      .type = TypeOf(Query<cl_device_type>(device, CL_DEVICE_TYPE)),
+      .name = QueryText(device, CL_DEVICE_NAME),
+      .vendor = QueryText(device, CL_DEVICE_VENDOR),
+      .vendor_id = Query<cl_uint>(device, CL_DEVICE_VENDOR_ID),
+      .version = QueryText(device, CL_DEVICE_VERSION),
+      .language_version = Trim(QueryOr<std::string>(device, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.0")),
+      .driver_version = QueryText(device, CL_DRIVER_VERSION),
+      .extensions = QueryText(device, CL_DEVICE_EXTENSIONS),
+      .global_memory_bytes = Query<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
+      .has_unified_memory = QueryOr<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE) != CL_FALSE,
+      .is_usable = Query<cl_bool>(device, CL_DEVICE_AVAILABLE) != CL_FALSE &&
+                   Query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE,
+  };
+  result.limits = QueryLimits(result);
+  result.description = DescriptionOf(result);
+  return result;
+}
+
+}  // namespace kernlift::driver

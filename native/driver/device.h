@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "native/driver/opencl.h"
+#include "translator/api/launch.h"
+
+namespace kernlift::driver {
+
+struct Platform {
+  cl_platform_id handle = nullptr;
+  std::string name;
+  std::string vendor;
+  std::string version;
+  std::string library;       ///< The driver's file.
+  bool is_icd = false;       ///< Its objects start with an ICD table.
+  bool is_unlisted = false;  ///< The loader does not list it, so we opened it ourselves.
+};
+
+/// In the order in which they are tried.
+enum class DeviceType : uint8_t { kAccelerator, kGpu, kCpu, kOther };
+
+/// `accelerator`, `gpu`, `cpu` or `other`.
+std::string_view NameOf(DeviceType type);
+
+struct Device {
+  cl::Device handle;
+  Platform platform;
+  std::string id;  ///< `gpu-3fa2c1`. It depends neither on the order of platforms nor on versions.
+  DeviceType type = DeviceType::kOther;
+  std::string name;
+  std::string vendor;
+  uint32_t vendor_id = 0;
+  std::string version;  ///< `OpenCL 3.0 CUDA`.
+  std::string language_version;
+  std::string driver_version;
+  std::string extensions;
+  std::string description;  ///< The device with its driver and versions, for `Diagnostic::device`.
+  DeviceLimits limits;
+  uint64_t global_memory_bytes = 0;
+  bool has_unified_memory = false;
+  bool is_usable = true;  ///< It is available and has a compiler.
+};
+
+/// Asks the driver for a platform's names. Throws `cl::Error`.
+Platform QueryPlatform(cl_platform_id handle);
+
+/// Asks the driver for everything but the id. Throws `cl::Error`.
+Device QueryDevice(cl_device_id handle, const Platform& platform);
+
+}  // namespace kernlift::driver

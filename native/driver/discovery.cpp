@@ -1,0 +1,100 @@
+#include "native/driver/discovery.h"
+
+#include <map>
+
+#include "native/driver/codes.h"
+#include "native/driver/platforms.h"
+#include "native/driver/signal_guard.h"
+#include "translator/support/format.h"
+
+namespace kernlift::driver {
+namespace {
+
+std::vector<cl_device_id> DeviceHandles(const Platform& platform) {
+  // The first listing is where PoCL installs its handlers. Other threads need the JVM's back at once.
+  const SignalGuard guard;
+  cl_uint count = 0;
+  cl_int status = clGetDeviceIDs(platform.handle, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  if (status == CL_DEVICE_NOT_FOUND || (status == CL_SUCCESS && count == 0)) return {};
+  std::vector<cl_device_id> handles(status == CL_SUCCESS ? count : 0);
+  if (status == CL_SUCCESS) {
+    status = clGetDeviceIDs(platform.handle, CL_DEVICE_TYPE_ALL, count, handles.data(), nullptr);
+  }
+  if (status != CL_SUCCESS) throw cl::Error(status, "clGetDeviceIDs");
+  return handles;
+}
+
+void AddDevice(cl_device_id handle, const Platform& platform, Discovery& found) {
+  try {
+    const Device& device = found.devices.emplace_back(QueryDevice(handle, platform));
+    if (device.is_usable) return;
+    found.diagnostics.push_back(
+        {.code = codes::kDeviceUnusable,
+         .stage = Stage::kDiscovery,
+         .cause = Format("{} is reported as unavailable, or as having no compiler", device.name),
+         .remedy = "Free the device if a process holds it alone, or install the driver's compiler package.",
+         .device = device.description});
+  } catch (const cl::Error& error) {
+    found.diagnostics.push_back(
+        Finding(codes::kDeviceUnusable,
+                Format("a device of platform {} was skipped: {}", platform.name, Describe(error)),
+                Format("Update or reinstall its driver, {}.", platform.library)));
+  }
+}
+
+void AddDevices(const Platform& platform, Discovery& found) {
+  try {
+    const std::vector<cl_device_id> handles = DeviceHandles(platform);
+    for (cl_device_id handle : handles) AddDevice(handle, platform, found);
+    if (!handles.empty()) return;
+    found.diagnostics.push_back(Finding(
+        codes::kPlatformEmpty, Format("platform {} ({}) has no devices", platform.name, platform.library),
+        "If this machine has that vendor's hardware, check its kernel module and device nodes with `java "
+        "-jar "
+        "kernlift.jar doctor`. If not, the driver is harmless."));
+  } catch (const cl::Error& error) {
+    found.diagnostics.push_back(
+        Finding(codes::kPlatformFails, Format("platform {} was skipped: {}", platform.name, Describe(error)),
+                Format("Update, reinstall or remove its driver, {}.", platform.library)));
+  }
+}
+
+/// FNV-1a, because `std::hash` may change from one build to the next.
+uint32_t Fingerprint(const std::string& text) {
+  uint32_t hash = 2166136261U;
+  for (const char c : text) hash = (hash ^ static_cast<uint8_t>(c)) * 16777619U;
+  return hash >> 8U;
+}
+
+/// Twins are numbered by their drivers and then in their platform's own order.
+void AssignIds(std::vector<Device>& devices) {
+  std::multimap<std::pair<std::string, std::string>, Device*> by_driver;
+  for (Device& device : devices) {
+    by_driver.emplace(std::pair(device.platform.library, device.driver_version), &device);
+  }
+  std::map<std::string, int> seen;
+  for (const auto& [driver, device] : by_driver) {
+    const std::string id =
+        Format("{}-{:06x}", NameOf(device->type), Fingerprint(device->platform.name + "\n" + device->name));
+    const int twin = ++seen[id];
+    device->id = twin == 1 ? id : Format("{}-{}", id, twin);
+  }
+}
+
+Discovery Discover(const DiscoveryOptions& options) {
+  const SignalGuard guard;
+  Discovery found = FindPlatforms(options);
+  for (const Platform& platform : found.platforms) AddDevices(platform, found);
+  AssignIds(found.devices);
+  return found;
+}
+
+}  // namespace
+
+const Discovery& DiscoverDevices(const DiscoveryOptions& options) {
+  // Never destroyed: other threads may still be launching while the process exits.
+  static const Discovery* const kFound = new Discovery(Discover(options));
+  return *kFound;
+}
+
+}  // namespace kernlift::driver

@@ -1,0 +1,130 @@
+#include "native/driver/platforms.h"
+
+#include <algorithm>
+
+#include "native/driver/codes.h"
+#include "native/driver/dispatch.h"
+#include "native/driver/platform_lister.h"
+#include "native/driver/signal_guard.h"
+#include "native/driver/text.h"
+#include "native/driver/vendors.h"
+#include "translator/support/format.h"
+
+namespace kernlift::driver {
+namespace {
+
+constexpr std::string_view kFramework = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
+
+/// Adds the platforms that are new. Two ICD files, or the loader and we, can reach one driver.
+void AddPlatforms(const std::vector<cl_platform_id>& handles, const std::string& file, bool is_unlisted,
+                  Discovery& found) {
+  for (cl_platform_id handle : handles) {
+    if (std::ranges::count(found.platforms, handle, &Platform::handle) > 0) continue;
+    try {
+      Platform& platform = found.platforms.emplace_back(QueryPlatform(handle));
+      platform.is_unlisted = is_unlisted;
+      if (platform.library.empty()) platform.library = file;
+    } catch (const cl::Error& error) {
+      found.diagnostics.push_back(
+          Finding(codes::kPlatformFails, Format("a platform of {} was skipped: {}", file, Describe(error)),
+                  "Update, reinstall or remove its driver. `java -jar kernlift.jar doctor` lists them."));
+    }
+  }
+}
+
+void UseLibrary(const SharedLibrary& library, const PlatformLister& lister, Discovery& found) {
+  found.library = lister.file();
+  if (lister.is_icd_driver()) {
+    DispatchThroughObjects();
+  } else {
+    DispatchThrough(library);
+  }
+  std::vector<cl_platform_id> handles;
+  const cl_int status = lister.List(handles);
+  AddPlatforms(handles, found.library, false, found);
+  if (!handles.empty()) return;
+  found.diagnostics.push_back(Finding(
+      codes::kNoPlatforms,
+      Format("the OpenCL library {} reports no platforms{}", found.library,
+             status == CL_SUCCESS ? "" : ": " + DescribeFailure("clGetPlatformIDs", status)),
+      "Install your GPU vendor's OpenCL driver, or PoCL for the CPU (Debian and Ubuntu: `sudo apt install "
+      "pocl-opencl-icd`). If one is installed, `java -jar kernlift.jar doctor` says why it is not found."));
+}
+
+void OpenChosenLibrary(const std::string& name, Discovery& found) {
+  const SharedLibrary library(name);
+  if (const PlatformLister lister(library); lister) return UseLibrary(library, lister, found);
+  found.diagnostics.push_back(
+      Finding(codes::kBadOpenClLibrary,
+              Format("kernlift.library names {}, which {}", name,
+                     library ? "is not an OpenCL library" : "cannot be loaded"),
+              "Name a libOpenCL or a vendor's OpenCL driver built for this JVM's processor, or unset it.",
+              library.error()));
+}
+
+void OpenSystemLibrary(const std::string& root, Discovery& found) {
+  std::vector<std::string> errors;
+  for (const std::string& name :
+       {std::string("libOpenCL.so.1"), std::string("libOpenCL.so"), root + std::string(kFramework)}) {
+    const SharedLibrary library(name);
+    if (const PlatformLister lister(library); lister) return UseLibrary(library, lister, found);
+    errors.push_back(library ? name + ": has no clGetPlatformIDs" : library.error());
+  }
+  found.diagnostics.push_back(
+      Finding(codes::kNoOpenClLibrary, "no OpenCL library (libOpenCL.so.1) could be loaded",
+              "Install the ICD loader and a driver (Debian and Ubuntu: `sudo apt install ocl-icd-libopencl1 "
+              "pocl-opencl-icd`), or name a library with -Dkernlift.library=PATH.",
+              Join(errors, "\n")));
+}
+
+/// Also by name: a second copy of a driver would give other handles for the same hardware.
+bool IsListed(const KnownDriver& driver, const Discovery& found) {
+  return std::ranges::any_of(found.platforms, [&](const Platform& platform) {
+    return Contains(platform.library, driver.library) || Contains(Lower(platform.name), driver.platform);
+  });
+}
+
+void AddUnlistedDriver(const KnownDriver& driver, Discovery& found) {
+  const SignalGuard guard;
+  const PlatformLister lister = PlatformLister::OfIcdDriver(SharedLibrary(std::string(driver.library)));
+  std::vector<cl_platform_id> handles;
+  if (!lister || lister.List(handles) != CL_SUCCESS || handles.empty()) return;
+  DispatchThroughObjects();
+  const size_t before = found.platforms.size();
+  AddPlatforms(handles, lister.file(), true, found);
+  if (found.platforms.size() == before) return;
+  found.diagnostics.push_back(
+      Finding(codes::kUnlistedDriver,
+              Format("the loader does not list the driver {}, so it was loaded directly, through "
+                     "clIcdGetPlatformIDsKHR",
+                     lister.file()),
+              Format("Nothing is needed. To show it to other programs too: `echo {} | sudo tee "
+                     "/etc/OpenCL/vendors/{}`.",
+                     driver.library, driver.icd_file)));
+}
+
+}  // namespace
+
+std::string_view VendorsVariable() {
+  for (const char* name : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
+    if (!Environment(name).empty()) return name;
+  }
+  return "";
+}
+
+Discovery FindPlatforms(const DiscoveryOptions& options) {
+  Discovery found;
+  if (!options.library.empty()) {
+    OpenChosenLibrary(options.library, found);
+    return found;
+  }
+  OpenSystemLibrary(options.root, found);
+  // Objects without an ICD table cannot be told from those with one, so the two kinds never mix.
+  if (!VendorsVariable().empty() || !std::ranges::all_of(found.platforms, &Platform::is_icd)) return found;
+  for (const KnownDriver& driver : kKnownDrivers) {
+    if (!IsListed(driver, found)) AddUnlistedDriver(driver, found);
+  }
+  return found;
+}
+
+}  // namespace kernlift::driver

@@ -1,0 +1,42 @@
+#include "native/driver/signal_guard.h"
+
+#include <array>
+#include <csignal>
+#include <mutex>
+
+namespace kernlift::driver {
+namespace {
+
+constexpr int kClassicSignals = 32;
+
+std::mutex mutex;
+int guards = 0;
+/// Taken by the first of overlapping guards. A later one could already see a driver's handlers.
+std::array<struct sigaction, kClassicSignals> saved;
+
+void Save() {
+  for (int signal = 1; signal < kClassicSignals; ++signal) sigaction(signal, nullptr, &saved[signal]);
+}
+
+void Restore() {
+  for (int signal = 1; signal < kClassicSignals; ++signal) {
+    struct sigaction now {};
+    sigaction(signal, nullptr, &now);
+    if (now.sa_handler != saved[signal].sa_handler) sigaction(signal, &saved[signal], nullptr);
+  }
+}
+
+}  // namespace
+
+SignalGuard::SignalGuard() {
+  const std::lock_guard lock(mutex);
+  if (guards++ == 0) Save();
+}
+
+SignalGuard::~SignalGuard() {
+  const std::lock_guard lock(mutex);
+  Restore();
+  --guards;
+}
+
+}  // namespace kernlift::driver

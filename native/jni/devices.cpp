@@ -1,0 +1,71 @@
+// The native methods of dev.kernlift.internal.Devices.
+
+#include <cstdint>
+
+#include "native/driver/discovery.h"
+#include "native/jni/support.h"
+#include "translator/support/format.h"
+
+namespace kernlift::jni {
+namespace {
+
+/// Names and values in turn, as `DeviceInfo` reads them.
+jobjectArray NewProperties(JNIEnv* env, const driver::Device& device) {
+  std::vector<std::string> properties;
+  const auto add = [&](const char* name, const auto& value) {
+    properties.emplace_back(name);
+    properties.push_back(Format("{}", value));
+  };
+  const DeviceLimits& limits = device.limits;
+  add("id", device.id);
+  add("type", driver::NameOf(device.type));
+  add("name", device.name);
+  add("vendor", device.vendor);
+  add("description", device.description);
+  add("handle", reinterpret_cast<intptr_t>(device.handle()));
+  add("version", device.version);
+  add("languageVersion", device.language_version);
+  add("driverVersion", device.driver_version);
+  add("extensions", device.extensions);
+  add("platformHandle", reinterpret_cast<intptr_t>(device.platform.handle));
+  add("platformName", device.platform.name);
+  add("platformVendor", device.platform.vendor);
+  add("platformVersion", device.platform.version);
+  add("library", device.platform.library);
+  add("unlisted", device.platform.is_unlisted);
+  add("usable", device.is_usable);
+  add("unifiedMemory", device.has_unified_memory);
+  add("doubles", limits.has_doubles);
+  add("longs", limits.has_longs);
+  add("longAtomics", limits.has_long_atomics);
+  add("exactDivideSqrt", limits.has_exact_divide_sqrt);
+  add("denormals", limits.has_denormals);
+  add("computeUnits", limits.compute_units);
+  add("maxGroupSize", limits.max_group_size);
+  add("maxGroupWidth", limits.max_group_extent[0]);
+  add("maxGroupHeight", limits.max_group_extent[1]);
+  add("maxGroupDepth", limits.max_group_extent[2]);
+  add("globalMemoryBytes", device.global_memory_bytes);
+  add("localMemoryBytes", limits.local_memory_bytes);
+  add("maxBufferBytes", limits.max_buffer_bytes);
+  return NewStrings(env, properties);
+}
+
+}  // namespace
+
+extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Devices_discover(JNIEnv* env,
+                                                                                      jclass /*type*/,
+                                                                                      jstring library,
+                                                                                      jstring root) {
+  return Guarded(env, [&] {
+    const driver::Discovery& found = driver::DiscoverDevices({ToUtf8(env, library), ToUtf8(env, root)});
+    return NewArray(env, "[Ljava/lang/String;", found.devices, NewProperties);
+  });
+}
+
+extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Devices_findings(JNIEnv* env,
+                                                                                      jclass /*type*/) {
+  return Guarded(env, [&] { return NewDiagnostics(env, driver::DiscoverDevices().diagnostics); });
+}
+
+}  // namespace kernlift::jni
