@@ -56,5 +56,18 @@ configure() {
   quietly cmake -S . -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Release "$@"
 }
 
+# Prints the absolute path of a file that the user named from the given folder.
+existing_file() {
+  (cd "$1" && [ -f "$2" ] && realpath -- "$2") || die "there is no file '$2'"
+}
+
+# Makes a small Java runtime, for a machine that has none.
+make_runtime() {
+  jlink --add-modules java.base,java.logging,java.management,jdk.unsupported \
+    --strip-java-debug-attributes --no-header-files --no-man-pages --output "$1"
+  # Every JDK comes with this archive, and start-up times are not comparable without it.
+  quietly "$1/bin/java" -Xshare:dump
+}
+
 # shellcheck source=scripts/lib/install.sh
 source scripts/lib/install.sh
