@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -177,6 +178,8 @@ struct Module {
   IdVector<SiteId, ExceptionRecipe> sites;
   IdVector<LocationId, Location> locations;
   IdVector<SymbolId, Symbol> symbols;
+  /// In `Form::kScheduled`, the one group size that the variant is launched with; zeros if any will do.
+  std::array<uint32_t, 3> group_size{};
 };
 
 /// The frames of `location` and of the calls that it was inlined through, innermost first.

@@ -61,6 +61,7 @@ enum class Op : uint8_t {
   kSplat,    ///< A vector of one scalar.
   kPack,     ///< A vector of its operands.
   kExtract,  ///< Lane #.
+  kAny,      ///< Whether any lane of a vector of bools holds.
 
   // Memory # is accessed at an i32 index that is known to be inside it. Narrow elements are widened to i32 on
   // a load
