@@ -1,0 +1,119 @@
+package dev.kernlift.internal;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLConnection;
+import java.nio.charset.StandardCharsets;
+import java.security.CodeSource;
+
+/** Finds classes and their files for the translator. Native code is the only caller. */
+final class ClassFiles {
+    private static final long PROCESS_START_MILLIS = processStartMillis();
+
+    private ClassFiles() {
+    }
+
+    /** The class that code in {@code context} means by a binary name, not initialised; or null. */
+    static Class<?> find(String name, Class<?> context) {
+        try {
+            return Class.forName(name, false, context.getClassLoader());
+        } catch (ClassNotFoundException | LinkageError e) {
+            return null;
+        }
+    }
+
+    /** Whether two classes see the same names. */
+    static boolean shareLoader(Class<?> one, Class<?> other) {
+        return one.getClassLoader() == other.getClassLoader();
+    }
+
+    /** Whether the JVM made this class to stand for a lambda or a method reference. */
+    static boolean isLambda(Class<?> type) {
+        return type.isSynthetic() && type.getName().contains("$$Lambda");
+    }
+
+    /** The file that the class's loader has under its name, or null. */
+    static byte[] read(Class<?> type) {
+        URL url = locate(type);
+        if (url == null) {
+            return null;
+        }
+        try {
+            URLConnection connection = url.openConnection();
+            try (InputStream in = connection.getInputStream()) {
+                return in.readAllBytes();
+            }
+        } catch (IOException e) {
+            return null;
+        }
+    }
+
+    /**
+     * Whether that file may differ from what was loaded: the class came from somewhere else, or the file has been
+     * written since this process began.
+     */
+    static boolean isDoubtful(Class<?> type) {
+        URL url = locate(type);
+        if (url == null) {
+            return true;
+        }
+        if (url.getProtocol().equals("jrt") || type.getClassLoader() == null) {
+            return false;
+        }
+        CodeSource origin = type.getProtectionDomain().getCodeSource();
+        if (origin == null || origin.getLocation() == null || !url.toString().contains(origin.getLocation().getPath())) {
+            return true;
+        }
+        return lastModified(url.getProtocol().equals("file") ? url : origin.getLocation()) > PROCESS_START_MILLIS;
+    }
+
+    /** Whether this thread is inside the class's static initialiser, where its constants may still be unset. */
+    static boolean isInitialising(Class<?> type) {
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            if (frame.getMethodName().equals("<clinit>") && frame.getClassName().equals(type.getName())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static URL locate(Class<?> type) {
+        return type.getResource("/" + type.getName().replace('.', '/') + ".class");
+    }
+
+    private static long lastModified(URL url) {
+        if (!url.getProtocol().equals("file")) {
+            return 0;
+        }
+        try {
+            return new File(new URI(url.toString())).lastModified();
+        } catch (URISyntaxException | IllegalArgumentException e) {
+            return new File(url.getPath()).lastModified();
+        }
+    }
+
+    /** {@code ProcessHandle} can be a second early, which would put every freshly compiled class in doubt. */
+    private static long processStartMillis() {
+        final int startField = 19;
+        final int millisPerTick = 10;
+        try {
+            String stat = text("/proc/self/stat");
+            long ticks = Long.parseLong(stat.substring(stat.lastIndexOf(')') + 2).split(" ")[startField]);
+            long uptimeMillis = (long) (Double.parseDouble(text("/proc/uptime").split(" ")[0]) * 1000);
+            return System.currentTimeMillis() - uptimeMillis + ticks * millisPerTick;
+        } catch (IOException | NumberFormatException | IndexOutOfBoundsException e) {
+            return System.currentTimeMillis();
+        }
+    }
+
+    private static String text(String path) throws IOException {
+        try (InputStream in = new FileInputStream(path)) {
+            return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package dev.kernlift.internal;
+
+import java.lang.ref.Cleaner;
+import java.lang.reflect.Field;
+import java.util.List;
+
+/**
+ * Runs one kernel object on one OpenCL device at a time. Translations and builds belong to the kernel's class, so a
+ * binding costs nothing to make and, in implicit mode, holds nothing between launches. In explicit mode it holds the
+ * device's copies of one-dimensional arrays until it is closed or collected.
+ *
+ * <p>Whatever a kernel or a device does wrong is an {@link Outcome}, never an exception. Calls on one binding take
+ * turns; different bindings run side by side.
+ */
+public final class DeviceBinding implements AutoCloseable {
+    private static final int NO_DEVICE = -1;
+
+    /** The native side holds classes weakly, and frees the programs of those that have been unloaded. */
+    private static final ClassValue<Long> CLASSES = new ClassValue<>() {
+        @Override
+        protected Long computeValue(Class<?> type) {
+            return register(type, CacheFolder.path(Settings.get()));
+        }
+    };
+
+    private final Object kernel;
+    /** The native record of the arrays on a device, or 0. */
+    private long residency;
+    private Cleaner.Cleanable release;
+
+    /** Binds to an object whose class has a {@code run()} method. Nothing is read or loaded yet. */
+    public DeviceBinding(Object kernel) {
+        this.kernel = kernel;
+    }
+
+    /**
+     * Runs the kernel and waits for it. Results that wait on another device, or from explicit mode when this launch is
+     * implicit, are brought home first. So are all results when the launch is refused or fails.
+     */
+    public synchronized Outcome run(DeviceInfo device, Launch launch) {
+        if (launch.isEmpty()) {
+            return new Outcome();
+        }
+        if (launch.isExplicit() && residency == 0) {
+            residency = Residencies.create();
+            release = Residencies.freeAfter(this, residency);
+        }
+        Outcome outcome = runOnce(device, launch);
+        return outcome.isOutOfMemory() && Residencies.collect() ? runOnce(device, launch) : outcome;
+    }
+
+    /** Has the next explicit launch take the array's contents from Java, in place of any results on the device. */
+    public synchronized void put(Object array) {
+        if (residency != 0 && array != null) {
+            Residencies.put(residency, array);
+        }
+    }
+
+    /**
+     * Copies an array from the device, if it is there and has not been {@code put} since.
+     *
+     * @return {@code DONE}, or {@code LOST}
+     */
+    public synchronized Outcome get(Object array) {
+        Outcome outcome = new Outcome();
+        if (residency != 0 && array != null) {
+            Residencies.get(residency, array, outcome);
+        }
+        return outcome;
+    }
+
+    /**
+     * Copies every unfetched result into its Java array and forgets the device's copies. Call it before running the
+     * kernel in Java.
+     *
+     * @return {@code DONE}, or {@code LOST}
+     */
+    public synchronized Outcome bringHome() {
+        Outcome outcome = new Outcome();
+        if (residency != 0) {
+            Residencies.bringHome(residency, outcome);
+        }
+        return outcome;
+    }
+
+    /**
+     * Translates the kernel and builds its plain variant, without running it.
+     *
+     * @return {@code DONE} with the source and the limits, {@code REFUSED} or a failure
+     */
+    public Outcome compile(DeviceInfo device) {
+        Outcome outcome = new Outcome();
+        int[] one = {1};
+        compile(programs(), kernel, device.index(), new Launch(one, one).encode(Settings.get()), outcome);
+        return outcome;
+    }
+
+    /**
+     * What this launch would do: the annotated source, the copies, the checks and the optimisations; or else the
+     * diagnostics. Nothing is built or run.
+     *
+     * @param device null for a typical GPU
+     */
+    public String explain(DeviceInfo device, Launch launch) {
+        if (!NativeLibrary.isLoaded()) {
+            return NativeLibrary.failure().orElseThrow().toString();
+        }
+        if (launch.isEmpty()) {
+            return "The launch has no work items, so nothing is copied or run.\n";
+        }
+        Outcome outcome = new Outcome();
+        explain(programs(), kernel, device == null ? NO_DEVICE : device.index(), launch.encode(Settings.get()), outcome);
+        return outcome.source().orElseGet(() -> new DiagnosticException(outcome.reasons()).getMessage());
+    }
+
+    /** The array fields of the kernel object itself that its code uses; none if it cannot be translated. */
+    public List<Field> arrayFields() {
+        return NativeLibrary.isLoaded() ? List.of(arrayFields(programs(), kernel)) : List.of();
+    }
+
+    /** Frees the device's copies, with any results not yet fetched. The binding can be used again. */
+    @Override
+    public synchronized void close() {
+        if (residency != 0) {
+            residency = 0;
+            release.clean();
+        }
+    }
+
+    private Outcome runOnce(DeviceInfo device, Launch launch) {
+        Outcome outcome = new Outcome();
+        run(programs(), kernel, residency, device.index(), launch.encode(Settings.get()), launch, outcome);
+        return outcome;
+    }
+
+    private long programs() {
+        return CLASSES.get(kernel.getClass());
+    }
+
+    private static native long register(Class<?> type, String cacheFolder);
+
+    private static native void run(
+            long programs, Object kernel, long residency, int device, int[] request, Launch launch, Outcome outcome);
+
+    private static native void compile(long programs, Object kernel, int device, int[] request, Outcome outcome);
+
+    private static native void explain(long programs, Object kernel, int device, int[] request, Outcome outcome);
+
+    private static native Field[] arrayFields(long programs, Object kernel);
+}

@@ -1,0 +1,106 @@
+package dev.kernlift.internal;
+
+import dev.kernlift.internal.Settings.Optimisation;
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+
+/** What one {@code execute} asks of a device. The setters chain. */
+public final class Launch {
+    private static final int MAX_DIMENSIONS = 3;
+
+    private final int[] global;
+    private final int[] local;
+    private boolean localIsDerived = true;
+    private int passes = 1;
+    private boolean explicit;
+    private boolean sharedMemory = true;
+    private boolean profiled;
+    private IntPredicate gate = pass -> true;
+
+    /**
+     * Describes a launch of one pass in implicit mode. The arrays are kept, not copied.
+     *
+     * @param global the range's size in each of its one to three dimensions; a size of 0 runs nothing
+     * @param local the group's size in each of them
+     */
+    public Launch(int[] global, int[] local) {
+        if (global.length < 1 || global.length > MAX_DIMENSIONS || local.length != global.length) {
+            throw new IllegalArgumentException("a range has one to three dimensions and a group size for each, not "
+                    + Arrays.toString(global) + " in groups of " + Arrays.toString(local));
+        }
+        this.global = global;
+        this.local = local;
+    }
+
+    /** Says whether the user left the group size open, so that another divisor will do. True at first. */
+    public Launch localIsDerived(boolean value) {
+        localIsDerived = value;
+        return this;
+    }
+
+    /** Sets how many times the whole range runs. With fewer than one, nothing runs. */
+    public Launch passes(int value) {
+        passes = value;
+        return this;
+    }
+
+    /** Says whether one-dimensional arrays stay on the device after the launch. */
+    public Launch explicit(boolean value) {
+        explicit = value;
+        return this;
+    }
+
+    /** With false, forces real copies as {@code kernlift.sharedMemory=false} does. */
+    public Launch sharedMemory(boolean value) {
+        sharedMemory = value;
+        return this;
+    }
+
+    /** Asks for {@link Outcome#events()}. */
+    public Launch profiled(boolean value) {
+        profiled = value;
+        return this;
+    }
+
+    /**
+     * Sets the means to follow and cancel the passes. The gate is called on the launching thread with the number of
+     * the pass about to start, and ends the launch normally by returning false; pass 0 runs regardless. Passes that
+     * take well under a millisecond are queued several at a time, and only the first of those is announced.
+     */
+    public Launch gate(IntPredicate value) {
+        gate = value;
+        return this;
+    }
+
+    boolean isEmpty() {
+        return passes < 1 || size(global, 0) < 1 || size(global, 1) < 1 || size(global, 2) < 1;
+    }
+
+    /** The launch in the order that {@code ReadRequest} in native/jni/launch_objects.cpp expects. */
+    int[] encode(Settings settings) {
+        return new int[] {
+            global.length, size(global, 0), size(global, 1), size(global, 2),
+            size(local, 0), size(local, 1), size(local, 2), bit(localIsDerived), passes,
+            bit(explicit), bit(sharedMemory && settings.sharedMemory()), bit(profiled), bit(settings.fastMath()),
+            bit(settings.isEnabled(Optimisation.PROOFS)), bit(settings.isEnabled(Optimisation.PERMUTE)),
+            bit(settings.isEnabled(Optimisation.BLOCK)), bit(settings.isEnabled(Optimisation.VECTORIZE)),
+        };
+    }
+
+    boolean isExplicit() {
+        return explicit;
+    }
+
+    /** Called from native code. */
+    boolean mayStart(int pass) {
+        return gate.test(pass);
+    }
+
+    private static int size(int[] sizes, int dimension) {
+        return dimension < sizes.length ? sizes[dimension] : 1;
+    }
+
+    private static int bit(boolean value) {
+        return value ? 1 : 0;
+    }
+}

@@ -1,0 +1,148 @@
+package dev.kernlift.internal;
+
+import dev.kernlift.Diagnostic;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** How one call of a {@link DeviceBinding} ended. Native code fills it in, and it does not change afterwards. */
+public final class Outcome {
+    /** The endings, in the order of {@code runtime::Status}. */
+    public enum Status {
+        /** The call did what it was asked. */
+        DONE,
+        /** A work item threw {@link #exception()}. What the items wrote stands, and no other device is to be tried. */
+        THREW,
+        /** The kernel, with the objects that it reaches now, cannot run on any device. Asking again is cheap. */
+        REFUSED,
+        /** The device cannot run this class. Another can start from Java's arrays. */
+        FAILED_LASTING,
+        /** The device could not run this launch, but may run the next. Another can start from Java's arrays. */
+        FAILED_PASSING,
+        /** The device failed and took {@link #lostArrays()} with it. The launch must not be repeated elsewhere. */
+        LOST,
+    }
+
+    private static final Status[] STATUSES = Status.values();
+    private static final int OUT_OF_MEMORY = 303;
+
+    private Status status = Status.DONE;
+    private List<Diagnostic> diagnostics = List.of();
+    private List<String> lostArrays = List.of();
+    private List<DeviceEvent> events = List.of();
+    private Throwable exception;
+    private int[] item;
+    private String source;
+    private KernelLimits limits;
+    private long translateNanos;
+    private long generateNanos;
+    private long buildNanos;
+    private long runNanos;
+
+    Outcome() {
+    }
+
+    /** How the call ended. */
+    public Status status() {
+        return status;
+    }
+
+    /** The reasons for a refusal, failure or loss. After a launch that ran, remarks such as inexact arithmetic. */
+    public List<Diagnostic> diagnostics() {
+        return diagnostics;
+    }
+
+    /** For {@link Status#LOST}, the arrays as the user's code names them. */
+    public List<String> lostArrays() {
+        return lostArrays;
+    }
+
+    /** For {@link Status#THREW}, what Java would have thrown; its stack ends in {@code run()}. */
+    public Throwable exception() {
+        return exception;
+    }
+
+    /** For {@link Status#THREW}, the work item's three global ids. */
+    public int[] item() {
+        return item.clone();
+    }
+
+    /** The OpenCL C, if this call built it or was {@link DeviceBinding#compile}. */
+    public Optional<String> source() {
+        return Optional.ofNullable(source);
+    }
+
+    /** What the built kernel allows and needs, after a {@link DeviceBinding#compile} that is done. */
+    public KernelLimits limits() {
+        return limits;
+    }
+
+    /** The copies and kernel runs of a profiled launch, in order. */
+    public List<DeviceEvent> events() {
+        return List.copyOf(events);
+    }
+
+    /** The time taken to read the kernel object, translating it if its shape is new. */
+    public long translateNanos() {
+        return translateNanos;
+    }
+
+    /** The time taken to plan the launch and write OpenCL C. */
+    public long generateNanos() {
+        return generateNanos;
+    }
+
+    /** The time that the driver took to open the device and build. */
+    public long buildNanos() {
+        return buildNanos;
+    }
+
+    /** The time taken by the copies and the passes. */
+    public long runNanos() {
+        return runNanos;
+    }
+
+    Diagnostic[] reasons() {
+        return diagnostics.toArray(new Diagnostic[0]);
+    }
+
+    boolean isOutOfMemory() {
+        return status == Status.FAILED_PASSING && diagnostics.get(0).code() == OUT_OF_MEMORY;
+    }
+
+    // Native code calls the rest.
+
+    void setTimes(long translate, long generate, long build, long run) {
+        translateNanos = translate;
+        generateNanos = generate;
+        buildNanos = build;
+        runNanos = run;
+    }
+
+    void setStatus(int ordinal, Diagnostic[] reasons, String[] lost) {
+        status = STATUSES[ordinal];
+        diagnostics = List.of(reasons);
+        lostArrays = List.of(lost);
+    }
+
+    void setException(Throwable thrown, StackTraceElement[] stack, int x, int y, int z) {
+        thrown.setStackTrace(stack);
+        exception = thrown;
+        item = new int[] {x, y, z};
+    }
+
+    void setSource(String text) {
+        source = text;
+    }
+
+    void setLimits(long groupSize, long groupMultiple, long localBytes, long privateBytes) {
+        limits = new KernelLimits(groupSize, groupMultiple, localBytes, privateBytes);
+    }
+
+    void addEvent(int kind, String label, long queued, long submitted, long started, long ended) {
+        if (events.isEmpty()) {
+            events = new ArrayList<>();
+        }
+        events.add(new DeviceEvent(DeviceEvent.Kind.values()[kind], label, queued, submitted, started, ended));
+    }
+}
