@@ -2,9 +2,6 @@
 
 #include <CL/cl_icd.h>
 
-#include <tuple>
-#include <type_traits>
-
 #include "native/driver/entry_points.h"
 
 namespace kernlift::driver {
@@ -17,33 +14,14 @@ const cl_icd_dispatch* TableOf(const void* object) {
   return object != nullptr ? *static_cast<const cl_icd_dispatch* const*>(object) : nullptr;
 }
 
-/// The object whose driver takes a call: the first argument, or the first of a list.
-template <typename... Rest>
-const void* Receiver(const void* object, const Rest&... /*rest*/) {
-  return object;
-}
-
-const void* Receiver(cl_uint count, const cl_event* events) { return count > 0 ? events[0] : nullptr; }
-
-const void* Receiver(const cl_context_properties* /*properties*/, cl_uint count, const cl_device_id* devices,
-                     ContextCallback /*notify*/, void* /*data*/, cl_int* /*status*/) {
-  return count > 0 ? devices[0] : nullptr;
-}
-
 /// One entry point, which fails with CL_INVALID_OPERATION where the driver lacks it.
 template <auto kSlot, typename Result>
 struct Entry {
   template <typename... Arguments>
   static Result Call(Arguments... arguments) {
-    const cl_icd_dispatch* table = through_objects ? TableOf(Receiver(arguments...)) : &exported;
+    const cl_icd_dispatch* table = through_objects ? TableOf(ReceiverOf(arguments...)) : &exported;
     if (table != nullptr && table->*kSlot != nullptr) return (table->*kSlot)(arguments...);
-    if constexpr (std::is_pointer_v<Result>) {
-      cl_int* status = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
-      if (status != nullptr) *status = CL_INVALID_OPERATION;
-      return nullptr;
-    } else {
-      return CL_INVALID_OPERATION;
-    }
+    return Failure<Result>(CL_INVALID_OPERATION, arguments...);
   }
 };
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <tuple>
+#include <type_traits>
+
 #include "native/driver/opencl_c.h"
 
 using ContextCallback = void(CL_CALLBACK*)(const char*, const void*, size_t, void*);
@@ -122,3 +125,35 @@ using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
     const cl_event* event_wait_list, cl_event* event), (command_queue, num_events_in_wait_list, \
     event_wait_list, event))
 // clang-format on
+
+namespace kernlift::driver {
+
+/// The object whose driver takes a call: the first argument, or the first of a list.
+template <typename... Rest>
+const void* ReceiverOf(const void* object, const Rest&... /*rest*/) {
+  return object;
+}
+
+inline const void* ReceiverOf(cl_uint count, const cl_event* events) {
+  return count > 0 ? events[0] : nullptr;
+}
+
+inline const void* ReceiverOf(const cl_context_properties* /*properties*/, cl_uint count,
+                              const cl_device_id* devices, ContextCallback /*notify*/, void* /*data*/,
+                              cl_int* /*status*/) {
+  return count > 0 ? devices[0] : nullptr;
+}
+
+/// Fails a call. One that gives an object or an address reports its status through its last argument.
+template <typename Result, typename... Arguments>
+Result Failure(cl_int status, [[maybe_unused]] Arguments... arguments) {
+  if constexpr (std::is_pointer_v<Result>) {
+    cl_int* out = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
+    if (out != nullptr) *out = status;
+    return nullptr;
+  } else {
+    return status;
+  }
+}
+
+}  // namespace kernlift::driver

@@ -1,0 +1,129 @@
+package dev.kernlift.testing;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URISyntaxException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Runs a program on the packaged jar in a JVM of its own, since a process lists its drivers only once. */
+public final class ChildJvm {
+    private static final int PATIENCE_SECONDS = 180;
+
+    /** How a child ended, and what it printed. */
+    public record Result(int exitCode, String out, String err) {
+        /** The standard output of a child that succeeded. */
+        public String successfulOut() {
+            if (exitCode != 0) {
+                throw new AssertionError("the child JVM failed: " + this);
+            }
+            return out;
+        }
+    }
+
+    private final Path folder;
+    private final ProcessBuilder process = new ProcessBuilder();
+    private final List<String> options = new ArrayList<>();
+
+    /**
+     * A JVM that keeps its files in {@code folder}, and has none of the parent's Kernlift or loader settings. The
+     * folder stands for its machine too, so that a real GPU changes no test's outcome.
+     */
+    public ChildJvm(Path folder) {
+        this.folder = folder;
+        process.directory(folder.toFile()).environment().keySet()
+                .removeIf(name -> name.matches("KERNLIFT_.*|OCL_ICD_.*|OPENCL_VENDOR_PATH|_?JAVA_(TOOL_)?OPTIONS"));
+        options.addAll(List.of("-ea", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-CreateCoredumpOnCrash",
+                "--enable-native-access=ALL-UNNAMED", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8"));
+        property("java.io.tmpdir", folder).property("kernlift.hostRoot", folder);
+    }
+
+    /** Has the real ICD loader list these drivers and no others. Each one's platforms keep their order. */
+    public ChildJvm drivers(FakeDriver... drivers) {
+        try {
+            Path vendors = Files.createTempDirectory(folder, "vendors");
+            for (int i = 0; i < drivers.length; i++) {
+                Path library = drivers[i].install();
+                Files.writeString(vendors.resolve(i + ".icd"), library + "\n");
+                if (i == 0) {
+                    property(FakeCounters.PROPERTY, library);
+                }
+            }
+            return variable("OCL_ICD_VENDORS", vendors).variable("OCL_ICD_PLATFORM_SORT", "none");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public ChildJvm property(String name, Object value) {
+        return option("-D" + name + "=" + value);
+    }
+
+    public ChildJvm option(String option) {
+        options.add(option);
+        return this;
+    }
+
+    public ChildJvm variable(String name, Object value) {
+        process.environment().put(name, value.toString());
+        return this;
+    }
+
+    /** Runs a test class's {@code main}, with the jar and the test classes, but not JUnit, on the class path. */
+    public Result run(Class<?> program, String... arguments) {
+        return start(List.of("-cp", jar() + File.pathSeparator + locationOf(program), program.getName()), arguments);
+    }
+
+    /** Runs {@code java -jar kernlift.jar}. */
+    public Result runJar(String... arguments) {
+        return start(List.of("-jar", jar().toString()), arguments);
+    }
+
+    public static Path jar() {
+        return Path.of(System.getProperty("test.jar")).toAbsolutePath().normalize();
+    }
+
+    /** The folder or jar that a class came from. */
+    public static Path locationOf(Class<?> type) {
+        try {
+            return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+        } catch (URISyntaxException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Runs {@code java} with this JVM's options, then {@code launch}, then the arguments. */
+    public Result start(List<String> launch, String... arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(options);
+        command.addAll(launch);
+        command.addAll(List.of(arguments));
+        try {
+            Path out = Files.createTempFile(folder, "out", ".txt");
+            Path err = Files.createTempFile(folder, "err", ".txt");
+            Process child = process.command(command).redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+            child.getOutputStream().close();
+            if (!child.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+                child.descendants().forEach(ProcessHandle::destroyForcibly);
+                child.destroyForcibly();
+                throw new AssertionError("the child JVM hangs: " + command + "\n" + read(out) + read(err));
+            }
+            return new Result(child.exitValue(), read(out), read(err));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static String read(Path file) throws IOException {
+        return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+    }
+}
