@@ -30,6 +30,8 @@ struct Node {
   std::vector<NodeId> pinned;
   /// A table of arrays of one length, with none met twice: the nth element of its only link is row n.
   bool regular = false;
+  /// Only for a single array that stands for private memory: its length is part of the shape.
+  std::optional<int32_t> length;
   /// Only for strings, which are singles that match by their characters, never by identity.
   std::optional<std::string> text;
 };
@@ -49,7 +51,7 @@ struct Link {
 ///  - all links to one single lead to one object, and different singles are different objects (strings
 ///  aside);
 ///  - a primitive array belongs to one node only, but for a single and the table it is pinned in;
-///  - regular tables are regular.
+///  - regular tables are regular, and arrays with a `length` have it.
 /// A single's first link comes before the links from it. Links from tables may form cycles.
 struct Shape {
   IdVector<NodeId, Node> nodes;

@@ -1,0 +1,197 @@
+#include "translator/classfile/class_file.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "translator/api/codes.h"
+#include "translator/support/format.h"
+#include "translator/support/refusal.h"
+
+namespace kernlift::classfile {
+namespace {
+
+constexpr uint32_t kMagic = 0xCAFEBABE;
+constexpr uint16_t kOldestVersion = 45;
+constexpr uint16_t kNewestKnownVersion = 69;  // Java 25
+constexpr int kMaxAnnotationDepth = 64;
+constexpr uint32_t kMaxCodeBytes = 65535;
+
+class Parser {
+ public:
+  explicit Parser(ClassFile& result) : result_(result) {}
+
+  void Parse(Reader& reader) {
+    if (reader.U4() != kMagic) Malformed("it does not start as a class file does");
+    const uint16_t minor_version = reader.U2();
+    result_.major_version = reader.U2();
+    if (result_.major_version < kOldestVersion) {
+      Malformed(Format("its version, {}.{}, is older than Java 1.0", result_.major_version, minor_version));
+    }
+    result_.pool = ConstantPool(reader);
+    result_.access = reader.U2();
+    result_.name = ClassName(reader);
+    result_.super_name = OptionalClassName(reader);
+    for (int n = reader.U2(); n > 0; --n) result_.interfaces.push_back(ClassName(reader));
+    for (int n = reader.U2(); n > 0; --n) result_.fields.push_back(ReadField(reader));
+    for (int n = reader.U2(); n > 0; --n) result_.methods.push_back(ReadMethod(reader));
+    ForEachAttribute(reader, [&](const std::string& name, Reader& content) {
+      if (name == "SourceFile") result_.source_file = Text(content);
+      if (name == "BootstrapMethods") ReadBootstraps(content);
+      ReadAnnotations(name, content, result_);
+    });
+    if (reader.remaining() > 0) Malformed("it has bytes after its end");
+  }
+
+ private:
+  // A small file can name one long constant many times over, so the copies count against the size limit too.
+  const std::string& Counted(const std::string& text) {
+    copied_bytes_ += text.size();
+    if (copied_bytes_ > kMaxClassBytes) Malformed("its names add up to more than any real class has");
+    return text;
+  }
+  const std::string& Text(Reader& reader) { return Counted(result_.pool.Utf8(reader.U2())); }
+  const std::string& ClassName(Reader& reader) { return Counted(result_.pool.ClassName(reader.U2())); }
+  std::string OptionalClassName(Reader& reader) {
+    const uint16_t index = reader.U2();
+    return index == 0 ? "" : Counted(result_.pool.ClassName(index));
+  }
+
+  void ForEachAttribute(Reader& reader, const std::function<void(const std::string&, Reader&)>& visit) const {
+    for (int n = reader.U2(); n > 0; --n) {
+      const std::string& name = result_.pool.Utf8(reader.U2());
+      Reader content(reader.Take(reader.U4()));
+      visit(name, content);
+    }
+  }
+
+  Field ReadField(Reader& reader) {
+    Field field{{reader.U2(), Text(reader)}, Text(reader)};
+    CheckFieldDescriptor(field.descriptor);
+    ForEachAttribute(
+        reader, [&](const std::string& name, Reader& content) { ReadAnnotations(name, content, field); });
+    return field;
+  }
+
+  Method ReadMethod(Reader& reader) {
+    Method method{{reader.U2(), Text(reader)}, Text(reader)};
+    ForEachAttribute(reader, [&](const std::string& name, Reader& content) {
+      if (name == "Code") method.body = ReadBody(content);
+      ReadAnnotations(name, content, method);
+    });
+    return method;
+  }
+
+  Body ReadBody(Reader& reader) {
+    reader.U2();  // The stack's depth: the lifter's own stack grows as needed.
+    Body body{.max_locals = reader.U2()};
+    const uint32_t size = reader.U4();
+    if (size == 0 || size > kMaxCodeBytes) Malformed(Format("a method has {} bytes of code", size));
+    const auto bytes = reader.Take(size);
+    body.bytes.assign(bytes.begin(), bytes.end());
+    for (int n = reader.U2(); n > 0; --n) {
+      body.handlers.push_back({reader.U2(), reader.U2(), reader.U2(), OptionalClassName(reader)});
+    }
+    ForEachAttribute(reader, [&](const std::string& name, Reader& content) {
+      if (name == "LineNumberTable") {
+        for (int n = content.U2(); n > 0; --n) body.lines.push_back({content.U2(), content.U2()});
+      } else if (name == "LocalVariableTable") {
+        for (int n = content.U2(); n > 0; --n) body.locals.push_back(ReadLocalName(content));
+      }
+    });
+    std::ranges::stable_sort(body.lines, {}, &LineStart::offset);
+    return body;
+  }
+
+  static LocalName ReadLocalName(Reader& reader) {
+    LocalName local{.begin = reader.U2(), .length = reader.U2(), .name = reader.U2()};
+    reader.U2();  // Its descriptor.
+    local.slot = reader.U2();
+    return local;
+  }
+
+  void ReadBootstraps(Reader& reader) {
+    for (int n = reader.U2(); n > 0; --n) {
+      Bootstrap& bootstrap = result_.bootstraps.emplace_back(Bootstrap{reader.U2()});
+      for (int count = reader.U2(); count > 0; --count) bootstrap.arguments.push_back(reader.U2());
+    }
+  }
+
+  void ReadAnnotations(const std::string& attribute, Reader& reader, Declaration& annotated) {
+    if (attribute != "RuntimeVisibleAnnotations" && attribute != "RuntimeInvisibleAnnotations") return;
+    for (int n = reader.U2(); n > 0; --n) annotated.annotations.push_back(ReadAnnotation(reader, 0));
+  }
+
+  Annotation ReadAnnotation(Reader& reader, int depth) {
+    Annotation annotation{ClassOfDescriptor(Text(reader))};
+    for (int n = reader.U2(); n > 0; --n) {
+      const bool is_value = result_.pool.Utf8(reader.U2()) == "value";
+      const std::optional<int32_t> value = ReadElement(reader, depth);
+      if (is_value) annotation.value = value;
+    }
+    return annotation;
+  }
+
+  std::optional<int32_t> ReadElement(Reader& reader, int depth) {
+    if (depth > kMaxAnnotationDepth) Malformed("its annotations nest too deeply");
+    switch (reader.U1()) {
+      case 'I': return static_cast<int32_t>(result_.pool.Bits(reader.U2()));
+      case 'e': reader.U4(); break;
+      case '@': ReadAnnotation(reader, depth + 1); break;
+      case '[':
+        for (int n = reader.U2(); n > 0; --n) ReadElement(reader, depth + 1);
+        break;
+      default: reader.U2();
+    }
+    return std::nullopt;
+  }
+
+  ClassFile& result_;
+  size_t copied_bytes_ = 0;
+};
+
+template <typename Member>
+const Member* Find(const std::vector<Member>& members, std::string_view name, std::string_view descriptor) {
+  for (const Member& member : members) {
+    if (member.name == name && member.descriptor == descriptor) return &member;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+int Body::LineAt(uint32_t offset) const {
+  const auto after = std::ranges::upper_bound(lines, offset, {}, &LineStart::offset);
+  return after == lines.begin() ? 0 : std::prev(after)->line;
+}
+
+const Field* ClassFile::FindField(std::string_view field_name, std::string_view descriptor) const {
+  return Find(fields, field_name, descriptor);
+}
+
+const Method* ClassFile::FindMethod(std::string_view method_name, std::string_view descriptor) const {
+  return Find(methods, method_name, descriptor);
+}
+
+Result<ClassFile> ParseClass(std::span<const uint8_t> bytes) {
+  if (bytes.size() > kMaxClassBytes) {
+    return Diagnostic{.code = codes::kTooLarge,
+                      .cause = Format("it has {} bytes, and the limit is {}", bytes.size(), kMaxClassBytes),
+                      .remedy = "Split the class, or load its data from a resource."};
+  }
+  ClassFile result;
+  try {
+    Reader reader(bytes);
+    Parser(result).Parse(reader);
+  } catch (const Refusal& refusal) {
+    Diagnostic error = refusal.diagnostic();
+    if (result.major_version > kNewestKnownVersion) {
+      error.remedy =
+          Format("It is for Java {}. Compile it with --release {} or lower.",
+                 result.major_version - kOldestVersion + 1, kNewestKnownVersion - kOldestVersion + 1);
+    }
+    return error;
+  }
+  return result;
+}
+
+}  // namespace kernlift::classfile

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "translator/classfile/class_file.h"
+
+namespace kernlift::classfile {
+
+struct ResolvedField {
+  const ClassFile* owner = nullptr;
+  const Field* field = nullptr;
+};
+
+struct ResolvedMethod {
+  const ClassFile* owner = nullptr;
+  const Method* method = nullptr;
+};
+
+/// Parses classes on first use and links them by the JVM's rules. Everything throws a `Refusal` for a class
+/// or member that is missing or malformed. What it returns lasts as long as the library.
+class ClassLibrary {
+ public:
+  using Source = std::function<std::optional<std::vector<uint8_t>>(const std::string& name)>;
+
+  explicit ClassLibrary(Source source) : source_(std::move(source)) {}
+
+  const ClassFile& Get(const std::string& name);
+  /// The class and then its superclasses. An array has those of `Object`.
+  const std::vector<const ClassFile*>& Chain(const std::string& name);
+  /// Whether `instanceof` holds. Either class may be an array's.
+  bool IsSubtype(const std::string& name, const std::string& ancestor);
+
+  ResolvedField ResolveField(const MemberName& field);
+  /// The declaration that a call names.
+  ResolvedMethod ResolveMethod(const MemberName& method);
+  /// What a virtual call of `declared` runs on an object of exactly the class `receiver`.
+  ResolvedMethod SelectMethod(const std::string& receiver, ResolvedMethod declared);
+  /// Inherited ones first.
+  const std::vector<ResolvedField>& InstanceFields(const std::string& name);
+
+ private:
+  /// The chain, then every interface that it implements.
+  const std::vector<const ClassFile*>& Ancestors(const std::string& name);
+  /// Of the most specific declarations in interfaces, one with a body if there is one.
+  ResolvedMethod FindInInterfaces(const std::string& name, const std::string& method,
+                                  const std::string& descriptor);
+
+  Source source_;
+  std::unordered_map<std::string, ClassFile> classes_;
+  std::unordered_map<std::string, std::vector<const ClassFile*>> chains_;
+  std::unordered_map<std::string, std::vector<const ClassFile*>> ancestors_;
+  std::unordered_map<std::string, std::vector<ResolvedField>> instance_fields_;
+};
+
+}  // namespace kernlift::classfile

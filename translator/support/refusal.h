@@ -1,0 +1,25 @@
+#pragma once
+
+#include <exception>
+#include <string>
+#include <utility>
+
+#include "translator/support/diagnostic.h"
+
+namespace kernlift {
+
+/// Abandons the work on one class file or instruction. Whoever knows the Java line catches it and makes it a
+/// `Diagnostic`; it never leaves the translator.
+class Refusal : public std::exception {
+ public:
+  Refusal(Code code, std::string cause, std::string remedy)
+      : diagnostic_{.code = code, .cause = std::move(cause), .remedy = std::move(remedy)} {}
+
+  const char* what() const noexcept override { return diagnostic_.cause.c_str(); }
+  const Diagnostic& diagnostic() const { return diagnostic_; }
+
+ private:
+  Diagnostic diagnostic_;
+};
+
+}  // namespace kernlift
