@@ -29,5 +29,6 @@ inline constexpr Code kBufferTooLarge{154};
 inline constexpr Code kGroupSize{155};
 inline constexpr Code kPrivateArraySize{156};
 inline constexpr Code kNeedsLongs{157};
+inline constexpr Code kTooManyBuffers{170};
 
 }  // namespace kernlift::codes

@@ -104,6 +104,10 @@ enum class Op : uint8_t {
   kUnsupported,  ///< Refuses the kernel if it is reachable.
 };
 
+/// The immediate of an integer `kAdd`, `kSub` or `kMul` that never overflows, wherever it is moved. Drivers
+/// then simplify addresses further. An overflow is undefined.
+inline constexpr int64_t kNoWrap = 1;
+
 enum class MathFunction : uint8_t {
   // Exact.
   kSqrt,

@@ -19,6 +19,7 @@ enum class Purity : uint8_t {
 enum class Immediate : uint8_t {
   kNone,
   kBits,
+  kWrapping,
   kNumber,
   kScalar,
   kMemory,

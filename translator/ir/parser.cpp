@@ -330,6 +330,7 @@ class Parser {
 
   int64_t ParseImmediate(Op op) {
     switch (ImmediateOf(op, module_.form)) {
+      case Immediate::kWrapping: return AcceptWord("nowrap") ? kNoWrap : 0;
       case Immediate::kNumber: return ToNumber<int64_t>(Word());
       case Immediate::kScalar: return scalars_.Find(Expect('@'));
       case Immediate::kMemory: return memories_.Find(Expect('@'));

@@ -227,6 +227,7 @@ class Printer {
     const int64_t number = instruction.immediate;
     switch (ImmediateOf(instruction.op, module_.form)) {
       case Immediate::kNone: return "";
+      case Immediate::kWrapping: return number == kNoWrap ? "nowrap" : "";
       case Immediate::kBits:
         return Literal(instruction.results.empty() ? Kind::kI64 : TypeOf(instruction.result()).kind, number)
             .value_or(Format("0x{:x}", static_cast<uint64_t>(number)));

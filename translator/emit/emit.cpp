@@ -1,0 +1,65 @@
+#include "translator/emit/emit.h"
+
+#include <utility>
+
+#include "translator/emit/addresses.h"
+#include "translator/emit/dispatch.h"
+#include "translator/emit/function_writer.h"
+#include "translator/emit/rounds.h"
+#include "translator/support/format.h"
+
+namespace kernlift::emit {
+namespace {
+
+void WritePreamble(const Unit& unit, bool fast_math, Listing& listing) {
+  const auto enable = [&](bool is_needed, std::string_view extension) {
+    if (is_needed) listing.Add(Format("#pragma OPENCL EXTENSION {} : enable", extension));
+  };
+  listing.Add(Format("#pragma OPENCL FP_CONTRACT {}", fast_math ? "ON" : "OFF"));
+  enable(unit.usage.has_doubles || unit.operations.needs_doubles(), "cl_khr_fp64");
+  enable(unit.usage.has_long_atomics, "cl_khr_int64_base_atomics");
+  enable(unit.usage.has_extended_long_atomics, "cl_khr_int64_extended_atomics");
+  for (const std::string& definition : unit.helpers.Definitions()) listing.Add("\n" + definition);
+  unit.interface.DeclareContext(listing);
+}
+
+// Never -cl-fast-relaxed-math: a driver that assumes finite numbers may drop a check that guards an index.
+std::string BuildOptions(const Operations& operations, bool fast_math) {
+  if (fast_math) return "-cl-mad-enable";
+  return operations.needs_exact_divide_sqrt() ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+}
+
+}  // namespace
+
+Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options& options) {
+  KL_INVARIANT(module.form == ir::Form::kScheduled);
+  for (ir::Function& function : module.functions) ExposeOffsets(function);
+  const Usage usage(module);
+  const Interface interface(module, usage, device);
+  Result<std::vector<Parameter>> parameters = interface.Parameters();
+  if (!parameters) return parameters.errors();
+
+  Helpers helpers(device.has_longs);
+  Operations operations(device, options.fast_math, helpers);
+  Unit unit{module, usage, interface, operations, helpers};
+  ir::Function& kernel = module.functions[ir::kKernelFunction];
+  if (MayFaultBeforeBarrier(kernel, usage)) unit.round_fences = SplitIntoRounds(kernel);
+  Listing functions;
+  for (const ir::FunctionId id : usage.callees_first) {
+    MakeReducible(module.functions[id]);
+    WriteFunction(unit, id, functions);
+  }
+
+  Listing listing;
+  WritePreamble(unit, options.fast_math, listing);
+  listing.Add(functions);
+  Source source{listing.text(), interface.NameOf(ir::kKernelFunction),
+                BuildOptions(operations, options.fast_math), std::move(*parameters)};
+  source.lines.reserve(listing.locations().size());
+  for (const ir::LocationId location : listing.locations()) {
+    source.lines.push_back(module.locations.Has(location) ? module.locations[location].frame : Frame{});
+  }
+  return source;
+}
+
+}  // namespace kernlift::emit

@@ -1,0 +1,167 @@
+#include "translator/emit/helpers.h"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "translator/api/fault.h"
+#include "translator/ir/op_table.h"
+#include "translator/support/format.h"
+
+namespace kernlift::emit {
+namespace {
+
+struct Recipe {
+  std::string_view name;
+  std::string_view body;
+};
+
+// Each serves scalars and vectors alike, so both arms of a conditional must be harmless. The operands are `a`
+// and `b`;
+// `$T` is their type, `$I` the integers of that shape, `$R` the result's type, and `$E` the first power of
+// two past which `$T` skips integers.
+constexpr auto kRecipes = std::to_array<Recipe>({
+    {"div", R"(  const $T quotient = a / (((b == ($T)(0)) | (b == ($T)(-1))) ? ($T)(1) : b);
+  return b == ($T)(-1) ? as_$T(-as_u$T(a)) : quotient;)"},
+    {"rem", "  return a % (((b == ($T)(0)) | (b == ($T)(-1))) ? ($T)(1) : b);"},
+    {"abs", "  return a < ($T)(0) ? as_$T(-as_u$T(a)) : a;"},
+    {"min", "  return a == b ? as_$T(as_$I(a) | as_$I(b)) : ((a < b) | (a != a)) ? a : b;"},
+    {"max", "  return a == b ? as_$T(as_$I(a) & as_$I(b)) : ((a > b) | (a != a)) ? a : b;"},
+    // NVIDIA's saturating conversions do not all turn NaN into zero.
+    {"to_int", "  return convert_$R_sat(a != a ? ($T)(0) : a);"},
+    {"to_long", "  return convert_$R_sat(a != a ? ($T)(0) : a);"},
+    // Java's power of two integers is exact where it fits, and has no answer for 1 to a power that is not
+    // finite.
+    {"pow", R"(  const $I is_small = (b == rint(b)) & (b >= ($T)(0)) & (b < ($T)(64));
+  const $I exponent = convert_$I(is_small ? b : ($T)(0));
+  $T product = ($T)(1), square = a;
+  #pragma unroll
+  for (int bit = 1; bit < 64; bit *= 2) {
+    product = (exponent & ($I)(bit)) != ($I)(0) ? product * square : product;
+    square *= square;
+  }
+  const $I is_exact = (is_small & (a == rint(a)) & (fabs(product) <= ($T)($E))) | (b == ($T)(1)) | (b == ($T)(2));
+  const $I is_undefined = (fabs(a) == ($T)(1)) & !(fabs(b) < ($T)(INFINITY));
+  return is_exact ? product : is_undefined ? ($T)(NAN) : pow(a, b);)"},
+});
+
+std::string Expand(std::string_view body, ir::Type operand, ir::Type result) {
+  std::string text;
+  for (size_t i = 0; i < body.size(); ++i) {
+    if (body[i] != '$') {
+      text += body[i];
+      continue;
+    }
+    switch (body[++i]) {
+      case 'T': text += TypeName(operand); break;
+      case 'I': text += TypeName(IntegerLike(operand)); break;
+      case 'R': text += TypeName(result); break;
+      case 'E': text += operand.kind == ir::Kind::kF32 ? "0x1p24f" : "0x1p53"; break;
+      default: KL_UNREACHABLE();
+    }
+  }
+  return text;
+}
+
+int32_t NumberOf(ir::LocationId location) { return static_cast<int32_t>(location); }
+
+constexpr int kLost = 1;
+constexpr int kClaimed = 2;
+
+}  // namespace
+
+Expression Helpers::Apply(Helper helper, const std::vector<Expression>& operands, ir::Type result) {
+  const Recipe& recipe = kRecipes.at(Index(helper));
+  const ir::Type type = operands[0].type;
+  const std::string name = Format("kl_{}_{}", recipe.name, TypeName(type));
+  if (!functions_.contains(name)) {
+    const std::string_view parameters = operands.size() == 1 ? "$T a" : "$T a, $T b";
+    functions_[name] = Expand(Format("$R {}({}) {{\n{}\n}}", name, parameters, recipe.body), type, result);
+  }
+  return Call(name, operands, result);
+}
+
+Expression Helpers::ApplyPrivately(ir::AtomicOp atomic, const std::vector<Expression>& operands) {
+  constexpr std::array kUpdates{"as_$T(as_u$T(a) + as_u$T(b))",
+                                "b",
+                                "a == expected ? b : a",
+                                "min(a, b)",
+                                "max(a, b)",
+                                "a & b",
+                                "a | b",
+                                "a ^ b"};
+  const ir::Type type = operands.back().type;
+  const std::string name = Format("kl_private_{}_{}", ir::kAtomicNames.at(Index(atomic)), TypeName(type));
+  functions_[name] = Expand(
+      Format("$T {}($T* cell, {}$T b) {{\n  const $T a = *cell;\n  *cell = {};\n  return a;\n}}", name,
+             atomic == ir::AtomicOp::kCompareExchange ? "$T expected, " : "", kUpdates.at(Index(atomic))),
+      type, type);
+  return Call(name, operands, type);
+}
+
+Expression Helpers::BitsOf(const Expression& value) const {
+  switch (value.type.kind) {
+    case ir::Kind::kF64: return Call("as_" + BitsType(), {value}, ir::kI64);
+    case ir::Kind::kF32:
+      return {Format(fmt::runtime(has_longs_ ? "as_uint({})" : "(int2)(as_int({}), 0)"), value.text)};
+    default:
+      return has_longs_ ? value : Expression{Format("(int2)({0}, {0} >> 31)", value.At(Precedence::kUnary))};
+  }
+}
+
+Expression Helpers::RecordFault(const std::string& record, ir::SiteId site, ir::LocationId location,
+                                const std::vector<Expression>& operands) {
+  constexpr size_t kIds = 3;
+  const size_t count = std::min(operands.size() - kIds, FaultRecord::kMaxValues);
+  const std::string name = Format("kl_fault{}", count);
+  std::vector<Expression> arguments{
+      {record}, {std::to_string(Index(site))}, {std::to_string(NumberOf(location))}};
+  arguments.insert(arguments.end(), operands.end() - kIds, operands.end());
+  for (size_t i = 0; i < count; ++i) arguments.push_back(BitsOf(operands[i]));
+  has_faults_ = true;
+  if (!functions_.contains(name)) {
+    std::string parameters;
+    std::string stores;
+    for (size_t i = 0; i < count; ++i) {
+      parameters += Format(", {} value{}", BitsType(), i);
+      stores += Format("  record->values[{0}] = value{0};\n", i);
+    }
+    functions_[name] =
+        Format(R"(int {}(global kl_fault_record* record, int site, int location, int x, int y, int z{}) {{
+  if (atomic_cmpxchg(&record->site, 0, site + 1) != 0) return {};
+  record->location = location;
+  record->item[0] = x;
+  record->item[1] = y;
+  record->item[2] = z;
+{}  return {};
+}})",
+               name, parameters, kLost, stores, kClaimed);
+  }
+  return Call(name, arguments, ir::kI32);
+}
+
+std::string Helpers::RecordCall(const std::string& record, const std::string& failure,
+                                ir::LocationId location) {
+  functions_["kl_called_from"] =
+      Format(R"(void kl_called_from(global kl_fault_record* record, int failure, int location) {{
+  if (failure == {} && record->call_count < {}) record->calls[record->call_count++] = location;
+}})",
+             kClaimed, FaultRecord::kMaxCalls);
+  return Format("kl_called_from({}, {}, {})", record, failure, NumberOf(location));
+}
+
+std::vector<std::string> Helpers::Definitions() const {
+  std::vector<std::string> definitions;
+  if (has_faults_) {
+    definitions.push_back(Format(R"(typedef struct {{
+  int site, location, item[3], call_count;
+  {} values[{}];
+  int calls[{}];
+}} kl_fault_record;)",
+                                 BitsType(), FaultRecord::kMaxValues, FaultRecord::kMaxCalls));
+  }
+  for (const auto& [name, text] : functions_) definitions.push_back(text);
+  return definitions;
+}
+
+}  // namespace kernlift::emit

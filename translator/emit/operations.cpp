@@ -1,0 +1,192 @@
+#include "translator/emit/operations.h"
+
+#include "translator/ir/op_table.h"
+#include "translator/support/format.h"
+
+namespace kernlift::emit {
+namespace {
+
+using ir::Kind;
+using ir::Op;
+using Operands = std::vector<Expression>;
+
+bool IsWide(ir::Type type) { return IntegerLike(type).kind == Kind::kI64; }
+
+Expression Retyped(Expression expression, ir::Type type) {
+  expression.type = type;
+  expression.is_unsigned = false;
+  expression.constant.reset();
+  return expression;
+}
+
+/// Drivers assume that signed arithmetic never overflows, so whatever may wrap is unsigned.
+Expression Arithmetic(const ir::Instruction& instruction, const Expression& left, const Expression& right) {
+  const std::string_view symbol = instruction.op == Op::kAdd ? "+" : instruction.op == Op::kSub ? "-" : "*";
+  if (left.type.IsFloat() || instruction.immediate == ir::kNoWrap)
+    return Infix(Signed(left), symbol, Signed(right));
+  if (left.type.lanes > 1) return Infix(Unsigned(left), symbol, Unsigned(right));
+  return Infix(right.is_unsigned ? left : Unsigned(left), symbol, right);
+}
+
+Expression Shift(Op op, const Expression& value, Expression count) {
+  if (count.constant) {
+    count = Literal(ir::kI32, *count.constant & (IsWide(value.type) ? 63 : 31));
+  } else if (count.type.lanes > 1 && IsWide(value.type)) {
+    count = Cast(count, Kind::kI64);
+  }
+  if (op == Op::kShr) return Infix(value, ">>", count);
+  return Infix(Unsigned(value), op == Op::kShl ? "<<" : ">>", count);
+}
+
+Expression Compare(Op op, const Expression& left, const Expression& right, ir::Type type) {
+  const std::string_view symbol = op == Op::kEq ? "==" : op == Op::kNe ? "!=" : op == Op::kLe ? "<=" : "<";
+  const Expression mask = Retyped(
+      op == Op::kBelow ? Infix(Unsigned(left), symbol, Unsigned(right)) : Infix(left, symbol, right), type);
+  return type.lanes > 1 && IsWide(left.type) ? Cast("int", mask, type) : mask;
+}
+
+Expression Select(const Operands& operands, ir::Type type) {
+  const bool widens = operands[0].type.lanes > 1 && IsWide(type);
+  const Expression condition = widens ? Cast(operands[0], Kind::kI64) : operands[0];
+  return {Format("{} ? {} : {}", condition.At(Precedence::kBinary), operands[1].At(Precedence::kBinary),
+                 operands[2].At(Precedence::kBinary)),
+          type, Precedence::kConditional};
+}
+
+/// The result's C type is the element's own.
+Expression Cut(const Expression& value, Primitive element) {
+  if (element >= Primitive::kInt) return value;
+  return Cast(ElementName(element),
+              element == Primitive::kBoolean ? Infix(value, "&", Literal(value.type, 1)) : value, value.type);
+}
+
+Expression Vector(Operands lanes, ir::Type type) {
+  if (type.kind == Kind::kBool) {
+    for (Expression& lane : lanes) lane = Prefix("-", Cast(lane, Kind::kI32));
+  }
+  Expression vector = Call(Format("({})", TypeName(type)), lanes, type);
+  vector.precedence = Precedence::kUnary;
+  return vector;
+}
+
+Expression Extract(const Expression& vector, int64_t lane, ir::Type type) {
+  const Expression element{Format("{}.s{:x}", vector.At(Precedence::kPrimary), lane), type};
+  return type == ir::kBool ? Infix(element, "!=", Literal(ir::kI32, 0)) : element;
+}
+
+/// Where items update a buffer atomically, a plain access must not be served from a cache.
+std::string Element(const Array& array, const Expression& index) {
+  if (!array.is_atomic || array.memory.space != ir::Space::kGlobal)
+    return Format("{}[{}]", array.pointer, index.text);
+  return Format("((volatile global {}*){})[{}]", ElementName(array.memory.element), array.pointer,
+                index.text);
+}
+
+std::string Address(const Array& array, const Expression& index) {
+  return Format("&{}[{}]", array.pointer, Signed(index).text);
+}
+
+}  // namespace
+
+Expression Operations::Compute(const ir::Instruction& instruction, Operands operands, ir::Type type) {
+  const Op op = instruction.op;
+  if (op == Op::kAdd || op == Op::kSub || op == Op::kMul)
+    return Arithmetic(instruction, operands[0], operands[1]);
+  if (op == Op::kBelow) return Compare(op, operands[0], operands[1], type);
+  for (Expression& operand : operands) operand = Signed(operand);
+  const Expression& first = operands[0];
+  if (ir::IsComparison(op)) return Compare(op, first, operands[1], type);
+  switch (op) {
+    case Op::kDiv:
+    case Op::kRem: return Divide(op, operands);
+    case Op::kMin:
+    case Op::kMax: return Extreme(op, operands);
+    case Op::kAnd: return Infix(first, "&", operands[1]);
+    case Op::kOr: return Infix(first, "|", operands[1]);
+    case Op::kXor: return Infix(first, "^", operands[1]);
+    case Op::kShl:
+    case Op::kShr:
+    case Op::kUshr: return Shift(op, first, operands[1]);
+    case Op::kNeg: return Prefix("-", type.IsFloat() ? first : Unsigned(first));
+    case Op::kAbs:
+      return type.IsFloat() ? Call("fabs", operands, type) : helpers_.Apply(Helper::kAbs, operands, type);
+    case Op::kNot: return Prefix(type.lanes == 1 ? "!" : "~", first);
+    case Op::kMath: return Math(instruction.As<ir::MathFunction>(), operands);
+    case Op::kSelect: return Select(operands, type);
+    case Op::kConvert: return Convert(first, type);
+    case Op::kNarrow: return Cast(Cut(first, instruction.As<Primitive>()), Kind::kI32);
+    case Op::kBitcast: return Call("as_" + TypeName(type), operands, type);
+    case Op::kSplat:
+    case Op::kPack: return Vector(operands, type);
+    case Op::kExtract: return Extract(first, instruction.immediate, type);
+    case Op::kAny: return Infix(Call("any", operands, type), "!=", Literal(ir::kI32, 0));
+    default: KL_UNREACHABLE();
+  }
+}
+
+// A double has more than twice a float's digits, so rounding its quotient or root again changes nothing.
+bool Operations::RoundsThroughDoubles(ir::Type type) {
+  if (type.kind != Kind::kF32 || fast_math_) return false;
+  needs_exact_divide_sqrt_ = device_.has_exact_divide_sqrt;
+  needs_doubles_ = !device_.has_exact_divide_sqrt && device_.has_doubles;
+  return needs_doubles_;
+}
+
+Expression Operations::Divide(Op op, const Operands& operands) {
+  const Expression& left = operands[0];
+  const Expression& right = operands[1];
+  if (left.type.IsInteger()) {
+    if (right.constant && *right.constant != 0 && *right.constant != -1) {
+      return Infix(left, op == Op::kDiv ? "/" : "%", right);
+    }
+    return helpers_.Apply(op == Op::kDiv ? Helper::kDiv : Helper::kRem, operands, left.type);
+  }
+  if (op == Op::kRem) return Call("fmod", operands, left.type);
+  if (!RoundsThroughDoubles(left.type)) return Infix(left, "/", right);
+  return Cast(Infix(Cast(left, Kind::kF64), "/", Cast(right, Kind::kF64)), Kind::kF32);
+}
+
+Expression Operations::Extreme(Op op, const Operands& operands) {
+  const ir::Type type = operands[0].type;
+  if (type.IsInteger()) return Call(op == Op::kMin ? "min" : "max", operands, type);
+  if (fast_math_) return Call(op == Op::kMin ? "fmin" : "fmax", operands, type);
+  return helpers_.Apply(op == Op::kMin ? Helper::kMin : Helper::kMax, operands, type);
+}
+
+Expression Operations::Math(ir::MathFunction function, const Operands& operands) {
+  const ir::Type type = operands[0].type;
+  if (function == ir::MathFunction::kPow && !fast_math_) return helpers_.Apply(Helper::kPow, operands, type);
+  if (function == ir::MathFunction::kSqrt && RoundsThroughDoubles(type)) {
+    return Cast(Call("sqrt", {Cast(operands[0], Kind::kF64)}, type), Kind::kF32);
+  }
+  return Call(ir::InfoOf(function).name, operands, type);
+}
+
+Expression Operations::Convert(const Expression& operand, ir::Type type) {
+  if (operand.type.kind == Kind::kBool && type.lanes > 1) return Retyped(Prefix("-", operand), type);
+  if (!operand.type.IsFloat() || type.IsFloat()) return Cast(operand, type.kind);
+  return helpers_.Apply(type.kind == Kind::kI32 ? Helper::kToInt : Helper::kToLong, {operand}, type);
+}
+
+Expression Operations::Atomic(ir::AtomicOp atomic, const Array& array, Operands operands) {
+  operands[0] = {Address(array, operands[0])};
+  if (array.memory.space == ir::Space::kPrivate) return helpers_.ApplyPrivately(atomic, operands);
+  const ir::Type type = operands.back().type;
+  return Call(Format("{}_{}", IsWide(type) ? "atom" : "atomic", ir::kAtomicNames.at(Index(atomic))), operands,
+              type);
+}
+
+Expression Load(const Array& array, const Expression& index, ir::Type type) {
+  const Expression elements{type.lanes == 1 ? Element(array, Signed(index))
+                                            : Format("vload{}(0, {})", type.lanes, Address(array, index)),
+                            type};
+  return array.memory.element < Primitive::kInt ? Cast(elements, Kind::kI32) : elements;
+}
+
+std::string Store(const Array& array, const Expression& index, const Expression& value) {
+  const Expression elements = Cut(value, array.memory.element);
+  if (value.type.lanes == 1) return Format("{} = {}", Element(array, index), elements.text);
+  return Format("vstore{}({}, 0, {})", value.type.lanes, elements.text, Address(array, index));
+}
+
+}  // namespace kernlift::emit

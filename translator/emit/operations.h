@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "translator/api/launch.h"
+#include "translator/emit/expression.h"
+#include "translator/emit/helpers.h"
+#include "translator/ir/ir.h"
+
+namespace kernlift::emit {
+
+/// A memory as the function at hand reaches it.
+struct Array {
+  std::string pointer;
+  const ir::Memory& memory;
+  bool is_atomic = false;
+};
+
+/// Spells each operation so that it gives Java's bits, on scalars and on vectors.
+class Operations {
+ public:
+  Operations(const DeviceLimits& device, bool fast_math, Helpers& helpers)
+      : device_(device), fast_math_(fast_math), helpers_(helpers) {}
+
+  /// A pure instruction that has operands.
+  Expression Compute(const ir::Instruction& instruction, std::vector<Expression> operands, ir::Type type);
+  Expression Atomic(ir::AtomicOp atomic, const Array& array, std::vector<Expression> operands);
+
+  /// What the expressions so far ask of the build.
+  bool needs_exact_divide_sqrt() const { return needs_exact_divide_sqrt_; }
+  bool needs_doubles() const { return needs_doubles_; }
+
+ private:
+  Expression Divide(ir::Op op, const std::vector<Expression>& operands);
+  Expression Extreme(ir::Op op, const std::vector<Expression>& operands);
+  Expression Math(ir::MathFunction function, const std::vector<Expression>& operands);
+  Expression Convert(const Expression& operand, ir::Type type);
+  /// Arranges for a division or root of `type` to be rounded correctly, and tells if that takes doubles.
+  bool RoundsThroughDoubles(ir::Type type);
+
+  const DeviceLimits& device_;
+  bool fast_math_;
+  Helpers& helpers_;
+  bool needs_exact_divide_sqrt_ = false;
+  bool needs_doubles_ = false;
+};
+
+Expression Load(const Array& array, const Expression& index, ir::Type type);
+/// A statement without its semicolon.
+std::string Store(const Array& array, const Expression& index, const Expression& value);
+
+}  // namespace kernlift::emit
