@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "translator/analysis/ranges.h"
+
+namespace kernlift::analysis {
+
+/// The part of each buffer that a launch may read and write, and whether it certainly writes all of the
+/// latter.
+std::vector<BufferUse> FindFootprint(const Ranges& ranges, const std::vector<int64_t>& buffer_lengths);
+
+}  // namespace kernlift::analysis

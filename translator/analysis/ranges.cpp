@@ -1,0 +1,222 @@
+#include "translator/analysis/ranges.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace kernlift::analysis {
+namespace {
+
+using ir::Op;
+
+// What the edges into a block, or the calls of a function, that can be taken have passed so far.
+struct Arrivals {
+  struct Argument {
+    std::optional<Linear> form;  // Unset once two differ.
+    Interval range;
+  };
+
+  uint32_t count = 0;
+  ir::BlockId from = kNo<ir::BlockId>;
+  std::vector<Argument> arguments;
+};
+
+// Visits the blocks of one function down its dominator tree, so that the constraints in force are those of
+// the branches and checks that every path to a block has passed.
+class Walk {
+ public:
+  Walk(const Survey& survey, ir::FunctionId id, Values& values, IdVector<ir::FunctionId, Arrivals>& calls,
+       Ranges& ranges)
+      : survey_(survey),
+        id_(id),
+        values_(values),
+        structure_(values.structure()),
+        constraints_(values.constraints()),
+        calls_(calls),
+        ranges_(ranges),
+        arrivals_(structure_.function.blocks.size()),
+        counters_(structure_.loops.all().size()) {
+    arrivals_[ir::kEntryBlock] = calls[id];
+  }
+
+  void Run() {
+    const size_t outermost = constraints_.Mark();
+    std::vector<std::pair<ir::BlockId, size_t>> pending{{ir::kEntryBlock, outermost}};
+    while (!pending.empty() && !values_.arithmetic().wanted_split()) {
+      const auto [block, mark] = pending.back();
+      pending.pop_back();
+      constraints_.Rewind(mark);
+      if (!Enter(block) || !RunInstructions(block)) continue;
+      Leave(block);
+      const std::vector<ir::BlockId>& below = structure_.cfg.Dominated(block);
+      for (auto next = below.rbegin(); next != below.rend(); ++next) {
+        pending.emplace_back(*next, constraints_.Mark());
+      }
+    }
+    constraints_.Rewind(outermost);
+    if (id_ != ir::kKernelFunction) return;
+    ranges_.forms = std::move(values_.forms());
+    ranges_.counters = std::move(counters_);
+    FindCertainBlocks();
+  }
+
+ private:
+  // In irreducible code, an edge can arrive after its target has been visited without being a loop's back
+  // edge.
+  bool HasLateArrival(ir::BlockId block) const {
+    const ir::Cfg& cfg = structure_.cfg;
+    const std::vector<ir::BlockId>& sources = cfg.Predecessors(block);
+    return std::any_of(sources.begin(), sources.end(), [&](ir::BlockId from) {
+      return cfg.PositionOf(from) > cfg.PositionOf(block) && !cfg.Dominates(block, from);
+    });
+  }
+
+  bool Enter(ir::BlockId block) {
+    const Arrivals& arrivals = arrivals_[block];
+    const bool is_known = !HasLateArrival(block);
+    if (is_known && arrivals.count == 0) return false;
+    if (is_known && arrivals.count == 1 && block != ir::kEntryBlock &&
+        arrivals.from == structure_.cfg.Dominator(block)) {
+      const ir::Terminator& end = structure_.function.blocks[arrivals.from].terminator;
+      if (end.exit == ir::Exit::kBranch && end.edges[0].target != end.edges[1].target &&
+          !values_.Assume(end.operands[0], end.edges[0].target == block)) {
+        return false;
+      }
+    }
+    const std::vector<ir::ValueId>& parameters = structure_.function.blocks[block].parameters;
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      if (!values_.IsWanted(parameters[i])) continue;
+      const Interval whole = RangeOf(values_.TypeOf(parameters[i]));
+      const auto [form, range] = is_known ? arrivals.arguments[i] : Arrivals::Argument{.range = whole};
+      values_.forms()[parameters[i]] = form
+                                           ? *form
+                                           : values_.arithmetic().Unknown({std::max(range.low, whole.low),
+                                                                           std::min(range.high, whole.high)});
+    }
+    const ir::LoopId loop = structure_.loops.Innermost(block);
+    if (loop != kNo<ir::LoopId> && structure_.loops[loop].header == block) {
+      counters_[loop] = EnterLoop(loop, values_);
+    }
+    return true;
+  }
+
+  // False if no work item gets to the end of the block.
+  bool RunInstructions(ir::BlockId block) {
+    uint32_t check = survey_.first_check[id_][block];
+    for (const ir::Instruction& instruction : structure_.function.blocks[block].instructions) {
+      values_.Evaluate(instruction);
+      if (IsAccess(instruction.op)) {
+        Record(instruction, block);
+      } else if (instruction.op == Op::kCheck) {
+        const bool may_fail = values_.Allows(instruction.operands[0], false);
+        ranges_.proven[check++] = !may_fail;
+        if (may_fail && !values_.Assume(instruction.operands[0], true)) return false;
+      } else if (instruction.op == Op::kReserve) {
+        const Wide length =
+            std::min<Wide>(constraints_.Upper(values_.FormOf(instruction.operands[0])), INT32_MAX);
+        Reservation& reservation = ranges_.reservations[instruction.As<ir::MemoryId>()];
+        if (length > reservation.length) reservation = {static_cast<int64_t>(length), instruction.location};
+      } else if (instruction.op == Op::kCall) {
+        Arrive(calls_[instruction.As<ir::FunctionId>()], block, instruction.operands);
+      }
+    }
+    return true;
+  }
+
+  void Record(const ir::Instruction& instruction, ir::BlockId block) {
+    const auto memory = instruction.As<ir::MemoryId>();
+    if (survey_.module.memories[memory].space != ir::Space::kGlobal) return;
+    const Linear& index = values_.FormOf(instruction.operands[0]);
+    Access access{&instruction, id_, block, index, constraints_.Range(index)};
+    if (survey_.is_written[memory]) {
+      for (const VariableId axis : IdRange<VariableId>(ranges_.grid.axes().size())) {
+        access.axis_ranges.push_back(constraints_.Range(Linear::Of(axis)));
+      }
+      for (const Term& term : index.terms) {
+        access.term_ranges.push_back(constraints_.Range(Linear::Of(term.variable)));
+      }
+    }
+    ranges_.accesses.push_back(std::move(access));
+  }
+
+  void Leave(ir::BlockId block) {
+    const ir::Terminator& end = structure_.function.blocks[block].terminator;
+    if (end.exit == ir::Exit::kReturn) returns_.push_back(block);
+    for (size_t i = 0; i < end.edges.size(); ++i) {
+      const ir::Edge& edge = end.edges[i];
+      if (structure_.cfg.PositionOf(edge.target) <= structure_.cfg.PositionOf(block)) continue;
+      const size_t mark = constraints_.Mark();
+      if (end.exit != ir::Exit::kBranch || values_.Assume(end.operands[0], i == 0)) {
+        Arrive(arrivals_[edge.target], block, edge.arguments);
+      }
+      constraints_.Rewind(mark);
+    }
+  }
+
+  void Arrive(Arrivals& arrivals, ir::BlockId from, const std::vector<ir::ValueId>& arguments) {
+    arrivals.from = from;
+    arrivals.arguments.resize(arguments.size());
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (!values_.IsWanted(arguments[i])) continue;
+      const Linear& form = values_.FormOf(arguments[i]);
+      Arrivals::Argument& argument = arrivals.arguments[i];
+      if (arrivals.count == 0) {
+        argument = {form, constraints_.Range(form)};
+        continue;
+      }
+      if (argument.form != form) argument.form.reset();
+      argument.range = Hull(argument.range, constraints_.Range(form));
+    }
+    ++arrivals.count;
+  }
+
+  // Those that dominate every return once the edges that are never taken are left out.
+  void FindCertainBlocks() {
+    IdVector<ir::BlockId, size_t> below(arrivals_.size());
+    for (const ir::BlockId block : returns_) below[block] = 1;
+    ranges_.is_certain.resize(arrivals_.size());
+    const std::vector<ir::BlockId>& order = structure_.cfg.order();
+    for (auto block = order.rbegin(); block != order.rend(); ++block) {
+      ranges_.is_certain[*block] = !returns_.empty() && below[*block] == returns_.size();
+      if (*block == ir::kEntryBlock) break;
+      const bool has_one_way_in = arrivals_[*block].count == 1 && !HasLateArrival(*block);
+      below[has_one_way_in ? arrivals_[*block].from : structure_.cfg.Dominator(*block)] += below[*block];
+    }
+  }
+
+  const Survey& survey_;
+  ir::FunctionId id_;
+  Values& values_;
+  const Structure& structure_;
+  Constraints& constraints_;
+  IdVector<ir::FunctionId, Arrivals>& calls_;
+  Ranges& ranges_;
+  IdVector<ir::BlockId, Arrivals> arrivals_;
+  IdVector<ir::LoopId, Counter> counters_;
+  std::vector<ir::BlockId> returns_;
+};
+
+}  // namespace
+
+bool Ranges::CanFault() const { return std::find(proven.begin(), proven.end(), false) != proven.end(); }
+
+Ranges FindRanges(const Survey& survey, const LaunchFacts& facts) {
+  Grid grid(facts, survey.observes_groups.has_value());
+  while (true) {
+    // A check that the walk never reaches cannot fail.
+    Ranges ranges{.grid = grid, .proven = std::vector<bool>(survey.checks.size(), true)};
+    ranges.reservations.resize(survey.module.memories.size());
+    Constraints constraints;
+    Arithmetic arithmetic(grid, constraints);
+    IdVector<ir::FunctionId, Arrivals> calls(survey.functions.size());
+    calls[ir::kKernelFunction].count = 1;
+    for (const ir::FunctionId function : survey.call_order) {
+      Values values(survey, function, facts, grid, constraints, arithmetic);
+      Walk(survey, function, values, calls, ranges).Run();
+    }
+    const std::optional<Arithmetic::Split>& split = arithmetic.wanted_split();
+    if (!split) return ranges;
+    grid.Split(split->axis, split->radix);
+  }
+}
+
+}  // namespace kernlift::analysis

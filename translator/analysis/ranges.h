@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "translator/analysis/induction.h"
+
+namespace kernlift::analysis {
+
+/// A load, store or atomic on global memory that the launch may reach.
+struct Access {
+  const ir::Instruction* instruction = nullptr;
+  ir::FunctionId function{};
+  ir::BlockId block{};
+  Linear index;
+  Interval span;
+  /// Only where the kernel writes the memory: the values that each axis, and the variable of each term, can
+  /// have here.
+  std::vector<Interval> axis_ranges;
+  std::vector<Interval> term_ranges;
+
+  ir::MemoryId memory() const { return instruction->As<ir::MemoryId>(); }
+  bool reads() const { return instruction->op != ir::Op::kStore; }
+  bool writes() const { return instruction->op != ir::Op::kLoad; }
+};
+
+/// The most that a launch asks of one local or private memory.
+struct Reservation {
+  int64_t length = 0;
+  ir::LocationId location = kNo<ir::LocationId>;
+};
+
+/// What is certain of one launch.
+struct Ranges {
+  bool CanFault() const;
+
+  Grid grid;
+  /// For each of the survey's checks, whether it can never fail. This may rest on the checks before it.
+  std::vector<bool> proven;
+  std::vector<Access> accesses;
+  IdVector<ir::MemoryId, Reservation> reservations;
+
+  // Of the kernel function alone.
+  Forms forms;
+  IdVector<ir::LoopId, Counter> counters;
+  /// Whether every work item that ends without a fault has run the block.
+  IdVector<ir::BlockId, bool> is_certain;
+};
+
+/// Interprets a kernel over all work items of a launch at once, with each integer as a linear form.
+/// If the kernel observes its groups, `facts.local` is the size that they will have.
+Ranges FindRanges(const Survey& survey, const LaunchFacts& facts);
+
+}  // namespace kernlift::analysis

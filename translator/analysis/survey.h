@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "translator/ir/cfg.h"
+#include "translator/ir/ir.h"
+#include "translator/ir/loops.h"
+#include "translator/ir/op_table.h"
+
+namespace kernlift::analysis {
+
+/// Where a value is made.
+struct Definition {
+  ir::BlockId block = kNo<ir::BlockId>;
+  const ir::Instruction* instruction = nullptr;  ///< Null for a block's parameter.
+  uint32_t position = 0;                         ///< Among the block's parameters or instructions.
+};
+
+/// One function's graph and definitions. It points into the function, which must not change.
+struct Structure {
+  explicit Structure(const ir::Function& function);
+
+  bool IsDefinedIn(ir::LoopId loop, ir::ValueId value) const {
+    return loops.Contains(loop, definitions[value].block);
+  }
+  /// Whether every iteration that goes round again has passed through `block`.
+  bool RunsEveryIteration(ir::LoopId loop, ir::BlockId block) const;
+
+  const ir::Function& function;
+  ir::Cfg cfg;
+  ir::Loops loops;
+  IdVector<ir::ValueId, Definition> definitions;
+};
+
+/// What holds of a module in `Form::kScalar` for every launch. It points into the module.
+struct Survey {
+  explicit Survey(const ir::Module& module);
+
+  const Structure& kernel() const { return functions[ir::kKernelFunction]; }
+
+  const ir::Module& module;
+  IdVector<ir::FunctionId, Structure> functions;
+  /// The functions that the kernel reaches, each after all its callers.
+  std::vector<ir::FunctionId> call_order;
+  /// The integers and bools that feed an index, a length, a branch or a check.
+  IdVector<ir::FunctionId, IdVector<ir::ValueId, bool>> is_tracked;
+  IdVector<ir::ScalarId, bool> is_scalar_tracked;
+  /// Checks are numbered by function, block and position.
+  std::vector<const ir::Instruction*> checks;
+  IdVector<ir::FunctionId, IdVector<ir::BlockId, uint32_t>> first_check;
+  IdVector<ir::MemoryId, bool> is_used;
+  IdVector<ir::MemoryId, bool> is_written;
+
+  /// The first place that does each, if any does.
+  std::optional<ir::LocationId> observes_groups;  ///< Group ids and sizes, barriers, local memory.
+  std::optional<ir::LocationId> uses_doubles;
+  std::optional<ir::LocationId> uses_longs;
+  std::optional<ir::LocationId> uses_atomics;
+  std::optional<ir::LocationId> uses_long_atomics;
+  std::optional<ir::LocationId> counts_bits;
+};
+
+/// A load, store or atomic. Its first operand is the index.
+bool IsAccess(ir::Op op);
+/// Whether the instruction does more than give values. A load does not.
+inline bool HasEffect(ir::Op op) { return ir::InfoOf(op).purity == ir::Purity::kEffect; }
+
+}  // namespace kernlift::analysis
