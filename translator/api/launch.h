@@ -28,6 +28,8 @@ struct DeviceLimits {
   uint64_t max_buffer_bytes = 128 << 20;
   uint64_t max_constant_bytes = 64 << 10;
   uint32_t max_parameter_bytes = 1024;
+
+  bool operator==(const DeviceLimits&) const = default;
 };
 
 /// The switches. Turning an optimisation off never changes a result.
@@ -38,6 +40,8 @@ struct Options {
   bool block = true;
   bool vectorize = true;
 
+  /// The same arithmetic with every optimisation off.
+  Options Plain() const { return {fast_math, false, false, false, false}; }
   bool operator==(const Options&) const = default;
 };
 

@@ -1,0 +1,144 @@
+#include "translator/api/program.h"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+#include <set>
+#include <utility>
+
+#include "translator/analysis/survey.h"
+#include "translator/api/codes.h"
+#include "translator/emit/emit.h"
+#include "translator/schedule/apply.h"
+#include "translator/schedule/explain.h"
+#include "translator/support/format.h"
+
+namespace kernlift {
+namespace {
+
+constexpr size_t kRememberedPlans = 8;
+// Each variant costs a build. Beyond this many, launches that would need another get the plain one.
+constexpr size_t kMaxVariants = 48;
+
+struct Request {
+  LaunchFacts facts;
+  DeviceLimits device;
+  Options options;
+
+  bool operator==(const Request&) const = default;
+};
+
+template <typename Work>
+auto Guarded(const Work& work) -> decltype(work()) {
+  try {
+    return work();
+  } catch (const std::logic_error& error) {
+    return Diagnostic{.code = codes::kInternalError,
+                      .cause = Format("Kernlift failed while scheduling the kernel: {}", error.what()),
+                      .remedy = "This is a bug in Kernlift. Please report it with the kernel's source."};
+  }
+}
+
+}  // namespace
+
+struct Program::State {
+  State(Binding binding, ir::Module module)
+      : binding(std::move(binding)), module(std::move(module)), survey(this->module) {}
+
+  Result<schedule::Choice> Choose(const Request& request) {
+    auto choice = schedule::Choose(survey, request.facts, request.device, request.options);
+    if (!choice || Admit(choice->plan.key)) return choice;
+    choice = schedule::Choose(survey, request.facts, request.device, request.options.Plain());
+    if (choice) {
+      for (schedule::Note& note : choice->notes) {
+        note.reason = Format("the kernel already has {} variants", kMaxVariants);
+      }
+    }
+    return choice;
+  }
+
+  bool Admit(const std::string& key) {
+    const std::scoped_lock lock(mutex);
+    if (keys.size() < kMaxVariants) keys.insert(key);
+    return keys.contains(key);
+  }
+
+  const Binding binding;
+  const ir::Module module;
+  const analysis::Survey survey;
+
+  std::mutex mutex;
+  std::set<std::string> keys;
+  std::deque<std::pair<Request, LaunchPlan>> plans;  ///< The newest first.
+};
+
+Program::Program(Binding binding, ir::Module module)
+    : state_(std::make_unique<State>(std::move(binding), std::move(module))) {}
+
+Program::~Program() = default;
+
+const Binding& Program::binding() const { return state_->binding; }
+
+Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const DeviceLimits& device,
+                                 const Options& options) const {
+  return Guarded([&]() -> Result<LaunchPlan> {
+    // A time step or a seed may change with every launch, and does not bear on the plan.
+    Request request{facts, device, options};
+    for (const ir::ScalarId scalar : state_->module.scalars.ids()) {
+      if (!state_->survey.is_scalar_tracked[scalar]) request.facts.scalars.at(Index(scalar)) = 0;
+    }
+    {
+      const std::scoped_lock lock(state_->mutex);
+      for (const auto& [earlier, plan] : state_->plans) {
+        if (earlier == request) return plan;
+      }
+    }
+    auto choice = state_->Choose(request);
+    if (!choice) return choice.errors();
+    const std::scoped_lock lock(state_->mutex);
+    if (state_->plans.size() == kRememberedPlans) state_->plans.pop_back();
+    state_->plans.emplace_front(std::move(request), choice->plan);
+    return std::move(choice->plan);
+  });
+}
+
+Result<Source> Program::Generate(const LaunchPlan& plan, const DeviceLimits& device,
+                                 const Options& options) const {
+  Options effective = options;
+  effective.fast_math = options.fast_math || state_->binding.fast_math;
+  return Guarded(
+      [&] { return emit::Emit(schedule::Apply(state_->module, *plan.variant), device, effective); });
+}
+
+Result<std::string> Program::Explain(const LaunchFacts& facts, const DeviceLimits& device,
+                                     const Options& options) const {
+  return Guarded([&]() -> Result<std::string> {
+    const auto choice = state_->Choose({facts, device, options});
+    if (!choice) return choice.errors();
+    const auto source = Generate(choice->plan, device, options);
+    if (!source) return source.errors();
+    return schedule::Explain(state_->survey, facts, *choice, *source);
+  });
+}
+
+Fault Program::Describe(const FaultRecord& record) const {
+  const ir::Module& module = state_->module;
+  Fault fault{.exception = module.sites[static_cast<ir::SiteId>(record.site - 1)], .item = record.item};
+  size_t next = 0;
+  for (ExceptionArgument& argument : fault.exception.arguments) {
+    for (TextPiece& piece : argument.pieces) {
+      if (piece.type && next < record.values.size()) piece.bits = record.values.at(next++);
+    }
+  }
+  const auto add_frames = [&](int32_t number) {
+    const auto location = static_cast<ir::LocationId>(number);
+    if (!module.locations.Has(location)) return;
+    for (Frame& frame : ir::PathOf(module, location)) fault.stack.push_back(std::move(frame));
+  };
+  add_frames(record.location);
+  std::for_each_n(record.calls.begin(), std::clamp<int32_t>(record.call_count, 0, FaultRecord::kMaxCalls),
+                  add_frames);
+  return fault;
+}
+
+}  // namespace kernlift

@@ -1,0 +1,74 @@
+#include "translator/schedule/apply.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "translator/passes/simplify.h"
+#include "translator/schedule/items.h"
+
+namespace kernlift::schedule {
+namespace {
+
+using ir::Op;
+
+// A block that no work item leaves, and in which none faults, is never entered.
+bool IsDeadEnd(const ir::Block& block) {
+  return block.terminator.exit == ir::Exit::kUnreachable &&
+         std::none_of(block.instructions.begin(), block.instructions.end(), [](const ir::Instruction& step) {
+           return step.op == Op::kCheck || step.op == Op::kCall;
+         });
+}
+
+void AvoidDeadEnds(ir::Function& function) {
+  for (ir::Block& block : function.blocks) {
+    ir::Terminator& end = block.terminator;
+    for (size_t dead = 0; dead < 2 && end.exit == ir::Exit::kBranch; ++dead) {
+      if (IsDeadEnd(function.blocks[end.edges[dead].target])) {
+        end = {.exit = ir::Exit::kJump, .edges = {end.edges[1 - dead]}, .location = end.location};
+      }
+    }
+  }
+}
+
+void RemoveSettled(const Variant& variant, ir::Module& module) {
+  size_t check = 0;
+  for (ir::Function& function : module.functions) {
+    for (ir::Block& block : function.blocks) {
+      std::vector<ir::Instruction> kept;
+      for (ir::Instruction& instruction : block.instructions) {
+        if (instruction.op == Op::kReserve || (instruction.op == Op::kCheck && variant.proven.at(check++))) {
+          continue;
+        }
+        kept.push_back(std::move(instruction));
+      }
+      block.instructions = std::move(kept);
+    }
+    AvoidDeadEnds(function);
+  }
+  for (const ir::MemoryId id : module.memories.ids()) module.memories[id].capacity = variant.capacities[id];
+}
+
+// One work item for each of the user's: a new entry finds the axes and goes on to the old one.
+void RunOneItemEach(const Mapping& mapping, ir::Function& kernel) {
+  const ir::BlockId body = kernel.blocks.Add(std::exchange(kernel.blocks[ir::kEntryBlock], {}));
+  Writer code(kernel);
+  const Values axes = DeviceAxes(code, mapping);
+  if (!mapping.is_padded) return code.Jump(body, axes);
+  const ir::BlockId outside = code.AddBlock();
+  code.Branch(IsInside(code, mapping, axes), {body, axes}, {outside});
+  code.MoveTo(outside);
+  code.End(ir::Exit::kReturn);
+}
+
+}  // namespace
+
+ir::Module Apply(ir::Module module, const Variant& variant) {
+  RemoveSettled(variant, module);
+  for (const ir::FunctionId id : module.functions.ids()) BindItem(id, variant, module);
+  module.form = ir::Form::kScheduled;
+  RunOneItemEach(variant.mapping, module.functions[ir::kKernelFunction]);
+  passes::Simplify(module);
+  return module;
+}
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,101 @@
+#include "translator/schedule/explain.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "translator/schedule/variant.h"
+#include "translator/support/format.h"
+
+namespace kernlift::schedule {
+namespace {
+
+template <typename Size>
+std::string SizesText(const std::array<Size, 3>& sizes, int dimensions) {
+  std::string text = Format("{}", sizes[0]);
+  for (int d = 1; d < dimensions; ++d) text += Format(" x {}", sizes.at(d));
+  return text;
+}
+
+std::string Section(std::string_view title, const std::vector<std::string>& lines) {
+  return Format("{}:\n  {}\n\n", title, lines.empty() ? "none" : Join(lines, "\n  "));
+}
+
+std::string SpanText(const Span& span, int64_t length) {
+  if (span.empty()) return "nothing";
+  if (span.end - span.begin == length) return "all";
+  return Format("elements {} to {}", span.begin, span.end - 1);
+}
+
+std::vector<std::string> Copies(const ir::Module& module, const LaunchFacts& facts, const LaunchPlan& plan) {
+  std::vector<std::string> lines;
+  for (const ir::MemoryId id : IdRange<ir::MemoryId>(plan.buffers.size())) {
+    const BufferUse& use = plan.buffers[Index(id)];
+    const int64_t length = facts.buffer_lengths.at(Index(id));
+    Span in = use.read;
+    if (!use.written.empty() && !use.written_in_full) {
+      in = in.empty() ? use.written
+                      : Span{std::min(in.begin, use.written.begin), std::max(in.end, use.written.end)};
+    }
+    lines.push_back(Format("{} ({}[{}]): {} to the device, {} back", module.memories[id].name,
+                           NameOf(module.memories[id].element), length, SpanText(in, length),
+                           SpanText(use.written, length)));
+  }
+  return lines;
+}
+
+std::vector<std::string> RemainingChecks(const analysis::Survey& survey, const Variant& variant) {
+  std::vector<std::string> lines;
+  for (size_t i = 0; i < survey.checks.size(); ++i) {
+    if (variant.proven.at(i)) continue;
+    const ir::Instruction& check = *survey.checks[i];
+    std::string exception = survey.module.sites[check.As<ir::SiteId>()].class_name;
+    std::replace(exception.begin(), exception.end(), '/', '.');
+    std::vector<std::string> places;
+    for (const Frame& frame : ir::PathOf(survey.module, check.location)) places.push_back(ToString(frame));
+    lines.push_back(places.empty() ? exception : Format("{} at {}", exception, Join(places, ", from ")));
+  }
+  return lines;
+}
+
+// Names the Java line wherever it changes.
+std::string Annotate(const Source& source) {
+  constexpr size_t kCommentColumn = 88;
+  std::string text;
+  Frame last;
+  std::string_view rest = source.text;
+  for (size_t number = 0; !rest.empty(); ++number) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+    const Frame frame = number < source.lines.size() ? source.lines[number] : Frame{};
+    if (frame.class_name.empty() || frame == last) {
+      text += Format("{}\n", line);
+      continue;
+    }
+    std::string place = ToString(frame);
+    std::replace_if(
+        place.begin(), place.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    text += Format("{:<{}}  // {}\n", line, kCommentColumn, place);
+    last = frame;
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string Explain(const analysis::Survey& survey, const LaunchFacts& facts, const Choice& choice,
+                    const Source& source) {
+  const LaunchPlan& plan = choice.plan;
+  std::vector<std::string> notes;
+  for (const Note& note : choice.notes) {
+    notes.push_back(
+        Format("{}: {}: {}", note.name, note.is_applied ? "applied" : "not applied", note.reason));
+  }
+  return Format("Launch: {} work items run as {} on the device, in groups of {}\n\n",
+                SizesText(facts.global, facts.dimensions), SizesText(plan.global, plan.dimensions),
+                SizesText(plan.local, plan.dimensions)) +
+         Section("Optimisations", notes) + Section("Copies", Copies(survey.module, facts, plan)) +
+         Section("Remaining checks", RemainingChecks(survey, *plan.variant)) + "OpenCL C:\n" +
+         Annotate(source);
+}
+
+}  // namespace kernlift::schedule

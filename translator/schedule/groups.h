@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+
+#include "translator/analysis/survey.h"
+#include "translator/api/launch.h"
+
+namespace kernlift::schedule {
+
+using Sizes = std::array<size_t, 3>;
+
+/// The most work items that a group of this launch may have.
+uint32_t GroupLimit(const LaunchFacts& facts, const DeviceLimits& device);
+bool FitsDevice(const Sizes& group, const LaunchFacts& facts, const DeviceLimits& device);
+
+/// The group size of a kernel that observes it: the user's, or other divisors of the range if the user named
+/// none and the derived ones are too large.
+Result<std::array<int32_t, 3>> ObservedGroup(const analysis::Survey& survey, const LaunchFacts& facts,
+                                             const DeviceLimits& device);
+
+/// A group of at most `limit` work items for a range that may be padded. There are few different ones, since
+/// some drivers compile anew for each.
+Sizes FreeGroup(const Sizes& range, uint32_t limit, const DeviceLimits& device);
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,112 @@
+#include "translator/schedule/items.h"
+
+#include <utility>
+
+#include "translator/ir/walk.h"
+
+namespace kernlift::schedule {
+namespace {
+
+using ir::Op;
+using ir::ValueId;
+
+ValueId UserId(Writer& code, const Mapping& mapping, const Values& axes, int dimension) {
+  ValueId id = code.Int(0);
+  for (size_t axis = axes.size(); axis-- > 0;) {
+    if (mapping.axes[axis].dimension != dimension) continue;
+    const bool is_lowest = mapping.axes[axis].is_lowest;
+    id = code.Add(id, is_lowest ? axes[axis] : code.Multiply(axes[axis], code.Word(word::Stride(axis))));
+  }
+  return id;
+}
+
+// In place, so that the instruction's result keeps its id.
+void Become(ir::Instruction& instruction, Op op, size_t immediate, Values operands = {}) {
+  instruction.op = op;
+  instruction.immediate = static_cast<int64_t>(immediate);
+  instruction.operands = std::move(operands);
+}
+
+void Bind(ir::Instruction& instruction, const Variant& variant, const Values& ids, ValueId zero) {
+  const auto number = instruction.As<size_t>();
+  switch (instruction.op) {
+    case Op::kGlobalId: return Become(instruction, Op::kAdd, 0, {ids.at(number), zero});
+    // A kernel that observes its groups is launched with the user's own.
+    case Op::kLocalId: return Become(instruction, Op::kDeviceLocalId, number);
+    case Op::kGroupId: return Become(instruction, Op::kDeviceGroupId, number);
+    case Op::kGlobalSize: return Become(instruction, Op::kWord, word::GlobalSize(number));
+    case Op::kLocalSize: return Become(instruction, Op::kWord, word::LocalSize(number));
+    case Op::kGroupCount: return Become(instruction, Op::kWord, word::GroupCount(number));
+    case Op::kBufferLength: return Become(instruction, Op::kWord, word::Length(number));
+    case Op::kCapacity:
+      return Become(instruction, Op::kConstant, variant.capacities[instruction.As<ir::MemoryId>()]);
+    case Op::kCheck: instruction.operands.insert(instruction.operands.end(), ids.begin(), ids.end()); return;
+    default: return;
+  }
+}
+
+}  // namespace
+
+Values OuterAxes(Writer& code, const Mapping& mapping) {
+  Values axes;
+  ValueId rest = code.Make(Op::kDeviceId, ir::kI32, {}, 2);
+  for (size_t axis = 2; axis + 1 < mapping.axes.size(); ++axis) {
+    const ValueId extent = code.Word(word::Extent(axis));
+    axes.push_back(code.Binary(Op::kRem, rest, extent));
+    rest = code.Binary(Op::kDiv, rest, extent);
+  }
+  if (mapping.axes.size() > 2) axes.push_back(rest);
+  return axes;
+}
+
+Values DeviceAxes(Writer& code, const Mapping& mapping) {
+  Values axes;
+  for (size_t axis = 0; axis < 2 && axis < mapping.axes.size(); ++axis) {
+    axes.push_back(code.Make(Op::kDeviceId, ir::kI32, {}, axis));
+  }
+  for (const ValueId outer : OuterAxes(code, mapping)) axes.push_back(outer);
+  return axes;
+}
+
+ValueId IsInside(Writer& code, const Mapping& mapping, const Values& axes) {
+  ValueId inside = code.Bool(true);
+  if (!mapping.is_padded) return inside;
+  for (size_t axis = 0; axis < axes.size(); ++axis) {
+    inside = code.Binary(Op::kAnd, inside, code.Below(axes[axis], code.Word(word::Extent(axis))));
+    if (mapping.axes[axis].is_lowest) continue;
+    const int dimension = mapping.axes[axis].dimension;
+    const ValueId size = code.Word(word::GlobalSize(dimension));
+    inside = code.Binary(Op::kAnd, inside, code.Below(UserId(code, mapping, axes, dimension), size));
+  }
+  return inside;
+}
+
+void BindItem(ir::FunctionId id, const Variant& variant, ir::Module& module) {
+  ir::Function& function = module.functions[id];
+  const Mapping& mapping = variant.mapping;
+  // The ids are computed in a spare block, and then put ahead of the entry's instructions.
+  Writer code(function);
+  const ir::BlockId spare = code.AddBlock();
+  code.MoveTo(spare);
+  const bool is_kernel = id == ir::kKernelFunction;
+  const Values axes = is_kernel
+                          ? code.AddParameters(ir::kEntryBlock, std::vector(mapping.axes.size(), ir::kI32))
+                          : DeviceAxes(code, mapping);
+  Values ids;
+  for (int dimension = 0; dimension < 3; ++dimension) ids.push_back(UserId(code, mapping, axes, dimension));
+  const ValueId zero = code.Int(0);
+  std::vector<ir::Instruction> prologue = std::move(function.blocks[spare].instructions);
+  function.blocks.resize(Index(spare));
+
+  ir::ForEachInstruction(function, [&](ir::Instruction& instruction) {
+    Bind(instruction, variant, ids, zero);
+    if (!is_kernel || instruction.results.size() != 1) return;
+    for (const AxisValue& known : variant.axis_values) {
+      if (known.value == instruction.result()) Become(instruction, Op::kAdd, 0, {axes.at(known.axis), zero});
+    }
+  });
+  std::vector<ir::Instruction>& entry = function.blocks[ir::kEntryBlock].instructions;
+  entry.insert(entry.begin(), prologue.begin(), prologue.end());
+}
+
+}  // namespace kernlift::schedule

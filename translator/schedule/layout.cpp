@@ -1,0 +1,123 @@
+#include "translator/schedule/layout.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "translator/ir/walk.h"
+
+namespace kernlift::schedule {
+namespace {
+
+using analysis::VariableId;
+
+// How often a work item makes an access, as far as that is known.
+double Frequency(const analysis::Access& access, const analysis::Survey& survey,
+                 const analysis::Ranges& ranges) {
+  constexpr int64_t kUnknownTrips = 16;
+  double frequency = 1;
+  if (access.function != ir::kKernelFunction) return frequency;
+  const ir::Loops& loops = survey.kernel().loops;
+  for (auto loop = loops.Innermost(access.block); loop != kNo<ir::LoopId>; loop = loops[loop].parent) {
+    frequency *=
+        static_cast<double>(std::max<int64_t>(1, ranges.counters[loop].trips.value_or(kUnknownTrips)));
+  }
+  return frequency;
+}
+
+// The 32-byte sectors that 32 neighbours along the axis touch, over all accesses.
+double Sectors(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges) {
+  double sectors = 0;
+  for (const analysis::Access& access : ranges.accesses) {
+    const analysis::Wide bytes = analysis::Magnitude(access.index.CoefficientOf(axis)) *
+                                 SizeOf(survey.module.memories[access.memory()].element);
+    sectors +=
+        Frequency(access, survey, ranges) * static_cast<double>(std::clamp<analysis::Wide>(bytes, 1, 32));
+  }
+  return sectors;
+}
+
+std::vector<VariableId> InUserOrder(const analysis::Grid& grid) {
+  std::vector<VariableId> order;
+  for (const VariableId axis : IdRange<VariableId>(grid.axes().size())) {
+    if (!grid.axes()[Index(axis)].IsPass()) order.push_back(axis);
+  }
+  std::sort(order.begin(), order.end(), [&](VariableId left, VariableId right) {
+    const analysis::Axis& a = grid.axes()[Index(left)];
+    const analysis::Axis& b = grid.axes()[Index(right)];
+    return std::tie(a.dimension, a.stride) < std::tie(b.dimension, b.stride);
+  });
+  return order;
+}
+
+}  // namespace
+
+Layout Layout::OfDimensions(const std::vector<int>& dimensions, const LaunchFacts& facts) {
+  Layout layout;
+  for (const int dimension : dimensions)
+    layout.entries.push_back({{dimension, 1, facts.global.at(dimension)}});
+  return layout;
+}
+
+Layout Layout::OfAxes(std::vector<VariableId> first, const analysis::Grid& grid) {
+  for (const VariableId axis : InUserOrder(grid)) {
+    if (std::find(first.begin(), first.end(), axis) == first.end()) first.push_back(axis);
+  }
+  Layout layout;
+  for (const VariableId axis : first) {
+    layout.entries.push_back(
+        {axis == kNo<VariableId> ? analysis::Axis{0, 1, 1} : grid.axes()[Index(axis)], axis});
+  }
+  return layout;
+}
+
+Mapping Layout::ToMapping(bool is_padded) const {
+  Mapping mapping{.is_padded = is_padded};
+  for (const Entry& entry : entries) mapping.axes.push_back({entry.axis.dimension, entry.axis.stride == 1});
+  return mapping;
+}
+
+Sizes Layout::Range() const {
+  Sizes range{1, 1, 1};
+  for (size_t i = 0; i < entries.size(); ++i) range.at(std::min<size_t>(i, 2)) *= entries[i].axis.extent;
+  return range;
+}
+
+void Layout::WriteWords(std::vector<int32_t>& words) const {
+  for (size_t i = 0; i < entries.size(); ++i) {
+    words.at(word::Extent(i)) = static_cast<int32_t>(entries[i].axis.extent);
+    words.at(word::Stride(i)) = static_cast<int32_t>(entries[i].axis.stride);
+  }
+}
+
+std::vector<VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges) {
+  constexpr double kClearlyBetter = 0.75;
+  std::vector<VariableId> order = InUserOrder(ranges.grid);
+  IdVector<VariableId, double> sectors(ranges.grid.axes().size());
+  for (const VariableId axis : order) sectors[axis] = Sectors(axis, survey, ranges);
+  for (auto place = order.begin(); place != order.end(); ++place) {
+    const auto best = std::min_element(place, order.end(),
+                                       [&](VariableId a, VariableId b) { return sectors[a] < sectors[b]; });
+    if (sectors[*best] < kClearlyBetter * sectors[*place]) std::rotate(place, best, best + 1);
+  }
+  return order;
+}
+
+std::vector<AxisValue> FindAxisValues(const Layout& layout, const analysis::Survey& survey,
+                                      const analysis::Ranges& ranges) {
+  using ir::Op;
+  const ir::Function& kernel = survey.kernel().function;
+  std::vector<AxisValue> values;
+  ir::ForEachInstruction(kernel, [&](const ir::Instruction& instruction) {
+    const Op op = instruction.op;
+    if (op != Op::kDiv && op != Op::kRem && op != Op::kShr && op != Op::kUshr && op != Op::kAnd) return;
+    if (kernel.values[instruction.result()].type != ir::kI32) return;
+    for (size_t axis = 0; axis < layout.entries.size(); ++axis) {
+      if (ranges.forms[instruction.result()] == analysis::Linear::Of(layout.entries[axis].variable)) {
+        values.push_back({instruction.result(), axis});
+      }
+    }
+  });
+  return values;
+}
+
+}  // namespace kernlift::schedule

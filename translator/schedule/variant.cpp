@@ -1,0 +1,46 @@
+#include "translator/schedule/variant.h"
+
+#include "translator/support/format.h"
+
+namespace kernlift::schedule {
+namespace {
+
+std::string KeyOf(const Affine& form) {
+  std::string key = Format("({},{},{}", form.base, form.pass, form.counter);
+  for (const uint32_t factor : form.axes) key += Format(",{}", factor);
+  return key + ")";
+}
+
+std::string KeyOf(const Blocking& blocking) {
+  std::string key =
+      Format(" block {} {}x{} {}x{} {} {} {}", Index(blocking.header), blocking.group[0], blocking.group[1],
+             blocking.registers[0], blocking.registers[1], blocking.depth, blocking.lanes, blocking.strips);
+  for (const Operand& operand : blocking.operands) {
+    key += Format(" {}{}{}", operand.runs_along_loop ? 'L' : 'A', Index(operand.load), KeyOf(operand.index));
+  }
+  for (const Induction& induction : blocking.inductions) {
+    key += Format(" I{}{}", Index(induction.value), KeyOf(induction.form));
+  }
+  return key;
+}
+
+}  // namespace
+
+std::string KeyOf(const Variant& variant) {
+  std::string key = "checks ";
+  for (const bool proven : variant.proven) key += proven ? '-' : 'c';
+  for (const uint32_t capacity : variant.capacities) {
+    if (capacity != 0) key += Format(" [{}]", capacity);
+  }
+  key += variant.is_unnested ? " unnested " : " axes ";
+  for (const MappedAxis& axis : variant.mapping.axes) {
+    key += Format("{}{}", axis.dimension, axis.is_lowest ? "" : "'");
+  }
+  if (variant.mapping.is_padded) key += " padded";
+  for (const AxisValue& known : variant.axis_values) key += Format(" {}={}", Index(known.value), known.axis);
+  if (variant.blocking) key += KeyOf(*variant.blocking);
+  if (variant.lanes > 1) key += Format(" lanes {}", variant.lanes);
+  return key;
+}
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "translator/analysis/grid.h"
+#include "translator/ir/ir.h"
+
+namespace kernlift::schedule {
+
+/// Where each number lies in `LaunchPlan::words`. Only those that a variant reads become arguments.
+namespace word {
+
+inline constexpr size_t kMaxAxes = analysis::Grid::kMaxAxes + 1;
+
+constexpr size_t GlobalSize(size_t dimension) { return dimension; }
+constexpr size_t LocalSize(size_t dimension) { return 3 + dimension; }
+constexpr size_t GroupCount(size_t dimension) { return 6 + dimension; }
+constexpr size_t Extent(size_t axis) { return 9 + axis; }
+constexpr size_t Stride(size_t axis) { return Extent(kMaxAxes) + axis; }
+inline constexpr size_t kTrips = Stride(kMaxAxes);
+/// The words of `Affine`s follow the last buffer's.
+constexpr size_t Length(size_t buffer) { return kTrips + 1 + buffer; }
+
+}  // namespace word
+
+/// A digit of one of the user's ids.
+struct MappedAxis {
+  int dimension = 0;
+  bool is_lowest = true;  ///< Its stride is 1.
+};
+
+/// How the device's range covers the user's. Device dimension 0 runs along the first axis, 1 along the
+/// second, and 2 along all the others.
+struct Mapping {
+  std::vector<MappedAxis> axes;
+  /// The device's range may be larger than the user's.
+  bool is_padded = false;
+};
+
+/// An integer as a linear function of the mapping's axes, the pass and a loop's counter.
+struct Affine {
+  /// A coefficient: 0, 1, or else the word that holds it.
+  struct Factor {
+    static constexpr uint32_t kZero = 0;
+    static constexpr uint32_t kOne = 1;
+  };
+
+  uint32_t base = Factor::kZero;
+  std::vector<uint32_t> axes;
+  uint32_t pass = Factor::kZero;
+  uint32_t counter = Factor::kZero;
+};
+
+/// A load in a blocked loop that neighbouring work items share.
+struct Operand {
+  ir::ValueId load{};
+  Affine index;
+  /// Successive iterations read closer together than neighbouring items do.
+  bool runs_along_loop = false;
+
+  bool VariesAlong(size_t axis) const { return index.axes.at(axis) != Affine::Factor::kZero; }
+};
+
+/// An integer of a blocked loop that is computed from the counter rather than carried.
+struct Induction {
+  ir::ValueId value{};
+  Affine form;
+};
+
+/// A block of the user's items along the first two axes runs one loop together, reading each operand once.
+struct Blocking {
+  ir::BlockId header{};
+  std::vector<Operand> operands;
+  std::vector<Induction> inductions;
+  /// The work items of a group, along each of the two axes.
+  std::array<uint32_t, 2> group{1, 1};
+  /// The user's items that one work item holds in registers.
+  std::array<uint32_t, 2> registers{1, 1};
+  /// The iterations whose operands are staged at once.
+  uint32_t depth = 1;
+  /// On CPU devices: the lanes of a vector, and how many sets of registers take turns along the second axis.
+  uint32_t lanes = 1;
+  uint32_t strips = 1;
+
+  /// The user's items that a group covers along an axis.
+  uint32_t Cover(size_t axis) const { return group.at(axis) * registers.at(axis) * (axis == 1 ? strips : 1); }
+};
+
+/// A value of the kernel that is known to equal an axis.
+struct AxisValue {
+  ir::ValueId value{};
+  size_t axis = 0;
+};
+
+/// Everything that decides a variant's source. Ids are those of the kernel function before scheduling.
+struct Variant {
+  /// For each check, in the survey's order, whether it is left out.
+  std::vector<bool> proven;
+  IdVector<ir::MemoryId, uint32_t> capacities;
+  Mapping mapping;
+  std::vector<AxisValue> axis_values;
+  /// The kernel's outermost loop has become a dimension.
+  bool is_unnested = false;
+  std::optional<Blocking> blocking;
+  /// Above 1, a work item runs that many of the user's along the first axis, in vectors.
+  uint32_t lanes = 1;
+};
+
+/// Equal for two variants exactly when they are equal.
+std::string KeyOf(const Variant& variant);
+
+}  // namespace kernlift::schedule

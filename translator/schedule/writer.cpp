@@ -1,0 +1,95 @@
+#include "translator/schedule/writer.h"
+
+#include "translator/ir/typing.h"
+
+namespace kernlift::schedule {
+
+using ir::Op;
+using ir::ValueId;
+
+ValueId Writer::Named(ValueId value, const std::string& name) {
+  function().values[value].name = name;
+  return value;
+}
+
+std::vector<ir::Type> Writer::TypesOf(const Values& values) const { return ir::TypesOf(function(), values); }
+
+Values Writer::Zeros(const std::vector<ir::Type>& types) {
+  Values zeros;
+  for (const ir::Type type : types) zeros.push_back(Constant(type, 0));
+  return zeros;
+}
+
+Values Writer::AddParameters(ir::BlockId block, const std::vector<ir::Type>& types) {
+  Values parameters;
+  for (const ir::Type type : types) parameters.push_back(AddParameter(block, type));
+  return parameters;
+}
+
+ValueId Writer::Scale(ValueId value, uint32_t factor) {
+  if (factor == Affine::Factor::kZero) return Int(0);
+  return factor == Affine::Factor::kOne ? value : Multiply(value, Word(factor));
+}
+
+ValueId Writer::Evaluate(const Affine& form, const Values& axes, ValueId counter) {
+  ValueId sum = Add(Scale(Int(1), form.base), Scale(Make(Op::kPassId, ir::kI32), form.pass));
+  for (size_t axis = axes.size(); axis-- > 0;) sum = Add(sum, Scale(axes[axis], form.axes.at(axis)));
+  return Add(sum, Scale(counter, form.counter));
+}
+
+ValueId Writer::Clamp(ValueId index, ir::MemoryId memory) {
+  // Even an empty buffer has room for one element.
+  return Select(Below(index, Word(word::Length(Index(memory)))), index, Int(0));
+}
+
+Values Writer::If(ValueId condition, const std::function<Values()>& then,
+                  const std::function<Values()>& otherwise) {
+  const ir::BlockId taken = AddBlock();
+  const ir::BlockId skipped = AddBlock();
+  const ir::BlockId join = AddBlock();
+  Branch(condition, {taken}, {skipped});
+  MoveTo(taken);
+  const Values results = then();
+  Jump(join, results);
+  MoveTo(skipped);
+  Jump(join, otherwise ? otherwise() : Zeros(TypesOf(results)));
+  MoveTo(join);
+  return AddParameters(join, TypesOf(results));
+}
+
+void Writer::When(ValueId condition, const std::function<void()>& then) {
+  If(condition, [&] {
+    then();
+    return Values{};
+  });
+}
+
+Values Writer::For(const Range& range, const Values& state,
+                   const std::function<Values(ValueId, const Values&)>& body) {
+  const ir::BlockId header = AddBlock();
+  const ir::BlockId inside = AddBlock();
+  const ir::BlockId after = AddBlock();
+  function().blocks[header].unroll = range.unroll;
+  Values current = AddParameters(header, TypesOf(state));
+  const ValueId counter = AddParameter(header, ir::kI32);
+  Values arguments = state;
+  arguments.push_back(Int(0));
+  Jump(header, arguments);
+  MoveTo(header);
+  Branch(Compare(Op::kLt, counter, range.end), {inside}, {after});
+  MoveTo(inside);
+  arguments = body(counter, current);
+  arguments.push_back(Plus(counter, range.step));
+  Jump(header, arguments);
+  MoveTo(after);
+  return current;
+}
+
+void Writer::Repeat(const Range& range, const std::function<void(ValueId)>& body) {
+  For(range, {}, [&](ValueId counter, const Values&) {
+    body(counter);
+    return Values{};
+  });
+}
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "translator/ir/builder.h"
+#include "translator/schedule/variant.h"
+
+namespace kernlift::schedule {
+
+using Values = std::vector<ir::ValueId>;
+
+/// A builder with the index arithmetic and structured control flow that schedules are written in.
+class Writer : public ir::Builder {
+ public:
+  using ir::Builder::Builder;
+
+  ir::ValueId Word(size_t index) { return Make(ir::Op::kWord, ir::kI32, {}, index); }
+  ir::ValueId Number(size_t value) { return Int(static_cast<int32_t>(value)); }
+  ir::ValueId Add(ir::ValueId left, ir::ValueId right) { return Binary(ir::Op::kAdd, left, right); }
+  ir::ValueId Multiply(ir::ValueId left, ir::ValueId right) { return Binary(ir::Op::kMul, left, right); }
+  ir::ValueId Plus(ir::ValueId value, size_t offset) {
+    return offset == 0 ? value : Add(value, Number(offset));
+  }
+  ir::ValueId Times(ir::ValueId value, size_t factor) {
+    return factor == 1 ? value : Multiply(value, Number(factor));
+  }
+  ir::ValueId Below(ir::ValueId value, ir::ValueId limit) { return Compare(ir::Op::kBelow, value, limit); }
+  ir::ValueId Named(ir::ValueId value, const std::string& name);
+  std::vector<ir::Type> TypesOf(const Values& values) const;
+  Values Zeros(const std::vector<ir::Type>& types);
+  Values AddParameters(ir::BlockId block, const std::vector<ir::Type>& types);
+
+  /// `value` times one of an `Affine`'s factors.
+  ir::ValueId Scale(ir::ValueId value, uint32_t factor);
+  ir::ValueId Evaluate(const Affine& form, const Values& axes, ir::ValueId counter);
+  /// The index if it is inside the global memory, else some index that may be read.
+  ir::ValueId Clamp(ir::ValueId index, ir::MemoryId memory);
+
+  /// Gives what the branch that ran gives. Without `otherwise`, that branch gives zeros.
+  Values If(ir::ValueId condition, const std::function<Values()>& then,
+            const std::function<Values()>& otherwise = {});
+  void When(ir::ValueId condition, const std::function<void()>& then);
+
+  struct Range {
+    ir::ValueId end{};
+    uint32_t step = 1;
+    uint16_t unroll = ir::Unroll::kUnspecified;
+  };
+  /// Runs `body` for each counter from 0 up to `range.end`, passing `state` from one iteration to the next.
+  Values For(const Range& range, const Values& state,
+             const std::function<Values(ir::ValueId counter, const Values& state)>& body);
+  void Repeat(const Range& range, const std::function<void(ir::ValueId counter)>& body);
+};
+
+}  // namespace kernlift::schedule
