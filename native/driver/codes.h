@@ -5,7 +5,7 @@
 
 #include "translator/support/diagnostic.h"
 
-/// What discovery and the doctor can find. A number never changes its meaning.
+/// What discovery can find. A number never changes its meaning.
 namespace kernlift::codes {
 
 inline constexpr Code kNoOpenClLibrary{202};

@@ -18,6 +18,7 @@ struct DiscoveryOptions {
 /// What OpenCL shows on this machine.
 struct Discovery {
   std::string library;  ///< The file of the OpenCL library in use. Empty where there is none.
+  bool is_library_chosen = false;
   std::vector<Platform> platforms;
   /// Every device of every platform, of every type. Java names one by its index here.
   std::vector<Device> devices;

@@ -113,8 +113,8 @@ std::string_view VendorsVariable() {
 }
 
 Discovery FindPlatforms(const DiscoveryOptions& options) {
-  Discovery found;
-  if (!options.library.empty()) {
+  Discovery found{.is_library_chosen = !options.library.empty()};
+  if (found.is_library_chosen) {
     OpenChosenLibrary(options.library, found);
     return found;
   }

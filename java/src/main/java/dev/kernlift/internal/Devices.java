@@ -32,11 +32,25 @@ public final class Devices {
         return last.choice;
     }
 
-    /** What discovery skipped and why, and which drivers it opened directly. Never empty when there is no device. */
+    /**
+     * What discovery skipped and why, and which drivers it opened directly. When there is no usable device, the faults
+     * that lie behind that come first, and the list is never empty.
+     */
     public static List<Diagnostic> diagnostics() {
-        if (all().isEmpty() && !NativeLibrary.isLoaded()) {
-            return List.of(NativeLibrary.failure().orElseThrow());
-        }
+        return Findings.ALL;
+    }
+
+    /**
+     * Why OpenCL does not show a GPU that the machine has; usually empty. The first call reads the PCI bus, which takes
+     * about a millisecond.
+     */
+    public static List<Diagnostic> hiddenGpus() {
+        return Hidden.GPUS;
+    }
+
+    /** Lists the devices if that has not happened, and gives what went wrong in doing so. Needs the native library. */
+    public static List<Diagnostic> discoveryFindings() {
+        all();
         return List.of(findings());
     }
 
@@ -57,6 +71,21 @@ public final class Devices {
             }
             return List.copyOf(devices);
         }
+    }
+
+    private static final class Findings {
+        static final List<Diagnostic> ALL = NativeLibrary.isLoaded()
+                ? find() : List.of(NativeLibrary.failure().orElseThrow());
+
+        private static List<Diagnostic> find() {
+            List<Diagnostic> findings = new ArrayList<>(defaultOrder().isEmpty() ? Machine.examine(false) : List.of());
+            findings.addAll(List.of(findings()));
+            return List.copyOf(findings);
+        }
+    }
+
+    private static final class Hidden {
+        static final List<Diagnostic> GPUS = NativeLibrary.isLoaded() ? Machine.hiddenGpus() : List.of();
     }
 
     private static final class Chosen {
