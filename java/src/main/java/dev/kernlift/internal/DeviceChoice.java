@@ -18,7 +18,7 @@ public final class DeviceChoice {
     private final List<Diagnostic> problems;
 
     /** Chooses among {@code ranked}, which is in the default order, by terms in lower case. */
-    DeviceChoice(List<String> terms, List<DeviceInfo> ranked) {
+    public DeviceChoice(List<String> terms, List<DeviceInfo> ranked) {
         explicit = !terms.isEmpty();
         namesJava = terms.contains(JAVA);
         List<DeviceInfo> chosen = new ArrayList<>(explicit ? List.of() : ranked);
@@ -40,7 +40,7 @@ public final class DeviceChoice {
     }
 
     /** The usable devices in the default order. */
-    static List<DeviceInfo> rank(List<DeviceInfo> all) {
+    public static List<DeviceInfo> rank(List<DeviceInfo> all) {
         List<DeviceInfo> ranked = new ArrayList<>();
         for (DeviceInfo device : all) {
             if (device.isUsable()) {

@@ -1,11 +1,13 @@
 package dev.kernlift.internal;
 
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Locale;
-import java.util.Map;
 
 /** One OpenCL device. Immutable, and there is one instance for each device, so instances compare by identity. */
-public final class DeviceInfo {
+public final class DeviceInfo implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     /** In the order in which they are tried. */
     public enum Type {
         ACCELERATOR, GPU, CPU, OTHER;
@@ -17,7 +19,7 @@ public final class DeviceInfo {
     }
 
     private final int index;
-    private final Map<String, String> properties = new HashMap<>();
+    private final HashMap<String, String> properties = new HashMap<>();
     private final Type type;
     private final int maxGroupSize;
     private final int[] maxGroupExtent;

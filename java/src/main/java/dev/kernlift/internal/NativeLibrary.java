@@ -7,11 +7,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URL;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -24,7 +21,6 @@ import java.util.Optional;
  */
 public final class NativeLibrary {
     private static final String FILE = System.mapLibraryName("kernlift");
-    private static final int NAME_ATTEMPTS = 100;
     private static final int COPY_BYTES = 1 << 18;
     private static final Diagnostic FAILURE = load();
 
@@ -58,7 +54,7 @@ public final class NativeLibrary {
                             + "dev/kernlift/native folder.");
         }
         List<String> errors = new ArrayList<>();
-        for (String parent : parents()) {
+        for (String parent : TemporaryFolders.parents()) {
             try {
                 loadCopy(resource, Path.of(parent));
                 return null;
@@ -74,22 +70,8 @@ public final class NativeLibrary {
                         + "Kernlift on this system.").withLog(String.join("\n", errors));
     }
 
-    /** Where a copy may go. The temporary folder can be full, read-only or mounted noexec. */
-    private static List<String> parents() {
-        List<String> parents = new ArrayList<>();
-        for (String parent : new String[] {
-            System.getProperty("java.io.tmpdir"), System.getenv("XDG_RUNTIME_DIR"), System.getProperty("user.home"),
-            System.getProperty("user.dir"),
-        }) {
-            if (parent != null && !parent.isEmpty() && !parents.contains(parent)) {
-                parents.add(parent);
-            }
-        }
-        return parents;
-    }
-
     private static void loadCopy(URL resource, Path parent) throws IOException {
-        File folder = createPrivateFolder(parent).toFile();
+        File folder = TemporaryFolders.createIn(parent).toFile();
         File copy = new File(folder, FILE);
         try {
             try (InputStream in = resource.openStream(); OutputStream out = new FileOutputStream(copy)) {
@@ -103,27 +85,6 @@ public final class NativeLibrary {
             if (!copy.delete() | !folder.delete()) {
                 folder.deleteOnExit();
                 copy.deleteOnExit();
-            }
-        }
-    }
-
-    /**
-     * {@code Files.createTempDirectory} would start {@code SecureRandom}, which costs more than all else here. The name
-     * need not be secret: making a folder fails if anything, a link included, already has its name.
-     */
-    private static Path createPrivateFolder(Path parent) throws IOException {
-        boolean posix = parent.getFileSystem().supportedFileAttributeViews().contains("posix");
-        for (int attempt = 1;; attempt++) {
-            Path folder = parent.resolve("kernlift-" + Long.toHexString(System.nanoTime()));
-            try {
-                return posix
-                        ? Files.createDirectory(folder,
-                                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")))
-                        : Files.createDirectory(folder);
-            } catch (FileAlreadyExistsException e) {
-                if (attempt == NAME_ATTEMPTS) {
-                    throw e;
-                }
             }
         }
     }
