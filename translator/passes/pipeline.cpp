@@ -1,0 +1,60 @@
+#include "translator/passes/pipeline.h"
+
+#include <array>
+
+#include "translator/ir/validator.h"
+#include "translator/passes/convert_branches.h"
+#include "translator/passes/inline_calls.h"
+#include "translator/passes/promote_cells.h"
+#include "translator/passes/simplify.h"
+#include "translator/support/format.h"
+
+namespace kernlift::passes {
+namespace {
+
+#ifdef NDEBUG
+constexpr bool kValidates = false;
+#else
+constexpr bool kValidates = true;
+#endif
+
+template <void (*Pass)(ir::Module&)>
+Result<> Infallibly(ir::Module& module) {
+  Pass(module);
+  return {};
+}
+
+constexpr Step kSimplify{"simplify", Infallibly<Simplify>};
+constexpr Step kInline{"inline", InlineCalls};
+constexpr Step kPromoteCells{"promote-cells", Infallibly<PromoteCells>};
+constexpr Step kConvertBranches{"convert-branches", Infallibly<ConvertBranches>};
+
+constexpr std::array kAllSteps{kSimplify, kInline, kPromoteCells, kConvertBranches};
+constexpr std::array kBeforeSlots{kSimplify, kInline, kSimplify};
+constexpr std::array kAfterSlots{kSimplify, kPromoteCells, kSimplify, kConvertBranches, kSimplify};
+
+void RequireValid(const ir::Module& module, std::string_view after) {
+  if (!kValidates) return;
+  const std::vector<std::string> errors = ir::Validate(module);
+  if (!errors.empty()) throw InternalError(Format("invalid IR after {}: {}", after, Join(errors, "; ")));
+}
+
+}  // namespace
+
+Result<> RunSteps(std::span<const Step> steps, ir::Module& module, const Observer& observer) {
+  RequireValid(module, "the stage before the passes");
+  for (const Step& step : steps) {
+    if (Result<> result = step.run(module); !result) return result;
+    if (observer) observer(step, module);
+    RequireValid(module, step.name);
+  }
+  return {};
+}
+
+std::span<const Step> AllSteps() { return kAllSteps; }
+
+Result<> InlineAndSimplify(ir::Module& module) { return RunSteps(kBeforeSlots, module); }
+
+Result<> Optimise(ir::Module& module) { return RunSteps(kAfterSlots, module); }
+
+}  // namespace kernlift::passes

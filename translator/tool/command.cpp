@@ -1,0 +1,149 @@
+#include "translator/tool/command.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <optional>
+#include <sstream>
+#include <stdexcept>
+
+#include "translator/emit/emit.h"
+#include "translator/ir/parser.h"
+#include "translator/ir/printer.h"
+#include "translator/ir/validator.h"
+#include "translator/passes/pipeline.h"
+#include "translator/support/format.h"
+
+namespace kernlift::tool {
+namespace {
+
+constexpr std::string_view kUsage = R"(usage: kernlift-translate [OPTION...] FILE.kir
+  --passes=NAME,...  run these passes in order: {}
+  --trace            print the module after each pass
+  --opencl           print OpenCL C in place of IR; the module must be in the scheduled form
+  --fast-math        allow fused and relaxed arithmetic
+)";
+
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Request {
+  std::string input;
+  std::vector<passes::Step> steps;
+  Options options;
+  bool traces = false;
+  bool wants_opencl = false;
+};
+
+std::string Usage() {
+  std::vector<std::string> names;
+  for (const passes::Step& step : passes::AllSteps()) names.emplace_back(step.name);
+  return Format(kUsage, Join(names, ", "));
+}
+
+std::vector<std::string> Split(const std::string& list, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(list);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+passes::Step FindStep(const std::string& name) {
+  const std::span<const passes::Step> steps = passes::AllSteps();
+  const auto found = std::ranges::find(steps, name, &passes::Step::name);
+  if (found == steps.end()) throw UsageError(Format("there is no pass '{}'", name));
+  return *found;
+}
+
+Request ParseArguments(const std::vector<std::string>& arguments) {
+  Request request;
+  for (const std::string& argument : arguments) {
+    const std::string value = argument.substr(argument.find('=') + 1);
+    if (argument.starts_with("--passes=")) {
+      for (const std::string& name : Split(value, ',')) request.steps.push_back(FindStep(name));
+    } else if (argument == "--trace") {
+      request.traces = true;
+    } else if (argument == "--opencl") {
+      request.wants_opencl = true;
+    } else if (argument == "--fast-math") {
+      request.options.fast_math = true;
+    } else if (argument.starts_with('-') || !request.input.empty()) {
+      throw UsageError(Format("'{}' is not expected", argument));
+    } else {
+      request.input = argument;
+    }
+  }
+  if (request.input.empty()) throw UsageError("no input is named");
+  return request;
+}
+
+std::optional<std::string> ReadFile(const std::filesystem::path& path) {
+  std::error_code ignored;
+  std::ifstream file(path, std::ios::binary);
+  if (!file || std::filesystem::is_directory(path, ignored)) return std::nullopt;
+  return std::string(std::istreambuf_iterator<char>(file), {});
+}
+
+template <typename T>
+T Unwrap(Result<T> result) {
+  if (result) return std::move(*result);
+  std::vector<std::string> texts;
+  for (const Diagnostic& error : result.errors()) texts.push_back(ToString(error));
+  throw InputError(Join(texts, ""));
+}
+
+void RequireValid(const ir::Module& module, std::string_view what) {
+  const std::vector<std::string> problems = ir::Validate(module);
+  if (!problems.empty()) throw InputError(Format("{} is invalid:\n{}\n", what, Join(problems, "\n")));
+}
+
+void TranslateText(const Request& request, std::ostream& out) {
+  const std::optional<std::string> text = ReadFile(request.input);
+  if (!text) throw InputError(Format("cannot read {}\n", request.input));
+  ir::Module module = Unwrap(ir::Parse(*text));
+  RequireValid(module, request.input);
+  if (!request.steps.empty() && module.form == ir::Form::kObjects)
+    throw InputError("no pass takes the objects form\n");
+  Unwrap(passes::RunSteps(request.steps, module, [&](const passes::Step& step, const ir::Module& result) {
+    if (request.traces) out << "; after " << step.name << "\n" << ir::Print(result) << "\n";
+    RequireValid(result, Format("the result of {}", step.name));
+  }));
+  if (!request.wants_opencl) {
+    out << ir::Print(module);
+    return;
+  }
+  if (module.form != ir::Form::kScheduled)
+    throw InputError("only the scheduled form can be printed as OpenCL C\n");
+  out << Unwrap(emit::Emit(std::move(module), {}, request.options)).text;
+}
+
+}  // namespace
+
+int RunCommand(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& errors) {
+  if (std::ranges::count(arguments, "--help") > 0) {
+    out << Usage();
+    return 0;
+  }
+  try {
+    TranslateText(ParseArguments(arguments), out);
+    return 0;
+  } catch (const UsageError& error) {
+    errors << error.what() << "\n" << Usage();
+    return 2;
+  } catch (const InputError& error) {
+    errors << error.what();
+  } catch (const InternalError& error) {
+    errors << "internal error: " << error.what() << "\n";
+  }
+  return 1;
+}
+
+}  // namespace kernlift::tool
