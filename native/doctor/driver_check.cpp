@@ -2,18 +2,15 @@
 
 #include <algorithm>
 
-#include "native/doctor/codes.h"
 #include "native/doctor/library_files.h"
+#include "native/driver/codes.h"
 #include "native/driver/platform_lister.h"
 #include "native/driver/signal_guard.h"
 #include "native/driver/text.h"
 #include "translator/support/format.h"
 
-namespace kernlift::doctor {
+namespace kernlift::driver {
 namespace {
-
-using driver::Contains;
-using driver::Finding;
 
 /// The linker's message starts with the file that it objects to: the driver, or one that the driver needs.
 std::string BlamedFile(const std::string& error) { return error.substr(0, error.find(": ")); }
@@ -74,36 +71,36 @@ Diagnostic LoadFailure(const IcdEntry& entry, const std::string& error) {
                  error);
 }
 
-std::optional<Diagnostic> CheckPlatforms(const IcdEntry& entry, const driver::PlatformLister& lister,
-                                         const driver::Discovery& found) {
+std::optional<Diagnostic> CheckPlatforms(const IcdEntry& entry, const PlatformLister& lister,
+                                         const Discovery& found) {
   std::vector<cl_platform_id> handles;
   const cl_int status = lister.List(handles);
   if (handles.empty()) {
     return Finding(
         codes::kDriverListsNothing,
         Format("{} names {}, which loads but has no platform{}", entry.source, entry.library,
-               status == CL_SUCCESS ? "" : ": " + driver::DescribeFailure("clIcdGetPlatformIDsKHR", status)),
+               status == CL_SUCCESS ? "" : ": " + DescribeFailure("clIcdGetPlatformIDsKHR", status)),
         "If this machine has that vendor's hardware, make the driver's version match its kernel "
         "module's; a reboot does that after an update. If not, the driver is harmless.");
   }
-  if (std::ranges::count(found.platforms, handles[0], &driver::Platform::handle) > 0) return std::nullopt;
+  if (std::ranges::count(found.platforms, handles[0], &Platform::handle) > 0) return std::nullopt;
   return Finding(codes::kDriverPassedOver,
                  Format("{} names {}, which has a platform that the loader {} does not give", entry.source,
                         entry.library, found.library),
                  Format("Use it directly with -Dkernlift.library={}.{}", ShellWord(lister.file()),
-                        entry.source == "OCL_ICD_FILENAMES"
+                        entry.source == kFilenamesVariable
                             ? " Or name it in an ICD file, since many loaders ignore that variable."
                             : " OCL_ICD_DEBUG=7 makes ocl-icd say why it passes a driver over."));
 }
 
 }  // namespace
 
-std::optional<Diagnostic> CheckDriver(const IcdEntry& entry, const driver::Discovery& found, Depth depth) {
+std::optional<Diagnostic> CheckDriver(const IcdEntry& entry, const Discovery& found, Depth depth) {
   if (entry.fault) return entry.fault;
-  const driver::SignalGuard guard;
-  const driver::SharedLibrary library(entry.library);
+  const SignalGuard guard;
+  const SharedLibrary library(entry.library);
   if (!library) return LoadFailure(entry, library.error());
-  const auto lister = driver::PlatformLister::OfIcdDriver(library);
+  const auto lister = PlatformLister::OfIcdDriver(library);
   if (!lister) {
     return Finding(codes::kNotADriver,
                    Format("{} names {}, which is no OpenCL driver: it lacks clIcdGetPlatformIDsKHR",
@@ -114,4 +111,4 @@ std::optional<Diagnostic> CheckDriver(const IcdEntry& entry, const driver::Disco
   return depth == Depth::kCall ? CheckPlatforms(entry, lister, found) : std::nullopt;
 }
 
-}  // namespace kernlift::doctor
+}  // namespace kernlift::driver

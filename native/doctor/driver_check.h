@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "native/doctor/icd_files.h"
 #include "native/driver/discovery.h"
+#include "native/driver/icd_files.h"
 
-namespace kernlift::doctor {
+namespace kernlift::driver {
 
 enum class Depth : uint8_t {
   kLoad,  ///< Open the driver, as the loader has done already. Fit for a user's own process.
@@ -14,6 +14,6 @@ enum class Depth : uint8_t {
 
 /// Why the loader gets nothing from an entry. The library is opened here, so that a link error is the one
 /// that arises in this process, with what a JVM has loaded already.
-std::optional<Diagnostic> CheckDriver(const IcdEntry& entry, const driver::Discovery& found, Depth depth);
+std::optional<Diagnostic> CheckDriver(const IcdEntry& entry, const Discovery& found, Depth depth);
 
-}  // namespace kernlift::doctor
+}  // namespace kernlift::driver

@@ -2,24 +2,18 @@
 
 #include <algorithm>
 
-#include "native/doctor/codes.h"
 #include "native/doctor/hardware.h"
-#include "native/driver/platforms.h"
+#include "native/driver/codes.h"
 #include "native/driver/text.h"
 #include "translator/support/format.h"
 
-namespace kernlift::doctor {
+namespace kernlift::driver {
 namespace {
 
-using driver::Contains;
-using driver::Discovery;
-using driver::Finding;
-using driver::Lower;
-
 bool IsShown(const GpuVendor& vendor, const Discovery& found) {
-  return std::ranges::any_of(found.devices, [&](const driver::Device& device) {
+  return std::ranges::any_of(found.devices, [&](const Device& device) {
     // Arm's driver reports the GPU's model as its vendor id.
-    return device.type != driver::DeviceType::kCpu &&
+    return device.type != DeviceType::kCpu &&
            (device.vendor_id == vendor.id || Lower(vendor.name).starts_with(Lower(device.vendor) + " "));
   });
 }
@@ -36,8 +30,8 @@ std::vector<Gpu> HiddenGpus(const Host& host, const Discovery& found) {
 
 /// Whether ICD files matter. They do not to a driver that kernlift.library names, or to Apple's framework.
 bool UsesLoader(const Discovery& found) {
-  return Contains(FileName(found.library), "libOpenCL") &&
-         std::ranges::count(found.platforms, found.library, &driver::Platform::library) == 0;
+  return IsLoaderName(found.library) &&
+         std::ranges::count(found.platforms, found.library, &Platform::library) == 0;
 }
 
 /// The entries in force, each with its fault.
@@ -77,17 +71,17 @@ Diagnostic NoDriver(const Gpu& gpu, const Host& host, const Discovery& found) {
   const std::string folder = DefaultVendorsFolder(host, found.library);
   std::vector<IcdEntry> usual = ReadVendorsFolder(folder);
   const IcdEntry* entry = FindEntry(*gpu.vendor, usual);
-  const std::string variable(driver::VendorsVariable());
+  const std::string variable(VendorsVariable());
   if (entry != nullptr && found.library.empty()) return found.diagnostics.at(0);
   if (entry != nullptr && !variable.empty()) {
     return Finding(codes::kHiddenBySetting,
                    Format("{} keeps the loader from reading {}", variable, entry->source),
                    Format("Run `unset {}`.", variable));
   }
-  return Finding(codes::kNoIcdFile,
-                 Format("no ICD file in {} names its driver",
-                        variable.empty() ? folder : driver::Environment(variable.c_str())),
-                 std::string(gpu.vendor->install_driver));
+  return Finding(
+      codes::kNoIcdFile,
+      Format("no ICD file in {} names its driver", variable.empty() ? folder : Environment(variable.c_str())),
+      std::string(gpu.vendor->install_driver));
 }
 
 /// Takes the fault of the vendor's entry, where that is the reason.
@@ -127,4 +121,4 @@ Diagnostics Examine(const Host& host, const Discovery& found, Depth depth) {
   return findings;
 }
 
-}  // namespace kernlift::doctor
+}  // namespace kernlift::driver

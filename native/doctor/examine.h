@@ -1,16 +1,16 @@
 #pragma once
 
 #include "native/doctor/driver_check.h"
-#include "native/doctor/host.h"
 #include "native/driver/discovery.h"
+#include "native/driver/host.h"
 
-namespace kernlift::doctor {
+namespace kernlift::driver {
 
 /// For each maker of a GPU that the machine has and OpenCL does not show, the first reason on the way from
 /// the hardware to the driver. Cheap where there is no such GPU.
-Diagnostics ExplainHiddenGpus(const Host& host, const driver::Discovery& found);
+Diagnostics ExplainHiddenGpus(const Host& host, const Discovery& found);
 
 /// Those, and then every other fault of an ICD file or of the driver that it names.
-Diagnostics Examine(const Host& host, const driver::Discovery& found, Depth depth);
+Diagnostics Examine(const Host& host, const Discovery& found, Depth depth);
 
-}  // namespace kernlift::doctor
+}  // namespace kernlift::driver

@@ -3,19 +3,17 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "native/doctor/codes.h"
+#include "native/driver/codes.h"
 #include "native/driver/vendors.h"
 #include "translator/support/format.h"
 
-namespace kernlift::doctor {
+namespace kernlift::driver {
 namespace {
-
-using driver::Finding;
 
 constexpr uint32_t kDisplayClass = 0x03;
 
 constexpr std::array<GpuVendor, 4> kVendors{{
-    {.id = driver::kNvidia,
+    {.id = kNvidia,
      .name = "NVIDIA",
      .modules = {"nvidia"},
      .icd_words = {"nvidia"},
@@ -28,7 +26,7 @@ constexpr std::array<GpuVendor, 4> kVendors{{
          "the libnvidia-compute package of your driver's version). A container needs "
          "NVIDIA_DRIVER_CAPABILITIES=compute,utility.",
      .container_option = "--gpus all"},
-    {.id = driver::kAmd,
+    {.id = kAmd,
      .name = "AMD",
      .modules = {"amdgpu", "radeon"},
      .icd_words = {"amd", "rocm", "mesa", "rusticl"},
@@ -36,7 +34,7 @@ constexpr std::array<GpuVendor, 4> kVendors{{
      .install_driver = "Install ROCm's OpenCL runtime, or Mesa's (Debian and Ubuntu: `sudo apt install "
                        "mesa-opencl-icd`, then set RUSTICL_ENABLE=radeonsi).",
      .container_option = "--device /dev/dri --device /dev/kfd"},
-    {.id = driver::kIntel,
+    {.id = kIntel,
      .name = "Intel",
      .modules = {"i915", "xe"},
      .icd_words = {"igdrcl", "beignet"},
@@ -44,7 +42,7 @@ constexpr std::array<GpuVendor, 4> kVendors{{
          "Run `sudo modprobe i915` (or `xe`), and take `nomodeset` off the kernel's command line.",
      .install_driver = "Install Intel's GPU driver (Debian and Ubuntu: `sudo apt install intel-opencl-icd`).",
      .container_option = "--device /dev/dri"},
-    {.id = driver::kArm,
+    {.id = kArm,
      .name = "Arm Mali",
      .modules = {"mali"},
      .icd_words = {"mali"},
@@ -62,7 +60,7 @@ const GpuVendor* FindVendor(uint32_t id) {
 }
 
 std::vector<std::string> NodesOf(const Host& host, const std::string& device, uint32_t vendor) {
-  if (vendor == driver::kNvidia) {
+  if (vendor == kNvidia) {
     std::vector<std::string> nodes{host.Path("/dev/nvidiactl"), host.Path("/dev/nvidia-uvm")};
     for (const std::string& node : ListFolder(host.Path("/dev"))) {
       const std::string name = FileName(node);
@@ -74,7 +72,7 @@ std::vector<std::string> NodesOf(const Host& host, const std::string& device, ui
   for (const std::string& node : ListFolder(device + "/drm")) {
     if (FileName(node).starts_with("renderD")) nodes[0] = host.Path("/dev/dri/" + FileName(node));
   }
-  if (vendor == driver::kAmd) nodes.push_back(host.Path("/dev/kfd"));
+  if (vendor == kAmd) nodes.push_back(host.Path("/dev/kfd"));
   return nodes;
 }
 
@@ -117,7 +115,7 @@ std::vector<Gpu> FindGpus(const Host& host) {
   }
   // A board's GPU is on no PCI bus. Its node shows both that it is there and that its module is loaded.
   if (const std::string node = host.Path("/dev/mali0"); Exists(node)) {
-    gpus.push_back({FindVendor(driver::kArm), "Arm Mali GPU", "mali", {node}});
+    gpus.push_back({FindVendor(kArm), "Arm Mali GPU", "mali", {node}});
   }
   return gpus;
 }
@@ -135,4 +133,4 @@ std::optional<Diagnostic> CheckAccess(const Gpu& gpu) {
   return std::nullopt;
 }
 
-}  // namespace kernlift::doctor
+}  // namespace kernlift::driver

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "native/doctor/host.h"
+#include "native/driver/host.h"
 #include "translator/support/diagnostic.h"
 
-namespace kernlift::doctor {
+namespace kernlift::driver {
 
 /// What one maker's GPUs need before OpenCL can show them.
 struct GpuVendor {
@@ -37,4 +37,4 @@ std::vector<Gpu> FindGpus(const Host& host);
 /// The first fault between the GPU and a driver in this process: the module, a node, or a node's permissions.
 std::optional<Diagnostic> CheckAccess(const Gpu& gpu);
 
-}  // namespace kernlift::doctor
+}  // namespace kernlift::driver

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include "native/doctor/codes.h"
+#include "native/driver/codes.h"
 #include "native/driver/text.h"
 #include "native/driver/vendors.h"
 #include "translator/support/format.h"
 
-namespace kernlift::doctor {
+namespace kernlift::driver {
 namespace {
 
 struct Place {
@@ -27,13 +27,12 @@ constexpr std::array<Place, 9> kPlaces{{{"/usr/lib", 2},
                                         {"/run/opengl-driver/lib", 0}}};
 
 bool IsOpenClName(const std::string& file_name) {
-  const std::string name = driver::Lower(file_name);
-  if (!name.starts_with("lib") || !driver::Contains(name, ".so")) return false;
+  const std::string name = Lower(file_name);
+  if (!name.starts_with("lib") || !Contains(name, ".so")) return false;
   if (name.starts_with("libopencl.so") || name.starts_with("libmali") || name == "libgles_mali.so")
     return true;
-  return std::ranges::any_of(driver::kKnownDrivers, [&](const driver::KnownDriver& known) {
-    return name.starts_with(known.library);
-  });
+  return std::ranges::any_of(kKnownDrivers,
+                             [&](const KnownDriver& known) { return name.starts_with(known.library); });
 }
 
 void Search(const std::string& folder, int depth, std::vector<std::string>& found) {
@@ -76,8 +75,7 @@ std::string Describe(const Architecture& architecture) {
 
 std::vector<std::string> FindOpenClLibraries(const Host& host) {
   std::vector<std::string> found;
-  for (const std::string& folder : SplitPaths(driver::Environment("LD_LIBRARY_PATH")))
-    Search(folder, 0, found);
+  for (const std::string& folder : SplitPaths(Environment("LD_LIBRARY_PATH"))) Search(folder, 0, found);
   for (const Place& place : kPlaces) Search(host.Path(place.folder), place.depth, found);
   return found;
 }
@@ -86,9 +84,9 @@ std::optional<Diagnostic> CheckArchitecture(const std::string& file) {
   const auto own = ReadArchitecture("/proc/self/exe");
   const auto its = ReadArchitecture(file);
   if (!own || !its || *own == *its) return std::nullopt;
-  return driver::Finding(codes::kWrongArchitecture,
-                         Format("{} is {}, and this JVM is {}", file, Describe(*its), Describe(*own)),
-                         Format("Use a copy that is built for {}.", Describe(*own)));
+  return Finding(codes::kWrongArchitecture,
+                 Format("{} is {}, and this JVM is {}", file, Describe(*its), Describe(*own)),
+                 Format("Use a copy that is built for {}.", Describe(*own)));
 }
 
-}  // namespace kernlift::doctor
+}  // namespace kernlift::driver

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "native/doctor/host.h"
+#include "native/driver/host.h"
 #include "translator/support/diagnostic.h"
 
-namespace kernlift::doctor {
+namespace kernlift::driver {
 
 /// Every copy of libOpenCL, and every vendor's OpenCL driver, in the places where systems keep libraries.
 /// Each is given once, by its real path. Loads nothing, but reads thousands of names.
@@ -16,4 +16,4 @@ std::vector<std::string> FindOpenClLibraries(const Host& host);
 /// A finding where the file's header shows another word size or processor than this process has.
 std::optional<Diagnostic> CheckArchitecture(const std::string& file);
 
-}  // namespace kernlift::doctor
+}  // namespace kernlift::driver

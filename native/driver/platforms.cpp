@@ -4,6 +4,7 @@
 
 #include "native/driver/codes.h"
 #include "native/driver/dispatch.h"
+#include "native/driver/icd_files.h"
 #include "native/driver/platform_lister.h"
 #include "native/driver/signal_guard.h"
 #include "native/driver/text.h"
@@ -62,12 +63,24 @@ void OpenChosenLibrary(const std::string& name, Discovery& found) {
               library.error()));
 }
 
-void OpenSystemLibrary(const std::string& root, Discovery& found) {
+/// The loader opens its drivers and starts them in one call. Opened here first, they are under the signal
+/// guard's shield by then.
+void OpenListedDrivers(const Host& host, const std::string& loader) {
+  if (!IsLoaderName(loader)) return;
+  for (const IcdEntry& entry : ReadIcdEntries(host, loader)) {
+    if (!entry.fault && entry.source != kFilenamesVariable) static_cast<void>(SharedLibrary(entry.library));
+  }
+}
+
+void OpenSystemLibrary(const Host& host, Discovery& found) {
   std::vector<std::string> errors;
   for (const std::string& name :
-       {std::string("libOpenCL.so.1"), std::string("libOpenCL.so"), root + std::string(kFramework)}) {
+       {std::string("libOpenCL.so.1"), std::string("libOpenCL.so"), host.Path(kFramework)}) {
     const SharedLibrary library(name);
-    if (const PlatformLister lister(library); lister) return UseLibrary(library, lister, found);
+    if (const PlatformLister lister(library); lister) {
+      OpenListedDrivers(host, lister.file());
+      return UseLibrary(library, lister, found);
+    }
     errors.push_back(library ? name + ": has no clGetPlatformIDs" : library.error());
   }
   found.diagnostics.push_back(
@@ -105,20 +118,13 @@ void AddUnlistedDriver(const KnownDriver& driver, Discovery& found) {
 
 }  // namespace
 
-std::string_view VendorsVariable() {
-  for (const char* name : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
-    if (!Environment(name).empty()) return name;
-  }
-  return "";
-}
-
 Discovery FindPlatforms(const DiscoveryOptions& options) {
   Discovery found{.is_library_chosen = !options.library.empty()};
   if (found.is_library_chosen) {
     OpenChosenLibrary(options.library, found);
     return found;
   }
-  OpenSystemLibrary(options.root, found);
+  OpenSystemLibrary(Host(options.root), found);
   // Objects without an ICD table cannot be told from those with one, so the two kinds never mix.
   if (!VendorsVariable().empty() || !std::ranges::all_of(found.platforms, &Platform::is_icd)) return found;
   for (const KnownDriver& driver : kKnownDrivers) {

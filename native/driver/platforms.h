@@ -8,7 +8,4 @@ namespace kernlift::driver {
 /// Needs: a `SignalGuard`, and to be the only call in the process. Gives: everything but the devices.
 Discovery FindPlatforms(const DiscoveryOptions& options);
 
-/// The variable by which the user chose the loader's drivers, or nothing.
-std::string_view VendorsVariable();
-
 }  // namespace kernlift::driver

@@ -2,12 +2,18 @@
 
 #include <dlfcn.h>
 
+#include "native/driver/signal_guard.h"
+
 namespace kernlift::driver {
 
 // The flags are the ICD loader's, so that a driver opens here exactly when it opens there.
-SharedLibrary::SharedLibrary(const std::string& name)
-    : handle_(dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
-  if (handle_ != nullptr) return;
+SharedLibrary::SharedLibrary(const std::string& name) {
+  const Modules before = LoadedModules();
+  handle_ = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (handle_ != nullptr) {
+    SignalGuard::ShieldFromModulesBut(before);
+    return;
+  }
   const char* error = dlerror();  // NOLINT(concurrency-mt-unsafe): its state is per thread.
   error_ = error != nullptr ? error : name + ": cannot be opened";
 }

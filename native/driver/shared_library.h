@@ -17,7 +17,7 @@ class SharedLibrary {
   void* Find(const char* symbol) const;
 
  private:
-  void* handle_;
+  void* handle_ = nullptr;
   std::string error_;
 };
 

@@ -1,6 +1,7 @@
 #include "native/driver/signal_guard.h"
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <mutex>
 
@@ -10,7 +11,7 @@ namespace {
 constexpr int kClassicSignals = 32;
 
 std::mutex mutex;
-int guards = 0;
+std::atomic<int> guards = 0;
 /// Taken by the first of overlapping guards. A later one could already see a driver's handlers.
 std::array<struct sigaction, kClassicSignals> saved;
 
@@ -26,7 +27,16 @@ void Restore() {
   }
 }
 
+/// Stands in for a driver's `sigaction`. It may run in a signal handler, so it takes no lock.
+int ShieldedSigaction(int signal, const struct sigaction* action, struct sigaction* old) {
+  return sigaction(signal, guards > 0 && signal < kClassicSignals ? nullptr : action, old);
+}
+
 }  // namespace
+
+void SignalGuard::ShieldFromModulesBut(const Modules& before) {
+  RedirectImport("sigaction", reinterpret_cast<void*>(&ShieldedSigaction), before);
+}
 
 SignalGuard::SignalGuard() {
   const std::lock_guard lock(mutex);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "native/driver/imports.h"
+
 namespace kernlift::driver {
 
 /// Puts the process's signal handlers back when it goes out of scope. The JVM turns SIGSEGV and SIGFPE into
@@ -14,6 +16,10 @@ class SignalGuard {
   ~SignalGuard();
   SignalGuard(const SignalGuard&) = delete;
   SignalGuard& operator=(const SignalGuard&) = delete;
+
+  /// Putting handlers back is too late for other threads: under PoCL's, their `100 / 0` gives 100. So the
+  /// libraries loaded since `before` are kept from changing a handler at all while any guard is held.
+  static void ShieldFromModulesBut(const Modules& before);
 };
 
 }  // namespace kernlift::driver

@@ -15,7 +15,7 @@ jobjectArray NewRows(JNIEnv* env, const Rows& rows) {
   return NewArray(env, "[Ljava/lang/String;", rows, NewStrings);
 }
 
-doctor::Host HostAt(JNIEnv* env, jstring root) { return doctor::Host(ToUtf8(env, root)); }
+driver::Host HostAt(JNIEnv* env, jstring root) { return driver::Host(ToUtf8(env, root)); }
 
 }  // namespace
 
@@ -24,7 +24,7 @@ extern "C" {
 JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_hiddenGpus(JNIEnv* env, jclass /*type*/,
                                                                              jstring root) {
   return Guarded(env, [&] {
-    return NewDiagnostics(env, doctor::ExplainHiddenGpus(HostAt(env, root), driver::DiscoverDevices()));
+    return NewDiagnostics(env, driver::ExplainHiddenGpus(HostAt(env, root), driver::DiscoverDevices()));
   });
 }
 
@@ -32,8 +32,8 @@ JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_examine(JNIEnv
                                                                           jstring root,
                                                                           jboolean call_drivers) {
   return Guarded(env, [&] {
-    const auto depth = call_drivers != JNI_FALSE ? doctor::Depth::kCall : doctor::Depth::kLoad;
-    return NewDiagnostics(env, doctor::Examine(HostAt(env, root), driver::DiscoverDevices(), depth));
+    const auto depth = call_drivers != JNI_FALSE ? driver::Depth::kCall : driver::Depth::kLoad;
+    return NewDiagnostics(env, driver::Examine(HostAt(env, root), driver::DiscoverDevices(), depth));
   });
 }
 
@@ -55,8 +55,8 @@ JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_gpus(JNIEnv* e
                                                                        jstring root) {
   return Guarded(env, [&] {
     Rows rows;
-    for (const doctor::Gpu& gpu : doctor::FindGpus(HostAt(env, root))) {
-      const auto blocked = doctor::CheckAccess(gpu);
+    for (const driver::Gpu& gpu : driver::FindGpus(HostAt(env, root))) {
+      const auto blocked = driver::CheckAccess(gpu);
       rows.push_back(
           {gpu.description,
            blocked ? blocked->cause : Format("module {}; {} can be opened", gpu.module, gpu.nodes[0])});
@@ -69,7 +69,7 @@ JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_icdEntries(JNI
                                                                              jstring root, jstring loader) {
   return Guarded(env, [&] {
     Rows rows;
-    for (const doctor::IcdEntry& entry : doctor::ReadIcdEntries(HostAt(env, root), ToUtf8(env, loader))) {
+    for (const driver::IcdEntry& entry : driver::ReadIcdEntries(HostAt(env, root), ToUtf8(env, loader))) {
       rows.push_back({entry.source, entry.library});
     }
     return NewRows(env, rows);
@@ -78,13 +78,13 @@ JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_icdEntries(JNI
 
 JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_libraries(JNIEnv* env, jclass /*type*/,
                                                                             jstring root) {
-  return Guarded(env, [&] { return NewStrings(env, doctor::FindOpenClLibraries(HostAt(env, root))); });
+  return Guarded(env, [&] { return NewStrings(env, driver::FindOpenClLibraries(HostAt(env, root))); });
 }
 
 JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_Machine_checkArchitecture(JNIEnv* env, jclass /*type*/,
                                                                                jstring file) {
   return Guarded(env, [&] {
-    const auto wrong = doctor::CheckArchitecture(ToUtf8(env, file));
+    const auto wrong = driver::CheckArchitecture(ToUtf8(env, file));
     return wrong ? NewDiagnostic(env, *wrong) : nullptr;
   });
 }

@@ -1,4 +1,4 @@
-#include "native/doctor/host.h"
+#include "native/driver/host.h"
 
 #include <grp.h>
 #include <sys/stat.h>
@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <filesystem>
 
-namespace kernlift::doctor {
+namespace kernlift::driver {
 
 namespace fs = std::filesystem;
 
@@ -87,4 +87,4 @@ std::string ShellWord(const std::string& text) {
   return word + "'";
 }
 
-}  // namespace kernlift::doctor
+}  // namespace kernlift::driver

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-namespace kernlift::doctor {
+namespace kernlift::driver {
 
 /// The machine's files, read and never changed. Every fixed place (/sys, /dev, /etc, /usr/lib) is reached
 /// through `Path`, so that a fixture tree can stand for the machine.
@@ -39,4 +39,4 @@ std::vector<std::string> SplitPaths(const std::string& list);
 /// The text as one word of a shell command.
 std::string ShellWord(const std::string& text);
 
-}  // namespace kernlift::doctor
+}  // namespace kernlift::driver

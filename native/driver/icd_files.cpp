@@ -1,19 +1,13 @@
-#include "native/doctor/icd_files.h"
+#include "native/driver/icd_files.h"
 
 #include <algorithm>
 
-#include "native/doctor/codes.h"
-#include "native/driver/platforms.h"
+#include "native/driver/codes.h"
 #include "native/driver/text.h"
 #include "translator/support/format.h"
 
-namespace kernlift::doctor {
+namespace kernlift::driver {
 namespace {
-
-using driver::Contains;
-using driver::Environment;
-using driver::Finding;
-using driver::Trim;
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -85,6 +79,15 @@ std::vector<IcdEntry> ReadVendorsVariable(const std::string& variable, const std
 
 }  // namespace
 
+std::string_view VendorsVariable() {
+  for (const char* name : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
+    if (!Environment(name).empty()) return name;
+  }
+  return "";
+}
+
+bool IsLoaderName(const std::string& file) { return FileName(file).starts_with("libOpenCL"); }
+
 std::string DefaultVendorsFolder(const Host& host, const std::string& loader) {
   constexpr std::string_view kFolder = "/etc/OpenCL/vendors";
   // A loader that is built for a prefix of its own, as conda's is, looks there.
@@ -96,7 +99,7 @@ std::string DefaultVendorsFolder(const Host& host, const std::string& loader) {
 std::vector<IcdEntry> ReadVendorsFolder(const std::string& folder) {
   std::vector<IcdEntry> entries;
   for (const std::string& file : ListFolder(folder)) {
-    const std::string name = driver::Lower(FileName(file));
+    const std::string name = Lower(FileName(file));
     if (!name.ends_with(".icd") && !name.ends_with(".icd.txt")) continue;
     IcdEntry& entry = entries.emplace_back(ReadIcdFile(file));
     if (file.ends_with(".icd")) continue;
@@ -110,13 +113,13 @@ std::vector<IcdEntry> ReadVendorsFolder(const std::string& folder) {
 
 std::vector<IcdEntry> ReadIcdEntries(const Host& host, const std::string& loader) {
   const std::string folder = DefaultVendorsFolder(host, loader);
-  const std::string variable(driver::VendorsVariable());
+  const std::string variable(VendorsVariable());
   std::vector<IcdEntry> entries =
       variable.empty() ? ReadVendorsFolder(folder) : ReadVendorsVariable(variable, folder);
-  for (const std::string& library : SplitPaths(Environment("OCL_ICD_FILENAMES"))) {
-    entries.push_back({"OCL_ICD_FILENAMES", library});
+  for (const std::string& library : SplitPaths(Environment(kFilenamesVariable))) {
+    entries.push_back({kFilenamesVariable, library});
   }
   return entries;
 }
 
-}  // namespace kernlift::doctor
+}  // namespace kernlift::driver

@@ -4,10 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "native/doctor/host.h"
+#include "native/driver/host.h"
 #include "translator/support/diagnostic.h"
 
-namespace kernlift::doctor {
+namespace kernlift::driver {
+
+inline constexpr const char* kFilenamesVariable = "OCL_ICD_FILENAMES";
 
 /// One driver that the loader is told of.
 struct IcdEntry {
@@ -15,6 +17,12 @@ struct IcdEntry {
   std::string library;              ///< What its author meant, without any stray bytes.
   std::optional<Diagnostic> fault;  ///< Why the loader does not get that name from it.
 };
+
+/// The variable by which the user chose the loader's drivers, or nothing.
+std::string_view VendorsVariable();
+
+/// Whether a library has the name of an ICD loader, rather than a driver's or a framework's.
+bool IsLoaderName(const std::string& file);
 
 /// Where the loader looks when no variable says otherwise. `loader` is its file, if that is known.
 std::string DefaultVendorsFolder(const Host& host, const std::string& loader);
@@ -26,4 +34,4 @@ std::vector<IcdEntry> ReadVendorsFolder(const std::string& folder);
 /// nothing.
 std::vector<IcdEntry> ReadIcdEntries(const Host& host, const std::string& loader);
 
-}  // namespace kernlift::doctor
+}  // namespace kernlift::driver
