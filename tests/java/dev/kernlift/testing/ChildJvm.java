@@ -28,6 +28,7 @@ public final class ChildJvm {
 
     private final Path folder;
     private final ProcessBuilder process = new ProcessBuilder();
+    private final List<String> wrapper = new ArrayList<>();
     private final List<String> options = new ArrayList<>();
 
     /**
@@ -58,6 +59,26 @@ public final class ChildJvm {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Hides the system's OpenCL behind files that the dynamic linker refuses, and starts no driver directly. */
+    public ChildJvm withoutOpenCl() {
+        try {
+            Path shadow = Files.createTempDirectory(folder, "lib");
+            Files.createFile(shadow.resolve("libOpenCL.so.1"));
+            Files.createFile(shadow.resolve("libOpenCL.so"));
+            return variable("LD_LIBRARY_PATH", shadow).variable("OCL_ICD_VENDORS", shadow);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Makes file permissions bind the child even when the tests run as root. */
+    public ChildJvm boundByPermissions() {
+        if ("root".equals(System.getProperty("user.name"))) {
+            wrapper.addAll(List.of("setpriv", "--inh-caps=-all", "--bounding-set=-dac_override,-dac_read_search"));
+        }
+        return this;
     }
 
     public ChildJvm property(String name, Object value) {
@@ -99,7 +120,7 @@ public final class ChildJvm {
 
     /** Runs {@code java} with this JVM's options, then {@code launch}, then the arguments. */
     public Result start(List<String> launch, String... arguments) {
-        List<String> command = new ArrayList<>();
+        List<String> command = new ArrayList<>(wrapper);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(options);
         command.addAll(launch);

@@ -11,6 +11,7 @@ import java.util.TreeMap;
 /** Reads settings as people type and save them, and keeps a diagnostic for each that it cannot understand. */
 final class SettingsReader {
     private static final String PREFIX = "kernlift";
+    private static final char UNDECODABLE = '\uFFFD';
     private static final List<String> YES = List.of("true", "yes", "on", "1");
     private static final List<String> NO = List.of("false", "no", "off", "0");
 
@@ -31,7 +32,14 @@ final class SettingsReader {
 
     /** A path or a name in its own letter case, with a leading {@code ~} expanded; empty when it is not set. */
     String path(String name) {
-        String value = take(name).getValue();
+        Map.Entry<String, String> setting = take(name);
+        String value = setting.getValue();
+        if (value.indexOf(UNDECODABLE) >= 0) {
+            problems.add(new Diagnostic(SetupCodes.BAD_SETTING_VALUE, Diagnostic.Stage.SETTINGS,
+                    setting.getKey() + " has characters that the JVM could not decode in this locale, and was ignored",
+                    "Start Java with LC_ALL=C.UTF-8."));
+            return "";
+        }
         return "~".equals(value) || value.startsWith("~/")
                 ? System.getProperty("user.home") + value.substring(1) : value;
     }
