@@ -1,0 +1,136 @@
+package com.aparapi.internal.kernel;
+
+import com.aparapi.Config;
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import com.aparapi.device.JavaDevice;
+import com.aparapi.device.OpenCLDevice;
+import dev.kernlift.Attempt;
+import dev.kernlift.Diagnostic;
+import dev.kernlift.internal.Launch;
+import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.chain.Job;
+import dev.kernlift.internal.executor.Body;
+import dev.kernlift.internal.executor.Fault;
+import dev.kernlift.internal.executor.Grid;
+import dev.kernlift.internal.executor.Sequential;
+import dev.kernlift.internal.executor.ThreadPool;
+import java.util.logging.Logger;
+
+/** One execute of a kernel, as a job for the fallback chain. */
+final class KernelJob implements Job {
+    private static final int PRIVATE_ARRAY_TOO_LONG = 113;
+
+    private final Kernel kernel;
+    private final KernelRunner runner;
+    private final Itinerary itinerary;
+    private final Range range;
+    private final Grid grid;
+    private final int passes;
+    private long javaNanos;
+
+    KernelJob(Kernel kernel, Itinerary itinerary, Range range, Grid grid, int passes) {
+        this.kernel = kernel;
+        this.runner = KernelAccess.runnerOf(kernel);
+        this.itinerary = itinerary;
+        this.range = range;
+        this.grid = grid;
+        this.passes = passes;
+    }
+
+    @Override
+    public Class<?> codeClass() {
+        return kernel.getClass();
+    }
+
+    @Override
+    public Logger logger() {
+        return Log.logger();
+    }
+
+    /** The launch as a device sees it. */
+    Launch launch() {
+        return new Launch(grid.globalSizes(), grid.localSizes()).localIsDerived(range.isLocalIsDerived())
+                .passes(passes).explicit(runner.keepsArraysOnDevice()).gate(runner.passes())
+                .profiled(Config.enableProfiling || Config.enableProfilingCSV);
+    }
+
+    @Override
+    public Outcome runOnDevice(int step) {
+        boolean shared = !(itinerary.device(step) instanceof OpenCLDevice)
+                || ((OpenCLDevice) itinerary.device(step)).isSharedMemory();
+        Launch launch = launch().sharedMemory(shared);
+        Outcome outcome = runner.binding(kernel).run(itinerary.route().step(step).device(), launch);
+        if (Config.enableShowGeneratedOpenCL) {
+            Reports.showSource(kernel, outcome);
+        }
+        for (Diagnostic diagnostic : outcome.diagnostics()) {
+            if (diagnostic.code() == PRIVATE_ARRAY_TOO_LONG) {
+                throw new IllegalStateException(diagnostic.toString());
+            }
+        }
+        return outcome;
+    }
+
+    @Override
+    public Outcome bringHome() {
+        return runner.bringHome();
+    }
+
+    @Override
+    public Fault runInJava(Attempt.Place place) {
+        if (grid.items() == 0) {
+            return null;
+        }
+        long start = System.nanoTime();
+        Fault fault = place == Attempt.Place.ALTERNATIVE_ALGORITHM ? runAlternative()
+                : place == Attempt.Place.SEQUENTIAL ? runInSequence() : runOnPool();
+        javaNanos = System.nanoTime() - start;
+        return fault;
+    }
+
+    /** How long the passes took in Java. */
+    long javaNanos() {
+        return javaNanos;
+    }
+
+    private Fault runAlternative() {
+        try {
+            for (int pass = 0; mayStart(pass); pass++) {
+                kernel.executeFallbackAlgorithm(range, pass);
+            }
+            return null;
+        } catch (Throwable thrown) {
+            return new Fault(thrown, null);
+        }
+    }
+
+    private Fault runInSequence() {
+        if (grid.positions() > 1 && !range.isLocalIsDerived()) {
+            throw new IllegalStateException("sequential execution needs a local size of 1, but the range is " + range);
+        }
+        Grid ungrouped = grid.ungrouped();
+        Body.Worker worker = new Clones(kernel, range).newSoleWorker();
+        Fault fault = null;
+        for (int pass = 0; fault == null && mayStart(pass); pass++) {
+            fault = Sequential.run(worker, ungrouped, pass);
+        }
+        return fault;
+    }
+
+    /** A range that the program made keeps its groups, since the program may have sized arrays by them. */
+    private Fault runOnPool() {
+        Range regrouped = runner.madeForDevice(range) ? JavaDevice.THREAD_POOL.createRange(grid.globalSize(0)) : range;
+        Grid poolGrid = KernelAccess.gridOf(regrouped);
+        Clones clones = new Clones(kernel, regrouped);
+        Fault fault = null;
+        for (int pass = 0; fault == null && mayStart(pass); pass++) {
+            fault = ThreadPool.run(clones, poolGrid, pass);
+        }
+        return fault;
+    }
+
+    private boolean mayStart(int pass) {
+        return pass < passes && runner.passes().test(pass);
+    }
+}

@@ -1,0 +1,44 @@
+package com.aparapi.internal.kernel;
+
+import com.aparapi.Kernel;
+import com.aparapi.device.Device;
+import com.aparapi.exception.CompileFailedException;
+import com.aparapi.exception.QueryFailedException;
+import dev.kernlift.internal.KernelLimits;
+
+/** What a driver says of a kernel that it has built. A Java device gives neutral values. */
+public final class KernelQueries {
+    private final KernelLimits limits;
+
+    /** Builds the kernel for the device, unless that has been done. */
+    public KernelQueries(Kernel kernel, Device device) throws QueryFailedException {
+        try {
+            synchronized (kernel) {
+                limits = KernelAccess.runnerOf(kernel).compile(kernel, "run", device);
+            }
+        } catch (CompileFailedException e) {
+            throw new QueryFailedException(e.getMessage(), e.getCause());
+        }
+    }
+
+    public long privateBytes() {
+        return limits == null ? 0 : limits.privateBytes();
+    }
+
+    public long localBytes() {
+        return limits == null ? 0 : limits.localBytes();
+    }
+
+    public int preferredGroupMultiple() {
+        return limits == null ? 1 : (int) limits.preferredGroupMultiple();
+    }
+
+    public int maxGroupSize() {
+        return limits == null ? 0 : (int) limits.maxGroupSize();
+    }
+
+    /** A kernel written in Java has no way to demand a group size. */
+    public int[] requiredGroupSize() {
+        return new int[3];
+    }
+}

@@ -1,0 +1,327 @@
+package com.aparapi.internal.kernel;
+
+import com.aparapi.Config;
+import com.aparapi.Kernel;
+import com.aparapi.ProfileInfo;
+import com.aparapi.Range;
+import com.aparapi.device.Device;
+import com.aparapi.device.JavaDevice;
+import com.aparapi.exception.AparapiKernelFailedException;
+import com.aparapi.exception.CompileFailedException;
+import com.aparapi.internal.opencl.DeviceViews;
+import dev.kernlift.Diagnostic;
+import dev.kernlift.Execution;
+import dev.kernlift.KernliftException;
+import dev.kernlift.internal.DeviceBinding;
+import dev.kernlift.internal.DeviceInfo;
+import dev.kernlift.internal.KernelLimits;
+import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.chain.Chain;
+import dev.kernlift.internal.chain.Codes;
+import dev.kernlift.internal.chain.History;
+import dev.kernlift.internal.chain.Step;
+import dev.kernlift.internal.chain.Warnings;
+import dev.kernlift.internal.executor.Fault;
+import dev.kernlift.internal.executor.Grid;
+import dev.kernlift.internal.executor.Passes;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The state behind one kernel object. Whatever executes, compiles or moves arrays needs the kernel's monitor; the
+ * rest may be called from any thread.
+ */
+public final class KernelRunner {
+    private static final boolean REPORTS =
+            Config.enableExecutionModeReporting || Config.dumpProfileOnExecution || Config.enableProfilingCSV;
+
+    private final ExecutionModes modes;
+    private volatile Passes passes = new Passes();
+    private volatile boolean explicit;
+    private volatile boolean autoCleanUp;
+    private volatile Landing landing;
+    private DeviceBinding binding;
+    /** Once a device has run the kernel with automatic copies, they go on until it is disposed. */
+    private boolean copiesAutomatically;
+    private Range ownRange;
+    private Execution lastExecution;
+
+    static {
+        if (Config.dumpProfilesOnExit) {
+            Reports.printSummaryOnExit();
+        }
+    }
+
+    /** Where the last execute ran, and under which modes and preferences. */
+    private static final class Landing {
+        private final Device device;
+        private final Outcome outcome;
+        private final History history;
+        private final int modeChanges;
+
+        Landing(Device device, Outcome outcome, History history, int modeChanges) {
+            this.device = device;
+            this.outcome = outcome;
+            this.history = history;
+            this.modeChanges = modeChanges;
+        }
+    }
+
+    public KernelRunner() {
+        this(new ExecutionModes());
+    }
+
+    private KernelRunner(ExecutionModes modes) {
+        this.modes = modes;
+    }
+
+    /** The same settings, with nothing on a device. */
+    public KernelRunner copy() {
+        KernelRunner copy = new KernelRunner(modes.copy());
+        copy.explicit = explicit;
+        copy.autoCleanUp = autoCleanUp;
+        return copy;
+    }
+
+    public void execute(Kernel kernel, String entryPoint, Range range, int passCount) {
+        long start = System.nanoTime();
+        Grid grid = KernelAccess.gridOf(range);
+        if (passCount < 0) {
+            throw new IllegalArgumentException("the number of passes cannot be " + passCount);
+        }
+        checkEntryPoint(kernel, entryPoint);
+        passes.begin();
+        try {
+            Fault fault = run(kernel, range, grid, passCount, start);
+            if (fault != null) {
+                throw new AparapiKernelFailedException(fault.culprit(range.getDims()) + " of "
+                        + kernel.getClass().getName() + " threw " + fault.exception(), fault.exception());
+            }
+        } finally {
+            passes.end();
+        }
+        if (kernel.isAutoCleanUpArrays()) {
+            kernel.cleanUpArrays();
+        }
+    }
+
+    /** Gives the built kernel's limits, or null for a Java device. */
+    public KernelLimits compile(Kernel kernel, String entryPoint, Device device) throws CompileFailedException {
+        long start = System.nanoTime();
+        checkEntryPoint(kernel, entryPoint);
+        if (Objects.requireNonNull(device, "the device is null") instanceof JavaDevice) {
+            return null;
+        }
+        DeviceInfo info = DeviceViews.infoOf(device);
+        if (info == null) {
+            throw compileFailure(kernel, new Execution(List.of(), List.of(DeviceViews.unknown(device))));
+        }
+        Outcome outcome = binding(kernel).compile(info);
+        if (Config.enableShowGeneratedOpenCL) {
+            Reports.showSource(kernel, outcome);
+        }
+        if (outcome.status() != Outcome.Status.DONE) {
+            throw compileFailure(kernel,
+                    new Execution(List.of(Step.on(info).attempt(false, outcome.diagnostics())), List.of()));
+        }
+        KernelManager.instance().getProfile(kernel.getClass()).select(device).record(stageEnds(start, outcome, 0));
+        return outcome.limits();
+    }
+
+    public String explain(Kernel kernel, Range range) {
+        Grid grid = KernelAccess.gridOf(range);
+        Itinerary itinerary = new Itinerary(kernel, modes, preferences(kernel), range.getDevice());
+        DeviceInfo device = null;
+        for (int step = itinerary.route().size() - 1; step >= 0; step--) {
+            DeviceInfo candidate = itinerary.route().step(step).device();
+            device = candidate != null ? candidate : device;
+        }
+        return new DeviceBinding(kernel).explain(device, new KernelJob(kernel, itinerary, range, grid, 1).launch());
+    }
+
+    public Range createRange(Kernel kernel, int size) {
+        ownRange = Range.create(Itinerary.isAutomatic(modes.current()) ? expectedDevice(kernel, false) : null, size);
+        return ownRange;
+    }
+
+    /** Null only if the class's preferences leave the kernel no device. */
+    public Device targetDevice(Kernel kernel) {
+        Landing last = landing;
+        if (last != null && last.modeChanges == modes.changes() && last.history == preferences(kernel).history()) {
+            return last.device;
+        }
+        return expectedDevice(kernel, true);
+    }
+
+    public String describe(Kernel kernel) {
+        String name = kernel.getClass().getName();
+        name = name.substring(name.lastIndexOf('.') + 1);
+        if (!Itinerary.isAutomatic(modes.current())) {
+            return name + ", mode=" + modes.current();
+        }
+        return name + ", devices=" + Reports.names(preferences(kernel).getPreferredDevices(kernel));
+    }
+
+    public void put(Object array) {
+        if (binding != null) {
+            binding.put(array);
+        }
+    }
+
+    public void get(Kernel kernel, Object array) {
+        Outcome outcome = binding == null ? null : binding.get(array);
+        if (outcome != null && outcome.status() == Outcome.Status.LOST) {
+            throw Chain.loss(kernel.getClass(), new Execution(List.of(), outcome.diagnostics()), outcome);
+        }
+    }
+
+    /** Arrays that stay in their fields are fetched first, since freeing the device's copies must lose no results. */
+    public void cleanUpArrays(Kernel kernel) {
+        if (binding == null) {
+            return;
+        }
+        for (Field field : binding.arrayFields()) {
+            if (!field.trySetAccessible()) {
+                continue;
+            }
+            if (Modifier.isFinal(field.getModifiers())) {
+                get(kernel, Clones.read(field, kernel));
+            } else {
+                Clones.write(field, kernel, Array.newInstance(field.getType().getComponentType(), 1));
+            }
+        }
+        binding.close();
+    }
+
+    public void dispose() {
+        if (binding != null) {
+            binding.close();
+        }
+        explicit = false;
+        copiesAutomatically = false;
+    }
+
+    public List<ProfileInfo> events() {
+        Landing last = landing;
+        return Reports.profileInfo(last == null || last.outcome == null ? List.of() : last.outcome.events());
+    }
+
+    /** Null before the first execute. */
+    public Execution lastExecution() {
+        return lastExecution;
+    }
+
+    public ExecutionModes modes() {
+        return modes;
+    }
+
+    public Passes passes() {
+        return passes;
+    }
+
+    public boolean isExplicit() {
+        return explicit;
+    }
+
+    public void setExplicit(boolean value) {
+        explicit = value;
+    }
+
+    public boolean isAutoCleanUp() {
+        return autoCleanUp;
+    }
+
+    public void setAutoCleanUp(boolean value) {
+        autoCleanUp = value;
+    }
+
+    boolean keepsArraysOnDevice() {
+        return explicit && !copiesAutomatically;
+    }
+
+    /** Whether {@code execute(int)} made the range, for an OpenCL device. */
+    boolean madeForDevice(Range range) {
+        return range == ownRange && range.getDevice() != null && range.isLocalIsDerived();
+    }
+
+    /** Lets a clone that runs another kernel's work items follow and cancel that kernel's passes. */
+    void followPasses(KernelRunner original) {
+        passes = original.passes;
+    }
+
+    DeviceBinding binding(Kernel kernel) {
+        if (binding == null) {
+            binding = new DeviceBinding(kernel);
+        }
+        return binding;
+    }
+
+    Outcome bringHome() {
+        return binding == null ? null : binding.bringHome();
+    }
+
+    private Fault run(Kernel kernel, Range range, Grid grid, int passCount, long start) {
+        KernelManager manager = KernelManager.instance();
+        KernelPreferences preferences = manager.getPreferences(kernel);
+        History history = preferences.history();
+        int modeChanges = modes.changes();
+        Itinerary itinerary = new Itinerary(kernel, modes, preferences, range.getDevice());
+        KernelJob job = new KernelJob(kernel, itinerary, range, grid, passCount);
+        Chain chain = new Chain(job, itinerary.route(), history);
+        int step = -1;
+        try {
+            step = chain.run();
+        } finally {
+            lastExecution = chain.execution();
+            landing = step < 0 ? null : new Landing(itinerary.device(step), chain.outcome(), history, modeChanges);
+        }
+        if (itinerary.mode(step) != itinerary.mode(0)) {
+            modes.fallTo(itinerary.mode(step));
+        }
+        copiesAutomatically |= chain.outcome() != null && !explicit;
+        KernelDeviceProfile profile = manager.getProfile(kernel.getClass()).select(itinerary.device(step));
+        profile.record(stageEnds(start, chain.outcome(), job.javaNanos()));
+        if (REPORTS) {
+            Reports.afterExecute(kernel, itinerary.device(step), profile, chain.outcome());
+        }
+        return chain.fault();
+    }
+
+    private Device expectedDevice(Kernel kernel, boolean heedRefusal) {
+        KernelPreferences preferences = preferences(kernel);
+        Itinerary itinerary = new Itinerary(kernel, modes, preferences, null);
+        return itinerary.device(Chain.expectedStep(itinerary.route(), preferences.history(), heedRefusal));
+    }
+
+    private static KernelPreferences preferences(Kernel kernel) {
+        return KernelManager.instance().getPreferences(kernel);
+    }
+
+    /** The moments of {@link ProfilingEvent}. What no stage accounts for went into finding and choosing the device. */
+    private static long[] stageEnds(long start, Outcome outcome, long javaNanos) {
+        long end = System.nanoTime();
+        long ready = end - (outcome == null ? javaNanos : outcome.runNanos());
+        if (outcome == null) {
+            return new long[] {start, start, start, start, start, ready, end};
+        }
+        long generated = ready - outcome.buildNanos();
+        long chosen = generated - outcome.generateNanos();
+        return new long[] {start, start + outcome.translateNanos(), chosen, generated, ready, ready, end};
+    }
+
+    private static void checkEntryPoint(Kernel kernel, String entryPoint) {
+        if (!"run".equals(entryPoint) && Warnings.isFirst(kernel.getClass(), "entry point")) {
+            Warnings.give(Log.logger(), new Diagnostic(Codes.ENTRY_POINT_IGNORED, Diagnostic.Stage.LAUNCH,
+                    kernel.getClass().getName() + " runs run(), not the entry point \"" + entryPoint + "\"",
+                    "Make a kernel class for each entry point, or choose in run() by the value of a field."));
+        }
+    }
+
+    private static CompileFailedException compileFailure(Kernel kernel, Execution record) {
+        return new CompileFailedException(
+                new KernliftException(kernel.getClass().getName() + " could not be compiled", record, List.of()));
+    }
+}

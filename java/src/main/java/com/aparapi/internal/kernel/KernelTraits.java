@@ -1,0 +1,110 @@
+package com.aparapi.internal.kernel;
+
+import com.aparapi.Kernel;
+import dev.kernlift.internal.executor.Body;
+import dev.kernlift.internal.executor.ClassOutline;
+import dev.kernlift.internal.executor.FieldStores;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What the thread pool must know of a kernel class. Where a class file cannot be read it supposes the most, which
+ * costs only speed. Fields that a module does not open are left as a shallow clone has them.
+ */
+final class KernelTraits {
+    private static final List<String> BARRIERS =
+            List.of("localBarrier", "globalBarrier", "localGlobalBarrier", "awaitOnLocalBarrier");
+    private static final List<String> POSITIONS = List.of("getLocalId", "getLocalIds");
+    private static final ClassValue<KernelTraits> KNOWN = new ClassValue<>() {
+        @Override
+        protected KernelTraits computeValue(Class<?> type) {
+            return new KernelTraits(type);
+        }
+    };
+
+    private final List<Field> privateArrays = new ArrayList<>();
+    private final List<Field> storedScalars = new ArrayList<>();
+    private Body.Needs needs = Body.Needs.NOTHING;
+
+    private KernelTraits(Class<?> kernelClass) {
+        List<Class<?>> classes = new ArrayList<>();
+        List<Field> scalars = new ArrayList<>();
+        for (Class<?> type = kernelClass; type != Kernel.class; type = type.getSuperclass()) {
+            classes.add(type);
+            readCalls(ClassOutline.of(type));
+            for (Field field : type.getDeclaredFields()) {
+                readField(field, scalars);
+            }
+        }
+        if (!scalars.isEmpty() && !overridesClone(kernelClass)) {
+            Set<String> stored = FieldStores.reachedFrom("run", classes);
+            for (Field field : scalars) {
+                if ((stored == null || stored.contains(field.getName())) && field.trySetAccessible()) {
+                    storedScalars.add(field);
+                }
+            }
+        }
+    }
+
+    static KernelTraits of(Class<? extends Kernel> kernelClass) {
+        return KNOWN.get(kernelClass);
+    }
+
+    Body.Needs needs() {
+        return needs;
+    }
+
+    /** The instance fields that hold a private array. */
+    List<Field> privateArrays() {
+        return privateArrays;
+    }
+
+    /** The scalar fields that a work item may assign. None if the class makes its own clones, as state for a thread. */
+    List<Field> storedScalars() {
+        return storedScalars;
+    }
+
+    /** The barriers and ids are protected, so only the kernel's own classes can call them. */
+    private void readCalls(ClassOutline outline) {
+        if (outline == null || outline.mentionsAny(BARRIERS)) {
+            need(Body.Needs.BARRIERS);
+        } else if (outline.mentionsAny(POSITIONS)) {
+            need(Body.Needs.OWN_POSITION);
+        }
+    }
+
+    private void readField(Field field, List<Field> scalars) {
+        boolean ofInstance = !Modifier.isStatic(field.getModifiers());
+        if (field.getType().isPrimitive()) {
+            if (ofInstance && !Modifier.isFinal(field.getModifiers())) {
+                scalars.add(field);
+            }
+        } else if (field.getType().isArray()) {
+            if (field.getName().endsWith(Kernel.LOCAL_SUFFIX) || field.isAnnotationPresent(Kernel.Local.class)) {
+                need(Body.Needs.OWN_POSITION);
+            } else if (field.getName().contains(Kernel.PRIVATE_SUFFIX)
+                    || field.isAnnotationPresent(Kernel.PrivateMemorySpace.class)) {
+                if (ofInstance && field.trySetAccessible()) {
+                    privateArrays.add(field);
+                } else {
+                    need(Body.Needs.ONE_THREAD);
+                }
+            }
+        }
+    }
+
+    private void need(Body.Needs more) {
+        needs = more.compareTo(needs) > 0 ? more : needs;
+    }
+
+    private static boolean overridesClone(Class<?> kernelClass) {
+        try {
+            return kernelClass.getMethod("clone").getDeclaringClass() != Kernel.class;
+        } catch (NoSuchMethodException impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.kernlift;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Lets devices fuse and relax the floating-point arithmetic of a kernel class and its subclasses. Results may then
+ * differ from Java's in their last bits. {@code kernlift.fastMath=true} does the same for every kernel.
+ */
+@Documented
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.TYPE)
+public @interface FastMath {
+}

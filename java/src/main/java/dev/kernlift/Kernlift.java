@@ -1,0 +1,32 @@
+package dev.kernlift;
+
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import com.aparapi.internal.kernel.KernelAccess;
+import java.util.Optional;
+
+/** Questions about a kernel. Each waits for an execute of that kernel that is under way. */
+public final class Kernlift {
+    private Kernlift() {
+    }
+
+    /** The record of the kernel's last execute, whether it returned or threw; nothing before the first. */
+    public static Optional<Execution> lastExecution(Kernel kernel) {
+        synchronized (kernel) {
+            return Optional.ofNullable(KernelAccess.runnerOf(kernel).lastExecution());
+        }
+    }
+
+    /**
+     * Says what executing the range would do on the kernel's first OpenCL device, or on a typical GPU if it has none.
+     * Nothing is built or run.
+     *
+     * @return the OpenCL C annotated with Java lines, what is copied each way, the checks that remain and each
+     *     optimisation with its reason; or else why the kernel cannot run there
+     */
+    public static String explain(Kernel kernel, Range range) {
+        synchronized (kernel) {
+            return KernelAccess.runnerOf(kernel).explain(kernel, range);
+        }
+    }
+}

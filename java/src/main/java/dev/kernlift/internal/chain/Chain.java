@@ -1,0 +1,182 @@
+package dev.kernlift.internal.chain;
+
+import dev.kernlift.Attempt;
+import dev.kernlift.Diagnostic;
+import dev.kernlift.Execution;
+import dev.kernlift.KernliftException;
+import dev.kernlift.internal.Devices;
+import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.Settings;
+import dev.kernlift.internal.executor.Fault;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Takes one job along a route until it has run, as far as {@code kernlift.fallback} allows, and keeps the record. */
+public final class Chain {
+    private final Job job;
+    private final Route route;
+    private final History history;
+    private final List<Attempt> attempts = new ArrayList<>();
+    private final List<Diagnostic> notes = new ArrayList<>();
+    private boolean refused;
+    private Outcome outcome;
+    private Fault fault;
+
+    /** Prepares one launch. */
+    public Chain(Job job, Route route, History history) {
+        this.job = job;
+        this.route = route;
+        this.history = history;
+    }
+
+    /**
+     * The step at which a launch can be expected to run, or -1 if the route has no place at all. Where it can be
+     * expected to throw, the first place that it would try.
+     *
+     * @param heedRefusal whether to suppose that the translator will answer as it last did
+     */
+    public static int expectedStep(Route route, History history, boolean heedRefusal) {
+        Settings.Fallback fallback = Settings.get().fallback();
+        int first = -1;
+        for (int index = 0; index < route.size(); index++) {
+            Step step = route.step(index);
+            if (step.place() == null) {
+                continue;
+            }
+            first = first < 0 ? index : first;
+            boolean fails = step.device() != null
+                    && (history.hasFailed(step.device()) || heedRefusal && history.wasRefused());
+            if (!fails && allows(fallback, step, index)) {
+                return index;
+            }
+        }
+        return first;
+    }
+
+    private static boolean allows(Settings.Fallback fallback, Step step, int index) {
+        if (fallback == Settings.Fallback.NONE && index > 0) {
+            return false;
+        }
+        return fallback == Settings.Fallback.ALL || step.place() == null || step.device() != null || step.isChosen();
+    }
+
+    /**
+     * Runs the job. An exception in the user's code ends the chain, and is left in {@link #fault}.
+     *
+     * @return the index of the step at which it ran
+     * @throws KernliftException if it ran nowhere, or a device took results with it
+     */
+    public int run() {
+        Settings.Fallback fallback = Settings.get().fallback();
+        note(route.notes);
+        for (int index = 0; index < route.size(); index++) {
+            Step step = route.step(index);
+            if (!allows(fallback, step, index)) {
+                throw failure(fallback == Settings.Fallback.NONE
+                        ? "could not run, and kernlift.fallback=none allows no second try"
+                        : "could not run, and kernlift.fallback=devices rules out Java");
+            }
+            if (step.place() == null) {
+                note(step.absence());
+            } else if (step.device() == null) {
+                runInJava(step);
+                return index;
+            } else if (!refused && tryDevice(step, index)) {
+                return index;
+            }
+        }
+        throw failure("could not run, and its list of preferred devices has no other place for it");
+    }
+
+    /** The record so far. */
+    public Execution execution() {
+        return new Execution(attempts, notes);
+    }
+
+    /** What the device on which the job ran reported; null if it ran in Java. */
+    public Outcome outcome() {
+        return outcome;
+    }
+
+    /** The exception that a work item threw, or null. */
+    public Fault fault() {
+        return fault;
+    }
+
+    /** The exception for an outcome that is {@code LOST}, which the record should end with. */
+    public static KernliftException loss(Class<?> codeClass, Execution record, Outcome lost) {
+        return new KernliftException("a device failed and took results of " + codeClass.getName()
+                + " with it; these arrays must be filled again: " + String.join(", ", lost.lostArrays()),
+                record, lost.lostArrays());
+    }
+
+    private boolean tryDevice(Step step, int index) {
+        Attempt earlier = history.failureOn(step.device());
+        if (earlier != null) {
+            attempts.add(earlier);
+            return false;
+        }
+        Outcome result = job.runOnDevice(index);
+        Outcome.Status status = result.status();
+        boolean ran = status == Outcome.Status.DONE || status == Outcome.Status.THREW;
+        refused = status == Outcome.Status.REFUSED;
+        history.setRefused(refused);
+        Attempt attempt = step.attempt(ran, result.diagnostics());
+        attempts.add(attempt);
+        if (status == Outcome.Status.LOST) {
+            throw loss(job.codeClass(), execution(), result);
+        }
+        if (status == Outcome.Status.FAILED_LASTING) {
+            history.remember(step.device(), attempt);
+        }
+        if (ran) {
+            outcome = result;
+            fault = status == Outcome.Status.THREW ? new Fault(result.exception(), result.item()) : null;
+            announce(step, !result.diagnostics().isEmpty());
+        }
+        return ran;
+    }
+
+    private void runInJava(Step step) {
+        Outcome fetched = job.bringHome();
+        if (fetched != null && fetched.status() == Outcome.Status.LOST) {
+            attempts.add(step.attempt(false, fetched.diagnostics()));
+            throw loss(job.codeClass(), execution(), fetched);
+        }
+        attempts.add(step.attempt(true, List.of()));
+        // Before the run, which may be what keeps the user waiting.
+        announce(step, false);
+        fault = job.runInJava(step.place());
+    }
+
+    private void announce(Step step, boolean hasRemarks) {
+        if (step.place() != Attempt.Place.GPU && step.place() != Attempt.Place.ACCELERATOR) {
+            noteHiddenGpus();
+        }
+        if (hasRemarks || attempts.size() > 1 || !notes.isEmpty()) {
+            Warnings.giveOnce(job, step, attempts, notes);
+        }
+        if (step.device() != null && step.device().isUnlisted()) {
+            note(Warnings.mentionUnlistedDrivers(job));
+        }
+    }
+
+    private void noteHiddenGpus() {
+        if (route.wantsGpu) {
+            note(Devices.hiddenGpus());
+        }
+    }
+
+    private void note(List<Diagnostic> diagnostics) {
+        for (Diagnostic diagnostic : diagnostics) {
+            if (!notes.contains(diagnostic)) {
+                notes.add(diagnostic);
+            }
+        }
+    }
+
+    private KernliftException failure(String why) {
+        noteHiddenGpus();
+        return new KernliftException(job.codeClass().getName() + " " + why, execution(), List.of());
+    }
+}

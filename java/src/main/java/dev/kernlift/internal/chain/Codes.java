@@ -1,0 +1,13 @@
+package dev.kernlift.internal.chain;
+
+/** The codes of the fallback chain and of the Aparapi API. A number never changes its meaning. */
+public final class Codes {
+    public static final int NO_OPENCL = 450;
+    public static final int NO_DEVICE_OF_TYPE = 451;
+    public static final int UNKNOWN_DEVICE = 452;
+    public static final int ENTRY_POINT_IGNORED = 453;
+    public static final int BAD_PROPERTY = 454;
+
+    private Codes() {
+    }
+}

@@ -1,0 +1,24 @@
+package dev.kernlift.internal.chain;
+
+import dev.kernlift.Attempt;
+import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.executor.Fault;
+import java.util.logging.Logger;
+
+/** One launch, as the fallback chain sees it. */
+public interface Job {
+    /** The class that holds the user's code. Warnings name it, and each is given once for it. */
+    Class<?> codeClass();
+
+    /** Runs on the OpenCL device of a step of the route. */
+    Outcome runOnDevice(int step);
+
+    /** Fetches any results that earlier launches left on a device; null if there can be none. */
+    Outcome bringHome();
+
+    /** Runs in Java, and gives the exception that a work item threw, or null. */
+    Fault runInJava(Attempt.Place place);
+
+    /** Asked for only when there is something to log. */
+    Logger logger();
+}

@@ -1,0 +1,34 @@
+package dev.kernlift.internal.chain;
+
+import dev.kernlift.Diagnostic;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The places that one launch may try, in order. */
+public final class Route {
+    final List<Step> steps = new ArrayList<>();
+    List<Diagnostic> notes = List.of();
+    boolean wantsGpu;
+
+    public void add(Step step) {
+        steps.add(step);
+    }
+
+    public Step step(int index) {
+        return steps.get(index);
+    }
+
+    public int size() {
+        return steps.size();
+    }
+
+    /** Sets what the user is to hear of even if the first step succeeds. */
+    public void setNotes(List<Diagnostic> diagnostics) {
+        notes = diagnostics;
+    }
+
+    /** Says that the user has not ruled GPUs out, and so is to hear of one that OpenCL does not show. */
+    public void wantGpu() {
+        wantsGpu = true;
+    }
+}

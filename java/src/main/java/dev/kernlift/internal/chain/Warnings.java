@@ -1,0 +1,135 @@
+package dev.kernlift.internal.chain;
+
+import dev.kernlift.Attempt;
+import dev.kernlift.Diagnostic;
+import dev.kernlift.internal.Devices;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** Tells the user, briefly and once, why a class did not run where it should have. A healthy run never loads this. */
+public final class Warnings {
+    private static final int UNLISTED_DRIVER = 208;
+    private static final int MOST_REASONS = 8;
+    private static final AtomicBoolean MENTIONED_UNLISTED = new AtomicBoolean();
+    private static final ClassValue<Set<Object>> GIVEN = new ClassValue<>() {
+        @Override
+        protected Set<Object> computeValue(Class<?> type) {
+            return ConcurrentHashMap.newKeySet();
+        }
+    };
+
+    private Warnings() {
+    }
+
+    /** True only the first time that it is asked of a class and a topic. */
+    public static boolean isFirst(Class<?> type, String topic) {
+        return GIVEN.get(type).add(topic);
+    }
+
+    /** Logs one diagnostic as a warning. */
+    public static void give(Logger logger, Diagnostic diagnostic) {
+        StringBuilder text = new StringBuilder();
+        describe(text, "", List.of(diagnostic));
+        log(logger, Level.WARNING, text.toString().strip());
+    }
+
+    /** Warns once for each class and place that it lands on, so that a later fall to a slower place is heard too. */
+    static void giveOnce(Job job, Step landing, List<Attempt> attempts, List<Diagnostic> notes) {
+        if (!isFirst(job.codeClass(), landing.description())) {
+            return;
+        }
+        StringBuilder text = new StringBuilder(job.codeClass().getName()).append(" runs on ");
+        text.append(landing.description()).append('.');
+        describe(text, "\n  ", notes);
+        for (Attempt attempt : attempts) {
+            List<Diagnostic> reasons = attempt.diagnostics();
+            if (!attempt.ran()) {
+                boolean refusal = !reasons.isEmpty() && reasons.get(0).stage() == Diagnostic.Stage.TRANSLATION;
+                text.append("\n  ").append(refusal ? "No device can run it" : attempt.device() + " failed").append(':');
+            }
+            describe(text, attempt.ran() ? "\n  " : "\n    ", reasons);
+        }
+        log(job.logger(), Level.WARNING, text.toString());
+    }
+
+    /** Says, once in a process, which drivers were opened without the loader; and gives those findings. */
+    static List<Diagnostic> mentionUnlistedDrivers(Job job) {
+        if (MENTIONED_UNLISTED.compareAndSet(false, true)) {
+            StringBuilder text = new StringBuilder();
+            describe(text, "\n", Unlisted.FINDINGS);
+            log(job.logger(), Level.INFO, text.toString().strip());
+        }
+        return Unlisted.FINDINGS;
+    }
+
+    private static void describe(StringBuilder text, String lineStart, List<Diagnostic> diagnostics) {
+        List<String> remedies = new ArrayList<>();
+        for (Diagnostic diagnostic : diagnostics.subList(0, Math.min(MOST_REASONS, diagnostics.size()))) {
+            text.append(lineStart).append("KL").append(diagnostic.code()).append(' ').append(where(diagnostic.path()));
+            text.append(diagnostic.cause());
+            String more = (lineStart.isEmpty() ? "\n" : lineStart) + "  ";
+            if (!diagnostic.log().isBlank()) {
+                text.append(more).append("Log: ").append(gist(diagnostic.log()));
+            }
+            if (!diagnostic.sourceFile().isEmpty()) {
+                text.append(more).append("Source: ").append(diagnostic.sourceFile());
+            }
+            if (!diagnostic.remedy().isEmpty() && !remedies.contains(diagnostic.remedy())) {
+                remedies.add(diagnostic.remedy());
+                text.append(more).append("Remedy: ").append(diagnostic.remedy());
+            }
+        }
+        if (diagnostics.size() > MOST_REASONS) {
+            text.append(lineStart).append("and ").append(diagnostics.size() - MOST_REASONS);
+            text.append(" more; Kernlift.lastExecution(kernel) has them all");
+        }
+    }
+
+    /** Such as {@code Tree.java:41 (run > depth): }. */
+    private static String where(List<StackTraceElement> path) {
+        if (path.isEmpty()) {
+            return "";
+        }
+        StackTraceElement top = path.get(0);
+        StringBuilder text = new StringBuilder(top.getFileName() != null ? top.getFileName() : top.getClassName());
+        text.append(top.getLineNumber() > 0 ? ":" + top.getLineNumber() : "").append(" (");
+        for (int index = path.size() - 1; index >= 0; index--) {
+            text.append(path.get(index).getMethodName()).append(index > 0 ? " > " : "): ");
+        }
+        return text.toString();
+    }
+
+    /** The first line of a log that speaks of an error, or else its first line. */
+    private static String gist(String log) {
+        String[] lines = log.strip().split("\\R");
+        String gist = lines[0];
+        for (int index = lines.length - 1; index >= 0; index--) {
+            gist = lines[index].contains("error") ? lines[index] : gist;
+        }
+        return gist.strip() + (lines.length > 1 ? " [...]" : "");
+    }
+
+    /** Names Kernlift as the source, where the logger would name this method. */
+    private static void log(Logger logger, Level level, String text) {
+        logger.logp(level, "Kernlift", null, text);
+    }
+
+    private static final class Unlisted {
+        static final List<Diagnostic> FINDINGS = find();
+
+        private static List<Diagnostic> find() {
+            List<Diagnostic> findings = new ArrayList<>();
+            for (Diagnostic finding : Devices.diagnostics()) {
+                if (finding.code() == UNLISTED_DRIVER) {
+                    findings.add(finding);
+                }
+            }
+            return List.copyOf(findings);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package dev.kernlift.internal.executor;
+
+import java.util.concurrent.Phaser;
+
+/**
+ * Gives each position of a group its own thread, and takes them through the groups together, so that one set of local
+ * arrays serves all. An item that has ended no longer holds up its group's barriers.
+ */
+final class BarrierPass extends Pass implements Runnable {
+    /** The barrier of the running group. */
+    private volatile Phaser group;
+    private final Phaser betweenGroups;
+
+    BarrierPass(Grid grid, int number) {
+        super(grid, number, (int) grid.positions());
+        group = new Phaser(threads);
+        betweenGroups = new Phaser(threads) {
+            @Override
+            protected boolean onAdvance(int phase, int parties) {
+                group = new Phaser(threads);
+                return false;
+            }
+        };
+    }
+
+    @Override
+    void work(int position, Body.Worker worker, WorkItem item) {
+        item.setBarrier(this);
+        long groups = grid.groupCount();
+        for (long index = 0; index < groups && betweenGroups.arriveAndAwaitAdvance() >= 0; index++) {
+            if (item.moveTo(index, position)) {
+                worker.run();
+            }
+            group.arriveAndDeregister();
+        }
+    }
+
+    /** The barrier itself. */
+    @Override
+    public void run() {
+        if (group.arriveAndAwaitAdvance() < 0) {
+            throw new Abandoned();
+        }
+    }
+
+    @Override
+    void abort() {
+        betweenGroups.forceTermination();
+        group.forceTermination();
+    }
+
+    /** Unwinds the items that wait for one that has thrown. As an error, it passes a kernel's own handlers. */
+    private static final class Abandoned extends Error {
+        private static final long serialVersionUID = 1L;
+
+        Abandoned() {
+            super("another work item of the group has thrown", null, false, false);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package dev.kernlift.internal.executor;
+
+/** The code that the Java executors run for each work item. */
+public interface Body {
+    /** What the items need of the threads that run them, from the least to the most. */
+    enum Needs {
+        /** Nothing: any thread may run any item. */
+        NOTHING,
+        /** Two items with the same local id never run at once, for they may share a slot of some array. */
+        OWN_POSITION,
+        /** No two items run at once. */
+        ONE_THREAD,
+        /** The items of a group run at once and meet at barriers. One group ends before the next starts. */
+        BARRIERS,
+    }
+
+    /** One thread's copy of the code and its scratch data. */
+    interface Worker {
+        /** Gives the worker the item whose ids change between calls of {@link #run}. Called on the worker's thread. */
+        void attach(WorkItem item);
+
+        void run();
+    }
+
+    Needs needs();
+
+    /** Called on the launching thread, and once a pass for each thread of the pool that takes part. */
+    Worker newWorker();
+}

@@ -1,0 +1,157 @@
+package dev.kernlift.internal.executor;
+
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The little that the Java executors must know of a class file: the names in it, and what its methods may call and
+ * assign. They cannot ask the translator, since they also run where the native library does not. Instructions are
+ * not decoded: bytes that look like a call or a store count as one, so answers may be too large but never too small.
+ */
+public final class ClassOutline {
+    private static final int UTF8 = 1;
+    private static final int LONG = 5;
+    private static final int DOUBLE = 6;
+    private static final int FIELD = 9;
+    private static final int METHOD = 10;
+    private static final int INTERFACE_METHOD = 11;
+    private static final int METHOD_HANDLE = 15;
+    private static final int CALL_SITE = 18;
+    /** The bytes that follow each tag of the constant pool; 0 for those that are not fixed or not known. */
+    private static final int[] SIZES = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+    private static final int PUTFIELD = 0xB5;
+    private static final int INVOKEVIRTUAL = 0xB6;
+    private static final int INVOKEDYNAMIC = 0xBA;
+
+    private final int[] tags;
+    private final int[] operands;
+    private final String[] texts;
+    private final Map<String, List<byte[]>> code = new HashMap<>();
+
+    /** A field or method, by the class through which it is named. */
+    static final class Member {
+        final String owner;
+        final String name;
+
+        Member(String owner, String name) {
+            this.owner = owner;
+            this.name = name;
+        }
+    }
+
+    private ClassOutline(byte[] bytes) throws IOException {
+        DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
+        in.readLong();
+        int count = in.readUnsignedShort();
+        tags = new int[count];
+        operands = new int[count];
+        texts = new String[count];
+        readConstants(in);
+        in.skipBytes(6);
+        in.skipBytes(2 * in.readUnsignedShort());
+        readMembers(in);
+        readMembers(in);
+    }
+
+    /** The outline of a class, or null if its loader has no file for it that can be understood. */
+    public static ClassOutline of(Class<?> type) {
+        return of(type.getName().replace('.', '/'), type);
+    }
+
+    /** As {@link #of(Class)}, for the class that code in {@code context} means by a name with slashes. */
+    static ClassOutline of(String name, Class<?> context) {
+        try (InputStream in = context.getResourceAsStream("/" + name + ".class")) {
+            return in == null ? null : new ClassOutline(in.readAllBytes());
+        } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException unreadable) {
+            return null;
+        }
+    }
+
+    /** Whether one of some names occurs in the class. */
+    public boolean mentionsAny(List<String> names) {
+        for (String text : texts) {
+            if (text != null && names.contains(text)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The names of the methods that have code. */
+    List<String> methods() {
+        return List.copyOf(code.keySet());
+    }
+
+    /** Adds what the methods of a name may call or make a lambda of, and the instance fields that they may assign. */
+    void scan(String method, List<Member> calls, List<Member> stores) {
+        for (byte[] bytes : code.getOrDefault(method, List.of())) {
+            for (int at = 0; at + 2 < bytes.length; at++) {
+                int opcode = bytes[at] & 0xFF;
+                int index = (bytes[at + 1] & 0xFF) << 8 | bytes[at + 2] & 0xFF;
+                int tag = index < tags.length ? tags[index] : 0;
+                if (opcode == PUTFIELD && tag == FIELD) {
+                    stores.add(member(index));
+                } else if (opcode == INVOKEDYNAMIC && tag == CALL_SITE) {
+                    addHandles(calls);
+                } else if (opcode >= INVOKEVIRTUAL && opcode < INVOKEDYNAMIC
+                        && (tag == METHOD || tag == INTERFACE_METHOD)) {
+                    calls.add(member(index));
+                }
+            }
+        }
+    }
+
+    private void addHandles(List<Member> calls) {
+        for (int index = 1; index < tags.length; index++) {
+            if (tags[index] == METHOD_HANDLE) {
+                calls.add(member(operands[index] & 0xFFFF));
+            }
+        }
+    }
+
+    private Member member(int index) {
+        int owner = operands[operands[index] >>> 16];
+        int nameAndType = operands[operands[index] & 0xFFFF];
+        return new Member(texts[owner], texts[nameAndType >>> 16]);
+    }
+
+    private void readConstants(DataInputStream in) throws IOException {
+        int index = 1;
+        while (index < tags.length) {
+            int tag = in.readUnsignedByte();
+            int size = tag < SIZES.length ? SIZES[tag] : 0;
+            if (tag == UTF8) {
+                texts[index] = in.readUTF();
+            } else if (size == 0) {
+                throw new IOException("unknown constant tag " + tag);
+            }
+            for (int i = 0; i < size; i++) {
+                operands[index] = operands[index] << 8 | in.readUnsignedByte();
+            }
+            tags[index] = tag;
+            index += tag == LONG || tag == DOUBLE ? 2 : 1;
+        }
+    }
+
+    private void readMembers(DataInputStream in) throws IOException {
+        for (int members = in.readUnsignedShort(); members > 0; members--) {
+            in.skipBytes(2);
+            String name = texts[in.readUnsignedShort()];
+            in.skipBytes(2);
+            for (int attributes = in.readUnsignedShort(); attributes > 0; attributes--) {
+                boolean isCode = "Code".equals(texts[in.readUnsignedShort()]);
+                byte[] attribute = in.readNBytes(in.readInt());
+                if (isCode) {
+                    code.putIfAbsent(name, new ArrayList<>());
+                    code.get(name).add(attribute);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.kernlift.internal.executor;
+
+import java.util.Arrays;
+
+/** The work items of one launch and their groups. The last group of a dimension may be incomplete. Immutable. */
+public final class Grid {
+    /** One work item. */
+    public static final Grid SINGLE = new Grid(new int[] {1}, new int[] {1});
+
+    private final int[] global;
+    private final int[] local;
+
+    /**
+     * Keeps the two arrays, which have one size for each of one to three dimensions.
+     *
+     * @throws IllegalArgumentException if a global size is negative, a local size is below 1, or the items are too
+     *     many to count
+     */
+    public Grid(int[] global, int[] local) {
+        this.global = global;
+        this.local = local;
+        for (int dimension = 0; dimension < global.length; dimension++) {
+            if (global[dimension] < 0 || local[dimension] < 1) {
+                throw new IllegalArgumentException("a range needs global sizes of 0 or more and local sizes of 1 or "
+                        + "more, not " + this);
+            }
+        }
+        if (Math.multiplyHigh((long) globalSize(0) * globalSize(1), 4L * globalSize(2)) != 0) {
+            throw new IllegalArgumentException("a range may have 2^62 work items at most, not " + this);
+        }
+    }
+
+    /** The number of items along a dimension; 1 for a dimension that the grid does not have. */
+    public int globalSize(int dimension) {
+        return dimension >= 0 && dimension < global.length ? global[dimension] : 1;
+    }
+
+    /** The size of a complete group along a dimension; 1 for a dimension that the grid does not have. */
+    public int localSize(int dimension) {
+        return dimension >= 0 && dimension < local.length ? local[dimension] : 1;
+    }
+
+    /** The number of groups along a dimension, an incomplete one included. */
+    public int groups(int dimension) {
+        return (int) ((globalSize(dimension) + (localSize(dimension) - 1L)) / localSize(dimension));
+    }
+
+    public int[] globalSizes() {
+        return global.clone();
+    }
+
+    public int[] localSizes() {
+        return local.clone();
+    }
+
+    public long items() {
+        return (long) globalSize(0) * globalSize(1) * globalSize(2);
+    }
+
+    /** The same items, each a group of its own. */
+    public Grid ungrouped() {
+        int[] ones = new int[global.length];
+        Arrays.fill(ones, 1);
+        return new Grid(global, ones);
+    }
+
+    /** The number of places in a group that some item takes. */
+    public long positions() {
+        return (long) occupied(0) * occupied(1) * occupied(2);
+    }
+
+    /** The size of the first group along a dimension. */
+    int occupied(int dimension) {
+        return Math.min(localSize(dimension), globalSize(dimension));
+    }
+
+    long groupCount() {
+        return (long) groups(0) * groups(1) * groups(2);
+    }
+
+    @Override
+    public String toString() {
+        return Arrays.toString(global) + " in groups of " + Arrays.toString(local);
+    }
+}

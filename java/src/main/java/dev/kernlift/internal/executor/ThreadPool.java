@@ -1,0 +1,73 @@
+package dev.kernlift.internal.executor;
+
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Runs every work item exactly once, on the calling thread and on daemon threads that end when idle. An item may
+ * itself start a launch.
+ */
+public final class ThreadPool {
+    /** The largest group that can meet at a barrier, which takes a thread for each of its items. */
+    public static final int MAX_BARRIER_GROUP = 8192;
+
+    private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
+    private static final long IDLE_SECONDS = 5;
+    private static final ThreadFactory DAEMONS = new Daemons();
+    /** A pass never waits for one of these to become free, so a fixed number serves any depth of nesting. */
+    private static final Executor HELPERS = helpers();
+    /** A group cannot pass a barrier until each item has a thread, so these are never queued. */
+    private static final Executor ON_DEMAND = new ThreadPoolExecutor(
+            0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), DAEMONS);
+
+    private ThreadPool() {
+    }
+
+    /**
+     * Runs one pass over a grid that is not empty. When it returns, no item is running.
+     *
+     * @return the first exception that an item threw, or null
+     * @throws IllegalArgumentException if the body has barriers and the group is over {@link #MAX_BARRIER_GROUP}
+     */
+    public static Fault run(Body body, Grid grid, int pass) {
+        long positions = grid.positions();
+        if (body.needs() == Body.Needs.NOTHING) {
+            int threads = (int) Math.min(PROCESSORS, grid.items());
+            return new FreePass(grid, pass, threads).run(body, HELPERS);
+        }
+        if (body.needs() != Body.Needs.BARRIERS) {
+            int threads = body.needs() == Body.Needs.ONE_THREAD ? 1 : (int) Math.min(PROCESSORS, positions);
+            return new PositionPass(grid, pass, threads).run(body, HELPERS);
+        }
+        if (positions > MAX_BARRIER_GROUP) {
+            throw new IllegalArgumentException("in Java a kernel with barriers takes a thread for each item of a "
+                    + "group, and " + MAX_BARRIER_GROUP + " at most; use smaller groups than " + grid);
+        }
+        return new BarrierPass(grid, pass).run(body, ON_DEMAND);
+    }
+
+    private static Executor helpers() {
+        int count = Math.max(1, PROCESSORS - 1);
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                count, count, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), DAEMONS);
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
+    }
+
+    private static final class Daemons implements ThreadFactory {
+        private final AtomicInteger count = new AtomicInteger();
+
+        @Override
+        public Thread newThread(Runnable task) {
+            Thread thread = new Thread(null, task, "kernlift-worker-" + count.incrementAndGet(), 0, false);
+            thread.setDaemon(true);
+            thread.setContextClassLoader(null);
+            return thread;
+        }
+    }
+}
