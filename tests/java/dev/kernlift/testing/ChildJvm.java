@@ -30,6 +30,7 @@ public final class ChildJvm {
     private final ProcessBuilder process = new ProcessBuilder();
     private final List<String> wrapper = new ArrayList<>();
     private final List<String> options = new ArrayList<>();
+    private Path home = Path.of(System.getProperty("java.home"));
 
     /**
      * A JVM that keeps its files in {@code folder}, and has none of the parent's Kernlift or loader settings. The
@@ -81,6 +82,12 @@ public final class ChildJvm {
         return this;
     }
 
+    /** Uses another Java installation than the tests' own. */
+    public ChildJvm runtime(Path javaHome) {
+        home = javaHome;
+        return this;
+    }
+
     public ChildJvm property(String name, Object value) {
         return option("-D" + name + "=" + value);
     }
@@ -121,7 +128,7 @@ public final class ChildJvm {
     /** Runs {@code java} with this JVM's options, then {@code launch}, then the arguments. */
     public Result start(List<String> launch, String... arguments) {
         List<String> command = new ArrayList<>(wrapper);
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add(home.resolve("bin/java").toString());
         command.addAll(options);
         command.addAll(launch);
         command.addAll(List.of(arguments));
