@@ -21,6 +21,7 @@
     <module name="UnusedImports"/>
     <module name="ImportOrder">
       <property name="option" value="top"/>
+      <property name="separated" value="true"/>
       <property name="sortStaticImportsAlphabetically" value="true"/>
     </module>
 
