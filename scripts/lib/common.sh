@@ -61,12 +61,35 @@ existing_file() {
   (cd "$1" && [ -f "$2" ] && realpath -- "$2") || die "there is no file '$2'"
 }
 
-# Makes a small Java runtime, for a machine that has none.
-make_runtime() {
-  jlink --add-modules java.base,java.logging,java.management,jdk.unsupported \
-    --strip-java-debug-attributes --no-header-files --no-man-pages --output "$1"
+# Starts a folder that runs anywhere: the given jar, or else a new build, and a run.sh that calls the given class.
+# The caller compiles that class into the folder's classes/.
+start_tool_folder() {
+  local folder=$1 jar=$2 class=$3
+  need_build_tools
+  need_driver
+  [ -n "$jar" ] || scripts/build
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  cp "${jar:-build/kernlift.jar}" "$folder/kernlift.jar"
+  cat >"$folder/run.sh" <<END
+#!/bin/sh
+here=\$(cd "\$(dirname "\$0")" && pwd)
+PATH=\$here/jre/bin:\$PATH
+exec java -Dtool.folder="\$here" -cp "\$here/classes:\$here/kernlift.jar" $class "\$@"
+END
+  chmod +x "$folder/run.sh"
+}
+
+# Gives such a folder a small Java runtime, with any further modules that are named.
+add_runtime() {
+  local folder=$1 IFS=,
+  shift
+  local modules=(java.base java.logging java.management jdk.unsupported "$@")
+  jlink --add-modules "${modules[*]}" --strip-java-debug-attributes --no-header-files --no-man-pages \
+    --output "$folder/jre"
   # Every JDK comes with this archive, and start-up times are not comparable without it.
-  quietly "$1/bin/java" -Xshare:dump
+  quietly "$folder/jre/bin/java" -Xshare:dump
+  say "Prepared $folder: call its run.sh wherever it is copied to"
 }
 
 # shellcheck source=scripts/lib/install.sh

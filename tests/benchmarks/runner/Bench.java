@@ -20,12 +20,11 @@ public final class Bench {
 
     private final List<String> workloads = new ArrayList<>();
     private final List<String> properties = new ArrayList<>();
-    private final Path folder;
+    private final Path folder = Path.of(System.getProperty("tool.folder"));
     private boolean withPeer = true;
 
     private Bench(String[] args) {
-        folder = Path.of(args[0]);
-        for (String argument : List.of(args).subList(1, args.length)) {
+        for (String argument : args) {
             String name = argument.strip().toLowerCase(Locale.ROOT);
             if (argument.startsWith("-D")) {
                 properties.add(argument);

@@ -1,0 +1,70 @@
+package dev.kernlift.fuzz;
+
+import dev.kernlift.fuzz.subject.Subject;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Runs a kernel's work items one after another as plain Java calls. None of Kernlift takes part. */
+final class Oracle {
+    private final Subject subject;
+    private final List<Field> scalars = new ArrayList<>();
+    private final Map<List<Integer>, Throwable> faults = new LinkedHashMap<>();
+    private final Map<List<Integer>, Object[]> keptOverBarriers = new HashMap<>();
+
+    private Oracle(Subject subject) {
+        this.subject = subject;
+        for (Field field : subject.getClass().getDeclaredFields()) {
+            if (field.getType().isPrimitive() && !Modifier.isStatic(field.getModifiers())) {
+                field.setAccessible(true);
+                scalars.add(field);
+            }
+        }
+    }
+
+    /** Gives the exception of each work item that threw one, by its three ids. Such an item takes no more steps. */
+    static Map<List<Integer>, Throwable> run(Subject subject) {
+        Oracle oracle = new Oracle(subject);
+        Object[] initial = oracle.readScalars();
+        Subject.forEachItem(subject, (step, x, y, z) -> oracle.step(step, List.of(x, y, z), initial));
+        oracle.writeScalars(initial);
+        return oracle.faults;
+    }
+
+    /** A store to one of the kernel's own scalar fields is private to the work item. */
+    private void step(int step, List<Integer> item, Object[] initial) {
+        if (faults.containsKey(item)) {
+            return;
+        }
+        writeScalars(keptOverBarriers.getOrDefault(item, initial));
+        try {
+            subject.item(step, item.get(0), item.get(1), item.get(2));
+        } catch (RuntimeException | AssertionError fault) {
+            faults.put(item, fault);
+        }
+        if (subject.groupSize() > 0) {
+            keptOverBarriers.put(item, readScalars());
+        }
+    }
+
+    private Object[] readScalars() {
+        Object[] values = new Object[scalars.size()];
+        Arrays.setAll(values, i -> Graphs.read(scalars.get(i), subject));
+        return values;
+    }
+
+    private void writeScalars(Object[] values) {
+        try {
+            for (int i = 0; i < values.length; i++) {
+                scalars.get(i).set(subject, values[i]);
+            }
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.kernlift.fuzz;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The tally of a run, shared by its shards. A class counts as passed only if it did so in every configuration. */
+final class Report {
+    private static final int PROGRESS_EVERY = 20;
+
+    private final List<String> findings = new ArrayList<>();
+    private final Set<String> devices = new TreeSet<>();
+    private int classes;
+    private int bodies;
+    private int faults;
+
+    synchronized void passed(int bodiesOfClass, List<Verdict> verdicts) {
+        classes++;
+        bodies += bodiesOfClass;
+        for (Verdict verdict : verdicts) {
+            devices.add(verdict.detail());
+            faults += verdict.faults();
+        }
+        if (classes % PROGRESS_EVERY == 0) {
+            System.err.println(classes + " classes passed, " + findings.size() + " failed");
+        }
+    }
+
+    synchronized void failed(String finding) {
+        findings.add(finding);
+        System.err.println(finding);
+    }
+
+    synchronized List<String> findings() {
+        return List.copyOf(findings);
+    }
+
+    synchronized Set<String> devices() {
+        return Set.copyOf(devices);
+    }
+
+    synchronized int classesPassed() {
+        return classes;
+    }
+
+    synchronized int faultsCompared() {
+        return faults;
+    }
+
+    @Override
+    public synchronized String toString() {
+        return classes + " kernel classes with " + bodies + " generated bodies gave Java's answers on " + devices + ", "
+                + faults + " exceptions among them; " + findings.size() + " classes did not";
+    }
+}
