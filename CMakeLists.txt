@@ -17,6 +17,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
 # Designated initializers leave members out on purpose.
 add_compile_options(-Wno-missing-field-initializers)
+# When it optimises, GCC 12 sees an overlap in every `"literal" + std::string`.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)
+endif()
 
 add_subdirectory(translator)
 add_subdirectory(native)
