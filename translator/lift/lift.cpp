@@ -1,0 +1,31 @@
+#include "translator/lift/lift.h"
+
+#include <utility>
+
+#include "translator/lift/lifter.h"
+
+namespace kernlift::lift {
+
+ir::Function Lift(classfile::ResolvedMethod method, classfile::ClassLibrary& classes, Tables& tables) {
+  constexpr int kMaxAttempts = 64;
+  const std::optional<classfile::Body>& body = method.method->body;
+  if (!body) classfile::Malformed("a method has no code");
+  const Flow flow(*body);
+  Demotions demotions;
+  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
+    if (auto function = Lifter(method, flow, classes, tables, demotions).Run()) return std::move(*function);
+  }
+  classfile::Malformed("the paths through a method disagree about what its variables hold");
+}
+
+ir::Type TypeOfDescriptor(std::string_view descriptor) {
+  return classfile::IsReference(descriptor) ? ir::kRef : ir::TypeOf(PrimitiveOf(descriptor.at(0)));
+}
+
+Frame FrameOf(classfile::ResolvedMethod method, uint32_t offset) {
+  const std::optional<classfile::Body>& body = method.method->body;
+  return {classfile::JavaName(method.owner->name), classfile::ToUtf8(method.method->name),
+          classfile::ToUtf8(method.owner->source_file), body ? body->LineAt(offset) : 0};
+}
+
+}  // namespace kernlift::lift

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "translator/classfile/class_library.h"
+#include "translator/ir/ir.h"
+#include "translator/lift/tables.h"
+
+namespace kernlift::lift {
+
+/// The block after the entry. It takes the same parameters, so a tail call of the method itself can jump to
+/// it.
+inline constexpr ir::BlockId kBodyBlock{1};
+
+/// Turns one method with a body into SSA in `Form::kObjects`, by interpreting its operand stack.
+///
+/// Needs: no debug tables, stack maps or particular compiler. Gives: every check that the JVM makes, as a
+/// `kCheck`, or as a branch where a handler can catch it; for a call inside a `try`, one more result, which
+/// is the exception or null. A constructor returns its object. Leaves calls unresolved. What a device cannot
+/// do becomes `kUnsupported`, whose symbol holds the code, the cause and the remedy; only a malformed method
+/// throws a `Refusal`.
+ir::Function Lift(classfile::ResolvedMethod method, classfile::ClassLibrary& classes, Tables& tables);
+
+/// The IR type of a field descriptor.
+ir::Type TypeOfDescriptor(std::string_view descriptor);
+
+/// The line of `method` that the bytecode at `offset` came from.
+Frame FrameOf(classfile::ResolvedMethod method, uint32_t offset);
+
+}  // namespace kernlift::lift
