@@ -8,7 +8,7 @@ namespace kernlift::ir {
 /// instruction's immediate. Operations on values work lane by lane on vectors.
 enum class Op : uint8_t {
   // Values without operands. All are fixed for a work item and may be used in any function.
-  kConstant,  ///< # is the bits, as in `LaunchFacts::scalars`; a bool is 0 or 1, a ref is null or slot 0.
+  kConstant,  ///< # is the bits, as in `LaunchFacts::scalars`; a bool is 0 or 1, a ref is null or a slot.
   kScalar,    ///< Scalar argument #, widened to i32 if it is narrower.
   kPassId,
   kGlobalId,  ///< Of the user's range in dimension #, which is 0 to 2; likewise the next five.

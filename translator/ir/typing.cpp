@@ -17,7 +17,7 @@ bool FitsConstant(Kind kind, int64_t bits) {
     case Kind::kBool: return bits == 0 || bits == 1;
     case Kind::kI32: return bits == static_cast<int32_t>(bits);
     case Kind::kF32: return bits == static_cast<uint32_t>(bits);
-    case Kind::kRef: return bits == 0;
+    case Kind::kRef: return bits >= 0 && bits <= INT32_MAX;
     default: return true;
   }
 }

@@ -68,7 +68,8 @@ bool Lifter::LiftArray(const Bytecode& code) {
     Malformed("a new array has the wrong dimensions");
   const Values lengths = PopArguments(std::vector<std::string>(dimensions, "I"));
   for (const ValueId length : lengths) {
-    Check(out_.Compare(Op::kLe, out_.Int(0), length), Throwing("NegativeArraySizeException", "{}"), {length});
+    Check(out_.Compare(Op::kLe, out_.Int(0), length), Throwing("NegativeArraySizeException", "{}", 1),
+          {length});
   }
   Push(NewArray(made, lengths));
   return true;
@@ -108,8 +109,7 @@ void Lifter::LiftElement(const Bytecode& code) {
   CheckNotNull(array, Format("Cannot {} {} array", stores ? "store to" : "load from", kind));
   const ir::SymbolId symbol = SymbolOf({.descriptor = element});
   const ValueId length = out_.Make(Op::kLength, ir::kI32, {array}, symbol);
-  Check(out_.Compare(Op::kBelow, index, length),
-        Throwing("ArrayIndexOutOfBoundsException", "Index {} out of bounds for length {}"), {index, length});
+  Check(out_.Compare(Op::kBelow, index, length), OutOfBounds(), {index, length});
   if (stores) {
     out_.Do(Op::kPutElement, {array, index, value}, symbol);
   } else {
@@ -146,8 +146,7 @@ void Lifter::LiftCast(const std::string& class_name) {
   if (slot.kind == Slot::Kind::kProbes) return;
   const ValueId object = Use(slot, ir::kRef);
   const ValueId is_null = IsNull(object);
-  Check(out_.Binary(Op::kOr, is_null, InstanceOf(object, class_name)),
-        Throwing("ClassCastException", "the object cannot be cast to class " + Dotted(class_name)));
+  Check(out_.Binary(Op::kOr, is_null, InstanceOf(object, class_name)), BadCast(class_name));
 }
 
 void Lifter::LiftField(const Bytecode& code) {

@@ -1,0 +1,179 @@
+#include "translator/lower/arrays.h"
+
+#include "translator/api/codes.h"
+#include "translator/lift/recipes.h"
+#include "translator/lower/cells.h"
+#include "translator/lower/memory_spaces.h"
+#include "translator/support/format.h"
+
+namespace kernlift::lower {
+
+using classfile::IsReference;
+using ir::Op;
+using ir::ValueId;
+
+namespace {
+
+Cell ElementsOf(const Sort& sort) { return {sort.pool, "", sort.class_name.substr(1)}; }
+
+/// Primitive arrays of one length share a pool, so that a method is translated once for all of them.
+Sort ArraySort(Scope& scope, const std::string& class_name, std::optional<int32_t> length,
+               const std::string& site) {
+  const bool is_shared = length && !IsReference(class_name.substr(1));
+  const std::string key = Format("{} {} {}", class_name, length.value_or(-1), is_shared ? "" : site);
+  const std::string name = classfile::SimpleName(class_name) + (length ? std::to_string(*length) : "");
+  return {.kind = Sort::Kind::kArray,
+          .class_name = class_name,
+          .pool = scope.knowledge.sorts.PoolFor(key, {name, length})};
+}
+
+std::string Here(const Scope& scope) { return std::to_string(Index(scope.code.location())); }
+
+void CheckSpan(Scope& scope, const Object& array, ValueId start, ValueId count, std::string_view side) {
+  Coder& code = scope.code;
+  const std::string element = scope.SortOf(array).class_name.substr(1);
+  const std::string type =
+      IsReference(element) ? "object array" : std::string(NameOf(PrimitiveOf(element[0])));
+  const auto site = [&](const std::string& which) {
+    const std::string message = "arraycopy: " + which + " index {} out of bounds for " + type + "[{}]";
+    return scope.tables.Intern(lift::Throwing("ArrayIndexOutOfBoundsException", message, 2));
+  };
+  const ValueId length = LengthOf(scope, array);
+  if (count == kNo<ValueId>) {
+    return scope.Require(code.Compare(Op::kLe, code.Int(0), start), site(std::string(side)), {start, length});
+  }
+  const ValueId fits = code.Compare(Op::kLe, count, code.Binary(Op::kSub, length, start));
+  scope.Require(fits, site(Format("last {}", side)), {code.Binary(Op::kAdd, start, count), length});
+}
+
+void CopyBetween(Scope& scope, const Object& from, const Object& to, const Data& arguments) {
+  Coder& code = scope.code;
+  const ValueId source = arguments[1].value;
+  const ValueId target = arguments[3].value;
+  const ValueId count = arguments[4].value;
+  const std::string& from_class = scope.SortOf(from).class_name;
+  const std::string& to_class = scope.SortOf(to).class_name;
+  const auto holds_references = [](const std::string& name) {
+    return name.starts_with('[') && IsReference(name.substr(1));
+  };
+  if (!(holds_references(from_class) && holds_references(to_class)) &&
+      (from_class != to_class || from_class[0] != '[')) {
+    return scope.Require(code.Bool(false), scope.tables.Intern(lift::Throwing("ArrayStoreException",
+                                                                              "arraycopy: type mismatch")));
+  }
+  CheckSpan(scope, from, source, kNo<ValueId>, "source");
+  CheckSpan(scope, to, target, kNo<ValueId>, "destination");
+  const auto negative =
+      lift::Throwing("ArrayIndexOutOfBoundsException", "arraycopy: length {} is negative", 1);
+  scope.Require(code.Compare(Op::kLe, code.Int(0), count), scope.tables.Intern(negative), {count});
+  CheckSpan(scope, from, source, count, "source");
+  CheckSpan(scope, to, target, count, "destination");
+  // Within one array, a copy to higher indices runs backwards.
+  const ValueId backwards = from.tag == to.tag ? code.Compare(Op::kLt, source, target) : code.Bool(false);
+  code.Repeat(count, [&](ValueId step) {
+    const ValueId from_end = code.Binary(Op::kSub, code.Binary(Op::kSub, count, code.Int(1)), step);
+    const ValueId offset = code.Fold(Op::kSelect, ir::kI32, {backwards, from_end, step});
+    const Datum element = GetElement(scope, from, code.Binary(Op::kAdd, source, offset));
+    PutElement(scope, to, code.Binary(Op::kAdd, target, offset), element);
+  });
+}
+
+}  // namespace
+
+Datum NewArray(Scope& scope, const std::string& class_name, ValueId length, const std::string& site) {
+  const std::optional<int32_t> known = scope.code.Known(length);
+  const Sort sort = ArraySort(scope, class_name, known, site);
+  Data fields = Allocate(scope, sort.pool);
+  if (!known) {
+    fields.push_back(scope.code.Wrap(length));
+    Reserve(scope, ElementsOf(sort), length);
+  }
+  Datum array = scope.Make(sort, std::move(fields));
+  scope.code.Repeat(length, [&](ValueId index) {
+    StoreCell(scope, ElementsOf(sort), array.objects[0], index, DefaultOf(scope, class_name.substr(1)));
+  });
+  return array;
+}
+
+Datum FixedArray(Scope& scope, const std::string& class_name, int32_t length, const std::string& owner) {
+  const Sort sort = ArraySort(scope, class_name, length, "");
+  const uint32_t slot = scope.knowledge.sorts.FixedSlot(sort.pool, owner);
+  return scope.Make(sort, {SlotDatum(sort.pool, scope.code.Constant(ir::kRef, slot))});
+}
+
+Datum ArraysOf(const Scope& scope, Datum reference, std::string_view element) {
+  std::erase_if(reference.objects, [&](const Object& object) {
+    const Sort& sort = scope.SortOf(object);
+    if (!sort.class_name.starts_with('[')) return sort.kind != Sort::Kind::kUnknown;
+    // The JVM has one instruction for all arrays of references, and one for bytes and booleans.
+    char letter = sort.class_name[1];
+    if (letter == '[' || letter == 'Z') letter = letter == '[' ? 'L' : 'B';
+    return !element.empty() && letter != element[0];
+  });
+  return reference;
+}
+
+ValueId LengthOf(Scope& scope, const Object& array) {
+  const Sort& sort = scope.SortOf(array);
+  if (sort.kind == Sort::Kind::kHost) return HostLength(scope, array);
+  const std::optional<int32_t> length = scope.knowledge.sorts.pools()[sort.pool].length;
+  return length ? scope.code.Int(*length) : array.fields[1].value;
+}
+
+Place ElementPlace(Scope& scope, const Object& array, ValueId index) {
+  const Sort& sort = scope.SortOf(array);
+  if (sort.kind == Sort::Kind::kArray) return CellPlace(scope, ElementsOf(sort), array, index);
+  return {HostElements(scope, sort.node, PrimitiveOf(sort.class_name[1])), HostPosition(scope, array, index)};
+}
+
+Datum GetElement(Scope& scope, const Object& array, ValueId index) {
+  const Sort& sort = scope.SortOf(array);
+  if (!IsReference(sort.class_name.substr(1))) return Load(scope, ElementPlace(scope, array, index));
+  if (sort.kind == Sort::Kind::kArray) return LoadCell(scope, ElementsOf(sort), array, index);
+  return FollowElement(scope, sort.node, HostPosition(scope, array, index));
+}
+
+void PutElement(Scope& scope, const Object& array, ValueId index, const Datum& value) {
+  const Sort& sort = scope.SortOf(array);
+  if (!value.is_reference) {
+    const Place place = ElementPlace(scope, array, index);
+    return scope.code.Do(Op::kStore, {place.index, value.value}, place.memory);
+  }
+  if (sort.kind == Sort::Kind::kHost) {
+    throw Refusal(
+        codes::kReferenceStore,
+        Format("the code stores a reference in {}, an array that outlives the work item",
+               scope.graph.NameOf(sort.node)),
+        "Fill the array with objects before execute() and store to their fields, or store the numbers in "
+        "arrays of primitives.");
+  }
+  const std::string component = classfile::ClassOfDescriptor(sort.class_name.substr(1));
+  if (scope.Narrow(value, component).objects.size() < value.objects.size()) {
+    const ValueId fits =
+        scope.code.Binary(Op::kOr, scope.code.HasTag(value, Tag::kNull), scope.InstanceOf(value, component));
+    scope.Require(fits, scope.tables.Intern(lift::Throwing("ArrayStoreException", "not a " + component)));
+  }
+  StoreCell(scope, ElementsOf(sort), array, index, value);
+}
+
+Datum CloneArray(Scope& scope, const Object& array) {
+  const ValueId length = LengthOf(scope, array);
+  Datum copy = NewArray(scope, scope.SortOf(array).class_name, length, Here(scope));
+  scope.code.Repeat(length, [&](ValueId index) {
+    PutElement(scope, copy.objects[0], index, GetElement(scope, array, index));
+  });
+  return copy;
+}
+
+void CopyArray(Scope& scope, const Data& arguments) {
+  scope.RequireNotNull(arguments[0], "arraycopy: the source is null");
+  scope.RequireNotNull(arguments[2], "arraycopy: the destination is null");
+  scope.Cases(arguments[0], ir::kRef, [&](const Object& from) {
+    return scope.Cases(arguments[2], ir::kRef, [&](const Object& to) {
+      CopyBetween(scope, from, to, arguments);
+      return Datum::Nothing();
+    });
+  });
+}
+
+}  // namespace kernlift::lower

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "translator/lower/host_objects.h"
+
+/// Arrays, the host's and private ones alike. Null and bounds checks come before these functions, but for
+/// `CopyArray`.
+namespace kernlift::lower {
+
+/// A zeroed private array. `site` tells apart the places that make one.
+Datum NewArray(Scope& scope, const std::string& class_name, ir::ValueId length, const std::string& site);
+/// The private array that `owner` names for the work item's whole life. It starts undefined.
+Datum FixedArray(Scope& scope, const std::string& class_name, int32_t length, const std::string& owner);
+
+/// `reference` without the objects that are not arrays of `element`: a descriptor's first letter, or empty
+/// for any.
+Datum ArraysOf(const Scope& scope, Datum reference, std::string_view element);
+
+ir::ValueId LengthOf(Scope& scope, const Object& array);
+/// Of an array of primitives.
+Place ElementPlace(Scope& scope, const Object& array, ir::ValueId index);
+Datum GetElement(Scope& scope, const Object& array, ir::ValueId index);
+void PutElement(Scope& scope, const Object& array, ir::ValueId index, const Datum& value);
+
+Datum CloneArray(Scope& scope, const Object& array);
+/// `System.arraycopy`.
+void CopyArray(Scope& scope, const Data& arguments);
+
+}  // namespace kernlift::lower

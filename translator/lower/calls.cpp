@@ -1,0 +1,205 @@
+#include "translator/lower/calls.h"
+
+#include <algorithm>
+
+#include "translator/api/codes.h"
+#include "translator/classfile/boxes.h"
+#include "translator/lift/lift.h"
+#include "translator/lift/recipes.h"
+#include "translator/lower/intrinsics.h"
+#include "translator/lower/objects.h"
+#include "translator/lower/specialize.h"
+#include "translator/support/format.h"
+
+namespace kernlift::lower {
+
+using classfile::ClassOfDescriptor;
+using classfile::HandleKind;
+using classfile::IsReference;
+using classfile::MemberName;
+using classfile::ResolvedMethod;
+using ir::Op;
+
+namespace {
+
+std::string Describe(const std::string& owner, const std::string& method) {
+  if (method == "<init>") return Format("new {}()", classfile::SimpleName(owner));
+  return Format("{}.{}()", classfile::SimpleName(owner), classfile::ToUtf8(method));
+}
+
+/// Runs `call`. What it refuses inside a library is reported for the user's call, whose line they know.
+Datum Blaming(const Scope& scope, const std::string& owner, const std::string& method,
+              const std::function<Datum()>& call) {
+  if (scope.instance.is_library || !IsLibraryClass(owner)) return call();
+  try {
+    return call();
+  } catch (const Refusal& refusal) {
+    const Diagnostic& inner = refusal.diagnostic();
+    const bool names_the_call = inner.code == codes::kHostOnlyCall || inner.code == codes::kTooLarge;
+    throw Refusal(inner.code == codes::kTooLarge ? inner.code : codes::kHostOnlyCall,
+                  Format("{} cannot run on a device: {}", Describe(owner, method), inner.cause),
+                  names_the_call
+                      ? inner.remedy
+                      : "Do this part before or after execute(), or write it out with arrays and loops.");
+  }
+}
+
+Datum CallInstance(Scope& scope, ResolvedMethod method, const Data& arguments) {
+  Coder& code = scope.code;
+  const bool is_caught = scope.catcher != nullptr;
+  const ir::LocationId path =
+      is_caught ? scope.tables.Under(code.location(), scope.path) : kNo<ir::LocationId>;
+  const Instance& callee = Specialize(scope.round, method, arguments, path);
+  Instance& caller = scope.instance;
+  caller.calls.emplace_back(&callee, code.location());
+  caller.allocates |= callee.allocates && callee.must_inline;
+  caller.stores_slots |= callee.stores_slots;
+  caller.sizes_memory |= callee.sizes_memory;
+
+  Data results = callee.results;
+  const std::vector<Datum*> parts = PartsOf(results);
+  const std::vector<ir::ValueId> values =
+      code.Append(Op::kCall, scope.tables.module().functions[callee.function].results,
+                  code.Flatten(arguments, arguments), static_cast<int64_t>(callee.function));
+  for (size_t i = 0; i < parts.size(); ++i) parts[i]->value = values[i];
+  if (results.empty()) {
+    code.DeadEnd();
+    return code.Placeholder(ResultTypeOf(method.method->descriptor));
+  }
+  if (is_caught) {
+    code.If(code.HasTag(results[1], Tag::kNull), ir::kRef, Datum::Nothing, [&] {
+      scope.Raise(results[1]);
+      return Datum::Nothing();
+    });
+  }
+  return callee.constant_result ? code.Wrap(code.Int(*callee.constant_result)) : std::move(results[0]);
+}
+
+/// Converts between what an interface method passes and what a lambda's body takes, as the JDK's linker does.
+Datum Adapt(Scope& scope, Datum datum, const std::string& from, const std::string& to) {
+  Coder& code = scope.code;
+  if (to == "V") return Datum::Nothing();
+  if (code.IsDead()) return code.Placeholder(lift::TypeOfDescriptor(to));
+  if (IsReference(from) && IsReference(to)) {
+    const std::string wanted = ClassOfDescriptor(to);
+    Datum narrowed = scope.Narrow(datum, wanted);
+    if (narrowed.objects.size() < datum.objects.size()) {
+      const ir::ValueId fits =
+          code.Binary(Op::kOr, code.HasTag(datum, Tag::kNull), scope.InstanceOf(datum, wanted));
+      scope.Require(fits, scope.tables.Intern(lift::BadCast(wanted)));
+    }
+    return narrowed;
+  }
+  if (IsReference(to)) {
+    const Primitive boxed = classfile::Unboxed(ClassOfDescriptor(to)).value_or(PrimitiveOf(from[0]));
+    return CallExact(scope, scope.classes.ResolveMethod(classfile::Boxing(boxed)), {std::move(datum)});
+  }
+  if (IsReference(from)) {
+    scope.RequireNotNull(datum, "a lambda unboxes null");
+    const Primitive boxed = classfile::Unboxed(ClassOfDescriptor(from)).value_or(PrimitiveOf(to[0]));
+    datum = CallVirtual(scope, classfile::Unboxing(boxed), {datum});
+  }
+  const ir::Type type = lift::TypeOfDescriptor(to);
+  return datum.type == type ? datum : code.Wrap(code.Make(Op::kConvert, type, {datum.value}));
+}
+
+Datum CallClosure(Scope& scope, const Object& closure, const std::string& descriptor, const Data& given) {
+  const lift::Lambda& lambda = scope.tables.LambdaOf(scope.SortOf(closure).symbol);
+  const auto& [kind, target] = lambda.target;
+  const classfile::Signature called = classfile::ParseSignature(descriptor);
+  const classfile::Signature instantiated = classfile::ParseSignature(lambda.instantiated);
+  classfile::Signature body = classfile::ParseSignature(target.descriptor);
+  const std::string owner = classfile::DescriptorOfClass(target.owner);
+  const bool constructs = kind == HandleKind::kNewInvokeSpecial;
+  const bool has_receiver = kind != HandleKind::kInvokeStatic && !constructs;
+  if (has_receiver) body.parameters.insert(body.parameters.begin(), owner);
+  if (constructs) body.result = owner;
+  if (body.parameters.size() != closure.fields.size() + called.parameters.size() ||
+      instantiated.parameters.size() != called.parameters.size()) {
+    classfile::Malformed("a lambda's body does not fit its interface");
+  }
+
+  Data arguments = closure.fields;
+  for (size_t i = 0; i < called.parameters.size(); ++i) {
+    const Datum typed = Adapt(scope, given[i + 1], called.parameters[i], instantiated.parameters[i]);
+    arguments.push_back(Adapt(scope, typed, instantiated.parameters[i], body.parameters[arguments.size()]));
+  }
+  if (constructs) arguments.insert(arguments.begin(), NewObject(scope, target.owner));
+  if (has_receiver) scope.RequireNotNull(arguments[0], "a method reference is applied to null");
+  const bool is_virtual = kind == HandleKind::kInvokeVirtual || kind == HandleKind::kInvokeInterface;
+  const Datum result = is_virtual
+                           ? CallVirtual(scope, target, arguments)
+                           : CallExact(scope, scope.classes.ResolveMethod(target), std::move(arguments));
+  return Adapt(scope, result, body.result, called.result);
+}
+
+Datum CallOnOneReceiver(Scope& scope, ResolvedMethod method, const Data& arguments) {
+  const classfile::Method& called = *method.method;
+  return Blaming(scope, method.owner->name, called.name, [&] {
+    if (auto result = CallIntrinsic(scope, method, arguments)) {
+      return called.name != "<init>" && called.descriptor.ends_with(")V") ? Datum::Nothing()
+                                                                          : std::move(*result);
+    }
+    RefuseHostOnly(method.owner->name, called.name);
+    if (called.body) return CallInstance(scope, method, arguments);
+    throw Refusal(called.Is(classfile::kNative) ? codes::kHostOnlyCall : codes::kMemberNotFound,
+                  Format("{} has no bytecode", Describe(method.owner->name, called.name)),
+                  "Call it before execute() and keep the result in a field, or write it in Java.");
+  });
+}
+
+}  // namespace
+
+ir::Type ResultTypeOf(const std::string& descriptor) {
+  return descriptor.ends_with(")V") ? ir::kRef
+                                    : lift::TypeOfDescriptor(classfile::ParseSignature(descriptor).result);
+}
+
+Datum CallExact(Scope& scope, ResolvedMethod method, Data arguments) {
+  const classfile::Method& called = *method.method;
+  const ir::Type result = ResultTypeOf(called.descriptor);
+  if (scope.code.IsDead()) return scope.code.Placeholder(result);
+  const std::vector<std::string> parameters = classfile::ParseSignature(called.descriptor).parameters;
+  const size_t first = called.Is(classfile::kStatic) ? 0 : 1;
+  if (arguments.size() != first + parameters.size())
+    classfile::Malformed("a call mistakes whether its method is static");
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    Datum& argument = arguments[first + i];
+    if (argument.is_reference) argument = scope.Narrow(std::move(argument), ClassOfDescriptor(parameters[i]));
+  }
+  if (first == 0) return CallOnOneReceiver(scope, method, arguments);
+  return scope.Cases(scope.Narrow(arguments[0], method.owner->name), result, [&](const Object& receiver) {
+    arguments[0] = Datum::Of(receiver);
+    return CallOnOneReceiver(scope, method, arguments);
+  });
+}
+
+Datum CallVirtual(Scope& scope, const MemberName& method, const Data& arguments) {
+  // Method handles have no declarations to resolve.
+  if (method.owner.starts_with("java/lang/invoke/")) RefuseHostOnly(method.owner, method.name);
+  const ResolvedMethod declared = scope.classes.ResolveMethod(method);
+  return scope.Cases(
+      scope.Narrow(arguments[0], method.owner), ResultTypeOf(method.descriptor), [&](const Object& receiver) {
+        const Sort& sort = scope.SortOf(receiver);
+        if (sort.kind == Sort::Kind::kClosure) {
+          const lift::Lambda& lambda = scope.tables.LambdaOf(sort.symbol);
+          if (lambda.method == method.name && std::ranges::count(lambda.descriptors, method.descriptor) > 0) {
+            return CallClosure(scope, receiver, method.descriptor, arguments);
+          }
+        }
+        Data one_receiver = arguments;
+        one_receiver[0] = Datum::Of(receiver);
+        return CallExact(scope, scope.classes.SelectMethod(sort.class_name, declared),
+                         std::move(one_receiver));
+      });
+}
+
+Datum MakeClosure(Scope& scope, ir::SymbolId lambda, Data captured) {
+  const std::string& interface = scope.tables.LambdaOf(lambda).interfaces[0];
+  Datum closure = scope.Make({.kind = Sort::Kind::kClosure, .class_name = interface, .symbol = lambda},
+                             std::move(captured));
+  CheckSize(closure);
+  return closure;
+}
+
+}  // namespace kernlift::lower

@@ -1,0 +1,212 @@
+#include "translator/lower/host_graph.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "translator/api/codes.h"
+#include "translator/classfile/names.h"
+#include "translator/support/format.h"
+#include "translator/support/refusal.h"
+
+namespace kernlift::lower {
+namespace {
+
+// Past these, the objects of a class are data rather than configuration, and become a table.
+constexpr size_t kMaxSingles = 256;
+constexpr size_t kMaxNesting = 6;
+
+constexpr size_t kMaxTargets = 256;
+
+bool IsArray(const std::string& class_name) { return class_name.starts_with('['); }
+
+}  // namespace
+
+HostGraph::HostGraph(Host& host, Placement& placement) : host_(host), placement_(placement) {
+  const ObjectId kernel = host.Kernel();
+  singles_[kernel] = shape_.nodes.Add({host.ClassOf(kernel)});
+  members_.Add({.objects = {kernel}});
+}
+
+std::string HostGraph::NameOf(NodeId holder, const FieldName& field) const {
+  // A variable that an inner class captured is in a field named `val$x`.
+  const std::string name =
+      classfile::ToUtf8(field.name.starts_with("val$") ? field.name.substr(4) : field.name);
+  if (holder == kStatics) return classfile::SimpleName(field.owner) + "." + name;
+  return holder == kKernelNode ? name : NameOf(holder) + "." + name;
+}
+
+LinkId HostGraph::Follow(NodeId from, const std::optional<FieldName>& field) {
+  if (const auto known = links_.find({from, field}); known != links_.end()) return known->second;
+  const LinkId link = newest_ = shape_.links.Add({from, field});
+  followed_.Add(0);
+  if (from != kStatics) members_[from].links.push_back(link);
+  for (behind_ = {link}; !behind_.empty();) {
+    const LinkId next = behind_.back();
+    behind_.pop_back();
+    Advance(next);
+  }
+  if (!field) NoteRegularity(link);
+  return links_[{from, field}] = link;
+}
+
+int32_t HostGraph::FixLength(NodeId array) {
+  return *(shape_.nodes[array].length = host_.LengthOf(members_[array].objects[0]));
+}
+
+void HostGraph::Advance(LinkId link) {
+  const NodeId from = shape_.links[link].from;
+  const std::optional<FieldName> field = shape_.links[link].field;
+  while (followed_[link] < (from == kStatics ? 1 : members_[from].objects.size())) {
+    const size_t row = followed_[link]++;
+    const ObjectId holder = from == kStatics ? ObjectId::kNull : members_[from].objects[row];
+    if (!field) {
+      const int32_t length = host_.LengthOf(holder);
+      for (int32_t i = 0; i < length; ++i) Place(link, host_.ElementOf(holder, i));
+    } else if (const auto referent = host_.ReadReference(holder, *field)) {
+      Place(link, *referent);
+    } else {
+      throw Refusal(
+          codes::kClassNotFound,
+          Format("{} cannot be read, since its class fails to load or initialise", NameOf(from, *field)),
+          "Use the class in plain Java first, to see its error.");
+    }
+  }
+}
+
+void HostGraph::Place(LinkId link, ObjectId object) {
+  if (object == ObjectId::kNull) {
+    grew_ |= !std::exchange(shape_.links[link].nullable, true) && link != newest_;
+    return;
+  }
+  const NodeId from = shape_.links[link].from;
+  const bool from_single = shape_.links[link].field && (from == kStatics || !shape_.nodes[from].is_table);
+  const std::string class_name = host_.ClassOf(object);
+  NodeId target{};
+  if (class_name == "java/lang/String") {
+    target = PlaceText(link, object);
+  } else if (from_single) {
+    target = PlaceSingle(link, object, class_name);
+  } else {
+    target =
+        IsArray(class_name) ? PlaceArrayRow(link, object, class_name) : PlaceRow(link, object, class_name);
+  }
+  std::vector<NodeId>& targets = shape_.links[link].targets;
+  if (std::ranges::count(targets, target) > 0) return;
+  targets.push_back(target);
+  grew_ |= link != newest_;
+  if (targets.size() > kMaxTargets) {
+    throw Refusal(codes::kTooLarge,
+                  Format("{} holds more than {} different classes or strings", NameOf(from), kMaxTargets),
+                  "Give each a number before execute(), and pass the numbers in an int[].");
+  }
+}
+
+NodeId HostGraph::PlaceText(LinkId link, ObjectId string) {
+  const auto [entry, fresh] = texts_.try_emplace(host_.TextOf(string));
+  if (fresh) entry->second = AddNode(link, {.class_name = "java/lang/String", .text = entry->first});
+  return entry->second;
+}
+
+NodeId HostGraph::PlaceSingle(LinkId link, ObjectId object, const std::string& class_name) {
+  if (const auto known = singles_.find(object); known != singles_.end()) return known->second;
+  const NodeId single = singles_[object] = AddNode(link, {class_name});
+  members_[single].objects = {object};
+  if (IsArray(class_name)) {
+    if (rows_.contains(object) && placement_.pinned_arrays.insert(object).second) misplaced_ = true;
+    if (!placement_.pinned_arrays.contains(object)) return single;
+    MakeTabled(class_name);
+  } else {
+    size_t nesting = 0;
+    for (NodeId above = single; above != kStatics; above = ParentOf(above)) {
+      nesting += shape_.nodes[above].class_name == class_name ? 1 : 0;
+    }
+    if (nesting > kMaxNesting || single_counts_[class_name] >= kMaxSingles) MakeTabled(class_name);
+    ++single_counts_[class_name];
+    if (!placement_.tabled.contains(class_name)) return single;
+  }
+  const NodeId table = members_[single].table = TableFor(link, class_name);
+  shape_.nodes[table].pinned.push_back(single);
+  AddRow(table, object);
+  return single;
+}
+
+NodeId HostGraph::PlaceRow(LinkId link, ObjectId object, const std::string& class_name) {
+  const std::optional<FieldName>& field = shape_.links[link].field;
+  const NodeId earlier = TargetOf(link, class_name);
+  const auto single = singles_.find(object);
+  const bool is_kernel = single != singles_.end() && single->second == kKernelNode;
+  if (earlier != kNo<NodeId> && is_kernel != (earlier == kKernelNode)) {
+    throw Refusal(codes::kUnsupportedConstruct, "the kernel reaches itself among other kernels of its class",
+                  "Move the data that they share into a class of its own.");
+  }
+  // The objects of an inner class usually share one outer instance, which can then stay a single.
+  const bool is_outer = single != singles_.end() && field && field->name.starts_with("this$") &&
+                        !placement_.tabled.contains(class_name) &&
+                        (earlier == kNo<NodeId> || earlier == single->second);
+  if (is_kernel || is_outer) return single->second;
+  MakeTabled(class_name);
+  const NodeId table = TableFor(link, class_name);
+  AddRow(table, object);
+  return table;
+}
+
+// Each link has its own table of rows, so that two matrices stay two buffers, until an array turns up in two
+// places.
+NodeId HostGraph::PlaceArrayRow(LinkId link, ObjectId array, const std::string& class_name) {
+  if (singles_.contains(array) && placement_.pinned_arrays.insert(array).second) misplaced_ = true;
+  const auto known = rows_.find(array);
+  NodeId table = TargetOf(link, class_name);
+  if (placement_.pinned_arrays.contains(array) || (known != rows_.end() && known->second != table))
+    MakeTabled(class_name);
+  if (placement_.tabled.contains(class_name)) table = TableFor(link, class_name);
+  if (table == kNo<NodeId>) table = AddNode(link, {.class_name = class_name, .is_table = true});
+  AddRow(table, array);
+  return table;
+}
+
+NodeId HostGraph::AddNode(LinkId link, Node node) {
+  const Link& source = shape_.links[link];
+  members_.Add({source.field ? NameOf(source.from, *source.field) : NameOf(source.from) + "[]", source.from});
+  return shape_.nodes.Add(std::move(node));
+}
+
+NodeId HostGraph::TableFor(LinkId link, const std::string& class_name) {
+  const auto [entry, fresh] = class_tables_.try_emplace(class_name);
+  if (fresh) entry->second = AddNode(link, {.class_name = class_name, .is_table = true});
+  return entry->second;
+}
+
+NodeId HostGraph::TargetOf(LinkId link, const std::string& class_name) const {
+  for (const NodeId target : shape_.links[link].targets) {
+    if (shape_.nodes[target].class_name == class_name) return target;
+  }
+  return kNo<NodeId>;
+}
+
+void HostGraph::AddRow(NodeId table, ObjectId object) {
+  if (!rows_.try_emplace(object, table).second) return;
+  members_[table].objects.push_back(object);
+  for (const LinkId link : members_[table].links) {
+    if (std::ranges::count(behind_, link) == 0) behind_.push_back(link);
+  }
+}
+
+void HostGraph::MakeTabled(const std::string& class_name) {
+  const bool is_new = placement_.tabled.insert(class_name).second;
+  misplaced_ |= is_new && (IsArray(class_name) || single_counts_[class_name] > 0);
+}
+
+void HostGraph::NoteRegularity(LinkId link) {
+  const Link& elements = shape_.links[link];
+  const Node& parent = shape_.nodes[elements.from];
+  if (elements.nullable || elements.targets.size() != 1 || (parent.is_table && !parent.regular)) return;
+  Node& table = shape_.nodes[elements.targets[0]];
+  if (!IsArray(table.class_name) || placement_.tabled.contains(table.class_name)) return;
+  const std::vector<ObjectId>& holders = members_[elements.from].objects;
+  const std::vector<ObjectId>& rows = members_[elements.targets[0]].objects;
+  const int32_t length = host_.LengthOf(rows[0]);
+  table.regular = rows.size() == holders.size() * static_cast<size_t>(host_.LengthOf(holders[0])) &&
+                  std::ranges::all_of(rows, [&](ObjectId row) { return host_.LengthOf(row) == length; });
+}
+
+}  // namespace kernlift::lower

@@ -1,0 +1,281 @@
+#include "translator/lower/method_walk.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "translator/api/codes.h"
+#include "translator/lift/lift.h"
+#include "translator/lower/operations.h"
+#include "translator/support/format.h"
+
+namespace kernlift::lower {
+
+using ir::BlockId;
+using ir::Op;
+using ir::ValueId;
+
+namespace {
+
+constexpr size_t kMaxCases = 512;
+
+class Walk {
+ public:
+  Walk(Round& round, const WalkRequest& request, Instance& instance, ir::Function& function)
+      : request_(request),
+        source_(request.lifted.function),
+        scope_(round, instance, function, request.key.path),
+        code_(scope_.code),
+        data_(source_.values.size()),
+        definitions_(source_.values.size(), nullptr),
+        joins_(source_.blocks.size()) {
+    if (request.key.path != kNo<ir::LocationId>) scope_.catcher = &escapes_;
+  }
+
+  bool Run() {
+    joins_[ir::kEntryBlock].Arrive(code_, code_.AddParameters(ir::kEntryBlock, request_.key.arguments));
+    for (const BlockId block : request_.lifted.cfg.order()) {
+      if (Enter(block)) LowerBlock(source_.blocks[block]);
+    }
+    Finish();
+    scope_.round.size += code_.function().values.size();
+    if (scope_.round.size > kMaxKernelSize) throw KernelTooLarge();
+    return is_stable_;
+  }
+
+ private:
+  /// What a branch has shown of a reference, in the blocks that `block` dominates.
+  struct Refinement {
+    BlockId block{};
+    Datum datum;
+  };
+
+  bool IsLoopHeader(BlockId block) const {
+    const ir::Cfg& cfg = request_.lifted.cfg;
+    return request_.loops.contains(block) || std::ranges::any_of(cfg.Predecessors(block), [&](BlockId from) {
+             return cfg.PositionOf(from) >= cfg.PositionOf(block);
+           });
+  }
+
+  bool Enter(BlockId block) {
+    current_ = block;
+    Join& join = joins_[block];
+    if (!join.IsReached() && !request_.loops.contains(block)) return false;
+    Data data;
+    if (IsLoopHeader(block)) {
+      Data& types = request_.loops[block];
+      join.Cover(types);
+      const BlockId header = headers_[block] = code_.AddBlock();
+      join.JumpTo(code_, header, types);
+      code_.MoveTo(header);
+      data = code_.AddParameters(header, types);
+    } else {
+      data = join.Close(code_);
+    }
+    Define(source_.blocks[block].parameters, std::move(data));
+    return true;
+  }
+
+  void Define(const std::vector<ValueId>& values, Data data) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      Datum& datum = data_[values[i]] = std::move(data.at(i));
+      if (datum.is_reference) continue;
+      std::string& name = code_.function().values[datum.value].name;
+      if (name.empty()) name = source_.values[values[i]].name;
+    }
+  }
+
+  const Datum& Get(ValueId value) const {
+    if (const auto found = refinements_.find(value); found != refinements_.end()) {
+      for (auto latest = found->second.rbegin(); latest != found->second.rend(); ++latest) {
+        if (request_.lifted.cfg.Dominates(latest->block, current_)) return latest->datum;
+      }
+    }
+    return data_[value];
+  }
+
+  Data Get(const std::vector<ValueId>& values) const {
+    Data data;
+    data.reserve(values.size());
+    for (const ValueId value : values) data.push_back(Get(value));
+    return data;
+  }
+
+  /// Runs `lower`, and says whether it got through. The user's code is lowered further after a refusal, to
+  /// find the other lines that cannot run.
+  template <typename Lower>
+  bool Attempt(const Lower& lower) {
+    try {
+      lower();
+      return true;
+    } catch (const Refusal& refusal) {
+      if (scope_.instance.is_library) throw;
+      scope_.instance.problems.push_back({refusal.diagnostic(), code_.location()});
+    } catch (const AlreadyRefused&) {
+      if (scope_.instance.is_library) throw;
+    }
+    code_.MoveTo(code_.AddBlock());
+    return false;
+  }
+
+  void LowerBlock(const ir::Block& block) {
+    for (const ir::Instruction& instruction : block.instructions) {
+      code_.SetLocation(instruction.location);
+      Data results;
+      const bool lowered = Attempt([&] {
+        if (&instruction == &block.instructions.back() && IsTailCall(block)) {
+          Data arguments = Get(instruction.operands);
+          if (!request_.method.method->Is(classfile::kStatic)) arguments[0].nullable = false;
+          Transfer(lift::kBodyBlock, std::move(arguments));
+        } else {
+          results = LowerInstruction(scope_, source_, instruction, Get(instruction.operands));
+        }
+      });
+      if (code_.IsDead()) return;
+      for (const ValueId result : instruction.results) {
+        definitions_[result] = &instruction;
+        if (!lowered) results.push_back(scope_.Unknown(source_.values[result].type));
+      }
+      Define(instruction.results, std::move(results));
+    }
+    code_.SetLocation(block.terminator.location);
+    Attempt([&] { LowerExit(block.terminator); });
+  }
+
+  /// Whether the block ends by calling this very method, and returns what it gives.
+  bool IsTailCall(const ir::Block& block) {
+    const ir::Instruction& call = block.instructions.back();
+    if ((call.op != Op::kInvoke && call.op != Op::kInvokeVirtual) ||
+        !Returns(&block.terminator, call.results))
+      return false;
+    const classfile::Method& method = *request_.method.method;
+    const ir::Symbol& symbol = scope_.tables.module().symbols[call.As<ir::SymbolId>()];
+    if (symbol.name != method.name || symbol.descriptor != method.descriptor || method.name == "<init>")
+      return false;
+    const classfile::ResolvedMethod declared =
+        scope_.classes.ResolveMethod({symbol.owner, symbol.name, symbol.descriptor});
+    if (call.op == Op::kInvoke) return declared.method == &method;
+    return std::ranges::all_of(Get(call.operands[0]).objects, [&](const Object& receiver) {
+      const Sort& sort = scope_.SortOf(receiver);
+      return sort.kind != Sort::Kind::kUnknown && sort.kind != Sort::Kind::kClosure &&
+             scope_.classes.SelectMethod(sort.class_name, declared).method == &method;
+    });
+  }
+
+  bool Returns(const ir::Terminator* exit, std::vector<ValueId> values) const {
+    for (size_t hops = 0; exit->exit == ir::Exit::kJump && hops < source_.blocks.size(); ++hops) {
+      const ir::Edge& edge = exit->edges[0];
+      const ir::Block& next = source_.blocks[edge.target];
+      if (!next.instructions.empty()) return false;
+      for (ValueId& value : values) {
+        const auto passed = std::ranges::find(edge.arguments, value);
+        if (passed != edge.arguments.end())
+          value = next.parameters[static_cast<size_t>(passed - edge.arguments.begin())];
+      }
+      exit = &next.terminator;
+    }
+    return exit->exit == ir::Exit::kReturn && exit->operands == values;
+  }
+
+  void LowerExit(const ir::Terminator& exit) {
+    Data operands = Get(exit.operands);
+    if (exit.exit == ir::Exit::kThrow) return scope_.Raise(operands[0]);
+    if (exit.exit == ir::Exit::kReturn) {
+      if (operands.empty()) operands.push_back(Datum::Nothing());
+      if (scope_.catcher != nullptr) operands.push_back(Datum::Null());
+      return returns_.Arrive(code_, std::move(operands));
+    }
+    const std::optional<int32_t> known = exit.exit == ir::Exit::kJump ? 1 : code_.Known(operands[0].value);
+    std::array<BlockId, 2> arms{code_.block(), code_.block()};
+    if (!known) {
+      arms = {code_.AddBlock(), code_.AddBlock()};
+      code_.Branch(operands[0].value, {arms[0]}, {arms[1]});
+    }
+    for (const bool holds : {true, false}) {
+      if (known && (*known != 0) != holds) continue;
+      const ir::Edge& edge = exit.edges[holds ? 0 : 1];
+      code_.MoveTo(arms.at(holds ? 0 : 1));
+      Data data = Get(edge.arguments);
+      if (!known) Refine(exit.operands[0], holds, edge, data);
+      Transfer(edge.target, std::move(data));
+    }
+  }
+
+  /// Notes what taking `edge` says about a reference that `condition` tests.
+  void Refine(ValueId condition, bool holds, const ir::Edge& edge, Data& passed) {
+    const ir::Instruction* test = definitions_[condition];
+    // `instanceof` gives an int, which a branch compares with zero.
+    if ((test->op == Op::kNe || test->op == Op::kEq) && code_.Known(data_[test->operands[1]].value) == 0) {
+      const ir::Instruction* widened = definitions_[test->operands[0]];
+      if (widened == nullptr || widened->op != Op::kConvert) return;
+      holds = holds == (test->op == Op::kNe);
+      test = definitions_[widened->operands[0]];
+    }
+    if (test == nullptr || (test->op != Op::kIsNull && test->op != Op::kInstanceOf)) return;
+    const ValueId tested = test->operands[0];
+    Datum datum = Get(tested);
+    if (test->op == Op::kIsNull) {
+      datum.nullable = holds;
+      if (holds) datum.objects.clear();
+    } else {
+      const std::string class_name = scope_.tables.module().symbols[test->As<ir::SymbolId>()].owner;
+      datum.nullable = datum.nullable && !holds;
+      std::erase_if(datum.objects,
+                    [&](const Object& object) { return scope_.IsInstance(object, class_name) != holds; });
+    }
+    for (size_t i = 0; i < passed.size(); ++i) {
+      if (edge.arguments[i] == tested) passed[i] = datum;
+    }
+    if (request_.lifted.cfg.Predecessors(edge.target).size() == 1)
+      refinements_[tested].push_back({edge.target, std::move(datum)});
+  }
+
+  void Transfer(BlockId target, Data data) {
+    const ir::Cfg& cfg = request_.lifted.cfg;
+    if (cfg.PositionOf(target) > cfg.PositionOf(current_))
+      return joins_[target].Arrive(code_, std::move(data));
+    if (std::ranges::any_of(data, [](const Datum& datum) { return datum.CaseCount() > kMaxCases; })) {
+      throw Refusal(codes::kUnboundedAllocation, "a variable of this loop holds something new on every pass",
+                    "Keep numbers in the loop, and make the objects or the text after it.");
+    }
+    Data& types = request_.loops[target];
+    const auto header = headers_.find(target);
+    if (Widen(types, data) || header == headers_.end()) is_stable_ = false;
+    if (is_stable_) code_.Jump(header->second, code_.Flatten(data, types));
+    code_.Detach();
+  }
+
+  void Finish() {
+    const std::vector<ir::Type>& declared = source_.results;
+    for (Datum& exception : escapes_.Close(code_)) {
+      returns_.Arrive(code_,
+                      {code_.Placeholder(declared.empty() ? ir::kRef : declared[0]), std::move(exception)});
+    }
+    Data& results = scope_.instance.results = returns_.Close(code_);
+    if (results.empty()) return;
+    if (!results[0].is_reference) scope_.instance.constant_result = code_.Known(results[0].value);
+    for (const Datum* part : PartsOf(results)) code_.function().results.push_back(part->type);
+    code_.End(ir::Exit::kReturn, code_.Flatten(results, results));
+  }
+
+  const WalkRequest& request_;
+  const ir::Function& source_;
+  Scope scope_;
+  Coder& code_;
+  IdVector<ValueId, Datum> data_;
+  IdVector<ValueId, const ir::Instruction*> definitions_;
+  std::map<ValueId, std::vector<Refinement>> refinements_;
+  IdVector<BlockId, Join> joins_;
+  std::map<BlockId, BlockId> headers_;
+  Join returns_;
+  Join escapes_;
+  BlockId current_ = ir::kEntryBlock;
+  bool is_stable_ = true;
+};
+
+}  // namespace
+
+bool WalkMethod(Round& round, const WalkRequest& request, Instance& instance, ir::Function& function) {
+  return std::make_unique<Walk>(round, request, instance, function)->Run();
+}
+
+}  // namespace kernlift::lower

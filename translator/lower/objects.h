@@ -1,0 +1,27 @@
+#pragma once
+
+#include "translator/lower/host_objects.h"
+
+/// Making objects, and their fields and identity. References that reach these functions are already checked
+/// for null.
+namespace kernlift::lower {
+
+/// An object before its constructor has run.
+Datum NewObject(Scope& scope, const std::string& class_name);
+/// Refuses a value that nests or branches out too far to be kept in registers.
+void CheckSize(const Datum& value);
+
+Datum GetField(Scope& scope, const Datum& holder, classfile::ResolvedField field);
+void PutField(Scope& scope, const Datum& holder, classfile::ResolvedField field, const Datum& value);
+/// A constructor's store. Gives the object afterwards.
+Datum InitField(Scope& scope, const Datum& holder, classfile::ResolvedField field, const Datum& value);
+/// Where a primitive field is stored. Nothing for a value, whose class will be pooled in the next round.
+std::optional<Place> MutablePlace(Scope& scope, const Object& holder, classfile::ResolvedField field);
+
+Datum GetStatic(Scope& scope, classfile::ResolvedField field);
+void PutStatic(classfile::ResolvedField field);
+
+/// Java's `==`. Either may be null.
+ir::ValueId Same(Scope& scope, const Datum& left, const Datum& right);
+
+}  // namespace kernlift::lower

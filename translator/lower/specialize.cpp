@@ -1,0 +1,91 @@
+#include "translator/lower/specialize.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "translator/api/codes.h"
+#include "translator/lift/lift.h"
+#include "translator/lower/intrinsics.h"
+#include "translator/lower/method_walk.h"
+#include "translator/support/format.h"
+
+namespace kernlift::lower {
+namespace {
+
+/// Lowering recurses with the calls, on a thread of the JVM.
+constexpr size_t kMaxCallDepth = 200;
+/// A method may be active several times for different objects, as in a chain of decorators.
+constexpr size_t kMaxActivations = 8;
+
+const LiftedMethod& LiftOnce(Translation& translation, classfile::ResolvedMethod method) {
+  auto known = translation.lifted.find(method.method);
+  if (known != translation.lifted.end()) return known->second;
+  ir::Function function = lift::Lift(method, translation.classes, translation.tables);
+  ir::Cfg cfg(function);
+  return translation.lifted.emplace(method.method, LiftedMethod{std::move(function), std::move(cfg)})
+      .first->second;
+}
+
+void CheckNotRecursive(const Round& round, const InstanceKey& key) {
+  size_t activations = 0;
+  for (const InstanceKey* active : round.stack) {
+    if (active->method != key.method) continue;
+    if (++activations < kMaxActivations && std::is_neq(CompareTypes(active->arguments, key.arguments)))
+      continue;
+    throw Refusal(
+        codes::kRecursion,
+        Format("{}() calls itself, and a device has no call stack", classfile::ToUtf8(key.method->name)),
+        "Write it as a loop over an int[] used as a stack, or make the call the last thing the method does.");
+  }
+  if (round.stack.size() >= kMaxCallDepth) {
+    throw Refusal(codes::kTooLarge, Format("calls nest more than {} deep", kMaxCallDepth),
+                  "Flatten the chain of calls.");
+  }
+}
+
+/// Keeps a key on the round's stack for as long as it lives.
+class Activation {
+ public:
+  Activation(Round& round, const InstanceKey& key) : round_(round) { round.stack.push_back(&key); }
+  ~Activation() { round_.stack.pop_back(); }
+  Activation(const Activation&) = delete;
+  Activation& operator=(const Activation&) = delete;
+
+ private:
+  Round& round_;
+};
+
+/// Slots are assigned function by function, so none may outlive the function that allocates it. The launch
+/// can only bound sizes that the kernel function computes.
+bool MustInline(Instance& instance) {
+  const auto is_slot = [](const Datum* part) { return part->type == ir::kRef; };
+  const bool leaks = instance.stores_slots || std::ranges::any_of(PartsOf(instance.results), is_slot);
+  return instance.sizes_memory || (instance.allocates && leaks);
+}
+
+}  // namespace
+
+const Instance& Specialize(Round& round, classfile::ResolvedMethod method, const Data& arguments,
+                           ir::LocationId path) {
+  InstanceKey key{method.method, arguments, path};
+  if (const auto known = round.instances.find(key); known != round.instances.end()) return known->second;
+  CheckNotRecursive(round, key);
+  const LiftedMethod& lifted = LiftOnce(round.translation, method);
+
+  Instance instance;
+  ir::Function function;
+  {
+    const Activation activation(round, key);
+    LoopTypes loops;
+    do {
+      instance = {.is_library = IsLibraryClass(method.owner->name)};
+      function = {.name = lifted.function.name};
+    } while (!WalkMethod(round, {method, lifted, key, loops}, instance, function));
+  }
+  instance.must_inline = MustInline(instance);
+  if (instance.must_inline) function.inlining = ir::Inlining::kRequired;
+  instance.function = round.translation.module.functions.Add(std::move(function));
+  return round.instances.emplace(std::move(key), std::move(instance)).first->second;
+}
+
+}  // namespace kernlift::lower

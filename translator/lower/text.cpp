@@ -1,0 +1,191 @@
+#include "translator/lower/text.h"
+
+#include <span>
+
+#include "translator/api/codes.h"
+#include "translator/classfile/boxes.h"
+#include "translator/lift/recipes.h"
+#include "translator/lower/objects.h"
+#include "translator/support/format.h"
+
+namespace kernlift::lower {
+
+using ir::Op;
+using ir::ValueId;
+
+namespace {
+
+constexpr const char* kString = "java/lang/String";
+constexpr size_t kMaxTextBytes = 2000;
+constexpr size_t kMaxSpellings = 64;
+constexpr size_t kLongestIndexedText = 256;
+
+/// A list of arguments as text, on a path where each is of one sort.
+struct Spelling {
+  std::vector<ExceptionArgument> arguments;
+  Data values;
+};
+
+[[noreturn]] void RefuseText(const std::string& cause) {
+  throw Refusal(
+      codes::kUnsupportedConstruct, cause,
+      Format("On a device, text can only be a constant or an exception's message, made of constants and up "
+             "to {} primitive values.",
+             FaultRecord::kMaxValues));
+}
+
+void AddValue(Spelling& spelling, Primitive type, const Datum& value) {
+  spelling.arguments.push_back({{{.type = type}}});
+  spelling.values.push_back(value);
+}
+
+void AddObject(Scope& scope, Spelling& spelling, const Object& object) {
+  const Sort& sort = scope.SortOf(object);
+  if (const auto text = TextOf(scope, object)) {
+    spelling.arguments.push_back({{{*text}}});
+  } else if (sort.class_name == kString) {
+    spelling.arguments.push_back({sort.pieces});
+    spelling.values.insert(spelling.values.end(), object.fields.begin(), object.fields.end());
+  } else if (const auto type = classfile::Unboxed(sort.class_name)) {
+    const classfile::MemberName value{sort.class_name, "value", {kPrimitiveLetters[Index(*type)]}};
+    AddValue(spelling, *type, GetField(scope, Datum::Of(object), scope.classes.ResolveField(value)));
+  } else {
+    RefuseText(
+        Format("a {} is made into text or given to an exception", classfile::SimpleName(sort.class_name)));
+  }
+}
+
+/// Runs `finish` with the spelling of `parts`, once for each combination of the sorts that they may have.
+Datum Spell(Scope& scope, std::span<const Datum> parts, std::span<const std::string> types, Spelling spelling,
+            const std::function<Datum(const Spelling&)>& finish) {
+  for (; !parts.empty() && !parts[0].is_reference; parts = parts.subspan(1), types = types.subspan(1)) {
+    AddValue(spelling, PrimitiveOf(types[0][0]), parts[0]);
+  }
+  if (spelling.values.size() > FaultRecord::kMaxValues) RefuseText("the text has too many values in it");
+  if (parts.empty()) return finish(spelling);
+  const auto rest = [&](Spelling longer) {
+    return Spell(scope, parts.subspan(1), types.subspan(1), std::move(longer), finish);
+  };
+  const auto if_null = [&] {
+    Spelling longer = spelling;
+    longer.arguments.push_back({.is_null = true});
+    return rest(std::move(longer));
+  };
+  return scope.code.If(scope.code.HasTag(parts[0], Tag::kNull), ir::kRef, if_null, [&] {
+    return scope.Cases(parts[0], ir::kRef, [&](const Object& object) {
+      Spelling longer = spelling;
+      AddObject(scope, longer, object);
+      return rest(std::move(longer));
+    });
+  });
+}
+
+Datum Spell(Scope& scope, std::span<const Datum> parts, const std::vector<std::string>& types,
+            const std::function<Datum(const Spelling&)>& finish) {
+  size_t combinations = 1;
+  for (const Datum& part : parts) {
+    combinations *= std::max<size_t>(part.CaseCount(), 1);
+    if (combinations > kMaxSpellings) RefuseText("the text can be put together in too many ways");
+  }
+  return Spell(scope, parts, types, {}, finish);
+}
+
+Datum CharacterAt(Scope& scope, const std::u16string& text, ValueId index) {
+  Coder& code = scope.code;
+  const ValueId length = code.Int(static_cast<int32_t>(text.size()));
+  const auto outside = lift::OutOfBounds("StringIndexOutOfBoundsException");
+  scope.Require(code.Compare(Op::kBelow, index, length), scope.tables.Intern(outside), {index, length});
+  ValueId character = code.Int(0);
+  for (size_t i = 0; i < text.size(); ++i) {
+    const ValueId is_here = code.Compare(Op::kEq, index, code.Int(static_cast<int32_t>(i)));
+    character = code.Fold(Op::kSelect, ir::kI32, {is_here, code.Int(text[i]), character});
+  }
+  return code.Wrap(character);
+}
+
+std::optional<Datum> Equals(Scope& scope, const std::string& text, const Datum& other) {
+  ValueId equal = scope.code.Bool(false);
+  for (const Object& object : other.objects) {
+    const std::optional<std::string> other_text = TextOf(scope, object);
+    if (!other_text && scope.IsInstance(object, kString)) return std::nullopt;
+    if (other_text == text) equal = scope.code.Binary(Op::kOr, equal, scope.code.HasTag(other, object.tag));
+  }
+  return scope.code.Boolean(equal);
+}
+
+}  // namespace
+
+Datum Literal(Scope& scope, const std::string& class_name, const std::string& text) {
+  return scope.Make({.kind = Sort::Kind::kText, .class_name = class_name, .pieces = {{text}}});
+}
+
+std::optional<std::string> TextOf(const Scope& scope, const Object& object) {
+  const Sort& sort = scope.SortOf(object);
+  if (sort.class_name != kString) return std::nullopt;
+  if (sort.kind == Sort::Kind::kHost) return scope.graph[sort.node].text;
+  if (!object.fields.empty()) return std::nullopt;
+  std::string text;
+  for (const TextPiece& piece : sort.pieces) text += piece.text;
+  return text;
+}
+
+Datum Concatenate(Scope& scope, const Data& parts, const std::vector<std::string>& types) {
+  return Spell(scope, parts, types, [&](const Spelling& spelling) {
+    // The empty pieces in front tell the result from a constant with the same characters.
+    std::vector<TextPiece> pieces(2);
+    size_t size = 0;
+    for (const ExceptionArgument& part : spelling.arguments) {
+      for (const TextPiece& piece : part.is_null ? std::vector<TextPiece>{{"null"}} : part.pieces) {
+        size += piece.text.size();
+        if (piece.type || pieces.back().type) pieces.emplace_back();
+        pieces.back().text += piece.text;
+        pieces.back().type = piece.type;
+      }
+    }
+    if (size > kMaxTextBytes) RefuseText("the text can grow without bound");
+    return scope.Make({.kind = Sort::Kind::kText, .class_name = kString, .pieces = std::move(pieces)},
+                      spelling.values);
+  });
+}
+
+Datum MakeException(Scope& scope, classfile::ResolvedMethod constructor, const Data& arguments) {
+  const std::string& descriptor = constructor.method->descriptor;
+  const std::vector<std::string> types = classfile::ParseSignature(descriptor).parameters;
+  return Spell(scope, std::span(arguments).subspan(1), types, [&](const Spelling& spelling) {
+    for (size_t i = 0; i < types.size(); ++i) {
+      if (!classfile::IsReference(types[i]) || spelling.arguments[i].is_null) continue;
+      const std::string wanted = classfile::ClassOfDescriptor(types[i]);
+      if (!scope.classes.IsSubtype(kString, wanted))
+        RefuseText(Format("an exception is given a {}", classfile::SimpleName(wanted)));
+    }
+    std::vector<ValueId> values;
+    for (const Datum& value : spelling.values) values.push_back(value.value);
+    return scope.Exception(
+        scope.tables.Intern(ExceptionRecipe{constructor.owner->name, descriptor, spelling.arguments}),
+        values);
+  });
+}
+
+std::optional<Datum> CallStringMethod(Scope& scope, const classfile::Method& method, const Data& arguments) {
+  Coder& code = scope.code;
+  const std::string& name = method.name;
+  if (name == "valueOf" && arguments.size() == 1 && !method.descriptor.starts_with("([")) {
+    return Concatenate(scope, arguments, classfile::ParseSignature(method.descriptor).parameters);
+  }
+  if (method.Is(classfile::kStatic) || arguments[0].objects.size() != 1) return std::nullopt;
+  if (name == "toString") return arguments[0];
+  const std::optional<std::string> text = TextOf(scope, arguments[0].objects[0]);
+  if (!text) return std::nullopt;
+  const std::u16string units = classfile::ToUtf16(*text);
+  if (name == "equals") return Equals(scope, *text, arguments[1]);
+  if (name == "length") return code.Wrap(code.Int(static_cast<int32_t>(units.size())));
+  if (name == "isEmpty") return code.Boolean(code.Bool(units.empty()));
+  if (name == "charAt" && units.size() <= kLongestIndexedText)
+    return CharacterAt(scope, units, arguments[1].value);
+  if (name != "hashCode") return std::nullopt;
+  uint32_t hash = 0;
+  for (const char16_t unit : units) hash = 31 * hash + unit;
+  return code.Wrap(code.Int(static_cast<int32_t>(hash)));
+}
+
+}  // namespace kernlift::lower

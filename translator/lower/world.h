@@ -1,0 +1,103 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "translator/classfile/class_library.h"
+#include "translator/ir/cfg.h"
+#include "translator/lift/tables.h"
+#include "translator/lower/host_graph.h"
+#include "translator/lower/sorts.h"
+#include "translator/lower/storage.h"
+
+/// Lowering specialises each method for the types of its arguments, on optimistic assumptions: no object
+/// needs an identity, no field is written, no link has more targets than seen so far. A round that disproves
+/// one is followed by another. What a round may rely on is kept here in three layers, by how long it lasts.
+namespace kernlift::lower {
+
+struct LiftedMethod {
+  ir::Function function;
+  ir::Cfg cfg;
+};
+
+/// Lasts for the whole translation.
+struct Translation {
+  explicit Translation(Host& from)
+      : host(from), classes([&from](const std::string& name) { return from.ClassBytes(name); }) {}
+
+  Host& host;
+  classfile::ClassLibrary classes;
+  ir::Module module{.form = ir::Form::kSlots};
+  lift::Tables tables{module};
+  std::map<const classfile::Method*, LiftedMethod> lifted;
+  Placement placement;
+  std::set<std::string> pooled_classes;  ///< Whose objects need an identity.
+};
+
+/// Lasts until an object turns out to need another sort.
+struct Knowledge {
+  explicit Knowledge(Translation& translation) : graph(translation.host, translation.placement) {}
+
+  HostGraph graph;
+  Sorts sorts;
+  /// The type of each field of pooled objects, and of the elements of private arrays.
+  std::map<std::pair<PoolId, std::string>, Datum> cells;
+  std::set<std::pair<NodeId, FieldName>>
+      written;  ///< The primitive fields of singles that the kernel stores to.
+  std::set<NodeId> local_arrays;
+  std::set<NodeId> constant_arrays;
+  bool is_obsolete = false;
+};
+
+struct Problem {
+  Diagnostic diagnostic;
+  ir::LocationId location{};
+};
+
+/// A method as specialised for one list of argument types.
+struct Instance {
+  ir::FunctionId function{};
+  bool is_library = false;
+  /// Its result, then the exception if it was called in a `try`. Empty if it never returns.
+  Data results;
+  std::optional<int32_t> constant_result;
+  bool allocates = false;     ///< Slots, itself or through calls that must be inlined.
+  bool stores_slots = false;  ///< Into objects or arrays, itself or through calls.
+  bool sizes_memory = false;  ///< By a value that only the launch can bound, itself or through calls.
+  bool must_inline = false;
+  std::vector<Problem> problems;
+  std::vector<std::pair<const Instance*, ir::LocationId>> calls;
+};
+
+struct InstanceKey {
+  const classfile::Method* method = nullptr;
+  Data arguments;
+  /// For a call in a `try`, the calls from there to here, since its exceptions carry their stack. Else `kNo`.
+  ir::LocationId path = kNo<ir::LocationId>;
+
+  bool operator<(const InstanceKey& other) const {
+    if (method != other.method) return std::less()(method, other.method);
+    return path != other.path ? path < other.path : std::is_lt(CompareTypes(arguments, other.arguments));
+  }
+};
+
+/// One attempt at lowering the whole kernel.
+struct Round {
+  Round(Translation& whole, Knowledge& known) : translation(whole), knowledge(known), storage(whole.module) {
+    whole.module.functions = {};
+  }
+
+  Translation& translation;
+  Knowledge& knowledge;
+  Storage storage;
+  std::map<InstanceKey, Instance> instances;
+  std::vector<const InstanceKey*> stack;
+  std::map<NodeId, ir::MemoryId> local_memories;
+  std::map<FieldName, ir::MemoryId> item_fields;  ///< The kernel's own fields, as each work item's copy.
+  size_t size = 0;                                ///< In IR values.
+  bool is_stale = false;                          ///< It relied on something that it then disproved.
+};
+
+}  // namespace kernlift::lower
