@@ -18,12 +18,17 @@ bool IsShown(const GpuVendor& vendor, const Discovery& found) {
   });
 }
 
-/// One for each maker. A container often has all of a machine's GPUs on its bus, and only some of its own.
+/// One for each maker, and if possible one within reach: others may belong to another container or a guest.
 std::vector<Gpu> HiddenGpus(const Host& host, const Discovery& found) {
   std::vector<Gpu> hidden;
-  for (Gpu& gpu : FindGpus(host)) {
-    if (IsShown(*gpu.vendor, found) || std::ranges::count(hidden, gpu.vendor, &Gpu::vendor) > 0) continue;
-    hidden.push_back(std::move(gpu));
+  for (const Gpu& gpu : FindGpus(host)) {
+    if (IsShown(*gpu.vendor, found)) continue;
+    const auto sibling = std::ranges::find(hidden, gpu.vendor, &Gpu::vendor);
+    if (sibling == hidden.end()) {
+      hidden.push_back(gpu);
+    } else if (CheckAccess(*sibling) && !CheckAccess(gpu)) {
+      *sibling = gpu;
+    }
   }
   return hidden;
 }

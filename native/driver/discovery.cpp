@@ -83,8 +83,16 @@ void AssignIds(std::vector<Device>& devices) {
 
 Discovery Discover(const DiscoveryOptions& options) {
   const SignalGuard guard;
-  Discovery found = FindPlatforms(options);
-  for (const Platform& platform : found.platforms) AddDevices(platform, found);
+  Discovery found;
+  try {
+    found = FindPlatforms(options);
+    for (const Platform& platform : found.platforms) AddDevices(platform, found);
+  } catch (const std::exception& error) {
+    // Such as a driver that answers with an absurd size. Kernels must still run.
+    found.diagnostics.push_back(
+        Finding(codes::kPlatformFails, Format("the listing of devices broke off: {}", error.what()),
+                "Update, reinstall or remove the driver at fault. `clinfo` may show which."));
+  }
   AssignIds(found.devices);
   return found;
 }

@@ -53,7 +53,8 @@ void UseLibrary(const SharedLibrary& library, const PlatformLister& lister, Disc
 }
 
 void OpenChosenLibrary(const std::string& name, Discovery& found) {
-  const SharedLibrary library(name);
+  // The dynamic linker would not look in the working folder for a bare name.
+  const SharedLibrary library(!Contains(name, "/") && Exists(name) ? RealPath(name) : name);
   if (const PlatformLister lister(library); lister) return UseLibrary(library, lister, found);
   found.diagnostics.push_back(
       Finding(codes::kBadOpenClLibrary,

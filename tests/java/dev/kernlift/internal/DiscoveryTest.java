@@ -92,6 +92,8 @@ class DiscoveryTest {
     void usesOnlyTheChosenLibrary() {
         Path library = new FakeDriver(folder, "odd \"name\", 100%/libv.so").platform("Vendor").gpu("Chosen").install();
         assertEquals("[Chosen]\n", list(new ChildJvm(folder).property("kernlift.library", " " + library + "\r")));
+        new FakeDriver(folder, "here.so").platform("Vendor").gpu("Near").install();
+        assertEquals("[Near]\n", list(new ChildJvm(folder).variable("KERNLIFT_LIBRARY", "here.so")));
     }
 
     @Test

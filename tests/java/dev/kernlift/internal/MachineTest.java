@@ -82,6 +82,12 @@ class MachineTest {
     }
 
     @Test
+    void blamesAGpuWithinReachRatherThanAGuests() {
+        machine.gpu(FakeMachine.NVIDIA, "vfio-pci");
+        assertContains(hiddenGpus(withNvidiaHardware().jvm()), "KL213", "0000:02:00.0");
+    }
+
+    @Test
     void icdFileNamesAMissingLibrary() {
         Path file = withNvidiaHardware().icdFile("nvidia.icd", "libnvidia-gone.so.1\n");
         assertContains(hiddenGpus(machine.jvm()),
@@ -119,7 +125,8 @@ class MachineTest {
         assertContains(examine(machine.jvm().boundByPermissions()), "1 devices", "KL221",
                 "crlf.icd has a carriage return", "bom.icd starts with a byte-order mark",
                 "blank.icd starts with a blank line", "comment.icd starts with a comment",
-                "spaced.icd has spaces", "it'\\''s spaced.icd'`", "quoted.icd has quotes", "wide.icd is saved as UTF-16",
+                "spaced.icd has spaces", "it'\\''s spaced.icd'`", "quoted.icd has quotes",
+                "wide.icd is saved as UTF-16",
                 "empty.icd names no library", "notepad.icd.txt is ignored", "secret.icd cannot be read",
                 "echo " + library + " | sudo tee " + root + "/etc/OpenCL/vendors/wide.icd");
     }

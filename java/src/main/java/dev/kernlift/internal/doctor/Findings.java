@@ -1,16 +1,20 @@
 package dev.kernlift.internal.doctor;
 
 import dev.kernlift.Diagnostic;
+import dev.kernlift.internal.SetupCodes;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 
 /** Which findings matter most. */
 public final class Findings {
-    /** An empty platform, and a driver that was loaded directly. */
-    private static final List<Integer> HARMLESS = List.of(206, 208);
-    /** Another finding often explains these: no ICD file, library or platform, and no such device. */
-    private static final List<Integer> SYMPTOMS = List.of(213, 202, 204, 402);
+    /** An empty platform, a driver that was loaded directly, and a driver for hardware that is not there. */
+    private static final List<Integer> HARMLESS = List.of(206, 208, 225);
+    /** Another library to use: a way round a fault, unless there is no fault to mend. */
+    private static final List<Integer> WAYS_ROUND =
+            List.of(SetupCodes.BETTER_LIBRARY, SetupCodes.DRIVER_WITHOUT_ICD_FILE);
+    /** What another finding often explains: no ICD file, library or platform, a wrong word size, no such device. */
+    private static final List<Integer> SYMPTOMS = List.of(213, 202, 204, 223, SetupCodes.NO_MATCHING_DEVICE);
 
     private Findings() {
     }
@@ -19,9 +23,10 @@ public final class Findings {
         return HARMLESS.contains(finding.code());
     }
 
-    /** Causes, then symptoms, then what is harmless; each once, and otherwise in the order given. */
+    /** Faults, ways round, symptoms, what is harmless; each once, and otherwise in the order given. */
     public static List<Diagnostic> ordered(List<Diagnostic> findings) {
         return findings.stream().distinct().sorted(Comparator.comparing(Findings::isHarmless)
-                .thenComparing(finding -> SYMPTOMS.contains(finding.code()))).collect(Collectors.toList());
+                .thenComparing(finding -> SYMPTOMS.contains(finding.code()))
+                .thenComparing(finding -> WAYS_ROUND.contains(finding.code()))).collect(Collectors.toList());
     }
 }

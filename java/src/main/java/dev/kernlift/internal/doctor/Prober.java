@@ -1,6 +1,7 @@
 package dev.kernlift.internal.doctor;
 
 import dev.kernlift.Diagnostic;
+import dev.kernlift.internal.DeviceInfo;
 import dev.kernlift.internal.Settings;
 import dev.kernlift.internal.SetupCodes;
 import java.io.File;
@@ -33,38 +34,64 @@ public final class Prober {
     public Probe list(String library) {
         String chosen = library.isEmpty() ? Settings.get().library() : library;
         return run(ListingProbe.class, library, List.of(),
-                (chosen.isEmpty() ? "an OpenCL driver" : chosen) + " %s while devices are listed",
-                "Update or remove that driver. Until then, -Dkernlift.device=java keeps programs away from it.");
+                "listing the devices" + (chosen.isEmpty() ? "" : " of " + chosen),
+                "Update or remove the driver; `java -jar kernlift.jar doctor` names it. Until then, "
+                        + "-Dkernlift.device=java keeps programs away from it.");
     }
 
-    private Probe run(Class<?> program, String library, List<String> options, String cause, String remedy) {
+    /** Runs a kernel on a device that {@link #list} gave for that library. Gives no findings if it works. */
+    List<Diagnostic> runKernel(String library, DeviceInfo device) {
+        List<String> options = List.of("-Dkernlift.device=" + device.id(), "-Dkernlift.fallback=none",
+                "-Dkernlift.fastMath=false");
+        List<Diagnostic> failures = new ArrayList<>();
+        for (Diagnostic failure : run(KernelProbe.class, library, options,
+                "building and running a kernel with " + device.library(),
+                "Update that driver. Until then, leave this device out of kernlift.device.").findings()) {
+            failures.add(failure.withDevice(device.description()));
+        }
+        return failures;
+    }
+
+    private Probe run(Class<?> program, String library, List<String> options, String activity, String remedy) {
         Probe probe = new Probe();
         try (Scratch scratch = new Scratch()) {
             Process child = scratch.start(command(program, library, options, scratch));
             boolean ended = child.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS);
             probe = new ProbeFile(scratch.file("result")).read();
             if (!probe.isComplete()) {
-                String fate = ended ? "ends the process (exit code " + child.exitValue() + ")"
-                        : "gives no answer within " + timeout.toSeconds() + " s";
-                probe.found(List.of(new Diagnostic(ended ? SetupCodes.DRIVER_CRASHES : SetupCodes.DRIVER_HANGS,
-                        Diagnostic.Stage.DISCOVERY, cause.replace("%s", fate),
-                        remedy + (ended ? "" : " On a slow machine, try a longer --timeout."))
-                        .withLog(lastWords(scratch))));
+                String log = lastWords(scratch);
+                probe.found(List.of((ended ? crash(activity, child.exitValue(), remedy, log) : hang(activity, remedy))
+                        .withLog(log)));
             }
         } catch (IOException | URISyntaxException e) {
-            probe.found(List.of(cannotProbe(e)));
+            probe.found(List.of(cannotProbe().withLog(e.toString())));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            probe.found(List.of(cannotProbe(e)));
+            probe.found(List.of(cannotProbe().withLog(e.toString())));
         }
         return probe;
     }
 
-    private static Diagnostic cannotProbe(Exception e) {
+    private static Diagnostic crash(String activity, int exitCode, String remedy, String log) {
+        if (log.contains("Exception in thread \"main\"") || log.contains("Could not create the Java Virtual Machine")
+                || log.contains("Error occurred during initialization")) {
+            return cannotProbe();
+        }
+        return new Diagnostic(SetupCodes.DRIVER_CRASHES, Diagnostic.Stage.DISCOVERY,
+                activity + " crashes the process (exit code " + exitCode + ")", remedy);
+    }
+
+    private Diagnostic hang(String activity, String remedy) {
+        return new Diagnostic(SetupCodes.DRIVER_HANGS, Diagnostic.Stage.DISCOVERY,
+                activity + " hangs: it gave no answer within " + timeout.toSeconds() + " s",
+                remedy + " On a slow machine, try a longer --timeout.");
+    }
+
+    private static Diagnostic cannotProbe() {
         return new Diagnostic(SetupCodes.PROBE_FAILS, Diagnostic.Stage.DISCOVERY,
-                "no child JVM could be run to probe the drivers",
-                "Use a Java runtime that has bin/java, and set -Djava.io.tmpdir to a writable folder.")
-                .withLog(e.toString());
+                "a child JVM could not probe the drivers, through no fault of theirs",
+                "Use a Java runtime that has bin/java, and set -Djava.io.tmpdir to a writable folder. If the log "
+                        + "shows an exception in Kernlift, please report it.");
     }
 
     private static ProcessBuilder command(Class<?> program, String library, List<String> options, Scratch scratch)

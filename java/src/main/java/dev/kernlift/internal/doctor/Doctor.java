@@ -1,0 +1,62 @@
+package dev.kernlift.internal.doctor;
+
+import dev.kernlift.Diagnostic;
+import dev.kernlift.internal.DeviceChoice;
+import dev.kernlift.internal.DeviceInfo;
+import dev.kernlift.internal.Machine;
+import dev.kernlift.internal.NativeLibrary;
+import dev.kernlift.internal.Settings;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Walks from the hardware to a running kernel. This process only reads files; children start the drivers. */
+public final class Doctor {
+    private final Prober prober;
+    private final Report report = new Report();
+
+    private Doctor(Prober prober) {
+        this.prober = prober;
+    }
+
+    public static Report examine(Prober prober) {
+        Doctor doctor = new Doctor(prober);
+        doctor.walk();
+        doctor.report.found(Settings.get().problems());
+        return doctor.report;
+    }
+
+    private void walk() {
+        report.step("java", System.getProperty("java.home"), System.getProperty("java.version") + " on "
+                + System.getProperty("os.name") + " " + System.getProperty("os.arch"));
+        if (!NativeLibrary.isLoaded()) {
+            report.found(List.of(NativeLibrary.failure().orElseThrow()));
+            return;
+        }
+        report.steps("hardware", Machine.gpus(), "no GPU from NVIDIA, AMD, Intel or Arm was found");
+        Probe listing = prober.list("");
+        report.step("loader", listing.library().isEmpty() ? "none was loaded" : listing.library(), "");
+        String[][] entries = Machine.icdEntries(listing.library());
+        report.steps("ICD file", entries, "none");
+        report.steps("platform", listing.platforms(), "none");
+        for (DeviceInfo device : listing.devices()) {
+            tryDevice(device);
+        }
+        if (!report.works() || listing.seesHiddenGpu()) {
+            new LibrarySearch(prober, listing, entries, report).run();
+        }
+        report.found(listing.findings());
+        DeviceChoice choice = listing.choice();
+        report.choose(choice.devices());
+        report.found(choice.problems());
+    }
+
+    private void tryDevice(DeviceInfo device) {
+        List<Diagnostic> failures = device.isUsable() ? prober.runKernel("", device) : List.of();
+        boolean works = device.isUsable() && failures.isEmpty();
+        String codes = failures.stream().map(failure -> ", KL" + failure.code()).collect(Collectors.joining());
+        report.step("device", device.id() + " " + device.name(),
+                works ? "ran a kernel, with Java's answer" : "does not work" + codes);
+        report.device(device, works);
+        report.found(failures);
+    }
+}
