@@ -23,10 +23,11 @@ void WritePreamble(const Unit& unit, bool fast_math, Listing& listing) {
   unit.interface.DeclareContext(listing);
 }
 
+// Warnings are off, since PoCL counts them aloud on the program's standard error.
 // Never -cl-fast-relaxed-math: a driver that assumes finite numbers may drop a check that guards an index.
 std::string BuildOptions(const Operations& operations, bool fast_math) {
-  if (fast_math) return "-cl-mad-enable";
-  return operations.needs_exact_divide_sqrt() ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+  if (fast_math) return "-w -cl-mad-enable";
+  return operations.needs_exact_divide_sqrt() ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
 }
 
 }  // namespace

@@ -1,0 +1,45 @@
+#pragma OPENCL FP_CONTRACT OFF
+
+kernel void run_(
+    global const float* restrict a_,
+    global float* restrict out_,
+    int n_) {
+  int k_;
+  float sum_;
+  float other_;
+  if ((int)get_global_id(0) < n_) {
+    int row_;
+    k_ = 0;
+    sum_ = 0.0f;
+    other_ = 1.0f;
+    #pragma unroll 4
+    for (;;) {
+      if (n_ <= k_) {
+        row_ = 0;
+        break;
+      }
+      const int t1 = (int)((uint)(int)get_global_id(0) * n_ + k_);
+      k_ = (int)((uint)k_ + 1);
+      const float t2 = other_ + a_[t1 + 1] * 0x1.99999ap-4f;
+      other_ = sum_;
+      sum_ = t2;
+    }
+    while (row_ < n_) {
+      int column_;
+      column_ = 0;
+      for (;;) {
+        if (a_[column_] < sum_) {
+          goto kl_block7;
+        }
+        const int next_ = (int)((uint)column_ + 1);
+        if (row_ <= next_) {
+          break;
+        }
+        column_ = next_;
+      }
+      row_ = (int)((uint)row_ + 1);
+    }
+    kl_block7:;
+    out_[(int)get_global_id(0)] = sum_;
+  }
+}

@@ -1,0 +1,2 @@
+add_library(kernlift_ir_testing STATIC interpreter.cpp random_module.cpp text.cpp)
+target_link_libraries(kernlift_ir_testing PUBLIC kernlift_translator)
