@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "translator/analysis/survey.h"
 #include "translator/api/codes.h"
 #include "translator/emit/emit.h"
 #include "translator/schedule/apply.h"
@@ -42,13 +41,12 @@ auto Guarded(const Work& work) -> decltype(work()) {
 }  // namespace
 
 struct Program::State {
-  State(Binding binding, ir::Module module)
-      : binding(std::move(binding)), module(std::move(module)), survey(this->module) {}
+  State(Binding binding, ir::Module module) : binding(std::move(binding)), subject(std::move(module)) {}
 
   Result<schedule::Choice> Choose(const Request& request) {
-    auto choice = schedule::Choose(survey, request.facts, request.device, request.options);
+    auto choice = schedule::Choose(subject, request.facts, request.device, request.options);
     if (!choice || Admit(choice->plan.key)) return choice;
-    choice = schedule::Choose(survey, request.facts, request.device, request.options.Plain());
+    choice = schedule::Choose(subject, request.facts, request.device, request.options.Plain());
     if (choice) {
       for (schedule::Note& note : choice->notes) {
         note.reason = Format("the kernel already has {} variants", kMaxVariants);
@@ -64,8 +62,7 @@ struct Program::State {
   }
 
   const Binding binding;
-  const ir::Module module;
-  const analysis::Survey survey;
+  const schedule::Subject subject;
 
   std::mutex mutex;
   std::set<std::string> keys;
@@ -84,8 +81,8 @@ Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const DeviceLimits& d
   return Guarded([&]() -> Result<LaunchPlan> {
     // A time step or a seed may change with every launch, and does not bear on the plan.
     Request request{facts, device, options};
-    for (const ir::ScalarId scalar : state_->module.scalars.ids()) {
-      if (!state_->survey.is_scalar_tracked[scalar]) request.facts.scalars.at(Index(scalar)) = 0;
+    for (const ir::ScalarId scalar : state_->subject.module.scalars.ids()) {
+      if (!state_->subject.survey.is_scalar_tracked[scalar]) request.facts.scalars.at(Index(scalar)) = 0;
     }
     {
       const std::scoped_lock lock(state_->mutex);
@@ -106,8 +103,10 @@ Result<Source> Program::Generate(const LaunchPlan& plan, const DeviceLimits& dev
                                  const Options& options) const {
   Options effective = options;
   effective.fast_math = options.fast_math || state_->binding.fast_math;
-  return Guarded(
-      [&] { return emit::Emit(schedule::Apply(state_->module, *plan.variant), device, effective); });
+  return Guarded([&] {
+    return emit::Emit(schedule::Apply(state_->subject.ModuleFor(*plan.variant), *plan.variant), device,
+                      effective);
+  });
 }
 
 Result<std::string> Program::Explain(const LaunchFacts& facts, const DeviceLimits& device,
@@ -117,12 +116,12 @@ Result<std::string> Program::Explain(const LaunchFacts& facts, const DeviceLimit
     if (!choice) return choice.errors();
     const auto source = Generate(choice->plan, device, options);
     if (!source) return source.errors();
-    return schedule::Explain(state_->survey, facts, *choice, *source);
+    return schedule::Explain(state_->subject.SurveyFor(*choice->plan.variant), facts, *choice, *source);
   });
 }
 
 Fault Program::Describe(const FaultRecord& record) const {
-  const ir::Module& module = state_->module;
+  const ir::Module& module = state_->subject.module;
   Fault fault{.exception = module.sites[static_cast<ir::SiteId>(record.site - 1)], .item = record.item};
   size_t next = 0;
   for (ExceptionArgument& argument : fault.exception.arguments) {

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "translator/passes/simplify.h"
+#include "translator/schedule/block_writer.h"
 #include "translator/schedule/items.h"
+#include "translator/schedule/vectors.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -66,7 +68,14 @@ ir::Module Apply(ir::Module module, const Variant& variant) {
   RemoveSettled(variant, module);
   for (const ir::FunctionId id : module.functions.ids()) BindItem(id, variant, module);
   module.form = ir::Form::kScheduled;
-  RunOneItemEach(variant.mapping, module.functions[ir::kKernelFunction]);
+  if (variant.blocking) {
+    (variant.blocking->tile.is_shared ? BlockInLocalMemory : BlockInPanels)(module, variant.mapping,
+                                                                            *variant.blocking);
+  } else if (variant.lanes > 1) {
+    RunInLanes(module, variant.mapping, variant.lanes);
+  } else {
+    RunOneItemEach(variant.mapping, module.functions[ir::kKernelFunction]);
+  }
   passes::Simplify(module);
   return module;
 }

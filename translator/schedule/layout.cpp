@@ -10,31 +10,22 @@ namespace {
 
 using analysis::VariableId;
 
-// How often a work item makes an access, as far as that is known.
-double Frequency(const analysis::Access& access, const analysis::Survey& survey,
-                 const analysis::Ranges& ranges) {
-  constexpr int64_t kUnknownTrips = 16;
-  double frequency = 1;
-  if (access.function != ir::kKernelFunction) return frequency;
-  const ir::Loops& loops = survey.kernel().loops;
-  for (auto loop = loops.Innermost(access.block); loop != kNo<ir::LoopId>; loop = loops[loop].parent) {
-    frequency *=
-        static_cast<double>(std::max<int64_t>(1, ranges.counters[loop].trips.value_or(kUnknownTrips)));
-  }
-  return frequency;
-}
-
 // The 32-byte sectors that 32 neighbours along the axis touch, over all accesses.
-double Sectors(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges) {
+double Sectors(VariableId axis, ir::LoopId staged, const analysis::Survey& survey,
+               const analysis::Ranges& ranges) {
   double sectors = 0;
   for (const analysis::Access& access : ranges.accesses) {
+    const bool in_kernel = access.function == ir::kKernelFunction;
+    if (in_kernel && !access.writes() && survey.kernel().loops.Contains(staged, access.block)) continue;
     const analysis::Wide bytes = analysis::Magnitude(access.index.CoefficientOf(axis)) *
                                  SizeOf(survey.module.memories[access.memory()].element);
-    sectors +=
-        Frequency(access, survey, ranges) * static_cast<double>(std::clamp<analysis::Wide>(bytes, 1, 32));
+    sectors += (in_kernel ? Frequency(access.block, survey, ranges) : 1) *
+               static_cast<double>(std::clamp<analysis::Wide>(bytes, 1, 32));
   }
   return sectors;
 }
+
+}  // namespace
 
 std::vector<VariableId> InUserOrder(const analysis::Grid& grid) {
   std::vector<VariableId> order;
@@ -49,12 +40,9 @@ std::vector<VariableId> InUserOrder(const analysis::Grid& grid) {
   return order;
 }
 
-}  // namespace
-
-Layout Layout::OfDimensions(const std::vector<int>& dimensions, const LaunchFacts& facts) {
+Layout Layout::OfDimensions(const LaunchFacts& facts) {
   Layout layout;
-  for (const int dimension : dimensions)
-    layout.entries.push_back({{dimension, 1, facts.global.at(dimension)}});
+  for (int d = 0; d < facts.dimensions; ++d) layout.entries.push_back({{d, 1, facts.global.at(d)}});
   return layout;
 }
 
@@ -89,11 +77,23 @@ void Layout::WriteWords(std::vector<int32_t>& words) const {
   }
 }
 
-std::vector<VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges) {
+double Frequency(ir::BlockId block, const analysis::Survey& survey, const analysis::Ranges& ranges) {
+  constexpr int64_t kUnknownTrips = 16;
+  double frequency = 1;
+  const ir::Loops& loops = survey.kernel().loops;
+  for (auto loop = loops.Innermost(block); loop != kNo<ir::LoopId>; loop = loops[loop].parent) {
+    frequency *=
+        static_cast<double>(std::max<int64_t>(1, ranges.counters[loop].trips.value_or(kUnknownTrips)));
+  }
+  return frequency;
+}
+
+std::vector<VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges,
+                                   ir::LoopId staged) {
   constexpr double kClearlyBetter = 0.75;
   std::vector<VariableId> order = InUserOrder(ranges.grid);
   IdVector<VariableId, double> sectors(ranges.grid.axes().size());
-  for (const VariableId axis : order) sectors[axis] = Sectors(axis, survey, ranges);
+  for (const VariableId axis : order) sectors[axis] = Sectors(axis, staged, survey, ranges);
   for (auto place = order.begin(); place != order.end(); ++place) {
     const auto best = std::min_element(place, order.end(),
                                        [&](VariableId a, VariableId b) { return sectors[a] < sectors[b]; });

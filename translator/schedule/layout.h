@@ -16,8 +16,8 @@ struct Layout {
     analysis::VariableId variable = kNo<analysis::VariableId>;
   };
 
-  /// The user's dimensions in the given order, whole.
-  static Layout OfDimensions(const std::vector<int>& dimensions, const LaunchFacts& facts);
+  /// The user's dimensions, whole and in order.
+  static Layout OfDimensions(const LaunchFacts& facts);
   /// The given axes of the grid, then its others. `kNo` stands for a filler.
   static Layout OfAxes(std::vector<analysis::VariableId> first, const analysis::Grid& grid);
 
@@ -29,9 +29,16 @@ struct Layout {
   std::vector<Entry> entries;
 };
 
+/// The grid's axes of work items, from the lowest digit of dimension 0 on.
+std::vector<analysis::VariableId> InUserOrder(const analysis::Grid& grid);
+
+/// How often a work item runs a block of the kernel function, as far as that is known.
+double Frequency(ir::BlockId block, const analysis::Survey& survey, const analysis::Ranges& ranges);
+
 /// The grid's axes of work items, starting with the one along which neighbours touch the closest elements.
-/// The user's order stands unless another is clearly better.
-std::vector<analysis::VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges);
+/// The user's order stands unless another is clearly better. The loads of the loop `staged` do not count.
+std::vector<analysis::VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges,
+                                             ir::LoopId staged = kNo<ir::LoopId>);
 
 /// The kernel's divisions and remainders whose value is just one of the layout's axes.
 std::vector<AxisValue> FindAxisValues(const Layout& layout, const analysis::Survey& survey,

@@ -1,22 +1,24 @@
 #include "translator/schedule/planner.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "translator/analysis/footprint.h"
 #include "translator/analysis/independence.h"
 #include "translator/schedule/capabilities.h"
-#include "translator/schedule/layout.h"
+#include "translator/schedule/tiles.h"
+#include "translator/schedule/vectors.h"
 #include "translator/support/format.h"
 
 namespace kernlift::schedule {
 namespace {
 
-using analysis::VariableId;
-
 // A CPU driver keeps the private arrays of a whole group on one thread's stack.
 constexpr uint64_t kGroupStackBytes = 1 << 20;
+
+// Fewer instructions than this are over before a larger kernel would have paid for its build.
+constexpr double kWorthTuning = 1 << 17;
+constexpr std::string_view kOff = "it is switched off";
 
 size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
 
@@ -37,19 +39,23 @@ class Planner {
         options_(options),
         ranges_(analysis::FindRanges(survey, facts)) {}
 
-  Result<Choice> Run() {
+  const analysis::Ranges& ranges() const { return ranges_; }
+
+  Result<Choice> Run(bool is_unnested) {
     if (Diagnostics lacks = FindLacks(survey_, ranges_, facts_, device_); !lacks.empty()) return lacks;
     auto capacities = ChooseCapacities(survey_, ranges_, device_);
     if (!capacities) return capacities.errors();
     variant_.capacities = std::move(*capacities);
+    variant_.is_unnested = is_unnested;
     plan_.buffers = analysis::FindFootprint(ranges_, facts_.buffer_lengths);
     WriteCommonWords();
     RemoveChecks();
     obstacle_ = FindObstacle();
-    Spread(Permute());
+    if (!obstacle_.empty() || !options_.permute) permutation_.reason = options_.permute ? obstacle_ : kOff;
+    if (!Block() && !Vectorize()) Spread(Permute());
     plan_.key = KeyOf(variant_);
     plan_.variant = std::make_shared<const Variant>(std::move(variant_));
-    return Choice{std::move(plan_), std::move(notes_)};
+    return Choice{std::move(plan_), {proof_, permutation_, blocking_, vectors_}};
   }
 
  private:
@@ -69,10 +75,10 @@ class Planner {
   void RemoveChecks() {
     variant_.proven = options_.prove_checks ? ranges_.proven : std::vector<bool>(ranges_.proven.size());
     const auto removed = std::count(variant_.proven.begin(), variant_.proven.end(), true);
-    notes_.push_back({"range proof", removed > 0,
-                      options_.prove_checks ? Format("{} of {} checks cannot fail in this launch", removed,
-                                                     ranges_.proven.size())
-                                            : "it is switched off"});
+    proof_.is_applied = removed > 0;
+    proof_.reason = options_.prove_checks
+                        ? Format("{} of {} checks cannot fail in this launch", removed, ranges_.proven.size())
+                        : kOff;
   }
 
   std::string Where(ir::LocationId location) const {
@@ -90,28 +96,117 @@ class Planner {
       return Format("the element of {} written{} may be one that another work item uses",
                     survey_.module.memories[write->memory()].name, Where(write->instruction->location));
     }
-    const double items = 1.0 * facts_.global[0] * facts_.global[1] * facts_.global[2];
-    return items > INT32_MAX ? "the range has more than 2^31 work items" : "";
+    return Items() > INT32_MAX ? "the range has more than 2^31 work items" : "";
+  }
+
+  // Why one work item cannot do the work of several; empty if it can.
+  std::string ObstacleToMerging() const {
+    if (!obstacle_.empty()) return obstacle_;
+    const auto unproven = std::find(variant_.proven.begin(), variant_.proven.end(), false);
+    if (unproven != variant_.proven.end()) {
+      return "a check remains" + Where(survey_.checks.at(unproven - variant_.proven.begin())->location);
+    }
+    if (survey_.call_order.size() > 1) return "the kernel is too large to become one function";
+    if (!survey_.kernel().cfg.IsReducible()) return "the kernel has a loop with several entries";
+    double work = 0;
+    for (const ir::BlockId block : survey_.kernel().cfg.order()) {
+      work += Frequency(block, survey_, ranges_) *
+              static_cast<double>(survey_.kernel().function.blocks[block].instructions.size());
+    }
+    return work * Items() < kWorthTuning ? "the launch is too small to gain" : "";
+  }
+
+  double Items() const { return 1.0 * facts_.global[0] * facts_.global[1] * facts_.global[2]; }
+
+  bool IsPermuted(const Layout& layout) const {
+    const Layout as_written = Layout::OfAxes({}, ranges_.grid);
+    const analysis::Axis& first = layout.entries.at(0).axis;
+    return !as_written.entries.empty() &&
+           (first.dimension != as_written.entries[0].axis.dimension || first.stride != 1);
+  }
+
+  // Takes a layout that was chosen for speed.
+  void Adopt(const Layout& layout) {
+    plan_.is_tuned = true;
+    variant_.mapping = layout.ToMapping(true);
+    variant_.axis_values = FindAxisValues(layout, survey_, ranges_);
+    permutation_.is_applied = IsPermuted(layout);
+    if (permutation_.is_applied) {
+      permutation_.reason = Format("neighbours run along {}, which keeps their accesses together",
+                                   NameOf(layout.entries[0].axis, ranges_.grid));
+    }
+  }
+
+  bool Block() {
+    blocking_.reason = options_.block ? ObstacleToMerging() : kOff;
+    if (!blocking_.reason.empty()) return false;
+    auto found = FindBlocking(survey_, ranges_, plan_.words, device_.is_cpu, options_.permute);
+    if (const auto* reason = std::get_if<std::string>(&found)) return Skip(blocking_, *reason);
+    auto& candidate = std::get<Candidate>(found);
+    if (device_.is_cpu && !options_.vectorize)
+      return Skip(blocking_, "it needs vectors, which are switched off");
+    if (!device_.is_cpu && !device_.has_dedicated_local_memory) {
+      return Skip(blocking_, "the device's local memory is no faster than its global memory");
+    }
+    const std::optional<Tile> tile = device_.is_cpu ? ChoosePrivateTile(candidate.demand, device_)
+                                                    : ChooseSharedTile(candidate.demand, facts_, device_);
+    if (!tile) return Skip(blocking_, "the loop's values do not fit the device's registers and groups");
+    const auto cover = tile->is_shared ? tile->cover : ChooseCover(*tile, candidate.demand, device_);
+    plan_.words = std::move(candidate.words);
+    Sizes range = candidate.layout.Range();
+    for (size_t axis = 0; axis < 2; ++axis) {
+      plan_.words[word::Cover(axis)] = static_cast<int32_t>(cover.at(axis));
+      range.at(axis) = RoundUp(range.at(axis), cover.at(axis)) / cover.at(axis) * tile->group.at(axis);
+    }
+    Adopt(candidate.layout);
+    Launch(candidate.layout, range, {tile->group[0], tile->group[1], 1});
+    candidate.blocking.tile = *tile;
+    blocking_.is_applied = true;
+    blocking_.reason = Format(
+        "{} x {} items share the operands of the loop{} through {} memory, {} iterations at a time", cover[0],
+        cover[1], Where(candidate.location), tile->is_shared ? "local" : "private", tile->depth);
+    if (device_.is_cpu) NoteVectors(tile->registers[0], candidate.layout);
+    variant_.blocking = std::move(candidate.blocking);
+    return true;
+  }
+
+  bool Vectorize() {
+    if (!device_.is_cpu) return false;
+    vectors_.reason = options_.vectorize ? ObstacleToMerging() : kOff;
+    if (!vectors_.reason.empty()) return false;
+    const uint32_t lanes = ChooseLanes(survey_.uses_doubles || survey_.uses_longs ? 2 : 1, device_);
+    const auto found = FindVectorLayout(survey_, ranges_, facts_, lanes, options_.permute);
+    if (const auto* reason = std::get_if<std::string>(&found)) return Skip(vectors_, *reason);
+    const auto& layout = std::get<Layout>(found);
+    Sizes range = layout.Range();
+    range[0] = RoundUp(range[0], lanes) / lanes;
+    Adopt(layout);
+    Launch(layout, range, FreeGroup(range, GroupLimit(facts_, device_), device_));
+    variant_.lanes = lanes;
+    NoteVectors(lanes, layout);
+    return true;
+  }
+
+  void NoteVectors(uint32_t lanes, const Layout& layout) {
+    vectors_.is_applied = true;
+    vectors_.reason = Format("{} neighbours along {} run in the lanes of a vector", lanes,
+                             NameOf(layout.entries[0].axis, ranges_.grid));
+  }
+
+  static bool Skip(Note& note, std::string reason) {
+    note.reason = std::move(reason);
+    return false;
   }
 
   Layout Permute() {
-    std::vector<int> dimensions(facts_.dimensions);
-    std::iota(dimensions.begin(), dimensions.end(), 0);
-    Layout as_written = Layout::OfDimensions(dimensions, facts_);
-    Note& note =
-        notes_.emplace_back(Note{"permutation", false, options_.permute ? obstacle_ : "it is switched off"});
-    if (!note.reason.empty()) return as_written;
-    const Layout best = Layout::OfAxes(ByLocality(survey_, ranges_), ranges_.grid);
-    if (best.entries.empty() ||
-        best.entries[0].variable == Layout::OfAxes({}, ranges_.grid).entries[0].variable) {
-      note.reason = "no other order of the dimensions brings neighbours' accesses closer";
-      return as_written;
+    if (options_.permute && obstacle_.empty()) {
+      Layout best = Layout::OfAxes(ByLocality(survey_, ranges_), ranges_.grid);
+      if (!best.entries.empty() && IsPermuted(best)) {
+        Adopt(best);
+        return best;
+      }
     }
-    note.is_applied = plan_.is_tuned = true;
-    note.reason = Format("neighbours run along {}, which keeps their accesses together",
-                         NameOf(best.entries[0].axis, ranges_.grid));
-    variant_.axis_values = FindAxisValues(best, survey_, ranges_);
-    return best;
+    return Layout::OfDimensions(facts_);
   }
 
   Sizes ChooseGroup(const Sizes& range) const {
@@ -154,19 +249,58 @@ class Planner {
   std::string obstacle_;
   Variant variant_;
   LaunchPlan plan_;
-  std::vector<Note> notes_;
+  Note proof_{"range proof"};
+  Note permutation_{"permutation", false,
+                    "no other order of the dimensions brings neighbours' accesses closer"};
+  Note blocking_{"blocking"};
+  Note vectors_{"vectors", false, "the device is not a CPU"};
 };
+
+// The choice for the kernel with its outer loop as a dimension, if that lets its inner loop be blocked.
+std::optional<Choice> ChooseUnnested(const Subject& subject, const analysis::Ranges& ranges,
+                                     LaunchFacts facts, const DeviceLimits& device, const Options& options) {
+  if (!subject.unnested || !subject.unnested_survey || !options.block || !options.permute ||
+      ranges.CanFault()) {
+    return std::nullopt;
+  }
+  const analysis::Counter& counter = ranges.counters[subject.unnested->loop];
+  const int64_t iterations = counter.trips.value_or(0) + (subject.unnested->tests_last ? 1 : 0);
+  if (counter.test != subject.unnested->test || !counter.trips || iterations < 2 || iterations > INT32_MAX ||
+      facts.global[Unnested::kDimension] > 1) {
+    return std::nullopt;
+  }
+  facts.dimensions = Unnested::kDimension + 1;
+  facts.global[Unnested::kDimension] = static_cast<int32_t>(iterations);
+  Result<Choice> choice = Planner(*subject.unnested_survey, facts, device, options).Run(true);
+  if (!choice || !choice->plan.variant->blocking) return std::nullopt;
+  choice->notes.push_back(
+      {"unnesting", true,
+       Format("the outer loop's iterations are work items of their own, as getGlobalId({})",
+              Unnested::kDimension)});
+  return std::move(*choice);
+}
 
 }  // namespace
 
-Result<Choice> Choose(const analysis::Survey& survey, const LaunchFacts& facts, const DeviceLimits& device,
+Subject::Subject(ir::Module source)
+    : module(std::move(source)),
+      survey(module),
+      unnested(Unnest(survey)),
+      unnested_survey(unnested ? std::optional<analysis::Survey>(unnested->module) : std::nullopt) {}
+
+Result<Choice> Choose(const Subject& subject, const LaunchFacts& facts, const DeviceLimits& device,
                       const Options& options) {
-  if (!survey.observes_groups) return Planner(survey, facts, device, options).Run();
-  const auto local = ObservedGroup(survey, facts, device);
-  if (!local) return local.errors();
   LaunchFacts grouped = facts;
-  grouped.local = *local;
-  return Planner(survey, grouped, device, options).Run();
+  if (subject.survey.observes_groups) {
+    const auto local = ObservedGroup(subject.survey, facts, device);
+    if (!local) return local.errors();
+    grouped.local = *local;
+  }
+  Planner planner(subject.survey, grouped, device, options);
+  Result<Choice> choice = planner.Run(false);
+  if (!choice) return choice;
+  std::optional<Choice> unnested = ChooseUnnested(subject, planner.ranges(), facts, device, options);
+  return unnested ? std::move(*unnested) : std::move(*choice);
 }
 
 }  // namespace kernlift::schedule

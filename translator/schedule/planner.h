@@ -5,6 +5,8 @@
 
 #include "translator/analysis/survey.h"
 #include "translator/api/launch.h"
+#include "translator/schedule/unnest.h"
+#include "translator/schedule/variant.h"
 
 namespace kernlift::schedule {
 
@@ -20,8 +22,26 @@ struct Choice {
   std::vector<Note> notes;
 };
 
+/// A kernel with what is known of it before any launch.
+struct Subject {
+  explicit Subject(ir::Module source);
+  Subject(const Subject&) = delete;
+  Subject& operator=(const Subject&) = delete;
+
+  /// What `Apply` makes the variant from.
+  const ir::Module& ModuleFor(const Variant& variant) const { return SurveyFor(variant).module; }
+  const analysis::Survey& SurveyFor(const Variant& variant) const {
+    return variant.is_unnested && unnested_survey ? *unnested_survey : survey;
+  }
+
+  const ir::Module module;
+  const analysis::Survey survey;
+  const std::optional<Unnested> unnested;
+  const std::optional<analysis::Survey> unnested_survey;
+};
+
 /// Analyses one launch and chooses its variant and sizes, or says what the device lacks.
-Result<Choice> Choose(const analysis::Survey& survey, const LaunchFacts& facts, const DeviceLimits& device,
+Result<Choice> Choose(const Subject& subject, const LaunchFacts& facts, const DeviceLimits& device,
                       const Options& options);
 
 }  // namespace kernlift::schedule

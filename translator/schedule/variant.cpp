@@ -12,9 +12,14 @@ std::string KeyOf(const Affine& form) {
 }
 
 std::string KeyOf(const Blocking& blocking) {
-  std::string key =
-      Format(" block {} {}x{} {}x{} {} {} {}", Index(blocking.header), blocking.group[0], blocking.group[1],
-             blocking.registers[0], blocking.registers[1], blocking.depth, blocking.lanes, blocking.strips);
+  const Tile& tile = blocking.tile;
+  std::string key = Format(" block {} {} {} {} {}", Index(blocking.header), Index(blocking.test), tile.depth,
+                           tile.unroll, tile.is_shared ? "local" : "private");
+  for (const auto& sizes : {tile.group, tile.registers, tile.cover})
+    key += Format(" {}x{}", sizes[0], sizes[1]);
+  for (const Cell& cell : blocking.cells) {
+    key += Format(" C{}={}{}", Index(cell.memory), Index(cell.initial), KeyOf(cell.index));
+  }
   for (const Operand& operand : blocking.operands) {
     key += Format(" {}{}{}", operand.runs_along_loop ? 'L' : 'A', Index(operand.load), KeyOf(operand.index));
   }

@@ -21,7 +21,9 @@ constexpr size_t LocalSize(size_t dimension) { return 3 + dimension; }
 constexpr size_t GroupCount(size_t dimension) { return 6 + dimension; }
 constexpr size_t Extent(size_t axis) { return 9 + axis; }
 constexpr size_t Stride(size_t axis) { return Extent(kMaxAxes) + axis; }
-inline constexpr size_t kTrips = Stride(kMaxAxes);
+/// The user's items that a work item covers, where that is left to the launch.
+constexpr size_t Cover(size_t axis) { return Stride(kMaxAxes) + axis; }
+inline constexpr size_t kTrips = Cover(2);
 /// The words of `Affine`s follow the last buffer's.
 constexpr size_t Length(size_t buffer) { return kTrips + 1 + buffer; }
 
@@ -71,23 +73,36 @@ struct Induction {
   Affine form;
 };
 
-/// A block of the user's items along the first two axes runs one loop together, reading each operand once.
+/// An element that a blocked loop updates in place, and that stays in a register meanwhile.
+struct Cell {
+  ir::MemoryId memory{};
+  Affine index;
+  ir::ValueId initial = kNo<ir::ValueId>;  ///< What the kernel stores there before the loop, if anything.
+};
+
+/// The sizes of a block, along the first two axes. All are powers of two.
+struct Tile {
+  std::array<uint32_t, 2> group{1, 1};
+  /// The user's items that one work item holds in registers. On a CPU device, those along the first axis are
+  /// the lanes of a vector.
+  std::array<uint32_t, 2> registers{1, 1};
+  /// The most of the user's items that a group covers.
+  std::array<uint32_t, 2> cover{1, 1};
+  /// The iterations whose operands are staged at once, and how many of them are unrolled.
+  uint32_t depth = 1;
+  uint16_t unroll = 1;
+  /// The operands are staged in local memory for a group, or else in private memory for one work item.
+  bool is_shared = false;
+};
+
+/// A block of the user's items runs one loop together, reading each operand once.
 struct Blocking {
   ir::BlockId header{};
+  ir::BlockId test{};  ///< The only block that leaves the loop.
   std::vector<Operand> operands;
   std::vector<Induction> inductions;
-  /// The work items of a group, along each of the two axes.
-  std::array<uint32_t, 2> group{1, 1};
-  /// The user's items that one work item holds in registers.
-  std::array<uint32_t, 2> registers{1, 1};
-  /// The iterations whose operands are staged at once.
-  uint32_t depth = 1;
-  /// On CPU devices: the lanes of a vector, and how many sets of registers take turns along the second axis.
-  uint32_t lanes = 1;
-  uint32_t strips = 1;
-
-  /// The user's items that a group covers along an axis.
-  uint32_t Cover(size_t axis) const { return group.at(axis) * registers.at(axis) * (axis == 1 ? strips : 1); }
+  std::vector<Cell> cells;
+  Tile tile;
 };
 
 /// A value of the kernel that is known to equal an axis.

@@ -7,6 +7,15 @@ namespace kernlift::schedule {
 using ir::Op;
 using ir::ValueId;
 
+Primitive ElementFor(ir::Type type) {
+  switch (type.kind) {
+    case ir::Kind::kI64: return Primitive::kLong;
+    case ir::Kind::kF32: return Primitive::kFloat;
+    case ir::Kind::kF64: return Primitive::kDouble;
+    default: return Primitive::kInt;
+  }
+}
+
 ValueId Writer::Named(ValueId value, const std::string& name) {
   function().values[value].name = name;
   return value;
@@ -39,7 +48,23 @@ ValueId Writer::Evaluate(const Affine& form, const Values& axes, ValueId counter
 
 ValueId Writer::Clamp(ValueId index, ir::MemoryId memory) {
   // Even an empty buffer has room for one element.
-  return Select(Below(index, Word(word::Length(Index(memory)))), index, Int(0));
+  const ValueId last = Binary(Op::kMax, Add(Word(word::Length(Index(memory))), Int(-1)), Int(0));
+  return Select(Below(index, last), index, last);
+}
+
+ValueId Writer::Holds(ir::MemoryId memory, ValueId first, ValueId count) {
+  const ValueId last_start = Binary(Op::kSub, Word(word::Length(Index(memory))), count);
+  return Binary(Op::kAnd, Compare(Op::kLe, Int(0), first), Compare(Op::kLe, first, last_start));
+}
+
+Values Writer::Call(const ir::Module& module, ir::FunctionId callee, Values arguments) {
+  return Append(Op::kCall, module.functions[callee].results, std::move(arguments),
+                static_cast<int64_t>(callee));
+}
+
+Values Writer::Copy(const ir::Instruction& instruction, const std::vector<ir::Type>& types, Values operands) {
+  SetLocation(instruction.location);
+  return Append(instruction.op, types, std::move(operands), instruction.immediate);
 }
 
 Values Writer::If(ValueId condition, const std::function<Values()>& then,

@@ -10,6 +10,14 @@ namespace kernlift::schedule {
 
 using Values = std::vector<ir::ValueId>;
 
+inline Values operator+(Values left, const Values& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+/// The elements that hold values of a type. A bool takes an int.
+Primitive ElementFor(ir::Type type);
+
 /// A builder with the index arithmetic and structured control flow that schedules are written in.
 class Writer : public ir::Builder {
  public:
@@ -36,6 +44,12 @@ class Writer : public ir::Builder {
   ir::ValueId Evaluate(const Affine& form, const Values& axes, ir::ValueId counter);
   /// The index if it is inside the global memory, else some index that may be read.
   ir::ValueId Clamp(ir::ValueId index, ir::MemoryId memory);
+  /// Whether `count` elements from `first` on are inside the global memory.
+  ir::ValueId Holds(ir::MemoryId memory, ir::ValueId first, ir::ValueId count);
+
+  Values Call(const ir::Module& module, ir::FunctionId callee, Values arguments);
+  /// An instruction of another function, on other operands.
+  Values Copy(const ir::Instruction& instruction, const std::vector<ir::Type>& types, Values operands);
 
   /// Gives what the branch that ran gives. Without `otherwise`, that branch gives zeros.
   Values If(ir::ValueId condition, const std::function<Values()>& then,

@@ -1,0 +1,79 @@
+#include "translator/schedule/block_writer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "translator/analysis/survey.h"
+#include "translator/schedule/items.h"
+
+namespace kernlift::schedule {
+
+using ir::ValueId;
+
+BlockWriter::BlockWriter(ir::Module& module, const Mapping& mapping, const Blocking& blocking,
+                         Outline outline)
+    : module_(module),
+      mapping_(mapping),
+      tile_(blocking.tile),
+      item_types_(outline.start.results),
+      state_size_(outline.step.results.size()),
+      kernel_{.name = module.functions[ir::kKernelFunction].name},
+      code_(kernel_),
+      start_(module.functions.Add(std::move(outline.start))),
+      step_(module.functions.Add(std::move(outline.step))),
+      finish_(module.functions.Add(std::move(outline.finish))),
+      outer_(OuterAxes(code_, mapping_)) {
+  const analysis::Structure item(module.functions[ir::kKernelFunction]);
+  for (const Operand& operand : blocking.operands) {
+    const ir::Instruction& load = *item.definitions[operand.load].instruction;
+    sources_.push_back({.operand = operand,
+                        .memory = load.As<ir::MemoryId>(),
+                        .type = item.function.values[operand.load].type,
+                        .location = load.location,
+                        .axis = operand.VariesAlong(0) ? 0U : 1U,
+                        .is_uniform = !operand.VariesAlong(0) && !operand.VariesAlong(1)});
+  }
+}
+
+Values BlockWriter::Start(ValueId x, ValueId y) {
+  const Values axes = AxesAt(x, y);
+  return code_.If(IsInside(code_, mapping_, axes), [&] { return code_.Call(module_, start_, axes); });
+}
+
+void BlockWriter::Step(ValueId x, ValueId y, ValueId counter, const Values& operands, Values& item) {
+  const Values state = code_.Call(module_, step_, AxesAt(x, y) + Values{counter} + item + operands);
+  std::copy(state.begin(), state.end(), item.begin());
+}
+
+void BlockWriter::Finish(ValueId x, ValueId y, Values item) {
+  const Values axes = AxesAt(x, y);
+  item.resize(state_size_);
+  code_.When(IsInside(code_, mapping_, axes), [&] { code_.Call(module_, finish_, axes + item); });
+}
+
+ValueId BlockWriter::IndexOf(const Source& source, ValueId position, ValueId counter) {
+  // The operand does not vary along the other axis.
+  return code_.Evaluate(source.operand.index, AxesAt(position, position), counter);
+}
+
+ValueId BlockWriter::LoadClamped(const Source& source, ValueId index) {
+  const ValueId clamped = code_.Clamp(index, source.memory);
+  code_.SetLocation(source.location);
+  const ValueId value = code_.Make(ir::Op::kLoad, source.type, {clamped}, source.memory);
+  code_.SetLocation(kNo<ir::LocationId>);
+  return value;
+}
+
+ir::MemoryId BlockWriter::AddMemory(const std::string& name, ir::Space space, ir::Type type,
+                                    uint32_t capacity) {
+  return module_.memories.Add(
+      {.name = name, .space = space, .element = ElementFor(type), .capacity = capacity});
+}
+
+void BlockWriter::Install() {
+  code_.End(ir::Exit::kReturn);
+  module_.functions[ir::kKernelFunction] = std::move(kernel_);
+  module_.group_size = {tile_.group[0], tile_.group[1], 1};
+}
+
+}  // namespace kernlift::schedule

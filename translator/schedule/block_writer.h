@@ -1,0 +1,64 @@
+#pragma once
+
+#include <vector>
+
+#include "translator/schedule/outline.h"
+
+namespace kernlift::schedule {
+
+/// What the kernel functions of blocked variants have in common: they call the parts of an outline for items
+/// at positions along the first two axes.
+class BlockWriter {
+ protected:
+  /// An operand, and where it comes from.
+  struct Source {
+    const Operand& operand;
+    ir::MemoryId memory;
+    ir::Type type;
+    ir::LocationId location;
+    /// The axis that it varies along. One that varies along neither is one item wide along the second.
+    size_t axis;
+    bool is_uniform;
+  };
+
+  BlockWriter(ir::Module& module, const Mapping& mapping, const Blocking& blocking, Outline outline);
+
+  Values AxesAt(ir::ValueId x, ir::ValueId y) const { return Values{x, y} + outer_; }
+  /// The item's state and invariants; zeros outside the range.
+  Values Start(ir::ValueId x, ir::ValueId y);
+  /// Updates the state at the front of `item`.
+  void Step(ir::ValueId x, ir::ValueId y, ir::ValueId counter, const Values& operands, Values& item);
+  void Finish(ir::ValueId x, ir::ValueId y, Values item);
+  /// The index of an operand's element for the items at `position` along its axis. It may be outside the
+  /// buffer.
+  ir::ValueId IndexOf(const Source& source, ir::ValueId position, ir::ValueId counter);
+  ir::ValueId LoadClamped(const Source& source, ir::ValueId index);
+  ir::MemoryId AddMemory(const std::string& name, ir::Space space, ir::Type type, uint32_t capacity);
+  /// Ends the new kernel function and puts it in the old one's place.
+  void Install();
+
+  ir::Module& module_;
+  const Mapping& mapping_;
+  const Tile& tile_;
+  std::vector<Source> sources_;
+  std::vector<ir::Type> item_types_;  ///< Of the state, then the invariants.
+  size_t state_size_;
+  ir::Function kernel_;
+  Writer code_;
+
+ private:
+  ir::FunctionId start_;
+  ir::FunctionId step_;
+  ir::FunctionId finish_;
+  Values outer_;
+};
+
+/// For GPUs: a group stages the operands in local memory, and each work item keeps a tile of items in
+/// registers. Needs: what `OutlineLoop` needs, and a shared tile.
+void BlockInLocalMemory(ir::Module& module, const Mapping& mapping, const Blocking& blocking);
+
+/// For CPU devices: a work item packs the operands into private panels, and sweeps its block with vectors.
+/// Needs: what `OutlineLoop` needs, and a private tile.
+void BlockInPanels(ir::Module& module, const Mapping& mapping, const Blocking& blocking);
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,304 @@
+#include "translator/schedule/find_blocking.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "translator/ir/walk.h"
+#include "translator/schedule/slice.h"
+#include "translator/support/format.h"
+
+namespace kernlift::schedule {
+namespace {
+
+using analysis::Linear;
+using analysis::Magnitude;
+using analysis::VariableId;
+using analysis::Wide;
+using ir::Op;
+
+constexpr int64_t kMinTrips = 8;
+// A panel's counter must be able to step past the last iteration.
+constexpr int64_t kMaxTrips = 1 << 30;
+// An axis shorter than this would leave most of a vector or a row of a group idle.
+constexpr int64_t kLongAxis = 8;
+// Neighbours this many elements apart no longer share what one memory access brings.
+constexpr Wide kScattered = 8;
+
+uint32_t WordsOf(ir::Type type) { return type == ir::kI64 || type == ir::kF64 ? 2 : 1; }
+
+// Each step gives an obstacle, or an empty string.
+class Finder {
+ public:
+  Finder(const analysis::Survey& survey, const analysis::Ranges& ranges, ir::LoopId loop)
+      : survey_(survey),
+        kernel_(survey.kernel()),
+        ranges_(ranges),
+        loop_(loop),
+        counter_(ranges.counters[loop]) {}
+
+  std::variant<Candidate, std::string> Run(const std::vector<int32_t>& words, bool is_cpu, bool may_permute) {
+    if (std::string obstacle = CheckShape(); !obstacle.empty()) return obstacle;
+    Blocking& blocking = found_.blocking;
+    blocking.header = kernel_.loops[loop_].header;
+    blocking.test = counter_.test;
+    found_.location = kernel_.function.blocks[counter_.test].terminator.location;
+    found_.words = words;
+    found_.words[word::kTrips] = static_cast<int32_t>(counter_.trips.value_or(0));
+    CollectAccesses();
+    ChooseAxes(may_permute);
+    if (std::string obstacle = FindCells(); !obstacle.empty()) return obstacle;
+    FindOperands();
+    for (const ir::ValueId parameter : kernel_.function.blocks[blocking.header].parameters) {
+      const Linear* form =
+          kernel_.function.values[parameter].type == ir::kI32 ? AffineForm(parameter) : nullptr;
+      if (form != nullptr) blocking.inductions.push_back({parameter, ToWords(*form)});
+    }
+    const Slice slice(kernel_, blocking);
+    // In one dimension, caches share operands well enough unless neighbours' own reads are scattered.
+    const bool has_rows = Axis(1) != kNo<VariableId>;
+    if (blocking.operands.empty() || !(has_rows || gathers_ || (!is_cpu && slice.direct_loads == 0))) {
+      return "neighbouring work items share too little of what the loop reads";
+    }
+    Measure(slice);
+    return std::move(found_);
+  }
+
+ private:
+  struct Site {
+    const ir::Instruction* instruction = nullptr;
+    ir::BlockId block{};
+  };
+
+  VariableId Axis(size_t axis) const { return found_.layout.entries[axis].variable; }
+  int64_t ExtentOf(VariableId axis) const { return ranges_.grid.axes()[Index(axis)].extent; }
+
+  std::string CheckShape() const {
+    for (const ir::BlockId id : kernel_.loops[loop_].blocks) {
+      if (kernel_.loops.Innermost(id) != loop_) return "the loop has another inside it";
+    }
+    if (!counter_.trips) return "the loop's number of iterations is not fixed for the launch";
+    for (const ir::BlockId id : kernel_.loops[loop_].blocks) {
+      for (const ir::Edge& edge : kernel_.function.blocks[id].terminator.edges) {
+        // A way out that only throws is never taken here.
+        const bool throws = kernel_.function.blocks[edge.target].terminator.exit == ir::Exit::kUnreachable;
+        if (!kernel_.loops.Contains(loop_, edge.target) && throws == (id == counter_.test)) {
+          return "the loop can end early";
+        }
+      }
+    }
+    if (*counter_.trips < kMinTrips) return "the loop is too short";
+    return *counter_.trips > kMaxTrips ? "the loop is too long" : "";
+  }
+
+  void CollectAccesses() {
+    const IdVector<ir::BlockId, bool> before = BlocksBefore(kernel_, loop_);
+    for (const ir::BlockId id : kernel_.cfg.order()) {
+      if (!before[id] && !kernel_.loops.Contains(loop_, id)) continue;
+      for (const ir::Instruction& instruction : kernel_.function.blocks[id].instructions) {
+        if (analysis::IsAccess(instruction.op))
+          (before[id] ? earlier_ : inside_).push_back({&instruction, id});
+      }
+    }
+  }
+
+  // The value's form, if it has one in the axes and this loop's counter alone.
+  const Linear* AffineForm(ir::ValueId value) const {
+    const std::optional<Linear>& form = ranges_.forms[value];
+    if (!form) return nullptr;
+    const bool is_affine =
+        std::all_of(form->terms.begin(), form->terms.end(), [&](const analysis::Term& term) {
+          return ranges_.grid.IsAxis(term.variable) || term.variable == counter_.variable;
+        });
+    return is_affine && HasWholePass(*form) ? &*form : nullptr;
+  }
+
+  // The index of a load that walks through memory as the loop goes.
+  const Linear* StreamIndex(const Site& site) const {
+    const ir::Instruction& load = *site.instruction;
+    const Linear* index = load.op == Op::kLoad ? AffineForm(load.operands[0]) : nullptr;
+    return index != nullptr && index->CoefficientOf(counter_.variable) != 0 ? index : nullptr;
+  }
+
+  // The first axis suits the accesses that are not staged. The second shares what varies along the first.
+  void ChooseAxes(bool may_permute) {
+    const std::vector<VariableId> order =
+        may_permute ? ByLocality(survey_, ranges_, loop_) : InUserOrder(ranges_.grid);
+    const auto first = std::max_element(order.begin(), order.end(), [&](VariableId left, VariableId right) {
+      return may_permute && std::min(ExtentOf(left), kLongAxis) < std::min(ExtentOf(right), kLongAxis);
+    });
+    const VariableId x = first == order.end() ? kNo<VariableId> : *first;
+    auto y = kNo<VariableId>;
+    int64_t best = 0;
+    for (const VariableId axis : order) {
+      int64_t sharing = 0;
+      for (const Site& site : inside_) {
+        const Linear* index = StreamIndex(site);
+        if (index != nullptr && index->CoefficientOf(x) != 0 && index->CoefficientOf(axis) == 0) {
+          sharing += std::min(ExtentOf(axis), kLongAxis);
+        }
+      }
+      if (sharing > best) y = axis;
+      best = std::max(best, sharing);
+    }
+    found_.layout = Layout::OfAxes({x, y}, ranges_.grid);
+  }
+
+  uint32_t NewWord(Wide value) {
+    found_.words.push_back(static_cast<int32_t>(value));
+    return static_cast<uint32_t>(found_.words.size() - 1);
+  }
+
+  uint32_t FactorOf(Wide coefficient) {
+    if (coefficient == 0) return Affine::Factor::kZero;
+    return coefficient == 1 ? Affine::Factor::kOne : NewWord(coefficient);
+  }
+
+  // A pass that the kernel takes apart is not linear in the pass's id.
+  bool HasWholePass(const Linear& form) const {
+    const Linear pass = ranges_.grid.IdOf(analysis::Axis::kPass);
+    return std::all_of(pass.terms.begin(), pass.terms.end(), [&](const analysis::Term& term) {
+      return form.CoefficientOf(term.variable) ==
+             term.coefficient * form.CoefficientOf(pass.terms[0].variable);
+    });
+  }
+
+  Affine ToWords(const Linear& form) {
+    Affine affine{.base = NewWord(form.constant), .counter = FactorOf(form.CoefficientOf(counter_.variable))};
+    for (const Layout::Entry& entry : found_.layout.entries) {
+      affine.axes.push_back(FactorOf(form.CoefficientOf(entry.variable)));
+    }
+    const Linear pass = ranges_.grid.IdOf(analysis::Axis::kPass);
+    if (!pass.IsConstant()) affine.pass = FactorOf(form.CoefficientOf(pass.terms[0].variable));
+    return affine;
+  }
+
+  static std::vector<Site> Among(const std::vector<Site>& sites, ir::MemoryId memory, Op op) {
+    std::vector<Site> matching;
+    for (const Site& site : sites) {
+      if (site.instruction->As<ir::MemoryId>() == memory && site.instruction->op == op)
+        matching.push_back(site);
+    }
+    return matching;
+  }
+
+  // The loop runs ahead of all the item's stores, so it may depend on none but those to a cell.
+  std::string FindCells() {
+    for (const ir::MemoryId memory : survey_.module.memories.ids()) {
+      const std::string& name = survey_.module.memories[memory].name;
+      std::vector<Site> uses = Among(inside_, memory, Op::kLoad);
+      const std::vector<Site> stores = Among(inside_, memory, Op::kStore);
+      const std::vector<Site> earlier_stores = Among(earlier_, memory, Op::kStore);
+      uses.insert(uses.end(), stores.begin(), stores.end());
+      if (!uses.empty() && survey_.module.memories[memory].space != ir::Space::kGlobal) {
+        return Format("the loop uses the work item's own array {}", name);
+      }
+      if (!earlier_stores.empty() &&
+          (!Among(earlier_, memory, Op::kLoad).empty() || (stores.empty() && !uses.empty()))) {
+        return Format("the kernel writes {} before the loop and reads it again", name);
+      }
+      if (!stores.empty() && !AddCell(memory, uses, earlier_stores)) {
+        return Format("the loop writes {} other than by updating one element", name);
+      }
+    }
+    return "";
+  }
+
+  bool AddCell(ir::MemoryId memory, const std::vector<Site>& uses, const std::vector<Site>& earlier_stores) {
+    const Linear* index = AffineForm(uses[0].instruction->operands[0]);
+    if (index == nullptr || index->CoefficientOf(counter_.variable) != 0) return false;
+    const auto is_same = [&](const Site& site) {
+      return ranges_.forms[site.instruction->operands[0]] == *index;
+    };
+    const auto always_runs = [&](const Site& site) { return kernel_.RunsEveryIteration(loop_, site.block); };
+    const auto initialises = [&](const Site& site) {
+      return is_same(site) && kernel_.cfg.Dominates(site.block, found_.blocking.header);
+    };
+    if (!std::all_of(uses.begin(), uses.end(), is_same) ||
+        std::none_of(uses.begin(), uses.end(), always_runs) ||
+        !std::all_of(earlier_stores.begin(), earlier_stores.end(), initialises)) {
+      return false;
+    }
+    found_.blocking.cells.push_back(
+        {memory, ToWords(*index),
+         earlier_stores.empty() ? kNo<ir::ValueId> : earlier_stores.back().instruction->operands[1]});
+    return true;
+  }
+
+  void FindOperands() {
+    for (const Site& site : inside_) {
+      const Linear* index = StreamIndex(site);
+      if (index == nullptr) continue;
+      const Wide along_x = Magnitude(index->CoefficientOf(Axis(0)));
+      const Wide along_y = Magnitude(index->CoefficientOf(Axis(1)));
+      const bool runs_along_loop = Magnitude(index->CoefficientOf(counter_.variable)) < along_x + along_y;
+      if (along_x != 0 && along_y != 0) continue;
+      if (along_x != 0 && Axis(1) == kNo<VariableId>) {
+        // No other item reads it: staging only serves to turn scattered reads into whole ones.
+        if (!runs_along_loop || along_x < kScattered) continue;
+        gathers_ = true;
+      }
+      const ir::ValueId load = site.instruction->result();
+      found_.blocking.operands.push_back({load, ToWords(*index), runs_along_loop});
+      const size_t side = along_x != 0 ? 0 : along_y != 0 ? 1 : 2;
+      found_.demand.operand_words.at(side) += WordsOf(kernel_.function.values[load].type);
+    }
+  }
+
+  void Measure(const Slice& slice) {
+    Demand& demand = found_.demand;
+    const Sizes range = found_.layout.Range();
+    demand.extents = {static_cast<int64_t>(range[0]), static_cast<int64_t>(range[1])};
+    demand.layers = static_cast<int64_t>(range[2]);
+    for (const ir::ValueId value : slice.carried + slice.invariants) {
+      demand.item_words += WordsOf(kernel_.function.values[value].type);
+      demand.widest_words = std::max(demand.widest_words, WordsOf(kernel_.function.values[value].type));
+    }
+    for (const Cell& cell : found_.blocking.cells) {
+      const uint32_t words = WordsOf(ir::TypeOf(survey_.module.memories[cell.memory].element));
+      demand.item_words += words;
+      demand.widest_words = std::max(demand.widest_words, words);
+    }
+    demand.step_operations = std::max<uint32_t>(1, slice.operations);
+    ir::ForEachInstruction(kernel_.function, [&](const ir::Instruction& instruction) {
+      constexpr uint32_t kMathOperations = 16;
+      demand.kernel_operations += instruction.op == Op::kMath ? kMathOperations : 1;
+    });
+  }
+
+  const analysis::Survey& survey_;
+  const analysis::Structure& kernel_;
+  const analysis::Ranges& ranges_;
+  ir::LoopId loop_;
+  const analysis::Counter& counter_;
+  std::vector<Site> earlier_;
+  std::vector<Site> inside_;
+  bool gathers_ = false;
+  Candidate found_;
+};
+
+}  // namespace
+
+std::variant<Candidate, std::string> FindBlocking(const analysis::Survey& survey,
+                                                  const analysis::Ranges& ranges,
+                                                  const std::vector<int32_t>& words, bool is_cpu,
+                                                  bool may_permute) {
+  const analysis::Structure& kernel = survey.kernel();
+  auto busiest = kNo<ir::LoopId>;
+  double most = 0;
+  for (const ir::LoopId loop : kernel.loops.all().ids()) {
+    // A loop that no item reaches has no counter.
+    if (kernel.loops[loop].parent != kNo<ir::LoopId> || ranges.counters[loop].variable == kNo<VariableId>)
+      continue;
+    double work = 0;
+    for (const ir::BlockId block : kernel.loops[loop].blocks) {
+      work += Frequency(block, survey, ranges) *
+              static_cast<double>(kernel.function.blocks[block].instructions.size());
+    }
+    if (work > most) busiest = loop;
+    most = std::max(most, work);
+  }
+  if (busiest == kNo<ir::LoopId>) return "the kernel runs no loop";
+  return Finder(survey, ranges, busiest).Run(words, is_cpu, may_permute);
+}
+
+}  // namespace kernlift::schedule

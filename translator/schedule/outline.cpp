@@ -1,0 +1,212 @@
+#include "translator/schedule/outline.h"
+
+#include <utility>
+
+#include "translator/ir/typing.h"
+#include "translator/schedule/slice.h"
+
+namespace kernlift::schedule {
+namespace {
+
+using ir::BlockId;
+using ir::Op;
+using ir::ValueId;
+
+// The value that a load gives after `value` was stored.
+ValueId AsStored(Writer& code, ValueId value, Primitive element) {
+  return element < Primitive::kInt ? code.Make(Op::kNarrow, ir::kI32, {value}, element) : value;
+}
+
+class Outliner {
+ public:
+  Outliner(const ir::Module& module, const Blocking& blocking)
+      : module_(module),
+        item_(module.functions[ir::kKernelFunction]),
+        blocking_(blocking),
+        structure_(item_),
+        slice_(structure_, blocking),
+        axes_(item_.blocks[ir::kEntryBlock].parameters),
+        state_types_(ir::TypesOf(item_, slice_.carried)) {
+    for (const Cell& cell : blocking.cells) cell_types_.push_back(ir::TypeOf(ElementOf(cell)));
+    state_types_.insert(state_types_.end(), cell_types_.begin(), cell_types_.end());
+  }
+
+  ir::Function Start() const {
+    ir::Function start = Named("start", item_);
+    Writer code(start);
+    ir::Block& header = start.blocks[blocking_.header];
+    header.instructions.clear();
+    for (const ir::Instruction* instruction : slice_.hoistable) header.instructions.push_back(*instruction);
+    code.MoveTo(blocking_.header);
+    Values results = slice_.carried;
+    for (const Cell& cell : blocking_.cells) {
+      results.push_back(cell.initial != kNo<ValueId>
+                            ? AsStored(code, cell.initial, ElementOf(cell))
+                            : code.Make(Op::kLoad, ir::TypeOf(ElementOf(cell)),
+                                        {code.Evaluate(cell.index, axes_, code.Int(0))}, cell.memory));
+    }
+    results = results + slice_.invariants;
+    start.results = code.TypesOf(results);
+    code.End(ir::Exit::kReturn, results);
+
+    const IdVector<BlockId, bool> before = BlocksBefore(structure_, slice_.loop);
+    for (const BlockId id : before.ids()) {
+      if (id == blocking_.header) continue;
+      std::erase_if(start.blocks[id].instructions, [&](const ir::Instruction& instruction) {
+        return !before[id] || instruction.op == Op::kStore;
+      });
+      if (before[id]) continue;
+      code.MoveTo(id);
+      code.End(ir::Exit::kReturn, code.Zeros(start.results));
+    }
+    return start;
+  }
+
+  ir::Function Step() {
+    ir::Function step = Named("step", {.results = state_types_});
+    Writer code(step);
+    copies_.resize(item_.values.size(), kNo<ValueId>);
+    const Values axes = Receive(code, ir::kEntryBlock, axes_);
+    const ValueId counter = code.AddParameter(ir::kEntryBlock, ir::kI32);
+    Receive(code, ir::kEntryBlock, slice_.carried);
+    const Values cells = code.AddParameters(ir::kEntryBlock, cell_types_);
+    Receive(code, ir::kEntryBlock, slice_.invariants);
+    for (const Operand& operand : blocking_.operands) Receive(code, ir::kEntryBlock, {operand.load});
+    for (const Induction& induction : blocking_.inductions) {
+      copies_[induction.value] = code.Evaluate(induction.form, axes, counter);
+    }
+    for (const BlockId id : structure_.cfg.order()) {
+      if (InLoop(id)) continue;
+      for (const ir::Instruction& instruction : item_.blocks[id].instructions)
+        CopyIfComputed(code, instruction);
+    }
+
+    // The header's copy takes only the cells; a back edge leads to a block that returns its arguments.
+    blocks_.resize(item_.blocks.size());
+    for (const BlockId id : structure_.loops[slice_.loop].blocks) blocks_[id] = code.AddBlock();
+    code.Jump(blocks_[blocking_.header], cells);
+    done_ = code.AddBlock();
+    code.MoveTo(done_);
+    code.End(ir::Exit::kReturn, code.AddParameters(done_, state_types_));
+    for (const BlockId id : structure_.loops[slice_.loop].blocks) CopyBlock(code, id);
+    return step;
+  }
+
+  ir::Function Finish() const {
+    ir::Function finish = Named("finish", item_);
+    Writer code(finish);
+    const Values state = code.AddParameters(ir::kEntryBlock, state_types_);
+    const Values& parameters = item_.blocks[blocking_.header].parameters;
+    const BlockId resume = code.AddBlock();
+    code.AddParameters(resume, code.TypesOf(parameters));
+    for (ir::Block& block : finish.blocks) {
+      for (ir::Edge& edge : block.terminator.edges) {
+        if (edge.target == blocking_.header) edge.target = resume;
+      }
+    }
+    code.MoveTo(resume);
+    Values last(parameters.size());
+    auto next = state.begin();
+    for (const ValueId carried : slice_.carried) last[structure_.definitions[carried].position] = *next++;
+    for (const Induction& induction : blocking_.inductions) {
+      last[structure_.definitions[induction.value].position] =
+          code.Evaluate(induction.form, axes_, code.Word(word::kTrips));
+    }
+    for (const Cell& cell : blocking_.cells) {
+      code.Do(Op::kStore, {code.Evaluate(cell.index, axes_, code.Int(0)), *next++}, cell.memory);
+    }
+    code.Jump(blocking_.header, last);
+    const std::vector<ir::Edge>& edges = item_.blocks[blocking_.test].terminator.edges;
+    const ir::Edge& exit = edges[InLoop(edges[0].target) ? 1 : 0];
+    code.MoveTo(blocking_.test);
+    code.Jump(exit.target, exit.arguments);
+    return finish;
+  }
+
+ private:
+  static ir::Function Named(const char* name, ir::Function function) {
+    function.name = name;
+    function.inlining = ir::Inlining::kRequired;
+    return function;
+  }
+
+  Primitive ElementOf(const Cell& cell) const { return module_.memories[cell.memory].element; }
+  bool InLoop(BlockId block) const { return structure_.loops.Contains(slice_.loop, block); }
+
+  Values Receive(Writer& code, BlockId block, const Values& originals) {
+    for (const ValueId value : originals) {
+      copies_[value] =
+          code.Named(code.AddParameter(block, item_.values[value].type), item_.values[value].name);
+    }
+    return Copies(originals);
+  }
+
+  Values Copies(Values values) const {
+    for (ValueId& value : values) value = copies_[value];
+    return values;
+  }
+
+  void CopyIfComputed(Writer& code, const ir::Instruction& instruction) {
+    if (instruction.results.empty() || !slice_.is_computed[instruction.result()]) return;
+    Values operands = Copies(instruction.operands);
+    // Items outside the range run the step too.
+    if (instruction.op == Op::kLoad) operands[0] = code.Clamp(operands[0], instruction.As<ir::MemoryId>());
+    const ir::Value& result = item_.values[instruction.result()];
+    copies_[instruction.result()] =
+        code.Named(code.Copy(instruction, {result.type}, operands)[0], result.name);
+  }
+
+  void CopyBlock(Writer& code, BlockId id) {
+    const ir::Block& block = item_.blocks[id];
+    code.MoveTo(blocks_[id]);
+    if (id != blocking_.header) Receive(code, blocks_[id], block.parameters);
+    Values cells = code.AddParameters(blocks_[id], cell_types_);
+    for (const ir::Instruction& instruction : block.instructions) {
+      const std::optional<size_t> cell = CellOf(instruction, blocking_);
+      if (!cell) {
+        CopyIfComputed(code, instruction);
+      } else if (instruction.op == Op::kLoad) {
+        copies_[instruction.result()] = cells[*cell];
+      } else {
+        cells[*cell] = AsStored(code, copies_[instruction.operands[1]], ElementOf(blocking_.cells[*cell]));
+      }
+    }
+    std::vector<ir::Edge> edges;
+    for (const ir::Edge& edge : block.terminator.edges) {
+      if (edge.target == blocking_.header) {
+        Values next;
+        for (const ValueId carried : slice_.carried) {
+          next.push_back(edge.arguments[structure_.definitions[carried].position]);
+        }
+        edges.push_back({done_, Copies(next) + cells});
+      } else if (InLoop(edge.target)) {
+        edges.push_back({blocks_[edge.target], Copies(edge.arguments) + cells});
+      }
+    }
+    if (edges.size() == 1) return code.Jump(edges[0].target, edges[0].arguments);
+    code.Branch(copies_[block.terminator.operands[0]], edges.at(0), edges.at(1));
+  }
+
+  const ir::Module& module_;
+  const ir::Function& item_;
+  const Blocking& blocking_;
+  analysis::Structure structure_;
+  Slice slice_;
+  Values axes_;
+  std::vector<ir::Type> state_types_;
+  std::vector<ir::Type> cell_types_;
+
+  // From the item to the step.
+  IdVector<ValueId, ValueId> copies_;
+  IdVector<BlockId, BlockId> blocks_;
+  BlockId done_{};
+};
+
+}  // namespace
+
+Outline OutlineLoop(const ir::Module& module, const Blocking& blocking) {
+  Outliner outliner(module, blocking);
+  return {outliner.Start(), outliner.Step(), outliner.Finish()};
+}
+
+}  // namespace kernlift::schedule

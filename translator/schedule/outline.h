@@ -1,0 +1,21 @@
+#pragma once
+
+#include "translator/schedule/writer.h"
+
+namespace kernlift::schedule {
+
+/// A work item taken apart around its blocked loop. Its state is what the loop carries, then its cells.
+/// Running `start`, `step` for each value of the counter, and `finish` does what the item does.
+struct Outline {
+  /// (axes) -> state, invariants. It has no effects; an item that never enters the loop gets zeros.
+  ir::Function start;
+  /// (axes, counter, state, invariants, operands) -> state. It has no effects, and is safe on any arguments.
+  ir::Function step;
+  /// (axes, state). The whole item, with the state standing for all but the loop's last, partial iteration.
+  ir::Function finish;
+};
+
+/// Needs: a kernel function that takes its axes, without checks or calls.
+Outline OutlineLoop(const ir::Module& module, const Blocking& blocking);
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,122 @@
+#include "translator/schedule/slice.h"
+
+#include <algorithm>
+
+namespace kernlift::schedule {
+namespace {
+
+using ir::Op;
+using ir::ValueId;
+
+enum class Origin : uint8_t {
+  kVarying,    // Changes from one iteration to the next.
+  kInvariant,  // Has one value for the whole loop.
+  kCheap,      // The same, and follows from the ids and scalars by plain arithmetic.
+};
+
+Origin OriginOf(const ir::Instruction& instruction, bool in_loop, bool may_load_early,
+                const IdVector<ValueId, Origin>& origins) {
+  Origin origin =
+      ir::IsPure(instruction.op) && instruction.op != Op::kMath ? Origin::kCheap : Origin::kInvariant;
+  for (const ValueId operand : instruction.operands) origin = std::min(origin, origins[operand]);
+  if (!in_loop) return std::max(origin, Origin::kInvariant);
+  return ir::IsPure(instruction.op) || (instruction.op == Op::kLoad && may_load_early) ? origin
+                                                                                       : Origin::kVarying;
+}
+
+IdVector<ValueId, Origin> FindOrigins(const analysis::Structure& kernel, const Blocking& blocking,
+                                      Slice& slice) {
+  IdVector<ValueId, Origin> origins(kernel.function.values.size(), Origin::kVarying);
+  for (const ir::BlockId id : kernel.cfg.order()) {
+    const ir::Block& block = kernel.function.blocks[id];
+    const bool in_loop = kernel.loops.Contains(slice.loop, id);
+    for (const ValueId parameter : block.parameters) {
+      if (!in_loop) origins[parameter] = id == ir::kEntryBlock ? Origin::kCheap : Origin::kInvariant;
+    }
+    // A blocked loop goes round at least once, so such a block's loads are known to be valid.
+    const bool always_runs = in_loop && kernel.RunsEveryIteration(slice.loop, id);
+    for (const ir::Instruction& instruction : block.instructions) {
+      const Origin origin =
+          OriginOf(instruction, in_loop, always_runs && !CellOf(instruction, blocking), origins);
+      for (const ValueId result : instruction.results) origins[result] = origin;
+      if (in_loop && origin != Origin::kVarying) slice.hoistable.push_back(&instruction);
+    }
+  }
+  return origins;
+}
+
+// What an iteration hands on: to its next block, to the next iteration, or to a cell.
+Values Outputs(const analysis::Structure& kernel, const Blocking& blocking, const Slice& slice) {
+  Values outputs;
+  for (const ir::BlockId id : kernel.loops[slice.loop].blocks) {
+    const ir::Block& block = kernel.function.blocks[id];
+    for (const ir::Instruction& instruction : block.instructions) {
+      if (instruction.op == Op::kStore) outputs.push_back(instruction.operands[1]);
+    }
+    size_t staying = 0;
+    for (const ir::Edge& edge : block.terminator.edges) {
+      if (!kernel.loops.Contains(slice.loop, edge.target)) continue;
+      ++staying;
+      if (edge.target != blocking.header) {
+        outputs = outputs + edge.arguments;
+        continue;
+      }
+      for (const ValueId carried : slice.carried) {
+        outputs.push_back(edge.arguments[kernel.definitions[carried].position]);
+      }
+    }
+    if (staying == 2) outputs.push_back(block.terminator.operands[0]);
+  }
+  return outputs;
+}
+
+}  // namespace
+
+Slice::Slice(const analysis::Structure& kernel, const Blocking& blocking)
+    : loop(kernel.loops.Innermost(blocking.header)), is_computed(kernel.function.values.size()) {
+  IdVector<ValueId, bool> seen(kernel.function.values.size());
+  for (const Operand& operand : blocking.operands) seen[operand.load] = true;
+  for (const Induction& induction : blocking.inductions) seen[induction.value] = true;
+  for (const ValueId parameter : kernel.function.blocks[blocking.header].parameters) {
+    if (!seen[parameter]) carried.push_back(parameter);
+  }
+  const IdVector<ValueId, Origin> origins = FindOrigins(kernel, blocking, *this);
+  for (Values pending = Outputs(kernel, blocking, *this); !pending.empty();) {
+    const ValueId value = pending.back();
+    pending.pop_back();
+    if (seen[value]) continue;
+    seen[value] = true;
+    const ir::Instruction* instruction = kernel.definitions[value].instruction;
+    if (origins[value] == Origin::kInvariant) {
+      invariants.push_back(value);
+    } else if (instruction != nullptr && !CellOf(*instruction, blocking)) {
+      is_computed[value] = true;
+      operations += origins[value] == Origin::kVarying ? 1 : 0;
+      direct_loads += instruction->op == Op::kLoad ? 1 : 0;
+      pending.insert(pending.end(), instruction->operands.begin(), instruction->operands.end());
+    }
+  }
+}
+
+IdVector<ir::BlockId, bool> BlocksBefore(const analysis::Structure& kernel, ir::LoopId loop) {
+  IdVector<ir::BlockId, bool> before(kernel.function.blocks.size());
+  for (std::vector<ir::BlockId> pending{kernel.loops[loop].header}; !pending.empty();) {
+    const ir::BlockId block = pending.back();
+    pending.pop_back();
+    for (const ir::BlockId from : kernel.cfg.Predecessors(block)) {
+      if (before[from] || kernel.loops.Contains(loop, from)) continue;
+      before[from] = true;
+      pending.push_back(from);
+    }
+  }
+  return before;
+}
+
+std::optional<size_t> CellOf(const ir::Instruction& instruction, const Blocking& blocking) {
+  for (size_t i = 0; i < blocking.cells.size() && analysis::IsAccess(instruction.op); ++i) {
+    if (blocking.cells[i].memory == instruction.As<ir::MemoryId>()) return i;
+  }
+  return std::nullopt;
+}
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "translator/analysis/survey.h"
+#include "translator/schedule/writer.h"
+
+namespace kernlift::schedule {
+
+/// What one iteration of a blocked loop computes, once its operands and inductions are given.
+struct Slice {
+  Slice(const analysis::Structure& kernel, const Blocking& blocking);
+
+  ir::LoopId loop;
+  /// The header's parameters that are no inductions.
+  Values carried;
+  /// Values that are fixed before the loop, but are too dear or too entangled to compute again in it.
+  Values invariants;
+  /// The results of the instructions that an iteration runs, wherever they stand.
+  IdVector<ir::ValueId, bool> is_computed;
+  /// The loop's instructions that can run before it, in order.
+  std::vector<const ir::Instruction*> hoistable;
+  size_t operations = 0;    ///< In each iteration.
+  size_t direct_loads = 0;  ///< Those of them that read memory themselves.
+};
+
+/// The blocks outside the loop from which it can be reached.
+IdVector<ir::BlockId, bool> BlocksBefore(const analysis::Structure& kernel, ir::LoopId loop);
+
+/// The position of the cell that an instruction loads or stores, if it does.
+std::optional<size_t> CellOf(const ir::Instruction& instruction, const Blocking& blocking);
+
+}  // namespace kernlift::schedule
