@@ -1,0 +1,200 @@
+// Each tuned variant, for a GPU and for a CPU, must leave the same bytes as the kernel as it was written.
+
+#include <gmock/gmock.h>
+
+#include "tests/translator/kernels/random_kernel.h"
+#include "tests/translator/kernels/sketch.h"
+#include "tests/translator/schedule/harness.h"
+
+namespace kernlift::testing {
+namespace {
+
+using ir::Op;
+using ::testing::HasSubstr;
+
+void ExpectSame(const Trial& trial, const std::vector<DeviceLimits>& devices,
+                const std::string& optimisation) {
+  const auto expected = trial.Run(Cpu(), Options().Plain());
+  for (const DeviceLimits& device : devices) {
+    const std::string text = trial.Explain(device);
+    ASSERT_THAT(text, HasSubstr(optimisation + ": applied"));
+    EXPECT_TRUE(trial.Run(device, {}) == expected) << text;
+  }
+}
+
+void ExpectBlocked(Sketch& k, const std::vector<DeviceLimits>& devices = {Gpu(8), Cpu()}) {
+  ExpectSame({k.Finish(), k.facts}, devices, "blocking");
+}
+
+struct Matrices {
+  Matrices(Sketch& k, Primitive element, int64_t m, int64_t depth, int64_t n)
+      : a(k.Array("a", element, m * depth)),
+        b(k.Array("b", element, depth * n)),
+        c(k.Array("c", element, m * n)),
+        rows(k.Scalar(static_cast<int32_t>(m))),
+        inner(k.Scalar(static_cast<int32_t>(depth))),
+        columns(k.Scalar(static_cast<int32_t>(n))),
+        zero(&k, k.ValueOf(0, ir::TypeOf(element))) {}
+
+  Expr Dot(Sketch& k, Expr i, Expr j) const {
+    return k.For({.end = inner}, {zero}, [&](Expr t, const Exprs& sum) {
+      return Exprs{sum[0] + k.Load(a, i * inner + t) * k.Load(b, t * columns + j)};
+    })[0];
+  }
+
+  ir::MemoryId a, b, c;
+  Expr rows, inner, columns, zero;
+};
+
+// The tests of this suite are small enough to run under Oclgrind too.
+TEST(Edges, ProductOfSizesThatDivideByNothing) {
+  Sketch k({37, 21});
+  const Matrices m(k, Primitive::kFloat, 37, 67, 21);
+  k.Store(m.c, k.Id(0) * m.columns + k.Id(1), m.Dot(k, k.Id(0), k.Id(1)));
+  ExpectBlocked(k, {Gpu(1), Gpu(64), Cpu()});
+}
+
+TEST(Edges, LargestTile) {
+  Sketch k({121, 127});
+  const Matrices m(k, Primitive::kFloat, 121, 17, 127);
+  k.Store(m.c, k.Id(0) * m.columns + k.Id(1), m.Dot(k, k.Id(0), k.Id(1)));
+  const Trial trial(k.Finish(), k.facts);
+  EXPECT_THAT(trial.Explain(Gpu()), HasSubstr("128 x 128 items"));
+  ExpectSame(trial, {Gpu()}, "blocking");
+}
+
+TEST(Edges, GuardedPaddedLineWithTransposedOperandsAndEpilogue) {
+  Sketch k({1024});
+  const Matrices m(k, Primitive::kDouble, 29, 19, 33);
+  const auto bias = k.Array("bias", Primitive::kDouble, 33);
+  k.ReturnIf(m.rows * m.columns - 1 < k.Id());
+  const Expr i = k.Id() / m.columns;
+  const Expr j = k.Id() % m.columns;
+  const Counting down{m.inner - 1, 0, -1, Op::kLe, true, true};
+  const Expr sum = k.For(down, {k.Load(bias, j)}, [&](Expr t, const Exprs& state) {
+    return Exprs{state[0] + k.Load(m.a, t * m.rows + i) * k.Load(m.b, j * m.inner + t)};
+  })[0];
+  k.Store(m.c, k.Id(), Apply(Op::kMax, sum * 2 + k.Load(m.c, k.Id()) * 3, 0));
+  ExpectBlocked(k);
+}
+
+TEST(Edges, ConditionalLoadsAndLookupsStayInsideTheirArrays) {
+  Sketch k({40, 24});
+  const Matrices m(k, Primitive::kByte, 19, 23, 35);
+  const auto table = k.Array("table", Primitive::kInt, 256);
+  const Expr i = k.Id(1);
+  const Expr j = k.Id(0);
+  k.When((i < m.rows) & (j < m.columns), [&] {
+    const Expr sum = k.For({.end = m.inner}, {0}, [&](Expr t, const Exprs& state) {
+      const Expr x = k.Load(m.a, i * m.inner + t);
+      return k.If(
+          0 < t,
+          [&] { return Exprs{state[0] + k.Load(table, (x ^ k.Load(m.b, (t - 1) * m.columns + j)) & 255)}; },
+          [&] { return state; });
+    })[0];
+    k.Store(m.c, i * m.columns + j, sum);
+  });
+  ExpectBlocked(k);
+}
+
+TEST(Tuned, AccumulatesStraightIntoTheResult) {
+  for (const bool clears : {false, true}) {
+    Sketch k({45, 50});
+    const Matrices m(k, clears ? Primitive::kShort : Primitive::kFloat, 45, 131, 50);
+    const Expr cell = k.Id(0) * m.columns + k.Id(1);
+    if (clears) k.Store(m.c, cell, 70000);
+    k.Repeat({.end = m.inner, .tests_last = clears}, [&](Expr t) {
+      const Expr through = k.Load(m.a, k.Id(0) * m.inner + t) * k.Load(m.b, t * m.columns + k.Id(1));
+      const Expr before = k.Load(m.c, cell);
+      if (clears) return k.When(before < through, [&] { k.Store(m.c, cell, through); });
+      k.Store(m.c, cell, before + through);
+    });
+    ExpectBlocked(k);
+  }
+}
+
+TEST(Tuned, CarriesSeveralValuesOverBatchesAndPasses) {
+  Sketch k({33, 18, 3});
+  k.facts.passes = 2;
+  const auto a = k.Array("a", Primitive::kLong, 6 * 33 * 40);
+  const auto b = k.Array("b", Primitive::kFloat, 40 * 18);
+  const auto where = k.Array("where", Primitive::kInt, 6 * 33 * 18);
+  const Expr row = (k.Leaf(Op::kPassId) * 3 + k.Id(2)) * 33 + k.Id(0);
+  const Exprs first{k.Convert(1000, ir::kF32), -1, k.Id(0) < 0, row * 40};
+  const Exprs best = k.For({.end = k.Scalar(40), .test = Op::kNe}, first, [&](Expr t, const Exprs& state) {
+    const Expr distance = k.Convert(k.Load(a, state[3]), ir::kF32) + k.Load(b, t * 18 + k.Id(1));
+    const Expr closer = distance < state[0];
+    return Exprs{k.Select(closer, distance, state[0]), k.Select(closer, t, state[1]), closer ^ state[2],
+                 state[3] + 1};
+  });
+  k.Store(where, row * 18 + k.Id(1), k.Select(best[2], best[1], best[3]));
+  ExpectBlocked(k);
+}
+
+TEST(Tuned, MatrixTimesVector) {
+  Sketch k({301});
+  const Matrices m(k, Primitive::kFloat, 301, 203, 1);
+  k.Store(m.c, k.Id(), m.Dot(k, k.Id(), 0));
+  ExpectBlocked(k);
+}
+
+TEST(Tuned, AllPairs) {
+  Sketch k({333});
+  const auto position = k.Array("position", Primitive::kFloat, 666);
+  const auto force = k.Array("force", Primitive::kFloat, 666);
+  const Expr i = k.Id() * 2;
+  const Expr zero = k.Convert(0, ir::kF32);
+  const Exprs sums =
+      k.For({.end = k.Scalar(333) * 2, .step = 2}, {zero, zero}, [&](Expr j, const Exprs& state) {
+        const Expr dx = k.Load(position, j) - k.Load(position, i);
+        const Expr dy = k.Load(position, j + 1) - k.Load(position, i + 1);
+        const Expr square = dx * dx + dy * dy + 1;
+        return k.If(
+            Apply(Op::kNe, i, j),
+            [&] {
+              return Exprs{state[0] + dx / square, state[1] + dy / square};
+            },
+            [&] { return state; });
+      });
+  k.Store(force, i, sums[0]);
+  k.Store(force, i + 1, sums[1]);
+  const Trial trial(k.Finish(), k.facts);
+  ExpectSame(trial, {Gpu()}, "blocking");
+  ExpectSame(trial, {Cpu()}, "vectors");
+}
+
+TEST(Tuned, RowForEachItem) {
+  Sketch k({41});
+  const Matrices m(k, Primitive::kInt, 41, 30, 53);
+  k.Repeat({.end = m.columns, .tests_last = true},
+           [&](Expr j) { k.Store(m.c, k.Id() * m.columns + j, m.Dot(k, k.Id(), j)); });
+  ExpectSame({k.Finish(), k.facts}, {Gpu(8), Cpu()}, "unnesting");
+}
+
+TEST(Tuned, DigitsOfOneIdArePermuted) {
+  Sketch k({7 * 13 * 5 - 3});
+  const auto out = k.Array("out", Primitive::kInt, 7 * 13 * 5);
+  const Expr id = k.Id();
+  k.Store(out, id % 7 * 65 + id / 7 % 13 * 5 + id / 91, id);
+  ExpectSame({k.Finish(), k.facts}, {Gpu()}, "permutation");
+}
+
+// `--gtest_random_seed=N` tries other kernels.
+TEST(Tuned, RandomControlFlowInVectors) {
+  constexpr int kKernels = 5;
+  int tried = 0;
+  for (uint32_t seed = 1000 * GTEST_FLAG_GET(random_seed); tried < kKernels; ++seed) {
+    const RandomKernel kernel = TameKernel(seed);
+    const Trial trial(kernel.module, kernel.facts);
+    if (kernel.module.functions[ir::kKernelFunction].blocks.size() < 10 ||
+        trial.Explain(Cpu()).find("vectors: applied") == std::string::npos) {
+      continue;
+    }
+    SCOPED_TRACE(seed);
+    ExpectSame(trial, {Cpu()}, "vectors");
+    ++tried;
+  }
+}
+
+}  // namespace
+}  // namespace kernlift::testing
