@@ -7,7 +7,6 @@ import java.io.InputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
-import java.net.URLConnection;
 import java.nio.charset.StandardCharsets;
 import java.security.CodeSource;
 
@@ -18,10 +17,10 @@ final class ClassFiles {
     private ClassFiles() {
     }
 
-    /** The class that code in {@code context} means by a binary name, not initialised; or null. */
+    /** The class that code in {@code context} means by a class file's name, not initialised; or null. */
     static Class<?> find(String name, Class<?> context) {
         try {
-            return Class.forName(name, false, context.getClassLoader());
+            return Class.forName(name.replace('/', '.'), false, context.getClassLoader());
         } catch (ClassNotFoundException | LinkageError e) {
             return null;
         }
@@ -32,22 +31,17 @@ final class ClassFiles {
         return one.getClassLoader() == other.getClassLoader();
     }
 
-    /** Whether the JVM made this class to stand for a lambda or a method reference. */
-    static boolean isLambda(Class<?> type) {
-        return type.isSynthetic() && type.getName().contains("$$Lambda");
+    /** The name as class files spell it. The address that ends a hidden class's name becomes a fixed mark. */
+    static String nameOf(Class<?> type) {
+        String name = type.getName();
+        int address = name.indexOf('/');
+        return (address < 0 ? name : name.substring(0, address) + (type.isArray() ? "#;" : "#")).replace('.', '/');
     }
 
     /** The file that the class's loader has under its name, or null. */
     static byte[] read(Class<?> type) {
-        URL url = locate(type);
-        if (url == null) {
-            return null;
-        }
-        try {
-            URLConnection connection = url.openConnection();
-            try (InputStream in = connection.getInputStream()) {
-                return in.readAllBytes();
-            }
+        try (InputStream in = type.getResourceAsStream(resourceOf(type))) {
+            return in == null ? null : in.readAllBytes();
         } catch (IOException e) {
             return null;
         }
@@ -58,7 +52,7 @@ final class ClassFiles {
      * written since this process began.
      */
     static boolean isDoubtful(Class<?> type) {
-        URL url = locate(type);
+        URL url = type.getResource(resourceOf(type));
         if (url == null) {
             return true;
         }
@@ -82,8 +76,8 @@ final class ClassFiles {
         return false;
     }
 
-    private static URL locate(Class<?> type) {
-        return type.getResource("/" + type.getName().replace('.', '/') + ".class");
+    private static String resourceOf(Class<?> type) {
+        return "/" + type.getName().replace('.', '/') + ".class";
     }
 
     private static long lastModified(URL url) {

@@ -15,7 +15,7 @@ public final class Launch {
     private boolean explicit;
     private boolean sharedMemory = true;
     private boolean profiled;
-    private IntPredicate gate = pass -> true;
+    private IntPredicate gate;
 
     /**
      * Describes a launch of one pass in implicit mode. The arrays are kept, not copied.
@@ -93,7 +93,7 @@ public final class Launch {
 
     /** Called from native code. */
     boolean mayStart(int pass) {
-        return gate.test(pass);
+        return gate == null || gate.test(pass);
     }
 
     private static int size(int[] sizes, int dimension) {

@@ -1,0 +1,87 @@
+#include "native/jni/class_directory.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "native/jni/loaded_class.h"
+#include "native/jni/support.h"
+#include "translator/support/format.h"
+
+namespace kernlift::jni {
+namespace {
+
+// The ids are looked up at each call. Caching them behind a C++ lock would have that lock held while a class
+// is initialised, and none of this is on the path of a repeated launch.
+template <typename Value, typename... Arguments>
+Value CallClassFiles(JNIEnv* env, Value (JNIEnv::*call)(jclass, jmethodID, ...), const char* name,
+                     const char* descriptor, Arguments... arguments) {
+  const Local<jclass> files(env, Checked(env, env->FindClass("dev/kernlift/internal/ClassFiles")));
+  jmethodID method = Checked(env, env->GetStaticMethodID(*files, name, descriptor));
+  return Checked(env, (env->*call)(*files, method, arguments...));
+}
+
+bool AskOfClass(JNIEnv* env, const char* question, jclass type) {
+  return CallClassFiles(env, &JNIEnv::CallStaticBooleanMethod, question, "(Ljava/lang/Class;)Z", type) !=
+         JNI_FALSE;
+}
+
+std::optional<std::vector<uint8_t>> FileBytes(JNIEnv* env, jclass type) {
+  const Local<jbyteArray> file(
+      env, CallClassFiles(env, &JNIEnv::CallStaticObjectMethod, "read", "(Ljava/lang/Class;)[B", type));
+  if (!file) return std::nullopt;
+  const std::string bytes = ToBytes(env, *file);
+  return std::vector<uint8_t>(bytes.begin(), bytes.end());
+}
+
+bool HasCoverageProbes(const std::vector<uint8_t>& bytes) {
+  constexpr std::string_view kMark = "$jacocoInit";
+  return !std::ranges::search(bytes, kMark).empty();
+}
+
+}  // namespace
+
+std::string ClassDirectory::Add(JNIEnv* env, jclass type) {
+  const Local<jstring> text(env, CallClassFiles(env, &JNIEnv::CallStaticObjectMethod, "nameOf",
+                                                "(Ljava/lang/Class;)Ljava/lang/String;", type));
+  const std::string plain = ToModifiedUtf8(env, *text);
+  std::string name = plain;
+  for (int count = 2; added_.contains(name); ++count) {
+    // An array's name must stay a descriptor.
+    name = plain.ends_with(';') ? Format("{}#{};", plain.substr(0, plain.size() - 1), count)
+                                : Format("{}#{}", plain, count);
+  }
+  added_.emplace(name, Weak(env, type));
+  const bool has_known_loader = std::ranges::any_of(contexts_, [&](const Weak& context) {
+    return CallClassFiles(env, &JNIEnv::CallStaticBooleanMethod, "shareLoader",
+                          "(Ljava/lang/Class;Ljava/lang/Class;)Z", *context.Lock(env), type) != JNI_FALSE;
+  });
+  if (!has_known_loader) contexts_.emplace_back(env, type);
+  return name;
+}
+
+Local<jclass> ClassDirectory::Find(JNIEnv* env, const std::string& name) const {
+  if (const auto added = added_.find(name); added != added_.end()) return added->second.Lock<jclass>(env);
+  const Local<> text(env, Checked(env, env->NewStringUTF(name.c_str())));
+  for (const Weak& weak : contexts_) {
+    const Local<> context = weak.Lock(env);
+    if (!context) continue;
+    Local<jclass> found(
+        env, CallClassFiles(env, &JNIEnv::CallStaticObjectMethod, "find",
+                            "(Ljava/lang/String;Ljava/lang/Class;)Ljava/lang/Class;", *text, *context));
+    if (found) return found;
+  }
+  return {env, nullptr};
+}
+
+std::optional<std::vector<uint8_t>> ReadClass(JNIEnv* env, jclass type) {
+  std::optional<std::vector<uint8_t>> file = FileBytes(env, type);
+  if (file && !AskOfClass(env, "isDoubtful", type)) return file;
+  std::optional<std::vector<uint8_t>> loaded = LoadedClassBytes(env, type);
+  CheckJava(env);
+  // A coverage agent's probes change no result, and the file is the same code without them.
+  return !loaded || (file && HasCoverageProbes(*loaded)) ? file : loaded;
+}
+
+bool IsInitialising(JNIEnv* env, jclass type) { return AskOfClass(env, "isInitialising", type); }
+
+}  // namespace kernlift::jni

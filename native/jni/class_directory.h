@@ -1,0 +1,39 @@
+#pragma once
+
+#include <jni.h>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "native/jni/references.h"
+
+namespace kernlift::jni {
+
+/// What the class names of one translation stand for. It keeps no class or loader alive.
+class ClassDirectory {
+ public:
+  /// Gives the class of an object that the kernel reaches a name of its own, spelt as in class files. A
+  /// hidden class loses its address, so that every run of a program gets the same source. Needs: a class not
+  /// yet added.
+  std::string Add(JNIEnv* env, jclass type);
+
+  /// An added class, or else one that the loader of an added class knows. Null if there is none. It is not
+  /// initialised.
+  Local<jclass> Find(JNIEnv* env, const std::string& name) const;
+
+ private:
+  std::map<std::string, Weak> added_;
+  /// An added class for each loader, the kernel's first.
+  std::vector<Weak> contexts_;
+};
+
+/// The class's file, or what the JVM loaded where there is no file or it may hold something else.
+std::optional<std::vector<uint8_t>> ReadClass(JNIEnv* env, jclass type);
+
+/// Whether this thread is inside the class's static initialiser.
+bool IsInitialising(JNIEnv* env, jclass type);
+
+}  // namespace kernlift::jni

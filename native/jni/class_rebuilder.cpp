@@ -1,0 +1,214 @@
+#include "native/jni/class_rebuilder.h"
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "native/jni/references.h"
+#include "translator/classfile/bytecode.h"
+#include "translator/support/refusal.h"
+
+namespace kernlift::jni {
+namespace {
+
+struct Unavailable {};
+
+void Check(jvmtiError error) {
+  if (error != JVMTI_ERROR_NONE) throw Unavailable();
+}
+
+/// Memory that JVMTI allocates for an answer.
+template <typename T>
+struct Answer {
+  explicit Answer(jvmtiEnv* owner) : tool(owner) {}
+  ~Answer() { tool->Deallocate(reinterpret_cast<unsigned char*>(data)); }
+  Answer(const Answer&) = delete;
+  Answer& operator=(const Answer&) = delete;
+
+  std::span<T> items() const { return {data, static_cast<size_t>(count)}; }
+
+  jvmtiEnv* tool;
+  T* data = nullptr;
+  jint count = 0;
+};
+
+struct Bytes {
+  void U1(size_t value) { data.push_back(static_cast<uint8_t>(value)); }
+  void U2(size_t value) {
+    if (value > UINT16_MAX) throw Unavailable();
+    U1(value >> 8);
+    U1(value);
+  }
+  void U4(size_t value) {
+    U2(value >> 16);
+    U2(value & UINT16_MAX);
+  }
+  template <typename Range>
+  void Append(const Range& more) {
+    data.insert(data.end(), more.begin(), more.end());
+  }
+
+  std::vector<uint8_t> data;
+};
+
+/// Without the exception table, a handler is code that nothing leads to.
+bool HasHandlers(std::span<const uint8_t> bytes) {
+  const std::vector<classfile::Bytecode> code = classfile::Decode({.bytes = {bytes.begin(), bytes.end()}});
+  std::vector<bool> reached(code.size());
+  for (std::vector<uint32_t> pending{0}; !pending.empty();) {
+    const uint32_t position = pending.back();
+    pending.pop_back();
+    if (reached.at(position)) continue;
+    reached[position] = true;
+    pending.insert(pending.end(), code[position].targets.begin(), code[position].targets.end());
+    if (code[position].FallsThrough()) pending.push_back(position + 1);
+  }
+  return std::find(reached.begin(), reached.end(), false) != reached.end();
+}
+
+class Rebuilder {
+ public:
+  Rebuilder(jvmtiEnv* tool, JNIEnv* env, jclass type) : tool_(tool), env_(env), type_(type) {}
+
+  std::vector<uint8_t> Run() {
+    Answer<unsigned char> pool(tool_);
+    Check(tool_->GetConstantPool(type_, &pool_count_, &pool.count, &pool.data));
+    pool_.Append(pool.items());
+    WriteHierarchy();
+    WriteFields();
+    WriteMethods();
+    body_.U2(0);
+
+    jint minor = 0;
+    jint major = 0;
+    Check(tool_->GetClassVersionNumbers(type_, &minor, &major));
+    Bytes file;
+    file.U4(0xCAFEBABE);
+    file.U2(static_cast<size_t>(minor));
+    file.U2(static_cast<size_t>(major));
+    file.U2(static_cast<size_t>(pool_count_));
+    file.Append(pool_.data);
+    file.Append(body_.data);
+    return std::move(file.data);
+  }
+
+ private:
+  size_t AddText(std::string_view text) {
+    constexpr size_t kUtf8Tag = 1;
+    pool_.U1(kUtf8Tag);
+    pool_.U2(text.size());
+    pool_.Append(text);
+    return static_cast<size_t>(pool_count_++);
+  }
+
+  size_t AddClass(jclass type) {
+    constexpr size_t kClassTag = 7;
+    Answer<char> signature(tool_);
+    Check(tool_->GetClassSignature(type, &signature.data, nullptr));
+    const std::string_view descriptor = signature.data;
+    std::string name(descriptor.substr(1, descriptor.size() - 2));
+    // JVMTI puts a dot before a hidden class's address, where the class's own constants have a plus.
+    std::ranges::replace(name, '.', '+');
+    const size_t text = AddText(name);
+    pool_.U1(kClassTag);
+    pool_.U2(text);
+    return static_cast<size_t>(pool_count_++);
+  }
+
+  void WriteHierarchy() {
+    jint access = 0;
+    Check(tool_->GetClassModifiers(type_, &access));
+    body_.U2(static_cast<uint16_t>(access));
+    body_.U2(AddClass(type_));
+    const Local<jclass> parent(env_, env_->GetSuperclass(type_));
+    if (!parent) throw Unavailable();
+    body_.U2(AddClass(*parent));
+    Answer<jclass> interfaces(tool_);
+    Check(tool_->GetImplementedInterfaces(type_, &interfaces.count, &interfaces.data));
+    body_.U2(interfaces.items().size());
+    for (jclass implemented : interfaces.items()) body_.U2(AddClass(*Local<jclass>(env_, implemented)));
+  }
+
+  void WriteMember(jint access, const Answer<char>& name, const Answer<char>& descriptor) {
+    body_.U2(static_cast<uint16_t>(access));
+    body_.U2(AddText(name.data));
+    body_.U2(AddText(descriptor.data));
+  }
+
+  void WriteFields() {
+    Answer<jfieldID> fields(tool_);
+    Check(tool_->GetClassFields(type_, &fields.count, &fields.data));
+    body_.U2(fields.items().size());
+    for (jfieldID field : fields.items()) {
+      Answer<char> name(tool_);
+      Answer<char> descriptor(tool_);
+      jint access = 0;
+      Check(tool_->GetFieldName(type_, field, &name.data, &descriptor.data, nullptr));
+      Check(tool_->GetFieldModifiers(type_, field, &access));
+      WriteMember(access, name, descriptor);
+      body_.U2(0);
+    }
+  }
+
+  void WriteMethods() {
+    Answer<jmethodID> methods(tool_);
+    Check(tool_->GetClassMethods(type_, &methods.count, &methods.data));
+    body_.U2(methods.items().size());
+    for (jmethodID method : methods.items()) {
+      Answer<char> name(tool_);
+      Answer<char> descriptor(tool_);
+      Answer<unsigned char> code(tool_);
+      jint access = 0;
+      Check(tool_->GetMethodName(method, &name.data, &descriptor.data, nullptr));
+      Check(tool_->GetMethodModifiers(method, &access));
+      if ((access & (classfile::kNative | classfile::kAbstract)) == 0) {
+        Check(tool_->GetBytecodes(method, &code.count, &code.data));
+      }
+      const bool has_handlers = code.count > 0 && HasHandlers(code.items());
+      WriteMember(has_handlers ? access | classfile::kNative : access, name, descriptor);
+      if (code.count > 0 && !has_handlers) {
+        WriteCode(method, code.items());
+      } else {
+        body_.U2(0);
+      }
+    }
+  }
+
+  void WriteCode(jmethodID method, std::span<const uint8_t> code) {
+    jint locals = 0;
+    Check(tool_->GetMaxLocals(method, &locals));
+    Bytes attribute;
+    attribute.U2(UINT16_MAX);  // The stack's depth, which JVMTI does not tell.
+    attribute.U2(static_cast<size_t>(locals));
+    attribute.U4(code.size());
+    attribute.Append(code);
+    attribute.U2(0);
+    attribute.U2(0);
+    body_.U2(1);
+    body_.U2(AddText("Code"));
+    body_.U4(attribute.data.size());
+    body_.Append(attribute.data);
+  }
+
+  jvmtiEnv* tool_;
+  JNIEnv* env_;
+  jclass type_;
+  jint pool_count_ = 0;
+  Bytes pool_;
+  Bytes body_;
+};
+
+}  // namespace
+
+std::optional<std::vector<uint8_t>> RebuildClass(jvmtiEnv* tool, JNIEnv* env, jclass type) {
+  try {
+    return Rebuilder(tool, env, type).Run();
+  } catch (const Unavailable&) {
+    return std::nullopt;
+  } catch (const Refusal&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace kernlift::jni

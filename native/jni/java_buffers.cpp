@@ -1,0 +1,219 @@
+#include "native/jni/java_buffers.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "native/jni/primitives.h"
+
+namespace kernlift::jni {
+namespace {
+
+using runtime::HostBuffer;
+
+static_assert(std::endian::native == std::endian::little,
+              "a column takes the first bytes of each field's bits");
+
+/// An array that a device keeps a copy of. It is used from whichever thread calls next.
+class RetainedArray final : public HostBuffer {
+ public:
+  RetainedArray(JNIEnv* env, jobject array, Primitive type, int64_t length)
+      : HostBuffer(SizeOf(type), length), array_(env, array), type_(type) {}
+
+  static const RetainedArray& From(const HostBuffer& retained) {
+    return dynamic_cast<const RetainedArray&>(retained);
+  }
+  const Weak& array() const { return array_; }
+
+  void Read(Span /*span*/, void* /*to*/) override { KL_UNREACHABLE(); }
+  void Write(Span span, const void* from) override {
+    JNIEnv* env = array_.env();
+    if (const Local<> array = array_.Lock(env)) WriteElements(env, *array, type_, span, from);
+  }
+  bool IsGone() const override { return array_.IsGone(array_.env()); }
+
+ private:
+  Weak array_;
+  Primitive type_;
+};
+
+class OneArray final : public HostBuffer {
+ public:
+  OneArray(JNIEnv* env, jobject array, Primitive type)
+      : HostBuffer(SizeOf(type), env->GetArrayLength(static_cast<jarray>(array))),
+        env_(env),
+        array_(array),
+        type_(type) {}
+
+  void Read(Span span, void* to) override { ReadElements(env_, array_, type_, span, to); }
+  void Write(Span span, const void* from) override { WriteElements(env_, array_, type_, span, from); }
+  bool IsOneArray() const override { return true; }
+  std::unique_ptr<HostBuffer> Retain() const override {
+    return std::make_unique<RetainedArray>(env_, array_, type_, length());
+  }
+  bool Includes(const HostBuffer& retained) const override {
+    return retained.length() == length() && RetainedArray::From(retained).array().Is(env_, array_);
+  }
+
+ private:
+  JNIEnv* env_;
+  jobject array_;
+  Primitive type_;
+};
+
+/// A table's arrays, end to end.
+class JoinedArrays final : public HostBuffer {
+ public:
+  JoinedArrays(JNIEnv* env, const Snapshot::Table& table, Primitive type)
+      : HostBuffer(SizeOf(type), table.starts.back()), env_(env), table_(table), type_(type) {}
+
+  void Read(Span span, void* to) override {
+    ForEachPiece(span, [&](jobject row, Span piece, size_t done) {
+      ReadElements(env_, row, type_, piece, static_cast<std::byte*>(to) + done);
+    });
+  }
+  void Write(Span span, const void* from) override {
+    ForEachPiece(span, [&](jobject row, Span piece, size_t done) {
+      WriteElements(env_, row, type_, piece, static_cast<const std::byte*>(from) + done);
+    });
+  }
+  bool Includes(const HostBuffer& retained) const override {
+    const Local<> array = RetainedArray::From(retained).array().Lock(env_);
+    return array && table_.rows.Find(*array) != ObjectIndex::kAbsent;
+  }
+
+ private:
+  /// Calls `copy` with each row that the span meets, the row's part of it, and the bytes before that part.
+  template <typename Copy>
+  void ForEachPiece(Span span, Copy copy) const {
+    const std::vector<int64_t>& starts = table_.starts;
+    auto row = static_cast<size_t>(std::ranges::upper_bound(starts, span.begin) - starts.begin()) - 1;
+    for (; starts.at(row) < span.end; ++row) {
+      const Span piece{std::max(span.begin, starts[row]), std::min(span.end, starts.at(row + 1))};
+      if (piece.empty()) continue;
+      copy(*table_.rows.At(static_cast<int32_t>(row)),
+           Span{piece.begin - starts[row], piece.end - starts[row]}, BytesOf(piece.begin - span.begin));
+    }
+  }
+
+  JNIEnv* env_;
+  const Snapshot::Table& table_;
+  Primitive type_;
+};
+
+/// One field of each of a node's objects.
+class Column final : public HostBuffer {
+ public:
+  Column(const Snapshot& snapshot, NodeId node, jfieldID field, Primitive type)
+      : HostBuffer(SizeOf(type), snapshot.RowCount(node)),
+        snapshot_(snapshot),
+        node_(node),
+        field_(field),
+        type_(type) {}
+
+  void Read(Span span, void* to) override {
+    for (int64_t row = span.begin; row < span.end; ++row) {
+      const uint64_t bits = ReadField(snapshot_.env(), *Row(row), field_, type_);
+      std::memcpy(static_cast<std::byte*>(to) + BytesOf(row - span.begin), &bits, BytesOf(1));
+    }
+  }
+  void Write(Span span, const void* from) override {
+    for (int64_t row = span.begin; row < span.end; ++row) {
+      uint64_t bits = 0;
+      std::memcpy(&bits, static_cast<const std::byte*>(from) + BytesOf(row - span.begin), BytesOf(1));
+      WriteField(snapshot_.env(), *Row(row), field_, type_, bits);
+    }
+  }
+
+ private:
+  Local<> Row(int64_t row) const {
+    KL_INVARIANT(row >= 0 && row < length());
+    return snapshot_.Row(node_, static_cast<int32_t>(row));
+  }
+
+  const Snapshot& snapshot_;
+  NodeId node_;
+  jfieldID field_;
+  Primitive type_;
+};
+
+/// Ints that describe the objects' structure, worked out as they are read.
+template <typename ValueAt>
+class Structure final : public HostBuffer {
+ public:
+  Structure(size_t length, ValueAt value_at)
+      : HostBuffer(sizeof(int32_t), static_cast<int64_t>(length)), value_at_(value_at) {}
+
+  void Read(Span span, void* to) override {
+    auto* values = static_cast<int32_t*>(to);
+    for (int64_t i = span.begin; i < span.end; ++i) {
+      values[i - span.begin] = static_cast<int32_t>(value_at_(static_cast<size_t>(i)));
+    }
+  }
+  void Write(Span /*span*/, const void* /*from*/) override { KL_UNREACHABLE(); }
+
+ private:
+  ValueAt value_at_;
+};
+
+template <typename ValueAt>
+std::unique_ptr<HostBuffer> MakeStructure(size_t length, ValueAt value_at) {
+  return std::make_unique<Structure<ValueAt>>(length, value_at);
+}
+
+std::unique_ptr<HostBuffer> MakeBuffer(const Snapshot& snapshot, const BufferArgument& buffer,
+                                       jfieldID field) {
+  const BufferSource& source = buffer.source;
+  switch (source.kind) {
+    case BufferSource::Kind::kElements:
+      if (const Snapshot::Table* table = snapshot.table(source.node)) {
+        return std::make_unique<JoinedArrays>(snapshot.env(), *table, buffer.element);
+      }
+      return std::make_unique<OneArray>(snapshot.env(), snapshot.single(source.node), buffer.element);
+    case BufferSource::Kind::kColumn:
+      return std::make_unique<Column>(snapshot, source.node, field, buffer.element);
+    case BufferSource::Kind::kOffsets: {
+      const std::vector<int64_t>& starts = snapshot.table(source.node)->starts;
+      return MakeStructure(starts.size() - 1, [&starts](size_t row) { return starts.at(row); });
+    }
+    case BufferSource::Kind::kLengths: {
+      const std::vector<int64_t>& starts = snapshot.table(source.node)->starts;
+      return MakeStructure(starts.size() - 1,
+                           [&starts](size_t row) { return starts.at(row + 1) - starts[row]; });
+    }
+    case BufferSource::Kind::kTags:
+    case BufferSource::Kind::kRows: {
+      const Snapshot::Referents& referents = snapshot.referents(source.link);
+      const auto& values = source.kind == BufferSource::Kind::kTags ? referents.tags : referents.rows;
+      return MakeStructure(values.size(), [&values](size_t i) { return values.at(i); });
+    }
+  }
+  KL_UNREACHABLE();
+}
+
+}  // namespace
+
+runtime::HostBuffers BuffersOf(const Snapshot& snapshot) {
+  const Layout& layout = snapshot.layout();
+  runtime::HostBuffers buffers(layout.columns.size());
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    buffers[i] = MakeBuffer(snapshot, layout.binding.buffers[i], layout.columns[i].id);
+  }
+  return buffers;
+}
+
+std::unique_ptr<runtime::HostBuffer> BufferOf(JNIEnv* env, jobject array) {
+  static const std::vector<KnownClass> kTypes = [env] {
+    std::vector<KnownClass> types;
+    for (const char letter : kPrimitiveLetters) types.emplace_back(env, std::string{'[', letter}.c_str());
+    return types;
+  }();
+  for (size_t type = 0; type < kTypes.size(); ++type) {
+    if (env->IsInstanceOf(array, *kTypes[type]) != JNI_FALSE) {
+      return std::make_unique<OneArray>(env, array, static_cast<Primitive>(type));
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace kernlift::jni

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <jni.h>
+
+#include <memory>
+
+#include "native/jni/snapshot.h"
+#include "native/runtime/host_buffer.h"
+
+namespace kernlift::jni {
+
+/// The host's side of each of the binding's buffers. They read and write the snapshot's objects, and must not
+/// outlive it.
+runtime::HostBuffers BuffersOf(const Snapshot& snapshot);
+
+/// A one-dimensional primitive array as a buffer, or null for any other object.
+std::unique_ptr<runtime::HostBuffer> BufferOf(JNIEnv* env, jobject array);
+
+}  // namespace kernlift::jni

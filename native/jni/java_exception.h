@@ -1,0 +1,14 @@
+#pragma once
+
+#include <jni.h>
+
+#include "native/jni/class_directory.h"
+#include "translator/api/fault.h"
+
+namespace kernlift::jni {
+
+/// Constructs the exception that the recipe describes. If its constructor throws, that is the result, as it
+/// would be in Java.
+jthrowable NewException(JNIEnv* env, const ExceptionRecipe& recipe, const ClassDirectory& classes);
+
+}  // namespace kernlift::jni

@@ -1,0 +1,110 @@
+#include "native/jni/kernel_class.h"
+
+#include <list>
+
+#include "native/jni/live_host.h"
+#include "native/runtime/codes.h"
+
+namespace kernlift::jni {
+namespace {
+
+constexpr int kMaxTranslations = 3;
+
+Diagnostic ObjectsChanged() {
+  return {.code = codes::kObjectsChanged,
+          .cause = "the objects that the kernel reaches kept changing while it was being translated",
+          .remedy =
+              "Do not assign the kernel's fields, or those of objects that it reaches, from another thread "
+              "during execute()."};
+}
+
+}  // namespace
+
+KernelClass& KernelClass::For(JNIEnv* env, jclass type, const std::string& cache_folder) {
+  static std::mutex mutex;
+  // Never destroyed: at exit the JVM and the drivers may be gone already.
+  static auto& classes = *new std::list<KernelClass>;
+  const std::lock_guard lock(mutex);
+  classes.remove_if([&](const KernelClass& known) { return known.type_.IsGone(env); });
+  for (KernelClass& known : classes) {
+    if (known.type_.Is(env, type)) return known;
+  }
+  return classes.emplace_back(Weak(env, type), cache_folder);
+}
+
+template <typename T>
+KernelClass::Recents<T> KernelClass::Current(const Recents<T>& list) {
+  const std::lock_guard lock(mutex_);
+  return list;
+}
+
+template <typename T>
+void KernelClass::PutFirst(Recents<T>& list, const std::shared_ptr<const T>& item, size_t limit) {
+  std::vector<std::shared_ptr<const T>> items{item};
+  const std::lock_guard lock(mutex_);
+  for (const std::shared_ptr<const T>& other : *list) {
+    if (other != item && items.size() < limit) items.push_back(other);
+  }
+  list = std::make_shared<decltype(items)>(std::move(items));
+}
+
+// Translating runs class initialisers, which may launch kernels or wait for threads that do. So it holds no
+// lock, and threads that meet a new shape together each translate it; the first to finish supplies them all.
+Result<BoundKernel> KernelClass::Bind(JNIEnv* env, jobject kernel) {
+  if (std::optional<BoundKernel> bound = Match(env, kernel, Current(shapes_))) return *std::move(bound);
+  if (std::optional<Diagnostics> reasons = RecallRefusal(env, kernel)) return *std::move(reasons);
+  for (int attempt = 0; attempt < kMaxTranslations; ++attempt) {
+    const auto fresh = Specialise(env, kernel);
+    if (!fresh) return fresh.errors();
+    const std::lock_guard lock(adding_);
+    if (std::optional<BoundKernel> bound = Match(env, kernel, Current(shapes_))) return *std::move(bound);
+    if (std::unique_ptr<Snapshot> snapshot = Snapshot::Take(env, *(*fresh)->layout, kernel)) {
+      PutFirst(shapes_, *fresh, kMaxShapes);
+      return BoundKernel{*fresh, std::move(snapshot)};
+    }
+  }
+  return ObjectsChanged();
+}
+
+std::optional<BoundKernel> KernelClass::Match(JNIEnv* env, jobject kernel,
+                                              const Recents<Specialisation>& known) {
+  for (const std::shared_ptr<const Specialisation>& candidate : *known) {
+    if (std::unique_ptr<Snapshot> snapshot = Snapshot::Take(env, *candidate->layout, kernel)) {
+      if (candidate != known->front()) PutFirst(shapes_, candidate, kMaxShapes);
+      return BoundKernel{candidate, std::move(snapshot)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Diagnostics> KernelClass::RecallRefusal(JNIEnv* env, jobject kernel) {
+  const Recents<Refused> known = Current(refusals_);
+  for (const std::shared_ptr<const Refused>& refused : *known) {
+    LiveHost host(env, kernel);
+    if (!AnswersAlike(host, refused->interview)) continue;
+    PutFirst(refusals_, refused, kMaxRefusals);
+    return refused->reasons;
+  }
+  return std::nullopt;
+}
+
+Result<std::shared_ptr<const Specialisation>> KernelClass::Specialise(JNIEnv* env, jobject kernel) {
+  LiveHost host(env, kernel);
+  Translation translation = TranslateDeeply(host);
+  using Resolved = Result<std::shared_ptr<const Layout>>;
+  const Resolved layout = translation.program
+                              ? Layout::Resolve(env, (*translation.program)->binding(), *host.classes())
+                              : Resolved(translation.program.errors());
+  if (layout) {
+    return std::make_shared<const Specialisation>(Specialisation{
+        std::make_unique<runtime::Executable>(*translation.program, cache_), *layout, host.classes()});
+  }
+  if (translation.interview) {
+    PutFirst(refusals_,
+             std::make_shared<const Refused>(Refused{*std::move(translation.interview), layout.errors()}),
+             kMaxRefusals);
+  }
+  return layout.errors();
+}
+
+}  // namespace kernlift::jni

@@ -1,0 +1,102 @@
+#include "native/jni/launch_objects.h"
+
+#include <array>
+
+#include "native/driver/discovery.h"
+#include "native/jni/java_exception.h"
+#include "native/jni/support.h"
+
+namespace kernlift::jni {
+namespace {
+
+constexpr size_t kEncodedInts = 17;
+
+jmethodID MethodOf(JNIEnv* env, jobject object, const char* name, const char* descriptor) {
+  const Local<jclass> type(env, env->GetObjectClass(object));
+  return Checked(env, env->GetMethodID(*type, name, descriptor));
+}
+
+template <typename... Arguments>
+void Call(JNIEnv* env, jobject object, const char* name, const char* descriptor, Arguments... arguments) {
+  env->CallVoidMethod(object, MethodOf(env, object, name, descriptor), arguments...);
+  CheckJava(env);
+}
+
+template <typename Number>
+jlong Long(Number number) {
+  return static_cast<jlong>(number);
+}
+
+}  // namespace
+
+LaunchRequest ReadRequest(JNIEnv* env, jintArray encoded) {
+  std::array<jint, kEncodedInts> ints{};
+  env->GetIntArrayRegion(encoded, 0, ints.size(), ints.data());
+  CheckJava(env);
+  size_t position = 0;
+  const auto number = [&] { return ints.at(position++); };
+  const auto flag = [&] { return number() != 0; };
+  LaunchRequest request;
+  request.facts = {.dimensions = number(),
+                   .global = {number(), number(), number()},
+                   .local = {number(), number(), number()},
+                   .local_is_derived = flag(),
+                   .passes = number()};
+  request.is_explicit = flag();
+  request.mode = flag() ? runtime::LaneMode::kShared : runtime::LaneMode::kCopies;
+  if (flag()) request.mode = runtime::LaneMode::kProfiled;
+  request.options = {
+      .fast_math = flag(), .prove_checks = flag(), .permute = flag(), .block = flag(), .vectorize = flag()};
+  return request;
+}
+
+bool MayStart(JNIEnv* env, jobject launch, int32_t pass) {
+  static jmethodID may_start = MethodOf(env, launch, "mayStart", "(I)Z");
+  return Checked(env, env->CallBooleanMethod(launch, may_start, pass)) != JNI_FALSE;
+}
+
+const driver::Device& DeviceAt(jint index) {
+  return driver::DiscoverDevices().devices.at(static_cast<size_t>(index));
+}
+
+DeviceLimits LimitsAt(jint index) {
+  if (index >= 0) return DeviceAt(index).limits;
+  return {.compute_units = 40,
+          .max_group_size = 1024,
+          .max_group_extent = {1024, 1024, 64},
+          .local_memory_bytes = 48 << 10,
+          .max_buffer_bytes = uint64_t{2} << 30};
+}
+
+void WriteOutcome(JNIEnv* env, const runtime::Outcome& outcome, const ClassDirectory* classes,
+                  jobject target) {
+  static jmethodID set_times = MethodOf(env, target, "setTimes", "(JJJJ)V");
+  const runtime::Times& times = outcome.times;
+  env->CallVoidMethod(target, set_times, Long(times.translate.count()), Long(times.generate.count()),
+                      Long(times.build.count()), Long(times.run.count()));
+  CheckJava(env);
+  if (outcome.status != runtime::Status::kDone || !outcome.diagnostics.empty()) {
+    Call(env, target, "setStatus", "(I[Ldev/kernlift/Diagnostic;[Ljava/lang/String;)V",
+         static_cast<jint>(outcome.status), NewDiagnostics(env, outcome.diagnostics),
+         NewStrings(env, outcome.lost_arrays));
+  }
+  if (const std::optional<Fault>& fault = outcome.fault) {
+    KL_INVARIANT(classes != nullptr);
+    Call(env, target, "setException", "(Ljava/lang/Throwable;[Ljava/lang/StackTraceElement;III)V",
+         NewException(env, fault->exception, *classes), NewStackTrace(env, fault->stack), fault->item[0],
+         fault->item[1], fault->item[2]);
+  }
+  if (outcome.source)
+    Call(env, target, "setSource", "(Ljava/lang/String;)V", NewString(env, *outcome.source));
+  if (const std::optional<runtime::KernelLimits>& limits = outcome.limits) {
+    Call(env, target, "setLimits", "(JJJJ)V", Long(limits->max_group_size),
+         Long(limits->preferred_group_multiple), Long(limits->local_bytes), Long(limits->private_bytes));
+  }
+  for (const runtime::Event& event : outcome.events) {
+    const Local<> label(env, NewString(env, event.label));
+    Call(env, target, "addEvent", "(ILjava/lang/String;JJJJ)V", static_cast<jint>(event.kind), *label,
+         Long(event.nanos[0]), Long(event.nanos[1]), Long(event.nanos[2]), Long(event.nanos[3]));
+  }
+}
+
+}  // namespace kernlift::jni

@@ -1,0 +1,82 @@
+#include "native/jni/loaded_class.h"
+
+#include <jvmti.h>
+
+#include <mutex>
+
+#include "native/jni/class_rebuilder.h"
+
+namespace kernlift::jni {
+namespace {
+
+struct Capture {
+  jclass wanted = nullptr;
+  std::optional<std::vector<uint8_t>> bytes;
+};
+
+/// The hook runs on the thread that asks for the retransformation, and on any that loads a class meanwhile.
+thread_local Capture* capture = nullptr;
+
+void JNICALL OnClassFile(jvmtiEnv* tool, JNIEnv* env, jclass redefined, jobject /*loader*/,
+                         const char* /*name*/, jobject /*domain*/, jint length, const unsigned char* bytes,
+                         jint* new_length, unsigned char** new_bytes) noexcept {
+  if (capture == nullptr || redefined == nullptr ||
+      env->IsSameObject(redefined, capture->wanted) == JNI_FALSE) {
+    return;
+  }
+  try {
+    capture->bytes.emplace(bytes, bytes + length);
+  } catch (const std::bad_alloc&) {
+    capture->bytes.reset();
+  }
+  // A retransformation that succeeds stops every thread and discards compiled code. Handing back something
+  // that is no class file makes the JVM drop it instead.
+  if (tool->Allocate(1, new_bytes) != JVMTI_ERROR_NONE) return;
+  **new_bytes = 0;
+  *new_length = 1;
+}
+
+/// Made only when a class needs it, since a JVM with a tool attached does some things more slowly.
+jvmtiEnv* CreateTool(JNIEnv* env) {
+  JavaVM* vm = nullptr;
+  void* created = nullptr;
+  if (env->GetJavaVM(&vm) != JNI_OK || vm->GetEnv(&created, JVMTI_VERSION_1_2) != JNI_OK) return nullptr;
+  auto* tool = static_cast<jvmtiEnv*>(created);
+  jvmtiCapabilities reading{};
+  reading.can_get_bytecodes = reading.can_get_constant_pool = 1;
+  tool->AddCapabilities(&reading);
+  jvmtiEventCallbacks callbacks{};
+  callbacks.ClassFileLoadHook = OnClassFile;
+  tool->SetEventCallbacks(&callbacks, sizeof callbacks);
+  return tool;
+}
+
+std::optional<std::vector<uint8_t>> Retransform(jvmtiEnv* tool, jclass type) {
+  jboolean is_modifiable = JNI_FALSE;
+  jvmtiCapabilities retransforming{};
+  retransforming.can_retransform_classes = 1;
+  if (tool->IsModifiableClass(type, &is_modifiable) != JVMTI_ERROR_NONE || is_modifiable == JNI_FALSE ||
+      tool->AddCapabilities(&retransforming) != JVMTI_ERROR_NONE) {
+    return std::nullopt;
+  }
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  Capture result{.wanted = type};
+  capture = &result;
+  tool->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, nullptr);
+  tool->RetransformClasses(1, &type);
+  tool->SetEventNotificationMode(JVMTI_DISABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, nullptr);
+  capture = nullptr;
+  return std::move(result.bytes);
+}
+
+}  // namespace
+
+std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type) {
+  static jvmtiEnv* const tool = CreateTool(env);
+  if (tool == nullptr) return std::nullopt;
+  std::optional<std::vector<uint8_t>> bytes = Retransform(tool, type);
+  return bytes ? bytes : RebuildClass(tool, env, type);
+}
+
+}  // namespace kernlift::jni

@@ -1,0 +1,212 @@
+#include "native/jni/snapshot.h"
+
+#include <algorithm>
+
+#include "native/jni/primitives.h"
+
+namespace kernlift::jni {
+namespace {
+
+constexpr int kSpareReferences = 32;
+/// Up to this many singles of a class, comparing each pair is quicker than hashing.
+constexpr size_t kMaxPairwise = 16;
+
+}  // namespace
+
+Snapshot::Snapshot(JNIEnv* env, const Layout& layout)
+    : env_(env),
+      layout_(layout),
+      shape_(layout.binding.shape),
+      frame_(env, static_cast<int>(layout.nodes.size()) + kSpareReferences),
+      singles_(layout.nodes.size()) {}
+
+std::unique_ptr<Snapshot> Snapshot::Take(JNIEnv* env, const Layout& layout, jobject kernel) {
+  std::unique_ptr<Snapshot> snapshot(new Snapshot(env, layout));
+  const bool matches =
+      snapshot->Bind(kKernelNode, kernel) && snapshot->FollowDirectLinks() &&
+      (!layout.needs_walk || snapshot->WalkTables()) && snapshot->IsComplete() &&
+      std::ranges::all_of(layout.rivals, [&](const auto& rivals) { return snapshot->AreApart(rivals); });
+  return matches ? std::move(snapshot) : nullptr;
+}
+
+int32_t Snapshot::RowCount(NodeId node) const {
+  if (node == kStatics) return 1;
+  if (const Table* rows = table(node)) return rows->rows.size();
+  return singles_[node] == nullptr ? 0 : 1;
+}
+
+Local<> Snapshot::Row(NodeId node, int32_t row) const {
+  const Table* rows = table(node);
+  return rows != nullptr ? rows->rows.At(row) : Local<>(env_, env_->NewLocalRef(singles_[node]));
+}
+
+std::vector<uint64_t> Snapshot::ReadScalars() const {
+  std::vector<uint64_t> values(layout_.scalars.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    const ScalarArgument& scalar = layout_.binding.scalars[i];
+    const NodeId node = scalar.source.node;
+    const FieldHandle& field = layout_.scalars[i];
+    if (node == kStatics) {
+      const Local<jclass> owner = field.owner.Lock<jclass>(env_);
+      KL_INVARIANT(static_cast<bool>(owner));
+      values[i] = ReadStaticField(env_, *owner, field.id, scalar.type);
+    } else if (scalar.source.kind == ScalarSource::Kind::kField) {
+      KL_INVARIANT(singles_[node] != nullptr);
+      values[i] = ReadField(env_, singles_[node], field.id, scalar.type);
+    } else if (const Table* rows = table(node)) {
+      values[i] = rows->rows.size() == 0 ? 0 : static_cast<uint64_t>(rows->starts[1]);
+    } else {
+      values[i] = static_cast<uint64_t>(env_->GetArrayLength(static_cast<jarray>(singles_[node])));
+    }
+  }
+  return values;
+}
+
+bool Snapshot::FollowDirectLinks() {
+  for (const LinkId id : shape_.links.ids()) {
+    if (!layout_.links[id].is_direct) continue;
+    const NodeId from = shape_.links[id].from;
+    if (RowCount(from) == 0 || !FollowRow(id, 0)) return false;
+  }
+  return true;
+}
+
+bool Snapshot::WalkTables() {
+  for (const Node& node : shape_.nodes) tables_.Add(node.is_table ? std::make_unique<Table>(env_) : nullptr);
+  for (const NodeId node : shape_.nodes.ids()) {
+    for (const NodeId pinned : shape_.nodes[node].pinned) {
+      const int32_t next = RowCount(node);
+      if (singles_[pinned] == nullptr || AddRow(node, singles_[pinned]) != next) return false;
+    }
+  }
+  walks_.resize(shape_.links.size());
+  for (bool has_grown = true; has_grown;) {
+    has_grown = false;
+    for (const LinkId id : shape_.links.ids()) {
+      if (layout_.links[id].is_direct && !layout_.links[id].is_listed) continue;
+      for (int32_t& row = walks_[id].rows_done; row < RowCount(shape_.links[id].from); ++row) {
+        if (!FollowRow(id, row)) return false;
+        has_grown = true;
+      }
+    }
+  }
+  return true;
+}
+
+bool Snapshot::FollowRow(LinkId id, int32_t row) {
+  const Link& link = shape_.links[id];
+  const FieldHandle& field = layout_.links[id].field;
+  if (link.from == kStatics) {
+    const Local<jclass> owner = field.owner.Lock<jclass>(env_);
+    return owner && Place(id, *Local<>(env_, env_->GetStaticObjectField(*owner, field.id)));
+  }
+  const Table* rows = table(link.from);
+  const Local<> held = rows != nullptr ? rows->rows.At(row) : Local<>(env_, nullptr);
+  jobject holder = rows != nullptr ? *held : singles_[link.from];
+  if (link.field) return Place(id, *Local<>(env_, env_->GetObjectField(holder, field.id)));
+  auto* array = static_cast<jobjectArray>(holder);
+  const jsize length = env_->GetArrayLength(array);
+  for (jsize i = 0; i < length; ++i) {
+    if (!Place(id, *Local<>(env_, env_->GetObjectArrayElement(array, i)))) return false;
+  }
+  return true;
+}
+
+bool Snapshot::Place(LinkId id, jobject referent) {
+  const Link& link = shape_.links[id];
+  int tag = 0;
+  int32_t row = 0;
+  if (referent == nullptr) {
+    if (!link.nullable && !link.targets.empty()) return false;
+  } else {
+    const int target = TargetOf(id, referent);
+    if (target < 0) return false;
+    tag = target + 1;
+    const NodeId node = link.targets[static_cast<size_t>(target)];
+    if (shape_.nodes[node].is_table) {
+      row = AddRow(node, referent);
+      if (row == ObjectIndex::kAbsent) return false;
+      if (shape_.nodes[node].regular && row != walks_[id].referents_done) return false;
+    } else if (!Bind(node, referent)) {
+      return false;
+    }
+  }
+  if (walks_.empty()) return true;
+  Walk& walk = walks_[id];
+  ++walk.referents_done;
+  if (layout_.links[id].is_listed) {
+    walk.listed.tags.push_back(tag);
+    walk.listed.rows.push_back(row);
+  }
+  return true;
+}
+
+int Snapshot::TargetOf(LinkId id, jobject referent) const {
+  if (layout_.links[id].is_typed) return 0;
+  const std::vector<NodeId>& targets = shape_.links[id].targets;
+  const Local<> type(env_, env_->GetObjectClass(referent));
+  std::optional<std::string> text;
+  for (size_t i = 0; i < targets.size(); ++i) {
+    if (!layout_.nodes[targets[i]].type.Is(env_, *type)) continue;
+    const Node& node = shape_.nodes[targets[i]];
+    if (node.text && !text) text = ToModifiedUtf8(env_, static_cast<jstring>(referent));
+    if (!node.text || node.text == text) return static_cast<int>(i);
+  }
+  return -1;
+}
+
+bool Snapshot::Bind(NodeId node, jobject object) {
+  jobject& single = singles_[node];
+  const Node& wanted = shape_.nodes[node];
+  if (single != nullptr) return wanted.text || env_->IsSameObject(single, object) != JNI_FALSE;
+  single = env_->NewLocalRef(object);
+  return !wanted.length || env_->GetArrayLength(static_cast<jarray>(object)) == *wanted.length;
+}
+
+int32_t Snapshot::AddRow(NodeId node, jobject object) {
+  Table& rows = *tables_[node];
+  const int32_t next = rows.rows.size();
+  const int32_t row = rows.rows.Intern(object);
+  if (row != next || !layout_.nodes[node].is_array) return row;
+  const jsize length = env_->GetArrayLength(static_cast<jarray>(object));
+  rows.starts.push_back(rows.starts.back() + length);
+  return shape_.nodes[node].regular && length != rows.starts[1] ? ObjectIndex::kAbsent : row;
+}
+
+bool Snapshot::IsComplete() const {
+  for (const NodeId id : shape_.nodes.ids()) {
+    const Node& node = shape_.nodes[id];
+    if (!node.is_table && !node.text && singles_[id] == nullptr) return false;
+  }
+  return true;
+}
+
+bool Snapshot::AreApart(const std::vector<NodeId>& rivals) const {
+  ObjectIndex seen(env_);
+  for (size_t i = 0; i < rivals.size(); ++i) {
+    jobject object = singles_[rivals[i]];
+    if (object == nullptr) {
+      if (!std::ranges::all_of(rivals, [&](NodeId other) { return AreApart(rivals[i], other); }))
+        return false;
+    } else if (rivals.size() > kMaxPairwise) {
+      const int32_t next = seen.size();
+      if (seen.Intern(object) != next) return false;
+    } else {
+      for (size_t earlier = 0; earlier < i; ++earlier) {
+        if (env_->IsSameObject(object, singles_[rivals[earlier]]) != JNI_FALSE) return false;
+      }
+    }
+  }
+  return true;
+}
+
+bool Snapshot::AreApart(NodeId table_node, NodeId other) const {
+  const ObjectIndex& rows = table(table_node)->rows;
+  // Two tables meet here twice, once in each order.
+  if (table(other) != nullptr) return other <= table_node || !rows.Overlaps(table(other)->rows);
+  const int32_t row = rows.Find(singles_[other]);
+  const std::vector<NodeId>& pinned = shape_.nodes[table_node].pinned;
+  return row == ObjectIndex::kAbsent || static_cast<size_t>(row) < pinned.size();
+}
+
+}  // namespace kernlift::jni

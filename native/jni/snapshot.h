@@ -1,0 +1,79 @@
+#pragma once
+
+#include <jni.h>
+
+#include <memory>
+#include <vector>
+
+#include "native/jni/layout.h"
+#include "native/jni/object_index.h"
+#include "native/jni/support.h"
+
+namespace kernlift::jni {
+
+/// The objects that a kernel reaches at one moment, sorted into the nodes of a shape. It is a frame of local
+/// references, so it must be destroyed before any frame that was opened earlier.
+class Snapshot {
+ public:
+  struct Table {
+    explicit Table(JNIEnv* env) : rows(env) {}
+
+    ObjectIndex rows;
+    /// For arrays, where each starts when they lie end to end, and last where they end.
+    std::vector<int64_t> starts{0};
+  };
+  /// What `BufferSource::Kind::kTags` and `kRows` hold.
+  struct Referents {
+    std::vector<int32_t> tags;
+    std::vector<int32_t> rows;
+  };
+
+  /// Null if the kernel does not have the layout's shape.
+  static std::unique_ptr<Snapshot> Take(JNIEnv* env, const Layout& layout, jobject kernel);
+
+  JNIEnv* env() const { return env_; }
+  const Layout& layout() const { return layout_; }
+  /// Null for a table.
+  jobject single(NodeId node) const { return singles_[node]; }
+  /// Null for a single.
+  const Table* table(NodeId node) const { return tables_.empty() ? nullptr : tables_[node].get(); }
+  const Referents& referents(LinkId link) const { return walks_[link].listed; }
+  /// A single is one row.
+  int32_t RowCount(NodeId node) const;
+  Local<> Row(NodeId node, int32_t row) const;
+
+  /// The values of the binding's scalars.
+  std::vector<uint64_t> ReadScalars() const;
+
+ private:
+  struct Walk {
+    int32_t rows_done = 0;
+    int64_t referents_done = 0;
+    Referents listed;
+  };
+
+  Snapshot(JNIEnv* env, const Layout& layout);
+
+  bool FollowDirectLinks();
+  bool WalkTables();
+  bool FollowRow(LinkId id, int32_t row);
+  bool Place(LinkId id, jobject referent);
+  /// The position among the link's targets of the one for this object's class, or -1.
+  int TargetOf(LinkId id, jobject referent) const;
+  bool Bind(NodeId node, jobject object);
+  /// The object's row, or `kAbsent` if it breaks the table's regularity.
+  int32_t AddRow(NodeId node, jobject object);
+  bool IsComplete() const;
+  bool AreApart(const std::vector<NodeId>& rivals) const;
+  bool AreApart(NodeId table_node, NodeId other) const;
+
+  JNIEnv* env_;
+  const Layout& layout_;
+  const Shape& shape_;
+  LocalFrame frame_;
+  IdVector<NodeId, jobject> singles_;
+  IdVector<NodeId, std::unique_ptr<Table>> tables_;
+  IdVector<LinkId, Walk> walks_;
+};
+
+}  // namespace kernlift::jni

@@ -1,0 +1,82 @@
+#include "native/runtime/buffer_pool.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace kernlift::runtime {
+namespace {
+
+/// Drivers work on host memory in place only when it starts on a page.
+constexpr size_t kPageBytes = 4096;
+constexpr size_t kMaxIdleBuffers = 256;
+/// Idle buffers may take a quarter of the device, but less where that memory is the whole machine's.
+constexpr uint64_t kMaxIdleHostBytes = uint64_t{1} << 30;
+constexpr uint64_t kMaxIdleDeviceBytes = uint64_t{8} << 30;
+
+size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
+
+/// Eight sizes to each doubling: near sizes share buffers, and an eighth at most is wasted.
+size_t SizeClass(size_t bytes) {
+  return RoundUp(std::max<size_t>(bytes, 1), std::max(kPageBytes, std::bit_floor(bytes) / 8));
+}
+
+}  // namespace
+
+BufferPool::BufferPool(cl::Context context, const driver::Device& device)
+    : context_(std::move(context)),
+      max_buffer_bytes_(device.limits.max_buffer_bytes),
+      max_idle_bytes_(std::min(device.global_memory_bytes / 4,
+                               device.has_unified_memory ? kMaxIdleHostBytes : kMaxIdleDeviceBytes)) {
+  idle_.reserve(kMaxIdleBuffers + 1);  // So that `Return`, which runs in a deleter, cannot throw.
+}
+
+PooledBuffer BufferPool::Acquire(size_t bytes, bool shared) {
+  bytes = std::max(bytes, std::min(SizeClass(bytes), max_buffer_bytes_));
+  std::unique_ptr<DeviceBuffer> buffer = TakeIdle(bytes, shared);
+  if (!buffer) buffer = Create(bytes, shared);
+  return {buffer.release(), [this](DeviceBuffer* idle) { Return(std::unique_ptr<DeviceBuffer>(idle)); }};
+}
+
+bool BufferPool::Empty() {
+  const std::lock_guard lock(mutex_);
+  idle_.clear();
+  return std::exchange(idle_bytes_, 0) > 0;
+}
+
+std::unique_ptr<DeviceBuffer> BufferPool::TakeIdle(size_t bytes, bool shared) {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::find_if(idle_.rbegin(), idle_.rend(), [&](const auto& buffer) {
+    return buffer->bytes == bytes && (buffer->shared != nullptr) == shared;
+  });
+  if (found == idle_.rend()) return nullptr;
+  std::unique_ptr<DeviceBuffer> buffer = std::move(*found);
+  idle_.erase(std::next(found).base());
+  idle_bytes_ -= bytes;
+  return buffer;
+}
+
+std::unique_ptr<DeviceBuffer> BufferPool::Create(size_t bytes, bool shared) const {
+  auto buffer = std::make_unique<DeviceBuffer>();
+  buffer->bytes = bytes;
+  if (shared) {
+    buffer->shared.reset(static_cast<std::byte*>(std::aligned_alloc(kPageBytes, RoundUp(bytes, kPageBytes))));
+    if (!buffer->shared) throw cl::Error(CL_OUT_OF_HOST_MEMORY, "aligned_alloc");
+  }
+  const cl_mem_flags flags = CL_MEM_READ_WRITE | (shared ? CL_MEM_USE_HOST_PTR : 0);
+  buffer->handle = cl::Buffer(context_, flags, bytes, buffer->shared.get());
+  return buffer;
+}
+
+void BufferPool::Return(std::unique_ptr<DeviceBuffer> buffer) {
+  if (buffer->bytes > max_idle_bytes_) return;
+  const std::lock_guard lock(mutex_);
+  idle_bytes_ += buffer->bytes;
+  idle_.push_back(std::move(buffer));
+  while (idle_bytes_ > max_idle_bytes_ || idle_.size() > kMaxIdleBuffers) {
+    idle_bytes_ -= idle_.front()->bytes;
+    idle_.erase(idle_.begin());
+  }
+}
+
+}  // namespace kernlift::runtime

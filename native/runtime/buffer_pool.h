@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "native/driver/device.h"
+
+namespace kernlift::runtime {
+
+struct DeviceBuffer {
+  struct Free {
+    void operator()(std::byte* memory) const { std::free(memory); }
+  };
+
+  /// The buffer's storage, where the device works on host memory directly. Otherwise null.
+  std::unique_ptr<std::byte, Free> shared;
+  cl::Buffer handle;
+  size_t bytes = 0;
+};
+
+/// Goes back to its pool when the last copy is dropped.
+using PooledBuffer = std::shared_ptr<const DeviceBuffer>;
+
+/// Keeps a bounded amount of one context's idle buffers for later launches. Safe to share between threads; it
+/// must outlive its buffers.
+class BufferPool {
+ public:
+  BufferPool(cl::Context context, const driver::Device& device);
+
+  /// A buffer of at least `bytes`, never empty, with undefined contents. Throws `cl::Error`.
+  PooledBuffer Acquire(size_t bytes, bool shared);
+
+  /// Frees the idle buffers, and says whether there were any.
+  bool Empty();
+
+ private:
+  std::unique_ptr<DeviceBuffer> TakeIdle(size_t bytes, bool shared);
+  std::unique_ptr<DeviceBuffer> Create(size_t bytes, bool shared) const;
+  void Return(std::unique_ptr<DeviceBuffer> buffer);
+
+  cl::Context context_;
+  size_t max_buffer_bytes_;
+  size_t max_idle_bytes_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<DeviceBuffer>> idle_;  ///< Longest idle first.
+  size_t idle_bytes_ = 0;
+};
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "native/driver/opencl.h"
+#include "native/runtime/binary_cache.h"
+#include "native/runtime/device_context.h"
+#include "translator/api/launch.h"
+#include "translator/support/diagnostic.h"
+
+namespace kernlift::runtime {
+
+struct KernelLimits {
+  size_t max_group_size = 0;
+  size_t preferred_group_multiple = 0;
+  uint64_t local_bytes = 0;
+  uint64_t private_bytes = 0;
+};
+
+struct BuiltKernel {
+  cl::Kernel handle;
+  KernelLimits limits;
+};
+
+/// Builds the source for the device, or loads it from the cache. A failure carries the driver's log, mapped
+/// to Java, and the file where the source was saved. Leaves the signal handlers as they were.
+Result<BuiltKernel> Build(const DeviceContext& context, const Source& source, const BinaryCache& cache);
+
+}  // namespace kernlift::runtime

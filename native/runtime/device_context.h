@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "native/driver/device.h"
+#include "native/runtime/buffer_pool.h"
+#include "native/runtime/lane.h"
+
+namespace kernlift::runtime {
+
+/// A device's one OpenCL context, with its pools. Safe to share between threads, and never destroyed.
+class DeviceContext {
+ public:
+  struct ReturnLane {
+    DeviceContext* context;
+    void operator()(Lane* lane) const;
+  };
+  /// Dropping it abandons whatever the lane has not finished.
+  using LaneLease = std::unique_ptr<Lane, ReturnLane>;
+
+  /// Opens the device the first time. Needs: a device that lives for ever. Throws `cl::Error`.
+  static DeviceContext& For(const driver::Device& device);
+
+  const driver::Device& device() const { return device_; }
+  const cl::Context& handle() const { return context_; }
+  BufferPool& pool() { return pool_; }
+
+  /// An idle lane. `kShared` becomes `kCopies` on a device with memory of its own. Throws `cl::Error`.
+  LaneLease AcquireLane(LaneMode mode);
+
+ private:
+  explicit DeviceContext(const driver::Device& device);
+  bool WorksOnHostMemory();
+
+  const driver::Device& device_;
+  cl::Context context_;
+  BufferPool pool_;
+  bool can_share_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Lane>> idle_lanes_;
+};
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "translator/api/launch.h"
+
+namespace kernlift::runtime {
+
+/// The host's side of one device buffer: an array, or data that is gathered from many objects.
+class HostBuffer {
+ public:
+  HostBuffer(size_t element_bytes, int64_t length) : element_bytes_(element_bytes), length_(length) {}
+  virtual ~HostBuffer() = default;
+  HostBuffer(const HostBuffer&) = delete;
+  HostBuffer& operator=(const HostBuffer&) = delete;
+
+  int64_t length() const { return length_; }
+  size_t BytesOf(int64_t elements) const { return static_cast<size_t>(elements) * element_bytes_; }
+
+  /// Copies the span's elements to `to`, end to end.
+  virtual void Read(Span span, void* to) = 0;
+  virtual void Write(Span span, const void* from) = 0;
+
+  /// Whether this is all of one array and nothing more, so that it can stay on a device between launches.
+  virtual bool IsOneArray() const { return false; }
+  /// For one array, a view of it that outlasts the launch and does not keep it alive.
+  virtual std::unique_ptr<HostBuffer> Retain() const { return nullptr; }
+  /// Whether this is, or has among its rows, the array behind a result of `Retain`.
+  virtual bool Includes(const HostBuffer& /*retained*/) const { return false; }
+  /// For a result of `Retain`, whether the array has been collected.
+  virtual bool IsGone() const { return false; }
+
+ private:
+  size_t element_bytes_;
+  int64_t length_;
+};
+
+/// One for each of a program's buffers.
+using HostBuffers = std::vector<std::unique_ptr<HostBuffer>>;
+
+/// Native memory that someone else owns.
+class MemoryView final : public HostBuffer {
+ public:
+  MemoryView(void* memory, size_t element_bytes, size_t length)
+      : HostBuffer(element_bytes, static_cast<int64_t>(length)), memory_(static_cast<std::byte*>(memory)) {}
+
+  void Read(Span span, void* to) override;
+  void Write(Span span, const void* from) override;
+
+ private:
+  std::byte* memory_;
+};
+
+inline int64_t LengthOf(Span span) { return span.empty() ? 0 : span.end - span.begin; }
+inline bool Covers(Span outer, Span inner) {
+  return inner.empty() || (outer.begin <= inner.begin && inner.end <= outer.end);
+}
+/// The smallest span that covers both.
+Span Hull(Span one, Span other);
+
+}  // namespace kernlift::runtime

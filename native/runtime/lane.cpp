@@ -1,0 +1,184 @@
+#include "native/runtime/lane.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace kernlift::runtime {
+namespace {
+
+/// Large enough for several threads to share the copying of one chunk.
+constexpr uint64_t kSlotBytes = uint64_t{8} << 20;
+constexpr size_t kChunkAlignment = 256;
+/// A driver may hold commands back until it is flushed. From this size on, starting early repays the call.
+constexpr size_t kFlushBytes = size_t{128} << 10;
+
+void Check(cl_int status, const char* call) {
+  if (status != CL_SUCCESS) throw cl::Error(status, call);
+}
+
+}  // namespace
+
+Lane::Lane(const cl::Context& context, const driver::Device& device, LaneMode mode)
+    : context_(context),
+      queue_(context, device.handle,
+             cl_command_queue_properties{mode == LaneMode::kProfiled ? CL_QUEUE_PROFILING_ENABLE : 0U}),
+      mode_(mode),
+      slot_bytes_(std::min(kSlotBytes, device.limits.max_buffer_bytes) / kChunkAlignment * kChunkAlignment) {}
+
+Lane::~Lane() {
+  for (const Slot& slot : slots_) {
+    if (slot.memory != nullptr)
+      clEnqueueUnmapMemObject(queue_(), slot.buffer(), slot.memory, 0, nullptr, nullptr);
+  }
+  clFinish(queue_());
+}
+
+void Lane::Upload(const Transfer& transfer, Span span) {
+  if (span.empty()) return;
+  HostBuffer& host = *transfer.host;
+  if (std::byte* storage = SharedStorage(transfer, span)) {
+    host.Read(span, storage);
+    return;
+  }
+  Use(transfer.device);
+  while (!span.empty()) {
+    const Chunk chunk = Stage(host, span);
+    const size_t bytes = host.BytesOf(LengthOf(chunk.span));
+    host.Read(chunk.span, chunk.memory);
+    queue_.enqueueWriteBuffer(transfer.device->handle, CL_FALSE, host.BytesOf(chunk.span.begin), bytes,
+                              chunk.memory, nullptr, Timed(Event::Kind::kWrite, transfer.name));
+    if (bytes >= kFlushBytes) queue_.flush();
+    span.begin = chunk.span.end;
+  }
+}
+
+void Lane::Download(Transfer& transfer, Span span) {
+  if (span.empty()) return;
+  Use(transfer.device);
+  if (const std::byte* storage = SharedStorage(transfer, span)) {
+    deliveries_.push_back({&transfer, span, storage, nullptr});
+    return;
+  }
+  const HostBuffer& host = *transfer.host;
+  while (!span.empty()) {
+    const Chunk chunk = Stage(host, span);
+    queue_.enqueueReadBuffer(transfer.device->handle, CL_FALSE, host.BytesOf(chunk.span.begin),
+                             host.BytesOf(LengthOf(chunk.span)), chunk.memory, nullptr,
+                             Timed(Event::Kind::kRead, transfer.name));
+    deliveries_.push_back({&transfer, chunk.span, chunk.memory, &slots_.at(slot_)});
+    span.begin = chunk.span.end;
+  }
+}
+
+void Lane::Use(const PooledBuffer& buffer) {
+  is_busy_ = true;
+  in_use_.push_back(buffer);
+}
+
+void Lane::Enqueue(const cl::Kernel& kernel, const LaunchPlan& plan) {
+  is_busy_ = true;
+  cl::Event& pass = passes_.emplace_back();
+  Check(clEnqueueNDRangeKernel(queue_(), kernel(), static_cast<cl_uint>(plan.dimensions), nullptr,
+                               plan.global.data(), plan.local.data(), 0, nullptr, &pass()),
+        "clEnqueueNDRangeKernel");
+  if (mode_ == LaneMode::kProfiled) timed_.emplace_back(Event{Event::Kind::kExecute, "run"}, pass);
+}
+
+void Lane::Finish() {
+  queue_.finish();
+  CheckPasses();
+  ReadTimes();
+  Deliver(nullptr);
+  for (Slot& slot : slots_) slot.drained = cl::Event();
+  slot_ = 0;
+  used_bytes_ = 0;
+  in_use_.clear();
+  is_busy_ = false;
+}
+
+void Lane::Abandon() noexcept {
+  deliveries_.clear();
+  passes_.clear();
+  timed_.clear();
+  events_.clear();
+  try {
+    Finish();
+  } catch (...) {
+    is_busy_ = true;
+  }
+}
+
+std::vector<Event> Lane::TakeEvents() { return std::exchange(events_, {}); }
+
+std::byte* Lane::SharedStorage(const Transfer& transfer, Span span) const {
+  std::byte* storage = transfer.device->shared.get();
+  return mode_ == LaneMode::kShared && storage != nullptr ? storage + transfer.host->BytesOf(span.begin)
+                                                          : nullptr;
+}
+
+Lane::Chunk Lane::Stage(const HostBuffer& host, Span span) {
+  if (used_bytes_ == slot_bytes_) MoveToNextSlot();
+  Slot& slot = slots_.at(slot_);
+  if (slot.memory == nullptr) {
+    slot.buffer = cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, slot_bytes_);
+    slot.memory = static_cast<std::byte*>(
+        queue_.enqueueMapBuffer(slot.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, slot_bytes_));
+  }
+  const auto room = static_cast<int64_t>((slot_bytes_ - used_bytes_) / host.BytesOf(1));
+  const Chunk chunk{{span.begin, std::min(span.end, span.begin + room)}, slot.memory + used_bytes_};
+  used_bytes_ +=
+      (host.BytesOf(LengthOf(chunk.span)) + kChunkAlignment - 1) / kChunkAlignment * kChunkAlignment;
+  return chunk;
+}
+
+void Lane::MoveToNextSlot() {
+  queue_.enqueueMarkerWithWaitList(nullptr, &slots_.at(slot_).drained);
+  queue_.flush();
+  slot_ = (slot_ + 1) % slots_.size();
+  used_bytes_ = 0;
+  const Slot& next = slots_.at(slot_);
+  if (next.drained() == nullptr) return;
+  next.drained.wait();
+  // A download in the slot was queued after the passes, so they are over.
+  if (std::ranges::any_of(deliveries_, [&](const Delivery& delivery) { return delivery.slot == &next; })) {
+    CheckPasses();
+    Deliver(&next);
+  }
+}
+
+cl::Event* Lane::Timed(Event::Kind kind, std::string_view label) {
+  if (mode_ != LaneMode::kProfiled) return nullptr;
+  return &timed_.emplace_back(Event{kind, std::string(label)}, cl::Event()).second;
+}
+
+// `clFinish` need not report a command that failed after it was queued.
+void Lane::CheckPasses() {
+  for (const cl::Event& pass : passes_) {
+    const cl_int status = pass.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+    if (status < 0) throw cl::Error(status, "the running kernel");
+  }
+  passes_.clear();
+}
+
+void Lane::ReadTimes() {
+  for (auto& [event, handle] : timed_) {
+    event.nanos = {handle.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(),
+                   handle.getProfilingInfo<CL_PROFILING_COMMAND_SUBMIT>(),
+                   handle.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
+                   handle.getProfilingInfo<CL_PROFILING_COMMAND_END>()};
+    events_.push_back(std::move(event));
+  }
+  timed_.clear();
+}
+
+void Lane::Deliver(const Slot* slot) {
+  const auto is_due = [&](const Delivery& delivery) { return slot == nullptr || delivery.slot == slot; };
+  for (const Delivery& delivery : deliveries_) {
+    if (!is_due(delivery)) continue;
+    delivery.transfer->host->Write(delivery.span, delivery.from);
+    delivery.transfer->delivered += LengthOf(delivery.span);
+  }
+  std::erase_if(deliveries_, is_due);
+}
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "native/driver/device.h"
+#include "native/runtime/buffer_pool.h"
+#include "native/runtime/host_buffer.h"
+
+namespace kernlift::runtime {
+
+enum class LaneMode : uint8_t {
+  kCopies,    ///< Data passes through pinned memory, by the driver's copies.
+  kShared,    ///< The host reads and writes the storage of shared buffers itself.
+  kProfiled,  ///< As `kCopies`, and every command is timed.
+};
+
+/// One command of a profiled lane.
+struct Event {
+  enum class Kind : uint8_t { kWrite, kExecute, kRead };
+  Kind kind = Kind::kExecute;
+  std::string label;
+  std::array<uint64_t, 4> nanos{};  ///< Queued, submitted, started, ended.
+};
+
+/// The two sides of a buffer. It must stay where it is until its lane has finished or been abandoned.
+struct Transfer {
+  HostBuffer* host = nullptr;
+  PooledBuffer device;
+  std::string_view name;
+  int64_t delivered = 0;  ///< How many elements downloads have written on the host.
+};
+
+/// An in-order queue with pinned staging memory, for one thread at a time. Commands do not block: a launch
+/// whose data fits the staging memory waits once, in `Finish`, and touches the host's data only after every
+/// command has succeeded. Larger data goes round the staging memory in chunks, the host working on one while
+/// the device works on another. Everything but `Abandon` throws `cl::Error`.
+class Lane {
+ public:
+  Lane(const cl::Context& context, const driver::Device& device, LaneMode mode);
+  ~Lane();
+  Lane(const Lane&) = delete;
+  Lane& operator=(const Lane&) = delete;
+
+  LaneMode mode() const { return mode_; }
+
+  /// Reads the host's data before it returns. Needs: no unfinished kernel that uses the buffer.
+  void Upload(const Transfer& transfer, Span span);
+  /// Writes the host's data by the end of `Finish`.
+  void Download(Transfer& transfer, Span span);
+  /// Keeps a buffer from being freed or reused while queued commands may touch it.
+  void Use(const PooledBuffer& buffer);
+  /// Queues one pass of a kernel whose arguments are set.
+  void Enqueue(const cl::Kernel& kernel, const LaunchPlan& plan);
+  void Finish();
+
+  /// Drops the undelivered downloads, and waits for the queue if it can. If not, the lane stays busy, and is
+  /// of no use until `Finish` succeeds.
+  void Abandon() noexcept;
+  bool IsBusy() const { return is_busy_; }
+
+  /// The finished commands since the last call.
+  std::vector<Event> TakeEvents();
+
+  /// A zeroed fault record that an earlier launch left unclaimed, or null.
+  PooledBuffer clear_fault_record;
+
+ private:
+  struct Slot {
+    cl::Buffer buffer;
+    std::byte* memory = nullptr;
+    cl::Event drained;  ///< Follows the last command that uses the memory, once the lane has moved on.
+  };
+  struct Delivery {
+    Transfer* transfer;
+    Span span;
+    const std::byte* from;
+    const Slot* slot;  ///< Null for shared storage.
+  };
+  struct Chunk {
+    Span span;
+    std::byte* memory;
+  };
+
+  std::byte* SharedStorage(const Transfer& transfer, Span span) const;
+  /// Staging memory for as much of the start of `span` as suits.
+  Chunk Stage(const HostBuffer& host, Span span);
+  void MoveToNextSlot();
+  cl::Event* Timed(Event::Kind kind, std::string_view label);
+  void CheckPasses();
+  void ReadTimes();
+  /// Hands over what waits in one slot, or with null everything.
+  void Deliver(const Slot* slot);
+
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  LaneMode mode_;
+  size_t slot_bytes_;
+  std::array<Slot, 4> slots_;
+  size_t slot_ = 0;
+  size_t used_bytes_ = 0;
+  bool is_busy_ = false;
+  std::vector<Delivery> deliveries_;
+  std::vector<PooledBuffer> in_use_;
+  std::vector<cl::Event> passes_;
+  std::vector<std::pair<Event, cl::Event>> timed_;
+  std::vector<Event> events_;
+};
+
+}  // namespace kernlift::runtime

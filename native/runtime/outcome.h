@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "native/runtime/build.h"
+#include "native/runtime/lane.h"
+#include "translator/api/fault.h"
+#include "translator/support/diagnostic.h"
+
+namespace kernlift::runtime {
+
+/// As Java's `Outcome.Status`, which describes each.
+enum class Status : uint8_t { kDone, kThrew, kRefused, kFailedLasting, kFailedPassing, kLost };
+
+struct Times {
+  std::chrono::nanoseconds translate{};
+  std::chrono::nanoseconds generate{};
+  std::chrono::nanoseconds build{};
+  std::chrono::nanoseconds run{};
+};
+
+/// Adds the time for which it exists to a total.
+class Stopwatch {
+ public:
+  explicit Stopwatch(std::chrono::nanoseconds& total) : total_(total) {}
+  ~Stopwatch() { total_ += std::chrono::steady_clock::now() - start_; }
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+
+ private:
+  std::chrono::nanoseconds& total_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// How one call ended, gathered along the way.
+struct Outcome {
+  Status status = Status::kDone;
+  Diagnostics diagnostics;
+  std::vector<std::string> lost_arrays;
+  std::optional<Fault> fault;
+  std::optional<std::string> source;  ///< Of the variant that this call built.
+  std::optional<KernelLimits> limits;
+  std::vector<Event> events;
+  Times times;
+  size_t builds = 0;  ///< How many this call attempted.
+
+  /// Records why the translator refused the kernel.
+  void Refuse(const Diagnostics& reasons);
+  /// Records why the device could not run it. A loss stays a loss.
+  void Fail(const Diagnostics& reasons);
+  /// Records arrays that went with a device. Does nothing for none.
+  void Lose(const std::vector<std::string>& arrays, const driver::Device& device);
+};
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,100 @@
+#include "native/runtime/residency.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "native/runtime/failure.h"
+
+namespace kernlift::runtime {
+namespace {
+
+std::atomic<uint64_t> held_bytes{0};
+
+}  // namespace
+
+Residency::Copy::Copy(const HostBuffer& array, PooledBuffer storage)
+    : host(array.Retain()), device(std::move(storage)) {
+  held_bytes += device->bytes;
+}
+
+Residency::Copy::~Copy() { held_bytes -= device->bytes; }
+
+uint64_t Residency::HeldBytes() { return held_bytes; }
+
+bool Residency::IsElsewhere(const driver::Device& device) const {
+  return !copies_.empty() && &context_->device() != &device;
+}
+
+void Residency::Select(const HostBuffers& buffers, Outcome& outcome) {
+  for (Copy& copy : copies_) {
+    const auto user =
+        std::ranges::find_if(buffers, [&](const auto& buffer) { return buffer->Includes(*copy.host); });
+    copy.is_bound = user != buffers.end() && (*user)->IsOneArray();
+    if (user != buffers.end() && !copy.is_bound) {
+      Fetch(copy, copy.unfetched, outcome);
+      copy.unfetched = {};
+    }
+  }
+  copies_.remove_if(
+      [](const Copy& copy) { return !copy.is_bound && (copy.unfetched.empty() || copy.host->IsGone()); });
+}
+
+Residency::Copy& Residency::Bind(const HostBuffer& array, const std::string& name, DeviceContext& context,
+                                 LaneMode mode) {
+  context_ = &context;
+  mode_ = mode == LaneMode::kShared ? mode : LaneMode::kCopies;
+  Copy* copy = Find(array);
+  if (copy == nullptr) {
+    copy = &copies_.emplace_back(
+        array, context.pool().Acquire(array.BytesOf(array.length()), mode == LaneMode::kShared));
+  }
+  if (copy->name != name) {
+    // A field that has come to refer to another array takes that array's contents, wherever they are newest.
+    copy->is_stale |= copy->unfetched.empty();
+    copy->name = name;
+  }
+  return *copy;
+}
+
+void Residency::Put(const HostBuffer& array) {
+  if (Copy* copy = Find(array)) {
+    copy->is_stale = true;
+    copy->unfetched = {};
+  }
+}
+
+void Residency::Get(const HostBuffer& array, Outcome& outcome) {
+  Copy* copy = Find(array);
+  if (copy != nullptr && !copy->is_stale) Fetch(*copy, {0, array.length()}, outcome);
+}
+
+void Residency::BringHome(Outcome& outcome) {
+  for (Copy& copy : copies_) {
+    if (!copy.host->IsGone()) Fetch(copy, copy.unfetched, outcome);
+  }
+  copies_.clear();
+}
+
+Residency::Copy* Residency::Find(const HostBuffer& array) {
+  const auto found =
+      std::ranges::find_if(copies_, [&](const Copy& copy) { return array.Includes(*copy.host); });
+  return found == copies_.end() ? nullptr : &*found;
+}
+
+void Residency::Fetch(Copy& copy, Span span, Outcome& outcome) {
+  if (span.empty()) return;
+  Transfer transfer{.host = copy.host.get(), .device = copy.device, .name = copy.name};
+  try {
+    const DeviceContext::LaneLease lane = context_->AcquireLane(mode_);
+    lane->Download(transfer, span);
+    lane->Finish();
+    copy.unfetched = {};
+  } catch (const cl::Error& error) {
+    if (copy.unfetched.empty()) return;  // Java has every result already.
+    outcome.Lose({copy.name}, context_->device());
+    outcome.Fail({DescribeError(error, Stage::kTransfer, context_->device())});
+  }
+}
+
+}  // namespace kernlift::runtime

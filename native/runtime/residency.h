@@ -1,0 +1,60 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <string>
+
+#include "native/runtime/device_context.h"
+#include "native/runtime/host_buffer.h"
+#include "native/runtime/outcome.h"
+
+namespace kernlift::runtime {
+
+/// The arrays that one explicit kernel keeps on a device, by identity. For one thread at a time.
+class Residency {
+ public:
+  /// The device's copy of one array.
+  struct Copy {
+    Copy(const HostBuffer& array, PooledBuffer storage);
+    ~Copy();
+    Copy(const Copy&) = delete;
+    Copy& operator=(const Copy&) = delete;
+
+    std::unique_ptr<HostBuffer> host;
+    PooledBuffer device;
+    std::string name;      ///< Under which a launch last used it.
+    Span unfetched;        ///< Where the device is newer than the host.
+    bool is_stale = true;  ///< The host's contents are to replace the device's. Then nothing is unfetched.
+    bool is_bound = false;
+  };
+
+  /// The device memory that all residencies hold.
+  static uint64_t HeldBytes();
+
+  /// Whether there are copies on a device other than this one.
+  bool IsElsewhere(const driver::Device& device) const;
+
+  /// Readies the copies for a launch with these buffers. Those that it does not use are freed, unless they
+  /// have unfetched results. Those that it reaches as rows of a table go home, which may end `outcome` in a
+  /// loss.
+  void Select(const HostBuffers& buffers, Outcome& outcome);
+
+  /// The copy of an array, made if need be. Needs: no copies on another device. Throws `cl::Error`.
+  Copy& Bind(const HostBuffer& array, const std::string& name, DeviceContext& context, LaneMode mode);
+
+  void Put(const HostBuffer& array);
+  /// Downloads the whole array. After a loss the copy is kept, so that asking again may succeed.
+  void Get(const HostBuffer& array, Outcome& outcome);
+  /// Downloads all unfetched results and forgets every copy.
+  void BringHome(Outcome& outcome);
+
+ private:
+  Copy* Find(const HostBuffer& array);
+  void Fetch(Copy& copy, Span span, Outcome& outcome);
+
+  DeviceContext* context_ = nullptr;
+  LaneMode mode_ = LaneMode::kCopies;
+  std::list<Copy> copies_;
+};
+
+}  // namespace kernlift::runtime
