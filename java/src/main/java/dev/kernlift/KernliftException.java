@@ -3,10 +3,10 @@ package dev.kernlift;
 import java.util.List;
 
 /**
- * A kernel could not be run anywhere that it was allowed to, or a device failed and took results with it. The
- * message holds the whole record. An exception in the kernel's own code is never reported this way.
+ * A kernel could not be built or run anywhere that it was allowed to, or a device failed and took results with it.
+ * The message holds the whole record. An exception in the kernel's own code is never reported this way.
  */
-public final class KernliftException extends RuntimeException {
+public final class KernliftException extends IllegalStateException {
     private static final long serialVersionUID = 1L;
 
     private final Execution execution;

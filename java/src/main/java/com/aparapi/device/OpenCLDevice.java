@@ -1,8 +1,11 @@
 package com.aparapi.device;
 
 import com.aparapi.internal.kernel.Log;
+import com.aparapi.internal.opencl.Binder;
 import com.aparapi.internal.opencl.DeviceViews;
 import com.aparapi.internal.opencl.OpenCLPlatform;
+import com.aparapi.opencl.OpenCL;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -101,6 +104,25 @@ public class OpenCLDevice extends Device implements Comparable<Device> {
         } finally {
             configuring.set(false);
         }
+    }
+
+    /**
+     * Builds the OpenCL C that an interface's annotations give, and returns an object whose methods launch its kernels.
+     *
+     * @throws dev.kernlift.KernliftException if the source does not build, or a method does not suit it
+     */
+    public <T extends OpenCL<T>> T bind(Class<T> bound) {
+        return Binder.bind(this, bound, (String) null);
+    }
+
+    /** As {@link #bind(Class)}, with this source. */
+    public <T extends OpenCL<T>> T bind(Class<T> bound, String source) {
+        return Binder.bind(this, bound, source);
+    }
+
+    /** As {@link #bind(Class)}, with the UTF-8 source in a stream, which is then closed. */
+    public <T extends OpenCL<T>> T bind(Class<T> bound, InputStream source) {
+        return Binder.bind(this, bound, source);
     }
 
     public OpenCLPlatform getOpenCLPlatform() {

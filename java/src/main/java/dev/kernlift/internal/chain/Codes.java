@@ -8,6 +8,12 @@ public final class Codes {
     public static final int ENTRY_POINT_IGNORED = 453;
     public static final int BAD_PROPERTY = 454;
 
+    // 460, for hand-written source that does not build, is the native library's.
+    public static final int NO_SOURCE = 461;
+    public static final int BAD_INTERFACE = 462;
+    public static final int NO_SUCH_KERNEL = 463;
+    public static final int ARGUMENT_MISMATCH = 464;
+
     private Codes() {
     }
 }

@@ -1,0 +1,173 @@
+#include "native/binding/program.h"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "native/driver/signal_guard.h"
+#include "native/driver/text.h"
+#include "native/runtime/build_log.h"
+#include "native/runtime/failure.h"
+#include "translator/support/format.h"
+
+namespace kernlift::binding {
+namespace {
+
+constexpr Code kSourceDoesNotBuild{460};
+
+/// Drivers count the terminating NUL in a text's length, and some pad it further.
+std::string Clean(const std::string& text) { return driver::Trim(text.substr(0, text.find('\0'))); }
+
+std::string SpaceName(cl_kernel_arg_address_qualifier space) {
+  switch (space) {
+    case CL_KERNEL_ARG_ADDRESS_GLOBAL: return "global";
+    case CL_KERNEL_ARG_ADDRESS_CONSTANT: return "constant";
+    case CL_KERNEL_ARG_ADDRESS_LOCAL: return "local";
+    default: return "private";
+  }
+}
+
+Declaration DeclarationOf(const cl::Kernel& kernel, cl_uint index) {
+  try {
+    return {SpaceName(kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index)),
+            Clean(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index)),
+            Clean(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index))};
+  } catch (const cl::Error&) {
+    return {};
+  }
+}
+
+std::vector<Entry> EntriesOf(cl::Program& program, const driver::Device& device) {
+  std::vector<cl::Kernel> kernels;
+  // Some drivers refuse to make the kernels of a program that has none.
+  if (!Clean(program.getInfo<CL_PROGRAM_KERNEL_NAMES>()).empty()) program.createKernels(&kernels);
+  std::vector<Entry> entries;
+  for (const cl::Kernel& kernel : kernels) {
+    Entry entry{.name = Clean(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()),
+                .max_group_size = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle),
+                .handle = kernel};
+    const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
+    for (cl_uint i = 0; i < count; ++i) entry.parameters.push_back(DeclarationOf(kernel, i));
+    entries.push_back(std::move(entry));
+  }
+  return entries;
+}
+
+Diagnostic BuildFailure(const cl::Program& program, const driver::Device& device, const Source& source) {
+  const runtime::MappedLog log =
+      runtime::MapLog(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle), source);
+  return {.code = kSourceDoesNotBuild,
+          .stage = Stage::kBuild,
+          .cause =
+              Format("the OpenCL C does not build{}{}", log.first_error.empty() ? "" : ": ", log.first_error),
+          .remedy = "Correct the source. The log's line numbers are those of the saved file.",
+          .device = device.description,
+          .log = log.text,
+          .source_file = runtime::SaveSource(source)};
+}
+
+/// One run of a kernel.
+class Call {
+ public:
+  Call(runtime::DeviceContext& context, cl::Kernel& kernel) : context_(context), kernel_(kernel) {}
+
+  runtime::Outcome Run(const LaunchPlan& plan, const std::vector<Argument>& arguments,
+                       runtime::LaneMode mode) {
+    runtime::Outcome outcome;
+    std::string culprit;
+    Stage stage = Stage::kTransfer;
+    try {
+      const runtime::DeviceContext::LaneLease lane = context_.AcquireLane(mode);
+      for (cl_uint i = 0; i < arguments.size(); ++i) {
+        culprit = Format(" for the argument {}", arguments[i].name);
+        Pass(i, arguments[i], *lane);
+      }
+      culprit.clear();
+      stage = Stage::kLaunch;
+      lane->Enqueue(kernel_, plan);
+      for (runtime::Transfer* output : outputs_) lane->Download(*output, {0, output->host->length()});
+      lane->Finish();
+      outcome.events = lane->TakeEvents();
+    } catch (const cl::Error& error) {
+      Diagnostic failure = runtime::DescribeError(error, stage, context_.device());
+      failure.cause += culprit;
+      outcome.Lose(PartlyUpdated(), context_.device());
+      outcome.Fail({failure});
+    }
+    return outcome;
+  }
+
+ private:
+  void Pass(cl_uint position, const Argument& argument, runtime::Lane& lane) {
+    if (argument.kind == Argument::Kind::kScalar) {
+      kernel_.setArg(position, argument.bytes, &argument.bits);
+    } else if (argument.kind == Argument::Kind::kLocal) {
+      kernel_.setArg(position, cl::Local(std::max<size_t>(argument.bytes, 1)));
+    } else {
+      runtime::Transfer& transfer = TransferOf(argument, lane);
+      kernel_.setArg(position, transfer.device->handle);
+      if (argument.kind == Argument::Kind::kOutput &&
+          std::ranges::find(outputs_, &transfer) == outputs_.end()) {
+        outputs_.push_back(&transfer);
+      }
+    }
+  }
+
+  runtime::Transfer& TransferOf(const Argument& argument, runtime::Lane& lane) {
+    runtime::HostBuffer& host = *argument.array;
+    const std::unique_ptr<runtime::HostBuffer> identity = host.Retain();
+    for (runtime::Transfer& earlier : transfers_) {
+      if (earlier.host->Includes(*identity)) return earlier;
+    }
+    const bool is_shared = lane.mode() == runtime::LaneMode::kShared;
+    transfers_.push_back(
+        {&host, context_.pool().Acquire(host.BytesOf(host.length()), is_shared), argument.name});
+    lane.Use(transfers_.back().device);
+    lane.Upload(transfers_.back(), {0, host.length()});
+    return transfers_.back();
+  }
+
+  /// Once any result has reached Java, every output that is incomplete is at odds with it.
+  std::vector<std::string> PartlyUpdated() const {
+    std::vector<std::string> names;
+    if (std::ranges::none_of(outputs_,
+                             [](const runtime::Transfer* output) { return output->delivered > 0; })) {
+      return names;
+    }
+    for (const runtime::Transfer* output : outputs_) {
+      if (output->delivered < output->host->length()) names.emplace_back(output->name);
+    }
+    return names;
+  }
+
+  runtime::DeviceContext& context_;
+  cl::Kernel& kernel_;
+  std::deque<runtime::Transfer> transfers_;
+  std::vector<runtime::Transfer*> outputs_;
+};
+
+}  // namespace
+
+Result<Program> Program::Build(const driver::Device& device, const std::string& source) {
+  const driver::SignalGuard guard;
+  try {
+    runtime::DeviceContext& context = runtime::DeviceContext::For(device);
+    cl::Program program(context.handle(), source);
+    const cl_int status =
+        clBuildProgram(program(), 1, &device.handle(), "-cl-kernel-arg-info", nullptr, nullptr);
+    if (status == CL_BUILD_PROGRAM_FAILURE) return BuildFailure(program, device, {.text = source});
+    if (status != CL_SUCCESS) throw cl::Error(status, "clBuildProgram");
+    return Program(context, EntriesOf(program, device));
+  } catch (const cl::Error& error) {
+    return runtime::DescribeError(error, Stage::kBuild, device);
+  }
+}
+
+runtime::Outcome Program::Run(size_t entry, const LaunchPlan& plan, const std::vector<Argument>& arguments,
+                              runtime::LaneMode mode) {
+  // A driver may compile again for each new size.
+  const driver::SignalGuard guard;
+  return Call(*context_, entries_.at(entry).handle).Run(plan, arguments, mode);
+}
+
+}  // namespace kernlift::binding
