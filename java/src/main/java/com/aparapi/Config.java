@@ -52,9 +52,9 @@ public class Config {
     public static String instructionListenerClassName = System.getProperty(PREFIX + "instructionListenerClass");
 
     static {
-        String level = System.getProperty(getLoggerName());
-        if (level != null) {
-            Log.setLevel(level);
+        if (System.getProperty(getLoggerName()) != null) {
+            // Applies the level before anything is logged.
+            Log.logger();
         }
         if (dumpFlags) {
             for (String name : new String[] {

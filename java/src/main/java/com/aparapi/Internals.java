@@ -12,6 +12,18 @@ final class Internals extends KernelAccess {
     }
 
     @Override
+    protected void run(Kernel worker, int begin, int end) {
+        try {
+            for (int x = begin; x < end; x++) {
+                worker.globalId0 = x;
+                worker.run();
+            }
+        } finally {
+            worker.item.setX(worker.globalId0);
+        }
+    }
+
+    @Override
     protected void attach(Kernel worker, Range range, WorkItem item) {
         worker.currentRange = range;
         worker.item = item;

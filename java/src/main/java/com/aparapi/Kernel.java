@@ -122,15 +122,17 @@ public abstract class Kernel extends KernelTransfers implements Cloneable {
         /** Makes a view of the enclosing kernel's ids, and sets them to those of another kernel. */
         protected KernelState(KernelState other) {
             item = other.kernel().item.copy();
+            globalId0 = other.kernel().globalId0;
             currentRange = other.getRange();
         }
 
         public int[] getGlobalIds() {
-            return new int[] {item.globalId(0), item.globalId(1), item.globalId(2)};
+            return new int[] {getGlobalId(0), getGlobalId(1), getGlobalId(2)};
         }
 
         public void setGlobalIds(int[] ids) {
             item.setGlobalIds(ids);
+            globalId0 = item.globalId(0);
         }
 
         public void setGlobalId(int dimension, int id) {
@@ -138,7 +140,7 @@ public abstract class Kernel extends KernelTransfers implements Cloneable {
         }
 
         public int[] getLocalIds() {
-            return new int[] {item.localId(0), item.localId(1), item.localId(2)};
+            return new int[] {getLocalId(0), getLocalId(1), getLocalId(2)};
         }
 
         public void setLocalIds(int[] ids) {
@@ -150,7 +152,7 @@ public abstract class Kernel extends KernelTransfers implements Cloneable {
         }
 
         public int[] getGroupIds() {
-            return new int[] {item.groupId(0), item.groupId(1), item.groupId(2)};
+            return new int[] {getGroupId(0), getGroupId(1), getGroupId(2)};
         }
 
         public void setGroupIds(int[] ids) {

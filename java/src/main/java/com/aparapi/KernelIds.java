@@ -9,35 +9,37 @@ import dev.kernlift.internal.executor.WorkItem;
  */
 abstract class KernelIds {
     WorkItem item = new WorkItem(Grid.SINGLE, 0);
+    /** Kept here rather than in the item, where the JIT would not vectorise a loop that stores it. */
+    int globalId0;
 
     /** This work item's index in the whole range, along dimension 0. */
     protected final int getGlobalId() {
-        return item.globalId(0);
+        return globalId0;
     }
 
     /** This work item's index in the whole range, along a dimension. */
     protected final int getGlobalId(int dimension) {
-        return item.globalId(dimension);
+        return dimension == 0 ? globalId0 : item.globalId(dimension);
     }
 
     /** This work item's index in its group, along dimension 0. */
     protected final int getLocalId() {
-        return item.localId(0);
+        return currentItem().localId(0);
     }
 
     /** This work item's index in its group, along a dimension. */
     protected final int getLocalId(int dimension) {
-        return item.localId(dimension);
+        return currentItem().localId(dimension);
     }
 
     /** The index of this work item's group, along dimension 0. */
     protected final int getGroupId() {
-        return item.groupId(0);
+        return currentItem().groupId(0);
     }
 
     /** The index of this work item's group, along a dimension. */
     protected final int getGroupId(int dimension) {
-        return item.groupId(dimension);
+        return currentItem().groupId(dimension);
     }
 
     /** The number of work items, along dimension 0. */
@@ -88,5 +90,10 @@ abstract class KernelIds {
     /** Waits for the other items of this group, and makes their stores to all arrays visible. */
     protected final void localGlobalBarrier() {
         item.barrier();
+    }
+
+    private WorkItem currentItem() {
+        item.setX(globalId0);
+        return item;
     }
 }

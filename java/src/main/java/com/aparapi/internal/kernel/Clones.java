@@ -62,7 +62,7 @@ final class Clones implements Body {
         return copy;
     }
 
-    static Object read(Field field, Kernel from) {
+    private static Object read(Field field, Kernel from) {
         try {
             return field.get(from);
         } catch (IllegalAccessException e) {
@@ -91,8 +91,8 @@ final class Clones implements Body {
         }
 
         @Override
-        public void run() {
-            clone.run();
+        public void run(int begin, int end) {
+            KernelAccess.runItems(clone, begin, end);
         }
     }
 
@@ -111,11 +111,13 @@ final class Clones implements Body {
         }
 
         @Override
-        public void run() {
-            for (int index = 0; index < fields.length; index++) {
-                write(fields[index], clone, values[index]);
+        public void run(int begin, int end) {
+            for (int x = begin; x < end; x++) {
+                for (int index = 0; index < fields.length; index++) {
+                    write(fields[index], clone, values[index]);
+                }
+                super.run(x, x + 1);
             }
-            clone.run();
         }
     }
 }

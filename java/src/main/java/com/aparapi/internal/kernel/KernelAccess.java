@@ -44,7 +44,14 @@ public abstract class KernelAccess {
         instance.attach(worker, range, item);
     }
 
+    static void runItems(Kernel worker, int begin, int end) {
+        instance.run(worker, begin, end);
+    }
+
     protected abstract KernelRunner runner(Kernel kernel);
+
+    /** Calls {@code run()} for each global id of dimension 0 from {@code begin} up to {@code end}. */
+    protected abstract void run(Kernel worker, int begin, int end);
 
     /** Makes a kernel's ids those of a work item. */
     protected abstract void attach(Kernel worker, Range range, WorkItem item);

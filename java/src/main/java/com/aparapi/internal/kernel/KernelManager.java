@@ -26,8 +26,8 @@ import java.util.WeakHashMap;
  * install a subclass that overrides {@link #getPreferredDeviceTypes}.
  */
 public class KernelManager {
-    private static final List<Device.TYPE> USUAL_TYPES =
-            List.of(Device.TYPE.ACC, Device.TYPE.GPU, Device.TYPE.CPU, Device.TYPE.ALT, Device.TYPE.JTP);
+    private static final List<Device.TYPE> USUAL_TYPES = List.of(
+            Device.TYPE.ACC, Device.TYPE.GPU, Device.TYPE.CPU, Device.TYPE.UNKNOWN, Device.TYPE.ALT, Device.TYPE.JTP);
     private static volatile KernelManager current = new KernelManager();
 
     private final Set<Class<?>> classes = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));

@@ -5,6 +5,7 @@ import com.aparapi.device.Device;
 import com.aparapi.exception.CompileFailedException;
 import com.aparapi.exception.QueryFailedException;
 import dev.kernlift.internal.KernelLimits;
+import dev.kernlift.internal.Outcome;
 
 /** What a driver says of a kernel that it has built. A Java device gives neutral values. */
 public final class KernelQueries {
@@ -14,7 +15,8 @@ public final class KernelQueries {
     public KernelQueries(Kernel kernel, Device device) throws QueryFailedException {
         try {
             synchronized (kernel) {
-                limits = KernelAccess.runnerOf(kernel).compile(kernel, "run", device);
+                Outcome built = KernelAccess.runnerOf(kernel).build(kernel, device);
+                limits = built == null ? null : built.limits();
             }
         } catch (CompileFailedException e) {
             throw new QueryFailedException(e.getMessage(), e.getCause());

@@ -14,7 +14,6 @@ import dev.kernlift.Execution;
 import dev.kernlift.KernliftException;
 import dev.kernlift.internal.DeviceBinding;
 import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.KernelLimits;
 import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.chain.Chain;
 import dev.kernlift.internal.chain.Codes;
@@ -108,27 +107,13 @@ public final class KernelRunner {
         }
     }
 
-    /** Gives the built kernel's limits, or null for a Java device. */
-    public KernelLimits compile(Kernel kernel, String entryPoint, Device device) throws CompileFailedException {
+    public void compile(Kernel kernel, String entryPoint, Device device) throws CompileFailedException {
         long start = System.nanoTime();
         checkEntryPoint(kernel, entryPoint);
-        if (Objects.requireNonNull(device, "the device is null") instanceof JavaDevice) {
-            return null;
+        Outcome outcome = build(kernel, device);
+        if (outcome != null) {
+            KernelManager.instance().getProfile(kernel.getClass()).select(device).record(stageEnds(start, outcome, 0));
         }
-        DeviceInfo info = DeviceViews.infoOf(device);
-        if (info == null) {
-            throw compileFailure(kernel, new Execution(List.of(), List.of(DeviceViews.unknown(device))));
-        }
-        Outcome outcome = binding(kernel).compile(info);
-        if (Config.enableShowGeneratedOpenCL) {
-            Reports.showSource(kernel, outcome);
-        }
-        if (outcome.status() != Outcome.Status.DONE) {
-            throw compileFailure(kernel,
-                    new Execution(List.of(Step.on(info).attempt(false, outcome.diagnostics())), List.of()));
-        }
-        KernelManager.instance().getProfile(kernel.getClass()).select(device).record(stageEnds(start, outcome, 0));
-        return outcome.limits();
     }
 
     public String explain(Kernel kernel, Range range) {
@@ -172,28 +157,22 @@ public final class KernelRunner {
     }
 
     public void get(Kernel kernel, Object array) {
-        Outcome outcome = binding == null ? null : binding.get(array);
-        if (outcome != null && outcome.status() == Outcome.Status.LOST) {
-            throw Chain.loss(kernel.getClass(), new Execution(List.of(), outcome.diagnostics()), outcome);
+        if (binding != null) {
+            checkForLoss(kernel, binding.get(array));
         }
     }
 
-    /** Arrays that stay in their fields are fetched first, since freeing the device's copies must lose no results. */
+    /** Results are fetched first, since the arrays that stay in their fields must not lose them. */
     public void cleanUpArrays(Kernel kernel) {
         if (binding == null) {
             return;
         }
+        checkForLoss(kernel, binding.bringHome());
         for (Field field : binding.arrayFields()) {
-            if (!field.trySetAccessible()) {
-                continue;
-            }
-            if (Modifier.isFinal(field.getModifiers())) {
-                get(kernel, Clones.read(field, kernel));
-            } else {
+            if (!Modifier.isFinal(field.getModifiers()) && field.trySetAccessible()) {
                 Clones.write(field, kernel, Array.newInstance(field.getType().getComponentType(), 1));
             }
         }
-        binding.close();
     }
 
     public void dispose() {
@@ -236,6 +215,26 @@ public final class KernelRunner {
 
     public void setAutoCleanUp(boolean value) {
         autoCleanUp = value;
+    }
+
+    /** Null for a Java device. */
+    Outcome build(Kernel kernel, Device device) throws CompileFailedException {
+        if (Objects.requireNonNull(device, "the device is null") instanceof JavaDevice) {
+            return null;
+        }
+        DeviceInfo info = DeviceViews.infoOf(device);
+        if (info == null) {
+            throw compileFailure(kernel, new Execution(List.of(), List.of(DeviceViews.unknown(device))));
+        }
+        Outcome outcome = binding(kernel).compile(info);
+        if (Config.enableShowGeneratedOpenCL) {
+            Reports.showSource(kernel, outcome);
+        }
+        if (outcome.status() != Outcome.Status.DONE) {
+            throw compileFailure(kernel,
+                    new Execution(List.of(Step.on(info).attempt(false, outcome.diagnostics())), List.of()));
+        }
+        return outcome;
     }
 
     boolean keepsArraysOnDevice() {
@@ -317,6 +316,12 @@ public final class KernelRunner {
             Warnings.give(Log.logger(), new Diagnostic(Codes.ENTRY_POINT_IGNORED, Diagnostic.Stage.LAUNCH,
                     kernel.getClass().getName() + " runs run(), not the entry point \"" + entryPoint + "\"",
                     "Make a kernel class for each entry point, or choose in run() by the value of a field."));
+        }
+    }
+
+    private static void checkForLoss(Kernel kernel, Outcome outcome) {
+        if (outcome.status() == Outcome.Status.LOST) {
+            throw Chain.loss(kernel.getClass(), new Execution(List.of(), outcome.diagnostics()), outcome);
         }
     }
 

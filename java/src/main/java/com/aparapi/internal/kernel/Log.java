@@ -16,6 +16,10 @@ public final class Log {
     static {
         // So that one level or handler on dev.kernlift serves for all that Kernlift says.
         LOGGER.setParent(Logger.getLogger("dev.kernlift"));
+        String level = System.getProperty(Config.getLoggerName());
+        if (level != null) {
+            setLevel(level);
+        }
     }
 
     private Log() {
@@ -26,7 +30,7 @@ public final class Log {
     }
 
     /** Applies the property {@code logLevel}. A root handler is only ever opened further, since others use it too. */
-    public static void setLevel(String name) {
+    private static void setLevel(String name) {
         try {
             Level level = Level.parse(name.strip().toUpperCase(Locale.ROOT));
             LOGGER.getParent().setLevel(level);

@@ -29,7 +29,7 @@ final class BarrierPass extends Pass implements Runnable {
         long groups = grid.groupCount();
         for (long index = 0; index < groups && betweenGroups.arriveAndAwaitAdvance() >= 0; index++) {
             if (item.moveTo(index, position)) {
-                worker.run();
+                worker.run(item.x, item.x + 1);
             }
             group.arriveAndDeregister();
         }

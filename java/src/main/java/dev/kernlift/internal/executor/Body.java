@@ -16,10 +16,14 @@ public interface Body {
 
     /** One thread's copy of the code and its scratch data. */
     interface Worker {
-        /** Gives the worker the item whose ids change between calls of {@link #run}. Called on the worker's thread. */
+        /** Gives the worker the item that holds its ids. Called on the worker's thread. */
         void attach(WorkItem item);
 
-        void run();
+        /**
+         * Runs the items from {@code begin} up to {@code end} along dimension 0. If one throws, the worker's item is
+         * left with its id. The loop is the worker's own, so that the JIT can compile it as one with the code.
+         */
+        void run(int begin, int end);
     }
 
     Needs needs();

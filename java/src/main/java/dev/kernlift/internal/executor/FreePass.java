@@ -28,15 +28,7 @@ final class FreePass extends Pass {
         for (long row = begin / width; row * width < end; row++) {
             item.y = (int) (row % grid.globalSize(1));
             item.z = (int) (row / grid.globalSize(1));
-            runRow(worker, item, (int) Math.max(0, begin - row * width), (int) Math.min(width, end - row * width));
-        }
-    }
-
-    /** Runs the items of one row from {@code begin} up to {@code end}. */
-    static void runRow(Body.Worker worker, WorkItem item, int begin, int end) {
-        for (int x = begin; x < end; x++) {
-            item.x = x;
-            worker.run();
+            worker.run((int) Math.max(0, begin - row * width), (int) Math.min(width, end - row * width));
         }
     }
 }

@@ -29,7 +29,7 @@ final class PositionPass extends Pass {
         while (position < end) {
             long length = Math.min(end - position, grid.occupied(0) - position % grid.occupied(0));
             if (item.moveTo(group, position)) {
-                FreePass.runRow(worker, item, item.x, (int) Math.min(grid.globalSize(0), item.x + length));
+                worker.run(item.x, (int) Math.min(grid.globalSize(0), item.x + length));
             }
             position += length;
         }

@@ -17,10 +17,9 @@ public final class Sequential {
             for (int x = 0; x < grid.globalSize(0); x++) {
                 for (int y = 0; y < grid.globalSize(1); y++) {
                     for (int z = 0; z < grid.globalSize(2); z++) {
-                        item.x = x;
                         item.y = y;
                         item.z = z;
-                        worker.run();
+                        worker.run(x, x + 1);
                     }
                 }
             }

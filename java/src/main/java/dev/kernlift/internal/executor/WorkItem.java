@@ -58,7 +58,11 @@ public final class WorkItem {
         }
     }
 
-    // The setters serve code that drives a kernel by hand.
+    public void setX(int id) {
+        x = id;
+    }
+
+    // The other setters serve code that drives a kernel by hand.
 
     public void setGlobalIds(int[] ids) {
         x = pick(ids, 0);
