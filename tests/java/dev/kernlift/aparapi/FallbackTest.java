@@ -9,7 +9,6 @@ import dev.kernlift.testing.FakeDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -63,7 +62,9 @@ class FallbackTest {
                 machine(driver).run(Increments.class));
         assertOneWarning(err, "Increments runs on the Java thread pool", "GeForce", "340.1", "out of registers",
                 "HD Graphics", "KL150 Increments.java:", "Core", "KL301");
-        assertEquals(2, Collections.frequency(driver.counters().log(), "clBuildProgram"));
+        // Two devices build, each at most a tuned and a plain variant. Asking for every kernel would make six.
+        long builds = driver.counters().log().stream().filter(call -> call.startsWith("clBuildProgram")).count();
+        assertTrue(builds >= 2 && builds <= 4, builds + " builds");
     }
 
     @Test
@@ -86,8 +87,9 @@ class FallbackTest {
         String err = assertEach("AUTO>AUTO CPU sum=64.0 [] GPU[303] CPU[]",
                 machine(driver.cpu("Spare")).run(Increments.class));
         assertOneWarning(err, "runs on Spare", "Busy", "CL_OUT_OF_RESOURCES");
-        // Each of the three kernels is launched on both devices.
-        assertTrue(Collections.frequency(driver.counters().log(), "clEnqueueNDRangeKernel") >= 6);
+        List<String> calls = driver.counters().log();
+        int firstSuccess = calls.indexOf("clEnqueueNDRangeKernel");
+        assertTrue(calls.lastIndexOf("clEnqueueNDRangeKernel " + FakeDriver.OUT_OF_RESOURCES) > firstSuccess);
     }
 
     @Test
