@@ -1,0 +1,178 @@
+package dev.kernlift.language;
+
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/** Objects and arrays that a kernel makes itself. */
+class MadeObjectsTest {
+    record Point(float x, float y) {
+        Point plus(Point other) {
+            return new Point(x + other.x, y + other.y);
+        }
+    }
+
+    record Segment(Point from, Point to, int colour) {
+    }
+
+    static class Counter {
+        private long count;
+
+        Counter(long start) {
+            count = start;
+        }
+
+        long next() {
+            return ++count;
+        }
+    }
+
+    static final class Holder {
+        private Counter counter;
+        private Point point;
+        private int[] numbers;
+    }
+
+    static final class Parent {
+        private final Child child = new Child();
+        private final int late;
+
+        Parent(int value) {
+            late = value;
+        }
+
+        final class Child {
+            int read() {
+                return late;
+            }
+        }
+    }
+
+    @Test
+    void immutableObjectsMergeInBranchesAndLoops() {
+        new Values() {
+            Segment find(int i) {
+                return i % 3 == 0 ? null : new Segment(new Point(i, 1), i % 2 == 0 ? null : new Point(2, i), i);
+            }
+
+            @Override
+            long value(int i) {
+                Point sum = new Point(0, 0);
+                Segment last = null;
+                for (int k = 0; k < i % 7; k++) {
+                    Segment found = find(i + k);
+                    if (found != null) {
+                        sum = sum.plus(found.to() == null ? found.from() : found.to());
+                        last = found;
+                    }
+                }
+                long hash = mix(mix(last == null ? -1 : last.hashCode(), sum.x()), sum.y());
+                hash = mix(hash, Objects.equals(last, find(i)) ? 1 : 0);
+                Integer boxed = i % 5 == 0 ? null : i;
+                Number number = i % 2 == 0 ? (Number) Long.valueOf(i) : (Number) Double.valueOf(i / 4.0);
+                return mix(mix(hash, Optional.ofNullable(boxed).map(v -> v * 2).orElse(-7)), number.floatValue());
+            }
+        }.verify();
+    }
+
+    @Test
+    void mutableObjectsKeepTheirIdentity() {
+        new Values() {
+            Counter make(int start) {
+                return new Counter(start);
+            }
+
+            @Override
+            long value(int i) {
+                Counter one = make(i);
+                Counter other = make(-i);
+                Counter either = i % 2 == 0 ? one : other;
+                either.next();
+                long hash = mix(mix(one.next(), other.next()), either == one ? 1 : 0);
+                // Three generations from one place are alive at once.
+                Counter older = one;
+                Counter old = other;
+                for (int k = 0; k < i % 9; k++) {
+                    Counter fresh = make(k * 100);
+                    hash = mix(mix(mix(hash, older.next()), old.next()), fresh.next());
+                    if ((i >> k & 1) == 0) {
+                        older = old;
+                    }
+                    old = fresh;
+                }
+                AtomicInteger own = new AtomicInteger(i);
+                own.compareAndSet(7, 70);
+                return mix(mix(hash, own.addAndGet(3)), new Parent(i).child.read());
+            }
+        }.verify();
+    }
+
+    @Test
+    void objectsHeldByOthersStayAlive() {
+        new Values() {
+            @Override
+            long value(int i) {
+                Holder holder = new Holder();
+                Counter[] counters = new Counter[4];
+                Point[] points = new Point[3];
+                long hash = holder.counter == null && points[1] == null ? 1 : 0;
+                for (int k = 0; k < 4 + i % 6; k++) {
+                    Counter fresh = new Counter(k * 10L + i);
+                    counters[k % 4] = fresh;
+                    if (k == i % 4) {
+                        holder.counter = fresh;
+                        holder.point = new Point(k, i);
+                        holder.numbers = new int[] {k, i};
+                    }
+                    points[k % 3] = new Point(k, -k);
+                }
+                for (Counter counter : counters) {
+                    hash = mix(hash, counter.next());
+                }
+                hash = mix(mix(hash, holder.counter.next()), holder.numbers[i % 2]);
+                return mix(hash, holder.point.plus(points[i % 3]).y());
+            }
+        }.verify();
+    }
+
+    @Test
+    void localArraysStartZeroedAndMayBeSizedByAField() {
+        final class Sized extends Values {
+            private int size = 5;
+
+            int[] ramp(int step) {
+                int[] made = new int[size];
+                for (int k = 1; k < made.length; k++) {
+                    made[k] += made[k - 1] + step;
+                }
+                return made;
+            }
+
+            @Override
+            long value(int i) {
+                int[] previous = ramp(1);
+                for (int k = 0; k < i % 4; k++) {
+                    int[] next = ramp(i + k);
+                    System.arraycopy(previous, 1, next, 0, 2);
+                    System.arraycopy(next, 0, next, 1, size - 1);
+                    previous = next;
+                }
+                short[][] grid = new short[3][4];
+                grid[i % 3][i % 4] = (short) (i * 999);
+                double[] filled = new double[20];
+                Arrays.fill(filled, 2, 9, i);
+                int[] copy = previous.clone();
+                previous[0]++;
+                long hash = mix(Arrays.hashCode(copy), Arrays.hashCode(previous));
+                return mix(mix(hash, grid[1][i % 4] + grid[2][0]), (float) filled[i % 20]);
+            }
+        }
+
+        Sized kernel = new Sized();
+        kernel.verify();
+        kernel.size = 40;
+        kernel.verify();
+    }
+}
