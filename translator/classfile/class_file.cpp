@@ -64,8 +64,18 @@ class Parser {
     }
   }
 
+  // Not one nested initializer: GCC 12 destroys the base twice when a later element throws.
+  template <typename Member>
+  Member ReadMember(Reader& reader) {
+    Member member;
+    member.access = reader.U2();
+    member.name = Text(reader);
+    member.descriptor = Text(reader);
+    return member;
+  }
+
   Field ReadField(Reader& reader) {
-    Field field{{reader.U2(), Text(reader)}, Text(reader)};
+    auto field = ReadMember<Field>(reader);
     CheckFieldDescriptor(field.descriptor);
     ForEachAttribute(
         reader, [&](const std::string& name, Reader& content) { ReadAnnotations(name, content, field); });
@@ -73,7 +83,7 @@ class Parser {
   }
 
   Method ReadMethod(Reader& reader) {
-    Method method{{reader.U2(), Text(reader)}, Text(reader)};
+    auto method = ReadMember<Method>(reader);
     ForEachAttribute(reader, [&](const std::string& name, Reader& content) {
       if (name == "Code") method.body = ReadBody(content);
       ReadAnnotations(name, content, method);

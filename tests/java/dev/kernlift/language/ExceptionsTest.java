@@ -52,7 +52,7 @@ class ExceptionsTest {
                 case 0: return table[-7 * hit];
                 case 1: return 5L % (1 - hit);
                 case 2: return (Integer) things[hit];
-                case 3: return things[2 * hit].hashCode();
+                case 3: return (Integer) things[2 * hit];
                 case 4: return Math.multiplyExact(Integer.MAX_VALUE, 1 + hit);
                 case 5: return checked(hit * i);
                 case 6: return guarded(2 * hit);

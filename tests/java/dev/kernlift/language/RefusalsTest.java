@@ -110,7 +110,7 @@ class RefusalsTest {
         List<Diagnostic> refusals = OnDevice.refusal(kernel, Range.create(4));
         Map<Integer, String> found = new TreeMap<>();
         for (Diagnostic refusal : refusals) {
-            found.put(refusal.path().get(0).getLineNumber(), refusal.code());
+            found.put(refusal.path().get(0).getLineNumber(), "KL" + refusal.code());
             assertEquals("run", refusal.path().get(refusal.path().size() - 1).getMethodName());
             assertFalse(refusal.remedy().isBlank());
         }
