@@ -4,11 +4,24 @@
 #include <utility>
 
 #include "translator/analysis/survey.h"
+#include "translator/ir/walk.h"
 #include "translator/schedule/items.h"
 
 namespace kernlift::schedule {
 
 using ir::ValueId;
+
+namespace {
+
+// Whether a function without effects ends, and reads nothing, whatever its arguments.
+bool IsSafeAnywhere(const ir::Function& function) {
+  const analysis::Structure structure(function);
+  bool loads = false;
+  ir::ForEachInstruction(function, [&](const ir::Instruction& instruction) { loads |= instruction.op == ir::Op::kLoad; });
+  return !loads && structure.loops.all().empty();
+}
+
+}  // namespace
 
 BlockWriter::BlockWriter(ir::Module& module, const Mapping& mapping, const Blocking& blocking,
                          Outline outline)
@@ -19,7 +32,7 @@ BlockWriter::BlockWriter(ir::Module& module, const Mapping& mapping, const Block
       state_size_(outline.step.results.size()),
       kernel_{.name = module.functions[ir::kKernelFunction].name},
       code_(kernel_),
-      start_(module.functions.Add(std::move(outline.start))),
+      starts_anywhere_(IsSafeAnywhere(outline.start)), start_(module.functions.Add(std::move(outline.start))),
       step_(module.functions.Add(std::move(outline.step))),
       finish_(module.functions.Add(std::move(outline.finish))),
       outer_(OuterAxes(code_, mapping_)) {
@@ -37,7 +50,8 @@ BlockWriter::BlockWriter(ir::Module& module, const Mapping& mapping, const Block
 
 Values BlockWriter::Start(ValueId x, ValueId y) {
   const Values axes = AxesAt(x, y);
-  return code_.If(IsInside(code_, mapping_, axes), [&] { return code_.Call(module_, start_, axes); });
+  const auto call = [&] { return code_.Call(module_, start_, axes); };
+  return starts_anywhere_ ? call() : code_.If(IsInside(code_, mapping_, axes), call);
 }
 
 void BlockWriter::Step(ValueId x, ValueId y, ValueId counter, const Values& operands, Values& item) {

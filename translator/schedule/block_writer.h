@@ -24,7 +24,7 @@ class BlockWriter {
   BlockWriter(ir::Module& module, const Mapping& mapping, const Blocking& blocking, Outline outline);
 
   Values AxesAt(ir::ValueId x, ir::ValueId y) const { return Values{x, y} + outer_; }
-  /// The item's state and invariants; zeros outside the range.
+  /// The item's state and invariants; arbitrary outside the range.
   Values Start(ir::ValueId x, ir::ValueId y);
   /// Updates the state at the front of `item`.
   void Step(ir::ValueId x, ir::ValueId y, ir::ValueId counter, const Values& operands, Values& item);
@@ -47,7 +47,8 @@ class BlockWriter {
   Writer code_;
 
  private:
-  ir::FunctionId start_;
+  bool starts_anywhere_;
+ ir::FunctionId start_;
   ir::FunctionId step_;
   ir::FunctionId finish_;
   Values outer_;
