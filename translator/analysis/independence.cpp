@@ -105,8 +105,10 @@ const Access* FindOverlap(const Ranges& ranges) {
   int effort = kEffort;
   for (const Access& write : ranges.accesses) {
     if (!write.writes()) continue;
+    const bool is_atomic = write.instruction->op == ir::Op::kAtomic;
     for (const Access& other : ranges.accesses) {
       if (other.memory() != write.memory() || (other.writes() && &other < &write)) continue;
+      if (is_atomic && other.instruction->op == ir::Op::kAtomic) continue;
       if (other.span.high < write.span.low || write.span.high < other.span.low) continue;
       if (Collision(ranges.grid, write, other, effort).IsPossible()) return &write;
     }

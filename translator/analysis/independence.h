@@ -4,8 +4,8 @@
 
 namespace kernlift::analysis {
 
-/// A write whose element another work item of the same pass may read or write. Nothing if there is provably
-/// none, so that the items may run in any order and grouping.
+/// A write whose element another work item of the same pass may read or write, unless both do so atomically.
+/// Nothing if there is provably none.
 const Access* FindOverlap(const Ranges& ranges);
 
 }  // namespace kernlift::analysis

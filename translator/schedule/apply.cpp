@@ -6,6 +6,7 @@
 #include "translator/passes/simplify.h"
 #include "translator/schedule/block_writer.h"
 #include "translator/schedule/items.h"
+#include "translator/schedule/tally.h"
 #include "translator/schedule/vectors.h"
 
 namespace kernlift::schedule {
@@ -72,7 +73,9 @@ ir::Module Apply(ir::Module module, const Variant& variant) {
     (variant.blocking->tile.is_shared ? BlockInLocalMemory : BlockInPanels)(module, variant.mapping,
                                                                             *variant.blocking);
   } else if (variant.lanes > 1) {
-    RunInLanes(module, variant.mapping, variant.lanes);
+    RunInLanes(module, variant.mapping, variant.lanes, variant.lane_stride);
+  } else if (variant.tallying) {
+    RunWithTallies(module, variant.mapping, *variant.tallying);
   } else {
     RunOneItemEach(variant.mapping, module.functions[ir::kKernelFunction]);
   }

@@ -17,7 +17,8 @@ namespace {
 bool IsSafeAnywhere(const ir::Function& function) {
   const analysis::Structure structure(function);
   bool loads = false;
-  ir::ForEachInstruction(function, [&](const ir::Instruction& instruction) { loads |= instruction.op == ir::Op::kLoad; });
+  ir::ForEachInstruction(
+      function, [&](const ir::Instruction& instruction) { loads |= instruction.op == ir::Op::kLoad; });
   return !loads && structure.loops.all().empty();
 }
 
@@ -32,7 +33,8 @@ BlockWriter::BlockWriter(ir::Module& module, const Mapping& mapping, const Block
       state_size_(outline.step.results.size()),
       kernel_{.name = module.functions[ir::kKernelFunction].name},
       code_(kernel_),
-      starts_anywhere_(IsSafeAnywhere(outline.start)), start_(module.functions.Add(std::move(outline.start))),
+      starts_anywhere_(IsSafeAnywhere(outline.start)),
+      start_(module.functions.Add(std::move(outline.start))),
       step_(module.functions.Add(std::move(outline.step))),
       finish_(module.functions.Add(std::move(outline.finish))),
       outer_(OuterAxes(code_, mapping_)) {

@@ -48,7 +48,7 @@ class BlockWriter {
 
  private:
   bool starts_anywhere_;
- ir::FunctionId start_;
+  ir::FunctionId start_;
   ir::FunctionId step_;
   ir::FunctionId finish_;
   Values outer_;

@@ -47,16 +47,19 @@ void Bind(ir::Instruction& instruction, const Variant& variant, const Values& id
 
 }  // namespace
 
-Values OuterAxes(Writer& code, const Mapping& mapping) {
+Values Digits(Writer& code, ValueId number, size_t first, const Mapping& mapping) {
   Values axes;
-  ValueId rest = code.Make(Op::kDeviceId, ir::kI32, {}, 2);
-  for (size_t axis = 2; axis + 1 < mapping.axes.size(); ++axis) {
+  for (size_t axis = first; axis + 1 < mapping.axes.size(); ++axis) {
     const ValueId extent = code.Word(word::Extent(axis));
-    axes.push_back(code.Binary(Op::kRem, rest, extent));
-    rest = code.Binary(Op::kDiv, rest, extent);
+    axes.push_back(code.Binary(Op::kRem, number, extent));
+    number = code.Binary(Op::kDiv, number, extent);
   }
-  if (mapping.axes.size() > 2) axes.push_back(rest);
+  if (mapping.axes.size() > first) axes.push_back(number);
   return axes;
+}
+
+Values OuterAxes(Writer& code, const Mapping& mapping) {
+  return Digits(code, code.Make(Op::kDeviceId, ir::kI32, {}, 2), 2, mapping);
 }
 
 Values DeviceAxes(Writer& code, const Mapping& mapping) {

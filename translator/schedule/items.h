@@ -5,6 +5,8 @@
 /// From a position along a mapping's axes to the user's work item.
 namespace kernlift::schedule {
 
+/// The axes from `first` on, of the position that `number` counts with the earliest of them running fastest.
+Values Digits(Writer& code, ir::ValueId number, size_t first, const Mapping& mapping);
 /// The axes after the first two, taken from the device's id in dimension 2.
 Values OuterAxes(Writer& code, const Mapping& mapping);
 /// All the axes of a work item that runs one of the user's.

@@ -6,6 +6,7 @@
 #include "translator/analysis/footprint.h"
 #include "translator/analysis/independence.h"
 #include "translator/schedule/capabilities.h"
+#include "translator/schedule/tally.h"
 #include "translator/schedule/tiles.h"
 #include "translator/schedule/vectors.h"
 #include "translator/support/format.h"
@@ -18,6 +19,11 @@ constexpr uint64_t kGroupStackBytes = 1 << 20;
 
 // Fewer instructions than this are over before a larger kernel would have paid for its build.
 constexpr double kWorthTuning = 1 << 17;
+// On a GPU, a kernel that only streams through memory runs this many items in each work item, in groups of
+// this size, once every compute unit has this many.
+constexpr uint32_t kStreamLanes = 4;
+constexpr uint32_t kStreamGroup = 256;
+constexpr double kStreamItemsPerUnit = 16384;
 constexpr std::string_view kOff = "it is switched off";
 
 size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
@@ -52,10 +58,10 @@ class Planner {
     RemoveChecks();
     obstacle_ = FindObstacle();
     if (!obstacle_.empty() || !options_.permute) permutation_.reason = options_.permute ? obstacle_ : kOff;
-    if (!Block() && !Vectorize()) Spread(Permute());
+    if (!Block() && !(device_.is_cpu ? Vectorize() : Stream()) && !GatherAtomics()) Spread(Permute());
     plan_.key = KeyOf(variant_);
     plan_.variant = std::make_shared<const Variant>(std::move(variant_));
-    return Choice{std::move(plan_), {proof_, permutation_, blocking_, vectors_}};
+    return Choice{std::move(plan_), {proof_, permutation_, blocking_, vectors_, tallies_}};
   }
 
  private:
@@ -171,7 +177,6 @@ class Planner {
   }
 
   bool Vectorize() {
-    if (!device_.is_cpu) return false;
     vectors_.reason = options_.vectorize ? ObstacleToMerging() : kOff;
     if (!vectors_.reason.empty()) return false;
     const uint32_t lanes = ChooseLanes(survey_.uses_doubles || survey_.uses_longs ? 2 : 1, device_);
@@ -184,6 +189,47 @@ class Planner {
     Launch(layout, range, FreeGroup(range, GroupLimit(facts_, device_), device_));
     variant_.lanes = lanes;
     NoteVectors(lanes, layout);
+    return true;
+  }
+
+  bool Stream() {
+    vectors_.reason = options_.vectorize ? ObstacleToMerging() : kOff;
+    if (!vectors_.reason.empty()) return false;
+    if (!IsStreaming(survey_))
+      return Skip(vectors_, "on a GPU they only help kernels that do little but copy");
+    const Layout layout = Layout::OfAxes(
+        options_.permute ? ByLocality(survey_, ranges_) : InUserOrder(ranges_.grid), ranges_.grid);
+    Sizes range = layout.Range();
+    const size_t cover = size_t{kStreamLanes} * kStreamGroup;
+    if (range[0] < 16 * cover || Items() < kStreamItemsPerUnit * device_.compute_units ||
+        !FitsDevice({kStreamGroup, 1, 1}, facts_, device_)) {
+      return Skip(vectors_, "the launch is too small to gain");
+    }
+    range[0] = RoundUp(range[0], cover) / kStreamLanes;
+    Adopt(layout);
+    Launch(layout, range, {kStreamGroup, 1, 1});
+    variant_.lanes = kStreamLanes;
+    variant_.lane_stride = kStreamGroup;
+    vectors_.is_applied = true;
+    vectors_.reason = Format("each work item has the loads of {} items in flight at once", kStreamLanes);
+    return true;
+  }
+
+  bool GatherAtomics() {
+    if (!survey_.uses_atomics) return false;
+    if (!options_.block || survey_.observes_groups)
+      return Skip(tallies_, options_.block ? obstacle_ : std::string(kOff));
+    auto found = FindTallying(survey_, ranges_, facts_, device_);
+    if (const auto* reason = std::get_if<std::string>(&found)) return Skip(tallies_, *reason);
+    const Tallying& tallying = variant_.tallying.emplace(std::get<Tallying>(std::move(found)));
+    const Layout layout = Layout::OfDimensions(facts_);
+    const size_t members = size_t{tallying.groups} * tallying.group;
+    const size_t cover = RoundUp(static_cast<size_t>(Items()), members) / tallying.groups;
+    plan_.words[word::Cover(0)] = static_cast<int32_t>(cover);
+    Launch(layout, {members, 1, 1}, {tallying.group, 1, 1});
+    variant_.mapping = layout.ToMapping(false);
+    plan_.is_tuned = tallies_.is_applied = true;
+    tallies_.reason = Format("each group gathers the updates of {} items before it touches the array", cover);
     return true;
   }
 
@@ -253,7 +299,8 @@ class Planner {
   Note permutation_{"permutation", false,
                     "no other order of the dimensions brings neighbours' accesses closer"};
   Note blocking_{"blocking"};
-  Note vectors_{"vectors", false, "the device is not a CPU"};
+  Note vectors_{"vectors", false, "a GPU's work items are its lanes"};
+  Note tallies_{"gathered atomics", false, "the kernel has no atomics"};
 };
 
 // The choice for the kernel with its outer loop as a dimension, if that lets its inner loop be blocked.

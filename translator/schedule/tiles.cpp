@@ -20,7 +20,7 @@ constexpr uint32_t kMaxFetchedWords = 36;
 constexpr uint64_t kMaxLocalBytes = 24 << 10;
 // The instructions that a tile's copies of the kernel, and an unrolled loop, may come to.
 constexpr uint32_t kMaxCode = 8192;
-constexpr uint32_t kMaxUnrolled = 2048;
+constexpr uint32_t kMaxUnrolled = 1024;
 // What fits a core's second-level cache beside the data passing through.
 constexpr uint64_t kMaxPanelBytes = 256 << 10;
 

@@ -44,7 +44,12 @@ std::string KeyOf(const Variant& variant) {
   if (variant.mapping.is_padded) key += " padded";
   for (const AxisValue& known : variant.axis_values) key += Format(" {}={}", Index(known.value), known.axis);
   if (variant.blocking) key += KeyOf(*variant.blocking);
-  if (variant.lanes > 1) key += Format(" lanes {}", variant.lanes);
+  if (variant.lanes > 1) key += Format(" lanes {} {}", variant.lanes, variant.lane_stride);
+  if (variant.tallying) {
+    key += Format(" tally {}", variant.tallying->group);
+    for (const Tally& tally : variant.tallying->tallies)
+      key += Format(" {}[{}]", Index(tally.memory), tally.capacity);
+  }
   return key;
 }
 

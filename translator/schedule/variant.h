@@ -105,6 +105,19 @@ struct Blocking {
   Tile tile;
 };
 
+/// An array that the kernel only updates with one kind of atomic, and never reads.
+struct Tally {
+  ir::MemoryId memory{};
+  ir::AtomicOp op{};
+  uint32_t capacity = 0;  ///< Of each group's copy.
+};
+
+struct Tallying {
+  std::vector<Tally> tallies;
+  uint32_t group = 1;   ///< Its work items.
+  uint32_t groups = 1;  ///< In this launch; the source does not depend on it.
+};
+
 /// A value of the kernel that is known to equal an axis.
 struct AxisValue {
   ir::ValueId value{};
@@ -123,6 +136,9 @@ struct Variant {
   std::optional<Blocking> blocking;
   /// Above 1, a work item runs that many of the user's along the first axis, in vectors.
   uint32_t lanes = 1;
+  /// How far apart the lanes' items are: 1, or on a GPU the width of a group.
+  uint32_t lane_stride = 1;
+  std::optional<Tallying> tallying;
 };
 
 /// Equal for two variants exactly when they are equal.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "translator/ir/walk.h"
 #include "translator/schedule/items.h"
 #include "translator/schedule/widen.h"
 #include "translator/support/format.h"
@@ -86,25 +87,47 @@ std::variant<Layout, std::string> FindVectorLayout(const analysis::Survey& surve
   return is_long_enough ? "neighbouring work items' accesses are too scattered" : "the range is too narrow";
 }
 
-void RunInLanes(ir::Module& module, const Mapping& mapping, uint32_t lanes) {
+bool IsStreaming(const analysis::Survey& survey) {
+  constexpr size_t kMaxAccesses = 6;
+  constexpr size_t kMaxOperations = 32;
+  size_t accesses = 0;
+  size_t operations = 0;
+  bool is_plain = survey.kernel().loops.all().empty();
+  ir::ForEachInstruction(survey.kernel().function, [&](const ir::Instruction& instruction) {
+    operations += instruction.operands.empty() || instruction.op == Op::kCheck ? 0 : 1;
+    if (!analysis::IsAccess(instruction.op)) return;
+    ++accesses;
+    is_plain = is_plain && survey.module.memories[instruction.As<ir::MemoryId>()].space == ir::Space::kGlobal;
+  });
+  return is_plain && accesses <= kMaxAccesses && operations <= kMaxOperations;
+}
+
+void RunInLanes(ir::Module& module, const Mapping& mapping, uint32_t lanes, uint32_t stride) {
   ir::Function item = std::move(module.functions[ir::kKernelFunction]);
   ir::Function kernel{.name = std::exchange(item.name, "items")};
   std::vector<Spread> spreads(mapping.axes.size(), Spread::kUniform);
-  spreads.at(0) = Spread::kConsecutive;
+  spreads.at(0) = stride == 1 ? Spread::kConsecutive : Spread::kVarying;
   const ir::FunctionId wide = module.functions.Add(Widen(item, spreads, lanes));
   item.name = "item";
   const ir::FunctionId single = module.functions.Add(std::move(item));
 
   Writer code(kernel);
   Values axes = DeviceAxes(code, mapping);
-  const ir::ValueId first = code.Times(axes[0], lanes);
+  const ir::ValueId member = code.Binary(Op::kAnd, axes[0], code.Number(stride - 1));
+  const ir::ValueId first = code.Add(code.Times(code.Binary(Op::kSub, axes[0], member), lanes), member);
   const auto at = [&](ir::ValueId lane) {
-    axes[0] = code.Add(first, lane);
+    axes[0] = code.Add(first, code.Times(lane, stride));
+    return axes;
+  };
+  const auto all = [&] {
+    if (stride == 1) return at(code.Int(0));
+    Values positions;
+    for (uint32_t lane = 0; lane < lanes; ++lane) positions.push_back(at(code.Number(lane))[0]);
+    axes[0] = code.Make(Op::kPack, {ir::Kind::kI32, static_cast<uint8_t>(lanes)}, positions);
     return axes;
   };
   code.If(
-      IsInside(code, mapping, at(code.Number(lanes - 1))),
-      [&] { return code.Call(module, wide, at(code.Int(0))); },
+      IsInside(code, mapping, at(code.Number(lanes - 1))), [&] { return code.Call(module, wide, all()); },
       [&] {
         code.Repeat({code.Number(lanes), 1, 1}, [&](ir::ValueId lane) {
           code.When(IsInside(code, mapping, at(lane)), [&] { code.Call(module, single, axes); });

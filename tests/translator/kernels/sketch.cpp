@@ -96,6 +96,11 @@ void Sketch::Store(ir::MemoryId array, Expr index, Expr value) {
            array);
 }
 
+void Sketch::Update(ir::AtomicOp op, ir::MemoryId array, Expr index, Expr value) {
+  code_.Atomic(op, array,
+               {Checked(array, index), ValueOf(value, ir::TypeOf(module_.memories[array].element))});
+}
+
 Exprs Sketch::If(Expr condition, const std::function<Exprs()>& then,
                  const std::function<Exprs()>& otherwise) {
   return ExprsOf(code_.If(

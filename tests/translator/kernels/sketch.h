@@ -62,6 +62,7 @@ class Sketch {
   Expr Select(Expr condition, Expr if_true, Expr if_false);
   Expr Load(ir::MemoryId array, Expr index);
   void Store(ir::MemoryId array, Expr index, Expr value);
+  void Update(ir::AtomicOp op, ir::MemoryId array, Expr index, Expr value);
   void Check(Expr condition);
 
   Exprs If(Expr condition, const std::function<Exprs()>& then, const std::function<Exprs()>& otherwise);

@@ -97,6 +97,26 @@ TEST(Edges, ConditionalLoadsAndLookupsStayInsideTheirArrays) {
   ExpectBlocked(k);
 }
 
+TEST(Edges, HistogramAndMaximumWithAnUnprovenIndex) {
+  Sketch k({131, 67});
+  const auto values = k.Array("values", Primitive::kInt, 131 * 67);
+  const auto bins = k.Array("bins", Primitive::kInt, 201);
+  const auto largest = k.Array("largest", Primitive::kInt, 1);
+  const Expr value = k.Load(values, k.Id(1) * 131 + k.Id(0));
+  k.Update(ir::AtomicOp::kAdd, bins, value / 10 + 100, 1);
+  k.Update(ir::AtomicOp::kMax, largest, 0, value * k.Id(0));
+  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "gathered atomics");
+}
+
+TEST(Edges, StreamingWithAGuard) {
+  Sketch k({20011});
+  const auto in = k.Array("in", Primitive::kShort, 20000);
+  const auto out = k.Array("out", Primitive::kShort, 20000);
+  k.When(k.Id() < k.Scalar(20000),
+         [&] { k.Store(out, k.Id(), k.Load(in, k.Id()) * 77 + k.Load(out, k.Id())); });
+  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "vectors");
+}
+
 TEST(Tuned, AccumulatesStraightIntoTheResult) {
   for (const bool clears : {false, true}) {
     Sketch k({45, 50});

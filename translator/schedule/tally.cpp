@@ -1,0 +1,238 @@
+#include "translator/schedule/tally.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "translator/analysis/independence.h"
+#include "translator/ir/walk.h"
+#include "translator/schedule/groups.h"
+#include "translator/schedule/items.h"
+#include "translator/support/format.h"
+
+namespace kernlift::schedule {
+namespace {
+
+using ir::AtomicOp;
+using ir::Op;
+using ir::ValueId;
+
+constexpr uint32_t kMinCapacity = 256;
+constexpr uint64_t kMaxLocalBytes = 16 << 10;
+constexpr uint64_t kMaxPrivateBytes = 256 << 10;
+constexpr uint32_t kGroupsPerUnit = 8;
+// Merging costs an atomic for each element in each group, so each must get several items for it.
+constexpr int64_t kItemsPerElement = 8;
+constexpr double kMaxItems = 1 << 30;
+
+// The value that leaves an element as it is.
+int64_t IdentityOf(AtomicOp op, ir::Type type) {
+  const analysis::Interval range = analysis::RangeOf(type);
+  if (op == AtomicOp::kMin) return static_cast<int64_t>(range.high);
+  if (op == AtomicOp::kMax) return static_cast<int64_t>(range.low);
+  return op == AtomicOp::kAnd ? -1 : 0;
+}
+
+// The operation of each global array that has atomics, or why one of them cannot wait.
+std::variant<std::vector<Tally>, std::string> FindTallies(const analysis::Survey& survey) {
+  const ir::Function& kernel = survey.kernel().function;
+  IdVector<ValueId, bool> is_used(kernel.values.size());
+  for (const ir::Block& block : kernel.blocks)
+    ir::ForEachUse(block, [&](ValueId value) { is_used[value] = true; });
+  std::vector<Tally> tallies;
+  for (const ir::MemoryId memory : survey.module.memories.ids()) {
+    std::vector<const ir::Instruction*> accesses;
+    ir::ForEachInstruction(kernel, [&](const ir::Instruction& instruction) {
+      if (analysis::IsAccess(instruction.op) && instruction.As<ir::MemoryId>() == memory)
+        accesses.push_back(&instruction);
+    });
+    const auto has = [&](const auto& test) { return std::any_of(accesses.begin(), accesses.end(), test); };
+    if (!survey.is_written[memory]) continue;
+    // A faulting item is run again to find its exception, so it must not have changed what it reads.
+    if (has([&](const auto* access) { return access->op != Op::kStore && is_used[access->result()]; })) {
+      return Format("the kernel reads {} as well as updating it", survey.module.memories[memory].name);
+    }
+    if (!has([](const auto* access) { return access->op == Op::kAtomic; })) continue;
+    const AtomicOp op = accesses[0]->atomic;
+    if (op == AtomicOp::kExchange || op == AtomicOp::kCompareExchange ||
+        survey.module.memories[memory].space != ir::Space::kGlobal ||
+        has([&](const auto* access) { return access->op != Op::kAtomic || access->atomic != op; })) {
+      return Format("the order of the updates to {} matters", survey.module.memories[memory].name);
+    }
+    tallies.push_back({memory, op});
+  }
+  return tallies;
+}
+
+// The item with each failing check turned into a return. It gives whether that happened.
+ir::Function WithoutFaults(ir::Function item) {
+  item.name = "item";
+  item.inlining = ir::Inlining::kRequired;
+  item.results = {ir::kBool};
+  Writer code(item);
+  const auto original = item.blocks.ids();
+  const ir::BlockId failed = code.AddBlock();
+  code.MoveTo(failed);
+  code.End(ir::Exit::kReturn, {code.Bool(true)});
+  for (const ir::BlockId id : original) {
+    const ir::Terminator end = item.blocks[id].terminator;
+    code.MoveTo(id);
+    for (ir::Instruction& instruction : std::exchange(item.blocks[id].instructions, {})) {
+      if (instruction.op != Op::kCheck) {
+        item.blocks[code.block()].instructions.push_back(std::move(instruction));
+        continue;
+      }
+      const ir::BlockId rest = code.AddBlock();
+      code.Branch(instruction.operands[0], {rest}, {failed});
+      code.MoveTo(rest);
+    }
+    item.blocks[code.block()].terminator = end;
+    if (end.exit == ir::Exit::kReturn) code.End(ir::Exit::kReturn, {code.Bool(false)});
+  }
+  return item;
+}
+
+ir::Function WithoutWrites(ir::Function item) {
+  item.name = "fault";
+  for (ir::Block& block : item.blocks) {
+    std::erase_if(block.instructions, [](const ir::Instruction& instruction) {
+      return instruction.op == Op::kStore || instruction.op == Op::kAtomic;
+    });
+  }
+  return item;
+}
+
+class TallyWriter {
+ public:
+  TallyWriter(ir::Module& module, const Mapping& mapping, const Tallying& tallying)
+      : module_(module),
+        mapping_(mapping),
+        tallying_(tallying),
+        kernel_{.name = module.functions[ir::kKernelFunction].name},
+        code_(kernel_),
+        member_(code_.Make(Op::kDeviceLocalId, ir::kI32)) {}
+
+  void Write() {
+    ir::Function item = WithoutFaults(module_.functions[ir::kKernelFunction]);
+    for (const Tally& tally : tallying_.tallies) copies_.push_back(Redirect(tally, item));
+    const ir::FunctionId run = module_.functions.Add(std::move(item));
+    const ir::FunctionId fault = module_.functions.Add(WithoutWrites(module_.functions[ir::kKernelFunction]));
+
+    ForEachElement([&](const Tally&, ir::MemoryId copy, ValueId index, ValueId identity) {
+      code_.Do(Op::kStore, {index, identity}, copy);
+    });
+    Meet();
+    const ValueId cover = code_.Word(word::Cover(0));
+    const ValueId begin = code_.Multiply(code_.Make(Op::kDeviceGroupId, ir::kI32), cover);
+    const ValueId count = code_.Binary(Op::kMin, cover, code_.Binary(Op::kSub, Items(), begin));
+    const ValueId failed = code_.For(Share(count), {code_.Int(-1)}, [&](ValueId turn, const Values& earlier) {
+      const ValueId number = code_.Add(code_.Add(begin, member_), turn);
+      return Values{code_.Select(code_.Call(module_, run, AxesOf(number))[0], number, earlier[0])};
+    })[0];
+    Meet();
+    ForEachElement([&](const Tally& tally, ir::MemoryId copy, ValueId index, ValueId identity) {
+      const ValueId value = code_.Make(Op::kLoad, code_.TypeOf(identity), {index}, copy);
+      code_.When(code_.Compare(Op::kNe, value, identity), [&] {
+        code_.Atomic(tally.op, tally.memory, {index, value});
+      });
+    });
+    code_.When(code_.Compare(Op::kLe, code_.Int(0), failed),
+               [&] { code_.Call(module_, fault, AxesOf(failed)); });
+    code_.End(ir::Exit::kReturn);
+    module_.functions[ir::kKernelFunction] = std::move(kernel_);
+    module_.group_size = {tallying_.group, 1, 1};
+  }
+
+ private:
+  ir::MemoryId Redirect(const Tally& tally, ir::Function& item) {
+    const ir::Memory real = module_.memories[tally.memory];
+    const ir::MemoryId copy =
+        module_.memories.Add({.name = real.name + "_tally",
+                              .space = tallying_.group > 1 ? ir::Space::kLocal : ir::Space::kPrivate,
+                              .element = real.element,
+                              .capacity = tally.capacity});
+    ir::ForEachInstruction(item, [&](ir::Instruction& instruction) {
+      if (instruction.op == Op::kAtomic && instruction.As<ir::MemoryId>() == tally.memory) {
+        instruction.immediate = static_cast<int64_t>(copy);
+      }
+    });
+    return copy;
+  }
+
+  void Meet() {
+    if (tallying_.group > 1) code_.Do(Op::kBarrier, {}, ir::kLocalFence);
+  }
+
+  // This work item's turns at `count` things, as offsets from its own number.
+  Writer::Range Share(ValueId count) { return {code_.Binary(Op::kSub, count, member_), tallying_.group}; }
+
+  template <typename Visit>
+  void ForEachElement(const Visit& visit) {
+    for (size_t i = 0; i < copies_.size(); ++i) {
+      const Tally& tally = tallying_.tallies[i];
+      const ir::Type type = ir::TypeOf(module_.memories[tally.memory].element);
+      code_.Repeat(Share(code_.Word(word::Length(Index(tally.memory)))), [&](ValueId turn) {
+        visit(tally, copies_[i], code_.Add(member_, turn), code_.Constant(type, IdentityOf(tally.op, type)));
+      });
+    }
+  }
+
+  ValueId Items() {
+    ValueId items = code_.Int(1);
+    for (size_t axis = 0; axis < mapping_.axes.size(); ++axis)
+      items = code_.Multiply(items, code_.Word(word::Extent(axis)));
+    return items;
+  }
+
+  Values AxesOf(ValueId number) { return Digits(code_, number, 0, mapping_); }
+
+  ir::Module& module_;
+  const Mapping& mapping_;
+  const Tallying& tallying_;
+  ir::Function kernel_;
+  Writer code_;
+  ValueId member_;
+  std::vector<ir::MemoryId> copies_;
+};
+
+}  // namespace
+
+std::variant<Tallying, std::string> FindTallying(const analysis::Survey& survey,
+                                                 const analysis::Ranges& ranges, const LaunchFacts& facts,
+                                                 const DeviceLimits& device) {
+  if (survey.call_order.size() > 1) return "the kernel is too large to become one function";
+  auto found = FindTallies(survey);
+  if (auto* reason = std::get_if<std::string>(&found)) return std::move(*reason);
+  if (analysis::FindOverlap(ranges) != nullptr)
+    return "work items may write the same element without an atomic";
+  Tallying tallying{std::get<0>(std::move(found))};
+  uint64_t bytes = 0;
+  int64_t elements = 0;
+  for (Tally& tally : tallying.tallies) {
+    const int64_t length = std::min<int64_t>(facts.buffer_lengths.at(Index(tally.memory)), INT32_MAX);
+    tally.capacity = std::max(kMinCapacity, std::bit_ceil(static_cast<uint32_t>(length)));
+    bytes += tally.capacity * SizeOf(survey.module.memories[tally.memory].element);
+    elements += tally.capacity;
+  }
+  if (bytes > (device.is_cpu ? kMaxPrivateBytes : std::min(kMaxLocalBytes, device.local_memory_bytes / 2))) {
+    return "the arrays are too large for each group to have a copy";
+  }
+  const double items = 1.0 * facts.global[0] * facts.global[1] * facts.global[2];
+  const double groups =
+      std::min(1.0 * kGroupsPerUnit * device.compute_units,
+               items / static_cast<double>(std::max<int64_t>(1, kItemsPerElement * elements)));
+  if (groups < device.compute_units) return "the launch is too small to gain";
+  if (items > kMaxItems) return "the range has more than 2^30 work items";
+  if (!device.is_cpu) {
+    tallying.group =
+        std::bit_floor(std::min({kMinCapacity, GroupLimit(facts, device), device.max_group_extent[0]}));
+  }
+  tallying.groups = static_cast<uint32_t>(groups);
+  return tallying;
+}
+
+void RunWithTallies(ir::Module& module, const Mapping& mapping, const Tallying& tallying) {
+  TallyWriter(module, mapping, tallying).Write();
+}
+
+}  // namespace kernlift::schedule
