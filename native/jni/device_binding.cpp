@@ -116,7 +116,7 @@ Java_dev_kernlift_internal_DeviceBinding_explain(JNIEnv* env, jclass /*type*/, j
   Guarded(env, [&] {
     LaunchRequest request = ReadRequest(env, encoded);
     const auto explain = [&](const runtime::Executable& executable, Outcome& outcome) {
-      runtime::Explain(executable, LimitsAt(device), request, outcome);
+      runtime::Explain(executable.program(), LimitsAt(device), request, outcome);
     };
     WithKernel(env, programs, kernel, request, report, explain, DoNothing);
   });

@@ -11,11 +11,6 @@ namespace {
 
 constexpr size_t kEncodedInts = 17;
 
-jmethodID MethodOf(JNIEnv* env, jobject object, const char* name, const char* descriptor) {
-  const Local<jclass> type(env, env->GetObjectClass(object));
-  return Checked(env, env->GetMethodID(*type, name, descriptor));
-}
-
 template <typename... Arguments>
 void Call(JNIEnv* env, jobject object, const char* name, const char* descriptor, Arguments... arguments) {
   env->CallVoidMethod(object, MethodOf(env, object, name, descriptor), arguments...);

@@ -30,12 +30,13 @@ KnownClass::KnownClass(JNIEnv* env, const char* name) {
   type_ = static_cast<jclass>(Checked(env, env->NewWeakGlobalRef(*type)));
 }
 
-jmethodID KnownClass::Method(JNIEnv* env, const char* name, const char* descriptor) const {
-  return Checked(env, env->GetMethodID(type_, name, descriptor));
-}
-
 jmethodID KnownClass::StaticMethod(JNIEnv* env, const char* name, const char* descriptor) const {
   return Checked(env, env->GetStaticMethodID(type_, name, descriptor));
+}
+
+jmethodID MethodOf(JNIEnv* env, jobject object, const char* name, const char* descriptor) {
+  const Local<jclass> type(env, env->GetObjectClass(object));
+  return Checked(env, env->GetMethodID(*type, name, descriptor));
 }
 
 std::string ToModifiedUtf8(JNIEnv* env, jstring text) {

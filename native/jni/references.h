@@ -57,19 +57,21 @@ class Weak {
   jweak object_ = nullptr;
 };
 
-/// A class that stays loaded for as long as this copy of the library is in use, with its members. It does not
+/// A class that stays loaded for as long as this copy of the library is in use, with its static methods. It does not
 /// keep Kernlift's own class loader alive.
 class KnownClass {
  public:
   KnownClass(JNIEnv* env, const char* name);
 
   jclass operator*() const { return type_; }
-  jmethodID Method(JNIEnv* env, const char* name, const char* descriptor) const;
   jmethodID StaticMethod(JNIEnv* env, const char* name, const char* descriptor) const;
 
  private:
   jclass type_;
 };
+
+/// An instance method of the object's class.
+jmethodID MethodOf(JNIEnv* env, jobject object, const char* name, const char* descriptor);
 
 /// The string as class files spell text.
 std::string ToModifiedUtf8(JNIEnv* env, jstring text);

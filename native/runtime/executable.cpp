@@ -54,17 +54,12 @@ Diagnostic DescribeDemotion(Diagnostic reason) {
   return reason;
 }
 
-Options Executable::Effective(Options options) const {
-  options.fast_math |= program_->binding().fast_math;
-  return options;
-}
-
 Result<std::shared_ptr<const Prepared>> Executable::Prepare(const driver::Device& device,
                                                             const LaunchFacts& facts, const Options& options,
                                                             Outcome& outcome) {
   if (std::shared_ptr<const Prepared> recent = FindRecent(device, facts, options)) return recent;
   Result<Prepared> result;
-  LargeStack::Run([&](LargeStack&) { result = PlanAndBuild(device, facts, Effective(options), outcome); });
+  LargeStack::Run([&](LargeStack&) { result = PlanAndBuild(device, facts, options, outcome); });
   if (!result) return result.errors();
   auto prepared = std::make_shared<const Prepared>(std::move(*result));
   const std::lock_guard lock(mutex_);
@@ -166,7 +161,8 @@ Result<> Executable::BuildVariant(Variant& variant, const Prepared& prepared, co
   variant.can_fault = std::ranges::any_of(variant.source.parameters, [](Parameter parameter) {
     return parameter.kind == Parameter::Kind::kFault;
   });
-  if (!options.fast_math && !outcome.source) RemarkIfInexact(device, variant.source, outcome);
+  const bool wants_exactness = !options.fast_math && !program_->binding().fast_math;
+  if (wants_exactness && !outcome.source) RemarkIfInexact(device, variant.source, outcome);
   outcome.source = variant.source.text;
   return {};
 }

@@ -45,8 +45,6 @@ class Executable {
       : program_(std::move(program)), cache_(std::move(cache)) {}
 
   const Program& program() const { return *program_; }
-  /// The options with what the kernel class itself asks for.
-  Options Effective(Options options) const;
 
   /// Plans the launch and builds its variant, each unless that has been done. A tuned variant that does not
   /// build gives way to the plain one. Adds times, and for a new build its source and remarks, to `outcome`.

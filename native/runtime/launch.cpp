@@ -80,11 +80,9 @@ void Compile(Executable& executable, const driver::Device& device, const Request
   outcome.limits = variant.kernel->limits;
 }
 
-void Explain(const Executable& executable, const DeviceLimits& device, const Request& request,
-             Outcome& outcome) {
+void Explain(const Program& program, const DeviceLimits& device, const Request& request, Outcome& outcome) {
   LargeStack::Run([&](LargeStack&) {
-    Result<std::string> text =
-        executable.program().Explain(request.facts, device, executable.Effective(request.options));
+    Result<std::string> text = program.Explain(request.facts, device, request.options);
     if (text) {
       outcome.source = std::move(*text);
     } else {

@@ -109,7 +109,7 @@ public final class DeviceBinding implements AutoCloseable {
             return "The launch has no work items, so nothing is copied or run.\n";
         }
         Outcome outcome = new Outcome();
-        explain(programs(), kernel, device == null ? NO_DEVICE : device.index(), launch.encode(Settings.get()), outcome);
+        explain(programs(), kernel, indexOf(device), launch.encode(Settings.get()), outcome);
         return outcome.source().orElseGet(() -> new DiagnosticException(outcome.reasons()).getMessage());
     }
 
@@ -125,6 +125,11 @@ public final class DeviceBinding implements AutoCloseable {
             residency = 0;
             release.clean();
         }
+    }
+
+    /** How native code names a device, or the lack of one. */
+    static int indexOf(DeviceInfo device) {
+        return device == null ? NO_DEVICE : device.index();
     }
 
     private Outcome runOnce(DeviceInfo device, Launch launch) {

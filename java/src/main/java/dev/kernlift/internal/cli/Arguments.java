@@ -19,7 +19,13 @@ final class Arguments {
 
     /** The value in {@code --name VALUE} or {@code --name=VALUE}, under any of its names. The last one counts. */
     Optional<String> option(String... names) throws UsageException {
-        String value = null;
+        List<String> values = options(names);
+        return values.isEmpty() ? Optional.empty() : Optional.of(values.get(values.size() - 1));
+    }
+
+    /** Every value of an option that may be repeated. */
+    List<String> options(String... names) throws UsageException {
+        List<String> values = new ArrayList<>();
         for (int i = 0; i < words.size();) {
             String[] parts = words.get(i).split("=", 2);
             if (!isOneOf(parts[0], names)) {
@@ -30,9 +36,9 @@ final class Arguments {
             if (parts.length == 1 && (i == words.size() || words.get(i).startsWith("--"))) {
                 throw new UsageException(parts[0] + " needs a value");
             }
-            value = parts.length == 2 ? parts[1] : words.remove(i);
+            values.add(parts.length == 2 ? parts[1] : words.remove(i));
         }
-        return Optional.ofNullable(value);
+        return values;
     }
 
     /** The next word that is no option; {@code what} names it if it is missing. */

@@ -10,7 +10,8 @@ import java.util.stream.Collectors;
 /** {@code java -jar kernlift.jar}. */
 public final class Main {
     private static final String PROGRAM = "java -jar kernlift.jar";
-    private static final List<Command> COMMANDS = List.of(new DevicesCommand(), new DoctorCommand());
+    private static final List<Command> COMMANDS =
+            List.of(new DevicesCommand(), new DoctorCommand(), new ExplainCommand());
 
     private Main() {
     }

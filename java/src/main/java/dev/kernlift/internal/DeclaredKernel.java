@@ -1,0 +1,51 @@
+package dev.kernlift.internal;
+
+import java.io.IOException;
+import java.io.InputStream;
+
+/** A kernel class known only from class files. None of its code is loaded or run. Needs the native library. */
+public final class DeclaredKernel {
+    private final ClassLoader files;
+    private final String name;
+
+    /**
+     * Names a class among some files.
+     *
+     * @param files only its resources are read
+     * @param name as class files spell it, such as {@code org/example/Outer$Worker}
+     */
+    public DeclaredKernel(ClassLoader files, String name) {
+        this.files = files;
+        this.name = name;
+    }
+
+    /** How many dimensions the class's own code names in asking for ids. */
+    public int dimensions() {
+        return dimensions(name);
+    }
+
+    /**
+     * What the launch would do, as {@link Outcome#source}; or else the diagnostics.
+     *
+     * @param device null for a typical GPU
+     * @param assumptions supplies the scalars and lengths, and records them
+     */
+    public Outcome explain(DeviceInfo device, Launch launch, Assumptions assumptions) {
+        Outcome outcome = new Outcome();
+        explain(name, DeviceBinding.indexOf(device), launch.encode(Settings.get()), assumptions, outcome);
+        return outcome;
+    }
+
+    /** Called from native code. Gives null for a class that is not there. */
+    byte[] read(String className) {
+        try (InputStream in = files.getResourceAsStream(className + ".class")) {
+            return in == null ? null : in.readAllBytes();
+        } catch (IOException | IllegalArgumentException e) {
+            return null;
+        }
+    }
+
+    private native int dimensions(String className);
+
+    private native void explain(String className, int device, int[] request, Assumptions assumptions, Outcome outcome);
+}

@@ -1,0 +1,144 @@
+// The native methods of dev.kernlift.internal.DeclaredKernel.
+
+#include <algorithm>
+
+#include "native/jni/launch_objects.h"
+#include "native/jni/references.h"
+#include "native/jni/support.h"
+#include "native/jni/translation.h"
+#include "native/runtime/codes.h"
+#include "native/runtime/launch.h"
+#include "translator/api/codes.h"
+#include "translator/api/declared_host.h"
+#include "translator/classfile/bytecode.h"
+#include "translator/classfile/names.h"
+#include "translator/support/format.h"
+#include "translator/support/refusal.h"
+
+namespace kernlift::jni {
+namespace {
+
+std::optional<std::vector<uint8_t>> ReadClassFile(JNIEnv* env, jobject kernel, const std::string& name) {
+  const LocalFrame frame(env);
+  jobject file = env->CallObjectMethod(kernel, MethodOf(env, kernel, "read", "(Ljava/lang/String;)[B"),
+                                       Checked(env, env->NewStringUTF(name.c_str())));
+  if (Checked(env, file) == nullptr) return std::nullopt;
+  const std::string bytes = ToBytes(env, static_cast<jbyteArray>(file));
+  return std::vector<uint8_t>(bytes.begin(), bytes.end());
+}
+
+/// What `Assumptions.valueOf` takes a name to stand for: a primitive's letter, or one of these.
+constexpr char kElementCount = 'e';
+constexpr char kSideLength = 's';
+
+int64_t Assume(JNIEnv* env, jobject assumptions, const std::string& name, char kind) {
+  const LocalFrame frame(env);
+  jmethodID value_of = MethodOf(env, assumptions, "valueOf", "(Ljava/lang/String;C)J");
+  return Checked(env,
+                 env->CallLongMethod(assumptions, value_of, NewString(env, name), static_cast<jchar>(kind)));
+}
+
+void AssumeFacts(JNIEnv* env, jobject assumptions, const Binding& binding, LaunchFacts& facts) {
+  const auto is_flat_array = [&](NodeId id) {
+    const Node& node = binding.shape.nodes[id];
+    return !node.is_table && node.class_name.size() == 2;
+  };
+  for (const ScalarArgument& scalar : binding.scalars) {
+    char kind = kPrimitiveLetters.at(static_cast<size_t>(scalar.type));
+    if (scalar.source.kind == ScalarSource::Kind::kLength) {
+      kind = is_flat_array(scalar.source.node) ? kElementCount : kSideLength;
+    }
+    facts.scalars.push_back(static_cast<uint64_t>(Assume(env, assumptions, scalar.name, kind)));
+  }
+  for (const BufferArgument& buffer : binding.buffers) {
+    const bool is_flat =
+        buffer.source.kind == BufferSource::Kind::kElements && is_flat_array(buffer.source.node);
+    facts.buffer_lengths.push_back(
+        Assume(env, assumptions, buffer.name + (is_flat ? ".length" : ".count"), kElementCount));
+  }
+}
+
+Diagnostics DescribeUndecided(const std::vector<FieldName>& fields) {
+  Diagnostics diagnostics;
+  for (const FieldName& field : fields) {
+    diagnostics.push_back(
+        {.code = codes::kCannotSuppose,
+         .cause =
+             Format("what the kernel does depends on the class of the objects in {}.{}, whose declared type "
+                    "is abstract; only a running program knows it",
+                    classfile::JavaName(field.owner), classfile::ToUtf8(field.name)),
+         .remedy = "Print dev.kernlift.Kernlift.explain(kernel, range) from the program instead."});
+  }
+  return diagnostics;
+}
+
+/// A member that is missing before any line has been reached is `run()` itself.
+Diagnostics WithAdviceOnNaming(Diagnostics diagnostics) {
+  for (Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.code == codes::kMemberNotFound && diagnostic.path.empty()) {
+      diagnostic.remedy =
+          "Name the class that extends Kernel. A nested one is Outer.Worker, and an anonymous one 'Outer$1'.";
+    }
+  }
+  return diagnostics;
+}
+
+int DimensionsUsed(const classfile::ClassFile& file) {
+  constexpr int kMaxDimensions = 3;
+  int dimensions = 1;
+  for (const classfile::Method& method : file.methods) {
+    if (!method.body) continue;
+    const std::vector<classfile::Bytecode> code = classfile::Decode(*method.body);
+    for (size_t i = 1; i < code.size(); ++i) {
+      if (code[i - 1].opcode != classfile::Opcode::kSipush ||
+          code[i].opcode != classfile::Opcode::kInvokevirtual) {
+        continue;
+      }
+      const classfile::MemberName called = file.pool.Member(static_cast<uint32_t>(code[i].operand));
+      const bool is_id =
+          called.name == "getGlobalId" || called.name == "getLocalId" || called.name == "getGroupId";
+      if (is_id && called.descriptor == "(I)I") dimensions = std::max(dimensions, code[i - 1].operand + 1);
+    }
+  }
+  return std::min(dimensions, kMaxDimensions);
+}
+
+}  // namespace
+
+extern "C" JNIEXPORT jint JNICALL Java_dev_kernlift_internal_DeclaredKernel_dimensions(JNIEnv* env,
+                                                                                       jobject kernel,
+                                                                                       jstring name) {
+  return Guarded(env, [&] {
+    const auto parsed = classfile::ParseClass(
+        ReadClassFile(env, kernel, ToModifiedUtf8(env, name)).value_or(std::vector<uint8_t>()));
+    try {
+      return parsed ? DimensionsUsed(*parsed) : 1;
+    } catch (const Refusal&) {
+      return 1;  // Translation will say what is wrong with the class.
+    }
+  });
+}
+
+extern "C" JNIEXPORT void JNICALL
+Java_dev_kernlift_internal_DeclaredKernel_explain(JNIEnv* env, jobject kernel, jstring name, jint device,
+                                                  jintArray encoded, jobject assumptions, jobject report) {
+  Guarded(env, [&] {
+    DeclaredHost host(ToModifiedUtf8(env, name),
+                      [&](const std::string& wanted) { return ReadClassFile(env, kernel, wanted); });
+    const Translation translation = TranslateDeeply(host);
+    runtime::Outcome outcome;
+    if (!translation.program) {
+      outcome.Refuse(WithAdviceOnNaming(translation.program.errors()));
+    } else if (!host.undecided_fields().empty()) {
+      outcome.Refuse(DescribeUndecided(host.undecided_fields()));
+    } else {
+      const Program& program = **translation.program;
+      LaunchRequest request = ReadRequest(env, encoded);
+      AssumeFacts(env, assumptions, program.binding(), request.facts);
+      runtime::Explain(program, LimitsAt(device), request, outcome);
+    }
+    WriteOutcome(env, outcome, nullptr, report);
+  });
+}
+
+}  // namespace kernlift::jni
