@@ -200,14 +200,18 @@ class ModesTest {
     @Test
     void aKernelThatAllowsNoDeviceRunsInJavaWithoutComplaint() {
         var kernel = new Sandbox.Counting() {
+            boolean allowsAll;
+
             @Override
             public boolean isAllowDevice(Device device) {
-                return !(device instanceof OpenCLDevice);
+                return allowsAll || !(device instanceof OpenCLDevice);
             }
         };
         kernel.execute(64);
         assertSame(JavaDevice.THREAD_POOL, kernel.getTargetDevice());
         assertEquals(1, Sandbox.record(kernel).attempts().size());
+        kernel.allowsAll = true;
+        OnDevice.assertRanOnDevice(kernel.execute(64));
     }
 
     @Test

@@ -14,6 +14,9 @@ final class GroupSizes {
      * smallest sum, then the smallest width, then the smallest height.
      */
     static int[] derive(int[] global, int[] extentLimits, int groupLimit) {
+        if (global.length == 1) {
+            return new int[] {largestDivisor(global[0], Math.min(groupLimit, extentLimits[0])), 1, 1};
+        }
         int[][] divisors = {ONE, ONE, ONE};
         for (int dimension = 0; dimension < global.length; dimension++) {
             divisors[dimension] = divisors(global[dimension], Math.min(groupLimit, extentLimits[dimension]));
@@ -50,6 +53,14 @@ final class GroupSizes {
             }
         }
         return true;
+    }
+
+    private static int largestDivisor(int size, int limit) {
+        int divisor = Math.max(1, Math.min(size, limit));
+        while (size % divisor != 0) {
+            divisor--;
+        }
+        return divisor;
     }
 
     /** In ascending order, and never none. */

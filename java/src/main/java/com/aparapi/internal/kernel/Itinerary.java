@@ -20,6 +20,11 @@ final class Itinerary {
     private final Route route = new Route();
     private final List<Device> devices = new ArrayList<>();
     private final List<EXECUTION_MODE> modes = new ArrayList<>();
+    private final List<EXECUTION_MODE> sequence;
+    private final Device pinned;
+    /** The preferences, and which of them the kernel accepted; null if no mode consults them. */
+    private DeviceList preferred;
+    private boolean[] accepted;
 
     /**
      * Plans one execute.
@@ -28,7 +33,8 @@ final class Itinerary {
      * @throws AssertionError if that device is not on the list of preferences, or does not suit the mode
      */
     Itinerary(Kernel kernel, ExecutionModes kernelModes, KernelPreferences preferences, Device pinned) {
-        List<EXECUTION_MODE> sequence = kernelModes.sequence();
+        this.sequence = kernelModes.sequence();
+        this.pinned = pinned;
         EXECUTION_MODE first = sequence.get(0);
         if (pinned != null) {
             if (suits(pinned, first, preferences)) {
@@ -52,6 +58,21 @@ final class Itinerary {
 
     static boolean isAutomatic(EXECUTION_MODE mode) {
         return mode == EXECUTION_MODE.AUTO || mode == EXECUTION_MODE.NONE;
+    }
+
+    /** Whether planning again would give the same. It errs towards false. */
+    boolean isCurrent(Kernel kernel, ExecutionModes kernelModes, KernelPreferences preferences, Device device) {
+        if (device != pinned || !sequence.equals(kernelModes.sequence())) {
+            return false;
+        }
+        if (preferred == null) {
+            return pinned == null;
+        }
+        boolean same = preferred == preferences.list();
+        for (int index = 0; same && index < accepted.length; index++) {
+            same = accepted[index] == accepts(kernel, preferred.devices.get(index));
+        }
+        return same;
     }
 
     Route route() {
@@ -83,12 +104,18 @@ final class Itinerary {
         if (!list.absence.isEmpty()) {
             append(Step.missing(list.absence), null, mode);
         }
-        for (Device device : list.devices) {
-            boolean hasWork = device.getType() != Device.TYPE.ALT || kernel.hasFallbackAlgorithm();
-            if (hasWork && kernel.isAllowDevice(device)) {
-                add(device, mode, list.namesJava || route.size() == 0);
+        preferred = list;
+        accepted = new boolean[list.devices.size()];
+        for (int index = 0; index < accepted.length; index++) {
+            accepted[index] = accepts(kernel, list.devices.get(index));
+            if (accepted[index]) {
+                add(list.devices.get(index), mode, list.namesJava || route.size() == 0);
             }
         }
+    }
+
+    private static boolean accepts(Kernel kernel, Device device) {
+        return (device.getType() != Device.TYPE.ALT || kernel.hasFallbackAlgorithm()) && kernel.isAllowDevice(device);
     }
 
     private void addOfType(EXECUTION_MODE mode) {

@@ -46,7 +46,10 @@ public final class KernelRunner {
     /** Once a device has run the kernel with automatic copies, they go on until it is disposed. */
     private boolean copiesAutomatically;
     private Range ownRange;
-    private Execution lastExecution;
+    private Chain lastChain;
+    /** The last plans for a range without a device and with one, since most executes repeat the one before. */
+    private volatile Itinerary free;
+    private volatile Itinerary pinned;
 
     static {
         if (Config.dumpProfilesOnExit) {
@@ -118,7 +121,7 @@ public final class KernelRunner {
 
     public String explain(Kernel kernel, Range range) {
         Grid grid = KernelAccess.gridOf(range);
-        Itinerary itinerary = new Itinerary(kernel, modes, preferences(kernel), range.getDevice());
+        Itinerary itinerary = plan(kernel, preferences(kernel), range.getDevice());
         DeviceInfo device = null;
         for (int step = itinerary.route().size() - 1; step >= 0; step--) {
             DeviceInfo candidate = itinerary.route().step(step).device();
@@ -190,7 +193,7 @@ public final class KernelRunner {
 
     /** Null before the first execute. */
     public Execution lastExecution() {
-        return lastExecution;
+        return lastChain == null ? null : lastChain.execution();
     }
 
     public ExecutionModes modes() {
@@ -267,14 +270,14 @@ public final class KernelRunner {
         KernelPreferences preferences = manager.getPreferences(kernel);
         History history = preferences.history();
         int modeChanges = modes.changes();
-        Itinerary itinerary = new Itinerary(kernel, modes, preferences, range.getDevice());
+        Itinerary itinerary = plan(kernel, preferences, range.getDevice());
         KernelJob job = new KernelJob(kernel, itinerary, range, grid, passCount);
         Chain chain = new Chain(job, itinerary.route(), history);
         int step = -1;
         try {
             step = chain.run();
         } finally {
-            lastExecution = chain.execution();
+            lastChain = chain;
             landing = step < 0 ? null : new Landing(itinerary.device(step), chain.outcome(), history, modeChanges);
         }
         if (itinerary.mode(step) != itinerary.mode(0)) {
@@ -289,9 +292,23 @@ public final class KernelRunner {
         return chain.fault();
     }
 
+    private Itinerary plan(Kernel kernel, KernelPreferences preferences, Device device) {
+        Itinerary plan = device == null ? free : pinned;
+        if (plan != null && plan.isCurrent(kernel, modes, preferences, device)) {
+            return plan;
+        }
+        plan = new Itinerary(kernel, modes, preferences, device);
+        if (device == null) {
+            free = plan;
+        } else {
+            pinned = plan;
+        }
+        return plan;
+    }
+
     private Device expectedDevice(Kernel kernel, boolean heedRefusal) {
         KernelPreferences preferences = preferences(kernel);
-        Itinerary itinerary = new Itinerary(kernel, modes, preferences, null);
+        Itinerary itinerary = plan(kernel, preferences, null);
         return itinerary.device(Chain.expectedStep(itinerary.route(), preferences.history(), heedRefusal));
     }
 
