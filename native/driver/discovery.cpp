@@ -1,5 +1,7 @@
 #include "native/driver/discovery.h"
 
+#include <unwind.h>
+
 #include <map>
 
 #include "native/driver/codes.h"
@@ -81,7 +83,14 @@ void AssignIds(std::vector<Device>& devices) {
   }
 }
 
+/// This library has its own copy of GCC's unwinder, which fills its tables on first use. Until then it aborts
+/// the process when it meets an exception that a driver let out, thrown by the system's copy.
+void StartUnwinder() {
+  _Unwind_Backtrace([](_Unwind_Context* /*frame*/, void* /*data*/) { return _URC_END_OF_STACK; }, nullptr);
+}
+
 Discovery Discover(const DiscoveryOptions& options) {
+  StartUnwinder();
   const SignalGuard guard;
   Discovery found;
   try {

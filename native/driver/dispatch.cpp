@@ -3,6 +3,7 @@
 #include <CL/cl_icd.h>
 
 #include "native/driver/entry_points.h"
+#include "native/driver/errors.h"
 
 namespace kernlift::driver {
 namespace {
@@ -20,8 +21,13 @@ struct Entry {
   template <typename... Arguments>
   static Result Call(Arguments... arguments) {
     const cl_icd_dispatch* table = through_objects ? TableOf(ReceiverOf(arguments...)) : &exported;
-    if (table != nullptr && table->*kSlot != nullptr) return (table->*kSlot)(arguments...);
-    return Failure<Result>(CL_INVALID_OPERATION, arguments...);
+    if (table == nullptr || table->*kSlot == nullptr)
+      return Failure<Result>(CL_INVALID_OPERATION, arguments...);
+    try {
+      return (table->*kSlot)(arguments...);
+    } catch (...) {
+      return Failure<Result>(kDriverThrew, arguments...);
+    }
   }
 };
 

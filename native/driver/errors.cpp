@@ -76,6 +76,7 @@ std::string_view ErrorName(int status) {
 }
 
 std::string DescribeFailure(std::string_view call, int status) {
+  if (status == kDriverThrew) return Format("{} threw a C++ exception inside the driver", call);
   return Format("{} returned {} ({})", call, ErrorName(status), status);
 }
 

@@ -66,9 +66,10 @@ void OpenChosenLibrary(const std::string& name, Discovery& found) {
 
 /// The loader opens its drivers and starts them in one call. Opened here first, they are under the signal
 /// guard's shield by then.
-void OpenListedDrivers(const Host& host, const std::string& loader) {
+void OpenListedDrivers(const std::string& loader) {
   if (!IsLoaderName(loader)) return;
-  for (const IcdEntry& entry : ReadIcdEntries(host, loader)) {
+  // The loader reads the real machine, whatever the doctor is shown.
+  for (const IcdEntry& entry : ReadIcdEntries(Host(""), loader)) {
     if (!entry.fault && entry.source != kFilenamesVariable) static_cast<void>(SharedLibrary(entry.library));
   }
 }
@@ -79,7 +80,7 @@ void OpenSystemLibrary(const Host& host, Discovery& found) {
        {std::string("libOpenCL.so.1"), std::string("libOpenCL.so"), host.Path(kFramework)}) {
     const SharedLibrary library(name);
     if (const PlatformLister lister(library); lister) {
-      OpenListedDrivers(host, lister.file());
+      OpenListedDrivers(lister.file());
       return UseLibrary(library, lister, found);
     }
     errors.push_back(library ? name + ": has no clGetPlatformIDs" : library.error());

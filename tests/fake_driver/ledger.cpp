@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <stdexcept>
 
 namespace fake {
 namespace {
@@ -16,6 +17,15 @@ Counters* MapCounters(const std::string& file) {
   if (memory == MAP_FAILED) std::abort();
   close(descriptor);
   return static_cast<Counters*>(memory);
+}
+
+cl_int TakeSignals() {
+  struct sigaction action {};
+  action.sa_handler = _exit;
+  for (const int signal : {SIGFPE, SIGSEGV}) sigaction(signal, &action, nullptr);
+  constexpr useconds_t kLinger = 200'000;
+  usleep(kLinger);
+  return CL_SUCCESS;
 }
 
 void Apply(std::vector<Rule>& rules, std::string_view call, std::string& action) {
@@ -64,8 +74,10 @@ cl_int Ledger::Enter(std::string_view call, const void* receiver) {
   const std::string line = std::string(call) + (action.empty() ? "" : " " + action) + "\n";
   if (write(log_, line.data(), line.size()) < 0) std::abort();
   if (action.empty()) return CL_SUCCESS;
+  if (action == "take-signals") return TakeSignals();
   ++counters_->failures;
   lock.unlock();
+  if (action == "throw") throw std::runtime_error("thrown by the fake driver");
   if (action == "crash") static_cast<void>(raise(SIGSEGV));
   while (action == "hang" || action == "crash") pause();
   return std::stoi(action);

@@ -19,7 +19,7 @@ struct Rule {
   std::string call;   ///< Or `*`.
   int64_t first = 1;  ///< The first and last of the matching calls that it applies to, from 1.
   int64_t last = 1;
-  std::string action;  ///< `crash`, `hang`, or a status to return.
+  std::string action;  ///< `crash`, `hang`, `throw`, `take-signals`, or a status to return.
   int64_t seen = 0;
 };
 

@@ -137,9 +137,18 @@ class DiscoveryTest {
     void leavesTheJvmsSignalsAloneWhileADriverStarts() {
         assertEquals("ok", new ChildJvm(folder).option("-Xint").option("-Xcheck:jni").run(FaultMeanwhile.class)
                 .successfulOut());
-        // This driver starts PoCL later, out of the shield's reach.
-        assertEquals("ok", new ChildJvm(folder).drivers(new FakeDriver(folder).platform("Late").cpu("Cpu"))
-                .option("-Xint").run(FaultMeanwhile.class, "afterwards").successfulOut());
+        assertEquals("ok", withGreedyDriver().run(FaultMeanwhile.class).successfulOut());
+    }
+
+    @Test
+    void putsTheHandlersBackAfterADriverThatItCannotShield() {
+        ChildJvm child = withGreedyDriver().property("kernlift.library", "libOpenCL.so.1");
+        assertEquals("ok", child.run(FaultMeanwhile.class, "afterwards").successfulOut());
+    }
+
+    private ChildJvm withGreedyDriver() {
+        return new ChildJvm(folder).option("-Xint")
+                .drivers(new FakeDriver(folder).takeSignalsAt("clGetDeviceIDs").platform("Greedy"));
     }
 
     /** Divides by zero and dereferences null on two threads. The interpreter leaves both to signal handlers. */
@@ -156,7 +165,7 @@ class DiscoveryTest {
             }
             List<Thread> threads = List.of(new Thread(FaultMeanwhile::fault), new Thread(FaultMeanwhile::fault));
             threads.forEach(Thread::start);
-            boolean found = !Devices.all().isEmpty();
+            boolean found = Machine.platforms().length > 0;
             listed = true;
             for (Thread thread : threads) {
                 thread.join();

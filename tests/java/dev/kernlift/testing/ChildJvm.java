@@ -42,7 +42,8 @@ public final class ChildJvm {
                 .removeIf(name -> name.matches("KERNLIFT_.*|OCL_ICD_.*|OPENCL_VENDOR_PATH|_?JAVA_(TOOL_)?OPTIONS"));
         options.addAll(List.of("-ea", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-CreateCoredumpOnCrash",
                 "--enable-native-access=ALL-UNNAMED", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8"));
-        property("java.io.tmpdir", folder).property("kernlift.hostRoot", folder);
+        property("java.io.tmpdir", folder).property("kernlift.hostRoot", folder).variable("TMPDIR", folder)
+                .variable("KERNLIFT_CACHE", folder.resolve("cache"));
     }
 
     /** Has the real ICD loader list these drivers and no others. Each one's platforms keep their order. */

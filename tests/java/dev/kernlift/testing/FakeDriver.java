@@ -184,8 +184,18 @@ public final class FakeDriver {
         return rule(call, 1, 1, "crash");
     }
 
+    /** Lets a C++ exception out of the first such call, as a driver written in C++ may. */
+    public FakeDriver throwAt(String call) {
+        return rule(call, 1, 1, "throw");
+    }
+
     public FakeDriver hangAt(String call) {
         return rule(call, 1, 1, "hang");
+    }
+
+    /** The first such call installs handlers for SIGFPE and SIGSEGV that end the process, and lingers. */
+    public FakeDriver takeSignalsAt(String call) {
+        return rule(call, 1, 1, "take-signals");
     }
 
     /** Answers any query with text. */
