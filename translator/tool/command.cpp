@@ -8,10 +8,13 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "translator/api/declared_host.h"
+#include "translator/classfile/names.h"
 #include "translator/emit/emit.h"
 #include "translator/ir/parser.h"
 #include "translator/ir/printer.h"
 #include "translator/ir/validator.h"
+#include "translator/lower/lower.h"
 #include "translator/passes/pipeline.h"
 #include "translator/support/format.h"
 
@@ -19,10 +22,12 @@ namespace kernlift::tool {
 namespace {
 
 constexpr std::string_view kUsage = R"(usage: kernlift-translate [OPTION...] FILE.kir
+       kernlift-translate [OPTION...] --class-path=FOLDER:... CLASS
   --passes=NAME,...  run these passes in order: {}
   --trace            print the module after each pass
-  --opencl           print OpenCL C in place of IR; the module must be in the scheduled form
+  --opencl           print OpenCL C in place of IR, for a class or for a file in the scheduled form
   --fast-math        allow fused and relaxed arithmetic
+The folders must hold the classes of Kernlift and of java.base too.
 )";
 
 class UsageError : public std::runtime_error {
@@ -37,6 +42,7 @@ class InputError : public std::runtime_error {
 
 struct Request {
   std::string input;
+  std::vector<std::string> class_path;
   std::vector<passes::Step> steps;
   Options options;
   bool traces = false;
@@ -69,6 +75,8 @@ Request ParseArguments(const std::vector<std::string>& arguments) {
     const std::string value = argument.substr(argument.find('=') + 1);
     if (argument.starts_with("--passes=")) {
       for (const std::string& name : Split(value, ',')) request.steps.push_back(FindStep(name));
+    } else if (argument.starts_with("--class-path=")) {
+      request.class_path = Split(value, ':');
     } else if (argument == "--trace") {
       request.traces = true;
     } else if (argument == "--opencl") {
@@ -105,10 +113,7 @@ void RequireValid(const ir::Module& module, std::string_view what) {
   if (!problems.empty()) throw InputError(Format("{} is invalid:\n{}\n", what, Join(problems, "\n")));
 }
 
-void TranslateText(const Request& request, std::ostream& out) {
-  const std::optional<std::string> text = ReadFile(request.input);
-  if (!text) throw InputError(Format("cannot read {}\n", request.input));
-  ir::Module module = Unwrap(ir::Parse(*text));
+void RunPasses(const Request& request, ir::Module& module, std::ostream& out) {
   RequireValid(module, request.input);
   if (!request.steps.empty() && module.form == ir::Form::kObjects)
     throw InputError("no pass takes the objects form\n");
@@ -116,13 +121,42 @@ void TranslateText(const Request& request, std::ostream& out) {
     if (request.traces) out << "; after " << step.name << "\n" << ir::Print(result) << "\n";
     RequireValid(result, Format("the result of {}", step.name));
   }));
-  if (!request.wants_opencl) {
-    out << ir::Print(module);
-    return;
-  }
+}
+
+std::string TranslateText(const Request& request, std::ostream& trace) {
+  const std::optional<std::string> text = ReadFile(request.input);
+  if (!text) throw InputError(Format("cannot read {}\n", request.input));
+  ir::Module module = Unwrap(ir::Parse(*text));
+  RunPasses(request, module, trace);
+  if (!request.wants_opencl) return ir::Print(module);
   if (module.form != ir::Form::kScheduled)
     throw InputError("only the scheduled form can be printed as OpenCL C\n");
-  out << Unwrap(emit::Emit(std::move(module), {}, request.options)).text;
+  return Unwrap(emit::Emit(std::move(module), {}, request.options)).text;
+}
+
+std::string TranslateClass(const Request& request, std::ostream& trace) {
+  std::string name = request.input;
+  std::ranges::replace(name, '.', '/');
+  DeclaredHost host(name, [&](const std::string& wanted) -> std::optional<std::vector<uint8_t>> {
+    for (const std::filesystem::path folder : request.class_path) {
+      const std::optional<std::string> bytes = ReadFile(folder / (classfile::ToUtf8(wanted) + ".class"));
+      if (bytes) return std::vector<uint8_t>(bytes->begin(), bytes->end());
+    }
+    return std::nullopt;
+  });
+  Result<lower::Lowered> result = lower::Lower(host);
+  std::string undecided;
+  for (const FieldName& field : host.undecided_fields()) {
+    undecided += Format("the kernel depends on the run-time object in {}.{}\n",
+                        classfile::JavaName(field.owner), classfile::ToUtf8(field.name));
+  }
+  if (!undecided.empty()) throw InputError(undecided);
+  lower::Lowered lowered = Unwrap(std::move(result));
+  RunPasses(request, lowered.module, trace);
+  if (!request.wants_opencl) return ir::Print(lowered.module);
+  const Program program(std::move(lowered.binding), std::move(lowered.module));
+  const LaunchPlan plan = Unwrap(program.Plan(SupposeLaunch(program.binding()), {}, request.options));
+  return Unwrap(program.Generate(plan, {}, request.options)).text;
 }
 
 }  // namespace
@@ -133,7 +167,8 @@ int RunCommand(const std::vector<std::string>& arguments, std::ostream& out, std
     return 0;
   }
   try {
-    TranslateText(ParseArguments(arguments), out);
+    const Request request = ParseArguments(arguments);
+    out << (request.class_path.empty() ? TranslateText(request, out) : TranslateClass(request, out));
     return 0;
   } catch (const UsageError& error) {
     errors << error.what() << "\n" << Usage();
