@@ -44,7 +44,7 @@ Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options
   Operations operations(device, options.fast_math, helpers);
   Unit unit{module, usage, interface, operations, helpers};
   ir::Function& kernel = module.functions[ir::kKernelFunction];
-  if (MayFaultBeforeBarrier(kernel, usage)) unit.round_fences = SplitIntoRounds(kernel);
+  if (NeedsRounds(kernel, usage, device)) unit.round_fences = SplitIntoRounds(kernel);
   Listing functions;
   for (const ir::FunctionId id : usage.callees_first) {
     MakeReducible(module.functions[id]);

@@ -16,6 +16,13 @@ struct Recipe {
   std::string_view body;
 };
 
+// For vectors. PoCL 3.1 gets the small lanes wrong when another lane needs its long argument reduction, so
+// the two kinds never meet. `$N` is the function.
+constexpr std::string_view kPeriodic = R"(  const $I is_small = fabs(a) < ($T)(125);
+  const $T of_small = $N(is_small ? a : ($T)(0));
+  if (all(is_small)) return of_small;
+  return is_small ? of_small : $N(is_small ? ($T)(125) : a);)";
+
 // Each serves scalars and vectors alike, so both arms of a conditional must be harmless. The operands are `a`
 // and `b`;
 // `$T` is their type, `$I` the integers of that shape, `$R` the result's type, and `$E` the first power of
@@ -43,9 +50,12 @@ constexpr auto kRecipes = std::to_array<Recipe>({
   const $I is_exact = (is_small & (a == rint(a)) & (fabs(product) <= ($T)($E))) | (b == ($T)(1)) | (b == ($T)(2));
   const $I is_undefined = (fabs(a) == ($T)(1)) & !(fabs(b) < ($T)(INFINITY));
   return is_exact ? product : is_undefined ? ($T)(NAN) : pow(a, b);)"},
+    {"sin", kPeriodic},
+    {"cos", kPeriodic},
+    {"tan", kPeriodic},
 });
 
-std::string Expand(std::string_view body, ir::Type operand, ir::Type result) {
+std::string Expand(std::string_view body, ir::Type operand, ir::Type result, std::string_view name = "") {
   std::string text;
   for (size_t i = 0; i < body.size(); ++i) {
     if (body[i] != '$') {
@@ -56,6 +66,7 @@ std::string Expand(std::string_view body, ir::Type operand, ir::Type result) {
       case 'T': text += TypeName(operand); break;
       case 'I': text += TypeName(IntegerLike(operand)); break;
       case 'R': text += TypeName(result); break;
+      case 'N': text += name; break;
       case 'E': text += operand.kind == ir::Kind::kF32 ? "0x1p24f" : "0x1p53"; break;
       default: KL_UNREACHABLE();
     }
@@ -76,7 +87,8 @@ Expression Helpers::Apply(Helper helper, const std::vector<Expression>& operands
   const std::string name = Format("kl_{}_{}", recipe.name, TypeName(type));
   if (!functions_.contains(name)) {
     const std::string_view parameters = operands.size() == 1 ? "$T a" : "$T a, $T b";
-    functions_[name] = Expand(Format("$R {}({}) {{\n{}\n}}", name, parameters, recipe.body), type, result);
+    functions_[name] =
+        Expand(Format("$R {}({}) {{\n{}\n}}", name, parameters, recipe.body), type, result, recipe.name);
   }
   return Call(name, operands, result);
 }

@@ -12,7 +12,7 @@
 namespace kernlift::emit {
 
 /// The operations whose meaning in Java takes more than one expression of OpenCL C.
-enum class Helper : uint8_t { kDiv, kRem, kAbs, kMin, kMax, kToInt, kToLong, kPow };
+enum class Helper : uint8_t { kDiv, kRem, kAbs, kMin, kMax, kToInt, kToLong, kPow, kSin, kCos, kTan };
 
 /// The functions that a program needs before its own. Only those asked for are defined.
 class Helpers {

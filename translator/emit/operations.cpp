@@ -156,6 +156,11 @@ Expression Operations::Extreme(Op op, const Operands& operands) {
 Expression Operations::Math(ir::MathFunction function, const Operands& operands) {
   const ir::Type type = operands[0].type;
   if (function == ir::MathFunction::kPow && !fast_math_) return helpers_.Apply(Helper::kPow, operands, type);
+  if (type.lanes > 1) {
+    if (function == ir::MathFunction::kSin) return helpers_.Apply(Helper::kSin, operands, type);
+    if (function == ir::MathFunction::kCos) return helpers_.Apply(Helper::kCos, operands, type);
+    if (function == ir::MathFunction::kTan) return helpers_.Apply(Helper::kTan, operands, type);
+  }
   if (function == ir::MathFunction::kSqrt && RoundsThroughDoubles(type)) {
     return Cast(Call("sqrt", {Cast(operands[0], Kind::kF64)}, type), Kind::kF32);
   }

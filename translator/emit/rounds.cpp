@@ -1,15 +1,35 @@
 #include "translator/emit/rounds.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "translator/emit/dispatch.h"
 #include "translator/ir/cfg.h"
 
 namespace kernlift::emit {
+namespace {
 
-bool MayFaultBeforeBarrier(const ir::Function& kernel, const Usage& usage) {
+/// PoCL copies all that follows each barrier that may be skipped: its time doubles with every one.
+constexpr int kMaxSkippableBarriersOnCpus = 5;
+
+/// Counts the blocks with a barrier that some way to the kernel's end avoids.
+int CountSkippableBarriers(const ir::Function& kernel, const ir::Cfg& cfg) {
+  ir::BlockId last_shared = kNo<ir::BlockId>;
+  for (const ir::BlockId block : cfg.order()) {
+    if (!kernel.blocks[block].terminator.edges.empty()) continue;
+    if (last_shared == kNo<ir::BlockId>) last_shared = block;
+    while (!cfg.Dominates(last_shared, block)) last_shared = cfg.Dominator(last_shared);
+  }
+  if (last_shared == kNo<ir::BlockId>) return 0;
+  return static_cast<int>(std::ranges::count_if(cfg.order(), [&](ir::BlockId block) {
+    return !cfg.Dominates(block, last_shared) &&
+           std::ranges::count(kernel.blocks[block].instructions, ir::Op::kBarrier, &ir::Instruction::op) > 0;
+  }));
+}
+
+bool MayFaultBeforeBarrier(const ir::Function& kernel, const ir::Cfg& cfg, const Usage& usage) {
   IdVector<ir::BlockId, bool> follows_fault(kernel.blocks.size(), false);
-  std::vector<ir::BlockId> pending = ir::Cfg(kernel).order();
+  std::vector<ir::BlockId> pending = cfg.order();
   while (!pending.empty()) {
     const ir::Block& block = kernel.blocks[pending.back()];
     bool may_have_faulted = follows_fault[pending.back()];
@@ -25,6 +45,14 @@ bool MayFaultBeforeBarrier(const ir::Function& kernel, const Usage& usage) {
     }
   }
   return false;
+}
+
+}  // namespace
+
+bool NeedsRounds(const ir::Function& kernel, const Usage& usage, const DeviceLimits& device) {
+  const ir::Cfg cfg(kernel);
+  return MayFaultBeforeBarrier(kernel, cfg, usage) ||
+         (device.is_cpu && CountSkippableBarriers(kernel, cfg) > kMaxSkippableBarriersOnCpus);
 }
 
 int64_t SplitIntoRounds(ir::Function& kernel) {

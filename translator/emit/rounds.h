@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "translator/api/launch.h"
 #include "translator/emit/usage.h"
 #include "translator/ir/ir.h"
 
@@ -13,7 +14,9 @@ namespace kernlift::emit {
 /// The step of an item that has reached the kernel's end.
 inline constexpr int32_t kFinished = -1;
 
-bool MayFaultBeforeBarrier(const ir::Function& kernel, const Usage& usage);
+/// Whether the kernel may fault before a barrier, or has more barriers under branches than a CPU driver
+/// builds in good time.
+bool NeedsRounds(const ir::Function& kernel, const Usage& usage, const DeviceLimits& device);
 
 /// Turns the kernel into one round: a function from the step to start at, first 0, to the step to go on with.
 /// Gives: no barriers, and values that are variables, which must keep their contents from round to round.

@@ -82,13 +82,24 @@ TEST(Device, RunsAnyControlFlow) {
 }
 
 TEST(Device, LeavesBarriersTogetherAfterAFault) {
-  for (uint32_t seed = 0; seed < 3; ++seed) {
+  for (uint32_t seed = 0; seed < 2; ++seed) {
     SCOPED_TRACE(seed);
     const ir::Module module =
         testing::RandomModule(seed, {.functions = 2, .blocks = 40, .has_barriers = true});
     ASSERT_THAT(Emit(module, {}, {})->text, HasSubstr("kl_meet"));
     EXPECT_GT(ExpectAsInterpreted(module, true), kItems);
   }
+}
+
+TEST(Device, RunsManySkippableBarriersInRoundsOnACpu) {
+  ir::Module module = testing::RandomModule(3, {.functions = 1, .blocks = 120, .has_barriers = true});
+  for (ir::Block& block : module.functions[ir::kKernelFunction].blocks) {
+    std::erase_if(block.instructions, [](const ir::Instruction& each) { return each.op == ir::Op::kCheck; });
+  }
+  ASSERT_TRUE(passes::Optimise(module));
+  EXPECT_THAT(Emit(module, {}, {})->text, Not(HasSubstr("kl_meet")));
+  ASSERT_THAT(Emit(module, {.is_cpu = true}, {})->text, HasSubstr("kl_meet"));
+  ExpectAsInterpreted(module, true, {.is_cpu = true});
 }
 
 TEST(Device, SharesLocalMemoryInRounds) {

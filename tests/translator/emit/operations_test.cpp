@@ -78,6 +78,7 @@ struct Case {
 
   std::optional<int64_t> Expected(size_t item) const {
     std::vector<int64_t> bits;
+    bits.reserve(operands.size());
     for (size_t i = 0; i < operands.size(); ++i) bits.push_back(Operand(operands[i], i, item));
     return passes::Evaluate(op, immediate, operands[0], result, bits);
   }
@@ -139,6 +140,7 @@ class Harness {
     for (size_t row = 0; row < cases.size(); ++row) {
       const auto& [op, immediate, kinds, result] = cases[row];
       std::vector<ValueId> operands;
+      operands.reserve(kinds.size());
       for (size_t i = 0; i < kinds.size(); ++i) operands.push_back(loaded[Index(kinds[i]) * kPositions + i]);
       out_.Do(Op::kStore, {Row(row), ToBits(out_.Make(op, {result, lanes_}, operands, immediate))}, 1);
     }
