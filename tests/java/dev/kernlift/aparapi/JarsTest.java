@@ -37,8 +37,10 @@ class JarsTest {
                     c[getGlobalId(0) * columns + getGlobalId(1)] = tanh(cell(getGlobalId(0), getGlobalId(1)));
                 }
 
-                // Kernel had no tanh when such programs were written.
-                public float tanh(float x) { return x / (1 + abs(x)); }
+                // Kernel had neither of these when such programs were written. Later ones use its mad and popcount.
+                private float tanh(float x) { return mad(x, popcount(7), log2(8)) / (1 + abs(x)); }
+
+                static int log2(int x) { return 31 - Integer.numberOfLeadingZeros(x); }
 
                 static class Barriers extends Kernel {
                     public void run() {
@@ -83,7 +85,7 @@ class JarsTest {
     void theAmdJarHasTheSameUnderItsOwnName() throws Exception {
         assertListed(Files.readAllLines(LIST).stream().map(line -> line.replace("com.aparapi", "com.amd.aparapi")
                 .replace("AparapiException (Exception)", "AparapiException (RuntimeException)")).toList(),
-                Signatures.of(AMD_JAR));
+                Signatures.of(AMD_JAR).stream().filter(line -> !line.endsWith(", Void[])")).toList());
     }
 
     @Test

@@ -76,7 +76,8 @@ final class Signatures {
     }
 
     private static void add(Set<String> members, Member member, String text) {
-        if ((member.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0 && !member.isSynthetic()) {
+        boolean isBridge = member instanceof Method method && method.isBridge();
+        if ((member.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0 && !isBridge) {
             members.add("  " + Modifier.toString(member.getModifiers() & LINKED) + " " + text);
         }
     }
