@@ -44,13 +44,13 @@ class Parser {
 
  private:
   // A small file can name one long constant many times over, so the copies count against the size limit too.
-  const std::string& Counted(const std::string& text) {
+  std::string Counted(const std::string& text) {
     copied_bytes_ += text.size();
     if (copied_bytes_ > kMaxClassBytes) Malformed("its names add up to more than any real class has");
     return text;
   }
-  const std::string& Text(Reader& reader) { return Counted(result_.pool.Utf8(reader.U2())); }
-  const std::string& ClassName(Reader& reader) { return Counted(result_.pool.ClassName(reader.U2())); }
+  std::string Text(Reader& reader) { return Counted(result_.pool.Utf8(reader.U2())); }
+  std::string ClassName(Reader& reader) { return Counted(result_.pool.ClassName(reader.U2())); }
   std::string OptionalClassName(Reader& reader) {
     const uint16_t index = reader.U2();
     return index == 0 ? "" : Counted(result_.pool.ClassName(index));
@@ -108,7 +108,7 @@ class Parser {
         for (int n = content.U2(); n > 0; --n) body.locals.push_back(ReadLocalName(content));
       }
     });
-    std::ranges::stable_sort(body.lines, {}, &LineStart::offset);
+    std::ranges::sort(body.lines, {}, [](LineStart start) { return std::pair(start.offset, start.line); });
     return body;
   }
 

@@ -97,7 +97,7 @@ std::string ToUtf8(std::string_view modified_utf8) {
     if ((point & 0xFC00) == 0xD800 && i + 1 < units.size() && (units[i + 1] & 0xFC00) == 0xDC00) {
       point = 0x10000 + ((point & 0x3FF) << 10 | (units[++i] & 0x3FF));
     }
-    AppendUtf8(text, point >= 0xD800 && point < 0xE000 ? kReplacement : point);
+    AppendUtf8(text, point >= 0xD800 && point < 0xE000 ? static_cast<char32_t>(0xFFFD) : point);
   }
   return text;
 }

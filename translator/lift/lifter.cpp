@@ -84,7 +84,8 @@ void Lifter::LiftBlock(Pending start) {
       LiftControl(code);
       return;
     }
-    if (flow_.StartsBlock(++position_) && flow_.IsJoin(position_)) {
+    ++position_;
+    if (flow_.StartsBlock(position_) && flow_.IsJoin(position_)) {
       ir::Edge edge = EdgeTo(position_, std::move(state_));
       out_.Jump(edge.target, std::move(edge.arguments));
       return;

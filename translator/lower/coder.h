@@ -13,11 +13,17 @@ namespace kernlift::lower {
 /// Builds one function in terms of data. It folds just enough to tell which branches can never be taken, so
 /// that what they contain is neither translated nor refused. After a dead end it goes on accepting code,
 /// which is dropped.
-class Coder : public ir::Builder {
+class Coder : private ir::Builder {
  public:
   using ValueId = ir::ValueId;
 
   explicit Coder(ir::Function& function) : Builder(function) {}
+
+  // Those of the builder's methods that have nothing to fold.
+  using Builder::AddBlock, Builder::AddParameter, Builder::block, Builder::function, Builder::MoveTo;
+  using Builder::Append, Builder::Atomic, Builder::Constant, Builder::Do, Builder::Make, Builder::Select;
+  using Builder::Branch, Builder::End, Builder::Jump, Builder::location, Builder::SetLocation,
+      Builder::TypeOf;
 
   bool IsDead() const { return function().blocks[block()].terminator.exit == ir::Exit::kUnreachable; }
   /// No work item passes this point.

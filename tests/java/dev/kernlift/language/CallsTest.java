@@ -123,7 +123,9 @@ class CallsTest {
         int floor = Integer.parseInt("100");
         new Values() {
             private final IntUnaryOperator held = ((IntUnaryOperator) x -> Math.max(x, floor)).andThen(x -> x * 3);
-            private final IntBinaryOperator[] operators = {Math::min, (IntBinaryOperator & Serializable) (a, b) -> a ^ b};
+            private final IntBinaryOperator[] operators = {
+                Math::min, (IntBinaryOperator & Serializable) (a, b) -> a ^ b,
+            };
 
             long twice(int x) {
                 return 2L * x;
@@ -173,7 +175,8 @@ class CallsTest {
                 int x = i * 0x9E3779B9;
                 long y = x * 0xC2B2AE3D27D4EB4FL;
                 float f = x / 4096f;
-                long hash = mix(Integer.bitCount(x) + Long.numberOfLeadingZeros(y >>> i), Long.numberOfTrailingZeros(y));
+                long hash = mix(Integer.bitCount(x), Long.numberOfLeadingZeros(y >>> i));
+                hash = mix(hash, Long.numberOfTrailingZeros(y));
                 hash = mix(mix(hash, Integer.rotateLeft(x, i) + Long.reverseBytes(y)), Integer.highestOneBit(x));
                 hash = mix(mix(hash, Math.floorMod(x, 37) + Math.floorDiv(y, -11L)), Math.multiplyHigh(y, y));
                 hash = mix(mix(hash, Integer.divideUnsigned(x, 7) + Long.compareUnsigned(y, x)), Long.signum(y));
