@@ -77,7 +77,7 @@ struct BufferSource {
     kColumn,    ///< The primitive `field` of each row of `node`; a single has one row.
     kOffsets,   ///< An int for each array of the table `node`: where it starts.
     kLengths,   ///< An int for each array of the table `node`: its length.
-    kTags,      ///< An int for each referent of `link`: 0 for null, else its target's index plus one.
+    kTags,      ///< An int for each referent of `link`: 0 for null, else its target's `NodeId` plus one.
     kRows,      ///< An int for each referent of `link`: its row in its table, else 0.
   };
   Kind kind = Kind::kElements;

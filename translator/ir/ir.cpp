@@ -5,7 +5,9 @@ namespace kernlift::ir {
 std::vector<Frame> PathOf(const Module& module, LocationId location) {
   std::vector<Frame> path;
   for (; module.locations.Has(location); location = module.locations[location].caller) {
-    path.push_back(module.locations[location].frame);
+    // As in Java's own traces, the classes that the JVM makes for lambdas do not show.
+    const Frame& frame = module.locations[location].frame;
+    if (frame.class_name.find("$$Lambda") == std::string::npos) path.push_back(frame);
   }
   return path;
 }

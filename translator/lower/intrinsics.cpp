@@ -171,6 +171,11 @@ std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data
       owner == "java/util/concurrent/atomic/AtomicLong") {
     return CallAtomic(scope, name, arguments);
   }
+  if (owner == "java/lang/Enum" && name == "getDeclaringClass") {
+    // The constant's class, or its superclass if the constant has a body: the one below Enum and Object.
+    const auto& chain = scope.classes.Chain(scope.SortOf(arguments[0].objects.at(0)).class_name);
+    return Literal(scope, "java/lang/Class", chain.at(chain.size() - 3)->name);
+  }
   if (owner == "java/lang/Object" && (name == "getClass" || name == "clone")) {
     const Object& receiver = arguments[0].objects.at(0);
     const std::string& class_name = scope.SortOf(receiver).class_name;

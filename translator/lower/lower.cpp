@@ -60,7 +60,7 @@ class ProblemReport {
     for (const Problem& problem : instance.problems) {
       Diagnostic diagnostic = problem.diagnostic;
       diagnostic.path = path_to(problem.location);
-      const bool is_new = lines_.emplace(diagnostic.code, diagnostic.path.at(0)).second;
+      const bool is_new = lines_.emplace(diagnostic.code, module_.locations[problem.location].frame).second;
       if (is_new && diagnostics.size() < kMaxDiagnostics) diagnostics.push_back(std::move(diagnostic));
     }
     for (const auto& [callee, location] : instance.calls) {

@@ -1,9 +1,9 @@
 #include "translator/lower/specialize.h"
 
 #include <algorithm>
-#include <memory>
 
 #include "translator/api/codes.h"
+#include "translator/ir/walk.h"
 #include "translator/lift/lift.h"
 #include "translator/lower/intrinsics.h"
 #include "translator/lower/method_walk.h"
@@ -63,6 +63,14 @@ bool MustInline(Instance& instance) {
   return instance.sizes_memory || (instance.allocates && leaks);
 }
 
+/// Leaves locations only where a stack trace needs them, so that inlining gives the rest the user's line.
+void BlameCaller(ir::Function& function) {
+  ir::ForEachInstruction(function, [](ir::Instruction& instruction) {
+    if (instruction.op != ir::Op::kCheck && instruction.op != ir::Op::kCall) instruction.location = kNo<ir::LocationId>;
+  });
+  for (ir::Block& block : function.blocks) block.terminator.location = kNo<ir::LocationId>;
+}
+
 }  // namespace
 
 const Instance& Specialize(Round& round, classfile::ResolvedMethod method, const Data& arguments,
@@ -82,6 +90,7 @@ const Instance& Specialize(Round& round, classfile::ResolvedMethod method, const
       function = {.name = lifted.function.name};
     } while (!WalkMethod(round, {method, lifted, key, loops}, instance, function));
   }
+  if (instance.is_library) BlameCaller(function);
   instance.must_inline = MustInline(instance);
   if (instance.must_inline) function.inlining = ir::Inlining::kRequired;
   instance.function = round.translation.module.functions.Add(std::move(function));

@@ -95,12 +95,19 @@ class MadeObjectsTest {
                 Counter older = one;
                 Counter old = other;
                 for (int k = 0; k < i % 9; k++) {
+                    hash = mix(hash, older.next());
                     Counter fresh = make(k * 100);
                     hash = mix(mix(mix(hash, older.next()), old.next()), fresh.next());
                     if ((i >> k & 1) == 0) {
                         older = old;
                     }
                     old = fresh;
+                }
+                for (int k = 0; k < i % 5; k++) {
+                    Counter previous = old;
+                    previous.next();
+                    old = make(k);
+                    hash = mix(hash, previous.next());
                 }
                 AtomicInteger own = new AtomicInteger(i);
                 own.compareAndSet(7, 70);
