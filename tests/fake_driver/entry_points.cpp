@@ -38,6 +38,9 @@ Ledger& TheLedger() {
   return *kLedger;
 }
 
+/// Loaded with this driver, as a real one's compiler is, and started only when it is needed.
+void* const kPoclLibrary = dlopen("libpocl.so.2", RTLD_LAZY);
+
 struct Backend {
   const cl_icd_dispatch* table;
   cl_device_id device;
@@ -45,10 +48,9 @@ struct Backend {
 
 const Backend& Pocl() {
   static const Backend kPocl = [] {
-    void* library = dlopen("libpocl.so.2", RTLD_LAZY);
-    if (library == nullptr) std::abort();
+    if (kPoclLibrary == nullptr) std::abort();
     const auto look_up =
-        reinterpret_cast<void* (*)(const char*)>(dlsym(library, "clGetExtensionFunctionAddress"));
+        reinterpret_cast<void* (*)(const char*)>(dlsym(kPoclLibrary, "clGetExtensionFunctionAddress"));
     cl_platform_id platform = nullptr;
     reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(look_up("clIcdGetPlatformIDsKHR"))(1, &platform, nullptr);
     Backend pocl{*reinterpret_cast<const cl_icd_dispatch**>(platform)};
