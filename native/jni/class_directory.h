@@ -15,9 +15,8 @@ namespace kernlift::jni {
 /// What the class names of one translation stand for. It keeps no class or loader alive.
 class ClassDirectory {
  public:
-  /// Gives the class of an object that the kernel reaches a name of its own, spelt as in class files. A
-  /// hidden class loses its address, so that every run of a program gets the same source. Needs: a class not
-  /// yet added.
+  /// Gives the class of an object that the kernel reaches a name of its own, spelt as in class files.
+  /// Needs: a class not yet added.
   std::string Add(JNIEnv* env, jclass type);
 
   /// An added class, or else one that the loader of an added class knows. Null if there is none. It is not

@@ -54,7 +54,8 @@ struct Bytes {
 
 /// Without the exception table, a handler is code that nothing leads to.
 bool HasHandlers(std::span<const uint8_t> bytes) {
-  const std::vector<classfile::Bytecode> code = classfile::Decode({.bytes = {bytes.begin(), bytes.end()}});
+  const std::vector<classfile::Bytecode> code =
+      classfile::Decode({.max_locals = UINT16_MAX, .bytes = {bytes.begin(), bytes.end()}});
   std::vector<bool> reached(code.size());
   for (std::vector<uint32_t> pending{0}; !pending.empty();) {
     const uint32_t position = pending.back();

@@ -119,10 +119,9 @@ bool Snapshot::Place(LinkId id, jobject referent) {
   if (referent == nullptr) {
     if (!link.nullable && !link.targets.empty()) return false;
   } else {
-    const int target = TargetOf(id, referent);
-    if (target < 0) return false;
-    tag = target + 1;
-    const NodeId node = link.targets[static_cast<size_t>(target)];
+    const NodeId node = TargetOf(id, referent);
+    if (node == kNo<NodeId>) return false;
+    tag = static_cast<int>(Index(node)) + 1;
     if (shape_.nodes[node].is_table) {
       row = AddRow(node, referent);
       if (row == ObjectIndex::kAbsent) return false;
@@ -141,18 +140,18 @@ bool Snapshot::Place(LinkId id, jobject referent) {
   return true;
 }
 
-int Snapshot::TargetOf(LinkId id, jobject referent) const {
-  if (layout_.links[id].is_typed) return 0;
+NodeId Snapshot::TargetOf(LinkId id, jobject referent) const {
   const std::vector<NodeId>& targets = shape_.links[id].targets;
+  if (layout_.links[id].is_typed) return targets[0];
   const Local<> type(env_, env_->GetObjectClass(referent));
   std::optional<std::string> text;
-  for (size_t i = 0; i < targets.size(); ++i) {
-    if (!layout_.nodes[targets[i]].type.Is(env_, *type)) continue;
-    const Node& node = shape_.nodes[targets[i]];
+  for (const NodeId target : targets) {
+    if (!layout_.nodes[target].type.Is(env_, *type)) continue;
+    const Node& node = shape_.nodes[target];
     if (node.text && !text) text = ToModifiedUtf8(env_, static_cast<jstring>(referent));
-    if (!node.text || node.text == text) return static_cast<int>(i);
+    if (!node.text || node.text == text) return target;
   }
-  return -1;
+  return kNo<NodeId>;
 }
 
 bool Snapshot::Bind(NodeId node, jobject object) {

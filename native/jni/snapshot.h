@@ -58,8 +58,8 @@ class Snapshot {
   bool WalkTables();
   bool FollowRow(LinkId id, int32_t row);
   bool Place(LinkId id, jobject referent);
-  /// The position among the link's targets of the one for this object's class, or -1.
-  int TargetOf(LinkId id, jobject referent) const;
+  /// The link's target for this object's class, if it has one.
+  NodeId TargetOf(LinkId id, jobject referent) const;
   bool Bind(NodeId node, jobject object);
   /// The object's row, or `kAbsent` if it breaks the table's regularity.
   int32_t AddRow(NodeId node, jobject object);

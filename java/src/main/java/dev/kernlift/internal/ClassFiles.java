@@ -31,11 +31,9 @@ final class ClassFiles {
         return one.getClassLoader() == other.getClassLoader();
     }
 
-    /** The name as class files spell it. The address that ends a hidden class's name becomes a fixed mark. */
+    /** The name as class files spell it. A hidden class's own constants have a plus before its address. */
     static String nameOf(Class<?> type) {
-        String name = type.getName();
-        int address = name.indexOf('/');
-        return (address < 0 ? name : name.substring(0, address) + (type.isArray() ? "#;" : "#")).replace('.', '/');
+        return type.getName().replace('/', '+').replace('.', '/');
     }
 
     /** The file that the class's loader has under its name, or null. */
