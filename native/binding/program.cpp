@@ -4,6 +4,7 @@
 #include <deque>
 #include <utility>
 
+#include "native/binding/codes.h"
 #include "native/driver/signal_guard.h"
 #include "native/driver/text.h"
 #include "native/runtime/build_log.h"
@@ -12,8 +13,6 @@
 
 namespace kernlift::binding {
 namespace {
-
-constexpr Code kSourceDoesNotBuild{460};
 
 /// Drivers count the terminating NUL in a text's length, and some pad it further.
 std::string Clean(const std::string& text) { return driver::Trim(text.substr(0, text.find('\0'))); }
@@ -56,7 +55,7 @@ std::vector<Entry> EntriesOf(cl::Program& program, const driver::Device& device)
 Diagnostic BuildFailure(const cl::Program& program, const driver::Device& device, const Source& source) {
   const runtime::MappedLog log =
       runtime::MapLog(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle), source);
-  return {.code = kSourceDoesNotBuild,
+  return {.code = codes::kSourceDoesNotBuild,
           .stage = Stage::kBuild,
           .cause =
               Format("the OpenCL C does not build{}{}", log.first_error.empty() ? "" : ": ", log.first_error),

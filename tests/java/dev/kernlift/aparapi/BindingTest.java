@@ -13,6 +13,7 @@ import com.aparapi.opencl.OpenCL;
 import com.aparapi.opencl.OpenCLAdapter;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.KernliftException;
+import dev.kernlift.internal.chain.Codes;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
 import dev.kernlift.testing.OnDevice;
@@ -155,22 +156,27 @@ class BindingTest {
     @Test
     void whatDoesNotFitIsNamedWhenBinding() {
         OpenCLDevice device = OnDevice.device();
-        assertRefused(461, () -> device.bind(Scaler.class), "Scaler has no OpenCL C");
-        assertRefused(461, () -> device.bind(Elsewhere.class), "\"kernels/scale.cl\"");
-        assertRefused(462, () -> device.bind(Unnamed.class, SOURCE), "Unnamed.scale", "parameter 3");
-        assertRefused(462, () -> device.bind(Rangeless.class, SOURCE), "not a Range");
-        assertRefused(463, () -> device.bind(Misspelt.class, SOURCE), "Misspelt.scales", "has reverse, scale");
-        assertRefused(463, () -> device.bind(Scaler.class, "int helper(void) { return 1; }"), "no kernels");
-        assertRefused(464, () -> device.bind(WrongType.class, SOURCE), "double* result", "float* out");
-        assertRefused(464, () -> device.bind(WrongScalar.class, SOURCE), "int times", "float factor");
-        assertRefused(464, () -> device.bind(TooFew.class, SOURCE), "nothing for the kernel's float factor");
+        assertRefused(Codes.NO_SOURCE, () -> device.bind(Scaler.class), "Scaler has no OpenCL C");
+        assertRefused(Codes.NO_SOURCE, () -> device.bind(Elsewhere.class), "\"kernels/scale.cl\"");
+        assertRefused(Codes.BAD_INTERFACE, () -> device.bind(Unnamed.class, SOURCE), "Unnamed.scale", "parameter 3");
+        assertRefused(Codes.BAD_INTERFACE, () -> device.bind(Rangeless.class, SOURCE), "not a Range");
+        assertRefused(Codes.NO_SUCH_KERNEL, () -> device.bind(Misspelt.class, SOURCE),
+                "Misspelt.scales", "has reverse, scale");
+        assertRefused(Codes.NO_SUCH_KERNEL, () -> device.bind(Scaler.class, "int helper(void) { return 1; }"),
+                "no kernels");
+        assertRefused(Codes.ARGUMENT_MISMATCH, () -> device.bind(WrongType.class, SOURCE),
+                "double* result", "float* out");
+        assertRefused(Codes.ARGUMENT_MISMATCH, () -> device.bind(WrongScalar.class, SOURCE),
+                "int times", "float factor");
+        assertRefused(Codes.ARGUMENT_MISMATCH, () -> device.bind(TooFew.class, SOURCE),
+                "nothing for the kernel's float factor");
     }
 
     @Test
     void aFailedBuildCarriesTheLogAndTheSavedSource() throws IOException {
         String broken = SOURCE.replace("factor * in", "factro * in");
         Diagnostic diagnostic = refusal(() -> OnDevice.device().bind(Scaler.class, broken));
-        assertEquals(460, diagnostic.code());
+        Sandbox.assertContains(diagnostic.toString(), "KL460");
         Sandbox.assertContains(diagnostic.log(), "factro");
         assertEquals(broken, Files.readString(Path.of(diagnostic.sourceFile())));
         Files.delete(Path.of(diagnostic.sourceFile()));

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -184,6 +185,19 @@ class JavaExecutorTest {
         var refused = assertThrows(IllegalArgumentException.class, () -> onPool(kernel, range));
         assertTrue(refused.getMessage().contains("8192"), refused.getMessage());
         assertEquals(0, Arrays.stream(kernel.visits).sum());
+    }
+
+    @Test
+    void aBarrierThatThePoolCouldNotForeseeThrowsRatherThanLetItemsPass() {
+        Consumer<Kernel> outsider = kernel -> kernel.getKernelState().awaitOnLocalBarrier();
+        Kernel kernel = new Kernel() {
+            @Override
+            public void run() {
+                outsider.accept(this);
+            }
+        };
+        var failed = assertThrows(AparapiKernelFailedException.class, () -> onPool(kernel, Range.create(8, 4)));
+        assertInstanceOf(IllegalStateException.class, failed.getCause());
     }
 
     @Test

@@ -17,6 +17,7 @@ import com.aparapi.internal.kernel.KernelPreferences;
 import com.aparapi.internal.opencl.OpenCLPlatform;
 import dev.kernlift.KernliftException;
 import dev.kernlift.internal.Devices;
+import dev.kernlift.internal.chain.Codes;
 import dev.kernlift.testing.OnDevice;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -105,7 +106,7 @@ class ManagerTest {
         assertNull(Device.best());
         var kernel = new Sandbox.Counting();
         var failed = assertThrows(KernliftException.class, () -> kernel.execute(64));
-        assertEquals(List.of(451), Sandbox.codes(failed.execution().diagnostics()));
+        assertEquals(List.of(Codes.NO_DEVICE_OF_TYPE), Sandbox.codes(failed.execution().diagnostics()));
         assertTrue(Sandbox.record(kernel).ranOn().isEmpty());
     }
 
@@ -143,7 +144,7 @@ class ManagerTest {
         KernelManager.instance().setPreferredDevices(
                 kernel, new LinkedHashSet<>(List.of(invented, JavaDevice.SEQUENTIAL)));
         kernel.execute(64);
-        assertEquals(List.of(452), Sandbox.codes(Sandbox.record(kernel).notes()));
+        assertEquals(List.of(Codes.UNKNOWN_DEVICE), Sandbox.codes(Sandbox.record(kernel).notes()));
         kernel.assertVisited(1);
     }
 
