@@ -1,1 +1,1 @@
-kernlift_add_tests(analysis ${CMAKE_CURRENT_SOURCE_DIR} kernlift_test_kernels)
+kernlift_add_tests(analysis ${CMAKE_CURRENT_SOURCE_DIR} kernlift_test_kernels kernlift_ir_testing)

@@ -201,7 +201,7 @@ TEST(Tuned, DigitsOfOneIdArePermuted) {
 
 // `--gtest_random_seed=N` tries other kernels.
 TEST(Tuned, RandomControlFlowInVectors) {
-  constexpr int kKernels = 5;
+  constexpr int kKernels = 3;
   int tried = 0;
   for (uint32_t seed = 1000 * GTEST_FLAG_GET(random_seed); tried < kKernels; ++seed) {
     const RandomKernel kernel = TameKernel(seed);

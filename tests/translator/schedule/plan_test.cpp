@@ -1,0 +1,191 @@
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "tests/translator/kernels/sketch.h"
+#include "tests/translator/schedule/harness.h"
+#include "translator/api/codes.h"
+
+namespace kernlift::testing {
+namespace {
+
+using ir::Op;
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+constexpr int kLine = 41;
+
+// A kernel with `statement` at `kLine`, and an int and a long array of one element for each item.
+Trial KernelWith(int32_t items,
+                 const std::function<void(Sketch&, ir::MemoryId ints, ir::MemoryId longs)>& statement) {
+  Sketch k({items});
+  k.AtLine(kLine);
+  const auto ints = k.Array("ints", Primitive::kInt, items);
+  statement(k, ints, k.Array("longs", Primitive::kLong, items));
+  return {k.Finish(), k.facts};
+}
+
+Trial Fill(int32_t items) {
+  return KernelWith(items, [](Sketch& k, auto ints, auto) { k.Store(ints, k.Id(), 1); });
+}
+
+Trial WithOwnArray(ir::Space space, int64_t length) {
+  return KernelWith(64, [&](Sketch& k, auto ints, auto) {
+    const auto own = k.Array("own", Primitive::kInt, length, space);
+    k.Store(own, k.Load(ints, k.Id()), 1);
+    k.Store(ints, k.Id(), k.Load(own, k.Id()));
+  });
+}
+
+Trial Product(int32_t m, int32_t depth, int32_t n) {
+  Sketch k({m, n});
+  const auto a = k.Array("a", Primitive::kFloat, int64_t{m} * depth);
+  const auto b = k.Array("b", Primitive::kFloat, int64_t{depth} * n);
+  const auto c = k.Array("c", Primitive::kFloat, int64_t{m} * n + 5);
+  const Expr inner = k.Scalar(depth);
+  const Expr columns = k.Scalar(n);
+  k.AtLine(kLine);
+  const Exprs sum =
+      k.For({.end = inner}, {k.Convert(k.Scalar(0), ir::kF32)}, [&](Expr t, const Exprs& state) {
+        return Exprs{state[0] + k.Load(a, k.Id(0) * inner + t) * k.Load(b, t * columns + k.Id(1))};
+      });
+  k.Store(c, k.Id(0) * columns + k.Id(1), sum[0]);
+  return {k.Finish(), k.facts};
+}
+
+void ExpectRefusal(const Trial& trial, const DeviceLimits& device, Code code, const std::string& cause) {
+  const auto plan = trial.program().Plan(trial.facts, device, {});
+  ASSERT_FALSE(plan);
+  const Diagnostic& refusal = plan.errors().at(0);
+  EXPECT_EQ(refusal.code, code);
+  EXPECT_EQ(refusal.stage, Stage::kCapability);
+  EXPECT_THAT(refusal.cause, HasSubstr(cause));
+  EXPECT_FALSE(refusal.remedy.empty());
+  EXPECT_EQ(refusal.path.at(0).line, kLine);
+}
+
+TEST(Capabilities, TypesAndOperations) {
+  const Trial doubles = KernelWith(8, [](Sketch& k, auto ints, auto) {
+    k.Store(ints, k.Id(), k.Convert(k.Convert(k.Id(), ir::kF64) / 3, ir::kI32));
+  });
+  ExpectRefusal(doubles, {.has_doubles = false}, codes::kNeedsDoubles, "cl_khr_fp64");
+  const Trial longs =
+      KernelWith(8, [](Sketch& k, auto, auto array) { k.Update(ir::AtomicOp::kAdd, array, 0, 1); });
+  ExpectRefusal(longs, {.has_long_atomics = false}, codes::kNeedsAtomics, "32-bit atomics");
+  ExpectRefusal(longs, {.has_longs = false}, codes::kNeedsLongs, "32-bit integers");
+  ExpectRefusal(longs, {.language_version = 100}, codes::kNeedsVersion,
+                "OpenCL C 1.1, and the device has 1.0");
+  EXPECT_NO_THROW(Fill(8).Plan({.language_version = 100, .has_doubles = false, .has_longs = false}));
+}
+
+TEST(Capabilities, MemorySizes) {
+  ExpectRefusal(Fill(1000), {.max_buffer_bytes = 3999}, codes::kBufferTooLarge,
+                "ints takes 4000 bytes, and the device allows 3999");
+  EXPECT_NO_THROW(Fill(1000).Plan({.max_buffer_bytes = 4000}));
+  ExpectRefusal(WithOwnArray(ir::Space::kLocal, 8193), Gpu(), codes::kNeedsLocalMemory,
+                "32772 of them for own, and the device has 32768");
+  EXPECT_THAT(WithOwnArray(ir::Space::kLocal, 8000).Explain(Gpu()), HasSubstr("[8000]"));
+  EXPECT_THAT(WithOwnArray(ir::Space::kPrivate, 100).Explain(Gpu()), HasSubstr("[128]"));
+  ExpectRefusal(WithOwnArray(ir::Space::kPrivate, 1 << 20), Gpu(), codes::kPrivateArraySize, "4194304 bytes");
+  ExpectRefusal(WithOwnArray(ir::Space::kPrivate, INT32_MAX), Gpu(), codes::kPrivateArraySize, "no bound");
+}
+
+TEST(Groups, ObservedOnesAreTheUsersOrAnotherDivisor) {
+  Trial trial =
+      KernelWith(3000, [](Sketch& k, auto ints, auto) { k.Store(ints, k.Id(), k.Leaf(Op::kLocalId)); });
+  trial.facts.local[0] = 250;
+  EXPECT_THAT(trial.Plan(Gpu()).local, ElementsAre(250, 1, 1));
+  trial.facts.group_limit = 128;
+  EXPECT_THAT(trial.Plan(Gpu()).local, ElementsAre(125, 1, 1));
+  trial.facts.local_is_derived = false;
+  ExpectRefusal(trial, Gpu(), codes::kGroupSize, "250 x 1 x 1");
+}
+
+TEST(Groups, UnobservedOnesPadTheRange) {
+  Trial prime = Fill(10007);
+  prime.facts.local_is_derived = false;
+  prime.facts.local[0] = 10007;
+  EXPECT_THAT(prime.Plan(Gpu()).local, ElementsAre(256, 1, 1));
+  EXPECT_THAT(prime.Plan(Gpu()).global, ElementsAre(10240, 1, 1));
+  prime.facts.group_limit = 100;
+  EXPECT_THAT(prime.Plan(Gpu()).local, ElementsAre(64, 1, 1));
+  EXPECT_EQ(Fill(INT32_MAX).Plan(Gpu(), Options().Plain()).global[0], size_t{1} << 31);
+}
+
+TEST(Groups, RacyKernelsKeepTheirMapping) {
+  Trial racy = KernelWith(1 << 20, [](Sketch& k, auto ints, auto) { k.Store(ints, k.Id() / 2, k.Id()); });
+  racy.facts.local_is_derived = false;
+  racy.facts.local[0] = 8;
+  EXPECT_FALSE(racy.Plan(Cpu()).is_tuned);
+  EXPECT_THAT(racy.Plan(Cpu()).local, ElementsAre(8, 1, 1));
+  EXPECT_THAT(racy.Explain(Cpu()),
+              HasSubstr("ints written at K.run(K.java:41) may be one that another work item uses"));
+}
+
+TEST(Tiles, FollowTheProblemAndTheDevice) {
+  const DeviceLimits large = Gpu(132);
+  EXPECT_THAT(Product(4096, 4096, 4096).Explain(large), HasSubstr("128 x 128 items"));
+  EXPECT_THAT(Product(64, 784, 128).Explain(large), HasSubstr("16 x 16 items"));
+  Trial limited = Product(4096, 4096, 4096);
+  limited.facts.group_limit = 64;
+  EXPECT_THAT(limited.Plan(large).local, ElementsAre(8, 8, 1));
+  limited.facts.group_limit = 16;
+  EXPECT_THAT(limited.Explain(large),
+              AllOf(HasSubstr("blocking: not applied"), HasSubstr("permutation: applied")));
+}
+
+TEST(Variants, OneServesManySizes) {
+  EXPECT_EQ(Product(512, 512, 512).Plan(Cpu()).key, Product(257, 131, 67).Plan(Cpu()).key);
+  EXPECT_NE(Product(512, 512, 512).Plan(Cpu()).key,
+            Product(512, 512, 512).Plan(Cpu(), Options().Plain()).key);
+}
+
+TEST(Variants, PlanIgnoresScalarsThatOnlyFeedResults) {
+  Trial trial = Product(64, 64, 64);
+  const LaunchPlan first = trial.Plan(Cpu());
+  trial.facts.scalars[2] = 99;
+  EXPECT_EQ(trial.Plan(Cpu()).variant, first.variant);
+  trial.facts.scalars[0] = 65;
+  EXPECT_NE(trial.Plan(Cpu()).key, first.key);
+}
+
+TEST(Variants, AreBounded) {
+  constexpr size_t kArrays = 7;
+  Sketch k({4});
+  const auto data = k.Array("data", Primitive::kInt, 16);
+  for (size_t i = 0; i < kArrays; ++i)
+    k.Store(k.Array("array", Primitive::kInt, 4), k.Load(data, k.Id() + static_cast<int32_t>(i)) & 3, 1);
+  Trial trial(k.Finish(), k.facts);
+
+  std::set<std::string> keys;
+  // The checks that can fail are another set each time.
+  for (uint64_t pattern = 0; pattern < 1 << kArrays; ++pattern) {
+    for (size_t i = 0; i < kArrays; ++i) trial.facts.buffer_lengths[i + 1] = (pattern >> i & 1) == 0 ? 4 : 3;
+    keys.insert(trial.Plan(Gpu()).key);
+  }
+  EXPECT_EQ(keys.size(), 49);
+}
+
+TEST(Explain, GivesCopiesChecksAndReasons) {
+  Trial trial = Product(64, 64, 64);
+  EXPECT_THAT(trial.Explain(Gpu()),
+              AllOf(HasSubstr("range proof: applied: 3 of 3 checks"),
+                    HasSubstr("a (float[4096]): all to the device, nothing back"),
+                    HasSubstr("c (float[4101]): nothing to the device, elements 0 to 4095 back"),
+                    HasSubstr("Remaining checks:\n  none"), HasSubstr("// K.run(K.java:41)")));
+  EXPECT_THAT(trial.Explain(Gpu(), {.block = false}),
+              AllOf(HasSubstr("blocking: not applied: it is switched off"),
+                    HasSubstr("permutation: applied: neighbours run along getGlobalId(1)")));
+  EXPECT_THAT(trial.Explain(Cpu(), {.permute = false}),
+              HasSubstr("permutation: not applied: it is switched off"));
+  EXPECT_THAT(trial.Explain(Cpu(), {.vectorize = false}),
+              HasSubstr("vectors: not applied: it is switched off"));
+  trial.facts.buffer_lengths[1] -= 1;
+  EXPECT_THAT(trial.Explain(Gpu()),
+              AllOf(HasSubstr("blocking: not applied: a check remains at K.run(K.java:41)"),
+                    HasSubstr("Remaining checks:\n  java.lang.RuntimeException at K.run(K.java:41)\n\n")));
+}
+
+}  // namespace
+}  // namespace kernlift::testing
