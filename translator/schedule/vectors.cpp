@@ -73,7 +73,7 @@ std::variant<Layout, std::string> FindVectorLayout(const analysis::Survey& surve
   if (survey.kernel().function.values.size() > kMaxValues) return "the kernel is too large";
   const std::vector<VariableId> as_written = InUserOrder(ranges.grid);
   std::vector<VariableId> order = may_permute ? ByLocality(survey, ranges) : as_written;
-  if (!may_permute && !order.empty()) order.resize(1);
+  if (!may_permute && !order.empty()) order.erase(order.begin() + 1, order.end());
   bool is_long_enough = false;
   for (const VariableId axis : order) {
     const analysis::Axis& along = ranges.grid.axes()[Index(axis)];
