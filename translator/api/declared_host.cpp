@@ -4,7 +4,6 @@
 
 #include "translator/classfile/class_file.h"
 #include "translator/classfile/names.h"
-#include "translator/ir/bits.h"
 #include "translator/support/ids.h"
 
 namespace kernlift {
@@ -56,19 +55,6 @@ bool DeclaredHost::IsAbstract(const std::string& class_name) {
   if (!bytes) return false;
   const Result<classfile::ClassFile> parsed = classfile::ParseClass(*bytes);
   return parsed && (parsed->Is(classfile::kAbstract) || parsed->Is(classfile::kInterface));
-}
-
-LaunchFacts SupposeLaunch(const Binding& binding) {
-  constexpr int32_t kSize = 256;
-  constexpr int32_t kLength = kSize * kSize;
-  LaunchFacts facts{.global = {kSize, 1, 1}, .local = {kSize, 1, 1}};
-  facts.buffer_lengths.assign(binding.buffers.size(), kLength);
-  for (const ScalarArgument& scalar : binding.scalars) {
-    constexpr std::array<int64_t, 8> kBits{1, 1, 1, 1, kSize, kSize, ir::BitsOf(1.0F), ir::BitsOf(1.0)};
-    facts.scalars.push_back(scalar.source.kind == ScalarSource::Kind::kLength ? kLength
-                                                                              : kBits.at(Index(scalar.type)));
-  }
-  return facts;
 }
 
 }  // namespace kernlift

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "translator/api/host.h"
-#include "translator/api/program.h"
 
 namespace kernlift {
 
@@ -49,9 +48,5 @@ class DeclaredHost : public Host {
   std::map<std::pair<ObjectId, FieldName>, ObjectId> referents_;
   std::vector<FieldName> undecided_fields_;
 };
-
-/// A launch to plan when there is no real one: 256 items in one dimension, every int and long 256, every
-/// other scalar 1, and every array 65536 elements long.
-LaunchFacts SupposeLaunch(const Binding& binding);
 
 }  // namespace kernlift

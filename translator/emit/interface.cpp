@@ -100,7 +100,7 @@ Result<std::vector<Parameter>> Interface::Parameters() const {
       .stage = Stage::kCapability,
       .cause = Format("the kernel uses {} arrays and {} other arguments, and the device takes {} in all",
                       buffers, parameters_.size() - buffers, max_parameters_),
-      .remedy = "hold arrays of one type as the rows of a two-dimensional array, or split the kernel"};
+      .remedy = "Hold arrays of one type as the rows of a two-dimensional array, or split the kernel."};
 }
 
 std::string Interface::Read(Input input, ir::FunctionId reader) const {

@@ -179,7 +179,7 @@ Diagnostic TooLarge(const ir::Module& module, FunctionId culprit, const Decision
       .cause = Format("{}() must be copied into each caller{}, and such copies add more than {} operations",
                       module.functions[culprit].name,
                       decision.has_barrier ? " since it reaches a barrier" : "", kMaxForcedGrowth),
-      .remedy = "call it from fewer places, for instance once in a loop",
+      .remedy = "Call it from fewer places, for instance once in a loop.",
       .path = ir::PathOf(module, decision.first_call)};
 }
 

@@ -9,8 +9,10 @@
 #include <stdexcept>
 
 #include "translator/api/declared_host.h"
+#include "translator/api/program.h"
 #include "translator/classfile/names.h"
 #include "translator/emit/emit.h"
+#include "translator/ir/bits.h"
 #include "translator/ir/parser.h"
 #include "translator/ir/printer.h"
 #include "translator/ir/validator.h"
@@ -132,6 +134,21 @@ std::string TranslateText(const Request& request, std::ostream& trace) {
   if (module.form != ir::Form::kScheduled)
     throw InputError("only the scheduled form can be printed as OpenCL C\n");
   return Unwrap(emit::Emit(std::move(module), {}, request.options)).text;
+}
+
+/// A launch to plan when there is no real one: 256 items in one dimension, every int and long 256, every
+/// other scalar 1, and every array 65536 elements long.
+LaunchFacts SupposeLaunch(const Binding& binding) {
+  constexpr int32_t kSize = 256;
+  constexpr int32_t kLength = kSize * kSize;
+  LaunchFacts facts{.global = {kSize, 1, 1}, .local = {kSize, 1, 1}};
+  facts.buffer_lengths.assign(binding.buffers.size(), kLength);
+  for (const ScalarArgument& scalar : binding.scalars) {
+    constexpr std::array<int64_t, 8> kBits{1, 1, 1, 1, kSize, kSize, ir::BitsOf(1.0F), ir::BitsOf(1.0)};
+    facts.scalars.push_back(scalar.source.kind == ScalarSource::Kind::kLength ? kLength
+                                                                              : kBits.at(Index(scalar.type)));
+  }
+  return facts;
 }
 
 std::string TranslateClass(const Request& request, std::ostream& trace) {

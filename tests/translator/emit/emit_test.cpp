@@ -203,6 +203,20 @@ func @run() {
   EXPECT_EQ(launch.Get<int64_t>(1, 1), int64_t{kItems} << 32);
 }
 
+TEST(Device, CallsLargeFunctionsWithoutInliningThem) {
+  constexpr int kDepth = 14;
+  std::string text = "memory @out global int\nfunc @run() {\ncall @f0\nreturn\n}\n";
+  for (int n = 0; n < kDepth; ++n) {
+    text += Format(
+        "func @f{0}() {{\n%i = device_id 0\n%c = lt %i, {2}\nbranch %c, low, high\n"
+        "low:\ncall @f{1}\nstore @out, %i, {0}\nreturn\nhigh:\ncall @f{1}\nreturn\n}}\n",
+        n, n + 1, 2 * n);
+  }
+  const ir::Module module = Scheduled(text + Format("func @f{}() {{\nreturn\n}}", kDepth));
+  ASSERT_THAT(Emit(module, {}, {})->text, HasSubstr("noinline"));
+  ExpectAsInterpreted(module, false);
+}
+
 int DeepestNesting(const std::string& text) {
   int depth = 0;
   int deepest = 0;
