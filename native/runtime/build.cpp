@@ -50,8 +50,21 @@ class Builder {
     return clBuildProgram(program(), 1, &device_.handle(), source_.build_options.c_str(), nullptr, nullptr);
   }
 
-  static std::string KernelNames(const cl::Program& program) {
-    return driver::Trim(program.getInfo<CL_PROGRAM_KERNEL_NAMES>());
+  /// Joined by semicolons.
+  std::string KernelNames(const cl::Program& program) const {
+    constexpr int kFirstVersionWithList = 120;
+    if (device_.limits.language_version >= kFirstVersionWithList) {
+      return driver::Trim(program.getInfo<CL_PROGRAM_KERNEL_NAMES>());
+    }
+    std::vector<cl::Kernel> kernels;
+    cl_uint count = 0;
+    const cl_int status = clCreateKernelsInProgram(program(), 0, nullptr, &count);
+    if (status != CL_SUCCESS) throw cl::Error(status, "clCreateKernelsInProgram");
+    if (count > 0) cl::Program(program).createKernels(&kernels);
+    std::vector<std::string> names;
+    for (const cl::Kernel& kernel : kernels)
+      names.push_back(driver::Trim(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()));
+    return Join(names, ";");
   }
 
   bool HasEntry(const cl::Program& program) const {

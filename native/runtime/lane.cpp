@@ -33,6 +33,15 @@ Lane::~Lane() {
   clFinish(queue_());
 }
 
+template <typename Command>
+void Lane::Copy(Event::Kind kind, std::string_view label, Command enqueue) {
+  const bool fills_slot = used_bytes_ == slot_bytes_;
+  cl::Event event;
+  enqueue(fills_slot || mode_ == LaneMode::kProfiled ? &event : nullptr);
+  if (mode_ == LaneMode::kProfiled) timed_.emplace_back(Event{kind, std::string(label)}, event);
+  if (fills_slot) slots_.at(slot_).last_use.emplace(std::move(event));
+}
+
 void Lane::Upload(const Transfer& transfer, Span span) {
   if (span.empty()) return;
   HostBuffer& host = *transfer.host;
@@ -45,8 +54,10 @@ void Lane::Upload(const Transfer& transfer, Span span) {
     const Chunk chunk = Stage(host, span);
     const size_t bytes = host.BytesOf(LengthOf(chunk.span));
     host.Read(chunk.span, chunk.memory);
-    queue_.enqueueWriteBuffer(transfer.device->handle, CL_FALSE, host.BytesOf(chunk.span.begin), bytes,
-                              chunk.memory, nullptr, Timed(Event::Kind::kWrite, transfer.name));
+    Copy(Event::Kind::kWrite, transfer.name, [&](cl::Event* event) {
+      queue_.enqueueWriteBuffer(transfer.device->handle, CL_FALSE, host.BytesOf(chunk.span.begin), bytes,
+                                chunk.memory, nullptr, event);
+    });
     if (bytes >= kFlushBytes) queue_.flush();
     span.begin = chunk.span.end;
   }
@@ -62,9 +73,10 @@ void Lane::Download(Transfer& transfer, Span span) {
   const HostBuffer& host = *transfer.host;
   while (!span.empty()) {
     const Chunk chunk = Stage(host, span);
-    queue_.enqueueReadBuffer(transfer.device->handle, CL_FALSE, host.BytesOf(chunk.span.begin),
-                             host.BytesOf(LengthOf(chunk.span)), chunk.memory, nullptr,
-                             Timed(Event::Kind::kRead, transfer.name));
+    Copy(Event::Kind::kRead, transfer.name, [&](cl::Event* event) {
+      queue_.enqueueReadBuffer(transfer.device->handle, CL_FALSE, host.BytesOf(chunk.span.begin),
+                               host.BytesOf(LengthOf(chunk.span)), chunk.memory, nullptr, event);
+    });
     deliveries_.push_back({&transfer, chunk.span, chunk.memory, &slots_.at(slot_)});
     span.begin = chunk.span.end;
   }
@@ -89,7 +101,7 @@ void Lane::Finish() {
   CheckPasses();
   ReadTimes();
   Deliver(nullptr);
-  for (Slot& slot : slots_) slot.drained = cl::Event();
+  for (Slot& slot : slots_) slot.last_use.reset();
   slot_ = 0;
   used_bytes_ = 0;
   in_use_.clear();
@@ -120,9 +132,10 @@ Lane::Chunk Lane::Stage(const HostBuffer& host, Span span) {
   if (used_bytes_ == slot_bytes_) MoveToNextSlot();
   Slot& slot = slots_.at(slot_);
   if (slot.memory == nullptr) {
-    slot.buffer = cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, slot_bytes_);
+    cl::Buffer buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, slot_bytes_);
     slot.memory = static_cast<std::byte*>(
-        queue_.enqueueMapBuffer(slot.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, slot_bytes_));
+        queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, slot_bytes_));
+    slot.buffer = std::move(buffer);
   }
   const auto room = static_cast<int64_t>((slot_bytes_ - used_bytes_) / host.BytesOf(1));
   const Chunk chunk{{span.begin, std::min(span.end, span.begin + room)}, slot.memory + used_bytes_};
@@ -132,23 +145,17 @@ Lane::Chunk Lane::Stage(const HostBuffer& host, Span span) {
 }
 
 void Lane::MoveToNextSlot() {
-  queue_.enqueueMarkerWithWaitList(nullptr, &slots_.at(slot_).drained);
   queue_.flush();
   slot_ = (slot_ + 1) % slots_.size();
   used_bytes_ = 0;
   const Slot& next = slots_.at(slot_);
-  if (next.drained() == nullptr) return;
-  next.drained.wait();
+  if (!next.last_use) return;
+  next.last_use->wait();
   // A download in the slot was queued after the passes, so they are over.
   if (std::ranges::any_of(deliveries_, [&](const Delivery& delivery) { return delivery.slot == &next; })) {
     CheckPasses();
     Deliver(&next);
   }
-}
-
-cl::Event* Lane::Timed(Event::Kind kind, std::string_view label) {
-  if (mode_ != LaneMode::kProfiled) return nullptr;
-  return &timed_.emplace_back(Event{kind, std::string(label)}, cl::Event()).second;
 }
 
 // `clFinish` need not report a command that failed after it was queued.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -71,7 +72,9 @@ class Lane {
   struct Slot {
     cl::Buffer buffer;
     std::byte* memory = nullptr;
-    cl::Event drained;  ///< Follows the last command that uses the memory, once the lane has moved on.
+    /// The command that filled the slot. Events are destroyed, never assigned to: an assignment whose release
+    /// fails would leave the old handle to be released again.
+    std::optional<cl::Event> last_use;
   };
   struct Delivery {
     Transfer* transfer;
@@ -88,7 +91,9 @@ class Lane {
   /// Staging memory for as much of the start of `span` as suits.
   Chunk Stage(const HostBuffer& host, Span span);
   void MoveToNextSlot();
-  cl::Event* Timed(Event::Kind kind, std::string_view label);
+  /// Calls `enqueue` with the place for the event of a copy of the last chunk, or null if none is needed.
+  template <typename Command>
+  void Copy(Event::Kind kind, std::string_view label, Command enqueue);
   void CheckPasses();
   void ReadTimes();
   /// Hands over what waits in one slot, or with null everything.

@@ -24,10 +24,9 @@ class CheckedJniTest {
                 Stream.of(getClass(), Test.class, ParameterizedTest.class, JUnitException.class,
                         AssertionFailedError.class).map(ChildJvm::locationOf))
                 .map(Path::toString).collect(Collectors.joining(File.pathSeparator));
-        // The second option stops a periodic look at the signal handlers, which a starting driver holds for a moment.
-        ChildJvm.Result result = new ChildJvm(folder).option("-Xcheck:jni").option("-XX:+AllowUserSignalHandlers")
+        ChildJvm.Result result = new ChildJvm(folder).option("-Xcheck:jni")
                 .start(List.of("-cp", classPath, Program.class.getName()));
-        assertEquals("passed\n", result.successfulOut().replaceFirst("Info: AllowUserSignalHandlers.*\n", ""));
+        assertEquals("passed\n", result.successfulOut());
     }
 
     static final class Program {

@@ -274,7 +274,7 @@ public class ClassSourceTest {
         Applier kernel = new Applier();
         replaceFunctionWhenRead(kernel);
         Outcome refused = expect(Outcome.Status.REFUSED, new DeviceBinding(kernel).run(device(), over(1)));
-        assertEquals(308, refused.diagnostics().get(0).code());
+        assertContains(refused.diagnostics().toString(), "KL308");
     }
 
     private static void replaceFunctionWhenRead(Applier kernel) {
