@@ -51,7 +51,11 @@ class DeviceFailureTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void everyCallMayFailWithoutAWrongAnswerOrALeak(boolean sharesMemory) {
-        String out = jvm(sharesMemory ? acme().cpu("Shared") : acme().gpu("Separate")).run(Sweep.class).successfulOut();
+        FakeDriver driver = acme();
+        for (int i = 0; i < Sweep.DEVICES; i++) {
+            driver = sharesMemory ? driver.cpu("Shared " + i) : driver.gpu("Separate " + i);
+        }
+        String out = jvm(driver).run(Sweep.class).successfulOut();
         assertContains(out, "clCreateContext", "clCreateProgramWithSource", "clBuildProgram", "clCreateKernel",
                 "clCreateCommandQueue", "clCreateBuffer",
                 "implicit [DONE, FAILED_LASTING, FAILED_PASSING]\n",

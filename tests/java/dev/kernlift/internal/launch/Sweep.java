@@ -1,12 +1,13 @@
 package dev.kernlift.internal.launch;
 
 import static dev.kernlift.internal.launch.Launches.describe;
-import static dev.kernlift.internal.launch.Launches.device;
 import static dev.kernlift.internal.launch.Launches.over;
 import static dev.kernlift.internal.launch.Launches.require;
 
 import com.aparapi.Kernel;
 import dev.kernlift.internal.DeviceBinding;
+import dev.kernlift.internal.DeviceInfo;
+import dev.kernlift.internal.Devices;
 import dev.kernlift.internal.Outcome;
 import dev.kernlift.testing.FakeCounters;
 import dev.kernlift.testing.FakeCounters.Kind;
@@ -22,6 +23,9 @@ import java.util.function.LongConsumer;
  * job in Java as the fallback chain would. It prints the endings that it saw, and throws on a wrong answer or a leak.
  */
 final class Sweep {
+    /** More than a first launch has calls. */
+    static final int DEVICES = 80;
+
     static final class Increment extends Kernel {
         final int[] a;
         final int[] copy;
@@ -51,13 +55,13 @@ final class Sweep {
     private final FakeCounters driver = FakeCounters.ofThisJvm();
     private final Set<String> endings = new TreeSet<>();
     private final boolean explicit;
+    private DeviceInfo device = Devices.all().get(0);
 
     private Sweep(boolean explicit) {
         this.explicit = explicit;
     }
 
     public static void main(String[] arguments) {
-        device();
         Sweep implicit = new Sweep(false);
         implicit.failEachCallOfTheFirstLaunch();
         for (Sweep sweep : List.of(implicit, new Sweep(true))) {
@@ -68,25 +72,33 @@ final class Sweep {
         }
     }
 
-    /** The context and the build are made once, so each try here starts after whatever the last one achieved. */
+    /** A context, a build and a queue are made once for a device, so each try takes a device of its own. */
     private void failEachCallOfTheFirstLaunch() {
-        long failures = -1;
-        for (long nth = 1; driver.failures() > failures; nth++) {
-            long progress = lastingObjects();
-            failures = driver.failures();
-            driver.failCall(nth, FakeDriver.OUT_OF_HOST_MEMORY);
-            job(1);
-            require(driver.live(Kind.PROGRAM) == 0 && driver.misuses() == 0, "call " + nth + " leaked a program");
-            nth = lastingObjects() > progress ? 0 : nth;
+        long[] healthy = null;
+        for (int nth = 0; nth == 0 || driver.failures() == nth - 1; nth++) {
+            device = Devices.all().get(nth);
+            long[] before = liveObjects();
+            if (nth > 0) {
+                driver.failCall(nth, FakeDriver.OUT_OF_HOST_MEMORY);
+                job(1);
+                driver.stopFailing();
+            }
+            require(job(1), "the device did not recover from a failure of call " + nth);
+            long[] gained = liveObjects();
+            Arrays.setAll(gained, kind -> gained[kind] - before[kind]);
+            healthy = nth == 0 ? gained : healthy;
+            requireNoLeak(nth, healthy, gained);
         }
-        driver.stopFailing();
         Set<String> failed = new TreeSet<>();
         driver.log().stream().filter(call -> call.contains(" ")).forEach(call -> failed.add(call.split(" ")[0]));
         System.out.println("first launch " + failed);
     }
 
-    private long lastingObjects() {
-        return driver.live(Kind.CONTEXT) + driver.live(Kind.KERNEL) + driver.live(Kind.QUEUE);
+    private void requireNoLeak(long nth, long[] expected, long[] actual) {
+        for (int kind = 0; kind < expected.length; kind++) {
+            require(actual[kind] <= expected[kind] && driver.misuses() == 0,
+                    "call " + nth + " left " + Arrays.toString(actual) + " objects, not " + Arrays.toString(expected));
+        }
     }
 
     private void failEachCall(LongConsumer arm) {
@@ -101,9 +113,7 @@ final class Sweep {
                 break;
             }
             require(job(2), "the device did not recover from a failure of call " + nth);
-            long[] after = liveObjects();
-            require(Arrays.equals(before, after) && driver.misuses() == 0,
-                    "call " + nth + ": " + Arrays.toString(before) + " objects became " + Arrays.toString(after));
+            requireNoLeak(nth, before, liveObjects());
         }
     }
 
@@ -117,7 +127,7 @@ final class Sweep {
         boolean onDevice = true;
         try (DeviceBinding binding = new DeviceBinding(kernel)) {
             for (int launch = 0; launch < launches; launch++) {
-                Outcome outcome = binding.run(device(), over(LENGTH).passes(PASSES).explicit(explicit));
+                Outcome outcome = binding.run(device, over(LENGTH).passes(PASSES).explicit(explicit));
                 if (isLost(outcome)) {
                     return false;
                 }
