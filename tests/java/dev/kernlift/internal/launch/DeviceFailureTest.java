@@ -135,7 +135,7 @@ class DeviceFailureTest {
         String out = play("runsShortOfMemory",
                 acme().gpu("Full").failOnly("clCreateBuffer", 3, FakeDriver.MEM_OBJECT_ALLOCATION_FAILURE));
         assertContains(out, "with idle buffers: DONE []", "buffers gained: 0", "with none: FAILED_PASSING [error[KL303]",
-                "clCreateBuffer returned CL_MEM_OBJECT_ALLOCATION_FAILURE");
+                "clCreateBuffer returned CL_MEM_OBJECT_ALLOCATION_FAILURE", "with a dropped kernel: DONE []");
         assertLacks(out, "KL304");
     }
 

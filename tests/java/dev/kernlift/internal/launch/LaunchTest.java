@@ -225,6 +225,17 @@ class LaunchTest {
         assertEquals(stoppedAt[0] * (stoppedAt[0] + 1) / 2, some.sums[3]);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void arraysMayMoveBetweenTheCopies(boolean shared) {
+        Shift kernel = new Shift(1 << 16);
+        run(kernel, over(1 << 16).sharedMemory(shared).gate(pass -> {
+            System.gc();
+            return true;
+        }));
+        assertArrayEquals(IntStream.rangeClosed(1, 1 << 16).toArray(), kernel.out);
+    }
+
     @Test
     void anEmptyLaunchRunsNothing() {
         Counter kernel = new Counter();

@@ -27,8 +27,12 @@ final class Scenes {
         final float[] values;
 
         Halver(int length) {
-            values = new float[length];
+            this(new float[length]);
             Arrays.fill(values, 8);
+        }
+
+        Halver(float[] values) {
+            this.values = values;
         }
 
         @Override
@@ -197,10 +201,16 @@ final class Scenes {
         System.out.println("repeat: " + driver.log().stream().skip(calls)
                 .filter(call -> call.matches("cl(Create|Enqueue|Finish|Wait).*")).toList());
 
-        // The device has 16 MiB, of which a quarter may lie idle.
-        for (int round = 0; round < 40; round++) {
-            Launches.run(new Halver(1 << 18), over(4).explicit(true));
+        // 400 MiB on the device, and too little on the heap for the collector to run by itself.
+        float[] mebibyte = new float[1 << 18];
+        long most = 0;
+        for (int round = 0; round < 400; round++) {
+            Launches.run(new Halver(mebibyte), over(4).explicit(true));
+            most = Math.max(most, driver.live(FakeCounters.Kind.BUFFER));
         }
+        require(most < 400, "undisposed kernels piled up");
+
+        // The device has 16 MiB, of which a quarter may lie idle.
         for (int tries = 0; tries < 500 && driver.live(FakeCounters.Kind.BUFFER) > 6; tries++) {
             System.gc();
             LockSupport.parkNanos(10_000_000);
@@ -216,6 +226,13 @@ final class Scenes {
         System.out.println("buffers gained: " + (driver.live(FakeCounters.Kind.BUFFER) - buffers));
         driver.failFromCall(1, FakeDriver.MEM_OBJECT_ALLOCATION_FAILURE);
         show("with none", new Halver(50_000), device(), over(4));
+
+        driver.stopFailing();
+        Launches.run(new Halver(4), over(4).explicit(true));
+        long failures = driver.failures();
+        driver.failCall(1, FakeDriver.MEM_OBJECT_ALLOCATION_FAILURE);
+        show("with a dropped kernel", new Halver(50_000), device(), over(4));
+        require(driver.failures() == failures + 1, "no allocation failed");
     }
 
     static void builds() {

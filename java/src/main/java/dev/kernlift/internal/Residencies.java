@@ -1,7 +1,8 @@
 package dev.kernlift.internal;
 
 import java.lang.ref.Cleaner;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The native records of arrays that explicit kernels keep on devices. A kernel that is dropped undisposed is small on
@@ -10,8 +11,8 @@ import java.util.concurrent.locks.LockSupport;
 final class Residencies {
     private static final Cleaner CLEANER = Cleaner.create();
     private static final long SLACK_BYTES = 128L << 20;
-    private static final long PAUSE_NANOS = 5_000_000;
-    private static final int MAX_PAUSES = 20;
+    /** A JVM may ignore requests to collect. */
+    private static final long PATIENCE_MILLIS = 500;
 
     /** What was held after the last collection, or less if less has been held since. */
     private static long floorBytes;
@@ -38,18 +39,26 @@ final class Residencies {
         if (before == 0) {
             return false;
         }
-        System.gc();
-        long held = before;
-        long previous;
-        int pauses = 0;
-        do {
-            previous = held;
-            LockSupport.parkNanos(PAUSE_NANOS);
-            held = heldBytes();
-            pauses++;
-        } while (held < previous && pauses < MAX_PAUSES);
+        // The cleaner takes one collection's objects in no order, so reaching the first marker does not mean that it is
+        // through with them. A second round gives it the time.
+        if (collectAndAwaitMarker()) {
+            collectAndAwaitMarker();
+        }
+        long held = heldBytes();
         setFloor(held);
         return held < before;
+    }
+
+    private static boolean collectAndAwaitMarker() {
+        CountDownLatch reached = new CountDownLatch(1);
+        CLEANER.register(new Object(), reached::countDown);
+        System.gc();
+        try {
+            return reached.await(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
     }
 
     private static synchronized boolean hasPiledUp() {
