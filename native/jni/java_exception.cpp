@@ -42,6 +42,7 @@ jthrowable NewException(JNIEnv* env, const ExceptionRecipe& recipe, const ClassD
   KL_INVARIANT(static_cast<bool>(type));
   LocalFrame frame(env, static_cast<int>(parameters.size()) + 2);
   std::vector<jvalue> arguments;
+  arguments.reserve(parameters.size());
   for (size_t i = 0; i < parameters.size(); ++i)
     arguments.push_back(ToArgument(env, recipe.arguments[i], parameters[i][0]));
   jmethodID constructor = env->GetMethodID(*type, "<init>", recipe.constructor.c_str());

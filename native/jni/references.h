@@ -57,8 +57,8 @@ class Weak {
   jweak object_ = nullptr;
 };
 
-/// A class that stays loaded for as long as this copy of the library is in use, with its static methods. It does not
-/// keep Kernlift's own class loader alive.
+/// A class that stays loaded for as long as this copy of the library is in use, with its static methods. It
+/// does not keep Kernlift's own class loader alive.
 class KnownClass {
  public:
   KnownClass(JNIEnv* env, const char* name);

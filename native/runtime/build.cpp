@@ -62,6 +62,7 @@ class Builder {
     if (status != CL_SUCCESS) throw cl::Error(status, "clCreateKernelsInProgram");
     if (count > 0) cl::Program(program).createKernels(&kernels);
     std::vector<std::string> names;
+    names.reserve(kernels.size());
     for (const cl::Kernel& kernel : kernels)
       names.push_back(driver::Trim(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()));
     return Join(names, ";");

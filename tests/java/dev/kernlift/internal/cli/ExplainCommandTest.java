@@ -86,8 +86,9 @@ class ExplainCommandTest {
 
     @Test
     void flagsChangeTheLaunch() {
-        String out = explain(0, " " + OUTER.replace('.', '/') + "$Product.class", "--RANGE= 64 X 32", "--device", "None",
-                "--set", "inner=1_000, scale=0.5f", "--set=negate=TRUE", "--passes", "3", "--group", "8x8");
+        String out = explain(0, " " + OUTER.replace('.', '/') + "$Product.class", "--RANGE= 64 X 32",
+                "--device", "None", "--set", "inner=1_000, scale=0.5f", "--set=negate=TRUE", "--passes", "3",
+                "--group", "8x8");
         assertContains(out, "a typical GPU", "64x32", "8x8", "inner           1_000", "passes          3",
                 "ArrayIndexOutOfBoundsException at");
     }
@@ -95,7 +96,8 @@ class ExplainCommandTest {
     @Test
     void jsonHasTheSameFacts() {
         assertContains(explain(0, OUTER + "$Product", "--json", "--device", "none"), "\"runs\": true",
-                "\"device\": null", "\"inner\": \"512\"", "\"explanation\": \"Launch: 512 x 512", "\"diagnostics\": []");
+                "\"device\": null", "\"inner\": \"512\"", "\"explanation\": \"Launch: 512 x 512",
+                "\"diagnostics\": []");
         assertContains(explain(1, OUTER + ".Talker", "--json"), "\"runs\": false", "\"code\": \"KL104\"",
                 "\"file\": \"ExplainCommandTest.java\"");
     }

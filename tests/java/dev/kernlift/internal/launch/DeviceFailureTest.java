@@ -76,7 +76,8 @@ class DeviceFailureTest {
     void brokenCompilersAreExplainedOnceAndTheNextDeviceRuns() throws IOException {
         FakeDriver driver = acme()
                 .gpu("Refuser").computeUnits(9).driverVersion("8.15.10").failBuilds(
-                        "warning: old\n<source>:{{values_[}}:7: error: no \u00e9 division\n\"k.cl\", line {{values_[}}: note: here\n")
+                        "warning: old\n<source>:{{values_[}}:7: error: no \u00e9 division\n"
+                                + "\"k.cl\", line {{values_[}}: note: here\n")
                 .gpu("Forgetter").computeUnits(8).driverVersion("9.17").loseKernels().cpu("Spare");
         String out = play("throughTheChain", driver);
         assertTrue(out.startsWith("Spare"), out);
@@ -134,7 +135,8 @@ class DeviceFailureTest {
     void idleBuffersAreFreedBeforeGivingUpOnMemory() {
         String out = play("runsShortOfMemory",
                 acme().gpu("Full").failOnly("clCreateBuffer", 3, FakeDriver.MEM_OBJECT_ALLOCATION_FAILURE));
-        assertContains(out, "with idle buffers: DONE []", "buffers gained: 0", "with none: FAILED_PASSING [error[KL303]",
+        assertContains(out, "with idle buffers: DONE []", "buffers gained: 0",
+                "with none: FAILED_PASSING [error[KL303]",
                 "clCreateBuffer returned CL_MEM_OBJECT_ALLOCATION_FAILURE", "with a dropped kernel: DONE []");
         assertLacks(out, "KL304");
     }

@@ -197,8 +197,8 @@ class LaunchTest {
     void aFaultEndsThePassesAndWhatWasWrittenStands(boolean shared) {
         Complainer kernel = new Complainer();
         DeviceBinding binding = new DeviceBinding(kernel);
-        Throwable thrown =
-                expect(Outcome.Status.THREW, binding.run(device(), over(1).passes(50).sharedMemory(shared))).exception();
+        Outcome outcome = binding.run(device(), over(1).passes(50).sharedMemory(shared));
+        Throwable thrown = expect(Outcome.Status.THREW, outcome).exception();
         assertEquals(6, kernel.passes[0]);
         assertInstanceOf(Complaint.class, thrown);
         assertEquals("pass 5 weighs 0.1 \u00e9\ud83d\ude00", thrown.getMessage());

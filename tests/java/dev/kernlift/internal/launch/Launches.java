@@ -33,7 +33,8 @@ final class Launches {
     }
 
     static String describe(Outcome outcome) {
-        return outcome.status() + " " + outcome.diagnostics() + (outcome.exception() == null ? "" : outcome.exception());
+        return outcome.status() + " " + outcome.diagnostics()
+                + (outcome.exception() == null ? "" : outcome.exception());
     }
 
     static void require(boolean holds, String otherwise) {

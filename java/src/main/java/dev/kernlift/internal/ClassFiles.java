@@ -58,10 +58,11 @@ final class ClassFiles {
             return false;
         }
         CodeSource origin = type.getProtectionDomain().getCodeSource();
-        if (origin == null || origin.getLocation() == null || !url.toString().contains(origin.getLocation().getPath())) {
+        URL location = origin == null ? null : origin.getLocation();
+        if (location == null || !url.toString().contains(location.getPath())) {
             return true;
         }
-        return lastModified(url.getProtocol().equals("file") ? url : origin.getLocation()) > PROCESS_START_MILLIS;
+        return lastModified(url.getProtocol().equals("file") ? url : location) > PROCESS_START_MILLIS;
     }
 
     /** Whether this thread is inside the class's static initialiser, where its constants may still be unset. */

@@ -40,7 +40,8 @@ final class ExplainCommand implements Command {
     @Override
     public int run(Arguments arguments, PrintStream out) throws UsageException {
         boolean json = arguments.flag("--json");
-        ClassPath path = new ClassPath(arguments.option("--class-path", "--classpath", "-classpath", "-cp").orElse("."));
+        ClassPath path =
+                new ClassPath(arguments.option("--class-path", "--classpath", "-classpath", "-cp").orElse("."));
         Optional<String> deviceName = arguments.option("--device");
         AssumedLaunch assumed = new AssumedLaunch(arguments);
         String typed = arguments.operand("the kernel's class");
@@ -89,7 +90,8 @@ final class ExplainCommand implements Command {
         if (NO_DEVICE.equals(term)) {
             return null;
         }
-        DeviceChoice choice = name.isEmpty() ? Devices.chosen() : new DeviceChoice(List.of(term), Devices.defaultOrder());
+        DeviceChoice choice =
+                name.isEmpty() ? Devices.chosen() : new DeviceChoice(List.of(term), Devices.defaultOrder());
         if (choice.devices().isEmpty() && !choice.problems().isEmpty()) {
             Diagnostic problem = choice.problems().get(0);
             throw new UsageException((name.isEmpty() ? problem.cause() : "no device matches \"" + term + "\"")
