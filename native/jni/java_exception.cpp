@@ -1,5 +1,6 @@
 #include "native/jni/java_exception.h"
 
+#include <span>
 #include <vector>
 
 #include "native/jni/primitives.h"
@@ -33,25 +34,43 @@ jvalue ToArgument(JNIEnv* env, const ExceptionArgument& argument, char letter) {
   return {.l = Checked(env, env->NewStringUTF(text.c_str()))};
 }
 
-}  // namespace
-
-jthrowable NewException(JNIEnv* env, const ExceptionRecipe& recipe, const ClassDirectory& classes) {
-  const std::vector<std::string> parameters = classfile::ParseSignature(recipe.constructor).parameters;
-  KL_INVARIANT(parameters.size() == recipe.arguments.size());
-  const Local<jclass> type = classes.Find(env, recipe.class_name);
+/// Takes the constructor's arguments from the front of `rest`.
+jthrowable Construct(JNIEnv* env, const std::string& class_name, const std::string& descriptor,
+                     std::span<const ExceptionArgument>& rest, const ClassDirectory& classes) {
+  const std::vector<std::string> parameters = classfile::ParseSignature(descriptor).parameters;
+  const Local<jclass> type = classes.Find(env, class_name);
   KL_INVARIANT(static_cast<bool>(type));
-  LocalFrame frame(env, static_cast<int>(parameters.size()) + 2);
+  LocalFrame frame(env, 3 * static_cast<int>(parameters.size()) + 2);
   std::vector<jvalue> arguments;
-  arguments.reserve(parameters.size());
-  for (size_t i = 0; i < parameters.size(); ++i)
-    arguments.push_back(ToArgument(env, recipe.arguments[i], parameters[i][0]));
-  jmethodID constructor = env->GetMethodID(*type, "<init>", recipe.constructor.c_str());
+  for (const std::string& parameter : parameters) {
+    KL_INVARIANT(!rest.empty());
+    const ExceptionArgument& argument = rest.front();
+    rest = rest.subspan(1);
+    if (!argument.cause) {
+      arguments.push_back(ToArgument(env, argument, parameter[0]));
+      continue;
+    }
+    jthrowable cause = Construct(env, argument.cause->class_name, argument.cause->constructor, rest, classes);
+    jmethodID set_stack = Checked(env, env->GetMethodID(env->GetObjectClass(cause), "setStackTrace",
+                                                        "([Ljava/lang/StackTraceElement;)V"));
+    env->CallVoidMethod(cause, set_stack, NewStackTrace(env, argument.cause->stack));
+    CheckJava(env);
+    arguments.push_back({.l = cause});
+  }
+  jmethodID constructor = env->GetMethodID(*type, "<init>", descriptor.c_str());
   jobject made = constructor == nullptr ? nullptr : env->NewObjectA(*type, constructor, arguments.data());
   if (made == nullptr) {
     made = env->ExceptionOccurred();
     env->ExceptionClear();
   }
   return frame.Keep(static_cast<jthrowable>(made));
+}
+
+}  // namespace
+
+jthrowable NewException(JNIEnv* env, const ExceptionRecipe& recipe, const ClassDirectory& classes) {
+  std::span<const ExceptionArgument> arguments = recipe.arguments;
+  return Construct(env, recipe.class_name, recipe.constructor, arguments, classes);
 }
 
 }  // namespace kernlift::jni

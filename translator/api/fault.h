@@ -33,11 +33,23 @@ struct TextPiece {
   auto operator<=>(const TextPiece&) const = default;
 };
 
+/// An exception that is given to the constructor of another.
+struct ExceptionCause {
+  std::string class_name;
+  std::string constructor;
+  std::vector<Frame> stack;  ///< `Program::Describe` completes it with the outermost exception's frames...
+  size_t own_frames = 0;     ///< ...after this many.
+
+  auto operator<=>(const ExceptionCause&) const = default;
+};
+
 /// An argument of an exception's constructor. A primitive parameter has one piece, its value. A reference
-/// parameter is the string that the pieces spell, or null.
+/// parameter is the string that the pieces spell, null, or a cause.
 struct ExceptionArgument {
   std::vector<TextPiece> pieces;
   bool is_null = false;
+  /// Then the arguments of its own constructor follow this one in the list.
+  std::optional<ExceptionCause> cause;
 
   auto operator<=>(const ExceptionArgument&) const = default;
 };

@@ -137,6 +137,12 @@ Fault Program::Describe(const FaultRecord& record) const {
   add_frames(record.location);
   std::for_each_n(record.calls.begin(), std::clamp<int32_t>(record.call_count, 0, FaultRecord::kMaxCalls),
                   add_frames);
+  for (ExceptionArgument& argument : fault.exception.arguments) {
+    if (!argument.cause) continue;
+    const auto shared =
+        fault.stack.begin() + std::min<ptrdiff_t>(argument.cause->own_frames, std::ssize(fault.stack));
+    argument.cause->stack.insert(argument.cause->stack.end(), shared, fault.stack.end());
+  }
   return fault;
 }
 

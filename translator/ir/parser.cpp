@@ -195,7 +195,8 @@ class Parser {
     while (!AtEnd()) {
       ExceptionArgument& argument = site.arguments.emplace_back();
       argument.is_null = AcceptWord("null");
-      if (argument.is_null) continue;
+      if (AcceptWord("cause")) argument.cause = {String(), String()};
+      if (argument.is_null || argument.cause) continue;
       for (Expect('('); !Accept(')');) {
         argument.pieces.push_back(Sees(Token::kString) ? TextPiece{String()}
                                                        : TextPiece{"", ToPrimitive(Word())});

@@ -74,6 +74,8 @@ std::string At(LocationId location) {
 
 std::string Spell(const ExceptionArgument& argument) {
   if (argument.is_null) return "null";
+  if (argument.cause)
+    return Format("cause {} {}", Quote(argument.cause->class_name), Quote(argument.cause->constructor));
   std::vector<std::string> pieces;
   pieces.reserve(argument.pieces.size());
   for (const TextPiece& piece : argument.pieces) {

@@ -71,6 +71,13 @@ std::vector<Datum*> PartsOf(Data& data) {
   return parts;
 }
 
+std::vector<ir::ValueId> ValuesOf(std::span<const Datum> data) {
+  std::vector<ir::ValueId> values;
+  values.reserve(data.size());
+  for (const Datum& datum : data) values.push_back(datum.value);
+  return values;
+}
+
 size_t DepthOf(const Datum& datum) {
   size_t depth = 0;
   for (const Object& object : datum.objects) {

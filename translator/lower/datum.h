@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "translator/ir/ir.h"
@@ -56,6 +57,9 @@ bool Widen(Data& types, const Data& data);
 /// The scalars, slots and tags that a datum consists of, in a fixed order.
 std::vector<Datum*> PartsOf(Datum& datum);
 std::vector<Datum*> PartsOf(Data& data);
+
+/// The value of each of some primitives.
+std::vector<ir::ValueId> ValuesOf(std::span<const Datum> data);
 
 /// How deeply objects nest in it.
 size_t DepthOf(const Datum& datum);

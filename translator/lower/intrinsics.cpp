@@ -8,6 +8,7 @@
 #include "translator/lift/recipes.h"
 #include "translator/lower/arrays.h"
 #include "translator/lower/calls.h"
+#include "translator/lower/exceptions.h"
 #include "translator/lower/memory_spaces.h"
 #include "translator/lower/numeric_intrinsics.h"
 #include "translator/lower/objects.h"
@@ -51,7 +52,7 @@ constexpr auto kHostOnly = std::to_array<HostOnly>({
     {"java/util/stream/", "streams allocate without bound", "Write the stream as a loop."},
     {"java/lang/String", "a device has no strings",
      "Work on numbers or a char[], and make the text after execute()."},
-    {"java/lang/Throwable.", "an exception on a device has only its class",
+    {"java/lang/Throwable.", "an exception on a device has only its class, its message and your own fields",
      "Catch it by class, or let it leave the kernel: execute() then throws it whole."},
     {"java/lang/System.", "it needs the JVM", kComputeBefore},
     {"java/lang/Runtime.", "it needs the JVM", kComputeBefore},
@@ -211,8 +212,9 @@ std::optional<Datum> CallIntrinsic(Scope& scope, ResolvedMethod method, const Da
   const std::string& owner = method.owner->name;
   const classfile::Method& called = *method.method;
   if (FindKernelAnnotation(called, "NoCL") != nullptr) return CallNoCl(scope, method, arguments);
-  if (called.name == "<init>" && scope.classes.IsSubtype(owner, "java/lang/Throwable")) {
-    return MakeException(scope, method, arguments);
+  if (!called.Is(classfile::kStatic) &&
+      scope.SortOf(arguments[0].objects.at(0)).kind == Sort::Kind::kException) {
+    if (auto result = CallExceptionMethod(scope, method, arguments)) return result;
   }
   if (IsKernelClass(owner)) {
     if (called.Is(classfile::kStatic)) return std::nullopt;

@@ -94,12 +94,6 @@ constexpr auto kAtomicMethods = std::to_array<AtomicMethod>({
     {"atomicXor", AtomicOp::kXor},
 });
 
-std::vector<ValueId> ValuesOf(std::span<const Datum> data) {
-  std::vector<ValueId> values;
-  for (const Datum& datum : data) values.push_back(datum.value);
-  return values;
-}
-
 /// Gives the old value. Private memory has no other user, and OpenCL has no atomics for it.
 ValueId Update(Scope& scope, Place place, AtomicOp op, std::vector<ValueId> operands) {
   Coder& code = scope.code;

@@ -6,6 +6,7 @@
 #include "translator/classfile/boxes.h"
 #include "translator/lift/lift.h"
 #include "translator/lower/cells.h"
+#include "translator/lower/exceptions.h"
 #include "translator/lower/memory_spaces.h"
 #include "translator/support/format.h"
 
@@ -51,7 +52,7 @@ void NeedIdentity(Scope& scope, const Sort& sort) {
 
 [[noreturn]] void RefuseField(const Sort& sort, ResolvedField field) {
   throw Refusal(codes::kUnsupportedConstruct,
-                Format("the code uses {} of {}, which a device does not keep", Describe(field),
+                Format("the code uses {} of {}, which a device cannot do", Describe(field),
                        sort.kind == Kind::kException ? "an exception" : "a string"),
                 "Keep the value in a local variable instead.");
 }
@@ -149,6 +150,10 @@ Datum GetField(Scope& scope, const Datum& holder, ResolvedField field) {
       case Kind::kHost:
       case Kind::kLocalAtomic: return GetHostField(scope, object, field);
       case Kind::kValue: return object.fields[IndexOf(scope, sort, field)];
+      case Kind::kException: {
+        const std::optional<size_t> index = ExceptionFieldIndex(scope, sort, field);
+        return index ? object.fields[*index] : scope.Unknown(type);
+      }
       case Kind::kPooled: return LoadCell(scope, CellOf(sort.pool, field), object, scope.code.Int(0));
       default: RefuseField(sort, field);
     }
@@ -177,6 +182,11 @@ Datum InitField(Scope& scope, const Datum& holder, ResolvedField field, const Da
   return scope.Cases(holder, ir::kRef, [&](const Object& object) {
     const Sort& sort = scope.SortOf(object);
     Datum result = Datum::Of(object);
+    if (sort.kind == Kind::kException) {
+      if (const auto index = ExceptionFieldIndex(scope, sort, field))
+        result.objects[0].fields[*index] = value;
+      return result;
+    }
     if (sort.kind != Kind::kValue) {
       Put(scope, object, field, value);
       return result;

@@ -16,12 +16,6 @@ using ir::ValueId;
 
 namespace {
 
-std::vector<ValueId> ValuesOf(std::span<const Datum> data) {
-  std::vector<ValueId> values;
-  for (const Datum& datum : data) values.push_back(datum.value);
-  return values;
-}
-
 /// Sends exceptions to another join for as long as it lives.
 class Catching {
  public:

@@ -50,6 +50,14 @@ Datum Scope::Cases(const Datum& reference, ir::Type result,
   });
 }
 
+size_t Scope::ValueCountOf(ir::SiteId site) const {
+  size_t count = 0;
+  for (const ExceptionArgument& argument : tables.module().sites[site].arguments) {
+    for (const TextPiece& piece : argument.pieces) count += piece.type ? 1 : 0;
+  }
+  return count;
+}
+
 Datum Scope::Exception(ir::SiteId site, const std::vector<ValueId>& values) {
   Data fields;
   for (const ValueId value : values) fields.push_back(code.Wrap(value));
@@ -73,7 +81,7 @@ void Scope::Raise(const Datum& exception) {
     }
     code.SetLocation(sort.location);
     std::vector<ValueId> operands{code.Bool(false)};
-    for (const Datum& field : object.fields) operands.push_back(field.value);
+    for (size_t i = 0; i < ValueCountOf(sort.site); ++i) operands.push_back(object.fields[i].value);
     code.Do(Op::kCheck, std::move(operands), sort.site);
     code.DeadEnd();
     code.SetLocation(here);

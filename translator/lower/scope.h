@@ -37,6 +37,8 @@ struct Scope {
   /// Like `Coder::Cases`, but gives up on an unknown object.
   Datum Cases(const Datum& reference, ir::Type result, const std::function<Datum(const Object&)>& visit);
 
+  /// How many values fill the recipe of `site`.
+  size_t ValueCountOf(ir::SiteId site) const;
   /// The exception of `site`, made here.
   Datum Exception(ir::SiteId site, const std::vector<ir::ValueId>& values);
   /// Throws a non-null exception: to the catcher if there is one, else out of the work item.

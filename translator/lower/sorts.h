@@ -19,7 +19,8 @@ struct Sort {
     kArray,        ///< A private array: its slot in `pool`, then its length unless the pool's is fixed.
     kClosure,      ///< The lambda `symbol`: what it captured.
     kText,         ///< The string or `Class` that `pieces` spell: their values.
-    kException,    ///< The exception of `site`, made at `location`: the site's values.
+    kException,    ///< The exception of `site`, made at `location`: the site's values, then the user's fields
+                   ///< if they are read.
     kUnknown,      ///< The result of something refused. Using it is no further mistake.
   };
 

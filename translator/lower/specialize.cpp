@@ -66,7 +66,8 @@ bool MustInline(Instance& instance) {
 /// Leaves locations only where a stack trace needs them, so that inlining gives the rest the user's line.
 void BlameCaller(ir::Function& function) {
   ir::ForEachInstruction(function, [](ir::Instruction& instruction) {
-    if (instruction.op != ir::Op::kCheck && instruction.op != ir::Op::kCall) instruction.location = kNo<ir::LocationId>;
+    if (instruction.op != ir::Op::kCheck && instruction.op != ir::Op::kCall)
+      instruction.location = kNo<ir::LocationId>;
   });
   for (ir::Block& block : function.blocks) block.terminator.location = kNo<ir::LocationId>;
 }

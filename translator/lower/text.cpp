@@ -17,14 +17,8 @@ namespace {
 
 constexpr const char* kString = "java/lang/String";
 constexpr size_t kMaxTextBytes = 2000;
-constexpr size_t kMaxSpellings = 64;
+constexpr size_t kMaxSpellings = 256;
 constexpr size_t kLongestIndexedText = 256;
-
-/// A list of arguments as text, on a path where each is of one sort.
-struct Spelling {
-  std::vector<ExceptionArgument> arguments;
-  Data values;
-};
 
 [[noreturn]] void RefuseText(const std::string& cause) {
   throw Refusal(
@@ -46,6 +40,14 @@ void AddObject(Scope& scope, Spelling& spelling, const Object& object) {
   } else if (sort.class_name == kString) {
     spelling.arguments.push_back({sort.pieces});
     spelling.values.insert(spelling.values.end(), object.fields.begin(), object.fields.end());
+  } else if (sort.kind == Sort::Kind::kException) {
+    const ir::Module& module = scope.tables.module();
+    const ExceptionRecipe& recipe = module.sites[sort.site];
+    spelling.arguments.emplace_back().cause = {recipe.class_name, recipe.constructor,
+                                               ir::PathOf(module, sort.location)};
+    spelling.arguments.insert(spelling.arguments.end(), recipe.arguments.begin(), recipe.arguments.end());
+    const auto end = object.fields.begin() + static_cast<ptrdiff_t>(scope.ValueCountOf(sort.site));
+    spelling.values.insert(spelling.values.end(), object.fields.begin(), end);
   } else if (const auto type = classfile::Unboxed(sort.class_name)) {
     const classfile::MemberName value{sort.class_name, "value", {kPrimitiveLetters[Index(*type)]}};
     AddValue(spelling, *type, GetField(scope, Datum::Of(object), scope.classes.ResolveField(value)));
@@ -55,16 +57,16 @@ void AddObject(Scope& scope, Spelling& spelling, const Object& object) {
   }
 }
 
-/// Runs `finish` with the spelling of `parts`, once for each combination of the sorts that they may have.
-Datum Spell(Scope& scope, std::span<const Datum> parts, std::span<const std::string> types, Spelling spelling,
-            const std::function<Datum(const Spelling&)>& finish) {
+Datum SpellRest(Scope& scope, std::span<const Datum> parts, std::span<const std::string> types,
+                Spelling spelling, const std::function<Datum(const Spelling&)>& finish) {
   for (; !parts.empty() && !parts[0].is_reference; parts = parts.subspan(1), types = types.subspan(1)) {
     AddValue(spelling, PrimitiveOf(types[0][0]), parts[0]);
   }
   if (spelling.values.size() > FaultRecord::kMaxValues) RefuseText("the text has too many values in it");
+  if (spelling.arguments.size() > kMaxSpellings) RefuseText("the text has too many parts");
   if (parts.empty()) return finish(spelling);
   const auto rest = [&](Spelling longer) {
-    return Spell(scope, parts.subspan(1), types.subspan(1), std::move(longer), finish);
+    return SpellRest(scope, parts.subspan(1), types.subspan(1), std::move(longer), finish);
   };
   const auto if_null = [&] {
     Spelling longer = spelling;
@@ -78,16 +80,6 @@ Datum Spell(Scope& scope, std::span<const Datum> parts, std::span<const std::str
       return rest(std::move(longer));
     });
   });
-}
-
-Datum Spell(Scope& scope, std::span<const Datum> parts, const std::vector<std::string>& types,
-            const std::function<Datum(const Spelling&)>& finish) {
-  size_t combinations = 1;
-  for (const Datum& part : parts) {
-    combinations *= std::max<size_t>(part.CaseCount(), 1);
-    if (combinations > kMaxSpellings) RefuseText("the text can be put together in too many ways");
-  }
-  return Spell(scope, parts, types, {}, finish);
 }
 
 Datum CharacterAt(Scope& scope, const std::u16string& text, ValueId index) {
@@ -129,40 +121,37 @@ std::optional<std::string> TextOf(const Scope& scope, const Object& object) {
   return text;
 }
 
-Datum Concatenate(Scope& scope, const Data& parts, const std::vector<std::string>& types) {
-  return Spell(scope, parts, types, [&](const Spelling& spelling) {
-    // The empty pieces in front tell the result from a constant with the same characters.
-    std::vector<TextPiece> pieces(2);
-    size_t size = 0;
-    for (const ExceptionArgument& part : spelling.arguments) {
-      for (const TextPiece& piece : part.is_null ? std::vector<TextPiece>{{"null"}} : part.pieces) {
-        size += piece.text.size();
-        if (piece.type || pieces.back().type) pieces.emplace_back();
-        pieces.back().text += piece.text;
-        pieces.back().type = piece.type;
-      }
-    }
-    if (size > kMaxTextBytes) RefuseText("the text can grow without bound");
-    return scope.Make({.kind = Sort::Kind::kText, .class_name = kString, .pieces = std::move(pieces)},
-                      spelling.values);
-  });
+Datum Spell(Scope& scope, std::span<const Datum> parts, const std::vector<std::string>& types,
+            const std::function<Datum(const Spelling&)>& finish) {
+  size_t combinations = 1;
+  for (const Datum& part : parts) {
+    combinations *= std::max<size_t>(part.CaseCount(), 1);
+    if (combinations > kMaxSpellings) RefuseText("the text can be put together in too many ways");
+  }
+  return SpellRest(scope, parts, types, {}, finish);
 }
 
-Datum MakeException(Scope& scope, classfile::ResolvedMethod constructor, const Data& arguments) {
-  const std::string& descriptor = constructor.method->descriptor;
-  const std::vector<std::string> types = classfile::ParseSignature(descriptor).parameters;
-  return Spell(scope, std::span(arguments).subspan(1), types, [&](const Spelling& spelling) {
-    for (size_t i = 0; i < types.size(); ++i) {
-      if (!classfile::IsReference(types[i]) || spelling.arguments[i].is_null) continue;
-      const std::string wanted = classfile::ClassOfDescriptor(types[i]);
-      if (!scope.classes.IsSubtype(kString, wanted))
-        RefuseText(Format("an exception is given a {}", classfile::SimpleName(wanted)));
+Datum MakeText(Scope& scope, const std::vector<ExceptionArgument>& parts, Data values) {
+  // The empty pieces in front tell the result from a constant with the same characters.
+  std::vector<TextPiece> pieces(2);
+  size_t size = 0;
+  for (const ExceptionArgument& part : parts) {
+    if (part.cause) RefuseText("an exception is made into text");
+    for (const TextPiece& piece : part.is_null ? std::vector<TextPiece>{{"null"}} : part.pieces) {
+      size += piece.text.size();
+      if (piece.type || pieces.back().type) pieces.emplace_back();
+      pieces.back().text += piece.text;
+      pieces.back().type = piece.type;
     }
-    std::vector<ValueId> values;
-    for (const Datum& value : spelling.values) values.push_back(value.value);
-    return scope.Exception(
-        scope.tables.Intern(ExceptionRecipe{constructor.owner->name, descriptor, spelling.arguments}),
-        values);
+  }
+  if (size > kMaxTextBytes) RefuseText("the text can grow without bound");
+  return scope.Make({.kind = Sort::Kind::kText, .class_name = kString, .pieces = std::move(pieces)},
+                    std::move(values));
+}
+
+Datum Concatenate(Scope& scope, const Data& parts, const std::vector<std::string>& types) {
+  return Spell(scope, parts, types, [&](const Spelling& spelling) {
+    return MakeText(scope, spelling.arguments, spelling.values);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,10 +16,19 @@ Datum Literal(Scope& scope, const std::string& class_name, const std::string& te
 /// The characters of a string that holds no numbers.
 std::optional<std::string> TextOf(const Scope& scope, const Object& object);
 
+/// A list of values as the host can rebuild them, on a path where each is of one sort.
+struct Spelling {
+  std::vector<ExceptionArgument> arguments;
+  Data values;  ///< For the typed pieces.
+};
+
+/// Runs `finish` with the spelling of `parts`, once for each combination of the sorts that they may have.
+Datum Spell(Scope& scope, std::span<const Datum> parts, const std::vector<std::string>& types,
+            const std::function<Datum(const Spelling&)>& finish);
+/// The string that `parts` spell, one after another.
+Datum MakeText(Scope& scope, const std::vector<ExceptionArgument>& parts, Data values);
 /// Joins `parts`, whose descriptors are `types`, as `+` does.
 Datum Concatenate(Scope& scope, const Data& parts, const std::vector<std::string>& types);
-/// What `constructor` would make of `arguments`, which start with the new exception itself.
-Datum MakeException(Scope& scope, classfile::ResolvedMethod constructor, const Data& arguments);
 /// A method of `java.lang.String`, or nothing if a device cannot run it.
 std::optional<Datum> CallStringMethod(Scope& scope, const classfile::Method& method, const Data& arguments);
 

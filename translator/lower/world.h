@@ -33,7 +33,8 @@ struct Translation {
   lift::Tables tables{module};
   std::map<const classfile::Method*, LiftedMethod> lifted;
   Placement placement;
-  std::set<std::string> pooled_classes;  ///< Whose objects need an identity.
+  std::set<std::string> pooled_classes;        ///< Whose objects need an identity.
+  std::set<std::string> inspected_exceptions;  ///< Whose fields the kernel reads.
 };
 
 /// Lasts until an object turns out to need another sort.

@@ -64,6 +64,12 @@ class ExceptionsTest {
                 case 10:
                     System.arraycopy(table, hit, new int[3], 0, 3);
                     return 0;
+                case 11:
+                    try {
+                        return guarded(3 * hit);
+                    } catch (IndexOutOfBoundsException e) {
+                        throw new IllegalStateException(i + ": " + e.getMessage(), e);
+                    }
                 default:
                     if (hit == 1) {
                         throw new Rejected(1L << 40, i % 2 == 0 ? "even" : "odd");
@@ -74,7 +80,7 @@ class ExceptionsTest {
     }
 
     static IntStream ways() {
-        return IntStream.rangeClosed(0, 10);
+        return IntStream.rangeClosed(0, 11);
     }
 
     @ParameterizedTest
@@ -88,7 +94,7 @@ class ExceptionsTest {
     @Test
     void theUsersOwnExceptionIsMadeByItsConstructor() {
         Failing kernel = new Failing();
-        kernel.way = 11;
+        kernel.way = 12;
         assertEquals(1L << 40, ((Rejected) kernel.verifyFault(ITEM)).code);
     }
 
@@ -127,6 +133,7 @@ class ExceptionsTest {
                         }
                         hash++;
                     } catch (Rejected e) {
+                        hash = mix(hash, e.code);
                         break;
                     } catch (RuntimeException e) {
                         hash = -hash;

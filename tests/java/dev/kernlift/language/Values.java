@@ -41,13 +41,20 @@ abstract class Values extends Kernel {
     final Throwable verifyFault(int item) {
         Throwable inJava = assertThrows(Throwable.class, () -> value(item));
         Throwable onDevice = OnDevice.fault(this, Range.create(SIZE));
+        assertAlike(inJava, onDevice);
+        return onDevice;
+    }
+
+    private static void assertAlike(Throwable inJava, Throwable onDevice) {
         assertEquals(inJava.getClass(), onDevice.getClass());
         assertEquals(linesOf(inJava), linesOf(onDevice));
         // The JVM words these two as it likes.
         if (!(inJava instanceof NullPointerException || inJava instanceof ClassCastException)) {
             assertEquals(inJava.getMessage(), onDevice.getMessage());
         }
-        return onDevice;
+        if (inJava.getCause() != null) {
+            assertAlike(inJava.getCause(), onDevice.getCause());
+        }
     }
 
     private static List<String> linesOf(Throwable thrown) {

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "translator/lower/scope.h"
+
+/// An exception on a device is its constructor's arguments, from which the host makes the real one. The
+/// user's constructor runs on the device too only if a handler reads the fields that it sets.
+namespace kernlift::lower {
+
+/// A constructor, or `getMessage`, of the exception that `arguments` start with. Nothing for other methods.
+std::optional<Datum> CallExceptionMethod(Scope& scope, classfile::ResolvedMethod method,
+                                         const Data& arguments);
+
+/// Where one of the user's fields is among the `Object::fields`. Nothing until the next round, when first
+/// asked.
+std::optional<size_t> ExceptionFieldIndex(Scope& scope, const Sort& sort, classfile::ResolvedField field);
+
+}  // namespace kernlift::lower
