@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "translator/api/codes.h"
+#include "translator/classfile/boxes.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/cells.h"
 #include "translator/lower/intrinsics.h"
@@ -19,6 +20,13 @@ std::vector<ResolvedField> UserFields(const Scope& scope, const std::string& cla
   std::vector<ResolvedField> fields = scope.classes.InstanceFields(class_name);
   std::erase_if(fields, [](ResolvedField field) { return IsLibraryClass(field.owner->name); });
   return fields;
+}
+
+bool HasText(const Scope& scope, const Datum& reference) {
+  return std::ranges::all_of(reference.objects, [&](const Object& object) {
+    const std::string& name = scope.SortOf(object).class_name;
+    return name == "java/lang/String" || classfile::Unboxed(name);
+  });
 }
 
 /// The host passes text for whatever is not an exception, which only some parameters can take.
@@ -40,6 +48,10 @@ Datum Construct(Scope& scope, classfile::ResolvedMethod constructor, Data argume
   const std::string& class_name = constructor.owner->name;
   const std::string& descriptor = constructor.method->descriptor;
   const std::vector<std::string> types = classfile::ParseSignature(descriptor).parameters;
+  // Any Scala `match` can end in this, so its object must not cost the kernel the device.
+  if (class_name == "scala/MatchError" && !HasText(scope, arguments.at(1))) {
+    arguments[1] = Literal(scope, "java/lang/String", "an object on the device");
+  }
   CheckArguments(scope, types, arguments);
   const size_t own_frames =
       ir::PathOf(scope.tables.module(), scope.tables.Under(scope.code.location(), scope.path)).size();
@@ -73,6 +85,15 @@ std::optional<Datum> MessageOf(Scope& scope, const Object& exception) {
   return MakeText(scope, {message}, {exception.fields.begin(), exception.fields.begin() + values});
 }
 
+/// Patterns over records need it: javac wraps what an accessor throws in a `MatchException`.
+std::optional<Datum> Describe(Scope& scope, const Object& exception) {
+  const std::optional<Datum> message = MessageOf(scope, exception);
+  if (!message) return std::nullopt;
+  const std::string name = classfile::JavaName(scope.SortOf(exception).class_name);
+  if (message->nullable) return Literal(scope, "java/lang/String", name);
+  return Concatenate(scope, {Literal(scope, "java/lang/String", name + ": "), *message}, {"L", "L"});
+}
+
 }  // namespace
 
 std::optional<Datum> CallExceptionMethod(Scope& scope, classfile::ResolvedMethod method,
@@ -85,7 +106,8 @@ std::optional<Datum> CallExceptionMethod(Scope& scope, classfile::ResolvedMethod
   }
   if (!IsLibraryClass(method.owner->name)) return std::nullopt;
   if (constructs) return arguments[0];
-  return method.method->name == "getMessage" ? MessageOf(scope, exception) : std::nullopt;
+  if (method.method->name == "getMessage") return MessageOf(scope, exception);
+  return method.method->name == "toString" ? Describe(scope, exception) : std::nullopt;
 }
 
 std::optional<size_t> ExceptionFieldIndex(Scope& scope, const Sort& sort, ResolvedField field) {
