@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(kernlift VERSION 0.1.0 LANGUAGES CXX)
 
 option(KERNLIFT_TESTS "Build the native tests" ON)
+option(KERNLIFT_UNITY "Compile each folder as one file in a Release build" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -21,6 +22,10 @@ add_compile_options(-Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)
 endif()
+
+# The kernels are what must be fast. -O3 would only make this build slower.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+include(cmake/UnityByFolder.cmake)
 
 add_subdirectory(translator)
 add_subdirectory(native)

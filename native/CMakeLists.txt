@@ -4,6 +4,7 @@ find_path(KERNLIFT_OPENCL_INCLUDE CL/opencl.hpp REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/native/jni/[^/]*$")
 add_library(kernlift_native STATIC ${sources})
+kernlift_unity_by_folder(kernlift_native)
 target_include_directories(kernlift_native SYSTEM PUBLIC ${KERNLIFT_OPENCL_INCLUDE})
 # There is no link to OpenCL: driver/dispatch.cpp defines its entry points over a library opened at run time.
 target_link_libraries(kernlift_native PUBLIC kernlift_translator Threads::Threads ${CMAKE_DL_LIBS})
@@ -18,6 +19,7 @@ find_path(KERNLIFT_JNI_MD_INCLUDE jni_md.h HINTS ${KERNLIFT_JNI_INCLUDE} PATH_SU
 
 file(GLOB jni_sources CONFIGURE_DEPENDS jni/*.cpp)
 add_library(kernlift SHARED ${jni_sources})
+kernlift_unity_by_folder(kernlift)
 target_include_directories(kernlift SYSTEM PRIVATE ${KERNLIFT_JNI_INCLUDE} ${KERNLIFT_JNI_MD_INCLUDE})
 target_link_libraries(kernlift PRIVATE kernlift_native)
 # The library needs only the C runtime. It stays mapped when its class loader goes, since drivers outlive that.

@@ -3,6 +3,7 @@ find_package(fmt REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/translator/tool/[^/]*$")
 add_library(kernlift_translator STATIC ${sources})
+kernlift_unity_by_folder(kernlift_translator)
 target_include_directories(kernlift_translator PUBLIC ${PROJECT_SOURCE_DIR})
 # Only fmt's headers are used: support/format.cpp compiles its one copy, so nothing links to libfmt.
 get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)

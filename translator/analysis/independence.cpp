@@ -6,7 +6,7 @@ namespace kernlift::analysis {
 namespace {
 
 // The candidate values that one kernel's proof may try.
-constexpr int kEffort = 20000;
+constexpr int kIndependenceEffort = 20000;
 
 // A term of the difference between two items' indices.
 struct Unknown {
@@ -102,7 +102,7 @@ class Collision {
 }  // namespace
 
 const Access* FindOverlap(const Ranges& ranges) {
-  int effort = kEffort;
+  int effort = kIndependenceEffort;
   for (const Access& write : ranges.accesses) {
     if (!write.writes()) continue;
     const bool is_atomic = write.instruction->op == ir::Op::kAtomic;

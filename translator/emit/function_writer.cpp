@@ -14,7 +14,6 @@ namespace {
 
 using ir::Op;
 using ir::ValueId;
-using Kind = Statement::Kind;
 using Statements = std::span<const Statement>;
 
 /// Some drivers inline every call they may, which takes exponential time in a deep call graph.
@@ -112,23 +111,24 @@ class FunctionWriter {
   void WriteStatement(const Statement& statement) {
     const size_t number = cfg_.PositionOf(statement.block);
     switch (statement.kind) {
-      case Kind::kBlock: return WriteBlock(function_.blocks[statement.block]);
-      case Kind::kMoves: return WriteMoves(TerminatorOf(statement), statement.edge);
-      case Kind::kIf: return WriteIf(statement);
-      case Kind::kLoop: return WriteLoop(statement);
-      case Kind::kExit: return WriteExit(statement);
-      case Kind::kBreak: return listing_.Add("break;", TerminatorOf(statement).location);
-      case Kind::kContinue: return listing_.Add("continue;", TerminatorOf(statement).location);
-      case Kind::kGoto: return listing_.Add(Format("goto kl_block{};", number));
-      case Kind::kLabel: return listing_.Add(Format("kl_block{}:;", number));
-      case Kind::kGotoEnd: return listing_.Add(Format("goto kl_continue{};", number));
-      case Kind::kEndLabel: return listing_.Add(Format("kl_continue{}:;", number));
+      case Statement::Kind::kBlock: return WriteBlock(function_.blocks[statement.block]);
+      case Statement::Kind::kMoves: return WriteMoves(TerminatorOf(statement), statement.edge);
+      case Statement::Kind::kIf: return WriteIf(statement);
+      case Statement::Kind::kLoop: return WriteLoop(statement);
+      case Statement::Kind::kExit: return WriteExit(statement);
+      case Statement::Kind::kBreak: return listing_.Add("break;", TerminatorOf(statement).location);
+      case Statement::Kind::kContinue: return listing_.Add("continue;", TerminatorOf(statement).location);
+      case Statement::Kind::kGoto: return listing_.Add(Format("goto kl_block{};", number));
+      case Statement::Kind::kLabel: return listing_.Add(Format("kl_block{}:;", number));
+      case Statement::Kind::kGotoEnd: return listing_.Add(Format("goto kl_continue{};", number));
+      case Statement::Kind::kEndLabel: return listing_.Add(Format("kl_continue{}:;", number));
     }
   }
 
   /// Whether `statements` print nothing before an `if`, which is then their second.
   bool StartWithIf(Statements statements) const {
-    return statements.size() >= 2 && statements[0].kind == Kind::kBlock && statements[1].kind == Kind::kIf &&
+    return statements.size() >= 2 && statements[0].kind == Statement::Kind::kBlock &&
+           statements[1].kind == Statement::Kind::kIf &&
            std::ranges::none_of(function_.blocks[statements[0].block].instructions,
                                 [&](const ir::Instruction& each) { return variables_.IsStatement(each); });
   }
@@ -177,7 +177,7 @@ class FunctionWriter {
     std::string heading = "for (;;)";
     if (StartWithIf(body) && body[1].otherwise == kNo<ScopeId>) {
       const Statements arm = StatementsOf(body[1].body);
-      if (arm.size() == 1 && arm[0].kind == Kind::kBreak) {
+      if (arm.size() == 1 && arm[0].kind == Statement::Kind::kBreak) {
         heading = Format("while ({})", Takes(body[1], 1 - body[1].edge));
         body = body.subspan(2);
       }

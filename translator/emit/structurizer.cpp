@@ -11,7 +11,6 @@ namespace kernlift::emit {
 namespace {
 
 using ir::BlockId;
-using Kind = Statement::Kind;
 constexpr BlockId kNowhere = kNo<BlockId>;
 
 /// Where a block goes. Each has one place, fixed by its immediate dominator: on its only incoming edge, after
@@ -51,7 +50,7 @@ class Structurizer {
     Fill(cursor);
     for (Scope& scope : structure_.scopes) {
       std::erase_if(scope.statements, [&](const Statement& statement) {
-        return (statement.kind == Kind::kLabel || statement.kind == Kind::kEndLabel) &&
+        return (statement.kind == Statement::Kind::kLabel || statement.kind == Statement::Kind::kEndLabel) &&
                !labels_.contains({statement.kind, statement.block});
       });
     }
@@ -113,7 +112,7 @@ class Structurizer {
     while (!cursor.pending.empty()) {
       const BlockId block = cursor.pending.back();
       cursor.pending.pop_back();
-      Add(cursor, {Kind::kLabel, block});
+      Add(cursor, {Statement::Kind::kLabel, block});
       cursor.Defer(places_[block].exits);
       if (places_[block].is_header && DepthOf(cursor) < Structure::kMaxLoopDepth) {
         AddLoop(cursor, block);
@@ -131,16 +130,16 @@ class Structurizer {
     AddBlock(body, header);
     Fill(body);
     places_[header].is_open_loop = false;
-    Add(body, {Kind::kEndLabel, header});
-    Add(cursor, {.kind = Kind::kLoop, .block = header, .body = body.scope});
+    Add(body, {Statement::Kind::kEndLabel, header});
+    Add(cursor, {.kind = Statement::Kind::kLoop, .block = header, .body = body.scope});
   }
 
   void AddBlock(Cursor& cursor, BlockId block) {
     structure_.homes[block] = cursor.scope;
-    Add(cursor, {Kind::kBlock, block});
+    Add(cursor, {Statement::Kind::kBlock, block});
     cursor.Defer(places_[block].joins);
     switch (EdgesOf(block).size()) {
-      case 0: return Add(cursor, {Kind::kExit, block});
+      case 0: return Add(cursor, {Statement::Kind::kExit, block});
       case 1: return Follow(cursor, block, 0);
       default: return AddBranch(cursor, block);
     }
@@ -153,14 +152,14 @@ class Structurizer {
 
   void Follow(Cursor& cursor, BlockId block, size_t edge) {
     const auto& [target, arguments] = EdgesOf(block)[edge];
-    if (!arguments.empty()) Add(cursor, {Kind::kMoves, block, edge});
+    if (!arguments.empty()) Add(cursor, {Statement::Kind::kMoves, block, edge});
     if (LeadsToOwnBlock(block, edge)) return cursor.pending.push_back(target);
     if (target == cursor.Next()) return;
-    if (target == cursor.continue_target) return Add(cursor, {Kind::kContinue, block});
-    if (target == cursor.break_target) return Add(cursor, {Kind::kBreak, block});
+    if (target == cursor.continue_target) return Add(cursor, {Statement::Kind::kContinue, block});
+    if (target == cursor.break_target) return Add(cursor, {Statement::Kind::kBreak, block});
     const bool is_open = places_[target].is_open_loop;
-    labels_.emplace(is_open ? Kind::kEndLabel : Kind::kLabel, target);
-    Add(cursor, {is_open ? Kind::kGotoEnd : Kind::kGoto, target});
+    labels_.emplace(is_open ? Statement::Kind::kEndLabel : Statement::Kind::kLabel, target);
+    Add(cursor, {is_open ? Statement::Kind::kGotoEnd : Statement::Kind::kGoto, target});
   }
 
   ScopeId Arm(const Cursor& cursor, BlockId block, size_t edge, BlockId follower) {
@@ -193,14 +192,14 @@ class Structurizer {
       guard = 1;
     }
     if (guard) {
-      Add(cursor, {Kind::kIf, block, *guard, Arm(cursor, block, *guard, kNowhere)});
+      Add(cursor, {Statement::Kind::kIf, block, *guard, Arm(cursor, block, *guard, kNowhere)});
       return Follow(cursor, block, 1 - *guard);
     }
     const auto is_empty = [&](size_t edge) {
       return !LeadsToOwnBlock(block, edge) && EdgesOf(block)[edge].arguments.empty();
     };
     const size_t first = is_empty(0) ? 1 : 0;
-    Statement branch{Kind::kIf, block, first, Arm(cursor, block, first, cursor.Next())};
+    Statement branch{Statement::Kind::kIf, block, first, Arm(cursor, block, first, cursor.Next())};
     if (!is_empty(1 - first)) branch.otherwise = Arm(cursor, block, 1 - first, cursor.Next());
     Add(cursor, branch);
   }
@@ -208,7 +207,7 @@ class Structurizer {
   const ir::Function& function_;
   const ir::Cfg& cfg_;
   IdVector<BlockId, Place> places_;
-  std::set<std::pair<Kind, BlockId>> labels_;
+  std::set<std::pair<Statement::Kind, BlockId>> labels_;
   Structure structure_;
 };
 

@@ -8,7 +8,6 @@ namespace kernlift::lower {
 
 using ir::Op;
 using ir::ValueId;
-using Kind = BufferSource::Kind;
 
 namespace {
 
@@ -57,12 +56,13 @@ Datum Referent(Scope& scope, LinkId id, ValueId position) {
     if (scope.graph[target].is_table && row == kNo<ValueId>) {
       row = scope.graph[target].regular
                 ? position
-                : ReadInts(scope, {.kind = Kind::kRows, .link = id}, name + " rows", position);
+                : ReadInts(scope, {.kind = BufferSource::Kind::kRows, .link = id}, name + " rows", position);
     }
     Widen(referent, Datum::Of(HostObject(scope, target, row)));
   }
   if (referent.CaseCount() > 1)
-    referent.value = ReadInts(scope, {.kind = Kind::kTags, .link = id}, name + " classes", position);
+    referent.value =
+        ReadInts(scope, {.kind = BufferSource::Kind::kTags, .link = id}, name + " classes", position);
   return referent;
 }
 
@@ -85,7 +85,7 @@ Place FieldPlace(Scope& scope, const Object& object, const FieldName& field) {
                     .element = PrimitiveOf(field.descriptor[0]),
                     .location = scope.code.location()};
   if (sort.node != kKernelNode)
-    return {scope.round.storage.BufferFor({Kind::kColumn, sort.node, field}, memory), row};
+    return {scope.round.storage.BufferFor({BufferSource::Kind::kColumn, sort.node, field}, memory), row};
   memory.space = ir::Space::kPrivate;
   memory.capacity = 1;
   const std::string key = Format("item {}.{}", field.owner, field.name);
@@ -95,7 +95,8 @@ Place FieldPlace(Scope& scope, const Object& object, const FieldName& field) {
 ValueId HostLength(Scope& scope, const Object& array) {
   const NodeId node = scope.SortOf(array).node;
   if (!scope.graph[node].is_table || scope.graph[node].regular) return CommonLength(scope, node);
-  return ReadInts(scope, {Kind::kLengths, node}, scope.graph.NameOf(node) + ".length", RowOf(scope, array));
+  return ReadInts(scope, {BufferSource::Kind::kLengths, node}, scope.graph.NameOf(node) + ".length",
+                  RowOf(scope, array));
 }
 
 ValueId HostPosition(Scope& scope, const Object& array, ValueId index) {
@@ -105,7 +106,7 @@ ValueId HostPosition(Scope& scope, const Object& array, ValueId index) {
   const ValueId start =
       scope.graph[node].regular
           ? scope.code.Binary(Op::kMul, row, CommonLength(scope, node))
-          : ReadInts(scope, {Kind::kOffsets, node}, scope.graph.NameOf(node) + " offsets", row);
+          : ReadInts(scope, {BufferSource::Kind::kOffsets, node}, scope.graph.NameOf(node) + " offsets", row);
   return scope.code.Binary(Op::kAdd, start, index);
 }
 
@@ -113,7 +114,7 @@ ir::MemoryId HostElements(Scope& scope, NodeId node, Primitive element) {
   ir::Memory memory{.name = scope.graph.NameOf(node), .element = element, .location = scope.code.location()};
   if (!scope.knowledge.local_arrays.contains(node)) {
     memory.prefers_constant = scope.knowledge.constant_arrays.contains(node);
-    return scope.round.storage.BufferFor({Kind::kElements, node}, memory);
+    return scope.round.storage.BufferFor({BufferSource::Kind::kElements, node}, memory);
   }
   memory.space = ir::Space::kLocal;
   return scope.round.local_memories[node] =

@@ -18,8 +18,8 @@ using ir::Op;
 using ir::ValueId;
 
 constexpr uint32_t kMinCapacity = 256;
-constexpr uint64_t kMaxLocalBytes = 16 << 10;
-constexpr uint64_t kMaxPrivateBytes = 256 << 10;
+constexpr uint64_t kMaxTallyLocalBytes = 16 << 10;
+constexpr uint64_t kMaxTallyPrivateBytes = 256 << 10;
 constexpr uint32_t kGroupsPerUnit = 8;
 // Merging costs an atomic for each element in each group, so each must get several items for it.
 constexpr int64_t kItemsPerElement = 8;
@@ -214,7 +214,8 @@ std::variant<Tallying, std::string> FindTallying(const analysis::Survey& survey,
     bytes += tally.capacity * SizeOf(survey.module.memories[tally.memory].element);
     elements += tally.capacity;
   }
-  if (bytes > (device.is_cpu ? kMaxPrivateBytes : std::min(kMaxLocalBytes, device.local_memory_bytes / 2))) {
+  if (bytes > (device.is_cpu ? kMaxTallyPrivateBytes
+                             : std::min(kMaxTallyLocalBytes, device.local_memory_bytes / 2))) {
     return "the arrays are too large for each group to have a copy";
   }
   const double items = 1.0 * facts.global[0] * facts.global[1] * facts.global[2];
