@@ -19,14 +19,6 @@ constexpr size_t kRememberedPlans = 8;
 // Each variant costs a build. Beyond this many, launches that would need another get the plain one.
 constexpr size_t kMaxVariants = 48;
 
-struct Request {
-  LaunchFacts facts;
-  DeviceLimits device;
-  Options options;
-
-  bool operator==(const Request&) const = default;
-};
-
 template <typename Work>
 auto Guarded(const Work& work) -> decltype(work()) {
   try {
@@ -41,6 +33,14 @@ auto Guarded(const Work& work) -> decltype(work()) {
 }  // namespace
 
 struct Program::State {
+  struct Request {
+    LaunchFacts facts;
+    DeviceLimits device;
+    Options options;
+
+    bool operator==(const Request&) const = default;
+  };
+
   State(Binding binding, ir::Module module) : binding(std::move(binding)), subject(std::move(module)) {}
 
   Result<schedule::Choice> Choose(const Request& request) {
@@ -80,7 +80,7 @@ Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const DeviceLimits& d
                                  const Options& options) const {
   return Guarded([&]() -> Result<LaunchPlan> {
     // A time step or a seed may change with every launch, and does not bear on the plan.
-    Request request{facts, device, options};
+    State::Request request{facts, device, options};
     for (const ir::ScalarId scalar : state_->subject.module.scalars.ids()) {
       if (!state_->subject.survey.is_scalar_tracked[scalar]) request.facts.scalars.at(Index(scalar)) = 0;
     }
