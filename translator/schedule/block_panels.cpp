@@ -201,7 +201,7 @@ class PanelBlock : BlockWriter {
     for (uint32_t down = 0; down < tile_.registers[1]; ++down) {
       items = items + Restore(PlaceOf(column, code_.Plus(row, down)), lanes_);
     }
-    items = code_.For({count, 1, tile_.unroll}, items, [&](ValueId iteration, const Values& now) {
+    items = code_.For({count}, items, [&](ValueId iteration, const Values& now) {
       Values operands(panels_.size());
       Values next;
       for (uint32_t down = 0; down < tile_.registers[1]; ++down) {

@@ -28,6 +28,11 @@ constexpr std::string_view kOff = "it is switched off";
 
 size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
 
+std::string Where(const ir::Module& module, ir::LocationId location) {
+  const std::vector<Frame> path = ir::PathOf(module, location);
+  return path.empty() ? "" : " at " + ToString(path.front());
+}
+
 std::string NameOf(const analysis::Axis& axis, const analysis::Grid& grid) {
   std::string name = Format("getGlobalId({})", axis.dimension);
   if (axis.stride > 1) name += Format(" / {}", axis.stride);
@@ -47,12 +52,12 @@ class Planner {
 
   const analysis::Ranges& ranges() const { return ranges_; }
 
-  Result<Choice> Run(bool is_unnested) {
+  Result<Choice> Run(std::optional<size_t> unnested) {
     if (Diagnostics lacks = FindLacks(survey_, ranges_, facts_, device_); !lacks.empty()) return lacks;
     auto capacities = ChooseCapacities(survey_, ranges_, device_);
     if (!capacities) return capacities.errors();
     variant_.capacities = std::move(*capacities);
-    variant_.is_unnested = is_unnested;
+    variant_.unnested = unnested;
     plan_.buffers = analysis::FindFootprint(ranges_, facts_.buffer_lengths);
     WriteCommonWords();
     RemoveChecks();
@@ -87,10 +92,7 @@ class Planner {
                         : kOff;
   }
 
-  std::string Where(ir::LocationId location) const {
-    const std::vector<Frame> path = ir::PathOf(survey_.module, location);
-    return path.empty() ? "" : " at " + ToString(path.front());
-  }
+  std::string Where(ir::LocationId location) const { return schedule::Where(survey_.module, location); }
 
   // Why the user's items must stay as they are; empty if they may be rearranged.
   std::string FindObstacle() const {
@@ -303,37 +305,31 @@ class Planner {
   Note tallies_{"gathered atomics", false, "the kernel has no atomics"};
 };
 
-// The choice for the kernel with its outer loop as a dimension, if that lets its inner loop be blocked.
-std::optional<Choice> ChooseUnnested(const Subject& subject, const analysis::Ranges& ranges,
+// The choice for the kernel with one loop of a nest as a dimension, if that lets the other be blocked.
+std::optional<Choice> ChooseUnnested(const Subject& subject, size_t form, const analysis::Ranges& ranges,
                                      LaunchFacts facts, const DeviceLimits& device, const Options& options) {
-  if (!subject.unnested || !subject.unnested_survey || !options.block || !options.permute ||
-      ranges.CanFault()) {
-    return std::nullopt;
-  }
-  const analysis::Counter& counter = ranges.counters[subject.unnested->loop];
-  const int64_t iterations = counter.trips.value_or(0) + (subject.unnested->tests_last ? 1 : 0);
-  if (counter.test != subject.unnested->test || !counter.trips || iterations < 2 || iterations > INT32_MAX ||
-      facts.global[Unnested::kDimension] > 1) {
+  const Unnested& unnested = *subject.unnested[form];
+  const analysis::Counter& counter = ranges.counters[unnested.origin.loop];
+  const int64_t iterations = counter.trips.value_or(0) + (unnested.origin.tests_last ? 1 : 0);
+  if (!options.block || !options.permute || ranges.CanFault() || counter.test != unnested.origin.test ||
+      iterations < 2 || iterations > INT32_MAX || facts.global[Unnested::kDimension] > 1) {
     return std::nullopt;
   }
   facts.dimensions = Unnested::kDimension + 1;
   facts.global[Unnested::kDimension] = static_cast<int32_t>(iterations);
-  Result<Choice> choice = Planner(*subject.unnested_survey, facts, device, options).Run(true);
+  Result<Choice> choice = Planner(unnested.survey, facts, device, options).Run(form);
   if (!choice || !choice->plan.variant->blocking) return std::nullopt;
+  const ir::LocationId location = subject.survey.kernel().function.blocks[counter.test].terminator.location;
   choice->notes.push_back(
       {"unnesting", true,
-       Format("the outer loop's iterations are work items of their own, as getGlobalId({})",
-              Unnested::kDimension)});
+       Format("the iterations of the loop{} are work items of their own, as getGlobalId({})",
+              Where(subject.module, location), Unnested::kDimension)});
   return std::move(*choice);
 }
 
 }  // namespace
 
-Subject::Subject(ir::Module source)
-    : module(std::move(source)),
-      survey(module),
-      unnested(Unnest(survey)),
-      unnested_survey(unnested ? std::optional<analysis::Survey>(unnested->module) : std::nullopt) {}
+Subject::Subject(ir::Module source) : module(std::move(source)), survey(module), unnested(Unnest(survey)) {}
 
 Result<Choice> Choose(const Subject& subject, const LaunchFacts& facts, const DeviceLimits& device,
                       const Options& options) {
@@ -344,10 +340,12 @@ Result<Choice> Choose(const Subject& subject, const LaunchFacts& facts, const De
     grouped.local = *local;
   }
   Planner planner(subject.survey, grouped, device, options);
-  Result<Choice> choice = planner.Run(false);
-  if (!choice) return choice;
-  std::optional<Choice> unnested = ChooseUnnested(subject, planner.ranges(), facts, device, options);
-  return unnested ? std::move(*unnested) : std::move(*choice);
+  Result<Choice> choice = planner.Run(std::nullopt);
+  for (size_t form = 0; choice && form < subject.unnested.size(); ++form) {
+    if (auto better = ChooseUnnested(subject, form, planner.ranges(), facts, device, options))
+      return std::move(*better);
+  }
+  return choice;
 }
 
 }  // namespace kernlift::schedule

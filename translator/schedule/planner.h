@@ -31,13 +31,12 @@ struct Subject {
   /// What `Apply` makes the variant from.
   const ir::Module& ModuleFor(const Variant& variant) const { return SurveyFor(variant).module; }
   const analysis::Survey& SurveyFor(const Variant& variant) const {
-    return variant.is_unnested && unnested_survey ? *unnested_survey : survey;
+    return variant.unnested ? unnested.at(*variant.unnested)->survey : survey;
   }
 
   const ir::Module module;
   const analysis::Survey survey;
-  const std::optional<Unnested> unnested;
-  const std::optional<analysis::Survey> unnested_survey;
+  const std::vector<std::unique_ptr<Unnested>> unnested;
 };
 
 /// Analyses one launch and chooses its variant and sizes, or says what the device lacks.

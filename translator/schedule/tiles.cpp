@@ -100,7 +100,7 @@ std::optional<Tile> ChoosePrivateTile(const Demand& demand, const DeviceLimits& 
   const bool has_rows = demand.extents[1] > 1;
   const uint32_t rows =
       has_rows ? std::clamp(std::bit_floor(kItemRegisters * device.vector_bytes / row_bytes), 1U, 8U) : 1;
-  Tile tile{.registers = {lanes, rows}, .cover = {64, has_rows ? 128U : 1U}, .depth = 128, .unroll = 2};
+  Tile tile{.registers = {lanes, rows}, .cover = {64, has_rows ? 128U : 1U}, .depth = 128};
   const auto bytes = [&] {
     return uint64_t{4} * tile.depth * OperandWords(demand, tile.cover) +
            uint64_t{4} * demand.item_words * tile.cover[0] * tile.cover[1];

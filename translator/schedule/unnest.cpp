@@ -1,7 +1,10 @@
 #include "translator/schedule/unnest.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
+#include "translator/ir/walk.h"
 #include "translator/schedule/writer.h"
 
 namespace kernlift::schedule {
@@ -11,14 +14,17 @@ using ir::BlockId;
 using ir::LoopId;
 using ir::Op;
 
+// A larger kernel gains little from blocking, and is dear to copy.
+constexpr size_t kMaxValues = 2000;
+
 bool HasStore(const ir::Block& block) {
   return std::any_of(block.instructions.begin(), block.instructions.end(),
                      [](const ir::Instruction& instruction) { return instruction.op == Op::kStore; });
 }
 
 bool IsPlainKernel(const analysis::Survey& survey) {
-  if (survey.call_order.size() > 1 || survey.observes_groups || survey.uses_atomics ||
-      !survey.kernel().cfg.IsReducible()) {
+  if (survey.kernel().function.values.size() > kMaxValues || survey.call_order.size() > 1 ||
+      survey.observes_groups || survey.uses_atomics || !survey.kernel().cfg.IsReducible()) {
     return false;
   }
   for (const ir::Block& block : survey.kernel().function.blocks) {
@@ -35,18 +41,31 @@ bool IsPlainKernel(const analysis::Survey& survey) {
   return true;
 }
 
-// The outermost loop that holds every store and another loop.
-LoopId FindOuterLoop(const analysis::Structure& kernel) {
-  for (const ir::Loop& inner : kernel.loops.all()) {
-    const LoopId outer = inner.parent;
-    if (outer == kNo<LoopId> || kernel.loops[outer].parent != kNo<LoopId>) continue;
-    if (std::all_of(kernel.cfg.order().begin(), kernel.cfg.order().end(), [&](BlockId block) {
-          return kernel.loops.Contains(outer, block) || !HasStore(kernel.function.blocks[block]);
-        })) {
-      return outer;
+bool IsInNestOfTwo(const ir::Loops& loops, LoopId loop) {
+  const LoopId outer = loops[loop].parent == kNo<LoopId> ? loop : loops[loop].parent;
+  const auto is_inner = [&](const ir::Loop& other) { return other.parent == outer; };
+  return loops[outer].parent == kNo<LoopId> &&
+         std::count_if(loops.all().begin(), loops.all().end(), is_inner) == 1;
+}
+
+// Whether the rest of the kernel neither stores nor uses what the loop computes.
+bool DoesEverything(const analysis::Structure& kernel, LoopId loop) {
+  bool escapes = false;
+  const auto note = [&](ir::ValueId value) { escapes = escapes || kernel.IsDefinedIn(loop, value); };
+  for (const BlockId id : kernel.cfg.order()) {
+    const ir::Block& block = kernel.function.blocks[id];
+    // A block that only throws is never reached in a launch that cannot fault.
+    if (block.terminator.exit == ir::Exit::kUnreachable) continue;
+    if (!kernel.loops.Contains(loop, id)) {
+      if (HasStore(block)) return false;
+      ir::ForEachUse(block, note);
+    }
+    for (const ir::Edge& edge : block.terminator.edges) {
+      if (!kernel.loops.Contains(loop, edge.target))
+        std::for_each(edge.arguments.begin(), edge.arguments.end(), note);
     }
   }
-  return kNo<LoopId>;
+  return !escapes;
 }
 
 BlockId OnlyWayOut(const analysis::Structure& kernel, LoopId loop) {
@@ -84,35 +103,33 @@ std::optional<std::vector<const ir::Instruction*>> FindSteps(const analysis::Str
   return steps;
 }
 
-}  // namespace
-
-std::optional<Unnested> Unnest(const analysis::Survey& survey) {
+std::unique_ptr<Unnested> UnnestLoop(const analysis::Survey& survey, LoopId loop) {
   const analysis::Structure& kernel = survey.kernel();
-  const LoopId loop = FindOuterLoop(kernel);
-  if (loop == kNo<LoopId> || !IsPlainKernel(survey)) return std::nullopt;
   const BlockId test = OnlyWayOut(kernel, loop);
   const auto steps = FindSteps(kernel, loop);
-  if (test == kNo<BlockId> || !steps) return std::nullopt;
+  if (test == kNo<BlockId> || !steps || !DoesEverything(kernel, loop)) return nullptr;
 
-  Unnested unnested{survey.module, loop, test};
-  ir::Function& function = unnested.module.functions[ir::kKernelFunction];
+  Unnested::Origin origin{loop, test};
+  ir::Module module = survey.module;
+  ir::Function& function = module.functions[ir::kKernelFunction];
+  const std::vector<ir::Edge>& ways = kernel.function.blocks[test].terminator.edges;
+  const ir::Edge& out = ways.at(kernel.loops.Contains(loop, ways[0].target) ? 1 : 0);
   const BlockId header = kernel.loops[loop].header;
   const Values parameters = function.blocks[header].parameters;
   Writer code(function);
   const BlockId enter = code.AddBlock();
-  const BlockId done = code.AddBlock();
+
   for (const BlockId block : kernel.cfg.order()) {
     const bool in_loop = kernel.loops.Contains(loop, block);
     for (ir::Edge& edge : function.blocks[block].terminator.edges) {
-      if (edge.target == header) edge = in_loop ? ir::Edge{done} : ir::Edge{enter, edge.arguments};
+      if (edge.target == header) edge = in_loop ? out : ir::Edge{enter, edge.arguments};
     }
     if (in_loop && HasStore(function.blocks[block]) &&
         (block == test || !kernel.cfg.Dominates(test, block))) {
-      unnested.tests_last = true;
+      origin.tests_last = true;
     }
   }
-  code.MoveTo(done);
-  code.End(ir::Exit::kReturn);
+
   code.MoveTo(enter);
   const ir::ValueId iteration = code.Make(Op::kGlobalId, ir::kI32, {}, Unnested::kDimension);
   Values values = code.AddParameters(enter, code.TypesOf(parameters));
@@ -122,7 +139,23 @@ std::optional<Unnested> Unnest(const analysis::Survey& survey) {
     values[i] = code.Binary(step.op, values[i], code.Multiply(iteration, stride));
   }
   code.Jump(header, values);
-  return unnested;
+  return std::make_unique<Unnested>(std::move(module), origin);
+}
+
+}  // namespace
+
+Unnested::Unnested(ir::Module result, const Origin& from)
+    : module(std::move(result)), survey(module), origin(from) {}
+
+std::vector<std::unique_ptr<Unnested>> Unnest(const analysis::Survey& survey) {
+  std::vector<std::unique_ptr<Unnested>> forms;
+  if (!IsPlainKernel(survey)) return forms;
+  const ir::Loops& loops = survey.kernel().loops;
+  for (const LoopId loop : loops.all().ids()) {
+    if (!IsInNestOfTwo(loops, loop)) continue;
+    if (auto unnested = UnnestLoop(survey, loop)) forms.push_back(std::move(unnested));
+  }
+  return forms;
 }
 
 }  // namespace kernlift::schedule

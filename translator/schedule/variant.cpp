@@ -37,7 +37,8 @@ std::string KeyOf(const Variant& variant) {
   for (const uint32_t capacity : variant.capacities) {
     if (capacity != 0) key += Format(" [{}]", capacity);
   }
-  key += variant.is_unnested ? " unnested " : " axes ";
+  if (variant.unnested) key += Format(" unnested {}", *variant.unnested);
+  key += " axes ";
   for (const MappedAxis& axis : variant.mapping.axes) {
     key += Format("{}{}", axis.dimension, axis.is_lowest ? "" : "'");
   }

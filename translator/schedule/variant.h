@@ -88,7 +88,7 @@ struct Tile {
   std::array<uint32_t, 2> registers{1, 1};
   /// The most of the user's items that a group covers.
   std::array<uint32_t, 2> cover{1, 1};
-  /// The iterations whose operands are staged at once, and how many of them are unrolled.
+  /// The iterations whose operands are staged at once, and in a shared tile how many of them are unrolled.
   uint32_t depth = 1;
   uint16_t unroll = 1;
   /// The operands are staged in local memory for a group, or else in private memory for one work item.
@@ -131,8 +131,8 @@ struct Variant {
   IdVector<ir::MemoryId, uint32_t> capacities;
   Mapping mapping;
   std::vector<AxisValue> axis_values;
-  /// The kernel's outermost loop has become a dimension.
-  bool is_unnested = false;
+  /// Which of the kernel's unnested forms is meant, if not the kernel as written.
+  std::optional<size_t> unnested;
   std::optional<Blocking> blocking;
   /// Above 1, a work item runs that many of the user's along the first axis, in vectors.
   uint32_t lanes = 1;

@@ -191,6 +191,19 @@ TEST(Tuned, RowForEachItem) {
   ExpectSame({k.Finish(), k.facts}, {Gpu(8), Cpu()}, "unnesting");
 }
 
+TEST(Tuned, RowForEachItemWithTheColumnsInnermost) {
+  Sketch k({41});
+  const Matrices m(k, Primitive::kFloat, 41, 30, 53);
+  k.Repeat({.end = m.inner}, [&](Expr t) {
+    const Expr factor = k.Load(m.a, k.Id() * m.inner + t);
+    k.Repeat({.end = m.columns}, [&](Expr j) {
+      const Expr cell = k.Id() * m.columns + j;
+      k.Store(m.c, cell, k.Load(m.c, cell) + factor * k.Load(m.b, t * m.columns + j));
+    });
+  });
+  ExpectSame({k.Finish(), k.facts}, {Cpu()}, "unnesting");
+}
+
 TEST(Tuned, DigitsOfOneIdArePermuted) {
   Sketch k({7 * 13 * 5 - 3});
   const auto out = k.Array("out", Primitive::kInt, 7 * 13 * 5);
