@@ -113,7 +113,7 @@ std::unique_ptr<Unnested> UnnestLoop(const analysis::Survey& survey, LoopId loop
   ir::Module module = survey.module;
   ir::Function& function = module.functions[ir::kKernelFunction];
   const std::vector<ir::Edge>& ways = kernel.function.blocks[test].terminator.edges;
-  const ir::Edge& out = ways.at(kernel.loops.Contains(loop, ways[0].target) ? 1 : 0);
+  const size_t leaving = kernel.loops.Contains(loop, ways.at(0).target) ? 1 : 0;
   const BlockId header = kernel.loops[loop].header;
   const Values parameters = function.blocks[header].parameters;
   Writer code(function);
@@ -122,7 +122,7 @@ std::unique_ptr<Unnested> UnnestLoop(const analysis::Survey& survey, LoopId loop
   for (const BlockId block : kernel.cfg.order()) {
     const bool in_loop = kernel.loops.Contains(loop, block);
     for (ir::Edge& edge : function.blocks[block].terminator.edges) {
-      if (edge.target == header) edge = in_loop ? out : ir::Edge{enter, edge.arguments};
+      if (edge.target == header) edge = in_loop ? ways.at(leaving) : ir::Edge{enter, edge.arguments};
     }
     if (in_loop && HasStore(function.blocks[block]) &&
         (block == test || !kernel.cfg.Dominates(test, block))) {
@@ -130,6 +130,12 @@ std::unique_ptr<Unnested> UnnestLoop(const analysis::Survey& survey, LoopId loop
     }
   }
 
+  if (!origin.tests_last) {
+    // Every work item is an iteration that passes the test.
+    const ir::Edge in = function.blocks[test].terminator.edges.at(1 - leaving);
+    code.MoveTo(test);
+    code.Jump(in.target, in.arguments);
+  }
   code.MoveTo(enter);
   const ir::ValueId iteration = code.Make(Op::kGlobalId, ir::kI32, {}, Unnested::kDimension);
   Values values = code.AddParameters(enter, code.TypesOf(parameters));

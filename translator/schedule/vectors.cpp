@@ -71,11 +71,10 @@ std::variant<Layout, std::string> FindVectorLayout(const analysis::Survey& surve
     }
   }
   if (survey.kernel().function.values.size() > kMaxValues) return "the kernel is too large";
-  const std::vector<VariableId> as_written = InUserOrder(ranges.grid);
-  std::vector<VariableId> order = may_permute ? ByLocality(survey, ranges) : as_written;
-  if (!may_permute && !order.empty()) order.erase(order.begin() + 1, order.end());
+  const std::vector<VariableId> order = may_permute ? ByLocality(survey, ranges) : InUserOrder(ranges.grid);
   bool is_long_enough = false;
   for (const VariableId axis : order) {
+    if (!may_permute && axis != order.front()) break;
     const analysis::Axis& along = ranges.grid.axes()[Index(axis)];
     // A short lowest digit, as in `id % 3`, can run on into the next one.
     const bool is_whole = along.extent < lanes && along.dimension == 0 && along.stride == 1;
