@@ -203,7 +203,8 @@ class Planner {
         options_.permute ? ByLocality(survey_, ranges_) : InUserOrder(ranges_.grid), ranges_.grid);
     Sizes range = layout.Range();
     const size_t cover = size_t{kStreamLanes} * kStreamGroup;
-    if (range[0] < 16 * cover || Items() < kStreamItemsPerUnit * device_.compute_units ||
+    const bool wastes_little = 16 * (RoundUp(range[0], cover) - range[0]) <= range[0];
+    if (!wastes_little || Items() < kStreamItemsPerUnit * device_.compute_units ||
         !FitsDevice({kStreamGroup, 1, 1}, facts_, device_)) {
       return Skip(vectors_, "the launch is too small to gain");
     }

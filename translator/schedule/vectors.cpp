@@ -88,7 +88,7 @@ std::variant<Layout, std::string> FindVectorLayout(const analysis::Survey& surve
 
 bool IsStreaming(const analysis::Survey& survey) {
   constexpr size_t kMaxAccesses = 6;
-  constexpr size_t kMaxOperations = 32;
+  constexpr size_t kMaxOperations = 48;
   size_t accesses = 0;
   size_t operations = 0;
   bool is_plain = survey.kernel().loops.all().empty();
