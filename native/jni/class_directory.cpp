@@ -73,6 +73,20 @@ Local<jclass> ClassDirectory::Find(JNIEnv* env, const std::string& name) const {
   return {env, nullptr};
 }
 
+void ClassDirectory::Watch(JNIEnv* env, jclass type) {
+  // Reflection's own way to notice. A JVM without this field has its classes taken as fixed.
+  redefinitions_ =
+      env->GetFieldID(*Local<jclass>(env, env->GetObjectClass(type)), "classRedefinedCount", "I");
+  if (!ClearException(env)) watched_.push_back({Weak(env, type), env->GetIntField(type, redefinitions_)});
+}
+
+bool ClassDirectory::IsOutdated(JNIEnv* env) const {
+  return std::ranges::any_of(watched_, [&](const Watched& watched) {
+    const Local<> type = watched.type.Lock(env);
+    return type && env->GetIntField(*type, redefinitions_) != watched.redefinitions;
+  });
+}
+
 std::optional<std::vector<uint8_t>> ReadClass(JNIEnv* env, jclass type) {
   std::optional<std::vector<uint8_t>> file = FileBytes(env, type);
   if (file && !AskOfClass(env, "isDoubtful", type)) return file;

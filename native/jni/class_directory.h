@@ -23,7 +23,19 @@ class ClassDirectory {
   /// initialised.
   Local<jclass> Find(JNIEnv* env, const std::string& name) const;
 
+  /// Notes that the translation depends on the class's present code. Call it before reading that code.
+  void Watch(JNIEnv* env, jclass type);
+  /// Whether a watched class has been given other code since, as JShell and debuggers do.
+  bool IsOutdated(JNIEnv* env) const;
+
  private:
+  struct Watched {
+    Weak type;
+    jint redefinitions;
+  };
+
+  jfieldID redefinitions_ = nullptr;
+  std::vector<Watched> watched_;
   std::map<std::string, Weak> added_;
   /// An added class for each loader, the kernel's first.
   std::vector<Weak> contexts_;

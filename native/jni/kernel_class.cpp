@@ -69,6 +69,7 @@ Result<BoundKernel> KernelClass::Bind(JNIEnv* env, jobject kernel) {
 std::optional<BoundKernel> KernelClass::Match(JNIEnv* env, jobject kernel,
                                               const Recents<Specialisation>& known) {
   for (const std::shared_ptr<const Specialisation>& candidate : *known) {
+    if (candidate->classes->IsOutdated(env)) continue;
     if (std::unique_ptr<Snapshot> snapshot = Snapshot::Take(env, *candidate->layout, kernel)) {
       if (candidate != known->front()) PutFirst(shapes_, candidate, kMaxShapes);
       return BoundKernel{candidate, std::move(snapshot)};

@@ -24,7 +24,9 @@ LiveHost::LiveHost(JNIEnv* env, jobject kernel) : env_(env), objects_(env), seen
 
 std::optional<std::vector<uint8_t>> LiveHost::ClassBytes(const std::string& name) {
   const Local<jclass> type = classes_->Find(env_, name);
-  return type ? ReadClass(env_, *type) : std::nullopt;
+  if (!type) return std::nullopt;
+  if (!name.starts_with("java/")) classes_->Watch(env_, *type);
+  return ReadClass(env_, *type);
 }
 
 ObjectId LiveHost::Kernel() { return kKernelObject; }
