@@ -143,6 +143,7 @@
           <failIfNoTests>true</failIfNoTests>
           <workingDirectory>${root.dir}</workingDirectory>
           <systemPropertyVariables>
+            <kernlift.cache>${project.build.directory}/cache</kernlift.cache>
             <test.root>${root.dir}</test.root>
             <test.nativeDir>${native.dir}</test.nativeDir>
             <test.jar>${root.dir}/build/kernlift.jar</test.jar>

@@ -29,7 +29,8 @@ enum Configuration {
         Path driver = Stream.of("/usr/lib/oclgrind", "/usr/lib/x86_64-linux-gnu", "/usr/lib", "/usr/local/lib")
                 .map(folder -> Path.of(folder, "liboclgrind-rt-icd.so")).filter(Files::exists).findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("Oclgrind is not installed"));
-        return Map.of("OCL_ICD_VENDORS", driver.toString(), "OCLGRIND_DATA_RACES", "1", "OCLGRIND_MAX_ERRORS",
-                "1000000");
+        // Optimised code holds LLVM intrinsics that Oclgrind cannot run, and may have lost a faulty access.
+        return Map.of("OCL_ICD_VENDORS", driver.toString(), "OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable",
+                "OCLGRIND_DATA_RACES", "1", "OCLGRIND_MAX_ERRORS", "1000000");
     }
 }

@@ -89,7 +89,10 @@ final class Containers {
         world.offer(VOID, "Arrays.fill(#, #)", own, element).costing(4);
         world.offer(VOID, "Arrays.fill(#, # / 2, 2 + # / 2, #)", own, INDEX, INDEX, element).costing(6);
         world.offer(VOID, "System.arraycopy(#, # / 2, #, # / 2, #)", shared, INDEX, own, INDEX, INDEX).costing(8);
-        world.offer(own, "#.clone()", own).costing(6);
+        // A ragged row's length has no bound before the launch, so its copy is rightly refused.
+        if (!world.has(Feature.RAGGED_ARRAYS)) {
+            world.offer(own, "#.clone()", own).costing(6);
+        }
         if (element != BOOLEAN) {
             world.offer(element, "(#[#] " + dice.oneOf("+", "-", "*") + "= #)", own, INDEX, element);
             world.offer(element, "(#[#]++)", own, INDEX);
