@@ -15,7 +15,7 @@ using ir::LoopId;
 using ir::Op;
 
 // A larger kernel gains little from blocking, and is dear to copy.
-constexpr size_t kMaxValues = 2000;
+constexpr size_t kMaxNestValues = 2000;
 
 bool HasStore(const ir::Block& block) {
   return std::any_of(block.instructions.begin(), block.instructions.end(),
@@ -23,7 +23,7 @@ bool HasStore(const ir::Block& block) {
 }
 
 bool IsPlainKernel(const analysis::Survey& survey) {
-  if (survey.kernel().function.values.size() > kMaxValues || survey.call_order.size() > 1 ||
+  if (survey.kernel().function.values.size() > kMaxNestValues || survey.call_order.size() > 1 ||
       survey.observes_groups || survey.uses_atomics || !survey.kernel().cfg.IsReducible()) {
     return false;
   }
