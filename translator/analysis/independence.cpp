@@ -40,8 +40,8 @@ class Collision {
     }
     AddOtherTerms(grid, first, 1);
     AddOtherTerms(grid, second, -1);
-    std::stable_sort(unknowns_.begin(), unknowns_.end(),
-                     [](const Unknown& a, const Unknown& b) { return a.coefficient > b.coefficient; });
+    std::sort(unknowns_.begin(), unknowns_.end(),
+              [](const Unknown& a, const Unknown& b) { return a.coefficient > b.coefficient; });
     reach_.resize(unknowns_.size() + 1);
     for (size_t i = unknowns_.size(); i-- > 0;) {
       reach_[i] = reach_[i + 1] - unknowns_[i].range * -unknowns_[i].coefficient;

@@ -37,6 +37,7 @@ class LoopEntry {
     }
     const std::vector<ir::ValueId>& parameters = structure_.function.blocks[header_].parameters;
     std::vector<std::optional<Wide>> steps;
+    steps.reserve(parameters.size());
     for (const ir::ValueId parameter : parameters) {
       steps.push_back(values_.IsWanted(parameter) ? StepOf(parameter) : std::nullopt);
     }

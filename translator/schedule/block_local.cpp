@@ -163,6 +163,7 @@ class LocalBlock : BlockWriter {
   Values Sweep(ValueId first, const Writer::Range& rows, const Values& items) {
     return code_.For(rows, items, [&](ValueId row, const Values& now) {
       std::vector<Values> read;
+      read.reserve(stages_.size());
       for (const Stage& stage : stages_) read.push_back(Read(stage, row));
       Values next;
       ForEachItem([&](size_t x, size_t y) {

@@ -86,6 +86,7 @@ std::string Explain(const analysis::Survey& survey, const LaunchFacts& facts, co
                     const Source& source) {
   const LaunchPlan& plan = choice.plan;
   std::vector<std::string> notes;
+  notes.reserve(choice.notes.size());
   for (const Note& note : choice.notes) {
     notes.push_back(
         Format("{}: {}: {}", note.name, note.is_applied ? "applied" : "not applied", note.reason));

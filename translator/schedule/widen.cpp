@@ -1,6 +1,7 @@
 #include "translator/schedule/widen.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "translator/analysis/survey.h"
@@ -119,10 +120,10 @@ class Widener {
   }
 
   std::vector<Arrival> Take(BlockId target) {
-    const auto rest = std::stable_partition(open_.begin(), open_.end(),
-                                            [&](const Arrival& arrival) { return arrival.target != target; });
-    std::vector<Arrival> taken(rest, open_.end());
-    open_.erase(rest, open_.end());
+    const auto arrives = [&](const Arrival& arrival) { return arrival.target == target; };
+    std::vector<Arrival> taken;
+    std::copy_if(open_.begin(), open_.end(), std::back_inserter(taken), arrives);
+    std::erase_if(open_, arrives);
     return taken;
   }
 
@@ -170,6 +171,7 @@ class Widener {
 
   void RunInstruction(const ir::Instruction& instruction, ValueId mask) {
     std::vector<Lanes> operands;
+    operands.reserve(instruction.operands.size());
     for (const ValueId operand : instruction.operands) operands.push_back(values_[operand]);
     code_.SetLocation(instruction.location);
     const auto memory = instruction.As<ir::MemoryId>();

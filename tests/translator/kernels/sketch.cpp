@@ -12,7 +12,7 @@ namespace kernlift::testing {
 
 using ir::Op;
 using schedule::Values;
-using schedule::operator+;
+using schedule::operator+;  // NOLINT(misc-unused-using-decls): operators' uses are not seen.
 
 Expr Apply(Op op, Expr left, Expr right) {
   const Expr& typed = left.sketch != nullptr ? left : right;
