@@ -14,7 +14,7 @@ import java.util.Map;
 
 /** Measures the translation of the generated path tracer at its usual size and at ten times that. No driver is used. */
 public final class PathTracerBenchmark {
-    private static final String ROW = "| %10s | %8s | %16s | %19s |%n";
+    private static final String ROW = "| %10s | %8s | %13s | %14s | %16s |%n";
 
     private PathTracerBenchmark() {}
 
@@ -22,30 +22,35 @@ public final class PathTracerBenchmark {
     public static final class Translation {
         private Translation() {}
 
-        /** Prints the seconds, the peak in megabytes and the kilobytes of OpenCL C. */
+        /** Prints the seconds by the clock and on processors, the peak in megabytes and the kilobytes of source. */
         public static void main(String[] args) throws IOException, ReflectiveOperationException {
             Renderer tracer = load(Path.of(args[0]));
+            double used = processorSeconds();
             long start = System.nanoTime();
             String source = translate(tracer);
             double seconds = (System.nanoTime() - start) / 1e9;
             String peak = Files.readAllLines(Path.of("/proc/self/status")).stream()
                     .filter(line -> line.startsWith("VmHWM")).findFirst().orElseThrow();
-            System.out.printf("%.2f %d %d", seconds, Long.parseLong(peak.replaceAll("\\D", "")) / 1000,
-                    source.length() / 1000);
+            System.out.printf("%.2f %.2f %d %d", seconds, processorSeconds() - used,
+                    Long.parseLong(peak.replaceAll("\\D", "")) / 1000, source.length() / 1000);
+        }
+
+        private static double processorSeconds() {
+            return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
         }
     }
 
     public static void main(String[] args) throws IOException {
         Path work = Path.of(System.getProperty("tool.folder"));
         System.setProperty("test.jar", work.resolve("kernlift.jar").toString());
-        System.out.printf(ROW, "Java lines", "Time (s)", "Whole JVM (MB)", "Annotated C (kB)");
-        System.out.printf(ROW, "---:", "---:", "---:", "---:");
+        System.out.printf(ROW, "Java lines", "Time (s)", "Processor (s)", "Whole JVM (MB)", "Annotated C (kB)");
+        System.out.printf(ROW, "---:", "---:", "---:", "---:", "---:");
         for (int scale : List.of(1, 10)) {
             Path folder = work.resolve("times" + scale);
             long lines = compile(scale * PathTracerSource.USUAL_VARIANTS, folder);
             String[] figures =
                     new ChildJvm(folder).run(Translation.class, folder.toString()).successfulOut().split(" ");
-            System.out.printf(ROW, lines, figures[0], figures[1], figures[2]);
+            System.out.printf(ROW, lines, figures[0], figures[1], figures[2], figures[3]);
         }
     }
 
