@@ -62,19 +62,27 @@ IcdEntry ReadIcdFile(const std::string& file) {
 /// OCL_ICD_VENDORS may name a folder, an ICD file or a library.
 std::vector<IcdEntry> ReadVendorsVariable(const std::string& variable, const std::string& default_folder) {
   const std::string value = Environment(variable.c_str());
-  if (IsFolder(value)) return ReadVendorsFolder(value);
-  if (variable == "OCL_ICD_VENDORS" && Trim(value) == value) {
+  if (IsFolder(value)) {
+    std::vector<IcdEntry> entries = ReadVendorsFolder(value);
+    // An empty folder is to blame only where it takes drivers away.
+    const bool hides_all = entries.empty() && Environment(kFilenamesVariable).empty() &&
+                           !ReadVendorsFolder(default_folder).empty();
+    if (!hides_all) return entries;
+  }
+  if (variable == "OCL_ICD_VENDORS" && Trim(value) == value && !IsFolder(value)) {
     const std::string sibling = default_folder + "/" + value;
     if (value.ends_with(".icd") && !Contains(value, "/") && Exists(sibling)) return {ReadIcdFile(sibling)};
     if (value.ends_with(".icd") && Exists(value)) return {ReadIcdFile(value)};
     if (Contains(FileName(value), ".so")) return {{variable, value}};
   }
-  return {{variable, "",
-           Finding(codes::kNoVendorsFolder,
-                   Format("{} is \"{}\", which {}, so the loader finds no driver", variable, Trim(value),
-                          Trim(value) != value ? "has spaces or a line end around it"
-                                               : "is no folder of ICD files"),
-                   Format("Correct it, or run `unset {}` to use {}.", variable, default_folder))}};
+  std::string_view fault = "is no folder of ICD files";
+  if (Trim(value) != value) fault = "has spaces or a line end around it";
+  if (IsFolder(value)) fault = "holds no ICD file";
+  return {
+      {variable, "",
+       Finding(codes::kNoVendorsFolder,
+               Format("{} is \"{}\", which {}, so the loader finds no driver", variable, Trim(value), fault),
+               Format("Correct {0}, or run `unset {0}` to use {1}.", variable, default_folder))}};
 }
 
 }  // namespace

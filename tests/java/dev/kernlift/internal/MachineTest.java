@@ -163,6 +163,8 @@ class MachineTest {
                 "0 devices", "KL227", "is no folder of ICD files");
         assertContains(examine(machine.jvm().variable("OCL_ICD_VENDORS", root + "/etc/OpenCL/vendors\r")),
                 "0 devices", "KL227", "has spaces or a line end around it");
+        assertContains(examine(machine.jvm().drivers()),
+                "0 devices", "KL227", "holds no ICD file", "unset OCL_ICD_VENDORS");
     }
 
     @Test
