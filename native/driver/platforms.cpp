@@ -56,12 +56,12 @@ void OpenChosenLibrary(const std::string& name, Discovery& found) {
   // The dynamic linker would not look in the working folder for a bare name.
   const SharedLibrary library(!Contains(name, "/") && Exists(name) ? RealPath(name) : name);
   if (const PlatformLister lister(library); lister) return UseLibrary(library, lister, found);
-  found.diagnostics.push_back(
-      Finding(codes::kBadOpenClLibrary,
-              Format("kernlift.library names {}, which {}", name,
-                     library ? "is not an OpenCL library" : "cannot be loaded"),
-              "Name a libOpenCL or a vendor's OpenCL driver built for this JVM's processor, or unset it.",
-              library.error()));
+  found.diagnostics.push_back(Finding(codes::kBadOpenClLibrary,
+                                      Format("kernlift.library names {}, which {}", name,
+                                             library ? "is not an OpenCL library" : "cannot be loaded"),
+                                      "Unset kernlift.library, or set it to the file of a libOpenCL or of a "
+                                      "vendor's OpenCL driver that is built for this JVM's processor.",
+                                      library.error()));
 }
 
 /// The loader opens its drivers and starts them in one call. Opened here first, they are under the signal

@@ -51,6 +51,7 @@ class DoctorCommandTest {
         assertContains(result.out(), "{\n  \"works\": false,\n  \"verdict\": \"No OpenCL device works.\"",
                 "KL240", "building and running a kernel with " + root + "/libfake.so crashes", "SIGSEGV",
                 "KL242", "the driver reports success, but work item 0 gave", "error: \\\"no\\\"\\u0009\\\\");
+        assertContains(result.out(), "\"fix\": \"For ");
         assertLacks(result.out(), "\"works\": true");
     }
 
@@ -91,6 +92,16 @@ class DoctorCommandTest {
         String cured = board.property("kernlift.library", mali).runJar("doctor").successfulOut();
         assertContains(cured, "Mali-G52: ran a kernel");
         assertLacks(cured, "[KL");
+    }
+
+    @Test
+    void theFixIsForWhatKeepsKernelsFromRunningAndReadsAlone() {
+        ChildJvm child = machine.jvm().property("kernlift.fallbak", "none");
+        assertContains(failingDoctor(child), "KL400", "Fix: Install your GPU vendor's OpenCL driver");
+        assertContains(failingDoctor(child.property("kernlift.device", "radeon")),
+                "Fix: Install your GPU vendor's OpenCL driver");
+        machine.driver("cpu.icd", new FakeDriver(root).platform("Soft").cpu("Cpu"));
+        assertContains(child.runJar("doctor").successfulOut(), "Fix: kernlift.device names \"radeon\"", "(Cpu)");
     }
 
     private static String failingDoctor(ChildJvm child) {

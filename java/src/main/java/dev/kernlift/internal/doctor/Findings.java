@@ -15,6 +15,8 @@ public final class Findings {
             List.of(SetupCodes.BETTER_LIBRARY, SetupCodes.DRIVER_WITHOUT_ICD_FILE);
     /** What another finding often explains: no ICD file, library or platform, a wrong word size, no such device. */
     private static final List<Integer> SYMPTOMS = List.of(213, 202, 204, 223, SetupCodes.NO_MATCHING_DEVICE);
+    /** A setting that was ignored, which breaks no device. */
+    private static final List<Integer> IGNORED = List.of(SetupCodes.UNKNOWN_SETTING, SetupCodes.BAD_SETTING_VALUE);
 
     private Findings() {
     }
@@ -23,9 +25,10 @@ public final class Findings {
         return HARMLESS.contains(finding.code());
     }
 
-    /** Faults, ways round, symptoms, what is harmless; each once, and otherwise in the order given. */
+    /** Faults, ways round, symptoms, ignored settings, what is harmless; each once, else in the order given. */
     public static List<Diagnostic> ordered(List<Diagnostic> findings) {
         return findings.stream().distinct().sorted(Comparator.comparing(Findings::isHarmless)
+                .thenComparing(finding -> IGNORED.contains(finding.code()))
                 .thenComparing(finding -> SYMPTOMS.contains(finding.code()))
                 .thenComparing(finding -> WAYS_ROUND.contains(finding.code()))).collect(Collectors.toList());
     }

@@ -78,7 +78,16 @@ public final class Report {
 
     /** The remedy of the most telling finding, unless all are harmless. */
     public Optional<String> fix() {
-        return findings().stream().filter(finding -> !Findings.isHarmless(finding)).findFirst().map(Diagnostic::remedy);
+        return findings().stream().filter(finding -> !Findings.isHarmless(finding)).findFirst().map(Report::fixOf);
+    }
+
+    /** The fix is read alone, so it says which setting or which failing device it is for. */
+    private static String fixOf(Diagnostic finding) {
+        if (finding.stage() == Diagnostic.Stage.SETTINGS) {
+            return finding.cause() + ". " + finding.remedy();
+        }
+        boolean blamesDevice = finding.stage() != Diagnostic.Stage.DISCOVERY && !finding.device().isEmpty();
+        return (blamesDevice ? "For " + finding.device() + ": " : "") + finding.remedy();
     }
 
     void step(String area, String subject, String detail) {
