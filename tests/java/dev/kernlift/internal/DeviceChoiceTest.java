@@ -26,6 +26,7 @@ class DeviceChoiceTest {
         "gpu-1-2 | gpu-1-2",
         "geforce rtx | gpu-1 gpu-1-2",
         "rtx4090 | gpu-1 gpu-1-2",
+        "4090 | gpu-1 gpu-1-2",
         "intel | gpu-2 cpu-3",
         "iris,gpu | gpu-2 gpu-1 gpu-1-2",
         "accelerator,cpu | cpu-3",
@@ -57,7 +58,8 @@ class DeviceChoiceTest {
     void listsTheChoicesWhenNothingMatches() {
         assertEquals(List.of(), choose("accelerator").devices());
         assertContains(choose("accelerator").problems().toString(),
-                "KL402", "\"accelerator\"", "gpu, cpu, accelerator, java", "gpu-2 (Iris Xe)");
+                "KL402", "\"accelerator\"", "no device of that type", "gpu, cpu, accelerator, java", "gpu-2 (Iris Xe)",
+                "doctor");
         assertContains(new DeviceChoice(List.of("gpu"), List.of()).problems().toString(), "There is no OpenCL device");
     }
 
@@ -66,6 +68,14 @@ class DeviceChoiceTest {
         DeviceChoice choice = choose("gup,cpu");
         assertEquals(DEVICES.subList(3, 4), choice.devices());
         assertContains(choice.problems().toString(), "KL402", "\"gup\"");
+    }
+
+    @Test
+    void doesNotTakeAnIndexForPartOfAName() {
+        for (String index : List.of("0", "3")) {
+            assertEquals(List.of(), choose(index).devices());
+            assertContains(choose(index).problems().toString(), "KL402", "gpu-2 (Iris Xe)");
+        }
     }
 
     private static DeviceChoice choose(String setting) {

@@ -86,10 +86,15 @@ public final class DeviceChoice {
                 byMaker.add(device);
             }
         }
-        if (TYPES.contains(term) || !exact.isEmpty()) {
+        if (TYPES.contains(term) || !exact.isEmpty() || looksLikeAnIndex(term)) {
             return exact;
         }
         return byName.isEmpty() ? byMaker : byName;
+    }
+
+    /** Devices have no numbers, and a digit would match some model's or version's by chance. */
+    private static boolean looksLikeAnIndex(String term) {
+        return term.length() == 1 && Character.isDigit(term.charAt(0));
     }
 
     /** Drivers pad names with spaces, which nobody can be expected to count. */
@@ -98,13 +103,15 @@ public final class DeviceChoice {
     }
 
     private static Diagnostic noMatch(List<String> terms, List<DeviceInfo> ranked) {
-        StringJoiner devices = new StringJoiner(", ", "The devices are ", ".");
+        StringJoiner devices = new StringJoiner(", ", "The devices are ",
+                ". If one is missing, `java -jar kernlift.jar doctor` says why.");
         devices.setEmptyValue("There is no OpenCL device; `java -jar kernlift.jar doctor` says why.");
         for (DeviceInfo device : ranked) {
             devices.add(device.id() + " (" + device.name() + ")");
         }
         return new Diagnostic(SetupCodes.NO_MATCHING_DEVICE, Diagnostic.Stage.SETTINGS,
-                "kernlift.device names \"" + String.join("\" and \"", terms) + "\", but there is no such device",
+                "kernlift.device names \"" + String.join("\" and \"", terms) + "\", but OpenCL shows no "
+                        + (TYPES.containsAll(terms) ? "device of that type" : "such device"),
                 "The choices are gpu, cpu, accelerator, java, a device's id or part of its name. " + devices);
     }
 
