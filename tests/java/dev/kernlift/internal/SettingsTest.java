@@ -102,6 +102,13 @@ class SettingsTest {
     }
 
     @Test
+    void anEmptyPropertyLeavesTheVariableInForce() {
+        Properties properties = new Properties();
+        properties.setProperty("kernlift.fallback", " ");
+        assertEquals(Settings.Fallback.NONE, new Settings(properties, Map.of("KERNLIFT_FALLBACK", "none")).fallback());
+    }
+
+    @Test
     void warnsOnce(@TempDir Path folder) {
         String err = new ChildJvm(folder).property("kernlift.devise", "gpu").run(ReadTwice.class).err();
         assertEquals(2, err.split("KL400").length, err);

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.logging.Level;
 import java.util.logging.Logger;
 
 /** Every {@code kernlift.*} property and {@code KERNLIFT_*} variable, read once. Immutable. */
@@ -75,7 +76,7 @@ public final class Settings {
             for (Diagnostic problem : current.problems) {
                 lines.add(problem.toString());
             }
-            Logger.getLogger("dev.kernlift").warning(String.join("\n", lines));
+            Logger.getLogger("dev.kernlift").logp(Level.WARNING, "Kernlift", null, String.join("\n", lines));
         }
         return current;
     }

@@ -20,7 +20,7 @@ final class SettingsReader {
     private final List<String> known = new ArrayList<>();
     private final List<Diagnostic> problems = new ArrayList<>();
 
-    /** A property beats a variable. */
+    /** A property beats a variable, unless it is empty. */
     SettingsReader(Properties properties, Map<String, String> environment) {
         for (Map.Entry<String, String> variable : environment.entrySet()) {
             offer(variable.getKey(), variable.getValue(), '_');
@@ -103,7 +103,11 @@ final class SettingsReader {
         String name = clean(rawName);
         if (name.length() > PREFIX.length() && name.charAt(PREFIX.length()) == separator
                 && name.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
-            unread.put(key(name.substring(PREFIX.length())), Map.entry(name, clean(rawValue)));
+            String key = key(name.substring(PREFIX.length()));
+            String value = clean(rawValue);
+            if (!value.isEmpty() || !unread.containsKey(key)) {
+                unread.put(key, Map.entry(name, value));
+            }
         }
     }
 
