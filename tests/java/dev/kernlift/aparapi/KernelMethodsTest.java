@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import com.aparapi.Kernel;
 import com.aparapi.Kernel.EXECUTION_MODE;
 import com.aparapi.Range;
+import dev.kernlift.Kernlift;
 import dev.kernlift.testing.OnDevice;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -214,6 +215,7 @@ class KernelMethodsTest {
         };
         Sandbox.assertContains(assertThrows(IllegalStateException.class, () -> kernel.execute(1)).getMessage(),
                 "KL113", "scratch");
+        Sandbox.assertContains(Kernlift.lastExecution(kernel).orElseThrow().toString(), "did not run on", "KL113");
     }
 
     static class Skipping extends Kernel {

@@ -6,7 +6,6 @@ import com.aparapi.Range;
 import com.aparapi.device.JavaDevice;
 import com.aparapi.device.OpenCLDevice;
 import dev.kernlift.Attempt;
-import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.Launch;
 import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.chain.Job;
@@ -19,8 +18,6 @@ import java.util.logging.Logger;
 
 /** One execute of a kernel, as a job for the fallback chain. */
 final class KernelJob implements Job {
-    private static final int PRIVATE_ARRAY_TOO_LONG = 113;
-
     private final Kernel kernel;
     private final KernelRunner runner;
     private final Itinerary itinerary;
@@ -63,11 +60,6 @@ final class KernelJob implements Job {
         Outcome outcome = runner.binding(kernel).run(itinerary.route().step(step).device(), launch);
         if (Config.enableShowGeneratedOpenCL) {
             Reports.showSource(kernel, outcome);
-        }
-        for (Diagnostic diagnostic : outcome.diagnostics()) {
-            if (diagnostic.code() == PRIVATE_ARRAY_TOO_LONG) {
-                throw new IllegalStateException(diagnostic.toString());
-            }
         }
         return outcome;
     }

@@ -13,6 +13,9 @@ import java.util.List;
 
 /** Takes one job along a route until it has run, as far as {@code kernlift.fallback} allows, and keeps the record. */
 public final class Chain {
+    /** A mistake in the program, which Aparapi's contract makes an exception rather than a reason to fall back. */
+    private static final int PRIVATE_ARRAY_TOO_LONG = 113;
+
     private final Job job;
     private final Route route;
     private final History history;
@@ -119,10 +122,15 @@ public final class Chain {
         Outcome result = job.runOnDevice(index);
         Outcome.Status status = result.status();
         boolean ran = status == Outcome.Status.DONE || status == Outcome.Status.THREW;
-        refused = status == Outcome.Status.REFUSED;
-        history.setRefused(refused);
         Attempt attempt = step.attempt(ran, result.diagnostics());
         attempts.add(attempt);
+        for (Diagnostic diagnostic : result.diagnostics()) {
+            if (diagnostic.code() == PRIVATE_ARRAY_TOO_LONG) {
+                throw new IllegalStateException(diagnostic.toString());
+            }
+        }
+        refused = status == Outcome.Status.REFUSED;
+        history.setRefused(refused);
         if (status == Outcome.Status.LOST) {
             throw loss(job.codeClass(), execution(), result);
         }
