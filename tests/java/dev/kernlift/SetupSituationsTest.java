@@ -44,6 +44,14 @@ class SetupSituationsTest {
     }
 
     @Test
+    void theWarningQuotesABuildErrorOnceAndWithoutControlCharacters() {
+        FakeDriver driver = oldGpu().failBuilds("\u001b[31merror: out of registers\nmore").cpu("Core i5");
+        String warning = run(new ChildJvm(root).drivers(driver), "CPU Core i5");
+        assertEquals(2, warning.split("out of registers").length, warning);
+        assertLacks(warning, "\u001b");
+    }
+
+    @Test
     void anOldIntegratedGpuBuildsAndHasNoKernel() {
         String warning = run(new ChildJvm(root).drivers(oldGpu().loseKernels().cpu("Core i5")), "CPU Core i5");
         assertContains(warning, "HD Graphics 4000", "10.18.10.3958", "successful build", "lacks the kernel");

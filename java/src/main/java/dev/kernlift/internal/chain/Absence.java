@@ -37,8 +37,8 @@ public final class Absence {
         private static List<Diagnostic> find() {
             List<Diagnostic> reasons = new ArrayList<>();
             reasons.add(new Diagnostic(Codes.NO_OPENCL, Diagnostic.Stage.DISCOVERY, "there is no usable OpenCL device",
-                    "`java -jar kernlift.jar doctor` examines this machine. To run in Java without this warning, set "
-                            + "-Dkernlift.device=java."));
+                    "`java -jar kernlift.jar doctor` examines this machine. If Java is where you want kernels to "
+                            + "run, say so with -Dkernlift.device=java."));
             reasons.addAll(Devices.diagnostics());
             return List.copyOf(reasons);
         }

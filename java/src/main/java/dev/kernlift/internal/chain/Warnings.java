@@ -3,6 +3,7 @@ package dev.kernlift.internal.chain;
 import dev.kernlift.Attempt;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.Devices;
+import dev.kernlift.internal.Printable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -73,8 +74,10 @@ public final class Warnings {
             text.append(lineStart).append("KL").append(diagnostic.code()).append(' ').append(where(diagnostic.path()));
             text.append(diagnostic.cause());
             String more = (lineStart.isEmpty() ? "\n" : lineStart) + "  ";
-            if (!diagnostic.log().isBlank()) {
-                text.append(more).append("Log: ").append(gist(diagnostic.log()));
+            String gist = gist(diagnostic.log());
+            if (!diagnostic.cause().contains(gist)) {
+                text.append(more).append("Log: ").append(gist);
+                text.append(gist.equals(diagnostic.log().strip()) ? "" : " [...]");
             }
             if (!diagnostic.sourceFile().isEmpty()) {
                 text.append(more).append("Source: ").append(diagnostic.sourceFile());
@@ -111,12 +114,12 @@ public final class Warnings {
         for (int index = lines.length - 1; index >= 0; index--) {
             gist = lines[index].contains("error") ? lines[index] : gist;
         }
-        return gist.strip() + (lines.length > 1 ? " [...]" : "");
+        return gist.strip();
     }
 
     /** Names Kernlift as the source, where the logger would name this method. */
     private static void log(Logger logger, Level level, String text) {
-        logger.logp(level, "Kernlift", null, text);
+        logger.logp(level, "Kernlift", null, Printable.of(text));
     }
 
     private static final class Unlisted {

@@ -1,11 +1,12 @@
 package dev.kernlift.internal.cli;
 
 import dev.kernlift.Diagnostic;
+import dev.kernlift.internal.Printable;
 import dev.kernlift.internal.doctor.Findings;
 import java.io.PrintStream;
 import java.util.List;
 
-/** Prints for people. A driver's text may hold control characters, which must not reach a terminal. */
+/** Prints for people. */
 final class Terminal {
     private final PrintStream out;
 
@@ -14,7 +15,7 @@ final class Terminal {
     }
 
     void line(String text) {
-        out.println(text.replace("\r\n", "\n").replaceAll("[\\p{Cc}&&[^\n\t]]", "?"));
+        out.println(Printable.of(text));
     }
 
     /** One indented line of a table with two columns. */
