@@ -23,7 +23,6 @@ class MainTest {
         "devices --jsno | kernlift devices: unknown option --jsno",
         "DEVICES gpu | unexpected argument gpu",
         "doctor --timeout | --timeout needs a value",
-        "doctor --timeout --json | --timeout needs a value",
         "doctor --timeout=0 | whole seconds from 1 to 999999, not \"0\"",
         "doctor --timeout 99999999999999999999 | whole seconds",
     })
@@ -31,6 +30,17 @@ class MainTest {
         assertEquals(Command.BAD_USAGE, run(line));
         assertContains(err.toString(), message, "Usage: java -jar kernlift.jar");
         assertEquals("", out.toString());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', value = {
+        "doctor --timeout --json | --timeout needs a value",
+        "explain Absent --json | there is no class Absent",
+    })
+    void aScriptThatAsksForJsonGetsItsMistakeInJson(String line, String message) {
+        assertEquals(Command.BAD_USAGE, run(line));
+        assertContains(err.toString(), message);
+        assertTrue(out.toString().startsWith("{\n  \"error\": \"" + message), out.toString());
     }
 
     @ParameterizedTest

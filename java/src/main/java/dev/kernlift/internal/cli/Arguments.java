@@ -17,6 +17,11 @@ final class Arguments {
         return words.removeIf(word -> isOneOf(word, names));
     }
 
+    /** Whether a flag is there, without taking it. */
+    boolean has(String name) {
+        return words.stream().anyMatch(word -> isOneOf(word, name));
+    }
+
     /** The value in {@code --name VALUE} or {@code --name=VALUE}, under any of its names. The last one counts. */
     Optional<String> option(String... names) throws UsageException {
         List<String> values = options(names);

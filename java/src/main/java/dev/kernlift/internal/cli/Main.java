@@ -59,11 +59,15 @@ public final class Main {
     }
 
     private static int run(Command command, Arguments arguments, PrintStream out, PrintStream err) {
+        boolean json = arguments.has("--json");
         try {
             return command.run(arguments, out);
         } catch (UsageException e) {
             err.println("kernlift " + command.name() + ": " + e.getMessage());
             describe(command, err);
+            if (json) {
+                out.println(new Json().put("error", e.getMessage()));
+            }
             return Command.BAD_USAGE;
         }
     }
