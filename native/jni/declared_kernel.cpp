@@ -8,7 +8,6 @@
 #include "native/jni/translation.h"
 #include "native/runtime/codes.h"
 #include "native/runtime/launch.h"
-#include "translator/api/codes.h"
 #include "translator/api/declared_host.h"
 #include "translator/classfile/bytecode.h"
 #include "translator/classfile/names.h"
@@ -72,17 +71,6 @@ Diagnostics DescribeUndecided(const std::vector<FieldName>& fields) {
   return diagnostics;
 }
 
-/// A member that is missing before any line has been reached is `run()` itself.
-Diagnostics WithAdviceOnNaming(Diagnostics diagnostics) {
-  for (Diagnostic& diagnostic : diagnostics) {
-    if (diagnostic.code == codes::kMemberNotFound && diagnostic.path.empty()) {
-      diagnostic.remedy =
-          "Name the class that extends Kernel. A nested one is Outer.Worker, and an anonymous one 'Outer$1'.";
-    }
-  }
-  return diagnostics;
-}
-
 int DimensionsUsed(const classfile::ClassFile& file) {
   constexpr int kMaxDimensions = 3;
   int dimensions = 1;
@@ -128,7 +116,7 @@ Java_dev_kernlift_internal_DeclaredKernel_explain(JNIEnv* env, jobject kernel, j
     const Translation translation = TranslateDeeply(host);
     runtime::Outcome outcome;
     if (!translation.program) {
-      outcome.Refuse(WithAdviceOnNaming(translation.program.errors()));
+      outcome.Refuse(translation.program.errors());
     } else if (!host.undecided_fields().empty()) {
       outcome.Refuse(DescribeUndecided(host.undecided_fields()));
     } else {

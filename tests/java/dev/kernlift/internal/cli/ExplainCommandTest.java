@@ -66,6 +66,15 @@ class ExplainCommandTest {
         }
     }
 
+    static final class Chore implements Runnable {
+        @Override
+        public void run() {
+        }
+    }
+
+    abstract static class Base extends Kernel {
+    }
+
     private static String explain(int exitCode, String name, String... flags) {
         List<String> line = new ArrayList<>(List.of("explain", name, "--class-path", CLASSES));
         line.addAll(List.of(flags));
@@ -108,7 +117,6 @@ class ExplainCommandTest {
         assertContains(refused, "KL104", "ExplainCommandTest.java:");
         assertLacks(refused, "OpenCL C:");
         assertContains(explain(1, OUTER + ".Delegator"), "KL309", "Delegator.source", "Kernlift.explain");
-        assertContains(explain(1, OUTER), "no method run", "extends Kernel");
         assertContains(explain(1, OUTER + ".Product", "--device", "none", "--set", "left.length=2000000000"), "KL154");
     }
 
@@ -134,6 +142,19 @@ class ExplainCommandTest {
     void aMissingClassOrFolderIsNamed() {
         assertContains(explain(2, "org.example.Absent"), "no class org.example.Absent", "full name");
         assertContains(explain(2, "Absent", "-cp", "no such folder"), "no such folder does not exist");
+    }
+
+    @Test
+    void aClassThatIsNoKernelIsNamed() {
+        assertContains(explain(2, OUTER), "does not extend Kernel", "Outer.Worker");
+        assertContains(explain(2, OUTER + ".Chore"), "does not extend Kernel");
+        assertContains(explain(2, OUTER + ".Base"), "Base is abstract");
+    }
+
+    @Test
+    void aClassPathThatEndsInsideThePackageIsNamed() {
+        assertContains(explain(2, "ExplainCommandTest.Product", "-cp", CLASSES + "/dev/kernlift/internal/cli"),
+                "holds the class " + OUTER + "$Product; give that name");
     }
 
     @Test

@@ -110,7 +110,12 @@ public final class DeviceBinding implements AutoCloseable {
         }
         Outcome outcome = new Outcome();
         explain(programs(), kernel, indexOf(device), launch.encode(Settings.get()), outcome);
-        return outcome.source().orElseGet(() -> new DiagnosticException(outcome.reasons()).getMessage());
+        if (outcome.source().isEmpty()) {
+            return new DiagnosticException(outcome.reasons()).getMessage();
+        }
+        String mode = "Explicit mode: one-dimensional arrays stay on the device and travel whole, at first use, put "
+                + "and get. For them, Copies shows only what the launch needs and changes.\n\n";
+        return (launch.isExplicit() ? mode : "") + outcome.source().orElseThrow();
     }
 
     /** The array fields of the kernel object itself that its code uses; none if it cannot be translated. */

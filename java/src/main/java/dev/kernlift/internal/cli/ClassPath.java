@@ -1,13 +1,17 @@
 package dev.kernlift.internal.cli;
 
+import com.aparapi.Kernel;
+import dev.kernlift.internal.executor.ClassOutline;
 import java.io.File;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /** A class path as {@code java} takes it, read for its files alone. Kernlift's own classes come first. */
 final class ClassPath {
@@ -43,8 +47,42 @@ final class ClassPath {
         return new URLClassLoader(urls, ClassPath.class.getClassLoader());
     }
 
-    /** The name as class files spell it, for a class typed with dots or slashes, nested or not, or as its file. */
-    String find(ClassLoader files, String typed) throws UsageException {
+    /** The name as class files spell it, for a kernel typed with dots or slashes, nested or not, or as its file. */
+    String findKernel(ClassLoader files, String typed) throws UsageException {
+        String name = find(files, typed);
+        ClassOutline outline = ClassOutline.of(name, files);
+        if (outline == null || outline.className() == null) {
+            return name; // Translation says what is wrong with the file.
+        }
+        String declared = outline.className().replace('/', '.');
+        if (!name.equals(outline.className())) {
+            throw new UsageException(name + ".class holds the class " + declared + "; give that name, and as "
+                    + "--class-path the folder or jar that holds " + outline.className() + ".class");
+        }
+        if (!mayBeKernel(outline, files)) {
+            throw new UsageException(declared + " does not extend Kernel; name the class that does. A nested one is "
+                    + "Outer.Worker, and an anonymous one 'Outer$1'");
+        }
+        if (outline.isAbstract()) {
+            throw new UsageException(declared + " is abstract; name a class that extends it");
+        }
+        return name;
+    }
+
+    /** A superclass that is missing or its own ancestor is left for translation to name. */
+    private static boolean mayBeKernel(ClassOutline start, ClassLoader files) {
+        Set<String> seen = new HashSet<>(Set.of(Kernel.class.getName().replace('.', '/')));
+        ClassOutline outline = start;
+        while (outline != null && seen.add(outline.className())) {
+            if (outline.superName() == null) {
+                return false;
+            }
+            outline = ClassOutline.of(outline.superName(), files);
+        }
+        return true;
+    }
+
+    private String find(ClassLoader files, String typed) throws UsageException {
         String name = typed.strip().replaceFirst("\\.(class|java)$", "").replace('.', '/');
         while (name.startsWith("/") || files.getResource(name + ".class") == null) {
             int slash = name.lastIndexOf('/');

@@ -49,7 +49,7 @@ final class ExplainCommand implements Command {
 
         Report report;
         try (URLClassLoader files = path.open()) {
-            String name = path.find(files, typed);
+            String name = path.findKernel(files, typed);
             report = new Report(name.replace('/', '.'));
             if (NativeLibrary.isLoaded()) {
                 explain(new DeclaredKernel(files, name), choose(deviceName), assumed, report);

@@ -4,6 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +33,9 @@ public final class ClassOutline {
     private final int[] tags;
     private final int[] operands;
     private final String[] texts;
+    private final int access;
+    private final String className;
+    private final String superName;
     private final Map<String, List<byte[]>> code = new HashMap<>();
 
     /** A field or method, by the class through which it is named. */
@@ -53,7 +57,9 @@ public final class ClassOutline {
         operands = new int[count];
         texts = new String[count];
         readConstants(in);
-        in.skipBytes(6);
+        access = in.readUnsignedShort();
+        className = texts[operands[in.readUnsignedShort()]];
+        superName = texts[operands[in.readUnsignedShort()]];
         in.skipBytes(2 * in.readUnsignedShort());
         readMembers(in);
         readMembers(in);
@@ -66,11 +72,34 @@ public final class ClassOutline {
 
     /** As {@link #of(Class)}, for the class that code in {@code context} means by a name with slashes. */
     static ClassOutline of(String name, Class<?> context) {
-        try (InputStream in = context.getResourceAsStream("/" + name + ".class")) {
+        return read(context.getResourceAsStream("/" + name + ".class"));
+    }
+
+    /** As {@link #of(Class)}, for a class that is not loaded, by its name with slashes. */
+    public static ClassOutline of(String name, ClassLoader files) {
+        return read(files.getResourceAsStream(name + ".class"));
+    }
+
+    private static ClassOutline read(InputStream file) {
+        try (InputStream in = file) {
             return in == null ? null : new ClassOutline(in.readAllBytes());
         } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException unreadable) {
             return null;
         }
+    }
+
+    /** With slashes. */
+    public String className() {
+        return className;
+    }
+
+    /** With slashes; null for {@code Object}. */
+    public String superName() {
+        return superName;
+    }
+
+    public boolean isAbstract() {
+        return Modifier.isAbstract(access);
     }
 
     /** Whether one of some names occurs in the class. */
