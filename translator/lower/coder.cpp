@@ -21,9 +21,15 @@ std::optional<int32_t> Coder::Known(ValueId value) const {
 }
 
 ValueId Coder::Fixed(ir::Type type, int64_t bits) {
-  const ValueId value = Constant(type, bits);
-  if (type == ir::kI32 || type == ir::kBool) known_[value] = static_cast<int32_t>(bits);
-  return value;
+  const auto [entry, fresh] = constants_.try_emplace({type, bits});
+  if (!fresh) return entry->second;
+  // In the entry block, where it serves the whole function.
+  const ir::BlockId here = block();
+  MoveTo(ir::kEntryBlock);
+  entry->second = Constant(type, bits);
+  MoveTo(here);
+  if (type == ir::kI32 || type == ir::kBool) known_[entry->second] = static_cast<int32_t>(bits);
+  return entry->second;
 }
 
 std::optional<int32_t> Coder::Evaluate(Op op, const std::vector<ValueId>& operands) const {

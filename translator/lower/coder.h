@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -67,6 +68,7 @@ class Coder : private ir::Builder {
  private:
   std::optional<int32_t> Evaluate(ir::Op op, const std::vector<ValueId>& operands) const;
 
+  std::map<std::pair<ir::Type, int64_t>, ValueId> constants_;
   std::unordered_map<ValueId, int32_t> known_;
 };
 

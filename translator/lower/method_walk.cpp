@@ -78,7 +78,7 @@ class Walk {
   void Define(const std::vector<ValueId>& values, Data data) {
     for (size_t i = 0; i < values.size(); ++i) {
       Datum& datum = data_[values[i]] = std::move(data.at(i));
-      if (datum.is_reference) continue;
+      if (datum.is_reference || code_.Known(datum.value)) continue;
       std::string& name = code_.function().values[datum.value].name;
       if (name.empty()) name = source_.values[values[i]].name;
     }

@@ -1,5 +1,8 @@
 #include "translator/passes/simplify.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "translator/ir/walk.h"
 #include "translator/passes/dead_code.h"
 #include "translator/passes/edit.h"
@@ -28,17 +31,24 @@ IdVector<ir::MemoryId, bool> FindWrittenMemories(const ir::Module& module) {
 void Simplify(ir::Module& module) {
   for (ir::Function& function : module.functions) CompactBlocks(function);
   IdVector<ir::FunctionId, bool> is_unsettled(module.functions.size(), true);
+  bool may_have_dead_code = true;
   for (int round = 1;; ++round) {
     const IdVector<ir::MemoryId, bool> is_written = FindWrittenMemories(module);
     IdVector<ir::FunctionId, bool> was_folded(module.functions.size(), false);
     for (const ir::FunctionId id : ir::CalleesFirst(module)) {
       was_folded[id] = is_unsettled[id] && FoldValues(module.functions[id], is_written);
     }
-    const IdVector<ir::FunctionId, bool> was_swept = RemoveDeadCode(module);
+    // The sweep reads the whole module, so it is the one step worth skipping.
+    may_have_dead_code |= std::ranges::count(was_folded, true) > 0;
+    const IdVector<ir::FunctionId, bool> was_swept =
+        std::exchange(may_have_dead_code, false)
+            ? RemoveDeadCode(module)
+            : IdVector<ir::FunctionId, bool>(module.functions.size(), false);
     if (round == kMaxRounds) break;
     bool goes_on = false;
     for (const ir::FunctionId id : ir::CalleesFirst(module)) {
       const bool was_tidied = (is_unsettled[id] || was_swept[id]) && TidyFlow(module.functions[id]);
+      may_have_dead_code |= was_tidied;
       is_unsettled[id] = was_tidied || was_folded[id];
       goes_on |= is_unsettled[id];
     }
