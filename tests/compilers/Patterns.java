@@ -25,6 +25,7 @@ public class Patterns extends Probe {
         int value = switch (term) {
             case null -> -1;
             case Number number when number.value() > i % 9 -> 100;
+            case Number(int even) when even % 2 == i % 2 -> -even;
             case Number(int small) -> small;
             case Sum(Number(int a), Number(int b)) when b == 1 -> a;
             case Sum(var left, var right) -> left.value() + right.value();

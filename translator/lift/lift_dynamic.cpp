@@ -40,13 +40,21 @@ void Lifter::LiftDynamic(const Bytecode& code) {
   const auto takes = [&](std::initializer_list<ir::Type> types) {
     return std::ranges::equal(operands, types, {}, [&](ValueId value) { return out_.TypeOf(value); });
   };
+  const auto names_selectors_type = [&](uint16_t label) {
+    return pool_.TagAt(label) == Tag::kDynamic && pool_.Dynamic(label).name == signature.parameters[0];
+  };
   const bool of_record = linker == "java/lang/runtime/ObjectMethods";
+  const bool of_switch = linker == "java/lang/runtime/SwitchBootstraps";
   if (linker == "java/lang/invoke/LambdaMetafactory") {
     Push(LiftLambda(site, bootstrap, operands));
   } else if (linker == "java/lang/invoke/StringConcatFactory") {
     Push(LiftConcat(site, bootstrap, operands));
-  } else if (linker == "java/lang/runtime/SwitchBootstraps" && takes({ir::kRef, ir::kI32})) {
+  } else if (of_switch && takes({ir::kRef, ir::kI32})) {
     Push(LiftPatternSwitch(site, bootstrap, operands));
+  } else if (of_switch && operands.size() == 2 && out_.TypeOf(operands[1]) == ir::kI32 &&
+             std::ranges::all_of(bootstrap.arguments, names_selectors_type)) {
+    // Record patterns that share a primitive component: each label matches, so the first one allowed does.
+    Push(operands[1]);
   } else if (of_record && site.name == "hashCode" && takes({ir::kRef})) {
     Push(LiftRecordHash(bootstrap, operands[0]));
   } else if (of_record && site.name == "equals" && takes({ir::kRef, ir::kRef})) {
