@@ -73,7 +73,7 @@ constexpr auto kOps = std::to_array<OpInfo>({
     {Op::kPutStatic, "put_static", kEffect, kObjects, kObjects, Immediate::kSymbol, 1, 0},
     {Op::kLength, "length", kEffect, kObjects, kObjects, Immediate::kNumber, 1, 1},
     {Op::kGetElement, "get_element", kEffect, kObjects, kObjects, Immediate::kNumber, 2, 1},
-    {Op::kPutElement, "put_element", kEffect, kObjects, kObjects, Immediate::kNumber, 3, 0},
+    {Op::kPutElement, "put_element", kEffect, kObjects, kObjects, Immediate::kNumber, 3, kVariable},
     {Op::kInstanceOf, "instance_of", kEffect, kObjects, kObjects, Immediate::kSymbol, 1, 1},
     {Op::kIsNull, "is_null", kEffect, kObjects, kObjects, Immediate::kNone, 1, 1},
     {Op::kSame, "same", kEffect, kObjects, kObjects, Immediate::kNone, 2, 1},

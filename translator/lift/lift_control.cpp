@@ -109,12 +109,15 @@ void Lifter::LiftSubroutine(const Bytecode& code) {
   out_.Jump(edge.target, std::move(edge.arguments));
 }
 
+bool Lifter::Catches(const std::string& class_name) const {
+  return std::ranges::any_of(flow_.CatchesAt(position_), [&](const Flow::Catch* handler) {
+    return handler->type.empty() || classes_.IsSubtype(class_name, handler->type);
+  });
+}
+
 void Lifter::Check(ValueId holds, const ExceptionRecipe& recipe, const Values& values) {
   const ir::SiteId site = tables_.Intern(recipe);
-  const bool caught = std::ranges::any_of(flow_.CatchesAt(position_), [&](const Flow::Catch* handler) {
-    return handler->type.empty() || classes_.IsSubtype(recipe.class_name, handler->type);
-  });
-  if (!caught) {
+  if (!Catches(recipe.class_name)) {
     Values operands{holds};
     operands.insert(operands.end(), values.begin(), values.end());
     out_.Do(Op::kCheck, std::move(operands), site);
@@ -148,6 +151,15 @@ void Lifter::Throw(ValueId exception) {
   out_.End(ir::Exit::kThrow, {exception});
 }
 
+void Lifter::ThrowIfAny(ValueId thrown) {
+  const ir::BlockId returned = out_.AddBlock();
+  const ir::BlockId threw = out_.AddBlock();
+  out_.Branch(IsNull(thrown), {returned}, {threw});
+  out_.MoveTo(threw);
+  Throw(thrown);
+  out_.MoveTo(returned);
+}
+
 Lifter::Values Lifter::Call(Op op, const classfile::MemberName& method, Values arguments) {
   const std::string result =
       method.name == "<init>" ? "L" : classfile::ParseSignature(method.descriptor).result;
@@ -157,12 +169,7 @@ Lifter::Values Lifter::Call(Op op, const classfile::MemberName& method, Values a
   if (in_try) types.push_back(ir::kRef);
   Values results = out_.Append(op, types, std::move(arguments), static_cast<int64_t>(SymbolOf(method)));
   if (in_try) {
-    const ir::BlockId returned = out_.AddBlock();
-    const ir::BlockId threw = out_.AddBlock();
-    out_.Branch(IsNull(results.back()), {returned}, {threw});
-    out_.MoveTo(threw);
-    Throw(results.back());
-    out_.MoveTo(returned);
+    ThrowIfAny(results.back());
     results.pop_back();
   }
   return results;

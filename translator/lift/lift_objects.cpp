@@ -110,7 +110,10 @@ void Lifter::LiftElement(const Bytecode& code) {
   const ir::SymbolId symbol = SymbolOf({.descriptor = element});
   const ValueId length = out_.Make(Op::kLength, ir::kI32, {array}, symbol);
   Check(out_.Compare(Op::kBelow, index, length), OutOfBounds(), {index, length});
-  if (stores) {
+  if (stores && element == "L" && Catches("java/lang/ArrayStoreException")) {
+    // Like a call in a `try`, it gives what it threw.
+    ThrowIfAny(out_.Make(Op::kPutElement, ir::kRef, {array, index, value}, symbol));
+  } else if (stores) {
     out_.Do(Op::kPutElement, {array, index, value}, symbol);
   } else {
     Push(out_.Make(Op::kGetElement, TypeOfDescriptor(element), {array, index}, symbol));

@@ -89,6 +89,10 @@ class Lifter {
   void CheckNotNull(ValueId object, const std::string& message);
   /// Leaves through the handlers that cover the current instruction.
   void Throw(ValueId exception);
+  /// Goes on only where `thrown` is null.
+  void ThrowIfAny(ValueId thrown);
+  /// Whether a handler that covers the current instruction takes exceptions of the class.
+  bool Catches(const std::string& class_name) const;
   /// The call's result, if it has one. Goes on only where it threw nothing.
   Values Call(ir::Op op, const classfile::MemberName& method, Values arguments);
 

@@ -151,7 +151,8 @@ void PutElement(Scope& scope, const Object& array, ValueId index, const Datum& v
   if (scope.Narrow(value, component).objects.size() < value.objects.size()) {
     const ValueId fits =
         scope.code.Binary(Op::kOr, scope.code.HasTag(value, Tag::kNull), scope.InstanceOf(value, component));
-    scope.Require(fits, scope.tables.Intern(lift::Throwing("ArrayStoreException", "not a " + component)));
+    scope.Require(fits, scope.tables.Intern(lift::Throwing("ArrayStoreException",
+                                                           "not a " + classfile::JavaName(component))));
   }
   StoreCell(scope, ElementsOf(sort), array, index, value);
 }

@@ -106,6 +106,8 @@ std::optional<Datum> CallExceptionMethod(Scope& scope, classfile::ResolvedMethod
   }
   if (!IsLibraryClass(method.owner->name)) return std::nullopt;
   if (constructs) return arguments[0];
+  // `try` with resources calls it. The first exception still wins; the second is not kept.
+  if (method.method->name == "addSuppressed") return Datum::Nothing();
   if (method.method->name == "getMessage") return MessageOf(scope, exception);
   return method.method->name == "toString" ? Describe(scope, exception) : std::nullopt;
 }

@@ -34,17 +34,17 @@ Datum Call(Scope& scope, Op op, const classfile::MemberName& method, Data argume
   return CallExact(scope, scope.classes.ResolveMethod(method), std::move(arguments));
 }
 
-/// The call's result, then what it threw or null.
-Data CallInTry(Scope& scope, Op op, const classfile::MemberName& method, Data arguments) {
+/// What `lower` gives, then what it threw or null.
+Data InTry(Scope& scope, ir::Type result, const std::function<Datum()>& lower) {
   Coder& code = scope.code;
   Join thrown;
   Join after;
   {
     const Catching catching(scope, thrown);
-    after.Arrive(code, {Call(scope, op, method, std::move(arguments)), Datum::Null()});
+    after.Arrive(code, {lower(), Datum::Null()});
   }
   for (Datum& exception : thrown.Close(code)) {
-    after.Arrive(code, {code.Placeholder(ResultTypeOf(method.descriptor)), std::move(exception)});
+    after.Arrive(code, {code.Placeholder(result), std::move(exception)});
   }
   return after.Close(code);
 }
@@ -107,10 +107,16 @@ Data LowerInstruction(Scope& scope, const ir::Function& function, const ir::Inst
   }
   const ir::Symbol& symbol = scope.tables.module().symbols[instruction.As<ir::SymbolId>()];
   const classfile::MemberName name{symbol.owner, symbol.name, symbol.descriptor};
+  if (op == Op::kPutElement && !instruction.results.empty()) {
+    Data results = InTry(scope, ir::kRef, [&] { return LowerNamed(scope, op, name, operands); });
+    if (!results.empty()) results.erase(results.begin());
+    return results;
+  }
   if (op != Op::kInvoke && op != Op::kInvokeVirtual) return {LowerNamed(scope, op, name, operands)};
   const bool gives = name.name == "<init>" || !name.descriptor.ends_with(")V");
   if (instruction.results.size() == (gives ? 1 : 0)) return {Call(scope, op, name, std::move(operands))};
-  Data results = CallInTry(scope, op, name, std::move(operands));
+  Data results =
+      InTry(scope, ResultTypeOf(name.descriptor), [&] { return Call(scope, op, name, std::move(operands)); });
   if (!gives && !results.empty()) results.erase(results.begin());
   return results;
 }

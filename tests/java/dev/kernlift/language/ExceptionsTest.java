@@ -143,4 +143,33 @@ class ExceptionsTest {
             }
         }.verify();
     }
+
+    record Resource(int[] trace, int slot) implements AutoCloseable {
+        @Override
+        public void close() {
+            trace[slot] += 10;
+        }
+    }
+
+    @Test
+    void resourcesAreClosedAndBadStoresAreCaught() {
+        new Values() {
+            @Override
+            long value(int i) {
+                int[] trace = new int[2];
+                try (Resource resource = new Resource(trace, i % 3)) {
+                    trace[0] = resource.slot() + 100 / (i % 2);
+                } catch (ArithmeticException | IndexOutOfBoundsException e) {
+                    trace[0] += e instanceof ArithmeticException ? 1000 : 2000;
+                }
+                Object[] numbers = new Integer[1];
+                try {
+                    numbers[0] = i % 5 == 0 ? "text" : i;
+                } catch (ArrayStoreException e) {
+                    trace[1] += 3;
+                }
+                return mix(mix(trace[0], trace[1]), numbers[0] == null ? -1 : (Integer) numbers[0]);
+            }
+        }.verify();
+    }
 }
