@@ -141,7 +141,7 @@ struct Memory {
   Space space = Space::kGlobal;
   Primitive element = Primitive::kInt;
   /// A local or private memory has `slots * capacity` elements. A `kReserve` may raise the capacity for one
-  /// launch.
+  /// launch, but not that of a private memory which declares more than 1.
   uint32_t slots = 1;
   uint32_t capacity = 0;
   bool prefers_constant = false;          ///< A global memory that the user marked `@Constant`.

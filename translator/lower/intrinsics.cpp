@@ -49,6 +49,13 @@ constexpr auto kHostOnly = std::to_array<HostOnly>({
     {"java/lang/StrictMath.random", "its generator is shared by the whole JVM", kOwnRandom},
     {"java/util/Random.", "its generator depends on the JVM's atomics", kOwnRandom},
     {"java/util/concurrent/ThreadLocalRandom", "its generator belongs to a Java thread", kOwnRandom},
+    {"java/util/concurrent/atomic/AtomicIntegerArray", "it works through the JVM's variable handles",
+     "Use an AtomicInteger[], or atomicAdd on an int[]."},
+    {"java/util/concurrent/atomic/AtomicLongArray", "it works through the JVM's variable handles",
+     "Use an AtomicLong[]."},
+    {"java/util/DualPivotQuicksort", "the JDK's sort is recursive", "Write an insertion sort as a loop."},
+    {"jdk/internal/util/ArraysSupport.vectorizedMismatch", "the JDK compares arrays as raw memory",
+     "Compare the elements in a loop."},
     {"java/util/stream/", "streams allocate without bound", "Write the stream as a loop."},
     {"java/lang/String", "a device has no strings",
      "Work on numbers or a char[], and make the text after execute()."},
@@ -159,6 +166,19 @@ std::optional<Datum> CallObjectsMethod(Scope& scope, const classfile::Method& me
       });
 }
 
+std::optional<Datum> CloneObject(Scope& scope, const Object& original) {
+  const std::string class_name = scope.SortOf(original).class_name;
+  if (!scope.classes.IsSubtype(class_name, "java/lang/Cloneable") ||
+      scope.SortOf(original).kind == Sort::Kind::kException) {
+    return std::nullopt;
+  }
+  Datum copy = NewObject(scope, class_name);
+  for (const classfile::ResolvedField field : scope.classes.InstanceFields(class_name)) {
+    copy = InitField(scope, copy, field, GetField(scope, Datum::Of(original), field));
+  }
+  return copy;
+}
+
 std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data& arguments) {
   const std::string& owner = method.owner->name;
   const std::string& name = method.method->name;
@@ -181,7 +201,7 @@ std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data
     const Object& receiver = arguments[0].objects.at(0);
     const std::string& class_name = scope.SortOf(receiver).class_name;
     if (name == "getClass") return Literal(scope, "java/lang/Class", class_name);
-    if (class_name.starts_with('[')) return CloneArray(scope, receiver);
+    return class_name.starts_with('[') ? CloneArray(scope, receiver) : CloneObject(scope, receiver);
   } else if (owner == "java/lang/System" && name == "arraycopy") {
     CopyArray(scope, arguments);
     return Datum::Nothing();

@@ -23,6 +23,9 @@ namespace {
 
 /// In one pool. Finding a free slot takes time in proportion.
 constexpr uint64_t kMaxSlots = 1 << 14;
+/// Of an array of the kernel's own objects whose length only the launch can tell. Slots are counted before
+/// that.
+constexpr uint32_t kMaxOpenLength = 64;
 
 struct Allocation {
   FunctionId function{};
@@ -120,8 +123,8 @@ class SlotAssigner {
       allocation.count = 1 + allocation.rivals.size();
       for (const MemoryId holder : allocation.may_be_held ? holders_[pool] : std::vector<MemoryId>()) {
         const PoolId owner = purposes_[holder].pool;
-        const bool is_bounded = pools_[owner].length && Size(owner);
-        allocation.count += is_bounded ? ElementsOf(holder) : kMaxSlots;
+        if (!pools_[owner].length) module_.memories[holder].capacity = kMaxOpenLength;
+        allocation.count += Size(owner) ? ElementsOf(holder) : kMaxSlots;
       }
       allocation.first = used[allocation.function];
       used[allocation.function] += allocation.count;

@@ -70,6 +70,15 @@ Diagnostic TooLarge(ir::Space space, const analysis::Survey& survey, const analy
       std::move(path));
 }
 
+Diagnostic CannotGrow(ir::MemoryId id, const ir::Module& module, const analysis::Ranges& ranges) {
+  const ir::Memory& memory = module.memories[id];
+  return Lack(codes::kPrivateArraySize,
+              Format("the array {} may hold more than {} new objects or rows, which needs a constant length",
+                     memory.name, memory.capacity),
+              "Give it a constant length, or keep the numbers in one array of primitives.",
+              ir::PathOf(module, ranges.reservations[id].location));
+}
+
 }  // namespace
 
 Diagnostic Lack(Code code, std::string cause, std::string remedy, std::vector<Frame> path) {
@@ -139,6 +148,8 @@ Result<Capacities> ChooseCapacities(const analysis::Survey& survey, const analys
       if (memories[id].space != space) continue;
       const uint32_t declared = std::max(memories[id].capacity, 1U);
       const auto asked = survey.is_used[id] ? static_cast<uint32_t>(ranges.reservations[id].length) : 0;
+      if (space == ir::Space::kPrivate && declared > 1 && asked > declared)
+        return CannotGrow(id, survey.module, ranges);
       chosen[id] = std::max(declared, asked);
       rounded[id] = asked > declared ? std::bit_ceil(asked) : declared;
     }

@@ -1,5 +1,9 @@
 package dev.kernlift.language;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.aparapi.Range;
+import dev.kernlift.testing.OnDevice;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
@@ -181,5 +185,68 @@ class MadeObjectsTest {
         kernel.verify();
         kernel.size = 40;
         kernel.verify();
+    }
+
+    @Test
+    void arraysOfNewRowsAndObjectsTakeTheirLengthFromTheLaunch() {
+        class Table extends Values {
+            private int size = 3;
+
+            @Override
+            long value(int i) {
+                int[][] rows = new int[size][size + 1];
+                Tally[] tallies = new Tally[size];
+                for (int k = 0; k < size; k++) {
+                    rows[k][(i + k) % size] = i + k;
+                    tallies[k] = new Tally();
+                    tallies[k / 2].count += k + i;
+                }
+                rows[i % size] = rows[0];
+                long hash = 0;
+                for (int k = 0; k < size; k++) {
+                    hash = mix(mix(hash, Arrays.hashCode(rows[k])), tallies[k].count);
+                }
+                return hash;
+            }
+        }
+
+        Table kernel = new Table();
+        kernel.verify();
+        kernel.size = 64;
+        kernel.verify();
+        kernel.size = 65;
+        String cause = OnDevice.refusal(kernel, Range.create(Values.SIZE)).get(0).cause();
+        assertTrue(cause.contains("more than 64 new objects or rows"), cause);
+    }
+
+    static final class Tally implements Cloneable {
+        private long count;
+        private int[] shared;
+
+        Tally copy() {
+            try {
+                return (Tally) clone();
+            } catch (CloneNotSupportedException impossible) {
+                throw new AssertionError(impossible);
+            }
+        }
+    }
+
+    @Test
+    void aCloneIsAShallowCopy() {
+        Tally onHost = new Tally();
+        onHost.count = 7;
+        new Values() {
+            @Override
+            long value(int i) {
+                Tally first = onHost.copy();
+                first.count += i;
+                first.shared = new int[1];
+                Tally second = first.copy();
+                second.count *= 3;
+                second.shared[0] = i;
+                return mix(mix(first.count, second.count), first.shared[0]);
+            }
+        }.verify();
     }
 }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -56,6 +57,7 @@ class RefusalsTest {
             out[i] += outside(i); // Offender KL104
             String text = String.format("%d", i); // Offender KL104
             out[i] += text.length();
+            Arrays.sort(out); // Offender KL104
             calls++; // Offender KL107
             nodes[i] = shared; // Offender KL108
             shared.next = shared; // Offender KL108
