@@ -160,9 +160,13 @@ class CallsTest {
                 return n % 2 == 0 ? collatz(n / 2, steps + 1) : collatz(3 * n + 1, steps + 1);
             }
 
+            static boolean hasDigit(int n, int digit) {
+                return n > 0 && (n % 10 == digit || hasDigit(n / 10, digit));
+            }
+
             @Override
             long value(int i) {
-                return mix(gcd(i, 360), collatz(i, 0));
+                return mix(mix(gcd(i, 360), collatz(i, 0)), hasDigit(i, 2) ? 1 : 0);
             }
         }.verify();
     }
