@@ -1,10 +1,12 @@
 #include "translator/lower/text.h"
 
+#include <algorithm>
 #include <span>
 
 #include "translator/api/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lift/recipes.h"
+#include "translator/lower/calls.h"
 #include "translator/lower/objects.h"
 #include "translator/support/format.h"
 
@@ -82,6 +84,21 @@ Datum SpellRest(Scope& scope, std::span<const Datum> parts, std::span<const std:
   });
 }
 
+/// Replaces each enum constant that `part` may be by its `toString()`.
+Datum NameConstants(Scope& scope, const Datum& part) {
+  const auto is_constant = [&](const Object& object) {
+    return scope.SortOf(object).kind == Sort::Kind::kHost && scope.IsInstance(object, "java/lang/Enum");
+  };
+  if (std::ranges::none_of(part.objects, is_constant)) return part;
+  return scope.code.If(scope.code.HasTag(part, Tag::kNull), ir::kRef, Datum::Null, [&] {
+    return scope.Cases(part, ir::kRef, [&](const Object& object) {
+      if (!is_constant(object)) return Datum::Of(object);
+      return CallVirtual(scope, {"java/lang/Object", "toString", "()Ljava/lang/String;"},
+                         {Datum::Of(object)});
+    });
+  });
+}
+
 Datum CharacterAt(Scope& scope, const std::u16string& text, ValueId index) {
   Coder& code = scope.code;
   const ValueId length = code.Int(static_cast<int32_t>(text.size()));
@@ -150,7 +167,12 @@ Datum MakeText(Scope& scope, const std::vector<ExceptionArgument>& parts, Data v
 }
 
 Datum Concatenate(Scope& scope, const Data& parts, const std::vector<std::string>& types) {
-  return Spell(scope, parts, types, [&](const Spelling& spelling) {
+  Data named;
+  for (const Datum& part : parts) {
+    named.push_back(NameConstants(scope, part));
+    if (scope.code.IsDead()) return Datum::Nothing();
+  }
+  return Spell(scope, named, types, [&](const Spelling& spelling) {
     return MakeText(scope, spelling.arguments, spelling.values);
   });
 }

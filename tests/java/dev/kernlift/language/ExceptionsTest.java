@@ -91,6 +91,32 @@ class ExceptionsTest {
         kernel.verifyFault(ITEM);
     }
 
+    enum Mode {
+        FAST,
+        SLOW,
+        ODD {
+            @Override
+            public String toString() {
+                return "odd one";
+            }
+        }
+    }
+
+    @Test
+    void aMessageMayNameEnumConstants() {
+        Mode[] modes = {Mode.FAST, Mode.SLOW, Mode.ODD, null};
+        new Values() {
+            @Override
+            long value(int i) {
+                if (i == ITEM) {
+                    throw new IllegalStateException(modes[(i + 1) % 4] + ", " + modes[(i + 2) % 4] + ", "
+                            + modes[(i + 3) % 4]);
+                }
+                return i;
+            }
+        }.verifyFault(ITEM);
+    }
+
     @Test
     void theUsersOwnExceptionIsMadeByItsConstructor() {
         Failing kernel = new Failing();
