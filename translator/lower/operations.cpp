@@ -12,7 +12,6 @@
 namespace kernlift::lower {
 
 using ir::Op;
-using ir::ValueId;
 
 namespace {
 
