@@ -34,7 +34,9 @@ class Folder {
     }
     table_.Finish();
     if (edges_changed_) CompactBlocks(function_);
-    return changed_ || edges_changed_;
+    if (changed_ || edges_changed_) return true;
+    DropUnusedConstants();
+    return false;
   }
 
  private:
@@ -43,6 +45,16 @@ class Folder {
     std::vector<const ir::Edge*> edges;
     BlockId last_source{};
   };
+
+  /// Noting a fact makes constants, and no sweep follows a fold that changed nothing.
+  void DropUnusedConstants() {
+    IdVector<ValueId, bool> is_used(function_.values.size(), false);
+    for (const ir::Block& block : function_.blocks)
+      ir::ForEachUse(block, [&](ValueId value) { is_used[value] = true; });
+    std::erase_if(function_.blocks[ir::kEntryBlock].instructions, [&](const ir::Instruction& instruction) {
+      return instruction.op == Op::kConstant && !is_used[instruction.result()];
+    });
+  }
 
   void Replace(ValueId value, ValueId replacement) {
     replacements_.Set(value, replacement);
