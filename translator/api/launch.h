@@ -32,7 +32,8 @@ struct DeviceLimits {
   bool operator==(const DeviceLimits&) const = default;
 };
 
-/// The switches. Turning an optimisation off never changes a result.
+/// The switches. Turning an optimisation off changes no result but the last bits of a transcendental
+/// function.
 struct Options {
   bool fast_math = false;
   bool prove_checks = true;

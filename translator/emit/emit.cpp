@@ -35,6 +35,11 @@ std::string BuildOptions(const Operations& operations, bool fast_math) {
 Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options& options) {
   KL_INVARIANT(module.form == ir::Form::kScheduled);
   for (ir::Function& function : module.functions) ExposeOffsets(function);
+  std::optional<ir::FunctionId> round;
+  if (NeedsRounds(module.functions[ir::kKernelFunction], Usage(module), device)) {
+    round = SplitIntoRounds(module);
+    if (!device.is_cpu) module.functions[*round].inlining = ir::Inlining::kRequired;
+  }
   const Usage usage(module);
   const Interface interface(module, usage, device);
   Result<std::vector<Parameter>> parameters = interface.Parameters();
@@ -42,9 +47,7 @@ Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options
 
   Helpers helpers(device.has_longs);
   Operations operations(device, options.fast_math, helpers);
-  Unit unit{module, usage, interface, operations, helpers};
-  ir::Function& kernel = module.functions[ir::kKernelFunction];
-  if (NeedsRounds(kernel, usage, device)) unit.round_fences = SplitIntoRounds(kernel);
+  Unit unit{module, usage, interface, operations, helpers, round};
   Listing functions;
   for (const ir::FunctionId id : usage.callees_first) {
     MakeReducible(module.functions[id]);

@@ -41,14 +41,12 @@ class FunctionWriter {
   void Write() {
     listing_.Add("");
     IsKernel() ? unit_.interface.OpenKernel(listing_) : OpenFunction();
-    Declare(kFunctionScope);
-    RunsInRounds() ? WriteRounds() : WriteStatements(StatementsOf(kFunctionScope));
+    IsKernel() && unit_.round ? WriteRounds() : WriteScope(kFunctionScope);
     listing_.Close();
   }
 
  private:
   bool IsKernel() const { return id_ == ir::kKernelFunction; }
-  bool RunsInRounds() const { return IsKernel() && unit_.round_fences; }
   ir::Type TypeOf(ValueId value) const { return function_.values[value].type; }
   Statements StatementsOf(ScopeId scope) const { return structure_.scopes[scope].statements; }
   const ir::Terminator& TerminatorOf(const Statement& statement) const {
@@ -59,7 +57,6 @@ class FunctionWriter {
     return names_[value];
   }
   std::string Declaration(ValueId value) { return TypeName(TypeOf(value)) + " " + NameOf(value); }
-  const std::string& Step() { return NameOf(function_.blocks[ir::kEntryBlock].parameters[0]); }
 
   void OpenFunction() {
     const Usage::OfFunction& usage = unit_.usage.functions[id_];
@@ -72,7 +69,7 @@ class FunctionWriter {
     }
     if (function_.inlining == ir::Inlining::kRequired) {
       listing_.Add("__attribute__((always_inline))");
-    } else if (usage.calls > 1 && usage.inlined_size > kLargestInlinedFunction) {
+    } else if (id_ == unit_.round || (usage.calls > 1 && usage.inlined_size > kLargestInlinedFunction)) {
       listing_.Add("__attribute__((noinline))");
     }
     listing_.Open(Format("{} {}({})", function_.results.empty() ? "void" : TypeName(function_.results[0]),
@@ -86,12 +83,14 @@ class FunctionWriter {
     listing_.Add(
         "if ((get_local_id(0) | get_local_id(1) | get_local_id(2)) == 0) kl_stop[0] = kl_stop[1] = 0;");
     listing_.Add(Barrier(ir::kLocalFence));
-    listing_.Add(Format("int {} = 0;", Step()));
-    listing_.Open("for (int kl_round = 0;; kl_round ^= 1)");
-    WriteStatements(StatementsOf(kFunctionScope));
-    listing_.Add("kl_faulted:\natomic_xchg(&kl_stop[kl_round], 1);\nkl_meet:");
-    listing_.Add(Barrier(*unit_.round_fences | ir::kLocalFence));
-    listing_.Add(Format("if (kl_stop[kl_round] | ({} == {})) return;", Step(), kFinished));
+    listing_.Open("for (int kl_step = 0, kl_round = 0;; kl_round ^= 1)");
+    const Usage::OfFunction& round = unit_.usage.functions[*unit_.round];
+    listing_.Add(Format("kl_step = {}({}kl_step);", unit_.interface.NameOf(*unit_.round),
+                        round.needs_context ? Interface::ContextIn(id_) + ", " : ""));
+    if (round.may_fault)
+      listing_.Add(Format("if ({}) atomic_xchg(&kl_stop[kl_round], 1);", Interface::FailureIn(id_)));
+    listing_.Add(Barrier(function_.blocks[ir::kEntryBlock].instructions.back().immediate));
+    listing_.Add(Format("if (kl_stop[kl_round] | (kl_step == {})) return;", kFinished));
     listing_.Close();
   }
 
@@ -227,7 +226,6 @@ class FunctionWriter {
 
   /// Leaves the function after a fault.
   std::string Leave() const {
-    if (RunsInRounds()) return "goto kl_faulted;";
     return function_.results.empty() ? "return;"
                                      : Format("return {};", Literal(function_.results[0], 0).text);
   }
@@ -235,8 +233,6 @@ class FunctionWriter {
   void WriteExit(const Statement& exit) {
     const auto& [kind, results, edges, location] = TerminatorOf(exit);
     if (kind == ir::Exit::kUnreachable) return listing_.Add(Leave(), location);
-    if (RunsInRounds())
-      return listing_.Add(Format("{} = {};\ngoto kl_meet;", Step(), Read(results[0]).text), location);
     for (size_t i = 1; i < results.size(); ++i) {
       listing_.Add(Format("*kl_result{} = {};", i, Read(results[i]).text),
                    LocationOf(results[i], TerminatorOf(exit)));

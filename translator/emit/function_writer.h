@@ -19,8 +19,8 @@ struct Unit {
   const Interface& interface;
   Operations& operations;
   Helpers& helpers;
-  /// The fences of the kernel's one barrier, if it has been split into rounds.
-  std::optional<int64_t> round_fences;
+  /// The function for one round, if the kernel has been split into rounds.
+  std::optional<ir::FunctionId> round;
 };
 
 /// Appends the definition of a reducible function.

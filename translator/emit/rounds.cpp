@@ -1,10 +1,14 @@
 #include "translator/emit/rounds.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "translator/emit/dispatch.h"
 #include "translator/ir/cfg.h"
+#include "translator/ir/op_table.h"
+#include "translator/ir/typing.h"
+#include "translator/ir/walk.h"
 
 namespace kernlift::emit {
 namespace {
@@ -47,15 +51,8 @@ bool MayFaultBeforeBarrier(const ir::Function& kernel, const ir::Cfg& cfg, const
   return false;
 }
 
-}  // namespace
-
-bool NeedsRounds(const ir::Function& kernel, const Usage& usage, const DeviceLimits& device) {
-  const ir::Cfg cfg(kernel);
-  return MayFaultBeforeBarrier(kernel, cfg, usage) ||
-         (device.is_cpu && CountSkippableBarriers(kernel, cfg) > kMaxSkippableBarriersOnCpus);
-}
-
-int64_t SplitIntoRounds(ir::Function& kernel) {
+/// Makes each barrier a return of the step after it. Gives the fences of them all.
+int64_t ReturnAtBarriers(ir::Function& kernel) {
   ir::Builder builder(kernel);
   std::vector<ir::BlockId> steps{builder.AddBlock()};
   std::swap(kernel.blocks[ir::kEntryBlock], kernel.blocks[steps[0]]);
@@ -83,6 +80,113 @@ int64_t SplitIntoRounds(ir::Function& kernel) {
   builder.SetLocation(kNo<ir::LocationId>);
   Dispatch(builder, step, steps);
   return fences;
+}
+
+/// Gives a private memory to each value that is used where this round may not have defined it.
+class Spiller {
+ public:
+  Spiller(ir::Module& module, ir::Function& round) : module_(module), round_(round), builder_(round) {}
+
+  void Run() {
+    const ir::Cfg cfg(round_);
+    IdVector<ir::ValueId, ir::BlockId> homes(round_.values.size());
+    for (const ir::BlockId id : cfg.order()) {
+      ir::ForEachDefinition(round_.blocks[id], [&](ir::ValueId value) { homes[value] = id; });
+      for (const ir::Instruction& instruction : round_.blocks[id].instructions) {
+        if (instruction.operands.empty() && ir::IsPure(instruction.op))
+          fixed_[instruction.result()] = instruction;
+      }
+    }
+    for (const ir::BlockId id : cfg.order()) {
+      ReloadUses(id, [&](ir::ValueId value) { return !cfg.Dominates(homes[value], id); });
+    }
+    for (const ir::BlockId id : cfg.order()) SaveDefinitions(id);
+  }
+
+ private:
+  template <typename IsEarlier>
+  void ReloadUses(ir::BlockId id, const IsEarlier& is_earlier) {
+    const auto reload = [&](ir::ValueId& value) {
+      if (is_earlier(value)) value = Reload(value);
+    };
+    builder_.MoveTo(id);
+    for (ir::Instruction& instruction : std::exchange(round_.blocks[id].instructions, {})) {
+      std::ranges::for_each(instruction.operands, reload);
+      round_.blocks[id].instructions.push_back(std::move(instruction));
+    }
+    ir::ForEachExitUse(round_.blocks[id].terminator, reload);
+  }
+
+  ir::ValueId Reload(ir::ValueId value) {
+    const ir::Type type = builder_.TypeOf(value);
+    if (const auto fixed = fixed_.find(value); fixed != fixed_.end()) {
+      return builder_.Make(fixed->second.op, type, {}, fixed->second.immediate);
+    }
+    KL_INVARIANT(type.lanes == 1);
+    const auto [cell, is_new] = cells_.try_emplace(value);
+    if (is_new) {
+      cell->second = module_.memories.Add({.name = round_.values[value].name + " kept",
+                                           .space = ir::Space::kPrivate,
+                                           .element = ir::PrimitiveFor(type),
+                                           .capacity = 1});
+    }
+    const ir::ValueId zero = builder_.Int(0);
+    const ir::ValueId loaded =
+        builder_.Make(ir::Op::kLoad, type == ir::kBool ? ir::kI32 : type, {zero}, cell->second);
+    return type == ir::kBool ? builder_.Compare(ir::Op::kNe, loaded, zero) : loaded;
+  }
+
+  void SaveDefinitions(ir::BlockId id) {
+    const auto save = [&](ir::ValueId value) {
+      const auto cell = cells_.find(value);
+      if (cell == cells_.end()) return;
+      if (builder_.TypeOf(value) == ir::kBool) value = builder_.Make(ir::Op::kConvert, ir::kI32, {value});
+      builder_.Do(ir::Op::kStore, {builder_.Int(0), value}, cell->second);
+    };
+    builder_.MoveTo(id);
+    const std::vector<ir::Instruction> instructions = std::exchange(round_.blocks[id].instructions, {});
+    std::ranges::for_each(round_.blocks[id].parameters, save);
+    for (const ir::Instruction& instruction : instructions) {
+      round_.blocks[id].instructions.push_back(instruction);
+      std::ranges::for_each(instruction.results, save);
+    }
+  }
+
+  ir::Module& module_;
+  ir::Function& round_;
+  ir::Builder builder_;
+  std::map<ir::ValueId, ir::Instruction> fixed_;  ///< The same in every round, and so made again.
+  std::map<ir::ValueId, ir::MemoryId> cells_;
+};
+
+bool HasBarrier(const ir::Function& kernel) {
+  return std::ranges::any_of(kernel.blocks, [](const ir::Block& block) {
+    return std::ranges::count(block.instructions, ir::Op::kBarrier, &ir::Instruction::op) > 0;
+  });
+}
+
+}  // namespace
+
+bool NeedsRounds(const ir::Function& kernel, const Usage& usage, const DeviceLimits& device) {
+  if (!HasBarrier(kernel)) return false;
+  const ir::Cfg cfg(kernel);
+  if (!device.is_cpu) return MayFaultBeforeBarrier(kernel, cfg, usage);
+  return usage.functions[ir::kKernelFunction].may_fault ||
+         CountSkippableBarriers(kernel, cfg) > kMaxSkippableBarriersOnCpus;
+}
+
+ir::FunctionId SplitIntoRounds(ir::Module& module) {
+  ir::Function round = std::exchange(module.functions[ir::kKernelFunction], {});
+  module.functions[ir::kKernelFunction].name = std::exchange(round.name, "one_round");
+  round.results = {ir::kI32};
+  const int64_t fences = ReturnAtBarriers(round);
+  Spiller(module, round).Run();
+  const ir::FunctionId id = module.functions.Add(std::move(round));
+  ir::Builder kernel(module.functions[ir::kKernelFunction]);
+  kernel.Make(ir::Op::kCall, ir::kI32, {kernel.Int(0)}, id);
+  kernel.Do(ir::Op::kBarrier, {}, fences | ir::kLocalFence);
+  kernel.End(ir::Exit::kReturn);
+  return id;
 }
 
 }  // namespace kernlift::emit

@@ -109,6 +109,15 @@ std::vector<Type> TypesOf(const Function& function, const std::vector<ValueId>& 
   return types;
 }
 
+Primitive PrimitiveFor(Type type) {
+  switch (type.kind) {
+    case Kind::kI64: return Primitive::kLong;
+    case Kind::kF32: return Primitive::kFloat;
+    case Kind::kF64: return Primitive::kDouble;
+    default: return Primitive::kInt;
+  }
+}
+
 bool IsWellTyped(const Module& module, const Function& function, const Instruction& instruction) {
   const OpInfo& info = InfoOf(instruction.op);
   if (info.last_form == Form::kObjects) return true;

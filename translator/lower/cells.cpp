@@ -1,5 +1,6 @@
 #include "translator/lower/cells.h"
 
+#include "translator/ir/typing.h"
 #include "translator/lift/lift.h"
 #include "translator/support/format.h"
 
@@ -17,9 +18,7 @@ Datum& TypeOf(Scope& scope, const Cell& cell) {
 }
 
 Primitive ElementFor(const Cell& cell, ir::Type type) {
-  if (!classfile::IsReference(cell.descriptor)) return PrimitiveOf(cell.descriptor[0]);
-  if (type.IsFloat()) return type == ir::kF32 ? Primitive::kFloat : Primitive::kDouble;
-  return type == ir::kI64 ? Primitive::kLong : Primitive::kInt;
+  return classfile::IsReference(cell.descriptor) ? ir::PrimitiveFor(type) : PrimitiveOf(cell.descriptor[0]);
 }
 
 std::vector<ir::MemoryId> MemoriesOf(Scope& scope, const Cell& cell) {

@@ -53,6 +53,11 @@ int32_t HostGraph::FixLength(NodeId array) {
   return *(shape_.nodes[array].length = host_.LengthOf(members_[array].objects[0]));
 }
 
+void HostGraph::NeedIdentity(const std::string& array_class) {
+  misplaced_ |= placement_.compared_arrays.insert(array_class).second;
+  MakeTabled(array_class);
+}
+
 void HostGraph::Advance(LinkId link) {
   const NodeId from = shape_.links[link].from;
   const std::optional<FieldName> field = shape_.links[link].field;
@@ -113,7 +118,8 @@ NodeId HostGraph::PlaceSingle(LinkId link, ObjectId object, const std::string& c
   members_[single].objects = {object};
   if (IsArray(class_name)) {
     if (rows_.contains(object) && placement_.pinned_arrays.insert(object).second) misplaced_ = true;
-    if (!placement_.pinned_arrays.contains(object)) return single;
+    if (!placement_.pinned_arrays.contains(object) && !placement_.compared_arrays.contains(class_name))
+      return single;
     MakeTabled(class_name);
   } else {
     size_t nesting = 0;

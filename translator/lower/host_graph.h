@@ -16,6 +16,7 @@ namespace kernlift::lower {
 struct Placement {
   std::set<std::string> tabled;  ///< Classes with one table for all their objects; for arrays, for all rows.
   std::set<ObjectId> pinned_arrays;
+  std::set<std::string> compared_arrays;  ///< Classes whose singles are all pinned.
 };
 
 /// Explores the objects that the kernel's code reaches, one field at a time, and describes them as a `Shape`.
@@ -37,6 +38,9 @@ class HostGraph {
   LinkId Follow(NodeId from, const std::optional<FieldName>& field);
   /// Makes a single array's length part of the shape.
   int32_t FixLength(NodeId array);
+
+  /// Has the next graph keep all arrays of a class in one table, where an array's row is its identity.
+  void NeedIdentity(const std::string& array_class);
 
   /// Whether a link has changed since `Follow` gave it; asking resets it.
   bool TakeGrowth() { return std::exchange(grew_, false); }

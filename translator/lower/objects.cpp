@@ -86,29 +86,32 @@ void Put(Scope& scope, const Object& holder, ResolvedField field, const Datum& v
 }
 
 /// Whether two objects of these sorts could be one without the tags and fields telling.
-bool HasNoIdentity(Scope& scope, const Sort& left, const Sort& right) {
+bool HasNoIdentity(const Sort& left, const Sort& right) {
   if (left.class_name != right.class_name) return false;
   if (left.kind == Kind::kClosure) return left == right;
   if (classfile::Unboxed(left.class_name)) return left.kind != Kind::kHost || right.kind != Kind::kHost;
-  if (left.class_name == "java/lang/String") {
-    return left.kind != Kind::kText || right.kind != Kind::kText ||
-           left.pieces.size() + right.pieces.size() > 2;
-  }
-  // Arrays of references are never written, so one of them may be on the device twice.
+  return left.class_name == "java/lang/String" && (left.kind != Kind::kText || right.kind != Kind::kText ||
+                                                   left.pieces.size() + right.pieces.size() > 2);
+}
+
+/// Arrays of references are never written, so the shape lets one of them be on the device twice.
+bool MayBeCopies(const Scope& scope, const Sort& left, const Sort& right) {
   return left.kind == Kind::kHost && right.kind == Kind::kHost && left.node != right.node &&
-         left.class_name.starts_with('[') && classfile::IsReference(left.class_name.substr(1)) &&
+         left.class_name == right.class_name && left.class_name.starts_with('[') &&
+         classfile::IsReference(left.class_name.substr(1)) &&
          (scope.graph[left.node].is_table || scope.graph[right.node].is_table);
 }
 
 ValueId SameObject(Scope& scope, const Object& left, const Object& right) {
   const Sort& sort = scope.SortOf(left);
   if (sort.kind == Kind::kUnknown || scope.SortOf(right).kind == Kind::kUnknown) throw AlreadyRefused();
-  if (HasNoIdentity(scope, sort, scope.SortOf(right))) {
+  if (HasNoIdentity(sort, scope.SortOf(right))) {
     throw Refusal(codes::kUnsupportedConstruct,
                   Format("the code compares two {} objects by identity, which they do not keep on a device",
                          classfile::SimpleName(sort.class_name)),
                   "Compare them with equals(), or compare their values.");
   }
+  if (MayBeCopies(scope, sort, scope.SortOf(right))) scope.graph.NeedIdentity(sort.class_name);
   if (left.tag != right.tag) return scope.code.Bool(false);
   if (sort.kind == Kind::kValue) NeedIdentity(scope, sort);
   if (left.fields.empty() || sort.kind == Kind::kValue || sort.kind == Kind::kException)

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "translator/ir/typing.h"
 #include "translator/schedule/block_writer.h"
 #include "translator/schedule/widen.h"
 
@@ -98,7 +99,7 @@ class PanelBlock : BlockWriter {
   Values Restore(ValueId place, uint8_t lanes) {
     Values item;
     for (size_t i = 0; i < items_.size(); ++i) {
-      const ir::Type type{ir::TypeOf(ElementFor(item_types_[i])).kind, lanes};
+      const ir::Type type{ir::TypeOf(ir::PrimitiveFor(item_types_[i])).kind, lanes};
       const ValueId value = code_.Make(Op::kLoad, type, {place}, items_[i]);
       item.push_back(item_types_[i] == ir::kBool ? code_.Compare(Op::kNe, value, code_.Constant(type, 0))
                                                  : value);

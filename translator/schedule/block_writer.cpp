@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "translator/analysis/survey.h"
+#include "translator/ir/typing.h"
 #include "translator/ir/walk.h"
 #include "translator/schedule/items.h"
 
@@ -83,7 +84,7 @@ ValueId BlockWriter::LoadClamped(const Source& source, ValueId index) {
 ir::MemoryId BlockWriter::AddMemory(const std::string& name, ir::Space space, ir::Type type,
                                     uint32_t capacity) {
   return module_.memories.Add(
-      {.name = name, .space = space, .element = ElementFor(type), .capacity = capacity});
+      {.name = name, .space = space, .element = ir::PrimitiveFor(type), .capacity = capacity});
 }
 
 void BlockWriter::Install() {

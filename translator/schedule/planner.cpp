@@ -90,6 +90,7 @@ class Planner {
     proof_.reason = options_.prove_checks
                         ? Format("{} of {} checks cannot fail in this launch", removed, ranges_.proven.size())
                         : kOff;
+    if (ranges_.proven.empty()) proof_.reason = "the kernel has no checks";
   }
 
   std::string Where(ir::LocationId location) const { return schedule::Where(survey_.module, location); }

@@ -7,15 +7,6 @@ namespace kernlift::schedule {
 using ir::Op;
 using ir::ValueId;
 
-Primitive ElementFor(ir::Type type) {
-  switch (type.kind) {
-    case ir::Kind::kI64: return Primitive::kLong;
-    case ir::Kind::kF32: return Primitive::kFloat;
-    case ir::Kind::kF64: return Primitive::kDouble;
-    default: return Primitive::kInt;
-  }
-}
-
 ValueId Writer::Named(ValueId value, const std::string& name) {
   function().values[value].name = name;
   return value;

@@ -15,9 +15,6 @@ inline Values operator+(Values left, const Values& right) {
   return left;
 }
 
-/// The elements that hold values of a type. A bool takes an int.
-Primitive ElementFor(ir::Type type);
-
 /// A builder with the index arithmetic and structured control flow that schedules are written in.
 class Writer : public ir::Builder {
  public:

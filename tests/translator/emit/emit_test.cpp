@@ -86,7 +86,7 @@ TEST(Device, LeavesBarriersTogetherAfterAFault) {
     SCOPED_TRACE(seed);
     const ir::Module module =
         testing::RandomModule(seed, {.functions = 2, .blocks = 40, .has_barriers = true});
-    ASSERT_THAT(Emit(module, {}, {})->text, HasSubstr("kl_meet"));
+    ASSERT_THAT(Emit(module, {}, {})->text, HasSubstr("kl_stop"));
     EXPECT_GT(ExpectAsInterpreted(module, true), kItems);
   }
 }
@@ -97,8 +97,8 @@ TEST(Device, RunsManySkippableBarriersInRoundsOnACpu) {
     std::erase_if(block.instructions, [](const ir::Instruction& each) { return each.op == ir::Op::kCheck; });
   }
   ASSERT_TRUE(passes::Optimise(module));
-  EXPECT_THAT(Emit(module, {}, {})->text, Not(HasSubstr("kl_meet")));
-  ASSERT_THAT(Emit(module, {.is_cpu = true}, {})->text, HasSubstr("kl_meet"));
+  EXPECT_THAT(Emit(module, {}, {})->text, Not(HasSubstr("kl_stop")));
+  ASSERT_THAT(Emit(module, {.is_cpu = true}, {})->text, HasSubstr("kl_stop"));
   ExpectAsInterpreted(module, true, {.is_cpu = true});
 }
 

@@ -104,6 +104,24 @@ class HostObjectsTest {
     }
 
     @Test
+    void arraysOfArraysKeepTheirIdentity() {
+        final class Planes extends Values {
+            private final int[][][] cube = {{{1}}, {{2}}};
+            private int[][] plane = {{3}};
+
+            @Override
+            long value(int i) {
+                return plane == cube[i % 2] ? -1 : plane[0][0];
+            }
+        }
+
+        Planes kernel = new Planes();
+        kernel.verify();
+        kernel.plane = kernel.cube[1];
+        kernel.verify();
+    }
+
+    @Test
     void storesThroughOneNameAreSeenThroughAnother() {
         final class Aliases extends Kernel {
             private final int[] flat = new int[64];
