@@ -16,7 +16,7 @@ Datum Load(Scope& scope, Place place);
 /// The single, or the row of the table, as an object.
 Object HostObject(Scope& scope, NodeId node, ir::ValueId row = kNo<ir::ValueId>);
 /// What a link leads to. `position` counts the link's referents, and is unused for a field of a single.
-Datum Referent(Scope& scope, LinkId link, ir::ValueId position);
+Datum Referent(Scope& scope, LinkId id, ir::ValueId position);
 /// 0 for a single.
 ir::ValueId RowOf(Scope& scope, const Object& object);
 

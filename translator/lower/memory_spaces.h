@@ -10,7 +10,7 @@ const classfile::Annotation* FindKernelAnnotation(const classfile::Declaration& 
                                                   std::string_view name);
 
 /// Reads a reference field of the host, in the memory space that its declaration asks for.
-Datum FollowField(Scope& scope, NodeId holder, ir::ValueId row, classfile::ResolvedField field);
+Datum FollowField(Scope& scope, NodeId holder, ir::ValueId row, classfile::ResolvedField resolved);
 /// Reads an element of a host array of references, which is in the array's memory space.
 Datum FollowElement(Scope& scope, NodeId array, ir::ValueId position);
 
