@@ -178,6 +178,8 @@ Datum CallVirtual(Scope& scope, const MemberName& method, const Data& arguments)
   // Method handles have no declarations to resolve.
   if (method.owner.starts_with("java/lang/invoke/")) RefuseHostOnly(method.owner, method.name);
   const ResolvedMethod declared = scope.classes.ResolveMethod(method);
+  // `System.out` may be anyone's subclass, whose insides would tell the user nothing.
+  if (declared.owner->name == "java/io/PrintStream") return CallExact(scope, declared, arguments);
   return scope.Cases(
       scope.Narrow(arguments[0], method.owner), ResultTypeOf(method.descriptor), [&](const Object& receiver) {
         const Sort& sort = scope.SortOf(receiver);
