@@ -124,6 +124,7 @@ class Widener {
     std::vector<Arrival> taken;
     std::copy_if(open_.begin(), open_.end(), std::back_inserter(taken), arrives);
     std::erase_if(open_, arrives);
+    arrived_.insert(arrived_.end(), taken.begin(), taken.end());
     return taken;
   }
 
@@ -133,9 +134,15 @@ class Widener {
     for (LoopId loop = source_.loops.Innermost(above); loop != region; loop = source_.loops[loop].parent) {
       above = source_.loops[loop].header;
     }
-    const bool rejoined = std::none_of(open_.begin(), open_.end(), [&](const Arrival& arrival) {
+    const auto is_from_below = [&](const Arrival& arrival) {
       return source_.cfg.Dominates(above, arrival.from);
-    });
+    };
+    // Lanes may also have left for a block that has already run.
+    const auto has_left = [&](const Arrival& arrival) {
+      return is_from_below(arrival) && !source_.cfg.Dominates(above, arrival.target);
+    };
+    const bool rejoined =
+        std::ranges::none_of(open_, is_from_below) && std::ranges::none_of(arrived_, has_left);
     return rejoined ? masks_[above] : Union(arrivals);
   }
 
@@ -320,6 +327,7 @@ class Widener {
   IdVector<ValueId, Lanes> values_;
   IdVector<BlockId, Mask> masks_;
   std::vector<Arrival> open_;
+  std::vector<Arrival> arrived_;
   ValueId running_ = kAlways;  // The lanes of the innermost loop's iteration, of which there is at least one.
 };
 

@@ -95,6 +95,31 @@ class TunedKernelsTest {
     }
 
     @Test
+    void lanesThatLeaveForASharedBlockStayOutOfTheOtherArm() {
+        assertVectorised(() -> new Kernel() {
+            final float[] first = Product.floats(40_001);
+            final float[] second = Product.floats(40_002);
+            final float[] taken = new float[40_001];
+            final float[] passed = new float[40_001];
+
+            @Override
+            public void run() {
+                int i = getGlobalId();
+                if (first[i] > 0.25f || second[i + 1] > 0.25f) {
+                    taken[i] = 1;
+                } else {
+                    passed[i] = 1;
+                }
+                if (first[i] < 0.25f && second[i + 1] > 0.25f) {
+                    passed[i] += 2;
+                } else {
+                    taken[i] += 2;
+                }
+            }
+        }, Range.create(40_001));
+    }
+
+    @Test
     void convolutionsRunInVectors() {
         assertVectorised(() -> new Kernel() {
             final float[] image = Product.floats(150 * 90);
