@@ -33,6 +33,14 @@ class FuzzTest {
     }
 
     @Test
+    void gridKernelsAreTunedAndGiveJavasAnswers() throws InterruptedException, ExecutionException {
+        Report report = Fuzzer.run(new Options("--family", "grid", "--seed", "200", "--classes", "4", "--shrink", "0",
+                "--findings", KEPT, "-Dkernlift.device=cpu"));
+        assertEquals(List.of(), report.findings());
+        assertTrue(report.classesWith("vectors") >= 2, report.toString());
+    }
+
+    @Test
     void seededSliceIsCleanUnderOclgrind() throws InterruptedException, ExecutionException {
         Report report = Fuzzer.run(
                 new Options("--oclgrind", "--seed", "100", "--classes", "6", "--shrink", "0", "--findings", KEPT));

@@ -38,6 +38,10 @@ final class Graphs {
             // The text of a number tells all values apart but NaNs, and also serves for the atomics.
             return Objects.toString(got).equals(Objects.toString(want)) ? null : " is " + got + ", Java gives " + want;
         }
+        if (got.getClass().isArray() && got.getClass().getComponentType().isPrimitive()
+                && Objects.deepEquals(got, want)) {
+            return null;
+        }
         if (twins.put(got, want) == want || got.getClass().isHidden()) {
             return null;
         }

@@ -2,7 +2,9 @@ package dev.kernlift.fuzz;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** The tally of a run, shared by its shards. A class counts as passed only if it did so in every configuration. */
@@ -11,6 +13,7 @@ final class Report {
 
     private final List<String> findings = new ArrayList<>();
     private final Set<String> devices = new TreeSet<>();
+    private final Map<String, Integer> optimisations = new TreeMap<>();
     private int classes;
     private int bodies;
     private int faults;
@@ -21,6 +24,7 @@ final class Report {
         for (Verdict verdict : verdicts) {
             devices.add(verdict.detail());
             faults += verdict.faults();
+            verdict.optimisations().forEach(name -> optimisations.merge(name, 1, Integer::sum));
         }
         if (classes % PROGRESS_EVERY == 0) {
             System.err.println(classes + " classes passed, " + findings.size() + " failed");
@@ -40,6 +44,11 @@ final class Report {
         return Set.copyOf(devices);
     }
 
+    /** To how many of the classes that passed the optimisation applied, by its name in an explanation. */
+    synchronized int classesWith(String optimisation) {
+        return optimisations.getOrDefault(optimisation, 0);
+    }
+
     synchronized int classesPassed() {
         return classes;
     }
@@ -51,6 +60,7 @@ final class Report {
     @Override
     public synchronized String toString() {
         return classes + " kernel classes with " + bodies + " generated bodies gave Java's answers on " + devices + ", "
-                + faults + " exceptions among them; " + findings.size() + " classes did not";
+                + faults + " exceptions among them; " + findings.size() + " classes did not\nOptimised: "
+                + optimisations;
     }
 }

@@ -4,6 +4,7 @@ import com.aparapi.Kernel;
 import com.aparapi.Range;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.exception.AparapiKernelFailedException;
+import dev.kernlift.Kernlift;
 import dev.kernlift.fuzz.Verdict.Kind;
 import dev.kernlift.fuzz.subject.Subject;
 import java.io.BufferedReader;
@@ -27,6 +28,7 @@ import java.util.regex.Pattern;
 /** Runs one generated kernel on the device and its twin in plain Java, round by round, and compares the two. */
 public final class Trial {
     private static final Pattern ITEM = Pattern.compile("[Ww]ork item \\(?(\\d+)(?:, (\\d+))?(?:, (\\d+))?");
+    private static final Pattern APPLIED = Pattern.compile("(?m)^  ([a-z -]+): applied");
 
     /** Ends a trial. */
     private static final class Difference extends Exception {
@@ -44,6 +46,7 @@ public final class Trial {
     private final Kernel kernel;
     private int round;
     private int faultsCompared;
+    private List<String> optimisations = List.of();
 
     private Trial(Subject subject, Subject twin) {
         this.subject = subject;
@@ -80,7 +83,8 @@ public final class Trial {
             for (round = 0; round < subject.rounds(); round++) {
                 runRound();
             }
-            return new Verdict(Kind.PASSED, ((OpenCLDevice) kernel.getTargetDevice()).getName(), faultsCompared);
+            String device = ((OpenCLDevice) kernel.getTargetDevice()).getName();
+            return new Verdict(Kind.PASSED, device, faultsCompared, optimisations);
         } catch (Difference difference) {
             return new Verdict(difference.kind, "round " + round + ": " + difference.getMessage());
         } finally {
@@ -110,6 +114,10 @@ public final class Trial {
             Oracle.run(twin);
         }
         launch(faults.keySet(), Map.of());
+        if (round == 0) {
+            optimisations = APPLIED.matcher(Kernlift.explain(kernel, range())).results().map(each -> each.group(1))
+                    .toList();
+        }
         String difference = Graphs.difference(subject, twin);
         if (difference != null) {
             throw new Difference(Kind.WRONG_VALUE, difference);

@@ -11,12 +11,11 @@ import java.util.Set;
  */
 public record Specimen(String name, Code code, int bodies) {
     /** The kinds of kernel. */
-    public enum Family { LANGUAGE, LOOP_NEST, BOUNDS }
+    public enum Family { LANGUAGE, LOOP_NEST, BOUNDS, GRID }
 
     /** Gives the families their shares of a run. */
     public static Family usualFamily(long seed) {
-        return List.of(Family.LANGUAGE, Family.LANGUAGE, Family.LOOP_NEST, Family.LANGUAGE, Family.LANGUAGE,
-                Family.BOUNDS)
+        return List.of(Family.LANGUAGE, Family.GRID, Family.LOOP_NEST, Family.LANGUAGE, Family.LANGUAGE, Family.BOUNDS)
                 .get(Math.floorMod(seed, 6));
     }
 
@@ -39,11 +38,15 @@ public record Specimen(String name, Code code, int bodies) {
                 features.add(feature);
             }
         }
+        if (family == Family.GRID) {
+            features.retainAll(Set.of(Feature.LIBRARY));
+        }
         World world = new World(dice, features);
         Code members = switch (family) {
             case LANGUAGE -> new LanguageKernel(world).write();
             case LOOP_NEST -> new LoopNestKernel(world).write();
             case BOUNDS -> new BoundsKernel(dice).write();
+            case GRID -> new GridKernel(world).write();
         };
         String name = "Seed" + seed;
         return new Specimen(name, Code.of("""

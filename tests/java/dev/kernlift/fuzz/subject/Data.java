@@ -15,6 +15,9 @@ public final class Data {
         HOLED
     }
 
+    /** Whether the device is a simulator, for which millions of work items are too many. */
+    public static final boolean IS_SIMULATED = "oclgrind".equals(System.getProperty("kernlift.device"));
+
     private static final long[] INTEGER_EDGES = {0, 1, -1, 31, 32, 63, 64, 127, -128, 255, 32767, -32768, 65535,
         Integer.MAX_VALUE, Integer.MIN_VALUE, 1L << 32, Long.MAX_VALUE, Long.MIN_VALUE};
     private static final double[] FLOATING_EDGES = {0.0, -0.0, 0.5, -0.5, 1.5, 2.5, 0.49999997, 0x1p23 + 1, 0x1p31,
@@ -48,6 +51,18 @@ public final class Data {
             set(array, i, random.nextInt(-9, 10), random.nextInt(10) == 0 ? 0 : random.nextDouble(-2, 2));
         }
         return array;
+    }
+
+    /** Indices below {@code bound}, in no order. */
+    public static int[] indices(long seed, int length, int bound) {
+        return new SplittableRandom(seed).ints(length, 0, bound).toArray();
+    }
+
+    /** Where each of {@code rows} rows of uneven length starts, and the last one ends, among {@code total} entries. */
+    public static int[] starts(long seed, int rows, int total) {
+        int[] starts = new SplittableRandom(seed).ints(rows + 1, 0, total + 1).sorted().toArray();
+        starts[rows] = total;
+        return starts;
     }
 
     /** An array of arrays of the given type. Apart from holes, each has at least four elements. */
