@@ -85,7 +85,7 @@ need_build_tools() {
 # The tests run on PoCL and under Oclgrind, whatever other drivers there are.
 need_test_tools() {
   need_build_tools
-  apt_install libgtest-dev libgmock-dev ocl-icd-libopencl1 pocl-opencl-icd oclgrind
+  apt_install libgtest-dev libgmock-dev libclblast-dev ocl-icd-libopencl1 pocl-opencl-icd oclgrind
 }
 
 # PoCL runs OpenCL on the processor, so that a machine without a driver has a device to show.

@@ -1,59 +1,61 @@
 package runner;
 
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
 
-/**
- * One library under test. Each measurement gets a new JVM.
- *
- * @param exact whether its results must have Java's bits
- */
-record Contender(String name, String classPath, List<String> jvmOptions, boolean exact) {
-    private static final int LIMIT_MINUTES = 5;
-    private static final int COLD_STARTS = 5;
+/** One column of the table. */
+enum Contender {
+    KERNLIFT("Kernlift", "kernel"),
+    APARAPI("Aparapi", "kernel"),
+    HAND("By hand", "hand"),
+    CLBLAST("CLBlast", "clblast"),
+    STREAMS("Streams", "stream"),
+    JAVA("Kernlift in Java", "kernel"),
+    /** Kernlift again, with ten times the work. It has a table of its own. */
+    TENFOLD("Kernlift, tenfold", "kernel");
 
-    Measurement measure(String workload, boolean large) throws IOException, InterruptedException {
-        Measurement first = runOnce(workload, large);
-        if (!workload.equals("first-launch") || !first.succeeded()) {
-            return first;
-        }
-        // A JVM has only one first launch. The run above has warmed the disk caches.
-        List<Measurement> starts = new ArrayList<>();
-        while (starts.size() < COLD_STARTS) {
-            Measurement start = runOnce(workload, large);
-            if (!start.succeeded()) {
-                return start;
-            }
-            starts.add(start);
-        }
-        starts.sort(Comparator.comparingDouble(Measurement::milliseconds));
-        return starts.get(COLD_STARTS / 2);
+    final String title;
+    /** As {@code workloads.Main} names it. */
+    final String engine;
+
+    Contender(String title, String engine) {
+        this.title = title;
+        this.engine = engine;
     }
 
-    Measurement runOnce(String workload, boolean large) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(jvmOptions);
-        command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-cp", classPath, "workloads.Main",
-                workload, large ? "large" : "small", exact ? "exact" : "close"));
-        Path log = Files.createTempFile("kernlift-bench", ".log");
-        try {
-            Process jvm = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
-            if (!jvm.waitFor(LIMIT_MINUTES, TimeUnit.MINUTES)) {
-                jvm.destroyForcibly();
-                return Measurement.failed("no result after " + LIMIT_MINUTES + " minutes");
-            }
-            String output = new String(Files.readAllBytes(log), StandardCharsets.UTF_8);
-            return output.lines().filter(line -> line.startsWith("result\t")).findFirst().map(Measurement::parse)
-                    .orElseGet(() -> Measurement.failed("exit status " + jvm.exitValue() + "\n" + output.strip()));
-        } finally {
-            Files.delete(log);
-        }
+    static Optional<Contender> withId(String id) {
+        return Arrays.stream(values()).filter(contender -> contender.id().equalsIgnoreCase(id.strip())).findFirst();
+    }
+
+    String id() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    boolean isKernlift() {
+        return this == KERNLIFT || this == TENFOLD || this == JAVA;
+    }
+
+    boolean runsInJava() {
+        return this == STREAMS || this == JAVA;
+    }
+
+    /** Only the libraries have a first launch, and a hand-written program makes no kernel objects. */
+    boolean enters(Workload workload) {
+        return switch (this) {
+            case HAND -> !workload.isColdStart() && !workload.job().equals("new-kernel");
+            case STREAMS -> !workload.isColdStart();
+            case CLBLAST -> workload.job().equals("matmul") && workload.isResident();
+            default -> true;
+        };
+    }
+
+    /** The folder that it needs beside Kernlift's jar. */
+    Optional<String> folder() {
+        return switch (this) {
+            case APARAPI -> Optional.of("aparapi");
+            case HAND, CLBLAST -> Optional.of("by_hand");
+            default -> Optional.empty();
+        };
     }
 }

@@ -1,23 +1,25 @@
 package runner;
 
-/** What one JVM reported of one workload: a time and a device, or else a failure. */
-record Measurement(double milliseconds, String deviceType, String deviceName, String failure) {
+/**
+ * What one JVM reported of one workload.
+ *
+ * @param milliseconds for the whole workload; NaN if it failed
+ * @param share it did one part in so many of the work, and its time was multiplied
+ * @param dataBytes the size of the workload's arrays
+ * @param peakBytes the most memory that the process had resident
+ * @param failure empty if there was none
+ */
+record Measurement(double milliseconds, int share, long dataBytes, long peakBytes, String failure) {
     static Measurement failed(String why) {
-        return new Measurement(Double.NaN, "", "", why);
-    }
-
-    /** Reads the line that {@code workloads.Main} prints. */
-    static Measurement parse(String line) {
-        String[] parts = line.split("\t", 4);
-        return new Measurement(Double.parseDouble(parts[1]), parts[2], parts[3], null);
+        return new Measurement(Double.NaN, 1, 0, 0, why);
     }
 
     boolean succeeded() {
-        return failure == null;
+        return failure.isEmpty();
     }
 
-    /** A time from another device is no comparison. */
-    Measurement requireDevice(String name) {
-        return !succeeded() || deviceName.equals(name) ? this : failed("ran on " + deviceName + ", not on " + name);
+    /** The time as tables and charts show it. */
+    String text() {
+        return succeeded() ? (share > 1 ? "~" : "") + Figures.round(milliseconds) : "failed";
     }
 }

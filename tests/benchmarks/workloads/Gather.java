@@ -2,35 +2,73 @@ package workloads;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
-import java.util.Random;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Reads through an array of indices, so that its bounds check cannot be proven away. */
-final class Gather extends Kernel {
-    final float[] table;
-    final int[] indices;
-    final float[] out;
+final class Gather extends Job {
+    static final class Worker extends Kernel {
+        final float[] table;
+        final int[] indices;
+        final float[] out;
 
-    Gather(int length) {
-        table = Workload.random(length / 16, 6);
-        indices = new Random(7).ints(length, 0, table.length).toArray();
-        out = new float[length];
+        Worker(int length, int entries) {
+            table = Dice.floats(entries, 6);
+            indices = new Dice(7).below(entries, length);
+            out = new float[length];
+        }
+
+        @Override
+        public void run() {
+            int i = getGlobalId();
+            out[i] = table[indices[i]];
+        }
+    }
+
+    private final Worker kernel;
+
+    Gather(Size size) {
+        kernel = new Worker(size.count(1 << 22, 1 << 26), size.unscaled(1 << 18, 1 << 22));
     }
 
     @Override
-    public void run() {
-        int i = getGlobalId();
-        out[i] = table[indices[i]];
+    Kernel kernel() {
+        return kernel;
     }
 
-    static Workload.Result measure(Workload workload) {
-        Gather kernel = new Gather(workload.size(1 << 22, 1 << 26));
-        kernel.setExplicit(true);
-        kernel.put(kernel.table).put(kernel.indices);
-        double time = Workload.median(21, () -> kernel.execute(Range.create(kernel.out.length)));
-        kernel.get(kernel.out);
+    @Override
+    void execute() {
+        kernel.execute(Range.create(kernel.out.length));
+    }
+
+    @Override
+    void stream() {
+        float[] table = kernel.table;
+        int[] indices = kernel.indices;
+        float[] out = kernel.out;
+        IntStream.range(0, out.length).parallel().forEach(i -> out[i] = table[indices[i]]);
+    }
+
+    @Override
+    Runnable byHand(HandDevice device) {
+        device.load("gather.cl", device.in(kernel.table), device.in(kernel.indices), device.out(kernel.out));
+        return () -> device.launch(kernel.out.length, 256);
+    }
+
+    @Override
+    List<Object> inputs() {
+        return List.of(kernel.table, kernel.indices);
+    }
+
+    @Override
+    List<Object> outputs() {
+        return List.of(kernel.out);
+    }
+
+    @Override
+    void check(Accuracy accuracy) {
         for (int i = 0; i < kernel.out.length; i++) {
-            Workload.near(kernel.out[i], kernel.table[kernel.indices[i]], 0);
+            Accuracy.near(kernel.out[i], kernel.table[kernel.indices[i]], 0);
         }
-        return new Workload.Result(kernel, time);
     }
 }

@@ -3,39 +3,92 @@ package workloads;
 import com.aparapi.Kernel;
 import com.aparapi.Range;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
 /** Many work items contending for few atomic counters. */
-final class Histogram extends Kernel {
-    private static final int BINS = 256;
+final class Histogram extends Job {
+    static final class Worker extends Kernel {
+        private static final int BINS = 256;
 
-    final float[] values;
-    final AtomicInteger[] bins;
+        final float[] values;
+        final AtomicInteger[] bins;
 
-    Histogram(float[] values, AtomicInteger[] bins) {
-        this.values = values;
-        this.bins = bins;
+        Worker(float[] values, AtomicInteger[] bins) {
+            this.values = values;
+            this.bins = bins;
+        }
+
+        @Override
+        public void run() {
+            atomicInc(bins[(int) (values[getGlobalId()] * BINS)]);
+        }
+    }
+
+    private final Worker kernel;
+    private final int[] countsByHand = new int[Worker.BINS];
+
+    Histogram(Size size) {
+        AtomicInteger[] bins = new AtomicInteger[Worker.BINS];
+        Arrays.setAll(bins, i -> new AtomicInteger());
+        kernel = new Worker(Dice.floats(size.count(1 << 22, 1 << 26), 5), bins);
     }
 
     @Override
-    public void run() {
-        atomicInc(bins[(int) (values[getGlobalId()] * BINS)]);
+    Kernel kernel() {
+        return kernel;
     }
 
-    static Workload.Result measure(Workload workload) {
-        float[] values = Workload.random(workload.size(1 << 22, 1 << 26), 5);
-        AtomicInteger[] bins = new AtomicInteger[BINS];
-        Arrays.setAll(bins, i -> new AtomicInteger());
-        Histogram kernel = new Histogram(values, bins);
-        Runnable reset = () -> Arrays.stream(bins).forEach(bin -> bin.set(0));
-        double time = Workload.median(5, reset, () -> kernel.execute(Range.create(values.length)));
-        int[] expected = new int[BINS];
-        for (float value : values) {
-            expected[(int) (value * BINS)]++;
+    @Override
+    void execute() {
+        kernel.execute(Range.create(kernel.values.length));
+    }
+
+    @Override
+    void stream() {
+        float[] values = kernel.values;
+        AtomicInteger[] bins = kernel.bins;
+        IntStream.range(0, values.length).parallel()
+                .forEach(i -> bins[(int) (values[i] * Worker.BINS)].getAndIncrement());
+    }
+
+    @Override
+    Runnable byHand(HandDevice device) {
+        device.load("histogram.cl", device.in(kernel.values), device.inOut(countsByHand), kernel.values.length);
+        return () -> device.launch(device.isCpu() ? 64 : 1 << 18, device.isCpu() ? 1 : Worker.BINS);
+    }
+
+    @Override
+    List<Object> inputs() {
+        return List.of(kernel.values);
+    }
+
+    @Override
+    List<Object> outputs() {
+        return List.of();
+    }
+
+    @Override
+    void reset() {
+        Arrays.stream(kernel.bins).forEach(bin -> bin.set(0));
+    }
+
+    @Override
+    void adoptFromHand() {
+        for (int bin = 0; bin < Worker.BINS; bin++) {
+            kernel.bins[bin].set(countsByHand[bin]);
         }
-        for (int bin = 0; bin < BINS; bin++) {
-            Workload.near(bins[bin].get(), expected[bin], 0);
+    }
+
+    @Override
+    void check(Accuracy accuracy) {
+        int[] expected = new int[Worker.BINS];
+        for (float value : kernel.values) {
+            expected[(int) (value * Worker.BINS)]++;
         }
-        return new Workload.Result(kernel, time);
+        for (int bin = 0; bin < Worker.BINS; bin++) {
+            Accuracy.near(kernel.bins[bin].get(), expected[bin], 0);
+        }
     }
 }

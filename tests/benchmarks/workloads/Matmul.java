@@ -2,84 +2,147 @@ package workloads;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /** The matrix product as people write it: dimension 0 is the row, so neighbouring items stride through memory. */
-final class Matmul extends Kernel {
-    final float[] left;
-    final float[] right;
-    final float[] product;
-    final int inner;
-    final int columns;
+final class Matmul extends Job {
+    static final class Worker extends Kernel {
+        final float[] left;
+        final float[] right;
+        final float[] product;
+        final int inner;
+        final int columns;
 
-    Matmul(float[] left, float[] right, float[] product, int inner, int columns) {
-        this.left = left;
-        this.right = right;
-        this.product = product;
-        this.inner = inner;
-        this.columns = columns;
+        Worker(float[] left, float[] right, float[] product, int inner, int columns) {
+            this.left = left;
+            this.right = right;
+            this.product = product;
+            this.inner = inner;
+            this.columns = columns;
+        }
+
+        @Override
+        public void run() {
+            int i = getGlobalId(0);
+            int j = getGlobalId(1);
+            float value = 0;
+            for (int k = 0; k < inner; k++) {
+                value += left[k + i * inner] * right[k * columns + j];
+            }
+            product[i * columns + j] = value;
+        }
     }
 
-    @Override
-    public void run() {
-        int i = getGlobalId(0);
-        int j = getGlobalId(1);
-        float value = 0;
-        for (int k = 0; k < inner; k++) {
-            value += left[k + i * inner] * right[k * columns + j];
-        }
-        product[i * columns + j] = value;
+    /** How many rows the check works on at a time, so that it reads the right matrix less often. */
+    private static final int BAND = 16;
+
+    private final int rows;
+    private final boolean anew;
+    private final Range range;
+    private Worker kernel;
+
+    private Matmul(int rows, int inner, int columns, boolean anew) {
+        this.rows = rows;
+        this.anew = anew;
+        kernel = new Worker(Dice.floats(rows * inner, 1), Dice.floats(inner * columns, 2), new float[rows * columns],
+                inner, columns);
+        range = Range.create2D(rows, columns);
     }
 
-    static Workload.Result square(Workload workload, boolean resident) {
-        int n = workload.size(512, 4096);
-        Matmul kernel = new Matmul(Workload.random(n * n, 1), Workload.random(n * n, 2), new float[n * n], n, n);
-        Range range = Range.create2D(n, n);
-        if (resident) {
-            kernel.setExplicit(true);
-            kernel.put(kernel.left).put(kernel.right);
-        }
-        double time = Workload.median(5, () -> kernel.execute(range));
-        if (resident) {
-            kernel.get(kernel.product);
-        }
-        check(workload, kernel);
-        return new Workload.Result(kernel, time);
+    /** Scaling changes the number of rows alone. */
+    static Job square(Size size) {
+        return new Matmul(size.count(512, 4096), size.unscaled(512, 4096), size.unscaled(512, 4096), false);
     }
 
     /** A training loop's habit: a new kernel for each product, never disposed. */
-    static Workload.Result newKernelPerCall(Workload workload) {
-        int rows = 64;
-        int inner = 784;
-        int columns = 128;
-        float[] left = Workload.random(rows * inner, 1);
-        float[] right = Workload.random(inner * columns, 2);
-        float[] product = new float[rows * columns];
-        Matmul[] last = new Matmul[1];
-        double time = Workload.median(31, () -> {
-            last[0] = new Matmul(left, right, product, inner, columns);
-            last[0].execute(Range.create2D(rows, columns));
+    static Job anewEachTime(Size size) {
+        return new Matmul(size.count(64, 64), 784, 128, true);
+    }
+
+    @Override
+    Kernel kernel() {
+        return kernel;
+    }
+
+    @Override
+    void execute() {
+        if (anew) {
+            kernel = new Worker(kernel.left, kernel.right, kernel.product, kernel.inner, kernel.columns);
+        }
+        kernel.execute(anew ? Range.create2D(rows, kernel.columns) : range);
+    }
+
+    @Override
+    void stream() {
+        float[] left = kernel.left;
+        float[] right = kernel.right;
+        float[] product = kernel.product;
+        int inner = kernel.inner;
+        int columns = kernel.columns;
+        IntStream.range(0, rows).parallel().forEach(i -> {
+            for (int j = 0; j < columns; j++) {
+                float value = 0;
+                for (int k = 0; k < inner; k++) {
+                    value += left[k + i * inner] * right[k * columns + j];
+                }
+                product[i * columns + j] = value;
+            }
         });
-        check(workload, last[0]);
-        return new Workload.Result(last[0], time);
+    }
+
+    @Override
+    Runnable byHand(HandDevice device) {
+        device.load("matmul.cl", device.in(kernel.left), device.in(kernel.right), device.out(kernel.product), rows);
+        if (device.isCpu()) {
+            return () -> device.launch(rows / 16, rows / 4, 1, 16);
+        }
+        return () -> device.launch(rows / 8, rows / 8, 16, 16);
+    }
+
+    @Override
+    List<Object> inputs() {
+        return List.of(kernel.left, kernel.right);
+    }
+
+    @Override
+    List<Object> outputs() {
+        return List.of(kernel.product);
+    }
+
+    Runnable withClBlast(HandDevice device) {
+        HandDevice.Buffer left = device.in(kernel.left);
+        HandDevice.Buffer right = device.in(kernel.right);
+        HandDevice.Buffer product = device.out(kernel.product);
+        return () -> device.multiply(left, right, product, rows);
+    }
+
+    @Override
+    void check(Accuracy accuracy) {
+        IntStream.range(0, rows / BAND).parallel().forEach(band -> check(accuracy, band * BAND));
     }
 
     /** Checks every cell. Going along rows keeps the order of each sum and lets the JVM use vectors. */
-    private static void check(Workload workload, Matmul kernel) {
+    private void check(Accuracy accuracy, int firstRow) {
         int columns = kernel.columns;
-        IntStream.range(0, kernel.product.length / columns).parallel().forEach(row -> {
-            float[] sums = new float[columns];
-            float[] line = new float[columns];
-            for (int k = 0; k < kernel.inner; k++) {
-                float factor = kernel.left[row * kernel.inner + k];
-                System.arraycopy(kernel.right, k * columns, line, 0, columns);
-                for (int j = 0; j < columns; j++) {
-                    sums[j] += factor * line[j];
-                }
+        float[][] sums = new float[BAND][columns];
+        float[] line = new float[columns];
+        for (int k = 0; k < kernel.inner; k++) {
+            System.arraycopy(kernel.right, k * columns, line, 0, columns);
+            for (int row = 0; row < BAND; row++) {
+                addMultiple(sums[row], kernel.left[(firstRow + row) * kernel.inner + k], line);
             }
+        }
+        for (int row = 0; row < BAND; row++) {
             for (int j = 0; j < columns; j++) {
-                workload.same(kernel.product[row * columns + j], sums[j], 1e-4 * sums[j]);
+                accuracy.same(kernel.product[(firstRow + row) * columns + j], sums[row][j], 1e-4 * sums[row][j]);
             }
-        });
+        }
+    }
+
+    private static void addMultiple(float[] sums, float factor, float[] line) {
+        for (int j = 0; j < sums.length; j++) {
+            sums[j] += factor * line[j];
+        }
     }
 }

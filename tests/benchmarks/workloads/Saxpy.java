@@ -2,53 +2,75 @@ package workloads;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Next to no arithmetic: small, it times a launch; large, the copies or the memory. */
-final class Saxpy extends Kernel {
-    final float[] x;
-    final float[] y;
-    final float[] out;
+final class Saxpy extends Job {
+    static final class Worker extends Kernel {
+        final float[] x;
+        final float[] y;
+        final float[] out;
+
+        Worker(int length) {
+            x = Dice.floats(length, 1);
+            y = Dice.floats(length, 2);
+            out = new float[length];
+        }
+
+        @Override
+        public void run() {
+            int i = getGlobalId();
+            out[i] = 2f * x[i] + y[i];
+        }
+    }
+
+    private final Worker kernel;
+    private final Range range;
 
     Saxpy(int length) {
-        x = Workload.random(length, 1);
-        y = Workload.random(length, 2);
-        out = new float[length];
+        kernel = new Worker(length);
+        range = Range.create(length);
     }
 
     @Override
-    public void run() {
-        int i = getGlobalId();
-        out[i] = 2f * x[i] + y[i];
+    Kernel kernel() {
+        return kernel;
     }
 
-    /** Meaningful only as the first thing that a JVM does. */
-    static Workload.Result firstLaunch(Workload workload) {
-        long start = System.nanoTime();
-        Saxpy kernel = new Saxpy(1024);
-        kernel.execute(Range.create(1024));
-        double time = (System.nanoTime() - start) / 1e6;
-        check(workload, kernel);
-        return new Workload.Result(kernel, time);
+    @Override
+    void execute() {
+        kernel.execute(range);
     }
 
-    static Workload.Result measure(Workload workload, int length, int repeats, boolean resident) {
-        Saxpy kernel = new Saxpy(length);
-        Range range = Range.create(length);
-        if (resident) {
-            kernel.setExplicit(true);
-            kernel.put(kernel.x).put(kernel.y);
-        }
-        double time = Workload.median(repeats, () -> kernel.execute(range));
-        if (resident) {
-            kernel.get(kernel.out);
-        }
-        check(workload, kernel);
-        return new Workload.Result(kernel, time);
+    @Override
+    void stream() {
+        float[] x = kernel.x;
+        float[] y = kernel.y;
+        float[] out = kernel.out;
+        IntStream.range(0, out.length).parallel().forEach(i -> out[i] = 2f * x[i] + y[i]);
     }
 
-    private static void check(Workload workload, Saxpy kernel) {
+    @Override
+    Runnable byHand(HandDevice device) {
+        device.load("saxpy.cl", device.in(kernel.x), device.in(kernel.y), device.out(kernel.out));
+        return () -> device.launch(kernel.out.length / (device.isCpu() ? 16 : 4), device.isCpu() ? 64 : 256);
+    }
+
+    @Override
+    List<Object> inputs() {
+        return List.of(kernel.x, kernel.y);
+    }
+
+    @Override
+    List<Object> outputs() {
+        return List.of(kernel.out);
+    }
+
+    @Override
+    void check(Accuracy accuracy) {
         for (int i = 0; i < kernel.out.length; i++) {
-            workload.same(kernel.out[i], 2f * kernel.x[i] + kernel.y[i], 1e-6);
+            accuracy.same(kernel.out[i], 2f * kernel.x[i] + kernel.y[i], 1e-6);
         }
     }
 }
