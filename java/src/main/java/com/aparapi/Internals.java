@@ -12,15 +12,18 @@ final class Internals extends KernelAccess {
     }
 
     @Override
-    protected void run(Kernel worker, int begin, int end) {
-        try {
-            for (int x = begin; x < end; x++) {
-                worker.globalId0 = x;
-                worker.run();
-            }
-        } finally {
-            worker.item.setX(worker.globalId0);
-        }
+    protected void setX(Kernel worker, int x) {
+        worker.globalId0 = x;
+    }
+
+    @Override
+    protected void setY(Kernel worker, int y) {
+        worker.item.setY(y);
+    }
+
+    @Override
+    protected void update(Kernel worker) {
+        worker.item.setX(worker.globalId0);
     }
 
     @Override

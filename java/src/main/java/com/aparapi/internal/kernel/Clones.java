@@ -3,10 +3,11 @@ package com.aparapi.internal.kernel;
 import com.aparapi.Kernel;
 import com.aparapi.Range;
 import dev.kernlift.internal.executor.Body;
+import dev.kernlift.internal.executor.Direction;
 import dev.kernlift.internal.executor.WorkItem;
+import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
-import java.util.List;
 
 /** Runs a kernel's work items in Java on clones of it, each of which has its own private arrays. */
 final class Clones implements Body {
@@ -26,15 +27,18 @@ final class Clones implements Body {
     }
 
     @Override
+    public Direction direction() {
+        return traits.direction();
+    }
+
+    @Override
     public Worker newWorker() {
-        Kernel clone = newClone();
-        List<Field> stored = traits.storedScalars();
-        return stored.isEmpty() ? new Plain(clone) : new Resetting(clone, stored);
+        return new Clone(traits.reset());
     }
 
     /** The one worker of sequential execution, whose fields carry over from item to item. */
     Worker newSoleWorker() {
-        return new Plain(newClone());
+        return new Clone(null);
     }
 
     private Kernel newClone() {
@@ -78,46 +82,38 @@ final class Clones implements Body {
         }
     }
 
-    private class Plain implements Worker {
-        final Kernel clone;
+    private final class Clone implements Worker {
+        private final Kernel clone = newClone();
+        private final ItemLoops loops = traits.loops();
+        private final MethodHandle reset;
+        private final Kernel start;
+        private WorkItem item;
 
-        Plain(Kernel clone) {
-            this.clone = clone;
+        /** With a {@code reset}, each item starts from the kernel's own values, as on a device. */
+        Clone(MethodHandle reset) {
+            this.reset = reset;
+            start = reset == null ? null : kernel.clone();
         }
 
         @Override
-        public void attach(WorkItem item) {
-            KernelAccess.attachItem(clone, range, item);
-        }
-
-        @Override
-        public void run(int begin, int end) {
-            KernelAccess.runItems(clone, begin, end);
-        }
-    }
-
-    /** Starts each item from the kernel's own values, as a device does. */
-    private final class Resetting extends Plain {
-        private final Field[] fields;
-        private final Object[] values;
-
-        Resetting(Kernel clone, List<Field> stored) {
-            super(clone);
-            fields = stored.toArray(new Field[0]);
-            values = new Object[fields.length];
-            for (int index = 0; index < fields.length; index++) {
-                values[index] = read(fields[index], clone);
-            }
+        public void attach(WorkItem attached) {
+            item = attached;
+            KernelAccess.attachItem(clone, range, attached);
         }
 
         @Override
         public void run(int begin, int end) {
-            for (int x = begin; x < end; x++) {
-                for (int index = 0; index < fields.length; index++) {
-                    write(fields[index], clone, values[index]);
-                }
-                super.run(x, x + 1);
+            try {
+                loops.alongX(clone, begin, end, reset, start);
+            } finally {
+                KernelAccess.updateItem(clone);
             }
+        }
+
+        @Override
+        public void runColumn(int begin, int end) {
+            KernelAccess.moveAlongX(clone, item.globalId(0));
+            loops.alongY(clone, begin, end, reset, start);
         }
     }
 }

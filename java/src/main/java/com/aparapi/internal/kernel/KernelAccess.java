@@ -44,14 +44,27 @@ public abstract class KernelAccess {
         instance.attach(worker, range, item);
     }
 
-    static void runItems(Kernel worker, int begin, int end) {
-        instance.run(worker, begin, end);
+    /** Sets the global id of dimension 0, which the worker keeps for itself rather than in its item. */
+    public static void moveAlongX(Kernel worker, int x) {
+        instance.setX(worker, x);
+    }
+
+    public static void moveAlongY(Kernel worker, int y) {
+        instance.setY(worker, y);
+    }
+
+    /** Brings a worker's item up to date with {@link #moveAlongX}. */
+    static void updateItem(Kernel worker) {
+        instance.update(worker);
     }
 
     protected abstract KernelRunner runner(Kernel kernel);
 
-    /** Calls {@code run()} for each global id of dimension 0 from {@code begin} up to {@code end}. */
-    protected abstract void run(Kernel worker, int begin, int end);
+    protected abstract void setX(Kernel worker, int x);
+
+    protected abstract void setY(Kernel worker, int y);
+
+    protected abstract void update(Kernel worker);
 
     /** Makes a kernel's ids those of a work item. */
     protected abstract void attach(Kernel worker, Range range, WorkItem item);

@@ -3,11 +3,17 @@ package com.aparapi.internal.kernel;
 import com.aparapi.Kernel;
 import dev.kernlift.internal.executor.Body;
 import dev.kernlift.internal.executor.ClassOutline;
+import dev.kernlift.internal.executor.Direction;
 import dev.kernlift.internal.executor.FieldStores;
+import dev.kernlift.internal.executor.PrivateCopy;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -26,7 +32,9 @@ final class KernelTraits {
     };
 
     private final List<Field> privateArrays = new ArrayList<>();
-    private final List<Field> storedScalars = new ArrayList<>();
+    private final Direction direction = new Direction();
+    private final MethodHandle reset;
+    private final ItemLoops loops;
     private Body.Needs needs = Body.Needs.NOTHING;
 
     private KernelTraits(Class<?> kernelClass) {
@@ -39,14 +47,18 @@ final class KernelTraits {
                 readField(field, scalars);
             }
         }
+        MethodHandle copies = null;
         if (!scalars.isEmpty() && !overridesClone(kernelClass)) {
             Set<String> stored = FieldStores.reachedFrom("run", classes);
             for (Field field : scalars) {
                 if ((stored == null || stored.contains(field.getName())) && field.trySetAccessible()) {
-                    storedScalars.add(field);
+                    copies = copies == null ? copier(field) : MethodHandles.foldArguments(copier(field), copies);
                 }
             }
         }
+        reset = copies;
+        Optional<ItemLoops> own = PrivateCopy.of(PlainItemLoops.class, ItemLoops.class, reset);
+        loops = own.isPresent() ? own.get() : new PlainItemLoops();
     }
 
     static KernelTraits of(Class<? extends Kernel> kernelClass) {
@@ -62,9 +74,30 @@ final class KernelTraits {
         return privateArrays;
     }
 
-    /** The scalar fields that a work item may assign. None if the class makes its own clones, as state for a thread. */
-    List<Field> storedScalars() {
-        return storedScalars;
+    /**
+     * Gives one kernel another's values of the scalar fields that a work item may assign. Null if there are none, or
+     * if the class makes its own clones, as state for a thread.
+     */
+    MethodHandle reset() {
+        return reset;
+    }
+
+    ItemLoops loops() {
+        return loops;
+    }
+
+    Direction direction() {
+        return direction;
+    }
+
+    private static MethodHandle copier(Field field) {
+        try {
+            MethodHandles.Lookup lookup = MethodHandles.lookup();
+            return MethodHandles.filterArguments(lookup.unreflectSetter(field), 1, lookup.unreflectGetter(field))
+                    .asType(MethodType.methodType(void.class, Kernel.class, Kernel.class));
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException("cannot assign " + field, e);
+        }
     }
 
     /** The barriers and ids are protected, so only the kernel's own classes can call them. */

@@ -24,9 +24,19 @@ public interface Body {
          * left with its id. The loop is the worker's own, so that the JIT can compile it as one with the code.
          */
         void run(int begin, int end);
+
+        /** The same along dimension 1. Called only for a body that has a {@link Body#direction}. */
+        default void runColumn(int begin, int end) {
+            throw new UnsupportedOperationException();
+        }
     }
 
     Needs needs();
+
+    /** What has been learnt about this code, if its workers can run columns; else null. */
+    default Direction direction() {
+        return null;
+    }
 
     /** Called on the launching thread, and once a pass for each thread of the pool that takes part. */
     Worker newWorker();

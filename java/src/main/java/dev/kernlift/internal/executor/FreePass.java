@@ -4,31 +4,51 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Hands out runs of neighbouring items to whichever thread is free, with no regard to groups. */
 final class FreePass extends Pass {
-    /** Enough to even out items of unequal cost, and few enough that claiming one costs nothing. */
-    private static final int RUNS_PER_THREAD = 32;
+    /** A run is what is left, divided by this and the threads: long at first, and short enough to end together. */
+    private static final int RUNS_PER_THREAD = 4;
+    /** No run is shorter than a thread's share divided by this, so that claiming them costs little. */
+    private static final int SHORTEST_RUNS_PER_THREAD = 32;
 
     private final AtomicLong next = new AtomicLong();
+    private final int along;
 
-    FreePass(Grid grid, int number, int threads) {
+    /** Neighbours lie along dimension 0 or 1. */
+    FreePass(Grid grid, int number, int threads, int along) {
         super(grid, number, threads);
+        this.along = along;
     }
 
     @Override
     void work(int index, Body.Worker worker, WorkItem item) {
         long items = grid.items();
-        long length = Math.max(1, items / ((long) threads * RUNS_PER_THREAD));
+        long shortest = Math.max(1, items / ((long) threads * SHORTEST_RUNS_PER_THREAD));
         item.setBarrier(grid.positions() > 1 ? UnforeseenBarrier.INSTANCE : null);
-        for (long begin = next.getAndAdd(length); begin < items && !hasFailed(); begin = next.getAndAdd(length)) {
-            runItems(worker, item, begin, Math.min(items, begin + length));
+        for (long seen = next.get(); seen < items && !hasFailed(); seen = next.get()) {
+            long length = Math.max(shortest, (items - seen) / ((long) threads * RUNS_PER_THREAD));
+            long begin = next.getAndAdd(length);
+            runItems(worker, item, begin, Math.min(items - begin, length));
         }
     }
 
-    private void runItems(Body.Worker worker, WorkItem item, long begin, long end) {
-        int width = grid.globalSize(0);
-        for (long row = begin / width; row * width < end; row++) {
-            item.y = (int) (row % grid.globalSize(1));
-            item.z = (int) (row / grid.globalSize(1));
-            worker.run((int) Math.max(0, begin - row * width), (int) Math.min(width, end - row * width));
+    private void runItems(Body.Worker worker, WorkItem item, long begin, long count) {
+        int lineLength = grid.globalSize(along);
+        int lines = grid.globalSize(1 - along);
+        int first = (int) (begin % lineLength);
+        int line = (int) (begin / lineLength % lines);
+        item.z = (int) (begin / lineLength / lines);
+        for (long left = count; left > 0; left -= lineLength - first, first = 0) {
+            int end = (int) Math.min(lineLength, first + left);
+            if (along == 0) {
+                item.y = line;
+                worker.run(first, end);
+            } else {
+                item.x = line;
+                worker.runColumn(first, end);
+            }
+            if (++line == lines) {
+                line = 0;
+                item.z++;
+            }
         }
     }
 }

@@ -1,6 +1,8 @@
 package dev.kernlift.internal.executor;
 
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 /** One pass on several threads. The launching thread takes part, and then waits only for helpers that have started. */
 abstract class Pass {
@@ -9,8 +11,10 @@ abstract class Pass {
     private final int number;
     private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
     /** Null once the pass is over, so that a helper that is still queued neither runs nor keeps the kernel alive. */
-    private Body.Worker[] workers;
-    private int helping;
+    private volatile Body.Worker[] workers;
+    private final AtomicInteger helping = new AtomicInteger();
+    private final Thread launcher = Thread.currentThread();
+    private volatile boolean parked;
     private volatile Fault fault;
 
     Pass(Grid grid, int number, int threads) {
@@ -68,31 +72,36 @@ abstract class Pass {
         }
     }
 
-    private synchronized Body.Worker join(int index) {
-        if (workers == null) {
-            return null;
-        }
-        helping++;
-        return workers[index];
-    }
-
-    private synchronized void leave() {
-        if (--helping == 0) {
-            notifyAll();
+    /** A helper counts itself in before it looks for its worker, so the launcher waits for any that finds one. */
+    private void help(int index) {
+        helping.incrementAndGet();
+        try {
+            Body.Worker[] current = workers;
+            if (current != null) {
+                Thread.currentThread().setContextClassLoader(loader);
+                takePart(index, current[index]);
+            }
+        } finally {
+            Thread.currentThread().setContextClassLoader(null);
+            if (helping.decrementAndGet() == 0 && parked) {
+                LockSupport.unpark(launcher);
+            }
         }
     }
 
     /** An interrupt is kept for the caller: returning early would leave items writing to its arrays. */
-    private synchronized void awaitHelpers() {
+    private void awaitHelpers() {
         workers = null;
-        boolean interrupted = false;
-        while (helping > 0) {
-            try {
-                wait();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
+        for (long start = System.nanoTime(); helping.get() > 0 && System.nanoTime() - start < Helpers.SPIN_NANOS;) {
+            Thread.onSpinWait();
         }
+        parked = helping.get() > 0;
+        boolean interrupted = false;
+        while (parked && helping.get() > 0) {
+            LockSupport.park(this);
+            interrupted |= Thread.interrupted();
+        }
+        parked = false;
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
@@ -107,17 +116,7 @@ abstract class Pass {
 
         @Override
         public void run() {
-            Body.Worker worker = join(index);
-            if (worker == null) {
-                return;
-            }
-            try {
-                Thread.currentThread().setContextClassLoader(loader);
-                takePart(index, worker);
-            } finally {
-                Thread.currentThread().setContextClassLoader(null);
-                leave();
-            }
+            help(index);
         }
     }
 }

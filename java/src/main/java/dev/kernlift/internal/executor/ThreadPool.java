@@ -37,8 +37,7 @@ public final class ThreadPool {
     public static Fault run(Body body, Grid grid, int pass) {
         long positions = grid.positions();
         if (body.needs() == Body.Needs.NOTHING) {
-            int threads = (int) Math.min(PROCESSORS, grid.items());
-            return new FreePass(grid, pass, threads).run(body, HELPERS);
+            return runFreely(body, grid, pass);
         }
         if (body.needs() != Body.Needs.BARRIERS) {
             int threads = body.needs() == Body.Needs.ONE_THREAD ? 1 : (int) Math.min(PROCESSORS, positions);
@@ -51,12 +50,27 @@ public final class ThreadPool {
         return new BarrierPass(grid, pass).run(body, ON_DEMAND);
     }
 
+    private static Fault runFreely(Body body, Grid grid, int pass) {
+        int threads = (int) Math.min(PROCESSORS, grid.items());
+        Direction direction = Direction.matters(grid) ? body.direction() : null;
+        if (direction == null) {
+            return new FreePass(grid, pass, threads, 0).run(body, HELPERS);
+        }
+        int along = direction.next(grid);
+        long start = System.nanoTime();
+        Fault fault = new FreePass(grid, pass, threads, along).run(body, HELPERS);
+        if (fault == null) {
+            direction.record(grid, along, System.nanoTime() - start);
+        }
+        return fault;
+    }
+
     private static Executor helpers() {
         int count = Math.max(1, PROCESSORS - 1);
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
                 count, count, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), DAEMONS);
         pool.allowCoreThreadTimeOut(true);
-        return pool;
+        return new Helpers(pool, count);
     }
 
     private static final class Daemons implements ThreadFactory {

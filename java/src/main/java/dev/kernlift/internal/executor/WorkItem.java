@@ -36,11 +36,20 @@ public final class WorkItem {
     }
 
     public int localId(int dimension) {
-        return localIds != null ? pick(localIds, dimension) : globalId(dimension) % grid.localSize(dimension);
+        if (localIds != null) {
+            return pick(localIds, dimension);
+        }
+        int size = grid.localSize(dimension);
+        return isPowerOfTwo(size) ? globalId(dimension) & size - 1 : globalId(dimension) % size;
     }
 
     public int groupId(int dimension) {
-        return groupIds != null ? pick(groupIds, dimension) : globalId(dimension) / grid.localSize(dimension);
+        if (groupIds != null) {
+            return pick(groupIds, dimension);
+        }
+        int size = grid.localSize(dimension);
+        int id = globalId(dimension);
+        return isPowerOfTwo(size) ? id >> Integer.numberOfTrailingZeros(size) : id / size;
     }
 
     public int pass() {
@@ -60,6 +69,10 @@ public final class WorkItem {
 
     public void setX(int id) {
         x = id;
+    }
+
+    public void setY(int id) {
+        y = id;
     }
 
     // The other setters serve code that drives a kernel by hand.
@@ -104,6 +117,11 @@ public final class WorkItem {
         y = (int) nextY;
         z = (int) nextZ;
         return nextX < grid.globalSize(0) && nextY < grid.globalSize(1) && nextZ < grid.globalSize(2);
+    }
+
+    /** As most group sizes are. A division would take longer than a small kernel's whole item. */
+    private static boolean isPowerOfTwo(int size) {
+        return (size & size - 1) == 0;
     }
 
     private static int pick(int[] ids, int dimension) {
