@@ -7,6 +7,7 @@
 #include "native/jni/kernel_class.h"
 #include "native/jni/launch_objects.h"
 #include "native/jni/support.h"
+#include "native/runtime/kept_arrays.h"
 #include "native/runtime/launch.h"
 #include "translator/api/codes.h"
 #include "translator/support/format.h"
@@ -72,11 +73,10 @@ void DoNothing(Outcome& /*outcome*/) {}
 
 extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_DeviceBinding_register(JNIEnv* env,
                                                                                      jclass /*type*/,
-                                                                                     jclass kernel_class,
+                                                                                     jobjectArray key,
                                                                                      jstring cache_folder) {
-  return Guarded(env, [&] {
-    return reinterpret_cast<jlong>(&KernelClass::For(env, kernel_class, ToUtf8(env, cache_folder)));
-  });
+  return Guarded(
+      env, [&] { return reinterpret_cast<jlong>(&KernelClass::For(env, key, ToUtf8(env, cache_folder))); });
 }
 
 extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeviceBinding_run(
@@ -92,6 +92,7 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeviceBinding_run(
     };
     const auto run = [&](runtime::Executable& executable, Outcome& outcome) {
       if (!request.is_explicit) bring_home(outcome);
+      const runtime::Loan loan(request, DeviceAt(device), outcome);
       runtime::Launch(executable, DeviceAt(device), request, outcome);
     };
     WithKernel(env, programs, kernel, request, report, run, bring_home);

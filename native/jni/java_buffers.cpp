@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "native/jni/primitives.h"
+#include "native/jni/retained_arrays.h"
 
 namespace kernlift::jni {
 namespace {
@@ -13,29 +14,6 @@ using runtime::HostBuffer;
 
 static_assert(std::endian::native == std::endian::little,
               "a column takes the first bytes of each field's bits");
-
-/// An array that a device keeps a copy of. It is used from whichever thread calls next.
-class RetainedArray final : public HostBuffer {
- public:
-  RetainedArray(JNIEnv* env, jobject array, Primitive type, int64_t length)
-      : HostBuffer(SizeOf(type), length), array_(env, array), type_(type) {}
-
-  static const RetainedArray& From(const HostBuffer& retained) {
-    return dynamic_cast<const RetainedArray&>(retained);
-  }
-  const Weak& array() const { return array_; }
-
-  void Read(Span /*span*/, void* /*to*/) override { KL_UNREACHABLE(); }
-  void Write(Span span, const void* from) override {
-    JNIEnv* env = array_.env();
-    if (const Local<> array = array_.Lock(env)) WriteElements(env, *array, type_, span, from);
-  }
-  bool IsGone() const override { return array_.IsGone(array_.env()); }
-
- private:
-  Weak array_;
-  Primitive type_;
-};
 
 class OneArray final : public HostBuffer {
  public:
@@ -49,10 +27,17 @@ class OneArray final : public HostBuffer {
   void Write(Span span, const void* from) override { WriteElements(env_, array_, type_, span, from); }
   bool IsOneArray() const override { return true; }
   std::unique_ptr<HostBuffer> Retain() const override {
-    return std::make_unique<RetainedArray>(env_, array_, type_, length());
+    std::vector<RetainedArrays::Row> rows;
+    rows.push_back({Weak(env_, array_), {0, length()}});
+    return std::make_unique<RetainedArrays>(std::move(rows), type_);
   }
   bool Includes(const HostBuffer& retained) const override {
-    return retained.length() == length() && RetainedArray::From(retained).array().Is(env_, array_);
+    return std::ranges::any_of(RetainedArrays::RowsOf(retained), [&](const RetainedArrays::Row& row) {
+      return runtime::LengthOf(row.place) == length() && row.array.Is(env_, array_);
+    });
+  }
+  bool Is(const HostBuffer& retained) const override {
+    return RetainedArrays::RowsOf(retained).size() == 1 && Includes(retained);
   }
 
  private:
@@ -77,9 +62,27 @@ class JoinedArrays final : public HostBuffer {
       WriteElements(env_, row, type_, piece, static_cast<const std::byte*>(from) + done);
     });
   }
+  std::unique_ptr<HostBuffer> Retain() const override {
+    std::vector<RetainedArrays::Row> rows;
+    for (size_t row = 0; row + 1 < table_.starts.size(); ++row) {
+      rows.push_back({Weak(env_, *table_.rows.At(static_cast<int32_t>(row))),
+                      {table_.starts[row], table_.starts[row + 1]}});
+    }
+    return std::make_unique<RetainedArrays>(std::move(rows), type_);
+  }
   bool Includes(const HostBuffer& retained) const override {
-    const Local<> array = RetainedArray::From(retained).array().Lock(env_);
-    return array && table_.rows.Find(*array) != ObjectIndex::kAbsent;
+    return std::ranges::any_of(RetainedArrays::RowsOf(retained), [&](const RetainedArrays::Row& row) {
+      const Local<> array = row.array.Lock(env_);
+      return array && table_.rows.Find(*array) != ObjectIndex::kAbsent;
+    });
+  }
+  bool Is(const HostBuffer& retained) const override {
+    const std::vector<RetainedArrays::Row>& rows = RetainedArrays::RowsOf(retained);
+    int32_t next = 0;
+    return std::ssize(rows) == table_.rows.size() &&
+           std::ranges::all_of(rows, [&](const RetainedArrays::Row& row) {
+             return row.array.Is(env_, *table_.rows.At(next++));
+           });
   }
 
  private:
@@ -191,6 +194,18 @@ std::unique_ptr<HostBuffer> MakeBuffer(const Snapshot& snapshot, const BufferArg
   KL_UNREACHABLE();
 }
 
+std::optional<Primitive> ElementTypeOf(JNIEnv* env, jobject array) {
+  static const std::vector<KnownClass> kTypes = [env] {
+    std::vector<KnownClass> types;
+    for (const char letter : kPrimitiveLetters) types.emplace_back(env, std::string{'[', letter}.c_str());
+    return types;
+  }();
+  for (size_t type = 0; type < kTypes.size(); ++type) {
+    if (env->IsInstanceOf(array, *kTypes[type]) != JNI_FALSE) return static_cast<Primitive>(type);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 runtime::HostBuffers BuffersOf(const Snapshot& snapshot) {
@@ -203,17 +218,13 @@ runtime::HostBuffers BuffersOf(const Snapshot& snapshot) {
 }
 
 std::unique_ptr<runtime::HostBuffer> BufferOf(JNIEnv* env, jobject array) {
-  static const std::vector<KnownClass> kTypes = [env] {
-    std::vector<KnownClass> types;
-    for (const char letter : kPrimitiveLetters) types.emplace_back(env, std::string{'[', letter}.c_str());
-    return types;
-  }();
-  for (size_t type = 0; type < kTypes.size(); ++type) {
-    if (env->IsInstanceOf(array, *kTypes[type]) != JNI_FALSE) {
-      return std::make_unique<OneArray>(env, array, static_cast<Primitive>(type));
-    }
-  }
-  return nullptr;
+  const std::optional<Primitive> type = ElementTypeOf(env, array);
+  return type ? std::make_unique<OneArray>(env, array, *type) : nullptr;
+}
+
+std::unique_ptr<runtime::HostBuffer> BufferOf(JNIEnv* env, const Snapshot::Table& table) {
+  const std::optional<Primitive> type = ElementTypeOf(env, *table.rows.At(0));
+  return type ? std::make_unique<JoinedArrays>(env, table, *type) : nullptr;
 }
 
 }  // namespace kernlift::jni

@@ -15,5 +15,7 @@ runtime::HostBuffers BuffersOf(const Snapshot& snapshot);
 
 /// A one-dimensional primitive array as a buffer, or null for any other object.
 std::unique_ptr<runtime::HostBuffer> BufferOf(JNIEnv* env, jobject array);
+/// Such arrays end to end. Needs: at least one, all of one type. The table must outlive the buffer.
+std::unique_ptr<runtime::HostBuffer> BufferOf(JNIEnv* env, const Snapshot::Table& table);
 
 }  // namespace kernlift::jni

@@ -1,5 +1,6 @@
 #include "native/jni/kernel_class.h"
 
+#include <algorithm>
 #include <list>
 
 #include "native/jni/live_host.h"
@@ -20,16 +21,22 @@ Diagnostic ObjectsChanged() {
 
 }  // namespace
 
-KernelClass& KernelClass::For(JNIEnv* env, jclass type, const std::string& cache_folder) {
+KernelClass& KernelClass::For(JNIEnv* env, jobjectArray key, const std::string& cache_folder) {
+  std::vector<Weak> types;
+  for (jsize i = 0; i < env->GetArrayLength(key); ++i) {
+    types.emplace_back(env, *Local<>(env, env->GetObjectArrayElement(key, i)));
+  }
+  const auto is_gone = [env](const Weak& type) { return type.IsGone(env); };
+  const auto are_same = [env](const Weak& one, const Weak& other) { return one.Is(env, *other.Lock(env)); };
   static std::mutex mutex;
   // Never destroyed: at exit the JVM and the drivers may be gone already.
   static auto& classes = *new std::list<KernelClass>;
   const std::lock_guard lock(mutex);
-  classes.remove_if([&](const KernelClass& known) { return known.type_.IsGone(env); });
+  classes.remove_if([&](const KernelClass& known) { return std::ranges::any_of(known.key_, is_gone); });
   for (KernelClass& known : classes) {
-    if (known.type_.Is(env, type)) return known;
+    if (std::ranges::equal(known.key_, types, are_same)) return known;
   }
-  return classes.emplace_back(Weak(env, type), cache_folder);
+  return classes.emplace_back(std::move(types), cache_folder);
 }
 
 template <typename T>

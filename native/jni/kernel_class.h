@@ -34,10 +34,12 @@ class KernelClass {
   static constexpr size_t kMaxShapes = 64;
   static constexpr size_t kMaxRefusals = 16;
 
-  /// The one for this class. It lives until the class has been unloaded and another is asked for.
-  static KernelClass& For(JNIEnv* env, jclass type, const std::string& cache_folder);
+  /// The one for a kernel class, and after it any classes that set such kernels apart. It lives until one of
+  /// them has been unloaded and another is asked for.
+  static KernelClass& For(JNIEnv* env, jobjectArray key, const std::string& cache_folder);
 
-  KernelClass(Weak type, const std::string& cache_folder) : type_(std::move(type)), cache_(cache_folder) {}
+  KernelClass(std::vector<Weak> key, const std::string& cache_folder)
+      : key_(std::move(key)), cache_(cache_folder) {}
 
   /// Finds the kernel's shape among those known, or translates it. Needs: a kernel of exactly this class.
   Result<BoundKernel> Bind(JNIEnv* env, jobject kernel);
@@ -60,7 +62,7 @@ class KernelClass {
   std::optional<Diagnostics> RecallRefusal(JNIEnv* env, jobject kernel);
   Result<std::shared_ptr<const Specialisation>> Specialise(JNIEnv* env, jobject kernel);
 
-  Weak type_;
+  std::vector<Weak> key_;
   runtime::BinaryCache cache_;
   std::mutex mutex_;
   std::mutex adding_;

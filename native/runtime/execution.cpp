@@ -77,8 +77,8 @@ class Executor {
     for (size_t i = 0; i < transfers_.size(); ++i) {
       HostBuffer& host = *request_.buffers[i];
       const std::string& name = binding_.buffers[i].name;
-      if (request_.residency != nullptr && host.IsOneArray()) {
-        copies_[i] = &request_.residency->Bind(host, name, context_, lane_->mode());
+      if (Residency* keeper = request_.KeeperOf(i)) {
+        copies_[i] = &keeper->Bind(host, name, context_, lane_->mode());
       }
       transfers_[i] = {&host, copies_[i] != nullptr ? copies_[i]->device : Allocate(host), name};
       if (copies_[i] != nullptr) {

@@ -17,10 +17,18 @@ struct Request {
   Options options;
   LaneMode mode = LaneMode::kShared;
   HostBuffers buffers;
-  /// Where arrays stay between launches. Null in implicit mode.
+  /// Where an explicit kernel's arrays stay between launches. Null in implicit mode.
   Residency* residency = nullptr;
+  /// For each buffer, where `Resident` keeps it, or null. Empty if it keeps none.
+  std::vector<Residency*> kept;
   /// Told of a pass that is about to start. False ends the launch, but only after pass 0.
   std::function<bool(int32_t pass)> gate = [](int32_t) { return true; };
+
+  /// Where a buffer stays after the launch, or null.
+  Residency* KeeperOf(size_t buffer) const {
+    if (!kept.empty() && kept[buffer] != nullptr) return kept[buffer];
+    return buffers[buffer]->IsOneArray() ? residency : nullptr;
+  }
 };
 
 struct Execution {

@@ -25,10 +25,12 @@ class HostBuffer {
 
   /// Whether this is all of one array and nothing more, so that it can stay on a device between launches.
   virtual bool IsOneArray() const { return false; }
-  /// For one array, a view of it that outlasts the launch and does not keep it alive.
+  /// For one array or a table of them, a view that outlasts the launch and does not keep them alive.
   virtual std::unique_ptr<HostBuffer> Retain() const { return nullptr; }
-  /// Whether this is, or has among its rows, the array behind a result of `Retain`.
+  /// Whether this is, or has among its rows, an array behind a result of `Retain`.
   virtual bool Includes(const HostBuffer& /*retained*/) const { return false; }
+  /// Whether this is exactly the arrays behind a result of `Retain`, in their order.
+  virtual bool Is(const HostBuffer& /*retained*/) const { return false; }
   /// For a result of `Retain`, whether the array has been collected.
   virtual bool IsGone() const { return false; }
 

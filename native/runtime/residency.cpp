@@ -48,10 +48,12 @@ Residency::Copy& Residency::Bind(const HostBuffer& array, const std::string& nam
   if (copy == nullptr) {
     copy = &copies_.emplace_back(
         array, context.pool().Acquire(array.BytesOf(array.length()), mode == LaneMode::kShared));
+    copy->is_stale = kind_ != Kind::kScratch;
+    if (kind_ == Kind::kScratch) kind_ = Kind::kShared;
   }
   if (copy->name != name) {
     // A field that has come to refer to another array takes that array's contents, wherever they are newest.
-    copy->is_stale |= copy->unfetched.empty();
+    copy->is_stale |= kind_ == Kind::kExplicit && copy->unfetched.empty();
     copy->name = name;
   }
   return *copy;
@@ -69,11 +71,26 @@ void Residency::Get(const HostBuffer& array, Outcome& outcome) {
   if (copy != nullptr && !copy->is_stale) Fetch(*copy, {0, array.length()}, outcome);
 }
 
-void Residency::BringHome(Outcome& outcome) {
+void Residency::FetchResults(Outcome& outcome) {
   for (Copy& copy : copies_) {
     if (!copy.host->IsGone()) Fetch(copy, copy.unfetched, outcome);
   }
+}
+
+void Residency::BringHome(Outcome& outcome) {
+  FetchResults(outcome);
   copies_.clear();
+}
+
+bool Residency::Surrender(const HostBuffer& array, Outcome& outcome) {
+  bool had_results = false;
+  copies_.remove_if([&](Copy& copy) {
+    if (!array.Includes(*copy.host)) return false;
+    had_results |= !copy.unfetched.empty();
+    Fetch(copy, copy.unfetched, outcome);
+    return true;
+  });
+  return had_results;
 }
 
 Residency::Copy* Residency::Find(const HostBuffer& array) {

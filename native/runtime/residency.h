@@ -10,9 +10,15 @@
 
 namespace kernlift::runtime {
 
-/// The arrays that one explicit kernel keeps on a device, by identity. For one thread at a time.
+/// Arrays that stay on a device, by identity. For one thread at a time.
 class Residency {
  public:
+  enum class Kind : uint8_t {
+    kExplicit,  ///< Those of one explicit kernel.
+    kShared,    ///< One that any kernel may use, under any name.
+    kScratch,   ///< As `kShared`, but its first copy need not have the host's contents.
+  };
+
   /// The device's copy of one array.
   struct Copy {
     Copy(const HostBuffer& array, PooledBuffer storage);
@@ -27,6 +33,8 @@ class Residency {
     bool is_stale = true;  ///< The host's contents are to replace the device's. Then nothing is unfetched.
     bool is_bound = false;
   };
+
+  explicit Residency(Kind kind = Kind::kExplicit) : kind_(kind) {}
 
   /// The device memory that all residencies hold.
   static uint64_t HeldBytes();
@@ -45,13 +53,18 @@ class Residency {
   void Put(const HostBuffer& array);
   /// Downloads the whole array. After a loss the copy is kept, so that asking again may succeed.
   void Get(const HostBuffer& array, Outcome& outcome);
+  /// Downloads all unfetched results. After a loss they stay unfetched.
+  void FetchResults(Outcome& outcome);
   /// Downloads all unfetched results and forgets every copy.
   void BringHome(Outcome& outcome);
+  /// The same for one array, which another is to keep. Says whether it had results.
+  bool Surrender(const HostBuffer& array, Outcome& outcome);
 
  private:
   Copy* Find(const HostBuffer& array);
   void Fetch(Copy& copy, Span span, Outcome& outcome);
 
+  Kind kind_;
   DeviceContext* context_ = nullptr;
   LaneMode mode_ = LaneMode::kCopies;
   std::list<Copy> copies_;

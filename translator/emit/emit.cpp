@@ -61,7 +61,8 @@ Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options
                 BuildOptions(operations, options.fast_math), std::move(*parameters)};
   source.lines.reserve(listing.locations().size());
   for (const ir::LocationId location : listing.locations()) {
-    source.lines.push_back(module.locations.Has(location) ? module.locations[location].frame : Frame{});
+    std::vector<Frame> path = ir::PathOf(module, location);
+    source.lines.push_back(path.empty() ? Frame{} : std::move(path.front()));
   }
   return source;
 }

@@ -5,6 +5,7 @@
 
 #include "translator/api/codes.h"
 #include "translator/classfile/names.h"
+#include "translator/lower/lambdas.h"
 #include "translator/support/format.h"
 #include "translator/support/refusal.h"
 
@@ -21,18 +22,17 @@ bool IsArray(const std::string& class_name) { return class_name.starts_with('[')
 
 }  // namespace
 
-HostGraph::HostGraph(Host& host, Placement& placement) : host_(host), placement_(placement) {
+HostGraph::HostGraph(Host& host, classfile::ClassLibrary& classes, Placement& placement)
+    : host_(host), classes_(classes), placement_(placement) {
   const ObjectId kernel = host.Kernel();
   singles_[kernel] = shape_.nodes.Add({host.ClassOf(kernel)});
   members_.Add({.objects = {kernel}});
 }
 
 std::string HostGraph::NameOf(NodeId holder, const FieldName& field) const {
-  // A variable that an inner class captured is in a field named `val$x`.
-  const std::string name =
-      classfile::ToUtf8(field.name.starts_with("val$") ? field.name.substr(4) : field.name);
+  const std::string name = SourceNameOf(field, classes_);
   if (holder == kStatics) return classfile::SimpleName(field.owner) + "." + name;
-  return holder == kKernelNode ? name : NameOf(holder) + "." + name;
+  return NameOf(holder) + (NameOf(holder).empty() || name.empty() ? "" : ".") + name;
 }
 
 LinkId HostGraph::Follow(NodeId from, const std::optional<FieldName>& field) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "translator/api/shape.h"
+#include "translator/classfile/class_library.h"
 
 namespace kernlift::lower {
 
@@ -22,7 +23,7 @@ struct Placement {
 /// Explores the objects that the kernel's code reaches, one field at a time, and describes them as a `Shape`.
 class HostGraph {
  public:
-  HostGraph(Host& host, Placement& placement);
+  HostGraph(Host& host, classfile::ClassLibrary& classes, Placement& placement);
 
   const Shape& shape() const { return shape_; }
   const Node& operator[](NodeId node) const { return shape_.nodes[node]; }
@@ -70,6 +71,7 @@ class HostGraph {
   void NoteRegularity(LinkId link);
 
   Host& host_;
+  classfile::ClassLibrary& classes_;
   Placement& placement_;
   Shape shape_;
   IdVector<NodeId, Members> members_;

@@ -9,6 +9,7 @@
 #include "translator/lower/arrays.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/exceptions.h"
+#include "translator/lower/lambdas.h"
 #include "translator/lower/memory_spaces.h"
 #include "translator/lower/numeric_intrinsics.h"
 #include "translator/lower/objects.h"
@@ -236,6 +237,8 @@ std::optional<Datum> CallIntrinsic(Scope& scope, ResolvedMethod method, const Da
       scope.SortOf(arguments[0].objects.at(0)).kind == Sort::Kind::kException) {
     if (auto result = CallExceptionMethod(scope, method, arguments)) return result;
   }
+  if (owner == kLoopClass && called.name == "isOnDevice") return scope.code.Wrap(scope.code.Int(1));
+  if (owner == kLoopClass) return CallRangeMethod(scope, called.name, arguments);
   if (IsKernelClass(owner)) {
     if (called.Is(classfile::kStatic)) return std::nullopt;
     return CallKernelMethod(scope, called.name, {arguments.begin() + 1, arguments.end()});

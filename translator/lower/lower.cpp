@@ -7,6 +7,7 @@
 #include "translator/api/codes.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/host_objects.h"
+#include "translator/lower/lambdas.h"
 #include "translator/lower/method_walk.h"
 #include "translator/lower/slots.h"
 #include "translator/passes/pipeline.h"
@@ -77,7 +78,9 @@ class ProblemReport {
 };
 
 bool AsksForFastMath(Translation& translation, const std::string& kernel_class) {
-  return std::ranges::any_of(translation.classes.Chain(kernel_class), [](const classfile::ClassFile* type) {
+  const std::optional<std::string> body = BodyClassOf(translation.host, translation.classes);
+  const std::string asker = body ? EnclosingClassOf(*body) : kernel_class;
+  return std::ranges::any_of(translation.classes.Chain(asker), [](const classfile::ClassFile* type) {
     return std::ranges::count(type->annotations, "dev/kernlift/FastMath", &classfile::Annotation::type) > 0;
   });
 }

@@ -39,7 +39,8 @@ struct Translation {
 
 /// Lasts until an object turns out to need another sort.
 struct Knowledge {
-  explicit Knowledge(Translation& translation) : graph(translation.host, translation.placement) {}
+  explicit Knowledge(Translation& translation)
+      : graph(translation.host, translation.classes, translation.placement) {}
 
   HostGraph graph;
   Sorts sorts;

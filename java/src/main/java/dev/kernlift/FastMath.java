@@ -8,8 +8,9 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Lets devices fuse and relax the floating-point arithmetic of a kernel class and its subclasses. Results may then
- * differ from Java's in their last bits. {@code kernlift.fastMath=true} does the same for every kernel.
+ * Lets devices fuse and relax the floating-point arithmetic of a kernel class and its subclasses, or of the lambdas
+ * that are written in a class and given to {@link Parallel}. Results may then differ from Java's in their last bits.
+ * {@code kernlift.fastMath=true} does the same for all code.
  */
 @Documented
 @Inherited

@@ -3,9 +3,10 @@ package dev.kernlift;
 import com.aparapi.Kernel;
 import com.aparapi.Range;
 import com.aparapi.internal.kernel.KernelAccess;
+import dev.kernlift.internal.parallel.Records;
 import java.util.Optional;
 
-/** Questions about a kernel. Each waits for an execute of that kernel that is under way. */
+/** Questions about kernels and lambdas. One about a kernel waits for an execute of that kernel that is under way. */
 public final class Kernlift {
     private Kernlift() {
     }
@@ -15,6 +16,22 @@ public final class Kernlift {
         synchronized (kernel) {
             return Optional.ofNullable(KernelAccess.runnerOf(kernel).lastExecution());
         }
+    }
+
+    /**
+     * The record of the last call of {@link Parallel} on this thread, whether it returned or threw; nothing before the
+     * first. A call with no indices has no attempts.
+     */
+    public static Optional<Execution> lastExecution() {
+        return Records.last();
+    }
+
+    /**
+     * Runs the code, and explains each call of {@link Parallel} that it makes on this thread as
+     * {@link #explain(Kernel, Range)} does a kernel.
+     */
+    public static String explain(Runnable code) {
+        return Records.explain(code);
     }
 
     /**

@@ -19,18 +19,31 @@ public final class DeviceBinding implements AutoCloseable {
     private static final ClassValue<Long> CLASSES = new ClassValue<>() {
         @Override
         protected Long computeValue(Class<?> type) {
-            return register(type, CacheFolder.path(Settings.get()));
+            return programsOf(type);
         }
     };
 
     private final Object kernel;
+    /** From {@link #programsOf}, or 0 for those of the kernel's class. */
+    private final long programs;
     /** The native record of the arrays on a device, or 0. */
     private long residency;
     private Cleaner.Cleanable release;
 
     /** Binds to an object whose class has a {@code run()} method. Nothing is read or loaded yet. */
     public DeviceBinding(Object kernel) {
+        this(kernel, 0);
+    }
+
+    /** Binds to an object that shares its translations only with those given the same {@link #programsOf}. */
+    public DeviceBinding(Object kernel, long programs) {
         this.kernel = kernel;
+        this.programs = programs;
+    }
+
+    /** The translations of kernels of the first class that hold the others, until one of the classes is unloaded. */
+    public static long programsOf(Class<?>... classes) {
+        return register(classes, CacheFolder.path(Settings.get()));
     }
 
     /**
@@ -46,7 +59,13 @@ public final class DeviceBinding implements AutoCloseable {
             release = Residencies.freeAfter(this, residency);
         }
         Outcome outcome = runOnce(device, launch);
-        return outcome.isOutOfMemory() && Residencies.collect() ? runOnce(device, launch) : outcome;
+        outcome = outcome.isOutOfMemory() && Residencies.collect() ? runOnce(device, launch) : outcome;
+        if (!outcome.isOutOfMemory() || !KeptArray.isAnyKept()) {
+            return outcome;
+        }
+        try (KeptArray.Leave leave = new KeptArray.Leave()) {
+            return leave.outcome().status() == Outcome.Status.LOST ? leave.outcome() : runOnce(device, launch);
+        }
     }
 
     /** Has the next explicit launch take the array's contents from Java, in place of any results on the device. */
@@ -144,10 +163,10 @@ public final class DeviceBinding implements AutoCloseable {
     }
 
     private long programs() {
-        return CLASSES.get(kernel.getClass());
+        return programs != 0 ? programs : CLASSES.get(kernel.getClass());
     }
 
-    private static native long register(Class<?> type, String cacheFolder);
+    private static native long register(Class<?>[] classes, String cacheFolder);
 
     private static native void run(
             long programs, Object kernel, long residency, int device, int[] request, Launch launch, Outcome outcome);

@@ -29,6 +29,7 @@ final class Itinerary {
     /**
      * Plans one execute.
      *
+     * @param kernel null for a lambda, which accepts every device
      * @param pinned the device that the range was made for, or null
      * @throws AssertionError if that device is not on the list of preferences, or does not suit the mode
      */
@@ -115,6 +116,9 @@ final class Itinerary {
     }
 
     private static boolean accepts(Kernel kernel, Device device) {
+        if (kernel == null) {
+            return device.getType() != Device.TYPE.ALT;
+        }
         return (device.getType() != Device.TYPE.ALT || kernel.hasFallbackAlgorithm()) && kernel.isAllowDevice(device);
     }
 

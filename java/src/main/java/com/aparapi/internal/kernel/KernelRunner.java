@@ -14,6 +14,7 @@ import dev.kernlift.Execution;
 import dev.kernlift.KernliftException;
 import dev.kernlift.internal.DeviceBinding;
 import dev.kernlift.internal.DeviceInfo;
+import dev.kernlift.internal.KeptArray;
 import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.chain.Chain;
 import dev.kernlift.internal.chain.Codes;
@@ -122,11 +123,7 @@ public final class KernelRunner {
     public String explain(Kernel kernel, Range range) {
         Grid grid = KernelAccess.gridOf(range);
         Itinerary itinerary = plan(kernel, preferences(kernel), range.getDevice());
-        DeviceInfo device = null;
-        for (int step = itinerary.route().size() - 1; step >= 0; step--) {
-            DeviceInfo candidate = itinerary.route().step(step).device();
-            device = candidate != null ? candidate : device;
-        }
+        DeviceInfo device = itinerary.route().firstDevice();
         return new DeviceBinding(kernel).explain(device, new KernelJob(kernel, itinerary, range, grid, 1).launch());
     }
 
@@ -154,12 +151,18 @@ public final class KernelRunner {
     }
 
     public void put(Object array) {
+        if (mayBeResident(array)) {
+            new KeptArray(array).send();
+        }
         if (binding != null) {
             binding.put(array);
         }
     }
 
     public void get(Kernel kernel, Object array) {
+        if (mayBeResident(array)) {
+            checkForLoss(kernel, new KeptArray(array).fetch());
+        }
         if (binding != null) {
             checkForLoss(kernel, binding.get(array));
         }
@@ -265,6 +268,10 @@ public final class KernelRunner {
         return binding == null ? null : binding.bringHome();
     }
 
+    private boolean mayBeResident(Object array) {
+        return explicit && KeptArray.isAnyKept() && array != null && KeptArray.canKeep(array);
+    }
+
     private Fault run(Kernel kernel, Range range, Grid grid, int passCount, long start) {
         KernelManager manager = KernelManager.instance();
         KernelPreferences preferences = manager.getPreferences(kernel);
@@ -338,7 +345,8 @@ public final class KernelRunner {
 
     private static void checkForLoss(Kernel kernel, Outcome outcome) {
         if (outcome.status() == Outcome.Status.LOST) {
-            throw Chain.loss(kernel.getClass(), new Execution(List.of(), outcome.diagnostics()), outcome);
+            throw Chain.loss(kernel.getClass().getName(), new Execution(List.of(), outcome.diagnostics()),
+                    outcome.lostArrays());
         }
     }
 

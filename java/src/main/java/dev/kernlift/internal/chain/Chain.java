@@ -5,6 +5,7 @@ import dev.kernlift.Diagnostic;
 import dev.kernlift.Execution;
 import dev.kernlift.KernliftException;
 import dev.kernlift.internal.Devices;
+import dev.kernlift.internal.KeptArray;
 import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.Settings;
 import dev.kernlift.internal.executor.Fault;
@@ -107,10 +108,9 @@ public final class Chain {
     }
 
     /** The exception for an outcome that is {@code LOST}, which the record should end with. */
-    public static KernliftException loss(Class<?> codeClass, Execution record, Outcome lost) {
-        return new KernliftException("a device failed and took results of " + codeClass.getName()
-                + " with it; these arrays must be filled again: " + String.join(", ", lost.lostArrays()),
-                record, lost.lostArrays());
+    public static KernliftException loss(String owner, Execution record, List<String> arrays) {
+        return new KernliftException("a device failed and took results of " + owner
+                + " with it; these arrays must be filled again: " + String.join(", ", arrays), record, arrays);
     }
 
     private boolean tryDevice(Step step, int index) {
@@ -132,7 +132,7 @@ public final class Chain {
         refused = status == Outcome.Status.REFUSED;
         history.setRefused(refused);
         if (status == Outcome.Status.LOST) {
-            throw loss(job.codeClass(), execution(), result);
+            throw loss(job.name(), execution(), result.lostArrays());
         }
         if (status == Outcome.Status.FAILED_LASTING) {
             history.remember(step.device(), attempt);
@@ -146,15 +146,22 @@ public final class Chain {
     }
 
     private void runInJava(Step step) {
-        Outcome fetched = job.bringHome();
+        checkFetched(step, job.bringHome());
+        // There is no telling which arrays Java code will touch.
+        try (KeptArray.Leave leave = new KeptArray.Leave()) {
+            checkFetched(step, leave.outcome());
+            attempts.add(step.attempt(true, List.of()));
+            // Before the run, which may be what keeps the user waiting.
+            announce(step, false);
+            fault = job.runInJava(step.place());
+        }
+    }
+
+    private void checkFetched(Step step, Outcome fetched) {
         if (fetched != null && fetched.status() == Outcome.Status.LOST) {
             attempts.add(step.attempt(false, fetched.diagnostics()));
-            throw loss(job.codeClass(), execution(), fetched);
+            throw loss(job.name(), execution(), fetched.lostArrays());
         }
-        attempts.add(step.attempt(true, List.of()));
-        // Before the run, which may be what keeps the user waiting.
-        announce(step, false);
-        fault = job.runInJava(step.place());
     }
 
     private void announce(Step step, boolean hasRemarks) {
@@ -185,6 +192,6 @@ public final class Chain {
 
     private KernliftException failure(String why) {
         noteHiddenGpus();
-        return new KernliftException(job.codeClass().getName() + " " + why, execution(), List.of());
+        return new KernliftException(job.name() + " " + why, execution(), List.of());
     }
 }

@@ -7,8 +7,13 @@ import java.util.logging.Logger;
 
 /** One launch, as the fallback chain sees it. */
 public interface Job {
-    /** The class that holds the user's code. Warnings name it, and each is given once for it. */
+    /** The class that holds the user's code. Each warning is given once for it. */
     Class<?> codeClass();
+
+    /** What messages call that code. */
+    default String name() {
+        return codeClass().getName();
+    }
 
     /** Runs on the OpenCL device of a step of the route. */
     Outcome runOnDevice(int step);

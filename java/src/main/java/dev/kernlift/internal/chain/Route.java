@@ -1,6 +1,7 @@
 package dev.kernlift.internal.chain;
 
 import dev.kernlift.Diagnostic;
+import dev.kernlift.internal.DeviceInfo;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,6 +21,16 @@ public final class Route {
 
     public int size() {
         return steps.size();
+    }
+
+    /** The first OpenCL device, or null. */
+    public DeviceInfo firstDevice() {
+        for (Step step : steps) {
+            if (step.device() != null) {
+                return step.device();
+            }
+        }
+        return null;
     }
 
     /** Sets what the user is to hear of even if the first step succeeds. */

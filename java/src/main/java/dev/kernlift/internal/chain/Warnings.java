@@ -44,7 +44,7 @@ public final class Warnings {
         if (!isFirst(job.codeClass(), landing.description())) {
             return;
         }
-        StringBuilder text = new StringBuilder(job.codeClass().getName()).append(" runs on ");
+        StringBuilder text = new StringBuilder(job.name()).append(" runs on ");
         text.append(landing.description()).append('.');
         describe(text, "\n  ", notes);
         for (Attempt attempt : attempts) {
@@ -89,7 +89,7 @@ public final class Warnings {
         }
         if (diagnostics.size() > MOST_REASONS) {
             text.append(lineStart).append("and ").append(diagnostics.size() - MOST_REASONS);
-            text.append(" more; Kernlift.lastExecution(kernel) has them all");
+            text.append(" more; Kernlift.lastExecution has them all");
         }
     }
 

@@ -19,6 +19,11 @@ public final class Fault {
         return exception;
     }
 
+    /** The work item's three global ids. Needs: code that was run item by item. */
+    public int[] item() {
+        return item.clone();
+    }
+
     /** Who threw: {@code work item 7}, {@code work item (7, 2)} or {@code the alternative algorithm}. */
     public String culprit(int dimensions) {
         if (item == null) {

@@ -1,0 +1,108 @@
+package dev.kernlift;
+
+import dev.kernlift.internal.parallel.DoubleFold;
+import dev.kernlift.internal.parallel.Each1;
+import dev.kernlift.internal.parallel.Each2;
+import dev.kernlift.internal.parallel.Each3;
+import dev.kernlift.internal.parallel.LongFold;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.IntConsumer;
+import java.util.function.IntToDoubleFunction;
+import java.util.function.IntToLongFunction;
+import java.util.function.LongBinaryOperator;
+
+/**
+ * Runs lambdas and method references on the best device, falling back as a kernel does. Each method calls its function
+ * once for each index from 0 up to the size, in no order and many at a time, and returns when all are done. Any thread
+ * may call them, and so may the functions themselves.
+ *
+ * <p>If the function throws, the method throws that same exception; what other indices had stored by then stays. A
+ * negative size gives {@link IllegalArgumentException}, and code that can run nowhere {@link KernliftException}.
+ *
+ * <p>A reduction combines its terms in an order that depends on their number alone, so that every device and Java give
+ * the same bits. A result that is not a number is always {@link Double#NaN} itself.
+ */
+public final class Parallel {
+    /** The body of a loop over two dimensions. */
+    @FunctionalInterface
+    public interface Body2 {
+        /** Does the work for one pair of indices. */
+        void accept(int row, int column);
+    }
+
+    /** The body of a loop over three dimensions. */
+    @FunctionalInterface
+    public interface Body3 {
+        /** Does the work for one triple of indices. */
+        void accept(int layer, int row, int column);
+    }
+
+    private Parallel() {
+    }
+
+    /** Calls the body for each index below {@code size}. */
+    public static void forEach(int size, IntConsumer body) {
+        new Each1(size, body).execute();
+    }
+
+    /** Calls the body for each row and column. Their product may exceed an {@code int}. */
+    public static void forEach(int rows, int columns, Body2 body) {
+        new Each2(rows, columns, body).execute();
+    }
+
+    /** Calls the body for each layer, row and column. Their product must be below 2<sup>62</sup>. */
+    public static void forEach(int layers, int rows, int columns, Body3 body) {
+        new Each3(layers, rows, columns, body).execute();
+    }
+
+    /** The sum of the terms, which wraps around as {@code +} does; 0 for none. */
+    public static long sumLong(int size, IntToLongFunction term) {
+        return LongFold.reduce(size, 0, term, Long::sum, true);
+    }
+
+    /** The sum of the terms; 0.0 for none. */
+    public static double sumDouble(int size, IntToDoubleFunction term) {
+        return DoubleFold.reduce(size, 0, term, Double::sum, true);
+    }
+
+    /** The least term; {@link Long#MAX_VALUE} for none. */
+    public static long minLong(int size, IntToLongFunction term) {
+        return LongFold.reduce(size, Long.MAX_VALUE, term, Math::min, true);
+    }
+
+    /** The least term by {@link Math#min(double, double)}, for which NaN wins; positive infinity for none. */
+    public static double minDouble(int size, IntToDoubleFunction term) {
+        return DoubleFold.reduce(size, Double.POSITIVE_INFINITY, term, Math::min, true);
+    }
+
+    /** The greatest term; {@link Long#MIN_VALUE} for none. */
+    public static long maxLong(int size, IntToLongFunction term) {
+        return LongFold.reduce(size, Long.MIN_VALUE, term, Math::max, true);
+    }
+
+    /** The greatest term by {@link Math#max(double, double)}, for which NaN wins; negative infinity for none. */
+    public static double maxDouble(int size, IntToDoubleFunction term) {
+        return DoubleFold.reduce(size, Double.NEGATIVE_INFINITY, term, Math::max, true);
+    }
+
+    /**
+     * Combines the terms, keeping earlier ones on the left.
+     *
+     * @param identity leaves any value as it is when combined with it, and is the result for no terms
+     * @param operator must be associative, and need not be commutative
+     */
+    public static long reduceLong(int size, long identity, IntToLongFunction term, LongBinaryOperator operator) {
+        return LongFold.reduce(size, identity, term, operator, false);
+    }
+
+    /**
+     * Combines the terms, keeping earlier ones on the left.
+     *
+     * @param identity leaves any value as it is when combined with it, and is the result for no terms
+     * @param operator must be associative but for rounding, and need not be commutative
+     */
+    public static double reduceDouble(
+            int size, double identity, IntToDoubleFunction term, DoubleBinaryOperator operator) {
+        return DoubleFold.reduce(size, identity, term, operator, false);
+    }
+}

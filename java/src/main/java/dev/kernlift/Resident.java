@@ -1,0 +1,143 @@
+package dev.kernlift;
+
+import dev.kernlift.internal.KeptArray;
+import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.chain.Chain;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Keeps arrays on the device from one launch to the next, for every kernel and lambda on any thread.
+ *
+ * <pre>{@code
+ * try (var kept = Resident.of(a, b)) {
+ *     Parallel.forEach(n, i -> b[i] = 2 * a[i]);
+ *     Parallel.forEach(n, i -> a[i] += b[i]);
+ * }
+ * }</pre>
+ *
+ * <p>Until it is closed, Java code must {@link #fetch} an array before it reads or changes what a launch has written,
+ * and {@link #send} it after changing it. Launches need neither, even those that fall back to Java. An array may belong
+ * to several of these at once, and stays until the last is closed. Safe for any number of threads.
+ */
+public final class Resident implements AutoCloseable {
+    /** Each once, in the order given. Null once closed. */
+    private List<KeptArray> kept = new ArrayList<>();
+    private final Map<Object, KeptArray> byArray = new IdentityHashMap<>();
+
+    private Resident() {
+    }
+
+    /**
+     * Starts to keep the arrays. Each is copied to the device by the first launch that needs it.
+     *
+     * @param arrays of primitive types, of any rank
+     * @throws IllegalArgumentException for anything else
+     */
+    public static Resident of(Object... arrays) {
+        Object[] given = listOf(arrays);
+        for (Object array : given) {
+            if (!KeptArray.canKeep(array)) {
+                throw new IllegalArgumentException("only arrays of primitive types can be resident, not a "
+                        + array.getClass().getTypeName());
+            }
+        }
+        Resident resident = new Resident();
+        for (Object array : given) {
+            resident.add(array);
+        }
+        return resident;
+    }
+
+    /**
+     * Brings home what launches have written to these arrays, or with no argument to all. They stay on the device too.
+     *
+     * @throws IllegalArgumentException for an array that was not given to {@link #of}
+     * @throws KernliftException if the device has failed and taken results with it
+     */
+    public synchronized void fetch(Object... arrays) {
+        fetchAll(select(arrays));
+    }
+
+    /**
+     * Says that Java has changed these arrays, or with no argument all. The next launch that needs one copies it again,
+     * in place of any results that were not fetched.
+     *
+     * @throws IllegalArgumentException for an array that was not given to {@link #of}
+     */
+    public synchronized void send(Object... arrays) {
+        for (KeptArray array : select(arrays)) {
+            array.send();
+        }
+    }
+
+    /**
+     * Brings every change home and frees the device's copies. Closing again does nothing.
+     *
+     * @throws KernliftException if the device has failed and taken results with it; the other arrays are home
+     */
+    @Override
+    public synchronized void close() {
+        List<KeptArray> all = kept == null ? List.of() : kept;
+        kept = null;
+        byArray.clear();
+        try {
+            fetchAll(all);
+        } finally {
+            for (KeptArray array : all) {
+                array.release();
+            }
+        }
+    }
+
+    private synchronized void add(Object array) {
+        if (!byArray.containsKey(array)) {
+            KeptArray added = new KeptArray(array);
+            added.keep(false);
+            byArray.put(array, added);
+            kept.add(added);
+        }
+    }
+
+    private List<KeptArray> select(Object[] arrays) {
+        if (kept == null) {
+            throw new IllegalStateException("this Resident is closed, and its arrays are at home");
+        }
+        Object[] given = listOf(arrays);
+        List<KeptArray> selected = new ArrayList<>();
+        for (Object array : given) {
+            if (!byArray.containsKey(array)) {
+                throw new IllegalArgumentException(
+                        "this " + array.getClass().getTypeName() + " was not given to Resident.of");
+            }
+            selected.add(byArray.get(array));
+        }
+        return given.length == 0 ? kept : selected;
+    }
+
+    /** A {@code float[][]} given alone arrives as the list itself. */
+    private static Object[] listOf(Object[] arrays) {
+        Objects.requireNonNull(arrays, "an array is null");
+        Object[] given = KeptArray.canKeep(arrays) ? new Object[] {arrays} : arrays.clone();
+        for (Object array : given) {
+            Objects.requireNonNull(array, "an array is null");
+        }
+        return given;
+    }
+
+    private static void fetchAll(List<KeptArray> arrays) {
+        List<String> lost = new ArrayList<>();
+        List<Diagnostic> reasons = new ArrayList<>();
+        for (KeptArray array : arrays) {
+            Outcome outcome = array.fetch();
+            lost.addAll(outcome.lostArrays());
+            reasons.addAll(outcome.diagnostics());
+        }
+        if (!lost.isEmpty()) {
+            throw Chain.loss("resident arrays", new Execution(List.of(), reasons), lost);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.kernlift.internal;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * One array that stays on a device for every launch of the process, until it is released. The native library finds it
+ * among a launch's buffers by identity. Where there is no native library, or Java has been chosen, nothing happens.
+ */
+public final class KeptArray {
+    /** While it is 0, nothing here needs the native library. */
+    private static final AtomicInteger KEPT = new AtomicInteger();
+
+    /** The one-dimensional arrays that it is made of, in the order in which a launch lays them out. */
+    private final Object[] rows;
+    private boolean kept;
+
+    /** While it is open, every array that was kept at its start is at home, for Java code to use. */
+    public static final class Leave implements AutoCloseable {
+        private final Outcome outcome = new Outcome();
+        private final long handle = KEPT.get() == 0 ? 0 : beginLeave(outcome);
+
+        /** {@code DONE}, or {@code LOST}. */
+        public Outcome outcome() {
+            return outcome;
+        }
+
+        @Override
+        public void close() {
+            if (handle != 0) {
+                endLeave(handle);
+            }
+        }
+    }
+
+    /** Needs: an array for which {@link #canKeep} holds. */
+    public KeptArray(Object array) {
+        List<Object> found = new ArrayList<>();
+        addRows(array, Collections.newSetFromMap(new IdentityHashMap<>(1)), found);
+        rows = found.toArray();
+    }
+
+    /** Whether it is an array of a primitive type, of any rank. */
+    public static boolean canKeep(Object array) {
+        Class<?> type = array.getClass();
+        while (type.isArray()) {
+            type = type.getComponentType();
+        }
+        return type.isPrimitive();
+    }
+
+    /** Whether any array is kept. */
+    public static boolean isAnyKept() {
+        return KEPT.get() > 0;
+    }
+
+    /** Starts to keep the array. Scratch is Kernlift's own: it is never uploaded at first, nor brought home unasked. */
+    public void keep(boolean isScratch) {
+        kept = rows.length > 0 && Settings.get().device().indexOf(DeviceChoice.JAVA) != 0 && NativeLibrary.isLoaded();
+        if (kept) {
+            KEPT.incrementAndGet();
+            keepRows(rows, isScratch);
+        }
+    }
+
+    /** Undoes {@link #keep}. Unless another keeps the array too, results that were not fetched are dropped. */
+    public void release() {
+        if (kept) {
+            kept = false;
+            releaseRows(rows);
+            KEPT.decrementAndGet();
+        }
+    }
+
+    /**
+     * Brings home the results that the array has on a device, whoever keeps it.
+     *
+     * @return {@code DONE}, or {@code LOST}
+     */
+    public Outcome fetch() {
+        Outcome outcome = new Outcome();
+        if (rows.length > 0 && isAnyKept()) {
+            fetchRows(rows, outcome);
+        }
+        return outcome;
+    }
+
+    /** Has the next launch take the array's contents from Java, whoever keeps it. */
+    public void send() {
+        if (rows.length > 0 && isAnyKept()) {
+            sendRows(rows);
+        }
+    }
+
+    private static void addRows(Object array, Set<Object> seen, List<Object> rows) {
+        if (array instanceof Object[]) {
+            for (Object part : (Object[]) array) {
+                addRows(part, seen, rows);
+            }
+        } else if (array != null && seen.add(array)) {
+            rows.add(array);
+        }
+    }
+
+    private static native void keepRows(Object[] rows, boolean isScratch);
+
+    private static native void releaseRows(Object[] rows);
+
+    private static native void fetchRows(Object[] rows, Outcome outcome);
+
+    private static native void sendRows(Object[] rows);
+
+    private static native long beginLeave(Outcome outcome);
+
+    private static native void endLeave(long leave);
+}

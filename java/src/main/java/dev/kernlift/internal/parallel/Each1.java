@@ -1,0 +1,46 @@
+package dev.kernlift.internal.parallel;
+
+import dev.kernlift.internal.executor.WorkItem;
+import java.util.function.IntConsumer;
+
+/** {@code Parallel.forEach} in one dimension. */
+public final class Each1 extends Loop {
+    private final int size;
+    private final IntConsumer body;
+
+    public Each1(int size, IntConsumer body) {
+        this.size = checkSize(size);
+        this.body = checkFunction(body);
+    }
+
+    /** Runs the body for every index. */
+    public void execute() {
+        if (!isOnDevice()) {
+            Call.execute(this);
+            return;
+        }
+        for (int index = 0; index < size; index++) {
+            body.accept(index);
+        }
+    }
+
+    @Override
+    void run() {
+        body.accept(getGlobalId(0));
+    }
+
+    @Override
+    void runInJava(JavaLoops loops, WorkItem item, int begin, int end) {
+        loops.each(body, item, begin, end);
+    }
+
+    @Override
+    int[] range() {
+        return new int[] {size};
+    }
+
+    @Override
+    Object body() {
+        return body;
+    }
+}

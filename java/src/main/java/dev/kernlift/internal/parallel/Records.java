@@ -1,0 +1,46 @@
+package dev.kernlift.internal.parallel;
+
+import dev.kernlift.Execution;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.WeakHashMap;
+
+/**
+ * What each thread can ask about its calls of {@code Parallel}. A {@code ThreadLocal} would let a pooled thread keep
+ * Kernlift's class loader alive.
+ */
+public final class Records {
+    private static final Map<Thread, Execution> LAST = Collections.synchronizedMap(new WeakHashMap<>());
+    private static final ThreadLocal<StringBuilder> EXPLANATION = new ThreadLocal<>();
+
+    private Records() {
+    }
+
+    /** The record of this thread's last call. */
+    public static Optional<Execution> last() {
+        return Optional.ofNullable(LAST.get(Thread.currentThread()));
+    }
+
+    /** Runs the code, and gives the explanations of the calls that it made on this thread. */
+    public static String explain(Runnable code) {
+        StringBuilder outer = EXPLANATION.get();
+        StringBuilder text = new StringBuilder();
+        EXPLANATION.set(text);
+        try {
+            code.run();
+        } finally {
+            EXPLANATION.set(outer);
+        }
+        return text.length() > 0 ? text.toString() : "The code made no call of Parallel on this thread.\n";
+    }
+
+    static void note(Execution execution) {
+        LAST.put(Thread.currentThread(), execution);
+    }
+
+    /** Where to add an explanation, or null if none is wanted. */
+    static StringBuilder explanation() {
+        return EXPLANATION.get();
+    }
+}

@@ -1,0 +1,70 @@
+package dev.kernlift.internal.parallel;
+
+/**
+ * One step in the order of a reduction, which programs rely on for their bits and docs/parallel.md states.
+ *
+ * <p>The values are laid out in rows of {@link #lanes}, and the rows in blocks of {@link #depth}. Each lane of each
+ * block is combined from the identity, top to bottom, into one value of the next round. With one lane, only neighbours
+ * meet. With several, neighbouring work items read neighbouring values, but the operator must be commutative.
+ */
+final class Round {
+    private static final int LANES = 32;
+    /** Enough work items to fill a large GPU. */
+    private static final int MOST_ITEMS = 1 << 18;
+    /** It leaves a few thousand values, which the host combines in less time than a launch takes. */
+    private static final int SECOND_DEPTH = 64;
+    /** It leaves a few hundred, for one work item. */
+    private static final int SECOND_DEPTH_IN_ORDER = 512;
+    private static final int MOST_FOR_ONE_STEP = 512;
+
+    final int count;
+    final int lanes;
+    final int depth;
+    final int fullRows;
+    /** The last may be incomplete, and has the incomplete row if there is one. */
+    final int blocks;
+
+    private Round(int count, int lanes, int depth) {
+        this.count = count;
+        this.lanes = lanes;
+        this.depth = depth;
+        this.fullRows = count / lanes;
+        this.blocks = divideUp(divideUp(count, lanes), depth);
+    }
+
+    /** The round over the user's terms, of which there is at least one. */
+    static Round first(int terms, boolean commutes) {
+        return new Round(terms, commutes ? LANES : 1, divideUp(terms, MOST_ITEMS));
+    }
+
+    /** The round after the first. It changes nothing if its depth is 1. */
+    Round second() {
+        int values = results();
+        boolean few = values <= MOST_FOR_ONE_STEP;
+        return new Round(values, lanes, few ? 1 : lanes > 1 ? SECOND_DEPTH : SECOND_DEPTH_IN_ORDER);
+    }
+
+    /** The round that combines all of this one's results from left to right. */
+    Round last() {
+        return new Round(results(), 1, results());
+    }
+
+    int items() {
+        return blocks * lanes;
+    }
+
+    /** How many values the next round has. Any items beyond these had nothing to combine. */
+    int results() {
+        return Math.min(count, items());
+    }
+
+    /** The row after a block's last full one. */
+    int endOfFullRows(int block) {
+        int begin = block * depth;
+        return begin + Math.min(depth, fullRows - begin);
+    }
+
+    private static int divideUp(int dividend, int divisor) {
+        return (dividend - 1) / divisor + 1;
+    }
+}

@@ -1,0 +1,64 @@
+package dev.kernlift.internal.parallel;
+
+import dev.kernlift.Parallel;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
+
+/** Makes stack traces read as if {@code Parallel} had called the user's function itself, on the caller's thread. */
+final class Stacks {
+    private static final String PACKAGE = Stacks.class.getPackageName() + ".";
+
+    private Stacks() {
+    }
+
+    /** Where the user called {@code Parallel}, such as {@code Heat.java:12}. */
+    static String placeOfCall() {
+        for (StackTraceElement frame : callers()) {
+            if (!frame.getClassName().equals(Parallel.class.getName())) {
+                return frame.getFileName() != null && frame.getLineNumber() > 0
+                        ? frame.getFileName() + ":" + frame.getLineNumber()
+                        : frame.getClassName() + "." + frame.getMethodName();
+            }
+        }
+        return "an unknown place";
+    }
+
+    /**
+     * Puts the calling thread's frames below the function's own, in the exception and in its causes.
+     *
+     * @param fromDevice whether the stacks end in the function. In Java they go on into Kernlift, unless the exception
+     *     was made elsewhere; such a one is left as it is.
+     */
+    static void complete(Throwable thrown, boolean fromDevice) {
+        StackTraceElement[] callers = callers();
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Throwable link = thrown; link != null && seen.add(link); link = link.getCause()) {
+            StackTraceElement[] stack = link.getStackTrace();
+            int own = 0;
+            while (own < stack.length && !isOurs(stack[own])) {
+                own++;
+            }
+            if (fromDevice || own < stack.length) {
+                StackTraceElement[] whole = Arrays.copyOf(stack, own + callers.length);
+                System.arraycopy(callers, 0, whole, own, callers.length);
+                link.setStackTrace(whole);
+            }
+        }
+    }
+
+    /** This thread's stack from the innermost method of {@code Parallel} on. */
+    private static StackTraceElement[] callers() {
+        StackTraceElement[] stack = new Throwable().getStackTrace();
+        int first = 0;
+        while (first < stack.length && !stack[first].getClassName().equals(Parallel.class.getName())) {
+            first++;
+        }
+        return Arrays.copyOfRange(stack, first, stack.length);
+    }
+
+    private static boolean isOurs(StackTraceElement frame) {
+        return frame.getClassName().startsWith(PACKAGE);
+    }
+}

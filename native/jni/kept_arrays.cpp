@@ -1,0 +1,79 @@
+// The native methods of dev.kernlift.internal.KeptArray.
+
+#include "native/runtime/kept_arrays.h"
+
+#include "native/jni/java_buffers.h"
+#include "native/jni/launch_objects.h"
+#include "native/jni/support.h"
+
+namespace kernlift::jni {
+namespace {
+
+/// Calls `use` with different primitive arrays of one type, at least one, as one buffer.
+template <typename Use>
+void WithRows(JNIEnv* env, jobjectArray rows, const Use& use) {
+  Guarded(env, [&] {
+    const jsize count = env->GetArrayLength(rows);
+    if (count == 1) {
+      use(*BufferOf(env, Checked(env, env->GetObjectArrayElement(rows, 0))));
+      return;
+    }
+    Snapshot::Table table(env);
+    for (jsize i = 0; i < count; ++i) {
+      const Local<jarray> row(env, Checked(env, env->GetObjectArrayElement(rows, i)));
+      table.rows.Intern(*row);
+      table.starts.push_back(table.starts.back() + env->GetArrayLength(*row));
+    }
+    use(*BufferOf(env, table));
+  });
+}
+
+}  // namespace
+
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_keepRows(JNIEnv* env, jclass /*type*/,
+                                                                                jobjectArray rows,
+                                                                                jboolean is_scratch) {
+  WithRows(env, rows,
+           [&](const runtime::HostBuffer& array) { runtime::Keep(array, is_scratch != JNI_FALSE); });
+}
+
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_releaseRows(JNIEnv* env,
+                                                                                   jclass /*type*/,
+                                                                                   jobjectArray rows) {
+  WithRows(env, rows, runtime::Release);
+}
+
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_fetchRows(JNIEnv* env, jclass /*type*/,
+                                                                                 jobjectArray rows,
+                                                                                 jobject report) {
+  WithRows(env, rows, [&](const runtime::HostBuffer& array) {
+    runtime::Outcome outcome;
+    runtime::FetchKept(array, outcome);
+    WriteOutcome(env, outcome, nullptr, report);
+  });
+}
+
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_sendRows(JNIEnv* env, jclass /*type*/,
+                                                                                jobjectArray rows) {
+  WithRows(env, rows, runtime::SendKept);
+}
+
+extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_beginLeave(JNIEnv* env,
+                                                                                   jclass /*type*/,
+                                                                                   jobject report) {
+  return Guarded(env, [&] {
+    runtime::Outcome outcome;
+    auto leave = std::make_unique<runtime::HomeLeave>(outcome);
+    WriteOutcome(env, outcome, nullptr, report);
+    return reinterpret_cast<jlong>(leave.release());
+  });
+}
+
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_endLeave(JNIEnv* /*env*/,
+                                                                                jclass /*type*/,
+                                                                                jlong leave) {
+  delete reinterpret_cast<runtime::HomeLeave*>(
+      leave);  // NOLINT(performance-no-int-to-ptr): Java holds a long.
+}
+
+}  // namespace kernlift::jni

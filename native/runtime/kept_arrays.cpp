@@ -1,0 +1,138 @@
+#include "native/runtime/kept_arrays.h"
+
+#include <algorithm>
+#include <atomic>
+
+namespace kernlift::runtime {
+
+/// Where two of these share a row, at most one has a copy.
+struct KeptArray {
+  KeptArray(const HostBuffer& array, bool scratch)
+      : host(array.Retain()),
+        is_scratch(scratch),
+        residency(scratch ? Residency::Kind::kScratch : Residency::Kind::kShared) {}
+
+  const std::unique_ptr<const HostBuffer> host;
+  const bool is_scratch;
+  std::atomic<int> keepers{1};  ///< Changed under the register's lock.
+  std::atomic<int> leaves{0};
+  std::mutex mutex;  ///< Guards `residency`. Several are locked in the register's order.
+  Residency residency;
+};
+
+namespace {
+
+using KeptList = std::vector<std::shared_ptr<KeptArray>>;
+
+struct Register {
+  std::mutex mutex;
+  KeptList arrays;
+  std::atomic<bool> is_empty{true};
+};
+
+Register& TheRegister() {
+  // Never destroyed: at exit the JVM and the drivers may be gone already.
+  static auto& instance = *new Register;
+  return instance;
+}
+
+template <typename Wanted>
+KeptList SelectKept(const Wanted& is_wanted) {
+  Register& all = TheRegister();
+  KeptList selected;
+  if (all.is_empty) return selected;
+  const std::lock_guard lock(all.mutex);
+  for (const std::shared_ptr<KeptArray>& kept : all.arrays) {
+    if (is_wanted(*kept)) selected.push_back(kept);
+  }
+  return selected;
+}
+
+/// Calls `change` with the record of exactly this array, or null; then drops those that nobody keeps or can
+/// reach.
+template <typename Change>
+void ChangeRegister(const HostBuffer& array, const Change& change) {
+  Register& all = TheRegister();
+  KeptList dropped;  // Their buffers are freed outside the lock.
+  const std::lock_guard lock(all.mutex);
+  const auto found =
+      std::ranges::find_if(all.arrays, [&](const auto& kept) { return array.Is(*kept->host); });
+  change(found == all.arrays.end() ? nullptr : found->get(), all.arrays);
+  std::erase_if(all.arrays, [&](const std::shared_ptr<KeptArray>& kept) {
+    const bool is_over = kept->keepers == 0 || kept->host->IsGone();
+    if (is_over) dropped.push_back(kept);
+    return is_over;
+  });
+  all.is_empty = all.arrays.empty();
+}
+
+template <typename Use>
+void WithEachPart(const HostBuffer& array, const Use& use) {
+  for (const auto& kept : SelectKept([&](const KeptArray& each) { return array.Includes(*each.host); })) {
+    const std::lock_guard lock(kept->mutex);
+    use(kept->residency);
+  }
+}
+
+}  // namespace
+
+void Keep(const HostBuffer& array, bool is_scratch) {
+  ChangeRegister(array, [&](KeptArray* known, KeptList& arrays) {
+    if (known != nullptr) {
+      ++known->keepers;
+    } else {
+      arrays.push_back(std::make_shared<KeptArray>(array, is_scratch));
+    }
+  });
+}
+
+void Release(const HostBuffer& array) {
+  ChangeRegister(array, [](KeptArray* known, KeptList& /*arrays*/) {
+    if (known != nullptr) --known->keepers;
+  });
+}
+
+void FetchKept(const HostBuffer& array, Outcome& outcome) {
+  WithEachPart(array, [&](Residency& residency) { residency.FetchResults(outcome); });
+}
+
+void SendKept(const HostBuffer& array) {
+  WithEachPart(array, [&](Residency& residency) { residency.Put(array); });
+}
+
+HomeLeave::HomeLeave(Outcome& outcome)
+    : arrays_(SelectKept([](const KeptArray& kept) { return !kept.is_scratch; })) {
+  for (const auto& kept : arrays_) ++kept->leaves;
+  for (const auto& kept : arrays_) {
+    const std::lock_guard lock(kept->mutex);
+    kept->residency.BringHome(outcome);
+  }
+}
+
+HomeLeave::~HomeLeave() {
+  for (const auto& kept : arrays_) --kept->leaves;
+}
+
+Loan::Loan(Request& request, const driver::Device& device, Outcome& outcome)
+    : arrays_(SelectKept([&](const KeptArray& kept) {
+        return std::ranges::any_of(request.buffers,
+                                   [&](const auto& buffer) { return buffer->Includes(*kept.host); });
+      })) {
+  if (arrays_.empty()) return;
+  request.kept.resize(request.buffers.size());
+  for (const auto& kept : arrays_) {
+    locks_.emplace_back(kept->mutex);
+    const HostBuffer& host = *kept->host;
+    const auto user =
+        std::ranges::find_if(request.buffers, [&](const auto& buffer) { return buffer->Is(host); });
+    const bool serves = user != request.buffers.end() && kept->keepers > 0 && kept->leaves == 0 &&
+                        host.BytesOf(host.length()) <= device.limits.max_buffer_bytes;
+    if (!serves || kept->residency.IsElsewhere(device)) kept->residency.BringHome(outcome);
+    if (!serves) continue;
+    if (request.residency != nullptr && request.residency->Surrender(**user, outcome))
+      kept->residency.Put(**user);
+    request.kept.at(static_cast<size_t>(user - request.buffers.begin())) = &kept->residency;
+  }
+}
+
+}  // namespace kernlift::runtime

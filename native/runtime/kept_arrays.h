@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "native/runtime/execution.h"
+#include "native/runtime/outcome.h"
+
+/// The arrays that `Resident` keeps on devices, for every kernel and thread of the process. An array is known
+/// by its identity; a nested one by its rows, in order. Any thread may call anything here.
+namespace kernlift::runtime {
+
+struct KeptArray;
+
+/// Starts to keep an array, or counts one more keeper. Nothing is copied yet. A scratch array is Kernlift's
+/// own: its first contents do not matter, and the user's Java cannot see it.
+void Keep(const HostBuffer& array, bool is_scratch);
+/// Counts one keeper less. The last frees the copy, with any results that were not fetched.
+void Release(const HostBuffer& array);
+/// Downloads the results that any part of the array has on a device.
+void FetchKept(const HostBuffer& array, Outcome& outcome);
+/// Has the next launch take the host's contents, in place of any results on a device.
+void SendKept(const HostBuffer& array);
+
+/// While it exists, the arrays that were kept at its start are at home, and launches copy them like any
+/// other.
+class HomeLeave {
+ public:
+  /// Brings them home, which may end `outcome` in a loss.
+  explicit HomeLeave(Outcome& outcome);
+  ~HomeLeave();
+  HomeLeave(const HomeLeave&) = delete;
+  HomeLeave& operator=(const HomeLeave&) = delete;
+
+ private:
+  std::vector<std::shared_ptr<KeptArray>> arrays_;
+};
+
+/// Gives one launch the sole use of the kept arrays among its buffers, for as long as it exists.
+class Loan {
+ public:
+  /// Fills `request.kept`. Copies that cannot serve this launch on this device go home, which may end
+  /// `outcome` in a loss.
+  Loan(Request& request, const driver::Device& device, Outcome& outcome);
+
+ private:
+  std::vector<std::shared_ptr<KeptArray>> arrays_;
+  std::vector<std::unique_lock<std::mutex>> locks_;
+};
+
+}  // namespace kernlift::runtime
