@@ -75,6 +75,7 @@ class Call {
     runtime::Outcome outcome;
     std::string culprit;
     Stage stage = Stage::kTransfer;
+    const auto cores = context_.ShareCores();
     try {
       const runtime::DeviceContext::LaneLease lane = context_.AcquireLane(mode);
       for (cl_uint i = 0; i < arguments.size(); ++i) {

@@ -70,6 +70,7 @@ DeviceLimits QueryLimits(const Device& device) {
       .vector_bytes = 4 * Clamp32(QueryOr<cl_uint>(handle, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1)),
       .max_group_size = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
       .local_memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE),
+      .memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE),
       .max_buffer_bytes = Query<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .max_constant_bytes = Query<cl_ulong>(handle, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
       .max_parameter_bytes = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE)),
@@ -119,7 +120,6 @@ Device QueryDevice(cl_device_id handle, const Platform& platform) {
       .language_version = Trim(QueryOr<std::string>(device, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.0")),
       .driver_version = QueryText(device, CL_DRIVER_VERSION),
       .extensions = QueryText(device, CL_DEVICE_EXTENSIONS),
-      .global_memory_bytes = Query<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
       .has_unified_memory = QueryOr<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE) != CL_FALSE,
       .is_usable = Query<cl_bool>(device, CL_DEVICE_AVAILABLE) != CL_FALSE &&
                    Query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE,

@@ -38,7 +38,6 @@ struct Device {
   std::string extensions;
   std::string description;  ///< The device with its driver and versions, for `Diagnostic::device`.
   DeviceLimits limits;
-  uint64_t global_memory_bytes = 0;
   bool has_unified_memory = false;
   bool is_usable = true;  ///< It is available and has a compiler.
 };

@@ -45,7 +45,7 @@ jobjectArray NewProperties(JNIEnv* env, const driver::Device& device) {
   add("maxGroupWidth", limits.max_group_extent[0]);
   add("maxGroupHeight", limits.max_group_extent[1]);
   add("maxGroupDepth", limits.max_group_extent[2]);
-  add("globalMemoryBytes", device.global_memory_bytes);
+  add("globalMemoryBytes", device.limits.memory_bytes);
   add("localMemoryBytes", limits.local_memory_bytes);
   add("maxBufferBytes", limits.max_buffer_bytes);
   return NewStrings(env, properties);

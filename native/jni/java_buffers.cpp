@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "native/jni/array_loan.h"
+#include "native/jni/joined_arrays.h"
 #include "native/jni/primitives.h"
 #include "native/jni/retained_arrays.h"
 
@@ -26,6 +28,10 @@ class OneArray final : public HostBuffer {
   void Read(Span span, void* to) override { ReadElements(env_, array_, type_, span, to); }
   void Write(Span span, const void* from) override { WriteElements(env_, array_, type_, span, from); }
   bool IsOneArray() const override { return true; }
+  std::shared_ptr<std::byte> Lend(bool for_writing) override {
+    const auto loan = std::make_shared<ArrayLoan>(env_, array_, for_writing);
+    return {loan, loan->elements()};
+  }
   std::unique_ptr<HostBuffer> Retain() const override {
     std::vector<RetainedArrays::Row> rows;
     rows.push_back({Weak(env_, array_), {0, length()}});
@@ -33,7 +39,7 @@ class OneArray final : public HostBuffer {
   }
   bool Includes(const HostBuffer& retained) const override {
     return std::ranges::any_of(RetainedArrays::RowsOf(retained), [&](const RetainedArrays::Row& row) {
-      return runtime::LengthOf(row.place) == length() && row.array.Is(env_, array_);
+      return LengthOf(row.place) == length() && row.array.Is(env_, array_);
     });
   }
   bool Is(const HostBuffer& retained) const override {
@@ -43,64 +49,6 @@ class OneArray final : public HostBuffer {
  private:
   JNIEnv* env_;
   jobject array_;
-  Primitive type_;
-};
-
-/// A table's arrays, end to end.
-class JoinedArrays final : public HostBuffer {
- public:
-  JoinedArrays(JNIEnv* env, const Snapshot::Table& table, Primitive type)
-      : HostBuffer(SizeOf(type), table.starts.back()), env_(env), table_(table), type_(type) {}
-
-  void Read(Span span, void* to) override {
-    ForEachPiece(span, [&](jobject row, Span piece, size_t done) {
-      ReadElements(env_, row, type_, piece, static_cast<std::byte*>(to) + done);
-    });
-  }
-  void Write(Span span, const void* from) override {
-    ForEachPiece(span, [&](jobject row, Span piece, size_t done) {
-      WriteElements(env_, row, type_, piece, static_cast<const std::byte*>(from) + done);
-    });
-  }
-  std::unique_ptr<HostBuffer> Retain() const override {
-    std::vector<RetainedArrays::Row> rows;
-    for (size_t row = 0; row + 1 < table_.starts.size(); ++row) {
-      rows.push_back({Weak(env_, *table_.rows.At(static_cast<int32_t>(row))),
-                      {table_.starts[row], table_.starts[row + 1]}});
-    }
-    return std::make_unique<RetainedArrays>(std::move(rows), type_);
-  }
-  bool Includes(const HostBuffer& retained) const override {
-    return std::ranges::any_of(RetainedArrays::RowsOf(retained), [&](const RetainedArrays::Row& row) {
-      const Local<> array = row.array.Lock(env_);
-      return array && table_.rows.Find(*array) != ObjectIndex::kAbsent;
-    });
-  }
-  bool Is(const HostBuffer& retained) const override {
-    const std::vector<RetainedArrays::Row>& rows = RetainedArrays::RowsOf(retained);
-    int32_t next = 0;
-    return std::ssize(rows) == table_.rows.size() &&
-           std::ranges::all_of(rows, [&](const RetainedArrays::Row& row) {
-             return row.array.Is(env_, *table_.rows.At(next++));
-           });
-  }
-
- private:
-  /// Calls `copy` with each row that the span meets, the row's part of it, and the bytes before that part.
-  template <typename Copy>
-  void ForEachPiece(Span span, Copy copy) const {
-    const std::vector<int64_t>& starts = table_.starts;
-    auto row = static_cast<size_t>(std::ranges::upper_bound(starts, span.begin) - starts.begin()) - 1;
-    for (; starts.at(row) < span.end; ++row) {
-      const Span piece{std::max(span.begin, starts[row]), std::min(span.end, starts.at(row + 1))};
-      if (piece.empty()) continue;
-      copy(*table_.rows.At(static_cast<int32_t>(row)),
-           Span{piece.begin - starts[row], piece.end - starts[row]}, BytesOf(piece.begin - span.begin));
-    }
-  }
-
-  JNIEnv* env_;
-  const Snapshot::Table& table_;
   Primitive type_;
 };
 

@@ -9,7 +9,7 @@
 namespace kernlift::jni {
 namespace {
 
-constexpr size_t kEncodedInts = 17;
+constexpr size_t kEncodedInts = 18;
 
 template <typename... Arguments>
 void Call(JNIEnv* env, jobject object, const char* name, const char* descriptor, Arguments... arguments) {
@@ -42,6 +42,7 @@ LaunchRequest ReadRequest(JNIEnv* env, jintArray encoded) {
   if (flag()) request.mode = runtime::LaneMode::kProfiled;
   request.options = {
       .fast_math = flag(), .prove_checks = flag(), .permute = flag(), .block = flag(), .vectorize = flag()};
+  request.may_overlap = flag();
   return request;
 }
 
@@ -60,6 +61,7 @@ DeviceLimits LimitsAt(jint index) {
           .max_group_size = 1024,
           .max_group_extent = {1024, 1024, 64},
           .local_memory_bytes = 48 << 10,
+          .memory_bytes = uint64_t{8} << 30,
           .max_buffer_bytes = uint64_t{2} << 30};
 }
 

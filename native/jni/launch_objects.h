@@ -4,8 +4,8 @@
 
 #include "native/driver/device.h"
 #include "native/jni/class_directory.h"
-#include "native/runtime/execution.h"
 #include "native/runtime/outcome.h"
+#include "native/runtime/request.h"
 
 /// Between Java's `Launch` and `Outcome` and the runtime's own.
 namespace kernlift::jni {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <new>
 #include <type_traits>
 
+#include "native/jni/array_loan.h"
 #include "native/jni/support.h"
 #include "native/runtime/parallel_copy.h"
 
@@ -14,7 +14,6 @@ namespace {
 /// JNI's region copies never hold the collector off, but move one word at a time. From this size on it pays
 /// to borrow the array for a `memcpy`.
 constexpr size_t kMinBorrowedBytes = size_t{64} << 10;
-constexpr size_t kMaxBorrowedBytes = size_t{8} << 20;
 
 template <typename T, typename A>
 struct Access {
@@ -69,18 +68,18 @@ T FromBits(uint64_t bits) {
     return static_cast<T>(bits);
 }
 
-/// Calls `copy(elements, done, bytes)` for each piece of the span, with the array held still for that piece.
+/// Makes the move `copy(elements, done, bytes)` for each piece of the span, with the array on loan for that
+/// piece.
 template <typename Copy>
-void Borrow(JNIEnv* env, jobject object, Primitive type, Span span, jint release, Copy copy) {
-  auto* array = static_cast<jarray>(object);
-  KL_INVARIANT(span.begin >= 0 && span.end <= env->GetArrayLength(array));
+void Borrow(JNIEnv* env, jobject array, Primitive type, Span span, bool for_writing, Copy copy) {
+  KL_INVARIANT(span.begin >= 0 && span.end <= env->GetArrayLength(static_cast<jarray>(array)));
   const size_t first = static_cast<size_t>(span.begin) * SizeOf(type);
   const size_t bytes = static_cast<size_t>(span.end - span.begin) * SizeOf(type);
   for (size_t done = 0; done < bytes; done += kMaxBorrowedBytes) {
-    void* elements = env->GetPrimitiveArrayCritical(array, nullptr);
-    if (elements == nullptr) throw std::bad_alloc();
-    copy(static_cast<std::byte*>(elements) + first + done, done, std::min(bytes - done, kMaxBorrowedBytes));
-    env->ReleasePrimitiveArrayCritical(array, elements, release);
+    const ArrayLoan loan(env, array, for_writing);
+    const runtime::Move move =
+        copy(loan.elements() + first + done, done, std::min(bytes - done, kMaxBorrowedBytes));
+    runtime::ParallelCopy({&move, 1});
   }
 }
 
@@ -112,8 +111,8 @@ jvalue ToValue(Primitive type, uint64_t bits) {
 
 void ReadElements(JNIEnv* env, jobject array, Primitive type, Span span, void* to) {
   if (IsWorthBorrowing(type, span)) {
-    Borrow(env, array, type, span, JNI_ABORT, [&](const std::byte* elements, size_t done, size_t bytes) {
-      runtime::ParallelCopy(static_cast<std::byte*>(to) + done, elements, bytes);
+    Borrow(env, array, type, span, false, [&](const std::byte* elements, size_t done, size_t bytes) {
+      return runtime::Move{static_cast<std::byte*>(to) + done, elements, bytes};
     });
     return;
   }
@@ -126,8 +125,8 @@ void ReadElements(JNIEnv* env, jobject array, Primitive type, Span span, void* t
 
 void WriteElements(JNIEnv* env, jobject array, Primitive type, Span span, const void* from) {
   if (IsWorthBorrowing(type, span)) {
-    Borrow(env, array, type, span, 0, [&](std::byte* elements, size_t done, size_t bytes) {
-      runtime::ParallelCopy(elements, static_cast<const std::byte*>(from) + done, bytes);
+    Borrow(env, array, type, span, true, [&](std::byte* elements, size_t done, size_t bytes) {
+      return runtime::Move{elements, static_cast<const std::byte*>(from) + done, bytes};
     });
     return;
   }

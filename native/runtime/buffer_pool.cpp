@@ -26,7 +26,7 @@ size_t SizeClass(size_t bytes) {
 BufferPool::BufferPool(cl::Context context, const driver::Device& device)
     : context_(std::move(context)),
       max_buffer_bytes_(device.limits.max_buffer_bytes),
-      max_idle_bytes_(std::min(device.global_memory_bytes / 4,
+      max_idle_bytes_(std::min(device.limits.memory_bytes / 4,
                                device.has_unified_memory ? kMaxIdleHostBytes : kMaxIdleDeviceBytes)) {
   idle_.reserve(kMaxIdleBuffers + 1);  // So that `Return`, which runs in a deleter, cannot throw.
 }
@@ -36,6 +36,13 @@ PooledBuffer BufferPool::Acquire(size_t bytes, bool shared) {
   std::unique_ptr<DeviceBuffer> buffer = TakeIdle(bytes, shared);
   if (!buffer) buffer = Create(bytes, shared);
   return {buffer.release(), [this](DeviceBuffer* idle) { Return(std::unique_ptr<DeviceBuffer>(idle)); }};
+}
+
+PooledBuffer BufferPool::Wrap(std::byte* memory, size_t bytes) const {
+  auto buffer = std::make_shared<DeviceBuffer>();
+  buffer->handle = cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory);
+  buffer->bytes = bytes;
+  return buffer;
 }
 
 bool BufferPool::Empty() {

@@ -32,6 +32,9 @@ class BufferPool {
   /// A buffer of at least `bytes`, never empty, with undefined contents. Throws `cl::Error`.
   PooledBuffer Acquire(size_t bytes, bool shared);
 
+  /// A buffer over the host's own memory, which never joins the pool. Throws `cl::Error`.
+  PooledBuffer Wrap(std::byte* memory, size_t bytes) const;
+
   /// Frees the idle buffers, and says whether there were any.
   bool Empty();
 

@@ -1,6 +1,7 @@
 #include "native/runtime/device_context.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <map>
 
@@ -11,6 +12,8 @@ namespace {
 
 /// Each may hold 32 MiB of pinned memory.
 constexpr size_t kMaxIdleLanes = 16;
+/// Long enough for another thread's slice to end.
+constexpr std::chrono::milliseconds kWaitForCores{20};
 
 cl::Context CreateContext(const driver::Device& device) {
   const std::array<cl_context_properties, 3> properties{
@@ -44,15 +47,17 @@ DeviceContext::DeviceContext(const driver::Device& device)
     : device_(device),
       context_(CreateContext(device)),
       pool_(context_, device),
-      can_share_(device.limits.is_cpu && device.has_unified_memory && WorksOnHostMemory()) {}
+      can_share_(device.limits.is_cpu && device.has_unified_memory && WorksOnHostMemory(0)),
+      can_borrow_(can_share_ && WorksOnHostMemory(1)) {}
 
 // OpenCL lets a driver keep a second copy of a buffer that is laid over host memory, and bring the two into
 // step only when the buffer is mapped. This sees whether changes on either side show on the other without
-// that.
-bool DeviceContext::WorksOnHostMemory() {
-  const PooledBuffer buffer = pool_.Acquire(sizeof(int32_t), true);
+// that, for memory that starts `offset` bytes into a page.
+bool DeviceContext::WorksOnHostMemory(size_t offset) {
+  const PooledBuffer page = pool_.Acquire(offset + sizeof(int32_t), true);
+  std::byte* storage = page->shared.get() + offset;
+  const PooledBuffer buffer = offset == 0 ? page : pool_.Wrap(storage, sizeof(int32_t));
   const cl::CommandQueue queue(context_, device_.handle);
-  std::byte* storage = buffer->shared.get();
   for (int32_t value = 1; value <= 2; ++value) {
     int32_t seen = 0;
     std::memcpy(storage, &value, sizeof value);
@@ -83,6 +88,15 @@ DeviceContext::LaneLease DeviceContext::AcquireLane(LaneMode mode) {
   }
   if (lane->IsBusy()) lane->Finish();
   return lane;
+}
+
+std::shared_lock<std::shared_timed_mutex> DeviceContext::ShareCores() {
+  return can_borrow_ ? std::shared_lock(cores_) : std::shared_lock<std::shared_timed_mutex>();
+}
+
+std::unique_lock<std::shared_timed_mutex> DeviceContext::TryReserveCores() {
+  // By the system's clock, since thread sanitizers do not know the call that waits by the steady one.
+  return {cores_, std::chrono::system_clock::now() + kWaitForCores};
 }
 
 void DeviceContext::ReturnLane::operator()(Lane* lane) const {

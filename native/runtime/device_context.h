@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 #include <vector>
 
 #include "native/driver/device.h"
@@ -26,18 +27,28 @@ class DeviceContext {
   const driver::Device& device() const { return device_; }
   const cl::Context& handle() const { return context_; }
   BufferPool& pool() { return pool_; }
+  /// Whether kernels work directly on host memory at any address, such as a Java array's.
+  bool can_borrow() const { return can_borrow_; }
 
   /// An idle lane. `kShared` becomes `kCopies` on a device with memory of its own. Throws `cl::Error`.
   LaneLease AcquireLane(LaneMode mode);
 
+  /// To be held while kernels run on anything but borrowed memory.
+  std::shared_lock<std::shared_timed_mutex> ShareCores();
+  /// To be held while a kernel runs on borrowed memory, so that it never waits behind a long one. Not locked
+  /// if the device stays busy.
+  std::unique_lock<std::shared_timed_mutex> TryReserveCores();
+
  private:
   explicit DeviceContext(const driver::Device& device);
-  bool WorksOnHostMemory();
+  bool WorksOnHostMemory(size_t offset);
 
   const driver::Device& device_;
   cl::Context context_;
   BufferPool pool_;
   bool can_share_;
+  bool can_borrow_;
+  std::shared_timed_mutex cores_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Lane>> idle_lanes_;
 };

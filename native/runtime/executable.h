@@ -1,82 +1,65 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
-#include <set>
-#include <string>
-#include <tuple>
 #include <vector>
 
-#include "native/runtime/binary_cache.h"
-#include "native/runtime/build.h"
-#include "native/runtime/outcome.h"
-#include "translator/api/program.h"
+#include "native/runtime/variants.h"
+#include "translator/api/slicing.h"
 
 namespace kernlift::runtime {
 
-/// One variant of a program, built for one device.
-struct Variant {
-  /// Guards the build, and afterwards `launched` and the kernel's arguments.
-  std::mutex mutex;
-  Source source;
-  std::optional<BuiltKernel> kernel;
-  Diagnostics failure;  ///< Why it will never be used.
-  bool can_fault = false;
-  /// The global and group sizes that it has run with. A driver may compile again for each new pair.
-  std::set<std::pair<std::array<size_t, 3>, std::array<size_t, 3>>> launched;
+/// Everything that one launch runs, built.
+struct Route {
+  bool HasSlices() const { return slicing && !slicing->slices.empty(); }
+  bool IsTuned() const;
+
+  std::shared_ptr<const Slicing> slicing;
+  /// One for each slice, or without slices just one.
+  std::vector<std::shared_ptr<const Prepared>> steps;
 };
 
-/// A plan whose variant is built and allows its groups.
-struct Prepared {
-  LaunchPlan plan;
-  std::shared_ptr<Variant> variant;
-  DeviceContext* context = nullptr;
-};
-
-/// The remark for a launch that went on with the plain variant after the tuned one failed for this reason.
-Diagnostic DescribeDemotion(Diagnostic reason);
-
-/// A translated program with its builds and recent plans, for all devices. Safe to share between threads.
+/// A translated program with its builds, whole and in slices, for all devices. Safe to share between threads.
 class Executable {
  public:
-  Executable(std::shared_ptr<const Program> program, BinaryCache cache)
-      : program_(std::move(program)), cache_(std::move(cache)) {}
+  Executable(std::shared_ptr<const Program> program, const BinaryCache& cache)
+      : cache_(cache), whole_(std::move(program), cache), slicer_(whole_.program()) {}
 
-  const Program& program() const { return *program_; }
+  const Program& program() const { return whole_.program(); }
+  Variants& whole() { return whole_; }
 
-  /// Plans the launch and builds its variant, each unless that has been done. A tuned variant that does not
-  /// build gives way to the plain one. Adds times, and for a new build its source and remarks, to `outcome`.
-  Result<std::shared_ptr<const Prepared>> Prepare(const driver::Device& device, const LaunchFacts& facts,
-                                                  const Options& options, Outcome& outcome);
+  /// Null for a launch that is too small to think about.
+  std::shared_ptr<const Slicing> Slice(const driver::Device& device, const LaunchFacts& facts,
+                                       const Room& room, Outcome& outcome);
 
-  /// Keeps later launches from a tuned variant that failed to run.
-  void Reject(const Prepared& prepared, const Diagnostics& reasons);
+  /// As `Variants::Prepare`, for each slice. Slices that would only be faster give way to the whole launch if
+  /// they cannot be prepared.
+  Result<Route> Prepare(const driver::Device& device, const LaunchFacts& facts,
+                        std::shared_ptr<const Slicing> slicing, const Options& options, Outcome& outcome);
+
+  /// Keeps later launches from the tuned variants of a route that failed to run.
+  void Reject(const Route& route, const Diagnostics& reasons);
 
  private:
   struct Recent {
     const driver::Device* device;
-    LaunchFacts facts;
     Options options;
-    std::shared_ptr<const Prepared> prepared;
+    Route route;
   };
-  using VariantKey = std::tuple<const driver::Device*, std::array<bool, 5>, std::string>;
 
-  std::shared_ptr<const Prepared> FindRecent(const driver::Device& device, const LaunchFacts& facts,
-                                             const Options& options);
-  Result<Prepared> PlanAndBuild(const driver::Device& device, LaunchFacts facts, const Options& options,
-                                Outcome& outcome);
-  Result<Prepared> BuildOnce(const driver::Device& device, const LaunchPlan& plan, const Options& options,
-                             Outcome& outcome);
-  Result<> BuildVariant(Variant& variant, const Prepared& prepared, const Options& options,
-                        Outcome& outcome) const;
+  Result<Route> PrepareSlices(const driver::Device& device, const LaunchFacts& facts,
+                              std::shared_ptr<const Slicing> slicing, const Options& options,
+                              Outcome& outcome);
+  Variants& VariantsOf(const Route& route);
 
-  std::shared_ptr<const Program> program_;
   BinaryCache cache_;
+  Variants whole_;
+  Slicer slicer_;
   std::mutex mutex_;
-  std::vector<Recent> recent_;  ///< Newest last.
-  std::map<VariantKey, std::shared_ptr<Variant>> variants_;
+  std::map<const Program*, Variants> cut_;
+  std::deque<Recent> recent_;  ///< Of those with slices, the newest first.
 };
 
 }  // namespace kernlift::runtime

@@ -20,7 +20,7 @@ Diagnostic DescribeError(const cl::Error& error, Stage stage, const driver::Devi
       failure.remedy = Format(
           "The device has {} MiB. Use smaller arrays, dispose of explicit kernels that are finished with, or "
           "close other programs that use the device. The next launch tries it again.",
-          device.global_memory_bytes >> 20);
+          device.limits.memory_bytes >> 20);
       break;
     case CL_INVALID_WORK_GROUP_SIZE:
     case CL_INVALID_WORK_ITEM_SIZE:

@@ -13,10 +13,24 @@ void MemoryView::Write(Span span, const void* from) {
   std::memcpy(memory_ + BytesOf(span.begin), from, BytesOf(LengthOf(span)));
 }
 
-Span Hull(Span one, Span other) {
-  if (one.empty()) return other;
-  if (other.empty()) return one;
-  return {std::min(one.begin, other.begin), std::max(one.end, other.end)};
+template <typename Copy>
+void WindowView::ForEachPart(Span span, Copy copy) const {
+  int64_t start = 0;
+  for (const Span part : window_) {
+    const Span met{std::max(span.begin, start), std::min(span.end, start + LengthOf(part))};
+    const int64_t shift = part.begin - start;
+    if (!met.empty()) copy(Span{met.begin + shift, met.end + shift}, BytesOf(met.begin - span.begin));
+    start += LengthOf(part);
+  }
+}
+
+void WindowView::Read(Span span, void* to) {
+  ForEachPart(span, [&](Span part, size_t done) { whole_.Read(part, static_cast<std::byte*>(to) + done); });
+}
+
+void WindowView::Write(Span span, const void* from) {
+  ForEachPart(
+      span, [&](Span part, size_t done) { whole_.Write(part, static_cast<const std::byte*>(from) + done); });
 }
 
 }  // namespace kernlift::runtime

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "translator/api/launch.h"
+#include "translator/api/span.h"
 
 namespace kernlift::runtime {
 
@@ -25,6 +25,9 @@ class HostBuffer {
 
   /// Whether this is all of one array and nothing more, so that it can stay on a device between launches.
   virtual bool IsOneArray() const { return false; }
+  /// For one array, its own elements, which stay where they are for as long as the result lives. That must be
+  /// milliseconds, and until then the thread may do nothing with any buffer but lend it.
+  virtual std::shared_ptr<std::byte> Lend(bool /*for_writing*/) { return nullptr; }
   /// For one array or a table of them, a view that outlasts the launch and does not keep them alive.
   virtual std::unique_ptr<HostBuffer> Retain() const { return nullptr; }
   /// Whether this is, or has among its rows, an array behind a result of `Retain`.
@@ -55,11 +58,22 @@ class MemoryView final : public HostBuffer {
   std::byte* memory_;
 };
 
-inline int64_t LengthOf(Span span) { return span.empty() ? 0 : span.end - span.begin; }
-inline bool Covers(Span outer, Span inner) {
-  return inner.empty() || (outer.begin <= inner.begin && inner.end <= outer.end);
-}
-/// The smallest span that covers both.
-Span Hull(Span one, Span other);
+/// A window of another buffer. Both must outlive it.
+class WindowView final : public HostBuffer {
+ public:
+  WindowView(HostBuffer& whole, const Window& window)
+      : HostBuffer(whole.BytesOf(1), LengthOf(window)), whole_(whole), window_(window) {}
+
+  void Read(Span span, void* to) override;
+  void Write(Span span, const void* from) override;
+
+ private:
+  /// Calls `copy` with each part of the whole buffer that the span meets, and the bytes before that part.
+  template <typename Copy>
+  void ForEachPart(Span span, Copy copy) const;
+
+  HostBuffer& whole_;
+  const Window& window_;
+};
 
 }  // namespace kernlift::runtime

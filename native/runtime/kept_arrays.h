@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "native/runtime/execution.h"
+#include "native/runtime/request.h"
 #include "native/runtime/outcome.h"
 
 /// The arrays that `Resident` keeps on devices, for every kernel and thread of the process. An array is known

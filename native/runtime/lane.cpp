@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "native/driver/vendors.h"
+
 namespace kernlift::runtime {
 namespace {
 
@@ -23,6 +25,8 @@ Lane::Lane(const cl::Context& context, const driver::Device& device, LaneMode mo
       queue_(context, device.handle,
              cl_command_queue_properties{mode == LaneMode::kProfiled ? CL_QUEUE_PROFILING_ENABLE : 0U}),
       mode_(mode),
+      // NVIDIA's clFinish reports a failed kernel itself, and an event there costs a fifth of a launch.
+      needs_pass_events_(mode == LaneMode::kProfiled || device.vendor_id != driver::kNvidia),
       slot_bytes_(std::min(kSlotBytes, device.limits.max_buffer_bytes) / kChunkAlignment * kChunkAlignment) {}
 
 Lane::~Lane() {
@@ -36,6 +40,7 @@ Lane::~Lane() {
 template <typename Command>
 void Lane::Copy(Event::Kind kind, std::string_view label, Command enqueue) {
   const bool fills_slot = used_bytes_ == slot_bytes_;
+  has_commands_ = true;
   cl::Event event;
   enqueue(fills_slot || mode_ == LaneMode::kProfiled ? &event : nullptr);
   if (mode_ == LaneMode::kProfiled) timed_.emplace_back(Event{kind, std::string(label)}, event);
@@ -87,24 +92,36 @@ void Lane::Use(const PooledBuffer& buffer) {
   in_use_.push_back(buffer);
 }
 
-void Lane::Enqueue(const cl::Kernel& kernel, const LaunchPlan& plan) {
-  is_busy_ = true;
-  cl::Event& pass = passes_.emplace_back();
+void Lane::Enqueue(const cl::Kernel& kernel, const LaunchPlan& plan, Order* order) {
+  is_busy_ = has_commands_ = true;
+  const cl_event* before = order != nullptr && *order ? &(**order)() : nullptr;
+  cl::Event* pass = needs_pass_events_ || order != nullptr ? &passes_.emplace_back() : nullptr;
   Check(clEnqueueNDRangeKernel(queue_(), kernel(), static_cast<cl_uint>(plan.dimensions), nullptr,
-                               plan.global.data(), plan.local.data(), 0, nullptr, &pass()),
+                               plan.global.data(), plan.local.data(), before != nullptr ? 1 : 0, before,
+                               pass != nullptr ? &(*pass)() : nullptr),
         "clEnqueueNDRangeKernel");
-  if (mode_ == LaneMode::kProfiled) timed_.emplace_back(Event{Event::Kind::kExecute, "run"}, pass);
+  if (order != nullptr) order->emplace(passes_.back());
+  if (mode_ == LaneMode::kProfiled) timed_.emplace_back(Event{Event::Kind::kExecute, "run"}, passes_.back());
+}
+
+void Lane::Flush() {
+  if (has_commands_) queue_.flush();
+}
+
+void Lane::Wait() {
+  if (has_commands_) queue_.finish();
+  has_commands_ = false;
+  in_use_.clear();
 }
 
 void Lane::Finish() {
-  queue_.finish();
+  Wait();
   CheckPasses();
   ReadTimes();
   Deliver(nullptr);
   for (Slot& slot : slots_) slot.last_use.reset();
   slot_ = 0;
   used_bytes_ = 0;
-  in_use_.clear();
   is_busy_ = false;
 }
 

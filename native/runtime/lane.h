@@ -9,6 +9,7 @@
 #include "native/driver/device.h"
 #include "native/runtime/buffer_pool.h"
 #include "native/runtime/host_buffer.h"
+#include "translator/api/launch.h"
 
 namespace kernlift::runtime {
 
@@ -40,6 +41,9 @@ struct Transfer {
 /// the device works on another. Everything but `Abandon` throws `cl::Error`.
 class Lane {
  public:
+  /// The pass that was queued last, among those that take turns.
+  using Order = std::optional<cl::Event>;
+
   Lane(const cl::Context& context, const driver::Device& device, LaneMode mode);
   ~Lane();
   Lane(const Lane&) = delete;
@@ -53,8 +57,13 @@ class Lane {
   void Download(Transfer& transfer, Span span);
   /// Keeps a buffer from being freed or reused while queued commands may touch it.
   void Use(const PooledBuffer& buffer);
-  /// Queues one pass of a kernel whose arguments are set.
-  void Enqueue(const cl::Kernel& kernel, const LaunchPlan& plan);
+  /// Queues one pass of a kernel whose arguments are set. Passes with the same `order` run one after another,
+  /// whichever lanes they are on, provided that each lane is flushed.
+  void Enqueue(const cl::Kernel& kernel, const LaunchPlan& plan, Order* order = nullptr);
+  /// Has the device start on what is queued.
+  void Flush();
+  /// Waits for the queue and lets go of its buffers, but does not touch the host's data.
+  void Wait();
   void Finish();
 
   /// Drops the undelivered downloads, and waits for the queue if it can. If not, the lane stays busy, and is
@@ -65,8 +74,8 @@ class Lane {
   /// The finished commands since the last call.
   std::vector<Event> TakeEvents();
 
-  /// A zeroed fault record that an earlier launch left unclaimed, or null.
-  PooledBuffer clear_fault_record;
+  /// Zeroed fault records that an earlier launch left unclaimed, or nulls.
+  std::array<PooledBuffer, 2> clear_fault_records;
 
  private:
   struct Slot {
@@ -102,11 +111,13 @@ class Lane {
   cl::Context context_;
   cl::CommandQueue queue_;
   LaneMode mode_;
+  bool needs_pass_events_;
   size_t slot_bytes_;
   std::array<Slot, 4> slots_;
   size_t slot_ = 0;
   size_t used_bytes_ = 0;
   bool is_busy_ = false;
+  bool has_commands_ = false;
   std::vector<Delivery> deliveries_;
   std::vector<PooledBuffer> in_use_;
   std::vector<cl::Event> passes_;

@@ -1,58 +1,161 @@
 #include "native/runtime/launch.h"
 
+#include <algorithm>
+
 #include "native/runtime/codes.h"
+#include "native/runtime/execution.h"
 #include "native/runtime/large_stack.h"
+#include "native/runtime/sliced_execution.h"
+#include "translator/api/codes.h"
+#include "translator/support/format.h"
 
 namespace kernlift::runtime {
 namespace {
 
-/// Runs the prepared launch, a second time if that fails for want of memory that the pool was holding.
-Execution ExecuteMakingRoom(const Executable& executable, const Prepared& prepared, const Request& request,
-                            Outcome& outcome) {
-  const Stopwatch stopwatch(outcome.times.run);
-  const Binding& binding = executable.program().binding();
-  BufferPool& pool = prepared.context->pool();
-  Execution execution = Execute(binding, prepared, request);
-  if (execution.failure && pool.Empty() && execution.failure->code == codes::kOutOfMemory &&
-      execution.lost_arrays.empty()) {
-    execution = Execute(binding, prepared, request);
-    if (execution.failure) pool.Empty();
+Room RoomFor(const DeviceLimits& device, const Request& request) {
+  // The rest is for the driver, and for the rounding of buffers' sizes.
+  Room room{.memory_bytes = device.memory_bytes / 4 * 3};
+  if (device.is_cpu && request.mode == LaneMode::kShared) {
+    room.transport = Room::Transport::kInPlace;
+  } else if (request.may_overlap && request.mode != LaneMode::kProfiled) {
+    room.transport = Room::Transport::kOverlapped;
   }
-  return execution;
+  for (size_t i = 0; i < request.buffers.size(); ++i) {
+    if (request.KeeperOf(i) == nullptr) continue;
+    room.is_kept.resize(request.buffers.size());
+    room.is_kept[i] = true;
+  }
+  return room;
 }
 
-void Conclude(const Executable& executable, const driver::Device& device, Execution execution,
-              Outcome& outcome) {
-  if (execution.failure) {
-    outcome.Fail({*execution.failure});
-    outcome.Lose(execution.lost_arrays, device);
-    return;
-  }
-  outcome.events = std::move(execution.events);
-  if (execution.fault) {
-    outcome.status = Status::kThrew;
-    outcome.fault = executable.program().Describe(*execution.fault);
+bool CanWorkInPlace(const driver::Device& device) {
+  try {
+    return DeviceContext::For(device).can_borrow();
+  } catch (const cl::Error&) {
+    return false;  // The build meets the error again, and reports it.
   }
 }
 
-void TryVariants(Executable& executable, const driver::Device& device, const Request& request,
-                 Outcome& outcome) {
-  const auto first = executable.Prepare(device, request.facts, request.options, outcome);
-  if (!first) {
-    outcome.Fail(first.errors());
-    return;
+bool IsOutOfMemory(const Execution& execution) {
+  return execution.failure && execution.failure->code == codes::kOutOfMemory && execution.lost_arrays.empty();
+}
+
+class Launcher {
+ public:
+  Launcher(Executable& executable, const driver::Device& device, const Request& request, Outcome& outcome)
+      : executable_(executable), device_(device), request_(request), outcome_(outcome) {}
+
+  void Run() {
+    Room room = RoomFor(device_.limits, request_);
+    slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
+    if (slicing_ && slicing_->is_in_place && !CanWorkInPlace(device_)) {
+      room.transport = Room::Transport::kCopies;
+      slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
+    }
+    const Result<Route> route = Prepare(request_.options);
+    if (!route) return Fail(route.errors());
+    Execution execution = ExecuteMakingRoom(*route);
+    if (IsOutOfMemory(execution)) TryInLessMemory(room, execution);
+    if (execution.failure && execution.lost_arrays.empty() && route->IsTuned()) TryPlain(*route, execution);
+    Conclude(std::move(execution));
   }
-  Execution execution = ExecuteMakingRoom(executable, **first, request, outcome);
-  if (execution.failure && execution.lost_arrays.empty() && (*first)->plan.is_tuned) {
+
+ private:
+  Result<Route> Prepare(const Options& options) {
+    return executable_.Prepare(device_, request_.facts, slicing_, options, outcome_);
+  }
+
+  /// Runs the route, a second time if that fails for want of memory that the pool was holding.
+  Execution ExecuteMakingRoom(const Route& route) {
+    const Stopwatch stopwatch(outcome_.times.run);
+    const auto execute = [&] {
+      const Binding& binding = executable_.program().binding();
+      return route.HasSlices() ? ExecuteSlices(binding, route, request_)
+                               : Execute(binding, *route.steps.front(), request_);
+    };
+    BufferPool& pool = route.steps.front()->context->pool();
+    Execution execution = execute();
+    if (execution.failure && pool.Empty() && IsOutOfMemory(execution)) {
+      execution = execute();
+      if (execution.failure) pool.Empty();
+    }
+    return execution;
+  }
+
+  /// Other programs may hold most of a device that would be large enough.
+  void TryInLessMemory(Room room, Execution& execution) {
+    constexpr uint64_t kTooLittleToMatter = 16 << 20;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < request_.buffers.size(); ++i) {
+      if (request_.KeeperOf(i) == nullptr)
+        bytes += request_.buffers[i]->BytesOf(request_.buffers[i]->length());
+    }
+    if (bytes < kTooLittleToMatter || (slicing_ && slicing_->is_oversized)) return;
+    room = {Room::Transport::kCopies, bytes / 2, std::move(room.is_kept)};
+    slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
+    if (!slicing_ || slicing_->slices.empty()) return;
+    if (const Result<Route> route = Prepare(request_.options)) execution = ExecuteMakingRoom(*route);
+  }
+
+  void TryPlain(const Route& tuned, Execution& execution) {
     const Diagnostic reason = *execution.failure;
-    const auto plain = executable.Prepare(device, request.facts, request.options.Plain(), outcome);
-    if (plain) execution = ExecuteMakingRoom(executable, **plain, request, outcome);
-    if (!execution.failure) {
-      outcome.diagnostics.push_back(DescribeDemotion(reason));
-      if (reason.code != codes::kOutOfMemory) executable.Reject(**first, {reason});
+    if (const Result<Route> plain = Prepare(request_.options.Plain())) execution = ExecuteMakingRoom(*plain);
+    if (execution.failure) return;
+    outcome_.diagnostics.push_back(DescribeDemotion(reason));
+    if (reason.code != codes::kOutOfMemory) executable_.Reject(tuned, {reason});
+  }
+
+  /// Where the data was too large, adds what kept the launch from running in slices.
+  void Fail(Diagnostics reasons) {
+    const bool is_about_size = std::ranges::any_of(reasons, [](const Diagnostic& reason) {
+      return reason.code == codes::kOutOfMemory || reason.code == codes::kBufferTooLarge;
+    });
+    if (is_about_size && slicing_ && slicing_->obstacle) {
+      reasons.emplace_back(*slicing_->obstacle).device = device_.description;
+    }
+    outcome_.Fail(reasons);
+  }
+
+  void Conclude(Execution execution) {
+    if (execution.failure) {
+      Fail({*execution.failure});
+      outcome_.Lose(execution.lost_arrays, device_);
+      return;
+    }
+    outcome_.events = std::move(execution.events);
+    if (execution.fault) {
+      outcome_.status = Status::kThrew;
+      outcome_.fault = executable_.program().Describe(*execution.fault);
     }
   }
-  Conclude(executable, device, std::move(execution), outcome);
+
+  Executable& executable_;
+  const driver::Device& device_;
+  const Request& request_;
+  Outcome& outcome_;
+  std::shared_ptr<const Slicing> slicing_;
+};
+
+Result<std::string> ExplainSlices(const Program& program, const DeviceLimits& device,
+                                  const Request& request) {
+  Slicer slicer(program);
+  const Room room = RoomFor(device, request);
+  if (!slicer.MayNeedSlices(request.facts, device, room)) {
+    return program.Explain(request.facts, device, request.options);
+  }
+  const std::shared_ptr<const Slicing> slicing = slicer.Plan(request.facts, device, room);
+  const bool is_cut = slicing->program != nullptr;
+  Result<std::string> text =
+      is_cut ? slicing->program->Explain(slicing->FactsOf(slicing->slices.front(), request.facts), device,
+                                         request.options)
+             : program.Explain(request.facts, device, request.options);
+  if (text) {
+    return Format("Slices: {}: {}.{}\n\n{}", slicing->slices.empty() ? "not applied" : "applied",
+                  slicing->reason, is_cut ? " What follows describes the first." : "", *text);
+  }
+  Diagnostics reasons = text.errors();
+  if (slicing->obstacle) reasons.push_back(*slicing->obstacle);
+  return reasons;
 }
 
 }  // namespace
@@ -63,14 +166,14 @@ void Launch(Executable& executable, const driver::Device& device, const Request&
     if (residency->IsElsewhere(device)) residency->BringHome(outcome);
     residency->Select(request.buffers, outcome);
   }
-  if (outcome.status == Status::kDone) TryVariants(executable, device, request, outcome);
+  if (outcome.status == Status::kDone) Launcher(executable, device, request, outcome).Run();
   if (residency != nullptr && outcome.status != Status::kDone && outcome.status != Status::kThrew) {
     residency->BringHome(outcome);
   }
 }
 
 void Compile(Executable& executable, const driver::Device& device, const Request& request, Outcome& outcome) {
-  const auto prepared = executable.Prepare(device, request.facts, request.options.Plain(), outcome);
+  const auto prepared = executable.whole().Prepare(device, request.facts, request.options.Plain(), outcome);
   if (!prepared) {
     outcome.Fail(prepared.errors());
     return;
@@ -82,7 +185,7 @@ void Compile(Executable& executable, const driver::Device& device, const Request
 
 void Explain(const Program& program, const DeviceLimits& device, const Request& request, Outcome& outcome) {
   LargeStack::Run([&](LargeStack&) {
-    Result<std::string> text = program.Explain(request.facts, device, request.options);
+    Result<std::string> text = ExplainSlices(program, device, request);
     if (text) {
       outcome.source = std::move(*text);
     } else {

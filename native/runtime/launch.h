@@ -2,14 +2,15 @@
 
 #include "native/driver/device.h"
 #include "native/runtime/executable.h"
-#include "native/runtime/execution.h"
 #include "native/runtime/outcome.h"
+#include "native/runtime/request.h"
 
 namespace kernlift::runtime {
 
 /// Runs one `execute` on one device and waits for it. Before it gives the device up it frees the idle buffers
-/// if memory was short, and tries the plain variant if the tuned one failed. After a failure the residency is
-/// empty, and the host has the data that the launch started from unless `outcome` names lost arrays.
+/// and tries slices if memory was short, and tries the plain variant if the tuned one failed. After a failure
+/// the residency is empty, and the host has the data that the launch started from unless `outcome` names lost
+/// arrays.
 void Launch(Executable& executable, const driver::Device& device, const Request& request, Outcome& outcome);
 
 /// Builds the plain variant for the request, and gives its source and limits.

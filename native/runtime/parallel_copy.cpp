@@ -3,24 +3,67 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <condition_variable>
+#include <cstdint>
 #include <cstring>
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <vector>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 namespace kernlift::runtime {
 namespace {
 
 /// Below this, waking a thread takes longer than copying.
-constexpr size_t kMinSharedBytes = size_t{2} << 20;
-constexpr size_t kPieceBytes = size_t{256} << 10;
-/// Enough to approach the bandwidth of memory, while leaving a large machine its other cores.
-constexpr int kMaxThreads = 8;
+constexpr size_t kMinSharedBytes = size_t{1} << 20;
+constexpr size_t kPieceBytes = size_t{128} << 10;
+/// Enough to fill a PCIe 5 link in both directions.
+constexpr int kMaxThreads = 12;
+/// A large transfer is a run of copies with short gaps. A thread that slept through each would miss half of
+/// the next copy.
+constexpr std::chrono::microseconds kAlertTime{400};
 
-int UsableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+/// All the cores of a small machine, and most of a larger one's.
+int CopyThreads() {
+  cpu_set_t usable;
+  const int cores = sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
+  return std::min(kMaxThreads, std::max(std::min(cores, 4), cores * 3 / 4));
+}
+
+/// Writes past the caches, which spares reading the target first. Four pages go at once, since a core
+/// prefetches only within a page.
+void CopyUncached(Move move) {
+#ifdef __SSE2__
+  constexpr size_t kLine = 64;
+  constexpr size_t kPage = 4096;
+  constexpr size_t kBlock = 4 * kPage;
+  const auto copy_line = [&](size_t at) {
+    for (size_t i = at; i < at + kLine; i += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(move.to + i),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(move.from + i)));
+    }
+  };
+  size_t done = std::min(move.bytes, -reinterpret_cast<uintptr_t>(move.to) % kLine);
+  std::memcpy(move.to, move.from, done);
+  for (; done + kBlock <= move.bytes; done += kBlock) {
+    for (size_t line = done; line < done + kPage; line += kLine) {
+      for (size_t at = line; at < line + kBlock; at += kPage) {
+        __builtin_prefetch(move.from + std::min(at + 4 * kLine, move.bytes));
+        copy_line(at);
+      }
+    }
+  }
+  for (; done + kLine <= move.bytes; done += kLine) copy_line(done);
+  _mm_sfence();
+  move = {move.to + done, move.from + done, move.bytes - done};
+#endif
+  std::memcpy(move.to, move.from, move.bytes);
 }
 
 /// Threads that take pieces of one copy at a time. The caller works too, so none of them need ever wake.
@@ -28,72 +71,78 @@ class Copiers {
  public:
   Copiers() {
     try {
-      for (int i = 1; i < std::min(kMaxThreads, UsableCores()); ++i)
-        std::thread([this] { Serve(); }).detach();
+      for (int i = 1; i < CopyThreads(); ++i) std::thread([this] { Serve(); }).detach();
     } catch (const std::system_error&) {
       return;  // The threads that did start will do.
     }
   }
 
   /// False if another copy is under way.
-  bool TryCopy(std::byte* to, const std::byte* from, size_t bytes) {
-    std::unique_lock lock(mutex_);
-    if (taken_) return false;
-    taken_ = true;
-    to_ = to;
-    from_ = from;
-    left_ = bytes;
-    has_work_.notify_all();
-    CopyPieces(lock);
-    is_idle_.wait(lock, [this] { return copying_ == 0; });
-    taken_ = false;
+  bool TryCopy(std::span<const Move> moves) {
+    const std::unique_lock turn(turn_, std::try_to_lock);
+    if (!turn) return false;
+    pieces_.clear();
+    for (const Move& move : moves) {
+      for (size_t done = 0; done < move.bytes; done += kPieceBytes) {
+        pieces_.push_back({move.to + done, move.from + done, std::min(kPieceBytes, move.bytes - done)});
+      }
+    }
+    unfinished_ = pieces_.size();
+    unclaimed_ = pieces_.size();
+    if (sleepers_ > 0) {
+      const std::lock_guard lock(sleep_);
+      has_work_.notify_all();
+    }
+    CopyPieces();
+    while (unfinished_ > 0) std::this_thread::yield();
     return true;
   }
 
  private:
   [[noreturn]] void Serve() {
-    std::unique_lock lock(mutex_);
     while (true) {
-      has_work_.wait(lock, [this] { return left_ > 0; });
-      CopyPieces(lock);
-      if (copying_ == 0) is_idle_.notify_one();
+      CopyPieces();
+      const auto until = std::chrono::steady_clock::now() + kAlertTime;
+      while (unclaimed_ == 0 && std::chrono::steady_clock::now() < until) std::this_thread::yield();
+      if (unclaimed_ > 0) continue;
+      std::unique_lock lock(sleep_);
+      ++sleepers_;
+      // Even one that wakes too late for this copy stays alert for the next.
+      if (unclaimed_ == 0) has_work_.wait(lock);
+      --sleepers_;
     }
   }
 
-  void CopyPieces(std::unique_lock<std::mutex>& lock) {
-    while (left_ > 0) {
-      const size_t bytes = std::min(left_, kPieceBytes);
-      std::byte* to = to_;
-      const std::byte* from = from_;
-      to_ += bytes;
-      from_ += bytes;
-      left_ -= bytes;
-      ++copying_;
-      lock.unlock();
-      std::memcpy(to, from, bytes);
-      lock.lock();
-      --copying_;
+  void CopyPieces() {
+    for (size_t left = unclaimed_; left > 0;) {
+      if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
+      CopyUncached(pieces_[pieces_.size() - left]);
+      --unfinished_;
+      left = unclaimed_;
     }
   }
 
-  std::mutex mutex_;
+  std::mutex turn_;
+  std::vector<Move> pieces_;  ///< Changes only while none is unfinished.
+  std::atomic<size_t> unclaimed_ = 0;
+  std::atomic<size_t> unfinished_ = 0;
+  std::mutex sleep_;
   std::condition_variable has_work_;
-  std::condition_variable is_idle_;
-  bool taken_ = false;
-  int copying_ = 0;
-  std::byte* to_ = nullptr;
-  const std::byte* from_ = nullptr;
-  size_t left_ = 0;
+  std::atomic<int> sleepers_ = 0;
 };
 
 }  // namespace
 
-void ParallelCopy(void* to, const void* from, size_t bytes) {
-  if (bytes >= kMinSharedBytes) {
+void ParallelCopy(std::span<const Move> moves) {
+  size_t bytes = 0;
+  for (const Move& move : moves) bytes += move.bytes;
+  // On few cores the caches hold a good part of a small copy, for the kernel or the caller to find there.
+  static const size_t kFewestBytes = CopyThreads() > 4 ? kMinSharedBytes : 4 * kMinSharedBytes;
+  if (bytes >= kFewestBytes) {
     static Copiers& copiers = *new Copiers;  // Never destroyed: its threads outlive `main`.
-    if (copiers.TryCopy(static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes)) return;
+    if (copiers.TryCopy(moves)) return;
   }
-  std::memcpy(to, from, bytes);
+  for (const Move& move : moves) std::memcpy(move.to, move.from, move.bytes);
 }
 
 }  // namespace kernlift::runtime

@@ -5,13 +5,6 @@
 namespace kernlift::analysis {
 namespace {
 
-void Include(Span& span, const Interval& touched, int64_t length) {
-  const Span added{static_cast<int64_t>(std::clamp<Wide>(touched.low, 0, length)),
-                   static_cast<int64_t>(std::clamp<Wide>(touched.high + 1, 0, length))};
-  if (added.empty()) return;
-  span = span.empty() ? added : Span{std::min(span.begin, added.begin), std::max(span.end, added.end)};
-}
-
 // Whether the store happens for every combination of its index's variables.
 bool SweepsItsAxes(const Access& access, const Ranges& ranges) {
   if (access.instruction->op != ir::Op::kStore || access.function != ir::kKernelFunction ||
@@ -60,16 +53,24 @@ bool Fills(const std::vector<Linear>& stores, const Span& span, const Grid& grid
 
 }  // namespace
 
+Span SpanOf(const Access& access, int64_t length) {
+  return {static_cast<int64_t>(std::clamp<Wide>(access.span.low, 0, length)),
+          static_cast<int64_t>(std::clamp<Wide>(access.span.high + 1, 0, length))};
+}
+
 std::vector<BufferUse> FindFootprint(const Ranges& ranges, const std::vector<int64_t>& buffer_lengths) {
   std::vector<BufferUse> uses(buffer_lengths.size());
   std::vector<std::vector<Linear>> sweeps(uses.size());
   for (const Access& access : ranges.accesses) {
     const size_t buffer = Index(access.memory());
-    if (access.reads()) Include(uses.at(buffer).read, access.span, buffer_lengths[buffer]);
-    if (access.writes()) Include(uses.at(buffer).written, access.span, buffer_lengths[buffer]);
+    const Span span = SpanOf(access, buffer_lengths.at(buffer));
+    if (span.empty()) continue;
+    if (access.reads()) uses[buffer].read = Hull(uses[buffer].read, span);
+    if (access.writes()) uses[buffer].written = Hull(uses[buffer].written, span);
     if (SweepsItsAxes(access, ranges)) sweeps[buffer].push_back(access.index);
   }
-  if (ranges.CanFault()) return uses;
+  // A fault, or a cancel between passes, stops items short of their stores.
+  if (ranges.CanFault() || ranges.grid.SizeOf(Axis::kPass) > 1) return uses;
   for (size_t buffer = 0; buffer < uses.size(); ++buffer) {
     BufferUse& use = uses[buffer];
     use.written_in_full = !use.written.empty() && Fills(sweeps[buffer], use.written, ranges.grid);

@@ -216,6 +216,7 @@ class LoopEntry {
     constraints_.Assume(Linear::Of(counter_.variable) * -1 + trips);
     if (constraints_.IsNonNegative(start + closing)) constraints_.Assume(InPreviousIteration(*margin));
     counter_.test = test.block;
+    counter_.most_trips = static_cast<double>(trips);
     if (low && high && test.is_sufficient && start.IsConstant() && trips <= INT32_MAX) {
       counter_.trips = static_cast<int64_t>(trips);
     }

@@ -14,6 +14,8 @@ struct Counter {
   ir::BlockId test = kNo<ir::BlockId>;
   /// Set if that test leaves the loop exactly when the counter has this value, for every work item.
   std::optional<int64_t> trips;
+  /// Set if that test keeps the counter from passing this value.
+  std::optional<double> most_trips;
 };
 
 /// Turns the forms of a loop header's parameters from their values on entry into their values in any

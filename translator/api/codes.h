@@ -30,5 +30,6 @@ inline constexpr Code kGroupSize{155};
 inline constexpr Code kPrivateArraySize{156};
 inline constexpr Code kNeedsLongs{157};
 inline constexpr Code kTooManyBuffers{170};
+inline constexpr Code kCannotSlice{171};
 
 }  // namespace kernlift::codes

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "translator/api/span.h"
 #include "translator/support/diagnostic.h"
 
 namespace kernlift {
@@ -25,6 +26,7 @@ struct DeviceLimits {
   uint32_t max_group_size = 256;
   std::array<uint32_t, 3> max_group_extent{256, 256, 64};
   uint64_t local_memory_bytes = 32 << 10;
+  uint64_t memory_bytes = uint64_t{4} << 30;
   uint64_t max_buffer_bytes = 128 << 20;
   uint64_t max_constant_bytes = 64 << 10;
   uint32_t max_parameter_bytes = 1024;
@@ -64,20 +66,15 @@ struct LaunchFacts {
   bool operator==(const LaunchFacts&) const = default;
 };
 
-/// Elements `begin` up to but not including `end`.
-struct Span {
-  int64_t begin = 0;
-  int64_t end = 0;
-
-  bool empty() const { return begin >= end; }
-};
-
 /// What one launch may do to one buffer, over all its passes. Both spans lie inside the buffer.
 struct BufferUse {
   Span read;
   Span written;
-  /// Every element of `written` is certainly stored. Otherwise it must be copied in before it is copied out.
+  /// Every element of `written` is certainly stored: no fault or cancel can come first.
   bool written_in_full = false;
+
+  /// What must be copied in only because it is copied out.
+  Span Preserved() const { return written_in_full ? Span{} : written; }
 };
 
 namespace schedule {
@@ -89,7 +86,8 @@ struct LaunchPlan {
   /// For one program, device and options, equal keys give equal source.
   std::string key;
   std::shared_ptr<const schedule::Variant> variant;
-  bool is_tuned = false;  ///< Planning again with the optimisations off gives a plainer variant.
+  bool is_tuned = false;           ///< Planning again with the optimisations off gives a plainer variant.
+  bool stops_after_fault = false;  ///< There are several passes, and one may fault.
   int dimensions = 1;
   std::array<size_t, 3> global{1, 1, 1};
   std::array<size_t, 3> local{1, 1, 1};
@@ -106,6 +104,9 @@ struct Parameter {
     kWord,     ///< `LaunchPlan::words[index]`.
     kPass,     ///< The pass, as an int.
     kFault,    ///< A zeroed `FaultRecord`. Absent when nothing can fault.
+    /// The record of the pass before. If that is claimed, this pass only sets its own site to -1, unless it
+    /// has one.
+    kEarlierFault,
   };
   Kind kind = Kind::kBuffer;
   uint32_t index = 0;

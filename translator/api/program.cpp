@@ -76,14 +76,19 @@ Program::~Program() = default;
 
 const Binding& Program::binding() const { return state_->binding; }
 
+const schedule::Subject& Program::subject() const { return state_->subject; }
+
+LaunchFacts Program::Relevant(LaunchFacts facts) const {
+  for (const ir::ScalarId scalar : state_->subject.module.scalars.ids()) {
+    if (!state_->subject.survey.is_scalar_tracked[scalar]) facts.scalars.at(Index(scalar)) = 0;
+  }
+  return facts;
+}
+
 Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const DeviceLimits& device,
                                  const Options& options) const {
   return Guarded([&]() -> Result<LaunchPlan> {
-    // A time step or a seed may change with every launch, and does not bear on the plan.
-    State::Request request{facts, device, options};
-    for (const ir::ScalarId scalar : state_->subject.module.scalars.ids()) {
-      if (!state_->subject.survey.is_scalar_tracked[scalar]) request.facts.scalars.at(Index(scalar)) = 0;
-    }
+    State::Request request{Relevant(facts), device, options};
     {
       const std::scoped_lock lock(state_->mutex);
       for (const auto& [earlier, plan] : state_->plans) {
@@ -105,7 +110,7 @@ Result<Source> Program::Generate(const LaunchPlan& plan, const DeviceLimits& dev
   effective.fast_math = options.fast_math || state_->binding.fast_math;
   return Guarded([&] {
     return emit::Emit(schedule::Apply(state_->subject.ModuleFor(*plan.variant), *plan.variant), device,
-                      effective);
+                      effective, plan.stops_after_fault);
   });
 }
 

@@ -15,6 +15,9 @@ namespace kernlift {
 namespace ir {
 struct Module;
 }
+namespace schedule {
+struct Subject;
+}
 
 struct ScalarArgument {
   std::string name;  ///< As the user would write it: `n`, `scene.width`, `a.length`.
@@ -48,6 +51,10 @@ class Program {
   Program& operator=(const Program&) = delete;
 
   const Binding& binding() const;
+  const schedule::Subject& subject() const;
+
+  /// The facts without those that no plan depends on, such as a time step or a seed.
+  LaunchFacts Relevant(LaunchFacts facts) const;
 
   /// Proves what it can of this launch and chooses a variant, or says what the device lacks. The number of
   /// different keys that it gives is bounded. Equal arguments give a plan that may be used again.

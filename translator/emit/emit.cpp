@@ -32,7 +32,8 @@ std::string BuildOptions(const Operations& operations, bool fast_math) {
 
 }  // namespace
 
-Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options& options) {
+Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options& options,
+                    bool stops_after_fault) {
   KL_INVARIANT(module.form == ir::Form::kScheduled);
   for (ir::Function& function : module.functions) ExposeOffsets(function);
   std::optional<ir::FunctionId> round;
@@ -41,7 +42,8 @@ Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options
     if (!device.is_cpu) module.functions[*round].inlining = ir::Inlining::kRequired;
   }
   const Usage usage(module);
-  const Interface interface(module, usage, device);
+  // CPU drivers miscompile barriers that a return can skip.
+  const Interface interface(module, usage, device, stops_after_fault && !(round && device.is_cpu));
   Result<std::vector<Parameter>> parameters = interface.Parameters();
   if (!parameters) return parameters.errors();
 

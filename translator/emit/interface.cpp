@@ -17,10 +17,12 @@ constexpr size_t kParameterBytes = 8;
 
 }  // namespace
 
-Interface::Interface(const ir::Module& module, const Usage& usage, const DeviceLimits& device)
+Interface::Interface(const ir::Module& module, const Usage& usage, const DeviceLimits& device,
+                     bool stops_after_fault)
     : module_(module),
       usage_(usage),
       max_parameters_(device.max_parameter_bytes / kParameterBytes),
+      stops_after_fault_(stops_after_fault && usage.inputs.contains(kFaultRecord)),
       function_names_(module.functions.size()) {
   for (auto id = usage.callees_first.rbegin(); id != usage.callees_first.rend(); ++id) {
     const std::string& hint = module.functions[*id].name;
@@ -77,6 +79,10 @@ void Interface::ChooseParameters() {
     if (input.op == Op::kWord) add(Parameter::Kind::kWord, input);
     if (input.op == Op::kPassId) add(Parameter::Kind::kPass, input);
     if (input.op == Op::kCheck) add(Parameter::Kind::kFault, input);
+  }
+  if (stops_after_fault_) {
+    parameters_.push_back({Parameter::Kind::kEarlierFault});
+    declarations_.emplace_back("global const kl_fault_record* restrict kl_earlier_record");
   }
   if (!scalars.empty() && parameters_.size() + scalars.size() > max_parameters_) {
     parameters_.push_back({Parameter::Kind::kScalars});
@@ -141,6 +147,10 @@ void Interface::OpenKernel(Listing& listing) const {
     listing.Add(memory.space == ir::Space::kLocal ? Format("local {} __attribute__((aligned(16)));", array)
                                                   : array + ";",
                 memory.location);
+  }
+  if (stops_after_fault_) {
+    listing.Add(
+        "if (kl_earlier_record->site != 0) { if (kl_record->site == 0) kl_record->site = -1; return; }");
   }
   for (const Input scalar : spilled_) {
     const Entry& entry = entries_.at(scalar);

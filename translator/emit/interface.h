@@ -16,7 +16,7 @@ namespace kernlift::emit {
 /// the context, which holds whatever the other functions use. It also names the functions.
 class Interface {
  public:
-  Interface(const ir::Module& module, const Usage& usage, const DeviceLimits& device);
+  Interface(const ir::Module& module, const Usage& usage, const DeviceLimits& device, bool stops_after_fault);
 
   /// Fails if the parameters are too many even with every scalar in a buffer.
   Result<std::vector<Parameter>> Parameters() const;
@@ -49,6 +49,7 @@ class Interface {
   const ir::Module& module_;
   const Usage& usage_;
   size_t max_parameters_;
+  bool stops_after_fault_;
   Namer namer_;
   IdVector<ir::FunctionId, std::string> function_names_;
   std::map<Input, Entry> entries_;

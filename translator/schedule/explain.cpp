@@ -27,17 +27,11 @@ std::string SpanText(const Span& span, int64_t length) {
 }
 
 std::vector<std::string> Copies(const ir::Module& module, const LaunchFacts& facts, const LaunchPlan& plan) {
-  // A fault or a cancel can leave elements unwritten.
-  const bool runs_to_the_end = facts.passes == 1 && std::ranges::count(plan.variant->proven, false) == 0;
   std::vector<std::string> lines;
   for (const ir::MemoryId id : IdRange<ir::MemoryId>(plan.buffers.size())) {
     const BufferUse& use = plan.buffers[Index(id)];
     const int64_t length = facts.buffer_lengths.at(Index(id));
-    Span in = use.read;
-    if (!use.written.empty() && !(use.written_in_full && runs_to_the_end)) {
-      in = in.empty() ? use.written
-                      : Span{std::min(in.begin, use.written.begin), std::max(in.end, use.written.end)};
-    }
+    const Span in = Hull(use.read, use.Preserved());
     lines.push_back(Format("{} ({}[{}]): {} to the device, {} back", module.memories[id].name,
                            NameOf(module.memories[id].element), length, SpanText(in, length),
                            SpanText(use.written, length)));

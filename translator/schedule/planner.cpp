@@ -64,7 +64,8 @@ class Planner {
     obstacle_ = FindObstacle();
     if (!obstacle_.empty() || !options_.permute) permutation_.reason = options_.permute ? obstacle_ : kOff;
     if (!Block() && !(device_.is_cpu ? Vectorize() : Stream()) && !GatherAtomics()) Spread(Permute());
-    plan_.key = KeyOf(variant_);
+    plan_.stops_after_fault = facts_.passes > 1 && std::ranges::count(variant_.proven, false) > 0;
+    plan_.key = KeyOf(variant_) + (plan_.stops_after_fault ? "+" : "");
     plan_.variant = std::make_shared<const Variant>(std::move(variant_));
     return Choice{std::move(plan_), {proof_, permutation_, blocking_, vectors_, tallies_}};
   }

@@ -84,6 +84,7 @@ public final class Launch {
             bit(explicit), bit(sharedMemory && settings.sharedMemory()), bit(profiled), bit(settings.fastMath()),
             bit(settings.isEnabled(Optimisation.PROOFS)), bit(settings.isEnabled(Optimisation.PERMUTE)),
             bit(settings.isEnabled(Optimisation.BLOCK)), bit(settings.isEnabled(Optimisation.VECTORIZE)),
+            bit(settings.isEnabled(Optimisation.OVERLAP)),
         };
     }
 

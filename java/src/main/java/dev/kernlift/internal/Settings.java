@@ -24,7 +24,7 @@ public final class Settings {
     }
 
     /** What {@code kernlift.disable} can turn off. */
-    public enum Optimisation { PROOFS, PERMUTE, BLOCK, VECTORIZE }
+    public enum Optimisation { PROOFS, PERMUTE, BLOCK, VECTORIZE, OVERLAP }
 
     private static volatile Settings current;
 

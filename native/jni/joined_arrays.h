@@ -1,0 +1,32 @@
+#pragma once
+
+#include <jni.h>
+
+#include "native/jni/snapshot.h"
+#include "native/runtime/host_buffer.h"
+
+namespace kernlift::jni {
+
+/// A table's arrays, end to end.
+class JoinedArrays final : public runtime::HostBuffer {
+ public:
+  JoinedArrays(JNIEnv* env, const Snapshot::Table& table, Primitive type)
+      : HostBuffer(SizeOf(type), table.starts.back()), env_(env), table_(table), type_(type) {}
+
+  void Read(Span span, void* to) override;
+  void Write(Span span, const void* from) override;
+  std::unique_ptr<HostBuffer> Retain() const override;
+  bool Includes(const HostBuffer& retained) const override;
+  bool Is(const HostBuffer& retained) const override;
+
+ private:
+  /// Makes the move `move(elements, done, bytes)` for each row's part of the span.
+  template <typename MoveOf>
+  void Copy(Span span, bool for_writing, MoveOf move) const;
+
+  JNIEnv* env_;
+  const Snapshot::Table& table_;
+  Primitive type_;
+};
+
+}  // namespace kernlift::jni

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "native/runtime/request.h"
+#include "translator/api/program.h"
+
+namespace kernlift::runtime {
+
+/// A device buffer for the host's, with what a launch of this use needs of it on its way there.
+Transfer Provide(HostBuffer& host, std::string_view name, const BufferUse& use, DeviceContext& context,
+                 Lane& lane);
+
+/// The buffers that are on the device from the start of a launch to its end, or beyond it.
+class Holdings {
+ public:
+  /// `uses` has one for each buffer, and must outlive this.
+  Holdings(const Binding& binding, const Request& request, DeviceContext& context,
+           std::span<const BufferUse> uses);
+
+  /// One for each buffer; empty for those that were not copied in.
+  std::span<const Transfer> transfers() const { return transfers_; }
+
+  /// `host` is the request's buffer, or a window of one that has no keeper.
+  void CopyIn(size_t buffer, HostBuffer& host, Lane& lane);
+  /// Downloads the results that nothing keeps on the device.
+  void CopyOut(Lane& lane);
+  void NoteResidentResults();
+
+  /// After a kernel has started and the device has failed: gives up the resident copies that the kernel may
+  /// have changed, and names the arrays that a second run could not make good. `has_changed_input` says that
+  /// results have by another way replaced something in Java that the kernel reads.
+  std::vector<std::string> AssessDamage(bool has_changed_input = false);
+
+ private:
+  const Binding& binding_;
+  const Request& request_;
+  DeviceContext& context_;
+  std::span<const BufferUse> uses_;
+  std::vector<Transfer> transfers_;
+  std::vector<Residency::Copy*> copies_;  ///< Null for a buffer that lasts for this launch only.
+};
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,74 @@
+#include "translator/analysis/duration.h"
+
+#include <algorithm>
+#include <ranges>
+#include <unordered_set>
+
+#include "translator/ir/op_table.h"
+
+namespace kernlift::analysis {
+namespace {
+
+using ir::Op;
+using Instructions = std::unordered_set<const ir::Instruction*>;
+
+constexpr double kDivisionSteps = 8;
+constexpr double kFunctionSteps = 24;
+/// A miss in every cache, or an atomic that the cores fight over.
+constexpr double kMissSteps = 48;
+
+/// The accesses that do not move through memory in a way that a cache can follow.
+Instructions ScatteredAccesses(const Ranges& ranges) {
+  constexpr Wide kCachedElements = 1 << 16;
+  Instructions scattered;
+  for (const Access& access : ranges.accesses) {
+    const auto is_regular = [&](const Term& term) {
+      return ranges.grid.IsAxis(term.variable) || std::ranges::any_of(ranges.counters, [&](const Counter& c) {
+               return c.variable == term.variable;
+             });
+    };
+    const auto is_short = [](const Term& term) { return Magnitude(term.coefficient) <= 16; };
+    const std::vector<Term>& terms = access.index.terms;
+    const bool streams = std::ranges::all_of(terms, is_regular) && std::ranges::any_of(terms, is_short);
+    if (!streams && access.span.high - access.span.low > kCachedElements)
+      scattered.insert(access.instruction);
+  }
+  return scattered;
+}
+
+double StepsOf(const ir::Instruction& instruction, const Instructions& scattered) {
+  if (instruction.op == Op::kAtomic || scattered.contains(&instruction)) return kMissSteps;
+  if (instruction.op == Op::kMath || instruction.op == Op::kBarrier) return kFunctionSteps;
+  if (instruction.op == Op::kDiv || instruction.op == Op::kRem) return kDivisionSteps;
+  // Constants, scalars and ids cost nothing.
+  return instruction.operands.empty() ? 0 : 1;
+}
+
+}  // namespace
+
+std::optional<double> LongestItem(const Survey& survey, const Ranges& ranges) {
+  const Instructions scattered = ScatteredAccesses(ranges);
+  IdVector<ir::FunctionId, double> steps(survey.functions.size());
+  for (const ir::FunctionId id : std::views::reverse(survey.call_order)) {
+    const Structure& structure = survey.functions[id];
+    if (!structure.cfg.IsReducible()) return std::nullopt;
+    for (const ir::BlockId block : structure.cfg.order()) {
+      double once = 1;
+      for (const ir::Instruction& instruction : structure.function.blocks[block].instructions) {
+        once += instruction.op == Op::kCall ? steps[instruction.As<ir::FunctionId>()]
+                                            : StepsOf(instruction, scattered);
+      }
+      const ir::Loops& loops = structure.loops;
+      for (auto loop = loops.Innermost(block); loop != kNo<ir::LoopId>; loop = loops[loop].parent) {
+        if (id != ir::kKernelFunction) return std::nullopt;
+        const std::optional<double> most = ranges.counters[loop].most_trips;
+        if (!most) return std::nullopt;
+        once *= *most + 1;
+      }
+      steps[id] += once;
+    }
+  }
+  return steps[ir::kKernelFunction];
+}
+
+}  // namespace kernlift::analysis

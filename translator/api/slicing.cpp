@@ -1,0 +1,76 @@
+#include "translator/api/slicing.h"
+
+#include <stdexcept>
+#include <utility>
+
+#include "translator/schedule/cut.h"
+#include "translator/schedule/cut_planner.h"
+#include "translator/schedule/planner.h"
+#include "translator/support/format.h"
+
+namespace kernlift {
+namespace {
+
+constexpr size_t kRememberedSlicings = 8;
+
+}  // namespace
+
+LaunchFacts Slicing::FactsOf(const Slice& slice, LaunchFacts whole) const {
+  if (!program) return whole;
+  whole.global.at(dimension) = slice.extent;
+  whole.local = local;
+  whole.local_is_derived = local_is_derived;
+  whole.scalars.insert(whole.scalars.end(), slice.scalars.begin(), slice.scalars.end());
+  for (size_t i = 0; i < slice.windows.size(); ++i) whole.buffer_lengths.at(i) = LengthOf(slice.windows[i]);
+  return whole;
+}
+
+bool Slicer::MayNeedSlices(const LaunchFacts& facts, const DeviceLimits& device, const Room& room) const {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < facts.buffer_lengths.size(); ++i) {
+    if (!room.Keeps(i)) bytes += facts.buffer_lengths[i] * SizeOf(program_.binding().buffers[i].element);
+  }
+  return bytes >= schedule::FewestBytesToSlice(device, room);
+}
+
+std::shared_ptr<const Slicing> Slicer::Recall(const LaunchFacts& facts, const DeviceLimits& device,
+                                              const Room& room) {
+  const LaunchFacts relevant = program_.Relevant(facts);
+  const std::scoped_lock lock(mutex_);
+  for (const Recent& recent : recent_) {
+    if (recent.room == room && recent.facts == relevant && recent.device == device) return recent.slicing;
+  }
+  return nullptr;
+}
+
+std::shared_ptr<const Slicing> Slicer::Plan(const LaunchFacts& facts, const DeviceLimits& device,
+                                            const Room& room) {
+  LaunchFacts relevant = program_.Relevant(facts);
+  auto slicing = std::make_shared<Slicing>();
+  try {
+    *slicing = schedule::PlanSlices(program_, relevant, device, room,
+                                    [this](const schedule::Cut& cut) { return ProgramFor(cut); });
+  } catch (const std::logic_error& error) {
+    slicing->reason = Format("a bug in Kernlift prevents it: {}", error.what());
+  }
+  const std::scoped_lock lock(mutex_);
+  if (recent_.size() == kRememberedSlicings) recent_.pop_back();
+  recent_.push_front({std::move(relevant), device, room, slicing});
+  return slicing;
+}
+
+std::shared_ptr<const Program> Slicer::ProgramFor(const schedule::Cut& cut) {
+  std::vector<int32_t> key = cut.shift_of_access;
+  key.push_back(cut.dimension);
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<const Program>& program = cut_programs_[key];
+  if (program) return program;
+  ir::Module module = schedule::ApplyCut(program_.subject().module, cut);
+  Binding binding = program_.binding();
+  for (size_t i = binding.scalars.size(); i < module.scalars.size(); ++i) {
+    binding.scalars.push_back({.name = module.scalars[static_cast<ir::ScalarId>(i)].name});
+  }
+  return program = std::make_shared<const Program>(std::move(binding), std::move(module));
+}
+
+}  // namespace kernlift
