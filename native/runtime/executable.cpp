@@ -52,7 +52,7 @@ Result<Route> Executable::PrepareSlices(const driver::Device& device, const Laun
   }
   Route route{std::move(slicing)};
   Variants& variants = VariantsOf(route);
-  for (const kernlift::Slice& slice : route.slicing->slices) {
+  for (const RangeSlice& slice : route.slicing->slices) {
     auto step = variants.Prepare(device, route.slicing->FactsOf(slice, facts), options, outcome);
     if (!step) return step.errors();
     route.steps.push_back(std::move(*step));

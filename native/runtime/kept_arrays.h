@@ -4,8 +4,8 @@
 #include <mutex>
 #include <vector>
 
-#include "native/runtime/request.h"
 #include "native/runtime/outcome.h"
+#include "native/runtime/request.h"
 
 /// The arrays that `Resident` keeps on devices, for every kernel and thread of the process. An array is known
 /// by its identity; a nested one by its rows, in order. Any thread may call anything here.

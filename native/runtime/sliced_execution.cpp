@@ -24,7 +24,7 @@ struct Visit {
 
 /// A lane, and the slice that it is working on.
 struct Track {
-  const Slice* slice = nullptr;
+  const RangeSlice* slice = nullptr;
   const Prepared* prepared = nullptr;
   std::vector<uint64_t> scalars;
   std::optional<Submission> submission;
@@ -114,7 +114,7 @@ class SliceExecutor {
   }
 
   void Start(Track& track, size_t number, int32_t pass) {
-    const Slice& slice = slicing_.slices[number];
+    const RangeSlice& slice = slicing_.slices[number];
     const Prepared& prepared = *route_.steps[number];
     Lane& lane = *track.lane;
     track.slice = &slice;

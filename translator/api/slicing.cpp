@@ -15,7 +15,7 @@ constexpr size_t kRememberedSlicings = 8;
 
 }  // namespace
 
-LaunchFacts Slicing::FactsOf(const Slice& slice, LaunchFacts whole) const {
+LaunchFacts Slicing::FactsOf(const RangeSlice& slice, LaunchFacts whole) const {
   if (!program) return whole;
   whole.global.at(dimension) = slice.extent;
   whole.local = local;

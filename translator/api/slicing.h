@@ -32,7 +32,7 @@ struct Room {
 };
 
 /// Whole groups of a launch's work items, which run as a launch of their own.
-struct Slice {
+struct RangeSlice {
   int32_t origin = 0;  ///< Its first id along the slicing's dimension.
   int32_t extent = 1;
   std::vector<Window> windows;    ///< One for each buffer.
@@ -52,10 +52,10 @@ struct Slicing {
   };
 
   /// What `program` is planned with for one slice.
-  LaunchFacts FactsOf(const Slice& slice, LaunchFacts whole) const;
+  LaunchFacts FactsOf(const RangeSlice& slice, LaunchFacts whole) const;
 
   /// None if the launch runs as it is.
-  std::vector<Slice> slices;
+  std::vector<RangeSlice> slices;
   /// What runs a slice. Null where the only slice is the launch itself, for the program itself.
   std::shared_ptr<const Program> program;
   int dimension = 0;

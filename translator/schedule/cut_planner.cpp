@@ -182,7 +182,8 @@ class SlicePlanner {
     const Cut cut = trial.probe->CutFor(trial.placements);
     result_.slices.clear();
     for (int64_t origin = 0; origin < Size(trial); origin += extent) {
-      Slice slice{static_cast<int32_t>(origin), static_cast<int32_t>(std::min(extent, Size(trial) - origin))};
+      RangeSlice slice{static_cast<int32_t>(origin),
+                       static_cast<int32_t>(std::min(extent, Size(trial) - origin))};
       const Reach reach = cut.ShiftCount() == 0 ? Reach() : trial.probe->ReachOf(slice.origin, slice.extent);
       slice.windows = Windows(trial, reach);
       slice.scalars = trial.probe->ScalarsFor(slice, reach, cut);
@@ -200,8 +201,9 @@ class SlicePlanner {
   }
 
   bool AllFit(const Trial& trial, size_t at_once) const {
-    return std::ranges::all_of(
-        result_.slices, [&](const Slice& slice) { return Fits(trial.placements, slice.windows, at_once); });
+    return std::ranges::all_of(result_.slices, [&](const RangeSlice& slice) {
+      return Fits(trial.placements, slice.windows, at_once);
+    });
   }
 
   /// Whether a slice may use what another writes, through different windows.
@@ -303,7 +305,7 @@ class SlicePlanner {
       return Decline("a work item may run too long to keep the collector waiting, so the arrays are copied");
     }
     if (IsBrief(Items())) {
-      Slice& whole = result_.slices.emplace_back(Slice{0, facts_.global[0]});
+      RangeSlice& whole = result_.slices.emplace_back(RangeSlice{0, facts_.global[0]});
       for (size_t i = 0; i < BufferCount(); ++i) whole.windows.push_back(SharedWindow(i, Placement::kWhole));
       result_.reason = "the device works on the Java arrays themselves, in one short launch";
     } else {
@@ -334,7 +336,7 @@ class SlicePlanner {
     for (size_t i = 0; i < BufferCount(); ++i) {
       if (!Varies(trial.placements[i])) continue;
       uint64_t copied = 0;
-      for (const Slice& slice : result_.slices) copied += Bytes(i, slice.windows[i]);
+      for (const RangeSlice& slice : result_.slices) copied += Bytes(i, slice.windows[i]);
       if (!IsEntangled(i) && 4 * copied <= 5 * Bytes(i, {UsedSpan(i)})) continue;
       trial.placements[i] = Placement::kWhole;
       has_changed = true;

@@ -64,7 +64,8 @@ Cut SliceProbe::CutFor(const std::vector<Placement>& placements) const {
   return cut;
 }
 
-std::vector<uint64_t> SliceProbe::ScalarsFor(const Slice& slice, const Reach& reach, const Cut& cut) const {
+std::vector<uint64_t> SliceProbe::ScalarsFor(const RangeSlice& slice, const Reach& reach,
+                                             const Cut& cut) const {
   std::vector<uint64_t> scalars = cut.ScalarsFor(slice.origin, facts_);
   const size_t first_shift = scalars.size() - cut.ShiftCount();
   for (size_t i = 0; i < cut.shift_of_access.size(); ++i) {
@@ -80,9 +81,9 @@ std::vector<uint64_t> SliceProbe::ScalarsFor(const Slice& slice, const Reach& re
   return scalars;
 }
 
-bool WindowsOverlap(const std::vector<Slice>& slices, size_t buffer) {
+bool WindowsOverlap(const std::vector<RangeSlice>& slices, size_t buffer) {
   Window all;
-  for (const Slice& slice : slices)
+  for (const RangeSlice& slice : slices)
     all.insert(all.end(), slice.windows[buffer].begin(), slice.windows[buffer].end());
   std::ranges::sort(all, {}, &Span::begin);
   return std::ranges::adjacent_find(all, [](Span one, Span next) { return next.begin < one.end; }) !=

@@ -39,7 +39,7 @@ class SliceProbe {
 
   Cut CutFor(const std::vector<Placement>& placements) const;
   /// The scalars that take the accesses of a slice into its windows.
-  std::vector<uint64_t> ScalarsFor(const Slice& slice, const Reach& reach, const Cut& cut) const;
+  std::vector<uint64_t> ScalarsFor(const RangeSlice& slice, const Reach& reach, const Cut& cut) const;
 
  private:
   std::shared_ptr<const Program> program_;
@@ -50,6 +50,6 @@ class SliceProbe {
 };
 
 /// Whether two of the slices' windows of a buffer have an element in common.
-bool WindowsOverlap(const std::vector<Slice>& slices, size_t buffer);
+bool WindowsOverlap(const std::vector<RangeSlice>& slices, size_t buffer);
 
 }  // namespace kernlift::schedule

@@ -10,10 +10,10 @@ import java.util.Objects;
 import java.util.Set;
 
 /** Compares two graphs of objects, and names the first place where they differ. */
-final class DeepComparison {
+public final class DeepComparison {
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    void assertSame(String path, Object java, Object device) {
+    public void assertSame(String path, Object java, Object device) {
         if (java == device) {
             return;
         }
