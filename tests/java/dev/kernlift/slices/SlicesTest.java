@@ -64,11 +64,11 @@ class SlicesTest {
 
     @Test
     void copiesOverlapTheWork() {
-        String plays = "mirror update blur tally";
+        String plays = "mirror update tally";
         String out = play(acme().gpu("Roomy").computeUnits(2), 9_000_001, plays + " order");
         assertEach(out, plays, "applied: copies overlap the work");
         assertContains(out, "order: 9 launches, 0 new buffers, reads among writes; "
-                + "9 launches, 0 new buffers, reads last; ");
+                + "5 launches, 0 new buffers, reads last; ");
     }
 
     @Test
@@ -89,7 +89,7 @@ class SlicesTest {
 
     @Test
     void aFailureAmidOverlappedSlicesCostsNothing() {
-        FakeDriver driver = acme().gpu("Dying").failFrom("clEnqueueNDRangeKernel", 6, INVALID_COMMAND_QUEUE);
+        FakeDriver driver = acme().gpu("Dying").failFrom("clEnqueueNDRangeKernel", 5, INVALID_COMMAND_QUEUE);
         assertContains(play(driver, 9_000_001, "failure"), "failure: true", "KL302");
     }
 

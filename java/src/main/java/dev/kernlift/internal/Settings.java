@@ -48,7 +48,8 @@ public final class Settings {
         cache = reader.path("cache");
         library = reader.path("library");
         hostRoot = reader.path("hostRoot");
-        for (String name : reader.choices("disable", List.of("proofs", "permute", "block", "vectorize", "all"))) {
+        List<String> switches = List.of("proofs", "permute", "block", "vectorize", "overlap", "all");
+        for (String name : reader.choices("disable", switches)) {
             disabled.addAll("all".equals(name)
                     ? EnumSet.allOf(Optimisation.class) : EnumSet.of(Optimisation.valueOf(upper(name))));
         }
