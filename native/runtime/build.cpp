@@ -7,10 +7,14 @@
 #include "native/runtime/build_log.h"
 #include "native/runtime/codes.h"
 #include "native/runtime/failure.h"
+#include "native/runtime/ptx_repair.h"
 #include "translator/support/format.h"
 
 namespace kernlift::runtime {
 namespace {
+
+/// Changes when the same source gets another binary, so that the cache's older ones go unused.
+constexpr std::string_view kCacheEdition = "2";
 
 class Builder {
  public:
@@ -20,14 +24,14 @@ class Builder {
         source_(source),
         cache_(cache),
         key_(Join({device_.description, device_.platform.version, device_.version, device_.driver_version,
-                   source.build_options, source.text},
+                   source.build_options, std::string(kCacheEdition), source.text},
                   "\n")) {}
 
   std::optional<BuiltKernel> FromCache() const {
     const std::optional<std::string> binary = cache_.Load(key_);
     if (!binary) return std::nullopt;
     try {
-      const cl::Program program(context_, {device_.handle}, {{binary->begin(), binary->end()}});
+      const cl::Program program = FromBinary(*binary);
       if (Compile(program) == CL_SUCCESS && HasEntry(program)) return KernelOf(program);
     } catch (const cl::Error&) {
       return std::nullopt;  // A driver may refuse its own binary, and then has the source to work from.
@@ -36,8 +40,14 @@ class Builder {
   }
 
   Result<BuiltKernel> FromSource() const {
-    const cl::Program program(context_, source_.text);
-    const cl_int status = Compile(program);
+    cl::Program program(context_, source_.text);
+    cl_int status = Compile(program);
+    if (status == CL_SUCCESS && device_.platform.name == "NVIDIA CUDA") {
+      if (const std::optional<std::string> repaired = RepairPtx(BinaryOf(program))) {
+        program = FromBinary(*repaired);
+        status = Compile(program);
+      }
+    }
     if (status != CL_SUCCESS) return BuildFailure(program, status);
     if (!HasEntry(program)) return MissingEntry(program);
     BuiltKernel kernel = KernelOf(program);
@@ -46,6 +56,10 @@ class Builder {
   }
 
  private:
+  cl::Program FromBinary(const std::string& binary) const {
+    return {context_, {device_.handle}, {{binary.begin(), binary.end()}}};
+  }
+
   cl_int Compile(const cl::Program& program) const {
     return clBuildProgram(program(), 1, &device_.handle(), source_.build_options.c_str(), nullptr, nullptr);
   }
@@ -82,18 +96,22 @@ class Builder {
              kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device)}};
   }
 
-  void Remember(const cl::Program& program) const {
+  /// Empty if the driver does not give it.
+  static std::string BinaryOf(const cl::Program& program) {
     size_t size = 0;
-    if (!cache_.IsWritable() ||
-        clGetProgramInfo(program(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != CL_SUCCESS) {
-      return;
-    }
+    if (clGetProgramInfo(program(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != CL_SUCCESS)
+      return "";
     std::string binary(size, '\0');
     char* destination = binary.data();
-    if (size > 0 && clGetProgramInfo(program(), CL_PROGRAM_BINARIES, sizeof destination,
-                                     static_cast<void*>(&destination), nullptr) == CL_SUCCESS) {
-      cache_.Store(key_, binary);
-    }
+    const bool is_given =
+        size > 0 && clGetProgramInfo(program(), CL_PROGRAM_BINARIES, sizeof destination,
+                                     static_cast<void*>(&destination), nullptr) == CL_SUCCESS;
+    return is_given ? binary : "";
+  }
+
+  void Remember(const cl::Program& program) const {
+    if (!cache_.IsWritable()) return;
+    if (const std::string binary = BinaryOf(program); !binary.empty()) cache_.Store(key_, binary);
   }
 
   MappedLog LogOf(const cl::Program& program) const {

@@ -1,0 +1,23 @@
+#include "native/runtime/ptx_repair.h"
+
+#include <gtest/gtest.h>
+
+namespace kernlift::runtime {
+namespace {
+
+TEST(PtxRepair, RenamesTheUnsignedHalfOfAPair) {
+  EXPECT_EQ(RepairPtx("setp.lt.s32 \t%p1, %r3, 2;\nsetp.lt.u32 \t%p2, %r3, 2;\nsetp.gt.u32 \t%p3, %r3, 2;"),
+            "setp.lt.s32 \t%p1, %r3, 2;\nsetp.lo.u32 \t%p2, %r3, 2;\nsetp.gt.u32 \t%p3, %r3, 2;");
+  EXPECT_EQ(RepairPtx("setp.ge.u32 %p1, %r3, %r4;\nmov.u32 %r5, %r3;\nsetp.ge.s32 %p2, %r5, %r4;"),
+            "setp.hs.u32 %p1, %r3, %r4;\nmov.u32 %r5, %r3;\nsetp.ge.s32 %p2, %r5, %r4;");
+}
+
+TEST(PtxRepair, AsksForNoSecondBuildWithoutAPair) {
+  EXPECT_EQ(RepairPtx("setp.lt.s32 %p1, %r3, %r4;\nsetp.lt.u32 %p1, %r30, %r3;\nsetp.ge.u32 %p3, %r3, %r4;"),
+            std::nullopt);
+  EXPECT_EQ(RepairPtx("setp.lt.s32"), std::nullopt);
+  EXPECT_EQ(RepairPtx(""), std::nullopt);
+}
+
+}  // namespace
+}  // namespace kernlift::runtime
