@@ -37,7 +37,7 @@ Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options
   KL_INVARIANT(module.form == ir::Form::kScheduled);
   for (ir::Function& function : module.functions) ExposeOffsets(function);
   std::optional<ir::FunctionId> round;
-  if (NeedsRounds(module.functions[ir::kKernelFunction], Usage(module), device)) {
+  if (NeedsRounds(module, device)) {
     round = SplitIntoRounds(module);
     if (!device.is_cpu) module.functions[*round].inlining = ir::Inlining::kRequired;
   }

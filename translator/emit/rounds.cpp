@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "translator/emit/dispatch.h"
+#include "translator/emit/usage.h"
 #include "translator/ir/cfg.h"
 #include "translator/ir/op_table.h"
 #include "translator/ir/typing.h"
@@ -15,6 +16,9 @@ namespace {
 
 /// PoCL copies all that follows each barrier that may be skipped: its time doubles with every one.
 constexpr int kMaxSkippableBarriersOnCpus = 5;
+/// Drivers gain by running a simple kernel's work items as vectors, which rounds prevent. Past this many
+/// blocks they do not, and PoCL may abort.
+constexpr size_t kMaxBlocksAroundBarriersOnCpus = 32;
 
 /// Counts the blocks with a barrier that some way to the kernel's end avoids.
 int CountSkippableBarriers(const ir::Function& kernel, const ir::Cfg& cfg) {
@@ -167,11 +171,14 @@ bool HasBarrier(const ir::Function& kernel) {
 
 }  // namespace
 
-bool NeedsRounds(const ir::Function& kernel, const Usage& usage, const DeviceLimits& device) {
+bool NeedsRounds(const ir::Module& module, const DeviceLimits& device) {
+  const ir::Function& kernel = module.functions[ir::kKernelFunction];
   if (!HasBarrier(kernel)) return false;
+  const Usage usage(module);
   const ir::Cfg cfg(kernel);
   if (!device.is_cpu) return MayFaultBeforeBarrier(kernel, cfg, usage);
   return usage.functions[ir::kKernelFunction].may_fault ||
+         cfg.order().size() > kMaxBlocksAroundBarriersOnCpus ||
          CountSkippableBarriers(kernel, cfg) > kMaxSkippableBarriersOnCpus;
 }
 

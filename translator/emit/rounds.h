@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "translator/api/launch.h"
-#include "translator/emit/usage.h"
 #include "translator/ir/ir.h"
 
 /// A work item that faults cannot tell which barrier the rest of its group will reach next. So a kernel that
@@ -15,8 +14,9 @@ namespace kernlift::emit {
 inline constexpr int32_t kFinished = -1;
 
 /// Whether the kernel may fault before a barrier. On a CPU device, also whether it has a barrier and may
-/// fault at all, or has more barriers under branches than a driver builds in good time.
-bool NeedsRounds(const ir::Function& kernel, const Usage& usage, const DeviceLimits& device);
+/// fault at all, has intricate control flow, or has more barriers under branches than a driver builds in good
+/// time.
+bool NeedsRounds(const ir::Module& module, const DeviceLimits& device);
 
 /// Moves the kernel's code to a new function, one round: from the step to start at, first 0, to the step to
 /// go on with. Values that outlast a round go to private memories. Gives that function, and leaves in the

@@ -1,0 +1,81 @@
+package dev.kernlift.language;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import com.aparapi.device.Device;
+import dev.kernlift.Kernlift;
+import dev.kernlift.testing.OnDevice;
+import org.junit.jupiter.api.Test;
+
+/** Kernels that some driver gets wrong unless Kernlift steers round its fault. */
+class DriverFaultsTest {
+    /** NVIDIA's assembler took {@code x < 2} to decide whether x is 0 or 1. */
+    @Test
+    void aSignedComparisonDoesNotDecideAnUnsignedOne() {
+        new Values() {
+            private final int[] codes = {1, 4, 0, 1, 7, 4, 1, 2, 1};
+
+            @Override
+            long value(int i) {
+                long hash = 87;
+                int last = 0;
+                for (int k = 0; k < i % 10; k++) {
+                    String name = switch ((codes[k] & 7) * 1000 - 3) {
+                        case 997 -> "other";
+                        case 3997 -> "BB";
+                        default -> "";
+                    };
+                    switch (name) {
+                        case "BB", "Aa" -> { }
+                        case "" -> last = codes[8 - k];
+                        default -> hash = hash * 31 + (byte) i;
+                        case "max" -> { }
+                    }
+                }
+                return mix(hash, last);
+            }
+        }.verify();
+    }
+
+    /** PoCL 5 aborted on plain barriers amid many loops and branches. Behind a call, it does not see them. */
+    @Test
+    void intricateCodeBetweenBarriersIsKeptFromCpuDrivers() {
+        class Intricate extends Kernel {
+            private final int[] out = new int[32];
+            @Local
+            private final int[] tile = new int[16];
+            private int trips = 3;
+
+            int stir(int x) {
+                int stirred = x;
+                for (int k = 0; k < trips && (x & 1) == 0; k++) {
+                    for (int j = 0; j < trips && stirred != 9; j++) {
+                        stirred += stirred / (j | 1) + k;
+                    }
+                }
+                return stirred;
+            }
+
+            int work(int x) {
+                return stir(stir(stir(stir(stir(stir(x) + 1) + 2) + 3) + 4) + 5);
+            }
+
+            @Override
+            public void run() {
+                tile[getLocalId()] = work(getGlobalId());
+                localBarrier();
+                out[getGlobalId()] = tile[15 - getLocalId()];
+            }
+        }
+
+        Range range = Range.create(32, 16);
+        Intricate kernel = OnDevice.execute(new Intricate(), range);
+        for (int i = 0; i < 32; i++) {
+            assertEquals(kernel.work(i ^ 15), kernel.out[i]);
+        }
+        assertEquals(OnDevice.device().getType() == Device.TYPE.CPU,
+                Kernlift.explain(kernel, range).contains("one_round"));
+    }
+}
