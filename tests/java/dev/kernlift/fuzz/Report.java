@@ -17,6 +17,7 @@ final class Report {
     private int classes;
     private int bodies;
     private int faults;
+    private int skipped;
 
     synchronized void passed(int bodiesOfClass, List<Verdict> verdicts) {
         classes++;
@@ -29,6 +30,11 @@ final class Report {
         if (classes % PROGRESS_EVERY == 0) {
             System.err.println(classes + " classes passed, " + findings.size() + " failed");
         }
+    }
+
+    /** Counts a valid class on which javac itself crashed. */
+    synchronized void skipped() {
+        skipped++;
     }
 
     synchronized void failed(String finding) {
@@ -60,7 +66,7 @@ final class Report {
     @Override
     public synchronized String toString() {
         return classes + " kernel classes with " + bodies + " generated bodies gave Java's answers on " + devices + ", "
-                + faults + " exceptions among them; " + findings.size() + " classes did not\nOptimised: "
-                + optimisations;
+                + faults + " exceptions among them; " + findings.size() + " classes did not"
+                + (skipped == 0 ? "" : ", and javac crashed on " + skipped) + "\nOptimised: " + optimisations;
     }
 }

@@ -41,6 +41,8 @@ final class Shard implements AutoCloseable {
             String errors = allCompile ? null : Javac.compile(Map.of(specimen.name(), specimen.source()), classes);
             if (errors == null) {
                 judge(specimen);
+            } else if (errors.contains("An exception has occurred in the compiler")) {
+                report.skipped();
             } else {
                 keep(specimen, "javac", new Verdict(Kind.BAD_KERNEL, errors));
             }
