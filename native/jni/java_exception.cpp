@@ -1,19 +1,41 @@
 #include "native/jni/java_exception.h"
 
+#include <array>
 #include <span>
 #include <vector>
 
 #include "native/jni/primitives.h"
 #include "native/jni/support.h"
+#include "translator/classfile/boxes.h"
 #include "translator/classfile/names.h"
 #include "translator/support/format.h"
 
 namespace kernlift::jni {
 namespace {
 
+/// As `String.format` prints it.
+std::string SpellFormatted(JNIEnv* env, const TextPiece& piece) {
+  const LocalFrame frame(env);
+  const classfile::MemberName boxing = classfile::Boxing(piece.type.value());
+  jclass box = Checked(env, env->FindClass(boxing.owner.c_str()));
+  jmethodID value_of =
+      Checked(env, env->GetStaticMethodID(box, boxing.name.c_str(), boxing.descriptor.c_str()));
+  const jvalue value = ToValue(piece.type.value(), piece.bits);
+  jobject boxed = Checked(env, env->CallStaticObjectMethodA(box, value_of, &value));
+  jclass string = Checked(env, env->FindClass("java/lang/String"));
+  jmethodID format = Checked(
+      env,
+      env->GetStaticMethodID(string, "format", "(Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;"));
+  const std::array<jvalue, 2> arguments{{{.l = Checked(env, env->NewStringUTF(piece.text.c_str()))},
+                                         {.l = Checked(env, env->NewObjectArray(1, box, boxed))}}};
+  return ToModifiedUtf8(env, static_cast<jstring>(Checked(
+                                 env, env->CallStaticObjectMethodA(string, format, arguments.data()))));
+}
+
 /// As Java prints it.
 std::string Spell(JNIEnv* env, const TextPiece& piece) {
   if (!piece.type) return piece.text;
+  if (!piece.text.empty()) return SpellFormatted(env, piece);
   const LocalFrame frame(env);
   const bool is_narrow = *piece.type == Primitive::kByte || *piece.type == Primitive::kShort;
   const Primitive type = is_narrow ? Primitive::kInt : *piece.type;

@@ -1,6 +1,7 @@
 #include "translator/analysis/survey.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "translator/ir/walk.h"
@@ -32,8 +33,9 @@ void NoteFeatures(const ir::Function& function, const ir::Instruction& instructi
   if (op == Op::kMath && instruction.As<ir::MathFunction>() == ir::MathFunction::kBitCount) {
     Note(survey.counts_bits, instruction.location);
   }
-  for (const auto* values : {&instruction.results, &instruction.operands}) {
-    for (const ir::ValueId value : *values) {
+  for (const std::span<const ir::ValueId> values :
+       {std::span(instruction.results), std::span(instruction.operands)}) {
+    for (const ir::ValueId value : values) {
       const ir::Type type = function.values[value].type;
       if (type == ir::kF64) Note(survey.uses_doubles, instruction.location);
       if (type == ir::kI64) Note(survey.uses_longs, instruction.location);

@@ -14,16 +14,12 @@ ValueId Builder::AddParameter(BlockId block, Type type) {
   return value;
 }
 
-std::vector<ValueId> Builder::Append(Op op, const std::vector<Type>& types, std::vector<ValueId> operands,
+std::vector<ValueId> Builder::Append(Op op, const std::vector<Type>& types, Operands operands,
                                      int64_t immediate) {
   std::vector<ValueId> results;
   results.reserve(types.size());
   for (const Type type : types) results.push_back(function_.values.Add({type}));
-  function_.blocks[block_].instructions.push_back({.op = op,
-                                                   .operands = std::move(operands),
-                                                   .results = results,
-                                                   .immediate = immediate,
-                                                   .location = location_});
+  Push({op, std::move(operands), results, immediate});
   return results;
 }
 
@@ -45,6 +41,11 @@ void Builder::Branch(ValueId condition, Edge if_true, Edge if_false) {
 
 void Builder::End(Exit exit, std::vector<ValueId> operands) {
   Terminate({.exit = exit, .operands = std::move(operands)});
+}
+
+void Builder::Push(Instruction instruction) {
+  instruction.location = location_;
+  function_.blocks[block_].instructions.push_back(std::move(instruction));
 }
 
 void Builder::Terminate(Terminator terminator) {

@@ -23,17 +23,19 @@ class Builder {
   ValueId AddParameter(BlockId block, Type type);
 
   /// Any instruction, with a new result for each of `types`.
-  std::vector<ValueId> Append(Op op, const std::vector<Type>& types, std::vector<ValueId> operands,
+  std::vector<ValueId> Append(Op op, const std::vector<Type>& types, Operands operands,
                               int64_t immediate = 0);
   /// An instruction with one result.
   template <typename Immediate = int64_t>
-  ValueId Make(Op op, Type type, std::vector<ValueId> operands = {}, Immediate immediate = {}) {
-    return Append(op, {type}, std::move(operands), static_cast<int64_t>(immediate))[0];
+  ValueId Make(Op op, Type type, Operands operands = {}, Immediate immediate = {}) {
+    const ValueId result = function_.values.Add({type});
+    Push({op, std::move(operands), {result}, static_cast<int64_t>(immediate)});
+    return result;
   }
   /// An instruction with no result.
   template <typename Immediate = int64_t>
-  void Do(Op op, std::vector<ValueId> operands, Immediate immediate = {}) {
-    Append(op, {}, std::move(operands), static_cast<int64_t>(immediate));
+  void Do(Op op, Operands operands, Immediate immediate = {}) {
+    Push({op, std::move(operands), {}, static_cast<int64_t>(immediate)});
   }
 
   ValueId Constant(Type type, int64_t bits) { return Make(Op::kConstant, type, {}, bits); }
@@ -55,6 +57,7 @@ class Builder {
   void End(Exit exit, std::vector<ValueId> operands = {});
 
  private:
+  void Push(Instruction instruction);
   void Terminate(Terminator terminator);
 
   Function& function_;

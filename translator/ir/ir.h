@@ -10,6 +10,7 @@
 #include "translator/support/diagnostic.h"
 #include "translator/support/ids.h"
 #include "translator/support/primitive.h"
+#include "translator/support/small_vector.h"
 
 /// Typed SSA over a control-flow graph. Blocks take parameters in place of phis.
 namespace kernlift::ir {
@@ -68,10 +69,12 @@ struct Value {
   std::string name;  ///< A hint for the namer, in any script; often empty.
 };
 
+using Operands = SmallVector<ValueId, 3>;
+
 struct Instruction {
   Op op = Op::kConstant;
-  std::vector<ValueId> operands;
-  std::vector<ValueId> results;
+  Operands operands;
+  SmallVector<ValueId, 1> results;
   int64_t immediate = 0;
   AtomicOp atomic = AtomicOp::kAdd;
   LocationId location = kNo<LocationId>;
@@ -141,12 +144,14 @@ struct Memory {
   Space space = Space::kGlobal;
   Primitive element = Primitive::kInt;
   /// A local or private memory has `slots * capacity` elements. A `kReserve` may raise the capacity for one
-  /// launch, but not that of a private memory which declares more than 1.
+  /// launch.
   uint32_t slots = 1;
   uint32_t capacity = 0;
   bool prefers_constant = false;          ///< A global memory that the user marked `@Constant`.
   bool holds_refs = false;                ///< Only in `Form::kSlots`: its ints are loaded and stored as refs.
   LocationId location = kNo<LocationId>;  ///< Its first use, for diagnostics.
+  /// Before `Form::kScheduled`: it has one more slot for each element of these. They form no cycle.
+  std::vector<MemoryId> holders;
 };
 
 struct Scalar {
@@ -181,6 +186,9 @@ struct Module {
   /// In `Form::kScheduled`, the one group size that the variant is launched with; zeros if any will do.
   std::array<uint32_t, 3> group_size{};
 };
+
+/// How many slots each memory has at these capacities, those for its holders included. At most `UINT32_MAX`.
+IdVector<MemoryId, uint32_t> CountSlots(const Module& module, const IdVector<MemoryId, uint32_t>& capacities);
 
 /// The frames of `location` and of the calls that it was inlined through, innermost first.
 std::vector<Frame> PathOf(const Module& module, LocationId location);

@@ -144,6 +144,8 @@ class Parser {
     for (line_ = 0; NextLine(); ++line_) {
       if (AcceptWord("func")) {
         functions_.Declare(Expect('@'));
+      } else if (AcceptWord("memory")) {
+        memories_.Declare(Expect('@'));
       } else if (AcceptWord("location")) {
         locations_.Declare(Expect('!'));
       }
@@ -179,12 +181,12 @@ class Parser {
 
   void ParseMemory() {
     const std::string& name = Expect('@');
-    memories_.Declare(name);
     Memory memory{HintOf(name), OneOf<Space>("space", kSpaceNames), ToPrimitive(Word())};
     if (AcceptWord("slots")) memory.slots = ToNumber<uint32_t>(Word());
     if (AcceptWord("capacity")) memory.capacity = ToNumber<uint32_t>(Word());
     memory.prefers_constant = AcceptWord("constant");
     memory.holds_refs = AcceptWord("refs");
+    while (AcceptWord("holder")) memory.holders.push_back(memories_.Find<MemoryId>(Expect('@')));
     memory.location = At();
     module_.memories.Add(std::move(memory));
   }

@@ -96,6 +96,10 @@ class Validator {
       Require(!is_global || !past_globals, "a global memory follows one that is not");
       past_globals |= !is_global;
       Require(!memory.holds_refs || module_.form == Form::kSlots, "a memory holds refs in this form");
+      for (const MemoryId holder : memory.holders) {
+        Require(module_.memories.Has(holder) && module_.form != Form::kScheduled,
+                "a memory has a bad holder");
+      }
       CheckLocation(memory.location);
     }
     for (const Location& location : module_.locations) CheckLocation(location.caller);

@@ -57,6 +57,8 @@ void Lifter::LiftDynamic(const Bytecode& code) {
     Push(operands[1]);
   } else if (of_record && site.name == "hashCode" && takes({ir::kRef})) {
     Push(LiftRecordHash(bootstrap, operands[0]));
+  } else if (of_record && site.name == "toString" && takes({ir::kRef})) {
+    Push(LiftRecordText(bootstrap, operands[0]));
   } else if (of_record && site.name == "equals" && takes({ir::kRef, ir::kRef})) {
     Push(LiftRecordEquals(bootstrap, operands[0], operands[1]));
   } else {
@@ -193,6 +195,23 @@ ir::ValueId Lifter::LiftRecordHash(const Bootstrap& bootstrap, ValueId record) {
     hash = out_.Binary(Op::kAdd, scaled, Call(Op::kInvoke, hasher, {value})[0]);
   }
   return hash;
+}
+
+ir::ValueId Lifter::LiftRecordText(const Bootstrap& bootstrap, ValueId record) {
+  const std::string& owner = method_.owner->name;
+  std::string text = owner.substr(owner.find_last_of("/$") + 1);
+  // A local class has a number before its name.
+  text = text.erase(0, text.find_first_not_of("0123456789")) + "[";
+  Values parts;
+  std::string descriptor = "(";
+  for (const MemberName& field : ComponentsOf(bootstrap)) {
+    parts.push_back(String((parts.empty() ? std::exchange(text, "") : ", ") + field.name + "="));
+    parts.push_back(out_.Make(Op::kGetField, TypeOfDescriptor(field.descriptor), {record}, SymbolOf(field)));
+    descriptor += "Ljava/lang/String;" + field.descriptor;
+  }
+  parts.push_back(String(text + "]"));
+  return out_.Make(Op::kConcat, ir::kRef, parts,
+                   SymbolOf({.descriptor = descriptor + "Ljava/lang/String;)V"}));
 }
 
 ir::ValueId Lifter::LiftRecordEquals(const Bootstrap& bootstrap, ValueId record, ValueId other) {

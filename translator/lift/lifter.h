@@ -132,6 +132,7 @@ class Lifter {
                             const Values& operands);
   ValueId MatchLabel(const std::string& enumeration, uint16_t label, ValueId selector);
   ValueId LiftRecordHash(const classfile::Bootstrap& bootstrap, ValueId record);
+  ValueId LiftRecordText(const classfile::Bootstrap& bootstrap, ValueId record);
   ValueId LiftRecordEquals(const classfile::Bootstrap& bootstrap, ValueId record, ValueId other);
   std::vector<classfile::MemberName> ComponentsOf(const classfile::Bootstrap& bootstrap) const;
   const classfile::Bootstrap& BootstrapOf(const classfile::DynamicName& site) const;

@@ -5,7 +5,6 @@
 #include "translator/api/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lift/lift.h"
-#include "translator/lift/recipes.h"
 #include "translator/lower/intrinsics.h"
 #include "translator/lower/objects.h"
 #include "translator/lower/specialize.h"
@@ -80,16 +79,7 @@ Datum Adapt(Scope& scope, Datum datum, const std::string& from, const std::strin
   Coder& code = scope.code;
   if (to == "V") return Datum::Nothing();
   if (code.IsDead()) return code.Placeholder(lift::TypeOfDescriptor(to));
-  if (IsReference(from) && IsReference(to)) {
-    const std::string wanted = ClassOfDescriptor(to);
-    Datum narrowed = scope.Narrow(datum, wanted);
-    if (narrowed.objects.size() < datum.objects.size()) {
-      const ir::ValueId fits =
-          code.Binary(Op::kOr, code.HasTag(datum, Tag::kNull), scope.InstanceOf(datum, wanted));
-      scope.Require(fits, scope.tables.Intern(lift::BadCast(wanted)));
-    }
-    return narrowed;
-  }
+  if (IsReference(from) && IsReference(to)) return scope.Cast(datum, ClassOfDescriptor(to));
   if (IsReference(to)) {
     const Primitive boxed = classfile::Unboxed(ClassOfDescriptor(to)).value_or(PrimitiveOf(from[0]));
     return CallExact(scope, scope.classes.ResolveMethod(classfile::Boxing(boxed)), {std::move(datum)});

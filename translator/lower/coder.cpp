@@ -32,7 +32,7 @@ ValueId Coder::Fixed(ir::Type type, int64_t bits) {
   return entry->second;
 }
 
-std::optional<int32_t> Coder::Evaluate(Op op, const std::vector<ValueId>& operands) const {
+std::optional<int32_t> Coder::Evaluate(Op op, const ir::Operands& operands) const {
   const std::optional<int32_t> left = Known(operands.front());
   const std::optional<int32_t> right = Known(operands.back());
   if (op == Op::kAnd && (left == 0 || right == 0)) return 0;
@@ -57,7 +57,7 @@ std::optional<int32_t> Coder::Evaluate(Op op, const std::vector<ValueId>& operan
   }
 }
 
-ValueId Coder::Fold(Op op, ir::Type type, std::vector<ValueId> operands, int64_t immediate) {
+ValueId Coder::Fold(Op op, ir::Type type, ir::Operands operands, int64_t immediate) {
   if (op == Op::kConstant) return Fixed(type, immediate);
   if (op == Op::kSelect && Known(operands[0])) return operands[Known(operands[0]) == 1 ? 1 : 2];
   if (!operands.empty() && (type == ir::kI32 || type == ir::kBool)) {

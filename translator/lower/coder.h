@@ -38,7 +38,7 @@ class Coder : private ir::Builder {
   ValueId Int(int32_t value) { return Fixed(ir::kI32, value); }
   ValueId Bool(bool value) { return Fixed(ir::kBool, value ? 1 : 0); }
   /// A pure operation, or its value if that is known.
-  ValueId Fold(ir::Op op, ir::Type type, std::vector<ValueId> operands, int64_t immediate = 0);
+  ValueId Fold(ir::Op op, ir::Type type, ir::Operands operands, int64_t immediate = 0);
   ValueId Binary(ir::Op op, ValueId left, ValueId right) { return Fold(op, TypeOf(left), {left, right}); }
   ValueId Compare(ir::Op op, ValueId left, ValueId right) { return Fold(op, ir::kBool, {left, right}); }
   ValueId Not(ValueId condition) { return Fold(ir::Op::kNot, ir::kBool, {condition}); }
@@ -66,7 +66,7 @@ class Coder : private ir::Builder {
   void Repeat(ValueId count, const std::function<void(ValueId)>& body);
 
  private:
-  std::optional<int32_t> Evaluate(ir::Op op, const std::vector<ValueId>& operands) const;
+  std::optional<int32_t> Evaluate(ir::Op op, const ir::Operands& operands) const;
 
   std::map<std::pair<ir::Type, int64_t>, ValueId> constants_;
   std::unordered_map<ValueId, int32_t> known_;

@@ -7,12 +7,16 @@
 #include "translator/classfile/boxes.h"
 #include "translator/lift/recipes.h"
 #include "translator/lower/arrays.h"
+#include "translator/lower/atomics.h"
 #include "translator/lower/calls.h"
+#include "translator/lower/class_objects.h"
 #include "translator/lower/exceptions.h"
+#include "translator/lower/formatting.h"
 #include "translator/lower/lambdas.h"
 #include "translator/lower/memory_spaces.h"
 #include "translator/lower/numeric_intrinsics.h"
 #include "translator/lower/objects.h"
+#include "translator/lower/stand_ins.h"
 #include "translator/lower/text.h"
 #include "translator/support/format.h"
 
@@ -35,7 +39,8 @@ constexpr std::string_view kWriteLater =
 constexpr std::string_view kNoWaiting = "Use AtomicInteger or a barrier, or split the work into passes.";
 constexpr std::string_view kOwnRandom =
     "Give each work item its own generator, such as a xorshift on a long seeded from getGlobalId().";
-constexpr std::string_view kComputeBefore = "Call it before execute(), and keep the result in a field.";
+constexpr std::string_view kComputeBefore =
+    "Call it before execute() and keep the result in a field, or write it out with arrays and loops.";
 
 constexpr auto kHostOnly = std::to_array<HostOnly>({
     {"java/io/", "a device has no input or output", kWriteLater},
@@ -50,13 +55,22 @@ constexpr auto kHostOnly = std::to_array<HostOnly>({
     {"java/lang/StrictMath.random", "its generator is shared by the whole JVM", kOwnRandom},
     {"java/util/Random.", "its generator depends on the JVM's atomics", kOwnRandom},
     {"java/util/concurrent/ThreadLocalRandom", "its generator belongs to a Java thread", kOwnRandom},
-    {"java/util/concurrent/atomic/AtomicIntegerArray", "it works through the JVM's variable handles",
-     "Use an AtomicInteger[], or atomicAdd on an int[]."},
-    {"java/util/concurrent/atomic/AtomicLongArray", "it works through the JVM's variable handles",
-     "Use an AtomicLong[]."},
-    {"java/util/DualPivotQuicksort", "the JDK's sort is recursive", "Write an insertion sort as a loop."},
-    {"jdk/internal/util/ArraysSupport.vectorizedMismatch", "the JDK compares arrays as raw memory",
-     "Compare the elements in a loop."},
+    {"java/util/concurrent/atomic/AtomicReference.compareAndSet", "work items cannot share references",
+     "Share an index into an array instead, in an AtomicInteger."},
+    {"java/util/concurrent/atomic/LongA", "it keeps a cell for each Java thread", "Use an AtomicLong."},
+    {"java/util/concurrent/atomic/DoubleA", "it keeps a cell for each Java thread",
+     "Store each work item's value in an array, and combine them after execute()."},
+    {"java/util/ArrayList.grow", "a device has no heap for a list to grow in",
+     "Use an array of a fixed length, and a count of the elements in use."},
+    {"java/math/BigInteger.<init>", "its numbers grow without bound",
+     "Use long or double, or keep the digits in an int[] of a fixed length."},
+    {"java/lang/Enum.valueOf", "it looks the name up by reflection",
+     "Switch on the name, or index values()."},
+    {"java/lang/String.format",
+     "its pattern must be a constant that takes the values in order, with a plain %s for text",
+     "Build the message with +."},
+    {"java/lang/Throwable.printStackTrace", "a device has no input or output",
+     "Let the exception leave the kernel, or note it in an array, and print it after execute()."},
     {"java/util/stream/", "streams allocate without bound", "Write the stream as a loop."},
     {"java/lang/String", "a device has no strings",
      "Work on numbers or a char[], and make the text after execute()."},
@@ -137,6 +151,8 @@ std::optional<Datum> CallBoxMethod(Scope& scope, ResolvedMethod method, Primitiv
   if (called.name == "toString" && called.descriptor.starts_with("(" + letter + ")")) {
     return Concatenate(scope, arguments, {letter});
   }
+  if (called.name == "toHexString" && (type == Primitive::kInt || type == Primitive::kLong))
+    return FormatValue(scope, "%x", type, arguments[0]);
   // The caches behind `valueOf` only affect identity, and comparing boxes by identity is refused.
   if (called.name == "valueOf" && called.descriptor == classfile::Boxing(type).descriptor) {
     const std::string& box = method.owner->name;
@@ -189,10 +205,9 @@ std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data
   if (const auto type = classfile::Unboxed(owner)) return CallBoxMethod(scope, method, *type, arguments);
   if (owner == "java/lang/String") return CallStringMethod(scope, *method.method, arguments);
   if (owner == "java/util/Objects") return CallObjectsMethod(scope, *method.method, arguments);
-  if (owner == "java/util/concurrent/atomic/AtomicInteger" ||
-      owner == "java/util/concurrent/atomic/AtomicLong") {
-    return CallAtomic(scope, name, arguments);
-  }
+  if (owner.starts_with("java/util/concurrent/atomic/")) return CallAtomic(scope, owner, name, arguments);
+  if (owner == "java/lang/Class") return CallClassMethod(scope, name, arguments);
+  if (owner == "java/lang/reflect/Array" && name == "newInstance") return NewArrayOfClass(scope, arguments);
   if (owner == "java/lang/Enum" && name == "getDeclaringClass") {
     // The constant's class, or its superclass if the constant has a body: the one below Enum and Object.
     const auto& chain = scope.classes.Chain(scope.SortOf(arguments[0].objects.at(0)).class_name);
@@ -216,7 +231,7 @@ std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data
 }  // namespace
 
 bool IsLibraryClass(const std::string& name) {
-  return IsKernelClass(name) ||
+  return IsKernelClass(name) || name == kStandIns ||
          std::ranges::any_of(std::array{"java/", "javax/", "jdk/", "sun/", "kotlin/", "scala/"},
                              [&](const char* prefix) { return name.starts_with(prefix); });
 }
@@ -243,6 +258,7 @@ std::optional<Datum> CallIntrinsic(Scope& scope, ResolvedMethod method, const Da
     if (called.Is(classfile::kStatic)) return std::nullopt;
     return CallKernelMethod(scope, called.name, {arguments.begin() + 1, arguments.end()});
   }
+  if (auto result = CallStandIn(scope, method, arguments)) return result;
   return CallLibrary(scope, method, arguments);
 }
 

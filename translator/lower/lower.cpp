@@ -6,6 +6,7 @@
 
 #include "translator/api/codes.h"
 #include "translator/lower/calls.h"
+#include "translator/lower/copied_lengths.h"
 #include "translator/lower/host_objects.h"
 #include "translator/lower/lambdas.h"
 #include "translator/lower/method_walk.h"
@@ -93,6 +94,7 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
 
   round.storage.Compact();
   if (auto done = passes::InlineAndSimplify(module); !done) return done.errors();
+  ReserveCopiedLengthsAtSource(module);
   if (auto done = AssignSlots(module, round.knowledge.sorts.pools(), round.storage.purposes()); !done)
     return done.errors();
   if (auto done = passes::Optimise(module); !done) return done.errors();

@@ -14,9 +14,5 @@ std::optional<Datum> CallMath(Scope& scope, const std::string& name, std::span<c
                               bool exact_only);
 /// A static method of `Integer`, `Long`, `Float` or `Double`.
 std::optional<Datum> CallBits(Scope& scope, const std::string& name, const Data& arguments);
-/// A method of `AtomicInteger` or `AtomicLong`.
-std::optional<Datum> CallAtomic(Scope& scope, const std::string& name, const Data& arguments);
-/// One of `Kernel`'s `atomic...` methods, without its receiver.
-std::optional<Datum> CallKernelAtomic(Scope& scope, const std::string& name, const Data& arguments);
 
 }  // namespace kernlift::lower

@@ -106,6 +106,11 @@ ValueId SameObject(Scope& scope, const Object& left, const Object& right) {
   const Sort& sort = scope.SortOf(left);
   if (sort.kind == Kind::kUnknown || scope.SortOf(right).kind == Kind::kUnknown) throw AlreadyRefused();
   if (HasNoIdentity(sort, scope.SortOf(right))) {
+    // It only compares keys by identity so as to skip `equals`.
+    if (scope.tables.module().locations[scope.code.location()].frame.class_name == "java.util.HashMap" &&
+        sort.kind != Kind::kClosure) {
+      return scope.code.Bool(false);
+    }
     throw Refusal(codes::kUnsupportedConstruct,
                   Format("the code compares two {} objects by identity, which they do not keep on a device",
                          classfile::SimpleName(sort.class_name)),

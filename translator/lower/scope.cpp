@@ -42,6 +42,15 @@ ValueId Scope::InstanceOf(const Datum& reference, const std::string& class_name)
   return holds;
 }
 
+Datum Scope::Cast(const Datum& reference, const std::string& class_name) {
+  Datum narrowed = Narrow(reference, class_name);
+  if (narrowed.objects.size() < reference.objects.size()) {
+    Require(code.Binary(ir::Op::kOr, code.HasTag(reference, Tag::kNull), InstanceOf(reference, class_name)),
+            tables.Intern(lift::BadCast(class_name)));
+  }
+  return narrowed;
+}
+
 Datum Scope::Cases(const Datum& reference, ir::Type result,
                    const std::function<Datum(const Object&)>& visit) {
   return code.Cases(reference, result, [&](const Object& object) {

@@ -34,6 +34,8 @@ struct Scope {
   /// `datum` without the objects that the JVM's type rules keep from being a `class_name`.
   Datum Narrow(Datum datum, const std::string& class_name) const;
   ir::ValueId InstanceOf(const Datum& reference, const std::string& class_name);
+  /// Goes on only where `reference` is null or a `class_name`.
+  Datum Cast(const Datum& reference, const std::string& class_name);
   /// Like `Coder::Cases`, but gives up on an unknown object.
   Datum Cases(const Datum& reference, ir::Type result, const std::function<Datum(const Object&)>& visit);
 

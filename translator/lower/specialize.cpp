@@ -32,10 +32,15 @@ void CheckNotRecursive(const Round& round, const InstanceKey& key) {
     if (active->method != key.method) continue;
     if (++activations < kMaxActivations && std::is_neq(CompareTypes(active->arguments, key.arguments)))
       continue;
+    const std::string name = classfile::ToUtf8(key.method->name);
+    const classfile::Method* last = round.stack.back()->method;
     throw Refusal(
         codes::kRecursion,
-        Format("{}() calls itself, and a device has no call stack", classfile::ToUtf8(key.method->name)),
-        "Write it as a loop over an int[] used as a stack, or make the call the last thing the method does.");
+        Format("{}() calls itself{}, and a device has no call stack", name,
+               last == key.method ? "" : Format(" through {}()", classfile::ToUtf8(last->name))),
+        Format("Write it as a loop over an int[] used as a stack, or let {0}() call {0}() directly, as the "
+               "last thing that it does.",
+               name));
   }
   if (round.stack.size() >= kMaxCallDepth) {
     throw Refusal(codes::kTooLarge, Format("calls nest more than {} deep", kMaxCallDepth),

@@ -9,9 +9,10 @@ namespace kernlift::lower {
 namespace {
 
 /// Keeps the items that instructions name through immediates of `kind`; those that `goes_first` picks lead.
+/// Gives the new ids, with `kNo` for the rest.
 template <typename Id, typename Item, typename Extra, typename GoesFirst>
-void KeepUsed(ir::Module& module, ir::Immediate kind, IdVector<Id, Item>& items, IdVector<Id, Extra>& extras,
-              const GoesFirst& goes_first) {
+IdVector<Id, Id> KeepUsed(ir::Module& module, ir::Immediate kind, IdVector<Id, Item>& items,
+                          IdVector<Id, Extra>& extras, const GoesFirst& goes_first) {
   std::vector<ir::Instruction*> users;
   IdVector<Id, bool> used(items.size(), false);
   for (ir::Function& function : module.functions) {
@@ -35,6 +36,7 @@ void KeepUsed(ir::Module& module, ir::Immediate kind, IdVector<Id, Item>& items,
   for (ir::Instruction* user : users) user->immediate = static_cast<int64_t>(renamed[user->As<Id>()]);
   items = std::move(kept_items);
   extras = std::move(kept_extras);
+  return renamed;
 }
 
 }  // namespace
@@ -74,8 +76,12 @@ ir::MemoryId Storage::MemoryFor(const std::string& key, const ir::Memory& memory
 void Storage::Compact() {
   KeepUsed(module_, ir::Immediate::kScalar, module_.scalars, sources_,
            [](const ir::Scalar&) { return true; });
-  KeepUsed(module_, ir::Immediate::kMemory, module_.memories, purposes_,
-           [](const ir::Memory& memory) { return memory.space == ir::Space::kGlobal; });
+  const auto renamed = KeepUsed(module_, ir::Immediate::kMemory, module_.memories, purposes_,
+                                [](const ir::Memory& memory) { return memory.space == ir::Space::kGlobal; });
+  for (ir::Memory& memory : module_.memories) {
+    for (ir::MemoryId& holder : memory.holders) holder = renamed[holder];
+    std::erase(memory.holders, kNo<ir::MemoryId>);
+  }
 }
 
 void Storage::Describe(Binding& binding) const {

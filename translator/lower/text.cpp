@@ -7,6 +7,7 @@
 #include "translator/classfile/boxes.h"
 #include "translator/lift/recipes.h"
 #include "translator/lower/calls.h"
+#include "translator/lower/formatting.h"
 #include "translator/lower/objects.h"
 #include "translator/support/format.h"
 
@@ -84,21 +85,6 @@ Datum SpellRest(Scope& scope, std::span<const Datum> parts, std::span<const std:
   });
 }
 
-/// Replaces each enum constant that `part` may be by its `toString()`.
-Datum NameConstants(Scope& scope, const Datum& part) {
-  const auto is_constant = [&](const Object& object) {
-    return scope.SortOf(object).kind == Sort::Kind::kHost && scope.IsInstance(object, "java/lang/Enum");
-  };
-  if (std::ranges::none_of(part.objects, is_constant)) return part;
-  return scope.code.If(scope.code.HasTag(part, Tag::kNull), ir::kRef, Datum::Null, [&] {
-    return scope.Cases(part, ir::kRef, [&](const Object& object) {
-      if (!is_constant(object)) return Datum::Of(object);
-      return CallVirtual(scope, {"java/lang/Object", "toString", "()Ljava/lang/String;"},
-                         {Datum::Of(object)});
-    });
-  });
-}
-
 Datum CharacterAt(Scope& scope, const std::u16string& text, ValueId index) {
   Coder& code = scope.code;
   const ValueId length = code.Int(static_cast<int32_t>(text.size()));
@@ -148,6 +134,25 @@ Datum Spell(Scope& scope, std::span<const Datum> parts, const std::vector<std::s
   return SpellRest(scope, parts, types, {}, finish);
 }
 
+Datum Printable(Scope& scope, const Datum& part) {
+  const classfile::MemberName to_string{"java/lang/Object", "toString", "()Ljava/lang/String;"};
+  const auto describes_itself = [&](const Object& object) {
+    const Sort& sort = scope.SortOf(object);
+    if (sort.kind != Sort::Kind::kHost && sort.kind != Sort::Kind::kValue && sort.kind != Sort::Kind::kPooled)
+      return false;
+    return sort.class_name != kString && !classfile::Unboxed(sort.class_name) &&
+           scope.classes.SelectMethod(sort.class_name, scope.classes.ResolveMethod(to_string)).owner->name !=
+               to_string.owner;
+  };
+  if (std::ranges::none_of(part.objects, describes_itself)) return part;
+  return scope.code.If(scope.code.HasTag(part, Tag::kNull), ir::kRef, Datum::Null, [&] {
+    return scope.Cases(part, ir::kRef, [&](const Object& object) {
+      return describes_itself(object) ? CallVirtual(scope, to_string, {Datum::Of(object)})
+                                      : Datum::Of(object);
+    });
+  });
+}
+
 Datum MakeText(Scope& scope, const std::vector<ExceptionArgument>& parts, Data values) {
   // The empty pieces in front tell the result from a constant with the same characters.
   std::vector<TextPiece> pieces(2);
@@ -169,7 +174,7 @@ Datum MakeText(Scope& scope, const std::vector<ExceptionArgument>& parts, Data v
 Datum Concatenate(Scope& scope, const Data& parts, const std::vector<std::string>& types) {
   Data named;
   for (const Datum& part : parts) {
-    named.push_back(NameConstants(scope, part));
+    named.push_back(Printable(scope, part));
     if (scope.code.IsDead()) return Datum::Nothing();
   }
   return Spell(scope, named, types, [&](const Spelling& spelling) {
@@ -183,6 +188,8 @@ std::optional<Datum> CallStringMethod(Scope& scope, const classfile::Method& met
   if (name == "valueOf" && arguments.size() == 1 && !method.descriptor.starts_with("([")) {
     return Concatenate(scope, arguments, classfile::ParseSignature(method.descriptor).parameters);
   }
+  if ((name == "format" || name == "formatted") && arguments.size() == 2)
+    return FormatText(scope, arguments[0], arguments[1]);
   if (method.Is(classfile::kStatic) || arguments[0].objects.size() != 1) return std::nullopt;
   if (name == "toString") return arguments[0];
   const std::optional<std::string> text = TextOf(scope, arguments[0].objects[0]);

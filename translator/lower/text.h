@@ -25,6 +25,8 @@ struct Spelling {
 /// Runs `finish` with the spelling of `parts`, once for each combination of the sorts that they may have.
 Datum Spell(Scope& scope, std::span<const Datum> parts, const std::vector<std::string>& types,
             const std::function<Datum(const Spelling&)>& finish);
+/// `part`, with the result of `toString()` for each object that it may be whose class has its own.
+Datum Printable(Scope& scope, const Datum& part);
 /// The string that `parts` spell, one after another.
 Datum MakeText(Scope& scope, const std::vector<ExceptionArgument>& parts, Data values);
 /// Joins `parts`, whose descriptors are `types`, as `+` does.

@@ -1,6 +1,5 @@
 #include "translator/passes/simplify.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "translator/ir/walk.h"
@@ -26,36 +25,36 @@ IdVector<ir::MemoryId, bool> FindWrittenMemories(const ir::Module& module) {
   return is_written;
 }
 
-}  // namespace
-
-void Simplify(ir::Module& module) {
-  for (ir::Function& function : module.functions) CompactBlocks(function);
-  IdVector<ir::FunctionId, bool> is_unsettled(module.functions.size(), true);
+void Settle(ir::Module& module, ir::FunctionId id, const IdVector<ir::MemoryId, bool>& is_written,
+            SweepNotes& notes) {
+  ir::Function& function = module.functions[id];
+  CompactBlocks(function);
   bool may_have_dead_code = true;
   for (int round = 1;; ++round) {
-    const IdVector<ir::MemoryId, bool> is_written = FindWrittenMemories(module);
-    IdVector<ir::FunctionId, bool> was_folded(module.functions.size(), false);
-    for (const ir::FunctionId id : ir::CalleesFirst(module)) {
-      was_folded[id] = is_unsettled[id] && FoldValues(module.functions[id], is_written);
-    }
-    // The sweep reads the whole module, so it is the one step worth skipping.
-    may_have_dead_code |= std::ranges::count(was_folded, true) > 0;
-    const IdVector<ir::FunctionId, bool> was_swept =
-        std::exchange(may_have_dead_code, false)
-            ? RemoveDeadCode(module)
-            : IdVector<ir::FunctionId, bool>(module.functions.size(), false);
+    const bool was_folded = FoldValues(function, is_written);
+    if (was_folded || may_have_dead_code) RemoveDeadCodeWithin(module, id, notes);
     if (round == kMaxRounds) break;
-    bool goes_on = false;
+    may_have_dead_code = TidyFlow(function);
+    if (!was_folded && !may_have_dead_code) break;
+  }
+  CompactValues(function);
+}
+
+}  // namespace
+
+// One function at a time, since a large module fits no cache. Only an unused parameter or result needs more.
+void Simplify(ir::Module& module) {
+  SweepNotes notes{IdVector<ir::FunctionId, bool>(module.functions.size(), false)};
+  IdVector<ir::FunctionId, bool> is_unsettled(module.functions.size(), true);
+  for (int round = 1;; ++round) {
+    const IdVector<ir::MemoryId, bool> is_written = FindWrittenMemories(module);
     for (const ir::FunctionId id : ir::CalleesFirst(module)) {
-      const bool was_tidied = (is_unsettled[id] || was_swept[id]) && TidyFlow(module.functions[id]);
-      may_have_dead_code |= was_tidied;
-      is_unsettled[id] = was_tidied || was_folded[id];
-      goes_on |= is_unsettled[id];
+      is_unsettled[id] ? Settle(module, id, is_written, notes) : CompactValues(module.functions[id]);
     }
-    if (!goes_on) break;
+    if (!std::exchange(notes.has_idle_interface, false) || round == kMaxRounds) break;
+    is_unsettled = RemoveDeadCode(module);
   }
   CompactFunctions(module);
-  for (ir::Function& function : module.functions) CompactValues(function);
 }
 
 }  // namespace kernlift::passes

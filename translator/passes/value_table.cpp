@@ -1,5 +1,6 @@
 #include "translator/passes/value_table.h"
 
+#include <bit>
 #include <iterator>
 #include <utility>
 
@@ -8,19 +9,56 @@ namespace kernlift::passes {
 using ir::Op;
 using ir::ValueId;
 
-size_t ValueTable::Hash::operator()(const Term& term) const {
-  constexpr size_t kOddMixer = 0x9e3779b97f4a7c15;
-  size_t hash = Index(term.op) << 16U | Index(term.type.kind) << 8U | term.type.lanes;
-  hash = hash * kOddMixer + Index(term.a);
-  hash = hash * kOddMixer + Index(term.b);
-  hash = hash * kOddMixer + Index(term.c);
-  return hash * kOddMixer + static_cast<size_t>(term.immediate);
+namespace {
+
+uint64_t HashOf(const Term& term) {
+  constexpr uint64_t kOddMixer = 0x9e3779b97f4a7c15;
+  uint64_t hash = Index(term.op) << 16U | Index(term.type.kind) << 8U | term.type.lanes;
+  for (const uint64_t part : {uint64_t{Index(term.a)}, uint64_t{Index(term.b)}, uint64_t{Index(term.c)},
+                              static_cast<uint64_t>(term.immediate)}) {
+    hash = (hash ^ part) * kOddMixer;
+    hash ^= hash >> 32U;
+  }
+  return hash;
+}
+
+}  // namespace
+
+ValueTable::Entries::Entries(size_t expected) : buckets_(std::bit_ceil(2 * expected + 2), 0) {
+  entries_.reserve(expected);
+}
+
+size_t ValueTable::Entries::BucketOf(const Term& term) const {
+  const size_t mask = buckets_.size() - 1;
+  size_t bucket = HashOf(term) & mask;
+  while (buckets_[bucket] != 0 && entries_[buckets_[bucket] - 1].term != term) bucket = (bucket + 1) & mask;
+  return bucket;
+}
+
+const ValueTable::Entry* ValueTable::Entries::Find(const Term& term) const {
+  const uint32_t number = buckets_[BucketOf(term)];
+  return number == 0 ? nullptr : &entries_[number - 1];
+}
+
+void ValueTable::Entries::Set(const Entry& entry) {
+  uint32_t& number = buckets_[BucketOf(entry.term)];
+  if (number != 0) {
+    entries_[number - 1] = entry;
+    return;
+  }
+  entries_.push_back(entry);
+  number = static_cast<uint32_t>(entries_.size());
+  if (2 * entries_.size() < buckets_.size()) return;
+  buckets_.assign(2 * buckets_.size(), 0);
+  for (uint32_t i = 0; i < entries_.size(); ++i) buckets_[BucketOf(entries_[i].term)] = i + 1;
 }
 
 ValueTable::ValueTable(ir::Function& function, const ir::Cfg& cfg)
-    : function_(function), cfg_(cfg), terms_(function.values.size()) {
-  values_.reserve(function.values.size());
-}
+    : function_(function),
+      cfg_(cfg),
+      terms_(function.values.size()),
+      values_(function.values.size()),
+      facts_(function.blocks.size()) {}
 
 std::vector<ir::Instruction> ValueTable::Enter(ir::BlockId block) {
   block_ = block;
@@ -42,9 +80,9 @@ void ValueTable::Finish() {
 }
 
 std::optional<ValueId> ValueTable::Find(const Entries& entries, const Term& term) const {
-  const auto found = entries.find(term);
-  if (found == entries.end() || !cfg_.Dominates(found->second.block, block_)) return std::nullopt;
-  return found->second.value;
+  const Entry* found = entries.Find(term);
+  if (found == nullptr || !cfg_.Dominates(found->block, block_)) return std::nullopt;
+  return found->value;
 }
 
 ValueId ValueTable::Intern(const Term& term) {
@@ -65,7 +103,7 @@ ValueId ValueTable::Intern(const Term& term) {
   // One constant serves every variable that happens to hold it.
   if (term.op == Op::kConstant) function_.values[value].name.clear();
   terms_[value] = term;
-  values_[term] = {value, is_leaf ? ir::kEntryBlock : block_};
+  values_.Set({term, value, is_leaf ? ir::kEntryBlock : block_});
   (is_leaf ? leaves_ : function_.blocks[block_].instructions).push_back(std::move(instruction));
   return value;
 }
@@ -85,7 +123,7 @@ void ValueTable::Assume(ValueId condition, bool holds) {
   if (term.op == Op::kConstant) return;
   original_ = nullptr;
   const auto note = [&](const Term& key, bool truth) {
-    facts_[key] = {Constant(ir::kBool, truth ? 1 : 0), block_};
+    facts_.Set({key, Constant(ir::kBool, truth ? 1 : 0), block_});
   };
   note(FactKey(condition), holds);
   if (const std::optional<Term> opposite = Opposite(term, *this)) note(*opposite, !holds);

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "translator/ir/cfg.h"
@@ -55,14 +54,24 @@ class ValueTable {
   ir::ValueId Refine(ir::ValueId value);
 
  private:
-  struct Hash {
-    size_t operator()(const Term& term) const;
-  };
   struct Entry {
+    Term term;
     ir::ValueId value;
     ir::BlockId block;
   };
-  using Entries = std::unordered_map<Term, Entry, Hash>;
+  /// A hash table without a node for each entry, whose allocation would take longer than the folding.
+  class Entries {
+   public:
+    explicit Entries(size_t expected);
+    const Entry* Find(const Term& term) const;
+    void Set(const Entry& entry);
+
+   private:
+    size_t BucketOf(const Term& term) const;
+
+    std::vector<Entry> entries_;
+    std::vector<uint32_t> buckets_;  ///< An entry's position plus one, or zero. At most half are in use.
+  };
 
   std::optional<ir::ValueId> Find(const Entries& entries, const Term& term) const;
   Term FactKey(ir::ValueId condition) const;

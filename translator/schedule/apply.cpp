@@ -48,7 +48,12 @@ void RemoveSettled(const Variant& variant, ir::Module& module) {
     }
     AvoidDeadEnds(function);
   }
-  for (const ir::MemoryId id : module.memories.ids()) module.memories[id].capacity = variant.capacities[id];
+  const auto slots = ir::CountSlots(module, variant.capacities);
+  for (const ir::MemoryId id : module.memories.ids()) {
+    module.memories[id].capacity = variant.capacities[id];
+    module.memories[id].slots = slots[id];
+    module.memories[id].holders.clear();
+  }
 }
 
 // One work item for each of the user's: a new entry finds the axes and goes on to the old one.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <utility>
 
 #include "translator/api/codes.h"
@@ -35,21 +36,29 @@ void FindVersionLack(const analysis::Survey& survey, const analysis::Ranges& ran
   }
 }
 
-uint64_t BytesOf(const ir::Memory& memory, uint64_t capacity) {
-  return capacity * memory.slots * SizeOf(memory.element);
+// Of each memory in use in the space. A size that is past all limits is cut short, so that sums cannot wrap.
+IdVector<ir::MemoryId, uint64_t> BytesOfEach(ir::Space space, const analysis::Survey& survey,
+                                             const Capacities& capacities) {
+  constexpr uint64_t kMostElements = uint64_t{1} << 40;
+  const Capacities slots = ir::CountSlots(survey.module, capacities);
+  IdVector<ir::MemoryId, uint64_t> bytes(capacities.size(), 0);
+  for (const ir::MemoryId id : capacities.ids()) {
+    const ir::Memory& memory = survey.module.memories[id];
+    if (memory.space == space && survey.is_used[id])
+      bytes[id] = std::min(uint64_t{capacities[id]} * slots[id], kMostElements) * SizeOf(memory.element);
+  }
+  return bytes;
 }
 
 Diagnostic TooLarge(ir::Space space, const analysis::Survey& survey, const analysis::Ranges& ranges,
                     const Capacities& capacities, uint64_t limit) {
   const ir::Module& module = survey.module;
-  auto largest = kNo<ir::MemoryId>;
-  for (const ir::MemoryId id : module.memories.ids()) {
-    if (module.memories[id].space != space || !survey.is_used[id]) continue;
-    if (largest == kNo<ir::MemoryId> || BytesOf(module.memories[id], capacities[id]) >
-                                            BytesOf(module.memories[largest], capacities[largest])) {
-      largest = id;
-    }
-  }
+  const auto each = BytesOfEach(space, survey, capacities);
+  auto largest = static_cast<ir::MemoryId>(std::ranges::max_element(each) - each.begin());
+  // What an array without a bound holds may be larger still, but is not the cause.
+  if (const auto open = std::ranges::find(capacities, INT32_MAX);
+      space == ir::Space::kPrivate && open != capacities.end())
+    largest = static_cast<ir::MemoryId>(open - capacities.begin());
   const ir::Memory& memory = module.memories[largest];
   const ir::LocationId reserved = ranges.reservations[largest].location;
   std::vector<Frame> path = ir::PathOf(module, reserved == kNo<ir::LocationId> ? memory.location : reserved);
@@ -57,7 +66,7 @@ Diagnostic TooLarge(ir::Space space, const analysis::Survey& survey, const analy
   if (space == ir::Space::kLocal) {
     return Lack(codes::kNeedsLocalMemory,
                 Format("the kernel needs {} bytes of local memory, {} of them for {}, and the device has {}",
-                       bytes, BytesOf(memory, capacities[largest]), memory.name, limit),
+                       bytes, each[largest], memory.name, limit),
                 "Make the local arrays smaller, or choose another device.", std::move(path));
   }
   return Lack(
@@ -65,18 +74,9 @@ Diagnostic TooLarge(ir::Space space, const analysis::Survey& survey, const analy
       capacities[largest] == INT32_MAX
           ? Format("the length of the array {} has no bound that is known before the launch", memory.name)
           : Format("each work item needs {} bytes for its own arrays, {} of them for {}, and may have {}",
-                   bytes, BytesOf(memory, capacities[largest]), memory.name, limit),
+                   bytes, each[largest], memory.name, limit),
       "Bound the length, as in Math.min(length, 256), or give each work item a slice of an array field.",
       std::move(path));
-}
-
-Diagnostic CannotGrow(ir::MemoryId id, const ir::Module& module, const analysis::Ranges& ranges) {
-  const ir::Memory& memory = module.memories[id];
-  return Lack(codes::kPrivateArraySize,
-              Format("the array {} may hold more than {} new objects or rows, which needs a constant length",
-                     memory.name, memory.capacity),
-              "Give it a constant length, or keep the numbers in one array of primitives.",
-              ir::PathOf(module, ranges.reservations[id].location));
 }
 
 }  // namespace
@@ -129,12 +129,8 @@ Diagnostics FindLacks(const analysis::Survey& survey, const analysis::Ranges& ra
 }
 
 uint64_t BytesIn(ir::Space space, const analysis::Survey& survey, const Capacities& capacities) {
-  uint64_t bytes = 0;
-  for (const ir::MemoryId id : capacities.ids()) {
-    const ir::Memory& memory = survey.module.memories[id];
-    if (memory.space == space && survey.is_used[id]) bytes += BytesOf(memory, capacities[id]);
-  }
-  return bytes;
+  const auto each = BytesOfEach(space, survey, capacities);
+  return std::accumulate(each.begin(), each.end(), uint64_t{0});
 }
 
 Result<Capacities> ChooseCapacities(const analysis::Survey& survey, const analysis::Ranges& ranges,
@@ -148,8 +144,6 @@ Result<Capacities> ChooseCapacities(const analysis::Survey& survey, const analys
       if (memories[id].space != space) continue;
       const uint32_t declared = std::max(memories[id].capacity, 1U);
       const auto asked = survey.is_used[id] ? static_cast<uint32_t>(ranges.reservations[id].length) : 0;
-      if (space == ir::Space::kPrivate && declared > 1 && asked > declared)
-        return CannotGrow(id, survey.module, ranges);
       chosen[id] = std::max(declared, asked);
       rounded[id] = asked > declared ? std::bit_ceil(asked) : declared;
     }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.aparapi.Range;
 import dev.kernlift.testing.OnDevice;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -212,11 +213,58 @@ class MadeObjectsTest {
 
         Table kernel = new Table();
         kernel.verify();
-        kernel.size = 64;
+        kernel.size = 100;
         kernel.verify();
-        kernel.size = 65;
+        kernel.size = 300;
         String cause = OnDevice.refusal(kernel, Range.create(Values.SIZE)).get(0).cause();
-        assertTrue(cause.contains("more than 64 new objects or rows"), cause);
+        assertTrue(cause.contains("bytes for its own arrays"), cause);
+    }
+
+    static class Box<T> {
+        private T content;
+
+        Box(T content) {
+            this.content = content;
+        }
+
+        T swap(T next) {
+            T last = content;
+            content = next;
+            return last;
+        }
+    }
+
+    @Test
+    void nestedHoldersAndCopiedLengthsNeedLittleMemory() {
+        new Values() {
+            private int size = 16;
+
+            /** Each level has a class of its own, since those of one class could form a list. */
+            Box<Box<Box<int[]>>> nest(int value) {
+                Box<int[]> inner = new Box<>(new int[] {value, 1}) {};
+                Box<Box<int[]>> middle = new Box<>(inner) {};
+                return new Box<>(middle) {};
+            }
+
+            @Override
+            long value(int i) {
+                int[][][] cube = new int[size][size][size];
+                int[] row = new int[size];
+                Box<int[]> spare = new Box<>(new int[size + 1]);
+                Box<Box<Box<int[]>>> kept = nest(i);
+                long hash = 0;
+                for (int k = 0; k < i % 40; k++) {
+                    var fresh = List.of(nest(k), nest(2 * k), nest(3 * k), nest(4 * k), nest(5 * k)).get(k % 5);
+                    fresh.content.swap(kept.swap(fresh.swap(nest(-k).content)).content).swap(new int[] {k, k});
+                    int[] next = k % 3 == 0 ? new int[row.length] : spare.swap(row).clone();
+                    next[k % size] += row[(k + 15) % size] + kept.content.content.content[0];
+                    row = next;
+                    cube[k % size][i % size][15] += fresh.content.content.content[0];
+                    hash = mix(mix(hash, Arrays.hashCode(row)), cube[3][i % size][15]);
+                }
+                return hash;
+            }
+        }.verify();
     }
 
     static final class Tally implements Cloneable {

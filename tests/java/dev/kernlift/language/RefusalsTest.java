@@ -55,9 +55,9 @@ class RefusalsTest {
             out[i] += (int) (Math.random() * 10); // Offender KL104
             out[i] += (int) StrictMath.sin(i); // Offender KL104
             out[i] += outside(i); // Offender KL104
-            String text = String.format("%d", i); // Offender KL104
+            String text = String.format("%2$d", i, i); // Offender KL104
             out[i] += text.length();
-            Arrays.sort(out); // Offender KL104
+            out[i] += Arrays.stream(out).sum(); // Offender KL104
             calls++; // Offender KL107
             nodes[i] = shared; // Offender KL108
             shared.next = shared; // Offender KL108

@@ -60,7 +60,7 @@ abstract class Values extends Kernel {
     private static List<String> linesOf(Throwable thrown) {
         return Stream.of(thrown.getStackTrace())
                 .takeWhile(frame -> !frame.getClassName().equals(Values.class.getName()))
-                .filter(frame -> frame.getClassName().startsWith("dev.kernlift"))
+                .filter(frame -> frame.getClassName().startsWith(Values.class.getPackageName()))
                 .map(frame -> frame.getMethodName() + ":" + frame.getLineNumber())
                 .toList();
     }
