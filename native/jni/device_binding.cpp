@@ -86,7 +86,7 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeviceBinding_run(
     LaunchRequest request = ReadRequest(env, encoded);
     auto* residency = FromHandle<Residency>(residency_handle);
     request.residency = request.is_explicit ? residency : nullptr;
-    request.gate = [env, launch](int32_t pass) { return MayStart(env, launch, pass); };
+    if (launch != nullptr) request.gate = [env, launch](int32_t pass) { return MayStart(env, launch, pass); };
     const auto bring_home = [&](Outcome& outcome) {
       if (residency != nullptr) residency->BringHome(outcome);
     };

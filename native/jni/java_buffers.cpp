@@ -19,11 +19,8 @@ static_assert(std::endian::native == std::endian::little,
 
 class OneArray final : public HostBuffer {
  public:
-  OneArray(JNIEnv* env, jobject array, Primitive type)
-      : HostBuffer(SizeOf(type), env->GetArrayLength(static_cast<jarray>(array))),
-        env_(env),
-        array_(array),
-        type_(type) {}
+  OneArray(JNIEnv* env, jobject array, Primitive type, jsize length)
+      : HostBuffer(SizeOf(type), length), env_(env), array_(array), type_(type) {}
 
   void Read(Span span, void* to) override { ReadElements(env_, array_, type_, span, to); }
   void Write(Span span, const void* from) override { WriteElements(env_, array_, type_, span, from); }
@@ -120,7 +117,8 @@ std::unique_ptr<HostBuffer> MakeBuffer(const Snapshot& snapshot, const BufferArg
       if (const Snapshot::Table* table = snapshot.table(source.node)) {
         return std::make_unique<JoinedArrays>(snapshot.env(), *table, buffer.element);
       }
-      return std::make_unique<OneArray>(snapshot.env(), snapshot.single(source.node), buffer.element);
+      return std::make_unique<OneArray>(snapshot.env(), snapshot.single(source.node), buffer.element,
+                                        snapshot.LengthOf(source.node));
     case BufferSource::Kind::kColumn:
       return std::make_unique<Column>(snapshot, source.node, field, buffer.element);
     case BufferSource::Kind::kOffsets: {
@@ -167,7 +165,8 @@ runtime::HostBuffers BuffersOf(const Snapshot& snapshot) {
 
 std::unique_ptr<runtime::HostBuffer> BufferOf(JNIEnv* env, jobject array) {
   const std::optional<Primitive> type = ElementTypeOf(env, array);
-  return type ? std::make_unique<OneArray>(env, array, *type) : nullptr;
+  return type ? std::make_unique<OneArray>(env, array, *type, env->GetArrayLength(static_cast<jarray>(array)))
+              : nullptr;
 }
 
 std::unique_ptr<runtime::HostBuffer> BufferOf(JNIEnv* env, const Snapshot::Table& table) {

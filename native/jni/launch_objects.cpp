@@ -22,6 +22,20 @@ jlong Long(Number number) {
   return static_cast<jlong>(number);
 }
 
+/// Setting a field costs a tenth of a call, and a repeated launch has only two times to set.
+void WriteTimes(JNIEnv* env, const runtime::Times& times, jobject target) {
+  static const std::array<jfieldID, 4> kFields = [&] {
+    const Local<jclass> type(env, env->GetObjectClass(target));
+    const auto field = [&](const char* name) { return Checked(env, env->GetFieldID(*type, name, "J")); };
+    return std::array{field("translateNanos"), field("generateNanos"), field("buildNanos"),
+                      field("runNanos")};
+  }();
+  const std::array values{times.translate, times.generate, times.build, times.run};
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values.at(i).count() != 0) env->SetLongField(target, kFields.at(i), Long(values.at(i).count()));
+  }
+}
+
 }  // namespace
 
 LaunchRequest ReadRequest(JNIEnv* env, jintArray encoded) {
@@ -67,11 +81,7 @@ DeviceLimits LimitsAt(jint index) {
 
 void WriteOutcome(JNIEnv* env, const runtime::Outcome& outcome, const ClassDirectory* classes,
                   jobject target) {
-  static jmethodID set_times = MethodOf(env, target, "setTimes", "(JJJJ)V");
-  const runtime::Times& times = outcome.times;
-  env->CallVoidMethod(target, set_times, Long(times.translate.count()), Long(times.generate.count()),
-                      Long(times.build.count()), Long(times.run.count()));
-  CheckJava(env);
+  WriteTimes(env, outcome.times, target);
   if (outcome.status != runtime::Status::kDone || !outcome.diagnostics.empty()) {
     Call(env, target, "setStatus", "(I[Ldev/kernlift/Diagnostic;[Ljava/lang/String;)V",
          static_cast<jint>(outcome.status), NewDiagnostics(env, outcome.diagnostics),

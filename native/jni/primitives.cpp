@@ -13,7 +13,7 @@ namespace {
 
 /// JNI's region copies never hold the collector off, but move one word at a time. From this size on it pays
 /// to borrow the array for a `memcpy`.
-constexpr size_t kMinBorrowedBytes = size_t{64} << 10;
+constexpr size_t kMinBorrowedBytes = size_t{2} << 10;
 
 template <typename T, typename A>
 struct Access {

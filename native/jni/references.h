@@ -24,6 +24,8 @@ class Local {
   }
 
   T operator*() const { return object_; }
+  /// Leaves the reference to its frame.
+  T Release() { return std::exchange(object_, nullptr); }
   explicit operator bool() const { return object_ != nullptr; }
 
  private:

@@ -24,7 +24,8 @@ class RetainedArrays final : public runtime::HostBuffer {
       : HostBuffer(SizeOf(type), rows.back().place.end), rows_(std::move(rows)), type_(type) {}
 
   static const std::vector<Row>& RowsOf(const HostBuffer& retained) {
-    return dynamic_cast<const RetainedArrays&>(retained).rows_;
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): `Retain` makes nothing else.
+    return static_cast<const RetainedArrays&>(retained).rows_;
   }
 
   void Read(Span span, void* to) override;

@@ -18,12 +18,13 @@ Snapshot::Snapshot(JNIEnv* env, const Layout& layout)
       layout_(layout),
       shape_(layout.binding.shape),
       frame_(env, static_cast<int>(layout.nodes.size()) + kSpareReferences),
-      singles_(layout.nodes.size()) {}
+      singles_(layout.nodes.size()),
+      lengths_(layout.nodes.size()) {}
 
 std::unique_ptr<Snapshot> Snapshot::Take(JNIEnv* env, const Layout& layout, jobject kernel) {
   std::unique_ptr<Snapshot> snapshot(new Snapshot(env, layout));
   const bool matches =
-      snapshot->Bind(kKernelNode, kernel) && snapshot->FollowDirectLinks() &&
+      snapshot->Bind(kKernelNode, {env, env->NewLocalRef(kernel)}) && snapshot->FollowDirectLinks() &&
       (!layout.needs_walk || snapshot->WalkTables()) && snapshot->IsComplete() &&
       std::ranges::all_of(layout.rivals, [&](const auto& rivals) { return snapshot->AreApart(rivals); });
   return matches ? std::move(snapshot) : nullptr;
@@ -33,6 +34,11 @@ int32_t Snapshot::RowCount(NodeId node) const {
   if (node == kStatics) return 1;
   if (const Table* rows = table(node)) return rows->rows.size();
   return singles_[node] == nullptr ? 0 : 1;
+}
+
+jsize Snapshot::LengthOf(NodeId node) const {
+  if (lengths_[node] == 0) lengths_[node] = env_->GetArrayLength(static_cast<jarray>(singles_[node]));
+  return lengths_[node];
 }
 
 Local<> Snapshot::Row(NodeId node, int32_t row) const {
@@ -56,7 +62,7 @@ std::vector<uint64_t> Snapshot::ReadScalars() const {
     } else if (const Table* rows = table(node)) {
       values[i] = rows->rows.size() == 0 ? 0 : static_cast<uint64_t>(rows->starts[1]);
     } else {
-      values[i] = static_cast<uint64_t>(env_->GetArrayLength(static_cast<jarray>(singles_[node])));
+      values[i] = static_cast<uint64_t>(LengthOf(node));
     }
   }
   return values;
@@ -98,21 +104,22 @@ bool Snapshot::FollowRow(LinkId id, int32_t row) {
   const FieldHandle& field = layout_.links[id].field;
   if (link.from == kStatics) {
     const Local<jclass> owner = field.owner.Lock<jclass>(env_);
-    return owner && Place(id, *Local<>(env_, env_->GetStaticObjectField(*owner, field.id)));
+    return owner && Place(id, Local<>(env_, env_->GetStaticObjectField(*owner, field.id)));
   }
   const Table* rows = table(link.from);
   const Local<> held = rows != nullptr ? rows->rows.At(row) : Local<>(env_, nullptr);
   jobject holder = rows != nullptr ? *held : singles_[link.from];
-  if (link.field) return Place(id, *Local<>(env_, env_->GetObjectField(holder, field.id)));
+  if (link.field) return Place(id, Local<>(env_, env_->GetObjectField(holder, field.id)));
   auto* array = static_cast<jobjectArray>(holder);
   const jsize length = env_->GetArrayLength(array);
   for (jsize i = 0; i < length; ++i) {
-    if (!Place(id, *Local<>(env_, env_->GetObjectArrayElement(array, i)))) return false;
+    if (!Place(id, Local<>(env_, env_->GetObjectArrayElement(array, i)))) return false;
   }
   return true;
 }
 
-bool Snapshot::Place(LinkId id, jobject referent) {
+bool Snapshot::Place(LinkId id, Local<> held) {
+  jobject referent = *held;
   const Link& link = shape_.links[id];
   int tag = 0;
   int32_t row = 0;
@@ -126,7 +133,7 @@ bool Snapshot::Place(LinkId id, jobject referent) {
       row = AddRow(node, referent);
       if (row == ObjectIndex::kAbsent) return false;
       if (shape_.nodes[node].regular && row != walks_[id].referents_done) return false;
-    } else if (!Bind(node, referent)) {
+    } else if (!Bind(node, std::move(held))) {
       return false;
     }
   }
@@ -154,12 +161,12 @@ NodeId Snapshot::TargetOf(LinkId id, jobject referent) const {
   return kNo<NodeId>;
 }
 
-bool Snapshot::Bind(NodeId node, jobject object) {
+bool Snapshot::Bind(NodeId node, Local<> object) {
   jobject& single = singles_[node];
   const Node& wanted = shape_.nodes[node];
-  if (single != nullptr) return wanted.text || env_->IsSameObject(single, object) != JNI_FALSE;
-  single = env_->NewLocalRef(object);
-  return !wanted.length || env_->GetArrayLength(static_cast<jarray>(object)) == *wanted.length;
+  if (single != nullptr) return wanted.text || env_->IsSameObject(single, *object) != JNI_FALSE;
+  single = object.Release();
+  return !wanted.length || LengthOf(node) == *wanted.length;
 }
 
 int32_t Snapshot::AddRow(NodeId node, jobject object) {

@@ -35,6 +35,8 @@ class Snapshot {
   const Layout& layout() const { return layout_; }
   /// Null for a table.
   jobject single(NodeId node) const { return singles_[node]; }
+  /// Of a single array.
+  jsize LengthOf(NodeId node) const;
   /// Null for a single.
   const Table* table(NodeId node) const { return tables_.empty() ? nullptr : tables_[node].get(); }
   const Referents& referents(LinkId link) const { return walks_[link].listed; }
@@ -57,10 +59,10 @@ class Snapshot {
   bool FollowDirectLinks();
   bool WalkTables();
   bool FollowRow(LinkId id, int32_t row);
-  bool Place(LinkId id, jobject referent);
+  bool Place(LinkId id, Local<> held);
   /// The link's target for this object's class, if it has one.
   NodeId TargetOf(LinkId id, jobject referent) const;
-  bool Bind(NodeId node, jobject object);
+  bool Bind(NodeId node, Local<> object);
   /// The object's row, or `kAbsent` if it breaks the table's regularity.
   int32_t AddRow(NodeId node, jobject object);
   bool IsComplete() const;
@@ -72,6 +74,7 @@ class Snapshot {
   const Shape& shape_;
   LocalFrame frame_;
   IdVector<NodeId, jobject> singles_;
+  mutable IdVector<NodeId, jsize> lengths_;  ///< 0 until asked for.
   IdVector<NodeId, std::unique_ptr<Table>> tables_;
   IdVector<LinkId, Walk> walks_;
 };

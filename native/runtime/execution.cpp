@@ -11,6 +11,8 @@
 namespace kernlift::runtime {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 /// Passes are queued without a wait between them for about this long, which bounds the delay of a cancel.
 constexpr std::chrono::milliseconds kBatchTime{4};
 constexpr int32_t kMaxBatch = 128;
@@ -55,14 +57,14 @@ class Executor {
     const int32_t passes = request_.facts.passes;
     int32_t batch = 1;
     for (int32_t pass = 0; request_.gate(pass) || pass == 0;) {
-      const auto start = std::chrono::steady_clock::now();
       const int32_t count = std::min(batch, passes - pass);
+      const auto start = pass + count < passes ? Clock::now() : Clock::time_point();
       submission_.Enqueue(*lane_, holdings_.transfers(), {pass, pass + count});
       pass += count;
       if (pass == passes) break;
       lane_->Finish();
       if (submission_.fault()) break;
-      const bool was_quick = std::chrono::steady_clock::now() - start < kBatchTime;
+      const bool was_quick = Clock::now() - start < kBatchTime;
       batch =
           was_quick && submission_.CanQueuePasses() ? std::min(2 * batch, kMaxBatch) : std::max(batch / 2, 1);
     }

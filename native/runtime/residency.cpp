@@ -27,24 +27,31 @@ bool Residency::IsElsewhere(const driver::Device& device) const {
 }
 
 void Residency::Select(const HostBuffers& buffers, Outcome& outcome) {
+  size_t next = 0;
   for (Copy& copy : copies_) {
-    const auto user =
-        std::ranges::find_if(buffers, [&](const auto& buffer) { return buffer->Includes(*copy.host); });
-    copy.is_bound = user != buffers.end() && (*user)->IsOneArray();
-    if (user != buffers.end() && !copy.is_bound) {
+    // Copies are made in the order of the buffers, so the search mostly ends where it starts.
+    const HostBuffer* user = nullptr;
+    for (size_t tried = 0; user == nullptr && tried < buffers.size(); ++tried) {
+      const HostBuffer& buffer = *buffers[next++ % buffers.size()];
+      if (buffer.Includes(*copy.host)) user = &buffer;
+    }
+    copy.user = user != nullptr && user->IsOneArray() ? user : nullptr;
+    if (user != copy.user) {
       Fetch(copy, copy.unfetched, outcome);
       copy.unfetched = {};
     }
   }
-  copies_.remove_if(
-      [](const Copy& copy) { return !copy.is_bound && (copy.unfetched.empty() || copy.host->IsGone()); });
+  copies_.remove_if([](const Copy& copy) {
+    return copy.user == nullptr && (copy.unfetched.empty() || copy.host->IsGone());
+  });
 }
 
 Residency::Copy& Residency::Bind(const HostBuffer& array, const std::string& name, DeviceContext& context,
                                  LaneMode mode) {
   context_ = &context;
   mode_ = mode == LaneMode::kShared ? mode : LaneMode::kCopies;
-  Copy* copy = Find(array);
+  const auto selected = std::ranges::find(copies_, &array, &Copy::user);
+  Copy* copy = selected != copies_.end() ? &*selected : Find(array);
   if (copy == nullptr) {
     copy = &copies_.emplace_back(
         array, context.pool().Acquire(array.BytesOf(array.length()), mode == LaneMode::kShared));

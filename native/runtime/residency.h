@@ -31,7 +31,8 @@ class Residency {
     std::string name;      ///< Under which a launch last used it.
     Span unfetched;        ///< Where the device is newer than the host.
     bool is_stale = true;  ///< The host's contents are to replace the device's. Then nothing is unfetched.
-    bool is_bound = false;
+    /// The buffer that `Select` found it to be, in the launch that is being readied.
+    const HostBuffer* user = nullptr;
   };
 
   explicit Residency(Kind kind = Kind::kExplicit) : kind_(kind) {}

@@ -221,6 +221,7 @@ class SlicePlanner {
   }
 
   std::string Count() const {
+    if (result_.slices.size() == 1) return "one slice, with only the parts in use";
     return Format("{} slices of {} along getGlobalId({})", result_.slices.size(), result_.slices[0].extent,
                   result_.dimension);
   }

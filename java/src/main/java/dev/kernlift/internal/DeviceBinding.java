@@ -29,6 +29,8 @@ public final class DeviceBinding implements AutoCloseable {
     /** The native record of the arrays on a device, or 0. */
     private long residency;
     private Cleaner.Cleanable release;
+    /** Where the last launch ran, if it did. */
+    private DeviceInfo lastDevice;
 
     /** Binds to an object whose class has a {@code run()} method. Nothing is read or loaded yet. */
     public DeviceBinding(Object kernel) {
@@ -158,7 +160,9 @@ public final class DeviceBinding implements AutoCloseable {
 
     private Outcome runOnce(DeviceInfo device, Launch launch) {
         Outcome outcome = new Outcome();
-        run(programs(), kernel, residency, device.index(), launch.encode(Settings.get()), launch, outcome);
+        run(programs(), kernel, residency, device.index(), launch.encode(Settings.get()),
+                launch.gatekeeper(device == lastDevice), outcome);
+        lastDevice = outcome.status() == Outcome.Status.DONE ? device : null;
         return outcome;
     }
 

@@ -16,6 +16,8 @@ public final class Launch {
     private boolean sharedMemory = true;
     private boolean profiled;
     private IntPredicate gate;
+    private int[] encoded;
+    private Settings encodedWith;
 
     /**
      * Describes a launch of one pass in implicit mode. The arrays are kept, not copied.
@@ -35,30 +37,37 @@ public final class Launch {
     /** Says whether the user left the group size open, so that another divisor will do. True at first. */
     public Launch localIsDerived(boolean value) {
         localIsDerived = value;
+        encodedWith = null;
         return this;
     }
 
     /** Sets how many times the whole range runs. With fewer than one, nothing runs. */
     public Launch passes(int value) {
         passes = value;
+        encodedWith = null;
         return this;
     }
 
     /** Says whether one-dimensional arrays stay on the device after the launch. */
     public Launch explicit(boolean value) {
         explicit = value;
+        encodedWith = null;
         return this;
     }
 
     /** With false, forces real copies as {@code kernlift.sharedMemory=false} does. */
     public Launch sharedMemory(boolean value) {
-        sharedMemory = value;
+        if (value != sharedMemory) {
+            sharedMemory = value;
+            encodedWith = null;
+        }
         return this;
     }
 
     /** Asks for {@link Outcome#events()}. */
     public Launch profiled(boolean value) {
         profiled = value;
+        encodedWith = null;
         return this;
     }
 
@@ -78,7 +87,10 @@ public final class Launch {
 
     /** The launch in the order that {@code ReadRequest} in native/jni/launch_objects.cpp expects. */
     int[] encode(Settings settings) {
-        return new int[] {
+        if (settings == encodedWith) {
+            return encoded;
+        }
+        encoded = new int[] {
             global.length, size(global, 0), size(global, 1), size(global, 2),
             size(local, 0), size(local, 1), size(local, 2), bit(localIsDerived), passes,
             bit(explicit), bit(sharedMemory && settings.sharedMemory()), bit(profiled), bit(settings.fastMath()),
@@ -86,15 +98,31 @@ public final class Launch {
             bit(settings.isEnabled(Optimisation.BLOCK)), bit(settings.isEnabled(Optimisation.VECTORIZE)),
             bit(settings.isEnabled(Optimisation.OVERLAP)),
         };
+        encodedWith = settings;
+        return encoded;
     }
 
     boolean isExplicit() {
         return explicit;
     }
 
+    /**
+     * Saves native code a call back into Java where it can.
+     *
+     * @param isRepeat whether nothing is likely to need building, so that pass 0 may be announced at once
+     * @return this, or null if its gate has nothing more to hear
+     */
+    Launch gatekeeper(boolean isRepeat) {
+        if (gate != null && isRepeat && passes == 1) {
+            gate.test(0);
+            return null;
+        }
+        return gate == null ? null : this;
+    }
+
     /** Called from native code. */
     boolean mayStart(int pass) {
-        return gate == null || gate.test(pass);
+        return gate.test(pass);
     }
 
     private static int size(int[] sizes, int dimension) {

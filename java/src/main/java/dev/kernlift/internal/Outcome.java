@@ -110,14 +110,7 @@ public final class Outcome {
         return status == Status.FAILED_PASSING && diagnostics.get(0).code() == OUT_OF_MEMORY;
     }
 
-    // Native code calls the rest.
-
-    void setTimes(long translate, long generate, long build, long run) {
-        translateNanos = translate;
-        generateNanos = generate;
-        buildNanos = build;
-        runNanos = run;
-    }
+    // Native code calls the rest, and sets the times directly.
 
     void setStatus(int ordinal, Diagnostic[] reasons, String[] lost) {
         status = STATUSES[ordinal];

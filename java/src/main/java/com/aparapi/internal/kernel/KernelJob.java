@@ -16,7 +16,7 @@ import dev.kernlift.internal.executor.Sequential;
 import dev.kernlift.internal.executor.ThreadPool;
 import java.util.logging.Logger;
 
-/** One execute of a kernel, as a job for the fallback chain. */
+/** An execute of a kernel, as a job for the fallback chain. It serves again for executes that are just like it. */
 final class KernelJob implements Job {
     private final Kernel kernel;
     private final KernelRunner runner;
@@ -24,6 +24,9 @@ final class KernelJob implements Job {
     private final Range range;
     private final Grid grid;
     private final int passes;
+    private final boolean explicit;
+    private final boolean localIsDerived;
+    private final Launch launch;
     private long javaNanos;
 
     KernelJob(Kernel kernel, Itinerary itinerary, Range range, Grid grid, int passes) {
@@ -33,6 +36,26 @@ final class KernelJob implements Job {
         this.range = range;
         this.grid = grid;
         this.passes = passes;
+        explicit = runner.keepsArraysOnDevice();
+        localIsDerived = range.isLocalIsDerived();
+        launch = new Launch(grid.globalSizes(), grid.localSizes()).localIsDerived(localIsDerived).passes(passes)
+                .explicit(explicit).gate(runner.passes()).profiled(Config.enableProfiling || Config.enableProfilingCSV);
+    }
+
+    /** The grid of a range, which is this job's own if the range still has its sizes. */
+    Grid gridOf(Range other) {
+        boolean same = other == range && range.getDims() == grid.dimensions();
+        for (int dimension = 0; same && dimension < grid.dimensions(); dimension++) {
+            same = range.getGlobalSize(dimension) == grid.globalSize(dimension)
+                    && range.getLocalSize(dimension) == grid.localSize(dimension);
+        }
+        return same ? grid : KernelAccess.gridOf(other);
+    }
+
+    /** Needs: a grid from {@link #gridOf}. */
+    boolean serves(Itinerary otherItinerary, Grid otherGrid, int otherPasses) {
+        return otherItinerary == itinerary && otherGrid == grid && otherPasses == passes
+                && explicit == runner.keepsArraysOnDevice() && localIsDerived == range.isLocalIsDerived();
     }
 
     @Override
@@ -47,16 +70,14 @@ final class KernelJob implements Job {
 
     /** The launch as a device sees it. */
     Launch launch() {
-        return new Launch(grid.globalSizes(), grid.localSizes()).localIsDerived(range.isLocalIsDerived())
-                .passes(passes).explicit(runner.keepsArraysOnDevice()).gate(runner.passes())
-                .profiled(Config.enableProfiling || Config.enableProfilingCSV);
+        return launch;
     }
 
     @Override
     public Outcome runOnDevice(int step) {
         boolean shared = !(itinerary.device(step) instanceof OpenCLDevice)
                 || ((OpenCLDevice) itinerary.device(step)).isSharedMemory();
-        Launch launch = launch().sharedMemory(shared);
+        launch.sharedMemory(shared);
         Outcome outcome = runner.binding(kernel).run(itinerary.route().step(step).device(), launch);
         if (Config.enableShowGeneratedOpenCL) {
             Reports.showSource(kernel, outcome);
@@ -71,6 +92,7 @@ final class KernelJob implements Job {
 
     @Override
     public Fault runInJava(Attempt.Place place) {
+        javaNanos = 0;
         if (grid.items() == 0) {
             return null;
         }

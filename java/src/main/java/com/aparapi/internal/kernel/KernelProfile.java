@@ -76,6 +76,9 @@ public class KernelProfile {
 
     /** The profile to which an execute that has just ended on a device belongs. */
     synchronized KernelDeviceProfile select(Device device) {
+        if (last != null && last.getDevice() == device) {
+            return last;
+        }
         last = byDevice.get(device);
         if (last == null) {
             last = new KernelDeviceProfile(this, kernelClass, device);

@@ -47,6 +47,7 @@ public final class KernelRunner {
     /** Once a device has run the kernel with automatic copies, they go on until it is disposed. */
     private boolean copiesAutomatically;
     private Range ownRange;
+    private KernelJob job;
     private Chain lastChain;
     /** The last plans for a range without a device and with one, since most executes repeat the one before. */
     private volatile Itinerary free;
@@ -91,7 +92,7 @@ public final class KernelRunner {
 
     public void execute(Kernel kernel, String entryPoint, Range range, int passCount) {
         long start = System.nanoTime();
-        Grid grid = KernelAccess.gridOf(range);
+        Grid grid = job == null ? KernelAccess.gridOf(range) : job.gridOf(range);
         if (passCount < 0) {
             throw new IllegalArgumentException("the number of passes cannot be " + passCount);
         }
@@ -255,6 +256,7 @@ public final class KernelRunner {
     /** Lets a clone that runs another kernel's work items follow and cancel that kernel's passes. */
     void followPasses(KernelRunner original) {
         passes = original.passes;
+        job = null;
     }
 
     DeviceBinding binding(Kernel kernel) {
@@ -278,8 +280,11 @@ public final class KernelRunner {
         History history = preferences.history();
         int modeChanges = modes.changes();
         Itinerary itinerary = plan(kernel, preferences, range.getDevice());
-        KernelJob job = new KernelJob(kernel, itinerary, range, grid, passCount);
-        Chain chain = new Chain(job, itinerary.route(), history);
+        if (job == null || !job.serves(itinerary, grid, passCount)) {
+            job = new KernelJob(kernel, itinerary, range, grid, passCount);
+        }
+        KernelJob current = job;
+        Chain chain = new Chain(current, itinerary.route(), history);
         int step = -1;
         try {
             step = chain.run();
@@ -292,7 +297,7 @@ public final class KernelRunner {
         }
         copiesAutomatically |= chain.outcome() != null && !explicit;
         KernelDeviceProfile profile = manager.getProfile(kernel.getClass()).select(itinerary.device(step));
-        profile.record(stageEnds(start, chain.outcome(), job.javaNanos()));
+        profile.record(stageEnds(start, chain.outcome(), current.javaNanos()));
         if (REPORTS) {
             Reports.afterExecute(kernel, itinerary.device(step), profile, chain.outcome());
         }

@@ -20,7 +20,7 @@ public final class Chain {
     private final Job job;
     private final Route route;
     private final History history;
-    private final List<Attempt> attempts = new ArrayList<>();
+    private final List<Attempt> attempts = new ArrayList<>(1);
     private final List<Diagnostic> notes = new ArrayList<>();
     private boolean refused;
     private Outcome outcome;
@@ -124,10 +124,8 @@ public final class Chain {
         boolean ran = status == Outcome.Status.DONE || status == Outcome.Status.THREW;
         Attempt attempt = step.attempt(ran, result.diagnostics());
         attempts.add(attempt);
-        for (Diagnostic diagnostic : result.diagnostics()) {
-            if (diagnostic.code() == PRIVATE_ARRAY_TOO_LONG) {
-                throw new IllegalStateException(diagnostic.toString());
-            }
+        if (!ran) {
+            throwIfMisused(result.diagnostics());
         }
         refused = status == Outcome.Status.REFUSED;
         history.setRefused(refused);
@@ -143,6 +141,14 @@ public final class Chain {
             announce(step, !result.diagnostics().isEmpty());
         }
         return ran;
+    }
+
+    private static void throwIfMisused(List<Diagnostic> diagnostics) {
+        for (Diagnostic diagnostic : diagnostics) {
+            if (diagnostic.code() == PRIVATE_ARRAY_TOO_LONG) {
+                throw new IllegalStateException(diagnostic.toString());
+            }
+        }
     }
 
     private void runInJava(Step step) {
@@ -183,6 +189,9 @@ public final class Chain {
     }
 
     private void note(List<Diagnostic> diagnostics) {
+        if (diagnostics.isEmpty()) {
+            return;
+        }
         for (Diagnostic diagnostic : diagnostics) {
             if (!notes.contains(diagnostic)) {
                 notes.add(diagnostic);

@@ -11,6 +11,8 @@ public final class Step {
     private final DeviceInfo device;
     private final boolean chosen;
     private final List<Diagnostic> absence;
+    /** Threads may race to make it, since it is immutable. */
+    private Attempt success;
 
     private Step(Attempt.Place place, DeviceInfo device, boolean chosen, List<Diagnostic> absence) {
         this.place = place;
@@ -58,7 +60,13 @@ public final class Step {
 
     /** Records what came of this step. */
     public Attempt attempt(boolean ran, List<Diagnostic> diagnostics) {
-        return new Attempt(place, description(), ran, diagnostics);
+        if (!ran || !diagnostics.isEmpty()) {
+            return new Attempt(place, description(), ran, diagnostics);
+        }
+        if (success == null) {
+            success = new Attempt(place, description(), true, diagnostics);
+        }
+        return success;
     }
 
     boolean isChosen() {
