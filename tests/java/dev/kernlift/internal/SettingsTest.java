@@ -79,7 +79,7 @@ class SettingsTest {
 
     @Test
     void disablesOptimisations() {
-        assertEquals(List.of(Optimisation.PERMUTE, Optimisation.VECTORIZE),
+        assertEquals(List.of(Optimisation.PERMUTE, Optimisation.VECTORIZE, Optimisation.OVERLAP),
                 enabled(withProperty("kernlift.disable", "Block, proofs")));
         assertEquals(List.of(), enabled(withProperty("kernlift.disable", "all")));
     }

@@ -117,7 +117,8 @@ class ExplainCommandTest {
         assertContains(refused, "KL104", "ExplainCommandTest.java:");
         assertLacks(refused, "OpenCL C:");
         assertContains(explain(1, OUTER + ".Delegator"), "KL309", "Delegator.source", "Kernlift.explain");
-        assertContains(explain(1, OUTER + ".Product", "--device", "none", "--set", "left.length=2000000000"), "KL154");
+        assertContains(explain(1, OUTER + ".Product", "--device", "none", "--range", "1x1",
+                "--set", "inner=2000000000", "--set", "left.length=2000000000"), "KL154", "KL171");
     }
 
     @ParameterizedTest

@@ -130,7 +130,7 @@ final class Scenes {
 
     static void limits() {
         show("doubles", new Precise(), named("Poor"), over(1));
-        show("buffer", new Halver(2000), named("Poor"), over(1));
+        show("buffer", new Halver(2000), named("Poor"), over(2000).explicit(true));
         show("first inexact", new Halver(4), named("Poor"), over(4));
         show("second inexact", new Halver(4), named("Poor"), over(4));
         show("old", new Halver(4), named("Old"), over(4));

@@ -159,6 +159,10 @@ public class KernelDeviceProfile {
         return own == null || own.report.getReportId() == 0 ? null : own;
     }
 
+    boolean isFor(Device other) {
+        return other == device;
+    }
+
     synchronized ProfileReport lastReport() {
         return last;
     }

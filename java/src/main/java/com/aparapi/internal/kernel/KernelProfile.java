@@ -76,7 +76,7 @@ public class KernelProfile {
 
     /** The profile to which an execute that has just ended on a device belongs. */
     synchronized KernelDeviceProfile select(Device device) {
-        if (last != null && last.getDevice() == device) {
+        if (last != null && last.isFor(device)) {
             return last;
         }
         last = byDevice.get(device);
