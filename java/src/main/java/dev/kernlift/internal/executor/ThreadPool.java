@@ -1,5 +1,7 @@
 package dev.kernlift.internal.executor;
 
+import java.security.AccessController;
+import java.security.PrivilegedAction;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.SynchronousQueue;
@@ -76,9 +78,17 @@ public final class ThreadPool {
     private static final class Daemons implements ThreadFactory {
         private final AtomicInteger count = new AtomicInteger();
 
+        /** Up to JDK 23, a thread made without privilege keeps the class loaders of all its maker's callers alive. */
         @Override
+        @SuppressWarnings("removal")
         public Thread newThread(Runnable task) {
-            Thread thread = new Thread(null, task, "kernlift-worker-" + count.incrementAndGet(), 0, false);
+            String name = "kernlift-worker-" + count.incrementAndGet();
+            Thread thread = AccessController.doPrivileged(new PrivilegedAction<Thread>() {
+                @Override
+                public Thread run() {
+                    return new Thread(null, task, name, 0, false);
+                }
+            });
             thread.setDaemon(true);
             thread.setContextClassLoader(null);
             return thread;
