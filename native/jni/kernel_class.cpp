@@ -5,6 +5,7 @@
 
 #include "native/jni/live_host.h"
 #include "native/runtime/codes.h"
+#include "native/runtime/trace.h"
 
 namespace kernlift::jni {
 namespace {
@@ -61,7 +62,9 @@ Result<BoundKernel> KernelClass::Bind(JNIEnv* env, jobject kernel) {
   if (std::optional<BoundKernel> bound = Match(env, kernel, Current(shapes_))) return *std::move(bound);
   if (std::optional<Diagnostics> reasons = RecallRefusal(env, kernel)) return *std::move(reasons);
   for (int attempt = 0; attempt < kMaxTranslations; ++attempt) {
+    const runtime::Traced translating(runtime::Activity::kTranslation);
     const auto fresh = Specialise(env, kernel);
+    translating.End(fresh ? 0 : std::ssize(fresh.errors()));
     if (!fresh) return fresh.errors();
     const std::lock_guard lock(adding_);
     if (std::optional<BoundKernel> bound = Match(env, kernel, Current(shapes_))) return *std::move(bound);

@@ -7,6 +7,7 @@
 #include "native/runtime/failure.h"
 #include "native/runtime/holdings.h"
 #include "native/runtime/submission.h"
+#include "native/runtime/traced_copy.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -31,11 +32,13 @@ class Executor {
     const auto cores = prepared_.context->ShareCores();
     try {
       lane_ = prepared_.context->AcquireLane(request_.mode);
-      for (size_t i = 0; i < request_.buffers.size(); ++i) holdings_.CopyIn(i, *request_.buffers[i], *lane_);
+      CopyIn();
+      const Traced running(Activity::kLaunch);
       submission_.Open(*lane_);
       RunPasses();
-      holdings_.CopyOut(*lane_);
-      lane_->Finish();
+      if (running) lane_->Finish();
+      running.End(request_.Items());
+      CopyOut();
     } catch (const cl::Error& error) {
       lane_.reset();
       Execution failed{.failure = DescribeError(error, stage_, prepared_.context->device())};
@@ -52,6 +55,19 @@ class Executor {
   }
 
  private:
+  void CopyIn() {
+    TracedCopy copying(Activity::kCopyIn);
+    for (size_t i = 0; i < request_.buffers.size(); ++i) holdings_.CopyIn(i, *request_.buffers[i], *lane_);
+    copying.End(holdings_.transfers(), &*lane_);
+  }
+
+  void CopyOut() {
+    TracedCopy copying(Activity::kCopyOut);
+    holdings_.CopyOut(*lane_);
+    lane_->Finish();
+    copying.End(holdings_.transfers());
+  }
+
   void RunPasses() {
     stage_ = Stage::kLaunch;
     const int32_t passes = request_.facts.passes;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <iterator>
 
 namespace kernlift::runtime {
 
@@ -16,8 +17,10 @@ struct KeptArray {
   const bool is_scratch;
   std::atomic<int> keepers{1};  ///< Changed under the register's lock.
   std::atomic<int> leaves{0};
-  std::mutex mutex;  ///< Guards `residency`. Several are locked in the register's order.
+  std::mutex mutex;  ///< Guards the rest. Several are locked in the register's order.
   Residency residency;
+  /// A loss that was met on behalf of code that may know nothing of this array. It stands until a send.
+  Outcome loss;
 };
 
 namespace {
@@ -70,8 +73,15 @@ template <typename Use>
 void WithEachPart(const HostBuffer& array, const Use& use) {
   for (const auto& kept : SelectKept([&](const KeptArray& each) { return array.Includes(*each.host); })) {
     const std::lock_guard lock(kept->mutex);
-    use(kept->residency);
+    use(*kept);
   }
+}
+
+void ReportLoss(const KeptArray& kept, Outcome& outcome) {
+  if (kept.loss.status != Status::kLost) return;
+  outcome.status = Status::kLost;
+  std::ranges::copy(kept.loss.lost_arrays, std::back_inserter(outcome.lost_arrays));
+  std::ranges::copy(kept.loss.diagnostics, std::back_inserter(outcome.diagnostics));
 }
 
 }  // namespace
@@ -93,11 +103,17 @@ void Release(const HostBuffer& array) {
 }
 
 void FetchKept(const HostBuffer& array, Outcome& outcome) {
-  WithEachPart(array, [&](Residency& residency) { residency.FetchResults(outcome); });
+  WithEachPart(array, [&](KeptArray& kept) {
+    ReportLoss(kept, outcome);
+    kept.residency.FetchResults(outcome);
+  });
 }
 
 void SendKept(const HostBuffer& array) {
-  WithEachPart(array, [&](Residency& residency) { residency.Put(array); });
+  WithEachPart(array, [&](KeptArray& kept) {
+    kept.residency.Put(array);
+    kept.loss = {};
+  });
 }
 
 HomeLeave::HomeLeave(Outcome& outcome)
@@ -105,7 +121,9 @@ HomeLeave::HomeLeave(Outcome& outcome)
   for (const auto& kept : arrays_) ++kept->leaves;
   for (const auto& kept : arrays_) {
     const std::lock_guard lock(kept->mutex);
-    kept->residency.BringHome(outcome);
+    if (kept->loss.status == Status::kLost) continue;
+    kept->residency.BringHome(kept->loss);
+    ReportLoss(*kept, outcome);
   }
 }
 
@@ -122,6 +140,7 @@ Loan::Loan(Request& request, const driver::Device& device, Outcome& outcome)
   request.kept.resize(request.buffers.size());
   for (const auto& kept : arrays_) {
     locks_.emplace_back(kept->mutex);
+    ReportLoss(*kept, outcome);
     const HostBuffer& host = *kept->host;
     const auto user =
         std::ranges::find_if(request.buffers, [&](const auto& buffer) { return buffer->Is(host); });

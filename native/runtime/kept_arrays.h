@@ -27,7 +27,8 @@ void SendKept(const HostBuffer& array);
 /// other.
 class HomeLeave {
  public:
-  /// Brings them home, which may end `outcome` in a loss.
+  /// Brings them home, which may end `outcome` in a loss. Each later use of such an array then reports it
+  /// too.
   explicit HomeLeave(Outcome& outcome);
   ~HomeLeave();
   HomeLeave(const HomeLeave&) = delete;

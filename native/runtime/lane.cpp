@@ -47,8 +47,9 @@ void Lane::Copy(Event::Kind kind, std::string_view label, Command enqueue) {
   if (fills_slot) slots_.at(slot_).last_use.emplace(std::move(event));
 }
 
-void Lane::Upload(const Transfer& transfer, Span span) {
+void Lane::Upload(Transfer& transfer, Span span) {
   if (span.empty()) return;
+  transfer.sent += LengthOf(span);
   HostBuffer& host = *transfer.host;
   if (std::byte* storage = SharedStorage(transfer, span)) {
     host.Read(span, storage);

@@ -32,6 +32,7 @@ struct Transfer {
   HostBuffer* host = nullptr;
   PooledBuffer device;
   std::string_view name;
+  int64_t sent = 0;       ///< How many elements uploads have taken from the host.
   int64_t delivered = 0;  ///< How many elements downloads have written on the host.
 };
 
@@ -52,7 +53,7 @@ class Lane {
   LaneMode mode() const { return mode_; }
 
   /// Reads the host's data before it returns. Needs: no unfinished kernel that uses the buffer.
-  void Upload(const Transfer& transfer, Span span);
+  void Upload(Transfer& transfer, Span span);
   /// Writes the host's data by the end of `Finish`.
   void Download(Transfer& transfer, Span span);
   /// Keeps a buffer from being freed or reused while queued commands may touch it.

@@ -31,6 +31,8 @@ struct Request {
   std::vector<Residency*> kept;
   /// Told of a pass that is about to start. False ends the launch, but only after pass 0.
   std::function<bool(int32_t pass)> gate = [](int32_t) { return true; };
+  /// The work items of one pass.
+  int64_t Items() const { return int64_t{facts.global[0]} * facts.global[1] * facts.global[2]; }
 };
 
 /// How one try at a request ended.

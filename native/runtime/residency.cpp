@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "native/runtime/failure.h"
+#include "native/runtime/traced_copy.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -111,8 +112,10 @@ void Residency::Fetch(Copy& copy, Span span, Outcome& outcome) {
   Transfer transfer{.host = copy.host.get(), .device = copy.device, .name = copy.name};
   try {
     const DeviceContext::LaneLease lane = context_->AcquireLane(mode_);
+    TracedCopy copying(Activity::kCopyOut);
     lane->Download(transfer, span);
     lane->Finish();
+    copying.End({&transfer, 1});
     copy.unfetched = {};
   } catch (const cl::Error& error) {
     if (copy.unfetched.empty()) return;  // Java has every result already.

@@ -8,6 +8,7 @@
 #include "native/runtime/failure.h"
 #include "native/runtime/holdings.h"
 #include "native/runtime/submission.h"
+#include "native/runtime/traced_copy.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -59,7 +60,9 @@ class SliceExecutor {
     try {
       CopyIn();
       stage_ = Stage::kLaunch;
+      const Traced running(Activity::kLaunch);
       for (int32_t pass = 0; MayStart(pass); ++pass) RunPass(pass);
+      running.End(request_.Items());
       CopyOut();
     } catch (const cl::Error& error) {
       Stop();
@@ -88,6 +91,7 @@ class SliceExecutor {
   void CopyIn() {
     for (Track& track : tracks_) track.lane = context_.AcquireLane(request_.mode);
     Lane& lane = *tracks_.front().lane;
+    TracedCopy copying(Activity::kCopyIn);
     for (size_t i = 0; i < uses_.size(); ++i) {
       if (!IsHeld(i)) continue;
       HostBuffer& whole = *request_.buffers[i];
@@ -98,6 +102,7 @@ class SliceExecutor {
       takes_turns_ |= tracks_.size() > 1 && !uses_[i].written.empty();
     }
     if (tracks_.size() > 1 && lane.IsBusy()) lane.Finish();
+    copying.End(holdings_.transfers(), &lane);
   }
 
   bool MayStart(int32_t pass) const {
@@ -127,11 +132,13 @@ class SliceExecutor {
 
     const bool may_lend = ClaimCores(prepared);
     std::vector<Transfer> buffers(holdings_.transfers().begin(), holdings_.transfers().end());
+    TracedCopy copying(Activity::kCopyIn);
     for (size_t i = 0; i < buffers.size(); ++i) {
       const bool is_lent =
           may_lend && IsLendable(i) && slice.windows[i].size() == 1 && LengthOf(slice.windows[i]) > 0;
-      if (!IsHeld(i) && !is_lent) buffers[i] = Bring(i, track);
+      if (!IsHeld(i) && !is_lent) copying.Add(buffers[i] = Bring(i, track));
     }
+    copying.End();
     bool lends_input = false;
     for (size_t i = 0; i < buffers.size(); ++i) {
       if (buffers[i].device) continue;
@@ -189,7 +196,10 @@ class SliceExecutor {
   }
 
   void Retire(Track& track) {
+    TracedCopy copying(Activity::kCopyOut);
     Finish(*track.lane);
+    for (const Visit& visit : track.visits) copying.Add(visit.transfer);
+    copying.End();
     reserved_cores_ = {};
     NoteDeliveries(track.visits);
     track.visits.clear();
@@ -204,9 +214,12 @@ class SliceExecutor {
 
   void CopyOut() {
     Lane& lane = *tracks_.front().lane;
+    TracedCopy copying(Activity::kCopyOut);
     holdings_.CopyOut(lane);
     for (Visit& visit : waiting_) lane.Download(visit.transfer, visit.written);
     if (lane.IsBusy()) Finish(lane);
+    for (const Visit& visit : waiting_) copying.Add(visit.transfer);
+    copying.End(holdings_.transfers());
   }
 
   void Finish(Lane& lane) {

@@ -6,6 +6,7 @@
 #include "native/runtime/codes.h"
 #include "native/runtime/failure.h"
 #include "native/runtime/large_stack.h"
+#include "native/runtime/trace.h"
 #include "translator/support/format.h"
 
 namespace kernlift::runtime {
@@ -71,7 +72,10 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
                                                           Outcome& outcome) {
   if (std::shared_ptr<const Prepared> recent = FindRecent(device, facts, options)) return recent;
   Result<Prepared> result;
+  const Traced building(Activity::kBuild);
+  const size_t builds_before = outcome.builds;
   LargeStack::Run([&](LargeStack&) { result = PlanAndBuild(device, facts, options, outcome); });
+  if (outcome.builds > builds_before) building.End(static_cast<int64_t>(outcome.builds - builds_before));
   if (!result) return result.errors();
   auto prepared = std::make_shared<const Prepared>(std::move(*result));
   const std::lock_guard lock(mutex_);

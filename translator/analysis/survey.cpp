@@ -33,12 +33,14 @@ void NoteFeatures(const ir::Function& function, const ir::Instruction& instructi
   if (op == Op::kMath && instruction.As<ir::MathFunction>() == ir::MathFunction::kBitCount) {
     Note(survey.counts_bits, instruction.location);
   }
+  // A constant has no line of its own, only that of a call which it was inlined through.
+  const ir::LocationId place = instruction.operands.empty() ? kNo<ir::LocationId> : instruction.location;
   for (const std::span<const ir::ValueId> values :
        {std::span(instruction.results), std::span(instruction.operands)}) {
     for (const ir::ValueId value : values) {
       const ir::Type type = function.values[value].type;
-      if (type == ir::kF64) Note(survey.uses_doubles, instruction.location);
-      if (type == ir::kI64) Note(survey.uses_longs, instruction.location);
+      if (type == ir::kF64) Note(survey.uses_doubles, place);
+      if (type == ir::kI64) Note(survey.uses_longs, place);
       if (type == ir::kI64 && op == Op::kAtomic) Note(survey.uses_long_atomics, instruction.location);
     }
   }

@@ -253,7 +253,7 @@ std::optional<Datum> CallIntrinsic(Scope& scope, ResolvedMethod method, const Da
     if (auto result = CallExceptionMethod(scope, method, arguments)) return result;
   }
   if (owner == kLoopClass && called.name == "isOnDevice") return scope.code.Wrap(scope.code.Int(1));
-  if (owner == kLoopClass) return CallRangeMethod(scope, called.name, arguments);
+  if (owner == kLoopClass) return CallKernelMethod(scope, called.name, arguments);
   if (IsKernelClass(owner)) {
     if (called.Is(classfile::kStatic)) return std::nullopt;
     return CallKernelMethod(scope, called.name, {arguments.begin() + 1, arguments.end()});

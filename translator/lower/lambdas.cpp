@@ -1,10 +1,12 @@
 #include "translator/lower/lambdas.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "translator/classfile/bytecode.h"
 #include "translator/classfile/names.h"
 #include "translator/support/format.h"
+#include "translator/support/refusal.h"
 
 namespace kernlift::lower {
 namespace {
@@ -65,18 +67,22 @@ std::string SourceNameOf(const FieldName& field, classfile::ClassLibrary& classe
   return classfile::ToUtf8(field.name.starts_with("val$") ? field.name.substr(4) : field.name);
 }
 
-std::string EnclosingClassOf(const std::string& class_name) {
-  return class_name.substr(0, class_name.find(kLambdaMark));
-}
-
-std::optional<std::string> BodyClassOf(Host& host, classfile::ClassLibrary& classes) {
-  const std::string kernel = host.ClassOf(host.Kernel());
-  if (!kernel.starts_with(kLoopPackage)) return std::nullopt;
+std::string SourceClassOf(Host& host, classfile::ClassLibrary& classes) {
+  std::string kernel = host.ClassOf(host.Kernel());
+  if (!kernel.starts_with(kLoopPackage)) return kernel;
   const std::vector<classfile::Field>& fields = classes.Get(kernel).fields;
   const auto field = std::ranges::find(fields, "body", &classfile::Field::name);
-  if (field == fields.end()) return std::nullopt;
+  if (field == fields.end()) return kernel;
   const auto body = host.ReadReference(host.Kernel(), {kernel, field->name, field->descriptor});
-  return body && *body != ObjectId::kNull ? std::optional(host.ClassOf(*body)) : std::nullopt;
+  if (!body || *body == ObjectId::kNull) return kernel;
+  const std::string type = host.ClassOf(*body);
+  std::string source = type.substr(0, type.find(kLambdaMark));
+  try {
+    classes.Chain(source);
+    return source;
+  } catch (const Refusal&) {
+    return kernel;
+  }
 }
 
 }  // namespace kernlift::lower

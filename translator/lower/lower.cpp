@@ -78,9 +78,8 @@ class ProblemReport {
   std::set<std::pair<Code, Frame>> lines_;
 };
 
-bool AsksForFastMath(Translation& translation, const std::string& kernel_class) {
-  const std::optional<std::string> body = BodyClassOf(translation.host, translation.classes);
-  const std::string asker = body ? EnclosingClassOf(*body) : kernel_class;
+bool AsksForFastMath(Translation& translation) {
+  const std::string asker = SourceClassOf(translation.host, translation.classes);
   return std::ranges::any_of(translation.classes.Chain(asker), [](const classfile::ClassFile* type) {
     return std::ranges::count(type->annotations, "dev/kernlift/FastMath", &classfile::Annotation::type) > 0;
   });
@@ -101,8 +100,7 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
   round.storage.Compact();
 
   const Shape& shape = round.knowledge.graph.shape();
-  Binding binding{.shape = shape,
-                  .fast_math = AsksForFastMath(round.translation, shape.nodes[kKernelNode].class_name)};
+  Binding binding{.shape = shape, .fast_math = AsksForFastMath(round.translation)};
   round.storage.Describe(binding);
   return Lowered{std::move(binding), std::move(module)};
 }

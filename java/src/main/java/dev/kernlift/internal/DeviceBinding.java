@@ -1,5 +1,6 @@
 package dev.kernlift.internal;
 
+import dev.kernlift.internal.recording.Trace;
 import java.lang.ref.Cleaner;
 import java.lang.reflect.Field;
 import java.util.List;
@@ -85,6 +86,7 @@ public final class DeviceBinding implements AutoCloseable {
     public synchronized Outcome get(Object array) {
         Outcome outcome = new Outcome();
         if (residency != 0 && array != null) {
+            Trace.follow();
             Residencies.get(residency, array, outcome);
         }
         return outcome;
@@ -112,6 +114,7 @@ public final class DeviceBinding implements AutoCloseable {
     public Outcome compile(DeviceInfo device) {
         Outcome outcome = new Outcome();
         int[] one = {1};
+        Trace.follow();
         compile(programs(), kernel, device.index(), new Launch(one, one).encode(Settings.get()), outcome);
         return outcome;
     }
@@ -136,7 +139,9 @@ public final class DeviceBinding implements AutoCloseable {
         }
         String mode = "Explicit mode: one-dimensional arrays stay on the device and travel whole, at first use, put "
                 + "and get. For them, Copies shows only what the launch needs and changes.\n\n";
-        return (launch.isExplicit() ? mode : "") + outcome.source().orElseThrow();
+        String resident = "Resident arrays stay on the device. For them, what follows shows only what the launch needs "
+                + "and changes.\n\n";
+        return (launch.isExplicit() ? mode : KeptArray.isAnyKept() ? resident : "") + outcome.source().orElseThrow();
     }
 
     /** The array fields of the kernel object itself that its code uses; none if it cannot be translated. */

@@ -1,5 +1,6 @@
 package dev.kernlift.internal;
 
+import dev.kernlift.internal.recording.Trace;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -84,6 +85,7 @@ public final class KeptArray {
     public Outcome fetch() {
         Outcome outcome = new Outcome();
         if (rows.length > 0 && isAnyKept()) {
+            Trace.follow();
             fetchRows(rows, outcome);
         }
         return outcome;

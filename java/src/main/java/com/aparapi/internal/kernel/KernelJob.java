@@ -64,6 +64,11 @@ final class KernelJob implements Job {
     }
 
     @Override
+    public long items() {
+        return grid.items();
+    }
+
+    @Override
     public Logger logger() {
         return Log.logger();
     }

@@ -9,6 +9,7 @@ import dev.kernlift.internal.KeptArray;
 import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.Settings;
 import dev.kernlift.internal.executor.Fault;
+import dev.kernlift.internal.recording.Trace;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -82,6 +83,7 @@ public final class Chain {
             }
             if (step.place() == null) {
                 note(step.absence());
+                Trace.missing(job.name(), step.absence());
             } else if (step.device() == null) {
                 runInJava(step);
                 return index;
@@ -114,6 +116,16 @@ public final class Chain {
     }
 
     private boolean tryDevice(Step step, int index) {
+        try (Trace trace = Trace.onDevice(job.name(), step.description())) {
+            boolean ran = runOnDevice(step, index);
+            if (!ran) {
+                trace.failed(attempts.get(attempts.size() - 1).diagnostics());
+            }
+            return ran;
+        }
+    }
+
+    private boolean runOnDevice(Step step, int index) {
         Attempt earlier = history.failureOn(step.device());
         if (earlier != null) {
             attempts.add(earlier);
@@ -159,7 +171,10 @@ public final class Chain {
             attempts.add(step.attempt(true, List.of()));
             // Before the run, which may be what keeps the user waiting.
             announce(step, false);
-            fault = job.runInJava(step.place());
+            try (Trace trace = Trace.inJava(job.name(), step.description())) {
+                fault = job.runInJava(step.place());
+                trace.ran(job.items());
+            }
         }
     }
 

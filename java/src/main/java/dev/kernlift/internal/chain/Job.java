@@ -15,6 +15,9 @@ public interface Job {
         return codeClass().getName();
     }
 
+    /** The work items of one pass. */
+    long items();
+
     /** Runs on the OpenCL device of a step of the route. */
     Outcome runOnDevice(int step);
 

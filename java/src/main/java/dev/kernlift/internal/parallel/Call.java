@@ -4,7 +4,6 @@ import com.aparapi.internal.kernel.DefaultRoute;
 import com.aparapi.internal.kernel.Log;
 import dev.kernlift.Attempt;
 import dev.kernlift.Execution;
-import dev.kernlift.internal.DeviceBinding;
 import dev.kernlift.internal.DeviceInfo;
 import dev.kernlift.internal.KeptArray;
 import dev.kernlift.internal.Launch;
@@ -13,10 +12,7 @@ import dev.kernlift.internal.chain.Chain;
 import dev.kernlift.internal.chain.Job;
 import dev.kernlift.internal.chain.Route;
 import dev.kernlift.internal.executor.Fault;
-import dev.kernlift.internal.executor.Grid;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.logging.Logger;
 
 /**
@@ -29,9 +25,10 @@ final class Call implements Job {
     private final Loop first;
     private final Site site;
     private final Route route = DefaultRoute.get();
-    /** The results of each round so far that has left them on a device. */
-    private final Map<Loop, KeptArray> scratch = new IdentityHashMap<>(2);
     private Loop pending;
+    /** The partial results that the pending round reads and writes, where they stay on a device; else null. */
+    private KeptArray input;
+    private KeptArray output;
 
     private Call(Loop first) {
         this.first = first;
@@ -39,13 +36,15 @@ final class Call implements Job {
         this.pending = first;
     }
 
-    /** Runs a loop and those that follow it, and throws what the user's code throws. */
-    static void execute(Loop loop) {
+    /** Runs a loop and those that follow it, and gives the last. Throws what the user's code throws. */
+    static Loop execute(Loop loop) {
         if (Loop.gridOf(loop.range()).items() == 0) {
             skip();
-        } else {
-            new Call(loop).run();
+            return loop;
         }
+        Call call = new Call(loop);
+        call.run();
+        return call.pending;
     }
 
     /** Records a call that has no indices. */
@@ -68,6 +67,11 @@ final class Call implements Job {
     }
 
     @Override
+    public long items() {
+        return Loop.gridOf(pending.range()).items();
+    }
+
+    @Override
     public Logger logger() {
         return Log.logger();
     }
@@ -77,33 +81,69 @@ final class Call implements Job {
         DeviceInfo device = route.step(step).device();
         Outcome report = null;
         while (true) {
-            Fold next = pending.next();
-            boolean staysHere = next != null && !next.belongsOnHost();
-            if (staysHere && !scratch.containsKey(pending)) {
-                scratch.put(pending, new KeptArray(((Fold) pending).results()));
-                scratch.get(pending).keep(true);
-            }
-            Outcome outcome = bind(pending).run(device, launchOf(pending));
+            Outcome outcome = runPending(device);
             if (outcome.status() != Outcome.Status.DONE) {
                 return outcome;
             }
             report = report == null || report.diagnostics().isEmpty() ? outcome : report;
-            if (!staysHere) {
-                InJava.finish(next);
+            if (!advance()) {
                 return report;
             }
-            pending = next;
         }
     }
 
     @Override
     public Outcome bringHome() {
-        return pending == first ? null : scratch.get(((Fold) pending).previous()).fetch();
+        return input == null ? null : input.fetch();
     }
 
     @Override
     public Fault runInJava(Attempt.Place place) {
-        return InJava.run(pending, place == Attempt.Place.SEQUENTIAL);
+        boolean alone = place == Attempt.Place.SEQUENTIAL || site.startedInInitialiser && Stacks.isInInitialiser();
+        Fault fault;
+        do {
+            fault = InJava.run(pending, alone);
+        } while (fault == null && advance());
+        return fault;
+    }
+
+    /** Groups spare a GPU a launch. Where they cannot run, nothing has changed, and the rounds go one by one. */
+    private Outcome runPending(DeviceInfo device) {
+        Fold grouped = inGroupsOn(device);
+        if (grouped != null) {
+            Outcome outcome = launch(grouped, device);
+            Outcome.Status status = outcome.status();
+            if (status == Outcome.Status.DONE || status == Outcome.Status.THREW || status == Outcome.Status.LOST) {
+                pending = grouped;
+                return outcome;
+            }
+            if (status == Outcome.Status.FAILED_LASTING) {
+                site.withoutGroups.add(device);
+            }
+        }
+        return launch(pending, device);
+    }
+
+    private Outcome launch(Loop loop, DeviceInfo device) {
+        release(output);
+        output = null;
+        if (loop instanceof Fold && !((Fold) loop).endsHere()) {
+            output = new KeptArray(((Fold) loop).results());
+            output.keep(true);
+        }
+        return (loop.body() == first.body() ? site : Site.of(loop)).bind(loop).run(device, launchOf(loop));
+    }
+
+    /** Makes the next round the pending one, if there is one. */
+    private boolean advance() {
+        Fold next = pending.next();
+        if (next != null) {
+            pending = next;
+            release(input);
+            input = output;
+            output = null;
+        }
+        return next != null;
     }
 
     private void run() {
@@ -116,9 +156,8 @@ final class Call implements Job {
             chain.run();
         } finally {
             Records.note(chain.execution());
-            for (KeptArray array : scratch.values()) {
-                array.release();
-            }
+            release(input);
+            release(output);
         }
         if (chain.fault() != null) {
             Call.<RuntimeException>raise(exceptionOf(chain.fault(), chain.outcome() != null));
@@ -126,12 +165,17 @@ final class Call implements Job {
     }
 
     private void explain(StringBuilder text) {
+        DeviceInfo device = route.firstDevice();
+        Loop grouped = inGroupsOn(device);
+        Loop loop = grouped != null ? grouped : first;
         text.append("Plan for ").append(site.name).append(":\n\n");
-        text.append(new DeviceBinding(first).explain(route.firstDevice(), launchOf(first))).append('\n');
+        text.append(site.bind(loop).explain(device, launchOf(loop))).append('\n');
     }
 
-    private DeviceBinding bind(Loop loop) {
-        return (loop == first ? site : Site.of(loop)).bind(loop);
+    /** The pending loop in groups, if it has such a form and the device (null for a typical GPU) suits it. */
+    private Fold inGroupsOn(DeviceInfo device) {
+        boolean suits = device == null || device.type() != DeviceInfo.Type.CPU && !site.withoutGroups.contains(device);
+        return suits ? pending.inGroups() : null;
     }
 
     private Throwable exceptionOf(Fault fault, boolean fromDevice) {
@@ -145,8 +189,15 @@ final class Call implements Job {
     }
 
     private static Launch launchOf(Loop loop) {
-        Grid grid = Loop.gridOf(loop.range());
-        return new Launch(grid.globalSizes(), grid.localSizes());
+        int[] range = loop.range();
+        int[] group = loop.group();
+        return new Launch(range, group != null ? group : Loop.onesFor(range)).localIsDerived(group == null);
+    }
+
+    private static void release(KeptArray array) {
+        if (array != null) {
+            array.release();
+        }
     }
 
     /** Languages other than Java let a function throw a checked exception. */

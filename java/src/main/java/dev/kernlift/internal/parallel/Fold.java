@@ -6,54 +6,56 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** One {@link Round} of a reduction. A work item on a device takes a lane of a block, and one in Java a whole block. */
 abstract class Fold extends Loop {
-    /** Up to this many values cost less to fetch and combine than a launch does. */
-    private static final int FEW = 8192;
+    /** The host combines this many values in a call, so that the JIT compiles that loop within a few reductions. */
+    static final int RUN = 16;
+    /** With one lane and longer runs, a GPU needs the cache that local memory would take. */
+    private static final int DEEPEST_IN_ORDER = 16;
 
     final Round round;
-    private Fold next;
-    private Fold previous;
+    /** The round whose results it stores: its own, or in groups the next. */
+    final Round stored;
+    /** Whether the operator is Kernlift's. A user's may read arrays that are on the device. */
+    final boolean isBuiltIn;
 
-    Fold(Round round) {
+    Fold(Round round, Round stored, boolean isBuiltIn) {
         this.round = round;
+        this.stored = stored;
+        this.isBuiltIn = isBuiltIn;
     }
 
-    /** The array that takes a value from each work item. */
+    /** The array that takes the values of {@link #stored}. */
     abstract Object results();
 
-    /** The same reduction's next round, which reads {@link #results}. */
-    abstract Fold followedBy(Round later);
+    /** The same reduction's round after {@link #stored}. */
+    abstract Fold following();
 
-    /** Null for the first round. */
-    final Fold previous() {
-        return previous;
-    }
+    /** The same round, storing the results of the next. */
+    abstract Fold storing(Round second);
 
-    /** Whether Java should take the reduction from here. A user's operator may read arrays that are on the device. */
-    final boolean belongsOnHost() {
-        Fold first = this;
-        while (first.previous != null) {
-            first = first.previous;
-        }
-        return first.round.lanes > 1 && round.count <= FEW;
-    }
-
-    /** Runs this round and the later ones, and gives the last, whose first result is the answer. */
-    final Fold runAll() {
-        Round second = round.second();
-        Fold last = second.depth > 1 ? append(second) : this;
-        last = last.round.results() > 1 ? last.append(last.round.last()) : last;
-        Call.execute(this);
-        return last;
+    /** Whether the results are so few that the host combines them sooner than another launch would. */
+    final boolean endsHere() {
+        return stored.results() == 1 || isBuiltIn && stored.number > 1;
     }
 
     @Override
     final Fold next() {
-        return next;
+        return endsHere() ? null : following();
+    }
+
+    @Override
+    final Fold inGroups() {
+        return round.number == 1 && (round.lanes > 1 || round.depth <= DEEPEST_IN_ORDER)
+                ? storing(round.next()) : null;
     }
 
     @Override
     final int[] range() {
-        return new int[] {round.lanes, round.blocks};
+        return new int[] {round.lanes, stored == round ? round.blocks : stored.blocks * (Round.GROUP / round.lanes)};
+    }
+
+    @Override
+    final int[] group() {
+        return stored == round ? null : new int[] {round.lanes, Round.GROUP / round.lanes};
     }
 
     @Override
@@ -64,12 +66,6 @@ abstract class Fold extends Loop {
     @Override
     final String indicesOf(int[] ids) {
         return null;
-    }
-
-    private Fold append(Round later) {
-        next = followedBy(later);
-        next.previous = this;
-        return next;
     }
 
     /** Keeps one large array between reductions, since clearing a new one takes longer than a GPU's whole launch. */
@@ -83,13 +79,13 @@ abstract class Fold extends Loop {
 
         /** An array of at least this length, with any contents. */
         T take(int length) {
-            T array = length > FEW ? idle.getAndSet(null) : null;
+            T array = length > Round.GROUP ? idle.getAndSet(null) : null;
             return array != null && Array.getLength(array) >= length
                     ? array : type.cast(Array.newInstance(type.getComponentType(), length));
         }
 
         void giveBack(T array) {
-            if (Array.getLength(array) > FEW) {
+            if (Array.getLength(array) > Round.GROUP) {
                 idle.set(array);
             }
         }

@@ -7,30 +7,36 @@ import java.util.function.IntToLongFunction;
 /** A round of a reduction of longs. */
 public final class LongFold extends Fold {
     private static final Spare<long[]> SPARE = new Spare<>(long[].class);
+    /** It only stands for local memory, so one serves all. */
+    private static final long[] ONE_GROUP = new long[Round.GROUP];
 
     private final long identity;
     private final IntToLongFunction body;
     private final LongBinaryOperator operator;
     private final long[] partialResults;
+    /** Null unless it runs in groups. */
+    private final long[] group_$local$;
 
-    private LongFold(Round round, long identity, IntToLongFunction body, LongBinaryOperator operator) {
-        super(round);
+    private LongFold(Round round, Round stored, boolean isBuiltIn, long identity, IntToLongFunction body,
+            LongBinaryOperator operator) {
+        super(round, stored, isBuiltIn);
         this.identity = identity;
         this.body = body;
         this.operator = operator;
-        this.partialResults = SPARE.take(round.items());
+        this.partialResults = stored.number == 1 ? SPARE.take(stored.items()) : new long[stored.items()];
+        this.group_$local$ = stored == round ? null : ONE_GROUP;
     }
 
-    /** Runs a whole reduction. The operator {@code commutes} only if it is Kernlift's own. */
+    /** Runs a whole reduction. A built-in operator is commutative, cannot throw and reads no memory. */
     public static long reduce(
-            int size, long identity, IntToLongFunction term, LongBinaryOperator operator, boolean commutes) {
+            int size, long identity, IntToLongFunction term, LongBinaryOperator operator, boolean isBuiltIn) {
         checkFunction(term);
         checkFunction(operator);
         long result = identity;
         if (checkSize(size) > 0) {
-            Round first = Round.first(size, commutes);
+            Round first = Round.first(size, isBuiltIn);
             result = isOnDevice() ? withinOneItem(first, identity, term, operator)
-                    : new LongFold(first, identity, term, operator).answer();
+                    : new LongFold(first, first, isBuiltIn, identity, term, operator).answer();
         } else if (!isOnDevice()) {
             Call.skip();
         }
@@ -41,7 +47,21 @@ public final class LongFold extends Fold {
     void run() {
         int lane = getGlobalId(0);
         int block = getGlobalId(1);
-        partialResults[block * round.lanes + lane] = combine(round, lane, block, identity, body, operator);
+        long result = combine(round, lane, block, identity, body, operator);
+        if (group_$local$ == null) {
+            partialResults[block * round.lanes + lane] = result;
+            return;
+        }
+        int place = getLocalId(1) * round.lanes + getLocalId(0);
+        group_$local$[place] = result;
+        localBarrier();
+        if (place == 0) {
+            int count = Math.min(Round.GROUP, stored.count - getGroupId(1) * Round.GROUP);
+            group_$local$[0] = leftToRight(identity, group_$local$, 0, count);
+        }
+        localBarrier();
+        // A store that every item makes is known to fill the array, which then need not be copied in.
+        partialResults[getGroupId(1)] = group_$local$[0];
     }
 
     @Override
@@ -69,25 +89,44 @@ public final class LongFold extends Fold {
     }
 
     @Override
-    Fold followedBy(Round later) {
+    Fold following() {
         long[] earlierResults = partialResults;
-        return new LongFold(later, identity, index -> earlierResults[index], operator);
+        Round next = stored.next();
+        return new LongFold(next, next, isBuiltIn, identity, index -> earlierResults[index], operator);
+    }
+
+    @Override
+    Fold storing(Round second) {
+        return new LongFold(round, second, isBuiltIn, identity, body, operator);
     }
 
     private long answer() {
-        long answer = ((LongFold) runAll()).partialResults[0];
+        LongFold last = (LongFold) Call.execute(this);
+        int count = last.stored.results();
+        long answer = last.partialResults[0];
+        for (int begin = 1; begin < count; begin += RUN) {
+            answer = leftToRight(answer, last.partialResults, begin, Math.min(count, begin + RUN));
+        }
         SPARE.giveBack(partialResults);
         return answer;
+    }
+
+    private long leftToRight(long start, long[] values, int begin, int end) {
+        long result = start;
+        for (int index = begin; index < end; index++) {
+            result = operator.applyAsLong(result, values[index]);
+        }
+        return result;
     }
 
     /** The same order with no memory: each value is worked out when the next round asks for it. */
     private static long withinOneItem(
             Round first, long identity, IntToLongFunction term, LongBinaryOperator operator) {
-        Round second = first.second();
+        Round second = first.next();
         int lanes = first.lanes;
         IntToLongFunction once = item -> combine(first, item % lanes, item / lanes, identity, term, operator);
-        IntToLongFunction twice = item -> combine(second, item % lanes, item / lanes, identity, once, operator);
-        return combine(second.last(), 0, 0, identity, twice, operator);
+        IntToLongFunction twice = block -> combine(second, 0, block, identity, once, operator);
+        return combine(second.next(), 0, 0, identity, twice, operator);
     }
 
     /** The last row is apart, so that the loop has no branch and is the same for all lanes. */

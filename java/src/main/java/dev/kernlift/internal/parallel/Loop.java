@@ -27,7 +27,17 @@ abstract class Loop {
         return null;
     }
 
-    /** The loop that takes this one's results further, or null. */
+    /** The size of a work group in each dimension of the range, or null if any will do. */
+    int[] group() {
+        return null;
+    }
+
+    /** A loop that does this one's work and the next one's at once, through a GPU's local memory; or null. */
+    Fold inGroups() {
+        return null;
+    }
+
+    /** The loop that takes this one's results further, or null. Each call makes a new one. */
     Fold next() {
         return null;
     }
@@ -47,9 +57,13 @@ abstract class Loop {
     }
 
     static Grid gridOf(int... range) {
+        return new Grid(range, onesFor(range));
+    }
+
+    static int[] onesFor(int[] range) {
         int[] ones = new int[range.length];
         Arrays.fill(ones, 1);
-        return new Grid(range, ones);
+        return ones;
     }
 
     static int checkSize(int size) {
@@ -68,8 +82,21 @@ abstract class Loop {
         return false;
     }
 
-    /** In translated code, the work item's id. */
+    // Translated code takes these for Kernel's.
+
     static int getGlobalId(int dimension) {
-        throw new UnsupportedOperationException("only a device has an id along dimension " + dimension);
+        throw new UnsupportedOperationException();
+    }
+
+    static int getLocalId(int dimension) {
+        throw new UnsupportedOperationException();
+    }
+
+    static int getGroupId(int dimension) {
+        throw new UnsupportedOperationException();
+    }
+
+    static void localBarrier() {
+        throw new UnsupportedOperationException();
     }
 }

@@ -8,15 +8,14 @@ package dev.kernlift.internal.parallel;
  * meet. With several, neighbouring work items read neighbouring values, but the operator must be commutative.
  */
 final class Round {
+    /** The depth of the second round, and so the size of a GPU's work group, which takes one block of it. */
+    static final int GROUP = 256;
     private static final int LANES = 32;
     /** Enough work items to fill a large GPU. */
     private static final int MOST_ITEMS = 1 << 18;
-    /** It leaves a few thousand values, which the host combines in less time than a launch takes. */
-    private static final int SECOND_DEPTH = 64;
-    /** It leaves a few hundred, for one work item. */
-    private static final int SECOND_DEPTH_IN_ORDER = 512;
-    private static final int MOST_FOR_ONE_STEP = 512;
 
+    /** From 1 to 3. */
+    final int number;
     final int count;
     final int lanes;
     final int depth;
@@ -24,7 +23,8 @@ final class Round {
     /** The last may be incomplete, and has the incomplete row if there is one. */
     final int blocks;
 
-    private Round(int count, int lanes, int depth) {
+    private Round(int number, int count, int lanes, int depth) {
+        this.number = number;
         this.count = count;
         this.lanes = lanes;
         this.depth = depth;
@@ -34,19 +34,12 @@ final class Round {
 
     /** The round over the user's terms, of which there is at least one. */
     static Round first(int terms, boolean commutes) {
-        return new Round(terms, commutes ? LANES : 1, divideUp(terms, MOST_ITEMS));
+        return new Round(1, terms, commutes ? LANES : 1, divideUp(terms, MOST_ITEMS));
     }
 
-    /** The round after the first. It changes nothing if its depth is 1. */
-    Round second() {
-        int values = results();
-        boolean few = values <= MOST_FOR_ONE_STEP;
-        return new Round(values, lanes, few ? 1 : lanes > 1 ? SECOND_DEPTH : SECOND_DEPTH_IN_ORDER);
-    }
-
-    /** The round that combines all of this one's results from left to right. */
-    Round last() {
-        return new Round(results(), 1, results());
+    /** The round that combines this one's results. The third takes all that are left. */
+    Round next() {
+        return new Round(number + 1, results(), 1, number == 1 ? GROUP : results());
     }
 
     int items() {

@@ -1,10 +1,15 @@
 package dev.kernlift.internal.parallel;
 
 import dev.kernlift.internal.DeviceBinding;
+import dev.kernlift.internal.DeviceInfo;
+import dev.kernlift.internal.NativeLibrary;
 import dev.kernlift.internal.chain.History;
+import dev.kernlift.internal.executor.PrivateCopy;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * What is remembered of one function of the user's in one kind of loop, with one operator: its translations, its
@@ -21,8 +26,12 @@ final class Site {
     };
 
     final History history = new History();
+    /** The devices that have failed {@link Loop#inGroups} for good. */
+    final Set<DeviceInfo> withoutGroups = ConcurrentHashMap.newKeySet();
     /** Such as {@code the lambda at Heat.java:12}. */
     final String name;
+    /** Whether a static initialiser made the first call, and so may be making the present one. */
+    final boolean startedInInitialiser = Stacks.isInInitialiser();
     private volatile long programs;
     private volatile JavaLoops loops;
 
@@ -45,9 +54,9 @@ final class Site {
         }
     }
 
-    /** Binds a loop of this site. Needs: the native library. */
+    /** Binds a loop of this site. */
     DeviceBinding bind(Loop loop) {
-        if (programs == 0) {
+        if (programs == 0 && NativeLibrary.isLoaded()) {
             Class<?> body = loop.body().getClass();
             programs = DeviceBinding.programsOf(
                     loop.getClass(), body, loop.operator() == null ? body : loop.operator().getClass());
@@ -57,7 +66,7 @@ final class Site {
 
     JavaLoops loops() {
         if (loops == null) {
-            loops = PrivateCopy.ofLoops();
+            loops = PrivateCopy.of(PlainLoops.class, JavaLoops.class, null).orElse(new PlainLoops());
         }
         return loops;
     }
