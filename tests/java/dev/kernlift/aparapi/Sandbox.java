@@ -21,7 +21,7 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Gives each test a manager of its own, and collects the warnings that it causes in place of printing them. */
-final class Sandbox extends Handler implements BeforeEachCallback, AfterEachCallback {
+public final class Sandbox extends Handler implements BeforeEachCallback, AfterEachCallback {
     private final Logger logger = Logger.getLogger(Config.getLoggerName());
     private final List<LogRecord> records = new CopyOnWriteArrayList<>();
     private KernelManager earlier;
@@ -70,7 +70,7 @@ final class Sandbox extends Handler implements BeforeEachCallback, AfterEachCall
                 .map(LogRecord::getMessage).filter(text -> text.contains(type.getName() + " ")).toList();
     }
 
-    List<LogRecord> records() {
+    public List<LogRecord> records() {
         return records;
     }
 
