@@ -26,6 +26,10 @@ record Workload(String name, String job, int repeats, int javaShare) {
             new Workload("sparse-resident", "sparse", 21, 1),
             new Workload("launch", "launch", 4001, 1),
             new Workload("launch-resident", "launch", 4001, 1),
+            new Workload("lambda-matmul-resident", "lambda-matmul", 5, 256),
+            new Workload("lambda-launch", "lambda-launch", 4001, 1),
+            new Workload("lambda-launch-resident", "lambda-launch", 4001, 1),
+            new Workload("lambda-sum-resident", "lambda-sum", 101, 1),
             new Workload("new-kernel-per-call", "new-kernel", 31, 1),
             new Workload("first-launch", "launch", 0, 1));
 

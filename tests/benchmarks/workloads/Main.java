@@ -36,6 +36,9 @@ public final class Main {
         JOBS.put("histogram", size -> new Histogram(size));
         JOBS.put("gather", size -> new Gather(size));
         JOBS.put("sparse", size -> new SparseProduct(size));
+        JOBS.put("lambda-launch", JOBS.get("launch"));
+        JOBS.put("lambda-matmul", JOBS.get("matmul"));
+        JOBS.put("lambda-sum", size -> new Sum(size));
     }
 
     private Main() {}
@@ -66,7 +69,8 @@ public final class Main {
         String name = System.getProperty("bench.engine");
         boolean resident = Boolean.getBoolean("bench.resident");
         if ("kernel".equals(name)) {
-            return new KernelEngine(job, resident);
+            return System.getProperty("bench.job").startsWith("lambda-")
+                    ? new LambdaEngine(job, resident) : new KernelEngine(job, resident);
         }
         if ("stream".equals(name)) {
             return new StreamEngine(job);

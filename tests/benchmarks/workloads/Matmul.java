@@ -2,11 +2,12 @@ package workloads;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
+import dev.kernlift.Parallel;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** The matrix product as people write it: dimension 0 is the row, so neighbouring items stride through memory. */
-final class Matmul extends Job {
+final class Matmul extends Job implements Lambdas {
     static final class Worker extends Kernel {
         final float[] left;
         final float[] right;
@@ -71,6 +72,22 @@ final class Matmul extends Job {
             kernel = new Worker(kernel.left, kernel.right, kernel.product, kernel.inner, kernel.columns);
         }
         kernel.execute(anew ? Range.create2D(rows, kernel.columns) : range);
+    }
+
+    @Override
+    public void lambda() {
+        float[] left = kernel.left;
+        float[] right = kernel.right;
+        float[] product = kernel.product;
+        int inner = kernel.inner;
+        int columns = kernel.columns;
+        Parallel.forEach(rows, columns, (i, j) -> {
+            float value = 0;
+            for (int k = 0; k < inner; k++) {
+                value += left[k + i * inner] * right[k * columns + j];
+            }
+            product[i * columns + j] = value;
+        });
     }
 
     @Override

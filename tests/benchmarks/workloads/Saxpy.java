@@ -2,11 +2,12 @@ package workloads;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
+import dev.kernlift.Parallel;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** Next to no arithmetic: small, it times a launch; large, the copies or the memory. */
-final class Saxpy extends Job {
+final class Saxpy extends Job implements Lambdas {
     static final class Worker extends Kernel {
         final float[] x;
         final float[] y;
@@ -41,6 +42,14 @@ final class Saxpy extends Job {
     @Override
     void execute() {
         kernel.execute(range);
+    }
+
+    @Override
+    public void lambda() {
+        float[] x = kernel.x;
+        float[] y = kernel.y;
+        float[] out = kernel.out;
+        Parallel.forEach(out.length, i -> out[i] = 2f * x[i] + y[i]);
     }
 
     @Override
