@@ -58,8 +58,8 @@ extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Devices_dis
                                                                                       jstring library,
                                                                                       jstring root) {
   return Guarded(env, [&] {
-    const driver::Discovery& found = driver::DiscoverDevices({ToUtf8(env, library), ToUtf8(env, root)});
-    return NewArray(env, "[Ljava/lang/String;", found.devices, NewProperties);
+    driver::DiscoverDevices({ToUtf8(env, library), ToUtf8(env, root)});
+    return NewArray(env, "[Ljava/lang/String;", driver::DiscoverDevices().devices, NewProperties);
   });
 }
 

@@ -7,6 +7,7 @@
 
 #include "native/jni/class_directory.h"
 #include "native/jni/references.h"
+#include "native/jni/table_memory.h"
 #include "translator/api/program.h"
 
 namespace kernlift::jni {
@@ -44,6 +45,7 @@ struct Layout {
   std::vector<std::vector<NodeId>> rivals;
   /// Whether reading takes more than following the direct links.
   bool needs_walk = false;
+  std::unique_ptr<TableMemory> table_memory = std::make_unique<TableMemory>(binding.shape);
 };
 
 }  // namespace kernlift::jni

@@ -61,6 +61,23 @@ bool ObjectIndex::Overlaps(const ObjectIndex& other) const {
   return false;
 }
 
+bool ObjectIndex::Recall(const Memo& memo, jobject array) {
+  static const KnownClass kIdentities(env_, "dev/kernlift/internal/Identities");
+  static jmethodID are_same =
+      kIdentities.StaticMethod(env_, "areSame", "([Ljava/lang/Object;[Ljava/lang/Object;I)Z");
+  const Local<> objects = memo.objects.Lock(env_);
+  const auto count = static_cast<jint>(memo.hashes.size());
+  if (!objects || Checked(env_, env_->CallStaticBooleanMethod(*kIdentities, are_same, array, *objects,
+                                                              count)) == JNI_FALSE) {
+    return false;
+  }
+  objects_ = static_cast<jobjectArray>(env_->NewGlobalRef(*objects));
+  if (objects_ == nullptr) throw std::bad_alloc();
+  hashes_ = memo.hashes;
+  buckets_ = memo.buckets;
+  return true;
+}
+
 uint32_t ObjectIndex::HashOf(jobject object) const {
   const Jdk& jdk = TheJdk(env_);
   return static_cast<uint32_t>(

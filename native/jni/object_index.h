@@ -15,6 +15,13 @@ class ObjectIndex {
  public:
   static constexpr int32_t kAbsent = -1;
 
+  /// An index as any later call can take it up again. It keeps nothing alive.
+  struct Memo {
+    Weak objects;
+    std::vector<uint32_t> hashes;
+    std::vector<int32_t> buckets;
+  };
+
   explicit ObjectIndex(JNIEnv* env) : env_(env) {}
   ~ObjectIndex();
   ObjectIndex(const ObjectIndex&) = delete;
@@ -26,6 +33,11 @@ class ObjectIndex {
   int32_t Find(jobject object) const;
   Local<> At(int32_t number) const { return {env_, env_->GetObjectArrayElement(objects_, number)}; }
   bool Overlaps(const ObjectIndex& other) const;
+
+  Memo Remember() const { return {Weak(env_, objects_), hashes_, buckets_}; }
+  /// Becomes the remembered index if its objects are the array's elements, in order. Needs: empty. Nothing
+  /// may be added afterwards.
+  bool Recall(const Memo& memo, jobject array);
 
  private:
   uint32_t HashOf(jobject object) const;

@@ -1,6 +1,7 @@
 #include "native/jni/snapshot.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "native/jni/primitives.h"
 
@@ -27,6 +28,7 @@ std::unique_ptr<Snapshot> Snapshot::Take(JNIEnv* env, const Layout& layout, jobj
       snapshot->Bind(kKernelNode, {env, env->NewLocalRef(kernel)}) && snapshot->FollowDirectLinks() &&
       (!layout.needs_walk || snapshot->WalkTables()) && snapshot->IsComplete() &&
       std::ranges::all_of(layout.rivals, [&](const auto& rivals) { return snapshot->AreApart(rivals); });
+  if (matches && !snapshot->is_recalled_) snapshot->RememberTables();
   return matches ? std::move(snapshot) : nullptr;
 }
 
@@ -78,14 +80,24 @@ bool Snapshot::FollowDirectLinks() {
 }
 
 bool Snapshot::WalkTables() {
-  for (const Node& node : shape_.nodes) tables_.Add(node.is_table ? std::make_unique<Table>(env_) : nullptr);
+  walks_.resize(shape_.links.size());
+  const auto start_tables = [this] {
+    tables_ = {};
+    for (const Node& node : shape_.nodes)
+      tables_.Add(node.is_table ? std::make_unique<Table>(env_) : nullptr);
+  };
+  for (const std::shared_ptr<const TableMemory::Tables>& known : layout_.table_memory->Recent()) {
+    start_tables();
+    is_recalled_ = RecallTables(*known);
+    if (is_recalled_) break;
+  }
+  if (!is_recalled_) start_tables();
   for (const NodeId node : shape_.nodes.ids()) {
     for (const NodeId pinned : shape_.nodes[node].pinned) {
       const int32_t next = RowCount(node);
       if (singles_[pinned] == nullptr || AddRow(node, singles_[pinned]) != next) return false;
     }
   }
-  walks_.resize(shape_.links.size());
   for (bool has_grown = true; has_grown;) {
     has_grown = false;
     for (const LinkId id : shape_.links.ids()) {
@@ -97,6 +109,36 @@ bool Snapshot::WalkTables() {
     }
   }
   return true;
+}
+
+bool Snapshot::RecallTables(const TableMemory::Tables& known) {
+  const std::vector<LinkId>& links = layout_.table_memory->links();
+  for (size_t i = 0; i < links.size(); ++i) {
+    const Link& link = shape_.links[links[i]];
+    Table& rows = *tables_[link.targets[0]];
+    if (singles_[link.from] == nullptr || !rows.rows.Recall(known[i].rows, singles_[link.from])) return false;
+    rows.starts = known[i].starts;
+  }
+  for (const LinkId id : links) {
+    const NodeId node = shape_.links[id].targets[0];
+    Walk& walk = walks_[id];
+    walk.rows_done = 1;
+    if (!layout_.links[id].is_listed) continue;
+    walk.listed.tags.assign(static_cast<size_t>(RowCount(node)), static_cast<int32_t>(Index(node)) + 1);
+    walk.listed.rows.resize(walk.listed.tags.size());
+    std::iota(walk.listed.rows.begin(), walk.listed.rows.end(), 0);
+  }
+  return true;
+}
+
+void Snapshot::RememberTables() const {
+  TableMemory::Tables tables;
+  for (const LinkId id : layout_.table_memory->links()) {
+    const Table& rows = *table(shape_.links[id].targets[0]);
+    if (rows.rows.size() == 0 || rows.rows.size() != walks_[id].referents_done) return;
+    tables.push_back({rows.rows.Remember(), rows.starts});
+  }
+  if (!tables.empty()) layout_.table_memory->Add(std::move(tables));
 }
 
 bool Snapshot::FollowRow(LinkId id, int32_t row) {
@@ -208,8 +250,9 @@ bool Snapshot::AreApart(const std::vector<NodeId>& rivals) const {
 
 bool Snapshot::AreApart(NodeId table_node, NodeId other) const {
   const ObjectIndex& rows = table(table_node)->rows;
-  // Two tables meet here twice, once in each order.
-  if (table(other) != nullptr) return other <= table_node || !rows.Overlaps(table(other)->rows);
+  // Two tables meet here twice, once in each order. Recalled ones were apart when they were walked.
+  if (table(other) != nullptr)
+    return other <= table_node || is_recalled_ || !rows.Overlaps(table(other)->rows);
   const int32_t row = rows.Find(singles_[other]);
   const std::vector<NodeId>& pinned = shape_.nodes[table_node].pinned;
   return row == ObjectIndex::kAbsent || static_cast<size_t>(row) < pinned.size();

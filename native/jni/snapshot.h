@@ -58,6 +58,8 @@ class Snapshot {
 
   bool FollowDirectLinks();
   bool WalkTables();
+  bool RecallTables(const TableMemory::Tables& known);
+  void RememberTables() const;
   bool FollowRow(LinkId id, int32_t row);
   bool Place(LinkId id, Local<> held);
   /// The link's target for this object's class, if it has one.
@@ -77,6 +79,7 @@ class Snapshot {
   mutable IdVector<NodeId, jsize> lengths_;  ///< 0 until asked for.
   IdVector<NodeId, std::unique_ptr<Table>> tables_;
   IdVector<LinkId, Walk> walks_;
+  bool is_recalled_ = false;
 };
 
 }  // namespace kernlift::jni

@@ -68,7 +68,14 @@ TEST(ParallelCopy, CopiesExactlyWhileOtherThreadsDo) {
     std::vector<std::jthread> threads;
     for (std::vector<uint32_t>& to : copies) {
       to.resize(from.size() + 1);
-      threads.emplace_back([&] { ParallelCopy(to.data(), from.data(), from.size() * sizeof from[0]); });
+      threads.emplace_back([&] {
+        const std::span source = std::as_bytes(std::span(from));
+        std::byte* target = std::as_writable_bytes(std::span(to)).data();
+        // Neither move starts or ends on a cache line.
+        constexpr size_t kFirst = 100'003;
+        ParallelCopy(std::array{Move{target, source.data(), kFirst},
+                                Move{target + kFirst, source.data() + kFirst, source.size() - kFirst}});
+      });
     }
   }
   from.push_back(0);

@@ -81,6 +81,7 @@ std::vector<std::vector<uint8_t>> Trial::Run(const DeviceLimits& device, const O
   }
   FaultRecord record{};
   const cl::Buffer fault(context, CL_MEM_COPY_HOST_PTR, sizeof record, &record);
+  const cl::Buffer no_fault(context, CL_MEM_COPY_HOST_PTR, sizeof record, &record);
   for (int32_t pass = 0; pass < facts.passes; ++pass) {
     cl_uint position = 0;
     for (const auto& [kind, index] : source.parameters) {
@@ -92,6 +93,7 @@ std::vector<std::vector<uint8_t>> Trial::Run(const DeviceLimits& device, const O
         case Parameter::Kind::kWord: kernel.setArg(position++, plan.words.at(index)); break;
         case Parameter::Kind::kPass: kernel.setArg(position++, pass); break;
         case Parameter::Kind::kFault: kernel.setArg(position++, fault); break;
+        case Parameter::Kind::kEarlierFault: kernel.setArg(position++, no_fault); break;
         case Parameter::Kind::kScalars: KL_UNREACHABLE();
       }
     }

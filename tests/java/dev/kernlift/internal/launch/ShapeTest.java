@@ -13,6 +13,8 @@ import com.aparapi.Kernel;
 import dev.kernlift.internal.DeviceBinding;
 import dev.kernlift.internal.Outcome;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -44,6 +46,22 @@ class ShapeTest {
                     row[i] = 2 * row[i] + i;
                 }
             }
+        }
+    }
+
+    static final class Transfer extends Kernel {
+        int[][] from = {{1, 2}, {3, 4}, {5, 6}};
+        int[][] to = {{10, 20}, {30, 40}, {50, 60}};
+
+        void swap() {
+            int[][] other = from;
+            from = to;
+            to = other;
+        }
+
+        @Override
+        public void run() {
+            to[getGlobalId()][1] += from[getGlobalId()][0] + getGlobalId();
         }
     }
 
@@ -156,6 +174,23 @@ class ShapeTest {
             grid.rows = new int[70_000][];
             Arrays.setAll(grid.rows, row -> row % 7 == 0 ? null : new int[row == 1 ? 30_000 : row % 3]);
         });
+    }
+
+    @Test
+    void repeatedLaunchesNoticeEveryChangeOfRows() {
+        Transfer kernel = new Transfer();
+        int[][] from = kernel.from;
+        int[][] to = kernel.to;
+        List<Runnable> changes = List.of(() -> { }, () -> { }, () -> from[1] = new int[] {7, 8}, kernel::swap,
+                kernel::swap, () -> Collections.swap(Arrays.asList(to), 0, 2), System::gc, () -> to[1] = from[1],
+                () -> to[1] = new int[2], () -> to[2] = new int[] {1, 2, 3}, () -> { });
+        for (Runnable change : changes) {
+            change.run();
+            int[] expected = new int[3];
+            Arrays.setAll(expected, row -> kernel.to[row][1] + kernel.from[row][0] + row);
+            run(kernel, over(3));
+            assertArrayEquals(expected, Arrays.stream(kernel.to).mapToInt(row -> row[1]).toArray());
+        }
     }
 
     @Test
