@@ -44,7 +44,7 @@ void JoinedArrays::Copy(Span span, bool for_writing, MoveOf move) const {
           move(loans.emplace_back(env_, *part.array, for_writing).elements() + BytesOf(part.first),
                BytesOf(part.span.begin - span.begin), BytesOf(LengthOf(part.span))));
     }
-    runtime::ParallelCopy(moves);
+    runtime::ParallelCopy(moves, for_writing ? runtime::Destination::kHost : runtime::Destination::kDevice);
   }
 }
 

@@ -84,7 +84,8 @@ void Borrow(JNIEnv* env, jobject array, Primitive type, Span span, bool for_writ
     const ArrayLoan loan(env, array, for_writing);
     const runtime::Move move =
         copy(loan.elements() + first + done, done, std::min(bytes - done, kMaxBorrowedBytes));
-    runtime::ParallelCopy({&move, 1});
+    runtime::ParallelCopy({&move, 1},
+                          for_writing ? runtime::Destination::kHost : runtime::Destination::kDevice);
   }
 }
 

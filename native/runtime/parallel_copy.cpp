@@ -22,44 +22,35 @@ namespace {
 
 /// Below this, waking a thread takes longer than copying.
 constexpr size_t kMinSharedBytes = size_t{1} << 20;
-constexpr size_t kPieceBytes = size_t{128} << 10;
+constexpr size_t kPieceBytes = size_t{64} << 10;
 /// Enough to fill a PCIe 5 link in both directions.
-constexpr int kMaxThreads = 12;
+constexpr int kMaxThreads = 15;
 /// A large transfer is a run of copies with short gaps. A thread that slept through each would miss half of
 /// the next copy.
 constexpr std::chrono::microseconds kAlertTime{400};
 
-/// All the cores of a small machine, and most of a larger one's.
+/// All the cores of a small machine, and all but one of a larger one's.
 int CopyThreads() {
   cpu_set_t usable;
   const int cores = sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
-  return std::min(kMaxThreads, std::max(std::min(cores, 4), cores * 3 / 4));
+  return std::min(kMaxThreads, std::max(std::min(cores, 4), cores - 1));
 }
 
-/// Writes past the caches, which spares reading the target first. Four pages go at once, since a core
-/// prefetches only within a page.
+/// Writes past the caches, which spares reading the target first.
 void CopyUncached(Move move) {
 #ifdef __SSE2__
   constexpr size_t kLine = 64;
+  // A core prefetches by itself only within a page.
   constexpr size_t kPage = 4096;
-  constexpr size_t kBlock = 4 * kPage;
-  const auto copy_line = [&](size_t at) {
-    for (size_t i = at; i < at + kLine; i += sizeof(__m128i)) {
+  size_t done = std::min(move.bytes, -reinterpret_cast<uintptr_t>(move.to) % kLine);
+  std::memcpy(move.to, move.from, done);
+  for (; done + kLine <= move.bytes; done += kLine) {
+    __builtin_prefetch(move.from + std::min(done + kPage, move.bytes), 0, 2);
+    for (size_t i = done; i < done + kLine; i += sizeof(__m128i)) {
       _mm_stream_si128(reinterpret_cast<__m128i*>(move.to + i),
                        _mm_loadu_si128(reinterpret_cast<const __m128i*>(move.from + i)));
     }
-  };
-  size_t done = std::min(move.bytes, -reinterpret_cast<uintptr_t>(move.to) % kLine);
-  std::memcpy(move.to, move.from, done);
-  for (; done + kBlock <= move.bytes; done += kBlock) {
-    for (size_t line = done; line < done + kPage; line += kLine) {
-      for (size_t at = line; at < line + kBlock; at += kPage) {
-        __builtin_prefetch(move.from + std::min(at + 4 * kLine, move.bytes));
-        copy_line(at);
-      }
-    }
   }
-  for (; done + kLine <= move.bytes; done += kLine) copy_line(done);
   _mm_sfence();
   move = {move.to + done, move.from + done, move.bytes - done};
 #endif
@@ -78,9 +69,10 @@ class Copiers {
   }
 
   /// False if another copy is under way.
-  bool TryCopy(std::span<const Move> moves) {
+  bool TryCopy(std::span<const Move> moves, Destination destination) {
     const std::unique_lock turn(turn_, std::try_to_lock);
     if (!turn) return false;
+    destination_ = destination;
     pieces_.clear();
     for (const Move& move : moves) {
       for (size_t done = 0; done < move.bytes; done += kPieceBytes) {
@@ -116,14 +108,21 @@ class Copiers {
   void CopyPieces() {
     for (size_t left = unclaimed_; left > 0;) {
       if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
-      CopyUncached(pieces_[pieces_.size() - left]);
+      const Move piece = pieces_[pieces_.size() - left];
+      if (destination_ == Destination::kHost) {
+        CopyUncached(piece);
+      } else {
+        std::memcpy(piece.to, piece.from, piece.bytes);
+      }
       --unfinished_;
       left = unclaimed_;
     }
   }
 
   std::mutex turn_;
-  std::vector<Move> pieces_;  ///< Changes only while none is unfinished.
+  // These two change only while no piece is unfinished.
+  Destination destination_ = Destination::kDevice;
+  std::vector<Move> pieces_;
   std::atomic<size_t> unclaimed_ = 0;
   std::atomic<size_t> unfinished_ = 0;
   std::mutex sleep_;
@@ -133,14 +132,14 @@ class Copiers {
 
 }  // namespace
 
-void ParallelCopy(std::span<const Move> moves) {
+void ParallelCopy(std::span<const Move> moves, Destination destination) {
   size_t bytes = 0;
   for (const Move& move : moves) bytes += move.bytes;
   // On few cores the caches hold a good part of a small copy, for the kernel or the caller to find there.
   static const size_t kFewestBytes = CopyThreads() > 4 ? kMinSharedBytes : 4 * kMinSharedBytes;
   if (bytes >= kFewestBytes) {
     static Copiers& copiers = *new Copiers;  // Never destroyed: its threads outlive `main`.
-    if (copiers.TryCopy(moves)) return;
+    if (copiers.TryCopy(moves, destination)) return;
   }
   for (const Move& move : moves) std::memcpy(move.to, move.from, move.bytes);
 }

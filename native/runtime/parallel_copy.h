@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace kernlift::runtime {
@@ -11,8 +12,11 @@ struct Move {
   size_t bytes = 0;
 };
 
+/// Staging memory for a device is used over and over, and is best left in the caches. The host's is not.
+enum class Destination : uint8_t { kDevice, kHost };
+
 /// `memcpy` for each move, shared among several threads when they are large together: one core cannot fill a
 /// link to a GPU.
-void ParallelCopy(std::span<const Move> moves);
+void ParallelCopy(std::span<const Move> moves, Destination destination);
 
 }  // namespace kernlift::runtime

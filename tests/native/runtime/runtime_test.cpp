@@ -74,7 +74,8 @@ TEST(ParallelCopy, CopiesExactlyWhileOtherThreadsDo) {
         // Neither move starts or ends on a cache line.
         constexpr size_t kFirst = 100'003;
         ParallelCopy(std::array{Move{target, source.data(), kFirst},
-                                Move{target + kFirst, source.data() + kFirst, source.size() - kFirst}});
+                                Move{target + kFirst, source.data() + kFirst, source.size() - kFirst}},
+                     &to == copies.data() ? Destination::kDevice : Destination::kHost);
       });
     }
   }
