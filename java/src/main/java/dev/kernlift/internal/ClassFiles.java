@@ -12,6 +12,7 @@ import java.security.CodeSource;
 
 /** Finds classes and their files for the translator. Native code is the only caller. */
 final class ClassFiles {
+    private static final int FIRST_WITH_HIDDEN_CLASSES = 15;
     private static final long PROCESS_START_MILLIS = processStartMillis();
 
     private ClassFiles() {
@@ -31,9 +32,17 @@ final class ClassFiles {
         return one.getClassLoader() == other.getClassLoader();
     }
 
-    /** The name as class files spell it. A hidden class's own constants have a plus before its address. */
+    /**
+     * The name as class files spell it. A hidden class's own constants have a plus before its address. Those of a
+     * lambda's class from before there were hidden classes have no address.
+     */
     static String nameOf(Class<?> type) {
-        return type.getName().replace('/', '+').replace('.', '/');
+        String name = type.getName();
+        int address = name.indexOf('/');
+        if (address >= 0 && !type.isArray() && Runtime.version().feature() < FIRST_WITH_HIDDEN_CLASSES) {
+            name = name.substring(0, address);
+        }
+        return name.replace('/', '+').replace('.', '/');
     }
 
     /** The file that the class's loader has under its name, or null. */
