@@ -52,7 +52,7 @@ class DriverFaultsTest {
                 int stirred = x;
                 for (int k = 0; k < trips && (x & 1) == 0; k++) {
                     for (int j = 0; j < trips && stirred != 9; j++) {
-                        stirred += stirred / (j | 1) + k;
+                        stirred += (stirred >> j) + k;
                     }
                 }
                 return stirred;
