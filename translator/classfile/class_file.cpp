@@ -15,6 +15,8 @@ constexpr uint16_t kOldestVersion = 45;
 constexpr uint16_t kNewestKnownVersion = 69;  // Java 25
 constexpr int kMaxAnnotationDepth = 64;
 constexpr uint32_t kMaxCodeBytes = 65535;
+/// They are only hints, and each store searches them.
+constexpr size_t kMaxLocalNames = 4096;
 
 class Parser {
  public:
@@ -105,7 +107,8 @@ class Parser {
       if (name == "LineNumberTable") {
         for (int n = content.U2(); n > 0; --n) body.lines.push_back({content.U2(), content.U2()});
       } else if (name == "LocalVariableTable") {
-        for (int n = content.U2(); n > 0; --n) body.locals.push_back(ReadLocalName(content));
+        for (int n = content.U2(); n > 0 && body.locals.size() < kMaxLocalNames; --n)
+          body.locals.push_back(ReadLocalName(content));
       }
     });
     std::ranges::sort(body.lines, {}, [](LineStart start) { return std::pair(start.offset, start.line); });

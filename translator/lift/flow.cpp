@@ -1,5 +1,6 @@
 #include "translator/lift/flow.h"
 
+#include <set>
 #include <utility>
 
 #include "translator/api/codes.h"
@@ -33,14 +34,23 @@ Flow::Flow(const classfile::Body& body) : body_(body), code_(classfile::Decode(b
                   "Split it into smaller methods.");
   }
   LinkBlocks();
-  for (Block& block : blocks_) block.live.resize(body.max_locals / kWordBits + 1);
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) {
-      Locals live = LiveInto(*block);
-      changed |= live != block->live;
-      block->live = std::move(live);
-    }
+  FindLiveLocals();
+}
+
+void Flow::FindLiveLocals() {
+  std::vector<std::vector<uint32_t>> predecessors(blocks_.size());
+  std::set<uint32_t, std::greater<>> stale;
+  for (uint32_t id = 0; id < blocks_.size(); ++id) {
+    blocks_[id].live.resize(body_.max_locals / kWordBits + 1);
+    for (const uint32_t next : blocks_[id].successors) predecessors[next].push_back(id);
+    for (const uint32_t next : blocks_[id].handlers) predecessors[next].push_back(id);
+    stale.insert(id);
+  }
+  while (!stale.empty()) {
+    const uint32_t id = stale.extract(stale.begin()).value();
+    Locals live = LiveInto(blocks_[id]);
+    if (live != blocks_[id].live) stale.insert(predecessors[id].begin(), predecessors[id].end());
+    blocks_[id].live = std::move(live);
   }
 }
 

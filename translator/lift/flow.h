@@ -46,6 +46,7 @@ class Flow {
 
   void FindBlocks();
   void LinkBlocks();
+  void FindLiveLocals();
   Locals LiveInto(const Block& block) const;
 
   const classfile::Body& body_;

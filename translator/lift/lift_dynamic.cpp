@@ -24,6 +24,13 @@ uint16_t ArgumentOf(const Bootstrap& bootstrap, size_t index) {
   return bootstrap.arguments[index];
 }
 
+/// A record has at most 255 components, and a lambda far fewer interfaces and bridges. Each is a copy of a
+/// name.
+void RequireFewArguments(const Bootstrap& bootstrap) {
+  constexpr size_t kMaxArguments = 260;
+  if (bootstrap.arguments.size() > kMaxArguments) classfile::Malformed("a call site has too many arguments");
+}
+
 }  // namespace
 
 const Bootstrap& Lifter::BootstrapOf(const DynamicName& site) const {
@@ -76,6 +83,7 @@ ir::ValueId Lifter::LiftLambda(const DynamicName& site, const Bootstrap& bootstr
   constexpr int64_t kSerializable = 1;
   constexpr int64_t kMarkers = 2;
   constexpr int64_t kBridges = 4;
+  RequireFewArguments(bootstrap);
   const classfile::Signature factory = classfile::ParseSignature(site.descriptor);
   size_t next = 0;
   const auto take = [&] { return ArgumentOf(bootstrap, next++); };
@@ -173,6 +181,7 @@ ir::ValueId Lifter::MatchLabel(const std::string& enumeration, uint16_t label, V
 }
 
 std::vector<MemberName> Lifter::ComponentsOf(const Bootstrap& bootstrap) const {
+  RequireFewArguments(bootstrap);
   std::vector<MemberName> components;
   for (size_t i = 2; i < bootstrap.arguments.size(); ++i) {
     components.push_back(pool_.Handle(bootstrap.arguments[i]).member);

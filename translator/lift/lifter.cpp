@@ -12,6 +12,9 @@ namespace {
 
 /// Of the frame slots that all edges carry.
 constexpr size_t kMaxCarriedSlots = 1 << 22;
+constexpr size_t kMaxValues = 1 << 19;
+/// Each value of a variable has a copy of its name, which is only a hint.
+constexpr size_t kMaxNameBytes = 256;
 
 }  // namespace
 
@@ -95,7 +98,7 @@ void Lifter::LiftBlock(Pending start) {
 
 ir::Edge Lifter::EdgeTo(uint32_t position, State state) {
   carried_slots_ += 1 + state.locals.size() + state.stack.size();
-  if (carried_slots_ > kMaxCarriedSlots) {
+  if (carried_slots_ > kMaxCarriedSlots || function_.values.size() > kMaxValues) {
     throw Refusal(codes::kTooLarge, "the method has too many branches and variables together",
                   "Split it into smaller methods.");
   }
@@ -188,7 +191,7 @@ void Lifter::Name(ValueId value, size_t local, uint32_t offset) {
     const bool covers =
         known.slot == local && known.begin <= offset && offset <= uint32_t{known.begin} + known.length;
     if (covers && pool_.TagAt(known.name) == classfile::Tag::kUtf8)
-      name = classfile::ToUtf8(pool_.Utf8(known.name));
+      name = classfile::ToUtf8(std::string_view(pool_.Utf8(known.name)).substr(0, kMaxNameBytes));
   }
 }
 

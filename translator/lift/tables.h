@@ -38,7 +38,12 @@ class Tables {
   const Lambda& LambdaOf(ir::SymbolId symbol) const { return lambdas_.at(symbol); }
 
  private:
+  /// A small class file can have one huge name copied thousands of times. Throws a `Refusal` past a limit.
+  void CountLongText(size_t bytes);
+  ir::SymbolId Append(const ir::Symbol& symbol);
+
   ir::Module& module_;
+  size_t long_text_bytes_ = 0;
   std::map<ir::Symbol, ir::SymbolId> symbols_;
   std::map<ExceptionRecipe, ir::SiteId> sites_;
   std::map<std::pair<ir::LocationId, Frame>, ir::LocationId> locations_;
