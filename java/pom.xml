@@ -22,7 +22,30 @@
     <root.dir>${project.basedir}/..</root.dir>
     <!-- CMake's build folder, which scripts/build fills before it calls Maven. -->
     <native.dir>${root.dir}/build/release</native.dir>
+    <!-- A folder with one subfolder for each further platform, which scripts/build fills when it is asked to. -->
+    <cross.dir>${root.dir}/build/none</cross.dir>
+    <native.os>linux</native.os>
+    <native.arch>${os.arch}</native.arch>
   </properties>
+
+  <!-- This machine's folder in the jar, as NativeLibrary.java spells it. -->
+  <profiles>
+    <profile>
+      <id>macos</id>
+      <activation><os><family>mac</family></os></activation>
+      <properties><native.os>macos</native.os></properties>
+    </profile>
+    <profile>
+      <id>windows</id>
+      <activation><os><family>windows</family></os></activation>
+      <properties><native.os>windows</native.os></properties>
+    </profile>
+    <profile>
+      <id>x86_64</id>
+      <activation><os><arch>amd64</arch></os></activation>
+      <properties><native.arch>x86_64</native.arch></properties>
+    </profile>
+  </profiles>
 
   <dependencies>
     <dependency>
@@ -49,10 +72,16 @@
       </resource>
       <resource>
         <directory>${native.dir}/native</directory>
-        <targetPath>dev/kernlift/native/linux-x86_64</targetPath>
+        <targetPath>dev/kernlift/native/${native.os}-${native.arch}</targetPath>
         <includes>
           <include>libkernlift.so</include>
+          <include>libkernlift.dylib</include>
+          <include>kernlift.dll</include>
         </includes>
+      </resource>
+      <resource>
+        <directory>${cross.dir}</directory>
+        <targetPath>dev/kernlift/native</targetPath>
       </resource>
       <resource>
         <directory>${root.dir}</directory>
@@ -78,8 +107,10 @@
           <release>11</release>
           <testRelease>17</testRelease>
           <proc>none</proc>
+          <useModulePath>false</useModulePath>
           <compilerArgs>
-            <arg>-Xlint:all</arg>
+            <!-- Aparapi's internal packages are exported, and hold classes of ours that are no API. -->
+            <arg>-Xlint:all,-exports</arg>
             <arg>-Werror</arg>
             <!-- Each concatenation through invokedynamic would add milliseconds to a program's first launch. -->
             <arg>-XDstringConcat=inline</arg>
@@ -98,7 +129,6 @@
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
             <manifestEntries>
-              <Automatic-Module-Name>dev.kernlift</Automatic-Module-Name>
               <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
             </manifestEntries>
           </archive>
@@ -140,6 +170,7 @@
           </execution>
         </executions>
         <configuration>
+          <useModulePath>false</useModulePath>
           <failIfNoTests>true</failIfNoTests>
           <workingDirectory>${root.dir}</workingDirectory>
           <systemPropertyVariables>

@@ -24,6 +24,7 @@ import org.objectweb.asm.commons.Remapper;
 public final class Relocate {
     private static final String FROM = "com/aparapi/";
     private static final String TO = "com/amd/aparapi/";
+    private static final String MODULE = "dev.kernlift";
     /** Older sources catch a subclass of it around {@code globalBarrier()}, and newer ones do not. */
     private static final String MADE_UNCHECKED = FROM + "internal/exception/AparapiException";
     private static final Set<String> MATHS_CLASSES = Set.of(FROM + "KernelMath", FROM + "KernelTrigonometry");
@@ -57,6 +58,16 @@ public final class Relocate {
             public String map(String name) {
                 boolean uncheck = MADE_UNCHECKED.equals(self) && "java/lang/Exception".equals(name);
                 return uncheck ? "java/lang/RuntimeException" : move(name);
+            }
+
+            @Override
+            public String mapPackageName(String name) {
+                return move(name + "/").replaceFirst("/$", "");
+            }
+
+            @Override
+            public String mapModuleName(String name) {
+                return MODULE.equals(name) ? MODULE + ".amd" : name;
             }
         });
         reader.accept(MATHS_CLASSES.contains(self) ? new LaterMaths(self, mover) : mover, 0);

@@ -42,6 +42,10 @@ public final class ChildJvm {
                 .removeIf(name -> name.matches("KERNLIFT_.*|OCL_ICD_.*|OPENCL_VENDOR_PATH|_?JAVA_(TOOL_)?OPTIONS"));
         options.addAll(List.of("-ea", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-CreateCoredumpOnCrash",
                 "--enable-native-access=ALL-UNNAMED", "-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8"));
+        String checks = System.getenv("TEST_JVM_OPTIONS_FILE");
+        if (checks != null) {
+            options.add("@" + checks);
+        }
         property("java.io.tmpdir", folder).property("kernlift.hostRoot", folder).variable("TMPDIR", folder)
                 .variable("KERNLIFT_CACHE", folder.resolve("cache"));
     }
@@ -80,6 +84,12 @@ public final class ChildJvm {
         if ("root".equals(System.getProperty("user.name"))) {
             wrapper.addAll(List.of("setpriv", "--inh-caps=-all", "--bounding-set=-dac_override,-dac_read_search"));
         }
+        return this;
+    }
+
+    /** Starts the JVM through this command, which gets it as further arguments. */
+    public ChildJvm through(String... command) {
+        wrapper.addAll(List.of(command));
         return this;
     }
 

@@ -12,9 +12,15 @@ final class CacheFolder {
         if (settings.isCacheOff() || !settings.cacheFolder().isEmpty()) {
             return settings.cacheFolder();
         }
-        String base = System.getenv("XDG_CACHE_HOME");
-        File caches = base != null && new File(base).isAbsolute()
-                ? new File(base) : new File(System.getProperty("user.home", ""), ".cache");
+        File caches = cachesOf(System.getProperty("os.name"));
         return caches.isAbsolute() ? new File(caches, "kernlift").getPath() : "";
+    }
+
+    private static File cachesOf(String system) {
+        String chosen = System.getenv(system.startsWith("Windows") ? "LOCALAPPDATA" : "XDG_CACHE_HOME");
+        if (chosen != null && new File(chosen).isAbsolute()) {
+            return new File(chosen);
+        }
+        return new File(System.getProperty("user.home", ""), system.startsWith("Mac") ? "Library/Caches" : ".cache");
     }
 }

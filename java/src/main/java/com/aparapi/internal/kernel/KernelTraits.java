@@ -1,6 +1,9 @@
 package com.aparapi.internal.kernel;
 
 import com.aparapi.Kernel;
+import dev.kernlift.Diagnostic;
+import dev.kernlift.internal.SetupCodes;
+import dev.kernlift.internal.chain.Warnings;
 import dev.kernlift.internal.executor.Body;
 import dev.kernlift.internal.executor.ClassOutline;
 import dev.kernlift.internal.executor.Direction;
@@ -18,7 +21,7 @@ import java.util.Set;
 
 /**
  * What the thread pool must know of a kernel class. Where a class file cannot be read it supposes the most, which
- * costs only speed. Fields that a module does not open are left as a shallow clone has them.
+ * costs only speed. Fields that a module does not open are left as a shallow clone has them, with a warning.
  */
 final class KernelTraits {
     private static final List<String> BARRIERS =
@@ -51,7 +54,7 @@ final class KernelTraits {
         if (!scalars.isEmpty() && !overridesClone(kernelClass)) {
             Set<String> stored = FieldStores.reachedFrom("run", classes);
             for (Field field : scalars) {
-                if ((stored == null || stored.contains(field.getName())) && field.trySetAccessible()) {
+                if ((stored == null || stored.contains(field.getName())) && open(field)) {
                     copies = copies == null ? copier(field) : MethodHandles.foldArguments(copier(field), copies);
                 }
             }
@@ -120,13 +123,27 @@ final class KernelTraits {
                 need(Body.Needs.OWN_POSITION);
             } else if (field.getName().contains(Kernel.PRIVATE_SUFFIX)
                     || field.isAnnotationPresent(Kernel.PrivateMemorySpace.class)) {
-                if (ofInstance && field.trySetAccessible()) {
+                if (ofInstance && open(field)) {
                     privateArrays.add(field);
                 } else {
                     need(Body.Needs.ONE_THREAD);
                 }
             }
         }
+    }
+
+    private static boolean open(Field field) {
+        Class<?> owner = field.getDeclaringClass();
+        boolean opened = field.trySetAccessible();
+        if (!opened && Warnings.isFirst(owner, "not open")) {
+            Module ours = Kernel.class.getModule();
+            Warnings.give(Log.logger(), new Diagnostic(SetupCodes.PACKAGE_NOT_OPEN, Diagnostic.Stage.LAUNCH,
+                    "in Java, work items cannot each have their own " + owner.getName() + "." + field.getName()
+                            + " as they do on a device, since its module does not open it",
+                    "Add `opens " + owner.getPackageName() + (ours.isNamed() ? " to " + ours.getName() : "")
+                            + ";` to module-info.java."));
+        }
+        return opened;
     }
 
     private void need(Body.Needs more) {

@@ -92,6 +92,7 @@ public final class Binder implements InvocationHandler {
         }
         if (method.isDefault()) {
             Class<?> owner = method.getDeclaringClass();
+            Binder.class.getModule().addReads(owner.getModule());
             return MethodHandles.privateLookupIn(owner, MethodHandles.lookup()).unreflectSpecial(method, owner)
                     .asFixedArity().bindTo(proxy).invokeWithArguments(values);
         }

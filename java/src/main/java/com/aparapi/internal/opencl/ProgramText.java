@@ -59,6 +59,6 @@ final class ProgramText {
     private static DiagnosticException missing(String cause) {
         return new DiagnosticException(new Diagnostic(Codes.NO_SOURCE, Diagnostic.Stage.BUILD, cause,
                 "Pass the source to bind, or give the interface a @Source, or a @Resource with a path from the root "
-                        + "of the class path, or give each method a @Kernel."));
+                        + "of the class path (a module must open its package), or give each method a @Kernel."));
     }
 }
