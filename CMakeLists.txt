@@ -3,6 +3,7 @@ project(kernlift VERSION 0.1.0 LANGUAGES CXX)
 
 option(KERNLIFT_TESTS "Build the native tests" ON)
 option(KERNLIFT_UNITY "Compile each folder as one file in a Release build" ON)
+set(KERNLIFT_SANITIZE "" CACHE STRING "The value of -fsanitize, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -23,12 +24,20 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   add_compile_options(-Wno-restrict)
 endif()
 
+if(KERNLIFT_SANITIZE)
+  add_compile_options(-fsanitize=${KERNLIFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${KERNLIFT_SANITIZE})
+endif()
+
 # The kernels are what must be fast. -O3 would only make this build slower.
 string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+include(cmake/Platform.cmake)
 include(cmake/UnityByFolder.cmake)
 
 add_subdirectory(translator)
 add_subdirectory(native)
+include(cmake/Install.cmake)
 if(KERNLIFT_TESTS)
   enable_testing()
   add_subdirectory(tests)

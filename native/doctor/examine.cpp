@@ -5,6 +5,7 @@
 #include "native/doctor/hardware.h"
 #include "native/driver/codes.h"
 #include "native/driver/text.h"
+#include "native/os/os.h"
 #include "translator/support/format.h"
 
 namespace kernlift::driver {
@@ -83,10 +84,10 @@ Diagnostic NoDriver(const Gpu& gpu, const Host& host, const Discovery& found) {
                    Format("{} keeps the loader from reading {}", variable, entry->source),
                    Format("Run `unset {}`.", variable));
   }
-  return Finding(
-      codes::kNoIcdFile,
-      Format("no ICD file in {} names its driver", variable.empty() ? folder : Environment(variable.c_str())),
-      std::string(gpu.vendor->install_driver));
+  return Finding(codes::kNoIcdFile,
+                 Format("no ICD file in {} names its driver",
+                        variable.empty() ? folder : os::Environment(variable.c_str())),
+                 std::string(gpu.vendor->install_driver));
 }
 
 /// Takes the fault of the vendor's entry, where that is the reason.

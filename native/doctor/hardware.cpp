@@ -5,6 +5,7 @@
 
 #include "native/driver/codes.h"
 #include "native/driver/vendors.h"
+#include "native/os/os.h"
 #include "translator/support/format.h"
 
 namespace kernlift::driver {
@@ -128,7 +129,7 @@ std::optional<Diagnostic> CheckAccess(const Gpu& gpu) {
                           gpu.vendor->container_option, gpu.module));
   }
   for (const std::string& node : gpu.nodes) {
-    if (const auto group = DenyingGroup(node)) return NoPermission(node, *group);
+    if (const auto group = os::DenyingGroup(node)) return NoPermission(node, *group);
   }
   return std::nullopt;
 }

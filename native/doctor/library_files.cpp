@@ -6,6 +6,7 @@
 #include "native/driver/codes.h"
 #include "native/driver/text.h"
 #include "native/driver/vendors.h"
+#include "native/os/os.h"
 #include "translator/support/format.h"
 
 namespace kernlift::driver {
@@ -75,7 +76,7 @@ std::string Describe(const Architecture& architecture) {
 
 std::vector<std::string> FindOpenClLibraries(const Host& host) {
   std::vector<std::string> found;
-  for (const std::string& folder : SplitPaths(Environment("LD_LIBRARY_PATH"))) Search(folder, 0, found);
+  for (const std::string& folder : SplitPaths(os::Environment("LD_LIBRARY_PATH"))) Search(folder, 0, found);
   for (const Place& place : kPlaces) Search(host.Path(place.folder), place.depth, found);
   return found;
 }

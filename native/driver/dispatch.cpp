@@ -43,7 +43,7 @@ void DispatchThrough(const SharedLibrary& library) {
 void DispatchThroughObjects() { through_objects = true; }
 
 std::string DriverFileOf(cl_platform_id platform) {
-  return FileContaining(reinterpret_cast<const void*>(TableOf(platform)->clGetPlatformInfo));
+  return os::FileContaining(reinterpret_cast<const void*>(TableOf(platform)->clGetPlatformInfo));
 }
 
 }  // namespace kernlift::driver

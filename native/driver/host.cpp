@@ -1,13 +1,11 @@
 #include "native/driver/host.h"
 
-#include <grp.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <filesystem>
+#include <fstream>
+
+#include "native/os/os.h"
 
 namespace kernlift::driver {
 
@@ -26,12 +24,12 @@ std::vector<std::string> ListFolder(const std::string& folder) {
 
 std::optional<std::string> ReadStart(const std::string& file) {
   std::error_code error;
-  std::FILE* stream = fs::is_regular_file(file, error) ? std::fopen(file.c_str(), "rb") : nullptr;
-  if (stream == nullptr) return std::nullopt;
+  if (!fs::is_regular_file(file, error)) return std::nullopt;
+  std::ifstream stream(fs::path(file), std::ios::binary);
+  if (!stream) return std::nullopt;
   std::array<char, 4096> bytes{};
-  const size_t count = std::fread(bytes.data(), 1, bytes.size(), stream);
-  static_cast<void>(std::fclose(stream));
-  return std::string(bytes.data(), count);
+  stream.read(bytes.data(), bytes.size());
+  return std::string(bytes.data(), stream.gcount());
 }
 
 bool Exists(const std::string& path) {
@@ -59,20 +57,11 @@ std::string LinkTarget(const std::string& path) {
   return fs::read_symlink(path, error).filename().string();
 }
 
-std::optional<std::string> DenyingGroup(const std::string& path) {
-  struct stat status {};
-  if (access(path.c_str(), R_OK | W_OK) == 0 || stat(path.c_str(), &status) != 0) return std::nullopt;
-  group entry{};
-  group* found = nullptr;
-  std::array<char, 4096> buffer{};
-  getgrgid_r(status.st_gid, &entry, buffer.data(), buffer.size(), &found);
-  return found != nullptr ? std::string(found->gr_name) : std::to_string(status.st_gid);
-}
-
 std::vector<std::string> SplitPaths(const std::string& list) {
+  constexpr char kSeparator = os::kSystem == os::System::kWindows ? ';' : ':';
   std::vector<std::string> parts;
   for (size_t start = 0; start < list.size();) {
-    const size_t end = std::min(list.find(':', start), list.size());
+    const size_t end = std::min(list.find(kSeparator, start), list.size());
     if (end > start) parts.push_back(list.substr(start, end - start));
     start = end + 1;
   }

@@ -32,8 +32,6 @@ std::string FolderOf(const std::string& path);
 std::string RealPath(const std::string& path);
 /// The last name in a symbolic link's target; empty for anything else.
 std::string LinkTarget(const std::string& path);
-/// The group that owns a file which this process may not read and write. Nothing where it may.
-std::optional<std::string> DenyingGroup(const std::string& path);
 /// The parts of a list such as LD_LIBRARY_PATH.
 std::vector<std::string> SplitPaths(const std::string& list);
 /// The text as one word of a shell command.

@@ -4,6 +4,7 @@
 
 #include "native/driver/codes.h"
 #include "native/driver/text.h"
+#include "native/os/os.h"
 #include "translator/support/format.h"
 
 namespace kernlift::driver {
@@ -61,11 +62,11 @@ IcdEntry ReadIcdFile(const std::string& file) {
 
 /// OCL_ICD_VENDORS may name a folder, an ICD file or a library.
 std::vector<IcdEntry> ReadVendorsVariable(const std::string& variable, const std::string& default_folder) {
-  const std::string value = Environment(variable.c_str());
+  const std::string value = os::Environment(variable.c_str());
   if (IsFolder(value)) {
     std::vector<IcdEntry> entries = ReadVendorsFolder(value);
     // An empty folder is to blame only where it takes drivers away.
-    const bool hides_all = entries.empty() && Environment(kFilenamesVariable).empty() &&
+    const bool hides_all = entries.empty() && os::Environment(kFilenamesVariable).empty() &&
                            !ReadVendorsFolder(default_folder).empty();
     if (!hides_all) return entries;
   }
@@ -89,7 +90,7 @@ std::vector<IcdEntry> ReadVendorsVariable(const std::string& variable, const std
 
 std::string_view VendorsVariable() {
   for (const char* name : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
-    if (!Environment(name).empty()) return name;
+    if (!os::Environment(name).empty()) return name;
   }
   return "";
 }
@@ -124,7 +125,7 @@ std::vector<IcdEntry> ReadIcdEntries(const Host& host, const std::string& loader
   const std::string variable(VendorsVariable());
   std::vector<IcdEntry> entries =
       variable.empty() ? ReadVendorsFolder(folder) : ReadVendorsVariable(variable, folder);
-  for (const std::string& library : SplitPaths(Environment(kFilenamesVariable))) {
+  for (const std::string& library : SplitPaths(os::Environment(kFilenamesVariable))) {
     entries.push_back({kFilenamesVariable, library});
   }
   return entries;

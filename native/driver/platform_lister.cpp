@@ -19,7 +19,7 @@ PlatformLister PlatformLister::OfIcdDriver(const SharedLibrary& library) {
   return {function != nullptr ? function : library.Find(kName), true};
 }
 
-std::string PlatformLister::file() const { return FileContaining(function_); }
+std::string PlatformLister::file() const { return os::FileContaining(function_); }
 
 cl_int PlatformLister::List(std::vector<cl_platform_id>& platforms) const {
   const SignalGuard guard;

@@ -9,12 +9,35 @@
 #include "native/driver/signal_guard.h"
 #include "native/driver/text.h"
 #include "native/driver/vendors.h"
+#include "native/os/os.h"
 #include "translator/support/format.h"
 
 namespace kernlift::driver {
 namespace {
 
 constexpr std::string_view kFramework = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
+
+/// What to do on a system that has no OpenCL library, or no driver.
+constexpr std::string_view InstallAdvice() {
+  switch (os::kSystem) {
+    case os::System::kWindows:
+      return "Install your GPU's driver from its maker, or Intel's OpenCL runtime for the CPU";
+    case os::System::kMacOs: return "OpenCL is part of macOS, but a virtual machine may have no device";
+    default:
+      return "Install your GPU vendor's OpenCL driver, or PoCL for the CPU (Debian and Ubuntu: `sudo apt "
+             "install "
+             "ocl-icd-libopencl1 pocl-opencl-icd`)";
+  }
+}
+
+/// No bare name is tried on macOS, which would look for it in the working folder.
+std::vector<std::string> SystemLibraries(const Host& host) {
+  switch (os::kSystem) {
+    case os::System::kWindows: return {"OpenCL.dll"};
+    case os::System::kMacOs: return {host.Path(kFramework)};
+    default: return {"libOpenCL.so.1", "libOpenCL.so", host.Path(kFramework)};
+  }
+}
 
 /// Adds the platforms that are new. Two ICD files, or the loader and we, can reach one driver.
 void AddPlatforms(const std::vector<cl_platform_id>& handles, const std::string& file, bool is_unlisted,
@@ -48,8 +71,8 @@ void UseLibrary(const SharedLibrary& library, const PlatformLister& lister, Disc
       codes::kNoPlatforms,
       Format("the OpenCL library {} reports no platforms{}", found.library,
              status == CL_SUCCESS ? "" : ": " + DescribeFailure("clGetPlatformIDs", status)),
-      "Install your GPU vendor's OpenCL driver, or PoCL for the CPU (Debian and Ubuntu: `sudo apt install "
-      "pocl-opencl-icd`). If one is installed, `java -jar kernlift.jar doctor` says why it is not found."));
+      Format("{}. If a driver is installed, `java -jar kernlift.jar doctor` says why it is not found.",
+             InstallAdvice())));
 }
 
 void OpenChosenLibrary(const std::string& name, Discovery& found) {
@@ -76,8 +99,8 @@ void OpenListedDrivers(const std::string& loader) {
 
 void OpenSystemLibrary(const Host& host, Discovery& found) {
   std::vector<std::string> errors;
-  for (const std::string& name :
-       {std::string("libOpenCL.so.1"), std::string("libOpenCL.so"), host.Path(kFramework)}) {
+  const std::vector<std::string> names = SystemLibraries(host);
+  for (const std::string& name : names) {
     const SharedLibrary library(name);
     if (const PlatformLister lister(library); lister) {
       OpenListedDrivers(lister.file());
@@ -85,11 +108,9 @@ void OpenSystemLibrary(const Host& host, Discovery& found) {
     }
     errors.push_back(library ? name + ": has no clGetPlatformIDs" : library.error());
   }
-  found.diagnostics.push_back(
-      Finding(codes::kNoOpenClLibrary, "no OpenCL library (libOpenCL.so.1) could be loaded",
-              "Install the ICD loader and a driver (Debian and Ubuntu: `sudo apt install ocl-icd-libopencl1 "
-              "pocl-opencl-icd`), or name a library with -Dkernlift.library=PATH.",
-              Join(errors, "\n")));
+  found.diagnostics.push_back(Finding(
+      codes::kNoOpenClLibrary, Format("no OpenCL library ({}) could be loaded", names.front()),
+      Format("{}. Or name a library with -Dkernlift.library=PATH.", InstallAdvice()), Join(errors, "\n")));
 }
 
 /// Also by name: a second copy of a driver would give other handles for the same hardware.
@@ -127,6 +148,7 @@ Discovery FindPlatforms(const DiscoveryOptions& options) {
     return found;
   }
   OpenSystemLibrary(Host(options.root), found);
+  if (os::kSystem != os::System::kLinux) return found;
   // Objects without an ICD table cannot be told from those with one, so the two kinds never mix.
   if (!VendorsVariable().empty() || !std::ranges::all_of(found.platforms, &Platform::is_icd)) return found;
   for (const KnownDriver& driver : kKnownDrivers) {

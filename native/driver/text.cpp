@@ -1,7 +1,5 @@
 #include "native/driver/text.h"
 
-#include <cstdlib>
-
 namespace kernlift::driver {
 
 std::string Trim(std::string_view text) {
@@ -17,11 +15,6 @@ std::string Lower(std::string_view text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
   return lower;
-}
-
-std::string Environment(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): we never change the environment.
-  return value != nullptr ? value : "";
 }
 
 }  // namespace kernlift::driver

@@ -12,7 +12,5 @@ std::string Lower(std::string_view text);
 inline bool Contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
-/// The variable's value, or nothing where it is not set.
-std::string Environment(const char* name);
 
 }  // namespace kernlift::driver

@@ -1,14 +1,11 @@
 #include "native/runtime/binary_cache.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <vector>
 
-#include "native/runtime/private_file.h"
+#include "native/os/os.h"
 #include "translator/support/format.h"
 
 namespace kernlift::runtime {
@@ -35,12 +32,12 @@ bool BinaryCache::IsWritable() const {
   if (folder_.empty()) return false;
   std::error_code error;
   if (fs::create_directories(folder_, error)) fs::permissions(folder_, fs::perms::owner_all, error);
-  return IsPrivate() && access(folder_.c_str(), W_OK) == 0;
+  return os::IsPrivateFolder(folder_) && os::MayWriteIn(folder_);
 }
 
 std::optional<std::string> BinaryCache::Load(std::string_view key) const {
-  if (!IsPrivate()) return std::nullopt;
-  const std::string path = PathOf(key);
+  if (!os::IsPrivateFolder(folder_)) return std::nullopt;
+  const fs::path path = PathOf(key);
   const std::string header = Header(key);
   std::error_code error;
   const uintmax_t size = fs::file_size(path, error);
@@ -59,19 +56,13 @@ std::optional<std::string> BinaryCache::Load(std::string_view key) const {
 void BinaryCache::Store(std::string_view key, std::string_view binary) const {
   if (!IsWritable()) return;
   // A draft left by a process that died has the suffix too, and so is trimmed in its turn.
-  const std::string draft =
-      WritePrivateFile(folder_ + "/draft-", kSuffix, Format("{}{}{}", Header(key), Digest(binary), binary));
+  const std::string draft = os::WritePrivateFile(folder_ + "/draft-", kSuffix,
+                                                 Format("{}{}{}", Header(key), Digest(binary), binary));
   if (draft.empty()) return;
   std::error_code error;
   fs::rename(draft, PathOf(key), error);
   if (error) fs::remove(draft, error);
   Trim();
-}
-
-bool BinaryCache::IsPrivate() const {
-  struct stat status {};
-  return stat(folder_.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
 std::string BinaryCache::PathOf(std::string_view key) const {

@@ -30,7 +30,6 @@ class BinaryCache {
   void Store(std::string_view key, std::string_view binary) const;
 
  private:
-  bool IsPrivate() const;
   std::string PathOf(std::string_view key) const;
   void Trim() const;
 

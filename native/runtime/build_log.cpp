@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "native/driver/text.h"
-#include "native/runtime/private_file.h"
+#include "native/os/os.h"
 #include "translator/support/format.h"
 
 namespace kernlift::runtime {
@@ -58,10 +58,9 @@ MappedLog MapLog(std::string_view log, const Source& source) {
 }
 
 std::string SaveSource(const Source& source) {
-  for (const std::string& folder : {driver::Environment("TMPDIR"), std::string("/tmp")}) {
-    if (folder.empty()) continue;
+  for (const std::string& folder : os::TemporaryFolders()) {
     std::string path =
-        WritePrivateFile(Format("{}/kernlift-{:.64}-", folder, source.entry), ".cl", source.text);
+        os::WritePrivateFile(Format("{}/kernlift-{:.64}-", folder, source.entry), ".cl", source.text);
     if (!path.empty()) return path;
   }
   return "";

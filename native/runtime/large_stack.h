@@ -1,12 +1,14 @@
 #pragma once
 
+#include <exception>
 #include <functional>
+#include <utility>
 
 namespace kernlift::runtime {
 
-/// Lets compilers recurse deeply on a thread whose own stack, like a JVM's, is small. The work stays on the
-/// calling thread, so it holds that thread's locks and may initialise the classes that the thread is
-/// initialising.
+/// Lets compilers recurse deeply on a thread whose own stack, like a JVM's, is small. The caller waits, and
+/// what is called back runs on its thread, so it may initialise the classes that the thread is initialising.
+/// With glibc the work stays on that thread too; elsewhere it has another (large_stack_thread.cpp).
 class LargeStack {
  public:
   /// Calls `work` on a stack of 512 MiB, of which only the part in use takes memory. Exceptions pass through.
@@ -16,10 +18,25 @@ class LargeStack {
   void OnOwnStack(const std::function<void()>& work);
 
  private:
+  static constexpr size_t kStackBytes = size_t{512} << 20;
+
   struct Switch;
   explicit LargeStack(Switch& state) : state_(state) {}
 
+  /// No exception can unwind from one stack to the other, so it is kept here and thrown again there.
+  void Catching(const std::function<void()>& call) {
+    try {
+      call();
+    } catch (...) {
+      error_ = std::current_exception();
+    }
+  }
+  void Rethrow() {
+    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+  }
+
   Switch& state_;
+  std::exception_ptr error_;
 };
 
 }  // namespace kernlift::runtime

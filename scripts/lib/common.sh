@@ -15,6 +15,8 @@ die() {
 
 have() { command -v "$1" >/dev/null; }
 
+processors() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
+
 # Prints the comment at the top of the calling script, and stops, if that is what the argument asks for.
 offer_help() {
   case ${1:-} in -h | --help)
@@ -56,6 +58,9 @@ configure() {
   quietly cmake -S . -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Release "$@"
 }
 
+# Prints the URL of an absolute path.
+file_url() { perl -e '($_ = shift) =~ s/[^\w\/.:-]/sprintf "%%%02X", ord $&/ge; print m{^/} ? "file://$_" : "file:///$_"' "$1"; }
+
 # Prints the absolute path of a file that the user named from the given folder.
 existing_file() {
   (cd "$1" && [ -f "$2" ] && realpath -- "$2") || die "there is no file '$2'"
@@ -94,3 +99,5 @@ add_runtime() {
 
 # shellcheck source=scripts/lib/install.sh
 source scripts/lib/install.sh
+# shellcheck source=scripts/lib/cross.sh
+source scripts/lib/cross.sh

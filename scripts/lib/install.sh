@@ -25,7 +25,7 @@ apt_install() {
 
 # Prints the folder that holds one pinned conda-forge package. Further arguments go to micromamba.
 conda_tool() {
-  local name=$1 version=$2 prefix=$tools/$1-$2
+  local name=$1 version=$2 prefix=$tools/${CONDA_SUBDIR:+$CONDA_SUBDIR-}$1-$2
   shift 2
   if [ ! -e "$prefix/.complete" ]; then
     have micromamba || die "$name $version comes from conda-forge: install micromamba and run this again"
@@ -56,6 +56,27 @@ find_jdk() {
     fi
   done
   return 1
+}
+
+# Prints the home of a JDK of exactly the given version, which comes from conda-forge if there is none.
+exact_jdk() {
+  local home
+  for home in "${JAVA_HOME:-}" /usr/lib/jvm/*; do
+    if [ "$(jdk_version "$home")" = "$1" ]; then
+      printf '%s\n' "$home"
+      return
+    fi
+  done
+  # Its dependencies are for drawing and printing, but for zlib, which every system has.
+  home=$(conda_tool openjdk "$1" --no-deps) || return
+  printf '%s\n' "$home/lib/jvm"
+}
+
+# Prints Gradle's executable. It runs on the JDK that is already here, and so trusts the same certificates as Maven.
+gradle_tool() {
+  local home
+  home=$(conda_tool gradle 9.3.1 --no-deps) || return
+  printf '%s\n' "$home/bin/gradle"
 }
 
 # Makes a JDK of version 17 or later the one that every later command uses.
@@ -94,4 +115,18 @@ need_driver() {
     say "No OpenCL driver is registered, so PoCL will be the device"
     apt_install ocl-icd-libopencl1 pocl-opencl-icd
   fi
+}
+
+# Prints a clang++ that has libFuzzer. Before version 15 it cannot compile the ranges of GCC's library.
+clang_with_libfuzzer() {
+  local compiler
+  for compiler in clang++-{22..15}; do
+    if have "$compiler" && compgen -G "$("$compiler" --print-resource-dir)/lib/*/libclang_rt.fuzzer*" >/dev/null; then
+      printf '%s\n' "$compiler"
+      return
+    fi
+  done
+  [ -z "${1:-}" ] || die "the fuzzer needs clang 15 or later, with its runtime libraries"
+  apt_install clang libclang-rt-dev
+  clang_with_libfuzzer again
 }

@@ -1,3 +1,8 @@
+# It wraps PoCL, and plays the faults of Linux's dynamic linker.
+if(NOT KERNLIFT_DEVICE_TESTS OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  return()
+endif()
+
 # FakeDriver.java copies this library under a vendor's name and writes the script that it plays.
 add_library(fake_opencl SHARED entry_points.cpp ledger.cpp script.cpp)
 target_include_directories(fake_opencl PRIVATE ${PROJECT_SOURCE_DIR})

@@ -32,6 +32,8 @@ constexpr std::string_view kUsage = R"(usage: kernlift-translate [OPTION...] FIL
 The folders must hold the classes of Kernlift and of java.base too.
 )";
 
+constexpr char kPathSeparator = std::filesystem::path::preferred_separator == '/' ? ':' : ';';
+
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -78,7 +80,7 @@ Request ParseArguments(const std::vector<std::string>& arguments) {
     if (argument.starts_with("--passes=")) {
       for (const std::string& name : Split(value, ',')) request.steps.push_back(FindStep(name));
     } else if (argument.starts_with("--class-path=")) {
-      request.class_path = Split(value, ':');
+      request.class_path = Split(value, kPathSeparator);
     } else if (argument == "--trace") {
       request.traces = true;
     } else if (argument == "--opencl") {

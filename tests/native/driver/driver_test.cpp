@@ -11,6 +11,8 @@
 namespace kernlift::driver {
 namespace {
 
+#ifndef _WIN32
+
 using Handler = void (*)(int);
 
 void DriversHandler(int /*signal*/) {}
@@ -52,6 +54,8 @@ TEST(SignalGuard, KeepsWhatTheProgramSetBetweenGuards) {
   { const SignalGuard guard; }
   EXPECT_EQ(std::signal(SIGUSR1, usual), &DriversHandler);
 }
+
+#endif
 
 TEST(Errors, AreNamedWithTheirCall) {
   EXPECT_EQ(DescribeFailure("clCreateKernel", CL_INVALID_KERNEL_NAME),

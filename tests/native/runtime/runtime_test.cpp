@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "native/os/os.h"
 #include "native/runtime/binary_cache.h"
 #include "native/runtime/build_log.h"
 #include "native/runtime/large_stack.h"
@@ -89,7 +90,7 @@ class BinaryCacheTest : public testing::Test {
   fs::path OnlyFile() const { return fs::directory_iterator(folder)->path(); }
 
   const fs::path folder = fs::temp_directory_path() / ("kernlift-cache-test-" + std::to_string(getpid()));
-  const BinaryCache cache{folder, 1000};
+  const BinaryCache cache{folder.string(), 1000};
 };
 
 TEST_F(BinaryCacheTest, KeepsBytesPrivatelyUnderTheirKey) {
@@ -97,6 +98,7 @@ TEST_F(BinaryCacheTest, KeepsBytesPrivatelyUnderTheirKey) {
   cache.Store("key", binary);
   EXPECT_EQ(cache.Load("key"), binary);
   EXPECT_EQ(cache.Load("other"), std::nullopt);
+  if (os::kSystem == os::System::kWindows) return;  // It has no such bits.
   EXPECT_EQ(fs::status(folder).permissions(), fs::perms::owner_all);
   EXPECT_EQ(fs::status(OnlyFile()).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }
@@ -129,9 +131,10 @@ TEST_F(BinaryCacheTest, DropsTheLongestUnusedAndNothingElse) {
 
 TEST_F(BinaryCacheTest, IgnoresAFolderThatOthersCanWriteOrThatCannotExist) {
   cache.Store("key", "binary");
-  const BinaryCache below_a_file(OnlyFile() / "cache");
+  const BinaryCache below_a_file((OnlyFile() / "cache").string());
   below_a_file.Store("key", "binary");
   EXPECT_FALSE(below_a_file.Load("key"));
+  if (os::kSystem == os::System::kWindows) return;
   fs::permissions(folder, fs::perms::all);
   EXPECT_FALSE(cache.Load("key") || cache.IsWritable() || BinaryCache("").IsWritable());
 }
@@ -140,7 +143,7 @@ TEST_F(BinaryCacheTest, WritersNeverShowAReaderHalfAnEntry) {
   std::vector<std::jthread> writers;
   for (const char letter : {'a', 'b', 'c'}) {
     writers.emplace_back([this, letter] {
-      const BinaryCache own(folder);
+      const BinaryCache own(folder.string());
       for (int round = 0; round < 50; ++round) {
         own.Store("key", std::string(300, letter));
         const std::string seen = own.Load("key").value_or("missing");

@@ -23,7 +23,7 @@ class ClassWriter {
       : names_(U2(Class(name)) + U2(super_name.empty() ? 0 : Class(super_name))) {}
 
   uint16_t Add(const Bytes& entry, int slots = 1) {
-    pool_ = pool_ + entry;
+    pool_ = std::move(pool_) + entry;
     count_ += slots;
     return static_cast<uint16_t>(count_ - slots);
   }
@@ -39,7 +39,11 @@ class ClassWriter {
   }
 
   void AddMethod(uint16_t access, const std::string& name, const std::string& descriptor, const Bytes& code) {
-    const Bytes body = U2(8) + U2(8) + U4(code.size()) + code + U2(0) + U2(0);
+    AddMethodWithBody(access, name, descriptor, U2(8) + U2(8) + U4(code.size()) + code + U2(0) + U2(0));
+  }
+  /// `body` is the whole content of the `Code` attribute.
+  void AddMethodWithBody(uint16_t access, const std::string& name, const std::string& descriptor,
+                         const Bytes& body) {
     methods_ =
         methods_ + U2(access) + U2(Utf8(name)) + U2(Utf8(descriptor)) + U2(1) + Attribute("Code", body);
     ++method_count_;

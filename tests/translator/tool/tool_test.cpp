@@ -17,6 +17,8 @@ using ::testing::HasSubstr;
 
 const fs::path kFolder = KERNLIFT_TESTS_DIR "/translator";
 
+std::string PathOf(const char* file) { return (kFolder / file).string(); }
+
 struct Output {
   int status = 0;
   std::string out;
@@ -46,10 +48,11 @@ void CompareWithGoldenFiles(const fs::path& folder, const std::string& extension
     ASSERT_TRUE(text.starts_with(kHeading)) << input;
     std::istringstream options(text.substr(kHeading.size(), text.find('\n') - kHeading.size()));
     std::vector<std::string> arguments{std::istream_iterator<std::string>(options), {}};
-    arguments.push_back(input);
+    arguments.push_back(input.string());
     const Output output = Translate(arguments);
     const fs::path expected = fs::path(input).replace_extension(".expected" + extension);
-    if (std::getenv("KERNLIFT_UPDATE_GOLDEN") != nullptr) std::ofstream(expected) << output.out;
+    if (std::getenv("KERNLIFT_UPDATE_GOLDEN") != nullptr)
+      std::ofstream(expected, std::ios::binary) << output.out;
     EXPECT_EQ(output.errors, "") << input;
     EXPECT_EQ(output.out, Read(expected)) << input;
     ++compared;
@@ -63,7 +66,7 @@ TEST(Golden, OpenCl) { CompareWithGoldenFiles(kFolder / "emit", ".cl"); }
 
 TEST(Tool, TracesEachPass) {
   const Output output =
-      Translate({"--trace", "--passes=inline,simplify", kFolder / "passes/inline/locations.kir"});
+      Translate({"--trace", "--passes=inline,simplify", PathOf("passes/inline/locations.kir")});
   EXPECT_EQ(output.status, 0);
   EXPECT_THAT(output.out, ::testing::AllOf(HasSubstr("; after inline\n"), HasSubstr("; after simplify\n")));
 }
@@ -78,10 +81,10 @@ TEST(Tool, SaysWhatIsWrongWithItsInput) {
       {{}, 2, "no input is named"},
       {{"--what", "a.kir"}, 2, "'--what' is not expected"},
       {{"--passes=polish", "a.kir"}, 2, "there is no pass 'polish'"},
-      {{kFolder / "missing.kir"}, 1, "cannot read"},
-      {{kFolder}, 1, "cannot read"},
-      {{kFolder / "tool/CMakeLists.txt"}, 1, "line 1: unknown declaration"},
-      {{"--opencl", kFolder / "passes/inline/locations.kir"}, 1, "only the scheduled form"},
+      {{PathOf("missing.kir")}, 1, "cannot read"},
+      {{PathOf("")}, 1, "cannot read"},
+      {{PathOf("tool/CMakeLists.txt")}, 1, "line 1: unknown declaration"},
+      {{"--opencl", PathOf("passes/inline/locations.kir")}, 1, "only the scheduled form"},
   };
   for (const auto& [arguments, status, message] : cases) {
     const Output output = Translate(arguments);

@@ -1,4 +1,4 @@
-#include "native/driver/imports.h"
+#include "native/os/imports.h"
 
 #if defined(__linux__) && defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
 
@@ -11,7 +11,7 @@
 #include <cstdint>
 #include <span>
 
-namespace kernlift::driver {
+namespace kernlift::os {
 namespace {
 
 template <typename Visit>
@@ -64,17 +64,20 @@ void Store(const dl_phdr_info& module, uintptr_t slot, void* value) {
   if (is_sealed) mprotect(reinterpret_cast<void*>(page), page_size, PROT_READ);
 }
 
-void Redirect(const dl_phdr_info& module, std::span<const Elf64_Rela> relocations, std::string_view name,
+bool Redirect(const dl_phdr_info& module, std::span<const Elf64_Rela> relocations, std::string_view name,
               void* replacement) {
   const auto* symbols = DynamicTable<Elf64_Sym>(module, DT_SYMTAB);
   const auto* names = DynamicTable<char>(module, DT_STRTAB);
+  bool is_found = false;
   for (const Elf64_Rela& relocation : relocations) {
     if (!IsImport(relocation)) continue;
     const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
     if (symbol.st_shndx == SHN_UNDEF && name == names + symbol.st_name) {
       Store(module, module.dlpi_addr + relocation.r_offset, replacement);
+      is_found = true;
     }
   }
+  return is_found;
 }
 
 std::span<const Elf64_Rela> Relocations(const dl_phdr_info& module, int64_t table_tag, int64_t size_tag) {
@@ -89,30 +92,35 @@ Modules LoadedModules() {
   return modules;
 }
 
-void RedirectImport(std::string_view name, void* replacement, const Modules& spared) {
+bool RedirectImport(std::string_view name, void* replacement, const Modules& spared) {
   // Another thread's library is listed before it is relocated. Taking the dynamic linker's lock waits that
   // out.
   const Modules settled = LoadedModules();
   dlclose(dlopen(nullptr, RTLD_LAZY));
+  bool is_found = false;
   ForEachModule([&](const dl_phdr_info& module) {
     if (spared.contains(module.dlpi_phdr) || !settled.contains(module.dlpi_phdr)) return;
-    Redirect(module, Relocations(module, DT_JMPREL, DT_PLTRELSZ), name, replacement);
+    is_found |= Redirect(module, Relocations(module, DT_JMPREL, DT_PLTRELSZ), name, replacement);
     // The relative ones come first. LLVM has hundreds of thousands.
-    Redirect(module, Relocations(module, DT_RELA, DT_RELASZ).subspan(DynamicValue(module, DT_RELACOUNT)),
-             name, replacement);
+    is_found |=
+        Redirect(module, Relocations(module, DT_RELA, DT_RELASZ).subspan(DynamicValue(module, DT_RELACOUNT)),
+                 name, replacement);
   });
+  return is_found;
 }
 
-}  // namespace kernlift::driver
+}  // namespace kernlift::os
 
 #else
 
-namespace kernlift::driver {
+namespace kernlift::os {
 
 Modules LoadedModules() { return {}; }
 
-void RedirectImport(std::string_view /*name*/, void* /*replacement*/, const Modules& /*spared*/) {}
+bool RedirectImport(std::string_view /*name*/, void* /*replacement*/, const Modules& /*spared*/) {
+  return false;
+}
 
-}  // namespace kernlift::driver
+}  // namespace kernlift::os
 
 #endif

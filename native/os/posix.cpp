@@ -1,0 +1,144 @@
+#include <dlfcn.h>
+#include <grp.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <new>
+
+#include "native/os/imports.h"
+#include "native/os/os.h"
+
+namespace kernlift::os {
+namespace {
+
+constexpr int kClassicSignals = 32;
+
+std::atomic<bool> are_handlers_frozen = false;
+std::array<struct sigaction, kClassicSignals> noted_handlers;
+
+/// Stands in for a driver's `sigaction`. It may run in a signal handler, so it takes no lock.
+int ShieldedSigaction(int signal, const struct sigaction* action, struct sigaction* old) {
+  return sigaction(signal, are_handlers_frozen && signal < kClassicSignals ? nullptr : action, old);
+}
+
+/// Keeps the library that holds `code` mapped, whatever becomes of its class loader.
+void Pin(const void* code) { dlopen(FileContaining(code).c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE); }
+
+}  // namespace
+
+// The flags are the ICD loader's, so that a driver opens here exactly when it opens there.
+void* OpenLibrary(const std::string& name, std::string& error) {
+  const Modules before = LoadedModules();
+  void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) {
+    const char* words = dlerror();  // NOLINT(concurrency-mt-unsafe): its state is per thread.
+    error = words != nullptr ? words : name + ": cannot be opened";
+    return nullptr;
+  }
+  auto* shield = reinterpret_cast<void*>(&ShieldedSigaction);
+  if (RedirectImport("sigaction", shield, before)) Pin(shield);
+  return library;
+}
+
+void* FindSymbol(void* library, const char* symbol) { return dlsym(library, symbol); }
+
+std::string FileContaining(const void* address) {
+  Dl_info info{};
+  return dladdr(address, &info) != 0 && info.dli_fname != nullptr ? info.dli_fname : "";
+}
+
+void FreezeSignalHandlers() {
+  are_handlers_frozen = true;
+  for (int signal = 1; signal < kClassicSignals; ++signal)
+    sigaction(signal, nullptr, &noted_handlers[signal]);
+}
+
+void RestoreSignalHandlers() {
+  for (int signal = 1; signal < kClassicSignals; ++signal) {
+    struct sigaction now {};
+    sigaction(signal, nullptr, &now);
+    if (now.sa_handler != noted_handlers[signal].sa_handler)
+      sigaction(signal, &noted_handlers[signal], nullptr);
+  }
+}
+
+void ThawSignalHandlers() { are_handlers_frozen = false; }
+
+bool IsPrivateFolder(const std::string& folder) {
+  struct stat status {};
+  return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+bool MayWriteIn(const std::string& folder) { return access(folder.c_str(), W_OK) == 0; }
+
+std::string WritePrivateFile(const std::string& prefix, std::string_view suffix, std::string_view contents) {
+  std::string path = prefix + "XXXXXX" + std::string(suffix);
+  const int file = mkstemps(path.data(), static_cast<int>(suffix.size()));
+  if (file < 0) return "";
+  while (!contents.empty()) {
+    const ssize_t written = write(file, contents.data(), contents.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) break;
+    contents.remove_prefix(static_cast<size_t>(written));
+  }
+  if (close(file) == 0 && contents.empty()) return path;
+  unlink(path.c_str());
+  return "";
+}
+
+std::optional<std::string> DenyingGroup(const std::string& path) {
+  struct stat status {};
+  if (access(path.c_str(), R_OK | W_OK) == 0 || stat(path.c_str(), &status) != 0) return std::nullopt;
+  group entry{};
+  group* found = nullptr;
+  std::array<char, 4096> buffer{};
+  getgrgid_r(status.st_gid, &entry, buffer.data(), buffer.size(), &found);
+  return found != nullptr ? std::string(found->gr_name) : std::to_string(status.st_gid);
+}
+
+std::vector<std::string> TemporaryFolders() {
+  const std::string chosen = Environment("TMPDIR");
+  if (chosen.empty()) return {"/tmp"};
+  return {chosen, "/tmp"};
+}
+
+std::string Environment(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): we never change the environment.
+  return value != nullptr ? value : "";
+}
+
+int UsableCores() {
+#ifdef __linux__
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+#endif
+  return std::max(1, static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)));
+}
+
+void RunSideBySide(size_t stack_bytes, const std::function<void()>& there,
+                   const std::function<void()>& here) {
+  const auto start = [](void* work) -> void* {
+    (*static_cast<const std::function<void()>*>(work))();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_bytes);
+  pthread_t thread{};
+  const int status = pthread_create(&thread, &attributes, start, const_cast<std::function<void()>*>(&there));
+  pthread_attr_destroy(&attributes);
+  if (status != 0) throw std::bad_alloc();
+  here();
+  pthread_join(thread, nullptr);
+}
+
+}  // namespace kernlift::os
