@@ -3,6 +3,7 @@ package dev.kernlift.internal.chain;
 import dev.kernlift.Attempt;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.Devices;
+import dev.kernlift.internal.NativeLibrary;
 import dev.kernlift.internal.Printable;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,9 @@ public final class Warnings {
 
     /** Warns once for each class and place that it lands on, so that a later fall to a slower place is heard too. */
     static void giveOnce(Job job, Step landing, List<Attempt> attempts, List<Diagnostic> notes) {
-        if (!isFirst(job.codeClass(), landing.description())) {
+        // Without the native library the news is the same for every class.
+        boolean general = !notes.isEmpty() && !NativeLibrary.isLoaded();
+        if (!isFirst(general ? NativeLibrary.class : job.codeClass(), landing.description())) {
             return;
         }
         StringBuilder text = new StringBuilder(job.name()).append(" runs on ");
