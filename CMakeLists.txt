@@ -22,6 +22,9 @@ add_compile_options(-Wno-missing-field-initializers)
 # When it optimises, GCC 12 sees an overlap in every `"literal" + std::string`.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Later ones suspect any reference that comes from a call with a temporary argument.
+  add_compile_options(-Wno-dangling-reference)
 endif()
 
 if(KERNLIFT_SANITIZE)

@@ -110,7 +110,7 @@
           <useModulePath>false</useModulePath>
           <compilerArgs>
             <!-- Aparapi's internal packages are exported, and hold classes of ours that are no API. -->
-            <arg>-Xlint:all,-exports</arg>
+            <arg>-Xlint:all,-exports,-missing-explicit-ctor</arg>
             <arg>-Werror</arg>
             <!-- Each concatenation through invokedynamic would add milliseconds to a program's first launch. -->
             <arg>-XDstringConcat=inline</arg>

@@ -7,6 +7,7 @@
 #include "native/driver/codes.h"
 #include "native/driver/platforms.h"
 #include "native/driver/signal_guard.h"
+#include "native/os/lasting.h"
 #include "translator/support/format.h"
 
 namespace kernlift::driver {
@@ -109,9 +110,8 @@ Discovery Discover(const DiscoveryOptions& options) {
 }  // namespace
 
 const Discovery& DiscoverDevices(const DiscoveryOptions& options) {
-  // Never destroyed: other threads may still be launching while the process exits.
-  static const Discovery* const kFound = new Discovery(Discover(options));
-  return *kFound;
+  static const Discovery& found = os::Lasting(new Discovery(Discover(options)), os::Layer::kDevices);
+  return found;
 }
 
 }  // namespace kernlift::driver

@@ -27,7 +27,8 @@ struct Discovery {
 };
 
 /// Opens OpenCL and lists its devices, once for the process: later calls ignore `options`. A failing platform
-/// or device costs only itself. Leaves the signal handlers as they were. The result lives for ever.
+/// or device costs only itself. Leaves the signal handlers as they were. The result lasts as long as the
+/// library.
 const Discovery& DiscoverDevices(const DiscoveryOptions& options = {});
 
 }  // namespace kernlift::driver

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "native/jni/live_host.h"
+#include "native/os/lasting.h"
 #include "native/runtime/codes.h"
 #include "native/runtime/trace.h"
 
@@ -30,8 +31,7 @@ KernelClass& KernelClass::For(JNIEnv* env, jobjectArray key, const std::string& 
   const auto is_gone = [env](const Weak& type) { return type.IsGone(env); };
   const auto are_same = [env](const Weak& one, const Weak& other) { return one.Is(env, *other.Lock(env)); };
   static std::mutex mutex;
-  // Never destroyed: at exit the JVM and the drivers may be gone already.
-  static auto& classes = *new std::list<KernelClass>;
+  static auto& classes = os::Lasting(new std::list<KernelClass>);
   const std::lock_guard lock(mutex);
   classes.remove_if([&](const KernelClass& known) { return std::ranges::any_of(known.key_, is_gone); });
   for (KernelClass& known : classes) {

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "native/jni/class_rebuilder.h"
+#include "native/os/lasting.h"
 
 namespace kernlift::jni {
 namespace {
@@ -48,6 +49,7 @@ jvmtiEnv* CreateTool(JNIEnv* env) {
   jvmtiEventCallbacks callbacks{};
   callbacks.ClassFileLoadHook = OnClassFile;
   tool->SetEventCallbacks(&callbacks, sizeof callbacks);
+  os::AtUnload(os::Layer::kAboveDevices, [tool] { tool->DisposeEnvironment(); });
   return tool;
 }
 

@@ -7,8 +7,6 @@
 namespace kernlift::runtime {
 namespace {
 
-/// Drivers work on host memory in place only when it starts on a page.
-constexpr size_t kPageBytes = 4096;
 constexpr size_t kMaxIdleBuffers = 256;
 /// Idle buffers may take a quarter of the device, but less where that memory is the whole machine's.
 constexpr uint64_t kMaxIdleHostBytes = uint64_t{1} << 30;
@@ -67,8 +65,9 @@ std::unique_ptr<DeviceBuffer> BufferPool::Create(size_t bytes, bool shared) cons
   auto buffer = std::make_unique<DeviceBuffer>();
   buffer->bytes = bytes;
   if (shared) {
-    buffer->shared.reset(static_cast<std::byte*>(std::aligned_alloc(kPageBytes, RoundUp(bytes, kPageBytes))));
-    if (!buffer->shared) throw cl::Error(CL_OUT_OF_HOST_MEMORY, "aligned_alloc");
+    buffer->shared.reset(static_cast<std::byte*>(operator new (RoundUp(bytes, kPageBytes),
+                                                               std::align_val_t{kPageBytes}, std::nothrow)));
+    if (!buffer->shared) throw cl::Error(CL_OUT_OF_HOST_MEMORY, "operator new");
   }
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (shared ? CL_MEM_USE_HOST_PTR : 0);
   buffer->handle = cl::Buffer(context_, flags, bytes, buffer->shared.get());

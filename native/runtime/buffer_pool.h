@@ -1,17 +1,20 @@
 #pragma once
 
-#include <cstdlib>
 #include <memory>
 #include <mutex>
+#include <new>
 #include <vector>
 
 #include "native/driver/device.h"
 
 namespace kernlift::runtime {
 
+/// Drivers work on host memory in place only when it starts on a page.
+inline constexpr size_t kPageBytes = 4096;
+
 struct DeviceBuffer {
   struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
+    void operator()(std::byte* memory) const { operator delete (memory, std::align_val_t{kPageBytes}); }
   };
 
   /// The buffer's storage, where the device works on host memory directly. Otherwise null.

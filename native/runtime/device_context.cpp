@@ -4,8 +4,10 @@
 #include <chrono>
 #include <cstring>
 #include <map>
+#include <tuple>
 
 #include "native/driver/signal_guard.h"
+#include "native/os/lasting.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -26,11 +28,10 @@ cl::Context CreateContext(const driver::Device& device) {
 DeviceContext& DeviceContext::For(const driver::Device& device) {
   struct Holder {
     std::mutex mutex;
-    DeviceContext* context = nullptr;
+    std::unique_ptr<DeviceContext> context;
   };
   static std::mutex mutex;
-  // Nothing is released at exit: by then a driver may have shut down, and other threads may still launch.
-  static auto& holders = *new std::map<const driver::Device*, Holder>;
+  static auto& holders = os::Lasting(new std::map<const driver::Device*, Holder>, os::Layer::kDevices);
 
   std::unique_lock lookup(mutex);
   Holder& holder = holders[&device];
@@ -38,9 +39,16 @@ DeviceContext& DeviceContext::For(const driver::Device& device) {
   const std::lock_guard opening(holder.mutex);
   if (holder.context == nullptr) {
     const driver::SignalGuard guard;
-    holder.context = new DeviceContext(device);
+    holder.context.reset(new DeviceContext(device));
   }
   return *holder.context;
+}
+
+DeviceContext::~DeviceContext() {
+  // The driver may still write to the memory of a lane that could not be waited for.
+  for (std::unique_ptr<Lane>& lane : idle_lanes_) {
+    if (lane->IsBusy()) std::ignore = lane.release();
+  }
 }
 
 DeviceContext::DeviceContext(const driver::Device& device)

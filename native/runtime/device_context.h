@@ -11,7 +11,8 @@
 
 namespace kernlift::runtime {
 
-/// A device's one OpenCL context, with its pools. Safe to share between threads, and never destroyed.
+/// A device's one OpenCL context, with its pools. Safe to share between threads, and lasts as long as the
+/// library.
 class DeviceContext {
  public:
   struct ReturnLane {
@@ -23,6 +24,7 @@ class DeviceContext {
 
   /// Opens the device the first time. Needs: a device that lives for ever. Throws `cl::Error`.
   static DeviceContext& For(const driver::Device& device);
+  ~DeviceContext();
 
   const driver::Device& device() const { return device_; }
   const cl::Context& handle() const { return context_; }

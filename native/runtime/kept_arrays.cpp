@@ -4,6 +4,8 @@
 #include <atomic>
 #include <iterator>
 
+#include "native/os/lasting.h"
+
 namespace kernlift::runtime {
 
 /// Where two of these share a row, at most one has a copy.
@@ -34,8 +36,7 @@ struct Register {
 };
 
 Register& TheRegister() {
-  // Never destroyed: at exit the JVM and the drivers may be gone already.
-  static auto& instance = *new Register;
+  static auto& instance = os::Lasting(new Register);
   return instance;
 }
 

@@ -4,8 +4,11 @@
 #include <ucontext.h>
 
 #include <atomic>
+#include <mutex>
 #include <new>
 #include <utility>
+
+#include "native/os/lasting.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -15,7 +18,7 @@ constexpr size_t kGuardBytes = size_t{1} << 20;
 /// Address space for one stack. One is kept spare, since mapping costs more than a short piece of work.
 class Mapping {
  public:
-  explicit Mapping(size_t bytes) : bytes_(bytes), base_(spare.exchange(nullptr)) {
+  explicit Mapping(size_t bytes) : bytes_(bytes), base_(Spare(bytes).exchange(nullptr)) {
     if (base_ != nullptr) return;
     base_ = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
@@ -23,7 +26,7 @@ class Mapping {
     mprotect(base_, kGuardBytes, PROT_NONE);
   }
   ~Mapping() {
-    if (void* other = spare.exchange(base_)) munmap(other, bytes_);
+    if (void* other = Spare(bytes_).exchange(base_)) munmap(other, bytes_);
   }
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
@@ -31,7 +34,16 @@ class Mapping {
   void* base() const { return base_; }
 
  private:
-  static inline std::atomic<void*> spare{nullptr};
+  static std::atomic<void*>& Spare(size_t bytes) {
+    static std::atomic<void*> spare{nullptr};
+    static std::once_flag once;
+    const auto release = [bytes] {
+      if (spare != nullptr) munmap(spare, bytes);
+    };
+    std::call_once(once, [&] { os::AtUnload(os::Layer::kAboveDevices, release); });
+    return spare;
+  }
+
   size_t bytes_;
   void* base_;
 };

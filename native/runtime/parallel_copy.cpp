@@ -1,7 +1,5 @@
 #include "native/runtime/parallel_copy.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -12,6 +10,9 @@
 #include <system_error>
 #include <thread>
 #include <vector>
+
+#include "native/os/lasting.h"
+#include "native/os/os.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -31,8 +32,7 @@ constexpr std::chrono::microseconds kAlertTime{400};
 
 /// All the cores of a small machine, and all but one of a larger one's.
 int CopyThreads() {
-  cpu_set_t usable;
-  const int cores = sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
+  const int cores = os::UsableCores();
   return std::min(kMaxThreads, std::max(std::min(cores, 4), cores - 1));
 }
 
@@ -62,10 +62,19 @@ class Copiers {
  public:
   Copiers() {
     try {
-      for (int i = 1; i < CopyThreads(); ++i) std::thread([this] { Serve(); }).detach();
+      for (int i = 1; i < CopyThreads(); ++i) threads_.emplace_back([this] { Serve(); });
     } catch (const std::system_error&) {
       return;  // The threads that did start will do.
     }
+  }
+
+  ~Copiers() {
+    {
+      const std::lock_guard lock(sleep_);
+      is_over_ = true;
+      has_work_.notify_all();
+    }
+    for (std::thread& thread : threads_) thread.join();
   }
 
   /// False if another copy is under way.
@@ -91,13 +100,14 @@ class Copiers {
   }
 
  private:
-  [[noreturn]] void Serve() {
+  void Serve() {
     while (true) {
       CopyPieces();
       const auto until = std::chrono::steady_clock::now() + kAlertTime;
       while (unclaimed_ == 0 && std::chrono::steady_clock::now() < until) std::this_thread::yield();
       if (unclaimed_ > 0) continue;
       std::unique_lock lock(sleep_);
+      if (is_over_) return;
       ++sleepers_;
       // Even one that wakes too late for this copy stays alert for the next.
       if (unclaimed_ == 0) has_work_.wait(lock);
@@ -128,6 +138,8 @@ class Copiers {
   std::mutex sleep_;
   std::condition_variable has_work_;
   std::atomic<int> sleepers_ = 0;
+  bool is_over_ = false;  ///< Guarded by `sleep_`.
+  std::vector<std::thread> threads_;
 };
 
 }  // namespace
@@ -138,7 +150,7 @@ void ParallelCopy(std::span<const Move> moves, Destination destination) {
   // On few cores the caches hold a good part of a small copy, for the kernel or the caller to find there.
   static const size_t kFewestBytes = CopyThreads() > 4 ? kMinSharedBytes : 4 * kMinSharedBytes;
   if (bytes >= kFewestBytes) {
-    static Copiers& copiers = *new Copiers;  // Never destroyed: its threads outlive `main`.
+    static Copiers& copiers = os::Lasting(new Copiers);
     if (copiers.TryCopy(moves, destination)) return;
   }
   for (const Move& move : moves) std::memcpy(move.to, move.from, move.bytes);

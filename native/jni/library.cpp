@@ -1,0 +1,35 @@
+// What the JVM calls when a class loader takes a copy of this library, and when that loader has been
+// collected.
+
+#include <jni.h>
+
+#include "native/os/lasting.h"
+
+#ifdef KERNLIFT_OWN_LIBSTDCXX
+namespace __gnu_cxx {  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
+/// Frees the memory that the C++ library sets aside for exceptions.
+void __freeres() noexcept;  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
+}  // namespace __gnu_cxx
+#endif
+
+namespace kernlift::jni {
+namespace {
+
+/// A copy can stay mapped after its loader has gone, and cannot serve another.
+bool is_spent = false;
+
+}  // namespace
+
+extern "C" JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM* /*vm*/, void* /*reserved*/) {
+  return is_spent ? JNI_ERR : JNI_VERSION_1_8;
+}
+
+extern "C" JNIEXPORT void JNICALL JNI_OnUnload(JavaVM* /*vm*/, void* /*reserved*/) {
+  is_spent = true;
+  os::Unload();
+#ifdef KERNLIFT_OWN_LIBSTDCXX
+  __gnu_cxx::__freeres();
+#endif
+}
+
+}  // namespace kernlift::jni
