@@ -1,12 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # common.sh sets $root.
 # Builds for other platforms on Debian or Ubuntu.
 
-# Fills a folder with the headers that are the same on every platform, unlike the rest of /usr/include.
-link_portable_headers() {
-  mkdir -p "$1"
-  ln -sf -t "$1" /usr/include/fmt /usr/include/CL
-}
-
 # Configures build/cross/FOLDER for a platform. Further arguments go to CMake.
 configure_cross() {
   local platform=$1 folder=build/cross/$2 headers=$root/build/cross/include
@@ -16,7 +10,9 @@ configure_cross() {
     windows-x86_64) apt_install g++-mingw-w64-x86-64-posix ;;
     *) die "there is no cross-compiler for '$platform'; there is for linux-aarch64 and windows-x86_64" ;;
   esac
-  link_portable_headers "$headers"
+  # These are the same on every platform, unlike the rest of /usr/include.
+  mkdir -p "$headers"
+  ln -sf -t "$headers" /usr/include/fmt /usr/include/CL
   configure "$folder" --toolchain "$root/cmake/toolchains/$platform.cmake" -DKERNLIFT_FMT_INCLUDE="$headers" \
     -DKERNLIFT_OPENCL_INCLUDE="$headers" "$@"
 }

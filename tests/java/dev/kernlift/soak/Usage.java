@@ -1,0 +1,59 @@
+package dev.kernlift.soak;
+
+import com.aparapi.device.Device;
+import dev.kernlift.testing.OnDevice;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/**
+ * What this process holds, once its garbage is gone. On a CPU driver the device's memory is part of the host's; a
+ * GPU's is known only where there is {@code nvidia-smi}.
+ */
+record Usage(long hostMiB, long gpuMiB, long threads, long files) {
+    /** Caches fill and allocators settle by this much. A leak shows because it grows with the count. */
+    private static final long SLACK_MIB = 24;
+    private static final long SLACK_HANDLES = 8;
+    private static final int PAUSE_MILLIS = 100;
+
+    static Usage now() throws IOException, InterruptedException {
+        for (int round = 0; round < 3; round++) {
+            System.gc();
+            Thread.sleep(PAUSE_MILLIS);
+        }
+        try (Stream<Path> open = Files.list(Path.of("/proc/self/fd"))) {
+            return new Usage(status("VmRSS:") / 1024, readGpuMiB(), status("Threads:"), open.count());
+        }
+    }
+
+    boolean hasGrownFrom(Usage before) {
+        return hostMiB > before.hostMiB + SLACK_MIB || gpuMiB > before.gpuMiB + SLACK_MIB
+                || threads > before.threads + SLACK_HANDLES || files > before.files + SLACK_HANDLES;
+    }
+
+    @Override
+    public String toString() {
+        return hostMiB + " MiB" + (gpuMiB > 0 ? ", " + gpuMiB + " MiB on the GPU, " : ", ") + threads + " threads, "
+                + files + " files";
+    }
+
+    private static long status(String name) throws IOException {
+        String line = Files.readAllLines(Path.of("/proc/self/status")).stream().filter(each -> each.startsWith(name))
+                .findFirst().orElseThrow();
+        return Long.parseLong(line.replaceAll("\\D", ""));
+    }
+
+    private static long readGpuMiB() {
+        if (OnDevice.device().getType() != Device.TYPE.GPU) {
+            return 0;
+        }
+        try {
+            Process tool = new ProcessBuilder("nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits")
+                    .start();
+            return tool.inputReader().lines().filter(line -> line.matches("\\d+")).mapToLong(Long::parseLong).sum();
+        } catch (IOException absent) {
+            return 0;
+        }
+    }
+}
