@@ -22,8 +22,9 @@ record Usage(long hostMiB, long gpuMiB, long threads, long files) {
             System.gc();
             Thread.sleep(PAUSE_MILLIS);
         }
+        long gpuMiB = readGpuMiB();
         try (Stream<Path> open = Files.list(Path.of("/proc/self/fd"))) {
-            return new Usage(status("VmRSS:") / 1024, readGpuMiB(), status("Threads:"), open.count());
+            return new Usage(status("VmRSS:") / 1024, gpuMiB, status("Threads:"), open.count());
         }
     }
 
