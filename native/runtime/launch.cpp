@@ -46,21 +46,34 @@ class Launcher {
       : executable_(executable), device_(device), request_(request), outcome_(outcome) {}
 
   void Run() {
+    if (TravellingBytes() > 0) ChooseSlices();
+    const Result<Route> route = Prepare(request_.options);
+    if (!route) return Fail(route.errors());
+    Execution execution = ExecuteMakingRoom(*route);
+    if (IsOutOfMemory(execution)) TryInLessMemory(execution);
+    if (execution.failure && execution.lost_arrays.empty() && route->IsTuned()) TryPlain(*route, execution);
+    Conclude(std::move(execution));
+  }
+
+ private:
+  uint64_t TravellingBytes() const {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < request_.buffers.size(); ++i) {
+      const HostBuffer& buffer = *request_.buffers[i];
+      if (request_.KeeperOf(i) == nullptr) bytes += buffer.BytesOf(buffer.length());
+    }
+    return bytes;
+  }
+
+  void ChooseSlices() {
     Room room = RoomFor(device_.limits, request_);
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
     if (slicing_ && slicing_->is_in_place && !CanWorkInPlace(device_)) {
       room.transport = Room::Transport::kCopies;
       slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
     }
-    const Result<Route> route = Prepare(request_.options);
-    if (!route) return Fail(route.errors());
-    Execution execution = ExecuteMakingRoom(*route);
-    if (IsOutOfMemory(execution)) TryInLessMemory(room, execution);
-    if (execution.failure && execution.lost_arrays.empty() && route->IsTuned()) TryPlain(*route, execution);
-    Conclude(std::move(execution));
   }
 
- private:
   Result<Route> Prepare(const Options& options) {
     return executable_.Prepare(device_, request_.facts, slicing_, options, outcome_);
   }
@@ -83,15 +96,11 @@ class Launcher {
   }
 
   /// Other programs may hold most of a device that would be large enough.
-  void TryInLessMemory(Room room, Execution& execution) {
+  void TryInLessMemory(Execution& execution) {
     constexpr uint64_t kTooLittleToMatter = 16 << 20;
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < request_.buffers.size(); ++i) {
-      if (request_.KeeperOf(i) == nullptr)
-        bytes += request_.buffers[i]->BytesOf(request_.buffers[i]->length());
-    }
+    const uint64_t bytes = TravellingBytes();
     if (bytes < kTooLittleToMatter || (slicing_ && slicing_->is_oversized)) return;
-    room = {Room::Transport::kCopies, bytes / 2, std::move(room.is_kept)};
+    const Room room{Room::Transport::kCopies, bytes / 2, RoomFor(device_.limits, request_).is_kept};
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
     if (!slicing_ || slicing_->slices.empty()) return;
     if (const Result<Route> route = Prepare(request_.options)) execution = ExecuteMakingRoom(*route);

@@ -8,12 +8,13 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.aparapi.Kernel;
 import com.aparapi.Kernel.EXECUTION_MODE;
+import com.aparapi.Kernel;
 import com.aparapi.Range;
 import com.aparapi.device.Device;
 import com.aparapi.device.JavaDevice;
 import com.aparapi.device.OpenCLDevice;
+import com.aparapi.exception.AparapiKernelFailedException;
 import com.aparapi.exception.CompileFailedException;
 import com.aparapi.exception.QueryFailedException;
 import com.aparapi.util.swing.MultiPassKernelSwingWorker;
@@ -48,6 +49,36 @@ class LifecycleTest {
             total[0] += factor * step[0];
             calls[0]++;
         }
+    }
+
+    static class Share extends Kernel {
+        final int[] sums = new int[8];
+        int divisor = 1;
+
+        @Override
+        public void run() {
+            sums[getGlobalId()] += 12 / divisor;
+        }
+    }
+
+    @Test
+    void aRepeatedExecuteNoticesEveryChange() {
+        Range range = Range.create(4, 2);
+        Share kernel = OnDevice.execute(new Share(), range);
+        kernel.execute(range).execute(range);
+        kernel.divisor = 0;
+        assertThrows(AparapiKernelFailedException.class, () -> kernel.execute(range));
+        kernel.divisor = 4;
+        kernel.execute(range).execute(range, 2);
+        range.setGlobalSize_0(6);
+        kernel.execute(range).execute(range);
+        OnDevice.assertRanOnDevice(kernel);
+        assertArrayEquals(new int[] {51, 51, 51, 51, 6, 6, 0, 0}, kernel.sums);
+
+        kernel.setExecutionMode(Kernel.EXECUTION_MODE.JTP);
+        kernel.execute(range);
+        assertFalse(Kernlift.lastExecution(kernel).orElseThrow().ranOn().orElseThrow().place().isOpenCl());
+        assertEquals(54, kernel.sums[0]);
     }
 
     private static Adder explicitAdder() {

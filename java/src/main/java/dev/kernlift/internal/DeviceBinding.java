@@ -25,8 +25,8 @@ public final class DeviceBinding implements AutoCloseable {
     };
 
     private final Object kernel;
-    /** From {@link #programsOf}, or 0 for those of the kernel's class. */
-    private final long programs;
+    /** From {@link #programsOf}, or 0 until those of the kernel's class are needed. */
+    private volatile long programs;
     /** The native record of the arrays on a device, or 0. */
     private long residency;
     private Cleaner.Cleanable release;
@@ -172,7 +172,10 @@ public final class DeviceBinding implements AutoCloseable {
     }
 
     private long programs() {
-        return programs != 0 ? programs : CLASSES.get(kernel.getClass());
+        if (programs == 0) {
+            programs = CLASSES.get(kernel.getClass());
+        }
+        return programs;
     }
 
     private static native long register(Class<?>[] classes, String cacheFolder);

@@ -102,6 +102,11 @@ public final class Outcome {
         return runNanos;
     }
 
+    /** Whether the launch ran, with no diagnostic and no events to report. */
+    public boolean isUneventful() {
+        return status == Status.DONE && diagnostics.isEmpty() && events.isEmpty();
+    }
+
     Diagnostic[] reasons() {
         return diagnostics.toArray(new Diagnostic[0]);
     }

@@ -63,7 +63,8 @@ final class Itinerary {
 
     /** Whether planning again would give the same. It errs towards false. */
     boolean isCurrent(Kernel kernel, ExecutionModes kernelModes, KernelPreferences preferences, Device device) {
-        if (device != pinned || !sequence.equals(kernelModes.sequence())) {
+        List<EXECUTION_MODE> now = kernelModes.sequence();
+        if (device != pinned || now != sequence && !now.equals(sequence)) {
             return false;
         }
         if (preferred == null) {

@@ -25,6 +25,7 @@ public class KernelDeviceProfile {
     private final long[] totals = new long[STAGES.length];
     private long count;
     private ProfileReport last;
+    private Tally recent;
 
     /** One thread's figures. Only that thread touches them. */
     static final class Tally {
@@ -169,11 +170,15 @@ public class KernelDeviceProfile {
 
     private synchronized Tally tally() {
         Thread thread = Thread.currentThread();
+        if (recent != null && recent.report.getThreadId() == thread.getId()) {
+            return recent;
+        }
         Tally own = byThread.get(thread);
         if (own == null) {
             own = new Tally(new ProfileReport(thread.getId(), kernelClass, device));
             byThread.put(thread, own);
         }
+        recent = own;
         return own;
     }
 

@@ -284,15 +284,17 @@ public final class KernelRunner {
             job = new KernelJob(kernel, itinerary, range, grid, passCount);
         }
         KernelJob current = job;
-        Chain chain = new Chain(current, itinerary.route(), history);
-        int step = -1;
+        Chain last = lastChain;
+        Chain chain = last == null ? new Chain(current, itinerary.route(), history)
+                : last.repeat(current, itinerary.route(), history);
+        int step = chain == last ? 0 : -1;
         try {
-            step = chain.run();
+            step = step == 0 ? 0 : chain.run();
         } finally {
             lastChain = chain;
             landing = step < 0 ? null : new Landing(itinerary.device(step), chain.outcome(), history, modeChanges);
         }
-        if (itinerary.mode(step) != itinerary.mode(0)) {
+        if (step > 0 && itinerary.mode(step) != itinerary.mode(0)) {
             modes.fallTo(itinerary.mode(step));
         }
         copiesAutomatically |= chain.outcome() != null && !explicit;

@@ -24,6 +24,8 @@ public final class Chain {
     private final List<Attempt> attempts = new ArrayList<>(1);
     private final List<Diagnostic> notes = new ArrayList<>();
     private boolean refused;
+    /** What the first step has already reported, to {@link #repeat}. */
+    private Outcome first;
     private Outcome outcome;
     private Fault fault;
 
@@ -94,6 +96,30 @@ public final class Chain {
         throw failure("could not run, and its list of preferred devices has no other place for it");
     }
 
+    /**
+     * Takes a shortcut for a job that this chain ran at its first step, with nothing to tell the user.
+     *
+     * @return this chain if the job has now run in just that way again; otherwise a new one, which is yet to run
+     */
+    public Chain repeat(Job again, Route otherRoute, History otherHistory) {
+        Outcome result = null;
+        if (again == job && otherRoute == route && otherHistory == history && wasUneventful() && !Trace.follow()) {
+            result = job.runOnDevice(0);
+            if (result.isUneventful()) {
+                outcome = result;
+                return this;
+            }
+        }
+        Chain chain = new Chain(again, otherRoute, otherHistory);
+        chain.first = result;
+        return chain;
+    }
+
+    private boolean wasUneventful() {
+        return outcome != null && outcome.isUneventful() && attempts.size() == 1 && notes.isEmpty()
+                && route.step(0).device() != null && history.isClean();
+    }
+
     /** The record so far. */
     public Execution execution() {
         return new Execution(attempts, notes);
@@ -126,12 +152,12 @@ public final class Chain {
     }
 
     private boolean runOnDevice(Step step, int index) {
-        Attempt earlier = history.failureOn(step.device());
+        Attempt earlier = index == 0 && first != null ? null : history.failureOn(step.device());
         if (earlier != null) {
             attempts.add(earlier);
             return false;
         }
-        Outcome result = job.runOnDevice(index);
+        Outcome result = index == 0 && first != null ? first : job.runOnDevice(index);
         Outcome.Status status = result.status();
         boolean ran = status == Outcome.Status.DONE || status == Outcome.Status.THREW;
         Attempt attempt = step.attempt(ran, result.diagnostics());

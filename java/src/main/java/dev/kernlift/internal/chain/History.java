@@ -23,6 +23,10 @@ public final class History {
         return refused;
     }
 
+    boolean isClean() {
+        return !refused && failures.isEmpty();
+    }
+
     Attempt failureOn(DeviceInfo device) {
         return failures.get(device);
     }
