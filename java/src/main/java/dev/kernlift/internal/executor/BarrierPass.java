@@ -44,6 +44,11 @@ final class BarrierPass extends Pass implements Runnable {
     }
 
     @Override
+    boolean needsAllThreads() {
+        return true;
+    }
+
+    @Override
     void abort() {
         betweenGroups.forceTermination();
         group.forceTermination();

@@ -6,7 +6,7 @@ package dev.kernlift.internal.executor;
  */
 public final class Direction {
     /** A smaller grid fits the caches either way, and is over too soon to be timed. */
-    private static final int LEAST_ITEMS = 1 << 14;
+    private static final int LEAST_ITEMS = 1 << 12;
 
     private final long[] bestNanos = new long[2];
     private int width;

@@ -6,6 +6,10 @@ import java.util.concurrent.locks.LockSupport;
 
 /** One pass on several threads. The launching thread takes part, and then waits only for helpers that have started. */
 abstract class Pass {
+    /** A pass that is over sooner is not worth the traffic between processors. */
+    private static final long ALONE_NANOS = 5_000;
+    private static final int CALLS = 4;
+
     final Grid grid;
     final int threads;
     private final int number;
@@ -14,6 +18,7 @@ abstract class Pass {
     private volatile Body.Worker[] workers;
     private final AtomicInteger helping = new AtomicInteger();
     private final Thread launcher = Thread.currentThread();
+    private long startNanos;
     private volatile boolean parked;
     private volatile Fault fault;
 
@@ -25,6 +30,11 @@ abstract class Pass {
 
     /** Runs the share of thread {@code index}, or as much as it gets to before {@link #hasFailed}. */
     abstract void work(int index, Body.Worker worker, WorkItem item);
+
+    /** Whether every share needs its own thread. Otherwise a thread goes on to the shares that nobody has begun. */
+    boolean needsAllThreads() {
+        return false;
+    }
 
     /** Wakes any thread that waits for another. */
     void abort() {
@@ -39,11 +49,10 @@ abstract class Pass {
         for (int index = 0; index < threads; index++) {
             made[index] = body.newWorker();
         }
+        startNanos = System.nanoTime();
         workers = made;
         try {
-            for (int index = 1; index < threads; index++) {
-                executor.execute(new Helper(index));
-            }
+            call(executor, 1, needsAllThreads() ? threads : 2);
             takePart(0, made[0]);
         } catch (OutOfMemoryError noThread) {
             abort();
@@ -52,6 +61,22 @@ abstract class Pass {
             awaitHelpers();
         }
         return fault;
+    }
+
+    private void call(Executor executor, int begin, int end) {
+        for (int index = begin; index < Math.min(end, threads); index++) {
+            executor.execute(new Helper(executor, index));
+        }
+    }
+
+    /** Each helper calls a few more, since waking them all would keep one thread from its work for long. */
+    private void callMore(Executor executor, int index) {
+        while (workers != null && System.nanoTime() - startNanos < ALONE_NANOS) {
+            Thread.onSpinWait();
+        }
+        if (workers != null) {
+            call(executor, CALLS * (index - 1) + 2, CALLS * index + 2);
+        }
     }
 
     private void takePart(int index, Body.Worker worker) {
@@ -108,14 +133,19 @@ abstract class Pass {
     }
 
     private final class Helper implements Runnable {
+        private final Executor executor;
         private final int index;
 
-        Helper(int index) {
+        Helper(Executor executor, int index) {
+            this.executor = executor;
             this.index = index;
         }
 
         @Override
         public void run() {
+            if (!needsAllThreads()) {
+                callMore(executor, index);
+            }
             help(index);
         }
     }
