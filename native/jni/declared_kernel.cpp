@@ -5,13 +5,12 @@
 #include "native/jni/launch_objects.h"
 #include "native/jni/references.h"
 #include "native/jni/support.h"
-#include "native/jni/translation.h"
-#include "native/runtime/codes.h"
+#include "native/runtime/large_stack.h"
 #include "native/runtime/launch.h"
 #include "translator/api/declared_host.h"
+#include "translator/check/check.h"
 #include "translator/classfile/bytecode.h"
 #include "translator/classfile/names.h"
-#include "translator/support/format.h"
 #include "translator/support/refusal.h"
 
 namespace kernlift::jni {
@@ -57,18 +56,16 @@ void AssumeFacts(JNIEnv* env, jobject assumptions, const Binding& binding, Launc
   }
 }
 
-Diagnostics DescribeUndecided(const std::vector<FieldName>& fields) {
-  Diagnostics diagnostics;
-  for (const FieldName& field : fields) {
-    diagnostics.push_back(
-        {.code = codes::kCannotSuppose,
-         .cause =
-             Format("what the kernel does depends on the class of the objects in {}.{}, whose declared type "
-                    "is abstract; only a running program knows it",
-                    classfile::JavaName(field.owner), classfile::ToUtf8(field.name)),
-         .remedy = "Print dev.kernlift.Kernlift.explain(kernel, range) from the program instead."});
-  }
-  return diagnostics;
+/// Calls `work` on a large stack, with a loader that enters Java on the thread's own.
+void WithClassFiles(JNIEnv* env, jobject kernel,
+                    const std::function<void(const DeclaredHost::ClassLoader&)>& work) {
+  runtime::LargeStack::Run([&](runtime::LargeStack& stack) {
+    work([&](const std::string& name) {
+      std::optional<std::vector<uint8_t>> bytes;
+      stack.OnOwnStack([&] { bytes = ReadClassFile(env, kernel, name); });
+      return bytes;
+    });
+  });
 }
 
 int DimensionsUsed(const classfile::ClassFile& file) {
@@ -111,21 +108,56 @@ extern "C" JNIEXPORT void JNICALL
 Java_dev_kernlift_internal_DeclaredKernel_explain(JNIEnv* env, jobject kernel, jstring name, jint device,
                                                   jintArray encoded, jobject assumptions, jobject report) {
   Guarded(env, [&] {
-    DeclaredHost host(ToModifiedUtf8(env, name),
-                      [&](const std::string& wanted) { return ReadClassFile(env, kernel, wanted); });
-    const Translation translation = TranslateDeeply(host);
+    const std::string class_name = ToModifiedUtf8(env, name);
+    Result<std::shared_ptr<const Program>> translated;
+    WithClassFiles(env, kernel, [&](const DeclaredHost::ClassLoader& load) {
+      DeclaredHost host(class_name, load);
+      translated = Translate(host);
+    });
     runtime::Outcome outcome;
-    if (!translation.program) {
-      outcome.Refuse(translation.program.errors());
-    } else if (!host.undecided_fields().empty()) {
-      outcome.Refuse(DescribeUndecided(host.undecided_fields()));
+    if (!translated) {
+      outcome.Refuse(translated.errors());
     } else {
-      const Program& program = **translation.program;
+      const Program& program = **translated;
       LaunchRequest request = ReadRequest(env, encoded);
       AssumeFacts(env, assumptions, program.binding(), request.facts);
       runtime::Explain(program, LimitsAt(device), request, outcome);
     }
     WriteOutcome(env, outcome, nullptr, report);
+  });
+}
+
+extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_DeclaredKernel_check(JNIEnv* env,
+                                                                                          jobject kernel,
+                                                                                          jstring name) {
+  return Guarded(env, [&] {
+    const std::string class_name = ToModifiedUtf8(env, name);
+    Diagnostics diagnostics;
+    WithClassFiles(env, kernel, [&](const DeclaredHost::ClassLoader& load) {
+      diagnostics = check::CheckKernel(class_name, load);
+    });
+    return NewDiagnostics(env, diagnostics);
+  });
+}
+
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeclaredKernel_checkFunctions(JNIEnv* env,
+                                                                                           jobject kernel,
+                                                                                           jstring name,
+                                                                                           jobject visitor) {
+  Guarded(env, [&] {
+    const std::string class_name = ToModifiedUtf8(env, name);
+    Result<std::vector<check::CheckedFunction>> checked;
+    WithClassFiles(env, kernel, [&](const DeclaredHost::ClassLoader& load) {
+      checked = check::CheckFunctions(class_name, load);
+    });
+    if (!checked) return ThrowDiagnostics(env, checked.errors());
+    jmethodID accept = MethodOf(env, visitor, "accept", "(Ljava/lang/Object;Ljava/lang/Object;)V");
+    for (const check::CheckedFunction& function : *checked) {
+      const LocalFrame frame(env);
+      jobject call = Checked(env, env->GetObjectArrayElement(NewStackTrace(env, {function.call}), 0));
+      env->CallVoidMethod(visitor, accept, call, NewDiagnostics(env, function.diagnostics));
+      CheckJava(env);
+    }
   });
 }
 

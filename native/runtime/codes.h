@@ -14,6 +14,5 @@ inline constexpr Code kInexactDevice{305};
 inline constexpr Code kGroupRejected{306};
 inline constexpr Code kTunedVariantFailed{307};
 inline constexpr Code kObjectsChanged{308};
-inline constexpr Code kCannotSuppose{309};
 
 }  // namespace kernlift::codes

@@ -32,4 +32,10 @@ inline constexpr Code kNeedsLongs{157};
 inline constexpr Code kTooManyBuffers{170};
 inline constexpr Code kCannotSlice{171};
 
+// Only where class files stand in for a kernel object.
+inline constexpr Code kCannotSuppose{309};
+inline constexpr const char* kAskTheProgram =
+    "To judge the real objects, call dev.kernlift.Kernlift.explain from the program, or run it with "
+    "-Dkernlift.fallback=none.";
+
 }  // namespace kernlift::codes

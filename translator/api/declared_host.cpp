@@ -2,59 +2,141 @@
 
 #include <algorithm>
 
-#include "translator/classfile/class_file.h"
+#include "translator/api/codes.h"
+#include "translator/classfile/bytecode.h"
 #include "translator/classfile/names.h"
+#include "translator/lower/memory_spaces.h"
+#include "translator/support/format.h"
 #include "translator/support/ids.h"
+#include "translator/support/refusal.h"
 
 namespace kernlift {
+namespace {
+
+constexpr ObjectId kDeclaredKernel{1};
+
+bool IsOuterInstance(const FieldName& field) { return field.name.starts_with("this$"); }
+
+/// The fields in a class's `if (field != null)`, also by way of a local variable. `if (field == null) return`
+/// is the opposite jump, and says that the field is needed.
+std::set<std::pair<std::string, std::string>> FindGuards(const classfile::ClassFile& type) {
+  using enum classfile::Opcode;
+  std::set<std::pair<std::string, std::string>> guards;
+  for (const classfile::Method& method : type.methods) {
+    if (!method.body) continue;
+    const std::vector<classfile::Bytecode> code = classfile::Decode(*method.body);
+    for (size_t i = 0; i + 1 < code.size(); ++i) {
+      if (code[i].opcode != kGetfield && code[i].opcode != kGetstatic) continue;
+      const bool is_copied = i + 3 < code.size() && code[i + 1].opcode == kAstore &&
+                             code[i + 2].opcode == kAload && code[i + 1].operand == code[i + 2].operand;
+      if (code[i + (is_copied ? 3 : 1)].opcode != kIfnull) continue;
+      const classfile::MemberName field = type.pool.Member(static_cast<uint32_t>(code[i].operand));
+      guards.emplace(field.name, field.descriptor);
+    }
+  }
+  return guards;
+}
+
+[[noreturn]] void RefuseToSuppose(const FieldName& field) {
+  const std::string name = classfile::ToUtf8(field.name);
+  throw Refusal(
+      codes::kCannotSuppose,
+      Format("what happens here depends on the run-time object in {}, declared as {}",
+             name.starts_with("val$") ? name.substr(4) : classfile::SimpleName(field.owner) + "." + name,
+             classfile::SimpleName(classfile::ClassOfDescriptor(field.descriptor))),
+      codes::kAskTheProgram);
+}
+
+}  // namespace
+
+DeclaredHost::DeclaredHost(const std::string& kernel_class, ClassLoader load, Policy policy)
+    : load_(std::move(load)), classes_(load_), policy_(policy), objects_{{}, {kernel_class}} {}
 
 DeclaredHost::DeclaredHost(const std::string& kernel_class, ClassLoader load)
-    : load_(std::move(load)), objects_{{}, {kernel_class}} {}
+    : DeclaredHost(kernel_class, std::move(load), {}) {}
 
-std::optional<std::vector<uint8_t>> DeclaredHost::ClassBytes(const std::string& name) { return load_(name); }
+std::optional<std::vector<uint8_t>> DeclaredHost::ClassBytes(const std::string& name) {
+  if (!name.starts_with("java/")) classes_read_.insert(name);
+  return load_(name);
+}
 
-ObjectId DeclaredHost::Kernel() { return ObjectId{1}; }
+ObjectId DeclaredHost::Kernel() { return kDeclaredKernel; }
 
 std::string DeclaredHost::ClassOf(ObjectId object) { return objects_.at(Index(object)).class_name; }
 
 std::optional<ObjectId> DeclaredHost::ReadReference(ObjectId holder, const FieldName& field) {
-  return Suppose(holder, field, field.descriptor);
+  const classfile::ClassFile* owner = Find(field.owner);
+  const classfile::Field* declared =
+      owner != nullptr ? owner->FindField(field.name, field.descriptor) : nullptr;
+  // A private array that is null has its declared length, rather than one element.
+  if (declared != nullptr && field.descriptor.starts_with('[') && lower::PrivateLength(*declared)) {
+    return ObjectId::kNull;
+  }
+  const std::string class_name = classfile::ClassOfDescriptor(field.descriptor);
+  if (policy_.is_cautious && field.descriptor.starts_with('L') &&
+      std::ranges::any_of(classes_read_, [&](const std::string& user) { return GuardsCode(field, user); })) {
+    switches_read_.insert(field);
+    if (policy_.flags) return ObjectId::kNull;
+  }
+  return Suppose(holder, field, class_name);
 }
 
-std::optional<uint64_t> DeclaredHost::ReadConstant(const FieldName& /*field*/) { return std::nullopt; }
+std::optional<uint64_t> DeclaredHost::ReadConstant(const FieldName& field) {
+  if (field.descriptor != "Z") return std::nullopt;
+  switches_read_.insert(field);
+  return policy_.flags;
+}
 
 int32_t DeclaredHost::LengthOf(ObjectId /*array*/) { return 1; }
 
 ObjectId DeclaredHost::ElementOf(ObjectId array, int32_t /*index*/) {
   const Object holder = objects_.at(Index(array));
-  return Suppose(array, holder.field, holder.class_name.substr(1));
+  return Suppose(array, holder.field, classfile::ClassOfDescriptor(holder.class_name.substr(1)));
 }
 
 std::string DeclaredHost::TextOf(ObjectId /*string*/) { return ""; }
 
-ObjectId DeclaredHost::Suppose(ObjectId holder, const FieldName& field, const std::string& descriptor) {
-  const auto [entry, is_new] = referents_.try_emplace({holder, field}, ObjectId::kNull);
-  if (!is_new) return entry->second;
-  const std::string class_name = classfile::ClassOfDescriptor(descriptor);
+ObjectId DeclaredHost::Suppose(ObjectId holder, const FieldName& field, const std::string& class_name) {
+  if (const auto known = referents_.find({holder, field}); known != referents_.end()) return known->second;
   if (!class_name.starts_with('[')) {
     for (ObjectId above = holder; above != ObjectId::kNull; above = objects_.at(Index(above)).holder) {
-      if (ClassOf(above) == class_name) return entry->second = above;
+      if (ClassOf(above) != class_name) continue;
+      const bool is_owner = IsOuterInstance(field) || (above == kDeclaredKernel && above != holder);
+      if (policy_.is_cautious && !is_owner) RefuseToSuppose(field);
+      return referents_[{holder, field}] = above;
     }
-    if (IsAbstract(class_name)) {
-      if (std::ranges::count(undecided_fields_, field) == 0) undecided_fields_.push_back(field);
-      return ObjectId::kNull;
-    }
+    if (IsUndecided(holder, field, class_name)) RefuseToSuppose(field);
   }
   objects_.push_back({class_name, holder, field});
-  return entry->second = static_cast<ObjectId>(objects_.size() - 1);
+  return referents_[{holder, field}] = static_cast<ObjectId>(objects_.size() - 1);
 }
 
-// A class that cannot be read counts as concrete: the translator then asks for it and says what is wrong.
-bool DeclaredHost::IsAbstract(const std::string& class_name) {
-  const std::optional<std::vector<uint8_t>> bytes = load_(class_name);
-  if (!bytes) return false;
-  const Result<classfile::ClassFile> parsed = classfile::ParseClass(*bytes);
-  return parsed && (parsed->Is(classfile::kAbstract) || parsed->Is(classfile::kInterface));
+// An abstract outer class is supposed all the same: most inner classes only use its fields.
+bool DeclaredHost::IsUndecided(ObjectId holder, const FieldName& field, const std::string& class_name) {
+  const classfile::ClassFile* type = Find(class_name);
+  if (type == nullptr || IsOuterInstance(field)) return false;
+  if (type->Is(classfile::kAbstract) || type->Is(classfile::kInterface)) return true;
+  if (!policy_.is_cautious) return false;
+  if (type->super_name == "java/lang/Enum" && (holder != ObjectId::kNull || field.owner != class_name)) {
+    switches_read_.insert(field);
+    return !policy_.flags;
+  }
+  return class_name == "java/lang/Object" || class_name == "java/lang/String";
+}
+
+bool DeclaredHost::GuardsCode(const FieldName& field, const std::string& class_name) {
+  const auto [entry, is_new] = guards_.try_emplace(class_name);
+  if (const classfile::ClassFile* type = is_new ? Find(class_name) : nullptr)
+    entry->second = FindGuards(*type);
+  return entry->second.contains({field.name, field.descriptor});
+}
+
+const classfile::ClassFile* DeclaredHost::Find(const std::string& class_name) {
+  try {
+    return &classes_.Get(class_name);
+  } catch (const Refusal&) {
+    return nullptr;
+  }
 }
 
 }  // namespace kernlift

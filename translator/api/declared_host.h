@@ -1,10 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "translator/api/host.h"
+#include "translator/classfile/class_library.h"
 
 namespace kernlift {
 
@@ -12,17 +13,29 @@ namespace kernlift {
 /// field is null, no two hold one object, each holds exactly its declared class, and each array has one
 /// element. A field whose class is already on the way from the kernel leads back to that object, so that the
 /// shape is finite.
+///
+/// Reading a field that only a running program can decide, such as one of an interface type, is refused with
+/// `kCannotSuppose`. Translation reports that line and goes on with the others.
 class DeclaredHost : public Host {
  public:
-  using ClassLoader = std::function<std::optional<std::vector<uint8_t>>(const std::string& name)>;
+  using ClassLoader = classfile::ClassLibrary::Source;
+
+  struct Policy {
+    /// Also refuses where a guess could hide code or invent a fault: an `Object`, a string, an enum variable,
+    /// and a chain of objects of one class.
+    bool is_cautious = false;
+    /// A launch leaves out the code that a switch rules out. If this is set, it is the value of each static
+    /// final boolean; an enum variable then equals no constant, and a field under `if (field != null)` is
+    /// null.
+    std::optional<bool> flags;
+  };
 
   /// `kernel_class` is spelt as in class files.
+  DeclaredHost(const std::string& kernel_class, ClassLoader load, Policy policy);
   DeclaredHost(const std::string& kernel_class, ClassLoader load);
 
-  /// The fields read so far whose type is abstract or an interface, so that only a run-time object can tell
-  /// what the kernel does with them. Each was supposed null: a translation made meanwhile is not the whole
-  /// kernel.
-  const std::vector<FieldName>& undecided_fields() const { return undecided_fields_; }
+  /// The fields that were read of those that `Policy::flags` decides.
+  const std::set<FieldName>& switches_read() const { return switches_read_; }
 
   std::optional<std::vector<uint8_t>> ClassBytes(const std::string& name) override;
   ObjectId Kernel() override;
@@ -40,13 +53,21 @@ class DeclaredHost : public Host {
     FieldName field;  ///< Through which it, or the array that holds it, was reached.
   };
 
-  ObjectId Suppose(ObjectId holder, const FieldName& field, const std::string& descriptor);
-  bool IsAbstract(const std::string& class_name);
+  ObjectId Suppose(ObjectId holder, const FieldName& field, const std::string& class_name);
+  bool IsUndecided(ObjectId holder, const FieldName& field, const std::string& class_name);
+  bool GuardsCode(const FieldName& field, const std::string& class_name);
+  /// Null for a class that cannot be read: the translator then asks for it and says what is wrong.
+  const classfile::ClassFile* Find(const std::string& class_name);
 
   ClassLoader load_;
+  classfile::ClassLibrary classes_;
+  Policy policy_;
   std::vector<Object> objects_;
   std::map<std::pair<ObjectId, FieldName>, ObjectId> referents_;
-  std::vector<FieldName> undecided_fields_;
+  std::set<std::string> classes_read_;
+  /// By class, the names and descriptors of the fields that its code tests for null.
+  std::map<std::string, std::set<std::pair<std::string, std::string>>> guards_;
+  std::set<FieldName> switches_read_;
 };
 
 }  // namespace kernlift

@@ -34,6 +34,7 @@ Datum Blaming(const Scope& scope, const std::string& owner, const std::string& m
     return call();
   } catch (const Refusal& refusal) {
     const Diagnostic& inner = refusal.diagnostic();
+    if (inner.code == codes::kCannotSuppose) throw;
     const bool names_the_call = inner.code == codes::kHostOnlyCall || inner.code == codes::kTooLarge;
     throw Refusal(inner.code == codes::kTooLarge ? inner.code : codes::kHostOnlyCall,
                   Format("{} cannot run on a device: {}", Describe(owner, method), inner.cause),
@@ -132,6 +133,13 @@ Datum CallOnOneReceiver(Scope& scope, ResolvedMethod method, const Data& argumen
     }
     RefuseHostOnly(method.owner->name, called.name);
     if (called.body) return CallInstance(scope, method, arguments);
+    if (called.Is(classfile::kAbstract) &&
+        scope.classes.Get(scope.SortOf(arguments[0].objects[0]).class_name).Is(classfile::kAbstract)) {
+      throw Refusal(
+          codes::kCannotSuppose,
+          Format("what {} does depends on the run-time object", Describe(method.owner->name, called.name)),
+          codes::kAskTheProgram);
+    }
     throw Refusal(called.Is(classfile::kNative) ? codes::kHostOnlyCall : codes::kMemberNotFound,
                   Format("{} has no bytecode", Describe(method.owner->name, called.name)),
                   "Call it before execute() and keep the result in a field, or write it in Java.");

@@ -27,7 +27,7 @@ Diagnostic TooLarge(std::string cause) {
 }
 
 /// Makes the kernel function: the prologue, then `run()`.
-Instance LowerEntry(Round& round) {
+Instance LowerEntry(Round& round, const Entry& call) {
   ir::Module& module = round.translation.module;
   module.functions.Add({});
   Instance entry;
@@ -35,8 +35,7 @@ Instance LowerEntry(Round& round) {
   Scope scope(round, entry, function, kNo<ir::LocationId>);
   const ir::BlockId body = scope.code.AddBlock();
   scope.code.MoveTo(body);
-  CallVirtual(scope, {scope.graph[kKernelNode].class_name, "run", "()V"},
-              {Datum::Of(HostObject(scope, kKernelNode))});
+  call(scope);
   if (!scope.code.IsDead()) scope.code.End(ir::Exit::kReturn);
   for (const auto& [callee, location] : entry.calls)
     module.functions[callee->function].inlining = ir::Inlining::kRequired;
@@ -105,12 +104,12 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
   return Lowered{std::move(binding), std::move(module)};
 }
 
-Result<Lowered> LowerUntilSettled(Host& host) {
+Result<Lowered> LowerUntilSettled(Host& host, const Entry& call) {
   Translation translation(host);
   auto knowledge = std::make_unique<Knowledge>(translation);
   for (int attempt = 0; attempt < kMaxRounds; ++attempt) {
     Round round(translation, *knowledge);
-    const Instance entry = LowerEntry(round);
+    const Instance entry = LowerEntry(round, call);
     if (knowledge->is_obsolete || knowledge->graph.IsMisplaced()) {
       knowledge = std::make_unique<Knowledge>(translation);
     } else if (!knowledge->graph.TakeGrowth() && !round.is_stale) {
@@ -122,9 +121,14 @@ Result<Lowered> LowerUntilSettled(Host& host) {
 
 }  // namespace
 
-Result<Lowered> Lower(Host& host) {
+void CallRun(Scope& scope) {
+  CallVirtual(scope, {scope.graph[kKernelNode].class_name, "run", "()V"},
+              {Datum::Of(HostObject(scope, kKernelNode))});
+}
+
+Result<Lowered> Lower(Host& host, const Entry& entry) {
   try {
-    return LowerUntilSettled(host);
+    return LowerUntilSettled(host, entry);
   } catch (const Refusal& refusal) {
     return refusal.diagnostic();
   } catch (const KernelTooLarge&) {

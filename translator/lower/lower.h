@@ -1,9 +1,17 @@
 #pragma once
 
+#include <functional>
+
 #include "translator/api/program.h"
 #include "translator/ir/ir.h"
 
 namespace kernlift::lower {
+
+struct Scope;
+
+/// Emits what one work item does.
+using Entry = std::function<void(Scope&)>;
+void CallRun(Scope& scope);
 
 struct Lowered {
   Binding binding;
@@ -13,6 +21,6 @@ struct Lowered {
 /// Lifts, specialises and optimises all that the host's kernel reaches from `run()`.
 /// Gives: `Form::kScalar`, and how to fill its scalars and buffers. Fails with every line that cannot run on
 /// a device.
-Result<Lowered> Lower(Host& host);
+Result<Lowered> Lower(Host& host, const Entry& entry = CallRun);
 
 }  // namespace kernlift::lower

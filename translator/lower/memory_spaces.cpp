@@ -12,20 +12,6 @@ namespace {
 
 constexpr const char* kAtomicInteger = "java/util/concurrent/atomic/AtomicInteger";
 
-std::optional<int32_t> PrivateLength(const classfile::Field& field) {
-  constexpr std::string_view kSuffix = "_$private$";
-  if (const auto* annotation = FindKernelAnnotation(field, "PrivateMemorySpace")) return annotation->value;
-  const size_t suffix = field.name.rfind(kSuffix);
-  if (suffix == std::string::npos) return std::nullopt;
-  const char* end = field.name.data() + field.name.size();
-  int32_t length = 0;
-  const auto parsed = std::from_chars(field.name.data() + suffix + kSuffix.size(), end, length);
-  if (parsed.ec == std::errc() && parsed.ptr == end) return length;
-  throw Refusal(codes::kMemorySpace,
-                Format("the name {} does not end in a length", classfile::ToUtf8(field.name)),
-                "Name it like scratch_$private$16, or use @PrivateMemorySpace(16).");
-}
-
 [[noreturn]] void RefuseSpace(const std::string& name, std::string_view why) {
   throw Refusal(
       codes::kMemorySpace, Format("{} {}", name, why),
@@ -62,6 +48,20 @@ const classfile::Annotation* FindKernelAnnotation(const classfile::Declaration& 
     }
   }
   return nullptr;
+}
+
+std::optional<int32_t> PrivateLength(const classfile::Field& field) {
+  constexpr std::string_view kSuffix = "_$private$";
+  if (const auto* annotation = FindKernelAnnotation(field, "PrivateMemorySpace")) return annotation->value;
+  const size_t suffix = field.name.rfind(kSuffix);
+  if (suffix == std::string::npos) return std::nullopt;
+  const char* end = field.name.data() + field.name.size();
+  int32_t length = 0;
+  const auto parsed = std::from_chars(field.name.data() + suffix + kSuffix.size(), end, length);
+  if (parsed.ec == std::errc() && parsed.ptr == end) return length;
+  throw Refusal(codes::kMemorySpace,
+                Format("the name {} does not end in a length", classfile::ToUtf8(field.name)),
+                "Name it like scratch_$private$16, or use @PrivateMemorySpace(16).");
 }
 
 Datum FollowField(Scope& scope, NodeId holder, ir::ValueId row, classfile::ResolvedField resolved) {

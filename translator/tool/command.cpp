@@ -163,14 +163,7 @@ std::string TranslateClass(const Request& request, std::ostream& trace) {
     }
     return std::nullopt;
   });
-  Result<lower::Lowered> result = lower::Lower(host);
-  std::string undecided;
-  for (const FieldName& field : host.undecided_fields()) {
-    undecided += Format("the kernel depends on the run-time object in {}.{}\n",
-                        classfile::JavaName(field.owner), classfile::ToUtf8(field.name));
-  }
-  if (!undecided.empty()) throw InputError(undecided);
-  lower::Lowered lowered = Unwrap(std::move(result));
+  lower::Lowered lowered = Unwrap(lower::Lower(host));
   RunPasses(request, lowered.module, trace);
   if (!request.wants_opencl) return ir::Print(lowered.module);
   const Program program(std::move(lowered.binding), std::move(lowered.module));

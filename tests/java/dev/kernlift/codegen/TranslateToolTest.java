@@ -81,7 +81,7 @@ class TranslateToolTest {
 
     @Test
     void namesAFieldThatOnlyAnObjectCanDecide() throws Exception {
-        assertPrints("run-time object in " + Mapping.class.getName() + ".function", 1, "--opencl",
+        assertPrints("run-time object in TranslateToolTest$Mapping.function", 1, "--opencl",
                 Mapping.class.getName());
     }
 

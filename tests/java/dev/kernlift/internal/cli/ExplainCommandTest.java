@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 
 import com.aparapi.Kernel;
 import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FakeDriver;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -76,7 +77,7 @@ class ExplainCommandTest {
     }
 
     private static String explain(int exitCode, String name, String... flags) {
-        List<String> line = new ArrayList<>(List.of("explain", name, "--class-path", CLASSES));
+        List<String> line = new ArrayList<>(List.of("explain", name, "--class-path", CLASSES, "--device", "none"));
         line.addAll(List.of(flags));
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         PrintStream out = new PrintStream(bytes, true, StandardCharsets.UTF_8);
@@ -156,6 +157,16 @@ class ExplainCommandTest {
     void aClassPathThatEndsInsideThePackageIsNamed() {
         assertContains(explain(2, "ExplainCommandTest.Product", "-cp", CLASSES + "/dev/kernlift/internal/cli"),
                 "holds the class " + OUTER + "$Product; give that name");
+    }
+
+    @Test
+    void aDriverThatCrashesIsNamedAndAWorkingOneIsUsed(@TempDir Path folder) {
+        String[] line = {"explain", OUTER + ".Product", "-cp", CLASSES};
+        FakeDriver crashing = new FakeDriver(folder, "libcrashing.so").gpu("Crasher").crashAt("clGetDeviceIDs");
+        assertContains(new ChildJvm(folder).drivers(crashing).runJar(line).successfulOut(), "on a typical GPU",
+                "kernel void", "KL240");
+        assertContains(new ChildJvm(folder).drivers(new FakeDriver(folder).gpu("Worker")).runJar(line).successfulOut(),
+                "Product on Worker");
     }
 
     @Test

@@ -1,7 +1,10 @@
 package dev.kernlift.internal;
 
+import dev.kernlift.Diagnostic;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
+import java.util.function.BiConsumer;
 
 /** A kernel class known only from class files. None of its code is loaded or run. Needs the native library. */
 public final class DeclaredKernel {
@@ -36,6 +39,21 @@ public final class DeclaredKernel {
         return outcome;
     }
 
+    /** Each line that no device can run, and each that only a running program can decide. */
+    public List<Diagnostic> check() {
+        return List.of(check(name));
+    }
+
+    /**
+     * The same for each function that the class, which need not be a kernel, passes to {@code Parallel}.
+     *
+     * @param visitor takes the call that passes it, and what was found
+     * @throws DiagnosticException if the class is damaged
+     */
+    public void checkFunctions(BiConsumer<StackTraceElement, Diagnostic[]> visitor) {
+        checkFunctions(name, visitor);
+    }
+
     /** Called from native code. Gives null for a class that is not there. */
     byte[] read(String className) {
         try (InputStream in = files.getResourceAsStream(className + ".class")) {
@@ -46,6 +64,10 @@ public final class DeclaredKernel {
     }
 
     private native int dimensions(String className);
+
+    private native Diagnostic[] check(String className);
+
+    private native void checkFunctions(String className, BiConsumer<StackTraceElement, Diagnostic[]> visitor);
 
     private native void explain(String className, int device, int[] request, Assumptions assumptions, Outcome outcome);
 }

@@ -9,7 +9,7 @@ import java.util.StringJoiner;
 
 /** The OpenCL devices to try, in order, as {@code kernlift.device} has it. Immutable. */
 public final class DeviceChoice {
-    static final String JAVA = "java";
+    public static final String JAVA = "java";
     private static final List<String> TYPES = List.of("gpu", "cpu", "accelerator");
 
     private final List<DeviceInfo> devices;

@@ -57,6 +57,10 @@ final class Arguments {
         return words.remove(0);
     }
 
+    boolean isEmpty() {
+        return words.isEmpty();
+    }
+
     /** Refuses whatever has not been taken. */
     void finish() throws UsageException {
         if (!words.isEmpty()) {

@@ -1,11 +1,15 @@
 package dev.kernlift.internal.cli;
 
-import com.aparapi.Kernel;
+import dev.kernlift.internal.check.ApiPackages;
 import dev.kernlift.internal.executor.ClassOutline;
+import java.io.ByteArrayInputStream;
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -13,14 +17,20 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** A class path as {@code java} takes it, read for its files alone. Kernlift's own classes come first. */
+/**
+ * A class path as {@code java} takes it, read for its files alone. Kernlift's own classes come first, under both of
+ * their package names.
+ */
 final class ClassPath {
+    static final String[] OPTIONS = {"--class-path", "--classpath", "-classpath", "-cp"};
+
     private final String text;
     private final List<File> entries = new ArrayList<>();
 
+    /** Null for a path with nothing on it. */
     ClassPath(String text) {
         this.text = text;
-        for (String part : text.split(File.pathSeparator, -1)) {
+        for (String part : text == null ? new String[0] : text.split(File.pathSeparator, -1)) {
             File entry = new File(new File(part).exists() ? part : part.strip()).getAbsoluteFile();
             if (!"*".equals(entry.getName())) {
                 entries.add(entry);
@@ -34,6 +44,14 @@ final class ClassPath {
         }
     }
 
+    List<File> entries() {
+        return entries;
+    }
+
+    void add(Path entry) {
+        entries.add(entry.toFile());
+    }
+
     /** The caller closes it. */
     URLClassLoader open() throws UsageException {
         URL[] urls = new URL[entries.size()];
@@ -44,7 +62,17 @@ final class ClassPath {
                 throw new UsageException(entries.get(i) + " cannot be on a class path");
             }
         }
-        return new URLClassLoader(urls, ClassPath.class.getClassLoader());
+        return new URLClassLoader(urls, ClassPath.class.getClassLoader()) {
+            @Override
+            public InputStream getResourceAsStream(String name) {
+                try {
+                    byte[] own = ApiPackages.read(name);
+                    return own != null ? new ByteArrayInputStream(own) : super.getResourceAsStream(name);
+                } catch (IOException | IllegalArgumentException unreadable) {
+                    return null;
+                }
+            }
+        };
     }
 
     /** The name as class files spell it, for a kernel typed with dots or slashes, nested or not, or as its file. */
@@ -71,9 +99,9 @@ final class ClassPath {
 
     /** A superclass that is missing or its own ancestor is left for translation to name. */
     private static boolean mayBeKernel(ClassOutline start, ClassLoader files) {
-        Set<String> seen = new HashSet<>(Set.of(Kernel.class.getName().replace('.', '/')));
+        Set<String> seen = new HashSet<>();
         ClassOutline outline = start;
-        while (outline != null && seen.add(outline.className())) {
+        while (outline != null && !ApiPackages.isKernel(outline.className()) && seen.add(outline.className())) {
             if (outline.superName() == null) {
                 return false;
             }

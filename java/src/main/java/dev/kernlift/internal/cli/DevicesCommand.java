@@ -34,6 +34,7 @@ final class DevicesCommand implements Command {
     @Override
     public int run(Arguments arguments, PrintStream out) throws UsageException {
         ProbeOptions options = new ProbeOptions(arguments);
+        arguments.finish();
         Probe listing = new Prober(options.timeout()).list("");
         DeviceChoice choice = listing.choice();
         List<DeviceInfo> devices = new ArrayList<>(choice.devices());

@@ -27,6 +27,7 @@ final class DoctorCommand implements Command {
     @Override
     public int run(Arguments arguments, PrintStream out) throws UsageException {
         ProbeOptions options = new ProbeOptions(arguments);
+        arguments.finish();
         Report report = Doctor.examine(new Prober(options.timeout()));
         if (options.json()) {
             out.println(toJson(report));

@@ -9,6 +9,8 @@ import dev.kernlift.internal.Devices;
 import dev.kernlift.internal.NativeLibrary;
 import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.Settings;
+import dev.kernlift.internal.doctor.Probe;
+import dev.kernlift.internal.doctor.Prober;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
@@ -29,7 +31,7 @@ final class ExplainCommand implements Command {
 
     @Override
     public String usage() {
-        return "CLASS --class-path PATH " + AssumedLaunch.USAGE + " [--device NAME|none] [--json]";
+        return "CLASS --class-path PATH " + AssumedLaunch.USAGE + " [--device NAME|none] " + ProbeOptions.USAGE;
     }
 
     @Override
@@ -39,9 +41,8 @@ final class ExplainCommand implements Command {
 
     @Override
     public int run(Arguments arguments, PrintStream out) throws UsageException {
-        boolean json = arguments.flag("--json");
-        ClassPath path =
-                new ClassPath(arguments.option("--class-path", "--classpath", "-classpath", "-cp").orElse("."));
+        ProbeOptions options = new ProbeOptions(arguments);
+        ClassPath path = new ClassPath(arguments.option(ClassPath.OPTIONS).orElse("."));
         Optional<String> deviceName = arguments.option("--device");
         AssumedLaunch assumed = new AssumedLaunch(arguments);
         String typed = arguments.operand("the kernel's class");
@@ -52,7 +53,7 @@ final class ExplainCommand implements Command {
             String name = path.findKernel(files, typed);
             report = new Report(name.replace('/', '.'));
             if (NativeLibrary.isLoaded()) {
-                explain(new DeclaredKernel(files, name), choose(deviceName), assumed, report);
+                explain(new DeclaredKernel(files, name), choose(deviceName, options, report), assumed, report);
             } else {
                 report.diagnostics.add(NativeLibrary.failure().orElseThrow());
             }
@@ -60,7 +61,7 @@ final class ExplainCommand implements Command {
             throw new UncheckedIOException(e);
         }
         report.diagnostics.addAll(Settings.get().problems());
-        if (json) {
+        if (options.json()) {
             out.println(report.toJson());
         } else {
             report.print(new Terminal(out));
@@ -85,9 +86,16 @@ final class ExplainCommand implements Command {
     }
 
     /** Null where there is none. */
-    private static DeviceInfo choose(Optional<String> name) throws UsageException {
+    private static DeviceInfo choose(Optional<String> name, ProbeOptions options, Report report)
+            throws UsageException {
         String term = name.orElse("").strip().toLowerCase(Locale.ROOT);
-        if (NO_DEVICE.equals(term)) {
+        if (NO_DEVICE.equals(term) || name.isEmpty() && Settings.get().device().indexOf(DeviceChoice.JAVA) == 0) {
+            return null;
+        }
+        // This process starts only drivers that a child has survived.
+        Probe listing = new Prober(options.timeout()).list("");
+        if (!listing.isComplete() && listing.devices().isEmpty()) {
+            report.diagnostics.add(listing.findings().get(0));
             return null;
         }
         DeviceChoice choice =

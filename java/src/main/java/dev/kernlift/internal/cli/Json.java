@@ -1,7 +1,6 @@
 package dev.kernlift.internal.cli;
 
 import dev.kernlift.Diagnostic;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -9,8 +8,8 @@ import java.util.Map;
 import java.util.StringJoiner;
 
 /**
- * A JSON object whose members keep their order. Values are null, numbers, booleans, lists, diagnostics and other such
- * objects; anything else is written as its text. The output is ASCII, so that no console's encoding can damage it.
+ * A JSON object whose members keep their order. Values are null, numbers, booleans, lists, diagnostics, frames and
+ * other such objects; anything else is written as its text. The output is ASCII, which no console can damage.
  */
 final class Json {
     private static final String INDENT = "  ";
@@ -28,16 +27,15 @@ final class Json {
     }
 
     private static Json of(Diagnostic diagnostic) {
-        List<Json> path = new ArrayList<>();
-        for (StackTraceElement frame : diagnostic.path()) {
-            path.add(new Json().put("class", frame.getClassName()).put("method", frame.getMethodName())
-                    .put("file", frame.getFileName())
-                    .put("line", frame.getLineNumber() > 0 ? frame.getLineNumber() : null));
-        }
         return new Json().put("code", "KL" + diagnostic.code())
                 .put("stage", diagnostic.stage().name().toLowerCase(Locale.ROOT)).put("cause", diagnostic.cause())
-                .put("remedy", diagnostic.remedy()).put("path", path).put("device", diagnostic.device())
+                .put("remedy", diagnostic.remedy()).put("path", diagnostic.path()).put("device", diagnostic.device())
                 .put("log", diagnostic.log()).put("sourceFile", diagnostic.sourceFile());
+    }
+
+    private static Json of(StackTraceElement frame) {
+        return new Json().put("class", frame.getClassName()).put("method", frame.getMethodName())
+                .put("file", frame.getFileName()).put("line", frame.getLineNumber() > 0 ? frame.getLineNumber() : null);
     }
 
     private static String write(Object value, String indent) {
@@ -46,6 +44,9 @@ final class Json {
         }
         if (value instanceof Diagnostic) {
             return write(of((Diagnostic) value), indent);
+        }
+        if (value instanceof StackTraceElement) {
+            return write(of((StackTraceElement) value), indent);
         }
         if (value instanceof Json) {
             StringJoiner text = lines("{", "}", indent);

@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 public final class Main {
     private static final String PROGRAM = "java -jar kernlift.jar";
     private static final List<Command> COMMANDS =
-            List.of(new DevicesCommand(), new DoctorCommand(), new ExplainCommand());
+            List.of(new DevicesCommand(), new DoctorCommand(), new ExplainCommand(), new CheckCommand());
 
     private Main() {
     }

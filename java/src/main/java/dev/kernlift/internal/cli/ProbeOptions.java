@@ -13,7 +13,6 @@ final class ProbeOptions {
     ProbeOptions(Arguments arguments) throws UsageException {
         json = arguments.flag("--json");
         String seconds = arguments.option("--timeout").orElse(DEFAULT_SECONDS).strip();
-        arguments.finish();
         if (!seconds.matches("0*[1-9]\\d{0,5}")) {
             throw new UsageException("--timeout takes whole seconds from 1 to 999999, not \"" + seconds + "\"");
         }

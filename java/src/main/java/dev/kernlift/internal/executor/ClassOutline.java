@@ -1,7 +1,9 @@
 package dev.kernlift.internal.executor;
 
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Modifier;
@@ -31,6 +33,7 @@ public final class ClassOutline {
     private static final int INVOKEDYNAMIC = 0xBA;
 
     private final int[] tags;
+    /** For a text, how far it starts from the end of the file. */
     private final int[] operands;
     private final String[] texts;
     private final int access;
@@ -78,6 +81,29 @@ public final class ClassOutline {
     /** As {@link #of(Class)}, for a class that is not loaded, by its name with slashes. */
     public static ClassOutline of(String name, ClassLoader files) {
         return read(files.getResourceAsStream(name + ".class"));
+    }
+
+    /** As {@link #of(Class)}, for the bytes of a file. */
+    public static ClassOutline of(byte[] bytes) {
+        return read(new ByteArrayInputStream(bytes));
+    }
+
+    /** A class file with every occurrence of one text in its names and strings replaced. */
+    public static byte[] replaceTexts(byte[] bytes, String from, String to) throws IOException {
+        ClassOutline outline = new ClassOutline(bytes);
+        ByteArrayOutputStream result = new ByteArrayOutputStream();
+        DataOutputStream out = new DataOutputStream(result);
+        int copied = 0;
+        for (int index = 1; index < outline.tags.length; index++) {
+            if (outline.tags[index] == UTF8) {
+                int start = bytes.length - outline.operands[index];
+                out.write(bytes, copied, start - copied);
+                out.writeUTF(outline.texts[index].replace(from, to));
+                copied = start + 2 + ((bytes[start] & 0xFF) << 8 | bytes[start + 1] & 0xFF);
+            }
+        }
+        out.write(bytes, copied, bytes.length - copied);
+        return result.toByteArray();
     }
 
     private static ClassOutline read(InputStream file) {
@@ -156,6 +182,7 @@ public final class ClassOutline {
             int tag = in.readUnsignedByte();
             int size = tag < SIZES.length ? SIZES[tag] : 0;
             if (tag == UTF8) {
+                operands[index] = in.available();
                 texts[index] = in.readUTF();
             } else if (size == 0) {
                 throw new IOException("unknown constant tag " + tag);

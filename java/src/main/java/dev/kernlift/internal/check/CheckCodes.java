@@ -1,0 +1,42 @@
+package dev.kernlift.internal.check;
+
+import dev.kernlift.Diagnostic;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.Collection;
+import java.util.stream.Collectors;
+
+/** The diagnostics that {@code check} adds to the translator's. A number never changes its meaning. */
+public final class CheckCodes {
+    private static final int CANNOT_SUPPOSE = 309;
+    private static final int UNREADABLE = 470;
+    private static final int SUPERCLASS_MISSING = 471;
+    private static final int NAMES_SHOWN = 5;
+
+    private CheckCodes() {
+    }
+
+    /** Whether it tells of something that could not be checked, rather than of a fault. */
+    public static boolean isNote(Diagnostic diagnostic) {
+        return diagnostic.code() == CANNOT_SUPPOSE || diagnostic.code() == SUPERCLASS_MISSING;
+    }
+
+    static Diagnostic unreadable(String place, IOException why) {
+        return unreadable(place, why instanceof AccessDeniedException ? "permission is denied"
+                : why instanceof NoSuchFileException ? "it is a link to nothing" : why.getMessage());
+    }
+
+    static Diagnostic unreadable(String place, String why) {
+        return new Diagnostic(UNREADABLE, Diagnostic.Stage.TRANSLATION, place + " cannot be read: " + why,
+                "Give a folder of class files or a jar. If it is one, build or fetch it again.");
+    }
+
+    static Diagnostic superclassesMissing(Collection<String> names) {
+        String shown = names.stream().limit(NAMES_SHOWN).collect(Collectors.joining(", ")).replace('/', '.');
+        return new Diagnostic(SUPERCLASS_MISSING, Diagnostic.Stage.TRANSLATION,
+                "some classes may be kernels, but their superclasses cannot be found: " + shown
+                        + (names.size() > NAMES_SHOWN ? " and " + (names.size() - NAMES_SHOWN) + " more" : ""),
+                "Give the program's other folders and jars as --class-path.");
+    }
+}

@@ -1,0 +1,64 @@
+package lambdas;
+
+import dev.kernlift.Parallel;
+import java.util.function.IntConsumer;
+import java.util.function.IntUnaryOperator;
+
+/** The ways in which a function gets to {@code Parallel}. */
+public abstract class Loops {
+    static long total;
+
+    float[] values;
+
+    double sound(float[] in, int width, long seed) {
+        Parallel.forEach(4, width, (y, x) -> values[y * width + x] = in[x] + seed);
+        return Parallel.reduceDouble(width, 0, i -> values[i], Math::max);
+    }
+
+    static void refused(int[] data) {
+        Parallel.forEach(data.length, i -> {
+            total += data[i]; // error[KL107]
+            System.out.println(i); // error[KL104]
+        });
+        Parallel.forEach(3, System.out::println); // error[KL104]
+        Parallel.reduceLong(data.length, 0, i -> data[i],
+                (a, b) -> a + System.nanoTime()); // error[KL104]
+    }
+
+    static void throughLocals(int[] data, boolean other) {
+        IntUnaryOperator inner = i -> i + (int) System.nanoTime(); // error[KL104]
+        IntConsumer body = i -> data[i] = inner.applyAsInt(i);
+        if (other) {
+            body = i -> Thread.yield(); // error[KL104]
+        }
+        for (int pass = 0; pass < 3; pass++) {
+            Parallel.forEach(data.length, body);
+        }
+    }
+
+    static void asObject() {
+        Parallel.forEach(3, new IntConsumer() {
+            @Override
+            public void accept(int i) {
+                System.gc(); // error[KL104]
+            }
+        });
+    }
+
+    void undecided(IntConsumer body, IntUnaryOperator function) {
+        Parallel.forEach(3, body); // note[KL309]
+        Parallel.forEach(3, i -> values[i] = function.applyAsInt(i)); // note[KL309]
+    }
+
+    void bound() {
+        Parallel.forEach(3, this::lock);
+        IntConsumer notPassed = i -> System.out.println(i);
+        notPassed.accept(0);
+    }
+
+    private void lock(int i) {
+        synchronized (this) { // error[KL106]
+            values[i]++;
+        }
+    }
+}
