@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Run with: mvn -q compile exec:exec -->
+<!-- Run with: mvn -q compile exec:exec. Check the kernel with: mvn verify -->
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
@@ -32,6 +32,19 @@
         <version>3.13.0</version>
       </plugin>
       <plugin>
+        <!-- Names Kernlift's jar for the check below. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>properties</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <version>3.5.0</version>
@@ -45,6 +58,26 @@
             <argument>matmul.Main</argument>
           </arguments>
         </configuration>
+        <executions>
+          <execution>
+            <id>check-kernels</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <arguments combine.self="override">
+                <argument>-jar</argument>
+                <argument>${dev.kernlift:kernlift:jar}</argument>
+                <argument>check</argument>
+                <argument>${project.build.outputDirectory}</argument>
+                <argument>--source-path=${project.build.sourceDirectory}</argument>
+                <argument>--class-path</argument>
+                <classpath/>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
