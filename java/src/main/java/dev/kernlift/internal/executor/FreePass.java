@@ -6,8 +6,8 @@ import java.util.concurrent.atomic.AtomicLong;
 final class FreePass extends Pass {
     /** A run is what is left, divided by this and the threads: long at first, and short enough to end together. */
     private static final int RUNS_PER_THREAD = 4;
-    /** No run is shorter than a thread's share divided by this, so that claiming them costs little. */
-    private static final int SHORTEST_RUNS_PER_THREAD = 32;
+    /** Claiming a run costs as much as hundreds of cheap items, so runs stop shrinking at this length. */
+    private static final int SHORT_RUN = 4096;
 
     private final AtomicLong next = new AtomicLong();
     private final int along;
@@ -21,10 +21,11 @@ final class FreePass extends Pass {
     @Override
     void work(int index, Body.Worker worker, WorkItem item) {
         long items = grid.items();
-        long shortest = Math.max(1, items / ((long) threads * SHORTEST_RUNS_PER_THREAD));
+        long runs = (long) threads * RUNS_PER_THREAD;
+        long shortest = Math.min(SHORT_RUN, (items + runs - 1) / runs);
         item.setBarrier(grid.positions() > 1 ? UnforeseenBarrier.INSTANCE : null);
         for (long seen = next.get(); seen < items && !hasFailed(); seen = next.get()) {
-            long length = Math.max(shortest, (items - seen) / ((long) threads * RUNS_PER_THREAD));
+            long length = Math.max(shortest, (items - seen) / runs);
             long begin = next.getAndAdd(length);
             runItems(worker, item, begin, Math.min(items - begin, length));
         }

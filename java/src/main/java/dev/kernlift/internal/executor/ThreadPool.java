@@ -3,7 +3,6 @@ package dev.kernlift.internal.executor;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -20,12 +19,11 @@ public final class ThreadPool {
 
     private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
     private static final long IDLE_SECONDS = 5;
-    private static final ThreadFactory DAEMONS = new Daemons();
-    /** A pass never waits for one of these to become free, so a fixed number serves any depth of nesting. */
-    private static final Executor HELPERS = helpers();
-    /** A group cannot pass a barrier until each item has a thread, so these are never queued. */
+    /** Wakes or starts a thread for each task at once. A queue would wake its threads one after another. */
     private static final Executor ON_DEMAND = new ThreadPoolExecutor(
-            0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), DAEMONS);
+            0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), new Daemons());
+    /** A pass never waits for one of these to become free, so a fixed number serves any depth of nesting. */
+    private static final Executor HELPERS = new Helpers(ON_DEMAND, Math.max(1, PROCESSORS - 1));
 
     private ThreadPool() {
     }
@@ -65,14 +63,6 @@ public final class ThreadPool {
             direction.record(grid, along, System.nanoTime() - start);
         }
         return fault;
-    }
-
-    private static Executor helpers() {
-        int count = Math.max(1, PROCESSORS - 1);
-        ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                count, count, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), DAEMONS);
-        pool.allowCoreThreadTimeOut(true);
-        return new Helpers(pool, count);
     }
 
     private static final class Daemons implements ThreadFactory {
