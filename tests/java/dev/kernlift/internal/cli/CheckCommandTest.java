@@ -186,7 +186,7 @@ class CheckCommandTest {
 
     @Test
     void itStartsNoDriver() {
-        FakeDriver driver = new FakeDriver(folder).gpu("Crasher").crashAt("clGetDeviceIDs");
+        FakeDriver driver = new FakeDriver(folder).crashAt("clGetPlatformIDs");
         assertContains(new ChildJvm(folder).drivers(driver).runJar("check", built.resolve("undecided").toString())
                 .successfulOut(), "no errors");
     }

@@ -162,7 +162,7 @@ class ExplainCommandTest {
     @Test
     void aDriverThatCrashesIsNamedAndAWorkingOneIsUsed(@TempDir Path folder) {
         String[] line = {"explain", OUTER + ".Product", "-cp", CLASSES};
-        FakeDriver crashing = new FakeDriver(folder, "libcrashing.so").gpu("Crasher").crashAt("clGetDeviceIDs");
+        FakeDriver crashing = new FakeDriver(folder, "libcrashing.so").crashAt("clGetPlatformIDs");
         assertContains(new ChildJvm(folder).drivers(crashing).runJar(line).successfulOut(), "on a typical GPU",
                 "kernel void", "KL240");
         assertContains(new ChildJvm(folder).drivers(new FakeDriver(folder).gpu("Worker")).runJar(line).successfulOut(),
