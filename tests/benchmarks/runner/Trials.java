@@ -148,7 +148,7 @@ final class Trials {
 
     /**
      * Listing PoCL's device installs LLVM's one-shot handler for SIGSEGV, and only Kernlift puts the JVM's back.
-     * Without libjsig the others die when several compiled threads meet a safepoint at once, as in the parallel checks.
+     * Without libjsig the others can die in code that runs on several threads, such as the checks.
      */
     private static void chainSignals(Map<String, String> environment) {
         String path = JAVA_HOME.resolve("lib/libjsig.so").toString();

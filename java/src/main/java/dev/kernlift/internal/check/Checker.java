@@ -87,7 +87,7 @@ public final class Checker {
         }
     }
 
-    /** A class with a missing superclass counts as one if it asks for ids, and translation then names what is missing. */
+    /** A class with a missing superclass counts if it asks for ids; translation then names what is missing. */
     private boolean isKernel(FoundClass found) {
         Set<String> seen = new HashSet<>();
         for (String name = found.superName; name != null && seen.add(name); name = superNames.get(name)) {
