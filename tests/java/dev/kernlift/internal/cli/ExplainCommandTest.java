@@ -165,8 +165,8 @@ class ExplainCommandTest {
         FakeDriver crashing = new FakeDriver(folder, "libcrashing.so").crashAt("clGetPlatformIDs");
         assertContains(new ChildJvm(folder).drivers(crashing).runJar(line).successfulOut(), "on a typical GPU",
                 "kernel void", "KL240");
-        assertContains(new ChildJvm(folder).drivers(new FakeDriver(folder).gpu("Worker")).runJar(line).successfulOut(),
-                "Product on Worker");
+        FakeDriver working = new FakeDriver(folder).platform("Sound").gpu("Worker");
+        assertContains(new ChildJvm(folder).drivers(working).runJar(line).successfulOut(), "Product on Worker");
     }
 
     @Test
