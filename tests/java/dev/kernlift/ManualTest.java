@@ -48,7 +48,8 @@ class ManualTest {
             String imports = code.lines().filter(Example::isImport).collect(Collectors.joining());
             String body = code.lines().map(text -> isImport(text) ? "" : text).collect(Collectors.joining("\n"));
             return IMPORTS + imports + "public class " + className()
-                    + " { public static void main(String[] args) throws Exception {" + "\n".repeat(line) + body + "\n}}";
+                    + " { public static void main(String[] args) throws Exception {"
+                    + "\n".repeat(line) + body + "\n}}";
         }
 
         private static boolean isImport(String text) {
@@ -85,7 +86,8 @@ class ManualTest {
         List<String> arguments = new ArrayList<>(
                 List.of("-g", "-encoding", "UTF-8", "-proc:none", "-cp", ChildJvm.jar().toString()));
         for (Example example : examples) {
-            arguments.add(Files.writeString(folder.resolve(example.className() + ".java"), example.source()).toString());
+            Path file = folder.resolve(example.className() + ".java");
+            arguments.add(Files.writeString(file, example.source()).toString());
         }
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
         int status = ToolProvider.getSystemJavaCompiler().run(null, null, errors, arguments.toArray(new String[0]));

@@ -131,8 +131,8 @@ class ForEachTest {
         Parallel.forEach(5, 0, (row, column) -> System.exit(1));
         Parallel.forEach(0, Integer.MAX_VALUE, Integer.MAX_VALUE, (z, y, x) -> System.exit(1));
         assertEquals(List.of(), Kernlift.lastExecution().orElseThrow().attempts());
-        assertEquals("a size cannot be -2",
-                assertThrows(IllegalArgumentException.class, () -> Parallel.forEach(0, -2, (y, x) -> { })).getMessage());
+        var negative = assertThrows(IllegalArgumentException.class, () -> Parallel.forEach(0, -2, (y, x) -> { }));
+        assertEquals("a size cannot be -2", negative.getMessage());
         assertThrows(IllegalArgumentException.class, () -> Parallel.forEach(-1, i -> { }));
         assertThrows(IllegalArgumentException.class, () -> Parallel.forEach(-1, -1, 1, (z, y, x) -> { }));
         int most = Integer.MAX_VALUE;
@@ -203,11 +203,11 @@ class ForEachTest {
         int line = new Throwable().getStackTrace()[0].getLineNumber();
         for (int repeat = 0; repeat < 2; repeat++) {
             Parallel.forEach(8, i -> {
-                values[i] = Integer.toString(i).hashCode() + Thread.activeCount() * 0;
+                values[i] = Thread.currentThread().isAlive() ? i : -1;
             });
             Where.JAVA.assertRanHere();
         }
-        assertEquals('7', values[7]);
+        assertEquals(7, values[7]);
         for (Diagnostic reason : Kernlift.lastExecution().orElseThrow().attempts().get(0).diagnostics()) {
             assertEquals(List.of(line + 3), reason.path().stream().map(StackTraceElement::getLineNumber).toList());
         }

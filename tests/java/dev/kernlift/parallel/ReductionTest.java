@@ -32,7 +32,7 @@ class ReductionTest {
     private static final double[] TERMS = new SplittableRandom(7).doubles(1_000_003, -1, 1)
             .map(value -> Math.scalb(value, (int) (value * 1e6) % 12)).toArray();
 
-    /** Prints both kinds of reduction at every size, a fault, and where they ran. */
+    /** Prints both kinds of reduction with a depth of 1 and of more, a fault, and where they ran. */
     static final class All {
         public static void main(String[] args) {
             System.out.print(results() + Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place());
@@ -40,12 +40,12 @@ class ReductionTest {
 
         static String results() {
             StringBuilder text = new StringBuilder();
-            for (int size : SIZES) {
+            for (int size : new int[] {8193, TERMS.length}) {
                 text.append(Parallel.sumDouble(size, i -> TERMS[i])).append(' ')
                         .append(Parallel.reduceLong(size, 1L << 32, ReductionTest::mapOf, ReductionTest::compose))
                         .append('\n');
             }
-            int[] few = new int[700];
+            int[] few = new int[8192];
             try {
                 Parallel.minLong(few.length + 1, i -> few[i]);
             } catch (ArrayIndexOutOfBoundsException expected) {
@@ -183,6 +183,7 @@ class ReductionTest {
             Runnable count = () -> assertEquals(size, Parallel.sumLong(size, i -> ++visits[i]));
             if (size == visits.length) {
                 count.run();
+                assertEquals(size, Arrays.stream(visits).filter(times -> times == 1).count());
             } else {
                 var thrown = assertThrows(ArrayIndexOutOfBoundsException.class, count::run);
                 assertEquals("Index 300007 out of bounds for length 300007", thrown.getMessage());

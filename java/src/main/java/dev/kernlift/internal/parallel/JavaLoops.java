@@ -22,7 +22,7 @@ public interface JavaLoops {
     /** As {@link #each(IntConsumer, WorkItem, int, int)}. */
     void each(Parallel.Body3 body, WorkItem item, int begin, int end);
 
-    /** Combines one block of a {@link Round}: {@code count} values from {@code first} on, into the lanes at {@code at}. */
+    /** Combines one block of a {@link Round}: {@code count} values from {@code first} on, into its lanes. */
     void combine(IntToLongFunction values, int first, int count, LongBinaryOperator operator, long identity,
             long[] results, int at, int lanes);
 

@@ -1,8 +1,8 @@
 package dev.kernlift.internal.parallel;
 
 import dev.kernlift.internal.executor.WorkItem;
-import java.util.function.LongBinaryOperator;
 import java.util.function.IntToLongFunction;
+import java.util.function.LongBinaryOperator;
 
 /** A round of a reduction of longs. */
 public final class LongFold extends Fold {
