@@ -14,6 +14,9 @@ using Instructions = std::unordered_set<const ir::Instruction*>;
 
 constexpr double kDivisionSteps = 8;
 constexpr double kFunctionSteps = 24;
+/// These take far longer for huge arguments, which they reduce step by step.
+constexpr double kPeriodicSteps = 150;
+constexpr double kRemainderSteps = 1000;
 /// A miss in every cache, or an atomic that the cores fight over.
 constexpr double kMissSteps = 48;
 
@@ -36,9 +39,21 @@ Instructions ScatteredAccesses(const Ranges& ranges) {
   return scattered;
 }
 
-double StepsOf(const ir::Instruction& instruction, const Instructions& scattered) {
+double StepsOf(ir::MathFunction function) {
+  using ir::MathFunction;
+  if (function == MathFunction::kRemainder) return kRemainderSteps;
+  const bool is_slow = function == MathFunction::kSin || function == MathFunction::kCos ||
+                       function == MathFunction::kTan || function == MathFunction::kPow;
+  return is_slow ? kPeriodicSteps : kFunctionSteps;
+}
+
+double StepsOf(const ir::Instruction& instruction, const ir::Function& function,
+               const Instructions& scattered) {
   if (instruction.op == Op::kAtomic || scattered.contains(&instruction)) return kMissSteps;
-  if (instruction.op == Op::kMath || instruction.op == Op::kBarrier) return kFunctionSteps;
+  if (instruction.op == Op::kMath) return StepsOf(instruction.As<ir::MathFunction>());
+  if (instruction.op == Op::kBarrier) return kFunctionSteps;
+  if (instruction.op == Op::kRem && function.values[instruction.result()].type.IsFloat())
+    return kRemainderSteps;
   if (instruction.op == Op::kDiv || instruction.op == Op::kRem) return kDivisionSteps;
   // Constants, scalars and ids cost nothing.
   return instruction.operands.empty() ? 0 : 1;
@@ -56,7 +71,7 @@ std::optional<double> LongestItem(const Survey& survey, const Ranges& ranges) {
       double once = 1;
       for (const ir::Instruction& instruction : structure.function.blocks[block].instructions) {
         once += instruction.op == Op::kCall ? steps[instruction.As<ir::FunctionId>()]
-                                            : StepsOf(instruction, scattered);
+                                            : StepsOf(instruction, structure.function, scattered);
       }
       const ir::Loops& loops = structure.loops;
       for (auto loop = loops.Innermost(block); loop != kNo<ir::LoopId>; loop = loops[loop].parent) {

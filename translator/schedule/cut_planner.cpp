@@ -37,7 +37,8 @@ constexpr uint64_t kBytesPerLaunch = 256 << 10;
 /// One way to cut the range, as its narrowest slices would be.
 struct Trial {
   std::shared_ptr<const SliceProbe> probe;
-  int64_t narrowest = 1;
+  int64_t unit = 1;       ///< Every slice starts at a multiple of it.
+  int64_t narrowest = 1;  ///< Of the slices that cover the range; a few may be split further.
   std::vector<Placement> placements;
   uint64_t bytes = 0;  ///< On the device for one such slice.
 };
@@ -142,7 +143,7 @@ class SlicePlanner {
   /// Slices are a multiple of `stride` wide.
   Trial Try(std::shared_ptr<const SliceProbe> probe, int64_t stride) const {
     Trial trial{std::move(probe)};
-    trial.narrowest = std::lcm(stride, int64_t{facts_.local.at(trial.probe->dimension())});
+    trial.narrowest = trial.unit = std::lcm(stride, int64_t{facts_.local.at(trial.probe->dimension())});
     while (trial.narrowest * kMaxSlices < Size(trial)) trial.narrowest *= 2;
     const Reach reach = TypicalReach(trial, trial.narrowest);
     for (size_t i = 0; i < BufferCount(); ++i) trial.placements.push_back(Place(i, *trial.probe, reach));
@@ -178,16 +179,29 @@ class SlicePlanner {
     return extent;
   }
 
-  void MakeSlices(const Trial& trial, int64_t extent) {
+  /// Adds the ids as one slice, or in halves where one is too large, as at the edge of a stencil that wraps
+  /// round. Gives the ids that fit in no way, if there are any.
+  std::optional<Span> AddSlices(const Trial& trial, const Cut& cut, Span ids) {
+    RangeSlice slice{static_cast<int32_t>(ids.begin), static_cast<int32_t>(LengthOf(ids))};
+    const Reach reach = trial.probe->ReachOf(slice.origin, slice.extent);
+    slice.windows = Windows(trial, reach);
+    if (!result_.is_oversized || Fits(trial.placements, slice.windows, 1)) {
+      slice.scalars = trial.probe->ScalarsFor(slice, reach, cut);
+      result_.slices.push_back(std::move(slice));
+      return std::nullopt;
+    }
+    if (slice.extent <= trial.unit || std::ssize(result_.slices) > 2 * kMaxSlices) return ids;
+    const int64_t middle = ids.begin + (slice.extent + trial.unit - 1) / trial.unit / 2 * trial.unit;
+    const std::optional<Span> misfit = AddSlices(trial, cut, {ids.begin, middle});
+    return misfit ? misfit : AddSlices(trial, cut, {middle, ids.end});
+  }
+
+  std::optional<Span> MakeSlices(const Trial& trial, int64_t extent) {
     const Cut cut = trial.probe->CutFor(trial.placements);
     result_.slices.clear();
     for (int64_t origin = 0; origin < Size(trial); origin += extent) {
-      RangeSlice slice{static_cast<int32_t>(origin),
-                       static_cast<int32_t>(std::min(extent, Size(trial) - origin))};
-      const Reach reach = cut.ShiftCount() == 0 ? Reach() : trial.probe->ReachOf(slice.origin, slice.extent);
-      slice.windows = Windows(trial, reach);
-      slice.scalars = trial.probe->ScalarsFor(slice, reach, cut);
-      result_.slices.push_back(std::move(slice));
+      if (auto misfit = AddSlices(trial, cut, {origin, std::min(origin + extent, Size(trial))}))
+        return misfit;
     }
     result_.program = programs_(cut);
     result_.dimension = cut.dimension;
@@ -198,12 +212,7 @@ class SlicePlanner {
         *span = {span->begin - UsedSpan(i).begin, span->end - UsedSpan(i).begin};
       }
     }
-  }
-
-  bool AllFit(const Trial& trial, size_t at_once) const {
-    return std::ranges::all_of(result_.slices, [&](const RangeSlice& slice) {
-      return Fits(trial.placements, slice.windows, at_once);
-    });
+    return std::nullopt;
   }
 
   /// Whether a slice may use what another writes, through different windows.
@@ -222,8 +231,8 @@ class SlicePlanner {
 
   std::string Count() const {
     if (result_.slices.size() == 1) return "one slice, with only the parts in use";
-    return Format("{} slices of {} along getGlobalId({})", result_.slices.size(), result_.slices[0].extent,
-                  result_.dimension);
+    return Format("{} slices of {} along getGlobalId({})", result_.slices.size(),
+                  std::ranges::max(result_.slices, {}, &RangeSlice::extent).extent, result_.dimension);
   }
 
   void Decline(std::string reason) {
@@ -233,37 +242,36 @@ class SlicePlanner {
   }
 
   void MakeFit() {
-    const Trial trial = BestTrial();
+    Trial trial = BestTrial();
     const auto windows = [&](int64_t extent) { return Windows(trial, TypicalReach(trial, extent)); };
     // Where neighbouring slices share much, wider ones copy it less often.
     const uint64_t wanted =
         std::max(kSliceBytes, 4 * VaryingBytes(trial.placements, windows(trial.narrowest)));
     result_.is_in_place = IsBrief(Items(trial, trial.narrowest));
-    int64_t extent = Widest(trial, [&](int64_t wider) {
+    const int64_t extent = Widest(trial, [&](int64_t wider) {
       const std::vector<Window> typical = windows(wider);
       return Fits(trial.placements, typical, Slicing::kInFlight) &&
              (VaryingBytes(trial.placements, typical) <= wanted ||
               Items(trial, wider) <= kItemsPerUnit * device_.compute_units) &&
              (!result_.is_in_place || IsBrief(Items(trial, wider)));
     });
-    for (; Fits(trial.placements, windows(extent), 1); extent /= 2) {
-      MakeSlices(trial, extent);
-      if (AllFit(trial, 1)) {
-        result_.is_serial = !AllFit(trial, Slicing::kInFlight);
-        for (size_t i = 0; i < BufferCount(); ++i) result_.is_serial |= IsEntangled(i);
-        result_.reason =
-            Format("the data does not fit the device at once, so it goes through in {}", Count());
-        return;
-      }
-      if (extent == trial.narrowest) break;
+    std::optional<Span> misfit = MakeSlices(trial, extent);
+    if (misfit && std::ranges::count(trial.placements, Placement::kSpan) > 0) {
+      std::ranges::replace(trial.placements, Placement::kSpan, Placement::kPieces);
+      misfit = MakeSlices(trial, extent);
     }
-    result_.obstacle = DescribeObstacle(trial);
-    Decline(result_.obstacle->cause);
+    if (misfit) return Decline(result_.obstacle.emplace(DescribeObstacle(trial, *misfit)).cause);
+    for (const RangeSlice& slice : result_.slices) {
+      result_.is_serial |= !Fits(trial.placements, slice.windows, Slicing::kInFlight);
+    }
+    for (size_t i = 0; i < BufferCount(); ++i) result_.is_serial |= IsEntangled(i);
+    result_.reason = Format("the data does not fit the device at once, so it goes through in {}", Count());
   }
 
-  /// Blames the access that reaches furthest in the buffer that a narrow slice needs most of.
-  Diagnostic DescribeObstacle(const Trial& trial) const {
-    const Reach reach = TypicalReach(trial, trial.narrowest);
+  /// Blames the access that reaches furthest in the buffer that a slice needs most of.
+  Diagnostic DescribeObstacle(const Trial& trial, Span ids) const {
+    const Reach reach =
+        trial.probe->ReachOf(static_cast<int32_t>(ids.begin), static_cast<int32_t>(LengthOf(ids)));
     const std::vector<Window> windows = Windows(trial, reach);
     const auto blame = [&](size_t access) {
       const auto buffer = trial.probe->accesses()[access]->As<size_t>();
@@ -276,8 +284,7 @@ class SlicePlanner {
         codes::kCannotSlice,
         Format("the launch cannot run in slices that fit the device: even for {:.0f} of its work items, "
                "this {} {} may touch any of the elements {} to {}",
-               Items(trial, std::min(trial.narrowest, Size(trial))),
-               access.op == ir::Op::kLoad ? "read of" : "write to",
+               Items(trial, LengthOf(ids)), access.op == ir::Op::kLoad ? "read of" : "write to",
                program_.binding().buffers[access.As<size_t>()].name, reach[worst].begin,
                reach[worst].end - 1),
         "Make that index follow the work item's id, as in a[id * width + k], or split the array over "

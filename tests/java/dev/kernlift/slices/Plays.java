@@ -37,6 +37,7 @@ final class Plays {
             case "update" -> compare(() -> new Shapes.Update(size), Range.create(size), 1);
             case "passes" -> compare(() -> new Shapes.Update(size), Range.create(size), 3);
             case "blur" -> compare(() -> new Shapes.Blur(rows, SIDE), Range.create2D(rows, SIDE), 1);
+            case "ring" -> compare(() -> new Shapes.Ring(size), Range.create(size), 1);
             case "product" -> compare(() -> new Shapes.Product(rows, SIDE), Range.create(rows * SIDE), 1);
             case "planes" -> compare(() -> new Shapes.Planes(size), Range.create(size), 3);
             case "tally" -> compare(() -> new Shapes.Tally(size), Range.create(size), 1);

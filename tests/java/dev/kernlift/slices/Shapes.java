@@ -69,6 +69,24 @@ final class Shapes {
         }
     }
 
+    /** The first and last elements are neighbours. */
+    static final class Ring extends Kernel {
+        final int[] in;
+        final int[] out;
+
+        Ring(int length) {
+            in = random(length);
+            out = new int[length];
+        }
+
+        @Override
+        public void run() {
+            int i = getGlobalId();
+            int size = getGlobalSize();
+            out[i] = in[(i + size - 1) % size] + 2 * in[i] + 4 * in[(i + 1) % size];
+        }
+    }
+
     /** Takes its id apart, and every slice needs all of one operand. */
     static final class Product extends Kernel {
         final int[] left;

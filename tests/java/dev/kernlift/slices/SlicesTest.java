@@ -45,7 +45,7 @@ class SlicesTest {
 
     @Test
     void dataLargerThanAGpuGoesThroughInSlices() {
-        String plays = "mirror passes blur product planes tally groups rows corner";
+        String plays = "mirror passes blur ring product planes tally groups rows corner";
         String out = play(small(acme().gpu("Small")), 300_007, plays + " fault gather");
         assertEach(out, plays, OVERSIZED);
         assertFaultOf(225_003, out);
