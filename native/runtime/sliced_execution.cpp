@@ -58,6 +58,7 @@ class SliceExecutor {
     std::optional<driver::SignalGuard> guard;
     if (!std::ranges::all_of(route_.steps, &Prepared::HasRun)) guard.emplace();
     try {
+      for (Track& track : tracks_) track.lane = context_.AcquireLane(request_.mode);
       CopyIn();
       stage_ = Stage::kLaunch;
       const Traced running(Activity::kLaunch);
@@ -80,20 +81,19 @@ class SliceExecutor {
 
  private:
   bool IsLendable(size_t buffer) const {
-    return slicing_.is_in_place && request_.buffers[buffer]->IsOneArray() &&
-           request_.KeeperOf(buffer) == nullptr;
+    return borrows_ && request_.buffers[buffer]->IsOneArray() && request_.KeeperOf(buffer) == nullptr;
   }
   bool IsHeld(size_t buffer) const { return slicing_.buffers[buffer].is_shared && !IsLendable(buffer); }
   bool IsUpdated(size_t buffer) const {
     return !uses_[buffer].read.empty() && !uses_[buffer].written.empty();
   }
 
+  /// Copies the shared buffers that are neither lent nor on the device yet.
   void CopyIn() {
-    for (Track& track : tracks_) track.lane = context_.AcquireLane(request_.mode);
     Lane& lane = *tracks_.front().lane;
     TracedCopy copying(Activity::kCopyIn);
     for (size_t i = 0; i < uses_.size(); ++i) {
-      if (!IsHeld(i)) continue;
+      if (!IsHeld(i) || holdings_.transfers()[i].device) continue;
       HostBuffer& whole = *request_.buffers[i];
       const Window& window = slicing_.slices.front().windows[i];
       holdings_.CopyIn(i, LengthOf(window) == whole.length() ? whole : trimmed_.emplace_back(whole, window),
@@ -158,12 +158,21 @@ class SliceExecutor {
 
   /// Says whether the slice is sure to be over soon. A driver may compile during the first launch of a size.
   bool ClaimCores(const Prepared& prepared) {
-    if (slicing_.is_in_place) {
+    if (borrows_ && prepared.HasRun()) {
       shared_cores_ = {};
-      if (prepared.HasRun()) reserved_cores_ = context_.TryReserveCores();
+      reserved_cores_ = context_.TryReserveCores();
+      if (!reserved_cores_) StopBorrowing();
     }
     if (!reserved_cores_ && !shared_cores_) shared_cores_ = context_.ShareCores();
     return reserved_cores_.owns_lock();
+  }
+
+  /// Otherwise every slice would wait for the busy device, and then copy the shared arrays anew.
+  void StopBorrowing() {
+    borrows_ = false;
+    // What earlier slices wrote is in Java's arrays, and must outlast the copy out.
+    for (BufferUse& use : uses_) use.written_in_full &= !has_started_;
+    CopyIn();
   }
 
   Transfer Bring(size_t buffer, Track& track) {
@@ -246,7 +255,7 @@ class SliceExecutor {
   const Slicing& slicing_;
   const Request& request_;
   DeviceContext& context_;
-  const std::vector<BufferUse> uses_;
+  std::vector<BufferUse> uses_;
   std::list<WindowView> trimmed_;
   Holdings holdings_;
   std::list<Visit> waiting_;
@@ -254,6 +263,7 @@ class SliceExecutor {
   std::unique_lock<std::shared_timed_mutex> reserved_cores_;
   std::vector<Track> tracks_;
   Lane::Order order_;
+  bool borrows_ = slicing_.is_in_place;
   bool takes_turns_ = false;
   Stage stage_ = Stage::kTransfer;
   bool has_started_ = false;

@@ -287,7 +287,7 @@ class SlicePlanner {
                Items(trial, LengthOf(ids)), access.op == ir::Op::kLoad ? "read of" : "write to",
                program_.binding().buffers[access.As<size_t>()].name, reach[worst].begin,
                reach[worst].end - 1),
-        "Make that index follow the work item's id, as in a[id * width + k], or split the array over "
+        "Keep what one work item touches together, as in a[id * width + k], or split the array over "
         "several launches.",
         ir::PathOf(trial.probe->module(), access.location));
   }

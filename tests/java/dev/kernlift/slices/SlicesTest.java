@@ -80,7 +80,7 @@ class SlicesTest {
 
     @Test
     void aCpuIsLentTheArraysForShortLaunches() {
-        String plays = "mirror update product";
+        String plays = "mirror update product crowded";
         String out = play(acme().cpu("Near").computeUnits(2), 2_000_003, plays + " order");
         assertEach(out, plays, "applied: the device works on the Java arrays themselves");
         assertTrue(out.matches("(?s).*product: [^\n]* in \\d+ slices.*"), out);
