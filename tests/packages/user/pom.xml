@@ -58,11 +58,11 @@
               <outputFile>${project.build.directory}/shaded.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <minimizeJar>true</minimizeJar>
-              <entryPoints><entryPoint>matmul.Main</entryPoint></entryPoints>
+              <entryPoints><entryPoint>matmul.User</entryPoint></entryPoints>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <manifestEntries>
-                    <Main-Class>matmul.Main</Main-Class>
+                    <Main-Class>matmul.User</Main-Class>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
@@ -84,7 +84,7 @@
             <phase>verify</phase>
             <goals><goal>exec</goal></goals>
             <configuration>
-              <commandlineArgs>@class-path.options -classpath %classpath matmul.Main 64</commandlineArgs>
+              <commandlineArgs>@class-path.options -classpath %classpath matmul.User 64</commandlineArgs>
             </configuration>
           </execution>
           <execution>
@@ -96,7 +96,7 @@
                 <argument>@module-path.options</argument>
                 <argument>--module-path</argument>
                 <modulepath/>
-                <argument>--module=matmul/matmul.Main</argument>
+                <argument>--module=matmul/matmul.User</argument>
                 <argument>64</argument>
               </arguments>
             </configuration>

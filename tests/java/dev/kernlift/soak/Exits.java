@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** JVMs that end while a driver is busy. Each must end promptly, with its own exit code and in silence. */
 final class Exits {
@@ -16,6 +18,7 @@ final class Exits {
     private static final int TERMINATED = 128 + 15;
     private static final int PATIENCE_SECONDS = 120;
     private static final int LAUNCHERS = 4;
+    private static final Logger LOGGER = Logger.getLogger("dev.kernlift");
 
     /** What the driver is doing. */
     private enum Moment { IN_ENDLESS_KERNEL, AMID_LAUNCHES, AMID_BUILDS }
@@ -72,6 +75,7 @@ final class Exits {
 
     /** The child. Its arguments are the moment, the way and the delay. */
     public static void main(String[] arguments) throws Exception {
+        LOGGER.setLevel(Level.WARNING);
         switch (Moment.valueOf(arguments[0])) {
             case IN_ENDLESS_KERNEL -> {
                 Endless kernel = new Endless();

@@ -51,7 +51,7 @@ public final class NativeLibrary {
 
     /** Naming them here keeps a tool that drops unused classes from a jar from dropping these. */
     static List<Class<?>> calledFromNativeCode() {
-        return List.of(ClassFiles.class, DiagnosticException.class);
+        return List.of(ClassFiles.class, DiagnosticException.class, Identities.class);
     }
 
     private static Diagnostic load() {
