@@ -28,12 +28,21 @@ class SmallVector {
     for (; first != last; ++first) push_back(*first);
   }
   SmallVector(std::initializer_list<T> items) : SmallVector(items.begin(), items.end()) {}
-  // NOLINTNEXTLINE(google-explicit-constructor): it stands wherever a vector does.
   SmallVector(const std::vector<T>& items) : SmallVector(items.begin(), items.end()) {}
+  SmallVector(std::vector<T>&& items) : size_(static_cast<uint32_t>(items.size())) {
+    if (size_ > kInline) {
+      far_ = std::make_unique<std::vector<T>>(std::move(items));
+    } else {
+      std::copy_n(items.begin(), size_, near_.begin());
+    }
+  }
   SmallVector(const SmallVector& other) : SmallVector(other.begin(), other.end()) {}
   SmallVector(SmallVector&& other) noexcept
       : near_(other.near_), size_(std::exchange(other.size_, 0)), far_(std::move(other.far_)) {}
-  SmallVector& operator=(const SmallVector& other) { return *this = SmallVector(other); }
+  SmallVector& operator=(const SmallVector& other) {
+    if (this != &other) *this = SmallVector(other);
+    return *this;
+  }
   SmallVector& operator=(SmallVector&& other) noexcept {
     near_ = other.near_;
     size_ = std::exchange(other.size_, 0);
@@ -42,7 +51,6 @@ class SmallVector {
   }
   ~SmallVector() = default;
 
-  // NOLINTNEXTLINE(google-explicit-constructor): it stands wherever a vector does.
   operator std::vector<T>() const { return {begin(), end()}; }
 
   T* data() { return far_ ? far_->data() : near_.data(); }

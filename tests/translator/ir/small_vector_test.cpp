@@ -18,7 +18,9 @@ TEST(SmallVector, KeepsItsItemsAsItOutgrowsItself) {
   EXPECT_EQ(items, (Pair{1, 0}));
   items = copy;
   EXPECT_EQ(items.back(), 4);
-  items = {7};
+  items = std::vector<int>{5, 6, 7};
+  EXPECT_EQ(items, (Pair{5, 6, 7}));
+  items = std::vector<int>{7};
   EXPECT_EQ(items, Pair{7});
   EXPECT_THROW(items.at(1), std::out_of_range);
 }
