@@ -9,6 +9,7 @@
 #include "native/jni/support.h"
 #include "native/runtime/kept_arrays.h"
 #include "native/runtime/launch.h"
+#include "native/runtime/sizes.h"
 #include "translator/api/codes.h"
 #include "translator/support/format.h"
 
@@ -93,7 +94,7 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeviceBinding_run(
     const auto run = [&](runtime::Executable& executable, Outcome& outcome) {
       if (!request.is_explicit) bring_home(outcome);
       const runtime::Loan loan(request, DeviceAt(device), outcome);
-      runtime::Launch(executable, DeviceAt(device), request, outcome);
+      runtime::Launch(runtime::TakeSizes(executable, request), DeviceAt(device), request, outcome);
     };
     WithKernel(env, programs, kernel, request, report, run, bring_home);
   });
@@ -116,8 +117,8 @@ Java_dev_kernlift_internal_DeviceBinding_explain(JNIEnv* env, jclass /*type*/, j
                                                  jint device, jintArray encoded, jobject report) {
   Guarded(env, [&] {
     LaunchRequest request = ReadRequest(env, encoded);
-    const auto explain = [&](const runtime::Executable& executable, Outcome& outcome) {
-      runtime::Explain(executable.program(), LimitsAt(device), request, outcome);
+    const auto explain = [&](runtime::Executable& executable, Outcome& outcome) {
+      runtime::Explain(runtime::TakeSizes(executable, request).program(), LimitsAt(device), request, outcome);
     };
     WithKernel(env, programs, kernel, request, report, explain, DoNothing);
   });

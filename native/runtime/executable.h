@@ -25,10 +25,16 @@ struct Route {
 class Executable {
  public:
   Executable(std::shared_ptr<const Program> program, const BinaryCache& cache)
-      : cache_(cache), whole_(std::move(program), cache), slicer_(whole_.program()) {}
+      : cache_(cache), whole_(std::move(program), cache), slicer_(whole_.program()) {
+    if (!whole_.program().size_elements().empty()) {
+      sized_ = std::make_unique<Executable>(whole_.program().WithSizesAsScalars(), cache);
+    }
+  }
 
   const Program& program() const { return whole_.program(); }
   Variants& whole() { return whole_; }
+  /// That of `Program::WithSizesAsScalars`; null if the program has no size elements.
+  Executable* sized() { return sized_.get(); }
 
   /// Null for a launch that is too small to think about.
   std::shared_ptr<const Slicing> Slice(const driver::Device& device, const LaunchFacts& facts,
@@ -54,6 +60,7 @@ class Executable {
                               Outcome& outcome);
   Variants& VariantsOf(const Route& route);
 
+  std::unique_ptr<Executable> sized_;
   BinaryCache cache_;
   Variants whole_;
   Slicer slicer_;

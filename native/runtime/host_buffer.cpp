@@ -33,4 +33,11 @@ void WindowView::Write(Span span, const void* from) {
       span, [&](Span part, size_t done) { whole_.Write(part, static_cast<const std::byte*>(from) + done); });
 }
 
+LeadingInts ReadLeadingInts(HostBuffer& buffer) {
+  LeadingInts ints{};
+  const Span span{0, std::min<int64_t>(buffer.length(), std::ssize(ints))};
+  if (!span.empty()) buffer.Read(span, ints.data());
+  return ints;
+}
+
 }  // namespace kernlift::runtime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -44,6 +45,10 @@ class HostBuffer {
 
 /// One for each of a program's buffers.
 using HostBuffers = std::vector<std::unique_ptr<HostBuffer>>;
+
+using LeadingInts = std::array<int32_t, SizeElement::kMaxIndex>;
+/// The first elements of a buffer of ints, and zeros where it has fewer.
+LeadingInts ReadLeadingInts(HostBuffer& buffer);
 
 /// Native memory that someone else owns.
 class MemoryView final : public HostBuffer {

@@ -47,7 +47,7 @@ void Residency::Select(const HostBuffers& buffers, Outcome& outcome) {
   });
 }
 
-Residency::Copy& Residency::Bind(const HostBuffer& array, const std::string& name, DeviceContext& context,
+Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, DeviceContext& context,
                                  LaneMode mode) {
   context_ = &context;
   mode_ = mode == LaneMode::kShared ? mode : LaneMode::kCopies;
@@ -64,7 +64,15 @@ Residency::Copy& Residency::Bind(const HostBuffer& array, const std::string& nam
     copy->is_stale |= kind_ == Kind::kExplicit && copy->unfetched.empty();
     copy->name = name;
   }
+  if (copy->is_stale && array.BytesOf(1) == sizeof(int32_t)) copy->leading = ReadLeadingInts(array);
   return *copy;
+}
+
+std::optional<LeadingInts> Residency::LeadingIntsOf(HostBuffer& array, const std::string& name) {
+  const Copy* copy = Find(array);
+  if (copy == nullptr || copy->is_stale) return ReadLeadingInts(array);
+  if (!copy->unfetched.empty()) return std::nullopt;
+  return kind_ == Kind::kExplicit && copy->name != name ? ReadLeadingInts(array) : copy->leading;
 }
 
 void Residency::Put(const HostBuffer& array) {
@@ -109,6 +117,7 @@ Residency::Copy* Residency::Find(const HostBuffer& array) {
 
 void Residency::Fetch(Copy& copy, Span span, Outcome& outcome) {
   if (span.empty()) return;
+  if (!copy.unfetched.empty()) copy.leading.reset();
   Transfer transfer{.host = copy.host.get(), .device = copy.device, .name = copy.name};
   try {
     const DeviceContext::LaneLease lane = context_->AcquireLane(mode_);

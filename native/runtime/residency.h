@@ -2,6 +2,7 @@
 
 #include <list>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "native/runtime/device_context.h"
@@ -33,6 +34,8 @@ class Residency {
     bool is_stale = true;  ///< The host's contents are to replace the device's. Then nothing is unfetched.
     /// The buffer that `Select` found it to be, in the launch that is being readied.
     const HostBuffer* user = nullptr;
+    /// What was last uploaded there, unless results have been fetched since. Only for elements of 4 bytes.
+    std::optional<LeadingInts> leading;
   };
 
   explicit Residency(Kind kind = Kind::kExplicit) : kind_(kind) {}
@@ -49,7 +52,10 @@ class Residency {
   void Select(const HostBuffers& buffers, Outcome& outcome);
 
   /// The copy of an array, made if need be. Needs: no copies on another device. Throws `cl::Error`.
-  Copy& Bind(const HostBuffer& array, const std::string& name, DeviceContext& context, LaneMode mode);
+  Copy& Bind(HostBuffer& array, const std::string& name, DeviceContext& context, LaneMode mode);
+
+  /// What a launch that binds an array of ints under this name will find there, if the host knows.
+  std::optional<LeadingInts> LeadingIntsOf(HostBuffer& array, const std::string& name);
 
   void Put(const HostBuffer& array);
   /// Downloads the whole array. After a loss the copy is kept, so that asking again may succeed.

@@ -36,7 +36,8 @@ Interval RangeOf(Primitive type) {
   }
 }
 
-Arithmetic::Arithmetic(const Grid& grid, Constraints& constraints) : grid_(grid), constraints_(constraints) {
+Arithmetic::Arithmetic(const Grid& grid, Constraints& constraints, bool may_split)
+    : grid_(grid), constraints_(constraints), may_split_(may_split) {
   for (const Axis& axis : grid.axes()) constraints.AddVariable({0, axis.extent - 1});
   for (int dimension = 0; dimension <= Axis::kPass; ++dimension) {
     if (grid.IsRagged(dimension))
@@ -167,7 +168,7 @@ Arithmetic::Division Arithmetic::DivideDown(const Linear& form, Wide divisor) {
 }
 
 void Arithmetic::WantSplit(const Linear& form, Wide divisor) {
-  if (form.IsConstant() || !grid_.IsAxis(form.terms.back().variable)) return;
+  if (!may_split_ || form.IsConstant() || !grid_.IsAxis(form.terms.back().variable)) return;
   for (const Term& term : form.terms) {
     const Wide radix = divisor / Magnitude(term.coefficient);
     if (!wanted_split_ && divisor % term.coefficient == 0 && grid_.CanSplit(term.variable, radix)) {

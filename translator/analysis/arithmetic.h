@@ -19,7 +19,7 @@ class Arithmetic {
   };
 
   /// Makes the grid's axes the first variables of `constraints`, which has none yet.
-  Arithmetic(const Grid& grid, Constraints& constraints);
+  Arithmetic(const Grid& grid, Constraints& constraints, bool may_split);
 
   Linear Unknown(Interval range);
   /// The result, of `type`, of an instruction whose operands are all integers.
@@ -47,6 +47,7 @@ class Arithmetic {
 
   const Grid& grid_;
   Constraints& constraints_;
+  bool may_split_;
   std::optional<Split> wanted_split_;
 };
 

@@ -110,6 +110,8 @@ class Walk {
         const bool may_fail = values_.Allows(instruction.operands[0], false);
         ranges_.proven[check++] = !may_fail;
         if (may_fail && !values_.Assume(instruction.operands[0], true)) return false;
+      } else if (ir::IsComparison(instruction.op)) {
+        if (id_ == ir::kKernelFunction && !ranges_.truths.empty()) Settle(instruction.result());
       } else if (instruction.op == Op::kReserve) {
         const Wide length =
             std::min<Wide>(constraints_.Upper(values_.FormOf(instruction.operands[0])), INT32_MAX);
@@ -120,6 +122,12 @@ class Walk {
       }
     }
     return true;
+  }
+
+  void Settle(ir::ValueId comparison) {
+    if (!survey_.is_tracked[id_][comparison]) return;
+    const bool may_hold = values_.Allows(comparison, true);
+    if (may_hold != values_.Allows(comparison, false)) ranges_.truths[comparison] = may_hold;
   }
 
   void Record(const ir::Instruction& instruction, ir::BlockId block) {
@@ -195,6 +203,23 @@ class Walk {
   std::vector<ir::BlockId> returns_;
 };
 
+Ranges NothingSeen(const Survey& survey, const Grid& grid) {
+  // A check that the walk never reaches cannot fail.
+  Ranges ranges{.grid = grid, .proven = std::vector<bool>(survey.checks.size(), true)};
+  ranges.reservations.resize(survey.module.memories.size());
+  return ranges;
+}
+
+void WalkAll(const Survey& survey, const LaunchFacts& facts, Constraints& constraints, Arithmetic& arithmetic,
+             Ranges& ranges) {
+  IdVector<ir::FunctionId, Arrivals> calls(survey.functions.size());
+  calls[ir::kKernelFunction].count = 1;
+  for (const ir::FunctionId function : survey.call_order) {
+    Values values(survey, function, facts, ranges.grid, constraints, arithmetic);
+    Walk(survey, function, values, calls, ranges).Run();
+  }
+}
+
 }  // namespace
 
 bool Ranges::CanFault() const { return std::find(proven.begin(), proven.end(), false) != proven.end(); }
@@ -202,21 +227,27 @@ bool Ranges::CanFault() const { return std::find(proven.begin(), proven.end(), f
 Ranges FindRanges(const Survey& survey, const LaunchFacts& facts) {
   Grid grid(facts, survey.observes_groups.has_value());
   while (true) {
-    // A check that the walk never reaches cannot fail.
-    Ranges ranges{.grid = grid, .proven = std::vector<bool>(survey.checks.size(), true)};
-    ranges.reservations.resize(survey.module.memories.size());
+    Ranges ranges = NothingSeen(survey, grid);
     Constraints constraints;
-    Arithmetic arithmetic(grid, constraints);
-    IdVector<ir::FunctionId, Arrivals> calls(survey.functions.size());
-    calls[ir::kKernelFunction].count = 1;
-    for (const ir::FunctionId function : survey.call_order) {
-      Values values(survey, function, facts, grid, constraints, arithmetic);
-      Walk(survey, function, values, calls, ranges).Run();
-    }
+    Arithmetic arithmetic(grid, constraints, true);
+    WalkAll(survey, facts, constraints, arithmetic, ranges);
     const std::optional<Arithmetic::Split>& split = arithmetic.wanted_split();
     if (!split) return ranges;
     grid.Split(split->axis, split->radix);
   }
+}
+
+Ranges FindRangesWithin(const Survey& survey, const LaunchFacts& facts, const Grid& grid, const Box& box) {
+  Ranges ranges = NothingSeen(survey, grid);
+  ranges.truths.resize(survey.kernel().function.values.size());
+  Constraints constraints;
+  Arithmetic arithmetic(grid, constraints, false);
+  for (const VariableId axis : IdRange<VariableId>(box.size())) {
+    constraints.Assume(Linear::Of(axis) + -box[Index(axis)].low);
+    constraints.Assume(Linear::Of(axis) * -1 + box[Index(axis)].high);
+  }
+  WalkAll(survey, facts, constraints, arithmetic, ranges);
+  return ranges;
 }
 
 }  // namespace kernlift::analysis

@@ -44,10 +44,18 @@ struct Ranges {
   IdVector<ir::LoopId, Counter> counters;
   /// Whether every work item that ends without a fault has run the block.
   IdVector<ir::BlockId, bool> is_certain;
+  /// Only from `FindRangesWithin`: the comparisons that always, or never, hold.
+  IdVector<ir::ValueId, std::optional<bool>> truths;
 };
 
 /// Interprets a kernel over all work items of a launch at once, with each integer as a linear form.
 /// If the kernel observes its groups, `facts.local` is the size that they will have.
 Ranges FindRanges(const Survey& survey, const LaunchFacts& facts);
+
+/// Part of a launch: an interval for each axis of its grid.
+using Box = std::vector<Interval>;
+
+/// The same for the work items in a box of the launch's `grid`, which stays as it is.
+Ranges FindRangesWithin(const Survey& survey, const LaunchFacts& facts, const Grid& grid, const Box& box);
 
 }  // namespace kernlift::analysis

@@ -116,6 +116,16 @@ bool Structure::RunsEveryIteration(ir::LoopId loop, ir::BlockId block) const {
                      [&](ir::BlockId latch) { return cfg.Dominates(block, latch); });
 }
 
+std::vector<const ir::Instruction*> Survey::ChecksIn(ir::BlockId block,
+                                                     const std::vector<bool>& proven) const {
+  std::vector<const ir::Instruction*> remaining;
+  uint32_t check = first_check[ir::kKernelFunction][block];
+  for (const ir::Instruction& instruction : kernel().function.blocks[block].instructions) {
+    if (instruction.op == Op::kCheck && !proven.at(check++)) remaining.push_back(&instruction);
+  }
+  return remaining;
+}
+
 Survey::Survey(const ir::Module& module)
     : module(module),
       is_scalar_tracked(module.scalars.size()),

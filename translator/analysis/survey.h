@@ -38,6 +38,8 @@ struct Survey {
   explicit Survey(const ir::Module& module);
 
   const Structure& kernel() const { return functions[ir::kKernelFunction]; }
+  /// The checks in a block of the kernel function that are not `proven`.
+  std::vector<const ir::Instruction*> ChecksIn(ir::BlockId block, const std::vector<bool>& proven) const;
 
   const ir::Module& module;
   IdVector<ir::FunctionId, Structure> functions;

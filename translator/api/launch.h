@@ -48,6 +48,16 @@ struct Options {
   bool operator==(const Options&) const = default;
 };
 
+/// An element of an int buffer that a kernel takes a size from.
+struct SizeElement {
+  static constexpr uint32_t kMaxIndex = 16;
+
+  uint32_t buffer = 0;
+  uint32_t index = 0;  ///< Below `kMaxIndex`.
+
+  bool operator==(const SizeElement&) const = default;
+};
+
 /// Everything about one `execute` that a plan may depend on.
 struct LaunchFacts {
   int dimensions = 1;

@@ -10,6 +10,7 @@
 #include "translator/emit/emit.h"
 #include "translator/schedule/apply.h"
 #include "translator/schedule/explain.h"
+#include "translator/schedule/sizes.h"
 #include "translator/support/format.h"
 
 namespace kernlift {
@@ -18,6 +19,8 @@ namespace {
 constexpr size_t kRememberedPlans = 8;
 // Each variant costs a build. Beyond this many, launches that would need another get the plain one.
 constexpr size_t kMaxVariants = 48;
+// Beyond this many, no new variant is tied to the length of a loop.
+constexpr size_t kMaxFixedVariants = 12;
 
 template <typename Work>
 auto Guarded(const Work& work) -> decltype(work()) {
@@ -41,12 +44,21 @@ struct Program::State {
     bool operator==(const Request&) const = default;
   };
 
-  State(Binding binding, ir::Module module) : binding(std::move(binding)), subject(std::move(module)) {}
+  State(Binding binding, ir::Module module)
+      : binding(std::move(binding)),
+        subject(std::move(module)),
+        size_elements(this->binding.has_sizes ? std::vector<SizeElement>()
+                                              : schedule::FindSizeElements(subject.survey)) {}
 
   Result<schedule::Choice> Choose(const Request& request) {
-    auto choice = schedule::Choose(subject, request.facts, request.device, request.options);
-    if (!choice || Admit(choice->plan.key)) return choice;
-    choice = schedule::Choose(subject, request.facts, request.device, request.options.Plain());
+    const auto choose = [&](const Options& options, bool may_fix_sizes) {
+      return schedule::Choose(subject, request.facts, request.device, options, may_fix_sizes);
+    };
+    auto choice = choose(request.options, true);
+    if (!choice || Admit(choice->plan.key, kMaxFixedVariants)) return choice;
+    choice = choose(request.options, false);
+    if (!choice || Admit(choice->plan.key, kMaxVariants)) return choice;
+    choice = choose(request.options.Plain(), false);
     if (choice) {
       for (schedule::Note& note : choice->notes) {
         note.reason = Format("the kernel already has {} variants", kMaxVariants);
@@ -55,14 +67,15 @@ struct Program::State {
     return choice;
   }
 
-  bool Admit(const std::string& key) {
+  bool Admit(const std::string& key, size_t limit) {
     const std::scoped_lock lock(mutex);
-    if (keys.size() < kMaxVariants) keys.insert(key);
+    if (keys.size() < limit) keys.insert(key);
     return keys.contains(key);
   }
 
   const Binding binding;
   const schedule::Subject subject;
+  const std::vector<SizeElement> size_elements;
 
   std::mutex mutex;
   std::set<std::string> keys;
@@ -77,6 +90,18 @@ Program::~Program() = default;
 const Binding& Program::binding() const { return state_->binding; }
 
 const schedule::Subject& Program::subject() const { return state_->subject; }
+
+const std::vector<SizeElement>& Program::size_elements() const { return state_->size_elements; }
+
+std::shared_ptr<const Program> Program::WithSizesAsScalars() const {
+  ir::Module module = schedule::WithSizesAsScalars(state_->subject.survey, state_->size_elements);
+  Binding binding = state_->binding;
+  binding.has_sizes = true;
+  for (size_t i = binding.scalars.size(); i < module.scalars.size(); ++i) {
+    binding.scalars.push_back({.name = module.scalars[static_cast<ir::ScalarId>(i)].name});
+  }
+  return std::make_shared<const Program>(std::move(binding), std::move(module));
+}
 
 LaunchFacts Program::Relevant(LaunchFacts facts) const {
   for (const ir::ScalarId scalar : state_->subject.module.scalars.ids()) {
@@ -117,8 +142,15 @@ Result<Source> Program::Generate(const LaunchPlan& plan, const DeviceLimits& dev
 Result<std::string> Program::Explain(const LaunchFacts& facts, const DeviceLimits& device,
                                      const Options& options) const {
   return Guarded([&]() -> Result<std::string> {
-    const auto choice = state_->Choose({facts, device, options});
+    auto choice = state_->Choose({facts, device, options});
     if (!choice) return choice.errors();
+    if (state_->binding.has_sizes) {
+      choice->notes.push_back({"sizes in arrays", true, "they are read before the launch, as fields are"});
+    } else if (!state_->size_elements.empty()) {
+      choice->notes.push_back(
+          {"sizes in arrays", false,
+           options.prove_checks ? "their values are not known before the launch" : "it is switched off"});
+    }
     const auto source = Generate(choice->plan, device, options);
     if (!source) return source.errors();
     return schedule::Explain(state_->subject.SurveyFor(*choice->plan.variant), facts, *choice, *source);

@@ -39,6 +39,7 @@ struct Binding {
   std::vector<BufferArgument> buffers;
   /// The kernel class asks for relaxed arithmetic, whatever the options say.
   bool fast_math = false;
+  bool has_sizes = false;  ///< Some scalars stand for size elements.
 };
 
 /// One kernel class translated for one shape. It is independent of devices and safe to share between threads.
@@ -52,6 +53,11 @@ class Program {
 
   const Binding& binding() const;
   const schedule::Subject& subject() const;
+
+  /// A launch that knows these beforehand can get a plan as good as if they were fields...
+  const std::vector<SizeElement>& size_elements() const;
+  /// ...from this program, which takes them as further scalars: 0 for one that lies outside its buffer.
+  std::shared_ptr<const Program> WithSizesAsScalars() const;
 
   /// The facts without those that no plan depends on, such as a time step or a seed.
   LaunchFacts Relevant(LaunchFacts facts) const;

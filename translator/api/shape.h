@@ -28,7 +28,8 @@ struct Node {
   bool is_table = false;
   /// Singles of the same class that are this table's first rows, whether or not a link leads to them.
   std::vector<NodeId> pinned;
-  /// A table of arrays of one length, with none met twice: the nth element of its only link is row n.
+  /// A table of objects, or of arrays of one length, with none met twice: the nth element of its only link is
+  /// row n.
   bool regular = false;
   /// Only for a single array that stands for private memory: its length is part of the shape.
   std::optional<int32_t> length;

@@ -294,6 +294,7 @@ class FunctionWriter {
     Assign(call, Call(unit_.interface.NameOf(callee), arguments, {}));
     if (!unit_.usage.MayFault(call)) return;
     const std::string failure = Interface::FailureIn(id_);
+    if (unit_.module.functions[callee].is_item) return listing_.Add(failure + " = 0;");
     const std::string record =
         unit_.helpers.RecordCall(unit_.interface.Read(kFaultRecord, id_), failure, call.location);
     listing_.Add(Format("if ({}) {{ {}; {} }}", failure, record, Leave()), call.location);

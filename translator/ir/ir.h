@@ -133,6 +133,8 @@ struct Function {
   IdVector<BlockId, Block> blocks;
   IdVector<ValueId, Value> values;
   Inlining inlining = Inlining::kByBudget;
+  /// In `Form::kScheduled`: it is one of the user's work items, so its caller goes on after a fault in it.
+  bool is_item = false;
 };
 
 enum class Space : uint8_t { kGlobal, kLocal, kPrivate };

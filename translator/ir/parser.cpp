@@ -222,6 +222,7 @@ class Parser {
     block_ = function_.blocks.Add({});
     ParseParameters();
     for (bool more = Accept('>'); more; more = Accept(',')) function_.results.push_back(ToType(Word()));
+    function_.is_item = AcceptWord("item");
     if (AcceptWord("inline")) function_.inlining = Inlining::kRequired;
     Expect('{');
     ExpectEnd();

@@ -185,6 +185,7 @@ class Printer {
     for (size_t i = 0; i < function_->results.size(); ++i) {
       text_ += (i == 0 ? " -> " : ", ") + ToString(function_->results[i]);
     }
+    if (function_->is_item) text_ += " item";
     text_ += function_->inlining == Inlining::kRequired ? " inline {\n" : " {\n";
     for (const BlockId block : function_->blocks.ids()) PrintBlock(block);
     text_ += "}\n";

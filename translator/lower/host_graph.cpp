@@ -179,6 +179,7 @@ NodeId HostGraph::AddNode(LinkId link, Node node) {
 NodeId HostGraph::TableFor(LinkId link, const std::string& class_name) {
   const auto [entry, fresh] = class_tables_.try_emplace(class_name);
   if (fresh) entry->second = AddNode(link, {.class_name = class_name, .is_table = true});
+  if (shape_.nodes[entry->second].regular) misplaced_ |= placement_.reached_twice.insert(class_name).second;
   return entry->second;
 }
 
@@ -202,17 +203,25 @@ void HostGraph::MakeTabled(const std::string& class_name) {
   misplaced_ |= is_new && (IsArray(class_name) || single_counts_[class_name] > 0);
 }
 
+bool HostGraph::HasOneWayIn(NodeId table) const {
+  const Node& node = shape_.nodes[table];
+  const auto leads_there = [&](const Link& link) { return std::ranges::count(link.targets, table) > 0; };
+  return node.is_table && node.pinned.empty() && !placement_.reached_twice.contains(node.class_name) &&
+         std::ranges::count_if(shape_.links, leads_there) == 1;
+}
+
 void HostGraph::NoteRegularity(LinkId link) {
   const Link& elements = shape_.links[link];
   const Node& parent = shape_.nodes[elements.from];
   if (elements.nullable || elements.targets.size() != 1 || (parent.is_table && !parent.regular)) return;
   Node& table = shape_.nodes[elements.targets[0]];
-  if (!IsArray(table.class_name) || placement_.tabled.contains(table.class_name)) return;
+  const bool is_array = IsArray(table.class_name);
+  if (is_array ? placement_.tabled.contains(table.class_name) : !HasOneWayIn(elements.targets[0])) return;
   const std::vector<ObjectId>& holders = members_[elements.from].objects;
   const std::vector<ObjectId>& rows = members_[elements.targets[0]].objects;
-  const int32_t length = host_.LengthOf(rows[0]);
+  const auto is_as_long = [&](ObjectId row) { return host_.LengthOf(row) == host_.LengthOf(rows[0]); };
   table.regular = rows.size() == holders.size() * static_cast<size_t>(host_.LengthOf(holders[0])) &&
-                  std::ranges::all_of(rows, [&](ObjectId row) { return host_.LengthOf(row) == length; });
+                  (!is_array || std::ranges::all_of(rows, is_as_long));
 }
 
 }  // namespace kernlift::lower

@@ -18,6 +18,7 @@ struct Placement {
   std::set<std::string> tabled;  ///< Classes with one table for all their objects; for arrays, for all rows.
   std::set<ObjectId> pinned_arrays;
   std::set<std::string> compared_arrays;  ///< Classes whose singles are all pinned.
+  std::set<std::string> reached_twice;    ///< Classes whose table has several ways in, and so is not regular.
 };
 
 /// Explores the objects that the kernel's code reaches, one field at a time, and describes them as a `Shape`.
@@ -68,6 +69,7 @@ class HostGraph {
   NodeId TargetOf(LinkId link, const std::string& class_name) const;
   void AddRow(NodeId table, ObjectId object);
   void MakeTabled(const std::string& class_name);
+  bool HasOneWayIn(NodeId table) const;
   void NoteRegularity(LinkId link);
 
   Host& host_;

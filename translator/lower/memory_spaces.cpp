@@ -93,8 +93,9 @@ Datum FollowElement(Scope& scope, NodeId array, ir::ValueId position) {
   const LinkId id = scope.graph.Follow(array, std::nullopt);
   if (is_local) {
     const Link& link = scope.graph.shape().links[id];
+    const bool holds_arrays = scope.graph[array].class_name.starts_with("[[");
     if (link.nullable || link.targets.size() > 1 ||
-        (!link.targets.empty() && !scope.graph[link.targets[0]].regular)) {
+        (!link.targets.empty() && !(holds_arrays && scope.graph[link.targets[0]].regular))) {
       RefuseSpace(scope.graph.NameOf(array),
                   "is local memory, but does not hold distinct arrays of one length");
     }

@@ -6,8 +6,9 @@
 #include "translator/passes/simplify.h"
 #include "translator/schedule/block_writer.h"
 #include "translator/schedule/items.h"
+#include "translator/schedule/specialise.h"
 #include "translator/schedule/tally.h"
-#include "translator/schedule/vectors.h"
+#include "translator/schedule/tiers.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -77,11 +78,12 @@ ir::Module Apply(ir::Module module, const Variant& variant) {
   if (variant.blocking) {
     (variant.blocking->tile.is_shared ? BlockInLocalMemory : BlockInPanels)(module, variant.mapping,
                                                                             *variant.blocking);
-  } else if (variant.lanes > 1) {
-    RunInLanes(module, variant.mapping, variant.lanes, variant.lane_stride);
+  } else if (variant.bundle.lanes > 1 || !variant.special.shortcuts.empty()) {
+    RunInTiers(module, variant);
   } else if (variant.tallying) {
     RunWithTallies(module, variant.mapping, *variant.tallying);
   } else {
+    if (!variant.special.empty()) module.functions[ir::kKernelFunction] = Specialise(module, variant.special);
     RunOneItemEach(variant.mapping, module.functions[ir::kKernelFunction]);
   }
   passes::Simplify(module);

@@ -39,6 +39,10 @@ BlockWriter::BlockWriter(ir::Module& module, const Mapping& mapping, const Block
       step_(module.functions.Add(std::move(outline.step))),
       finish_(module.functions.Add(std::move(outline.finish))),
       outer_(OuterAxes(code_, mapping_)) {
+  if (!blocking.conditions.empty()) {
+    failed_ = AddMemory("failed", ir::Space::kPrivate, ir::kI32, 2);
+    for (const int32_t axis : {0, 1}) code_.Do(ir::Op::kStore, {code_.Int(axis), code_.Int(-1)}, *failed_);
+  }
   const analysis::Structure item(module.functions[ir::kKernelFunction]);
   for (const Operand& operand : blocking.operands) {
     const ir::Instruction& load = *item.definitions[operand.load].instruction;
@@ -65,7 +69,13 @@ void BlockWriter::Step(ValueId x, ValueId y, ValueId counter, const Values& oper
 void BlockWriter::Finish(ValueId x, ValueId y, Values item) {
   const Values axes = AxesAt(x, y);
   item.resize(state_size_);
-  code_.When(IsInside(code_, mapping_, axes), [&] { code_.Call(module_, finish_, axes + item); });
+  code_.When(IsInside(code_, mapping_, axes), [&] {
+    const ValueId has_failed = code_.Call(module_, finish_, axes + item)[0];
+    if (!failed_) return;
+    code_.When(has_failed, [&] {
+      for (const int32_t axis : {0, 1}) code_.Do(ir::Op::kStore, {code_.Int(axis), axes[axis]}, *failed_);
+    });
+  });
 }
 
 ValueId BlockWriter::IndexOf(const Source& source, ValueId position, ValueId counter) {
@@ -88,6 +98,16 @@ ir::MemoryId BlockWriter::AddMemory(const std::string& name, ir::Space space, ir
 }
 
 void BlockWriter::Install() {
+  if (failed_) {
+    ir::Function item = module_.functions[ir::kKernelFunction];
+    item.name = "item";
+    item.is_item = true;
+    const ir::FunctionId as_written = module_.functions.Add(std::move(item));
+    const ValueId x = code_.Make(ir::Op::kLoad, ir::kI32, {code_.Int(0)}, *failed_);
+    const ValueId y = code_.Make(ir::Op::kLoad, ir::kI32, {code_.Int(1)}, *failed_);
+    code_.When(code_.Compare(ir::Op::kLe, code_.Int(0), x),
+               [&] { code_.Call(module_, as_written, AxesAt(x, y)); });
+  }
   code_.End(ir::Exit::kReturn);
   module_.functions[ir::kKernelFunction] = std::move(kernel_);
   module_.group_size = {tile_.group[0], tile_.group[1], 1};

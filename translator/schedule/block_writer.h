@@ -34,7 +34,8 @@ class BlockWriter {
   ir::ValueId IndexOf(const Source& source, ir::ValueId position, ir::ValueId counter);
   ir::ValueId LoadClamped(const Source& source, ir::ValueId index);
   ir::MemoryId AddMemory(const std::string& name, ir::Space space, ir::Type type, uint32_t capacity);
-  /// Ends the new kernel function and puts it in the old one's place.
+  /// Lets an item that failed in the loop raise its fault, ends the new kernel function and puts it in the
+  /// old one's place.
   void Install();
 
   ir::Module& module_;
@@ -52,6 +53,8 @@ class BlockWriter {
   ir::FunctionId step_;
   ir::FunctionId finish_;
   Values outer_;
+  /// If checks remain in the loop: the position of an item that failed one, or else -1 along the first axis.
+  std::optional<ir::MemoryId> failed_;
 };
 
 /// For GPUs: a group stages the operands in local memory, and each work item keeps a tile of items in

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "translator/ir/walk.h"
+#include "translator/schedule/loop_shape.h"
 #include "translator/schedule/slice.h"
 #include "translator/support/format.h"
 
@@ -29,10 +30,12 @@ uint32_t WordsOf(ir::Type type) { return type == ir::kI64 || type == ir::kF64 ? 
 // Each step gives an obstacle, or an empty string.
 class Finder {
  public:
-  Finder(const analysis::Survey& survey, const analysis::Ranges& ranges, ir::LoopId loop)
+  Finder(const analysis::Survey& survey, const analysis::Ranges& ranges, const std::vector<bool>& proven,
+         ir::LoopId loop)
       : survey_(survey),
         kernel_(survey.kernel()),
         ranges_(ranges),
+        proven_(proven),
         loop_(loop),
         counter_(ranges.counters[loop]) {}
 
@@ -47,6 +50,12 @@ class Finder {
     CollectAccesses();
     ChooseAxes(may_permute);
     if (std::string obstacle = FindCells(); !obstacle.empty()) return obstacle;
+    for (const ir::BlockId id : kernel_.loops[loop_].blocks) {
+      for (const ir::Instruction* check : survey_.ChecksIn(id, proven_))
+        blocking.conditions.push_back(check->operands[0]);
+    }
+    if (!blocking.conditions.empty() && !blocking.cells.empty())
+      return "a check remains in a loop that stores";
     FindOperands();
     for (const ir::ValueId parameter : kernel_.function.blocks[blocking.header].parameters) {
       const Linear* form =
@@ -79,9 +88,9 @@ class Finder {
     if (!counter_.trips) return "the loop's number of iterations is not fixed for the launch";
     for (const ir::BlockId id : kernel_.loops[loop_].blocks) {
       for (const ir::Edge& edge : kernel_.function.blocks[id].terminator.edges) {
-        // A way out that only throws is never taken here.
-        const bool throws = kernel_.function.blocks[edge.target].terminator.exit == ir::Exit::kUnreachable;
-        if (!kernel_.loops.Contains(loop_, edge.target) && throws == (id == counter_.test)) {
+        const bool is_never_taken =
+            Throws(kernel_.function, edge) && survey_.ChecksIn(edge.target, proven_).empty();
+        if (!kernel_.loops.Contains(loop_, edge.target) && is_never_taken == (id == counter_.test)) {
           return "the loop can end early";
         }
       }
@@ -258,6 +267,7 @@ class Finder {
       demand.item_words += words;
       demand.widest_words = std::max(demand.widest_words, words);
     }
+    demand.item_words += found_.blocking.conditions.empty() ? 0 : 1;
     demand.step_operations = std::max<uint32_t>(1, slice.operations);
     ir::ForEachInstruction(kernel_.function, [&](const ir::Instruction& instruction) {
       constexpr uint32_t kMathOperations = 16;
@@ -268,6 +278,7 @@ class Finder {
   const analysis::Survey& survey_;
   const analysis::Structure& kernel_;
   const analysis::Ranges& ranges_;
+  const std::vector<bool>& proven_;
   ir::LoopId loop_;
   const analysis::Counter& counter_;
   std::vector<Site> earlier_;
@@ -280,6 +291,7 @@ class Finder {
 
 std::variant<Candidate, std::string> FindBlocking(const analysis::Survey& survey,
                                                   const analysis::Ranges& ranges,
+                                                  const std::vector<bool>& proven,
                                                   const std::vector<int32_t>& words, bool is_cpu,
                                                   bool may_permute) {
   const analysis::Structure& kernel = survey.kernel();
@@ -298,7 +310,7 @@ std::variant<Candidate, std::string> FindBlocking(const analysis::Survey& survey
     most = std::max(most, work);
   }
   if (busiest == kNo<ir::LoopId>) return "the kernel runs no loop";
-  return Finder(survey, ranges, busiest).Run(words, is_cpu, may_permute);
+  return Finder(survey, ranges, proven, busiest).Run(words, is_cpu, may_permute);
 }
 
 }  // namespace kernlift::schedule

@@ -29,9 +29,10 @@ struct Candidate {
 };
 
 /// The kernel's busiest loop in which neighbouring work items read the same elements, or why there is none.
-/// Needs: independent work items that cannot fault, in a reducible kernel without calls.
+/// Needs: independent work items, in a reducible kernel without calls.
 std::variant<Candidate, std::string> FindBlocking(const analysis::Survey& survey,
                                                   const analysis::Ranges& ranges,
+                                                  const std::vector<bool>& proven,
                                                   const std::vector<int32_t>& words, bool is_cpu,
                                                   bool may_permute);
 

@@ -98,14 +98,18 @@ void BindItem(ir::FunctionId id, const Variant& variant, ir::Module& module) {
   Values ids;
   for (int dimension = 0; dimension < 3; ++dimension) ids.push_back(UserId(code, mapping, axes, dimension));
   const ValueId zero = code.Int(0);
+  Values offsets;
+  for (const AxisValue& known : variant.axis_values) offsets.push_back(code.Scale(code.Int(1), known.offset));
   std::vector<ir::Instruction> prologue = std::move(function.blocks[spare].instructions);
   function.blocks.resize(Index(spare));
 
   ir::ForEachInstruction(function, [&](ir::Instruction& instruction) {
     Bind(instruction, variant, ids, zero);
     if (!is_kernel || instruction.results.size() != 1) return;
-    for (const AxisValue& known : variant.axis_values) {
-      if (known.value == instruction.result()) Become(instruction, Op::kAdd, 0, {axes.at(known.axis), zero});
+    for (size_t i = 0; i < offsets.size(); ++i) {
+      const AxisValue& known = variant.axis_values[i];
+      if (known.value == instruction.result())
+        Become(instruction, Op::kAdd, 0, {axes.at(known.axis), offsets[i]});
     }
   });
   std::vector<ir::Instruction>& entry = function.blocks[ir::kEntryBlock].instructions;

@@ -31,12 +31,15 @@ bool MayStayScalar(Op op, size_t operand) {
 
 ValueId LaneWriter::Vector(const Lanes& lanes) {
   if (lanes.spread == Spread::kVarying) return lanes.value;
-  const ir::Type type = VectorOf(TypeOf(lanes.value));
-  const ValueId splat = Make(Op::kSplat, type, {lanes.value});
-  if (lanes.spread == Spread::kUniform) return splat;
+  if (lanes.spread == Spread::kConsecutive) return Ramp(lanes.value, 1);
+  return Make(Op::kSplat, VectorOf(TypeOf(lanes.value)), {lanes.value});
+}
+
+ValueId LaneWriter::Ramp(ValueId first, uint32_t stride) {
   Values numbers;
-  for (size_t lane = 0; lane < lanes_; ++lane) numbers.push_back(Number(lane));
-  return Add(splat, Make(Op::kPack, type, numbers));
+  for (size_t lane = 0; lane < lanes_; ++lane) numbers.push_back(Number(lane * stride));
+  const ValueId splat = Vector({first});
+  return Add(splat, Make(Op::kPack, TypeOf(splat), numbers));
 }
 
 ValueId LaneWriter::Lane(ValueId vector, size_t lane) {

@@ -30,6 +30,8 @@ class LaneWriter : public Writer {
 
   ir::Type VectorOf(ir::Type type) const { return {type.kind, lanes_}; }
   ir::ValueId Vector(const Lanes& lanes);
+  /// The vector of ints that starts at `first` and grows by `stride`.
+  ir::ValueId Ramp(ir::ValueId first, uint32_t stride);
 
   Lanes Compute(const ir::Instruction& instruction, ir::Type type, const std::vector<Lanes>& operands);
   /// `mask` holds in the lanes that run, of which there is at least one; it may be `kAlways`.

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "translator/ir/walk.h"
+#include "translator/schedule/loop_shape.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -77,6 +78,18 @@ void Layout::WriteWords(std::vector<int32_t>& words) const {
   }
 }
 
+bool Layout::HasGridAxes() const {
+  return std::ranges::none_of(entries, [](const Entry& entry) { return entry.variable == kNo<VariableId>; });
+}
+
+void Layout::WriteInterior(const analysis::Box& box, std::vector<int32_t>& words) const {
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const analysis::Interval& inside = box.at(Index(entries[i].variable));
+    words.at(word::InteriorBegin(i)) = static_cast<int32_t>(inside.low);
+    words.at(word::InteriorEnd(i)) = static_cast<int32_t>(inside.high + 1);
+  }
+}
+
 double Frequency(ir::BlockId block, const analysis::Survey& survey, const analysis::Ranges& ranges) {
   constexpr int64_t kUnknownTrips = 16;
   double frequency = 1;
@@ -86,6 +99,19 @@ double Frequency(ir::BlockId block, const analysis::Survey& survey, const analys
         static_cast<double>(std::max<int64_t>(1, ranges.counters[loop].trips.value_or(kUnknownTrips)));
   }
   return frequency;
+}
+
+double Work(const analysis::Survey& survey, const analysis::Ranges& ranges) {
+  double work = 0;
+  for (const ir::BlockId block : survey.kernel().cfg.order()) {
+    work += Frequency(block, survey, ranges) *
+            static_cast<double>(OperationsIn(survey.kernel().function.blocks[block]));
+  }
+  return work;
+}
+
+bool RunsOn(const analysis::Axis& axis, int64_t wanted) {
+  return axis.extent < wanted && axis.dimension == 0 && axis.stride == 1;
 }
 
 std::vector<VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges,
@@ -102,8 +128,19 @@ std::vector<VariableId> ByLocality(const analysis::Survey& survey, const analysi
   return order;
 }
 
+bool IsTransposed(const Layout& layout, const analysis::Ranges& ranges) {
+  constexpr analysis::Wide kLongStride = 32;
+  return layout.entries.size() > 1 &&
+         std::ranges::any_of(ranges.accesses, [&](const analysis::Access& access) {
+           const auto stride = [&](size_t axis) {
+             return analysis::Magnitude(access.index.CoefficientOf(layout.entries[axis].variable));
+           };
+           return stride(1) == 1 && stride(0) >= kLongStride;
+         });
+}
+
 std::vector<AxisValue> FindAxisValues(const Layout& layout, const analysis::Survey& survey,
-                                      const analysis::Ranges& ranges) {
+                                      const analysis::Ranges& ranges, std::vector<int32_t>& words) {
   using ir::Op;
   const ir::Function& kernel = survey.kernel().function;
   std::vector<AxisValue> values;
@@ -111,8 +148,13 @@ std::vector<AxisValue> FindAxisValues(const Layout& layout, const analysis::Surv
     const Op op = instruction.op;
     if (op != Op::kDiv && op != Op::kRem && op != Op::kShr && op != Op::kUshr && op != Op::kAnd) return;
     if (kernel.values[instruction.result()].type != ir::kI32) return;
-    for (size_t axis = 0; axis < layout.entries.size(); ++axis) {
-      if (ranges.forms[instruction.result()] == analysis::Linear::Of(layout.entries[axis].variable)) {
+    const std::optional<analysis::Linear>& form = ranges.forms[instruction.result()];
+    for (size_t axis = 0; form && axis < layout.entries.size(); ++axis) {
+      if (form->terms != analysis::Linear::Of(layout.entries[axis].variable).terms) continue;
+      if (op != Op::kRem && op != Op::kAnd) {
+        values.push_back({instruction.result(), axis, static_cast<uint32_t>(words.size())});
+        words.push_back(static_cast<int32_t>(form->constant));
+      } else if (form->constant == 0) {
         values.push_back({instruction.result(), axis});
       }
     }

@@ -25,6 +25,9 @@ struct Layout {
   /// The extents along the device's three dimensions.
   Sizes Range() const;
   void WriteWords(std::vector<int32_t>& words) const;
+  /// Whether each entry is an axis of the grid, as a box needs.
+  bool HasGridAxes() const;
+  void WriteInterior(const analysis::Box& box, std::vector<int32_t>& words) const;
 
   std::vector<Entry> entries;
 };
@@ -35,13 +38,27 @@ std::vector<analysis::VariableId> InUserOrder(const analysis::Grid& grid);
 /// How often a work item runs a block of the kernel function, as far as that is known.
 double Frequency(ir::BlockId block, const analysis::Survey& survey, const analysis::Ranges& ranges);
 
+/// The operations that a work item runs, as far as that is known.
+double Work(const analysis::Survey& survey, const analysis::Ranges& ranges);
+
+/// A row of fewer items than this leaves too much of a GPU's warp idle.
+inline constexpr int64_t kShortRow = 16;
+
+/// Whether the axis is a lowest digit, as in `id % 3`, that is shorter than `wanted` but can run on into the
+/// next one.
+bool RunsOn(const analysis::Axis& axis, int64_t wanted);
+
 /// The grid's axes of work items, starting with the one along which neighbours touch the closest elements.
 /// The user's order stands unless another is clearly better. The loads of the loop `staged` do not count.
 std::vector<analysis::VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges,
                                              ir::LoopId staged = kNo<ir::LoopId>);
 
-/// The kernel's divisions and remainders whose value is just one of the layout's axes.
+/// Whether an access runs along the layout's second axis, and takes long strides along its first.
+bool IsTransposed(const Layout& layout, const analysis::Ranges& ranges);
+
+/// The kernel's divisions and remainders whose value is just one of the layout's axes. A quotient may have a
+/// number added, as in a slice; that goes to `words`.
 std::vector<AxisValue> FindAxisValues(const Layout& layout, const analysis::Survey& survey,
-                                      const analysis::Ranges& ranges);
+                                      const analysis::Ranges& ranges, std::vector<int32_t>& words);
 
 }  // namespace kernlift::schedule

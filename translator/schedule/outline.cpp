@@ -28,6 +28,7 @@ class Outliner {
         axes_(item_.blocks[ir::kEntryBlock].parameters),
         state_types_(ir::TypesOf(item_, slice_.carried)) {
     for (const Cell& cell : blocking.cells) cell_types_.push_back(ir::TypeOf(ElementOf(cell)));
+    if (MayFail()) cell_types_.push_back(ir::kBool);
     state_types_.insert(state_types_.end(), cell_types_.begin(), cell_types_.end());
   }
 
@@ -36,8 +37,14 @@ class Outliner {
     Writer code(start);
     ir::Block& header = start.blocks[blocking_.header];
     header.instructions.clear();
-    for (const ir::Instruction* instruction : slice_.hoistable) header.instructions.push_back(*instruction);
     code.MoveTo(blocking_.header);
+    for (const ir::Instruction* hoistable : slice_.hoistable) {
+      ir::Instruction instruction = *hoistable;
+      if (instruction.op == Op::kLoad && MayFail()) {
+        instruction.operands[0] = code.Clamp(instruction.operands[0], instruction.As<ir::MemoryId>());
+      }
+      header.instructions.push_back(std::move(instruction));
+    }
     Values results = slice_.carried;
     for (const Cell& cell : blocking_.cells) {
       results.push_back(cell.initial != kNo<ValueId>
@@ -45,6 +52,7 @@ class Outliner {
                             : code.Make(Op::kLoad, ir::TypeOf(ElementOf(cell)),
                                         {code.Evaluate(cell.index, axes_, code.Int(0))}, cell.memory));
     }
+    if (MayFail()) results.push_back(code.Bool(false));
     results = results + slice_.invariants;
     start.results = code.TypesOf(results);
     code.End(ir::Exit::kReturn, results);
@@ -59,6 +67,7 @@ class Outliner {
       code.MoveTo(id);
       code.End(ir::Exit::kReturn, code.Zeros(start.results));
     }
+    code.ReturnAtFaults([&] { return code.Zeros(start.results); });
     return start;
   }
 
@@ -94,7 +103,9 @@ class Outliner {
 
   ir::Function Finish() const {
     ir::Function finish = Named("finish", item_);
+    finish.is_item = true;
     Writer code(finish);
+    code.ReturnFalse();
     const Values state = code.AddParameters(ir::kEntryBlock, state_types_);
     const Values& parameters = item_.blocks[blocking_.header].parameters;
     const BlockId resume = code.AddBlock();
@@ -105,6 +116,7 @@ class Outliner {
       }
     }
     code.MoveTo(resume);
+    if (MayFail()) code.ReturnIf(state.back(), {state.back()});
     Values last(parameters.size());
     auto next = state.begin();
     for (const ValueId carried : slice_.carried) last[structure_.definitions[carried].position] = *next++;
@@ -131,6 +143,7 @@ class Outliner {
   }
 
   Primitive ElementOf(const Cell& cell) const { return module_.memories[cell.memory].element; }
+  bool MayFail() const { return !blocking_.conditions.empty(); }
   bool InLoop(BlockId block) const { return structure_.loops.Contains(slice_.loop, block); }
 
   Values Receive(Writer& code, BlockId block, const Values& originals) {
@@ -163,7 +176,9 @@ class Outliner {
     Values cells = code.AddParameters(blocks_[id], cell_types_);
     for (const ir::Instruction& instruction : block.instructions) {
       const std::optional<size_t> cell = CellOf(instruction, blocking_);
-      if (!cell) {
+      if (instruction.op == Op::kCheck) {
+        cells.back() = code.Binary(Op::kOr, cells.back(), code.Not(copies_[instruction.operands[0]]));
+      } else if (!cell) {
         CopyIfComputed(code, instruction);
       } else if (instruction.op == Op::kLoad) {
         copies_[instruction.result()] = cells[*cell];

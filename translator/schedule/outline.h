@@ -4,18 +4,21 @@
 
 namespace kernlift::schedule {
 
-/// A work item taken apart around its blocked loop. Its state is what the loop carries, then its cells.
-/// Running `start`, `step` for each value of the counter, and `finish` does what the item does.
+/// A work item taken apart around its blocked loop. Its state is what the loop carries, then its cells, then,
+/// if checks remain in the loop, whether one has failed. Running `start`, `step` for each value of the
+/// counter, and `finish` does what the item does.
 struct Outline {
-  /// (axes) -> state, invariants. It has no effects; an item that never enters the loop gets zeros.
+  /// (axes) -> state, invariants. It has no effects; an item that never enters the loop, or faults before it,
+  /// gets zeros.
   ir::Function start;
   /// (axes, counter, state, invariants, operands) -> state. It has no effects, and is safe on any arguments.
   ir::Function step;
-  /// (axes, state). The whole item, with the state standing for all but the loop's last, partial iteration.
+  /// (axes, state) -> whether it stopped at the loop since a check in it has failed. The whole item, with the
+  /// state standing for all but the loop's last, partial iteration.
   ir::Function finish;
 };
 
-/// Needs: a kernel function that takes its axes, without checks or calls.
+/// Needs: a kernel function that takes its axes, without calls.
 Outline OutlineLoop(const ir::Module& module, const Blocking& blocking);
 
 }  // namespace kernlift::schedule

@@ -5,7 +5,10 @@
 
 #include "translator/analysis/footprint.h"
 #include "translator/analysis/independence.h"
+#include "translator/schedule/bundles.h"
 #include "translator/schedule/capabilities.h"
+#include "translator/schedule/run_ahead.h"
+#include "translator/schedule/specialise.h"
 #include "translator/schedule/tally.h"
 #include "translator/schedule/tiles.h"
 #include "translator/schedule/vectors.h"
@@ -18,13 +21,12 @@ namespace {
 constexpr uint64_t kGroupStackBytes = 1 << 20;
 
 // Fewer instructions than this are over before a larger kernel would have paid for its build.
-constexpr double kWorthTuning = 1 << 17;
-// On a GPU, a kernel that only streams through memory runs this many items in each work item, in groups of
-// this size, once every compute unit has this many.
-constexpr uint32_t kStreamLanes = 4;
-constexpr uint32_t kStreamGroup = 256;
-constexpr double kStreamItemsPerUnit = 16384;
+constexpr double kWorthTuning = 1 << 16;
+// Each look at the interior is an analysis of its own.
+constexpr size_t kMaxSpecialisedValues = 2000;
+
 constexpr std::string_view kOff = "it is switched off";
+constexpr std::string_view kSuperseded = "the kernel is blocked, or its atomics are gathered";
 
 size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
 
@@ -43,11 +45,12 @@ std::string NameOf(const analysis::Axis& axis, const analysis::Grid& grid) {
 class Planner {
  public:
   Planner(const analysis::Survey& survey, const LaunchFacts& facts, const DeviceLimits& device,
-          const Options& options)
+          const Options& options, bool may_fix_sizes)
       : survey_(survey),
         facts_(facts),
         device_(device),
         options_(options),
+        may_fix_sizes_(may_fix_sizes),
         ranges_(analysis::FindRanges(survey, facts)) {}
 
   const analysis::Ranges& ranges() const { return ranges_; }
@@ -63,11 +66,17 @@ class Planner {
     RemoveChecks();
     obstacle_ = FindObstacle();
     if (!obstacle_.empty() || !options_.permute) permutation_.reason = options_.permute ? obstacle_ : kOff;
-    if (!Block() && !(device_.is_cpu ? Vectorize() : Stream()) && !GatherAtomics()) Spread(Permute());
-    plan_.stops_after_fault = facts_.passes > 1 && std::ranges::count(variant_.proven, false) > 0;
+    if (!Block() && !GatherAtomics()) {
+      Specialise();
+      if (!(device_.is_cpu ? Vectorize() : BundleItems())) Spread(Permute());
+      NoteSpecialisation();
+    }
+    plan_.stops_after_fault = facts_.passes > 1 && MayFault();
     plan_.key = KeyOf(variant_) + (plan_.stops_after_fault ? "+" : "");
     plan_.variant = std::make_shared<const Variant>(std::move(variant_));
-    return Choice{std::move(plan_), {proof_, permutation_, blocking_, vectors_, tallies_}};
+    return Choice{
+        std::move(plan_),
+        {proof_, permutation_, blocking_, vectors_, interior_note_, unrolling_, run_ahead_, tallies_}};
   }
 
  private:
@@ -109,22 +118,21 @@ class Planner {
     return Items() > INT32_MAX ? "the range has more than 2^31 work items" : "";
   }
 
-  // Why one work item cannot do the work of several; empty if it can.
-  std::string ObstacleToMerging() const {
-    if (!obstacle_.empty()) return obstacle_;
-    const auto unproven = std::find(variant_.proven.begin(), variant_.proven.end(), false);
-    if (unproven != variant_.proven.end()) {
-      return "a check remains" + Where(survey_.checks.at(unproven - variant_.proven.begin())->location);
-    }
+  // Why the kernel's code must stay as it is; empty if it may be rewritten.
+  std::string ObstacleToRewriting() const {
+    if (survey_.observes_groups) return obstacle_;
     if (survey_.call_order.size() > 1) return "the kernel is too large to become one function";
     if (!survey_.kernel().cfg.IsReducible()) return "the kernel has a loop with several entries";
-    double work = 0;
-    for (const ir::BlockId block : survey_.kernel().cfg.order()) {
-      work += Frequency(block, survey_, ranges_) *
-              static_cast<double>(survey_.kernel().function.blocks[block].instructions.size());
-    }
-    return work * Items() < kWorthTuning ? "the launch is too small to gain" : "";
+    return Work(survey_, ranges_) * Items() < kWorthTuning ? "the launch is too small to gain" : "";
   }
+
+  // Why one work item cannot do the work of several; empty if it can.
+  std::string ObstacleToMerging() const { return obstacle_.empty() ? ObstacleToRewriting() : obstacle_; }
+
+  bool MayFault() const { return std::ranges::count(variant_.proven, false) > 0; }
+
+  // Of the items that run the specialised code.
+  const analysis::Ranges& SpecialRanges() const { return interior_ ? interior_->ranges : ranges_; }
 
   double Items() const { return 1.0 * facts_.global[0] * facts_.global[1] * facts_.global[2]; }
 
@@ -139,7 +147,7 @@ class Planner {
   void Adopt(const Layout& layout) {
     plan_.is_tuned = true;
     variant_.mapping = layout.ToMapping(true);
-    variant_.axis_values = FindAxisValues(layout, survey_, ranges_);
+    variant_.axis_values = FindAxisValues(layout, survey_, ranges_, plan_.words);
     permutation_.is_applied = IsPermuted(layout);
     if (permutation_.is_applied) {
       permutation_.reason = Format("neighbours run along {}, which keeps their accesses together",
@@ -150,7 +158,8 @@ class Planner {
   bool Block() {
     blocking_.reason = options_.block ? ObstacleToMerging() : kOff;
     if (!blocking_.reason.empty()) return false;
-    auto found = FindBlocking(survey_, ranges_, plan_.words, device_.is_cpu, options_.permute);
+    auto found =
+        FindBlocking(survey_, ranges_, variant_.proven, plan_.words, device_.is_cpu, options_.permute);
     if (const auto* reason = std::get_if<std::string>(&found)) return Skip(blocking_, *reason);
     auto& candidate = std::get<Candidate>(found);
     if (device_.is_cpu && !options_.vectorize)
@@ -180,43 +189,125 @@ class Planner {
     return true;
   }
 
-  bool Vectorize() {
+  // Whether the note's optimisation may be tried. If so, its reason is the one for finding nothing.
+  static bool Allows(Note& note, bool is_on, const std::string& obstacle, const char* otherwise) {
+    note.reason = !is_on ? std::string(kOff) : obstacle.empty() ? otherwise : obstacle;
+    return is_on && obstacle.empty();
+  }
+
+  void Specialise() {
+    std::string obstacle = survey_.uses_atomics ? obstacle_ : ObstacleToRewriting();
+    if (obstacle.empty() && survey_.kernel().function.values.size() > kMaxSpecialisedValues) {
+      obstacle = "the kernel is too large";
+    }
+    if (Allows(interior_note_, options_.prove_checks, obstacle_.empty() ? obstacle : obstacle_,
+               "the middle of the range is no simpler than its borders")) {
+      interior_ = analysis::FindInterior(survey_, facts_, ranges_);
+    }
+    Allows(run_ahead_, options_.block, device_.is_cpu ? "a CPU predicts its way past a check" : obstacle,
+           "no loop waits for memory behind a check");
+    may_rewrite_loops_ = options_.block && obstacle.empty();
+    if (obstacle.empty() && !may_fix_sizes_)
+      obstacle = "the kernel is launched with too many different sizes";
+    Allows(unrolling_, options_.block, obstacle, "no loop is short, and as long for every work item");
+    ChooseSpecialisation();
+  }
+
+  void ChooseSpecialisation() {
+    Specialisation& special = variant_.special = {};
+    if (interior_) special.shortcuts = interior_->shortcuts;
+    if (!may_rewrite_loops_) return;
+    if (!device_.is_cpu) special.run_ahead = FindRunAhead(survey_, SpecialRanges(), variant_.proven);
+    if (may_fix_sizes_) FindUnrolling(survey_, SpecialRanges(), facts_, device_.is_cpu, MayFault(), special);
+    if (device_.is_cpu) return;
+    special.hinted =
+        FindStarvedLoops(survey_, SpecialRanges(), variant_.proven, Items() / device_.compute_units);
+    std::erase_if(special.hinted, [&](const RunAhead& loop) {
+      return std::ranges::count(special.unrolled, loop.header, &Unrolled::header) > 0;
+    });
+  }
+
+  void DropInterior(const char* reason) {
+    if (!interior_) return;
+    interior_.reset();
+    interior_note_.reason = reason;
+    ChooseSpecialisation();
+  }
+
+  std::string WhereLoop(ir::BlockId block) const {
+    return Where(survey_.kernel().function.blocks[block].terminator.location);
+  }
+
+  void NoteSpecialisation() {
+    const Specialisation& special = variant_.special;
+    plan_.is_tuned = plan_.is_tuned || !special.empty();
+    if (interior_) {
+      interior_note_ = {interior_note_.name, true,
+                        Format("items away from the borders skip {} of the kernel's conditions and clamps",
+                               special.shortcuts.size())};
+    }
+    std::vector<std::string> loops;
+    for (const Unrolled& loop : special.unrolled) {
+      loops.push_back(Format("all {} iterations of the loop{}", loop.trips, WhereLoop(loop.test)));
+    }
+    for (const RunAhead& loop : special.hinted) {
+      loops.push_back(
+          Format("{} iterations at a time of the loop{}", loop.iterations, WhereLoop(loop.header)));
+    }
+    if (!loops.empty()) unrolling_ = {unrolling_.name, true, Join(std::exchange(loops, {}), "; ")};
+    for (const RunAhead& loop : special.run_ahead) {
+      loops.push_back(Format("{} iterations of the loop{} load before their checks are decided",
+                             loop.iterations, WhereLoop(loop.header)));
+    }
+    if (!loops.empty()) run_ahead_ = {run_ahead_.name, true, Join(loops, "; ")};
+  }
+
+  bool MayUseLanes() {
     vectors_.reason = options_.vectorize ? ObstacleToMerging() : kOff;
-    if (!vectors_.reason.empty()) return false;
+    if (vectors_.reason.empty()) vectors_.reason = ObstacleToLanes(survey_, variant_.proven);
+    return vectors_.reason.empty();
+  }
+
+  // The device's range for bundles of the layout's items.
+  Sizes TakeBundles(const Layout& layout, const Bundle& bundle) {
+    if (!layout.HasGridAxes()) DropInterior("the rows are too short");
+    Adopt(layout);
+    variant_.bundle = bundle;
+    Sizes range = layout.Range();
+    range.at(bundle.axis) =
+        RoundUp(range.at(bundle.axis), size_t{bundle.lanes} * bundle.stride) / bundle.lanes;
+    return range;
+  }
+
+  bool Vectorize() {
+    if (!MayUseLanes()) return false;
     const uint32_t lanes = ChooseLanes(survey_.uses_doubles || survey_.uses_longs ? 2 : 1, device_);
-    const auto found = FindVectorLayout(survey_, ranges_, facts_, lanes, options_.permute);
+    const auto found = FindVectorLayout(survey_, SpecialRanges(), facts_, lanes, options_.permute);
     if (const auto* reason = std::get_if<std::string>(&found)) return Skip(vectors_, *reason);
     const auto& layout = std::get<Layout>(found);
-    Sizes range = layout.Range();
-    range[0] = RoundUp(range[0], lanes) / lanes;
-    Adopt(layout);
-    Launch(layout, range, FreeGroup(range, GroupLimit(facts_, device_), device_));
-    variant_.lanes = lanes;
+    const Sizes range = TakeBundles(layout, {lanes});
+    variant_.bundle.covers_border = interior_ && PaysInLanes(layout.entries[0].variable, survey_, ranges_);
+    // A group's work items run one after another: down a column, they use up the cache lines of a transposed
+    // access.
+    const Sizes span =
+        IsTransposed(layout, SpecialRanges()) ? Sizes{1, range[1], range[0] * range[2]} : range;
+    Sizes group = FreeGroup(span, GroupLimit(facts_, device_), device_);
+    if (span != range) group[2] = 1;
+    Launch(layout, range, group);
     NoteVectors(lanes, layout);
     return true;
   }
 
-  bool Stream() {
-    vectors_.reason = options_.vectorize ? ObstacleToMerging() : kOff;
-    if (!vectors_.reason.empty()) return false;
-    if (!IsStreaming(survey_))
-      return Skip(vectors_, "on a GPU they only help kernels that do little but copy");
-    const Layout layout = Layout::OfAxes(
-        options_.permute ? ByLocality(survey_, ranges_) : InUserOrder(ranges_.grid), ranges_.grid);
-    Sizes range = layout.Range();
-    const size_t cover = size_t{kStreamLanes} * kStreamGroup;
-    const bool wastes_little = 16 * (RoundUp(range[0], cover) - range[0]) <= range[0];
-    if (!wastes_little || Items() < kStreamItemsPerUnit * device_.compute_units ||
-        !FitsDevice({kStreamGroup, 1, 1}, facts_, device_)) {
-      return Skip(vectors_, "the launch is too small to gain");
-    }
-    range[0] = RoundUp(range[0], cover) / kStreamLanes;
-    Adopt(layout);
-    Launch(layout, range, {kStreamGroup, 1, 1});
-    variant_.lanes = kStreamLanes;
-    variant_.lane_stride = kStreamGroup;
+  bool BundleItems() {
+    if (!MayUseLanes()) return false;
+    const auto found =
+        FindBundling(survey_, SpecialRanges(), variant_.special, facts_, device_, options_.permute);
+    if (const auto* reason = std::get_if<std::string>(&found)) return Skip(vectors_, *reason);
+    const auto& [layout, bundle, group] = std::get<Bundling>(found);
+    Launch(layout, TakeBundles(layout, bundle), group);
     vectors_.is_applied = true;
-    vectors_.reason = Format("each work item has the loads of {} items in flight at once", kStreamLanes);
+    vectors_.reason = Format("each work item runs {} items along {} in step, and reads once what they share",
+                             bundle.lanes, NameOf(layout.entries[bundle.axis].axis, ranges_.grid));
     return true;
   }
 
@@ -250,14 +341,17 @@ class Planner {
   }
 
   Layout Permute() {
-    if (options_.permute && obstacle_.empty()) {
-      Layout best = Layout::OfAxes(ByLocality(survey_, ranges_), ranges_.grid);
-      if (!best.entries.empty() && IsPermuted(best)) {
-        Adopt(best);
-        return best;
-      }
+    if (!obstacle_.empty()) return Layout::OfDimensions(facts_);
+    Layout best = Layout::OfAxes(
+        options_.permute ? ByLocality(survey_, SpecialRanges()) : InUserOrder(ranges_.grid), ranges_.grid);
+    // Without lanes, only the loops of a stencil repay a second copy of the kernel.
+    if (variant_.special.unrolled.empty() || best.entries.empty() ||
+        RunsOn(best.entries[0].axis, kShortRow)) {
+      DropInterior("it gains only in vectors or in unrolled loops, over long rows");
     }
-    return Layout::OfDimensions(facts_);
+    if (best.entries.empty() || !(interior_ || IsPermuted(best))) return Layout::OfDimensions(facts_);
+    Adopt(best);
+    return best;
   }
 
   Sizes ChooseGroup(const Sizes& range) const {
@@ -287,6 +381,7 @@ class Planner {
 
   void Launch(const Layout& layout, const Sizes& range, const Sizes& group) {
     layout.WriteWords(plan_.words);
+    if (interior_) layout.WriteInterior(interior_->box, plan_.words);
     plan_.dimensions = static_cast<int>(std::min<size_t>(layout.entries.size(), 3));
     plan_.local = group;
     for (size_t d = 0; d < 3; ++d) plan_.global.at(d) = RoundUp(range.at(d), group.at(d));
@@ -296,15 +391,21 @@ class Planner {
   const LaunchFacts& facts_;
   const DeviceLimits& device_;
   const Options& options_;
+  bool may_fix_sizes_;
   analysis::Ranges ranges_;
+  std::optional<analysis::Interior> interior_;
   std::string obstacle_;
+  bool may_rewrite_loops_ = false;
   Variant variant_;
   LaunchPlan plan_;
   Note proof_{"range proof"};
   Note permutation_{"permutation", false,
                     "no other order of the dimensions brings neighbours' accesses closer"};
   Note blocking_{"blocking"};
-  Note vectors_{"vectors", false, "a GPU's work items are its lanes"};
+  Note vectors_{"vectors", false, std::string(kSuperseded)};
+  Note interior_note_{"interior", false, std::string(kSuperseded)};
+  Note unrolling_{"unrolling", false, std::string(kSuperseded)};
+  Note run_ahead_{"running ahead", false, std::string(kSuperseded)};
   Note tallies_{"gathered atomics", false, "the kernel has no atomics"};
 };
 
@@ -320,7 +421,7 @@ std::optional<Choice> ChooseUnnested(const Subject& subject, size_t form, const 
   }
   facts.dimensions = Unnested::kDimension + 1;
   facts.global[Unnested::kDimension] = static_cast<int32_t>(iterations);
-  Result<Choice> choice = Planner(unnested.survey, facts, device, options).Run(form);
+  Result<Choice> choice = Planner(unnested.survey, facts, device, options, false).Run(form);
   if (!choice || !choice->plan.variant->blocking) return std::nullopt;
   const ir::LocationId location = subject.survey.kernel().function.blocks[counter.test].terminator.location;
   choice->notes.push_back(
@@ -335,14 +436,14 @@ std::optional<Choice> ChooseUnnested(const Subject& subject, size_t form, const 
 Subject::Subject(ir::Module source) : module(std::move(source)), survey(module), unnested(Unnest(survey)) {}
 
 Result<Choice> Choose(const Subject& subject, const LaunchFacts& facts, const DeviceLimits& device,
-                      const Options& options) {
+                      const Options& options, bool may_fix_sizes) {
   LaunchFacts grouped = facts;
   if (subject.survey.observes_groups) {
     const auto local = ObservedGroup(subject.survey, facts, device);
     if (!local) return local.errors();
     grouped.local = *local;
   }
-  Planner planner(subject.survey, grouped, device, options);
+  Planner planner(subject.survey, grouped, device, options, may_fix_sizes);
   Result<Choice> choice = planner.Run(std::nullopt);
   for (size_t form = 0; choice && form < subject.unnested.size(); ++form) {
     if (auto better = ChooseUnnested(subject, form, planner.ranges(), facts, device, options))

@@ -39,8 +39,9 @@ struct Subject {
   const std::vector<std::unique_ptr<Unnested>> unnested;
 };
 
-/// Analyses one launch and chooses its variant and sizes, or says what the device lacks.
+/// Analyses one launch and chooses its variant and sizes, or says what the device lacks. With
+/// `may_fix_sizes`, the variant may hold for one length of a short loop only.
 Result<Choice> Choose(const Subject& subject, const LaunchFacts& facts, const DeviceLimits& device,
-                      const Options& options);
+                      const Options& options, bool may_fix_sizes);
 
 }  // namespace kernlift::schedule

@@ -45,9 +45,9 @@ IdVector<ValueId, Origin> FindOrigins(const analysis::Structure& kernel, const B
   return origins;
 }
 
-// What an iteration hands on: to its next block, to the next iteration, or to a cell.
+// What an iteration hands on: to its next block, to the next iteration, to a cell or to a check.
 Values Outputs(const analysis::Structure& kernel, const Blocking& blocking, const Slice& slice) {
-  Values outputs;
+  Values outputs = blocking.conditions;
   for (const ir::BlockId id : kernel.loops[slice.loop].blocks) {
     const ir::Block& block = kernel.function.blocks[id];
     for (const ir::Instruction& instruction : block.instructions) {

@@ -68,27 +68,9 @@ std::variant<std::vector<Tally>, std::string> FindTallies(const analysis::Survey
 ir::Function WithoutFaults(ir::Function item) {
   item.name = "item";
   item.inlining = ir::Inlining::kRequired;
-  item.results = {ir::kBool};
   Writer code(item);
-  const auto original = item.blocks.ids();
-  const ir::BlockId failed = code.AddBlock();
-  code.MoveTo(failed);
-  code.End(ir::Exit::kReturn, {code.Bool(true)});
-  for (const ir::BlockId id : original) {
-    const ir::Terminator end = item.blocks[id].terminator;
-    code.MoveTo(id);
-    for (ir::Instruction& instruction : std::exchange(item.blocks[id].instructions, {})) {
-      if (instruction.op != Op::kCheck) {
-        item.blocks[code.block()].instructions.push_back(std::move(instruction));
-        continue;
-      }
-      const ir::BlockId rest = code.AddBlock();
-      code.Branch(instruction.operands[0], {rest}, {failed});
-      code.MoveTo(rest);
-    }
-    item.blocks[code.block()].terminator = end;
-    if (end.exit == ir::Exit::kReturn) code.End(ir::Exit::kReturn, {code.Bool(false)});
-  }
+  code.ReturnFalse();
+  code.ReturnAtFaults([&] { return Values{code.Bool(true)}; });
   return item;
 }
 

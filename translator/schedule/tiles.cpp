@@ -11,6 +11,7 @@ using Pair = std::array<uint32_t, 2>;
 constexpr std::array kGroups{Pair{16, 16}, Pair{64, 4}, Pair{8, 8}};
 constexpr std::array kRegisters{Pair{8, 8}, Pair{8, 4}, Pair{4, 4}, Pair{2, 2}, Pair{1, 1}};
 constexpr std::array kLineGroups{Pair{128, 1}, Pair{32, 1}};
+constexpr std::array<Pair, 1> kWideLineGroups{Pair{256, 1}};
 constexpr std::array kLineRegisters{Pair{2, 1}, Pair{1, 1}};
 
 // A GPU's work item can have about 128 registers before too few groups fit on a compute unit.
@@ -84,6 +85,8 @@ std::optional<Tile> ChooseSharedTile(const Demand& demand, const LaunchFacts& fa
       }
     }
   };
+  // Where all items read the same, as in an all-pairs loop, a larger group stages it fewer times.
+  if (demand.extents[1] == 1 && demand.operand_words[0] == 0) consider(kWideLineGroups, kLineRegisters);
   demand.extents[1] > 1 ? consider(kGroups, kRegisters) : consider(kLineGroups, kLineRegisters);
   return best;
 }

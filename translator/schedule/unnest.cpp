@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "translator/ir/walk.h"
+#include "translator/schedule/loop_shape.h"
 #include "translator/schedule/writer.h"
 
 namespace kernlift::schedule {
@@ -66,19 +67,6 @@ bool DoesEverything(const analysis::Structure& kernel, LoopId loop) {
     }
   }
   return !escapes;
-}
-
-BlockId OnlyWayOut(const analysis::Structure& kernel, LoopId loop) {
-  auto test = kNo<BlockId>;
-  for (const BlockId block : kernel.loops[loop].blocks) {
-    for (const ir::Edge& edge : kernel.function.blocks[block].terminator.edges) {
-      if (kernel.loops.Contains(loop, edge.target)) continue;
-      if (kernel.function.blocks[edge.target].terminator.exit == ir::Exit::kUnreachable) continue;
-      if (test != kNo<BlockId>) return kNo<BlockId>;
-      test = block;
-    }
-  }
-  return test;
 }
 
 // For each parameter of the header, the addition or subtraction of an invariant that gives its next value.

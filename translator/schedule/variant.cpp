@@ -29,6 +29,19 @@ std::string KeyOf(const Blocking& blocking) {
   return key;
 }
 
+std::string KeyOf(const Specialisation& special) {
+  std::string key;
+  for (const auto& [value, outcome, multiple] : special.shortcuts) {
+    key += Format(" S{}={}-{}", Index(value), outcome, multiple);
+  }
+  for (const auto& [scalar, value] : special.constants) key += Format(" K{}={}", Index(scalar), value);
+  for (const auto& [header, test, trips] : special.unrolled) key += Format(" U{}*{}", Index(header), trips);
+  for (const auto& [header, iterations] : special.run_ahead)
+    key += Format(" R{}*{}", Index(header), iterations);
+  for (const auto& [header, iterations] : special.hinted) key += Format(" H{}*{}", Index(header), iterations);
+  return key;
+}
+
 }  // namespace
 
 std::string KeyOf(const Variant& variant) {
@@ -43,9 +56,13 @@ std::string KeyOf(const Variant& variant) {
     key += Format("{}{}", axis.dimension, axis.is_lowest ? "" : "'");
   }
   if (variant.mapping.is_padded) key += " padded";
-  for (const AxisValue& known : variant.axis_values) key += Format(" {}={}", Index(known.value), known.axis);
+  for (const AxisValue& known : variant.axis_values)
+    key += Format(" {}={}+{}", Index(known.value), known.axis, known.offset);
   if (variant.blocking) key += KeyOf(*variant.blocking);
-  if (variant.lanes > 1) key += Format(" lanes {} {}", variant.lanes, variant.lane_stride);
+  key += KeyOf(variant.special);
+  if (const auto& [lanes, axis, stride, covers_border] = variant.bundle; lanes > 1) {
+    key += Format(" lanes {} {} {}{}", lanes, axis, stride, covers_border ? " border" : "");
+  }
   if (variant.tallying) {
     key += Format(" tally {}", variant.tallying->group);
     for (const Tally& tally : variant.tallying->tallies)

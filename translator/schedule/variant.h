@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "translator/analysis/grid.h"
+#include "translator/analysis/interior.h"
 #include "translator/ir/ir.h"
 
 namespace kernlift::schedule {
@@ -23,7 +23,10 @@ constexpr size_t Extent(size_t axis) { return 9 + axis; }
 constexpr size_t Stride(size_t axis) { return Extent(kMaxAxes) + axis; }
 /// The user's items that a work item covers, where that is left to the launch.
 constexpr size_t Cover(size_t axis) { return Stride(kMaxAxes) + axis; }
-inline constexpr size_t kTrips = Cover(2);
+/// The interior's first position along an axis, and the one after its last.
+constexpr size_t InteriorBegin(size_t axis) { return Cover(2) + axis; }
+constexpr size_t InteriorEnd(size_t axis) { return InteriorBegin(kMaxAxes) + axis; }
+inline constexpr size_t kTrips = InteriorEnd(kMaxAxes);
 /// The words of `Affine`s follow the last buffer's.
 constexpr size_t Length(size_t buffer) { return kTrips + 1 + buffer; }
 
@@ -102,6 +105,7 @@ struct Blocking {
   std::vector<Operand> operands;
   std::vector<Induction> inductions;
   std::vector<Cell> cells;
+  std::vector<ir::ValueId> conditions;  ///< Of the checks that remain in the loop.
   Tile tile;
 };
 
@@ -118,10 +122,53 @@ struct Tallying {
   uint32_t groups = 1;  ///< In this launch; the source does not depend on it.
 };
 
-/// A value of the kernel that is known to equal an axis.
+/// A value of the kernel that is known to equal an axis, plus a number that is fixed for the launch.
 struct AxisValue {
   ir::ValueId value{};
   size_t axis = 0;
+  uint32_t offset = Affine::Factor::kZero;
+};
+
+/// A loop that is written out in full.
+struct Unrolled {
+  ir::BlockId header{};
+  ir::BlockId test{};  ///< The only block that leaves the loop.
+  uint32_t trips = 0;
+};
+
+/// A loop that takes several iterations at once, ahead of their checks.
+struct RunAhead {
+  ir::BlockId header{};
+  uint32_t iterations = 0;
+};
+
+struct FixedScalar {
+  ir::ScalarId scalar{};
+  int32_t value = 0;
+};
+
+/// How the code that most items run differs from the kernel as written.
+struct Specialisation {
+  /// If there are any, all of this is for the interior alone.
+  std::vector<analysis::Shortcut> shortcuts;
+  std::vector<FixedScalar> constants;
+  std::vector<Unrolled> unrolled;  ///< Inner loops first.
+  std::vector<RunAhead> run_ahead;
+  std::vector<RunAhead> hinted;  ///< Loops without checks, which the driver is asked to unroll so far.
+
+  bool empty() const {
+    return shortcuts.empty() && constants.empty() && unrolled.empty() && run_ahead.empty() && hinted.empty();
+  }
+};
+
+/// The user's items that one work item runs in step, in the lanes of vectors.
+struct Bundle {
+  uint32_t lanes = 1;
+  size_t axis = 0;
+  /// How far apart they are: 1, or the width of a group.
+  uint32_t stride = 1;
+  /// Whether those outside the interior run in lanes too.
+  bool covers_border = false;
 };
 
 /// Everything that decides a variant's source. Ids are those of the kernel function before scheduling.
@@ -134,10 +181,8 @@ struct Variant {
   /// Which of the kernel's unnested forms is meant, if not the kernel as written.
   std::optional<size_t> unnested;
   std::optional<Blocking> blocking;
-  /// Above 1, a work item runs that many of the user's along the first axis, in vectors.
-  uint32_t lanes = 1;
-  /// How far apart the lanes' items are: 1, or on a GPU the width of a group.
-  uint32_t lane_stride = 1;
+  Specialisation special;
+  Bundle bundle;
   std::optional<Tallying> tallying;
 };
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 #include <utility>
 
-#include "translator/analysis/survey.h"
 #include "translator/ir/walk.h"
 
 namespace kernlift::schedule {
@@ -51,15 +51,21 @@ class Widener {
         values_(function_.values.size()),
         masks_(function_.blocks.size()) {}
 
-  void Run(const std::vector<Spread>& spreads) {
+  void Run(const std::vector<Spread>& spreads, uint32_t stride) {
     const Values& parameters = function_.blocks[ir::kEntryBlock].parameters;
     for (size_t i = 0; i < parameters.size(); ++i) Receive(ir::kEntryBlock, parameters[i], spreads.at(i));
+    for (const ValueId parameter : parameters) {
+      Lanes& lanes = values_[parameter];
+      if (lanes.spread == Spread::kConsecutive && stride > 1)
+        lanes = {code_.Ramp(lanes.value, stride), Spread::kVarying};
+    }
     RunBlock(ir::kEntryBlock, {});
     RunRegion(kNo<LoopId>, source_.cfg.order());
     Values results;
     for (size_t i = 0; i < function_.results.size(); ++i) {
       results.push_back(code_.Vector(Blend(open_, i)));
     }
+    if (results.empty()) results.push_back(code_.Bool(true));
     code_.function().results = code_.TypesOf(results);
     code_.End(ir::Exit::kReturn, results);
   }
@@ -176,6 +182,12 @@ class Widener {
     return results;
   }
 
+  void GiveUpUnless(const Lanes& condition, ValueId mask) {
+    ValueId fails = code_.Not(condition.value);
+    if (condition.spread != Spread::kUniform) fails = code_.Make(Op::kAny, ir::kBool, {Both(mask, fails)});
+    code_.ReturnIf(fails, {code_.Bool(false)});
+  }
+
   void RunInstruction(const ir::Instruction& instruction, ValueId mask) {
     std::vector<Lanes> operands;
     operands.reserve(instruction.operands.size());
@@ -183,6 +195,7 @@ class Widener {
     code_.SetLocation(instruction.location);
     const auto memory = instruction.As<ir::MemoryId>();
     if (instruction.op == Op::kStore) return code_.Store(memory, operands[0], operands[1], mask);
+    if (instruction.op == Op::kCheck) return GiveUpUnless(operands[0], mask);
     KL_INVARIANT(!analysis::HasEffect(instruction.op));
     const ir::Value& result = function_.values[instruction.result()];
     const Lanes lanes = instruction.op == Op::kLoad ? code_.Load(memory, result.type, operands[0], mask)
@@ -198,7 +211,7 @@ class Widener {
     bool is_dear = block.instructions.size() > kWorthSkipping;
     for (const ir::Instruction& instruction : block.instructions) {
       defined = defined + instruction.results;
-      is_dear = is_dear || analysis::IsAccess(instruction.op) || instruction.op == Op::kMath;
+      is_dear = is_dear || !ir::IsPure(instruction.op) || instruction.op == Op::kMath;
     }
     Guard(is_dear ? AnyLane(mask) : mask.scalar, defined, [&] {
       for (const ir::Instruction& instruction : block.instructions) RunInstruction(instruction, mask.vector);
@@ -257,6 +270,7 @@ class Widener {
     const bool diverges = findings_.diverges[loop];
     const BlockId before = code_.block();
     const BlockId top = code_.AddBlock();
+    code_.function().blocks[top].unroll = function_.blocks[header].unroll;
     Values first;
     for (const ValueId parameter : parameters) {
       const Lanes entry = values_[parameter];
@@ -268,6 +282,8 @@ class Widener {
         diverges ? code_.AddParameter(top, code_.TypeOf(first.back())) : entering;
     code_.MoveTo(top);
     RunBlock(header, {kAlways, running});
+    const BlockId after = code_.AddBlock();
+    const bool has_left = !diverges && LeaveAtHeader(loop, after);
     RunRegion(loop, source_.loops[loop].blocks);
 
     const std::vector<Arrival> repeating = Take(header);
@@ -285,12 +301,29 @@ class Widener {
     } else {
       for (const Arrival& exit : open_) taken.push_back(OrTrue(exit.mask.scalar));
     }
-    const BlockId after = code_.AddBlock();
-    code_.Branch(OrTrue(AnyLane(again)), {top, next}, {after});
+    has_left ? code_.Jump(top, next) : code_.Branch(OrTrue(AnyLane(again)), {top, next}, {after});
     code_.MoveTo(before);
     code_.Jump(top, first + code_.Zeros(code_.TypesOf({next.begin() + std::ssize(first), next.end()})));
     code_.MoveTo(after);
     return taken;
+  }
+
+  // A loop that all lanes leave together at its header keeps that shape, which drivers know how to unroll.
+  bool LeaveAtHeader(LoopId loop, BlockId after) {
+    const BlockId header = source_.loops[loop].header;
+    for (const BlockId id : source_.loops[loop].blocks) {
+      for (const ir::Edge& edge : function_.blocks[id].terminator.edges) {
+        if (id != header && !source_.loops.Contains(loop, edge.target)) return false;
+      }
+    }
+    if (open_.size() != 2 || open_[0].mask.vector != running_) return false;
+    const size_t staying = source_.loops.Contains(loop, open_[0].target) ? 0 : 1;
+    if (source_.loops.Contains(loop, open_[1 - staying].target)) return false;
+    const BlockId body = code_.AddBlock();
+    code_.Branch(open_[staying].mask.scalar, {body}, {after});
+    code_.MoveTo(body);
+    for (Arrival& arrival : open_) arrival.mask.scalar = kAlways;
+    return true;
   }
 
   Values NextValues(const Values& parameters, const std::vector<Arrival>& repeating) {
@@ -333,17 +366,47 @@ class Widener {
 
 }  // namespace
 
-ir::Function Widen(const ir::Function& function, const std::vector<Spread>& parameters, uint32_t lanes) {
+ir::Function Widen(const ir::Function& function, const std::vector<Spread>& parameters, uint32_t lanes,
+                   uint32_t stride) {
   const analysis::Structure source(function);
   KL_INVARIANT(source.cfg.IsReducible());
+  KL_INVARIANT(FindUpdateBeforeCheck(source, [](const ir::Instruction&) { return true; }) == nullptr);
   Findings findings{IdVector<ValueId, bool>(function.values.size()),
                     IdVector<LoopId, bool>(source.loops.all().size())};
   while (true) {
     const Findings assumed = findings;
     ir::Function wide{.name = function.name, .inlining = ir::Inlining::kRequired};
-    Widener(source, lanes, findings, wide).Run(parameters);
+    Widener(source, lanes, findings, wide).Run(parameters, stride);
     if (findings == assumed) return wide;
   }
+}
+
+const ir::Instruction* FindUpdateBeforeCheck(const analysis::Structure& source,
+                                             const std::function<bool(const ir::Instruction&)>& remains) {
+  std::set<ir::MemoryId> loaded;
+  ir::ForEachInstruction(source.function, [&](const ir::Instruction& instruction) {
+    if (instruction.op == Op::kLoad) loaded.insert(instruction.As<ir::MemoryId>());
+  });
+  const ir::Instruction* update = nullptr;
+  // The blocks in the order that lanes take them. Those of a loop come round again.
+  std::vector<BlockId> order;
+  for (const BlockId block : source.cfg.order()) {
+    const LoopId loop = source.loops.Innermost(block);
+    if (loop == kNo<LoopId>) {
+      order.push_back(block);
+    } else if (source.loops[loop].header == block && source.loops[loop].parent == kNo<LoopId>) {
+      for (int turn = 0; turn < 2; ++turn)
+        std::ranges::copy(source.loops[loop].blocks, std::back_inserter(order));
+    }
+  }
+  for (const BlockId block : order) {
+    for (const ir::Instruction& instruction : source.function.blocks[block].instructions) {
+      if (instruction.op == Op::kStore && loaded.contains(instruction.As<ir::MemoryId>()))
+        update = &instruction;
+      if (instruction.op == Op::kCheck && update != nullptr && remains(instruction)) return update;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace kernlift::schedule

@@ -1,5 +1,7 @@
 #include "translator/schedule/writer.h"
 
+#include <utility>
+
 #include "translator/ir/typing.h"
 
 namespace kernlift::schedule {
@@ -78,6 +80,45 @@ void Writer::When(ValueId condition, const std::function<void()>& then) {
     then();
     return Values{};
   });
+}
+
+void Writer::ReturnIf(ValueId condition, Values results) {
+  const ir::BlockId leave = AddBlock();
+  const ir::BlockId rest = AddBlock();
+  Branch(condition, {leave}, {rest});
+  MoveTo(leave);
+  End(ir::Exit::kReturn, std::move(results));
+  MoveTo(rest);
+}
+
+void Writer::ReturnAtFaults(const std::function<Values()>& results) {
+  const auto original = function().blocks.ids();
+  const ir::BlockId failed = AddBlock();
+  MoveTo(failed);
+  End(ir::Exit::kReturn, results());
+  for (const ir::BlockId id : original) {
+    const ir::Terminator end = function().blocks[id].terminator;
+    MoveTo(id);
+    for (ir::Instruction& instruction : std::exchange(function().blocks[id].instructions, {})) {
+      if (instruction.op != Op::kCheck) {
+        function().blocks[block()].instructions.push_back(std::move(instruction));
+        continue;
+      }
+      const ir::BlockId rest = AddBlock();
+      Branch(instruction.operands[0], {rest}, {failed});
+      MoveTo(rest);
+    }
+    function().blocks[block()].terminator = end;
+  }
+}
+
+void Writer::ReturnFalse() {
+  function().results = {ir::kBool};
+  for (const ir::BlockId id : function().blocks.ids()) {
+    if (function().blocks[id].terminator.exit != ir::Exit::kReturn) continue;
+    MoveTo(id);
+    End(ir::Exit::kReturn, {Bool(false)});
+  }
 }
 
 Values Writer::For(const Range& range, const Values& state,

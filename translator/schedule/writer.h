@@ -53,6 +53,13 @@ class Writer : public ir::Builder {
             const std::function<Values()>& otherwise = {});
   void When(ir::ValueId condition, const std::function<void()>& then);
 
+  void ReturnIf(ir::ValueId condition, Values results);
+  /// Ends the function with these results wherever a check fails, instead of faulting. The results are
+  /// written by `results`, in a block of their own.
+  void ReturnAtFaults(const std::function<Values()>& results);
+  /// Gives each return of the function, which has no results yet, the result false.
+  void ReturnFalse();
+
   struct Range {
     ir::ValueId end{};
     uint32_t step = 1;

@@ -3,6 +3,8 @@
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_HPP_ENABLE_EXCEPTIONS
+#include <gmock/gmock.h>
+
 #include <CL/opencl.hpp>
 #include <cstring>
 #include <random>
@@ -12,6 +14,7 @@
 #include "translator/ir/validator.h"
 #include "translator/schedule/apply.h"
 #include "translator/schedule/planner.h"
+#include "translator/support/format.h"
 
 namespace kernlift::testing {
 namespace {
@@ -62,7 +65,7 @@ std::string Trial::Explain(const DeviceLimits& device, const Options& options) c
   return OrThrow(program_.Explain(facts, device, options));
 }
 
-std::vector<std::vector<uint8_t>> Trial::Run(const DeviceLimits& device, const Options& options) const {
+Effects Trial::Run(const DeviceLimits& device, const Options& options) const {
   const LaunchPlan plan = Plan(device, options);
   const schedule::Subject subject(module_);
   const auto errors = ir::Validate(schedule::Apply(subject.ModuleFor(*plan.variant), *plan.variant));
@@ -77,6 +80,10 @@ std::vector<std::vector<uint8_t>> Trial::Run(const DeviceLimits& device, const O
   std::vector<cl::Buffer> buffers;
   for (const ir::MemoryId id : IdRange<ir::MemoryId>(facts.buffer_lengths.size())) {
     data.push_back(Arbitrary(module_.memories[id].element, facts.buffer_lengths[Index(id)], random));
+    if (const auto given = ints.find(id); given != ints.end()) {
+      KL_INVARIANT(given->second.size() * sizeof(int32_t) == data.back().size());
+      std::memcpy(data.back().data(), given->second.data(), data.back().size());
+    }
     buffers.emplace_back(context, CL_MEM_COPY_HOST_PTR, data.back().size(), data.back().data());
   }
   FaultRecord record{};
@@ -101,10 +108,25 @@ std::vector<std::vector<uint8_t>> Trial::Run(const DeviceLimits& device, const O
                                {plan.local[0], plan.local[1], plan.local[2]});
   }
   queue.enqueueReadBuffer(fault, CL_TRUE, 0, sizeof record, &record);
-  if (record.site != 0) throw std::runtime_error("a work item faulted");
   for (size_t i = 0; i < data.size(); ++i)
     queue.enqueueReadBuffer(buffers[i], CL_TRUE, 0, data[i].size(), data[i].data());
-  return data;
+  if (record.site == 0) return {data, ""};
+  const Fault found = program_.Describe(record);
+  return {data, Format("line {} of item {}, {}, {}", found.stack.at(0).line, found.item[0], found.item[1],
+                       found.item[2])};
+}
+
+void ExpectSame(const Trial& trial, const std::vector<DeviceLimits>& devices, const std::string& optimisation,
+                const std::string& fault) {
+  const Effects expected = trial.Run(Cpu(), Options().Plain());
+  ASSERT_EQ(expected.fault, fault);
+  for (const DeviceLimits& device : devices) {
+    const std::string text = trial.Explain(device);
+    ASSERT_THAT(text, ::testing::HasSubstr(optimisation + ": applied"));
+    const Effects actual = trial.Run(device, {});
+    EXPECT_EQ(actual.fault, fault);
+    EXPECT_TRUE(actual.buffers == expected.buffers) << text;
+  }
 }
 
 }  // namespace kernlift::testing

@@ -183,7 +183,7 @@ TEST(Explain, GivesCopiesChecksAndReasons) {
               HasSubstr("vectors: not applied: it is switched off"));
   trial.facts.buffer_lengths[1] -= 1;
   EXPECT_THAT(trial.Explain(Gpu()),
-              AllOf(HasSubstr("blocking: not applied: a check remains at K.run(K.java:41)"),
+              AllOf(HasSubstr("range proof: applied: 2 of 3 checks"),
                     HasSubstr("Remaining checks:\n  java.lang.RuntimeException at K.run(K.java:41)\n\n")));
 }
 

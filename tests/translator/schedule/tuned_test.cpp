@@ -12,16 +12,6 @@ namespace {
 using ir::Op;
 using ::testing::HasSubstr;
 
-void ExpectSame(const Trial& trial, const std::vector<DeviceLimits>& devices,
-                const std::string& optimisation) {
-  const auto expected = trial.Run(Cpu(), Options().Plain());
-  for (const DeviceLimits& device : devices) {
-    const std::string text = trial.Explain(device);
-    ASSERT_THAT(text, HasSubstr(optimisation + ": applied"));
-    EXPECT_TRUE(trial.Run(device, {}) == expected) << text;
-  }
-}
-
 void ExpectBlocked(Sketch& k, const std::vector<DeviceLimits>& devices = {Gpu(8), Cpu()}) {
   ExpectSame({k.Finish(), k.facts}, devices, "blocking");
 }

@@ -68,7 +68,7 @@ class TunedKernelsTest {
         Product product = OnDevice.execute(new Product.Plain(64, 64, 64), Range.create2D(64, 64));
         Range tooTall = Range.create2D(65, 64);
         assertInstanceOf(ArrayIndexOutOfBoundsException.class, OnDevice.fault(product, tooTall));
-        assertExplains(product, tooTall, "blocking: not applied");
+        assertExplains(product, tooTall, "blocking: applied");
     }
 
     @Test

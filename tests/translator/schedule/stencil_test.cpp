@@ -1,0 +1,156 @@
+// Interiors, unrolled loops and bundles must leave the same bytes as the kernel as it was written.
+
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "tests/translator/kernels/sketch.h"
+#include "tests/translator/schedule/harness.h"
+
+namespace kernlift::testing {
+namespace {
+
+using ir::Op;
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+Expr Clamp(Expr value, Expr size) { return Apply(Op::kMin, Apply(Op::kMax, value, 0), size - 1); }
+
+Trial Convolution(int32_t columns, int32_t rows, int32_t reach) {
+  Sketch k({columns, rows});
+  const auto in = k.Array("in", Primitive::kFloat, int64_t{columns} * rows);
+  const auto weights = k.Array("weights", Primitive::kFloat, 1024);
+  const auto out = k.Array("out", Primitive::kFloat, int64_t{columns} * rows);
+  const Expr width = k.Scalar(columns);
+  const Expr height = k.Scalar(rows);
+  const Expr radius = k.Scalar(reach);
+  const Counting window{.first = 0 - radius, .end = radius, .test = Op::kLe};
+  const Exprs sum = k.For(window, {k.Convert(0, ir::kF32)}, [&](Expr dy, const Exprs& above) {
+    return k.For(window, above, [&](Expr dx, const Exprs& left) {
+      const Expr pixel = k.Load(in, Clamp(k.Id(1) + dy, height) * width + Clamp(k.Id(0) + dx, width));
+      return Exprs{left[0] + pixel * k.Load(weights, (dy + radius) * (radius * 2 + 1) + dx + radius)};
+    });
+  });
+  k.Store(out, k.Id(1) * width + k.Id(0), sum[0]);
+  return {k.Finish(), k.facts};
+}
+
+size_t Occurrences(const std::string& text, const std::string& part) {
+  size_t count = 0;
+  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+TEST(Edges, ClampedConvolution) { ExpectSame(Convolution(67, 35, 1), {Gpu(), Gpu(64), Cpu()}, "interior"); }
+
+TEST(Edges, WrappedNeighboursOfALine) {
+  Sketch k({71 * 33 - 5});
+  const auto in = k.Array("in", Primitive::kByte, 71 * 33);
+  const auto out = k.Array("out", Primitive::kByte, 71 * 33);
+  const Expr width = k.Scalar(71);
+  const Expr height = k.Scalar(33);
+  const Expr x = k.Id() % width;
+  const Expr y = k.Id() / width;
+  const Exprs sum = k.For({.first = -1, .end = 3, .tests_last = true}, {0}, [&](Expr d, const Exprs& state) {
+    return Exprs{state[0] * 3 + k.Load(in, (y + d + height) % height * width + (x - d + width * 2) % width)};
+  });
+  k.When(0 < sum[0], [&] { k.Store(out, k.Id(), sum[0]); });
+  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "interior");
+}
+
+TEST(Stencil, HalvesOfOneArrayTakeTurns) {
+  Sketch k({45, 37, 19});
+  k.facts.passes = 3;
+  const auto grid = k.Array("grid", Primitive::kDouble, 2 * 45 * 37 * 19);
+  const Expr row = k.Scalar(45);
+  const Expr layer = row * k.Scalar(37);
+  const Expr place = k.Id(2) * layer + k.Id(1) * row + k.Id(0);
+  const Expr from = (k.Leaf(Op::kPassId) & 1) * layer * 19 + place;
+  for (const int dimension : {0, 1, 2}) {
+    k.ReturnIf(k.Id(dimension) < 1);
+    k.ReturnIf(k.Leaf(Op::kGlobalSize, dimension) - 2 < k.Id(dimension));
+  }
+  k.Store(grid, ((k.Leaf(Op::kPassId) ^ -1) & 1) * layer * 19 + place,
+          k.Load(grid, from + 1) + k.Load(grid, from - 1) * k.Load(grid, from - row) +
+              k.Load(grid, from + row) - k.Load(grid, from - layer));
+  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "interior");
+}
+
+TEST(Stencil, AnItemReadsWhatItHasStored) {
+  Sketch k({64, 130});
+  const auto in = k.Array("in", Primitive::kInt, 64 * 130);
+  const auto out = k.Array("out", Primitive::kInt, 64 * 130);
+  const Expr cell = k.Id(1) * k.Scalar(64) + k.Id(0);
+  k.Repeat({.end = k.Scalar(3)}, [&](Expr t) {
+    k.Store(out, cell, k.Load(out, cell) * 7 + k.Load(in, k.Id(0) * 130 + k.Id(1)) + t);
+  });
+  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "unrolling");
+}
+
+TEST(Stencil, NearestCentre) {
+  Sketch k({9001});
+  const auto points = k.Array("points", Primitive::kFloat, 9001 * 5);
+  const auto centres = k.Array("centres", Primitive::kFloat, 40 * 5);
+  const auto nearest = k.Array("nearest", Primitive::kInt, 9001);
+  const Expr size = k.Scalar(5);
+  const Exprs best =
+      k.For({.end = k.Scalar(40)}, {k.Convert(999, ir::kF32), 0}, [&](Expr j, const Exprs& state) {
+        const Expr distance = k.For({.end = size}, {k.Convert(0, ir::kF32)}, [&](Expr t, const Exprs& sum) {
+          const Expr apart = k.Load(points, k.Id() * size + t) - k.Load(centres, j * size + t);
+          return Exprs{sum[0] + apart * apart};
+        })[0];
+        return Exprs{k.Select(distance < state[0], distance, state[0]),
+                     k.Select(distance < state[0], j, state[1])};
+      });
+  k.Store(nearest, k.Id(), best[1]);
+  const Trial trial(k.Finish(), k.facts);
+  EXPECT_THAT(trial.Explain(Gpu()), HasSubstr("each work item runs 4 items"));
+  ExpectSame(trial, {Gpu(), Cpu()}, "unrolling");
+}
+
+TEST(Stencil, FewWorkItemsUnrollALongLoopFurther) {
+  Sketch k({301});
+  const auto matrix = k.Array("matrix", Primitive::kFloat, 301 * 203);
+  const auto sums = k.Array("sums", Primitive::kFloat, 301);
+  const Exprs sum = k.For({.end = k.Scalar(203)}, {k.Convert(0, ir::kF32)}, [&](Expr t, const Exprs& state) {
+    return Exprs{state[0] + k.Load(matrix, t * 301 + k.Id())};
+  });
+  k.Store(sums, k.Id(), sum[0]);
+  const Trial trial(k.Finish(), k.facts);
+  EXPECT_THAT(trial.Explain(Gpu(8)), HasSubstr("#pragma unroll 32"));
+  ExpectSame(trial, {Gpu(8)}, "unrolling");
+}
+
+TEST(Stencil, RowsOfABundleShareTheirLoads) {
+  // Four rows of 5 x 5 windows cover 8 x 5 pixels, and the item as written has one more load.
+  EXPECT_EQ(Occurrences(Convolution(512, 512, 2).Explain(Gpu()), "in_["), 8 * 5 + 1);
+}
+
+TEST(Stencil, OneVariantServesManyImagesAndFewAreTiedToARadius) {
+  EXPECT_EQ(Convolution(512, 512, 2).Plan(Gpu()).key, Convolution(1023, 301, 2).Plan(Gpu()).key);
+  Trial trial = Convolution(512, 512, 1);
+  std::set<std::string> keys;
+  for (uint64_t reach = 1; reach <= 15; ++reach) {
+    trial.facts.scalars[2] = reach;
+    keys.insert(trial.Plan(Gpu()).key);
+  }
+  EXPECT_EQ(keys.size(), 13);
+  EXPECT_THAT(trial.Explain(Gpu()),
+              HasSubstr("unrolling: not applied: the kernel is launched with too many"));
+}
+
+TEST(Stencil, SwitchesAndSmallLaunchesGiveTheirReasons) {
+  const Trial trial = Convolution(512, 512, 2);
+  EXPECT_THAT(trial.Explain(Gpu(), {.prove_checks = false}),
+              HasSubstr("interior: not applied: it is switched off"));
+  EXPECT_THAT(trial.Explain(Gpu(), {.block = false}),
+              HasSubstr("unrolling: not applied: it is switched off"));
+  EXPECT_THAT(trial.Explain(Gpu(), {.vectorize = false}),
+              AllOf(HasSubstr("vectors: not applied: it is switched off"), HasSubstr("interior: applied")));
+  EXPECT_FALSE(Convolution(8, 8, 1).Plan(Gpu()).is_tuned);
+  EXPECT_THAT(Convolution(128, 128, 2).Plan(Gpu(132)).global, ElementsAre(128, 128, 1));
+}
+
+}  // namespace
+}  // namespace kernlift::testing

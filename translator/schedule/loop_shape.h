@@ -1,0 +1,23 @@
+#pragma once
+
+#include "translator/analysis/survey.h"
+
+/// What several loop transformations ask of a loop, and the one edit that they share.
+namespace kernlift::schedule {
+
+/// Whether the edge leads to a block that only throws.
+bool Throws(const ir::Function& function, const ir::Edge& edge);
+
+/// The one block that leaves the loop other than by throwing; `kNo` if there are several.
+ir::BlockId OnlyWayOut(const analysis::Structure& kernel, ir::LoopId loop);
+
+/// What a block costs in code: its instructions but for leaves and checks, with a function counted as
+/// several.
+size_t OperationsIn(const ir::Block& block);
+
+/// Makes the edges that enter the loop from outside lead to `target`, which has the header's parameters.
+/// `structure` is that of `function` before any blocks were added.
+void RedirectEntries(const analysis::Structure& structure, ir::LoopId loop, ir::BlockId target,
+                     ir::Function& function);
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "translator/analysis/ranges.h"
+#include "translator/schedule/variant.h"
+
+/// A check is a branch, and a GPU starts no load beyond a branch: a loop with checks waits for memory in
+/// every iteration. Running ahead takes several iterations at once without a branch. An iteration counts only
+/// if it and all before it passed their checks; the loop as written takes over at the first that did not.
+namespace kernlift::schedule {
+
+/// The loops that gain from it: innermost ones with a check that is not `proven`, whose next addresses and
+/// whose end are known before this iteration's loads have arrived.
+std::vector<RunAhead> FindRunAhead(const analysis::Survey& survey, const analysis::Ranges& ranges,
+                                   const std::vector<bool>& proven);
+
+/// The long, light loops without checks of a launch whose few work items cannot keep a GPU's memory busy. A
+/// driver that unrolls them further has more loads in flight.
+std::vector<RunAhead> FindStarvedLoops(const analysis::Survey& survey, const analysis::Ranges& ranges,
+                                       const std::vector<bool>& proven, double items_per_unit);
+
+/// Puts the branch-free loop in front of the one that `FindRunAhead` named. Leaves the ids of blocks and
+/// values alone.
+void WriteRunAhead(const RunAhead& loop, ir::Function& item);
+
+}  // namespace kernlift::schedule

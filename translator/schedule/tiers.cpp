@@ -1,0 +1,97 @@
+#include "translator/schedule/tiers.h"
+
+#include <utility>
+
+#include "translator/schedule/items.h"
+#include "translator/schedule/share_loads.h"
+#include "translator/schedule/specialise.h"
+#include "translator/schedule/widen.h"
+
+namespace kernlift::schedule {
+namespace {
+
+using ir::Op;
+using ir::ValueId;
+
+class TierWriter {
+ public:
+  TierWriter(ir::Module& module, const Variant& variant)
+      : module_(module),
+        variant_(variant),
+        bundle_(variant.bundle),
+        kernel_{.name = module.functions[ir::kKernelFunction].name},
+        code_(kernel_),
+        first_(DeviceAxes(code_, variant.mapping)) {
+    ValueId& position = first_.at(bundle_.axis);
+    const ValueId member = code_.Binary(Op::kAnd, position, code_.Number(bundle_.stride - 1));
+    position = code_.Add(code_.Times(code_.Binary(Op::kSub, position, member), bundle_.lanes), member);
+  }
+
+  void Write() {
+    const ir::Function item = module_.functions[ir::kKernelFunction];
+    const Values last = AxesOf(code_.Number(bundle_.lanes - 1));
+    const ValueId is_inside = IsInside(code_, variant_.mapping, last);
+    const ValueId is_special = code_.Binary(Op::kAnd, is_inside, IsInterior(last));
+    const auto special = [&] { return Run(Specialise(module_, variant_.special), "items"); };
+    const auto border = [&] { return code_.If(is_inside, [&] { return Run(item, "border_items"); }); };
+    const ValueId is_done =
+        (bundle_.covers_border ? code_.If(is_special, special, border) : code_.If(is_special, special))[0];
+    code_.When(code_.Not(is_done), [&] {
+      code_.Repeat({code_.Number(bundle_.lanes), 1, 1}, [&](ValueId lane) {
+        const Values axes = AxesOf(lane);
+        code_.When(IsInside(code_, variant_.mapping, axes), [&] { Call(item, "item", axes); });
+      });
+    });
+    code_.End(ir::Exit::kReturn);
+    module_.functions[ir::kKernelFunction] = std::move(kernel_);
+  }
+
+ private:
+  Values AxesOf(ValueId lane) {
+    Values axes = first_;
+    axes[bundle_.axis] = code_.Add(axes[bundle_.axis], code_.Times(lane, bundle_.stride));
+    return axes;
+  }
+
+  ValueId IsInterior(const Values& last) {
+    ValueId holds = code_.Bool(true);
+    for (size_t axis = 0; axis < last.size() && !variant_.special.shortcuts.empty(); ++axis) {
+      const ValueId has_begun = code_.Compare(Op::kLe, code_.Word(word::InteriorBegin(axis)), first_[axis]);
+      const ValueId goes_on = code_.Below(last[axis], code_.Word(word::InteriorEnd(axis)));
+      holds = code_.Binary(Op::kAnd, holds, code_.Binary(Op::kAnd, has_begun, goes_on));
+    }
+    return holds;
+  }
+
+  Values Call(ir::Function function, const char* name, const Values& axes) {
+    function.name = name;
+    function.is_item = function.results.empty();
+    return code_.Call(module_, module_.functions.Add(std::move(function)), axes);
+  }
+
+  // Runs the whole bundle, and gives whether that is the end of it.
+  Values Run(ir::Function item, const char* name) {
+    if (bundle_.lanes == 1) {
+      Call(std::move(item), name, first_);
+      return {code_.Bool(true)};
+    }
+    std::vector<Spread> spreads(first_.size(), Spread::kUniform);
+    spreads[bundle_.axis] = Spread::kConsecutive;
+    ir::Function wide = Widen(item, spreads, bundle_.lanes, bundle_.stride);
+    ShareLoads(wide);
+    return Call(std::move(wide), name, first_);
+  }
+
+  ir::Module& module_;
+  const Variant& variant_;
+  const Bundle& bundle_;
+  ir::Function kernel_;
+  Writer code_;
+  Values first_;  // The axes of the bundle's first item.
+};
+
+}  // namespace
+
+void RunInTiers(ir::Module& module, const Variant& variant) { TierWriter(module, variant).Write(); }
+
+}  // namespace kernlift::schedule
