@@ -1,7 +1,5 @@
-// clang-format off: windows.h must come first.
 #include <aclapi.h>
 #include <windows.h>
-// clang-format on
 
 #include <algorithm>
 #include <array>

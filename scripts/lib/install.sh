@@ -61,7 +61,7 @@ find_jdk() {
 # Prints the home of a JDK of exactly the given version, which comes from conda-forge if there is none.
 exact_jdk() {
   local home
-  for home in "${JAVA_HOME:-}" /usr/lib/jvm/*; do
+  for home in "${JAVA_HOME:-}" /usr/lib/jvm/* "$tools"/openjdk-*/lib/jvm; do
     if [ "$(jdk_version "$home")" = "$1" ]; then
       printf '%s\n' "$home"
       return
@@ -127,6 +127,11 @@ clang_with_libfuzzer() {
     fi
   done
   [ -z "${1:-}" ] || die "the fuzzer needs clang 15 or later, with its runtime libraries"
-  apt_install clang libclang-rt-dev
+  # The default clang of these two is 14.
+  if grep -qxE 'VERSION_ID="(12|22.04)"' /etc/os-release; then
+    apt_install clang-15
+  else
+    apt_install clang libclang-rt-dev
+  fi
   clang_with_libfuzzer again
 }

@@ -10,7 +10,8 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>${java.specification.version}</maven.compiler.release>
+    <!-- minimizeJar cannot read the classes of the newest Java. The Gradle build compiles for each JDK. -->
+    <maven.compiler.release>11</maven.compiler.release>
   </properties>
 
   <repositories>

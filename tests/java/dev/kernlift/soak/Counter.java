@@ -6,6 +6,8 @@ import dev.kernlift.testing.OnDevice;
 
 /** A kernel that adds to each of its cells, so that a launch which is lost, repeated or half done shows. */
 public final class Counter extends Kernel {
+    static final int LARGE = 1 << 16;
+
     private final int[] cells;
     private int launches;
 
@@ -17,7 +19,7 @@ public final class Counter extends Kernel {
 
     /** Launches one, and leaves it undisposed. Other class loaders' copies of this class are called here. */
     public static void launchOnce(boolean explicit) {
-        Counter counter = new Counter(1 << 16, explicit);
+        Counter counter = new Counter(LARGE, explicit);
         counter.launch();
         counter.check();
     }
