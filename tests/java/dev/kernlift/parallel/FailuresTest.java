@@ -38,6 +38,7 @@ class FailuresTest {
                 case "rounds" -> rounds();
                 case "lost" -> lost();
                 case "bystander" -> bystander();
+                case "large" -> large();
                 case "full" -> full();
                 default -> throw new IllegalArgumentException(args[0]);
             }
@@ -120,6 +121,17 @@ class FailuresTest {
             System.out.print(COUNTS[999]);
         }
 
+        private static void large() {
+            int[] large = new int[3 << 18];
+            try (var kept = Resident.of(large, COUNTS)) {
+                Parallel.forEach(large.length, i -> large[i] = i);
+                report();
+                System.out.print(Parallel.sumLong(large.length, i -> large[i]) + " ");
+                report();
+            }
+            System.out.print(large[large.length - 1]);
+        }
+
         private static void full() {
             int[] large = new int[1 << 18];
             try (var kept = Resident.of(COUNTS)) {
@@ -177,6 +189,13 @@ class FailuresTest {
     @Test
     void aLossThatOtherCodeMetReachesTheArraysOwner() {
         assertEquals("GPU 1 lost java 1 lost 1 lost GPU 8", play("bystander", driver().gpu("Dying")).successfulOut());
+    }
+
+    @Test
+    void anArrayLargerThanAnyBufferGoesThroughInSlices() {
+        long size = 3 << 18;
+        assertEquals("GPU " + size * (size - 1) / 2 + " GPU " + (size - 1),
+                play("large", driver().gpu("Small").maxBufferBytes(1 << 20)).successfulOut());
     }
 
     @Test
