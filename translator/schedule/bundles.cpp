@@ -42,7 +42,7 @@ struct Traffic {
       has_loop = true;
       const bool moves = access.index.CoefficientOf(ranges.counters[loop].variable) != 0;
       shares_in_loop |= moves && step == 0;
-      if (!moves && step != 0) kept_words += copies * static_cast<double>((bytes + 3) / 4);
+      if (!moves && step != 0) kept_words += copies * (bytes > 4 ? 2 : 1);
     }
   }
 

@@ -55,6 +55,14 @@ Lanes LaneWriter::Compute(const ir::Instruction& instruction, ir::Type type,
                            (operands[i].spread == Spread::kUniform && MayStayScalar(instruction.op, i));
     values.push_back(is_scalar ? operands[i].value : Vector(operands[i]));
   }
+  // PoCL 5 gets `fmod` of vectors of doubles wrong, even for 14 % 3.
+  if (instruction.op == Op::kRem && type.IsFloat() && spread == Spread::kVarying) {
+    Values remainders;
+    for (size_t lane = 0; lane < lanes_; ++lane) {
+      remainders.push_back(Copy(instruction, {type}, {Lane(values[0], lane), Lane(values[1], lane)})[0]);
+    }
+    return {Make(Op::kPack, VectorOf(type), remainders), spread};
+  }
   return {Copy(instruction, {spread == Spread::kVarying ? VectorOf(type) : type}, values)[0], spread};
 }
 

@@ -247,6 +247,7 @@ class Planner {
                                special.shortcuts.size())};
     }
     std::vector<std::string> loops;
+    loops.reserve(special.unrolled.size() + special.hinted.size());
     for (const Unrolled& loop : special.unrolled) {
       loops.push_back(Format("all {} iterations of the loop{}", loop.trips, WhereLoop(loop.test)));
     }

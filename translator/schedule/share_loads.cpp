@@ -27,7 +27,8 @@ constexpr int kMaxNesting = 32;
 
 void Accumulate(Polynomial& sum, std::vector<Atom> product, uint32_t coefficient) {
   std::ranges::sort(product);
-  if ((sum[product] += coefficient) == 0) sum.erase(product);
+  sum[product] += coefficient;
+  if (sum[product] == 0) sum.erase(product);
 }
 
 Polynomial Sum(Polynomial left, const Polynomial& right, uint32_t factor) {
