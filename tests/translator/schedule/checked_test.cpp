@@ -98,7 +98,8 @@ TEST(Checked, ABinarySearchStaysAsItIs) {
   EXPECT_THAT(Trial(k.Finish(), k.facts).Explain(Gpu()), HasSubstr("running ahead: not applied: no loop"));
 }
 
-TEST(Edges, LanesStartOverOneByOneWhenACheckFails) {
+// Not for Oclgrind: an idle lane reads element 0 and drops it, which that counts as a race with item 0.
+TEST(Checked, LanesStartOverOneByOneWhenACheckFails) {
   constexpr int32_t kItems = 8209;
   Sketch k({kItems});
   const auto indices = k.Array("indices", Primitive::kInt, kItems);
