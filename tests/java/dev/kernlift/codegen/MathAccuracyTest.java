@@ -18,7 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** Holds each transcendental function to the bound that docs/maths.md states, and prints what it measured. */
+/** Holds each transcendental function to the bound that docs/language.md states, and prints what it measured. */
 class MathAccuracyTest {
     private static final int COUNT = 1 << 16;
     private static final List<String> FUNCTIONS = List.of("rsqrt", "cbrt", "exp", "exp2", "exp10", "expm1", "log",
@@ -133,10 +133,10 @@ class MathAccuracyTest {
     }
 
     private static int documentedBound(String function) throws IOException {
-        String page = Files.readString(Path.of(System.getProperty("test.root"), "docs", "maths.md"));
+        String page = Files.readString(Path.of(System.getProperty("test.root"), "docs", "language.md"));
         Matcher row = Pattern.compile("\\| `" + function + "` \\| (\\d+) \\|").matcher(page);
         if (!row.find()) {
-            throw new AssertionError("docs/maths.md has no bound for " + function);
+            throw new AssertionError("docs/language.md has no bound for " + function);
         }
         return Integer.parseInt(row.group(1));
     }
