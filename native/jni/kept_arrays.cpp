@@ -39,8 +39,13 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_keepRows(
 
 extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_releaseRows(JNIEnv* env,
                                                                                    jclass /*type*/,
-                                                                                   jobjectArray rows) {
-  WithRows(env, rows, runtime::Release);
+                                                                                   jobjectArray rows,
+                                                                                   jobject report) {
+  WithRows(env, rows, [&](const runtime::HostBuffer& array) {
+    runtime::Outcome outcome;
+    runtime::Release(array, outcome);
+    WriteOutcome(env, outcome, nullptr, report);
+  });
 }
 
 extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_fetchRows(JNIEnv* env, jclass /*type*/,

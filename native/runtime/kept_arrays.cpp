@@ -17,7 +17,7 @@ struct KeptArray {
 
   const std::unique_ptr<const HostBuffer> host;
   const bool is_scratch;
-  std::atomic<int> keepers{1};  ///< Changed under the register's lock.
+  std::atomic<int> keepers{1};  ///< Raised under the register's lock, and lowered under `mutex`.
   std::atomic<int> leaves{0};
   std::mutex mutex;  ///< Guards the rest. Several are locked in the register's order.
   Residency residency;
@@ -85,6 +85,16 @@ void ReportLoss(const KeptArray& kept, Outcome& outcome) {
   std::ranges::copy(kept.loss.diagnostics, std::back_inserter(outcome.diagnostics));
 }
 
+/// An explicit kernel must not keep a copy of its own, where neither a close nor other launches would look.
+void CopyInstead(const HostBuffer& kept, Request& request, Outcome& outcome) {
+  if (request.residency == nullptr) return;
+  for (size_t i = 0; i < request.buffers.size(); ++i) {
+    if (request.kept[i] || !request.buffers[i]->Includes(kept)) continue;
+    request.residency->Surrender(*request.buffers[i], outcome);
+    request.kept[i] = nullptr;
+  }
+}
+
 }  // namespace
 
 void Keep(const HostBuffer& array, bool is_scratch) {
@@ -97,10 +107,14 @@ void Keep(const HostBuffer& array, bool is_scratch) {
   });
 }
 
-void Release(const HostBuffer& array) {
-  ChangeRegister(array, [](KeptArray* known, KeptList& /*arrays*/) {
-    if (known != nullptr) --known->keepers;
-  });
+void Release(const HostBuffer& array, Outcome& outcome) {
+  for (const auto& kept : SelectKept([&](const KeptArray& each) { return array.Is(*each.host); })) {
+    // Launches wait for this lock, and then find the results at home.
+    const std::lock_guard lock(kept->mutex);
+    if (kept->keepers == 1 && !kept->is_scratch) kept->residency.BringHome(outcome);
+    --kept->keepers;
+  }
+  ChangeRegister(array, [](KeptArray* /*known*/, KeptList& /*arrays*/) {});
 }
 
 void FetchKept(const HostBuffer& array, Outcome& outcome) {
@@ -110,10 +124,19 @@ void FetchKept(const HostBuffer& array, Outcome& outcome) {
   });
 }
 
-void SendKept(const HostBuffer& array) {
+void SendKept(HostBuffer& array) {
   WithEachPart(array, [&](KeptArray& kept) {
-    kept.residency.Put(array);
-    kept.loss = {};
+    if (array.Is(*kept.host)) {
+      kept.residency.Put(array);
+      kept.loss = {};
+      return;
+    }
+    // The rows that are not sent keep their results.
+    const Span all{0, array.length()};
+    std::vector<std::byte> sent(array.BytesOf(array.length()));
+    if (!sent.empty()) array.Read(all, sent.data());
+    kept.residency.BringHome(kept.loss);
+    if (!sent.empty()) array.Write(all, sent.data());
   });
 }
 
@@ -148,7 +171,10 @@ Loan::Loan(Request& request, const driver::Device& device, Outcome& outcome)
     const bool serves = user != request.buffers.end() && kept->keepers > 0 && kept->leaves == 0 &&
                         host.BytesOf(host.length()) <= device.limits.max_buffer_bytes;
     if (!serves || kept->residency.IsElsewhere(device)) kept->residency.BringHome(outcome);
-    if (!serves) continue;
+    if (!serves) {
+      CopyInstead(host, request, outcome);
+      continue;
+    }
     if (request.residency != nullptr && request.residency->Surrender(**user, outcome))
       kept->residency.Put(**user);
     request.kept.at(static_cast<size_t>(user - request.buffers.begin())) = &kept->residency;

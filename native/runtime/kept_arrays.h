@@ -16,12 +16,12 @@ struct KeptArray;
 /// Starts to keep an array, or counts one more keeper. Nothing is copied yet. A scratch array is Kernlift's
 /// own: its first contents do not matter, and the user's Java cannot see it.
 void Keep(const HostBuffer& array, bool is_scratch);
-/// Counts one keeper less. The last frees the copy, with any results that were not fetched.
-void Release(const HostBuffer& array);
+/// Counts one keeper less. The last frees the copy, after fetching any results but a scratch array's.
+void Release(const HostBuffer& array, Outcome& outcome);
 /// Downloads the results that any part of the array has on a device.
 void FetchKept(const HostBuffer& array, Outcome& outcome);
 /// Has the next launch take the host's contents, in place of any results on a device.
-void SendKept(const HostBuffer& array);
+void SendKept(HostBuffer& array);
 
 /// While it exists, the arrays that were kept at its start are at home, and launches copy them like any
 /// other.

@@ -16,8 +16,8 @@ namespace kernlift::runtime {
 struct Request {
   /// What keeps a buffer on the device after the launch, if anything.
   Residency* KeeperOf(size_t buffer) const {
-    if (!kept.empty() && kept[buffer] != nullptr) return kept[buffer];
-    return buffers[buffer]->IsOneArray() ? residency : nullptr;
+    Residency* own = buffers[buffer]->IsOneArray() ? residency : nullptr;
+    return kept.empty() ? own : kept[buffer].value_or(own);
   }
 
   LaunchFacts facts;
@@ -27,8 +27,9 @@ struct Request {
   HostBuffers buffers;
   /// Where an explicit kernel's arrays stay between launches. Null in implicit mode.
   Residency* residency = nullptr;
-  /// For each buffer, where `Resident` keeps it, or null. Empty if it keeps none.
-  std::vector<Residency*> kept;
+  /// For each buffer that is `Resident`'s: where it stays, or null if this launch must copy it. Empty if none
+  /// is.
+  std::vector<std::optional<Residency*>> kept;
   /// Told of a pass that is about to start. False ends the launch, but only after pass 0.
   std::function<bool(int32_t pass)> gate = [](int32_t) { return true; };
   /// The work items of one pass.

@@ -66,6 +66,61 @@ class ResidentTest {
     }
 
     @Test
+    void sendingOneRowKeepsTheResultsOfTheOthers() {
+        int[][] matrix = new int[3][8];
+        try (var all = Resident.of((Object) matrix); var first = Resident.of((Object) matrix[0])) {
+            add(matrix, 7);
+            Arrays.fill(matrix[0], 1);
+            first.send();
+        }
+        assertAll(1, matrix[0]);
+        assertAll(7, matrix[2]);
+    }
+
+    @Test
+    void anExplicitKernelOnOneRowLeavesItsResultsToTheBlock() {
+        int[][] matrix = new int[3][8];
+        Doubling kernel = new Doubling(matrix[1]);
+        kernel.setExplicit(true);
+        try (var kept = Resident.of((Object) matrix)) {
+            add(matrix, 3);
+            OnDevice.execute(kernel, 8);
+            add(matrix, 1);
+        }
+        assertAll(7, matrix[1]);
+    }
+
+    @Test
+    void aCloseLosesNoLaunchOfAnotherThread() {
+        int[] large = new int[1 << 22];
+        for (int round = 0; round < 10; round++) {
+            int[] counts = new int[64];
+            Resident kept = Resident.of(counts, large);
+            add(large, 1);
+            add(counts, 1);
+            CompletableFuture<Void> launches = CompletableFuture.runAsync(() -> {
+                for (int i = 0; i < 200; i++) {
+                    add(counts, 1);
+                }
+            });
+            kept.close();
+            launches.join();
+            assertAll(201, counts);
+        }
+    }
+
+    @Test
+    void callsInsideAJavaFallbackStayOnTheirThread() {
+        int rows = 64;
+        int[] cells = new int[rows * 500];
+        Parallel.forEach(rows, row -> {
+            Parallel.forEach(500, column -> cells[column * rows + row]++);
+            Where.JAVA.assertRanHere();
+        });
+        assertAll(1, cells);
+    }
+
+    @Test
     void kernelsAndLambdasShareOneCopyUntilTheClose() {
         try (var kept = Resident.of(values)) {
             add(values, 3);

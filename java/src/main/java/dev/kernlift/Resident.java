@@ -8,6 +8,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 
 /**
  * Keeps arrays on the device from one launch to the next, for every kernel and lambda on any thread.
@@ -59,7 +60,7 @@ public final class Resident implements AutoCloseable {
      * @throws KernliftException if the device has failed and taken results with it
      */
     public synchronized void fetch(Object... arrays) {
-        fetchAll(select(arrays));
+        bringHome(select(arrays), KeptArray::fetch);
     }
 
     /**
@@ -84,13 +85,12 @@ public final class Resident implements AutoCloseable {
         List<KeptArray> all = kept == null ? List.of() : kept;
         kept = null;
         byArray.clear();
-        try {
-            fetchAll(all);
-        } finally {
-            for (KeptArray array : all) {
-                array.release();
-            }
-        }
+        bringHome(all, array -> {
+            Outcome fetched = array.fetch();
+            // Another thread may have launched since.
+            Outcome late = array.release();
+            return fetched.lostArrays().isEmpty() ? late : fetched;
+        });
     }
 
     private synchronized void add(Object array) {
@@ -128,11 +128,11 @@ public final class Resident implements AutoCloseable {
         return given;
     }
 
-    private static void fetchAll(List<KeptArray> arrays) {
+    private static void bringHome(List<KeptArray> arrays, Function<KeptArray, Outcome> how) {
         List<String> lost = new ArrayList<>();
         List<Diagnostic> reasons = new ArrayList<>();
         for (KeptArray array : arrays) {
-            Outcome outcome = array.fetch();
+            Outcome outcome = how.apply(array);
             lost.addAll(outcome.lostArrays());
             reasons.addAll(outcome.diagnostics());
         }

@@ -68,13 +68,19 @@ public final class KeptArray {
         }
     }
 
-    /** Undoes {@link #keep}. Unless another keeps the array too, results that were not fetched are dropped. */
-    public void release() {
+    /**
+     * Undoes {@link #keep}. The last keeper brings home what is left on the device, unless the array is scratch.
+     *
+     * @return {@code DONE}, or {@code LOST}
+     */
+    public Outcome release() {
+        Outcome outcome = new Outcome();
         if (kept) {
             kept = false;
-            releaseRows(rows);
+            releaseRows(rows, outcome);
             KEPT.decrementAndGet();
         }
+        return outcome;
     }
 
     /**
@@ -110,7 +116,7 @@ public final class KeptArray {
 
     private static native void keepRows(Object[] rows, boolean isScratch);
 
-    private static native void releaseRows(Object[] rows);
+    private static native void releaseRows(Object[] rows, Outcome outcome);
 
     private static native void fetchRows(Object[] rows, Outcome outcome);
 

@@ -24,6 +24,8 @@ public final class ThreadPool {
             0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), new Daemons());
     /** A pass never waits for one of these to become free, so a fixed number serves any depth of nesting. */
     private static final Executor HELPERS = new Helpers(ON_DEMAND, Math.max(1, PROCESSORS - 1));
+    /** Set on a thread that has called {@link #run}, until that returns. */
+    private static final ThreadLocal<Boolean> IS_WORKING = new ThreadLocal<>();
 
     private ThreadPool() {
     }
@@ -35,6 +37,21 @@ public final class ThreadPool {
      * @throws IllegalArgumentException if the body has barriers and the group is over {@link #MAX_BARRIER_GROUP}
      */
     public static Fault run(Body body, Grid grid, int pass) {
+        Boolean outer = IS_WORKING.get();
+        IS_WORKING.set(Boolean.TRUE);
+        try {
+            return runPass(body, grid, pass);
+        } finally {
+            IS_WORKING.set(outer);
+        }
+    }
+
+    /** Whether the calling thread is running a work item, beside which others may be running. */
+    public static boolean isInWorkItem() {
+        return Thread.currentThread() instanceof Daemon || IS_WORKING.get() != null;
+    }
+
+    private static Fault runPass(Body body, Grid grid, int pass) {
         long positions = grid.positions();
         if (body.needs() == Body.Needs.NOTHING) {
             return runFreely(body, grid, pass);
@@ -65,6 +82,12 @@ public final class ThreadPool {
         return fault;
     }
 
+    private static final class Daemon extends Thread {
+        Daemon(Runnable task, String name) {
+            super(null, task, name, 0, false);
+        }
+    }
+
     private static final class Daemons implements ThreadFactory {
         private final AtomicInteger count = new AtomicInteger();
 
@@ -76,7 +99,7 @@ public final class ThreadPool {
             Thread thread = AccessController.doPrivileged(new PrivilegedAction<Thread>() {
                 @Override
                 public Thread run() {
-                    return new Thread(null, task, name, 0, false);
+                    return new Daemon(task, name);
                 }
             });
             thread.setDaemon(true);

@@ -11,7 +11,9 @@ import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.chain.Chain;
 import dev.kernlift.internal.chain.Job;
 import dev.kernlift.internal.chain.Route;
+import dev.kernlift.internal.chain.Step;
 import dev.kernlift.internal.executor.Fault;
+import dev.kernlift.internal.executor.ThreadPool;
 import java.util.List;
 import java.util.logging.Logger;
 
@@ -21,10 +23,16 @@ import java.util.logging.Logger;
  */
 final class Call implements Job {
     private static final Execution NOTHING_RAN = new Execution(List.of(), List.of());
+    /** A device would copy whole spans back, over what the caller's fellow work items have stored meanwhile. */
+    private static final Route WITHIN_ITEM = new Route();
+
+    static {
+        WITHIN_ITEM.add(Step.inJava(Attempt.Place.SEQUENTIAL, true));
+    }
 
     private final Loop first;
     private final Site site;
-    private final Route route = DefaultRoute.get();
+    private final Route route = ThreadPool.isInWorkItem() ? WITHIN_ITEM : DefaultRoute.get();
     private Loop pending;
     /** The partial results that the pending round reads and writes, where they stay on a device; else null. */
     private KeptArray input;
@@ -99,7 +107,7 @@ final class Call implements Job {
 
     @Override
     public Fault runInJava(Attempt.Place place) {
-        boolean alone = place == Attempt.Place.SEQUENTIAL || site.startedInInitialiser && Stacks.isInInitialiser();
+        boolean alone = place == Attempt.Place.SEQUENTIAL || Stacks.isInInitialiser();
         Fault fault;
         do {
             fault = InJava.run(pending, alone);

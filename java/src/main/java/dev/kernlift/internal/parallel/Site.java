@@ -30,8 +30,6 @@ final class Site {
     final Set<DeviceInfo> withoutGroups = ConcurrentHashMap.newKeySet();
     /** Such as {@code the lambda at Heat.java:12}. */
     final String name;
-    /** Whether a static initialiser made the first call, and so may be making the present one. */
-    final boolean startedInInitialiser = Stacks.isInInitialiser();
     private volatile long programs;
     private volatile JavaLoops loops;
 
