@@ -25,6 +25,17 @@ std::optional<std::vector<uint8_t>> ReadClassFile(JNIEnv* env, jobject kernel, c
   return std::vector<uint8_t>(bytes.begin(), bytes.end());
 }
 
+std::set<std::string> ReadClassNames(JNIEnv* env, jobjectArray array) {
+  std::set<std::string> names;
+  const jsize count = env->GetArrayLength(array);
+  for (jsize i = 0; i < count; ++i) {
+    const LocalFrame frame(env);
+    names.insert(
+        ToModifiedUtf8(env, static_cast<jstring>(Checked(env, env->GetObjectArrayElement(array, i)))));
+  }
+  return names;
+}
+
 /// What `Assumptions.valueOf` takes a name to stand for: a primitive's letter, or one of these.
 constexpr char kElementCount = 'e';
 constexpr char kSideLength = 's';
@@ -127,28 +138,27 @@ Java_dev_kernlift_internal_DeclaredKernel_explain(JNIEnv* env, jobject kernel, j
   });
 }
 
-extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_DeclaredKernel_check(JNIEnv* env,
-                                                                                          jobject kernel,
-                                                                                          jstring name) {
+extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_DeclaredKernel_check(
+    JNIEnv* env, jobject kernel, jstring name, jobjectArray extended_classes) {
   return Guarded(env, [&] {
     const std::string class_name = ToModifiedUtf8(env, name);
+    const std::set<std::string> extended = ReadClassNames(env, extended_classes);
     Diagnostics diagnostics;
     WithClassFiles(env, kernel, [&](const DeclaredHost::ClassLoader& load) {
-      diagnostics = check::CheckKernel(class_name, load);
+      diagnostics = check::CheckKernel(class_name, load, extended);
     });
     return NewDiagnostics(env, diagnostics);
   });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeclaredKernel_checkFunctions(JNIEnv* env,
-                                                                                           jobject kernel,
-                                                                                           jstring name,
-                                                                                           jobject visitor) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeclaredKernel_checkFunctions(
+    JNIEnv* env, jobject kernel, jstring name, jobjectArray extended_classes, jobject visitor) {
   Guarded(env, [&] {
     const std::string class_name = ToModifiedUtf8(env, name);
+    const std::set<std::string> extended = ReadClassNames(env, extended_classes);
     Result<std::vector<check::CheckedFunction>> checked;
     WithClassFiles(env, kernel, [&](const DeclaredHost::ClassLoader& load) {
-      checked = check::CheckFunctions(class_name, load);
+      checked = check::CheckFunctions(class_name, load, extended);
     });
     if (!checked) return ThrowDiagnostics(env, checked.errors());
     jmethodID accept = MethodOf(env, visitor, "accept", "(Ljava/lang/Object;Ljava/lang/Object;)V");

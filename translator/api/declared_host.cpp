@@ -1,6 +1,7 @@
 #include "translator/api/declared_host.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "translator/api/codes.h"
 #include "translator/classfile/bytecode.h"
@@ -17,14 +18,44 @@ constexpr ObjectId kDeclaredKernel{1};
 
 bool IsOuterInstance(const FieldName& field) { return field.name.starts_with("this$"); }
 
-/// The fields in a class's `if (field != null)`, also by way of a local variable. `if (field == null) return`
-/// is the opposite jump, and says that the field is needed.
-std::set<std::pair<std::string, std::string>> FindGuards(const classfile::ClassFile& type) {
+using Guards = std::set<std::pair<std::string, std::string>>;
+
+/// Adds the static fields in conditions made of nothing else but constants, such as `(FLAGS & 4) != 0`. The
+/// bound of a loop or a divisor is not among them: a zero there would excuse the lines that follow.
+void AddStaticConditions(const classfile::ClassFile& type, const std::vector<classfile::Bytecode>& code,
+                         Guards& guards) {
   using enum classfile::Opcode;
-  std::set<std::pair<std::string, std::string>> guards;
+  Guards operands;
+  int depth = 0;  // How many values on top of the stack come from constants and static fields alone.
+  for (const classfile::Bytecode& one : code) {
+    if (one.opcode == kGetstatic) {
+      const classfile::MemberName field = type.pool.Member(static_cast<uint32_t>(one.operand));
+      if (!classfile::IsReference(field.descriptor)) operands.emplace(field.name, field.descriptor);
+    }
+    const bool is_binary =
+        one.In(kIadd, kDrem) || one.In(kIshl, kLxor) || one.In(kLcmp, kDcmpg) || one.In(kIfIcmpeq, kIfIcmple);
+    if (one.opcode == kGetstatic || one.In(kIconstM1, kLdc2W)) ++depth;
+    if (is_binary) --depth;
+    const bool is_branch = one.In(kIfeq, kIfIcmple) || one.opcode == kLookupswitch;
+    if (is_branch && depth > 0) guards.merge(operands);
+    const bool goes_on =
+        one.opcode == kGetstatic || one.In(kIconstM1, kLdc2W) || one.In(kIadd, kLxor) || one.In(kI2l, kDcmpg);
+    if (!goes_on || depth <= 0) {
+      operands.clear();
+      depth = 0;
+    }
+  }
+}
+
+/// Those, and the fields in a class's `if (field != null)`, also by way of a local variable.
+/// `if (field == null) return` is the opposite jump, and says that the field is needed.
+Guards FindGuards(const classfile::ClassFile& type) {
+  using enum classfile::Opcode;
+  Guards guards;
   for (const classfile::Method& method : type.methods) {
     if (!method.body) continue;
     const std::vector<classfile::Bytecode> code = classfile::Decode(*method.body);
+    AddStaticConditions(type, code, guards);
     for (size_t i = 0; i + 1 < code.size(); ++i) {
       if (code[i].opcode != kGetfield && code[i].opcode != kGetstatic) continue;
       const bool is_copied = i + 3 < code.size() && code[i + 1].opcode == kAstore &&
@@ -37,20 +68,23 @@ std::set<std::pair<std::string, std::string>> FindGuards(const classfile::ClassF
   return guards;
 }
 
-[[noreturn]] void RefuseToSuppose(const FieldName& field) {
-  const std::string name = classfile::ToUtf8(field.name);
-  throw Refusal(
-      codes::kCannotSuppose,
-      Format("what happens here depends on the run-time object in {}, declared as {}",
-             name.starts_with("val$") ? name.substr(4) : classfile::SimpleName(field.owner) + "." + name,
-             classfile::SimpleName(classfile::ClassOfDescriptor(field.descriptor))),
-      codes::kAskTheProgram);
+/// The nearest value that a primitive type has, as `Host::ReadConstant` gives it.
+uint64_t BitsOf(int32_t value, char type) {
+  switch (type) {
+    case 'Z': return value != 0 ? 1 : 0;
+    case 'B': return static_cast<uint64_t>(std::clamp<int64_t>(value, INT8_MIN, INT8_MAX));
+    case 'S': return static_cast<uint64_t>(std::clamp<int64_t>(value, INT16_MIN, INT16_MAX));
+    case 'C': return static_cast<uint64_t>(std::clamp<int64_t>(value, 0, UINT16_MAX));
+    case 'F': return std::bit_cast<uint32_t>(static_cast<float>(value));
+    case 'D': return std::bit_cast<uint64_t>(static_cast<double>(value));
+    default: return static_cast<uint64_t>(int64_t{value});
+  }
 }
 
 }  // namespace
 
 DeclaredHost::DeclaredHost(const std::string& kernel_class, ClassLoader load, Policy policy)
-    : load_(std::move(load)), classes_(load_), policy_(policy), objects_{{}, {kernel_class}} {}
+    : load_(std::move(load)), classes_(load_), policy_(std::move(policy)), objects_{{}, {kernel_class}} {}
 
 DeclaredHost::DeclaredHost(const std::string& kernel_class, ClassLoader load)
     : DeclaredHost(kernel_class, std::move(load), {}) {}
@@ -73,18 +107,18 @@ std::optional<ObjectId> DeclaredHost::ReadReference(ObjectId holder, const Field
     return ObjectId::kNull;
   }
   const std::string class_name = classfile::ClassOfDescriptor(field.descriptor);
-  if (policy_.is_cautious && field.descriptor.starts_with('L') &&
-      std::ranges::any_of(classes_read_, [&](const std::string& user) { return GuardsCode(field, user); })) {
+  if (policy_.is_cautious && field.descriptor.starts_with('L') && GuardsCode(field)) {
     switches_read_.insert(field);
-    if (policy_.flags) return ObjectId::kNull;
+    if (policy_.setting) return ObjectId::kNull;
   }
   return Suppose(holder, field, class_name);
 }
 
 std::optional<uint64_t> DeclaredHost::ReadConstant(const FieldName& field) {
-  if (field.descriptor != "Z") return std::nullopt;
+  if (field.descriptor != "Z" && !(policy_.is_cautious && GuardsCode(field))) return std::nullopt;
   switches_read_.insert(field);
-  return policy_.flags;
+  if (!policy_.setting) return std::nullopt;
+  return BitsOf(*policy_.setting, field.descriptor.front());
 }
 
 int32_t DeclaredHost::LengthOf(ObjectId /*array*/) { return 1; }
@@ -102,10 +136,10 @@ ObjectId DeclaredHost::Suppose(ObjectId holder, const FieldName& field, const st
     for (ObjectId above = holder; above != ObjectId::kNull; above = objects_.at(Index(above)).holder) {
       if (ClassOf(above) != class_name) continue;
       const bool is_owner = IsOuterInstance(field) || (above == kDeclaredKernel && above != holder);
-      if (policy_.is_cautious && !is_owner) RefuseToSuppose(field);
+      if (policy_.is_cautious && !is_owner) RefuseToSuppose(holder, field);
       return referents_[{holder, field}] = above;
     }
-    if (IsUndecided(holder, field, class_name)) RefuseToSuppose(field);
+    if (IsUndecided(holder, field, class_name)) RefuseToSuppose(holder, field);
   }
   objects_.push_back({class_name, holder, field});
   return referents_[{holder, field}] = static_cast<ObjectId>(objects_.size() - 1);
@@ -117,18 +151,38 @@ bool DeclaredHost::IsUndecided(ObjectId holder, const FieldName& field, const st
   if (type == nullptr || IsOuterInstance(field)) return false;
   if (type->Is(classfile::kAbstract) || type->Is(classfile::kInterface)) return true;
   if (!policy_.is_cautious) return false;
-  if (type->super_name == "java/lang/Enum" && (holder != ObjectId::kNull || field.owner != class_name)) {
+  if (type->super_name == "java/lang/Enum") {
+    if (holder == ObjectId::kNull && field.owner == class_name) return false;
     switches_read_.insert(field);
-    return !policy_.flags;
+    return !policy_.setting;
   }
-  return class_name == "java/lang/Object" || class_name == "java/lang/String";
+  return class_name == "java/lang/Object" || class_name == "java/lang/String" ||
+         policy_.extended.contains(class_name);
 }
 
-bool DeclaredHost::GuardsCode(const FieldName& field, const std::string& class_name) {
-  const auto [entry, is_new] = guards_.try_emplace(class_name);
-  if (const classfile::ClassFile* type = is_new ? Find(class_name) : nullptr)
-    entry->second = FindGuards(*type);
-  return entry->second.contains({field.name, field.descriptor});
+// The user cannot act on a field inside the JDK, so the one that leads to it is named.
+void DeclaredHost::RefuseToSuppose(ObjectId holder, FieldName field) const {
+  std::string what = "the run-time object in";
+  while (field.owner.starts_with("java/") && holder != ObjectId::kNull && holder != kDeclaredKernel) {
+    field = objects_.at(Index(holder)).field;
+    holder = objects_.at(Index(holder)).holder;
+    what = "the run-time contents of";
+  }
+  const std::string name = classfile::ToUtf8(field.name);
+  throw Refusal(
+      codes::kCannotSuppose,
+      Format("what happens here depends on {} {}, declared as {}", what,
+             name.starts_with("val$") ? name.substr(4) : classfile::SimpleName(field.owner) + "." + name,
+             classfile::SimpleName(classfile::ClassOfDescriptor(field.descriptor))),
+      codes::kAskTheProgram);
+}
+
+bool DeclaredHost::GuardsCode(const FieldName& field) {
+  return std::ranges::any_of(classes_read_, [&](const std::string& user) {
+    const auto [entry, is_new] = guards_.try_emplace(user);
+    if (const classfile::ClassFile* type = is_new ? Find(user) : nullptr) entry->second = FindGuards(*type);
+    return entry->second.contains({field.name, field.descriptor});
+  });
 }
 
 const classfile::ClassFile* DeclaredHost::Find(const std::string& class_name) {

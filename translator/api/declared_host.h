@@ -24,17 +24,19 @@ class DeclaredHost : public Host {
     /// Also refuses where a guess could hide code or invent a fault: an `Object`, a string, an enum variable,
     /// and a chain of objects of one class.
     bool is_cautious = false;
+    /// Classes known to have a subclass. A cautious host refuses a field of one.
+    std::set<std::string> extended;
     /// A launch leaves out the code that a switch rules out. If this is set, it is the value of each static
-    /// final boolean; an enum variable then equals no constant, and a field under `if (field != null)` is
-    /// null.
-    std::optional<bool> flags;
+    /// final boolean, and of each static final number that code compares with constants, as near as its type
+    /// allows. An enum variable then equals no constant, and a field under `if (field != null)` is null.
+    std::optional<int32_t> setting;
   };
 
   /// `kernel_class` is spelt as in class files.
   DeclaredHost(const std::string& kernel_class, ClassLoader load, Policy policy);
   DeclaredHost(const std::string& kernel_class, ClassLoader load);
 
-  /// The fields that were read of those that `Policy::flags` decides.
+  /// The fields that were read of those that `Policy::setting` decides.
   const std::set<FieldName>& switches_read() const { return switches_read_; }
 
   std::optional<std::vector<uint8_t>> ClassBytes(const std::string& name) override;
@@ -55,7 +57,8 @@ class DeclaredHost : public Host {
 
   ObjectId Suppose(ObjectId holder, const FieldName& field, const std::string& class_name);
   bool IsUndecided(ObjectId holder, const FieldName& field, const std::string& class_name);
-  bool GuardsCode(const FieldName& field, const std::string& class_name);
+  [[noreturn]] void RefuseToSuppose(ObjectId holder, FieldName field) const;
+  bool GuardsCode(const FieldName& field);
   /// Null for a class that cannot be read: the translator then asks for it and says what is wrong.
   const classfile::ClassFile* Find(const std::string& class_name);
 
@@ -65,7 +68,7 @@ class DeclaredHost : public Host {
   std::vector<Object> objects_;
   std::map<std::pair<ObjectId, FieldName>, ObjectId> referents_;
   std::set<std::string> classes_read_;
-  /// By class, the names and descriptors of the fields that its code tests for null.
+  /// By class, the names and descriptors of the fields that its code tests for null or against constants.
   std::map<std::string, std::set<std::pair<std::string, std::string>>> guards_;
   std::set<FieldName> switches_read_;
 };

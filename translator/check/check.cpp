@@ -95,12 +95,12 @@ Diagnostic DependsOnSwitches(Diagnostic refusal, const std::set<FieldName>& flag
 
 /// A line that some setting of the switches leaves out is no certain fault.
 Diagnostics Check(const std::string& kernel_class, const DeclaredHost::ClassLoader& load,
-                  const lower::Entry& entry) {
-  DeclaredHost host(kernel_class, load, {.is_cautious = true});
+                  const std::set<std::string>& extended, const lower::Entry& entry) {
+  DeclaredHost host(kernel_class, load, {.is_cautious = true, .extended = extended});
   Diagnostics diagnostics = Translate(host, entry);
-  if (host.switches_read().empty() || std::ranges::all_of(diagnostics, IsUndecided)) return diagnostics;
-  for (const bool flags : {false, true}) {
-    DeclaredHost decided(kernel_class, load, {.is_cautious = true, .flags = flags});
+  for (const int32_t setting : {0, 1, -1, INT32_MAX}) {
+    if (host.switches_read().empty() || std::ranges::all_of(diagnostics, IsUndecided)) break;
+    DeclaredHost decided(kernel_class, load, {.is_cautious = true, .extended = extended, .setting = setting});
     const Diagnostics remaining = Translate(decided, entry);
     for (Diagnostic& diagnostic : diagnostics) {
       const bool remains = std::ranges::any_of(remaining, [&](const Diagnostic& other) {
@@ -117,17 +117,19 @@ Diagnostics Check(const std::string& kernel_class, const DeclaredHost::ClassLoad
 
 }  // namespace
 
-Diagnostics CheckKernel(const std::string& name, const DeclaredHost::ClassLoader& load) {
-  return Check(name, load, lower::CallRun);
+Diagnostics CheckKernel(const std::string& name, const DeclaredHost::ClassLoader& load,
+                        const std::set<std::string>& extended) {
+  return Check(name, load, extended, lower::CallRun);
 }
 
 Result<std::vector<CheckedFunction>> CheckFunctions(const std::string& name,
-                                                    const DeclaredHost::ClassLoader& load) {
+                                                    const DeclaredHost::ClassLoader& load,
+                                                    const std::set<std::string>& extended) {
   classfile::ClassLibrary classes(load);
   std::vector<CheckedFunction> checked;
   try {
     for (const PassedFunction& passed : FindPassedFunctions(classes.Get(name), classes)) {
-      checked.push_back({passed.call, Check(kHolderOfCaptures, load,
+      checked.push_back({passed.call, Check(kHolderOfCaptures, load, extended,
                                             [&](Scope& scope) { CallPassedFunction(scope, passed); })});
     }
   } catch (const Refusal& refusal) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,10 @@
 /// `kCannotSuppose` is no fault: it marks what only a running program can decide.
 namespace kernlift::check {
 
-/// Every reason why the kernel class is refused whatever the device and the launch.
-Diagnostics CheckKernel(const std::string& name, const DeclaredHost::ClassLoader& load);
+/// Every reason why the kernel class is refused whatever the device and the launch. `extended` are the
+/// classes known to have a subclass.
+Diagnostics CheckKernel(const std::string& name, const DeclaredHost::ClassLoader& load,
+                        const std::set<std::string>& extended);
 
 struct CheckedFunction {
   Frame call;  ///< Where it is passed.
@@ -20,6 +23,7 @@ struct CheckedFunction {
 
 /// The same for each function that a class passes to `dev.kernlift.Parallel`. Fails if the class is damaged.
 Result<std::vector<CheckedFunction>> CheckFunctions(const std::string& name,
-                                                    const DeclaredHost::ClassLoader& load);
+                                                    const DeclaredHost::ClassLoader& load,
+                                                    const std::set<std::string>& extended);
 
 }  // namespace kernlift::check

@@ -18,10 +18,20 @@ constexpr std::string_view kParallel = "dev/kernlift/Parallel";
 /// Lambdas that capture lambdas are followed until there are this many, since a loop can chain them for ever.
 constexpr int kMaxLambdas = 64;
 
-bool CallsParallel(const classfile::ClassFile& type, const classfile::Body& body) {
+bool RefersToParallel(const classfile::ClassFile& type, const classfile::DynamicName& site) {
+  return site.bootstrap < type.bootstraps.size() &&
+         std::ranges::any_of(type.bootstraps[site.bootstrap].arguments, [&](uint16_t argument) {
+           return type.pool.TagAt(argument) == classfile::Tag::kMethodHandle &&
+                  type.pool.Handle(argument).member.owner == kParallel;
+         });
+}
+
+bool UsesParallel(const classfile::ClassFile& type, const classfile::Body& body) {
   return std::ranges::any_of(classfile::Decode(body), [&](const classfile::Bytecode& code) {
-    return code.opcode == classfile::Opcode::kInvokestatic &&
-           type.pool.Member(static_cast<uint32_t>(code.operand)).owner == kParallel;
+    const auto index = static_cast<uint32_t>(code.operand);
+    if (code.opcode == classfile::Opcode::kInvokedynamic)
+      return RefersToParallel(type, type.pool.Dynamic(index));
+    return code.opcode == classfile::Opcode::kInvokestatic && type.pool.Member(index).owner == kParallel;
   });
 }
 
@@ -51,6 +61,7 @@ class Tracer {
 
   void AddPassedFunctions(std::vector<PassedFunction>& found) {
     ir::ForEachInstruction(function_, [&](const ir::Instruction& call) {
+      if (call.op == ir::Op::kClosure) AddMethodReference(call, found);
       if (call.op != ir::Op::kInvoke || SymbolOf(call).owner != kParallel) return;
       const std::vector<std::string> types = classfile::ParseSignature(SymbolOf(call).descriptor).parameters;
       for (size_t i = 0; i < types.size(); ++i) {
@@ -65,6 +76,27 @@ class Tracer {
   }
 
  private:
+  /// `Parallel::forEach` is called elsewhere, with a function that nothing here shows.
+  void AddMethodReference(const ir::Instruction& closure, std::vector<PassedFunction>& found) const {
+    const classfile::MemberName& target = tables_.LambdaOf(closure.As<ir::SymbolId>()).target.member;
+    if (target.owner != kParallel) return;
+    for (const std::string& type : classfile::ParseSignature(target.descriptor).parameters) {
+      if (!type.starts_with('L')) continue;
+      found.push_back({module_.locations[closure.location].frame,
+                       classfile::ClassOfDescriptor(type),
+                       {"the argument of Parallel::" + target.name, type}});
+    }
+  }
+
+  std::string NameOf(ir::ValueId origin, const std::string& fallback) const {
+    if (origin == self_) return "this";
+    if (!function_.values[origin].name.empty()) return function_.values[origin].name;
+    const ir::Instruction* maker = MakerOf(origin);
+    if (maker == nullptr || (maker->op != ir::Op::kGetField && maker->op != ir::Op::kGetStatic))
+      return fallback;
+    return classfile::SimpleName(SymbolOf(*maker).owner) + "." + SymbolOf(*maker).name;
+  }
+
   const ir::Symbol& SymbolOf(const ir::Instruction& instruction) const {
     return module_.symbols[instruction.As<ir::SymbolId>()];
   }
@@ -115,8 +147,7 @@ class Tracer {
   }
 
   Supposed Describe(ir::ValueId origin, const std::string& declared, const std::string& fallback_name) {
-    const std::string& name = function_.values[origin].name;
-    Supposed value{origin == self_ ? "this" : name.empty() ? fallback_name : name, declared};
+    Supposed value{NameOf(origin, fallback_name), declared};
     const ir::Instruction* maker = MakerOf(origin);
     if (maker != nullptr && maker->op == ir::Op::kClosure && ++lambdas_ <= kMaxLambdas) {
       const lift::Lambda& lambda = value.lambda.emplace(tables_.LambdaOf(maker->As<ir::SymbolId>()));
@@ -148,7 +179,7 @@ std::vector<PassedFunction> FindPassedFunctions(const classfile::ClassFile& type
                                                 classfile::ClassLibrary& classes) {
   std::vector<PassedFunction> found;
   for (const classfile::Method& method : type.methods) {
-    if (method.body && CallsParallel(type, *method.body))
+    if (method.body && UsesParallel(type, *method.body))
       Tracer({&type, &method}, classes).AddPassedFunctions(found);
   }
   return found;

@@ -1,11 +1,13 @@
 package lambdas;
 
 import dev.kernlift.Parallel;
+import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
 
 /** The ways in which a function gets to {@code Parallel}. */
 public abstract class Loops {
+    static final IntConsumer KEPT = i -> System.gc();
     static long total;
 
     float[] values;
@@ -48,6 +50,14 @@ public abstract class Loops {
     void undecided(IntConsumer body, IntUnaryOperator function) {
         Parallel.forEach(3, body); // note[KL309]
         Parallel.forEach(3, i -> values[i] = function.applyAsInt(i)); // note[KL309]
+    }
+
+    static BiConsumer<Integer, IntConsumer> indirect() {
+        return Parallel::forEach; // note[KL309]
+    }
+
+    static void fromField() {
+        Parallel.forEach(3, KEPT); // note[KL309]
     }
 
     void bound() {

@@ -103,9 +103,10 @@ public class Kernels {
     /** A switch that guards one line does not excuse another. */
     static class Flagged extends Kernel {
         static final boolean TRACE = Boolean.getBoolean("trace");
+        static final int WIDTH = Integer.getInteger("width", 4);
 
         StringBuilder log;
-        Sound needed;
+        Recursive needed;
 
         @Override
         public void run() {
@@ -118,7 +119,9 @@ public class Kernels {
             if (TRACE) {
                 System.out.println(); // note[KL309]
             }
-            System.gc(); // error[KL104]
+            for (int i = getGlobalId() / WIDTH; i < WIDTH; i++) {
+                System.gc(); // error[KL104]
+            }
         }
     }
 

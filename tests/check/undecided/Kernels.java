@@ -68,6 +68,57 @@ public abstract class Kernels {
         }
     }
 
+    static class Levelled extends Kernel {
+        static final int LEVEL = Integer.getInteger("level", 0);
+        static final long MASK = Long.getLong("mask", 0);
+        static final float LIMIT = Float.parseFloat("9");
+
+        @Override
+        public void run() {
+            if (LEVEL > 1) {
+                System.gc(); // note[KL309]
+            }
+            if ((MASK & 4) != 0) {
+                System.gc(); // note[KL309]
+            }
+            if (LIMIT < 5) {
+                System.gc(); // note[KL309]
+            }
+        }
+    }
+
+    static class Loud {
+        int apply(int value) {
+            return value + (int) System.nanoTime();
+        }
+    }
+
+    static class Quiet extends Loud {
+        @Override
+        int apply(int value) {
+            return value;
+        }
+    }
+
+    static class LoudAgain extends Quiet {
+        @Override
+        int apply(int value) {
+            return (int) System.nanoTime();
+        }
+    }
+
+    static class Overridden extends Kernel {
+        Loud better = new Quiet();
+        Quiet worse = new LoudAgain();
+        int[] out;
+
+        @Override
+        public void run() {
+            out[0] = better.apply(0); // note[KL309]
+            out[1] = worse.apply(1); // note[KL309]
+        }
+    }
+
     static class Asserting extends Kernel {
         @Override
         public void run() {

@@ -94,6 +94,8 @@ class CheckCommandTest {
         String out = check(0, built.resolve("undecided"));
         assertReportsMarks("undecided", out);
         assertContains(out, "run-time object in Kernels$Mapping.function, declared as IntUnaryOperator",
+                "run-time contents of Kernels$Mapping.lists, declared as ArrayList",
+                "run-time object in Kernels$Overridden.worse, declared as Kernels$Quiet",
                 "depending on Kernels$Tracing.TRACE at run time", "no errors, ");
         assertNull(System.getProperty("test.checkRanUserCode"));
     }
@@ -103,7 +105,8 @@ class CheckCommandTest {
         String out = check(1, built.resolve("lambdas"));
         assertReportsMarks("lambdas", out);
         assertContains(out, "at lambdas.Loops.throughLocals(Loops.java:", "run-time object in body,",
-                "no kernels and 13 functions passed to Parallel");
+                "run-time object in Loops.KEPT,", "the argument of Parallel::forEach",
+                "no kernels and 15 functions passed to Parallel");
     }
 
     @Test
@@ -125,6 +128,28 @@ class CheckCommandTest {
         assertContains(out, "Base.java:", "error[KL106]", "Checked 2 kernels: 1 error.");
         assertContains(check(1, program), "note[KL471]", "library.Base", "--class-path", "error[KL101]");
         assertEquals(out, check(1, program, library, "--exclude", "library.*"));
+    }
+
+    @Test
+    void everyClassPathCountsAndAMissingEntryIsNamed() {
+        Path absent = folder.resolve("absent.jar");
+        assertContains(check(1, jar("program.jar", "heir"), "-cp", jar("library.jar", "library"), "-cp", absent),
+                "error[KL106]", "note[KL473]: " + absent + " is on the class path", "2 kernels: 1 error, 1 note.");
+    }
+
+    @Test
+    void anEmptyPartOfAPathIsNotTheWorkingFolder() {
+        Path undecided = built.resolve("undecided");
+        assertEquals(check(0, undecided), check(0, ":" + undecided + "::"));
+        assertContains(check(2, ":"), "empty name");
+    }
+
+    @Test
+    void jarsInAJarAreNamedAsUnchecked() {
+        jar("inner.jar", "refused");
+        Path outer = jar("outer.jar", "library");
+        run("jar", "-u", "-f", outer.toString(), "-C", folder.toString(), "inner.jar");
+        assertContains(check(0, outer), "note[KL472]: " + outer + " holds jars that were not checked: inner.jar");
     }
 
     @Test

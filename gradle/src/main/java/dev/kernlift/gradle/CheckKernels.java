@@ -91,7 +91,8 @@ public abstract class CheckKernels extends DefaultTask {
     private Path writeArguments() throws IOException {
         List<String> words = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8",
                 "-Dstdout.encoding=UTF-8", "-jar", findKernlift().toString(), "check",
-                "--class-path=" + getClassPath().getAsPath(), "--source-path=" + getSourceFolders().getAsPath()));
+                "--class-path=" + getClassPath().filter(File::exists).getAsPath(),
+                "--source-path=" + getSourceFolders().getAsPath()));
         getExcludes().get().forEach(pattern -> words.add("--exclude=" + pattern));
         getClasses().filter(File::exists).forEach(path -> words.add(path.toString()));
         words.replaceAll(word -> '"' + word.replace("\\", "\\\\").replace("\"", "\\\"") + '"');

@@ -4,6 +4,7 @@ import dev.kernlift.Diagnostic;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** A kernel class known only from class files. None of its code is loaded or run. Needs the native library. */
@@ -39,9 +40,13 @@ public final class DeclaredKernel {
         return outcome;
     }
 
-    /** Each line that no device can run, and each that only a running program can decide. */
-    public List<Diagnostic> check() {
-        return List.of(check(name));
+    /**
+     * Each line that no device can run, and each that only a running program can decide.
+     *
+     * @param extended the classes known to have a subclass, as class files spell them
+     */
+    public List<Diagnostic> check(Set<String> extended) {
+        return List.of(check(name, extended.toArray(new String[0])));
     }
 
     /**
@@ -50,8 +55,8 @@ public final class DeclaredKernel {
      * @param visitor takes the call that passes it, and what was found
      * @throws DiagnosticException if the class is damaged
      */
-    public void checkFunctions(BiConsumer<StackTraceElement, Diagnostic[]> visitor) {
-        checkFunctions(name, visitor);
+    public void checkFunctions(Set<String> extended, BiConsumer<StackTraceElement, Diagnostic[]> visitor) {
+        checkFunctions(name, extended.toArray(new String[0]), visitor);
     }
 
     /** Called from native code. Gives null for a class that is not there. */
@@ -65,9 +70,10 @@ public final class DeclaredKernel {
 
     private native int dimensions(String className);
 
-    private native Diagnostic[] check(String className);
+    private native Diagnostic[] check(String className, String[] extended);
 
-    private native void checkFunctions(String className, BiConsumer<StackTraceElement, Diagnostic[]> visitor);
+    private native void checkFunctions(String className, String[] extended,
+            BiConsumer<StackTraceElement, Diagnostic[]> visitor);
 
     private native void explain(String className, int device, int[] request, Assumptions assumptions, Outcome outcome);
 }

@@ -1,10 +1,12 @@
 package dev.kernlift.internal.check;
 
 import dev.kernlift.Diagnostic;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.Collection;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The diagnostics that {@code check} adds to the translator's. A number never changes its meaning. */
@@ -12,6 +14,9 @@ public final class CheckCodes {
     private static final int CANNOT_SUPPOSE = 309;
     private static final int UNREADABLE = 470;
     private static final int SUPERCLASS_MISSING = 471;
+    private static final int NESTED_JARS = 472;
+    private static final int ENTRY_MISSING = 473;
+    private static final Set<Integer> NOTES = Set.of(CANNOT_SUPPOSE, SUPERCLASS_MISSING, NESTED_JARS, ENTRY_MISSING);
     private static final int NAMES_SHOWN = 5;
 
     private CheckCodes() {
@@ -19,7 +24,7 @@ public final class CheckCodes {
 
     /** Whether it tells of something that could not be checked, rather than of a fault. */
     public static boolean isNote(Diagnostic diagnostic) {
-        return diagnostic.code() == CANNOT_SUPPOSE || diagnostic.code() == SUPERCLASS_MISSING;
+        return NOTES.contains(diagnostic.code());
     }
 
     static Diagnostic unreadable(String place, IOException why) {
@@ -33,10 +38,24 @@ public final class CheckCodes {
     }
 
     static Diagnostic superclassesMissing(Collection<String> names) {
-        String shown = names.stream().limit(NAMES_SHOWN).collect(Collectors.joining(", ")).replace('/', '.');
         return new Diagnostic(SUPERCLASS_MISSING, Diagnostic.Stage.TRANSLATION,
-                "some classes may be kernels, but their superclasses cannot be found: " + shown
-                        + (names.size() > NAMES_SHOWN ? " and " + (names.size() - NAMES_SHOWN) + " more" : ""),
+                "some classes may be kernels, but their superclasses cannot be found: " + some(names).replace('/', '.'),
                 "Give the program's other folders and jars as --class-path.");
+    }
+
+    static Diagnostic nestedJars(String jar, Collection<String> names) {
+        return new Diagnostic(NESTED_JARS, Diagnostic.Stage.TRANSLATION,
+                jar + " holds jars that were not checked: " + some(names),
+                "Unpack it and check the folder, or check those jars themselves.");
+    }
+
+    static Diagnostic entryMissing(File entry) {
+        return new Diagnostic(ENTRY_MISSING, Diagnostic.Stage.TRANSLATION,
+                entry + " is on the class path, but does not exist", "Correct --class-path, or build that first.");
+    }
+
+    private static String some(Collection<String> names) {
+        return names.stream().limit(NAMES_SHOWN).collect(Collectors.joining(", "))
+                + (names.size() > NAMES_SHOWN ? " and " + (names.size() - NAMES_SHOWN) + " more" : "");
     }
 }

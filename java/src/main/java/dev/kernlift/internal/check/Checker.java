@@ -5,12 +5,14 @@ import dev.kernlift.internal.DeclaredKernel;
 import dev.kernlift.internal.DiagnosticException;
 import dev.kernlift.internal.executor.ClassOutline;
 import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,6 +27,7 @@ public final class Checker {
     /** Several files may hold classes of one name. */
     private final Map<String, List<FoundClass>> byName = new TreeMap<>();
     private final Map<String, String> superNames = new HashMap<>();
+    private final Set<String> extended = new HashSet<>();
     private final Set<String> missing = new TreeSet<>();
     private final List<Verdict> verdicts = new ArrayList<>();
     private final List<Diagnostic> problems;
@@ -33,11 +36,14 @@ public final class Checker {
      * Does the whole check. Needs the native library.
      *
      * @param classPath only its resources are read
+     * @param absent the entries of the class path that do not exist
      * @param excluded takes the names of classes, with dots
      */
-    public Checker(Inventory inventory, ClassLoader classPath, Predicate<String> excluded) throws IOException {
+    public Checker(Inventory inventory, ClassLoader classPath, List<File> absent, Predicate<String> excluded)
+            throws IOException {
         this.classPath = classPath;
         problems = new ArrayList<>(inventory.problems());
+        absent.forEach(entry -> problems.add(CheckCodes.entryMissing(entry)));
         for (FoundClass found : inventory.classes()) {
             if (found.name == null) {
                 problems.add(CheckCodes.unreadable(found.place, "it is damaged, or no class file"));
@@ -45,6 +51,7 @@ public final class Checker {
                 byName.computeIfAbsent(found.name, name -> new ArrayList<>()).add(found);
             }
         }
+        byName.values().forEach(namesakes -> namesakes.forEach(found -> extended.addAll(ancestorsOf(found))));
         for (List<FoundClass> namesakes : byName.values()) {
             for (FoundClass found : namesakes) {
                 String name = found.name.replace('/', '.');
@@ -77,10 +84,11 @@ public final class Checker {
         DeclaredKernel declared = new DeclaredKernel(new View(found), found.name);
         try {
             if (!found.isAbstract && isKernel(found)) {
-                verdicts.add(new Verdict(name, null, declared.check()));
+                verdicts.add(new Verdict(name, null, declared.check(extended)));
             }
             if (found.namesParallel) {
-                declared.checkFunctions((call, lines) -> verdicts.add(new Verdict(name, call, List.of(lines))));
+                declared.checkFunctions(extended,
+                        (call, lines) -> verdicts.add(new Verdict(name, call, List.of(lines))));
             }
         } catch (DiagnosticException e) {
             verdicts.add(new Verdict(name, null, e.diagnostics()));
@@ -89,21 +97,28 @@ public final class Checker {
 
     /** A class with a missing superclass counts if it asks for ids; translation then names what is missing. */
     private boolean isKernel(FoundClass found) {
-        Set<String> seen = new HashSet<>();
-        for (String name = found.superName; name != null && seen.add(name); name = superNames.get(name)) {
+        for (String name : ancestorsOf(found)) {
             if (ApiPackages.isKernel(name)) {
                 return true;
             }
             if (!superNames.containsKey(name)) {
-                ClassOutline outline = ClassOutline.of(name, new View(found));
-                if (outline == null) {
-                    missing.add(name);
-                    return found.asksForIds;
-                }
-                superNames.put(name, outline.superName());
+                missing.add(name);
+                return found.asksForIds;
             }
         }
         return false;
+    }
+
+    /** Nearest first. Each is then among {@link #superNames}, but for a last one that is missing. */
+    private Set<String> ancestorsOf(FoundClass found) {
+        Set<String> ancestors = new LinkedHashSet<>();
+        for (String name = found.superName; name != null && ancestors.add(name); name = superNames.get(name)) {
+            ClassOutline outline = superNames.containsKey(name) ? null : ClassOutline.of(name, new View(found));
+            if (outline != null) {
+                superNames.put(name, outline.superName());
+            }
+        }
+        return ancestors;
     }
 
     /** The classes as one file's code would find them: those beside it come before others of their names. */

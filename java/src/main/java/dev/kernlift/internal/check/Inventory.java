@@ -44,7 +44,7 @@ public final class Inventory implements Closeable {
     }
 
     public boolean isEmpty() {
-        return classes.isEmpty() && problems.isEmpty();
+        return classes.isEmpty() && problems.stream().allMatch(CheckCodes::isNote);
     }
 
     /** The folders that hold the packages of the loose class files, where the classes that they use may be. */
@@ -88,15 +88,21 @@ public final class Inventory implements Closeable {
         // Any bytes are a name in this encoding. A class is known by the name inside its file.
         ZipFile jar = new ZipFile(file.toFile(), StandardCharsets.ISO_8859_1);
         jars.add(jar);
+        List<String> nested = new ArrayList<>();
         for (ZipEntry entry : Collections.list(jar.entries())) {
             String place = file + "!/" + entry.getName();
             try {
                 if (hasEnding(entry.getName(), ".class")) {
                     classes.add(new FoundClass(place, () -> jar.getInputStream(entry)));
+                } else if (hasEnding(entry.getName(), ".jar")) {
+                    nested.add(entry.getName());
                 }
             } catch (IOException e) {
                 addUnreadable(place, e);
             }
+        }
+        if (!nested.isEmpty()) {
+            problems.add(CheckCodes.nestedJars(file.toString(), nested));
         }
     }
 

@@ -37,8 +37,8 @@ final class CheckCommand implements Command {
     @Override
     public int run(Arguments arguments, PrintStream out) throws UsageException {
         boolean json = arguments.flag("--json");
-        ClassPath classPath = new ClassPath(arguments.option(ClassPath.OPTIONS).orElse(null));
-        List<File> sources = new ClassPath(arguments.option("--source-path", "--sourcepath").orElse(null)).entries();
+        ClassPath classPath = ClassPath.ofNamedParts(arguments.options(ClassPath.OPTIONS));
+        List<File> sources = ClassPath.ofNamedParts(arguments.options("--source-path", "--sourcepath")).entries();
         Predicate<String> excluded = matcher(arguments.options("--exclude"));
         List<Path> paths = new ArrayList<>();
         do {
@@ -65,7 +65,7 @@ final class CheckCommand implements Command {
             }
             inventory.roots().forEach(classPath::add);
             try (URLClassLoader files = classPath.open()) {
-                Checker checker = new Checker(inventory, files, excluded);
+                Checker checker = new Checker(inventory, files, classPath.absent(), excluded);
                 return new CheckReport(checker.verdicts(), checker.problems());
             }
         } catch (IOException e) {
@@ -75,12 +75,13 @@ final class CheckCommand implements Command {
 
     /** One path, or else several as a class path has them. */
     private static List<Path> existing(String typed) throws UsageException {
-        if (typed.isBlank()) {
+        if (typed.replace(File.pathSeparator, "").isBlank()) {
             throw new UsageException("the folder or jar to check has an empty name");
         }
         List<Path> paths = new ArrayList<>();
         try {
-            for (File entry : new File(typed).exists() ? List.of(new File(typed)) : new ClassPath(typed).entries()) {
+            File whole = new File(typed);
+            for (File entry : whole.exists() ? List.of(whole) : ClassPath.ofNamedParts(List.of(typed)).entries()) {
                 paths.add(entry.toPath());
             }
         } catch (InvalidPathException e) {

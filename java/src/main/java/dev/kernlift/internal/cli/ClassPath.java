@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A class path as {@code java} takes it, read for its files alone. Kernlift's own classes come first, under both of
@@ -26,13 +27,18 @@ final class ClassPath {
 
     private final String text;
     private final List<File> entries = new ArrayList<>();
+    private final List<File> absent = new ArrayList<>();
 
     /** Null for a path with nothing on it. */
     ClassPath(String text) {
         this.text = text;
         for (String part : text == null ? new String[0] : text.split(File.pathSeparator, -1)) {
             File entry = new File(new File(part).exists() ? part : part.strip()).getAbsoluteFile();
-            if (!"*".equals(entry.getName())) {
+            boolean isWildcard = "*".equals(entry.getName());
+            if (!(isWildcard ? entry.getParentFile() : entry).exists()) {
+                absent.add(entry);
+            }
+            if (!isWildcard) {
                 entries.add(entry);
                 continue;
             }
@@ -42,6 +48,18 @@ final class ClassPath {
                 entries.addAll(List.of(jars));
             }
         }
+    }
+
+    /** The parts of several paths, without the empty ones that an unset shell variable leaves. */
+    static ClassPath ofNamedParts(List<String> paths) {
+        String joined = Arrays.stream(String.join(File.pathSeparator, paths).split(File.pathSeparator))
+                .filter(part -> !part.isBlank()).collect(Collectors.joining(File.pathSeparator));
+        return new ClassPath(joined.isEmpty() ? null : joined);
+    }
+
+    /** The entries as they were given that do not exist. */
+    List<File> absent() {
+        return absent;
     }
 
     List<File> entries() {
@@ -123,10 +141,8 @@ final class ClassPath {
     }
 
     private String why() {
-        for (File entry : entries) {
-            if (!entry.exists()) {
-                return "; " + entry + " does not exist";
-            }
+        if (!absent.isEmpty()) {
+            return "; " + absent.get(0) + " does not exist";
         }
         return "; give its full name, such as org.example.Outer.Worker, and the folder or jar that holds its package";
     }
