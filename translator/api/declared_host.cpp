@@ -20,7 +20,7 @@ bool IsOuterInstance(const FieldName& field) { return field.name.starts_with("th
 
 using Guards = std::set<std::pair<std::string, std::string>>;
 
-/// Adds the static fields in conditions made of nothing else but constants, such as `(FLAGS & 4) != 0`. The
+/// Adds the static fields in conditions made of nothing else but constants, such as `LEVEL > 1`. The
 /// bound of a loop or a divisor is not among them: a zero there would excuse the lines that follow.
 void AddStaticConditions(const classfile::ClassFile& type, const std::vector<classfile::Bytecode>& code,
                          Guards& guards) {

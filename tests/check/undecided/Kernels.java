@@ -70,18 +70,10 @@ public abstract class Kernels {
 
     static class Levelled extends Kernel {
         static final int LEVEL = Integer.getInteger("level", 0);
-        static final long MASK = Long.getLong("mask", 0);
-        static final float LIMIT = Float.parseFloat("9");
 
         @Override
         public void run() {
             if (LEVEL > 1) {
-                System.gc(); // note[KL309]
-            }
-            if ((MASK & 4) != 0) {
-                System.gc(); // note[KL309]
-            }
-            if (LIMIT < 5) {
                 System.gc(); // note[KL309]
             }
         }

@@ -36,7 +36,7 @@ final class Signatures {
                 var loader = new URLClassLoader(path, ClassLoader.getPlatformClassLoader())) {
             for (String file : files.stream().map(ZipEntry::getName).sorted().toList()) {
                 String name = file.replace('/', '.').replaceFirst("\\.class$", "");
-                if (file.endsWith(".class")
+                if (file.endsWith(".class") && !file.endsWith("module-info.class")
                         && (!name.contains(".internal.") || USED_INTERNALS.contains(name.replaceFirst(".*\\.", "")))) {
                     describe(Class.forName(name, false, loader), lines);
                 }

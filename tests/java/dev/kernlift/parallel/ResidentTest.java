@@ -226,15 +226,15 @@ class ResidentTest {
             add(values, 1);
             Parallel.forEach(1, i -> {
                 Thread.yield();
-                add(values, 1);
+                OnDevice.execute(new Doubling(values), 64);
                 values[0] *= 10;
-                add(values, 1);
+                OnDevice.execute(new Doubling(values), 64);
             });
             Where.JAVA.assertRanHere();
             add(values, 1);
         }
-        assertEquals(22, values[0]);
-        assertEquals(4, values[1]);
+        assertEquals(41, values[0]);
+        assertEquals(5, values[1]);
     }
 
     @Test

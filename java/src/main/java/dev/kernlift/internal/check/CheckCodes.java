@@ -11,12 +11,12 @@ import java.util.stream.Collectors;
 
 /** The diagnostics that {@code check} adds to the translator's. A number never changes its meaning. */
 public final class CheckCodes {
-    private static final int CANNOT_SUPPOSE = 309;
     private static final int UNREADABLE = 470;
     private static final int SUPERCLASS_MISSING = 471;
     private static final int NESTED_JARS = 472;
     private static final int ENTRY_MISSING = 473;
-    private static final Set<Integer> NOTES = Set.of(CANNOT_SUPPOSE, SUPERCLASS_MISSING, NESTED_JARS, ENTRY_MISSING);
+    private static final Set<Integer> NOTES =
+            Set.of(Checker.CANNOT_SUPPOSE, SUPERCLASS_MISSING, NESTED_JARS, ENTRY_MISSING);
     private static final int NAMES_SHOWN = 5;
 
     private CheckCodes() {

@@ -23,6 +23,9 @@ import java.util.function.Predicate;
 
 /** Finds the kernels of an inventory, and the functions that it passes to {@code Parallel}, and translates each. */
 public final class Checker {
+    /** The native library's code for what only a running program knows. */
+    static final int CANNOT_SUPPOSE = 309;
+
     private final ClassLoader classPath;
     /** Several files may hold classes of one name. */
     private final Map<String, List<FoundClass>> byName = new TreeMap<>();
