@@ -17,7 +17,7 @@ public final class CheckCodes {
     private static final int ENTRY_MISSING = 473;
     private static final Set<Integer> NOTES =
             Set.of(Checker.CANNOT_SUPPOSE, SUPERCLASS_MISSING, NESTED_JARS, ENTRY_MISSING);
-    private static final int NAMES_SHOWN = 5;
+    private static final long NAMES_SHOWN = 5;
 
     private CheckCodes() {
     }
