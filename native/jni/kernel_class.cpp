@@ -24,8 +24,10 @@ Diagnostic ObjectsChanged() {
 }  // namespace
 
 KernelClass& KernelClass::For(JNIEnv* env, jobjectArray key, const std::string& cache_folder) {
+  const jsize count = env->GetArrayLength(key);
   std::vector<Weak> types;
-  for (jsize i = 0; i < env->GetArrayLength(key); ++i) {
+  types.reserve(static_cast<size_t>(count));
+  for (jsize i = 0; i < count; ++i) {
     types.emplace_back(env, *Local<>(env, env->GetObjectArrayElement(key, i)));
   }
   const auto is_gone = [env](const Weak& type) { return type.IsGone(env); };

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "translator/api/span.h"
+#include "translator/api/launch.h"
 
 namespace kernlift::runtime {
 

@@ -8,7 +8,8 @@ scratch=$(mktemp -d)
 project="$scratch/a project"
 # A home of its own, so that the one daemon is this test's to stop.
 export GRADLE_USER_HOME=$scratch/home
-trap '"$gradle" --stop >/dev/null; rm -rf "$scratch"' EXIT
+# The daemon goes on writing for a moment after it has agreed to stop.
+trap '"$gradle" --stop >/dev/null; rm -rf "$scratch" 2>/dev/null || { sleep 5; rm -rf "$scratch" || true; }' EXIT
 
 # Runs `gradle check`, which must end as the first argument says and print each of the others.
 expect() {

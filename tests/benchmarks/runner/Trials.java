@@ -153,7 +153,8 @@ final class Trials {
     private static void chainSignals(Map<String, String> environment) {
         String path = JAVA_HOME.resolve("lib/libjsig.so").toString();
         // LD_PRELOAD cannot hold a space. The launcher finds the bare name too, but PoCL's linker then complains.
-        environment.merge("LD_PRELOAD", path.contains(" ") ? "libjsig.so" : path, (others, jsig) -> jsig + ":" + others);
+        environment.merge("LD_PRELOAD", path.contains(" ") ? "libjsig.so" : path,
+                (others, jsig) -> jsig + ":" + others);
     }
 
     /** Reads the line that {@code workloads.Main} prints. */
