@@ -287,9 +287,9 @@ public final class KernelRunner {
         Chain last = lastChain;
         Chain chain = last == null ? new Chain(current, itinerary.route(), history)
                 : last.repeat(current, itinerary.route(), history);
-        int step = chain == last ? 0 : -1;
+        int step = -1;
         try {
-            step = step == 0 ? 0 : chain.run();
+            step = chain == last ? 0 : chain.run();
         } finally {
             lastChain = chain;
             landing = step < 0 ? null : new Landing(itinerary.device(step), chain.outcome(), history, modeChanges);

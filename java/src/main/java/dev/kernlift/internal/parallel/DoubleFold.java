@@ -4,7 +4,7 @@ import dev.kernlift.internal.executor.WorkItem;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntToDoubleFunction;
 
-/** A round of a reduction of doubles. */
+/** A round of a reduction of doubles. Generics would box, so {@link LongFold} is its twin: change both alike. */
 public final class DoubleFold extends Fold {
     private static final Spare<double[]> SPARE = new Spare<>(double[].class);
     /** It only stands for local memory, so one serves all. */

@@ -4,7 +4,7 @@ import dev.kernlift.internal.executor.WorkItem;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongBinaryOperator;
 
-/** A round of a reduction of longs. */
+/** A round of a reduction of longs. Generics would box, so {@link DoubleFold} is its twin: change both alike. */
 public final class LongFold extends Fold {
     private static final Spare<long[]> SPARE = new Spare<>(long[].class);
     /** It only stands for local memory, so one serves all. */
