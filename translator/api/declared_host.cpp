@@ -1,7 +1,6 @@
 #include "translator/api/declared_host.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "translator/api/codes.h"
 #include "translator/classfile/bytecode.h"
@@ -20,34 +19,7 @@ bool IsOuterInstance(const FieldName& field) { return field.name.starts_with("th
 
 using Guards = std::set<std::pair<std::string, std::string>>;
 
-/// Adds the static fields in conditions made of nothing else but constants, such as `LEVEL > 1`. The
-/// bound of a loop or a divisor is not among them: a zero there would excuse the lines that follow.
-void AddStaticConditions(const classfile::ClassFile& type, const std::vector<classfile::Bytecode>& code,
-                         Guards& guards) {
-  using enum classfile::Opcode;
-  Guards operands;
-  int depth = 0;  // How many values on top of the stack come from constants and static fields alone.
-  for (const classfile::Bytecode& one : code) {
-    if (one.opcode == kGetstatic) {
-      const classfile::MemberName field = type.pool.Member(static_cast<uint32_t>(one.operand));
-      if (!classfile::IsReference(field.descriptor)) operands.emplace(field.name, field.descriptor);
-    }
-    const bool is_binary =
-        one.In(kIadd, kDrem) || one.In(kIshl, kLxor) || one.In(kLcmp, kDcmpg) || one.In(kIfIcmpeq, kIfIcmple);
-    if (one.opcode == kGetstatic || one.In(kIconstM1, kLdc2W)) ++depth;
-    if (is_binary) --depth;
-    const bool is_branch = one.In(kIfeq, kIfIcmple) || one.opcode == kLookupswitch;
-    if (is_branch && depth > 0) guards.merge(operands);
-    const bool goes_on =
-        one.opcode == kGetstatic || one.In(kIconstM1, kLdc2W) || one.In(kIadd, kLxor) || one.In(kI2l, kDcmpg);
-    if (!goes_on || depth <= 0) {
-      operands.clear();
-      depth = 0;
-    }
-  }
-}
-
-/// Those, and the fields in a class's `if (field != null)`, also by way of a local variable.
+/// The fields in a class's `if (field != null)`, also by way of a local variable.
 /// `if (field == null) return` is the opposite jump, and says that the field is needed.
 Guards FindGuards(const classfile::ClassFile& type) {
   using enum classfile::Opcode;
@@ -55,7 +27,6 @@ Guards FindGuards(const classfile::ClassFile& type) {
   for (const classfile::Method& method : type.methods) {
     if (!method.body) continue;
     const std::vector<classfile::Bytecode> code = classfile::Decode(*method.body);
-    AddStaticConditions(type, code, guards);
     for (size_t i = 0; i + 1 < code.size(); ++i) {
       if (code[i].opcode != kGetfield && code[i].opcode != kGetstatic) continue;
       const bool is_copied = i + 3 < code.size() && code[i + 1].opcode == kAstore &&
@@ -66,19 +37,6 @@ Guards FindGuards(const classfile::ClassFile& type) {
     }
   }
   return guards;
-}
-
-/// The nearest value that a primitive type has, as `Host::ReadConstant` gives it.
-uint64_t BitsOf(int32_t value, char type) {
-  switch (type) {
-    case 'Z': return value != 0 ? 1 : 0;
-    case 'B': return static_cast<uint64_t>(std::clamp<int64_t>(value, INT8_MIN, INT8_MAX));
-    case 'S': return static_cast<uint64_t>(std::clamp<int64_t>(value, INT16_MIN, INT16_MAX));
-    case 'C': return static_cast<uint64_t>(std::clamp<int64_t>(value, 0, UINT16_MAX));
-    case 'F': return std::bit_cast<uint32_t>(static_cast<float>(value));
-    case 'D': return std::bit_cast<uint64_t>(static_cast<double>(value));
-    default: return static_cast<uint64_t>(int64_t{value});
-  }
 }
 
 }  // namespace
@@ -109,17 +67,12 @@ std::optional<ObjectId> DeclaredHost::ReadReference(ObjectId holder, const Field
   const std::string class_name = classfile::ClassOfDescriptor(field.descriptor);
   if (policy_.is_cautious && field.descriptor.starts_with('L') && GuardsCode(field)) {
     switches_read_.insert(field);
-    if (policy_.setting) return ObjectId::kNull;
+    if (policy_.switches_off) return ObjectId::kNull;
   }
   return Suppose(holder, field, class_name);
 }
 
-std::optional<uint64_t> DeclaredHost::ReadConstant(const FieldName& field) {
-  if (field.descriptor != "Z" && !(policy_.is_cautious && GuardsCode(field))) return std::nullopt;
-  switches_read_.insert(field);
-  if (!policy_.setting) return std::nullopt;
-  return BitsOf(*policy_.setting, field.descriptor.front());
-}
+std::optional<uint64_t> DeclaredHost::ReadConstant(const FieldName& /*field*/) { return std::nullopt; }
 
 int32_t DeclaredHost::LengthOf(ObjectId /*array*/) { return 1; }
 
@@ -154,7 +107,7 @@ bool DeclaredHost::IsUndecided(ObjectId holder, const FieldName& field, const st
   if (type->super_name == "java/lang/Enum") {
     if (holder == ObjectId::kNull && field.owner == class_name) return false;
     switches_read_.insert(field);
-    return !policy_.setting;
+    return !policy_.switches_off;
   }
   return class_name == "java/lang/Object" || class_name == "java/lang/String" ||
          policy_.extended.contains(class_name);

@@ -26,17 +26,16 @@ class DeclaredHost : public Host {
     bool is_cautious = false;
     /// Classes known to have a subclass. A cautious host refuses a field of one.
     std::set<std::string> extended;
-    /// A launch leaves out the code that a switch rules out. If this is set, it is the value of each static
-    /// final boolean, and of each static final number that code compares with constants, as near as its type
-    /// allows. An enum variable then equals no constant, and a field under `if (field != null)` is null.
-    std::optional<int32_t> setting;
+    /// A launch leaves out the code that an object rules out. If this is set, an enum variable equals no
+    /// constant, and a field under `if (field != null)` is null.
+    bool switches_off = false;
   };
 
   /// `kernel_class` is spelt as in class files.
   DeclaredHost(const std::string& kernel_class, ClassLoader load, Policy policy);
   DeclaredHost(const std::string& kernel_class, ClassLoader load);
 
-  /// The fields that were read of those that `Policy::setting` decides.
+  /// The fields that were read of those that `Policy::switches_off` decides.
   const std::set<FieldName>& switches_read() const { return switches_read_; }
 
   std::optional<std::vector<uint8_t>> ClassBytes(const std::string& name) override;
@@ -68,7 +67,7 @@ class DeclaredHost : public Host {
   std::vector<Object> objects_;
   std::map<std::pair<ObjectId, FieldName>, ObjectId> referents_;
   std::set<std::string> classes_read_;
-  /// By class, the names and descriptors of the fields that its code tests for null or against constants.
+  /// By class, the names and descriptors of the fields that its code tests for null.
   std::map<std::string, std::set<std::pair<std::string, std::string>>> guards_;
   std::set<FieldName> switches_read_;
 };

@@ -1,6 +1,7 @@
 #include "translator/check/check.h"
 
 #include <algorithm>
+#include <map>
 
 #include "translator/api/codes.h"
 #include "translator/check/parallel_calls.h"
@@ -73,8 +74,8 @@ Diagnostics PlanSmallestLaunch(lower::Lowered lowered) {
   return diagnostics;
 }
 
-Diagnostics Translate(DeclaredHost& host, const lower::Entry& entry) {
-  Result<lower::Lowered> lowered = lower::Lower(host, entry);
+Diagnostics Translate(DeclaredHost& host, const lower::Entry& entry, const lower::Decider& decide) {
+  Result<lower::Lowered> lowered = lower::Lower(host, entry, decide);
   return lowered ? PlanSmallestLaunch(std::move(*lowered)) : lowered.errors();
 }
 
@@ -93,23 +94,61 @@ Diagnostic DependsOnSwitches(Diagnostic refusal, const std::set<FieldName>& flag
   return refusal;
 }
 
+bool IsSameFault(const Diagnostic& one, const Diagnostic& other) {
+  return one.code == other.code && (one.path.empty() || other.path.empty() || one.path[0] == other.path[0]);
+}
+
+/// The branches that depend on static final fields alone, numbered as they are met.
+class StaticBranches {
+ public:
+  /// Leaves every branch open.
+  lower::Decider Survey() {
+    return [this](const std::string& branch, const std::set<FieldName>& unread) {
+      NumberOf(branch);
+      fields_.insert(unread.begin(), unread.end());
+      return std::optional<bool>();
+    };
+  }
+
+  /// Over all trials, any `kNeighbours` branches in a row go every combination of ways.
+  lower::Decider Trial(size_t trial) {
+    return [this, trial](const std::string& branch, const std::set<FieldName>& /*unread*/) {
+      return std::optional(((trial >> (NumberOf(branch) % kNeighbours)) & 1) == 0);
+    };
+  }
+
+  size_t TrialCount() const { return size_t{1} << std::min(numbers_.size(), kNeighbours); }
+  const std::set<FieldName>& fields() const { return fields_; }
+
+ private:
+  static constexpr size_t kNeighbours = 5;
+
+  size_t NumberOf(const std::string& branch) {
+    return numbers_.emplace(branch, numbers_.size()).first->second;
+  }
+
+  std::map<std::string, size_t> numbers_;
+  std::set<FieldName> fields_;
+};
+
 /// A line that some setting of the switches leaves out is no certain fault.
 Diagnostics Check(const std::string& kernel_class, const DeclaredHost::ClassLoader& load,
                   const std::set<std::string>& extended, const lower::Entry& entry) {
   DeclaredHost host(kernel_class, load, {.is_cautious = true, .extended = extended});
-  Diagnostics diagnostics = Translate(host, entry);
-  for (const int32_t setting : {0, 1, -1, INT32_MAX}) {
-    if (host.switches_read().empty() || std::ranges::all_of(diagnostics, IsUndecided)) break;
-    DeclaredHost decided(kernel_class, load, {.is_cautious = true, .extended = extended, .setting = setting});
-    const Diagnostics remaining = Translate(decided, entry);
+  StaticBranches branches;
+  Diagnostics diagnostics = Translate(host, entry, branches.Survey());
+  std::set<FieldName> switches = host.switches_read();
+  switches.insert(branches.fields().begin(), branches.fields().end());
+  if (switches.empty()) return diagnostics;
+  for (size_t trial = 0; trial < branches.TrialCount() && !std::ranges::all_of(diagnostics, IsUndecided);
+       ++trial) {
+    DeclaredHost decided(kernel_class, load,
+                         {.is_cautious = true, .extended = extended, .switches_off = true});
+    const Diagnostics remaining = Translate(decided, entry, branches.Trial(trial));
     for (Diagnostic& diagnostic : diagnostics) {
-      const bool remains = std::ranges::any_of(remaining, [&](const Diagnostic& other) {
-        return other.code == diagnostic.code &&
-               (other.path.empty() || diagnostic.path.empty() || other.path[0] == diagnostic.path[0]);
-      });
-      if (!remains && !IsUndecided(diagnostic)) {
-        diagnostic = DependsOnSwitches(diagnostic, host.switches_read());
-      }
+      const bool remains = std::ranges::any_of(
+          remaining, [&](const Diagnostic& other) { return IsSameFault(diagnostic, other); });
+      if (!remains && !IsUndecided(diagnostic)) diagnostic = DependsOnSwitches(diagnostic, switches);
     }
   }
   return diagnostics;

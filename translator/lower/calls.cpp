@@ -72,7 +72,8 @@ Datum CallInstance(Scope& scope, ResolvedMethod method, const Data& arguments) {
       return Datum::Nothing();
     });
   }
-  return callee.constant_result ? code.Wrap(code.Int(*callee.constant_result)) : std::move(results[0]);
+  if (callee.foreseen_result) return code.Wrap(code.Assume(results[0].value, *callee.foreseen_result));
+  return std::move(results[0]);
 }
 
 /// Converts between what an interface method passes and what a lambda's body takes, as the JDK's linker does.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "translator/passes/evaluate.h"
+
 namespace kernlift::lower {
 
 using ir::Op;
@@ -16,8 +18,21 @@ void Coder::Detach() {
 }
 
 std::optional<int32_t> Coder::Known(ValueId value) const {
-  const auto found = known_.find(value);
-  return found == known_.end() ? std::nullopt : std::optional(found->second);
+  const auto found = foreseen_.find(value);
+  if (found == foreseen_.end() || !found->second.unread.empty()) return std::nullopt;
+  if (TypeOf(value) != ir::kI32 && TypeOf(value) != ir::kBool) return std::nullopt;
+  return static_cast<int32_t>(found->second.bits);
+}
+
+std::optional<Foresight> Coder::Foresee(ValueId value) const {
+  const auto found = foreseen_.find(value);
+  return found == foreseen_.end() ? std::nullopt : std::optional(found->second);
+}
+
+ValueId Coder::Assume(ValueId value, Foresight foresight) {
+  if (foresight.unread.empty()) return Fixed(TypeOf(value), foresight.bits);
+  foreseen_[value] = std::move(foresight);
+  return value;
 }
 
 ValueId Coder::Fixed(ir::Type type, int64_t bits) {
@@ -28,42 +43,40 @@ ValueId Coder::Fixed(ir::Type type, int64_t bits) {
   MoveTo(ir::kEntryBlock);
   entry->second = Constant(type, bits);
   MoveTo(here);
-  if (type == ir::kI32 || type == ir::kBool) known_[entry->second] = static_cast<int32_t>(bits);
+  foreseen_[entry->second] = {bits};
   return entry->second;
 }
 
-std::optional<int32_t> Coder::Evaluate(Op op, const ir::Operands& operands) const {
-  const std::optional<int32_t> left = Known(operands.front());
-  const std::optional<int32_t> right = Known(operands.back());
-  if (op == Op::kAnd && (left == 0 || right == 0)) return 0;
-  if (op == Op::kOr && TypeOf(operands[0]) == ir::kBool && (left == 1 || right == 1)) return 1;
-  if (!left || !right) return std::nullopt;
-  const auto a = static_cast<uint32_t>(*left);
-  const auto b = static_cast<uint32_t>(*right);
-  switch (op) {
-    case Op::kAdd: return a + b;
-    case Op::kSub: return a - b;
-    case Op::kMul: return a * b;
-    case Op::kAnd: return a & b;
-    case Op::kOr: return a | b;
-    case Op::kNot: return a == 0;
-    case Op::kEq: return a == b;
-    case Op::kNe: return a != b;
-    case Op::kLt: return *left < *right;
-    case Op::kLe: return *left <= *right;
-    case Op::kBelow: return a < b;
-    case Op::kConvert: return a;
-    default: return std::nullopt;
+std::optional<Foresight> Coder::Evaluate(Op op, ir::Type type, const ir::Operands& operands,
+                                         int64_t immediate) const {
+  if (operands.empty()) return std::nullopt;
+  const auto either_is = [&](int32_t value) {
+    return Known(operands.front()) == value || Known(operands.back()) == value;
+  };
+  if (op == Op::kAnd && either_is(0)) return Foresight{0};
+  if (op == Op::kOr && type == ir::kBool && either_is(1)) return Foresight{1};
+  Foresight result;
+  std::vector<int64_t> bits;
+  for (const ValueId operand : operands) {
+    std::optional<Foresight> foresight = Foresee(operand);
+    if (!foresight) return std::nullopt;
+    bits.push_back(foresight->bits);
+    result.unread.merge(foresight->unread);
   }
+  const std::optional<int64_t> value =
+      passes::Evaluate(op, immediate, TypeOf(operands[0]).kind, type.kind, bits);
+  if (!value) return std::nullopt;
+  result.bits = *value;
+  return result;
 }
 
 ValueId Coder::Fold(Op op, ir::Type type, ir::Operands operands, int64_t immediate) {
   if (op == Op::kConstant) return Fixed(type, immediate);
   if (op == Op::kSelect && Known(operands[0])) return operands[Known(operands[0]) == 1 ? 1 : 2];
-  if (!operands.empty() && (type == ir::kI32 || type == ir::kBool)) {
-    if (const auto value = Evaluate(op, operands)) return Fixed(type, *value);
-  }
-  return Make(op, type, std::move(operands), immediate);
+  std::optional<Foresight> foresight = Evaluate(op, type, operands, immediate);
+  if (foresight && foresight->unread.empty()) return Fixed(type, foresight->bits);
+  const ValueId value = Make(op, type, std::move(operands), immediate);
+  return foresight ? Assume(value, std::move(*foresight)) : value;
 }
 
 Datum Coder::Placeholder(ir::Type type) {

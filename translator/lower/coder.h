@@ -8,10 +8,11 @@
 
 #include "translator/ir/builder.h"
 #include "translator/lower/datum.h"
+#include "translator/lower/foresight.h"
 
 namespace kernlift::lower {
 
-/// Builds one function in terms of data. It folds just enough to tell which branches can never be taken, so
+/// Builds one function in terms of data. It folds constants, to tell which branches can never be taken, so
 /// that what they contain is neither translated nor refused. After a dead end it goes on accepting code,
 /// which is dropped.
 class Coder : private ir::Builder {
@@ -34,6 +35,9 @@ class Coder : private ir::Builder {
 
   /// The value of an int or a bool that is always the same.
   std::optional<int32_t> Known(ValueId value) const;
+  std::optional<Foresight> Foresee(ValueId value) const;
+  /// Notes what is foreseen of `value`, and gives the value to use in its place.
+  ValueId Assume(ValueId value, Foresight foresight);
   ValueId Fixed(ir::Type type, int64_t bits);
   ValueId Int(int32_t value) { return Fixed(ir::kI32, value); }
   ValueId Bool(bool value) { return Fixed(ir::kBool, value ? 1 : 0); }
@@ -66,10 +70,11 @@ class Coder : private ir::Builder {
   void Repeat(ValueId count, const std::function<void(ValueId)>& body);
 
  private:
-  std::optional<int32_t> Evaluate(ir::Op op, const ir::Operands& operands) const;
+  std::optional<Foresight> Evaluate(ir::Op op, ir::Type type, const ir::Operands& operands,
+                                    int64_t immediate) const;
 
   std::map<std::pair<ir::Type, int64_t>, ValueId> constants_;
-  std::unordered_map<ValueId, int32_t> known_;
+  std::unordered_map<ValueId, Foresight> foreseen_;
 };
 
 /// A point where paths meet, each with data of its own types.

@@ -104,8 +104,8 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
   return Lowered{std::move(binding), std::move(module)};
 }
 
-Result<Lowered> LowerUntilSettled(Host& host, const Entry& call) {
-  Translation translation(host);
+Result<Lowered> LowerUntilSettled(Host& host, const Entry& call, const Decider& decide) {
+  Translation translation(host, decide);
   auto knowledge = std::make_unique<Knowledge>(translation);
   for (int attempt = 0; attempt < kMaxRounds; ++attempt) {
     Round round(translation, *knowledge);
@@ -126,9 +126,9 @@ void CallRun(Scope& scope) {
               {Datum::Of(HostObject(scope, kKernelNode))});
 }
 
-Result<Lowered> Lower(Host& host, const Entry& entry) {
+Result<Lowered> Lower(Host& host, const Entry& entry, const Decider& decide) {
   try {
-    return LowerUntilSettled(host, entry);
+    return LowerUntilSettled(host, entry, decide);
   } catch (const Refusal& refusal) {
     return refusal.diagnostic();
   } catch (const KernelTooLarge&) {

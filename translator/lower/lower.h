@@ -4,6 +4,7 @@
 
 #include "translator/api/program.h"
 #include "translator/ir/ir.h"
+#include "translator/lower/foresight.h"
 
 namespace kernlift::lower {
 
@@ -21,6 +22,6 @@ struct Lowered {
 /// Lifts, specialises and optimises all that the host's kernel reaches from `run()`.
 /// Gives: `Form::kScalar`, and how to fill its scalars and buffers. Fails with every line that cannot run on
 /// a device.
-Result<Lowered> Lower(Host& host, const Entry& entry = CallRun);
+Result<Lowered> Lower(Host& host, const Entry& entry = CallRun, const Decider& decide = {});
 
 }  // namespace kernlift::lower

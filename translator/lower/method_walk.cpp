@@ -184,20 +184,32 @@ class Walk {
       if (scope_.catcher != nullptr) operands.push_back(Datum::Null());
       return returns_.Arrive(code_, std::move(operands));
     }
-    const std::optional<int32_t> known = exit.exit == ir::Exit::kJump ? 1 : code_.Known(operands[0].value);
+    const std::optional<bool> known = exit.exit == ir::Exit::kJump ? true : Decide(operands[0].value);
     std::array<BlockId, 2> arms{code_.block(), code_.block()};
     if (!known) {
       arms = {code_.AddBlock(), code_.AddBlock()};
       code_.Branch(operands[0].value, {arms[0]}, {arms[1]});
     }
     for (const bool holds : {true, false}) {
-      if (known && (*known != 0) != holds) continue;
+      if (known && *known != holds) continue;
       const ir::Edge& edge = exit.edges[holds ? 0 : 1];
       code_.MoveTo(arms.at(holds ? 0 : 1));
       Data data = Get(edge.arguments);
       if (!known) Refine(exit.operands[0], holds, edge, data);
       Transfer(edge.target, std::move(data));
     }
+  }
+
+  /// Whether the condition that ends the current block holds, if that is the same in every launch.
+  std::optional<bool> Decide(ValueId condition) const {
+    const std::optional<Foresight> foresight = code_.Foresee(condition);
+    if (!foresight) return std::nullopt;
+    if (foresight->unread.empty()) return foresight->bits != 0;
+    const Decider& decide = scope_.round.translation.decide;
+    if (!decide) return std::nullopt;
+    const auto& [owner, method] = request_.method;
+    return decide(Format("{}.{}{} {}", owner->name, method->name, method->descriptor, Index(current_)),
+                  foresight->unread);
   }
 
   /// Notes what taking `edge` says about a reference that `condition` tests.
@@ -252,7 +264,7 @@ class Walk {
     }
     Data& results = scope_.instance.results = returns_.Close(code_);
     if (results.empty()) return;
-    if (!results[0].is_reference) scope_.instance.constant_result = code_.Known(results[0].value);
+    if (!results[0].is_reference) scope_.instance.foreseen_result = code_.Foresee(results[0].value);
     for (const Datum* part : PartsOf(results)) code_.function().results.push_back(part->type);
     code_.End(ir::Exit::kReturn, code_.Flatten(results, results));
   }

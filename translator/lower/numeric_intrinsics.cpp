@@ -59,7 +59,7 @@ std::optional<Datum> CallMath(Scope& scope, const std::string& name, std::span<c
   const ir::Type type = arguments[0].type;
   if (name == "abs" || name == "min" || name == "max") {
     const Op op = name == "min" ? Op::kMin : Op::kMax;
-    return scope.code.Wrap(scope.code.Make(name == "abs" ? Op::kAbs : op, type, ValuesOf(arguments)));
+    return scope.code.Wrap(scope.code.Fold(name == "abs" ? Op::kAbs : op, type, ValuesOf(arguments)));
   }
   const auto* method = std::ranges::find(kMathMethods, name, &MathMethod::name);
   if (method == kMathMethods.end()) return std::nullopt;
@@ -68,21 +68,23 @@ std::optional<Datum> CallMath(Scope& scope, const std::string& name, std::span<c
                   Format("a device's {}() does not give the exact bits that StrictMath promises", name),
                   Format("Call Math.{}(), which allows a small error.", name));
   }
-  return scope.code.Wrap(scope.code.Make(Op::kMath, type, ValuesOf(arguments), method->function));
+  return scope.code.Wrap(
+      scope.code.Fold(Op::kMath, type, ValuesOf(arguments), static_cast<int64_t>(method->function)));
 }
 
 std::optional<Datum> CallBits(Scope& scope, const std::string& name, const Data& arguments) {
   Coder& code = scope.code;
   if (name == "bitCount" || name == "numberOfLeadingZeros") {
     const MathFunction function = name == "bitCount" ? MathFunction::kBitCount : MathFunction::kLeadingZeros;
-    const ValueId count = code.Make(Op::kMath, arguments[0].type, {arguments[0].value}, function);
-    return code.Wrap(arguments[0].type == ir::kI32 ? count : code.Make(Op::kConvert, ir::kI32, {count}));
+    const ValueId count =
+        code.Fold(Op::kMath, arguments[0].type, {arguments[0].value}, static_cast<int64_t>(function));
+    return code.Wrap(arguments[0].type == ir::kI32 ? count : code.Fold(Op::kConvert, ir::kI32, {count}));
   }
   for (const auto& [method, type] : {std::pair{"floatToRawIntBits", ir::kI32},
                                      {"intBitsToFloat", ir::kF32},
                                      {"doubleToRawLongBits", ir::kI64},
                                      {"longBitsToDouble", ir::kF64}}) {
-    if (name == method) return code.Wrap(code.Make(Op::kBitcast, type, {arguments[0].value}));
+    if (name == method) return code.Wrap(code.Fold(Op::kBitcast, type, {arguments[0].value}));
   }
   return std::nullopt;
 }

@@ -210,12 +210,12 @@ Datum InitField(Scope& scope, const Datum& holder, ResolvedField field, const Da
 Datum GetStatic(Scope& scope, ResolvedField field) {
   const ir::Type type = lift::TypeOfDescriptor(field.field->descriptor);
   if (type == ir::kRef) return FollowField(scope, kStatics, kNo<ValueId>, field);
-  if (field.field->Is(classfile::kFinal)) {
-    if (const auto bits = scope.round.translation.host.ReadConstant(NameOf(field))) {
-      return scope.code.Wrap(scope.code.Fixed(type, static_cast<int64_t>(*bits)));
-    }
+  const FieldName name = NameOf(field);
+  if (!field.field->Is(classfile::kFinal)) return ScalarField(scope, kStatics, name);
+  if (const auto bits = scope.round.translation.host.ReadConstant(name)) {
+    return scope.code.Wrap(scope.code.Fixed(type, static_cast<int64_t>(*bits)));
   }
-  return ScalarField(scope, kStatics, NameOf(field));
+  return scope.code.Wrap(scope.code.Assume(ScalarField(scope, kStatics, name).value, {.unread = {name}}));
 }
 
 void PutStatic(ResolvedField field) {

@@ -8,6 +8,7 @@
 #include "translator/classfile/class_library.h"
 #include "translator/ir/cfg.h"
 #include "translator/lift/tables.h"
+#include "translator/lower/foresight.h"
 #include "translator/lower/host_graph.h"
 #include "translator/lower/sorts.h"
 #include "translator/lower/storage.h"
@@ -24,10 +25,13 @@ struct LiftedMethod {
 
 /// Lasts for the whole translation.
 struct Translation {
-  explicit Translation(Host& from)
-      : host(from), classes([&from](const std::string& name) { return from.ClassBytes(name); }) {}
+  Translation(Host& from, const Decider& decider)
+      : host(from),
+        decide(decider),
+        classes([&from](const std::string& name) { return from.ClassBytes(name); }) {}
 
   Host& host;
+  const Decider& decide;  ///< May be empty.
   classfile::ClassLibrary classes;
   ir::Module module{.form = ir::Form::kSlots};
   lift::Tables tables{module};
@@ -64,7 +68,7 @@ struct Instance {
   bool is_library = false;
   /// Its result, then the exception if it was called in a `try`. Empty if it never returns.
   Data results;
-  std::optional<int32_t> constant_result;
+  std::optional<Foresight> foreseen_result;
   bool allocates = false;     ///< Slots, itself or through calls that must be inlined.
   bool stores_slots = false;  ///< Into objects or arrays, itself or through calls.
   bool sizes_memory = false;  ///< By a value that only the launch can bound, itself or through calls.

@@ -104,6 +104,7 @@ public class Kernels {
     static class Flagged extends Kernel {
         static final boolean TRACE = Boolean.getBoolean("trace");
         static final int WIDTH = Integer.getInteger("width", 4);
+        static final long LIMIT = Long.getLong("limit", 0);
 
         StringBuilder log;
         Recursive needed;
@@ -120,6 +121,12 @@ public class Kernels {
                 System.out.println(); // note[KL309]
             }
             for (int i = getGlobalId() / WIDTH; i < WIDTH; i++) {
+                System.gc(); // error[KL104]
+            }
+            if (getGlobalId() > LIMIT) {
+                System.gc(); // error[KL104]
+            }
+            if (LIMIT > 1 || getGlobalId() == 0) {
                 System.gc(); // error[KL104]
             }
         }

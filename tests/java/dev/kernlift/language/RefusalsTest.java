@@ -23,6 +23,8 @@ import org.junit.jupiter.api.Test;
 /** What a device cannot run is refused line by line. A comment on each such line gives the code that it must get. */
 class RefusalsTest {
     private static final boolean DEBUG = Boolean.parseBoolean("false");
+    private static final long LIMIT = Long.parseLong("7");
+    private static final float SCALE = Float.parseFloat("-0.5");
     private static int calls;
 
     static final class Node {
@@ -134,6 +136,10 @@ class RefusalsTest {
         assertRefusedAsMarked(new Growing());
     }
 
+    private static long limit() {
+        return LIMIT;
+    }
+
     @Test
     void codeThatCannotBeReachedIsNotHeldAgainstAKernel() {
         new Values() {
@@ -141,7 +147,7 @@ class RefusalsTest {
 
             @Override
             long value(int i) {
-                if (DEBUG) {
+                if (DEBUG || limit() / 2 > 5_000_000_000L || Math.abs(SCALE) != 0.5f) {
                     System.out.println(i);
                 }
                 if (listener != null) {

@@ -183,7 +183,8 @@ class CheckCommandTest {
     @Test
     void anExclusionCoversNestedClasses() {
         assertLacks(check(1, built.resolve("refused"), "--exclude", "refused.Kernels.Recursive"), "KL105");
-        assertEquals("Checked no kernels: no errors.", check(0, built, "--exclude=*.Kernels, lambdas,heir").strip());
+        assertEquals("Checked no kernels: no errors.",
+                check(0, built, "--exclude=*.Kernels, *.Switches, lambdas,heir").strip());
     }
 
     @Test
