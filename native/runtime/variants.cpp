@@ -35,7 +35,7 @@ Diagnostic GroupRejected(const Prepared& prepared, const driver::Device& device)
 void RemarkIfInexact(const driver::Device& device, const Source& source, Outcome& outcome) {
   std::vector<std::string> faults;
   if (!device.limits.has_denormals) faults.emplace_back("flushes floats below 1.2E-38 to zero");
-  if (!device.limits.has_exact_divide_sqrt) faults.emplace_back("rounds float division and sqrt inexactly");
+  if (source.rounds_inexactly) faults.emplace_back("rounds float division and sqrt inexactly");
   if (faults.empty() || !driver::Contains(source.text, "float")) return;
   outcome.diagnostics.push_back(
       {.code = codes::kInexactDevice,

@@ -129,6 +129,7 @@ bool Operations::RoundsThroughDoubles(ir::Type type) {
   if (type.kind != Kind::kF32 || fast_math_) return false;
   needs_exact_divide_sqrt_ = device_.has_exact_divide_sqrt;
   needs_doubles_ = !device_.has_exact_divide_sqrt && device_.has_doubles;
+  rounds_inexactly_ = !device_.has_exact_divide_sqrt && !device_.has_doubles;
   return needs_doubles_;
 }
 

@@ -29,6 +29,7 @@ class Operations {
 
   /// What the expressions so far ask of the build.
   bool needs_exact_divide_sqrt() const { return needs_exact_divide_sqrt_; }
+  bool rounds_inexactly() const { return rounds_inexactly_; }
   bool needs_doubles() const { return needs_doubles_; }
 
  private:
@@ -43,6 +44,7 @@ class Operations {
   bool fast_math_;
   Helpers& helpers_;
   bool needs_exact_divide_sqrt_ = false;
+  bool rounds_inexactly_ = false;
   bool needs_doubles_ = false;
 };
 

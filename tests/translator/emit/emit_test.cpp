@@ -277,6 +277,11 @@ TEST(Emit, DividesFloatsAsWellAsTheDeviceCan) {
   EXPECT_THAT(widened.text, ::testing::AllOf(HasSubstr("cl_khr_fp64"), HasSubstr("(double)")));
   const Source inexact = *Emit(module, {.has_doubles = false, .has_exact_divide_sqrt = false}, {});
   EXPECT_THAT(inexact.text + inexact.build_options, Not(::testing::ContainsRegex("double|fp64|correctly")));
+  EXPECT_TRUE(inexact.rounds_inexactly);
+  EXPECT_FALSE(exact.rounds_inexactly || widened.rounds_inexactly);
+  const ir::Module undivided =
+      Scheduled("memory @a global float\nfunc @run() {\nstore @a, 0, 0.1f\nreturn\n}");
+  EXPECT_FALSE(Emit(undivided, {.has_doubles = false, .has_exact_divide_sqrt = false}, {})->rounds_inexactly);
   const Source fast = *Emit(module, {}, {.fast_math = true});
   EXPECT_EQ(fast.build_options, "-w -cl-mad-enable");
   EXPECT_THAT(fast.text, HasSubstr("FP_CONTRACT ON"));

@@ -97,7 +97,7 @@ final class DevicesCommand implements Command {
 
     private static String exactness(DeviceInfo device) {
         List<String> lacks = new ArrayList<>();
-        if (!device.hasExactDivideSqrt()) {
+        if (!device.hasExactDivideSqrt() && !device.hasDoubles()) {
             lacks.add("no correctly rounded division or sqrt");
         }
         if (!device.hasDenormals()) {
