@@ -16,8 +16,11 @@ function(kernlift_stand_alone target)
     # JNIEXPORT marks what is exported.
     set_target_properties(${target} PROPERTIES PREFIX "")
   elseif(APPLE)
-    target_link_options(${target} PRIVATE LINKER:-dead_strip
-      LINKER:-exported_symbols_list,${PROJECT_SOURCE_DIR}/native/jni/exports.txt)
+    target_link_options(${target} PRIVATE LINKER:-dead_strip)
+    # Zig's linker takes no such list.
+    if(CMAKE_HOST_APPLE)
+      target_link_options(${target} PRIVATE LINKER:-exported_symbols_list,${PROJECT_SOURCE_DIR}/native/jni/exports.txt)
+    endif()
   else()
     set(exports ${PROJECT_SOURCE_DIR}/native/jni/exports.map)
     set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
