@@ -8,6 +8,7 @@ import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Launches that run in slices: too large for the device, overlapped with their copies, or in place. */
@@ -109,6 +110,8 @@ class SlicesTest {
     }
 
     @Test
+    @DisabledIfEnvironmentVariable(named = "TEST_JVM_OPTIONS_FILE", matches = ".+",
+            disabledReason = "With -Xcheck:jni, JDK 17 lends no array of over 2 GiB")
     void anArrayOverTwoGigabytesRunsOnADeviceWithOne() {
         String out = new ChildJvm(folder).option("-Xmx3500m").variable("POCL_MEMORY_LIMIT", 1)
                 .run(Plays.class, Integer.toString((1 << 28) + 1_000_003), "huge").successfulOut();
