@@ -15,13 +15,22 @@ record Usage(long hostMiB, long gpuMiB, long threads, long files) {
     /** Caches fill and allocators settle by this much. A leak shows because it grows with the count. */
     private static final long SLACK_MIB = 24;
     private static final long SLACK_HANDLES = 8;
-    private static final int PAUSE_MILLIS = 100;
+    private static final int PAUSE_MILLIS = 500;
 
+    /** The JVM unloads libraries in the background, and a GPU's driver takes its time over each context. */
     static Usage now() throws IOException, InterruptedException {
-        for (int round = 0; round < 3; round++) {
-            System.gc();
-            Thread.sleep(PAUSE_MILLIS);
-        }
+        Usage earlier;
+        Usage later = afterCollection();
+        do {
+            earlier = later;
+            later = afterCollection();
+        } while (later.files < earlier.files || later.gpuMiB < earlier.gpuMiB || later.hostMiB < earlier.hostMiB);
+        return later;
+    }
+
+    private static Usage afterCollection() throws IOException, InterruptedException {
+        System.gc();
+        Thread.sleep(PAUSE_MILLIS);
         long gpuMiB = readGpuMiB();
         try (Stream<Path> open = Files.list(Path.of("/proc/self/fd"))) {
             return new Usage(status("VmRSS:") / 1024, gpuMiB, status("Threads:"), open.count());
