@@ -24,6 +24,8 @@ constexpr uint8_t kReturn = 177;
 DeclaredHost HostOf(const Bytes& kernel) {
   return {"K", [kernel](const std::string& name) -> std::optional<Bytes> {
             if (name == "java/lang/Object") return ClassWriter(name, "").Finish();
+            if (name == "java/lang/Throwable") return ClassWriter(name, "java/lang/Object").Finish();
+            if (name.ends_with("Exception")) return ClassWriter(name, "java/lang/Throwable").Finish();
             if (name == "K") return kernel;
             return std::nullopt;
           }};
