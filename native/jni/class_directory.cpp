@@ -77,13 +77,16 @@ void ClassDirectory::Watch(JNIEnv* env, jclass type) {
   // Reflection's own way to notice. A JVM without this field has its classes taken as fixed.
   redefinitions_ =
       env->GetFieldID(*Local<jclass>(env, env->GetObjectClass(type)), "classRedefinedCount", "I");
-  if (!ClearException(env)) watched_.push_back({Weak(env, type), env->GetIntField(type, redefinitions_)});
+  if (ClearException(env)) return;
+  const bool is_kernels = env->IsAssignableFrom(*contexts_.front().Lock<jclass>(env), type) != JNI_FALSE;
+  watched_.push_back({Weak(env, type), env->GetIntField(type, redefinitions_), is_kernels});
 }
 
 bool ClassDirectory::IsOutdated(JNIEnv* env) const {
   return std::ranges::any_of(watched_, [&](const Watched& watched) {
-    const Local<> type = watched.type.Lock(env);
-    return type && env->GetIntField(*type, redefinitions_) != watched.redefinitions;
+    const Local<> held = watched.is_kernels ? Local<>(env, nullptr) : watched.type.Lock(env);
+    jobject type = watched.is_kernels ? watched.type.Peek() : *held;
+    return type != nullptr && env->GetIntField(type, redefinitions_) != watched.redefinitions;
   });
 }
 

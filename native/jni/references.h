@@ -48,6 +48,8 @@ class Weak {
   JNIEnv* env() const;
   bool Is(JNIEnv* env, jobject object) const { return env->IsSameObject(object_, object) != JNI_FALSE; }
   bool IsGone(JNIEnv* env) const { return Is(env, nullptr); }
+  /// Needs: something else keeps the object alive while the result is in use.
+  jobject Peek() const { return object_; }
   /// Null once the object has been collected.
   template <typename T = jobject>
   Local<T> Lock(JNIEnv* env) const {

@@ -14,18 +14,19 @@ constexpr size_t kMaxPairwise = 16;
 
 }  // namespace
 
-Snapshot::Snapshot(JNIEnv* env, const Layout& layout)
+Snapshot::Snapshot(JNIEnv* env, const Layout& layout, jobject kernel)
     : env_(env),
       layout_(layout),
       shape_(layout.binding.shape),
       frame_(env, static_cast<int>(layout.nodes.size()) + kSpareReferences),
-      singles_(layout.nodes.size()),
-      lengths_(layout.nodes.size()) {}
+      singles_(layout.nodes.size()) {
+  singles_[kKernelNode].object = kernel;
+}
 
 std::unique_ptr<Snapshot> Snapshot::Take(JNIEnv* env, const Layout& layout, jobject kernel) {
-  std::unique_ptr<Snapshot> snapshot(new Snapshot(env, layout));
+  std::unique_ptr<Snapshot> snapshot(new Snapshot(env, layout, kernel));
   const bool matches =
-      snapshot->Bind(kKernelNode, {env, env->NewLocalRef(kernel)}) && snapshot->FollowDirectLinks() &&
+      snapshot->FollowDirectLinks() &&
       (!layout.needs_walk || snapshot->WalkTables()) && snapshot->IsComplete() &&
       std::ranges::all_of(layout.rivals, [&](const auto& rivals) { return snapshot->AreApart(rivals); });
   if (matches && !snapshot->is_recalled_) snapshot->RememberTables();
@@ -35,17 +36,18 @@ std::unique_ptr<Snapshot> Snapshot::Take(JNIEnv* env, const Layout& layout, jobj
 int32_t Snapshot::RowCount(NodeId node) const {
   if (node == kStatics) return 1;
   if (const Table* rows = table(node)) return rows->rows.size();
-  return singles_[node] == nullptr ? 0 : 1;
+  return single(node) == nullptr ? 0 : 1;
 }
 
 jsize Snapshot::LengthOf(NodeId node) const {
-  if (lengths_[node] == 0) lengths_[node] = env_->GetArrayLength(static_cast<jarray>(singles_[node]));
-  return lengths_[node];
+  const Single& array = singles_[node];
+  if (array.length == 0) array.length = env_->GetArrayLength(static_cast<jarray>(array.object));
+  return array.length;
 }
 
 Local<> Snapshot::Row(NodeId node, int32_t row) const {
   const Table* rows = table(node);
-  return rows != nullptr ? rows->rows.At(row) : Local<>(env_, env_->NewLocalRef(singles_[node]));
+  return rows != nullptr ? rows->rows.At(row) : Local<>(env_, env_->NewLocalRef(single(node)));
 }
 
 std::vector<uint64_t> Snapshot::ReadScalars() const {
@@ -59,8 +61,8 @@ std::vector<uint64_t> Snapshot::ReadScalars() const {
       KL_INVARIANT(static_cast<bool>(owner));
       values[i] = ReadStaticField(env_, *owner, field.id, scalar.type);
     } else if (scalar.source.kind == ScalarSource::Kind::kField) {
-      KL_INVARIANT(singles_[node] != nullptr);
-      values[i] = ReadField(env_, singles_[node], field.id, scalar.type);
+      KL_INVARIANT(single(node) != nullptr);
+      values[i] = ReadField(env_, single(node), field.id, scalar.type);
     } else if (const Table* rows = table(node)) {
       values[i] = rows->rows.size() == 0 ? 0 : static_cast<uint64_t>(rows->starts[1]);
     } else {
@@ -95,7 +97,7 @@ bool Snapshot::WalkTables() {
   for (const NodeId node : shape_.nodes.ids()) {
     for (const NodeId pinned : shape_.nodes[node].pinned) {
       const int32_t next = RowCount(node);
-      if (singles_[pinned] == nullptr || AddRow(node, singles_[pinned]) != next) return false;
+      if (single(pinned) == nullptr || AddRow(node, single(pinned)) != next) return false;
     }
   }
   for (bool has_grown = true; has_grown;) {
@@ -116,7 +118,7 @@ bool Snapshot::RecallTables(const TableMemory::Tables& known) {
   for (size_t i = 0; i < links.size(); ++i) {
     const Link& link = shape_.links[links[i]];
     Table& rows = *tables_[link.targets[0]];
-    if (singles_[link.from] == nullptr || !rows.rows.Recall(known[i].rows, singles_[link.from])) return false;
+    if (single(link.from) == nullptr || !rows.rows.Recall(known[i].rows, single(link.from))) return false;
     rows.starts = known[i].starts;
   }
   for (const LinkId id : links) {
@@ -150,7 +152,7 @@ bool Snapshot::FollowRow(LinkId id, int32_t row) {
   }
   const Table* rows = table(link.from);
   const Local<> held = rows != nullptr ? rows->rows.At(row) : Local<>(env_, nullptr);
-  jobject holder = rows != nullptr ? *held : singles_[link.from];
+  jobject holder = rows != nullptr ? *held : single(link.from);
   if (link.field) return Place(id, Local<>(env_, env_->GetObjectField(holder, field.id)));
   auto* array = static_cast<jobjectArray>(holder);
   const jsize length = env_->GetArrayLength(array);
@@ -204,10 +206,10 @@ NodeId Snapshot::TargetOf(LinkId id, jobject referent) const {
 }
 
 bool Snapshot::Bind(NodeId node, Local<> object) {
-  jobject& single = singles_[node];
+  jobject& bound = singles_[node].object;
   const Node& wanted = shape_.nodes[node];
-  if (single != nullptr) return wanted.text || env_->IsSameObject(single, *object) != JNI_FALSE;
-  single = object.Release();
+  if (bound != nullptr) return wanted.text || env_->IsSameObject(bound, *object) != JNI_FALSE;
+  bound = object.Release();
   return !wanted.length || LengthOf(node) == *wanted.length;
 }
 
@@ -224,7 +226,7 @@ int32_t Snapshot::AddRow(NodeId node, jobject object) {
 bool Snapshot::IsComplete() const {
   for (const NodeId id : shape_.nodes.ids()) {
     const Node& node = shape_.nodes[id];
-    if (!node.is_table && !node.text && singles_[id] == nullptr) return false;
+    if (!node.is_table && !node.text && single(id) == nullptr) return false;
   }
   return true;
 }
@@ -232,7 +234,7 @@ bool Snapshot::IsComplete() const {
 bool Snapshot::AreApart(const std::vector<NodeId>& rivals) const {
   ObjectIndex seen(env_);
   for (size_t i = 0; i < rivals.size(); ++i) {
-    jobject object = singles_[rivals[i]];
+    jobject object = single(rivals[i]);
     if (object == nullptr) {
       if (!std::ranges::all_of(rivals, [&](NodeId other) { return AreApart(rivals[i], other); }))
         return false;
@@ -241,7 +243,7 @@ bool Snapshot::AreApart(const std::vector<NodeId>& rivals) const {
       if (seen.Intern(object) != next) return false;
     } else {
       for (size_t earlier = 0; earlier < i; ++earlier) {
-        if (env_->IsSameObject(object, singles_[rivals[earlier]]) != JNI_FALSE) return false;
+        if (env_->IsSameObject(object, single(rivals[earlier])) != JNI_FALSE) return false;
       }
     }
   }
@@ -253,7 +255,7 @@ bool Snapshot::AreApart(NodeId table_node, NodeId other) const {
   // Two tables meet here twice, once in each order. Recalled ones were apart when they were walked.
   if (table(other) != nullptr)
     return other <= table_node || is_recalled_ || !rows.Overlaps(table(other)->rows);
-  const int32_t row = rows.Find(singles_[other]);
+  const int32_t row = rows.Find(single(other));
   const std::vector<NodeId>& pinned = shape_.nodes[table_node].pinned;
   return row == ObjectIndex::kAbsent || static_cast<size_t>(row) < pinned.size();
 }

@@ -28,13 +28,13 @@ class Snapshot {
     std::vector<int32_t> rows;
   };
 
-  /// Null if the kernel does not have the layout's shape.
+  /// Null if the kernel does not have the layout's shape. The reference to it must outlast the result.
   static std::unique_ptr<Snapshot> Take(JNIEnv* env, const Layout& layout, jobject kernel);
 
   JNIEnv* env() const { return env_; }
   const Layout& layout() const { return layout_; }
   /// Null for a table.
-  jobject single(NodeId node) const { return singles_[node]; }
+  jobject single(NodeId node) const { return singles_[node].object; }
   /// Of a single array.
   jsize LengthOf(NodeId node) const;
   /// Null for a single.
@@ -53,8 +53,12 @@ class Snapshot {
     int64_t referents_done = 0;
     Referents listed;
   };
+  struct Single {
+    jobject object = nullptr;
+    mutable jsize length = 0;  ///< 0 until asked for.
+  };
 
-  Snapshot(JNIEnv* env, const Layout& layout);
+  Snapshot(JNIEnv* env, const Layout& layout, jobject kernel);
 
   bool FollowDirectLinks();
   bool WalkTables();
@@ -75,8 +79,7 @@ class Snapshot {
   const Layout& layout_;
   const Shape& shape_;
   LocalFrame frame_;
-  IdVector<NodeId, jobject> singles_;
-  mutable IdVector<NodeId, jsize> lengths_;  ///< 0 until asked for.
+  IdVector<NodeId, Single> singles_;
   IdVector<NodeId, std::unique_ptr<Table>> tables_;
   IdVector<LinkId, Walk> walks_;
   bool is_recalled_ = false;

@@ -18,7 +18,6 @@ bool Route::IsTuned() const {
 
 std::shared_ptr<const Slicing> Executable::Slice(const driver::Device& device, const LaunchFacts& facts,
                                                  const Room& room, Outcome& outcome) {
-  if (!slicer_.MayNeedSlices(facts, device.limits, room)) return nullptr;
   std::shared_ptr<const Slicing> slicing = slicer_.Recall(facts, device.limits, room);
   if (slicing) return slicing;
   const Stopwatch stopwatch(outcome.times.generate);

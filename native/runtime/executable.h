@@ -36,7 +36,7 @@ class Executable {
   /// That of `Program::WithSizesAsScalars`; null if the program has no size elements.
   Executable* sized() { return sized_.get(); }
 
-  /// Null for a launch that is too small to think about.
+  /// As `Slicer::Plan`, unless that has been done.
   std::shared_ptr<const Slicing> Slice(const driver::Device& device, const LaunchFacts& facts,
                                        const Room& room, Outcome& outcome);
 

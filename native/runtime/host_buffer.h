@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "translator/api/launch.h"
@@ -45,6 +46,18 @@ class HostBuffer {
 
 /// One for each of a program's buffers.
 using HostBuffers = std::vector<std::unique_ptr<HostBuffer>>;
+
+/// Searches round the buffers from `next`, and leaves that after the one found. Arrays are mostly looked for in
+/// the buffers' order, and each comparison is a call into the JVM.
+template <typename Wanted>
+std::optional<size_t> FindBuffer(const HostBuffers& buffers, size_t& next, const Wanted& is_wanted) {
+  for (size_t left = buffers.size(); left > 0; --left) {
+    const size_t tried = next;
+    next = tried + 1 < buffers.size() ? tried + 1 : 0;
+    if (is_wanted(*buffers[tried])) return tried;
+  }
+  return std::nullopt;
+}
 
 using LeadingInts = std::array<int32_t, SizeElement::kMaxIndex>;
 /// The first elements of a buffer of ints, and zeros where it has fewer.

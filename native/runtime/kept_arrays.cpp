@@ -155,29 +155,39 @@ HomeLeave::~HomeLeave() {
   for (const auto& kept : arrays_) --kept->leaves;
 }
 
-Loan::Loan(Request& request, const driver::Device& device, Outcome& outcome)
-    : arrays_(SelectKept([&](const KeptArray& kept) {
-        return std::ranges::any_of(request.buffers,
-                                   [&](const auto& buffer) { return buffer->Includes(*kept.host); });
-      })) {
-  if (arrays_.empty()) return;
+Loan::Loan(Request& request, const driver::Device& device, Outcome& outcome) {
+  FindShares(request.buffers);
+  if (shares_.empty()) return;
   request.kept.resize(request.buffers.size());
-  for (const auto& kept : arrays_) {
-    locks_.emplace_back(kept->mutex);
+  for (auto& [kept, user, lock] : shares_) {
+    lock = std::unique_lock(kept->mutex);
     ReportLoss(*kept, outcome);
     const HostBuffer& host = *kept->host;
-    const auto user =
-        std::ranges::find_if(request.buffers, [&](const auto& buffer) { return buffer->Is(host); });
-    const bool serves = user != request.buffers.end() && kept->keepers > 0 && kept->leaves == 0 &&
+    const bool serves = user && kept->keepers > 0 && kept->leaves == 0 &&
                         host.BytesOf(host.length()) <= device.limits.max_buffer_bytes;
     if (!serves || kept->residency.IsElsewhere(device)) kept->residency.BringHome(outcome);
     if (!serves) {
       CopyInstead(host, request, outcome);
       continue;
     }
-    if (request.residency != nullptr && request.residency->Surrender(**user, outcome))
-      kept->residency.Put(**user);
-    request.kept.at(static_cast<size_t>(user - request.buffers.begin())) = &kept->residency;
+    const HostBuffer& buffer = *request.buffers[*user];
+    if (request.residency != nullptr && request.residency->Surrender(buffer, outcome)) kept->residency.Put(buffer);
+    request.kept[*user] = &kept->residency;
+  }
+}
+
+void Loan::FindShares(const HostBuffers& buffers) {
+  Register& all = TheRegister();
+  if (all.is_empty) return;
+  shares_.reserve(buffers.size());
+  size_t next = 0;
+  const std::lock_guard lock(all.mutex);
+  for (const std::shared_ptr<KeptArray>& kept : all.arrays) {
+    const HostBuffer& host = *kept->host;
+    const std::optional<size_t> user =
+        FindBuffer(buffers, next, [&](const HostBuffer& buffer) { return buffer.Is(host); });
+    const auto includes = [&](const HostBuffer& buffer) { return buffer.Includes(host); };
+    if (user || FindBuffer(buffers, next, includes)) shares_.push_back({kept, user});
   }
 }
 

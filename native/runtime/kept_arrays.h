@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "native/runtime/outcome.h"
@@ -46,8 +47,15 @@ class Loan {
   Loan(Request& request, const driver::Device& device, Outcome& outcome);
 
  private:
-  std::vector<std::shared_ptr<KeptArray>> arrays_;
-  std::vector<std::unique_lock<std::mutex>> locks_;
+  struct Share {
+    std::shared_ptr<KeptArray> array;
+    std::optional<size_t> user;  ///< The buffer that is exactly this array.
+    std::unique_lock<std::mutex> lock;
+  };
+
+  void FindShares(const HostBuffers& buffers);
+
+  std::vector<Share> shares_;
 };
 
 }  // namespace kernlift::runtime

@@ -12,7 +12,8 @@
 namespace kernlift::runtime {
 namespace {
 
-Room RoomFor(const DeviceLimits& device, const Request& request) {
+/// Without regard to what is kept on the device.
+Room BareRoom(const DeviceLimits& device, const Request& request) {
   // The rest is for the driver, and for the rounding of buffers' sizes.
   Room room{.memory_bytes = device.memory_bytes / 4 * 3};
   if (device.is_cpu && request.mode == LaneMode::kShared) {
@@ -20,12 +21,30 @@ Room RoomFor(const DeviceLimits& device, const Request& request) {
   } else if (request.may_overlap && request.mode != LaneMode::kProfiled) {
     room.transport = Room::Transport::kOverlapped;
   }
+  return room;
+}
+
+Room RoomFor(const DeviceLimits& device, const Request& request) {
+  Room room = BareRoom(device, request);
   for (size_t i = 0; i < request.buffers.size(); ++i) {
     if (request.KeeperOf(i) == nullptr) continue;
     room.is_kept.resize(request.buffers.size());
     room.is_kept[i] = true;
   }
   return room;
+}
+
+uint64_t TravellingBytes(const Request& request) {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < request.buffers.size(); ++i) {
+    const HostBuffer& buffer = *request.buffers[i];
+    if (request.KeeperOf(i) == nullptr) bytes += buffer.BytesOf(buffer.length());
+  }
+  return bytes;
+}
+
+bool MayNeedSlices(const DeviceLimits& device, const Request& request) {
+  return TravellingBytes(request) >= Slicer::FewestBytes(device, BareRoom(device, request));
 }
 
 bool CanWorkInPlace(const driver::Device& device) {
@@ -46,7 +65,7 @@ class Launcher {
       : executable_(executable), device_(device), request_(request), outcome_(outcome) {}
 
   void Run() {
-    if (TravellingBytes() > 0) ChooseSlices();
+    ChooseSlices();
     const Result<Route> route = Prepare(request_.options);
     if (!route) return Fail(route.errors());
     Execution execution = ExecuteMakingRoom(*route);
@@ -56,16 +75,8 @@ class Launcher {
   }
 
  private:
-  uint64_t TravellingBytes() const {
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < request_.buffers.size(); ++i) {
-      const HostBuffer& buffer = *request_.buffers[i];
-      if (request_.KeeperOf(i) == nullptr) bytes += buffer.BytesOf(buffer.length());
-    }
-    return bytes;
-  }
-
   void ChooseSlices() {
+    if (!MayNeedSlices(device_.limits, request_)) return;
     Room room = RoomFor(device_.limits, request_);
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
     if (slicing_ && slicing_->is_in_place && !CanWorkInPlace(device_)) {
@@ -98,7 +109,7 @@ class Launcher {
   /// Other programs may hold most of a device that would be large enough.
   void TryInLessMemory(Execution& execution) {
     constexpr uint64_t kTooLittleToMatter = 16 << 20;
-    const uint64_t bytes = TravellingBytes();
+    const uint64_t bytes = TravellingBytes(request_);
     if (bytes < kTooLittleToMatter || (slicing_ && slicing_->is_oversized)) return;
     const Room room{Room::Transport::kCopies, bytes / 2, RoomFor(device_.limits, request_).is_kept};
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
@@ -147,12 +158,9 @@ class Launcher {
 
 Result<std::string> ExplainSlices(const Program& program, const DeviceLimits& device,
                                   const Request& request) {
-  Slicer slicer(program);
-  const Room room = RoomFor(device, request);
-  if (!slicer.MayNeedSlices(request.facts, device, room)) {
-    return program.Explain(request.facts, device, request.options);
-  }
-  const std::shared_ptr<const Slicing> slicing = slicer.Plan(request.facts, device, room);
+  if (!MayNeedSlices(device, request)) return program.Explain(request.facts, device, request.options);
+  const std::shared_ptr<const Slicing> slicing =
+      Slicer(program).Plan(request.facts, device, RoomFor(device, request));
   const bool is_cut = slicing->program != nullptr;
   Result<std::string> text =
       is_cut ? slicing->program->Explain(slicing->FactsOf(slicing->slices.front(), request.facts), device,

@@ -30,12 +30,9 @@ bool Residency::IsElsewhere(const driver::Device& device) const {
 void Residency::Select(const HostBuffers& buffers, Outcome& outcome) {
   size_t next = 0;
   for (Copy& copy : copies_) {
-    // Copies are made in the order of the buffers, so the search mostly ends where it starts.
-    const HostBuffer* user = nullptr;
-    for (size_t tried = 0; user == nullptr && tried < buffers.size(); ++tried) {
-      const HostBuffer& buffer = *buffers[next++ % buffers.size()];
-      if (buffer.Includes(*copy.host)) user = &buffer;
-    }
+    const std::optional<size_t> found =
+        FindBuffer(buffers, next, [&](const HostBuffer& buffer) { return buffer.Includes(*copy.host); });
+    const HostBuffer* user = found ? buffers[*found].get() : nullptr;
     copy.user = user != nullptr && user->IsOneArray() ? user : nullptr;
     if (user != copy.user) {
       Fetch(copy, copy.unfetched, outcome);
@@ -51,7 +48,7 @@ Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, Dev
                                  LaneMode mode) {
   context_ = &context;
   mode_ = mode == LaneMode::kShared ? mode : LaneMode::kCopies;
-  const auto selected = std::ranges::find(copies_, &array, &Copy::user);
+  const auto selected = kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
   Copy* copy = selected != copies_.end() ? &*selected : Find(array);
   if (copy == nullptr) {
     copy = &copies_.emplace_back(

@@ -51,7 +51,8 @@ class Residency {
   /// loss.
   void Select(const HostBuffers& buffers, Outcome& outcome);
 
-  /// The copy of an array, made if need be. Needs: no copies on another device. Throws `cl::Error`.
+  /// The copy of an array, made if need be. Needs: no copies on another device, and unless the kind is
+  /// `kExplicit` the same array each time. Throws `cl::Error`.
   Copy& Bind(HostBuffer& array, const std::string& name, DeviceContext& context, LaneMode mode);
 
   /// What a launch that binds an array of ints under this name will find there, if the host knows.

@@ -50,8 +50,9 @@ void RemarkIfInexact(const driver::Device& device, const Source& source, Outcome
 }  // namespace
 
 bool Prepared::HasRun() const {
+  if (*is_known_to_have_run) return true;
   const std::lock_guard lock(variant->mutex);
-  return variant->launched.contains({plan.global, plan.local});
+  return *is_known_to_have_run = variant->launched.contains({plan.global, plan.local});
 }
 
 void Prepared::NoteRun() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -36,6 +37,8 @@ struct Prepared {
   LaunchPlan plan;
   std::shared_ptr<Variant> variant;
   DeviceContext* context = nullptr;
+  /// Spares most launches the look into the variant's sizes.
+  std::shared_ptr<std::atomic<bool>> is_known_to_have_run = std::make_shared<std::atomic<bool>>();
 };
 
 /// The remark for a launch that went on with the plain variant after the tuned one failed for this reason.

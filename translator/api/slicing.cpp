@@ -25,12 +25,8 @@ LaunchFacts Slicing::FactsOf(const RangeSlice& slice, LaunchFacts whole) const {
   return whole;
 }
 
-bool Slicer::MayNeedSlices(const LaunchFacts& facts, const DeviceLimits& device, const Room& room) const {
-  uint64_t bytes = 0;
-  for (size_t i = 0; i < facts.buffer_lengths.size(); ++i) {
-    if (!room.Keeps(i)) bytes += facts.buffer_lengths[i] * SizeOf(program_.binding().buffers[i].element);
-  }
-  return bytes >= schedule::FewestBytesToSlice(device, room);
+uint64_t Slicer::FewestBytes(const DeviceLimits& device, const Room& room) {
+  return schedule::FewestBytesToSlice(device, room);
 }
 
 std::shared_ptr<const Slicing> Slicer::Recall(const LaunchFacts& facts, const DeviceLimits& device,

@@ -81,8 +81,8 @@ class Slicer {
   /// `program` must outlive this.
   explicit Slicer(const Program& program) : program_(program) {}
 
-  /// A quick test: false if the launch is so small that `Plan` would give no slices.
-  bool MayNeedSlices(const LaunchFacts& facts, const DeviceLimits& device, const Room& room) const;
+  /// `Plan` gives no slices to a launch with fewer bytes than this in the buffers that are not kept.
+  static uint64_t FewestBytes(const DeviceLimits& device, const Room& room);
 
   /// What `Plan` lately gave for a launch that differs in nothing that bears on a plan, or null.
   std::shared_ptr<const Slicing> Recall(const LaunchFacts& facts, const DeviceLimits& device,

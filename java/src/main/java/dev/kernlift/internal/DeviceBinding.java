@@ -62,13 +62,7 @@ public final class DeviceBinding implements AutoCloseable {
             release = Residencies.freeAfter(this, residency);
         }
         Outcome outcome = runOnce(device, launch);
-        outcome = outcome.isOutOfMemory() && Residencies.collect() ? runOnce(device, launch) : outcome;
-        if (!outcome.isOutOfMemory() || !KeptArray.isAnyKept()) {
-            return outcome;
-        }
-        try (KeptArray.Leave leave = new KeptArray.Leave()) {
-            return leave.outcome().status() == Outcome.Status.LOST ? leave.outcome() : runOnce(device, launch);
-        }
+        return outcome.isOutOfMemory() ? runWithMoreRoom(device, launch, outcome) : outcome;
     }
 
     /** Has the next explicit launch take the array's contents from Java, in place of any results on the device. */
@@ -161,6 +155,17 @@ public final class DeviceBinding implements AutoCloseable {
     /** How native code names a device, or the lack of one. */
     static int indexOf(DeviceInfo device) {
         return device == null ? NO_DEVICE : device.index();
+    }
+
+    /** Frees what dropped kernels hold, and then what {@code Resident} does. */
+    private Outcome runWithMoreRoom(DeviceInfo device, Launch launch, Outcome failure) {
+        Outcome outcome = Residencies.collect() ? runOnce(device, launch) : failure;
+        if (!outcome.isOutOfMemory() || !KeptArray.isAnyKept()) {
+            return outcome;
+        }
+        try (KeptArray.Leave leave = new KeptArray.Leave()) {
+            return leave.outcome().status() == Outcome.Status.LOST ? leave.outcome() : runOnce(device, launch);
+        }
     }
 
     private Outcome runOnce(DeviceInfo device, Launch launch) {

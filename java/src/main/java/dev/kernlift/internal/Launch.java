@@ -4,20 +4,30 @@ import dev.kernlift.internal.Settings.Optimisation;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 
-/** What one {@code execute} asks of a device. The setters chain. */
+/** What one {@code execute} asks of a device. The setters chain. Once it is set up, threads may share it. */
 public final class Launch {
     private static final int MAX_DIMENSIONS = 3;
 
     private final int[] global;
     private final int[] local;
+    private final boolean hasItems;
     private boolean localIsDerived = true;
     private int passes = 1;
     private boolean explicit;
     private boolean sharedMemory = true;
     private boolean profiled;
     private IntPredicate gate;
-    private int[] encoded;
-    private Settings encodedWith;
+    private volatile Encoding encoding;
+
+    private static final class Encoding {
+        private final Settings settings;
+        private final int[] ints;
+
+        Encoding(Settings settings, int[] ints) {
+            this.settings = settings;
+            this.ints = ints;
+        }
+    }
 
     /**
      * Describes a launch of one pass in implicit mode. The arrays are kept, not copied.
@@ -32,26 +42,32 @@ public final class Launch {
         }
         this.global = global;
         this.local = local;
+        hasItems = size(global, 0) > 0 && size(global, 1) > 0 && size(global, 2) > 0;
+    }
+
+    /** Whether these are the range's sizes. */
+    public boolean covers(int[] sizes) {
+        return Arrays.equals(global, sizes);
     }
 
     /** Says whether the user left the group size open, so that another divisor will do. True at first. */
     public Launch localIsDerived(boolean value) {
         localIsDerived = value;
-        encodedWith = null;
+        encoding = null;
         return this;
     }
 
     /** Sets how many times the whole range runs. With fewer than one, nothing runs. */
     public Launch passes(int value) {
         passes = value;
-        encodedWith = null;
+        encoding = null;
         return this;
     }
 
     /** Says whether one-dimensional arrays stay on the device after the launch. */
     public Launch explicit(boolean value) {
         explicit = value;
-        encodedWith = null;
+        encoding = null;
         return this;
     }
 
@@ -59,7 +75,7 @@ public final class Launch {
     public Launch sharedMemory(boolean value) {
         if (value != sharedMemory) {
             sharedMemory = value;
-            encodedWith = null;
+            encoding = null;
         }
         return this;
     }
@@ -67,7 +83,7 @@ public final class Launch {
     /** Asks for {@link Outcome#events()}. */
     public Launch profiled(boolean value) {
         profiled = value;
-        encodedWith = null;
+        encoding = null;
         return this;
     }
 
@@ -82,15 +98,16 @@ public final class Launch {
     }
 
     boolean isEmpty() {
-        return passes < 1 || size(global, 0) < 1 || size(global, 1) < 1 || size(global, 2) < 1;
+        return passes < 1 || !hasItems;
     }
 
     /** The launch in the order that {@code ReadRequest} in native/jni/launch_objects.cpp expects. */
     int[] encode(Settings settings) {
-        if (settings == encodedWith) {
-            return encoded;
+        Encoding known = encoding;
+        if (known != null && known.settings == settings) {
+            return known.ints;
         }
-        encoded = new int[] {
+        int[] ints = {
             global.length, size(global, 0), size(global, 1), size(global, 2),
             size(local, 0), size(local, 1), size(local, 2), bit(localIsDerived), passes,
             bit(explicit), bit(sharedMemory && settings.sharedMemory()), bit(profiled), bit(settings.fastMath()),
@@ -98,8 +115,8 @@ public final class Launch {
             bit(settings.isEnabled(Optimisation.BLOCK)), bit(settings.isEnabled(Optimisation.VECTORIZE)),
             bit(settings.isEnabled(Optimisation.OVERLAP)),
         };
-        encodedWith = settings;
-        return encoded;
+        encoding = new Encoding(settings, ints);
+        return ints;
     }
 
     boolean isExplicit() {

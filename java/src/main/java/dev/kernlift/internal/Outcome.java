@@ -30,6 +30,7 @@ public final class Outcome {
     private List<Diagnostic> diagnostics = List.of();
     private List<String> lostArrays = List.of();
     private List<DeviceEvent> events = List.of();
+    private boolean uneventful = true;
     private Throwable exception;
     private int[] item;
     private String source;
@@ -104,7 +105,7 @@ public final class Outcome {
 
     /** Whether the launch ran, with no diagnostic and no events to report. */
     public boolean isUneventful() {
-        return status == Status.DONE && diagnostics.isEmpty() && events.isEmpty();
+        return uneventful;
     }
 
     Diagnostic[] reasons() {
@@ -121,6 +122,7 @@ public final class Outcome {
         status = STATUSES[ordinal];
         diagnostics = List.of(reasons);
         lostArrays = List.of(lost);
+        uneventful &= status == Status.DONE && reasons.length == 0;
     }
 
     void setException(Throwable thrown, StackTraceElement[] stack, int x, int y, int z) {
@@ -140,6 +142,7 @@ public final class Outcome {
     void addEvent(int kind, String label, long queued, long submitted, long started, long ended) {
         if (events.isEmpty()) {
             events = new ArrayList<>();
+            uneventful = false;
         }
         events.add(new DeviceEvent(DeviceEvent.Kind.values()[kind], label, queued, submitted, started, ended));
     }

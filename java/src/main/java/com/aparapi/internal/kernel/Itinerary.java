@@ -17,11 +17,21 @@ import java.util.List;
 
 /** Turns a kernel's modes, its class's preferences and a range's device into a route for the fallback chain. */
 final class Itinerary {
+    private static final ClassValue<Boolean> CHOOSY = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            return KernelTraits.overrides(type, "isAllowDevice", Device.class)
+                    || KernelTraits.overrides(type, "hasFallbackAlgorithm");
+        }
+    };
+
     private final Route route = new Route();
     private final List<Device> devices = new ArrayList<>();
     private final List<EXECUTION_MODE> modes = new ArrayList<>();
     private final List<EXECUTION_MODE> sequence;
     private final Device pinned;
+    /** Whether the kernel has its own say about devices, and so must be asked at each execute. */
+    private final boolean isChoosy;
     /** The preferences, and which of them the kernel accepted; null if no mode consults them. */
     private DeviceList preferred;
     private boolean[] accepted;
@@ -36,6 +46,7 @@ final class Itinerary {
     Itinerary(Kernel kernel, ExecutionModes kernelModes, KernelPreferences preferences, Device pinned) {
         this.sequence = kernelModes.sequence();
         this.pinned = pinned;
+        isChoosy = kernel != null && CHOOSY.get(kernel.getClass());
         EXECUTION_MODE first = sequence.get(0);
         if (pinned != null) {
             if (suits(pinned, first, preferences)) {
@@ -71,7 +82,7 @@ final class Itinerary {
             return pinned == null;
         }
         boolean same = preferred == preferences.list();
-        for (int index = 0; same && index < accepted.length; index++) {
+        for (int index = 0; same && isChoosy && index < accepted.length; index++) {
             same = accepted[index] == accepts(kernel, preferred.devices.get(index));
         }
         return same;

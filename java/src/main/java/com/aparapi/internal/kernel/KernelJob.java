@@ -3,6 +3,7 @@ package com.aparapi.internal.kernel;
 import com.aparapi.Config;
 import com.aparapi.Kernel;
 import com.aparapi.Range;
+import com.aparapi.device.Device;
 import com.aparapi.device.JavaDevice;
 import com.aparapi.device.OpenCLDevice;
 import dev.kernlift.Attempt;
@@ -21,12 +22,14 @@ final class KernelJob implements Job {
     private final Kernel kernel;
     private final KernelRunner runner;
     private final Itinerary itinerary;
-    private final Range range;
     private final Grid grid;
+    private final int[] global;
+    private final int[] local;
     private final int passes;
     private final boolean explicit;
     private final boolean localIsDerived;
     private final Launch launch;
+    private Range range;
     private long javaNanos;
 
     KernelJob(Kernel kernel, Itinerary itinerary, Range range, Grid grid, int passes) {
@@ -38,24 +41,33 @@ final class KernelJob implements Job {
         this.passes = passes;
         explicit = runner.keepsArraysOnDevice();
         localIsDerived = range.isLocalIsDerived();
-        launch = new Launch(grid.globalSizes(), grid.localSizes()).localIsDerived(localIsDerived).passes(passes)
-                .explicit(explicit).gate(runner.passes()).profiled(Config.enableProfiling || Config.enableProfilingCSV);
+        global = grid.globalSizes();
+        local = grid.localSizes();
+        launch = new Launch(global, local).localIsDerived(localIsDerived).passes(passes).explicit(explicit)
+                .gate(runner.passes()).profiled(Config.enableProfiling || Config.enableProfilingCSV);
     }
 
-    /** The grid of a range, which is this job's own if the range still has its sizes. */
+    /** The grid of a range, which is this job's own if it has the same sizes. */
     Grid gridOf(Range other) {
-        boolean same = other == range && range.getDims() == grid.dimensions();
-        for (int dimension = 0; same && dimension < grid.dimensions(); dimension++) {
-            same = range.getGlobalSize(dimension) == grid.globalSize(dimension)
-                    && range.getLocalSize(dimension) == grid.localSize(dimension);
+        boolean same = other != null && other.getDims() == global.length;
+        for (int dimension = 0; same && dimension < global.length; dimension++) {
+            same = other.getGlobalSize(dimension) == global[dimension]
+                    && other.getLocalSize(dimension) == local[dimension];
         }
         return same ? grid : KernelAccess.gridOf(other);
     }
 
-    /** Needs: a grid from {@link #gridOf}. */
-    boolean serves(Itinerary otherItinerary, Grid otherGrid, int otherPasses) {
+    /** Needs: the range's grid from {@link #gridOf}. */
+    boolean serves(Itinerary otherItinerary, Range other, Grid otherGrid, int otherPasses) {
         return otherItinerary == itinerary && otherGrid == grid && otherPasses == passes
-                && explicit == runner.keepsArraysOnDevice() && localIsDerived == range.isLocalIsDerived();
+                && explicit == runner.keepsArraysOnDevice() && localIsDerived == other.isLocalIsDerived();
+    }
+
+    /** Sets the range that code in Java will see. Needs: one that the job {@link #serves}. */
+    void use(Range other) {
+        if (range != other) {
+            range = other;
+        }
     }
 
     @Override
@@ -80,9 +92,8 @@ final class KernelJob implements Job {
 
     @Override
     public Outcome runOnDevice(int step) {
-        boolean shared = !(itinerary.device(step) instanceof OpenCLDevice)
-                || ((OpenCLDevice) itinerary.device(step)).isSharedMemory();
-        launch.sharedMemory(shared);
+        Device device = itinerary.device(step);
+        launch.sharedMemory(!(device instanceof OpenCLDevice) || ((OpenCLDevice) device).isSharedMemory());
         Outcome outcome = runner.binding(kernel).run(itinerary.route().step(step).device(), launch);
         if (Config.enableShowGeneratedOpenCL) {
             Reports.showSource(kernel, outcome);

@@ -19,6 +19,7 @@ import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.chain.Chain;
 import dev.kernlift.internal.chain.Codes;
 import dev.kernlift.internal.chain.History;
+import dev.kernlift.internal.chain.Precedent;
 import dev.kernlift.internal.chain.Step;
 import dev.kernlift.internal.chain.Warnings;
 import dev.kernlift.internal.executor.Fault;
@@ -280,28 +281,31 @@ public final class KernelRunner {
         History history = preferences.history();
         int modeChanges = modes.changes();
         Itinerary itinerary = plan(kernel, preferences, range.getDevice());
-        if (job == null || !job.serves(itinerary, grid, passCount)) {
+        if (job == null || !job.serves(itinerary, range, grid, passCount)) {
             job = new KernelJob(kernel, itinerary, range, grid, passCount);
         }
         KernelJob current = job;
-        Chain last = lastChain;
-        Chain chain = last == null ? new Chain(current, itinerary.route(), history)
-                : last.repeat(current, itinerary.route(), history);
+        current.use(range);
+        Precedent last = lastChain == null ? null : lastChain.precedent();
+        Chain chain = new Chain(current, itinerary.route(), history);
         int step = -1;
         try {
-            step = chain == last ? 0 : chain.run();
+            step = chain.run(last);
         } finally {
             lastChain = chain;
-            landing = step < 0 ? null : new Landing(itinerary.device(step), chain.outcome(), history, modeChanges);
+            if (last == null || chain.precedent() != last || landing.modeChanges != modeChanges) {
+                landing = step < 0 ? null : new Landing(itinerary.device(step), chain.outcome(), history, modeChanges);
+            }
         }
+        Device device = itinerary.device(step);
         if (step > 0 && itinerary.mode(step) != itinerary.mode(0)) {
             modes.fallTo(itinerary.mode(step));
         }
         copiesAutomatically |= chain.outcome() != null && !explicit;
-        KernelDeviceProfile profile = manager.getProfile(kernel.getClass()).select(itinerary.device(step));
+        KernelDeviceProfile profile = manager.getProfile(kernel.getClass()).select(device);
         profile.record(stageEnds(start, chain.outcome(), current.javaNanos()));
         if (REPORTS) {
-            Reports.afterExecute(kernel, itinerary.device(step), profile, chain.outcome());
+            Reports.afterExecute(kernel, device, profile, chain.outcome());
         }
         return chain.fault();
     }

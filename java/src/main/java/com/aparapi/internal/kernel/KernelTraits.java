@@ -51,7 +51,7 @@ final class KernelTraits {
             }
         }
         MethodHandle copies = null;
-        if (!scalars.isEmpty() && !overridesClone(kernelClass)) {
+        if (!scalars.isEmpty() && !overrides(kernelClass, "clone")) {
             Set<String> stored = FieldStores.reachedFrom("run", classes);
             for (Field field : scalars) {
                 if ((stored == null || stored.contains(field.getName())) && open(field)) {
@@ -150,11 +150,15 @@ final class KernelTraits {
         needs = more.compareTo(needs) > 0 ? more : needs;
     }
 
-    private static boolean overridesClone(Class<?> kernelClass) {
+    /** Whether a kernel class may have its own version of one of the public methods of {@link Kernel}. */
+    static boolean overrides(Class<?> kernelClass, String method, Class<?>... parameters) {
         try {
-            return kernelClass.getMethod("clone").getDeclaringClass() != Kernel.class;
+            return kernelClass.getMethod(method, parameters).getDeclaringClass() != Kernel.class;
         } catch (NoSuchMethodException impossible) {
             throw new AssertionError(impossible);
+        } catch (LinkageError unknown) {
+            // Some other method names a class that is absent.
+            return true;
         }
     }
 }

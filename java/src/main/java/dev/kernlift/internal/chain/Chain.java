@@ -21,10 +21,11 @@ public final class Chain {
     private final Job job;
     private final Route route;
     private final History history;
-    private final List<Attempt> attempts = new ArrayList<>(1);
-    private final List<Diagnostic> notes = new ArrayList<>();
+    private List<Attempt> attempts = List.of();
+    private List<Diagnostic> notes = List.of();
+    private Precedent precedent;
     private boolean refused;
-    /** What the first step has already reported, to {@link #repeat}. */
+    /** What the first step has already reported, on the way of a precedent. */
     private Outcome first;
     private Outcome outcome;
     private Fault fault;
@@ -70,10 +71,29 @@ public final class Chain {
     /**
      * Runs the job. An exception in the user's code ends the chain, and is left in {@link #fault}.
      *
+     * @param last what an earlier launch of the same code gave as its {@link #precedent}, or null
      * @return the index of the step at which it ran
      * @throws KernliftException if it ran nowhere, or a device took results with it
      */
-    public int run() {
+    public int run(Precedent last) {
+        if (last != null && last.route == route && last.history == history && history.isClean() && !Trace.follow()) {
+            first = job.runOnDevice(0);
+            if (first.isUneventful()) {
+                outcome = first;
+                precedent = last;
+                return 0;
+            }
+        }
+        attempts = new ArrayList<>(1);
+        notes = new ArrayList<>();
+        int step = walk();
+        if (step == 0 && outcome != null && outcome.isUneventful()) {
+            precedent = new Precedent(route, history, execution());
+        }
+        return step;
+    }
+
+    private int walk() {
         Settings.Fallback fallback = Settings.get().fallback();
         note(route.notes);
         for (int index = 0; index < route.size(); index++) {
@@ -96,33 +116,14 @@ public final class Chain {
         throw failure("could not run, and its list of preferred devices has no other place for it");
     }
 
-    /**
-     * Takes a shortcut for a job that this chain ran at its first step, with nothing to tell the user.
-     *
-     * @return this chain if the job has now run in just that way again; otherwise a new one, which is yet to run
-     */
-    public Chain repeat(Job again, Route otherRoute, History otherHistory) {
-        Outcome result = null;
-        if (again == job && otherRoute == route && otherHistory == history && wasUneventful() && !Trace.follow()) {
-            result = job.runOnDevice(0);
-            if (result.isUneventful()) {
-                outcome = result;
-                return this;
-            }
-        }
-        Chain chain = new Chain(again, otherRoute, otherHistory);
-        chain.first = result;
-        return chain;
-    }
-
-    private boolean wasUneventful() {
-        return outcome != null && outcome.isUneventful() && attempts.size() == 1 && notes.isEmpty()
-                && route.step(0).device() != null && history.isClean();
-    }
-
     /** The record so far. */
     public Execution execution() {
-        return new Execution(attempts, notes);
+        return precedent != null ? precedent.record : new Execution(attempts, notes);
+    }
+
+    /** What the next launch may follow, or null. */
+    public Precedent precedent() {
+        return precedent;
     }
 
     /** What the device on which the job ran reported; null if it ran in Java. */

@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class History {
     private final Map<DeviceInfo, Attempt> failures = new ConcurrentHashMap<>();
     private volatile boolean refused;
+    private volatile boolean failed;
 
     /** Whether the device has failed the class for good. */
     public boolean hasFailed(DeviceInfo device) {
@@ -24,7 +25,7 @@ public final class History {
     }
 
     boolean isClean() {
-        return !refused && failures.isEmpty();
+        return !refused && !failed;
     }
 
     Attempt failureOn(DeviceInfo device) {
@@ -33,6 +34,7 @@ public final class History {
 
     void remember(DeviceInfo device, Attempt failure) {
         failures.put(device, failure);
+        failed = true;
     }
 
     void setRefused(boolean value) {

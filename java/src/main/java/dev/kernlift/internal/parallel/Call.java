@@ -6,10 +6,10 @@ import dev.kernlift.Attempt;
 import dev.kernlift.Execution;
 import dev.kernlift.internal.DeviceInfo;
 import dev.kernlift.internal.KeptArray;
-import dev.kernlift.internal.Launch;
 import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.chain.Chain;
 import dev.kernlift.internal.chain.Job;
+import dev.kernlift.internal.chain.Precedent;
 import dev.kernlift.internal.chain.Route;
 import dev.kernlift.internal.chain.Step;
 import dev.kernlift.internal.executor.Fault;
@@ -46,7 +46,7 @@ final class Call implements Job {
 
     /** Runs a loop and those that follow it, and gives the last. Throws what the user's code throws. */
     static Loop execute(Loop loop) {
-        if (Loop.gridOf(loop.range()).items() == 0) {
+        if (loop.isEmpty()) {
             skip();
             return loop;
         }
@@ -139,7 +139,8 @@ final class Call implements Job {
             output = new KeptArray(((Fold) loop).results());
             output.keep(true);
         }
-        return (loop.body() == first.body() ? site : Site.of(loop)).bind(loop).run(device, launchOf(loop));
+        Site own = loop.body() == first.body() ? site : Site.of(loop);
+        return own.bind(loop).run(device, own.launchOf(loop));
     }
 
     /** Makes the next round the pending one, if there is one. */
@@ -160,9 +161,13 @@ final class Call implements Job {
             explain(explanation);
         }
         Chain chain = new Chain(this, route, site.history);
+        Precedent last = site.precedent;
         try {
-            chain.run();
+            chain.run(last);
         } finally {
+            if (chain.precedent() != last) {
+                site.precedent = chain.precedent();
+            }
             Records.note(chain.execution());
             release(input);
             release(output);
@@ -177,12 +182,13 @@ final class Call implements Job {
         Loop grouped = inGroupsOn(device);
         Loop loop = grouped != null ? grouped : first;
         text.append("Plan for ").append(site.name).append(":\n\n");
-        text.append(site.bind(loop).explain(device, launchOf(loop))).append('\n');
+        text.append(site.bind(loop).explain(device, site.launchOf(loop))).append('\n');
     }
 
     /** The pending loop in groups, if it has such a form and the device (null for a typical GPU) suits it. */
     private Fold inGroupsOn(DeviceInfo device) {
-        boolean suits = device == null || device.type() != DeviceInfo.Type.CPU && !site.withoutGroups.contains(device);
+        boolean suits = pending instanceof Fold
+                && (device == null || device.type() != DeviceInfo.Type.CPU && !site.withoutGroups.contains(device));
         return suits ? pending.inGroups() : null;
     }
 
@@ -194,12 +200,6 @@ final class Call implements Job {
             FailedIndex.attach(thrown, "index " + indices + " of " + site.name);
         }
         return thrown;
-    }
-
-    private static Launch launchOf(Loop loop) {
-        int[] range = loop.range();
-        int[] group = loop.group();
-        return new Launch(range, group != null ? group : Loop.onesFor(range)).localIsDerived(group == null);
     }
 
     private static void release(KeptArray array) {

@@ -42,6 +42,16 @@ abstract class Loop {
         return null;
     }
 
+    /**
+     * Whether there is no work item.
+     *
+     * @throws IllegalArgumentException if there are too many to count
+     */
+    final boolean isEmpty() {
+        int[] range = range();
+        return range.length == 1 ? range[0] == 0 : gridOf(range).items() == 0;
+    }
+
     Grid gridInJava() {
         return gridOf(range());
     }

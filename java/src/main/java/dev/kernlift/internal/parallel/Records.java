@@ -1,6 +1,7 @@
 package dev.kernlift.internal.parallel;
 
 import dev.kernlift.Execution;
+import java.lang.ref.WeakReference;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
@@ -13,6 +14,17 @@ import java.util.WeakHashMap;
 public final class Records {
     private static final Map<Thread, Execution> LAST = Collections.synchronizedMap(new WeakHashMap<>());
     private static final ThreadLocal<StringBuilder> EXPLANATION = new ThreadLocal<>();
+    /** The newest entry of {@link #LAST}, which a loop of calls would put there again and again. */
+    private static volatile Entry newest = new Entry(null, null);
+
+    private static final class Entry extends WeakReference<Thread> {
+        private final Execution execution;
+
+        Entry(Thread thread, Execution execution) {
+            super(thread);
+            this.execution = execution;
+        }
+    }
 
     private Records() {
     }
@@ -36,7 +48,12 @@ public final class Records {
     }
 
     static void note(Execution execution) {
-        LAST.put(Thread.currentThread(), execution);
+        Thread thread = Thread.currentThread();
+        Entry entry = newest;
+        if (entry.execution != execution || entry.get() != thread) {
+            LAST.put(thread, execution);
+            newest = new Entry(thread, execution);
+        }
     }
 
     /** Where to add an explanation, or null if none is wanted. */

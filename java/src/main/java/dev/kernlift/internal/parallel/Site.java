@@ -2,14 +2,17 @@ package dev.kernlift.internal.parallel;
 
 import dev.kernlift.internal.DeviceBinding;
 import dev.kernlift.internal.DeviceInfo;
+import dev.kernlift.internal.Launch;
 import dev.kernlift.internal.NativeLibrary;
 import dev.kernlift.internal.chain.History;
+import dev.kernlift.internal.chain.Precedent;
 import dev.kernlift.internal.executor.PrivateCopy;
-import java.util.HashMap;
-import java.util.Map;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * What is remembered of one function of the user's in one kind of loop, with one operator: its translations, its
@@ -17,11 +20,11 @@ import java.util.concurrent.ConcurrentHashMap;
  * class of the user's alive.
  */
 final class Site {
-    /** By the body's class, the loop's, and the operator's or null. */
-    private static final ClassValue<Map<Class<?>, Map<Class<?>, Site>>> SITES = new ClassValue<>() {
+    /** By the body's class. */
+    private static final ClassValue<AtomicReference<Site[]>> SITES = new ClassValue<>() {
         @Override
-        protected Map<Class<?>, Map<Class<?>, Site>> computeValue(Class<?> type) {
-            return new HashMap<>();
+        protected AtomicReference<Site[]> computeValue(Class<?> type) {
+            return new AtomicReference<>(new Site[0]);
         }
     };
 
@@ -30,26 +33,62 @@ final class Site {
     final Set<DeviceInfo> withoutGroups = ConcurrentHashMap.newKeySet();
     /** Such as {@code the lambda at Heat.java:12}. */
     final String name;
+    /** Of the last call, or null. */
+    volatile Precedent precedent;
+    private final Class<?> loopClass;
+    /** Null for a loop that has none. */
+    private final WeakReference<Class<?>> operatorClass;
     private volatile long programs;
     private volatile JavaLoops loops;
+    /** The last that left its groups open. */
+    private volatile Launch launch;
 
-    private Site(Class<?> body) {
+    private Site(Loop loop) {
+        Class<?> body = loop.body().getClass();
         name = body.isSynthetic() ? "the lambda at " + Stacks.placeOfCall() : body.getName();
+        loopClass = loop.getClass();
+        operatorClass = loop.operator() == null ? null : new WeakReference<>(loop.operator().getClass());
     }
 
     static Site of(Loop loop) {
-        Class<?> body = loop.body().getClass();
-        Class<?> operator = loop.operator() == null ? null : loop.operator().getClass();
-        Map<Class<?>, Map<Class<?>, Site>> byLoop = SITES.get(body);
-        synchronized (byLoop) {
-            Map<Class<?>, Site> byOperator = byLoop.computeIfAbsent(loop.getClass(), type -> new WeakHashMap<>());
-            Site site = byOperator.get(operator);
-            if (site == null) {
-                site = new Site(body);
-                byOperator.put(operator, site);
+        AtomicReference<Site[]> sites = SITES.get(loop.body().getClass());
+        while (true) {
+            Site[] known = sites.get();
+            for (Site site : known) {
+                if (site.loopClass == loop.getClass()
+                        && (site.operatorClass == null || site.operatorClass.get() == loop.operator().getClass())) {
+                    return site;
+                }
             }
-            return site;
+            sites.compareAndSet(known, with(known, new Site(loop)));
         }
+    }
+
+    /** Leaves out those whose operator has been unloaded. */
+    private static Site[] with(Site[] known, Site added) {
+        List<Site> sites = new ArrayList<>();
+        for (Site site : known) {
+            if (site.operatorClass == null || site.operatorClass.get() != null) {
+                sites.add(site);
+            }
+        }
+        sites.add(added);
+        return sites.toArray(new Site[0]);
+    }
+
+    /** What a loop of this site asks of a device. */
+    Launch launchOf(Loop loop) {
+        int[] range = loop.range();
+        int[] group = loop.group();
+        if (group != null) {
+            return new Launch(range, group).localIsDerived(false);
+        }
+        Launch last = launch;
+        if (last == null || !last.covers(range)) {
+            last = new Launch(range, Loop.onesFor(range));
+            launch = last;
+        }
+        return last;
     }
 
     /** Binds a loop of this site. */
