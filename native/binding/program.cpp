@@ -131,7 +131,7 @@ class Call {
   std::vector<std::string> PartlyUpdated() const {
     std::vector<std::string> names;
     if (std::ranges::none_of(outputs_,
-                             [](const runtime::Transfer* output) { return output->delivered > 0; })) {
+                             [](const runtime::Transfer* output) { return output->is_touched; })) {
       return names;
     }
     for (const runtime::Transfer* output : outputs_) {

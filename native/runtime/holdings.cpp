@@ -61,7 +61,7 @@ void Holdings::NoteResidentResults() {
 std::vector<std::string> Holdings::AssessDamage(bool has_changed_input) {
   // Results that reached Java do no harm unless they have replaced something that the kernel reads.
   for (size_t i = 0; i < transfers_.size(); ++i) {
-    has_changed_input |= transfers_[i].delivered > 0 && !uses_[i].read.empty();
+    has_changed_input |= transfers_[i].is_touched && !uses_[i].read.empty();
   }
   std::vector<std::string> lost;
   for (size_t i = 0; i < transfers_.size(); ++i) {

@@ -33,6 +33,14 @@ void WindowView::Write(Span span, const void* from) {
       span, [&](Span part, size_t done) { whole_.Write(part, static_cast<const std::byte*>(from) + done); });
 }
 
+std::optional<ArrayPart> WindowView::Locate(Span span) {
+  std::optional<ArrayPart> found;
+  ForEachPart(span, [&](Span part, size_t /*done*/) {
+    if (LengthOf(part) == LengthOf(span)) found = whole_.Locate(part);
+  });
+  return found;
+}
+
 LeadingInts ReadLeadingInts(HostBuffer& buffer) {
   LeadingInts ints{};
   const Span span{0, std::min<int64_t>(buffer.length(), std::ssize(ints))};

@@ -10,6 +10,14 @@
 
 namespace kernlift::runtime {
 
+class HostBuffer;
+
+/// Elements of a buffer that is one array.
+struct ArrayPart {
+  HostBuffer* array = nullptr;
+  Span span;
+};
+
 /// The host's side of one device buffer: an array, or data that is gathered from many objects.
 class HostBuffer {
  public:
@@ -30,6 +38,13 @@ class HostBuffer {
   /// For one array, its own elements, which stay where they are for as long as the result lives. That must be
   /// milliseconds, and until then the thread may do nothing with any buffer but lend it.
   virtual std::shared_ptr<std::byte> Lend(bool /*for_writing*/) { return nullptr; }
+  /// Where the span's elements are, if they lie together in one array that can be lent.
+  virtual std::optional<ArrayPart> Locate(Span span) {
+    return IsOneArray() ? std::optional(ArrayPart{this, span}) : std::nullopt;
+  }
+  /// For one array, whether its pages are its own and stay mapped for as long as it is found at the same address.
+  /// After a yes, `UnpinUnused` is called from time to time until it says that nothing is pinned.
+  virtual bool AskToPin() noexcept { return false; }
   /// For one array or a table of them, a view that outlasts the launch and does not keep them alive.
   virtual std::unique_ptr<HostBuffer> Retain() const { return nullptr; }
   /// Whether this is, or has among its rows, an array behind a result of `Retain`.
@@ -84,6 +99,7 @@ class WindowView final : public HostBuffer {
 
   void Read(Span span, void* to) override;
   void Write(Span span, const void* from) override;
+  std::optional<ArrayPart> Locate(Span span) override;
 
  private:
   /// Calls `copy` with each part of the whole buffer that the span meets, and the bytes before that part.

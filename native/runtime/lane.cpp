@@ -13,6 +13,8 @@ constexpr uint64_t kSlotBytes = uint64_t{8} << 20;
 constexpr size_t kChunkAlignment = 256;
 /// A driver may hold commands back until it is flushed. From this size on, starting early repays the call.
 constexpr size_t kFlushBytes = size_t{128} << 10;
+/// Results up to this size reach the host only once all have arrived, so they must be staged.
+constexpr size_t kAllAtOnceBytes = 3 * kSlotBytes;
 
 void Check(cl_int status, const char* call) {
   if (status != CL_SUCCESS) throw cl::Error(status, call);
@@ -27,6 +29,8 @@ Lane::Lane(const cl::Context& context, const driver::Device& device, LaneMode mo
       mode_(mode),
       // NVIDIA's clFinish reports a failed kernel itself, and an event there costs a fifth of a launch.
       needs_pass_events_(mode == LaneMode::kProfiled || device.vendor_id != driver::kNvidia),
+      // Its buffers over host memory pin that memory, and take none of the device's until they are used.
+      can_pin_(mode == LaneMode::kCopies && device.vendor_id == driver::kNvidia && !device.has_unified_memory),
       slot_bytes_(std::min(kSlotBytes, device.limits.max_buffer_bytes) / kChunkAlignment * kChunkAlignment) {}
 
 Lane::~Lane() {
@@ -56,6 +60,12 @@ void Lane::Upload(Transfer& transfer, Span span) {
     return;
   }
   Use(transfer.device);
+  if (const std::optional<PinnedSpan> pinned = FindPinned(transfer, span)) {
+    pinned->ForEachPiece(false, [&](size_t done, size_t bytes, std::byte* memory) {
+      queue_.enqueueWriteBuffer(transfer.device->handle, CL_TRUE, host.BytesOf(span.begin) + done, bytes, memory);
+    });
+    return;
+  }
   while (!span.empty()) {
     const Chunk chunk = Stage(host, span);
     const size_t bytes = host.BytesOf(LengthOf(chunk.span));
@@ -77,6 +87,13 @@ void Lane::Download(Transfer& transfer, Span span) {
     return;
   }
   const HostBuffer& host = *transfer.host;
+  // A window's results arrive slice by slice in any case.
+  if (!host.IsOneArray() || host.BytesOf(LengthOf(span)) > kAllAtOnceBytes) {
+    if (std::optional<PinnedSpan> pinned = FindPinned(transfer, span)) {
+      direct_deliveries_.push_back({&transfer, span, *std::move(pinned)});
+      return;
+    }
+  }
   while (!span.empty()) {
     const Chunk chunk = Stage(host, span);
     Copy(Event::Kind::kRead, transfer.name, [&](cl::Event* event) {
@@ -119,6 +136,7 @@ void Lane::Finish() {
   Wait();
   CheckPasses();
   ReadTimes();
+  DeliverDirectly();
   Deliver(nullptr);
   for (Slot& slot : slots_) slot.last_use.reset();
   slot_ = 0;
@@ -128,6 +146,7 @@ void Lane::Finish() {
 
 void Lane::Abandon() noexcept {
   deliveries_.clear();
+  direct_deliveries_.clear();
   passes_.clear();
   timed_.clear();
   events_.clear();
@@ -144,6 +163,11 @@ std::byte* Lane::SharedStorage(const Transfer& transfer, Span span) const {
   std::byte* storage = transfer.device->shared.get();
   return mode_ == LaneMode::kShared && storage != nullptr ? storage + transfer.host->BytesOf(span.begin)
                                                           : nullptr;
+}
+
+std::optional<PinnedSpan> Lane::FindPinned(const Transfer& transfer, Span span) const {
+  const std::optional<ArrayPart> part = can_pin_ ? transfer.host->Locate(span) : std::nullopt;
+  return part ? PinnedSpan::Find(context_, *part) : std::nullopt;
 }
 
 Lane::Chunk Lane::Stage(const HostBuffer& host, Span span) {
@@ -200,10 +224,24 @@ void Lane::Deliver(const Slot* slot) {
   const auto is_due = [&](const Delivery& delivery) { return slot == nullptr || delivery.slot == slot; };
   for (const Delivery& delivery : deliveries_) {
     if (!is_due(delivery)) continue;
+    delivery.transfer->is_touched = true;
     delivery.transfer->host->Write(delivery.span, delivery.from);
     delivery.transfer->delivered += LengthOf(delivery.span);
   }
   std::erase_if(deliveries_, is_due);
+}
+
+void Lane::DeliverDirectly() {
+  for (const DirectDelivery& delivery : direct_deliveries_) {
+    Transfer& transfer = *delivery.transfer;
+    const size_t start = transfer.host->BytesOf(delivery.span.begin);
+    transfer.is_touched = true;
+    delivery.to.ForEachPiece(true, [&](size_t done, size_t bytes, std::byte* memory) {
+      queue_.enqueueReadBuffer(transfer.device->handle, CL_TRUE, start + done, bytes, memory);
+    });
+    transfer.delivered += LengthOf(delivery.span);
+  }
+  direct_deliveries_.clear();
 }
 
 }  // namespace kernlift::runtime

@@ -9,6 +9,7 @@
 #include "native/driver/device.h"
 #include "native/runtime/buffer_pool.h"
 #include "native/runtime/host_buffer.h"
+#include "native/runtime/pinned_arrays.h"
 #include "translator/api/launch.h"
 
 namespace kernlift::runtime {
@@ -34,12 +35,13 @@ struct Transfer {
   std::string_view name;
   int64_t sent = 0;       ///< How many elements uploads have taken from the host.
   int64_t delivered = 0;  ///< How many elements downloads have written on the host.
+  bool is_touched = false;  ///< A download may have written some, even if it failed.
 };
 
 /// An in-order queue with pinned staging memory, for one thread at a time. Commands do not block: a launch
 /// whose data fits the staging memory waits once, in `Finish`, and touches the host's data only after every
 /// command has succeeded. Larger data goes round the staging memory in chunks, the host working on one while
-/// the device works on another. Everything but `Abandon` throws `cl::Error`.
+/// the device works on another. Pinned arrays are copied directly, and each such copy is waited for. Everything but `Abandon` throws `cl::Error`.
 class Lane {
  public:
   /// The pass that was queued last, among those that take turns.
@@ -92,12 +94,18 @@ class Lane {
     const std::byte* from;
     const Slot* slot;  ///< Null for shared storage.
   };
+  struct DirectDelivery {
+    Transfer* transfer;
+    Span span;
+    PinnedSpan to;
+  };
   struct Chunk {
     Span span;
     std::byte* memory;
   };
 
   std::byte* SharedStorage(const Transfer& transfer, Span span) const;
+  std::optional<PinnedSpan> FindPinned(const Transfer& transfer, Span span) const;
   /// Staging memory for as much of the start of `span` as suits.
   Chunk Stage(const HostBuffer& host, Span span);
   void MoveToNextSlot();
@@ -108,11 +116,13 @@ class Lane {
   void ReadTimes();
   /// Hands over what waits in one slot, or with null everything.
   void Deliver(const Slot* slot);
+  void DeliverDirectly();
 
   cl::Context context_;
   cl::CommandQueue queue_;
   LaneMode mode_;
   bool needs_pass_events_;
+  bool can_pin_;
   size_t slot_bytes_;
   std::array<Slot, 4> slots_;
   size_t slot_ = 0;
@@ -120,6 +130,7 @@ class Lane {
   bool is_busy_ = false;
   bool has_commands_ = false;
   std::vector<Delivery> deliveries_;
+  std::vector<DirectDelivery> direct_deliveries_;
   std::vector<PooledBuffer> in_use_;
   std::vector<cl::Event> passes_;
   std::vector<std::pair<Event, cl::Event>> timed_;

@@ -79,9 +79,9 @@ void Residency::Put(const HostBuffer& array) {
   }
 }
 
-void Residency::Get(const HostBuffer& array, Outcome& outcome) {
+void Residency::Get(HostBuffer& array, Outcome& outcome) {
   Copy* copy = Find(array);
-  if (copy != nullptr && !copy->is_stale) Fetch(*copy, {0, array.length()}, outcome);
+  if (copy != nullptr && !copy->is_stale) Fetch(*copy, {0, array.length()}, outcome, &array);
 }
 
 void Residency::FetchResults(Outcome& outcome) {
@@ -112,10 +112,10 @@ Residency::Copy* Residency::Find(const HostBuffer& array) {
   return found == copies_.end() ? nullptr : &*found;
 }
 
-void Residency::Fetch(Copy& copy, Span span, Outcome& outcome) {
+void Residency::Fetch(Copy& copy, Span span, Outcome& outcome, HostBuffer* live) {
   if (span.empty()) return;
   if (!copy.unfetched.empty()) copy.leading.reset();
-  Transfer transfer{.host = copy.host.get(), .device = copy.device, .name = copy.name};
+  Transfer transfer{.host = live != nullptr ? live : copy.host.get(), .device = copy.device, .name = copy.name};
   try {
     const DeviceContext::LaneLease lane = context_->AcquireLane(mode_);
     TracedCopy copying(Activity::kCopyOut);

@@ -60,7 +60,7 @@ class Residency {
 
   void Put(const HostBuffer& array);
   /// Downloads the whole array. After a loss the copy is kept, so that asking again may succeed.
-  void Get(const HostBuffer& array, Outcome& outcome);
+  void Get(HostBuffer& array, Outcome& outcome);
   /// Downloads all unfetched results. After a loss they stay unfetched.
   void FetchResults(Outcome& outcome);
   /// Downloads all unfetched results and forgets every copy.
@@ -70,7 +70,8 @@ class Residency {
 
  private:
   Copy* Find(const HostBuffer& array);
-  void Fetch(Copy& copy, Span span, Outcome& outcome);
+  /// `live` is the same array, where the caller holds it; only that can be pinned.
+  void Fetch(Copy& copy, Span span, Outcome& outcome, HostBuffer* live = nullptr);
 
   Kind kind_;
   DeviceContext* context_ = nullptr;

@@ -238,7 +238,7 @@ class SliceExecutor {
 
   void NoteDeliveries(const std::list<Visit>& visits) {
     for (const Visit& visit : visits)
-      has_changed_input_ |= visit.transfer.delivered > 0 && IsUpdated(visit.buffer);
+      has_changed_input_ |= visit.transfer.is_touched && IsUpdated(visit.buffer);
   }
 
   void Stop() {

@@ -3,6 +3,7 @@ module dev.kernlift {
     requires java.logging;
     // Only com.aparapi.util.swing needs it.
     requires static java.desktop;
+    requires static java.management;
     requires static jdk.jfr;
 
     exports com.aparapi;

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
@@ -265,6 +266,30 @@ class JavaExecutorTest {
             }
         }, Range.create(2_000_000, 4));
         assertArrayEquals(table(4, i -> 500_000), sums);
+    }
+
+    @Test
+    void itemsThatWereQuickAndTurnSlowAreSharedOutAgain() {
+        int[] runs = new int[64];
+        boolean[] slow = {false};
+        Set<Thread> threads = ConcurrentHashMap.newKeySet();
+        Kernel kernel = new Kernel() {
+            @Override
+            public void run() {
+                runs[getGlobalId()]++;
+                if (slow[0]) {
+                    threads.add(Thread.currentThread());
+                    LockSupport.parkNanos(threads.size() == 1 ? 20_000_000 : 0);
+                }
+            }
+        };
+        for (int launch = 0; launch < 5000; launch++) {
+            onPool(kernel, Range.create(runs.length));
+        }
+        slow[0] = true;
+        onPool(kernel, Range.create(runs.length));
+        assertArrayEquals(table(runs.length, i -> 5001), runs);
+        assertEquals(Runtime.getRuntime().availableProcessors() > 1, threads.size() > 1);
     }
 
     static class Scratch extends Kernel {

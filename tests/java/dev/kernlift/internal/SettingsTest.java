@@ -79,8 +79,10 @@ class SettingsTest {
 
     @Test
     void disablesOptimisations() {
-        assertEquals(List.of(Optimisation.PERMUTE, Optimisation.VECTORIZE, Optimisation.OVERLAP),
+        assertEquals(List.of(Optimisation.PERMUTE, Optimisation.VECTORIZE, Optimisation.OVERLAP, Optimisation.PIN),
                 enabled(withProperty("kernlift.disable", "Block, proofs")));
+        assertEquals(List.of(Optimisation.PROOFS, Optimisation.PERMUTE, Optimisation.BLOCK, Optimisation.VECTORIZE),
+                enabled(withProperty("kernlift.disable", "overlap,pin")));
         assertEquals(List.of(), enabled(withProperty("kernlift.disable", "all")));
     }
 

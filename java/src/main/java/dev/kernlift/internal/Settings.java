@@ -24,7 +24,7 @@ public final class Settings {
     }
 
     /** What {@code kernlift.disable} can turn off. */
-    public enum Optimisation { PROOFS, PERMUTE, BLOCK, VECTORIZE, OVERLAP }
+    public enum Optimisation { PROOFS, PERMUTE, BLOCK, VECTORIZE, OVERLAP, PIN }
 
     private static volatile Settings current;
 
@@ -48,7 +48,7 @@ public final class Settings {
         cache = reader.path("cache");
         library = reader.path("library");
         hostRoot = reader.path("hostRoot");
-        List<String> switches = List.of("proofs", "permute", "block", "vectorize", "overlap", "all");
+        List<String> switches = List.of("proofs", "permute", "block", "vectorize", "overlap", "pin", "all");
         for (String name : reader.choices("disable", switches)) {
             disabled.addAll("all".equals(name)
                     ? EnumSet.allOf(Optimisation.class) : EnumSet.of(Optimisation.valueOf(upper(name))));

@@ -4,6 +4,7 @@ import com.aparapi.Kernel;
 import com.aparapi.Range;
 import dev.kernlift.internal.executor.Body;
 import dev.kernlift.internal.executor.Direction;
+import dev.kernlift.internal.executor.Pace;
 import dev.kernlift.internal.executor.WorkItem;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
@@ -24,6 +25,11 @@ final class Clones implements Body {
     @Override
     public Needs needs() {
         return traits.needs();
+    }
+
+    @Override
+    public Pace pace() {
+        return traits.pace();
     }
 
     @Override

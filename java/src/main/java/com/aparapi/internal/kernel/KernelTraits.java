@@ -8,6 +8,7 @@ import dev.kernlift.internal.executor.Body;
 import dev.kernlift.internal.executor.ClassOutline;
 import dev.kernlift.internal.executor.Direction;
 import dev.kernlift.internal.executor.FieldStores;
+import dev.kernlift.internal.executor.Pace;
 import dev.kernlift.internal.executor.PrivateCopy;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -36,6 +37,7 @@ final class KernelTraits {
 
     private final List<Field> privateArrays = new ArrayList<>();
     private final Direction direction = new Direction();
+    private final Pace pace = new Pace();
     private final MethodHandle reset;
     private final ItemLoops loops;
     private Body.Needs needs = Body.Needs.NOTHING;
@@ -87,6 +89,10 @@ final class KernelTraits {
 
     ItemLoops loops() {
         return loops;
+    }
+
+    Pace pace() {
+        return pace;
     }
 
     Direction direction() {

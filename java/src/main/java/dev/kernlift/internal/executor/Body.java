@@ -33,6 +33,9 @@ public interface Body {
 
     Needs needs();
 
+    /** The same for every launch of this code. */
+    Pace pace();
+
     /** What has been learnt about this code, if its workers can run columns; else null. */
     default Direction direction() {
         return null;

@@ -8,27 +8,70 @@ final class FreePass extends Pass {
     private static final int RUNS_PER_THREAD = 4;
     /** Claiming a run costs as much as hundreds of cheap items, so runs stop shrinking at this length. */
     private static final int SHORT_RUN = 4096;
+    private static final int GROWTH = 3;
 
     private final AtomicLong next = new AtomicLong();
     private final int along;
+    private final Pace pace;
 
     /** Neighbours lie along dimension 0 or 1. */
-    FreePass(Grid grid, int number, int threads, int along) {
+    FreePass(Grid grid, int number, int threads, int along, Pace pace) {
         super(grid, number, threads);
         this.along = along;
+        this.pace = pace;
+    }
+
+    @Override
+    boolean startsAlone() {
+        return pace.isBrief(grid.items());
+    }
+
+    /** The items may be far slower than the last ones, so the runs start short, and grow while there is time. */
+    @Override
+    boolean workAlone(Body.Worker worker, WorkItem item) {
+        long items = grid.items();
+        long start = System.nanoTime();
+        long nanos = 0;
+        long done = 0;
+        prepare(item);
+        for (long length = 1 + items / runs(); done < items && nanos < 2 * Pace.BRIEF_NANOS; length *= GROWTH) {
+            length = Math.min(length, items - done);
+            runItems(worker, item, done, length);
+            done += length;
+            nanos = System.nanoTime() - start;
+        }
+        pace.record(done, nanos);
+        next.set(done);
+        return done == items;
     }
 
     @Override
     void work(int index, Body.Worker worker, WorkItem item) {
         long items = grid.items();
-        long runs = (long) threads * RUNS_PER_THREAD;
-        long shortest = Math.min(SHORT_RUN, (items + runs - 1) / runs);
-        item.setBarrier(grid.positions() > 1 ? UnforeseenBarrier.INSTANCE : null);
+        long shortest = Math.min(SHORT_RUN, (items + runs() - 1) / runs());
+        long nanos = 0;
+        long done = 0;
+        prepare(item);
         for (long seen = next.get(); seen < items && !hasFailed(); seen = next.get()) {
-            long length = Math.max(shortest, (items - seen) / runs);
+            long length = Math.max(shortest, (items - seen) / runs());
             long begin = next.getAndAdd(length);
-            runItems(worker, item, begin, Math.min(items - begin, length));
+            long count = Math.max(0, Math.min(items - begin, length));
+            long start = System.nanoTime();
+            runItems(worker, item, begin, count);
+            nanos += System.nanoTime() - start;
+            done += count;
         }
+        if (index == 0) {
+            pace.record(done, nanos);
+        }
+    }
+
+    private long runs() {
+        return (long) threads * RUNS_PER_THREAD;
+    }
+
+    private void prepare(WorkItem item) {
+        item.setBarrier(grid.positions() > 1 ? UnforeseenBarrier.INSTANCE : null);
     }
 
     private void runItems(Body.Worker worker, WorkItem item, long begin, long count) {

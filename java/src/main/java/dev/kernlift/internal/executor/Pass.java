@@ -6,6 +6,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** One pass on several threads. The launching thread takes part, and then waits only for helpers that have started. */
 abstract class Pass {
+    /** Stands for the launching thread's index before any other has been called. */
+    private static final int ALONE = -1;
     /** A pass that is over sooner is not worth the traffic between processors. */
     private static final long ALONE_NANOS = 5_000;
     private static final int CALLS = 4;
@@ -31,6 +33,16 @@ abstract class Pass {
     /** Runs the share of thread {@code index}, or as much as it gets to before {@link #hasFailed}. */
     abstract void work(int index, Body.Worker worker, WorkItem item);
 
+    /** Whether the launching thread should {@link #workAlone} first. */
+    boolean startsAlone() {
+        return false;
+    }
+
+    /** Runs items for a moment, and says whether that was all of them. */
+    boolean workAlone(Body.Worker worker, WorkItem item) {
+        return false;
+    }
+
     /** Whether every share needs its own thread. Otherwise a thread goes on to the shares that nobody has begun. */
     boolean needsAllThreads() {
         return false;
@@ -45,15 +57,20 @@ abstract class Pass {
     }
 
     final Fault run(Body body, Executor executor) {
+        Body.Worker own = body.newWorker();
+        if (startsAlone() && takePart(ALONE, own)) {
+            return fault;
+        }
         Body.Worker[] made = new Body.Worker[threads];
-        for (int index = 0; index < threads; index++) {
+        made[0] = own;
+        for (int index = 1; index < threads; index++) {
             made[index] = body.newWorker();
         }
         startNanos = System.nanoTime();
         workers = made;
         try {
             call(executor, 1, needsAllThreads() ? threads : 2);
-            takePart(0, made[0]);
+            takePart(0, own);
         } catch (OutOfMemoryError noThread) {
             abort();
             throw noThread;
@@ -79,15 +96,21 @@ abstract class Pass {
         }
     }
 
-    private void takePart(int index, Body.Worker worker) {
+    /** Says whether the pass is known to be over. */
+    private boolean takePart(int index, Body.Worker worker) {
         // Made here, the items of different threads lie in different cache lines.
         WorkItem item = new WorkItem(grid, number);
         try {
             worker.attach(item);
+            if (index == ALONE) {
+                return workAlone(worker, item);
+            }
             work(index, worker, item);
+            return false;
         } catch (Throwable thrown) {
             fail(Fault.of(thrown, item));
             abort();
+            return true;
         }
     }
 

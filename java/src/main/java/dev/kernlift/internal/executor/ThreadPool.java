@@ -1,7 +1,5 @@
 package dev.kernlift.internal.executor;
 
-import java.security.AccessController;
-import java.security.PrivilegedAction;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
@@ -71,40 +69,23 @@ public final class ThreadPool {
         int threads = (int) Math.min(PROCESSORS, grid.items());
         Direction direction = Direction.matters(grid) ? body.direction() : null;
         if (direction == null) {
-            return new FreePass(grid, pass, threads, 0).run(body, HELPERS);
+            return new FreePass(grid, pass, threads, 0, body.pace()).run(body, HELPERS);
         }
         int along = direction.next(grid);
         long start = System.nanoTime();
-        Fault fault = new FreePass(grid, pass, threads, along).run(body, HELPERS);
+        Fault fault = new FreePass(grid, pass, threads, along, body.pace()).run(body, HELPERS);
         if (fault == null) {
             direction.record(grid, along, System.nanoTime() - start);
         }
         return fault;
     }
 
-    private static final class Daemon extends Thread {
-        Daemon(Runnable task, String name) {
-            super(null, task, name, 0, false);
-        }
-    }
-
     private static final class Daemons implements ThreadFactory {
         private final AtomicInteger count = new AtomicInteger();
 
-        /** Up to JDK 23, a thread made without privilege keeps the class loaders of all its maker's callers alive. */
         @Override
-        @SuppressWarnings("removal")
         public Thread newThread(Runnable task) {
-            String name = "kernlift-worker-" + count.incrementAndGet();
-            Thread thread = AccessController.doPrivileged(new PrivilegedAction<Thread>() {
-                @Override
-                public Thread run() {
-                    return new Daemon(task, name);
-                }
-            });
-            thread.setDaemon(true);
-            thread.setContextClassLoader(null);
-            return thread;
+            return Daemon.create(task, "kernlift-worker-" + count.incrementAndGet());
         }
     }
 }

@@ -2,18 +2,21 @@ package dev.kernlift.internal.parallel;
 
 import dev.kernlift.internal.executor.Body;
 import dev.kernlift.internal.executor.Fault;
+import dev.kernlift.internal.executor.Pace;
 import dev.kernlift.internal.executor.ThreadPool;
 import dev.kernlift.internal.executor.WorkItem;
 
 /** A loop as the Java executors run it. */
 final class InJava implements Body {
     private final Loop loop;
+    private final Site site;
     private final JavaLoops loops;
     private final Needs needs;
 
     private InJava(Loop loop, boolean onOneThread) {
         this.loop = loop;
-        this.loops = Site.of(loop).loops();
+        this.site = Site.of(loop);
+        this.loops = site.loops();
         this.needs = onOneThread ? Needs.ONE_THREAD : Needs.NOTHING;
     }
 
@@ -25,6 +28,11 @@ final class InJava implements Body {
     @Override
     public Needs needs() {
         return needs;
+    }
+
+    @Override
+    public Pace pace() {
+        return site.pace;
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.kernlift.internal.Launch;
 import dev.kernlift.internal.NativeLibrary;
 import dev.kernlift.internal.chain.History;
 import dev.kernlift.internal.chain.Precedent;
+import dev.kernlift.internal.executor.Pace;
 import dev.kernlift.internal.executor.PrivateCopy;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ final class Site {
     };
 
     final History history = new History();
+    final Pace pace = new Pace();
     /** The devices that have failed {@link Loop#inGroups} for good. */
     final Set<DeviceInfo> withoutGroups = ConcurrentHashMap.newKeySet();
     /** Such as {@code the lambda at Heat.java:12}. */

@@ -1,0 +1,103 @@
+package dev.kernlift.slices;
+
+import com.aparapi.Kernel;
+import dev.kernlift.Kernlift;
+import dev.kernlift.KernliftException;
+import dev.kernlift.testing.FakeCounters;
+import dev.kernlift.testing.OnDevice;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The child JVM of {@link PinningTest}. Its argument names a play. */
+final class Pins {
+    static final String CLAIM = "dev.kernlift.hasPinnedArrays";
+
+    /** Each array is pinned in two pieces. */
+    private static final int SIZE = 4_500_001;
+    private static final int INVALID_COMMAND_QUEUE = -36;
+    private static final FakeCounters DRIVER = FakeCounters.ofThisJvm();
+
+    private Pins() {
+    }
+
+    static final class Offset extends Kernel {
+        long[] in = new long[SIZE];
+        long[] out = new long[SIZE];
+
+        @Override
+        public void run() {
+            out[getGlobalId()] = in[getGlobalId()] + getGlobalId();
+        }
+
+        void check(long value) {
+            if (!IntStream.range(0, SIZE).allMatch(i -> out[i] == value + i)) {
+                throw new AssertionError("wrong results for " + value);
+            }
+        }
+    }
+
+    public static void main(String[] arguments) throws InterruptedException {
+        Offset kernel = new Offset();
+        switch (arguments[0]) {
+            case "implicit" -> System.out.println(launch(kernel, 4));
+            case "explicit" -> {
+                kernel.setExplicit(true);
+                System.out.println(launch(kernel, 4));
+            }
+            case "replace" -> replace(kernel);
+            case "failure" -> fail(kernel);
+            default -> throw new IllegalArgumentException(arguments[0]);
+        }
+    }
+
+    /** Gives the number of buffers that each launch after the first left the driver with. */
+    private static List<Long> launch(Offset kernel, int times) {
+        List<Long> gains = new ArrayList<>();
+        for (int time = 1; time <= times; time++) {
+            long before = DRIVER.live(FakeCounters.Kind.BUFFER);
+            Arrays.fill(kernel.in, -time);
+            kernel.put(kernel.in);
+            OnDevice.execute(kernel, SIZE).get(kernel.out);
+            kernel.check(-time);
+            gains.add(DRIVER.live(FakeCounters.Kind.BUFFER) - before);
+        }
+        return gains.subList(1, times);
+    }
+
+    private static void replace(Offset kernel) throws InterruptedException {
+        launch(kernel, 3);
+        long pinned = DRIVER.live(FakeCounters.Kind.BUFFER);
+        System.out.println("claimed " + System.getProperty(CLAIM));
+        kernel.in = new long[SIZE];
+        kernel.out = new long[SIZE];
+        System.gc();
+        while (System.getProperty(CLAIM) != null) {
+            Thread.sleep(5);
+        }
+        System.out.println("released " + (pinned - DRIVER.live(FakeCounters.Kind.BUFFER)));
+        System.out.println(launch(kernel, 3));
+    }
+
+    /** The device dies in the last read of a launch. */
+    private static void fail(Offset kernel) {
+        for (Kernel victim : List.of(kernel, new Shapes.Update(SIZE))) {
+            for (int time = 0; time < 4; time++) {
+                OnDevice.execute(victim, SIZE);
+            }
+            int before = DRIVER.log().size();
+            OnDevice.execute(victim, SIZE);
+            DRIVER.failFromCall(DRIVER.log().lastIndexOf("clEnqueueReadBuffer") - before + 1, INVALID_COMMAND_QUEUE);
+            Arrays.fill(kernel.in, 5);
+            try {
+                victim.execute(SIZE);
+                kernel.check(5);
+                System.out.println(Kernlift.lastExecution(victim).orElseThrow().ranOn().orElseThrow().place());
+            } catch (KernliftException lost) {
+                System.out.println("lost " + lost.lostArrays());
+            }
+            DRIVER.stopFailing();
+        }
+    }
+}
