@@ -31,6 +31,7 @@ Lane::Lane(const cl::Context& context, const driver::Device& device, LaneMode mo
       needs_pass_events_(mode == LaneMode::kProfiled || device.vendor_id != driver::kNvidia),
       // Its buffers over host memory pin that memory, and take none of the device's until they are used.
       can_pin_(mode == LaneMode::kCopies && device.vendor_id == driver::kNvidia && !device.has_unified_memory),
+      poller_(device),
       slot_bytes_(std::min(kSlotBytes, device.limits.max_buffer_bytes) / kChunkAlignment * kChunkAlignment) {}
 
 Lane::~Lane() {
@@ -127,6 +128,7 @@ void Lane::Flush() {
 }
 
 void Lane::Wait() {
+  if (has_commands_ && !passes_.empty()) poller_.Poll(queue_, passes_.back());
   if (has_commands_) queue_.finish();
   has_commands_ = false;
   in_use_.clear();

@@ -10,6 +10,7 @@
 #include "native/runtime/buffer_pool.h"
 #include "native/runtime/host_buffer.h"
 #include "native/runtime/pinned_arrays.h"
+#include "native/runtime/poller.h"
 #include "translator/api/launch.h"
 
 namespace kernlift::runtime {
@@ -123,6 +124,7 @@ class Lane {
   LaneMode mode_;
   bool needs_pass_events_;
   bool can_pin_;
+  Poller poller_;
   size_t slot_bytes_;
   std::array<Slot, 4> slots_;
   size_t slot_ = 0;

@@ -48,7 +48,6 @@ class PinningTest {
 
     @Test
     void aFailedDirectCopyCostsOnlyAnArrayThatIsAlsoRead() {
-        assertEquals("THREAD_POOL\nlost [values]\n",
-                jvm().property("kernlift.fallback", "all").run(Pins.class, "failure").successfulOut());
+        assertEquals("THREAD_POOL\nlost [values]\n", jvm().run(Pins.class, "failure").successfulOut());
     }
 }

@@ -83,11 +83,11 @@ final class Pins {
     /** The device dies in the last read of a launch. */
     private static void fail(Offset kernel) {
         for (Kernel victim : List.of(kernel, new Shapes.Update(SIZE))) {
-            for (int time = 0; time < 4; time++) {
-                OnDevice.execute(victim, SIZE);
+            int before = 0;
+            for (int time = 0; time < 5; time++) {
+                before = DRIVER.log().size();
+                OnDevice.assertRanOnDevice(victim.execute(SIZE));
             }
-            int before = DRIVER.log().size();
-            OnDevice.execute(victim, SIZE);
             DRIVER.failFromCall(DRIVER.log().lastIndexOf("clEnqueueReadBuffer") - before + 1, INVALID_COMMAND_QUEUE);
             Arrays.fill(kernel.in, 5);
             try {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "native/driver/device.h"
+
+namespace kernlift::runtime {
+
+/// Stays awake for a moment while a pass runs, on a driver whose own wait puts the thread to sleep at once. Waking
+/// it again takes as long as all the rest of a small launch. For one thread at a time.
+class Poller {
+ public:
+  explicit Poller(const driver::Device& device);
+
+  /// Returns when the pass is over or the moment is. Throws `cl::Error`.
+  void Poll(const cl::CommandQueue& queue, const cl::Event& pass);
+
+ private:
+  bool is_worthwhile_;
+  int rests_ = 0;  ///< How many calls are to return at once, since polling was lately in vain.
+};
+
+}  // namespace kernlift::runtime
