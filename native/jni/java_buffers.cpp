@@ -6,7 +6,7 @@
 
 #include "native/jni/array_loan.h"
 #include "native/jni/joined_arrays.h"
-#include "native/jni/pinning.h"
+#include "native/jni/large_arrays.h"
 #include "native/jni/primitives.h"
 #include "native/jni/retained_arrays.h"
 
@@ -30,6 +30,7 @@ class OneArray final : public HostBuffer {
     const auto loan = std::make_shared<ArrayLoan>(env_, array_, for_writing);
     return {loan, loan->elements()};
   }
+  std::shared_ptr<std::byte> LendForLong() override { return LendLargeArray(env_, array_, BytesOf(length())); }
   bool AskToPin() noexcept override { return AdmitPin(env_, BytesOf(length())); }
   std::unique_ptr<HostBuffer> Retain() const override {
     std::vector<RetainedArrays::Row> rows;

@@ -35,13 +35,25 @@ void Holdings::CopyIn(size_t buffer, HostBuffer& host, Lane& lane) {
   const std::string& name = binding_.buffers[buffer].name;
   Residency* keeper = request_.KeeperOf(buffer);
   if (keeper == nullptr) {
-    transfers_[buffer] = Provide(host, name, uses_[buffer], context_, lane);
+    if (!TryToLend(buffer, host, lane)) transfers_[buffer] = Provide(host, name, uses_[buffer], context_, lane);
     return;
   }
   const Residency::Copy* copy = copies_[buffer] = &keeper->Bind(host, name, context_, lane.mode());
   transfers_[buffer] = {&host, copy->device, name};
   const Span all{0, host.length()};
   if (copy->is_stale && !Covers(Replaced(uses_[buffer]), all)) lane.Upload(transfers_[buffer], all);
+}
+
+bool Holdings::TryToLend(size_t buffer, HostBuffer& host, const Lane& lane) {
+  constexpr size_t kWorthAsking = size_t{2} << 20;
+  const BufferUse& use = uses_[buffer];
+  if (host.BytesOf(LengthOf(use.read)) < kWorthAsking || !use.written.empty()) return false;
+  if (lane.mode() != LaneMode::kShared || !context_.can_borrow()) return false;
+  const std::shared_ptr<std::byte>& loan = loans_.emplace_back(host.LendForLong());
+  if (!loan) return false;
+  transfers_[buffer] = {&host, context_.pool().Wrap(loan.get(), host.BytesOf(host.length())),
+                        binding_.buffers[buffer].name};
+  return true;
 }
 
 void Holdings::CopyOut(Lane& lane) {

@@ -35,10 +35,14 @@ class Holdings {
   std::vector<std::string> AssessDamage(bool has_changed_input = false);
 
  private:
+  /// Lets a device that shares the host's memory read a large array where it is.
+  bool TryToLend(size_t buffer, HostBuffer& host, const Lane& lane);
+
   const Binding& binding_;
   const Request& request_;
   DeviceContext& context_;
   std::span<const BufferUse> uses_;
+  std::vector<std::shared_ptr<std::byte>> loans_;
   std::vector<Transfer> transfers_;
   std::vector<Residency::Copy*> copies_;  ///< Null for a buffer that lasts for this launch only.
 };

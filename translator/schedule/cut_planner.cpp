@@ -310,7 +310,9 @@ class SlicePlanner {
     const uint64_t affordable = LendableBytes() / kBytesPerLaunch / facts_.passes;
     if (affordable == 0) return Decline(std::string(kCheaper));
     if (!IsBrief(1)) {
-      return Decline("a work item may run too long to keep the collector waiting, so the arrays are copied");
+      return Decline(
+          "a work item may run too long to keep the collector waiting, so the arrays are copied, but for large "
+          "inputs under G1");
     }
     if (IsBrief(Items())) {
       RangeSlice& whole = result_.slices.emplace_back(RangeSlice{0, facts_.global[0]});

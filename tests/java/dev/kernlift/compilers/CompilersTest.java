@@ -1,11 +1,10 @@
 package dev.kernlift.compilers;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.Tools;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,7 +35,7 @@ class CompilersTest {
     @CsvSource({"Classic, 8, -g", "Classic, 25, -g:none", "Modern, 25, -g", "Patterns, 21, -g:none",
         "Patterns, 25, -g"})
     void javac25(String kernel, String release, String tables) {
-        Path home = tool("test.jdk25");
+        Path home = Tools.folder("test.jdk25");
         javac(jvm().runtime(home), kernel, "--release", release, tables);
         assertVerified(1, jvm().runtime(home).start(List.of("-cp", path(folder, CLASS_PATH), kernel)));
     }
@@ -120,18 +119,10 @@ class CompilersTest {
 
     /** The fetched jars whose names start so. */
     private static String jars(String prefix) throws IOException {
-        try (Stream<Path> files = Files.list(tool("test.compilers"))) {
+        try (Stream<Path> files = Files.list(Tools.folder("test.compilers"))) {
             return path(files.filter(file -> file.toString().endsWith(".jar"))
                     .filter(file -> file.getFileName().toString().startsWith(prefix)).sorted().toArray());
         }
-    }
-
-    /** A folder that scripts/test names. Without it a test is skipped, but never in CI. */
-    private static Path tool(String property) {
-        String value = System.getProperty(property, "");
-        assertFalse(value.isEmpty() && System.getenv("CI") != null, property + " is not set");
-        assumeTrue(!value.isEmpty(), property + " is not set");
-        return Path.of(value);
     }
 
     private static String path(Object... entries) {

@@ -1,9 +1,6 @@
 package dev.kernlift.internal;
 
 import dev.kernlift.internal.executor.Daemon;
-import java.lang.management.GarbageCollectorMXBean;
-import java.lang.management.ManagementFactory;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -11,16 +8,11 @@ import java.util.concurrent.locks.LockSupport;
  * Decides whether native code may pin an array for a GPU (native/runtime/pinned_arrays.h), and has pins released.
  *
  * <p>A pin is good while its array's pages stay mapped. Native code sees only whether the array is at the same address,
- * so the collector must never take it away and bring it back. G1 promises that for an array of over half a region:
- * it has regions of its own, and moves only as a last resort, and then always down.
+ * so the collector must never take it away and bring it back. That holds for the {@link Heap}'s large arrays.
  */
 final class Pinning implements Runnable {
     /** Set while a copy of Kernlift has pins. Another copy could not know which of them are stale. */
     private static final String CLAIM = "dev.kernlift.hasPinnedArrays";
-    /** Half of the largest region that G1 chooses, and of the largest that it can be told to use. */
-    private static final long HALF_USUAL_REGION = 16L << 20;
-    private static final long HALF_LARGEST_REGION = 256L << 20;
-    private static final long FEWEST_BYTES = fewestBytes();
     private static final long PATIENCE_MILLIS = 10_000;
     private static final long LOOK_MILLIS = 20;
 
@@ -32,7 +24,9 @@ final class Pinning implements Runnable {
 
     /** Called from native code, once {@link #unpinUnused} counts the array as pinned. */
     static synchronized boolean admit(long bytes) {
-        if (bytes < FEWEST_BYTES || !Settings.get().isEnabled(Settings.Optimisation.PIN)) {
+        // Other systems limit pinned memory in ways of their own.
+        if (!Settings.get().isEnabled(Settings.Optimisation.PIN) || !"Linux".equals(System.getProperty("os.name"))
+                || bytes < Heap.LARGE_BYTES) {
             return false;
         }
         admissions++;
@@ -69,31 +63,5 @@ final class Pinning implements Runnable {
         }
     }
 
-    /** Other systems limit pinned memory in ways of their own. */
-    private static long fewestBytes() {
-        Optional<Module> management = ModuleLayer.boot().findModule("java.management");
-        if (management.isEmpty() || !Pinning.class.getModule().canRead(management.get())
-                || !"Linux".equals(System.getProperty("os.name")) || !Collector.isG1()) {
-            return Long.MAX_VALUE;
-        }
-        return Collector.hasChosenRegions() ? HALF_LARGEST_REGION : HALF_USUAL_REGION;
-    }
-
     private static native boolean unpinUnused(long patienceMillis);
-
-    /** Loaded only where its module is there. */
-    private static final class Collector {
-        static boolean isG1() {
-            for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
-                if ("G1 Old Generation".equals(collector.getName())) {
-                    return true;
-                }
-            }
-            return false;
-        }
-
-        static boolean hasChosenRegions() {
-            return ManagementFactory.getRuntimeMXBean().getInputArguments().toString().contains("G1HeapRegionSize");
-        }
-    }
 }

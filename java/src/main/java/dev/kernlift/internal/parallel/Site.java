@@ -28,6 +28,8 @@ final class Site {
             return new AtomicReference<>(new Site[0]);
         }
     };
+    /** A loop of calls is spared the look-up. Threads may race, since any site will do. */
+    private static WeakReference<Site> recent = new WeakReference<>(null);
 
     final History history = new History();
     final Pace pace = new Pace();
@@ -38,27 +40,42 @@ final class Site {
     /** Of the last call, or null. */
     volatile Precedent precedent;
     private final Class<?> loopClass;
+    private final Class<?> bodyClass;
     /** Null for a loop that has none. */
     private final WeakReference<Class<?>> operatorClass;
+    private final WeakReference<Site> self = new WeakReference<>(this);
     private volatile long programs;
     private volatile JavaLoops loops;
     /** The last that left its groups open. */
     private volatile Launch launch;
 
     private Site(Loop loop) {
-        Class<?> body = loop.body().getClass();
-        name = body.isSynthetic() ? "the lambda at " + Stacks.placeOfCall() : body.getName();
+        bodyClass = loop.body().getClass();
+        name = bodyClass.isSynthetic() ? "the lambda at " + Stacks.placeOfCall() : bodyClass.getName();
         loopClass = loop.getClass();
         operatorClass = loop.operator() == null ? null : new WeakReference<>(loop.operator().getClass());
     }
 
     static Site of(Loop loop) {
+        Site site = recent.get();
+        if (site == null || !site.serves(loop)) {
+            site = find(loop);
+            recent = site.self;
+        }
+        return site;
+    }
+
+    private boolean serves(Loop loop) {
+        return loopClass == loop.getClass() && bodyClass == loop.body().getClass()
+                && (operatorClass == null || operatorClass.get() == loop.operator().getClass());
+    }
+
+    private static Site find(Loop loop) {
         AtomicReference<Site[]> sites = SITES.get(loop.body().getClass());
         while (true) {
             Site[] known = sites.get();
             for (Site site : known) {
-                if (site.loopClass == loop.getClass()
-                        && (site.operatorClass == null || site.operatorClass.get() == loop.operator().getClass())) {
+                if (site.serves(loop)) {
                     return site;
                 }
             }
