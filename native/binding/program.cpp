@@ -130,8 +130,7 @@ class Call {
   /// Once any result has reached Java, every output that is incomplete is at odds with it.
   std::vector<std::string> PartlyUpdated() const {
     std::vector<std::string> names;
-    if (std::ranges::none_of(outputs_,
-                             [](const runtime::Transfer* output) { return output->is_touched; })) {
+    if (std::ranges::none_of(outputs_, [](const runtime::Transfer* output) { return output->is_touched; })) {
       return names;
     }
     for (const runtime::Transfer* output : outputs_) {

@@ -5,7 +5,8 @@
 #include <cstddef>
 #include <memory>
 
-/// What Java's `Heap` and `Pinning` allow for a primitive array of so many bytes. Whatever they throw is a no.
+/// What Java's `Heap` and `Pinning` allow for a primitive array of so many bytes. Whatever they throw is a
+/// no.
 namespace kernlift::jni {
 
 /// As `HostBuffer::AskToPin`.

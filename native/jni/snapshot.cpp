@@ -26,8 +26,8 @@ Snapshot::Snapshot(JNIEnv* env, const Layout& layout, jobject kernel)
 std::unique_ptr<Snapshot> Snapshot::Take(JNIEnv* env, const Layout& layout, jobject kernel) {
   std::unique_ptr<Snapshot> snapshot(new Snapshot(env, layout, kernel));
   const bool matches =
-      snapshot->FollowDirectLinks() &&
-      (!layout.needs_walk || snapshot->WalkTables()) && snapshot->IsComplete() &&
+      snapshot->FollowDirectLinks() && (!layout.needs_walk || snapshot->WalkTables()) &&
+      snapshot->IsComplete() &&
       std::ranges::all_of(layout.rivals, [&](const auto& rivals) { return snapshot->AreApart(rivals); });
   if (matches && !snapshot->is_recalled_) snapshot->RememberTables();
   return matches ? std::move(snapshot) : nullptr;

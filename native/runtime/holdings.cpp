@@ -35,7 +35,8 @@ void Holdings::CopyIn(size_t buffer, HostBuffer& host, Lane& lane) {
   const std::string& name = binding_.buffers[buffer].name;
   Residency* keeper = request_.KeeperOf(buffer);
   if (keeper == nullptr) {
-    if (!TryToLend(buffer, host, lane)) transfers_[buffer] = Provide(host, name, uses_[buffer], context_, lane);
+    if (!TryToLend(buffer, host, lane))
+      transfers_[buffer] = Provide(host, name, uses_[buffer], context_, lane);
     return;
   }
   const Residency::Copy* copy = copies_[buffer] = &keeper->Bind(host, name, context_, lane.mode());

@@ -38,14 +38,15 @@ class HostBuffer {
   /// For one array, its own elements, which stay where they are for as long as the result lives. That must be
   /// milliseconds, and until then the thread may do nothing with any buffer but lend it.
   virtual std::shared_ptr<std::byte> Lend(bool /*for_writing*/) { return nullptr; }
-  /// The same for reading, for any time and with no restriction. Null if that could keep other threads waiting.
+  /// The same for reading, for any time and with no restriction. Null if that could keep other threads
+  /// waiting.
   virtual std::shared_ptr<std::byte> LendForLong() { return nullptr; }
   /// Where the span's elements are, if they lie together in one array that can be lent.
   virtual std::optional<ArrayPart> Locate(Span span) {
     return IsOneArray() ? std::optional(ArrayPart{this, span}) : std::nullopt;
   }
-  /// For one array, whether its pages are its own and stay mapped for as long as it is found at the same address.
-  /// After a yes, `UnpinUnused` is called from time to time until it says that nothing is pinned.
+  /// For one array, whether its pages are its own and stay mapped for as long as it is found at the same
+  /// address. After a yes, `UnpinUnused` is called from time to time until it says that nothing is pinned.
   virtual bool AskToPin() noexcept { return false; }
   /// For one array or a table of them, a view that outlasts the launch and does not keep them alive.
   virtual std::unique_ptr<HostBuffer> Retain() const { return nullptr; }
@@ -64,8 +65,8 @@ class HostBuffer {
 /// One for each of a program's buffers.
 using HostBuffers = std::vector<std::unique_ptr<HostBuffer>>;
 
-/// Searches round the buffers from `next`, and leaves that after the one found. Arrays are mostly looked for in
-/// the buffers' order, and each comparison is a call into the JVM.
+/// Searches round the buffers from `next`, and leaves that after the one found. Arrays are mostly looked for
+/// in the buffers' order, and each comparison is a call into the JVM.
 template <typename Wanted>
 std::optional<size_t> FindBuffer(const HostBuffers& buffers, size_t& next, const Wanted& is_wanted) {
   for (size_t left = buffers.size(); left > 0; --left) {

@@ -171,7 +171,8 @@ Loan::Loan(Request& request, const driver::Device& device, Outcome& outcome) {
       continue;
     }
     const HostBuffer& buffer = *request.buffers[*user];
-    if (request.residency != nullptr && request.residency->Surrender(buffer, outcome)) kept->residency.Put(buffer);
+    if (request.residency != nullptr && request.residency->Surrender(buffer, outcome))
+      kept->residency.Put(buffer);
     request.kept[*user] = &kept->residency;
   }
 }

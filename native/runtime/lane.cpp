@@ -30,7 +30,8 @@ Lane::Lane(const cl::Context& context, const driver::Device& device, LaneMode mo
       // NVIDIA's clFinish reports a failed kernel itself, and an event there costs a fifth of a launch.
       needs_pass_events_(mode == LaneMode::kProfiled || device.vendor_id != driver::kNvidia),
       // Its buffers over host memory pin that memory, and take none of the device's until they are used.
-      can_pin_(mode == LaneMode::kCopies && device.vendor_id == driver::kNvidia && !device.has_unified_memory),
+      can_pin_(mode == LaneMode::kCopies && device.vendor_id == driver::kNvidia &&
+               !device.has_unified_memory),
       poller_(device),
       slot_bytes_(std::min(kSlotBytes, device.limits.max_buffer_bytes) / kChunkAlignment * kChunkAlignment) {}
 
@@ -63,7 +64,8 @@ void Lane::Upload(Transfer& transfer, Span span) {
   Use(transfer.device);
   if (const std::optional<PinnedSpan> pinned = FindPinned(transfer, span)) {
     pinned->ForEachPiece(false, [&](size_t done, size_t bytes, std::byte* memory) {
-      queue_.enqueueWriteBuffer(transfer.device->handle, CL_TRUE, host.BytesOf(span.begin) + done, bytes, memory);
+      queue_.enqueueWriteBuffer(transfer.device->handle, CL_TRUE, host.BytesOf(span.begin) + done, bytes,
+                                memory);
     });
     return;
   }

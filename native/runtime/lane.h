@@ -34,15 +34,16 @@ struct Transfer {
   HostBuffer* host = nullptr;
   PooledBuffer device;
   std::string_view name;
-  int64_t sent = 0;       ///< How many elements uploads have taken from the host.
-  int64_t delivered = 0;  ///< How many elements downloads have written on the host.
+  int64_t sent = 0;         ///< How many elements uploads have taken from the host.
+  int64_t delivered = 0;    ///< How many elements downloads have written on the host.
   bool is_touched = false;  ///< A download may have written some, even if it failed.
 };
 
 /// An in-order queue with pinned staging memory, for one thread at a time. Commands do not block: a launch
 /// whose data fits the staging memory waits once, in `Finish`, and touches the host's data only after every
 /// command has succeeded. Larger data goes round the staging memory in chunks, the host working on one while
-/// the device works on another. Pinned arrays are copied directly, and each such copy is waited for. Everything but `Abandon` throws `cl::Error`.
+/// the device works on another. Pinned arrays are copied directly, and each such copy is waited for.
+/// Everything but `Abandon` throws `cl::Error`.
 class Lane {
  public:
   /// The pass that was queued last, among those that take turns.

@@ -17,7 +17,8 @@ namespace kernlift::runtime {
 struct PinnedArray {
   enum class State : uint8_t { kCounting, kRefused, kPinning, kPinned, kReleasing };
 
-  explicit PinnedArray(const HostBuffer& array) : host(array.Retain()), bytes(array.BytesOf(array.length())) {}
+  explicit PinnedArray(const HostBuffer& array)
+      : host(array.Retain()), bytes(array.BytesOf(array.length())) {}
 
   bool HoldsPages() const { return state != State::kCounting && state != State::kRefused; }
   uintptr_t first_page() const { return elements / kPageBytes * kPageBytes; }
@@ -64,7 +65,9 @@ PinRegister& ThePins() {
   return instance;
 }
 
-uintptr_t AddressOf(const std::shared_ptr<std::byte>& loan) { return reinterpret_cast<uintptr_t>(loan.get()); }
+uintptr_t AddressOf(const std::shared_ptr<std::byte>& loan) {
+  return reinterpret_cast<uintptr_t>(loan.get());
+}
 
 /// 0 where the array is lent as a copy, as under `-Xcheck:jni`.
 uintptr_t OwnAddressOf(HostBuffer& array) {
@@ -77,8 +80,9 @@ std::shared_ptr<PinnedArray> RecordOf(PinRegister& all, const HostBuffer& array)
     if (array.Is(*known->host)) return known;
   }
   const bool is_full = all.arrays.size() >= kMaxKnownArrays;
-  std::erase_if(all.arrays,
-                [&](const auto& known) { return !known->HoldsPages() && (is_full || known->host->IsGone()); });
+  std::erase_if(all.arrays, [&](const auto& known) {
+    return !known->HoldsPages() && (is_full || known->host->IsGone());
+  });
   return all.arrays.emplace_back(std::make_shared<PinnedArray>(array));
 }
 
@@ -167,7 +171,8 @@ void PinnedSpan::ForEachPiece(bool for_writing, const Copy& copy) const {
     const size_t room = kPinnedPieceBytes - (pinned_->elements % kPageBytes + offset) % kPinnedPieceBytes;
     piece = {piece.end, std::min(part_.span.end, piece.end + static_cast<int64_t>(room / array.BytesOf(1)))};
     const size_t bytes = array.BytesOf(LengthOf(piece));
-    if (const std::shared_ptr<std::byte> loan = array.Lend(for_writing); AddressOf(loan) == pinned_->elements) {
+    if (const std::shared_ptr<std::byte> loan = array.Lend(for_writing);
+        AddressOf(loan) == pinned_->elements) {
       copy(offset - start, bytes, loan.get() + offset);
       continue;
     }

@@ -13,8 +13,9 @@
 /// from the host. Any thread may call anything here.
 ///
 /// The driver then knows a range of addresses by the pages that were there, in every context of the process,
-/// and goes on using those pages if the range is unmapped and mapped anew. So a pin serves only the array that
-/// it was made for, while that is where it was; and no pin is made over another that is not yet released.
+/// and goes on using those pages if the range is unmapped and mapped anew. So a pin serves only the array
+/// that it was made for, while that is where it was; and no pin is made over another that is not yet
+/// released.
 namespace kernlift::runtime {
 
 struct PinnedArray;
@@ -39,8 +40,8 @@ class PinnedSpan {
   ArrayPart part_;
 };
 
-/// Releases the arrays that have been collected, have moved, or have lain unused for `patience`. That takes up
-/// to two seconds for each gigabyte. Says whether any is still pinned.
+/// Releases the arrays that have been collected, have moved, or have lain unused for `patience`. That takes
+/// up to two seconds for each gigabyte. Says whether any is still pinned.
 bool UnpinUnused(std::chrono::milliseconds patience);
 
 }  // namespace kernlift::runtime

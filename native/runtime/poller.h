@@ -4,8 +4,8 @@
 
 namespace kernlift::runtime {
 
-/// Stays awake for a moment while a pass runs, on a driver whose own wait puts the thread to sleep at once. Waking
-/// it again takes as long as all the rest of a small launch. For one thread at a time.
+/// Stays awake for a moment while a pass runs, on a driver whose own wait puts the thread to sleep at once.
+/// Waking it again takes as long as all the rest of a small launch. For one thread at a time.
 class Poller {
  public:
   explicit Poller(const driver::Device& device);

@@ -48,7 +48,8 @@ Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, Dev
                                  LaneMode mode) {
   context_ = &context;
   mode_ = mode == LaneMode::kShared ? mode : LaneMode::kCopies;
-  const auto selected = kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
+  const auto selected =
+      kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
   Copy* copy = selected != copies_.end() ? &*selected : Find(array);
   if (copy == nullptr) {
     copy = &copies_.emplace_back(
@@ -115,7 +116,8 @@ Residency::Copy* Residency::Find(const HostBuffer& array) {
 void Residency::Fetch(Copy& copy, Span span, Outcome& outcome, HostBuffer* live) {
   if (span.empty()) return;
   if (!copy.unfetched.empty()) copy.leading.reset();
-  Transfer transfer{.host = live != nullptr ? live : copy.host.get(), .device = copy.device, .name = copy.name};
+  Transfer transfer{
+      .host = live != nullptr ? live : copy.host.get(), .device = copy.device, .name = copy.name};
   try {
     const DeviceContext::LaneLease lane = context_->AcquireLane(mode_);
     TracedCopy copying(Activity::kCopyOut);

@@ -31,8 +31,9 @@ constexpr double kItemsPerUnit = 2048;
 constexpr double kStepsInPlace = 40e6;
 /// A container may have far fewer cores than the device reports.
 constexpr uint32_t kCertainCores = 8;
-/// A launch in place costs about as much as copying this.
+/// Lending the arrays to a launch costs about as much as copying this, and each further slice the second.
 constexpr uint64_t kBytesPerLaunch = 256 << 10;
+constexpr uint64_t kBytesPerSlice = kMiB;
 
 /// One way to cut the range, as its narrowest slices would be.
 struct Trial {
@@ -307,11 +308,13 @@ class SlicePlanner {
   void WorkInPlace() {
     constexpr std::string_view kCheaper =
         "copying the arrays costs less than the short launches in place would";
-    const uint64_t affordable = LendableBytes() / kBytesPerLaunch / facts_.passes;
-    if (affordable == 0) return Decline(std::string(kCheaper));
+    const uint64_t saved = LendableBytes() / facts_.passes;
+    if (saved < kBytesPerLaunch) return Decline(std::string(kCheaper));
+    const uint64_t affordable = 1 + saved / kBytesPerSlice;
     if (!IsBrief(1)) {
       return Decline(
-          "a work item may run too long to keep the collector waiting, so the arrays are copied, but for large "
+          "a work item may run too long to keep the collector waiting, so the arrays are copied, but for "
+          "large "
           "inputs under G1");
     }
     if (IsBrief(Items())) {

@@ -90,7 +90,8 @@ TEST_F(PinnedArrays, CopiesEndWhereAPinnedPieceDoes) {
       copies.push_back({static_cast<int64_t>(done), static_cast<int64_t>(bytes), memory - At(0)});
     });
   }
-  const decltype(copies) expected{{0, 2 * kMiB - 16, 30 * kMiB}, {2 * kMiB - 16, 3 * kMiB + 16, 32 * kMiB - 16}};
+  const decltype(copies) expected{{0, 2 * kMiB - 16, 30 * kMiB},
+                                  {2 * kMiB - 16, 3 * kMiB + 16, 32 * kMiB - 16}};
   EXPECT_EQ(copies, expected);
   EXPECT_TRUE(UnpinUnused(0ms)) << "a launch still uses it";
 }

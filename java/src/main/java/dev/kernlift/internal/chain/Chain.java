@@ -25,7 +25,7 @@ public final class Chain {
     private List<Diagnostic> notes = List.of();
     private Precedent precedent;
     private boolean refused;
-    /** What the first step has already reported, on the way of a precedent. */
+    /** What the first step has reported, once it has. */
     private Outcome first;
     private Outcome outcome;
     private Fault fault;
@@ -76,7 +76,8 @@ public final class Chain {
      * @throws KernliftException if it ran nowhere, or a device took results with it
      */
     public int run(Precedent last) {
-        if (last != null && last.route == route && last.history == history && history.isClean() && !Trace.follow()) {
+        boolean applies = last != null && last.route == route && last.history == history && !Trace.follow();
+        if (applies && last.refusal == null && history.isClean()) {
             first = job.runOnDevice(0);
             if (first.isUneventful()) {
                 outcome = first;
@@ -84,11 +85,25 @@ public final class Chain {
                 return 0;
             }
         }
+        return runInFull(applies ? last : null);
+    }
+
+    private int runInFull(Precedent last) {
         attempts = new ArrayList<>(1);
         notes = new ArrayList<>();
+        if (first == null && last != null && last.refuses(job)) {
+            first = last.refusal;
+            int step = walk();
+            precedent = last;
+            return step;
+        }
+        long items = job.items();
+        long start = System.nanoTime();
         int step = walk();
         if (step == 0 && outcome != null && outcome.isUneventful()) {
             precedent = new Precedent(route, history, execution());
+        } else if (first != null && first.status() == Outcome.Status.REFUSED) {
+            precedent = new Precedent(route, history, execution(), first, last, items, start);
         }
         return step;
     }
@@ -159,6 +174,7 @@ public final class Chain {
             return false;
         }
         Outcome result = index == 0 && first != null ? first : job.runOnDevice(index);
+        first = index == 0 ? result : first;
         Outcome.Status status = result.status();
         boolean ran = status == Outcome.Status.DONE || status == Outcome.Status.THREW;
         Attempt attempt = step.attempt(ran, result.diagnostics());

@@ -33,6 +33,11 @@ public interface Body {
 
     Needs needs();
 
+    /** Whether other threads could run items now. It may be slow to tell, so it is asked only when they are wanted. */
+    default boolean admitsHelpers() {
+        return true;
+    }
+
     /** The same for every launch of this code. */
     Pace pace();
 

@@ -61,6 +61,10 @@ abstract class Pass {
         if (startsAlone() && takePart(ALONE, own)) {
             return fault;
         }
+        if (threads > 1 && !needsAllThreads() && !body.admitsHelpers()) {
+            takePart(0, own);
+            return fault;
+        }
         Body.Worker[] made = new Body.Worker[threads];
         made[0] = own;
         for (int index = 1; index < threads; index++) {

@@ -107,10 +107,9 @@ final class Call implements Job {
 
     @Override
     public Fault runInJava(Attempt.Place place) {
-        boolean alone = place == Attempt.Place.SEQUENTIAL || Stacks.isInInitialiser();
         Fault fault;
         do {
-            fault = InJava.run(pending, alone);
+            fault = InJava.run(pending, place == Attempt.Place.SEQUENTIAL);
         } while (fault == null && advance());
         return fault;
     }

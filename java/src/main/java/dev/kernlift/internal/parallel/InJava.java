@@ -31,6 +31,11 @@ final class InJava implements Body {
     }
 
     @Override
+    public boolean admitsHelpers() {
+        return !Stacks.isInInitialiser();
+    }
+
+    @Override
     public Pace pace() {
         return site.pace;
     }
