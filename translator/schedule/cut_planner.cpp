@@ -31,9 +31,10 @@ constexpr double kItemsPerUnit = 2048;
 constexpr double kStepsInPlace = 40e6;
 /// A container may have far fewer cores than the device reports.
 constexpr uint32_t kCertainCores = 8;
-/// Lending the arrays to a launch costs about as much as copying this, and each further slice the second.
+/// A launch in place costs about as much as copying this.
 constexpr uint64_t kBytesPerLaunch = 256 << 10;
-constexpr uint64_t kBytesPerSlice = kMiB;
+/// This much is copied within the caches, for less than a second launch costs.
+constexpr uint64_t kCachedBytes = kMiB;
 
 /// One way to cut the range, as its narrowest slices would be.
 struct Trial {
@@ -310,7 +311,7 @@ class SlicePlanner {
         "copying the arrays costs less than the short launches in place would";
     const uint64_t saved = LendableBytes() / facts_.passes;
     if (saved < kBytesPerLaunch) return Decline(std::string(kCheaper));
-    const uint64_t affordable = 1 + saved / kBytesPerSlice;
+    const uint64_t affordable = 1 + (saved - std::min(saved, kCachedBytes)) / kBytesPerLaunch;
     if (!IsBrief(1)) {
       return Decline(
           "a work item may run too long to keep the collector waiting, so the arrays are copied, but for "
