@@ -25,6 +25,16 @@ Linear Grid::Digits(int dimension, int64_t from, int64_t to) const {
   return form;
 }
 
+std::optional<Interval> Grid::RangeOf(const Linear& form) const {
+  Interval range{form.constant, form.constant};
+  for (const Term& term : form.terms) {
+    if (!IsAxis(term.variable)) return std::nullopt;
+    const Wide reach = term.coefficient * (axes_[Index(term.variable)].extent - 1);
+    (reach < 0 ? range.low : range.high) += reach;
+  }
+  return range;
+}
+
 bool Grid::IsRagged(int dimension) const {
   int64_t count = 1;
   for (const Axis& axis : axes_) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "translator/analysis/linear.h"
@@ -36,6 +37,8 @@ class Grid {
   Linear IdOf(int dimension) const { return Digits(dimension, 1, INT64_MAX); }
   /// `id % to / from`, where both are strides of axes or beyond them all.
   Linear Digits(int dimension, int64_t from, int64_t to) const;
+  /// The values of a form over all positions; nothing if it has other variables than axes.
+  std::optional<Interval> RangeOf(const Linear& form) const;
   /// Whether the dimension's axes also spell ids beyond its size.
   bool IsRagged(int dimension) const;
 

@@ -101,31 +101,103 @@ class LoopEntry {
     return values_.FormOf(value);
   }
 
-  // What each back edge passes for a parameter of the header.
-  std::vector<ir::ValueId> NextValues(ir::ValueId parameter) const {
-    std::vector<ir::ValueId> next;
-    for (const ir::BlockId latch : structure_.loops[loop_].latches) {
-      for (const ir::Edge& edge : structure_.function.blocks[latch].terminator.edges) {
-        if (edge.target == header_)
-          next.push_back(edge.arguments[structure_.definitions[parameter].position]);
-      }
-    }
-    return next;
+  // The loop whose header has the value as a parameter, if there is one.
+  ir::LoopId LoopOf(ir::ValueId value) const {
+    const Definition& definition = structure_.definitions[value];
+    const ir::LoopId loop = structure_.loops.Innermost(definition.block);
+    const bool is_parameter = definition.instruction == nullptr && loop != kNo<ir::LoopId> &&
+                              structure_.loops[loop].header == definition.block;
+    return is_parameter ? loop : kNo<ir::LoopId>;
   }
 
-  std::optional<Wide> StepOf(ir::ValueId parameter) {
+  // What each back edge, or each other edge, passes for a parameter of a loop's header.
+  std::vector<ir::ValueId> Passed(ir::ValueId parameter, bool by_back_edges) const {
+    const Definition& definition = structure_.definitions[parameter];
+    std::vector<ir::ValueId> passed;
+    for (const ir::BlockId from : structure_.cfg.Predecessors(definition.block)) {
+      if (structure_.loops.Contains(LoopOf(parameter), from) != by_back_edges) continue;
+      for (const ir::Edge& edge : structure_.function.blocks[from].terminator.edges) {
+        if (edge.target == definition.block) passed.push_back(edge.arguments[definition.position]);
+      }
+    }
+    return passed;
+  }
+
+  std::vector<ir::ValueId> NextValues(ir::ValueId parameter) const { return Passed(parameter, true); }
+
+  std::optional<Wide> StepOf(ir::ValueId parameter, int depth = kDepth) {
     std::optional<Wide> step;
     for (const ir::ValueId next : NextValues(parameter)) {
-      const std::optional<Wide> offset = OffsetFrom(parameter, next, kDepth);
+      const std::optional<Wide> offset = OffsetFrom(parameter, next, depth);
       if (!offset || (step && *step != *offset)) return std::nullopt;
       step = offset;
     }
     return step;
   }
 
+  // A value in the test of an inner loop that starts at a constant and advances by another.
+  struct Progression {
+    Wide first = 0;
+    Wide step = 0;
+  };
+
+  std::optional<Progression> ProgressionOf(ir::ValueId value, ir::LoopId inner, int depth) {
+    std::optional<Wide> step = 0;
+    if (LoopOf(value) == inner) {
+      const std::vector<ir::ValueId> entering = Passed(value, false);
+      if (entering.size() != 1) return std::nullopt;
+      step = StepOf(value, depth);
+      value = entering[0];
+    }
+    const std::optional<Linear> first = Invariant(value, kDepth);
+    if (!step || !first || !first->IsConstant()) return std::nullopt;
+    return Progression{first->constant, *step};
+  }
+
+  // The iterations of a short inner loop that only its header leaves, if they are the same each time.
+  std::optional<Wide> TripsOfInner(ir::LoopId inner, int depth) {
+    constexpr Wide kMostTrips = 128;
+    const ir::Loop& loop = structure_.loops[inner];
+    for (const ir::BlockId block : loop.blocks) {
+      for (const ir::Edge& edge : structure_.function.blocks[block].terminator.edges) {
+        if (block != loop.header && !structure_.loops.Contains(inner, edge.target) &&
+            structure_.function.blocks[edge.target].terminator.exit != ir::Exit::kUnreachable) {
+          return std::nullopt;
+        }
+      }
+    }
+    const ir::Terminator& end = structure_.function.blocks[loop.header].terminator;
+    if (end.exit != ir::Exit::kBranch) return std::nullopt;
+    const ir::Instruction* test = structure_.definitions[end.operands[0]].instruction;
+    if (test == nullptr || (test->op != Op::kLt && test->op != Op::kLe)) return std::nullopt;
+    const auto left = ProgressionOf(test->operands[0], inner, depth);
+    const auto right = ProgressionOf(test->operands[1], inner, depth);
+    const ir::Type type = values_.TypeOf(test->operands[0]);
+    for (Wide trips = 0; left && right && trips <= kMostTrips; ++trips) {
+      const Wide excess =
+          Wrap(right->first + right->step * trips, type) - Wrap(left->first + left->step * trips, type);
+      const bool holds = excess >= (test->op == Op::kLt ? 1 : 0);
+      if (!structure_.loops.Contains(inner, end.edges[holds ? 0 : 1].target)) return trips;
+    }
+    return std::nullopt;
+  }
+
+  // For a value that an inner loop has advanced, as `n` by `weights[n++]` in the loop over a row.
+  std::optional<Wide> OffsetAfterInner(ir::ValueId parameter, ir::ValueId value, int depth) {
+    const ir::LoopId inner = LoopOf(value);
+    if (inner == kNo<ir::LoopId> || structure_.loops[inner].parent != LoopOf(parameter)) return std::nullopt;
+    const std::vector<ir::ValueId> entering = Passed(value, false);
+    const auto before = entering.size() == 1 ? OffsetFrom(parameter, entering[0], depth) : std::nullopt;
+    const auto step = before ? StepOf(value, depth) : std::nullopt;
+    const auto trips = step ? TripsOfInner(inner, depth) : std::nullopt;
+    if (!trips) return std::nullopt;
+    return Wrap(*before + *step * *trips, values_.TypeOf(value));
+  }
+
   std::optional<Wide> OffsetFrom(ir::ValueId parameter, ir::ValueId value, int depth) {
     if (value == parameter) return 0;
     const ir::Instruction* sum = structure_.definitions[value].instruction;
+    if (sum == nullptr && depth > 0) return OffsetAfterInner(parameter, value, depth - 1);
     if (sum == nullptr || depth == 0 || (sum->op != Op::kAdd && sum->op != Op::kSub)) return std::nullopt;
     for (size_t side = 0; side < (sum->op == Op::kAdd ? 2 : 1); ++side) {
       const std::optional<Wide> offset = OffsetFrom(parameter, sum->operands[side], depth - 1);
@@ -217,9 +289,14 @@ class LoopEntry {
     if (constraints_.IsNonNegative(start + closing)) constraints_.Assume(InPreviousIteration(*margin));
     counter_.test = test.block;
     counter_.most_trips = static_cast<double>(trips);
-    if (low && high && test.is_sufficient && start.IsConstant() && trips <= INT32_MAX) {
-      counter_.trips = static_cast<int64_t>(trips);
+    if (!low || !high || !test.is_sufficient) return margin;
+    if (start.IsConstant() && trips <= INT32_MAX) counter_.trips = static_cast<int64_t>(trips);
+    Linear count{FloorDivide(start.constant, closing) + 1};
+    for (const Term& term : start.terms) {
+      if (term.coefficient % closing != 0) return margin;
+      count.terms.push_back({term.variable, term.coefficient / closing});
     }
+    counter_.count = std::move(count);
     return margin;
   }
 

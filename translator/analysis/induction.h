@@ -14,6 +14,8 @@ struct Counter {
   ir::BlockId test = kNo<ir::BlockId>;
   /// Set if that test leaves the loop exactly when the counter has this value, for every work item.
   std::optional<int64_t> trips;
+  /// Set if it does so exactly when the counter reaches this, or at once where this is negative.
+  std::optional<Linear> count;
   /// Set if that test keeps the counter from passing this value.
   std::optional<double> most_trips;
 };

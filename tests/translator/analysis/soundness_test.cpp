@@ -9,6 +9,7 @@
 #include "tests/translator/kernels/random_kernel.h"
 #include "translator/analysis/footprint.h"
 #include "translator/analysis/independence.h"
+#include "translator/analysis/interior.h"
 #include "translator/ir/printer.h"
 #include "translator/passes/evaluate.h"
 
@@ -21,8 +22,11 @@ using Numbers = std::vector<int64_t>;
 // Loads give any value of their type, as they may where items race.
 class Oracle {
  public:
-  Oracle(const testing::RandomKernel& kernel, uint32_t seed)
-      : module_(kernel.module),
+  Oracle(const testing::RandomKernel& kernel, const Survey& survey, const Ranges& ranges, uint32_t seed)
+      : loops_(survey.kernel().loops),
+        ranges_(ranges),
+        interior_(FindInterior(survey, kernel.facts, ranges)),
+        module_(kernel.module),
         function_(module_.functions[ir::kKernelFunction]),
         facts_(kernel.facts),
         random_(seed) {
@@ -41,6 +45,9 @@ class Oracle {
   std::set<Element> written;
   bool has_race = false;
   bool all_ended = true;
+  std::string false_claim;  ///< Of a shortcut, or of a loop's number of iterations.
+  bool took_shortcut = false;
+  bool counted_trips = false;
 
  private:
   void RunItem() {
@@ -51,22 +58,70 @@ class Oracle {
       for (const ir::ValueId id : ids) numbers.push_back(values[id]);
       return numbers;
     };
-    const ir::Block* block = &function_.blocks[ir::kEntryBlock];
+    IdVector<ir::LoopId, int64_t> trips(loops_.all().size());
+    ir::BlockId id = ir::kEntryBlock;
     for (int visited = 0; visited < kMaxBlocks; ++visited) {
+      const ir::Block* block = &function_.blocks[id];
       for (const ir::Instruction& instruction : block->instructions) {
         const Numbers operands = get(instruction.operands);
         if (instruction.op == Op::kCheck && operands[0] == 0) return void(failed.insert(&instruction));
         if (IsAccess(instruction.op)) Touch(instruction, operands[0]);
-        if (!instruction.results.empty()) values[instruction.result()] = Compute(instruction, operands);
+        if (instruction.results.empty()) continue;
+        values[instruction.result()] = Compute(instruction, operands);
+        if (IsInterior()) CheckShortcuts(instruction, operands, values[instruction.result()]);
       }
       const ir::Terminator& end = block->terminator;
       if (end.edges.empty()) return;
       const ir::Edge& edge = end.edges[end.exit == ir::Exit::kBranch && values[end.operands[0]] == 0 ? 1 : 0];
       const Numbers arguments = get(edge.arguments);
-      block = &function_.blocks[edge.target];
-      for (size_t i = 0; i < arguments.size(); ++i) values[block->parameters[i]] = arguments[i];
+      CountTrips(id, edge.target, trips);
+      id = edge.target;
+      for (size_t i = 0; i < arguments.size(); ++i) values[function_.blocks[id].parameters[i]] = arguments[i];
     }
     all_ended = false;
+  }
+
+  Wide PositionAlong(VariableId variable) const {
+    const Axis& axis = ranges_.grid.axes()[Index(variable)];
+    const std::array<int32_t, 4> ids{item_ % facts_.global[0], item_ / facts_.global[0], 0, pass_};
+    return ids.at(axis.dimension) / axis.stride % axis.extent;
+  }
+
+  bool IsInterior() const {
+    for (const VariableId axis : IdRange<VariableId>(interior_ ? interior_->box.size() : 0)) {
+      if (!interior_->box[Index(axis)].Contains({PositionAlong(axis), PositionAlong(axis)})) return false;
+    }
+    return interior_.has_value();
+  }
+
+  void CheckShortcuts(const ir::Instruction& instruction, const Numbers& operands, int64_t result) {
+    for (const auto& [value, outcome, multiple] : interior_->shortcuts) {
+      if (value != instruction.result()) continue;
+      took_shortcut = true;
+      const Wide claimed =
+          ir::IsComparison(instruction.op)
+              ? Wide{outcome}
+              : Wrap(operands[outcome] - Wide{multiple} * operands.back(), function_.values[value].type);
+      if (claimed != result) false_claim = "the shortcut for %" + std::to_string(Index(value));
+    }
+  }
+
+  void CheckTrips(const Counter& counter, ir::BlockId from, int64_t trips, bool leaves) {
+    if (counter.test != from || !counter.count || !ranges_.grid.RangeOf(*counter.count)) return;
+    Wide count = counter.count->constant;
+    for (const Term& term : counter.count->terms) count += term.coefficient * PositionAlong(term.variable);
+    counted_trips = true;
+    if (leaves != (trips >= count) || leaves != (trips >= counter.trips.value_or(count)))
+      false_claim = "the iterations at block " + std::to_string(Index(from));
+  }
+
+  void CountTrips(ir::BlockId from, ir::BlockId to, IdVector<ir::LoopId, int64_t>& trips) {
+    for (const ir::LoopId loop : trips.ids()) {
+      const bool leaves = !loops_.Contains(loop, to);
+      CheckTrips(ranges_.counters[loop], from, trips[loop], leaves);
+      if (IsInterior()) CheckTrips(interior_->ranges.counters[loop], from, trips[loop], leaves);
+      if (to == loops_[loop].header) trips[loop] = loops_.Contains(loop, from) ? trips[loop] + 1 : 0;
+    }
   }
 
   void Touch(const ir::Instruction& access, int64_t index) {
@@ -102,6 +157,9 @@ class Oracle {
     }
   }
 
+  const ir::Loops& loops_;
+  const Ranges& ranges_;
+  const std::optional<Interior> interior_;
   const ir::Module& module_;
   const ir::Function& function_;
   const LaunchFacts& facts_;
@@ -119,6 +177,8 @@ struct Tally {
   int independent = 0;
   int racy = 0;
   int filled = 0;
+  int shortened = 0;
+  int counted = 0;
 };
 
 ::testing::AssertionResult CoversFootprint(const std::vector<BufferUse>& uses, const Oracle& oracle,
@@ -143,7 +203,10 @@ struct Tally {
 ::testing::AssertionResult IsSound(const testing::RandomKernel& kernel, uint32_t seed, Tally& tally) {
   const Survey survey(kernel.module);
   const Ranges ranges = FindRanges(survey, kernel.facts);
-  const Oracle oracle(kernel, seed);
+  const Oracle oracle(kernel, survey, ranges, seed);
+  if (!oracle.false_claim.empty()) return ::testing::AssertionFailure() << "wrong: " << oracle.false_claim;
+  tally.shortened += oracle.took_shortcut ? 1 : 0;
+  tally.counted += oracle.counted_trips ? 1 : 0;
   for (size_t i = 0; i < survey.checks.size(); ++i) {
     const bool failed = oracle.failed.contains(survey.checks[i]);
     if (ranges.proven[i] && failed) return ::testing::AssertionFailure() << "check " << i << " fails";
@@ -169,7 +232,8 @@ TEST(Soundness, HoldsForRandomLaunches) {
         << ::testing::PrintToString(kernel.facts.scalars) << "\n"
         << ir::Print(kernel.module);
   }
-  for (const int count : {tally.proven, tally.failed, tally.independent, tally.racy, tally.filled}) {
+  for (const int count : {tally.proven, tally.failed, tally.independent, tally.racy, tally.filled,
+                          tally.shortened, tally.counted}) {
     EXPECT_GT(count, 200);
   }
 }
