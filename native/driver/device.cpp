@@ -66,6 +66,8 @@ DeviceLimits QueryLimits(const Device& device) {
       .has_exact_divide_sqrt = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
       .has_denormals = (floats & CL_FP_DENORM) != 0,
       .has_dedicated_local_memory = Query<cl_uint>(handle, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL,
+      .has_ptx_nan_extremes = HasExtension(device.extensions, "cl_nv_device_attribute_query") &&
+                              QueryOr<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0) >= 8,
       .compute_units = Clamp32(Query<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS)),
       .vector_bytes = 4 * Clamp32(QueryOr<cl_uint>(handle, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1)),
       .max_group_size = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE)),

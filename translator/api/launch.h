@@ -21,6 +21,7 @@ struct DeviceLimits {
   bool has_exact_divide_sqrt = true;
   bool has_denormals = true;
   bool has_dedicated_local_memory = true;
+  bool has_ptx_nan_extremes = false;  ///< An NVIDIA GPU whose `min.NaN` and `max.NaN` follow Java's rules.
   uint32_t compute_units = 1;
   uint32_t vector_bytes = 16;  ///< The width of the device's own vectors.
   uint32_t max_group_size = 256;

@@ -257,7 +257,8 @@ class FunctionWriter {
       case Op::kCheck: return WriteCheck(instruction);
       case Op::kCall: return WriteCall(instruction);
       case Op::kStore:
-        return Assign(instruction, {Store(ArrayOf(instruction), Read(operands[0]), Read(operands[1]))});
+        return Assign(instruction,
+                      {unit_.operations.Store(ArrayOf(instruction), Read(operands[0]), Read(operands[1]))});
       case Op::kAtomic:
         return Assign(instruction,
                       unit_.operations.Atomic(instruction.atomic, ArrayOf(instruction), ReadAll(operands)));
@@ -327,7 +328,7 @@ class FunctionWriter {
       case Op::kConstant: return Literal(type, instruction.immediate);
       case Op::kCapacity:
         return Literal(type, unit_.module.memories[instruction.As<ir::MemoryId>()].capacity);
-      case Op::kLoad: return Load(ArrayOf(instruction), Read(instruction.operands[0]), type);
+      case Op::kLoad: return unit_.operations.Load(ArrayOf(instruction), Read(instruction.operands[0]), type);
       default: break;
     }
     std::vector<Expression> operands;

@@ -23,6 +23,18 @@ constexpr std::string_view kPeriodic = R"(  const $I is_small = fabs(a) < ($T)(1
   if (all(is_small)) return of_small;
   return is_small ? of_small : $N(is_small ? ($T)(125) : a);)";
 
+// For floats, lane by lane. Only NVIDIA's own driver takes PTX in the source.
+constexpr std::string_view kPtxExtreme = R"(#ifdef __NV_CL_C_VERSION
+  union { $T all; float lanes[sizeof a / 4]; } left = {a}, right = {b};
+  #pragma unroll
+  for (int i = 0; i < sizeof a / 4; ++i) {
+    asm("$N.NaN.f32 %0, %0, %1;" : "+f"(left.lanes[i]) : "f"(right.lanes[i]));
+  }
+  return left.all;
+#else
+  return kl_$N_$T(a, b);
+#endif)";
+
 // Each serves scalars and vectors alike, so both arms of a conditional must be harmless. The operands are `a`
 // and `b`;
 // `$T` is their type, `$I` the integers of that shape, `$R` the result's type, and `$E` the first power of
@@ -34,6 +46,12 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     {"abs", "  return a < ($T)(0) ? as_$T(-as_u$T(a)) : a;"},
     {"min", "  return a == b ? as_$T(as_$I(a) | as_$I(b)) : ((a < b) | (a != a)) ? a : b;"},
     {"max", "  return a == b ? as_$T(as_$I(a) & as_$I(b)) : ((a > b) | (a != a)) ? a : b;"},
+    // A CPU has one instruction for each pick. The two differ only for a NaN and for zeros: their bits
+    // together are a NaN if one is, and have the sign if one has.
+    {"cpu_min", "  return as_$T(as_$I(a < b ? a : b) | as_$I(b < a ? b : a));"},
+    {"cpu_max", "  return -as_$T(as_$I(-(a > b ? a : b)) | as_$I(-(b > a ? b : a)));"},
+    {"ptx_min", kPtxExtreme},
+    {"ptx_max", kPtxExtreme},
     // NVIDIA's saturating conversions do not all turn NaN into zero.
     {"to_int", "  return convert_$R_sat(a != a ? ($T)(0) : a);"},
     {"to_long", "  return convert_$R_sat(a != a ? ($T)(0) : a);"},
@@ -86,9 +104,11 @@ Expression Helpers::Apply(Helper helper, const std::vector<Expression>& operands
   const ir::Type type = operands[0].type;
   const std::string name = Format("kl_{}_{}", recipe.name, TypeName(type));
   if (!functions_.contains(name)) {
+    if (recipe.body == kPtxExtreme)
+      Apply(helper == Helper::kPtxMin ? Helper::kMin : Helper::kMax, operands, result);
     const std::string_view parameters = operands.size() == 1 ? "$T a" : "$T a, $T b";
-    functions_[name] =
-        Expand(Format("$R {}({}) {{\n{}\n}}", name, parameters, recipe.body), type, result, recipe.name);
+    functions_[name] = Expand(Format("$R {}({}) {{\n{}\n}}", name, parameters, recipe.body), type, result,
+                              recipe.name.substr(recipe.name.find('_') + 1));
   }
   return Call(name, operands, result);
 }
@@ -109,6 +129,13 @@ Expression Helpers::ApplyPrivately(ir::AtomicOp atomic, const std::vector<Expres
              atomic == ir::AtomicOp::kCompareExchange ? "$T expected, " : "", kUpdates.at(Index(atomic))),
       type, type);
   return Call(name, operands, type);
+}
+
+std::string Helpers::Unaligned(const std::string& vector) {
+  std::string name = "kl_unaligned_" + vector;
+  functions_[name] =
+      Format("typedef struct __attribute__((packed, may_alias)) {{ {} lanes; }} {};", vector, name);
+  return name;
 }
 
 Expression Helpers::BitsOf(const Expression& value) const {

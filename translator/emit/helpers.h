@@ -12,7 +12,23 @@
 namespace kernlift::emit {
 
 /// The operations whose meaning in Java takes more than one expression of OpenCL C.
-enum class Helper : uint8_t { kDiv, kRem, kAbs, kMin, kMax, kToInt, kToLong, kPow, kSin, kCos, kTan };
+enum class Helper : uint8_t {
+  kDiv,
+  kRem,
+  kAbs,
+  kMin,
+  kMax,
+  kCpuMin,
+  kCpuMax,
+  kPtxMin,
+  kPtxMax,
+  kToInt,
+  kToLong,
+  kPow,
+  kSin,
+  kCos,
+  kTan
+};
 
 /// The functions that a program needs before its own. Only those asked for are defined.
 class Helpers {
@@ -23,6 +39,9 @@ class Helpers {
   Expression Apply(Helper helper, const std::vector<Expression>& operands, ir::Type result);
   /// A call of `atomic` on a private element, which OpenCL has no function for.
   Expression ApplyPrivately(ir::AtomicOp atomic, const std::vector<Expression>& operands);
+
+  /// The name of a type that holds `lanes` of a vector type, at any address.
+  std::string Unaligned(const std::string& vector);
 
   /// A call that tries to claim the fault record. It gives a failure, which is not zero. `operands` are a
   /// check's after its condition.

@@ -151,7 +151,11 @@ Expression Operations::Extreme(Op op, const Operands& operands) {
   const ir::Type type = operands[0].type;
   if (type.IsInteger()) return Call(op == Op::kMin ? "min" : "max", operands, type);
   if (fast_math_) return Call(op == Op::kMin ? "fmin" : "fmax", operands, type);
-  return helpers_.Apply(op == Op::kMin ? Helper::kMin : Helper::kMax, operands, type);
+  const bool is_min = op == Op::kMin;
+  if (device_.is_cpu) return helpers_.Apply(is_min ? Helper::kCpuMin : Helper::kCpuMax, operands, type);
+  if (device_.has_ptx_nan_extremes && type.kind == Kind::kF32)
+    return helpers_.Apply(is_min ? Helper::kPtxMin : Helper::kPtxMax, operands, type);
+  return helpers_.Apply(is_min ? Helper::kMin : Helper::kMax, operands, type);
 }
 
 Expression Operations::Math(ir::MathFunction function, const Operands& operands) {
@@ -182,16 +186,25 @@ Expression Operations::Atomic(ir::AtomicOp atomic, const Array& array, Operands 
               type);
 }
 
-Expression Load(const Array& array, const Expression& index, ir::Type type) {
-  const Expression elements{type.lanes == 1 ? Element(array, Signed(index))
-                                            : Format("vload{}(0, {})", type.lanes, Address(array, index)),
+// PoCL's `vloadn` and `vstoren` take a vector apart, which for bytes is five times as slow.
+std::string Operations::Elements(const Array& array, const Expression& index, uint32_t lanes) {
+  constexpr std::array kSpaces{"global", "local", "private"};
+  const std::string type = helpers_.Unaligned(Format("{}{}", ElementName(array.memory.element), lanes));
+  return Format("(({} {}*){})->lanes", kSpaces.at(Index(array.memory.space)), type, Address(array, index));
+}
+
+Expression Operations::Load(const Array& array, const Expression& index, ir::Type type) {
+  const Expression elements{type.lanes == 1  ? Element(array, Signed(index))
+                            : device_.is_cpu ? Elements(array, index, type.lanes)
+                                             : Format("vload{}(0, {})", type.lanes, Address(array, index)),
                             type};
   return array.memory.element < Primitive::kInt ? Cast(elements, Kind::kI32) : elements;
 }
 
-std::string Store(const Array& array, const Expression& index, const Expression& value) {
+std::string Operations::Store(const Array& array, const Expression& index, const Expression& value) {
   const Expression elements = Cut(value, array.memory.element);
   if (value.type.lanes == 1) return Format("{} = {}", Element(array, index), elements.text);
+  if (device_.is_cpu) return Format("{} = {}", Elements(array, index, value.type.lanes), elements.text);
   return Format("vstore{}({}, 0, {})", value.type.lanes, elements.text, Address(array, index));
 }
 

@@ -27,12 +27,17 @@ class Operations {
   Expression Compute(const ir::Instruction& instruction, std::vector<Expression> operands, ir::Type type);
   Expression Atomic(ir::AtomicOp atomic, const Array& array, std::vector<Expression> operands);
 
+  Expression Load(const Array& array, const Expression& index, ir::Type type);
+  /// A statement without its semicolon.
+  std::string Store(const Array& array, const Expression& index, const Expression& value);
+
   /// What the expressions so far ask of the build.
   bool needs_exact_divide_sqrt() const { return needs_exact_divide_sqrt_; }
   bool rounds_inexactly() const { return rounds_inexactly_; }
   bool needs_doubles() const { return needs_doubles_; }
 
  private:
+  std::string Elements(const Array& array, const Expression& index, uint32_t lanes);
   Expression Divide(ir::Op op, const std::vector<Expression>& operands);
   Expression Extreme(ir::Op op, const std::vector<Expression>& operands);
   Expression Math(ir::MathFunction function, const std::vector<Expression>& operands);
@@ -47,9 +52,5 @@ class Operations {
   bool rounds_inexactly_ = false;
   bool needs_doubles_ = false;
 };
-
-Expression Load(const Array& array, const Expression& index, ir::Type type);
-/// A statement without its semicolon.
-std::string Store(const Array& array, const Expression& index, const Expression& value);
 
 }  // namespace kernlift::emit
