@@ -142,7 +142,7 @@ Result<Source> Program::Generate(const LaunchPlan& plan, const DeviceLimits& dev
 Result<std::string> Program::Explain(const LaunchFacts& facts, const DeviceLimits& device,
                                      const Options& options) const {
   return Guarded([&]() -> Result<std::string> {
-    auto choice = state_->Choose({facts, device, options});
+    auto choice = state_->Choose({Relevant(facts), device, options});
     if (!choice) return choice.errors();
     if (state_->binding.has_sizes) {
       choice->notes.push_back({"sizes in arrays", true, "they are read before the launch, as fields are"});

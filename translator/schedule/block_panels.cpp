@@ -41,10 +41,11 @@ class PanelBlock : BlockWriter {
     for (const Source& source : sources_) panels_.push_back(PanelFor(source));
     ForEachItem(padded_,
                 [&](ValueId x, ValueId y, ValueId place) { Save(place, Start(x, y), item_types_.size()); });
-    const ValueId trips = code_.Word(word::kTrips);
-    code_.Repeat({trips, tile_.depth}, [&](ValueId first) {
+    const std::array<ValueId, 2> iterations = IterationsOfBlock(origin_, size_);
+    code_.Repeat({iterations[1], tile_.depth}, [&](ValueId done) {
+      const ValueId first = code_.Add(iterations[0], done);
       const ValueId count =
-          code_.Binary(Op::kMin, code_.Binary(Op::kSub, trips, first), code_.Number(tile_.depth));
+          code_.Binary(Op::kMin, code_.Binary(Op::kSub, iterations[1], done), code_.Number(tile_.depth));
       for (const Panel& panel : panels_) Pack(panel, first, count);
       code_.Repeat({padded_[0], lanes_}, [&](ValueId column) {
         code_.Repeat({padded_[1], tile_.registers[1]},

@@ -34,6 +34,7 @@ BlockWriter::BlockWriter(ir::Module& module, const Mapping& mapping, const Block
       state_size_(outline.step.results.size()),
       kernel_{.name = module.functions[ir::kKernelFunction].name},
       code_(kernel_),
+      blocking_(blocking),
       starts_anywhere_(IsSafeAnywhere(outline.start)),
       start_(module.functions.Add(std::move(outline.start))),
       step_(module.functions.Add(std::move(outline.step))),
@@ -53,6 +54,27 @@ BlockWriter::BlockWriter(ir::Module& module, const Mapping& mapping, const Block
                         .axis = operand.VariesAlong(0) ? 0U : 1U,
                         .is_uniform = !operand.VariesAlong(0) && !operand.VariesAlong(1)});
   }
+}
+
+std::array<ValueId, 2> BlockWriter::IterationsOfBlock(const std::array<ValueId, 2>& origin,
+                                                      const std::array<ValueId, 2>& cover) {
+  using ir::Op;
+  if (!blocking_.iterations) return IterationsOf(code_, blocking_, {});
+  std::array<ValueId, 2> last{};
+  for (size_t axis = 0; axis < 2; ++axis) {
+    const ValueId rest = code_.Binary(Op::kSub, code_.Word(word::Extent(axis)), origin.at(axis));
+    last.at(axis) =
+        code_.Add(code_.Add(origin.at(axis), code_.Binary(Op::kMin, cover.at(axis), rest)), code_.Int(-1));
+  }
+  // Both ends are linear in the position, so they are extreme at corners.
+  auto [first, end] = IterationsOf(code_, blocking_, AxesAt(origin[0], origin[1]));
+  for (const Values& corner :
+       {AxesAt(last[0], origin[1]), AxesAt(origin[0], last[1]), AxesAt(last[0], last[1])}) {
+    const auto [from, to] = IterationsOf(code_, blocking_, corner);
+    first = code_.Binary(Op::kMin, first, from);
+    end = code_.Binary(Op::kMax, end, to);
+  }
+  return {first, code_.Binary(Op::kMax, code_.Binary(Op::kSub, end, first), code_.Int(0))};
 }
 
 Values BlockWriter::Start(ValueId x, ValueId y) {
@@ -110,7 +132,7 @@ void BlockWriter::Install() {
   }
   code_.End(ir::Exit::kReturn);
   module_.functions[ir::kKernelFunction] = std::move(kernel_);
-  module_.group_size = {tile_.group[0], tile_.group[1], 1};
+  module_.group_size = {tile_.group[0], tile_.group[1] * tile_.crews, 1};
 }
 
 }  // namespace kernlift::schedule

@@ -24,6 +24,9 @@ class BlockWriter {
   BlockWriter(ir::Module& module, const Mapping& mapping, const Blocking& blocking, Outline outline);
 
   Values AxesAt(ir::ValueId x, ir::ValueId y) const { return Values{x, y} + outer_; }
+  /// The first value of the counter that the block of items from `origin` on needs, and how many.
+  std::array<ir::ValueId, 2> IterationsOfBlock(const std::array<ir::ValueId, 2>& origin,
+                                               const std::array<ir::ValueId, 2>& cover);
   /// The item's state and invariants; arbitrary outside the range.
   Values Start(ir::ValueId x, ir::ValueId y);
   /// Updates the state at the front of `item`.
@@ -48,6 +51,7 @@ class BlockWriter {
   Writer code_;
 
  private:
+  const Blocking& blocking_;
   bool starts_anywhere_;
   ir::FunctionId start_;
   ir::FunctionId step_;

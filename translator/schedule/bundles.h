@@ -13,13 +13,16 @@ struct Bundling {
   Layout layout;
   Bundle bundle;
   Sizes group{1, 1, 1};
+  double kept_words = 0;  ///< What each item holds in registers over a loop.
 };
 
-/// How to bundle the items, or why not. `ranges` and `special` are those of the items that run in bundles.
-/// Needs: independent work items, in a reducible kernel without calls that `ObstacleToLanes` accepts.
-std::variant<Bundling, std::string> FindBundling(const analysis::Survey& survey,
-                                                 const analysis::Ranges& ranges,
-                                                 const Specialisation& special, const LaunchFacts& facts,
-                                                 const DeviceLimits& device, bool may_permute);
+/// The ways to bundle the items, or why there is none. `ranges` and `special` are those of the items that run
+/// in bundles. Needs: independent work items, in a reducible kernel without calls that `ObstacleToLanes`
+/// accepts.
+std::variant<std::vector<Bundling>, std::string> FindBundlings(const analysis::Survey& survey,
+                                                               const analysis::Ranges& ranges,
+                                                               const Specialisation& special,
+                                                               const LaunchFacts& facts,
+                                                               const DeviceLimits& device, bool may_permute);
 
 }  // namespace kernlift::schedule

@@ -53,6 +53,33 @@ std::vector<std::string> RemainingChecks(const analysis::Survey& survey, const V
   return lines;
 }
 
+std::string TimeText(double microseconds) {
+  if (microseconds < 1000) return Format("{:.1f} us", microseconds);
+  return Format("{:.2f} ms", microseconds / 1000);
+}
+
+// From the cheapest on, with only the best few of the many tiles.
+std::string Estimates(const Choice& choice) {
+  constexpr size_t kShownTiles = 3;
+  if (choice.offers.size() < 2) return "";
+  std::vector<const Offer*> offers;
+  offers.reserve(choice.offers.size());
+  for (const Offer& offer : choice.offers) offers.push_back(&offer);
+  std::ranges::stable_sort(offers, {},
+                           [](const Offer* offer) { return offer->schedule.estimate.microseconds; });
+  std::vector<std::string> lines;
+  size_t tiles = 0;
+  for (const Offer* offer : offers) {
+    const auto& [microseconds, limit] = offer->schedule.estimate;
+    if (offer->schedule.loop && ++tiles > kShownTiles) continue;
+    lines.push_back(Format("{}{}: {}, limited by {}{}", offer->unnested ? "unnested " : "",
+                           NameOf(offer->schedule), TimeText(microseconds), limit,
+                           offer == &choice.offers[choice.taken] ? " (chosen)" : ""));
+  }
+  if (tiles > kShownTiles) lines.push_back(Format("other tiles, all slower: {}", tiles - kShownTiles));
+  return Section("Estimates for one pass", lines);
+}
+
 // Names the Java line wherever it changes.
 std::string Annotate(const Source& source) {
   constexpr size_t kCommentColumn = 88;
@@ -90,7 +117,8 @@ std::string Explain(const analysis::Survey& survey, const LaunchFacts& facts, co
   return Format("Launch: {} work items run as {} on the device, in groups of {}\n\n",
                 SizesText(facts.global, facts.dimensions), SizesText(plan.global, plan.dimensions),
                 SizesText(plan.local, plan.dimensions)) +
-         Section("Optimisations", notes) + Section("Copies", Copies(survey.module, facts, plan)) +
+         Section("Optimisations", notes) + Estimates(choice) +
+         Section("Copies", Copies(survey.module, facts, plan)) +
          Section("Remaining checks", RemainingChecks(survey, *plan.variant)) + "OpenCL C:\n" +
          Annotate(source);
 }

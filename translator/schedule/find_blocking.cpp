@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/ir/walk.h"
+#include "translator/schedule/iterations.h"
 #include "translator/schedule/loop_shape.h"
 #include "translator/schedule/slice.h"
 #include "translator/support/format.h"
@@ -37,18 +37,23 @@ class Finder {
         ranges_(ranges),
         proven_(proven),
         loop_(loop),
-        counter_(ranges.counters[loop]) {}
+        counter_(ranges.counters[loop]),
+        iterations_(counter_.trips ? std::nullopt : FindIterations(kernel_, ranges, loop)) {}
 
   std::variant<Candidate, std::string> Run(const std::vector<int32_t>& words, bool is_cpu, bool may_permute) {
     if (std::string obstacle = CheckShape(); !obstacle.empty()) return obstacle;
     Blocking& blocking = found_.blocking;
     blocking.header = kernel_.loops[loop_].header;
     blocking.test = counter_.test;
-    found_.location = kernel_.function.blocks[counter_.test].terminator.location;
+
     found_.words = words;
     found_.words[word::kTrips] = static_cast<int32_t>(counter_.trips.value_or(0));
     CollectAccesses();
     ChooseAxes(may_permute);
+    if (iterations_) {
+      blocking.iterations = {ToWords(iterations_->begin), ToWords(iterations_->end),
+                             iterations_->begin.IsConstant()};
+    }
     if (std::string obstacle = FindCells(); !obstacle.empty()) return obstacle;
     for (const ir::BlockId id : kernel_.loops[loop_].blocks) {
       for (const ir::Instruction* check : survey_.ChecksIn(id, proven_))
@@ -56,16 +61,18 @@ class Finder {
     }
     if (!blocking.conditions.empty() && !blocking.cells.empty())
       return "a check remains in a loop that stores";
-    FindOperands();
+    FindOperands(is_cpu);
     for (const ir::ValueId parameter : kernel_.function.blocks[blocking.header].parameters) {
-      const Linear* form =
-          kernel_.function.values[parameter].type == ir::kI32 ? AffineForm(parameter) : nullptr;
-      if (form != nullptr) blocking.inductions.push_back({parameter, ToWords(*form)});
+      const auto form =
+          kernel_.function.values[parameter].type == ir::kI32 ? AffineForm(parameter) : std::nullopt;
+      if (form) blocking.inductions.push_back({parameter, ToWords(*form)});
     }
     const Slice slice(kernel_, blocking);
-    // In one dimension, caches share operands well enough unless neighbours' own reads are scattered.
+    // In one dimension, caches share operands well enough unless neighbours' own reads are scattered, or
+    // they have iterations of their own.
     const bool has_rows = Axis(1) != kNo<VariableId>;
-    if (blocking.operands.empty() || !(has_rows || gathers_ || (!is_cpu && slice.direct_loads == 0))) {
+    if (blocking.operands.empty() ||
+        !(has_rows || gathers_ || iterations_ || (!is_cpu && slice.direct_loads == 0))) {
       return "neighbouring work items share too little of what the loop reads";
     }
     Measure(slice);
@@ -85,7 +92,9 @@ class Finder {
     for (const ir::BlockId id : kernel_.loops[loop_].blocks) {
       if (kernel_.loops.Innermost(id) != loop_) return "the loop has another inside it";
     }
-    if (!counter_.trips) return "the loop's number of iterations is not fixed for the launch";
+    if (!counter_.trips &&
+        !(iterations_ && HasWholePass(iterations_->begin) && HasWholePass(iterations_->end)))
+      return "the loop's number of iterations does not follow from the ids and fields by sums alone";
     for (const ir::BlockId id : kernel_.loops[loop_].blocks) {
       for (const ir::Edge& edge : kernel_.function.blocks[id].terminator.edges) {
         const bool is_never_taken =
@@ -95,8 +104,9 @@ class Finder {
         }
       }
     }
-    if (*counter_.trips < kMinTrips) return "the loop is too short";
-    return *counter_.trips > kMaxTrips ? "the loop is too long" : "";
+    const double trips = TypicalTrips(counter_, ranges_.grid);
+    if (trips < kMinTrips) return "the loop is too short";
+    return trips > kMaxTrips ? "the loop is too long" : "";
   }
 
   void CollectAccesses() {
@@ -110,22 +120,23 @@ class Finder {
     }
   }
 
-  // The value's form, if it has one in the axes and this loop's counter alone.
-  const Linear* AffineForm(ir::ValueId value) const {
+  // The value's form, if it has one in the axes and the shared counter alone.
+  std::optional<Linear> AffineForm(ir::ValueId value) const {
     const std::optional<Linear>& form = ranges_.forms[value];
-    if (!form) return nullptr;
+    if (!form) return std::nullopt;
     const bool is_affine =
         std::all_of(form->terms.begin(), form->terms.end(), [&](const analysis::Term& term) {
           return ranges_.grid.IsAxis(term.variable) || term.variable == counter_.variable;
         });
-    return is_affine && HasWholePass(*form) ? &*form : nullptr;
+    if (!is_affine || !HasWholePass(*form)) return std::nullopt;
+    return iterations_ ? iterations_->Rebase(*form, counter_.variable) : *form;
   }
 
   // The index of a load that walks through memory as the loop goes.
-  const Linear* StreamIndex(const Site& site) const {
+  std::optional<Linear> StreamIndex(const Site& site) const {
     const ir::Instruction& load = *site.instruction;
-    const Linear* index = load.op == Op::kLoad ? AffineForm(load.operands[0]) : nullptr;
-    return index != nullptr && index->CoefficientOf(counter_.variable) != 0 ? index : nullptr;
+    const auto index = load.op == Op::kLoad ? AffineForm(load.operands[0]) : std::nullopt;
+    return index && index->CoefficientOf(counter_.variable) != 0 ? index : std::nullopt;
   }
 
   // The first axis suits the accesses that are not staged. The second shares what varies along the first.
@@ -141,8 +152,8 @@ class Finder {
     for (const VariableId axis : order) {
       int64_t sharing = 0;
       for (const Site& site : inside_) {
-        const Linear* index = StreamIndex(site);
-        if (index != nullptr && index->CoefficientOf(x) != 0 && index->CoefficientOf(axis) == 0) {
+        const std::optional<Linear> index = StreamIndex(site);
+        if (index && index->CoefficientOf(x) != 0 && index->CoefficientOf(axis) == 0) {
           sharing += std::min(ExtentOf(axis), kLongAxis);
         }
       }
@@ -213,8 +224,8 @@ class Finder {
   }
 
   bool AddCell(ir::MemoryId memory, const std::vector<Site>& uses, const std::vector<Site>& earlier_stores) {
-    const Linear* index = AffineForm(uses[0].instruction->operands[0]);
-    if (index == nullptr || index->CoefficientOf(counter_.variable) != 0) return false;
+    const std::optional<Linear> index = AffineForm(uses[0].instruction->operands[0]);
+    if (!index || index->CoefficientOf(counter_.variable) != 0) return false;
     const auto is_same = [&](const Site& site) {
       return ranges_.forms[site.instruction->operands[0]] == *index;
     };
@@ -233,23 +244,28 @@ class Finder {
     return true;
   }
 
-  void FindOperands() {
+  void FindOperands(bool is_cpu) {
     for (const Site& site : inside_) {
-      const Linear* index = StreamIndex(site);
-      if (index == nullptr) continue;
+      const std::optional<Linear> index = StreamIndex(site);
+      if (!index) continue;
       const Wide along_x = Magnitude(index->CoefficientOf(Axis(0)));
       const Wide along_y = Magnitude(index->CoefficientOf(Axis(1)));
       const bool runs_along_loop = Magnitude(index->CoefficientOf(counter_.variable)) < along_x + along_y;
       if (along_x != 0 && along_y != 0) continue;
       if (along_x != 0 && Axis(1) == kNo<VariableId>) {
-        // No other item reads it: staging only serves to turn scattered reads into whole ones.
-        if (!runs_along_loop || along_x < kScattered) continue;
-        gathers_ = true;
+        // No other item reads it: staging turns scattered reads into whole ones, and keeps many of a GPU's in
+        // flight.
+        const bool is_scattered = runs_along_loop && along_x >= kScattered;
+        if (!is_scattered && (is_cpu || Magnitude(index->CoefficientOf(counter_.variable)) < kScattered))
+          continue;
+        gathers_ = gathers_ || is_scattered;
       }
       const ir::ValueId load = site.instruction->result();
       found_.blocking.operands.push_back({load, ToWords(*index), runs_along_loop});
-      const size_t side = along_x != 0 ? 0 : along_y != 0 ? 1 : 2;
-      found_.demand.operand_words.at(side) += WordsOf(kernel_.function.values[load].type);
+      Demand::Stream stream{.words = WordsOf(kernel_.function.values[load].type),
+                            .runs_along_loop = runs_along_loop};
+      if (along_x + along_y != 0) stream.axis = along_x != 0 ? 0 : 1;
+      found_.demand.streams.push_back(stream);
     }
   }
 
@@ -268,11 +284,34 @@ class Finder {
       demand.widest_words = std::max(demand.widest_words, words);
     }
     demand.item_words += found_.blocking.conditions.empty() ? 0 : 1;
-    demand.step_operations = std::max<uint32_t>(1, slice.operations);
-    ir::ForEachInstruction(kernel_.function, [&](const ir::Instruction& instruction) {
-      constexpr uint32_t kMathOperations = 16;
-      demand.kernel_operations += instruction.op == Op::kMath ? kMathOperations : 1;
-    });
+    demand.trips = TypicalTrips(counter_, ranges_.grid);
+    for (size_t axis = 0; axis < 2 && iterations_; ++axis) {
+      demand.slopes.at(axis) = static_cast<double>(Magnitude(iterations_->begin.CoefficientOf(Axis(axis))) +
+                                                   Magnitude(iterations_->end.CoefficientOf(Axis(axis))));
+    }
+    PriceCode(slice);
+  }
+
+  void PriceCode(const Slice& slice) {
+    constexpr uint32_t kMathOperations = 16;
+    // A load in a step is clamped, and an item that has no part in an iteration keeps its state.
+    constexpr Price kDirectLoad{3, 1, kGatherCycles};
+    constexpr Price kIdling{1, 0.5, 0.06};
+    Demand& demand = found_.demand;
+    demand.step_operations = std::max<uint32_t>(1, slice.varying.size());
+    demand.direct_loads = static_cast<double>(slice.direct_loads);
+    if (iterations_) demand.step = kIdling;
+    for (const ir::Instruction* instruction : slice.varying) {
+      demand.step +=
+          instruction->op == Op::kLoad ? kDirectLoad : PriceOf(*instruction, kernel_.function, ranges_);
+    }
+    for (const ir::BlockId id : kernel_.cfg.order()) {
+      for (const ir::Instruction& instruction : kernel_.function.blocks[id].instructions) {
+        demand.kernel_operations += instruction.op == Op::kMath ? kMathOperations : 1;
+        if (kernel_.loops.Contains(loop_, id)) continue;
+        demand.rest += PriceOf(instruction, kernel_.function, ranges_) * Frequency(id, survey_, ranges_);
+      }
+    }
   }
 
   const analysis::Survey& survey_;
@@ -281,6 +320,7 @@ class Finder {
   const std::vector<bool>& proven_;
   ir::LoopId loop_;
   const analysis::Counter& counter_;
+  const std::optional<LinearIterations> iterations_;
   std::vector<Site> earlier_;
   std::vector<Site> inside_;
   bool gathers_ = false;

@@ -3,20 +3,36 @@
 #include <string>
 #include <variant>
 
+#include "translator/schedule/cost.h"
 #include "translator/schedule/layout.h"
 
 namespace kernlift::schedule {
 
 /// What a block's tile must make room for. Sizes are in 32-bit words.
 struct Demand {
+  /// An operand.
+  struct Stream {
+    /// How many different elements a block of items reads in one iteration.
+    uint32_t WidthIn(const std::array<uint32_t, 2>& items) const { return axis ? items.at(*axis) : 1; }
+
+    std::optional<size_t> axis;  ///< The one that it varies along.
+    uint32_t words = 1;
+    bool runs_along_loop = false;
+  };
+
   std::array<int64_t, 2> extents{1, 1};
   int64_t layers = 1;  ///< The product of the other axes' extents.
-  /// The operands that vary along the first axis, along the second, and along neither.
-  std::array<uint32_t, 3> operand_words{};
+  double trips = 0;    ///< Of an average item.
+  /// How far the two ends of an item's iterations move from one item to the next along each axis.
+  std::array<double, 2> slopes{};
+  std::vector<Stream> streams;
   uint32_t item_words = 0;  ///< Its state and invariants.
   uint32_t widest_words = 1;
   uint32_t step_operations = 1;
   uint32_t kernel_operations = 1;
+  double direct_loads = 0;  ///< In each iteration, of what is not staged.
+  Price step;
+  Price rest;  ///< Of the code around the loop.
 };
 
 /// A loop that can be blocked, still without a tile.
@@ -25,7 +41,6 @@ struct Candidate {
   Layout layout;
   Demand demand;
   std::vector<int32_t> words;  ///< The launch's, with those that the blocking reads.
-  ir::LocationId location = kNo<ir::LocationId>;
 };
 
 /// The kernel's busiest loop in which neighbouring work items read the same elements, or why there is none.

@@ -9,6 +9,8 @@ namespace kernlift::schedule {
 
 using Sizes = std::array<size_t, 3>;
 
+inline size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
+
 /// The most work items that a group of this launch may have.
 uint32_t GroupLimit(const LaunchFacts& facts, const DeviceLimits& device);
 bool FitsDevice(const Sizes& group, const LaunchFacts& facts, const DeviceLimits& device);

@@ -1,5 +1,6 @@
 #include "translator/schedule/items.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "translator/ir/walk.h"
@@ -18,6 +19,14 @@ ValueId UserId(Writer& code, const Mapping& mapping, const Values& axes, int dim
     id = code.Add(id, is_lowest ? axes[axis] : code.Multiply(axes[axis], code.Word(word::Stride(axis))));
   }
   return id;
+}
+
+ValueId DeviceId(Writer& code, const Mapping& mapping, size_t dimension) {
+  const ValueId id = code.Make(Op::kDeviceId, ir::kI32, {}, dimension);
+  if (!mapping.alternates || dimension + 1 != std::min<size_t>(mapping.axes.size(), 3)) return id;
+  const ValueId parity = code.Binary(Op::kAnd, code.Make(Op::kPassId, ir::kI32), code.Int(1));
+  return code.Select(code.Compare(Op::kEq, parity, code.Int(0)), id,
+                     code.Binary(Op::kSub, code.Word(word::kLastId), id));
 }
 
 // In place, so that the instruction's result keeps its id.
@@ -59,13 +68,13 @@ Values Digits(Writer& code, ValueId number, size_t first, const Mapping& mapping
 }
 
 Values OuterAxes(Writer& code, const Mapping& mapping) {
-  return Digits(code, code.Make(Op::kDeviceId, ir::kI32, {}, 2), 2, mapping);
+  return Digits(code, DeviceId(code, mapping, 2), 2, mapping);
 }
 
 Values DeviceAxes(Writer& code, const Mapping& mapping) {
   Values axes;
   for (size_t axis = 0; axis < 2 && axis < mapping.axes.size(); ++axis) {
-    axes.push_back(code.Make(Op::kDeviceId, ir::kI32, {}, axis));
+    axes.push_back(DeviceId(code, mapping, axis));
   }
   for (const ValueId outer : OuterAxes(code, mapping)) axes.push_back(outer);
   return axes;

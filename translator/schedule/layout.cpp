@@ -71,6 +71,11 @@ Sizes Layout::Range() const {
   return range;
 }
 
+bool Layout::IsPermuted(const analysis::Grid& grid) const {
+  const std::vector<VariableId> as_written = InUserOrder(grid);
+  return !as_written.empty() && entries.at(0).variable != as_written[0];
+}
+
 void Layout::WriteWords(std::vector<int32_t>& words) const {
   for (size_t i = 0; i < entries.size(); ++i) {
     words.at(word::Extent(i)) = static_cast<int32_t>(entries[i].axis.extent);
@@ -90,13 +95,21 @@ void Layout::WriteInterior(const analysis::Box& box, std::vector<int32_t>& words
   }
 }
 
+double TypicalTrips(const analysis::Counter& counter, const analysis::Grid& grid) {
+  constexpr double kUnknownTrips = 16;
+  const auto range = counter.count ? grid.RangeOf(*counter.count) : std::nullopt;
+  if (!range) return kUnknownTrips;
+  if (range->high < 1) return 1;
+  const auto fewest = static_cast<double>(range->low);
+  const auto most = static_cast<double>(range->high);
+  return std::max(1.0, fewest >= 0 ? (fewest + most) / 2 : most * most / (2 * (most - fewest)));
+}
+
 double Frequency(ir::BlockId block, const analysis::Survey& survey, const analysis::Ranges& ranges) {
-  constexpr int64_t kUnknownTrips = 16;
   double frequency = 1;
   const ir::Loops& loops = survey.kernel().loops;
   for (auto loop = loops.Innermost(block); loop != kNo<ir::LoopId>; loop = loops[loop].parent) {
-    frequency *=
-        static_cast<double>(std::max<int64_t>(1, ranges.counters[loop].trips.value_or(kUnknownTrips)));
+    frequency *= TypicalTrips(ranges.counters[loop], ranges.grid);
   }
   return frequency;
 }

@@ -24,6 +24,8 @@ struct Layout {
   Mapping ToMapping(bool is_padded) const;
   /// The extents along the device's three dimensions.
   Sizes Range() const;
+  /// Whether neighbours run along another axis than in the kernel as written.
+  bool IsPermuted(const analysis::Grid& grid) const;
   void WriteWords(std::vector<int32_t>& words) const;
   /// Whether each entry is an axis of the grid, as a box needs.
   bool HasGridAxes() const;
@@ -34,6 +36,9 @@ struct Layout {
 
 /// The grid's axes of work items, from the lowest digit of dimension 0 on.
 std::vector<analysis::VariableId> InUserOrder(const analysis::Grid& grid);
+
+/// The iterations of a loop in an average work item, at least 1; a guess if they rest on data.
+double TypicalTrips(const analysis::Counter& counter, const analysis::Grid& grid);
 
 /// How often a work item runs a block of the kernel function, as far as that is known.
 double Frequency(ir::BlockId block, const analysis::Survey& survey, const analysis::Ranges& ranges);

@@ -40,17 +40,18 @@ class Outliner {
     code.MoveTo(blocking_.header);
     for (const ir::Instruction* hoistable : slice_.hoistable) {
       ir::Instruction instruction = *hoistable;
-      if (instruction.op == Op::kLoad && MayFail()) {
+      if (instruction.op == Op::kLoad) {
         instruction.operands[0] = code.Clamp(instruction.operands[0], instruction.As<ir::MemoryId>());
       }
       header.instructions.push_back(std::move(instruction));
     }
     Values results = slice_.carried;
     for (const Cell& cell : blocking_.cells) {
+      ValueId index = code.Evaluate(cell.index, axes_, code.Int(0));
+      if (blocking_.iterations) index = code.Clamp(index, cell.memory);
       results.push_back(cell.initial != kNo<ValueId>
                             ? AsStored(code, cell.initial, ElementOf(cell))
-                            : code.Make(Op::kLoad, ir::TypeOf(ElementOf(cell)),
-                                        {code.Evaluate(cell.index, axes_, code.Int(0))}, cell.memory));
+                            : code.Make(Op::kLoad, ir::TypeOf(ElementOf(cell)), {index}, cell.memory));
     }
     if (MayFail()) results.push_back(code.Bool(false));
     results = results + slice_.invariants;
@@ -77,7 +78,7 @@ class Outliner {
     copies_.resize(item_.values.size(), kNo<ValueId>);
     const Values axes = Receive(code, ir::kEntryBlock, axes_);
     const ValueId counter = code.AddParameter(ir::kEntryBlock, ir::kI32);
-    Receive(code, ir::kEntryBlock, slice_.carried);
+    const Values carried = Receive(code, ir::kEntryBlock, slice_.carried);
     const Values cells = code.AddParameters(ir::kEntryBlock, cell_types_);
     Receive(code, ir::kEntryBlock, slice_.invariants);
     for (const Operand& operand : blocking_.operands) Receive(code, ir::kEntryBlock, {operand.load});
@@ -96,7 +97,13 @@ class Outliner {
     code.Jump(blocks_[blocking_.header], cells);
     done_ = code.AddBlock();
     code.MoveTo(done_);
-    code.End(ir::Exit::kReturn, code.AddParameters(done_, state_types_));
+    Values next = code.AddParameters(done_, state_types_);
+    if (blocking_.iterations) {
+      const ValueId takes_part = TakesPart(code, axes, counter);
+      const Values state = carried + cells;
+      for (size_t i = 0; i < next.size(); ++i) next[i] = code.Select(takes_part, next[i], state[i]);
+    }
+    code.End(ir::Exit::kReturn, next);
     for (const BlockId id : structure_.loops[slice_.loop].blocks) CopyBlock(code, id);
     return step;
   }
@@ -120,13 +127,16 @@ class Outliner {
     Values last(parameters.size());
     auto next = state.begin();
     for (const ValueId carried : slice_.carried) last[structure_.definitions[carried].position] = *next++;
+    const auto [begin, end] = IterationsOf(code, blocking_, axes_);
+    const ValueId trips = blocking_.iterations ? code.Binary(Op::kMax, begin, end) : end;
     for (const Induction& induction : blocking_.inductions) {
-      last[structure_.definitions[induction.value].position] =
-          code.Evaluate(induction.form, axes_, code.Word(word::kTrips));
+      last[structure_.definitions[induction.value].position] = code.Evaluate(induction.form, axes_, trips);
     }
-    for (const Cell& cell : blocking_.cells) {
-      code.Do(Op::kStore, {code.Evaluate(cell.index, axes_, code.Int(0)), *next++}, cell.memory);
-    }
+    code.When(blocking_.iterations ? code.Compare(Op::kLt, begin, end) : code.Bool(true), [&] {
+      for (const Cell& cell : blocking_.cells) {
+        code.Do(Op::kStore, {code.Evaluate(cell.index, axes_, code.Int(0)), *next++}, cell.memory);
+      }
+    });
     code.Jump(blocking_.header, last);
     const std::vector<ir::Edge>& edges = item_.blocks[blocking_.test].terminator.edges;
     const ir::Edge& exit = edges[InLoop(edges[0].target) ? 1 : 0];
@@ -145,6 +155,13 @@ class Outliner {
   Primitive ElementOf(const Cell& cell) const { return module_.memories[cell.memory].element; }
   bool MayFail() const { return !blocking_.conditions.empty(); }
   bool InLoop(BlockId block) const { return structure_.loops.Contains(slice_.loop, block); }
+
+  ValueId TakesPart(Writer& code, const Values& axes, ValueId counter) const {
+    const auto [begin, end] = IterationsOf(code, blocking_, axes);
+    const ValueId goes_on = code.Compare(Op::kLt, counter, end);
+    if (blocking_.iterations->begins_at_zero) return goes_on;
+    return code.Binary(Op::kAnd, code.Compare(Op::kLe, begin, counter), goes_on);
+  }
 
   Values Receive(Writer& code, BlockId block, const Values& originals) {
     for (const ValueId value : originals) {
@@ -218,6 +235,14 @@ class Outliner {
 };
 
 }  // namespace
+
+std::array<ValueId, 2> IterationsOf(Writer& code, const Blocking& blocking, const Values& axes) {
+  const ValueId zero = code.Int(0);
+  const std::optional<Iterations>& own = blocking.iterations;
+  if (!own) return {zero, code.Word(word::kTrips)};
+  return {own->begins_at_zero ? zero : code.Evaluate(own->begin, axes, zero),
+          code.Evaluate(own->end, axes, zero)};
+}
 
 Outline OutlineLoop(const ir::Module& module, const Blocking& blocking) {
   Outliner outliner(module, blocking);

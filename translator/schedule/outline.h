@@ -18,6 +18,9 @@ struct Outline {
   ir::Function finish;
 };
 
+/// The shared counter in an item's first iteration, and after its last. In any other, `step` changes nothing.
+std::array<ir::ValueId, 2> IterationsOf(Writer& code, const Blocking& blocking, const Values& axes);
+
 /// Needs: a kernel function that takes its axes, without calls.
 Outline OutlineLoop(const ir::Module& module, const Blocking& blocking);
 

@@ -5,21 +5,25 @@
 
 #include "translator/analysis/survey.h"
 #include "translator/api/launch.h"
+#include "translator/schedule/notes.h"
 #include "translator/schedule/unnest.h"
 #include "translator/schedule/variant.h"
 
 namespace kernlift::schedule {
 
-/// What became of one optimisation, and why.
-struct Note {
-  std::string name;
-  bool is_applied = false;
-  std::string reason;
+/// A schedule that was open to a launch.
+struct Offer {
+  Schedule schedule;
+  /// Which of the kernel's unnested forms it is for, if not the kernel as written.
+  std::optional<size_t> unnested;
 };
 
 struct Choice {
   LaunchPlan plan;
   std::vector<Note> notes;
+  /// The plain one is first. There are none if atomics are gathered.
+  std::vector<Offer> offers;
+  size_t taken = 0;
 };
 
 /// A kernel with what is known of it before any launch.
@@ -39,9 +43,11 @@ struct Subject {
   const std::vector<std::unique_ptr<Unnested>> unnested;
 };
 
-/// Analyses one launch and chooses its variant and sizes, or says what the device lacks. With
-/// `may_fix_sizes`, the variant may hold for one length of a short loop only.
+/// Analyses one launch and takes the schedule with the lowest estimate, or says what the device lacks. With
+/// `may_fix_sizes`, the variant may hold for one length of a short loop only. Tests and measurements can have
+/// the offer `forced` taken instead.
 Result<Choice> Choose(const Subject& subject, const LaunchFacts& facts, const DeviceLimits& device,
-                      const Options& options, bool may_fix_sizes);
+                      const Options& options, bool may_fix_sizes,
+                      std::optional<size_t> forced = std::nullopt);
 
 }  // namespace kernlift::schedule

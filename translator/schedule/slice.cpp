@@ -33,11 +33,9 @@ IdVector<ValueId, Origin> FindOrigins(const analysis::Structure& kernel, const B
     for (const ValueId parameter : block.parameters) {
       if (!in_loop) origins[parameter] = id == ir::kEntryBlock ? Origin::kCheap : Origin::kInvariant;
     }
-    // A blocked loop goes round at least once, so such a block's loads are known to be valid.
-    const bool always_runs = in_loop && kernel.RunsEveryIteration(slice.loop, id);
+
     for (const ir::Instruction& instruction : block.instructions) {
-      const Origin origin =
-          OriginOf(instruction, in_loop, always_runs && !CellOf(instruction, blocking), origins);
+      const Origin origin = OriginOf(instruction, in_loop, !CellOf(instruction, blocking), origins);
       for (const ValueId result : instruction.results) origins[result] = origin;
       if (in_loop && origin != Origin::kVarying) slice.hoistable.push_back(&instruction);
     }
@@ -91,7 +89,7 @@ Slice::Slice(const analysis::Structure& kernel, const Blocking& blocking)
       invariants.push_back(value);
     } else if (instruction != nullptr && !CellOf(*instruction, blocking)) {
       is_computed[value] = true;
-      operations += origins[value] == Origin::kVarying ? 1 : 0;
+      if (origins[value] == Origin::kVarying) varying.push_back(instruction);
       direct_loads += instruction->op == Op::kLoad ? 1 : 0;
       pending.insert(pending.end(), instruction->operands.begin(), instruction->operands.end());
     }

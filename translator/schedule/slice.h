@@ -18,10 +18,11 @@ struct Slice {
   Values invariants;
   /// The results of the instructions that an iteration runs, wherever they stand.
   IdVector<ir::ValueId, bool> is_computed;
-  /// The loop's instructions that can run before it, in order.
+  /// The loop's instructions that can run before it, in order. The loop may never reach a load among them.
   std::vector<const ir::Instruction*> hoistable;
-  size_t operations = 0;    ///< In each iteration.
-  size_t direct_loads = 0;  ///< Those of them that read memory themselves.
+  /// The instructions whose results change from one iteration to the next.
+  std::vector<const ir::Instruction*> varying;
+  size_t direct_loads = 0;  ///< The loads in an iteration that are no operands.
 };
 
 /// The blocks outside the loop from which it can be reached.

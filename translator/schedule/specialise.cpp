@@ -189,8 +189,8 @@ void Hoist(const analysis::Structure& before, LoopId loop, const IdVector<ir::Me
   code.Jump(header, code.AddParameters(code.block(), code.TypesOf(item.blocks[header].parameters)));
 }
 
-// In lanes, a driver no longer sees that an unrolled loop reads the same in each turn of the one around it.
-void HoistFromOuterLoops(const ir::Module& module, ir::Function& item) {
+// In lanes and under masks, a driver no longer sees that each iteration reads the same.
+void HoistFromLoops(const ir::Module& module, ir::Function& item) {
   IdVector<ir::MemoryId, bool> may_change = WrittenBy(item, module);
   for (const ir::MemoryId id : may_change.ids()) {
     if (module.memories[id].space != ir::Space::kGlobal) may_change[id] = true;
@@ -251,7 +251,7 @@ ir::Function Specialise(const ir::Module& module, const Specialisation& special)
   for (const auto& [header, iterations] : special.hinted)
     item.blocks[header].unroll = static_cast<uint16_t>(iterations);
   Tidy(module, item);
-  if (!special.unrolled.empty()) HoistFromOuterLoops(module, item);
+  HoistFromLoops(module, item);
   return item;
 }
 

@@ -17,6 +17,9 @@ std::string KeyOf(const Blocking& blocking) {
                            tile.unroll, tile.is_shared ? "local" : "private");
   for (const auto& sizes : {tile.group, tile.registers, tile.cover})
     key += Format(" {}x{}", sizes[0], sizes[1]);
+  if (tile.crews > 1) key += Format(" crews {}", tile.crews);
+  if (const auto& own = blocking.iterations)
+    key += Format(" from {} to {}", own->begins_at_zero ? "0" : KeyOf(own->begin), KeyOf(own->end));
   for (const Cell& cell : blocking.cells) {
     key += Format(" C{}={}{}", Index(cell.memory), Index(cell.initial), KeyOf(cell.index));
   }
@@ -56,6 +59,7 @@ std::string KeyOf(const Variant& variant) {
     key += Format("{}{}", axis.dimension, axis.is_lowest ? "" : "'");
   }
   if (variant.mapping.is_padded) key += " padded";
+  if (variant.mapping.alternates) key += " alternating";
   for (const AxisValue& known : variant.axis_values)
     key += Format(" {}={}+{}", Index(known.value), known.axis, known.offset);
   if (variant.blocking) key += KeyOf(*variant.blocking);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -26,7 +27,9 @@ constexpr size_t Cover(size_t axis) { return Stride(kMaxAxes) + axis; }
 /// The interior's first position along an axis, and the one after its last.
 constexpr size_t InteriorBegin(size_t axis) { return Cover(2) + axis; }
 constexpr size_t InteriorEnd(size_t axis) { return InteriorBegin(kMaxAxes) + axis; }
-inline constexpr size_t kTrips = InteriorEnd(kMaxAxes);
+/// The last of the device's ids in its last dimension.
+inline constexpr size_t kLastId = InteriorEnd(kMaxAxes);
+inline constexpr size_t kTrips = kLastId + 1;
 /// The words of `Affine`s follow the last buffer's.
 constexpr size_t Length(size_t buffer) { return kTrips + 1 + buffer; }
 
@@ -44,6 +47,9 @@ struct Mapping {
   std::vector<MappedAxis> axes;
   /// The device's range may be larger than the user's.
   bool is_padded = false;
+  /// Odd passes run backwards along the device's last dimension, and so start with what the cache still
+  /// holds.
+  bool alternates = false;
 };
 
 /// An integer as a linear function of the mapping's axes, the pass and a loop's counter.
@@ -85,6 +91,13 @@ struct Cell {
 
 /// The sizes of a block, along the first two axes. All are powers of two.
 struct Tile {
+  /// The words that one read of local memory can bring.
+  static constexpr uint32_t kRun = 4;
+
+  std::array<size_t, 3> DeviceGroup() const { return {group[0], size_t{group[1]} * crews, 1}; }
+  uint32_t Members() const { return group[0] * group[1] * crews; }
+
+  /// The work items that compute.
   std::array<uint32_t, 2> group{1, 1};
   /// The user's items that one work item holds in registers. On a CPU device, those along the first axis are
   /// the lanes of a vector.
@@ -96,6 +109,15 @@ struct Tile {
   uint16_t unroll = 1;
   /// The operands are staged in local memory for a group, or else in private memory for one work item.
   bool is_shared = false;
+  /// The device's group is this many times as large along the second axis. The others only fetch operands.
+  uint32_t crews = 1;
+};
+
+/// The iterations of a blocked loop that an item runs, on a counter that all items share. It may be none.
+struct Iterations {
+  Affine begin;
+  Affine end;
+  bool begins_at_zero = true;
 };
 
 /// A block of the user's items runs one loop together, reading each operand once.
@@ -106,6 +128,8 @@ struct Blocking {
   std::vector<Induction> inductions;
   std::vector<Cell> cells;
   std::vector<ir::ValueId> conditions;  ///< Of the checks that remain in the loop.
+  /// If they differ from item to item. Otherwise they run from 0 up to `word::kTrips`.
+  std::optional<Iterations> iterations;
   Tile tile;
 };
 
@@ -156,6 +180,9 @@ struct Specialisation {
   std::vector<RunAhead> run_ahead;
   std::vector<RunAhead> hinted;  ///< Loops without checks, which the driver is asked to unroll so far.
 
+  bool Unrolls(ir::BlockId header) const {
+    return std::ranges::count(unrolled, header, &Unrolled::header) > 0;
+  }
   bool empty() const {
     return shortcuts.empty() && constants.empty() && unrolled.empty() && run_ahead.empty() && hinted.empty();
   }

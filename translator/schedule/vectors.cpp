@@ -9,24 +9,9 @@ namespace kernlift::schedule {
 namespace {
 
 using analysis::VariableId;
-using ir::Op;
 
 // Every way through a larger kernel would run, and its build would take long.
 constexpr size_t kMaxValues = 3000;
-
-// Rough cycles for each work item, alone and as a lane.
-struct Cycles {
-  double scalar = 0;
-  double lane = 0;
-};
-
-// Whether the form follows from the ids and the loops' counters alone.
-bool IsRegular(const analysis::Linear& form, const analysis::Ranges& ranges) {
-  return std::ranges::all_of(form.terms, [&](const analysis::Term& term) {
-    return ranges.grid.IsAxis(term.variable) ||
-           std::ranges::count(ranges.counters, term.variable, &analysis::Counter::variable) > 0;
-  });
-}
 
 // An index that rests on loaded values may go anywhere.
 bool IsGathered(const ir::Instruction& access, VariableId axis, const analysis::Ranges& ranges) {
@@ -34,19 +19,6 @@ bool IsGathered(const ir::Instruction& access, VariableId axis, const analysis::
   if (!index) return false;
   const analysis::Wide stride = index->CoefficientOf(axis);
   return stride != 1 && (stride != 0 || !IsRegular(*index, ranges));
-}
-
-Cycles CyclesOf(const ir::Function& function, const ir::Instruction& instruction, VariableId axis,
-                const analysis::Ranges& ranges) {
-  constexpr Cycles kSimple{0.5, 0.06};
-  if (instruction.operands.empty() || instruction.op == Op::kCheck) return {};
-  if (analysis::IsAccess(instruction.op)) return {1, IsGathered(instruction, axis, ranges) ? 2.5 : 0.125};
-  if (instruction.op == Op::kMath) return {16, 3};
-  if (instruction.op != Op::kDiv && instruction.op != Op::kRem) return kSimple;
-  if (function.values[instruction.result()].type.IsFloat()) return {4, 0.6};
-  // Taking an id apart needs no division.
-  const std::optional<analysis::Linear>& form = ranges.forms[instruction.result()];
-  return form && IsRegular(*form, ranges) ? kSimple : Cycles{6, 7};
 }
 
 }  // namespace
@@ -66,19 +38,25 @@ std::string ObstacleToLanes(const analysis::Survey& survey, const std::vector<bo
                 survey.module.memories[update->As<ir::MemoryId>()].name);
 }
 
-bool PaysInLanes(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges) {
-  constexpr double kWorthwhile = 0.75;
+Price PriceAlong(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges) {
   const analysis::Structure& kernel = survey.kernel();
-  Cycles total;
+  Price total;
   for (const ir::BlockId block : kernel.cfg.order()) {
     const double frequency = Frequency(block, survey, ranges);
     for (const ir::Instruction& instruction : kernel.function.blocks[block].instructions) {
-      const Cycles cycles = CyclesOf(kernel.function, instruction, axis, ranges);
-      total.scalar += frequency * cycles.scalar;
-      total.lane += frequency * cycles.lane;
+      Price price = PriceOf(instruction, kernel.function, ranges);
+      if (analysis::IsAccess(instruction.op) && IsGathered(instruction, axis, ranges))
+        price.lane = kGatherCycles;
+      total += price * frequency;
     }
   }
-  return total.lane < kWorthwhile * total.scalar;
+  return total;
+}
+
+bool PaysInLanes(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges) {
+  constexpr double kWorthwhile = 0.75;
+  const Price price = PriceAlong(axis, survey, ranges);
+  return price.lane < kWorthwhile * price.scalar;
 }
 
 std::variant<Layout, std::string> FindVectorLayout(const analysis::Survey& survey,

@@ -3,6 +3,7 @@
 #include <string>
 #include <variant>
 
+#include "translator/schedule/cost.h"
 #include "translator/schedule/layout.h"
 
 /// Whole kernels in explicit vectors.
@@ -11,6 +12,9 @@ namespace kernlift::schedule {
 /// Why `Widen` cannot take the kernel with the checks that are not `proven`; empty if it can. Needs: a
 /// reducible kernel without calls.
 std::string ObstacleToLanes(const analysis::Survey& survey, const std::vector<bool>& proven);
+
+/// What the kernel function costs each item, if neighbours along the axis are the lanes.
+Price PriceAlong(analysis::VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges);
 
 /// Whether a CPU device is faster with neighbours along the axis in the lanes of a vector.
 bool PaysInLanes(analysis::VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges);

@@ -1,20 +1,12 @@
 #include "tests/translator/schedule/harness.h"
 
-#define CL_HPP_TARGET_OPENCL_VERSION 120
-#define CL_HPP_MINIMUM_OPENCL_VERSION 120
-#define CL_HPP_ENABLE_EXCEPTIONS
 #include <gmock/gmock.h>
 
-#include <CL/opencl.hpp>
-#include <cstring>
-#include <random>
+#include <algorithm>
 #include <stdexcept>
 
-#include "translator/ir/bits.h"
 #include "translator/ir/validator.h"
 #include "translator/schedule/apply.h"
-#include "translator/schedule/planner.h"
-#include "translator/support/format.h"
 
 namespace kernlift::testing {
 namespace {
@@ -25,26 +17,22 @@ T OrThrow(Result<T> result) {
   return std::move(*result);
 }
 
-std::vector<uint8_t> Arbitrary(Primitive element, int64_t length, std::mt19937& random) {
-  const size_t size = SizeOf(element);
-  std::vector<uint8_t> bytes(std::max<int64_t>(length, 1) * size);
-  for (size_t offset = 0; offset < bytes.size(); offset += size) {
-    int64_t bits = static_cast<int64_t>(random() % 2001) - 1000;
-    if (element == Primitive::kFloat) bits = ir::BitsOf(static_cast<float>(bits) / 777);
-    if (element == Primitive::kDouble) bits = ir::BitsOf(static_cast<double>(bits) / 777);
-    std::memcpy(&bytes[offset], &bits, size);
-  }
-  return bytes;
+bool Applies(const schedule::Choice& choice, const std::string& optimisation) {
+  return std::ranges::any_of(
+      choice.notes, [&](const schedule::Note& note) { return note.is_applied && note.name == optimisation; });
 }
 
-cl::Kernel Build(const cl::Context& context, const Source& source) {
-  const cl::Program program(context, source.text);
-  try {
-    program.build(source.build_options.c_str());
-  } catch (const cl::BuildError& error) {
-    throw std::runtime_error(error.getBuildLog().at(0).second + source.text);
+schedule::Choice CheapestWith(const std::string& optimisation, const Trial& trial,
+                              const DeviceLimits& device) {
+  schedule::Choice best = trial.Choose(device);
+  const auto cost = [&](size_t offer) { return best.offers[offer].schedule.estimate.microseconds; };
+  if (Applies(best, optimisation)) return best;
+  for (size_t offer = 0; offer < best.offers.size(); ++offer) {
+    schedule::Choice other = trial.Choose(device, {}, offer);
+    if (Applies(other, optimisation) && (!Applies(best, optimisation) || cost(offer) < cost(best.taken)))
+      best = std::move(other);
   }
-  return {program, source.entry.c_str()};
+  return best;
 }
 
 }  // namespace
@@ -65,68 +53,43 @@ std::string Trial::Explain(const DeviceLimits& device, const Options& options) c
   return OrThrow(program_.Explain(facts, device, options));
 }
 
-Effects Trial::Run(const DeviceLimits& device, const Options& options) const {
-  const LaunchPlan plan = Plan(device, options);
-  const schedule::Subject subject(module_);
-  const auto errors = ir::Validate(schedule::Apply(subject.ModuleFor(*plan.variant), *plan.variant));
-  if (!errors.empty()) throw std::logic_error(errors.front());
-  const Source source = OrThrow(program_.Generate(plan, device, options));
-
-  const cl::Context context(CL_DEVICE_TYPE_ALL);
-  const cl::CommandQueue queue(context);
-  cl::Kernel kernel = Build(context, source);
-  std::mt19937 random(static_cast<uint32_t>(facts.global[0]));
-  std::vector<std::vector<uint8_t>> data;
-  std::vector<cl::Buffer> buffers;
-  for (const ir::MemoryId id : IdRange<ir::MemoryId>(facts.buffer_lengths.size())) {
-    data.push_back(Arbitrary(module_.memories[id].element, facts.buffer_lengths[Index(id)], random));
-    if (const auto given = ints.find(id); given != ints.end()) {
-      KL_INVARIANT(given->second.size() * sizeof(int32_t) == data.back().size());
-      std::memcpy(data.back().data(), given->second.data(), data.back().size());
-    }
-    buffers.emplace_back(context, CL_MEM_COPY_HOST_PTR, data.back().size(), data.back().data());
-  }
-  FaultRecord record{};
-  const cl::Buffer fault(context, CL_MEM_COPY_HOST_PTR, sizeof record, &record);
-  const cl::Buffer no_fault(context, CL_MEM_COPY_HOST_PTR, sizeof record, &record);
-  for (int32_t pass = 0; pass < facts.passes; ++pass) {
-    cl_uint position = 0;
-    for (const auto& [kind, index] : source.parameters) {
-      switch (kind) {
-        case Parameter::Kind::kBuffer: kernel.setArg(position++, buffers.at(index)); break;
-        case Parameter::Kind::kScalar:
-          kernel.setArg(position++, static_cast<int32_t>(facts.scalars.at(index)));
-          break;
-        case Parameter::Kind::kWord: kernel.setArg(position++, plan.words.at(index)); break;
-        case Parameter::Kind::kPass: kernel.setArg(position++, pass); break;
-        case Parameter::Kind::kFault: kernel.setArg(position++, fault); break;
-        case Parameter::Kind::kEarlierFault: kernel.setArg(position++, no_fault); break;
-        case Parameter::Kind::kScalars: KL_UNREACHABLE();
-      }
-    }
-    queue.enqueueNDRangeKernel(kernel, cl::NullRange, {plan.global[0], plan.global[1], plan.global[2]},
-                               {plan.local[0], plan.local[1], plan.local[2]});
-  }
-  queue.enqueueReadBuffer(fault, CL_TRUE, 0, sizeof record, &record);
-  for (size_t i = 0; i < data.size(); ++i)
-    queue.enqueueReadBuffer(buffers[i], CL_TRUE, 0, data[i].size(), data[i].data());
-  if (record.site == 0) return {data, ""};
-  const Fault found = program_.Describe(record);
-  return {data, Format("line {} of item {}, {}, {}", found.stack.at(0).line, found.item[0], found.item[1],
-                       found.item[2])};
+schedule::Choice Trial::Choose(const DeviceLimits& device, const Options& options,
+                               std::optional<size_t> forced) const {
+  return OrThrow(schedule::Choose(program_.subject(), facts, device, options, true, forced));
 }
+
+Effects Trial::Run(const LaunchPlan& plan, const DeviceLimits& device) const {
+  const auto errors =
+      ir::Validate(schedule::Apply(program_.subject().ModuleFor(*plan.variant), *plan.variant));
+  if (!errors.empty()) throw std::logic_error(errors.front());
+  Rig rig(program_, facts, ints);
+  rig.Launch(plan, OrThrow(program_.Generate(plan, device, {})));
+  return rig.Read();
+}
+
+Effects Trial::RunPlain() const { return Run(Plan(Cpu(), Options().Plain()), Cpu()); }
 
 void ExpectSame(const Trial& trial, const std::vector<DeviceLimits>& devices, const std::string& optimisation,
                 const std::string& fault) {
-  const Effects expected = trial.Run(Cpu(), Options().Plain());
+  const Effects expected = trial.RunPlain();
   ASSERT_EQ(expected.fault, fault);
   for (const DeviceLimits& device : devices) {
-    const std::string text = trial.Explain(device);
-    ASSERT_THAT(text, ::testing::HasSubstr(optimisation + ": applied"));
-    const Effects actual = trial.Run(device, {});
+    const schedule::Choice choice = CheapestWith(optimisation, trial, device);
+    ASSERT_TRUE(Applies(choice, optimisation)) << trial.Explain(device);
+    const Effects actual = trial.Run(choice.plan, device);
     EXPECT_EQ(actual.fault, fault);
-    EXPECT_TRUE(actual.buffers == expected.buffers) << text;
+    EXPECT_TRUE(actual.buffers == expected.buffers) << choice.plan.key;
   }
+}
+
+void ExpectSameAs(const Trial& trial, const std::string& schedule) {
+  const std::vector<schedule::Offer> offers = trial.Choose(Gpu()).offers;
+  const auto offer =
+      std::ranges::find(offers, schedule, [](const schedule::Offer& each) { return NameOf(each.schedule); });
+  ASSERT_NE(offer, offers.end()) << trial.Explain(Gpu());
+  const Effects actual = trial.Run(trial.Choose(Gpu(), {}, offer - offers.begin()).plan, Gpu());
+  EXPECT_EQ(actual.fault, "");
+  EXPECT_TRUE(actual.buffers == trial.RunPlain().buffers) << schedule;
 }
 
 }  // namespace kernlift::testing

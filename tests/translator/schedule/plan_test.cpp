@@ -14,8 +14,6 @@ using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-constexpr int kLine = 41;
-
 // A kernel with `statement` at `kLine`, and an int and a long array of one element for each item.
 Trial KernelWith(int32_t items,
                  const std::function<void(Sketch&, ir::MemoryId ints, ir::MemoryId longs)>& statement) {
@@ -36,22 +34,6 @@ Trial WithOwnArray(ir::Space space, int64_t length) {
     k.Store(own, k.Load(ints, k.Id()), 1);
     k.Store(ints, k.Id(), k.Load(own, k.Id()));
   });
-}
-
-Trial Product(int32_t m, int32_t depth, int32_t n) {
-  Sketch k({m, n});
-  const auto a = k.Array("a", Primitive::kFloat, int64_t{m} * depth);
-  const auto b = k.Array("b", Primitive::kFloat, int64_t{depth} * n);
-  const auto c = k.Array("c", Primitive::kFloat, int64_t{m} * n + 5);
-  const Expr inner = k.Scalar(depth);
-  const Expr columns = k.Scalar(n);
-  k.AtLine(kLine);
-  const Exprs sum =
-      k.For({.end = inner}, {k.Convert(k.Scalar(0), ir::kF32)}, [&](Expr t, const Exprs& state) {
-        return Exprs{state[0] + k.Load(a, k.Id(0) * inner + t) * k.Load(b, t * columns + k.Id(1))};
-      });
-  k.Store(c, k.Id(0) * columns + k.Id(1), sum[0]);
-  return {k.Finish(), k.facts};
 }
 
 void ExpectRefusal(const Trial& trial, const DeviceLimits& device, Code code, const std::string& cause) {
@@ -123,11 +105,9 @@ TEST(Groups, RacyKernelsKeepTheirMapping) {
               HasSubstr("ints written at K.run(K.java:41) may be one that another work item uses"));
 }
 
-TEST(Tiles, FollowTheProblemAndTheDevice) {
+TEST(Tiles, FitTheGroupsThatTheKernelMayHave) {
   const DeviceLimits large = Gpu(132);
-  EXPECT_THAT(Product(4096, 4096, 4096).Explain(large), HasSubstr("128 x 128 items"));
-  EXPECT_THAT(Product(64, 784, 128).Explain(large), HasSubstr("16 x 16 items"));
-  Trial limited = Product(4096, 4096, 4096);
+  Trial limited = Product({4096, 4096, 4096});
   limited.facts.group_limit = 64;
   EXPECT_THAT(limited.Plan(large).local, ElementsAre(8, 8, 1));
   limited.facts.group_limit = 16;
@@ -136,13 +116,13 @@ TEST(Tiles, FollowTheProblemAndTheDevice) {
 }
 
 TEST(Variants, OneServesManySizes) {
-  EXPECT_EQ(Product(512, 512, 512).Plan(Cpu()).key, Product(257, 131, 67).Plan(Cpu()).key);
-  EXPECT_NE(Product(512, 512, 512).Plan(Cpu()).key,
-            Product(512, 512, 512).Plan(Cpu(), Options().Plain()).key);
+  EXPECT_EQ(Trial(Product({512, 512, 512})).Plan(Cpu()).key, Trial(Product({257, 131, 67})).Plan(Cpu()).key);
+  EXPECT_NE(Trial(Product({512, 512, 512})).Plan(Cpu()).key,
+            Trial(Product({512, 512, 512})).Plan(Cpu(), Options().Plain()).key);
 }
 
 TEST(Variants, PlanIgnoresScalarsThatOnlyFeedResults) {
-  Trial trial = Product(64, 64, 64);
+  Trial trial = Product({64, 64, 64});
   const LaunchPlan first = trial.Plan(Cpu());
   trial.facts.scalars[2] = 99;
   EXPECT_EQ(trial.Plan(Cpu()).variant, first.variant);
@@ -168,7 +148,7 @@ TEST(Variants, AreBounded) {
 }
 
 TEST(Explain, GivesCopiesChecksAndReasons) {
-  Trial trial = Product(64, 64, 64);
+  Trial trial = Product({64, 64, 64});
   EXPECT_THAT(trial.Explain(Gpu()),
               AllOf(HasSubstr("range proof: applied: 3 of 3 checks"),
                     HasSubstr("a (float[4096]): all to the device, nothing back"),

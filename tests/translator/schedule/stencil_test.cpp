@@ -15,27 +15,6 @@ using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-Expr Clamp(Expr value, Expr size) { return Apply(Op::kMin, Apply(Op::kMax, value, 0), size - 1); }
-
-Trial Convolution(int32_t columns, int32_t rows, int32_t reach) {
-  Sketch k({columns, rows});
-  const auto in = k.Array("in", Primitive::kFloat, int64_t{columns} * rows);
-  const auto weights = k.Array("weights", Primitive::kFloat, 1024);
-  const auto out = k.Array("out", Primitive::kFloat, int64_t{columns} * rows);
-  const Expr width = k.Scalar(columns);
-  const Expr height = k.Scalar(rows);
-  const Expr radius = k.Scalar(reach);
-  const Counting window{.first = 0 - radius, .end = radius, .test = Op::kLe};
-  const Exprs sum = k.For(window, {k.Convert(0, ir::kF32)}, [&](Expr dy, const Exprs& above) {
-    return k.For(window, above, [&](Expr dx, const Exprs& left) {
-      const Expr pixel = k.Load(in, Clamp(k.Id(1) + dy, height) * width + Clamp(k.Id(0) + dx, width));
-      return Exprs{left[0] + pixel * k.Load(weights, (dy + radius) * (radius * 2 + 1) + dx + radius)};
-    });
-  });
-  k.Store(out, k.Id(1) * width + k.Id(0), sum[0]);
-  return {k.Finish(), k.facts};
-}
-
 size_t Occurrences(const std::string& text, const std::string& part) {
   size_t count = 0;
   for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
@@ -77,6 +56,43 @@ TEST(Stencil, HalvesOfOneArrayTakeTurns) {
   ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "interior");
 }
 
+TEST(Stencil, OddPassesRunBackwardsIfTheCacheIsTooSmall) {
+  ExpectSame(Diffusion(203, 3), {Gpu()}, "alternating passes");
+  for (const Trial& trial : {Trial(Diffusion(203, 1)), Trial(Diffusion(64, 3))})
+    EXPECT_FALSE(trial.Plan(Gpu()).variant->mapping.alternates);
+}
+
+// As `weights[n++]`.
+TEST(Stencil, ACounterRunsOnThroughTheInnerLoop) {
+  Sketch k({9001});
+  const auto in = k.Array("in", Primitive::kInt, 9001 + 40);
+  const auto weights = k.Array("weights", Primitive::kInt, 12);
+  const auto out = k.Array("out", Primitive::kInt, 9001);
+  const Expr reach = k.Scalar(1);
+  const Exprs sums = k.For({.end = 4}, {0, 0}, [&](Expr row, const Exprs& above) {
+    return k.For({0 - reach, reach, 1, Op::kLe}, above, [&](Expr column, const Exprs& left) {
+      return Exprs{left[0] + k.Load(in, k.Id() + row * 10 + column + 1) * k.Load(weights, left[1]),
+                   left[1] + 1};
+    });
+  });
+  k.Store(out, k.Id(), sums[0]);
+  Trial trial(k.Finish(), k.facts);
+  EXPECT_THAT(trial.Explain(Gpu()), HasSubstr("3 of 3 checks cannot fail"));
+  ExpectSame(trial, {Gpu()}, "unrolling");
+  trial.facts.buffer_lengths[1] = 11;
+  EXPECT_THAT(trial.Explain(Gpu()), HasSubstr("2 of 3 checks cannot fail"));
+}
+
+// The last items' sums wrap around, and fail the test that all others pass.
+TEST(Stencil, AnInteriorEndsWhereASumWrapsAround) {
+  Sketch k({20011});
+  const auto in = k.Array("in", Primitive::kInt, 20011);
+  const auto out = k.Array("out", Primitive::kInt, 20011);
+  const Expr high = k.Id() + k.Scalar(INT32_MAX - 20000);
+  k.When(k.Id() < high, [&] { k.Store(out, k.Id(), k.Load(in, k.Id()) * 3); });
+  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "interior");
+}
+
 TEST(Stencil, AnItemReadsWhatItHasStored) {
   Sketch k({64, 130});
   const auto in = k.Array("in", Primitive::kInt, 64 * 130);
@@ -89,24 +105,9 @@ TEST(Stencil, AnItemReadsWhatItHasStored) {
 }
 
 TEST(Stencil, NearestCentre) {
-  Sketch k({9001});
-  const auto points = k.Array("points", Primitive::kFloat, 9001 * 5);
-  const auto centres = k.Array("centres", Primitive::kFloat, 40 * 5);
-  const auto nearest = k.Array("nearest", Primitive::kInt, 9001);
-  const Expr size = k.Scalar(5);
-  const Exprs best =
-      k.For({.end = k.Scalar(40)}, {k.Convert(999, ir::kF32), 0}, [&](Expr j, const Exprs& state) {
-        const Expr distance = k.For({.end = size}, {k.Convert(0, ir::kF32)}, [&](Expr t, const Exprs& sum) {
-          const Expr apart = k.Load(points, k.Id() * size + t) - k.Load(centres, j * size + t);
-          return Exprs{sum[0] + apart * apart};
-        })[0];
-        return Exprs{k.Select(distance < state[0], distance, state[0]),
-                     k.Select(distance < state[0], j, state[1])};
-      });
-  k.Store(nearest, k.Id(), best[1]);
-  const Trial trial(k.Finish(), k.facts);
-  EXPECT_THAT(trial.Explain(Gpu()), HasSubstr("each work item runs 4 items"));
-  ExpectSame(trial, {Gpu(), Cpu()}, "unrolling");
+  const Trial trial = NearestCentre(9001, 40, 5);
+  ExpectSameAs(trial, "4 lanes");
+  ExpectSame(trial, {Cpu()}, "unrolling");
 }
 
 TEST(Stencil, FewWorkItemsUnrollALongLoopFurther) {
@@ -118,17 +119,20 @@ TEST(Stencil, FewWorkItemsUnrollALongLoopFurther) {
   });
   k.Store(sums, k.Id(), sum[0]);
   const Trial trial(k.Finish(), k.facts);
-  EXPECT_THAT(trial.Explain(Gpu(8)), HasSubstr("#pragma unroll 32"));
-  ExpectSame(trial, {Gpu(8)}, "unrolling");
+  DeviceLimits device = Gpu(8);
+  device.has_dedicated_local_memory = false;
+  EXPECT_THAT(trial.Explain(device), HasSubstr("#pragma unroll 32"));
+  ExpectSame(trial, {device}, "unrolling");
 }
 
 TEST(Stencil, RowsOfABundleShareTheirLoads) {
   // Four rows of 5 x 5 windows cover 8 x 5 pixels, and the item as written has one more load.
-  EXPECT_EQ(Occurrences(Convolution(512, 512, 2).Explain(Gpu()), "in_["), 8 * 5 + 1);
+  EXPECT_EQ(Occurrences(Trial(Convolution(512, 512, 2)).Explain(Gpu()), "in_["), 8 * 5 + 1);
 }
 
 TEST(Stencil, OneVariantServesManyImagesAndFewAreTiedToARadius) {
-  EXPECT_EQ(Convolution(512, 512, 2).Plan(Gpu()).key, Convolution(1023, 301, 2).Plan(Gpu()).key);
+  EXPECT_EQ(Trial(Convolution(512, 512, 2)).Plan(Gpu()).key,
+            Trial(Convolution(1023, 301, 2)).Plan(Gpu()).key);
   Trial trial = Convolution(512, 512, 1);
   std::set<std::string> keys;
   for (uint64_t reach = 1; reach <= 15; ++reach) {
@@ -148,8 +152,8 @@ TEST(Stencil, SwitchesAndSmallLaunchesGiveTheirReasons) {
               HasSubstr("unrolling: not applied: it is switched off"));
   EXPECT_THAT(trial.Explain(Gpu(), {.vectorize = false}),
               AllOf(HasSubstr("vectors: not applied: it is switched off"), HasSubstr("interior: applied")));
-  EXPECT_FALSE(Convolution(8, 8, 1).Plan(Gpu()).is_tuned);
-  EXPECT_THAT(Convolution(128, 128, 2).Plan(Gpu(132)).global, ElementsAre(128, 128, 1));
+  EXPECT_FALSE(Trial(Convolution(8, 8, 1)).Plan(Gpu()).is_tuned);
+  EXPECT_THAT(Trial(Convolution(128, 128, 2)).Plan(Gpu(132)).global, ElementsAre(128, 128, 1));
 }
 
 }  // namespace

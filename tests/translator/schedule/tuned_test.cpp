@@ -10,7 +10,9 @@ namespace kernlift::testing {
 namespace {
 
 using ir::Op;
+using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
+using ::testing::Not;
 
 void ExpectBlocked(Sketch& k, const std::vector<DeviceLimits>& devices = {Gpu(8), Cpu()}) {
   ExpectSame({k.Finish(), k.facts}, devices, "blocking");
@@ -48,9 +50,11 @@ TEST(Edges, LargestTile) {
   Sketch k({121, 127});
   const Matrices m(k, Primitive::kFloat, 121, 17, 127);
   k.Store(m.c, k.Id(0) * m.columns + k.Id(1), m.Dot(k, k.Id(0), k.Id(1)));
-  const Trial trial(k.Finish(), k.facts);
-  EXPECT_THAT(trial.Explain(Gpu()), HasSubstr("128 x 128 items"));
-  ExpectSame(trial, {Gpu()}, "blocking");
+  ExpectSameAs({k.Finish(), k.facts}, "tile of 16 x 16 work items with 8 x 8 items each");
+}
+
+TEST(Edges, TileWithCrewsThatOnlyFetch) {
+  ExpectSameAs(Product({11, 301, 13}), "tile of 4 x 4 work items with 1 x 1 items each, fetched by 256");
 }
 
 TEST(Edges, GuardedPaddedLineWithTransposedOperandsAndEpilogue) {
@@ -148,27 +152,35 @@ TEST(Tuned, MatrixTimesVector) {
   ExpectBlocked(k);
 }
 
-TEST(Tuned, AllPairs) {
-  Sketch k({333});
-  const auto position = k.Array("position", Primitive::kFloat, 666);
-  const auto force = k.Array("force", Primitive::kFloat, 666);
-  const Expr i = k.Id() * 2;
-  const Expr zero = k.Convert(0, ir::kF32);
-  const Exprs sums =
-      k.For({.end = k.Scalar(333) * 2, .step = 2}, {zero, zero}, [&](Expr j, const Exprs& state) {
-        const Expr dx = k.Load(position, j) - k.Load(position, i);
-        const Expr dy = k.Load(position, j + 1) - k.Load(position, i + 1);
-        const Expr square = dx * dx + dy * dy + 1;
-        return k.If(
-            Apply(Op::kNe, i, j),
-            [&] {
-              return Exprs{state[0] + dx / square, state[1] + dy / square};
-            },
-            [&] { return state; });
-      });
-  k.Store(force, i, sums[0]);
-  k.Store(force, i + 1, sums[1]);
+TEST(Tuned, VectorTimesMatrix) {
+  ExpectSame(Product({1, 601, 77, 1, Primitive::kDouble}), {Gpu(8)}, "blocking");
+}
+
+// PoCL 5 gets the remainders of whole vectors of doubles wrong.
+TEST(Tuned, RemaindersAreTakenLaneByLane) {
+  Sketch k({1 << 14});
+  const auto in = k.Array("in", Primitive::kDouble, 1 << 14);
+  const auto out = k.Array("out", Primitive::kDouble, 1 << 14);
+  const Expr value = k.Load(in, k.Id());
+  k.Store(out, k.Id(), (value * value * 14 + 1) % (value + 3));
   const Trial trial(k.Finish(), k.facts);
+  const std::string text = trial.Explain(Cpu());
+  EXPECT_THAT(text, ContainsRegex("fmod\\([^\n]*\\.s0[^\n]*\\.s0\\)"));
+  EXPECT_THAT(text, ContainsRegex("fmod\\([^\n]*\\.s7[^\n]*\\.s7\\)"));
+  ExpectSame(trial, {Cpu()}, "vectors");
+}
+
+TEST(Tuned, MinimaUsePtxOnlyWhereTheDriverTakesIt) {
+  const Trial trial = Product({.rows = 33, .depth = 40, .columns = 35, .is_min_plus = true});
+  DeviceLimits device = Gpu();
+  EXPECT_THAT(trial.Explain(device), Not(HasSubstr("asm")));
+  device.has_ptx_nan_extremes = true;
+  EXPECT_THAT(trial.Explain(device), HasSubstr("asm(\"min.NaN.f32"));
+  ExpectSame(trial, {device}, "blocking");
+}
+
+TEST(Tuned, AllPairs) {
+  const Trial trial = AllPairs(333, false);
   ExpectSame(trial, {Gpu()}, "blocking");
   ExpectSame(trial, {Cpu()}, "vectors");
 }

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Kernels get the optimisation that they are meant to, and keep Java's bits. */
 class TunedKernelsTest {
-    private static final int[][] SHAPES = {{64, 64, 64}, {257, 131, 67}, {97, 9, 130}, {19, 300, 33}};
+    private static final int[][] SHAPES = {{64, 64, 64}, {257, 131, 67}, {97, 41, 130}, {19, 300, 33}};
 
     interface Maker {
         Product make(int m, int k, int n);

@@ -97,10 +97,12 @@ final class LoopNestKernel {
                 "sum += p * q;\nsecond += p + q;", "sum += p < q ? p : q * k;", "sum = sum * 3 + p * q;",
                 "if (p == 0) continue;\nsum += p * q;", "if (p + q > sum) {\nsum = p + q;\nsecond = k;\n}",
                 "if (sum > 40) break;\nsum += p * q;");
-        String header = dice.percent(55) ? "int k = 0; k < inner; k++" : dice.oneOf("int k = inner - 1; k >= 0; k--",
+        String header = dice.percent(45) ? "int k = 0; k < inner; k++" : dice.oneOf("int k = inner - 1; k >= 0; k--",
                 "int k = 0; k < inner; k += 2", "int k = 1; k <= inner - 1; k++", "int k = 0; k != inner; ++k",
                 "int k = 0; k < Math.min(i + 1, inner); k++", "int k = j % 3; k < inner; k++",
-                "int k = inner / 2; k < inner; k += 3");
+                "int k = inner / 2; k < inner; k += 3", "int k = i; k < inner; k++", "int k = j + 1; k < inner; k++",
+                "int k = inner - 1 - i; k >= 0; k--", "int k = 0; k < inner - j; k++",
+                "int k = i; k <= inner - 1 - j; k++");
         Code loop =
                 Code.of("for (#) {\n# p = (#) #;\n# q = (#) #;\n#\n}", header, sum, sum, left, sum, sum, right, step);
         return switch (dice.below(12)) {

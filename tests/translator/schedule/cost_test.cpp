@@ -1,0 +1,119 @@
+// The cost model must answer to each of a device's limits, and lead to the schedules that measure best.
+
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "tests/translator/schedule/harness.h"
+
+namespace kernlift::testing {
+namespace {
+
+using schedule::EstimateOf;
+using schedule::Load;
+using schedule::Schedule;
+using ::testing::AllOf;
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+DeviceLimits LargeGpu() {
+  DeviceLimits device = Gpu(132);
+  device.local_memory_bytes = 48 << 10;
+  return device;
+}
+
+Schedule Chosen(const Trial& trial, const DeviceLimits& device = LargeGpu()) {
+  const schedule::Choice choice = trial.Choose(device);
+  return choice.offers.at(choice.taken).schedule;
+}
+
+double TimeOf(const Load& load, const DeviceLimits& device = Gpu()) {
+  return EstimateOf(load, device).microseconds;
+}
+
+TEST(Cost, NamesTheResourceThatTakesLongest) {
+  EXPECT_EQ(EstimateOf({.slots = 10}, Gpu()).limit, "the launch itself");
+  EXPECT_EQ(EstimateOf({.slots = 1e8, .accesses = 1e6}, Gpu()).limit, "arithmetic");
+  EXPECT_EQ(EstimateOf({.slots = 1e6, .accesses = 1e8}, Gpu()).limit, "loads and stores");
+  EXPECT_EQ(EstimateOf({.slots = 1e6, .cache_bytes = 1e9}, Gpu()).limit, "the shared cache");
+  EXPECT_EQ(EstimateOf({.memory_bytes = 1e9, .slots = 1e6}, Gpu()).limit, "memory bandwidth");
+  EXPECT_EQ(EstimateOf({.slots = 1e6, .waits = 1e6}, Gpu()).limit, "latency");
+  EXPECT_EQ(EstimateOf({.slots = 1e6, .waits = 1e6}, Cpu()).limit, "arithmetic");
+}
+
+TEST(Cost, ComputeUnitsHelpOnlyIfThereAreGroupsForThem) {
+  const Load load{.groups = 8, .slots = 1e9};
+  EXPECT_NEAR(TimeOf(load, Gpu(1)) / TimeOf(load, Gpu(8)), 8, 0.01);
+  EXPECT_EQ(TimeOf(load, Gpu(8)), TimeOf(load, Gpu(64)));
+}
+
+TEST(Cost, RegistersAndLocalMemoryLeaveRoomForFewerGroupsToHideLatency) {
+  const Load light{.groups = 64, .members = 256, .registers = 4, .waits = 1e6};
+  Load heavy = light;
+  heavy.registers = 100;
+  EXPECT_NEAR(TimeOf(heavy) / TimeOf(light), 4, 0.01);
+  heavy = light;
+  heavy.local_bytes = 32 << 10;
+  EXPECT_NEAR(TimeOf(heavy) / TimeOf(light), 2, 0.01);
+  EXPECT_LT(TimeOf(heavy, {.local_memory_bytes = 64 << 10}), TimeOf(heavy));
+}
+
+TEST(Cost, TilesShrinkWithTheProblem) {
+  const auto items = [](const ProductShape& shape) {
+    const Schedule schedule = Chosen(Product(shape));
+    EXPECT_EQ(schedule.kind, Schedule::Kind::kTiled);
+    return schedule.cover[0] * schedule.cover[1];
+  };
+  EXPECT_EQ(items({4096, 4096, 4096}), 128 * 128);
+  EXPECT_LE(items({512, 512, 512}), 64 * 32);
+  EXPECT_LE(items({64, 784, 128}), 128);
+  EXPECT_LE(items({32, 65536, 32}), 32);
+  EXPECT_LE(Chosen(Product({65536, 512, 4})).cover[1], 4);
+}
+
+TEST(Cost, FewItemsWithLongLoopsGetHelpWithFetching) {
+  EXPECT_GT(Chosen(Product({8192, 8192, 1})).tile.crews, 1);
+  EXPECT_GT(Chosen(Product({1, 8192, 8192})).tile.crews, 1);
+}
+
+TEST(Cost, WhatGainsNothingIsNotBuilt) {
+  EXPECT_EQ(Chosen(Product({4096, 4, 4096})).kind, Schedule::Kind::kLanes);
+  const Trial streaming = Product({1, 32, 1 << 20});
+  EXPECT_THAT(streaming.Explain(LargeGpu()),
+              HasSubstr("blocking: not applied: a schedule without it is estimated to be as fast or faster"));
+  EXPECT_EQ(Chosen(Transposition(128)).kind, Schedule::Kind::kPlain);
+}
+
+TEST(Cost, LanesFollowTheVectorWidth) {
+  DeviceLimits narrow = Cpu();
+  narrow.vector_bytes = 16;
+  EXPECT_EQ(Chosen(AllPairs(4096, false), Cpu()).bundle.lanes, 16);
+  EXPECT_EQ(Chosen(AllPairs(4096, false), narrow).bundle.lanes, 8);
+}
+
+TEST(Cost, ExplainListsTheEstimatesFromTheCheapestOn) {
+  EXPECT_THAT(
+      Trial(Product({4096, 4096, 4096})).Explain(LargeGpu()),
+      AllOf(ContainsRegex("Estimates for one pass:\n  tile of 16 x 16 work items with 8 x 8 items each: "
+                          "[0-9.]+ ms, limited by arithmetic \\(chosen\\)\n"),
+            ContainsRegex("\n  permuted: [^\n]*\n  plain: [^\n]*\n  other tiles, all slower: [0-9]+\n")));
+  EXPECT_THAT(Trial(Product({2, 2, 1})).Explain(LargeGpu()), Not(HasSubstr("Estimates")));
+}
+
+TEST(Cost, EachOfferIsAVariantOfItsOwn) {
+  const Trial trial = Product({300, 200, 100});
+  std::set<std::string> keys;
+  std::set<std::string> names;
+  const std::vector<schedule::Offer> offers = trial.Choose(LargeGpu()).offers;
+  for (size_t i = 0; i < offers.size(); ++i) {
+    keys.insert(trial.Choose(LargeGpu(), {}, i).plan.key);
+    names.insert(NameOf(offers[i].schedule));
+  }
+  EXPECT_GT(offers.size(), 10);
+  EXPECT_EQ(keys.size(), offers.size());
+  EXPECT_EQ(names.size(), offers.size());
+}
+
+}  // namespace
+}  // namespace kernlift::testing

@@ -1,0 +1,174 @@
+#include "tests/translator/schedule/rig.h"
+
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_ENABLE_EXCEPTIONS
+#include <CL/opencl.hpp>
+#include <algorithm>
+#include <cstring>
+#include <random>
+#include <stdexcept>
+
+#include "translator/ir/bits.h"
+#include "translator/schedule/planner.h"
+#include "translator/support/format.h"
+
+namespace kernlift::testing {
+namespace {
+
+struct Session {
+  static cl::Device FindDevice() {
+    std::vector<cl::Platform> platforms;
+    cl::Platform::get(&platforms);
+    for (const cl_device_type type :
+         {cl_device_type{CL_DEVICE_TYPE_GPU}, cl_device_type{CL_DEVICE_TYPE_ALL}}) {
+      for (const cl::Platform& platform : platforms) {
+        cl_device_id id = nullptr;
+        if (clGetDeviceIDs(platform(), type, 1, &id, nullptr) == CL_SUCCESS) return cl::Device(id);
+      }
+    }
+    throw std::runtime_error("there is no OpenCL device");
+  }
+
+  cl::Kernel& KernelOf(const Source& source) {
+    if (const auto known = kernels.find(source.text); known != kernels.end()) return known->second;
+    const cl::Program program(context, source.text);
+    try {
+      program.build(source.build_options.c_str());
+    } catch (const cl::BuildError& error) {
+      throw std::runtime_error(error.getBuildLog().at(0).second + source.text);
+    }
+    return kernels[source.text] = cl::Kernel(program, source.entry.c_str());
+  }
+
+  cl::Device device = FindDevice();
+  cl::Context context{device};
+  cl::CommandQueue queue{context, device, CL_QUEUE_PROFILING_ENABLE};
+  std::map<std::string, cl::Kernel> kernels;
+};
+
+// It is never destroyed, since a driver may have shut down by then.
+Session& TheSession() {
+  static auto* const session = new Session();
+  return *session;
+}
+
+std::vector<uint8_t> Arbitrary(Primitive element, int64_t length, std::mt19937& random) {
+  constexpr size_t kPeriod = 100003;
+  const size_t size = SizeOf(element);
+  std::vector<uint8_t> bytes(std::max<int64_t>(length, 1) * size);
+  const size_t period = std::min(bytes.size(), kPeriod * size);
+  for (size_t offset = 0; offset < period; offset += size) {
+    int64_t bits = static_cast<int64_t>(random() % 2001) - 1000;
+    if (element == Primitive::kFloat) bits = ir::BitsOf(static_cast<float>(bits) / 777);
+    if (element == Primitive::kDouble) bits = ir::BitsOf(static_cast<double>(bits) / 777);
+    std::memcpy(&bytes[offset], &bits, size);
+  }
+  for (size_t offset = period; offset < bytes.size(); offset += period)
+    std::memcpy(&bytes[offset], bytes.data(), std::min(period, bytes.size() - offset));
+  return bytes;
+}
+
+}  // namespace
+
+struct Rig::State {
+  bool IsWritten(size_t buffer) const {
+    return program.subject().survey.is_written[static_cast<ir::MemoryId>(buffer)];
+  }
+
+  const Program& program;
+  const LaunchFacts& facts;
+  Session& session = TheSession();
+  std::vector<std::vector<uint8_t>> data;
+  std::vector<cl::Buffer> buffers;
+  FaultRecord empty{};
+  cl::Buffer fault{session.context, CL_MEM_COPY_HOST_PTR, sizeof empty, &empty};
+  cl::Buffer no_fault{session.context, CL_MEM_COPY_HOST_PTR, sizeof empty, &empty};
+};
+
+Rig::Rig(const Program& program, const LaunchFacts& facts, const Ints& ints)
+    : state_(std::make_unique<State>(program, facts)) {
+  std::mt19937 random(static_cast<uint32_t>(facts.global[0]));
+  for (const ir::MemoryId id : IdRange<ir::MemoryId>(facts.buffer_lengths.size())) {
+    std::vector<uint8_t>& bytes = state_->data.emplace_back(
+        Arbitrary(program.subject().module.memories[id].element, facts.buffer_lengths[Index(id)], random));
+    if (const auto given = ints.find(id); given != ints.end()) {
+      KL_INVARIANT(given->second.size() * sizeof(int32_t) == bytes.size());
+      std::memcpy(bytes.data(), given->second.data(), bytes.size());
+    }
+    state_->buffers.emplace_back(state_->session.context, CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
+  }
+}
+
+Rig::~Rig() = default;
+
+DeviceLimits Rig::Limits() {
+  const cl::Device& device = TheSession().device;
+  return {.is_cpu = device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU,
+          .has_dedicated_local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL,
+          .has_ptx_nan_extremes = device.getInfo<CL_DEVICE_EXTENSIONS>().find(
+                                      "cl_nv_device_attribute_query") != std::string::npos &&
+                                  device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() >= 8,
+          .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+          .vector_bytes = 4 * device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(),
+          .local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+          .max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()};
+}
+
+void Rig::Build(const Source& source) { TheSession().KernelOf(source); }
+
+double Rig::Launch(const LaunchPlan& plan, const Source& source) {
+  const LaunchFacts& facts = state_->facts;
+  cl::Kernel& kernel = state_->session.KernelOf(source);
+  std::vector<cl::Event> events(facts.passes);
+  for (int32_t pass = 0; pass < facts.passes; ++pass) {
+    cl_uint position = 0;
+    for (const auto& [kind, index] : source.parameters) {
+      switch (kind) {
+        case Parameter::Kind::kBuffer: kernel.setArg(position++, state_->buffers.at(index)); break;
+        case Parameter::Kind::kScalar:
+          kernel.setArg(position++, static_cast<int32_t>(facts.scalars.at(index)));
+          break;
+        case Parameter::Kind::kWord: kernel.setArg(position++, plan.words.at(index)); break;
+        case Parameter::Kind::kPass: kernel.setArg(position++, pass); break;
+        case Parameter::Kind::kFault: kernel.setArg(position++, state_->fault); break;
+        case Parameter::Kind::kEarlierFault: kernel.setArg(position++, state_->no_fault); break;
+        case Parameter::Kind::kScalars: KL_UNREACHABLE();
+      }
+    }
+    state_->session.queue.enqueueNDRangeKernel(
+        kernel, cl::NullRange, {plan.global[0], plan.global[1], plan.global[2]},
+        {plan.local[0], plan.local[1], plan.local[2]}, nullptr, &events[pass]);
+  }
+  state_->session.queue.finish();
+  const cl_ulong nanoseconds = events.back().getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                               events.front().getProfilingInfo<CL_PROFILING_COMMAND_START>();
+  return static_cast<double>(nanoseconds) / 1000 / facts.passes;
+}
+
+Effects Rig::Read() const {
+  const cl::CommandQueue& queue = state_->session.queue;
+  Effects effects;
+  for (size_t i = 0; i < state_->data.size(); ++i) {
+    std::vector<uint8_t>& bytes =
+        effects.buffers.emplace_back(state_->IsWritten(i) ? state_->data[i].size() : 0);
+    if (!bytes.empty()) queue.enqueueReadBuffer(state_->buffers[i], CL_TRUE, 0, bytes.size(), bytes.data());
+  }
+  FaultRecord record{};
+  queue.enqueueReadBuffer(state_->fault, CL_TRUE, 0, sizeof record, &record);
+  if (record.site == 0) return effects;
+  const Fault found = state_->program.Describe(record);
+  effects.fault = Format("line {} of item {}, {}, {}", found.stack.at(0).line, found.item[0], found.item[1],
+                         found.item[2]);
+  return effects;
+}
+
+void Rig::Reset() {
+  for (size_t i = 0; i < state_->data.size(); ++i) {
+    const std::vector<uint8_t>& bytes = state_->data[i];
+    if (state_->IsWritten(i))
+      state_->session.queue.enqueueWriteBuffer(state_->buffers[i], CL_TRUE, 0, bytes.size(), bytes.data());
+  }
+}
+
+}  // namespace kernlift::testing

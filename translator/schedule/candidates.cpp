@@ -1,0 +1,257 @@
+#include "translator/schedule/candidates.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "translator/schedule/bundles.h"
+#include "translator/schedule/capabilities.h"
+#include "translator/schedule/item_load.h"
+#include "translator/schedule/run_ahead.h"
+#include "translator/schedule/specialise.h"
+#include "translator/schedule/tiles.h"
+#include "translator/schedule/vectors.h"
+
+namespace kernlift::schedule {
+namespace {
+
+// A CPU driver keeps the private arrays of a whole group on one thread's stack.
+constexpr uint64_t kGroupStackBytes = 1 << 20;
+// Each look at the interior is an analysis of its own.
+constexpr size_t kMaxSpecialisedValues = 2000;
+
+constexpr const char* kOutbid = "a schedule without it is estimated to be as fast or faster";
+
+// Whether the note's optimisation may be tried. If so, its reason is the one for finding nothing.
+bool Allows(Note& note, bool is_on, const std::string& obstacle, const char* otherwise = kOutbid) {
+  note.reason = !is_on ? std::string(kOff) : obstacle.empty() ? otherwise : obstacle;
+  return is_on && obstacle.empty();
+}
+
+// What was found; or else null, and the reason is in the note.
+template <typename Found>
+Found* FoundOrNoted(std::variant<Found, std::string>& outcome, Note& note) {
+  if (const auto* reason = std::get_if<std::string>(&outcome)) note.reason = *reason;
+  return std::get_if<Found>(&outcome);
+}
+
+class Lister {
+ public:
+  Lister(const Situation& situation, const IdVector<ir::MemoryId, uint32_t>& capacities, bool may_fix_sizes,
+         Notes& notes)
+      : at_(situation),
+        survey_(situation.survey),
+        facts_(situation.facts),
+        device_(situation.device),
+        options_(situation.options),
+        capacities_(capacities),
+        may_fix_sizes_(may_fix_sizes),
+        notes_(notes) {}
+
+  std::vector<Schedule> Run() {
+    Specialise();
+    OfferOneItemEach();
+    const std::string obstacle = at_.ObstacleToMerging();
+    if (Allows(notes_.vectors, options_.vectorize,
+               obstacle.empty() ? ObstacleToLanes(survey_, at_.proven) : obstacle)) {
+      device_.is_cpu ? OfferVectors() : OfferBundles();
+    }
+    if (Allows(notes_.blocking, options_.block, obstacle)) OfferTiles();
+    return std::move(schedules_);
+  }
+
+ private:
+  using Kind = Schedule::Kind;
+
+  // Of the items that run the specialised code.
+  const analysis::Ranges& SpecialRanges() const {
+    return finest_->interior ? finest_->interior->ranges : at_.ranges;
+  }
+
+  void Offer(Schedule schedule) {
+    schedule.load = schedule.loop ? LoadOfTile(schedule, device_) : LoadOfItems(schedule, at_);
+    schedule.load.memory_bytes = at_.memory_bytes;
+    schedule.estimate = EstimateOf(schedule.load, device_);
+    schedules_.push_back(std::move(schedule));
+  }
+
+  void Specialise() {
+    std::string obstacle = survey_.uses_atomics ? at_.obstacle : at_.ObstacleToRewriting();
+    if (obstacle.empty() && survey_.kernel().function.values.size() > kMaxSpecialisedValues) {
+      obstacle = "the kernel is too large";
+    }
+    std::optional<analysis::Interior> interior;
+    if (Allows(notes_.interior, options_.prove_checks, at_.obstacle.empty() ? obstacle : at_.obstacle,
+               "the middle of the range is no simpler than its borders")) {
+      interior = analysis::FindInterior(survey_, facts_, at_.ranges);
+    }
+    if (interior) notes_.interior.reason = "it gains only in vectors or in unrolled loops, over long rows";
+    Allows(notes_.run_ahead, options_.block,
+           device_.is_cpu ? "a CPU predicts its way past a check" : obstacle,
+           "no loop waits for memory behind a check");
+    may_rewrite_loops_ = options_.block && obstacle.empty();
+    if (obstacle.empty() && !may_fix_sizes_)
+      obstacle = "the kernel is launched with too many different sizes";
+    Allows(notes_.unrolling, options_.block, obstacle, "no loop is short, and as long for every work item");
+    finest_ = Refine(std::move(interior));
+    const Specialisation& special = finest_->special;
+    if (!special.run_ahead.empty()) notes_.run_ahead.reason = kOutbid;
+    if (!special.unrolled.empty() || !special.hinted.empty()) notes_.unrolling.reason = kOutbid;
+  }
+
+  std::shared_ptr<const Refinement> Refine(std::optional<analysis::Interior> interior) const {
+    auto refinement = std::make_shared<Refinement>(Refinement{std::move(interior)});
+    const analysis::Ranges& ranges = refinement->interior ? refinement->interior->ranges : at_.ranges;
+    Specialisation& special = refinement->special;
+    if (refinement->interior) special.shortcuts = refinement->interior->shortcuts;
+    if (!may_rewrite_loops_) return refinement;
+    if (!device_.is_cpu) special.run_ahead = FindRunAhead(survey_, ranges, at_.proven);
+    if (may_fix_sizes_) FindUnrolling(survey_, ranges, facts_, device_.is_cpu, at_.MayFault(), special);
+    if (device_.is_cpu) return refinement;
+    special.hinted = FindStarvedLoops(survey_, ranges, at_.proven, at_.Items() / device_.compute_units);
+    std::erase_if(special.hinted, [&](const RunAhead& loop) { return special.Unrolls(loop.header); });
+    return refinement;
+  }
+
+  std::shared_ptr<const Refinement> RefinementFor(bool may_have_interior) const {
+    return may_have_interior || !finest_->interior ? finest_ : Refine(std::nullopt);
+  }
+
+  void OfferOneItemEach() {
+    const Schedule plain = Spread(Layout::OfDimensions(facts_), false);
+    Offer(plain);
+    const analysis::Grid& grid = at_.ranges.grid;
+    const bool may_permute = options_.permute && at_.obstacle.empty();
+    const Layout best =
+        Layout::OfAxes(may_permute ? ByLocality(survey_, SpecialRanges()) : InUserOrder(grid), grid);
+    if (best.IsPermuted(grid)) {
+      notes_.permutation.reason = kOutbid;
+      Offer(Spread(best, true));
+    }
+    // Without lanes, only the loops of a stencil repay a second copy of the kernel.
+    const auto refinement = RefinementFor(!finest_->special.unrolled.empty() && !best.entries.empty() &&
+                                          !RunsOn(best.entries[0].axis, kShortRow));
+    if (refinement->special.empty()) return;
+    Schedule unrolled = refinement->interior || best.IsPermuted(grid) ? Spread(best, true) : plain;
+    unrolled.kind = Kind::kUnrolled;
+    unrolled.refinement = refinement;
+    Offer(std::move(unrolled));
+  }
+
+  Schedule Spread(const Layout& layout, bool is_rearranged) const {
+    const Sizes range = layout.Range();
+    return {is_rearranged ? Kind::kPermuted : Kind::kPlain, layout, is_rearranged, range, ChooseGroup(range)};
+  }
+
+  Sizes ChooseGroup(const Sizes& range) const {
+    const Sizes named{static_cast<size_t>(facts_.local[0]), static_cast<size_t>(facts_.local[1]),
+                      static_cast<size_t>(facts_.local[2])};
+    if (survey_.observes_groups) return named;
+    uint64_t limit = GroupLimit(facts_, device_);
+    if (const uint64_t bytes = BytesIn(ir::Space::kPrivate, survey_, capacities_);
+        device_.is_cpu && bytes > 0) {
+      limit = std::min(limit, kGroupStackBytes / bytes);
+    }
+    const bool keeps_named = !facts_.local_is_derived && !at_.obstacle.empty() &&
+                             FitsDevice(named, facts_, device_) && named[0] * named[1] * named[2] <= limit;
+    return keeps_named ? named : FreeGroup(range, limit, device_);
+  }
+
+  // Still without a group.
+  Schedule InLanes(const Layout& layout, const Bundle& bundle) const {
+    Schedule schedule{.kind = Kind::kLanes,
+                      .layout = layout,
+                      .is_rearranged = true,
+                      .range = layout.Range(),
+                      .refinement = RefinementFor(layout.HasGridAxes()),
+                      .bundle = bundle};
+    size_t& extent = schedule.range.at(bundle.axis);
+    extent = RoundUp(extent, size_t{bundle.lanes} * bundle.stride) / bundle.lanes;
+    return schedule;
+  }
+
+  void OfferVectors() {
+    const uint32_t lanes = ChooseLanes(survey_.uses_doubles || survey_.uses_longs ? 2 : 1, device_);
+    auto found = FindVectorLayout(survey_, SpecialRanges(), facts_, lanes, options_.permute);
+    const Layout* layout = FoundOrNoted(found, notes_.vectors);
+    if (layout == nullptr) return;
+    Schedule schedule = InLanes(*layout, {lanes});
+    schedule.bundle.covers_border =
+        schedule.refinement->interior && PaysInLanes(layout->entries[0].variable, survey_, at_.ranges);
+    // A group's work items run one after another: down a column, they use up the cache lines of a transposed
+    // access.
+    const Sizes& range = schedule.range;
+    const Sizes span =
+        IsTransposed(*layout, SpecialRanges()) ? Sizes{1, range[1], range[0] * range[2]} : range;
+    schedule.group = FreeGroup(span, GroupLimit(facts_, device_), device_);
+    if (span != range) schedule.group[2] = 1;
+    Offer(std::move(schedule));
+  }
+
+  void OfferBundles() {
+    auto found = FindBundlings(survey_, SpecialRanges(), finest_->special, facts_, device_, options_.permute);
+    const auto* bundlings = FoundOrNoted(found, notes_.vectors);
+    if (bundlings == nullptr) return;
+    for (const Bundling& bundling : *bundlings) {
+      Schedule schedule = InLanes(bundling.layout, bundling.bundle);
+      schedule.group = bundling.group;
+      schedule.kept_words = bundling.kept_words;
+      Offer(std::move(schedule));
+    }
+  }
+
+  std::variant<std::vector<Tile>, std::string> FindTiles(const Demand& demand) const {
+    if (device_.is_cpu && !options_.vectorize) return "it needs vectors, which are switched off";
+    if (!device_.is_cpu && !device_.has_dedicated_local_memory)
+      return "the device's local memory is no faster than its global memory";
+    std::vector<Tile> tiles = ListTiles(demand, facts_, device_);
+    if (tiles.empty()) return "the loop's values do not fit the device's registers and groups";
+    return tiles;
+  }
+
+  void OfferTiles() {
+    auto found = FindBlocking(survey_, at_.ranges, at_.proven, at_.words, device_.is_cpu, options_.permute);
+    Candidate* candidate = FoundOrNoted(found, notes_.blocking);
+    if (candidate == nullptr) return;
+    const auto loop = std::make_shared<const Candidate>(std::move(*candidate));
+    auto fitting = FindTiles(loop->demand);
+    const auto* tiles = FoundOrNoted(fitting, notes_.blocking);
+    if (tiles == nullptr) return;
+    for (const Tile& tile : *tiles) {
+      Schedule schedule{.kind = Kind::kTiled,
+                        .layout = loop->layout,
+                        .is_rearranged = true,
+                        .range = loop->layout.Range(),
+                        .group = tile.DeviceGroup(),
+                        .loop = loop,
+                        .tile = tile,
+                        .cover = ChooseCover(tile, loop->demand, device_)};
+      for (size_t axis = 0; axis < 2; ++axis) {
+        const size_t cover = schedule.cover.at(axis);
+        schedule.range.at(axis) = RoundUp(schedule.range.at(axis), cover) / cover * schedule.group.at(axis);
+      }
+      Offer(std::move(schedule));
+    }
+  }
+
+  const Situation& at_;
+  const analysis::Survey& survey_;
+  const LaunchFacts& facts_;
+  const DeviceLimits& device_;
+  const Options& options_;
+  const IdVector<ir::MemoryId, uint32_t>& capacities_;
+  bool may_fix_sizes_;
+  Notes& notes_;
+  bool may_rewrite_loops_ = false;
+  std::shared_ptr<const Refinement> finest_;  // With the interior, if there is one.
+  std::vector<Schedule> schedules_;
+};
+
+}  // namespace
+
+std::vector<Schedule> ListSchedules(const Situation& situation,
+                                    const IdVector<ir::MemoryId, uint32_t>& capacities, bool may_fix_sizes,
+                                    Notes& notes) {
+  return Lister(situation, capacities, may_fix_sizes, notes).Run();
+}
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,232 @@
+#include "translator/schedule/item_load.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "translator/schedule/vectors.h"
+
+namespace kernlift::schedule {
+namespace {
+
+using analysis::VariableId;
+using ir::LoopId;
+
+constexpr double kSectorBytes = 32;
+constexpr double kLineBytes = 128;
+// The iterations whose loads a driver has in flight by itself.
+constexpr double kUsualAhead = 4;
+// What a driver leaves of the arithmetic on ids and counters: in a loop, in an unrolled one, and in each lane
+// after the first.
+constexpr double kLeftInLoop = 0.3;
+constexpr double kLeftUnrolled = 0.05;
+constexpr double kLeftInLane = 0.25;
+constexpr double kCheckSlots = 3;
+constexpr double kStartSlots = 16;
+// Of a warp that runs alone.
+constexpr double kCyclesPerSlot = 3.3;
+// A CPU's cycles for a cache line that no prefetcher brings.
+constexpr double kLineCycles = 8;
+
+class ItemMeter {
+ public:
+  ItemMeter(const Schedule& schedule, const Situation& situation)
+      : schedule_(schedule),
+        at_(situation),
+        kernel_(situation.survey.kernel()),
+        special_(schedule.refinement ? schedule.refinement->special : Specialisation()),
+        ranges_(schedule.refinement && schedule.refinement->interior ? schedule.refinement->interior->ranges
+                                                                     : situation.ranges),
+        lanes_(schedule.bundle.lanes) {
+    for (const Layout::Entry& entry : schedule.layout.entries) axes_.push_back(entry.variable);
+    if (!schedule.layout.HasGridAxes()) axes_ = InUserOrder(ranges_.grid);
+    axes_.resize(2, kNo<VariableId>);
+    for (size_t d = 0; d < 3; ++d) {
+      const auto members = static_cast<double>(schedule.group.at(d));
+      load_.members *= members;
+      load_.groups *= std::ceil(static_cast<double>(schedule.range.at(d)) / members);
+    }
+  }
+
+  Load OnCpu() {
+    const Price cycles = PriceAlong(axes_[0], at_.survey, ranges_);
+    // The items at the end of a row that fill no vector run alone.
+    const auto row = static_cast<double>(schedule_.layout.Range()[0]);
+    const double alone = lanes_ > 1 ? std::fmod(row, lanes_) : row;
+    double each = ((row - alone) * cycles.lane + alone * cycles.scalar) / std::ceil(row / lanes_);
+    // A loop that is gone no longer counts and tests, and a constant is no load.
+    if (!special_.empty()) each *= 1 - kLeftInLoop;
+    for (const analysis::Access& access : ranges_.accesses) {
+      if (access.function != ir::kKernelFunction) continue;
+      // A line serves the next iteration, or without a loop the next item.
+      const LoopId loop = kernel_.loops.Innermost(access.block);
+      const bool items_are_far = BytesAlong(access, axes_[0]) >= kLineBytes;
+      const bool steps_are_far =
+          loop == kNo<LoopId> || BytesAlong(access, ranges_.counters[loop].variable) >= kLineBytes;
+      if (steps_are_far && (items_are_far || RolledLoopOf(access.block) != kNo<LoopId>))
+        each += kLineCycles * FrequencyOf(access.block) * (items_are_far ? lanes_ : 1);
+    }
+    load_.slots = load_.members * each;
+    return load_;
+  }
+
+  Load OnGpu() {
+    double slots = kStartSlots;
+    for (const ir::BlockId block : kernel_.cfg.order()) slots += FrequencyOf(block) * SlotsOf(block);
+    for (const analysis::Access& access : ranges_.accesses) {
+      if (access.function != ir::kKernelFunction) continue;
+      const double count = FrequencyOf(access.block) * CopiesOf(access) / RepeatsOf(access);
+      slots += count;
+      Touch(access, count);
+      if (access.reads()) Wait(access);
+    }
+    for (const auto& [loop, waits] : waits_) load_.waits += waits;
+    load_.slots = Warps() * slots;
+    load_.cycles = kCyclesPerSlot * slots;
+    load_.registers = lanes_ * (1 + schedule_.kept_words);
+    if (!special_.shortcuts.empty())
+      load_.border_cycles = lanes_ * kCyclesPerSlot * Work(at_.survey, at_.ranges);
+    return load_;
+  }
+
+ private:
+  double Warps() const { return std::ceil(load_.members / kWarp); }
+  double FrequencyOf(ir::BlockId block) const { return Frequency(block, at_.survey, ranges_); }
+
+  double BytesAlong(const analysis::Access& access, VariableId variable) const {
+    return static_cast<double>(analysis::Magnitude(access.index.CoefficientOf(variable)) *
+                               SizeOf(at_.survey.module.memories[access.memory()].element));
+  }
+
+  bool IsUnrolled(LoopId loop) const {
+    return loop != kNo<LoopId> && special_.Unrolls(kernel_.loops[loop].header);
+  }
+
+  // The innermost loop around the block that stays a loop.
+  LoopId RolledLoopOf(ir::BlockId block) const {
+    LoopId loop = kernel_.loops.Innermost(block);
+    while (IsUnrolled(loop)) loop = kernel_.loops[loop].parent;
+    return loop;
+  }
+
+  // Whether the value is an int that follows from the ids and counters, or compares two.
+  bool IsBookkeeping(const ir::Instruction& instruction) const {
+    if (!ir::IsPure(instruction.op)) return false;
+    const auto is_regular = [&](ir::ValueId value) {
+      return ranges_.forms[value] && IsRegular(*ranges_.forms[value], ranges_);
+    };
+    return ir::IsComparison(instruction.op) ? std::ranges::all_of(instruction.operands, is_regular)
+                                            : is_regular(instruction.result());
+  }
+
+  // But for its accesses.
+  double SlotsOf(ir::BlockId block) const {
+    const LoopId loop = kernel_.loops.Innermost(block);
+    const double left = loop == kNo<LoopId> ? 1 : IsUnrolled(loop) ? kLeftUnrolled : kLeftInLoop;
+    double slots = lanes_ * kCheckSlots * static_cast<double>(at_.survey.ChecksIn(block, at_.proven).size());
+    for (const ir::Instruction& instruction : kernel_.function.blocks[block].instructions) {
+      if (analysis::IsAccess(instruction.op) || instruction.op == ir::Op::kBelow) continue;
+      slots += PriceOf(instruction, kernel_.function, ranges_).slots *
+               (IsBookkeeping(instruction) ? left * (1 + kLeftInLane * (lanes_ - 1)) : lanes_);
+    }
+    return slots;
+  }
+
+  // How many iterations one load serves, since it is made before their loop.
+  double RepeatsOf(const analysis::Access& access) const {
+    const LoopId loop = RolledLoopOf(access.block);
+    const bool is_hoisted = loop != kNo<LoopId> && !at_.survey.is_written[access.memory()] &&
+                            IsRegular(access.index, ranges_) &&
+                            BytesAlong(access, ranges_.counters[loop].variable) == 0;
+    return is_hoisted ? TypicalTrips(ranges_.counters[loop], ranges_.grid) : 1;
+  }
+
+  // How often a bundle makes an access that one item makes once.
+  double CopiesOf(const analysis::Access& access) const {
+    const double apart = BytesAlong(access, axes_.at(schedule_.bundle.axis)) * schedule_.bundle.stride;
+    if (access.writes() || !IsRegular(access.index, ranges_)) return lanes_;
+    if (apart == 0) return 1;
+    // Windows that an unrolled loop slides along the bundle's axis overlap.
+    for (LoopId loop = kernel_.loops.Innermost(access.block); IsUnrolled(loop);
+         loop = kernel_.loops[loop].parent) {
+      const analysis::Counter& counter = ranges_.counters[loop];
+      if (BytesAlong(access, counter.variable) == apart)
+        return 1 + (lanes_ - 1) / TypicalTrips(counter, ranges_.grid);
+    }
+    return lanes_;
+  }
+
+  // The pieces of memory of a given size that a block of items touches at once.
+  double Pieces(const analysis::Access& access, double piece, double items) const {
+    const double row = std::min({static_cast<double>(schedule_.group[0]), items,
+                                 axes_[0] == kNo<VariableId>
+                                     ? 1.0
+                                     : static_cast<double>(ranges_.grid.axes()[Index(axes_[0])].extent)});
+    const auto along = [&](size_t axis, double count) {
+      return std::clamp(count * BytesAlong(access, axes_[axis]) / piece, 1.0, std::max(count, 1.0));
+    };
+    const double regular = along(0, row) * along(1, items / row);
+    // An index that is clamped or loaded is taken to keep neighbours near each other.
+    return IsRegular(access.index, ranges_) ? regular : std::max(regular, items * 4 / piece);
+  }
+
+  // The share of a loop's accesses that reach a new sector.
+  double NoveltyOf(const analysis::Access& access, LoopId loop) const {
+    if (loop == kNo<LoopId> || !IsRegular(access.index, ranges_)) return 1;
+    return std::min(1.0, BytesAlong(access, ranges_.counters[loop].variable) / kSectorBytes);
+  }
+
+  void Touch(const analysis::Access& access, double count) {
+    load_.accesses += count * Warps() * Pieces(access, kLineBytes, kWarp);
+    const double sectors = access.writes() ? Warps() * Pieces(access, kSectorBytes, kWarp)
+                                           : Pieces(access, kSectorBytes, load_.members);
+    load_.cache_bytes +=
+        count * sectors * kSectorBytes * NoveltyOf(access, kernel_.loops.Innermost(access.block));
+  }
+
+  // The iterations of a loop whose loads are in flight together.
+  double AheadOf(LoopId loop) const {
+    const ir::Loop& blocks = kernel_.loops[loop];
+    for (const RunAhead& ahead : special_.run_ahead) {
+      if (ahead.header == blocks.header) return ahead.iterations;
+    }
+    // A driver does not keep all the loads of a long body in flight.
+    for (const RunAhead& hint : special_.hinted) {
+      if (hint.header == blocks.header) return std::sqrt(kUsualAhead * hint.iterations);
+    }
+    const bool is_straight = std::ranges::all_of(blocks.blocks, [&](ir::BlockId block) {
+      return kernel_.loops.Innermost(block) == loop && at_.survey.ChecksIn(block, at_.proven).empty();
+    });
+    return is_straight ? kUsualAhead : 1;
+  }
+
+  // The loads of one loop, or of the code outside all, wait together.
+  void Wait(const analysis::Access& access) {
+    const LoopId loop = RolledLoopOf(access.block);
+    double waits = 1;
+    if (loop != kNo<LoopId>) {
+      const double iterations = FrequencyOf(kernel_.loops[loop].header);
+      waits = std::max(1.0, iterations * std::min(1 / AheadOf(loop), NoveltyOf(access, loop)));
+    }
+    waits_[loop] = std::max(waits_[loop], waits);
+  }
+
+  const Schedule& schedule_;
+  const Situation& at_;
+  const analysis::Structure& kernel_;
+  const Specialisation special_;
+  const analysis::Ranges& ranges_;
+  double lanes_;
+  std::vector<VariableId> axes_;  // The two along which the device's neighbours run.
+  std::map<LoopId, double> waits_;
+  Load load_;
+};
+
+}  // namespace
+
+Load LoadOfItems(const Schedule& schedule, const Situation& situation) {
+  ItemMeter meter(schedule, situation);
+  return situation.device.is_cpu ? meter.OnCpu() : meter.OnGpu();
+}
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "translator/schedule/schedule.h"
+#include "translator/schedule/situation.h"
+
+/// What `explain` says of a choice.
+namespace kernlift::schedule {
+
+inline constexpr std::string_view kOff = "it is switched off";
+
+/// What became of one optimisation, and why.
+struct Note {
+  std::string name;
+  bool is_applied = false;
+  std::string reason = "the kernel's atomics are gathered";
+
+  void Apply(std::string how);
+};
+
+struct Notes {
+  explicit Notes(const Situation& situation);
+
+  /// Says how the schedule applies each optimisation that it has.
+  void Describe(const Schedule& schedule, const Situation& situation);
+  std::vector<Note> InOrder() const;
+
+  Note proof{"range proof"};
+  Note permutation{"permutation"};
+  Note blocking{"blocking"};
+  Note vectors{"vectors"};
+  Note interior{"interior"};
+  Note unrolling{"unrolling"};
+  Note run_ahead{"running ahead"};
+  Note turning{"alternating passes"};  ///< Only listed if it is applied.
+  Note tallies{"gathered atomics", false, "the kernel has no atomics"};
+};
+
+/// It differs for any two schedules of a launch.
+std::string NameOf(const Schedule& schedule);
+
+}  // namespace kernlift::schedule
