@@ -1,10 +1,10 @@
 # shellcheck shell=bash disable=SC2154 # common.sh sets $root.
 # Builds for other platforms on Debian or Ubuntu.
 
-# Configures build/cross/FOLDER for a platform. Further arguments go to CMake.
+# Configures build/cross/PLATFORM. Further arguments go to CMake.
 configure_cross() {
-  local platform=$1 folder=build/cross/$2 headers=$root/build/cross/include
-  shift 2
+  local platform=$1 folder=build/cross/$1 headers=$root/build/cross/include
+  shift
   case $platform in
     linux-aarch64) apt_install g++-aarch64-linux-gnu ;;
     windows-x86_64) apt_install g++-mingw-w64-x86-64-posix ;;
