@@ -30,9 +30,10 @@ class OneArray final : public HostBuffer {
     const auto loan = std::make_shared<ArrayLoan>(env_, array_, for_writing);
     return {loan, loan->elements()};
   }
-  std::shared_ptr<std::byte> LendForLong() override {
+  std::shared_ptr<std::byte> LendForLong() noexcept override {
     return LendLargeArray(env_, array_, BytesOf(length()));
   }
+  uint32_t IdentityHash() const override { return IdentityHashOf(env_, array_); }
   bool AskToPin() noexcept override { return AdmitPin(env_, BytesOf(length())); }
   std::unique_ptr<HostBuffer> Retain() const override {
     std::vector<RetainedArrays::Row> rows;

@@ -29,12 +29,18 @@ bool AdmitPin(JNIEnv* env, size_t bytes) noexcept {
   return AskOfSize(env, "dev/kernlift/internal/Pinning", "admit", bytes);
 }
 
-std::shared_ptr<std::byte> LendLargeArray(JNIEnv* env, jobject array, size_t bytes) {
+std::shared_ptr<std::byte> LendLargeArray(JNIEnv* env, jobject array, size_t bytes) noexcept {
   constexpr const char* kHeap = "dev/kernlift/internal/Heap";
   const bool never_moves = AskOfSize(env, kHeap, "neverMoves", bytes);
-  if ((!never_moves && !AskOfSize(env, kHeap, "holdsFreely", bytes)) || !LendsOriginals(env)) return nullptr;
-  const auto loan = std::make_shared<ArrayLoan>(env, array, false);
-  return {never_moves ? nullptr : loan, loan->elements()};
+  if (!never_moves && !AskOfSize(env, kHeap, "holdsFreely", bytes)) return nullptr;
+  try {
+    if (!LendsOriginals(env)) return nullptr;
+    const auto loan = std::make_shared<ArrayLoan>(env, array, true);
+    return {never_moves ? nullptr : loan, loan->elements()};
+  } catch (...) {
+    ClearException(env);
+    return nullptr;
+  }
 }
 
 extern "C" JNIEXPORT jboolean JNICALL Java_dev_kernlift_internal_Pinning_unpinUnused(JNIEnv* env,

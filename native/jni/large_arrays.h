@@ -14,6 +14,6 @@ bool AdmitPin(JNIEnv* env, size_t bytes) noexcept;
 
 /// As `HostBuffer::LendForLong`. The reference to the array must outlast the result. Where that is
 /// a loan, G1 has pinned only the array's regions, and so other JNI calls can go on.
-std::shared_ptr<std::byte> LendLargeArray(JNIEnv* env, jobject array, size_t bytes);
+std::shared_ptr<std::byte> LendLargeArray(JNIEnv* env, jobject array, size_t bytes) noexcept;
 
 }  // namespace kernlift::jni

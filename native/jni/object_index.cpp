@@ -31,13 +31,18 @@ const Jdk& TheJdk(JNIEnv* env) {
 
 }  // namespace
 
+uint32_t IdentityHashOf(JNIEnv* env, jobject object) {
+  const Jdk& jdk = TheJdk(env);
+  return static_cast<uint32_t>(Checked(env, env->CallStaticIntMethod(*jdk.system, jdk.identity_hash, object)));
+}
+
 ObjectIndex::~ObjectIndex() {
   if (objects_ != nullptr) env_->DeleteGlobalRef(objects_);
 }
 
 int32_t ObjectIndex::Intern(jobject object) {
   if (2 * hashes_.size() == buckets_.size()) Grow();
-  const uint32_t hash = HashOf(object);
+  const uint32_t hash = IdentityHashOf(env_, object);
   int32_t& number = buckets_[Probe(object, hash)];
   if (number == kAbsent) {
     env_->SetObjectArrayElement(objects_, size(), object);
@@ -49,7 +54,7 @@ int32_t ObjectIndex::Intern(jobject object) {
 }
 
 int32_t ObjectIndex::Find(jobject object) const {
-  return hashes_.empty() ? kAbsent : buckets_[Probe(object, HashOf(object))];
+  return hashes_.empty() ? kAbsent : buckets_[Probe(object, IdentityHashOf(env_, object))];
 }
 
 bool ObjectIndex::Overlaps(const ObjectIndex& other) const {
@@ -76,12 +81,6 @@ bool ObjectIndex::Recall(const Memo& memo, jobject array) {
   hashes_ = memo.hashes;
   buckets_ = memo.buckets;
   return true;
-}
-
-uint32_t ObjectIndex::HashOf(jobject object) const {
-  const Jdk& jdk = TheJdk(env_);
-  return static_cast<uint32_t>(
-      Checked(env_, env_->CallStaticIntMethod(*jdk.system, jdk.identity_hash, object)));
 }
 
 size_t ObjectIndex::Probe(jobject object, uint32_t hash) const {

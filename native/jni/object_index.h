@@ -9,6 +9,9 @@
 
 namespace kernlift::jni {
 
+/// As `System.identityHashCode`.
+uint32_t IdentityHashOf(JNIEnv* env, jobject object);
+
 /// Numbers objects by identity, in constant time each, and keeps them alive. They are held in one Java array,
 /// since a JVM allows only so many local references. For the thread and the native call that made it.
 class ObjectIndex {
@@ -40,7 +43,6 @@ class ObjectIndex {
   bool Recall(const Memo& memo, jobject array);
 
  private:
-  uint32_t HashOf(jobject object) const;
   /// The bucket that has the object, or the empty one where it belongs.
   size_t Probe(jobject object, uint32_t hash) const;
   void Grow();

@@ -38,9 +38,10 @@ class HostBuffer {
   /// For one array, its own elements, which stay where they are for as long as the result lives. That must be
   /// milliseconds, and until then the thread may do nothing with any buffer but lend it.
   virtual std::shared_ptr<std::byte> Lend(bool /*for_writing*/) { return nullptr; }
-  /// The same for reading, for any time and with no restriction. Null if that could keep other threads
-  /// waiting.
-  virtual std::shared_ptr<std::byte> LendForLong() { return nullptr; }
+  /// The same for any time and with no restriction. Null if that could keep other threads waiting.
+  virtual std::shared_ptr<std::byte> LendForLong() noexcept { return nullptr; }
+  /// For one array, a number that never changes and seldom is another's.
+  virtual uint32_t IdentityHash() const { return 0; }
   /// Where the span's elements are, if they lie together in one array that can be lent.
   virtual std::optional<ArrayPart> Locate(Span span) {
     return IsOneArray() ? std::optional(ArrayPart{this, span}) : std::nullopt;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "native/os/lasting.h"
@@ -17,14 +18,17 @@ namespace kernlift::runtime {
 struct PinnedArray {
   enum class State : uint8_t { kCounting, kRefused, kPinning, kPinned, kReleasing };
 
-  explicit PinnedArray(const HostBuffer& array)
-      : host(array.Retain()), bytes(array.BytesOf(array.length())) {}
+  PinnedArray(uint32_t identity_hash, size_t size)
+      : hash(identity_hash), bytes(size) {}
 
   bool HoldsPages() const { return state != State::kCounting && state != State::kRefused; }
   uintptr_t first_page() const { return elements / kPageBytes * kPageBytes; }
   uintptr_t pages_end() const { return (elements + bytes + kPageBytes - 1) / kPageBytes * kPageBytes; }
 
-  const std::unique_ptr<const HostBuffer> host;
+  /// Null until it is pinned, for G1 frees a large array early only if there is not even a weak reference to it.
+  /// Till then arrays with the same hash and size are counted together.
+  std::unique_ptr<const HostBuffer> host;
+  const uint32_t hash;
   const size_t bytes;
   State state = State::kCounting;
   uint64_t traffic = 0;  ///< The bytes copied in this state.
@@ -42,7 +46,7 @@ constexpr size_t kFewestPinnedBytes = size_t{16} << 20;
 constexpr uint64_t kMaxPinnedBytes = uint64_t{16} << 30;
 /// A direct copy is waited for, and a smaller one would not repay that.
 constexpr size_t kFewestDirectBytes = size_t{1} << 20;
-/// What one buffer pins. Copying it takes a few milliseconds on any link, and releasing it ten.
+/// What one buffer pins. Releasing it keeps the driver busy for ten milliseconds.
 constexpr size_t kPinnedPieceBytes = size_t{32} << 20;
 constexpr size_t kMaxKnownArrays = 256;
 /// Pinning and releasing an array cost as much as this many direct copies of it save.
@@ -69,21 +73,18 @@ uintptr_t AddressOf(const std::shared_ptr<std::byte>& loan) {
   return reinterpret_cast<uintptr_t>(loan.get());
 }
 
-/// 0 where the array is lent as a copy, as under `-Xcheck:jni`.
-uintptr_t OwnAddressOf(HostBuffer& array) {
-  const std::shared_ptr<std::byte> loan = array.Lend(false);
-  return array.Lend(false) == loan ? AddressOf(loan) : 0;
-}
-
 std::shared_ptr<PinnedArray> RecordOf(PinRegister& all, const HostBuffer& array) {
+  const uint32_t hash = array.IdentityHash();
+  const size_t bytes = array.BytesOf(array.length());
   for (const std::shared_ptr<PinnedArray>& known : all.arrays) {
-    if (array.Is(*known->host)) return known;
+    if (known->hash == hash && known->bytes == bytes && (!known->host || array.Is(*known->host))) return known;
   }
-  const bool is_full = all.arrays.size() >= kMaxKnownArrays;
-  std::erase_if(all.arrays, [&](const auto& known) {
-    return !known->HoldsPages() && (is_full || known->host->IsGone());
-  });
-  return all.arrays.emplace_back(std::make_shared<PinnedArray>(array));
+  if (all.arrays.size() >= kMaxKnownArrays) {
+    const auto stalest = std::ranges::min_element(
+        all.arrays, {}, [](const auto& known) { return std::pair(known->HoldsPages(), known->last_use); });
+    if (!(*stalest)->HoldsPages()) all.arrays.erase(stalest);
+  }
+  return all.arrays.emplace_back(std::make_shared<PinnedArray>(hash, bytes));
 }
 
 bool HasRoomFor(const PinRegister& all, const PinnedArray& wanted) {
@@ -97,10 +98,10 @@ bool HasRoomFor(const PinRegister& all, const PinnedArray& wanted) {
 }
 
 /// False if the array moves meanwhile or the driver declines. Pinning is never the reason for a failure.
-bool PinPieces(const cl::Context& context, HostBuffer& array, PinnedArray& pinned) noexcept {
+bool PinPieces(const cl::Context& context, HostBuffer& array, PinnedArray& pinned) {
   try {
     for (uintptr_t page = pinned.first_page(); page < pinned.pages_end(); page += kPinnedPieceBytes) {
-      const std::shared_ptr<std::byte> loan = array.Lend(false);
+      const std::shared_ptr<std::byte> loan = array.LendForLong();
       if (AddressOf(loan) != pinned.elements) return false;
       pinned.pieces.emplace_back(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
                                  std::min<size_t>(kPinnedPieceBytes, pinned.pages_end() - page),
@@ -115,15 +116,17 @@ bool PinPieces(const cl::Context& context, HostBuffer& array, PinnedArray& pinne
 /// Needs: `lock` holds the register, which it lets go of meanwhile.
 void TryToPin(const cl::Context& context, HostBuffer& array, PinnedArray& pinned,
               std::unique_lock<std::mutex>& lock) {
-  pinned.elements = OwnAddressOf(array);
+  pinned.elements = AddressOf(array.LendForLong());
   if (pinned.elements == 0) pinned.state = PinState::kRefused;
   if (pinned.elements == 0 || !HasRoomFor(ThePins(), pinned)) return;
+  pinned.host = array.Retain();
   pinned.state = PinState::kPinning;
   lock.unlock();
   const bool is_allowed = array.AskToPin();
   pinned.is_spoilt = is_allowed && !PinPieces(context, array, pinned);
   lock.lock();
   pinned.state = is_allowed ? PinState::kPinned : PinState::kRefused;
+  if (!is_allowed) pinned.host.reset();
   pinned.traffic = 0;
 }
 
@@ -171,7 +174,7 @@ void PinnedSpan::ForEachPiece(bool for_writing, const Copy& copy) const {
     const size_t room = kPinnedPieceBytes - (pinned_->elements % kPageBytes + offset) % kPinnedPieceBytes;
     piece = {piece.end, std::min(part_.span.end, piece.end + static_cast<int64_t>(room / array.BytesOf(1)))};
     const size_t bytes = array.BytesOf(LengthOf(piece));
-    if (const std::shared_ptr<std::byte> loan = array.Lend(for_writing);
+    if (const std::shared_ptr<std::byte> loan = array.LendForLong();
         AddressOf(loan) == pinned_->elements) {
       copy(offset - start, bytes, loan.get() + offset);
       continue;

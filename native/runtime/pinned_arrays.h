@@ -30,7 +30,7 @@ class PinnedSpan {
   /// array on loan to this thread.
   static std::optional<PinnedSpan> Find(const cl::Context& context, ArrayPart part);
 
-  /// Calls `copy` for each piece of the span, with the array on loan for that piece.
+  /// Calls `copy` for each piece of the span. The driver may take its time: no other thread waits.
   void ForEachPiece(bool for_writing, const Copy& copy) const;
 
  private:

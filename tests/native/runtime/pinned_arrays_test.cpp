@@ -17,10 +17,16 @@ using namespace std::chrono_literals;
 constexpr int64_t kMiB = 1 << 20;
 constexpr int64_t kLength = 40 * kMiB;
 
+uint32_t NextHash() {
+  static uint32_t count = 0;
+  return ++count;
+}
+
 /// An array of bytes in a heap that the test rearranges.
 struct Place {
   std::byte* elements = nullptr;
   bool is_gone = false;
+  uint32_t hash = NextHash();
 };
 
 class HeapArray final : public HostBuffer {
@@ -34,7 +40,8 @@ class HeapArray final : public HostBuffer {
   void Write(Span span, const void* from) override {
     std::memcpy(place_->elements + span.begin, from, LengthOf(span));
   }
-  std::shared_ptr<std::byte> Lend(bool /*for_writing*/) override { return {place_, place_->elements}; }
+  std::shared_ptr<std::byte> LendForLong() noexcept override { return {place_, place_->elements}; }
+  uint32_t IdentityHash() const override { return place_->hash; }
   bool AskToPin() noexcept override { return true; }
   std::unique_ptr<HostBuffer> Retain() const override { return std::make_unique<HeapArray>(place_); }
   bool Is(const HostBuffer& retained) const override {
@@ -118,6 +125,7 @@ TEST_F(PinnedArrays, NothingIsPinnedOverAPinThatMayBeStale) {
   EXPECT_TRUE(UnpinUnused(1h));
   dead.place().is_gone = true;
   HeapArray heir(At(0));
+  heir.place().hash = dead.place().hash;
   EXPECT_FALSE(UseOften(heir, {0, kLength}));
   EXPECT_FALSE(UnpinUnused(1h));
   EXPECT_TRUE(UseOften(heir, {0, kLength}));

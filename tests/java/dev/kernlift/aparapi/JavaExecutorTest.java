@@ -31,6 +31,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The thread pool and sequential execution. */
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -268,27 +269,39 @@ class JavaExecutorTest {
         assertArrayEquals(table(4, i -> 500_000), sums);
     }
 
-    @Test
-    void itemsThatWereQuickAndTurnSlowAreSharedOutAgain() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 32})
+    void quickItemsStayOnOneThreadUntilSomeTurnSlow(int firstSlow) {
         int[] runs = new int[64];
-        boolean[] slow = {false};
+        int[] slowFrom = {runs.length};
         Set<Thread> threads = ConcurrentHashMap.newKeySet();
+        AtomicInteger clones = new AtomicInteger();
         Kernel kernel = new Kernel() {
             @Override
             public void run() {
                 runs[getGlobalId()]++;
-                if (slow[0]) {
+                if (getGlobalId() >= slowFrom[0]) {
                     threads.add(Thread.currentThread());
-                    LockSupport.parkNanos(threads.size() == 1 ? 20_000_000 : 0);
+                    LockSupport.parkNanos(threads.size() == 1 ? 10_000_000 : 0);
                 }
             }
+
+            @Override
+            public Kernel clone() {
+                clones.incrementAndGet();
+                return super.clone();
+            }
         };
-        for (int launch = 0; launch < 5000; launch++) {
+        int launches = 0;
+        for (int alone = 0; alone < 100; launches++) {
+            assertTrue(launches < 1_000_000, "passes are still shared out");
             onPool(kernel, Range.create(runs.length));
+            alone = clones.getAndSet(0) == 1 ? alone + 1 : alone;
         }
-        slow[0] = true;
+        slowFrom[0] = firstSlow;
         onPool(kernel, Range.create(runs.length));
-        assertArrayEquals(table(runs.length, i -> 5001), runs);
+        int total = launches + 1;
+        assertArrayEquals(table(runs.length, i -> total), runs);
         assertEquals(Runtime.getRuntime().availableProcessors() > 1, threads.size() > 1);
     }
 

@@ -4,11 +4,15 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.kernlift.Execution;
 import dev.kernlift.Kernlift;
 import dev.kernlift.Parallel;
 import dev.kernlift.aparapi.Sandbox;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -41,10 +45,13 @@ class RepeatTest {
         apply(2, REFUSED, Where.JAVA);
         String record = Kernlift.lastExecution().orElseThrow().toString();
         for (int size = 2; size <= 3; size++) {
+            Set<Execution> records = Collections.newSetFromMap(new IdentityHashMap<>());
             for (int round = 0; round < 500; round++) {
                 apply(2, REFUSED, Where.JAVA);
-                assertEquals(record, Kernlift.lastExecution().orElseThrow().toString());
+                records.add(Kernlift.lastExecution().orElseThrow());
             }
+            assertTrue(records.size() < 500, "the translator was asked every time");
+            records.forEach(each -> assertEquals(record, each.toString()));
             Thread.sleep(size == 2 ? 2 : 0);
             apply(size, PLAIN, Where.DEVICE);
         }

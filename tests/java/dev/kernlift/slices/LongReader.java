@@ -49,7 +49,7 @@ final class LongReader extends Kernel {
                 LockSupport.parkNanos(2_000_000);
             }
         });
-        IntStream.range(2, 12).forEach(kernel::check);
+        IntStream.range(2, 28).forEach(kernel::check);
         done.set(true);
         collector.join();
 

@@ -1,10 +1,13 @@
 package dev.kernlift.slices;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
+import dev.kernlift.testing.Tools;
 import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,8 +20,15 @@ class PinningTest {
     @TempDir
     Path folder;
 
+    private FakeDriver driver;
+
+    @BeforeEach
+    void makeDriver() {
+        assumeTrue(Runtime.version().feature() != 21, "this JDK pins nothing");
+        driver = new FakeDriver(folder).platform("Acme").gpu("Far").computeUnits(2).vendor("NVIDIA", NVIDIA);
+    }
+
     private ChildJvm jvm() {
-        FakeDriver driver = new FakeDriver(folder).platform("Acme").gpu("Far").computeUnits(2).vendor("NVIDIA", NVIDIA);
         return new ChildJvm(folder).drivers(driver).option("-XX:-UseSerialGC").option("-XX:+UseG1GC")
                 .option("-XX:-CheckJNICalls");
     }
@@ -44,6 +54,14 @@ class PinningTest {
             jvm.option(option);
         }
         assertEquals("[0, 0, 0]\n", jvm.run(Pins.class, "implicit").successfulOut());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theCollectorDoesNotWaitForADirectCopy(boolean onJdk25) {
+        driver.hangAt("clEnqueueWriteBuffer", Pins.HANGING_WRITE);
+        ChildJvm jvm = onJdk25 ? jvm().runtime(Tools.folder("test.jdk25")) : jvm();
+        assertEquals("pinned true, collected true\n", jvm.run(Pins.class, "hang").successfulOut());
     }
 
     @Test

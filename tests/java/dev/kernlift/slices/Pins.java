@@ -5,6 +5,7 @@ import dev.kernlift.Kernlift;
 import dev.kernlift.KernliftException;
 import dev.kernlift.testing.FakeCounters;
 import dev.kernlift.testing.OnDevice;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -13,6 +14,9 @@ import java.util.stream.IntStream;
 /** The child JVM of {@link PinningTest}. Its argument names a play. */
 final class Pins {
     static final String CLAIM = "dev.kernlift.hasPinnedArrays";
+
+    /** Comes after the arrays have been pinned. */
+    static final int HANGING_WRITE = 60;
 
     /** Each array is pinned in two pieces. */
     private static final int SIZE = 4_500_001;
@@ -48,6 +52,7 @@ final class Pins {
             }
             case "replace" -> replace(kernel);
             case "failure" -> fail(kernel);
+            case "hang" -> collectDuringHang(kernel);
             default -> throw new IllegalArgumentException(arguments[0]);
         }
     }
@@ -78,6 +83,17 @@ final class Pins {
         }
         System.out.println("released " + (pinned - DRIVER.live(FakeCounters.Kind.BUFFER)));
         System.out.println(launch(kernel, 3));
+    }
+
+    private static void collectDuringHang(Offset kernel) throws InterruptedException {
+        new Thread(() -> launch(kernel, HANGING_WRITE)).start();
+        while (!DRIVER.log().contains("clEnqueueWriteBuffer hang")) {
+            Thread.sleep(5);
+        }
+        WeakReference<Object> garbage = new WeakReference<>(new Object());
+        System.gc();
+        System.out.println("pinned " + System.getProperty(CLAIM) + ", collected " + (garbage.get() == null));
+        Runtime.getRuntime().halt(0);
     }
 
     /** The device dies in the last read of a launch. */

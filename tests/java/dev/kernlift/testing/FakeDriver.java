@@ -190,7 +190,12 @@ public final class FakeDriver {
     }
 
     public FakeDriver hangAt(String call) {
-        return rule(call, 1, 1, "hang");
+        return hangAt(call, 1);
+    }
+
+    /** The nth such call never returns, counting from 1. */
+    public FakeDriver hangAt(String call, long nth) {
+        return rule(call, nth, nth, "hang");
     }
 
     /** The first such call installs handlers for SIGFPE and SIGSEGV that end the process, and lingers. */

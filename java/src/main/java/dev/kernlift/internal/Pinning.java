@@ -23,16 +23,17 @@ final class Pinning implements Runnable {
     }
 
     /** Called from native code, once {@link #unpinUnused} counts the array as pinned. */
-    static synchronized boolean admit(long bytes) {
+    static boolean admit(long bytes) {
         // Other systems limit pinned memory in ways of their own.
-        if (!Settings.get().isEnabled(Settings.Optimisation.PIN) || !"Linux".equals(System.getProperty("os.name"))
-                || bytes < Heap.LARGE_BYTES) {
-            return false;
-        }
+        return Settings.get().isEnabled(Settings.Optimisation.PIN) && "Linux".equals(System.getProperty("os.name"))
+                && bytes >= Heap.LARGE_BYTES && startSweeping();
+    }
+
+    private static synchronized boolean startSweeping() {
         admissions++;
         if (!sweeping && System.getProperties().putIfAbsent(CLAIM, "true") == null) {
             try {
-                Daemon.create(new Pinning(), "kernlift-unpinner").start();
+                Daemon.create(new Pinning(), "kernlift-unpinner", 1).start();
                 sweeping = true;
             } finally {
                 releaseClaimIfIdle();

@@ -43,6 +43,10 @@ abstract class Pass {
         return false;
     }
 
+    /** Called once, before any thread is to {@link #work}. */
+    void prepareShares() {
+    }
+
     /** Whether every share needs its own thread. Otherwise a thread goes on to the shares that nobody has begun. */
     boolean needsAllThreads() {
         return false;
@@ -61,6 +65,7 @@ abstract class Pass {
         if (startsAlone() && takePart(ALONE, own)) {
             return fault;
         }
+        prepareShares();
         if (threads > 1 && !needsAllThreads() && !body.admitsHelpers()) {
             takePart(0, own);
             return fault;

@@ -85,7 +85,7 @@ public final class ThreadPool {
 
         @Override
         public Thread newThread(Runnable task) {
-            return Daemon.create(task, "kernlift-worker-" + count.incrementAndGet());
+            return Daemon.create(task, "kernlift-worker", count.incrementAndGet() & Integer.MAX_VALUE);
         }
     }
 }
