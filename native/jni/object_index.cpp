@@ -33,7 +33,8 @@ const Jdk& TheJdk(JNIEnv* env) {
 
 uint32_t IdentityHashOf(JNIEnv* env, jobject object) {
   const Jdk& jdk = TheJdk(env);
-  return static_cast<uint32_t>(Checked(env, env->CallStaticIntMethod(*jdk.system, jdk.identity_hash, object)));
+  return static_cast<uint32_t>(
+      Checked(env, env->CallStaticIntMethod(*jdk.system, jdk.identity_hash, object)));
 }
 
 ObjectIndex::~ObjectIndex() {

@@ -18,15 +18,14 @@ namespace kernlift::runtime {
 struct PinnedArray {
   enum class State : uint8_t { kCounting, kRefused, kPinning, kPinned, kReleasing };
 
-  PinnedArray(uint32_t identity_hash, size_t size)
-      : hash(identity_hash), bytes(size) {}
+  PinnedArray(uint32_t identity_hash, size_t size) : hash(identity_hash), bytes(size) {}
 
   bool HoldsPages() const { return state != State::kCounting && state != State::kRefused; }
   uintptr_t first_page() const { return elements / kPageBytes * kPageBytes; }
   uintptr_t pages_end() const { return (elements + bytes + kPageBytes - 1) / kPageBytes * kPageBytes; }
 
-  /// Null until it is pinned, for G1 frees a large array early only if there is not even a weak reference to it.
-  /// Till then arrays with the same hash and size are counted together.
+  /// Null until it is pinned, for G1 frees a large array early only if there is not even a weak reference to
+  /// it. Till then arrays with the same hash and size are counted together.
   std::unique_ptr<const HostBuffer> host;
   const uint32_t hash;
   const size_t bytes;
@@ -77,7 +76,8 @@ std::shared_ptr<PinnedArray> RecordOf(PinRegister& all, const HostBuffer& array)
   const uint32_t hash = array.IdentityHash();
   const size_t bytes = array.BytesOf(array.length());
   for (const std::shared_ptr<PinnedArray>& known : all.arrays) {
-    if (known->hash == hash && known->bytes == bytes && (!known->host || array.Is(*known->host))) return known;
+    if (known->hash == hash && known->bytes == bytes && (!known->host || array.Is(*known->host)))
+      return known;
   }
   if (all.arrays.size() >= kMaxKnownArrays) {
     const auto stalest = std::ranges::min_element(
@@ -174,8 +174,7 @@ void PinnedSpan::ForEachPiece(bool for_writing, const Copy& copy) const {
     const size_t room = kPinnedPieceBytes - (pinned_->elements % kPageBytes + offset) % kPinnedPieceBytes;
     piece = {piece.end, std::min(part_.span.end, piece.end + static_cast<int64_t>(room / array.BytesOf(1)))};
     const size_t bytes = array.BytesOf(LengthOf(piece));
-    if (const std::shared_ptr<std::byte> loan = array.LendForLong();
-        AddressOf(loan) == pinned_->elements) {
+    if (const std::shared_ptr<std::byte> loan = array.LendForLong(); AddressOf(loan) == pinned_->elements) {
       copy(offset - start, bytes, loan.get() + offset);
       continue;
     }
