@@ -55,7 +55,8 @@ bool Holdings::TryToLend(size_t buffer, HostBuffer& host, const Lane& lane) {
   // Finding out what the collector allows takes as long as copying this, once in a process.
   constexpr uint64_t kBytesToRepayAsking = uint64_t{64} << 20;
   static std::atomic<uint64_t> wanted_bytes{0};
-  if ((wanted_bytes += host.BytesOf(LengthOf(use.read))) < kBytesToRepayAsking) return false;
+  wanted_bytes += host.BytesOf(LengthOf(use.read));
+  if (wanted_bytes < kBytesToRepayAsking) return false;
   const std::shared_ptr<std::byte>& loan = loans_.emplace_back(host.LendForLong());
   if (!loan) return false;
   transfers_[buffer] = {&host, context_.pool().Wrap(loan.get(), host.BytesOf(host.length())),

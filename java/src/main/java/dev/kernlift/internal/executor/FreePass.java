@@ -3,9 +3,9 @@ package dev.kernlift.internal.executor;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
- * Hands out runs of neighbouring items to whichever thread is free, with no regard to groups. The items lie in one block
- * for each thread. A thread starts on the same block in every pass, whose data its caches may still hold, and then
- * goes round the others.
+ * Hands out runs of neighbouring items to whichever thread is free, with no regard to groups. The items lie in one
+ * block for each thread. A thread starts on the same block in every pass, whose data its caches may still hold, and
+ * then goes round the others.
  */
 final class FreePass extends Pass {
     /** A run is what is left of a block, divided by this: long at first, and short enough to end together. */
