@@ -63,7 +63,9 @@ Effects Trial::Run(const LaunchPlan& plan, const DeviceLimits& device) const {
       ir::Validate(schedule::Apply(program_.subject().ModuleFor(*plan.variant), *plan.variant));
   if (!errors.empty()) throw std::logic_error(errors.front());
   Rig rig(program_, facts, ints);
-  rig.Launch(plan, OrThrow(program_.Generate(plan, device, {})));
+  DeviceLimits able = device;
+  able.has_exact_divide_sqrt &= Rig::Limits().has_exact_divide_sqrt;
+  rig.Launch(plan, OrThrow(program_.Generate(plan, able, {})));
   return rig.Read();
 }
 

@@ -105,6 +105,8 @@ Rig::~Rig() = default;
 DeviceLimits Rig::Limits() {
   const cl::Device& device = TheSession().device;
   return {.is_cpu = device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU,
+          .has_exact_divide_sqrt =
+              (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
           .has_dedicated_local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL,
           .has_ptx_nan_extremes = device.getInfo<CL_DEVICE_EXTENSIONS>().find(
                                       "cl_nv_device_attribute_query") != std::string::npos &&
