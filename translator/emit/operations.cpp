@@ -45,7 +45,10 @@ Expression Compare(Op op, const Expression& left, const Expression& right, ir::T
   return type.lanes > 1 && IsWide(left.type) ? Cast("int", mask, type) : mask;
 }
 
-Expression Select(const Operands& operands, ir::Type type) {
+Expression Select(const Operands& operands, ir::Type type, const DeviceLimits& device) {
+  // Of `?:`, NVIDIA makes a branch around the arithmetic behind an operand, and iterations no longer overlap.
+  if (!device.is_cpu && type == ir::kF32)
+    return Call("select", {operands[2], operands[1], Cast(operands[0], Kind::kI32)}, type);
   const bool widens = operands[0].type.lanes > 1 && IsWide(type);
   const Expression condition = widens ? Cast(operands[0], Kind::kI64) : operands[0];
   return {Format("{} ? {} : {}", condition.At(Precedence::kBinary), operands[1].At(Precedence::kBinary),
@@ -112,7 +115,7 @@ Expression Operations::Compute(const ir::Instruction& instruction, Operands oper
       return type.IsFloat() ? Call("fabs", operands, type) : helpers_.Apply(Helper::kAbs, operands, type);
     case Op::kNot: return Prefix(type.lanes == 1 ? "!" : "~", first);
     case Op::kMath: return Math(instruction.As<ir::MathFunction>(), operands);
-    case Op::kSelect: return Select(operands, type);
+    case Op::kSelect: return Select(operands, type, device_);
     case Op::kConvert: return Convert(first, type);
     case Op::kNarrow: return Cast(Cut(first, instruction.As<Primitive>()), Kind::kI32);
     case Op::kBitcast: return Call("as_" + TypeName(type), operands, type);
