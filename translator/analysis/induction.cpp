@@ -291,6 +291,8 @@ class LoopEntry {
     counter_.most_trips = static_cast<double>(trips);
     if (!low || !high || !test.is_sufficient) return margin;
     if (start.IsConstant() && trips <= INT32_MAX) counter_.trips = static_cast<int64_t>(trips);
+    counter_.fewest_trips =
+        static_cast<double>(std::max<Wide>(0, FloorDivide(constraints_.Lower(start), closing) + 1));
     Linear count{FloorDivide(start.constant, closing) + 1};
     for (const Term& term : start.terms) {
       if (term.coefficient % closing != 0) return margin;

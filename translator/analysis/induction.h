@@ -18,6 +18,8 @@ struct Counter {
   std::optional<Linear> count;
   /// Set if that test keeps the counter from passing this value.
   std::optional<double> most_trips;
+  /// That test does not leave the loop before the counter has this value.
+  double fewest_trips = 0;
 };
 
 /// Turns the forms of a loop header's parameters from their values on entry into their values in any

@@ -104,10 +104,11 @@ class Lister {
     Specialisation& special = refinement->special;
     if (refinement->interior) special.shortcuts = refinement->interior->shortcuts;
     if (!may_rewrite_loops_) return refinement;
-    if (!device_.is_cpu) special.run_ahead = FindRunAhead(survey_, ranges, at_.proven);
+    const double items_per_unit = at_.Items() / device_.compute_units;
+    if (!device_.is_cpu) special.run_ahead = FindRunAhead(survey_, ranges, at_.proven, items_per_unit);
     if (may_fix_sizes_) FindUnrolling(survey_, ranges, facts_, device_.is_cpu, at_.MayFault(), special);
     if (device_.is_cpu) return refinement;
-    special.hinted = FindStarvedLoops(survey_, ranges, at_.proven, at_.Items() / device_.compute_units);
+    special.hinted = FindStarvedLoops(survey_, ranges, at_.proven, items_per_unit);
     std::erase_if(special.hinted, [&](const RunAhead& loop) { return special.Unrolls(loop.header); });
     return refinement;
   }

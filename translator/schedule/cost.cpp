@@ -29,6 +29,8 @@ constexpr double kCacheBytesPerCycle = 53;
 constexpr double kCacheShareBytes = 192 << 10;
 constexpr double kCacheWaitCycles = 290;
 constexpr double kMemoryWaitCycles = 670;
+// Between one round of groups and the next, no load is under way.
+constexpr double kIdleMemoryCycles = 130;
 // What any work item needs.
 constexpr double kStartCycles = 440;
 constexpr double kBaseRegisters = 28;
@@ -59,9 +61,9 @@ std::vector<Need> NeedsOfGpu(const Load& load, double groups, double memory_cycl
   return {{"arithmetic", groups * load.slots / kSlotsPerCycle},
           {"loads and stores", groups * load.accesses / kAccessesPerCycle},
           {"the shared cache", groups * load.cache_bytes / kCacheBytesPerCycle},
-          {"memory bandwidth", is_cached ? 0 : memory_cycles},
+          {"memory bandwidth", is_cached ? 0 : memory_cycles + rounds * kIdleMemoryCycles},
           {"latency", rounds * (kStartCycles + load.cycles + std::max(load.hidden_cycles, waiting))},
-          {"the borders", load.border_cycles}};
+          {"its slowest work items", load.longest_cycles}};
 }
 
 }  // namespace

@@ -28,11 +28,11 @@ struct Load {
   double cache_bytes = 0;  ///< What it takes from the cache that all units share.
 
   // Of one work item.
-  double registers = 0;      ///< Beyond those that any needs.
-  double waits = 0;          ///< Round trips to memory, one after the other.
-  double hidden_cycles = 0;  ///< Its work while those are under way...
-  double cycles = 0;         ///< ...and the rest.
-  double border_cycles = 0;  ///< Of one outside the interior.
+  double registers = 0;       ///< Beyond those that any needs.
+  double waits = 0;           ///< Round trips to memory, one after the other.
+  double hidden_cycles = 0;   ///< Its work while those are under way...
+  double cycles = 0;          ///< ...and the rest.
+  double longest_cycles = 0;  ///< Of one that takes far longer, such as one on a border.
 };
 
 struct Estimate {

@@ -285,6 +285,7 @@ class Finder {
     }
     demand.item_words += found_.blocking.conditions.empty() ? 0 : 1;
     demand.trips = TypicalTrips(counter_, ranges_.grid);
+    if (iterations_) demand.most_trips = counter_.most_trips.value_or(0);
     for (size_t axis = 0; axis < 2 && iterations_; ++axis) {
       demand.slopes.at(axis) = static_cast<double>(Magnitude(iterations_->begin.CoefficientOf(Axis(axis))) +
                                                    Magnitude(iterations_->end.CoefficientOf(Axis(axis))));

@@ -21,8 +21,9 @@ struct Demand {
   };
 
   std::array<int64_t, 2> extents{1, 1};
-  int64_t layers = 1;  ///< The product of the other axes' extents.
-  double trips = 0;    ///< Of an average item.
+  int64_t layers = 1;     ///< The product of the other axes' extents.
+  double trips = 0;       ///< Of an average item.
+  double most_trips = 0;  ///< Of the longest, if they differ.
   /// How far the two ends of an item's iterations move from one item to the next along each axis.
   std::array<double, 2> slopes{};
   std::vector<Stream> streams;

@@ -85,7 +85,7 @@ class ItemMeter {
     load_.cycles = kCyclesPerSlot * slots;
     load_.registers = lanes_ * (1 + schedule_.kept_words);
     if (!special_.shortcuts.empty())
-      load_.border_cycles = lanes_ * kCyclesPerSlot * Work(at_.survey, at_.ranges);
+      load_.longest_cycles = lanes_ * kCyclesPerSlot * Work(at_.survey, at_.ranges);
     return load_;
   }
 
@@ -197,7 +197,7 @@ class ItemMeter {
     const bool is_straight = std::ranges::all_of(blocks.blocks, [&](ir::BlockId block) {
       return kernel_.loops.Innermost(block) == loop && at_.survey.ChecksIn(block, at_.proven).empty();
     });
-    return is_straight ? kUsualAhead : 1;
+    return is_straight && ranges_.counters[loop].count ? kUsualAhead : 1;
   }
 
   // The loads of one loop, or of the code outside all, wait together.

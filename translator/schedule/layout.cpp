@@ -98,7 +98,7 @@ void Layout::WriteInterior(const analysis::Box& box, std::vector<int32_t>& words
 double TypicalTrips(const analysis::Counter& counter, const analysis::Grid& grid) {
   constexpr double kUnknownTrips = 16;
   const auto range = counter.count ? grid.RangeOf(*counter.count) : std::nullopt;
-  if (!range) return kUnknownTrips;
+  if (!range) return std::max(kUnknownTrips, counter.fewest_trips);
   if (range->high < 1) return 1;
   const auto fewest = static_cast<double>(range->low);
   const auto most = static_cast<double>(range->high);

@@ -18,6 +18,7 @@ using ir::ValueId;
 
 constexpr size_t kMaxIterationsAhead = 16;
 constexpr size_t kMaxOperationsAhead = 384;
+constexpr double kMaxUnrolling = 32;
 
 // The values of a loop that rest on what it loads: in the same iteration, or in an earlier one.
 struct Waiting {
@@ -109,6 +110,12 @@ bool CanRunAhead(const analysis::Survey& survey, LoopId loop) {
 bool HasCheck(const analysis::Survey& survey, LoopId loop, const std::vector<bool>& proven) {
   return std::ranges::any_of(survey.kernel().loops[loop].blocks,
                              [&](BlockId block) { return !survey.ChecksIn(block, proven).empty(); });
+}
+
+// The iterations whose loads together keep a compute unit's share of the memory busy.
+size_t IterationsToFill(double items_per_unit) {
+  constexpr double kLoadsPerUnit = 16384;
+  return std::bit_floor(static_cast<size_t>(std::min(kLoadsPerUnit / items_per_unit, kMaxUnrolling)));
 }
 
 // How many of the `wanted` iterations a loop can take at once.
@@ -242,29 +249,30 @@ class AheadWriter {
 }  // namespace
 
 std::vector<RunAhead> FindRunAhead(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                                   const std::vector<bool>& proven) {
+                                   const std::vector<bool>& proven, double items_per_unit) {
   std::vector<RunAhead> found;
   for (const LoopId loop : survey.kernel().loops.all().ids()) {
-    const size_t iterations = IterationsAhead(survey, ranges, loop, kMaxIterationsAhead);
-    if (iterations > 1 && HasCheck(survey, loop, proven)) {
-      found.push_back({survey.kernel().loops[loop].header, static_cast<uint32_t>(iterations)});
+    const analysis::Counter& counter = ranges.counters[loop];
+    size_t wanted = kMaxIterationsAhead;
+    if (!HasCheck(survey, loop, proven)) {
+      if (counter.count || counter.most_trips < 2.0 * kMaxIterationsAhead) continue;
+      wanted = std::min(wanted, IterationsToFill(items_per_unit));
     }
+    if (const size_t iterations = IterationsAhead(survey, ranges, loop, wanted); iterations > 1)
+      found.push_back({survey.kernel().loops[loop].header, static_cast<uint32_t>(iterations)});
   }
   return found;
 }
 
 std::vector<RunAhead> FindStarvedLoops(const analysis::Survey& survey, const analysis::Ranges& ranges,
                                        const std::vector<bool>& proven, double items_per_unit) {
-  // The loads in flight that keep a compute unit's share of the memory busy, and what drivers unroll anyway.
-  constexpr double kLoadsPerUnit = 16384;
+  // What drivers unroll anyway.
   constexpr size_t kUsualUnrolling = 4;
-  constexpr double kMaxUnrolling = 32;
-  const size_t wanted =
-      std::bit_floor(static_cast<size_t>(std::min(kLoadsPerUnit / items_per_unit, kMaxUnrolling)));
   std::vector<RunAhead> found;
   for (const LoopId loop : survey.kernel().loops.all().ids()) {
-    const size_t iterations = IterationsAhead(survey, ranges, loop, wanted);
-    if (iterations > kUsualUnrolling && ranges.counters[loop].most_trips >= 2 * kMaxUnrolling &&
+    const analysis::Counter& counter = ranges.counters[loop];
+    const size_t iterations = IterationsAhead(survey, ranges, loop, IterationsToFill(items_per_unit));
+    if (iterations > kUsualUnrolling && counter.count && counter.most_trips >= 2 * kMaxUnrolling &&
         !HasCheck(survey, loop, proven)) {
       found.push_back({survey.kernel().loops[loop].header, static_cast<uint32_t>(iterations)});
     }

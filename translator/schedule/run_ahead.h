@@ -10,10 +10,11 @@
 /// if it and all before it passed their checks; the loop as written takes over at the first that did not.
 namespace kernlift::schedule {
 
-/// The loops that gain from it: innermost ones with a check that is not `proven`, whose next addresses and
-/// whose end are known before this iteration's loads have arrived.
+/// The loops that gain from it: innermost ones whose next addresses and whose end are known before this
+/// iteration's loads have arrived. They have a check that is not `proven`; or there are few work items, and a
+/// driver cannot count the iterations, as of `k += getGlobalSize()`, and so tests before each.
 std::vector<RunAhead> FindRunAhead(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                                   const std::vector<bool>& proven);
+                                   const std::vector<bool>& proven, double items_per_unit);
 
 /// The long, light loops without checks of a launch whose few work items cannot keep a GPU's memory busy. A
 /// driver that unrolls them further has more loads in flight.

@@ -96,7 +96,8 @@ std::optional<Tile> Complete(const TileShape& shape, const Demand& demand, const
   const uint64_t room = std::min(crews > 1 ? kMaxLoneLocalBytes : kMaxLocalBytes, device.local_memory_bytes);
   const uint32_t deepest = crews > 1 ? 512 : group[1] == 1 ? 128 : 64;
   // A loop of a few stages has few iterations left over, and fetches little in vain.
-  const auto wanted = std::bit_floor(static_cast<uint32_t>(std::max(demand.trips / 2, 16.0)));
+  const auto wanted =
+      std::bit_floor(static_cast<uint32_t>(std::max(demand.trips / 2, group[1] == 1 ? 32.0 : 16.0)));
   for (tile.depth = std::min(deepest, wanted); tile.depth >= 4; tile.depth /= 2) {
     if (FetchedWords(tile, demand) > std::min(kMaxFetchedWords, kMaxHeldWords - held) ||
         LocalBytes(tile, demand) >= room) {
@@ -205,6 +206,7 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand) {
             .hidden_cycles = sweep_slots * kSweepSlotCycles,
             .cycles = stages * kBarrierCycles + (staging_slots + rest_slots) * kOtherSlotCycles +
                       kDrainCycles * tile.cover[0] * tile.cover[1]};
+  load.longest_cycles = load.hidden_cycles * demand.most_trips / trips;
   for (const Demand::Stream& stream : demand.streams) {
     // Runs that are shorter than a line of 32 words, or a sector of 8, cost as much.
     const double width = stream.WidthIn(tile.cover);

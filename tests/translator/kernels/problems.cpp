@@ -108,6 +108,27 @@ Problem Filter(int32_t items, int32_t taps, Primitive element) {
   return {k.Finish(), k.facts};
 }
 
+Problem StridedDot(int32_t items, int32_t length) {
+  Sketch k({items});
+  const auto x = k.Array("x", Primitive::kFloat, length);
+  const auto y = k.Array("y", Primitive::kFloat, length);
+  const auto out = k.Array("out", Primitive::kFloat, items);
+  const Counting own{k.Id(), k.Scalar(length), k.Leaf(Op::kGlobalSize)};
+  const Exprs sum = k.For(own, {k.Convert(0, ir::kF32)}, [&](Expr t, const Exprs& state) {
+    return Exprs{state[0] + k.Load(x, t) * k.Load(y, t)};
+  });
+  k.Store(out, k.Id(), sum[0]);
+  return {k.Finish(), k.facts};
+}
+
+Problem Saxpy(int32_t items) {
+  Sketch k({items});
+  const auto x = k.Array("x", Primitive::kFloat, items);
+  const auto y = k.Array("y", Primitive::kFloat, items);
+  k.Store(k.Array("out", Primitive::kFloat, items), k.Id(), k.Load(x, k.Id()) * 2 + k.Load(y, k.Id()));
+  return {k.Finish(), k.facts};
+}
+
 Problem Diffusion(int32_t side, int32_t passes) {
   Sketch k({side, side});
   k.facts.passes = passes;

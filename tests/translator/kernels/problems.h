@@ -37,6 +37,10 @@ Problem Convolution(int32_t columns, int32_t rows, int32_t reach);
 Problem NearestCentre(int32_t points, int32_t centres, int32_t features);
 /// Each item writes a weighted sum of `taps` elements that lie side by side.
 Problem Filter(int32_t items, int32_t taps, Primitive element);
+/// Each item adds up the products of two arrays' elements, a whole range apart.
+
+Problem StridedDot(int32_t items, int32_t length);
+Problem Saxpy(int32_t items);
 /// Heat spreads between the two halves of one array, which take turns.
 Problem Diffusion(int32_t side, int32_t passes);
 Problem Transposition(int32_t side);

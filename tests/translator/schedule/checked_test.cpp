@@ -70,6 +70,11 @@ TEST(Edges, SparseRowsRunAheadAndStopAtTheirFirstFault) {
   }
 }
 
+// The first items have one iteration more than the others.
+TEST(Edges, ALoopThatStridesOverTheRangeRunsAhead) {
+  ExpectSame(StridedDot(301, 301 * 48 + 7), {Gpu()}, "running ahead");
+}
+
 TEST(Checked, OnlyLoopsThatWaitBehindACheckRunAhead) {
   const Trial sparse = Sparse(false).Make();
   EXPECT_THAT(sparse.Explain(Gpu(), {.block = false}),

@@ -85,6 +85,17 @@ TEST(Cost, WhatGainsNothingIsNotBuilt) {
   EXPECT_EQ(Chosen(Transposition(128)).kind, Schedule::Kind::kPlain);
 }
 
+TEST(Cost, StreamingKeepsSeveralLoadsInFlight) {
+  EXPECT_GT(Chosen(Saxpy(1 << 26)).bundle.lanes, 1);
+  EXPECT_EQ(Chosen(StridedDot(1 << 16, (1 << 26) - 5)).kind, Schedule::Kind::kUnrolled);
+}
+
+TEST(Cost, ManyBodiesShareEachReadBetweenTwoItems) {
+  EXPECT_EQ(Chosen(AllPairs(1 << 17, false)).tile.registers[0], 2);
+  // Here the longest work items decide.
+  EXPECT_EQ(Chosen(AllPairs(1 << 17, true)).tile.registers[0], 1);
+}
+
 TEST(Cost, LanesFollowTheVectorWidth) {
   DeviceLimits narrow = Cpu();
   narrow.vector_bytes = 16;

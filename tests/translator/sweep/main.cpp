@@ -71,6 +71,8 @@ Problems AllProblems() {
   for (const int32_t items : {1 << 15, 1 << 18, 1 << 22}) {
     for (const int32_t taps : {1, 16, 500})
       problems.emplace_back(Format("filter {} by {}", items, taps), Filter(items, taps, Primitive::kFloat));
+    problems.emplace_back(Format("saxpy {}", 16 * items), Saxpy(16 * items));
+    problems.emplace_back(Format("strided dot {}", items / 8), StridedDot(items / 8, (1 << 25) - 5));
     problems.emplace_back(Format("bytes {}", 8 * items), Filter(8 * items, 1, Primitive::kByte));
     for (const int32_t features : {3, 16})
       problems.emplace_back(Format("centres {} by {}", items / 2, features),
