@@ -63,10 +63,14 @@ void Lane::Upload(Transfer& transfer, Span span) {
   }
   Use(transfer.device);
   if (const std::optional<PinnedSpan> pinned = FindPinned(transfer, span)) {
-    pinned->ForEachPiece(false, [&](size_t done, size_t bytes, std::byte* memory) {
-      queue_.enqueueWriteBuffer(transfer.device->handle, CL_TRUE, host.BytesOf(span.begin) + done, bytes,
-                                memory);
+    direct_sources_.push_back(*pinned);
+    pinned->ForEachPiece(false, [&](size_t done, size_t bytes, const std::shared_ptr<std::byte>& memory) {
+      loans_.push_back(memory);
+      has_commands_ = true;
+      queue_.enqueueWriteBuffer(transfer.device->handle, CL_FALSE, host.BytesOf(span.begin) + done, bytes,
+                                memory.get());
     });
+    queue_.flush();
     return;
   }
   while (!span.empty()) {
@@ -134,6 +138,8 @@ void Lane::Wait() {
   if (has_commands_) queue_.finish();
   has_commands_ = false;
   in_use_.clear();
+  loans_.clear();
+  direct_sources_.clear();
 }
 
 void Lane::Finish() {
@@ -158,6 +164,8 @@ void Lane::Abandon() noexcept {
     Finish();
   } catch (...) {
     is_busy_ = true;
+    // A loan belongs to this thread. The pins keep the pages that the device may still read.
+    loans_.clear();
   }
 }
 
@@ -240,8 +248,8 @@ void Lane::DeliverDirectly() {
     Transfer& transfer = *delivery.transfer;
     const size_t start = transfer.host->BytesOf(delivery.span.begin);
     transfer.is_touched = true;
-    delivery.to.ForEachPiece(true, [&](size_t done, size_t bytes, std::byte* memory) {
-      queue_.enqueueReadBuffer(transfer.device->handle, CL_TRUE, start + done, bytes, memory);
+    delivery.to.ForEachPiece(true, [&](size_t done, size_t bytes, const std::shared_ptr<std::byte>& memory) {
+      queue_.enqueueReadBuffer(transfer.device->handle, CL_TRUE, start + done, bytes, memory.get());
     });
     transfer.delivered += LengthOf(delivery.span);
   }

@@ -42,7 +42,7 @@ struct Transfer {
 /// An in-order queue with pinned staging memory, for one thread at a time. Commands do not block: a launch
 /// whose data fits the staging memory waits once, in `Finish`, and touches the host's data only after every
 /// command has succeeded. Larger data goes round the staging memory in chunks, the host working on one while
-/// the device works on another. Pinned arrays are copied directly, and each such copy is waited for.
+/// the device works on another. Pinned arrays are copied directly.
 /// Everything but `Abandon` throws `cl::Error`.
 class Lane {
  public:
@@ -56,7 +56,8 @@ class Lane {
 
   LaneMode mode() const { return mode_; }
 
-  /// Reads the host's data before it returns. Needs: no unfinished kernel that uses the buffer.
+  /// Reads the host's data before it returns, or a pinned array's by the end of `Wait`. Needs: no unfinished
+  /// kernel that uses the buffer.
   void Upload(Transfer& transfer, Span span);
   /// Writes the host's data by the end of `Finish`.
   void Download(Transfer& transfer, Span span);
@@ -135,6 +136,9 @@ class Lane {
   std::vector<Delivery> deliveries_;
   std::vector<DirectDelivery> direct_deliveries_;
   std::vector<PooledBuffer> in_use_;
+  /// What unfinished uploads read.
+  std::vector<PinnedSpan> direct_sources_;
+  std::vector<std::shared_ptr<std::byte>> loans_;
   std::vector<cl::Event> passes_;
   std::vector<std::pair<Event, cl::Event>> timed_;
   std::vector<Event> events_;

@@ -43,7 +43,7 @@ using PinState = PinnedArray::State;
 
 constexpr size_t kFewestPinnedBytes = size_t{16} << 20;
 constexpr uint64_t kMaxPinnedBytes = uint64_t{16} << 30;
-/// A direct copy is waited for, and a smaller one would not repay that.
+/// A direct download is waited for, and a smaller one would not repay that.
 constexpr size_t kFewestDirectBytes = size_t{1} << 20;
 /// What one buffer pins. Releasing it keeps the driver busy for ten milliseconds.
 constexpr size_t kPinnedPieceBytes = size_t{32} << 20;
@@ -175,15 +175,15 @@ void PinnedSpan::ForEachPiece(bool for_writing, const Copy& copy) const {
     piece = {piece.end, std::min(part_.span.end, piece.end + static_cast<int64_t>(room / array.BytesOf(1)))};
     const size_t bytes = array.BytesOf(LengthOf(piece));
     if (const std::shared_ptr<std::byte> loan = array.LendForLong(); AddressOf(loan) == pinned_->elements) {
-      copy(offset - start, bytes, loan.get() + offset);
+      copy(offset - start, bytes, {loan, loan.get() + offset});
       continue;
     }
     // Its new place may lie under a stale pin.
     pinned_->is_spoilt = true;
-    std::vector<std::byte> detour(bytes);
-    if (!for_writing) array.Read(piece, detour.data());
-    copy(offset - start, bytes, detour.data());
-    if (for_writing) array.Write(piece, detour.data());
+    const auto detour = std::make_shared<std::vector<std::byte>>(bytes);
+    if (!for_writing) array.Read(piece, detour->data());
+    copy(offset - start, bytes, {detour, detour->data()});
+    if (for_writing) array.Write(piece, detour->data());
   }
 }
 

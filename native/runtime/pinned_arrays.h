@@ -23,8 +23,9 @@ struct PinnedArray;
 /// A span of a pinned array, which stays pinned for as long as this exists.
 class PinnedSpan {
  public:
-  /// Copies `bytes` at `memory`, which are `done` bytes into the span, and returns when that is over.
-  using Copy = std::function<void(size_t done, size_t bytes, std::byte* memory)>;
+  /// Copies `bytes` at `memory`, which are `done` bytes into the span. A copy to the array is over when this
+  /// returns. One from it may go on for as long as the calling thread keeps `memory` and the span.
+  using Copy = std::function<void(size_t done, size_t bytes, const std::shared_ptr<std::byte>& memory)>;
 
   /// Counts a copy of the part. Gives nothing if it is small or its array is not worth pinning yet. Needs: no
   /// array on loan to this thread.

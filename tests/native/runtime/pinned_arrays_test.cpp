@@ -93,8 +93,8 @@ TEST_F(PinnedArrays, CopiesEndWhereAPinnedPieceDoes) {
   const std::optional<PinnedSpan> span = UseOften(array, {30 * kMiB, 35 * kMiB});
   std::vector<std::array<int64_t, 3>> copies;
   if (span) {
-    span->ForEachPiece(false, [&](size_t done, size_t bytes, const std::byte* memory) {
-      copies.push_back({static_cast<int64_t>(done), static_cast<int64_t>(bytes), memory - At(0)});
+    span->ForEachPiece(false, [&](size_t done, size_t bytes, const auto& memory) {
+      copies.push_back({static_cast<int64_t>(done), static_cast<int64_t>(bytes), memory.get() - At(0)});
     });
   }
   const decltype(copies) expected{{0, 2 * kMiB - 16, 30 * kMiB},
@@ -107,7 +107,8 @@ TEST_F(PinnedArrays, AnArrayThatMovesIsNoLongerCopiedDirectly) {
   HeapArray array(At(kMiB));
   if (const std::optional<PinnedSpan> span = UseOften(array, {0, 2 * kMiB})) {
     array.place().elements = At(0);
-    span->ForEachPiece(true, [&](size_t /*done*/, size_t bytes, std::byte* memory) {
+    span->ForEachPiece(true, [&](size_t /*done*/, size_t bytes, const auto& held) {
+      std::byte* memory = held.get();
       EXPECT_TRUE(std::less()(memory, At(0)) || std::greater()(memory, At(kLength + kMiB)));
       std::memset(memory, 7, bytes);
     });

@@ -2,8 +2,8 @@ package dev.kernlift.internal.executor;
 
 /** Remembers how fast a body's items last ran on one thread, to tell which passes are too brief to share. */
 public final class Pace {
-    /** About what it costs to hand work to other threads and to hear back from them. */
-    static final long BRIEF_NANOS = 15_000;
+    /** About what it costs to hand work to all other processors and to hear back from them. */
+    static final long BRIEF_NANOS = 10_000 + 2_000L * Math.min(Runtime.getRuntime().availableProcessors(), 32);
 
     /** Threads may race, since any recent value will do. */
     private float nanosPerItem = Float.POSITIVE_INFINITY;
