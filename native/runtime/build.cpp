@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "native/driver/loop_order.h"
 #include "native/driver/signal_guard.h"
 #include "native/driver/text.h"
 #include "native/runtime/build_log.h"
@@ -22,9 +23,10 @@ class Builder {
       : context_(context.handle()),
         device_(context.device()),
         source_(source),
+        text_(driver::KeepLoopOrder(device_.platform.name, device_.limits.is_cpu, source.text)),
         cache_(cache),
         key_(Join({device_.description, device_.platform.version, device_.version, device_.driver_version,
-                   source.build_options, std::string(kCacheEdition), source.text},
+                   source.build_options, std::string(kCacheEdition), text_},
                   "\n")) {}
 
   std::optional<BuiltKernel> FromCache() const {
@@ -40,7 +42,7 @@ class Builder {
   }
 
   Result<BuiltKernel> FromSource() const {
-    cl::Program program(context_, source_.text);
+    cl::Program program(context_, text_);
     cl_int status = Compile(program);
     if (status == CL_SUCCESS && device_.platform.name == "NVIDIA CUDA") {
       if (const std::optional<std::string> repaired = RepairPtx(BinaryOf(program))) {
@@ -160,6 +162,7 @@ class Builder {
   const cl::Context& context_;
   const driver::Device& device_;
   const Source& source_;
+  std::string text_;
   const BinaryCache& cache_;
   std::string key_;
 };

@@ -9,6 +9,7 @@
 #include <random>
 #include <stdexcept>
 
+#include "native/driver/loop_order.h"
 #include "translator/ir/bits.h"
 #include "translator/schedule/planner.h"
 #include "translator/support/format.h"
@@ -32,7 +33,9 @@ struct Session {
 
   cl::Kernel& KernelOf(const Source& source) {
     if (const auto known = kernels.find(source.text); known != kernels.end()) return known->second;
-    const cl::Program program(context, source.text);
+    const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+    const cl::Program program(context, driver::KeepLoopOrder(platform.getInfo<CL_PLATFORM_NAME>(),
+                                                             Rig::Limits().is_cpu, source.text));
     try {
       program.build(source.build_options.c_str());
     } catch (const cl::BuildError& error) {

@@ -39,6 +39,37 @@ class DriverFaultsTest {
         }.verify();
     }
 
+    /** Intel's CPU runtime summed in several lanes, in the items that are left over from whole vectors. */
+    @Test
+    void floatsAreSummedInJavasOrder() {
+        class Sums extends Kernel {
+            private final float[] terms = new float[333];
+            private final float[] sums = new float[terms.length];
+
+            float sum(int i) {
+                float sum = 0;
+                for (int k = 0; k < terms.length; k++) {
+                    sum += (terms[k] - terms[i]) * terms[k];
+                }
+                return sum;
+            }
+
+            @Override
+            public void run() {
+                sums[getGlobalId()] = sum(getGlobalId());
+            }
+        }
+
+        Sums kernel = new Sums();
+        for (int i = 0; i < kernel.terms.length; i++) {
+            kernel.terms[i] = (float) Math.sin(i);
+        }
+        OnDevice.execute(kernel, kernel.sums.length);
+        for (int i = 0; i < kernel.sums.length; i++) {
+            assertEquals(kernel.sum(i), kernel.sums[i]);
+        }
+    }
+
     /** PoCL 5 aborted on plain barriers amid many loops and branches. Behind a call, it does not see them. */
     @Test
     void intricateCodeBetweenBarriersIsKeptFromCpuDrivers() {
