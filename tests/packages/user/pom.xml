@@ -18,7 +18,7 @@
     <repository>
       <id>kernlift</id>
       <url>${repository}</url>
-      <releases><checksumPolicy>fail</checksumPolicy></releases>
+      <releases><checksumPolicy>${checksums}</checksumPolicy></releases>
     </repository>
   </repositories>
 
