@@ -14,8 +14,10 @@ using ir::LoopId;
 constexpr double kOperationsPerAccess = 24;
 // The words that a work item can keep in registers over a loop.
 constexpr double kMaxKeptWords = 96;
-// Each lane is a copy of the kernel's code, so only a kernel with few accesses gets the most.
+// Each lane is a copy of the kernel's code, so only a kernel with few accesses gets the most. Along one
+// dimension they share nothing, and only serve to put enough bytes in flight.
 constexpr double kFewAccesses = 9;
+constexpr double kFewBytes = 8;
 constexpr uint32_t kBundleGroup = 256;
 
 // What the kernel's accesses mean for bundles along one axis.
@@ -27,6 +29,7 @@ struct Traffic {
       const size_t bytes = SizeOf(survey.module.memories[access.memory()].element);
       const analysis::Wide step = analysis::Magnitude(access.index.CoefficientOf(along));
       accesses += Frequency(access.block, survey, ranges);
+      moved_bytes += Frequency(access.block, survey, ranges) * static_cast<double>(bytes);
 
       double copies = 1;
       LoopId loop = kernel.loops.Innermost(access.block);
@@ -43,6 +46,7 @@ struct Traffic {
   }
 
   double accesses = 0;
+  double moved_bytes = 0;
 
   // Of the loops that are not unrolled.
   bool has_loop = false;
@@ -78,10 +82,10 @@ std::variant<std::vector<Bundling>, std::string> FindBundlings(const analysis::S
     return "the kernel computes more than it reads, and a GPU's work items are its lanes";
   }
   if (traffic.has_loop && !traffic.shares_in_loop) return "neighbours share nothing that the loop reads";
+  const bool is_light = axis == 1 ? traffic.accesses <= kFewAccesses : traffic.moved_bytes <= kFewBytes;
   std::vector<Bundling> found;
   std::string obstacle;
-  for (uint32_t lanes = 2; lanes <= (traffic.accesses <= kFewAccesses ? 8 : 4) && obstacle.empty();
-       lanes *= 2) {
+  for (uint32_t lanes = 2; lanes <= (is_light ? 8 : 4) && obstacle.empty(); lanes *= 2) {
     Bundling bundling{layout, {lanes, axis, kBundleGroup}, {kBundleGroup, 1, 1}, traffic.kept_words};
     if (axis == 1) {
       bundling.bundle.stride = 1;

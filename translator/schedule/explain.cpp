@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include "translator/schedule/variant.h"
 #include "translator/support/format.h"
@@ -65,8 +66,8 @@ std::string Estimates(const Choice& choice) {
   std::vector<const Offer*> offers;
   offers.reserve(choice.offers.size());
   for (const Offer& offer : choice.offers) offers.push_back(&offer);
-  std::ranges::stable_sort(offers, {},
-                           [](const Offer* offer) { return offer->schedule.estimate.microseconds; });
+  std::ranges::sort(
+      offers, {}, [](const Offer* offer) { return std::pair(offer->schedule.estimate.microseconds, offer); });
   std::vector<std::string> lines;
   size_t tiles = 0;
   for (const Offer* offer : offers) {

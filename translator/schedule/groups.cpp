@@ -11,6 +11,7 @@ namespace kernlift::schedule {
 namespace {
 
 constexpr size_t kLargeGroup = 256;
+constexpr size_t kLongRun = 64;
 
 Sizes SizesOf(const std::array<int32_t, 3>& sizes) {
   return {static_cast<size_t>(sizes[0]), static_cast<size_t>(sizes[1]), static_cast<size_t>(sizes[2])};
@@ -79,10 +80,13 @@ Sizes FreeGroup(const Sizes& range, uint32_t limit, const DeviceLimits& device) 
                                   std::bit_floor<size_t>(device.max_group_extent.at(dimension))});
     for (; room > 1 && group.at(dimension) < most; room /= 2) group.at(dimension) *= 2;
   };
-  // A GPU gains from rows that share a cache; a CPU from one long run that its compiler can vectorise.
-  grow(0, device.is_cpu ? SIZE_MAX : 32);
+  // A GPU gains from rows that share a cache; a CPU from one long run that its compiler can vectorise, which
+  // the guard of a padded row prevents.
+  const size_t dividing = size_t{1} << std::countr_zero(range[0]);
+  const size_t longest = device.is_cpu && dividing >= kLongRun ? dividing : SIZE_MAX;
+  grow(0, device.is_cpu ? longest : 32);
   grow(1, SIZE_MAX);
-  grow(0, SIZE_MAX);
+  grow(0, longest);
   grow(2, SIZE_MAX);
   return group;
 }

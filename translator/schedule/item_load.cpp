@@ -27,6 +27,8 @@ constexpr double kStartSlots = 16;
 constexpr double kCyclesPerSlot = 3.3;
 // A CPU's cycles for a cache line that no prefetcher brings.
 constexpr double kLineCycles = 8;
+// Of an item's cycles, what is left in the narrow lanes of a driver's own vectors.
+constexpr double kNarrowLaneShare = 0.04;
 
 class ItemMeter {
  public:
@@ -54,6 +56,7 @@ class ItemMeter {
     const auto row = static_cast<double>(schedule_.layout.Range()[0]);
     const double alone = lanes_ > 1 ? std::fmod(row, lanes_) : row;
     double each = ((row - alone) * cycles.lane + alone * cycles.scalar) / std::ceil(row / lanes_);
+    if (lanes_ == 1 && SuitsNarrowLanes()) each = kNarrowLaneShare * cycles.scalar;
     // A loop that is gone no longer counts and tests, and a constant is no load.
     if (!special_.empty()) each *= 1 - kLeftInLoop;
     for (const analysis::Access& access : ranges_.accesses) {
@@ -107,6 +110,26 @@ class ItemMeter {
     LoopId loop = kernel_.loops.Innermost(block);
     while (IsUnrolled(loop)) loop = kernel_.loops[loop].parent;
     return loop;
+  }
+
+  // Straight code on neighbouring bytes or shorts, in whole groups. A CPU's driver vectorises it without
+  // widening the elements to ints, and unpicks the channels of a pixel with shuffles.
+  bool SuitsNarrowLanes() const {
+    constexpr double kPixelBytes = 8;
+    const auto is_plain = [&](const ir::Instruction& instruction) {
+      return PriceOf(instruction, kernel_.function, ranges_).scalar <= 1;
+    };
+    const auto is_narrow = [&](const analysis::Access& access) {
+      return at_.survey.module.memories[access.memory()].element < Primitive::kInt &&
+             IsRegular(access.index, ranges_) && BytesAlong(access, axes_[0]) <= kPixelBytes;
+    };
+    for (size_t d = 0; d < 3; ++d) {
+      if (schedule_.range.at(d) % schedule_.group.at(d) != 0) return false;
+    }
+    return !schedule_.is_rearranged && InUserOrder(ranges_.grid).size() <= schedule_.layout.entries.size() &&
+           kernel_.cfg.order().size() == 1 && !at_.MayFault() &&
+           std::ranges::all_of(kernel_.function.blocks[ir::kEntryBlock].instructions, is_plain) &&
+           std::ranges::all_of(ranges_.accesses, is_narrow);
   }
 
   // Whether the value is an int that follows from the ids and counters, or compares two.

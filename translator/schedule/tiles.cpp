@@ -20,6 +20,7 @@ struct TileShape {
 constexpr auto kShapes = std::to_array<TileShape>({
     // Large problems.
     {{16, 16}, {8, 8}},
+    {{16, 16}, {8, 4}},
     {{8, 8}, {8, 4}},
     {{16, 8}, {4, 4}},
     {{8, 8}, {4, 4}},
@@ -111,8 +112,12 @@ std::optional<Tile> Complete(const TileShape& shape, const Demand& demand, const
 }
 
 std::vector<Tile> SharedTiles(const Demand& demand, const LaunchFacts& facts, const DeviceLimits& device) {
+  // What all items read alike is too little to need further crews.
+  const bool is_uniform = std::ranges::none_of(
+      demand.streams, [](const Demand::Stream& stream) { return stream.axis.has_value(); });
   std::vector<Tile> tiles;
   for (const TileShape& shape : kShapes) {
+    if (shape.crews > 1 && is_uniform) continue;
     const std::optional<Tile> tile = Complete(shape, demand, device);
     if (!tile || !FitsDevice(tile->DeviceGroup(), facts, device)) continue;
     if (tile->cover[1] < 2 * demand.extents[1]) tiles.push_back(*tile);

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "tests/translator/kernels/sketch.h"
 #include "tests/translator/schedule/harness.h"
 
 namespace kernlift::testing {
@@ -94,6 +95,20 @@ TEST(Cost, ManyBodiesShareEachReadBetweenTwoItems) {
   EXPECT_EQ(Chosen(AllPairs(1 << 17, false)).tile.registers[0], 2);
   // Here the longest work items decide.
   EXPECT_EQ(Chosen(AllPairs(1 << 17, true)).tile.registers[0], 1);
+}
+
+TEST(Cost, ACpusDriverIsLeftToVectoriseStraightCodeOnBytes) {
+  const auto grey = [](int32_t pixels) {
+    Sketch k({pixels});
+    const auto in = k.Array("in", Primitive::kByte, 3 * pixels);
+    k.Store(k.Array("out", Primitive::kByte, pixels), k.Id(),
+            k.Load(in, k.Id() * 3) + k.Load(in, k.Id() * 3 + 1));
+    return Trial(k.Finish(), k.facts);
+  };
+  // Rows of 64 times an odd number still need no guard.
+  EXPECT_FALSE(grey(64 * 4097).Plan(Cpu()).variant->mapping.is_padded);
+  EXPECT_EQ(Chosen(grey(64 * 4097), Cpu()).estimate.limit, "memory bandwidth");
+  EXPECT_EQ(Chosen(grey(64 * 4097 + 1), Cpu()).estimate.limit, "arithmetic");
 }
 
 TEST(Cost, LanesFollowTheVectorWidth) {
