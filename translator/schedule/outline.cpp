@@ -35,23 +35,23 @@ class Outliner {
   ir::Function Start() const {
     ir::Function start = Named("start", item_);
     Writer code(start);
-    ir::Block& header = start.blocks[blocking_.header];
-    header.instructions.clear();
+    start.blocks[blocking_.header].instructions.clear();
     code.MoveTo(blocking_.header);
     for (const ir::Instruction* hoistable : slice_.hoistable) {
       ir::Instruction instruction = *hoistable;
       if (instruction.op == Op::kLoad) {
         instruction.operands[0] = code.Clamp(instruction.operands[0], instruction.As<ir::MemoryId>());
       }
-      header.instructions.push_back(std::move(instruction));
+      start.blocks[blocking_.header].instructions.push_back(std::move(instruction));
     }
     Values results = slice_.carried;
     for (const Cell& cell : blocking_.cells) {
-      ValueId index = code.Evaluate(cell.index, axes_, code.Int(0));
-      if (blocking_.iterations) index = code.Clamp(index, cell.memory);
-      results.push_back(cell.initial != kNo<ValueId>
-                            ? AsStored(code, cell.initial, ElementOf(cell))
-                            : code.Make(Op::kLoad, ir::TypeOf(ElementOf(cell)), {index}, cell.memory));
+      const auto load = [&] {
+        const ValueId index = code.Evaluate(cell.index, axes_, code.Int(0));
+        return Values{code.Make(Op::kLoad, ir::TypeOf(ElementOf(cell)), {index}, cell.memory)};
+      };
+      results.push_back(cell.initial != kNo<ValueId> ? AsStored(code, cell.initial, ElementOf(cell))
+                                                     : code.If(HasIterations(code), load)[0]);
     }
     if (MayFail()) results.push_back(code.Bool(false));
     results = results + slice_.invariants;
@@ -132,7 +132,7 @@ class Outliner {
     for (const Induction& induction : blocking_.inductions) {
       last[structure_.definitions[induction.value].position] = code.Evaluate(induction.form, axes_, trips);
     }
-    code.When(blocking_.iterations ? code.Compare(Op::kLt, begin, end) : code.Bool(true), [&] {
+    code.When(HasIterations(code), [&] {
       for (const Cell& cell : blocking_.cells) {
         code.Do(Op::kStore, {code.Evaluate(cell.index, axes_, code.Int(0)), *next++}, cell.memory);
       }
@@ -155,6 +155,13 @@ class Outliner {
   Primitive ElementOf(const Cell& cell) const { return module_.memories[cell.memory].element; }
   bool MayFail() const { return !blocking_.conditions.empty(); }
   bool InLoop(BlockId block) const { return structure_.loops.Contains(slice_.loop, block); }
+
+  // An item without any may not even have its cells.
+  ValueId HasIterations(Writer& code) const {
+    if (!blocking_.iterations) return code.Bool(true);
+    const auto [begin, end] = IterationsOf(code, blocking_, axes_);
+    return code.Compare(Op::kLt, begin, end);
+  }
 
   ValueId TakesPart(Writer& code, const Values& axes, ValueId counter) const {
     const auto [begin, end] = IterationsOf(code, blocking_, axes);

@@ -15,7 +15,7 @@ struct TileShape {
   uint32_t crews = 1;
 };
 
-// The few that stay near the best of 130 on the problems of `schedule_sweep`. Each one more is another build
+// The few that stay near the best of 111 on the problems of `schedule_sweep`. Each one more is another build
 // for a kernel that is launched with many sizes.
 constexpr auto kShapes = std::to_array<TileShape>({
     // Large problems.
