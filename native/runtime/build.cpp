@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "native/driver/loop_order.h"
+#include "native/driver/intel_vectoriser.h"
 #include "native/driver/signal_guard.h"
 #include "native/driver/text.h"
 #include "native/runtime/build_log.h"
@@ -23,7 +23,7 @@ class Builder {
       : context_(context.handle()),
         device_(context.device()),
         source_(source),
-        text_(driver::KeepLoopOrder(device_.platform.name, device_.limits.is_cpu, source.text)),
+        text_(driver::RestrainIntelVectoriser(device_.platform.name, device_.limits.is_cpu, source.text)),
         cache_(cache),
         key_(Join({device_.description, device_.platform.version, device_.version, device_.driver_version,
                    source.build_options, std::string(kCacheEdition), text_},

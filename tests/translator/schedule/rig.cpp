@@ -9,7 +9,7 @@
 #include <random>
 #include <stdexcept>
 
-#include "native/driver/loop_order.h"
+#include "native/driver/intel_vectoriser.h"
 #include "translator/ir/bits.h"
 #include "translator/schedule/planner.h"
 #include "translator/support/format.h"
@@ -34,8 +34,8 @@ struct Session {
   cl::Kernel& KernelOf(const Source& source) {
     if (const auto known = kernels.find(source.text); known != kernels.end()) return known->second;
     const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
-    const cl::Program program(context, driver::KeepLoopOrder(platform.getInfo<CL_PLATFORM_NAME>(),
-                                                             Rig::Limits().is_cpu, source.text));
+    const cl::Program program(context, driver::RestrainIntelVectoriser(platform.getInfo<CL_PLATFORM_NAME>(),
+                                                                       Rig::Limits().is_cpu, source.text));
     try {
       program.build(source.build_options.c_str());
     } catch (const cl::BuildError& error) {
