@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -21,6 +22,13 @@ constexpr size_t kRememberedPlans = 8;
 constexpr size_t kMaxVariants = 48;
 // Beyond this many, no new variant is tied to the length of a loop.
 constexpr size_t kMaxFixedVariants = 12;
+// From then on, a variant that exists also serves a launch for which it is estimated to be this much slower.
+constexpr double kToleratedShare = 1.15;
+constexpr double kToleratedMicroseconds = 3;
+
+double TimeOf(const schedule::Choice& choice) {
+  return choice.offers.at(choice.taken).schedule.estimate.microseconds;
+}
 
 template <typename Work>
 auto Guarded(const Work& work) -> decltype(work()) {
@@ -55,9 +63,14 @@ struct Program::State {
       return schedule::Choose(subject, request.facts, request.device, options, may_fix_sizes);
     };
     auto choice = choose(request.options, true);
-    if (!choice || Admit(choice->plan.key, kMaxFixedVariants)) return choice;
+    if (!choice || Admit(*choice, kMaxFixedVariants)) return choice;
     choice = choose(request.options, false);
-    if (!choice || Admit(choice->plan.key, kMaxVariants)) return choice;
+    if (!choice || Admit(*choice, 0)) return choice;
+    std::optional<schedule::Choice> known = CheapestKnown(request, choice->offers);
+    if (known && TimeOf(*known) <= kToleratedShare * TimeOf(*choice) + kToleratedMicroseconds)
+      return std::move(*known);
+    if (Admit(*choice, kMaxVariants)) return choice;
+    if (known) return std::move(*known);
     choice = choose(request.options.Plain(), false);
     if (choice) {
       for (schedule::Note& note : choice->notes) {
@@ -67,10 +80,33 @@ struct Program::State {
     return choice;
   }
 
-  bool Admit(const std::string& key, size_t limit) {
+  // The cheapest of the offers whose variant has been admitted.
+  std::optional<schedule::Choice> CheapestKnown(const Request& request,
+                                                const std::vector<schedule::Offer>& offers) {
+    std::multimap<double, size_t> likely;
+    for (size_t i = 0; i < offers.size(); ++i) {
+      const std::scoped_lock lock(mutex);
+      if (names.contains(NameOf(offers[i].schedule)))
+        likely.emplace(offers[i].schedule.estimate.microseconds, i);
+    }
+    for (const auto& [time, offer] : likely) {
+      auto choice = schedule::Choose(subject, request.facts, request.device, request.options, false, offer);
+      if (!choice || !Admit(*choice, 0)) continue;
+      choice->notes.push_back(
+          {"reuse", true, "the kernel has many variants, so this launch takes one of them"});
+      return std::move(*choice);
+    }
+    return std::nullopt;
+  }
+
+  // Whether the choice's variant is among the admitted ones, which it joins if there are fewer than `limit`.
+  bool Admit(const schedule::Choice& choice, size_t limit) {
     const std::scoped_lock lock(mutex);
-    if (keys.size() < limit) keys.insert(key);
-    return keys.contains(key);
+    if (keys.size() < limit) {
+      keys.insert(choice.plan.key);
+      if (!choice.offers.empty()) names.insert(NameOf(choice.offers[choice.taken].schedule));
+    }
+    return keys.contains(choice.plan.key);
   }
 
   const Binding binding;
@@ -79,6 +115,7 @@ struct Program::State {
 
   std::mutex mutex;
   std::set<std::string> keys;
+  std::set<std::string> names;                       ///< Of their schedules.
   std::deque<std::pair<Request, LaunchPlan>> plans;  ///< The newest first.
 };
 

@@ -6,6 +6,7 @@
 #include "translator/emit/dispatch.h"
 #include "translator/emit/function_writer.h"
 #include "translator/emit/rounds.h"
+#include "translator/ir/walk.h"
 #include "translator/support/format.h"
 
 namespace kernlift::emit {
@@ -21,6 +22,19 @@ void WritePreamble(const Unit& unit, bool fast_math, Listing& listing) {
   enable(unit.usage.has_extended_long_atomics, "cl_khr_int64_extended_atomics");
   for (const std::string& definition : unit.helpers.Definitions()) listing.Add("\n" + definition);
   unit.interface.DeclareContext(listing);
+}
+
+// Whether the kernel can tell one NaN from another.
+bool ReadsFloatBits(const ir::Module& module) {
+  bool reads = false;
+  for (const ir::Function& function : module.functions) {
+    ir::ForEachInstruction(function, [&](const ir::Instruction& instruction) {
+      reads |= instruction.op == ir::Op::kBitcast ||
+               (instruction.op == ir::Op::kMath &&
+                instruction.As<ir::MathFunction>() == ir::MathFunction::kCopySign);
+    });
+  }
+  return reads;
 }
 
 // Warnings are off, since PoCL counts them aloud on the program's standard error.
@@ -48,7 +62,7 @@ Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options
   if (!parameters) return parameters.errors();
 
   Helpers helpers(device.has_longs);
-  Operations operations(device, options.fast_math, helpers);
+  Operations operations(device, options.fast_math, ReadsFloatBits(module), helpers);
   Unit unit{module, usage, interface, operations, helpers, round};
   Listing functions;
   for (const ir::FunctionId id : usage.callees_first) {

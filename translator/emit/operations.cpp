@@ -155,8 +155,9 @@ Expression Operations::Extreme(Op op, const Operands& operands) {
   if (type.IsInteger()) return Call(op == Op::kMin ? "min" : "max", operands, type);
   if (fast_math_) return Call(op == Op::kMin ? "fmin" : "fmax", operands, type);
   const bool is_min = op == Op::kMin;
-  if (device_.is_cpu) return helpers_.Apply(is_min ? Helper::kCpuMin : Helper::kCpuMax, operands, type);
-  if (device_.has_ptx_nan_extremes && type.kind == Kind::kF32)
+  if (device_.is_cpu && !keeps_nans_)
+    return helpers_.Apply(is_min ? Helper::kCpuMin : Helper::kCpuMax, operands, type);
+  if (device_.has_ptx_nan_extremes && !keeps_nans_ && type.kind == Kind::kF32)
     return helpers_.Apply(is_min ? Helper::kPtxMin : Helper::kPtxMax, operands, type);
   return helpers_.Apply(is_min ? Helper::kMin : Helper::kMax, operands, type);
 }

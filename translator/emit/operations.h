@@ -20,8 +20,9 @@ struct Array {
 /// Spells each operation so that it gives Java's bits, on scalars and on vectors.
 class Operations {
  public:
-  Operations(const DeviceLimits& device, bool fast_math, Helpers& helpers)
-      : device_(device), fast_math_(fast_math), helpers_(helpers) {}
+  /// With `keeps_nans`, a minimum or maximum gives the very NaN that it was given.
+  Operations(const DeviceLimits& device, bool fast_math, bool keeps_nans, Helpers& helpers)
+      : device_(device), fast_math_(fast_math), keeps_nans_(keeps_nans), helpers_(helpers) {}
 
   /// A pure instruction that has operands.
   Expression Compute(const ir::Instruction& instruction, std::vector<Expression> operands, ir::Type type);
@@ -47,6 +48,7 @@ class Operations {
 
   const DeviceLimits& device_;
   bool fast_math_;
+  bool keeps_nans_;
   Helpers& helpers_;
   bool needs_exact_divide_sqrt_ = false;
   bool rounds_inexactly_ = false;

@@ -19,7 +19,7 @@ Outline VectorOutline(const ir::Module& module, const Mapping& mapping, const Bl
   Outline outline = OutlineLoop(module, blocking);
   std::vector<Spread> spreads(mapping.axes.size() + 1, Spread::kUniform);
   spreads[0] = Spread::kConsecutive;
-  spreads.insert(spreads.end(), outline.start.results.size(), Spread::kVarying);
+  spreads.insert(spreads.end(), outline.start.results.size() - 1, Spread::kVarying);
   for (const Operand& operand : blocking.operands) {
     spreads.push_back(operand.VariesAlong(0) ? Spread::kVarying : Spread::kUniform);
   }

@@ -30,7 +30,7 @@ BlockWriter::BlockWriter(ir::Module& module, const Mapping& mapping, const Block
     : module_(module),
       mapping_(mapping),
       tile_(blocking.tile),
-      item_types_(outline.start.results),
+      item_types_(outline.start.results.begin(), outline.start.results.end() - 1),
       state_size_(outline.step.results.size()),
       kernel_{.name = module.functions[ir::kKernelFunction].name},
       code_(kernel_),
@@ -44,6 +44,10 @@ BlockWriter::BlockWriter(ir::Module& module, const Mapping& mapping, const Block
     failed_ = AddMemory("failed", ir::Space::kPrivate, ir::kI32, 2);
     for (const int32_t axis : {0, 1}) code_.Do(ir::Op::kStore, {code_.Int(axis), code_.Int(-1)}, *failed_);
   }
+  if (blocking.is_guarded) {
+    reached_ = AddMemory("reached", ir::Space::kPrivate, ir::kI32, 1);
+    code_.Do(ir::Op::kStore, {code_.Int(0), code_.Int(0)}, *reached_);
+  }
   const analysis::Structure item(module.functions[ir::kKernelFunction]);
   for (const Operand& operand : blocking.operands) {
     const ir::Instruction& load = *item.definitions[operand.load].instruction;
@@ -56,8 +60,29 @@ BlockWriter::BlockWriter(ir::Module& module, const Mapping& mapping, const Block
   }
 }
 
+ValueId BlockWriter::AnyInGroup(ValueId flag) {
+  using ir::Op;
+  const ir::MemoryId any = AddMemory("any", ir::Space::kLocal, ir::kI32, 1);
+  const ValueId zero = code_.Int(0);
+  const ValueId place = code_.Binary(Op::kOr, code_.Make(Op::kDeviceLocalId, ir::kI32, {}, 0),
+                                     code_.Make(Op::kDeviceLocalId, ir::kI32, {}, 1));
+  code_.When(code_.Compare(Op::kEq, place, zero), [&] { code_.Do(Op::kStore, {zero, zero}, any); });
+  code_.Do(Op::kBarrier, {}, ir::kLocalFence);
+  code_.When(code_.Compare(Op::kNe, flag, zero), [&] { code_.Atomic(ir::AtomicOp::kOr, any, {zero, flag}); });
+  code_.Do(Op::kBarrier, {}, ir::kLocalFence);
+  return code_.Make(Op::kLoad, ir::kI32, {zero}, any);
+}
+
 std::array<ValueId, 2> BlockWriter::IterationsOfBlock(const std::array<ValueId, 2>& origin,
                                                       const std::array<ValueId, 2>& cover) {
+  const auto [first, count] = IterationsAtCorners(origin, cover);
+  if (!reached_) return {first, count};
+  const ValueId reached = code_.Make(ir::Op::kLoad, ir::kI32, {code_.Int(0)}, *reached_);
+  return {first, code_.Multiply(count, tile_.is_shared ? AnyInGroup(reached) : reached)};
+}
+
+std::array<ValueId, 2> BlockWriter::IterationsAtCorners(const std::array<ValueId, 2>& origin,
+                                                        const std::array<ValueId, 2>& cover) {
   using ir::Op;
   if (!blocking_.iterations) return IterationsOf(code_, blocking_, {});
   std::array<ValueId, 2> last{};
@@ -80,7 +105,11 @@ std::array<ValueId, 2> BlockWriter::IterationsOfBlock(const std::array<ValueId, 
 Values BlockWriter::Start(ValueId x, ValueId y) {
   const Values axes = AxesAt(x, y);
   const auto call = [&] { return code_.Call(module_, start_, axes); };
-  return starts_anywhere_ ? call() : code_.If(IsInside(code_, mapping_, axes), call);
+  Values item = starts_anywhere_ ? call() : code_.If(IsInside(code_, mapping_, axes), call);
+  if (reached_)
+    code_.When(item.back(), [&] { code_.Do(ir::Op::kStore, {code_.Int(0), code_.Int(1)}, *reached_); });
+  item.pop_back();
+  return item;
 }
 
 void BlockWriter::Step(ValueId x, ValueId y, ValueId counter, const Values& operands, Values& item) {

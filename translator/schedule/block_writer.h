@@ -24,7 +24,8 @@ class BlockWriter {
   BlockWriter(ir::Module& module, const Mapping& mapping, const Blocking& blocking, Outline outline);
 
   Values AxesAt(ir::ValueId x, ir::ValueId y) const { return Values{x, y} + outer_; }
-  /// The first value of the counter that the block of items from `origin` on needs, and how many.
+  /// The first value of the counter that the block of items from `origin` on needs, and how many. All
+  /// of them must have started.
   std::array<ir::ValueId, 2> IterationsOfBlock(const std::array<ir::ValueId, 2>& origin,
                                                const std::array<ir::ValueId, 2>& cover);
   /// The item's state and invariants; arbitrary outside the range.
@@ -51,6 +52,11 @@ class BlockWriter {
   Writer code_;
 
  private:
+  /// From each work item's 0 or 1, whether any of its group has 1.
+  ir::ValueId AnyInGroup(ir::ValueId flag);
+  std::array<ir::ValueId, 2> IterationsAtCorners(const std::array<ir::ValueId, 2>& origin,
+                                                 const std::array<ir::ValueId, 2>& cover);
+
   const Blocking& blocking_;
   bool starts_anywhere_;
   ir::FunctionId start_;
@@ -59,6 +65,8 @@ class BlockWriter {
   Values outer_;
   /// If checks remain in the loop: the position of an item that failed one, or else -1 along the first axis.
   std::optional<ir::MemoryId> failed_;
+  /// If the loop is guarded: 1 once one of this work item's items has reached it.
+  std::optional<ir::MemoryId> reached_;
 };
 
 /// For GPUs: a group stages the operands in local memory, and each work item keeps a tile of items in

@@ -59,9 +59,9 @@ std::string TimeText(double microseconds) {
   return Format("{:.2f} ms", microseconds / 1000);
 }
 
-// From the cheapest on, with only the best few of the many tiles.
+// From the cheapest on, with only the chosen one and the best few others of the many tiles.
 std::string Estimates(const Choice& choice) {
-  constexpr size_t kShownTiles = 3;
+  constexpr size_t kShownTiles = 2;
   if (choice.offers.size() < 2) return "";
   std::vector<const Offer*> offers;
   offers.reserve(choice.offers.size());
@@ -72,12 +72,13 @@ std::string Estimates(const Choice& choice) {
   size_t tiles = 0;
   for (const Offer* offer : offers) {
     const auto& [microseconds, limit] = offer->schedule.estimate;
-    if (offer->schedule.loop && ++tiles > kShownTiles) continue;
+    const bool is_chosen = offer == &choice.offers[choice.taken];
+    if (offer->schedule.loop && !is_chosen && ++tiles > kShownTiles) continue;
     lines.push_back(Format("{}{}: {}, limited by {}{}", offer->unnested ? "unnested " : "",
                            NameOf(offer->schedule), TimeText(microseconds), limit,
-                           offer == &choice.offers[choice.taken] ? " (chosen)" : ""));
+                           is_chosen ? " (chosen)" : ""));
   }
-  if (tiles > kShownTiles) lines.push_back(Format("other tiles, all slower: {}", tiles - kShownTiles));
+  if (tiles > kShownTiles) lines.push_back(Format("other tiles: {}", tiles - kShownTiles));
   return Section("Estimates for one pass", lines);
 }
 

@@ -48,6 +48,10 @@ class Finder {
 
     found_.words = words;
     found_.words[word::kTrips] = static_cast<int32_t>(counter_.trips.value_or(0));
+    blocking.is_guarded = !ranges_.is_certain[blocking.header];
+    // A block would run the longest of its items' loops for the sake of any one of them.
+    if (iterations_ && blocking.is_guarded && IsGuardedByData())
+      return "what the arrays hold decides which items run the loop";
     CollectAccesses();
     ChooseAxes(may_permute);
     if (iterations_) {
@@ -107,6 +111,24 @@ class Finder {
     const double trips = TypicalTrips(counter_, ranges_.grid);
     if (trips < kMinTrips) return "the loop is too short";
     return trips > kMaxTrips ? "the loop is too long" : "";
+  }
+
+  // Whether a branch before the loop rests on a load, or on an earlier branch's outcome.
+  bool IsGuardedByData() const {
+    const IdVector<ir::BlockId, bool> before = BlocksBefore(kernel_, loop_);
+    IdVector<ir::ValueId, bool> follows_ids(kernel_.function.values.size());
+    for (const ir::BlockId id : kernel_.cfg.order()) {
+      if (!before[id]) continue;
+      const ir::Block& block = kernel_.function.blocks[id];
+      for (const ir::Instruction& instruction : block.instructions) {
+        if (!ir::IsPure(instruction.op)) continue;
+        follows_ids[instruction.result()] = std::ranges::all_of(
+            instruction.operands, [&](ir::ValueId operand) -> bool { return follows_ids[operand]; });
+      }
+      if (block.terminator.exit == ir::Exit::kBranch && !follows_ids[block.terminator.operands[0]])
+        return true;
+    }
+    return false;
   }
 
   void CollectAccesses() {

@@ -69,6 +69,10 @@ class ItemMeter {
       if (steps_are_far && (items_are_far || RolledLoopOf(access.block) != kNo<LoopId>))
         each += kLineCycles * FrequencyOf(access.block) * (items_are_far ? lanes_ : 1);
     }
+    if (const double share = BorderShare(); share > 0) {
+      const Price border = PriceAlong(axes_[0], at_.survey, at_.ranges);
+      each += share * lanes_ * (schedule_.bundle.covers_border ? border.lane : border.scalar);
+    }
     load_.slots = load_.members * each;
     return load_;
   }
@@ -87,14 +91,28 @@ class ItemMeter {
     load_.slots = Warps() * slots;
     load_.cycles = kCyclesPerSlot * slots;
     load_.registers = lanes_ * (1 + schedule_.kept_words);
-    if (!special_.shortcuts.empty())
-      load_.longest_cycles = lanes_ * kCyclesPerSlot * Work(at_.survey, at_.ranges);
+    if (const double share = BorderShare(); share > 0) {
+      const double border_slots = lanes_ * Work(at_.survey, at_.ranges);
+      load_.slots += share * Warps() * border_slots;
+      load_.longest_cycles = kCyclesPerSlot * border_slots;
+    }
     return load_;
   }
 
  private:
   double Warps() const { return std::ceil(load_.members / kWarp); }
   double FrequencyOf(ir::BlockId block) const { return Frequency(block, at_.survey, ranges_); }
+
+  // Of the items, those that run the kernel as written since they are outside the interior.
+  double BorderShare() const {
+    if (special_.shortcuts.empty()) return 0;
+    double inside = 1;
+    const analysis::Box& box = schedule_.refinement->interior->box;
+    for (size_t axis = 0; axis < box.size(); ++axis)
+      inside *= static_cast<double>(box[axis].high - box[axis].low + 1) /
+                static_cast<double>(ranges_.grid.axes()[axis].extent);
+    return 1 - inside;
+  }
 
   double BytesAlong(const analysis::Access& access, VariableId variable) const {
     return static_cast<double>(analysis::Magnitude(access.index.CoefficientOf(variable)) *

@@ -54,7 +54,7 @@ class Outliner {
                                                      : code.If(HasIterations(code), load)[0]);
     }
     if (MayFail()) results.push_back(code.Bool(false));
-    results = results + slice_.invariants;
+    results = results + slice_.invariants + Values{code.Bool(true)};
     start.results = code.TypesOf(results);
     code.End(ir::Exit::kReturn, results);
 

@@ -8,8 +8,8 @@ namespace kernlift::schedule {
 /// if checks remain in the loop, whether one has failed. Running `start`, `step` for each value of the
 /// counter, and `finish` does what the item does.
 struct Outline {
-  /// (axes) -> state, invariants. It has no effects; an item that never enters the loop, or faults before it,
-  /// gets zeros.
+  /// (axes) -> state, invariants, whether it enters the loop. It has no effects; an item that never does, or
+  /// faults before, gets zeros.
   ir::Function start;
   /// (axes, counter, state, invariants, operands) -> state. It has no effects, and is safe on any arguments.
   ir::Function step;

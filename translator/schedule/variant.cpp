@@ -17,6 +17,7 @@ std::string KeyOf(const Blocking& blocking) {
                            tile.unroll, tile.is_shared ? "local" : "private");
   for (const auto& sizes : {tile.group, tile.registers, tile.cover})
     key += Format(" {}x{}", sizes[0], sizes[1]);
+  if (blocking.is_guarded) key += " guarded";
   if (tile.crews > 1) key += Format(" crews {}", tile.crews);
   if (const auto& own = blocking.iterations)
     key += Format(" from {} to {}", own->begins_at_zero ? "0" : KeyOf(own->begin), KeyOf(own->end));

@@ -130,6 +130,8 @@ struct Blocking {
   std::vector<ir::ValueId> conditions;  ///< Of the checks that remain in the loop.
   /// If they differ from item to item. Otherwise they run from 0 up to `word::kTrips`.
   std::optional<Iterations> iterations;
+  /// Some items may not reach the loop. A block in which none does leaves it out.
+  bool is_guarded = false;
   Tile tile;
 };
 

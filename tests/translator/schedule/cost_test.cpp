@@ -123,7 +123,7 @@ TEST(Cost, ExplainListsTheEstimatesFromTheCheapestOn) {
       Trial(Product({4096, 4096, 4096})).Explain(LargeGpu()),
       AllOf(ContainsRegex("Estimates for one pass:\n  tile of 16 x 16 work items with 8 x 8 items each: "
                           "[0-9.]+ ms, limited by arithmetic \\(chosen\\)\n"),
-            ContainsRegex("\n  permuted: [^\n]*\n  plain: [^\n]*\n  other tiles, all slower: [0-9]+\n")));
+            ContainsRegex("\n  permuted: [^\n]*\n  plain: [^\n]*\n  other tiles: [0-9]+\n")));
   EXPECT_THAT(Trial(Product({2, 2, 1})).Explain(LargeGpu()), Not(HasSubstr("Estimates")));
 }
 

@@ -147,6 +147,21 @@ TEST(Variants, AreBounded) {
   EXPECT_EQ(keys.size(), 49);
 }
 
+TEST(Variants, ManyShapesShareAFewTiles) {
+  constexpr std::array kSides{3, 9, 20, 50, 130, 300, 1000, 4096};
+  Trial trial = Product({64, 64, 64});
+  std::set<std::string> keys;
+  for (size_t i = 0; i < 512; i += 3) {
+    trial.facts = Product({kSides.at(i % 8), kSides.at(i / 8 % 8), kSides.at(i / 64)}).facts;
+    keys.insert(trial.Plan(Gpu(132)).key);
+  }
+  EXPECT_LT(keys.size(), 32);
+  trial.facts = Product({3000, 3000, 3000}).facts;
+  const LaunchPlan large = trial.Plan(Gpu(132));
+  ASSERT_TRUE(large.variant->blocking);
+  EXPECT_GE(large.variant->blocking->tile.cover[0], 32);
+}
+
 TEST(Explain, GivesCopiesChecksAndReasons) {
   Trial trial = Product({64, 64, 64});
   EXPECT_THAT(trial.Explain(Gpu()),

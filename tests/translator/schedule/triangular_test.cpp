@@ -57,6 +57,29 @@ TEST(Triangular, AnItemFaultsOnlyInItsOwnIterations) {
   ExpectSame(trial, {Gpu()}, "blocking", "line 1 of item 100, 0, 0");
 }
 
+// Each item below `active` adds up the elements before its own.
+Trial PrefixSums(int32_t items, int32_t active, bool asks_array) {
+  Sketch k({items});
+  const auto in = k.Array("in", Primitive::kInt, active);
+  const auto out = k.Array("out", Primitive::kInt, active);
+  k.ReturnIf(k.Scalar(active - 1) < k.Id());
+  if (asks_array) k.ReturnIf(k.Load(in, k.Id()) < 0);
+  const Exprs sum = k.For({.end = k.Id()}, {0},
+                          [&](Expr t, const Exprs& state) { return Exprs{state[0] + k.Load(in, t)}; });
+  k.Store(out, k.Id(), sum[0]);
+  return {k.Finish(), k.facts};
+}
+
+// With the 10^12 iterations of the other blocks, this would not end in time.
+TEST(Triangular, BlocksThatNoItemReachesAreSkipped) {
+  ExpectSame(PrefixSums(1 << 21, 700, false), {Gpu(), Cpu()}, "blocking");
+}
+
+TEST(Triangular, AGuardOnDataKeepsItemsApart) {
+  EXPECT_THAT(PrefixSums(700, 700, true).Explain(Cpu()),
+              HasSubstr("blocking: not applied: what the arrays hold"));
+}
+
 TEST(Triangular, CountersNearTheEndOfIntAreNotShared) {
   Sketch k({200});
   const auto in = k.Array("in", Primitive::kInt, 200);

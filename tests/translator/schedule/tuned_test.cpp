@@ -179,6 +179,16 @@ TEST(Tuned, MinimaUsePtxOnlyWhereTheDriverTakesIt) {
   ExpectSame(trial, {device}, "blocking");
 }
 
+TEST(Tuned, AKernelThatReadsTheBitsOfAMinimumGetsItsNaNUnchanged) {
+  constexpr int32_t kNaN = 0x7fc00000;
+  Sketch k({1});
+  const auto bits = k.Array("bits", Primitive::kInt, 2);
+  const auto as_float = [&](int32_t index) { return k.Make(Op::kBitcast, ir::kF32, {k.Load(bits, index)}); };
+  k.Store(bits, 1, k.Make(Op::kBitcast, ir::kI32, {Apply(Op::kMin, as_float(0), as_float(1))}));
+  const Trial trial(k.Finish(), k.facts, {{bits, {kNaN, INT32_MIN}}});
+  EXPECT_THAT(trial.RunPlain().buffers[0], ::testing::ElementsAre(0, 0, 0xc0, 0x7f, 0, 0, 0xc0, 0x7f));
+}
+
 TEST(Tuned, AllPairs) {
   const Trial trial = AllPairs(333, false);
   ExpectSame(trial, {Gpu()}, "blocking");
