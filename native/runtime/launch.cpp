@@ -34,17 +34,18 @@ Room RoomFor(const DeviceLimits& device, const Request& request) {
   return room;
 }
 
-uint64_t TravellingBytes(const Request& request) {
+/// A request that is only explained may have lengths and no buffers.
+uint64_t TravellingBytes(const Program& program, const Request& request) {
   uint64_t bytes = 0;
-  for (size_t i = 0; i < request.buffers.size(); ++i) {
-    const HostBuffer& buffer = *request.buffers[i];
-    if (request.KeeperOf(i) == nullptr) bytes += buffer.BytesOf(buffer.length());
+  for (size_t i = 0; i < request.facts.buffer_lengths.size(); ++i) {
+    if (i < request.buffers.size() && request.KeeperOf(i) != nullptr) continue;
+    bytes += request.facts.buffer_lengths[i] * SizeOf(program.binding().buffers[i].element);
   }
   return bytes;
 }
 
-bool MayNeedSlices(const DeviceLimits& device, const Request& request) {
-  return TravellingBytes(request) >= Slicer::FewestBytes(device, BareRoom(device, request));
+bool MayNeedSlices(const Program& program, const DeviceLimits& device, const Request& request) {
+  return TravellingBytes(program, request) >= Slicer::FewestBytes(device, BareRoom(device, request));
 }
 
 bool CanWorkInPlace(const driver::Device& device) {
@@ -76,7 +77,7 @@ class Launcher {
 
  private:
   void ChooseSlices() {
-    if (!MayNeedSlices(device_.limits, request_)) return;
+    if (!MayNeedSlices(executable_.program(), device_.limits, request_)) return;
     Room room = RoomFor(device_.limits, request_);
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
     if (slicing_ && slicing_->is_in_place && !CanWorkInPlace(device_)) {
@@ -109,7 +110,7 @@ class Launcher {
   /// Other programs may hold most of a device that would be large enough.
   void TryInLessMemory(Execution& execution) {
     constexpr uint64_t kTooLittleToMatter = 16 << 20;
-    const uint64_t bytes = TravellingBytes(request_);
+    const uint64_t bytes = TravellingBytes(executable_.program(), request_);
     if (bytes < kTooLittleToMatter || (slicing_ && slicing_->is_oversized)) return;
     const Room room{Room::Transport::kCopies, bytes / 2, RoomFor(device_.limits, request_).is_kept};
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
@@ -158,7 +159,8 @@ class Launcher {
 
 Result<std::string> ExplainSlices(const Program& program, const DeviceLimits& device,
                                   const Request& request) {
-  if (!MayNeedSlices(device, request)) return program.Explain(request.facts, device, request.options);
+  if (!MayNeedSlices(program, device, request))
+    return program.Explain(request.facts, device, request.options);
   const std::shared_ptr<const Slicing> slicing =
       Slicer(program).Plan(request.facts, device, RoomFor(device, request));
   const bool is_cut = slicing->program != nullptr;
