@@ -5,6 +5,22 @@ import java.util.Arrays;
 /** Derives and checks the local sizes of a range. Programs read derived sizes back, so the rule must not change. */
 final class GroupSizes {
     private static final int[] ONE = {1};
+    /** A loop tends to make the same range again and again. Threads may race, since it is immutable. */
+    private static Derivation last = new Derivation(ONE, ONE, 0, ONE);
+
+    private static final class Derivation {
+        private final int[] global;
+        private final int[] extentLimits;
+        private final int groupLimit;
+        private final int[] local;
+
+        Derivation(int[] global, int[] extentLimits, int groupLimit, int[] local) {
+            this.global = global.clone();
+            this.extentLimits = extentLimits.clone();
+            this.groupLimit = groupLimit;
+            this.local = local;
+        }
+    }
 
     private GroupSizes() {
     }
@@ -17,6 +33,16 @@ final class GroupSizes {
         if (global.length == 1) {
             return new int[] {largestDivisor(global[0], Math.min(groupLimit, extentLimits[0])), 1, 1};
         }
+        Derivation known = last;
+        if (known.groupLimit != groupLimit || !Arrays.equals(known.global, global)
+                || !Arrays.equals(known.extentLimits, extentLimits)) {
+            known = new Derivation(global, extentLimits, groupLimit, search(global, extentLimits, groupLimit));
+            last = known;
+        }
+        return known.local.clone();
+    }
+
+    private static int[] search(int[] global, int[] extentLimits, int groupLimit) {
         int[][] divisors = {ONE, ONE, ONE};
         for (int dimension = 0; dimension < global.length; dimension++) {
             divisors[dimension] = divisors(global[dimension], Math.min(groupLimit, extentLimits[dimension]));

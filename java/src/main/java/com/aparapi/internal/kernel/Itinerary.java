@@ -10,6 +10,7 @@ import dev.kernlift.Attempt;
 import dev.kernlift.internal.DeviceInfo;
 import dev.kernlift.internal.Devices;
 import dev.kernlift.internal.chain.Absence;
+import dev.kernlift.internal.chain.Precedent;
 import dev.kernlift.internal.chain.Route;
 import dev.kernlift.internal.chain.Step;
 import java.util.ArrayList;
@@ -24,6 +25,9 @@ final class Itinerary {
                     || KernelTraits.overrides(type, "hasFallbackAlgorithm");
         }
     };
+
+    /** A launch on this plan's first device, for a kernel that has none of its own to follow; or null. */
+    volatile Precedent precedent;
 
     private final Route route = new Route();
     private final List<Device> devices = new ArrayList<>();
@@ -86,6 +90,11 @@ final class Itinerary {
             same = accepted[index] == accepts(kernel, preferred.devices.get(index));
         }
         return same;
+    }
+
+    /** Whether nothing but the preferences went into it, so that {@link #isCurrent} can judge it for any kernel. */
+    boolean isUsual() {
+        return pinned == null && preferred != null && sequence.size() == 1;
     }
 
     Route route() {

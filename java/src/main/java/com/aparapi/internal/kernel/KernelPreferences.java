@@ -11,6 +11,9 @@ import java.util.List;
 
 /** The devices that one kernel class tries, in order, and those that have failed it. */
 public class KernelPreferences {
+    /** The last plan that these preferences alone decided, for the class's next new kernel to try. */
+    volatile Itinerary usualPlan;
+
     private final KernelManager manager;
     private final Class<? extends Kernel> kernelClass;
     private volatile DeviceList list;

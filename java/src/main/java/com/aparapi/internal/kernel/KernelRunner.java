@@ -286,16 +286,19 @@ public final class KernelRunner {
         }
         KernelJob current = job;
         current.use(range);
-        Precedent last = lastChain == null ? null : lastChain.precedent();
+        Precedent last = lastChain == null ? itinerary.precedent : lastChain.precedent();
         Chain chain = new Chain(current, itinerary.route(), history);
         int step = -1;
         try {
             step = chain.run(last);
         } finally {
             lastChain = chain;
-            if (last == null || chain.precedent() != last || landing.modeChanges != modeChanges) {
+            if (landing == null || last == null || chain.precedent() != last || landing.modeChanges != modeChanges) {
                 landing = step < 0 ? null : new Landing(itinerary.device(step), chain.outcome(), history, modeChanges);
             }
+        }
+        if (chain.precedent() != last && chain.outcome() != null) {
+            itinerary.precedent = chain.precedent();
         }
         Device device = itinerary.device(step);
         if (step > 0 && itinerary.mode(step) != itinerary.mode(0)) {
@@ -315,7 +318,15 @@ public final class KernelRunner {
         if (plan != null && plan.isCurrent(kernel, modes, preferences, device)) {
             return plan;
         }
-        plan = new Itinerary(kernel, modes, preferences, device);
+        // A manager may give several classes the same preferences.
+        boolean shares = device == null && preferences.getKernelClass() == kernel.getClass();
+        plan = shares && plan == null ? preferences.usualPlan : null;
+        if (plan == null || !plan.isCurrent(kernel, modes, preferences, null)) {
+            plan = new Itinerary(kernel, modes, preferences, device);
+            if (shares && plan.isUsual()) {
+                preferences.usualPlan = plan;
+            }
+        }
         if (device == null) {
             free = plan;
         } else {
