@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** How one call of a {@link DeviceBinding} ended. Native code fills it in, and it does not change afterwards. */
+/** How one call into the native library ended. Native code fills it in, and it does not change afterwards. */
 public final class Outcome {
     /** The endings, in the order of {@code runtime::Status}. */
     public enum Status {

@@ -41,7 +41,7 @@ final class FoundClass {
         }
     }
 
-    /** Where its package's folders start, as an end of {@link #place} is cut off; null if it is not in them. */
+    /** The part of {@link #place} before its package's folders; null if the file is not in such folders. */
     String root() {
         String end = name + ".class";
         return ("/" + place.replace('\\', '/')).endsWith("/" + end) ? place.substring(0, place.length() - end.length())

@@ -16,6 +16,8 @@ import java.util.Map;
  * The little that the Java executors must know of a class file: the names in it, and what its methods may call and
  * assign. They cannot ask the translator, since they also run where the native library does not. Instructions are
  * not decoded: bytes that look like a call or a store count as one, so answers may be too large but never too small.
+ *
+ * <p>The commands {@code check} and {@code explain} also use it, to find kernels among classes that are not loaded.
  */
 public final class ClassOutline {
     private static final int UTF8 = 1;

@@ -75,7 +75,7 @@ public final class WorkItem {
         y = id;
     }
 
-    // The other setters serve code that drives a kernel by hand.
+    // The setters of ids, pass and grid below serve code that drives a kernel by hand.
 
     public void setGlobalIds(int[] ids) {
         x = pick(ids, 0);

@@ -7,11 +7,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
 
-/**
- * What each thread can ask about its calls of {@code Parallel}. A {@code ThreadLocal} would let a pooled thread keep
- * Kernlift's class loader alive.
- */
+/** What each thread can ask about its calls of {@code Parallel}. */
 public final class Records {
+    /** Not a thread-local, whose value would let a pooled thread keep Kernlift's class loader alive. */
     private static final Map<Thread, Execution> LAST = Collections.synchronizedMap(new WeakHashMap<>());
     private static final ThreadLocal<StringBuilder> EXPLANATION = new ThreadLocal<>();
     /** The newest entry of {@link #LAST}, which a loop of calls would put there again and again. */
