@@ -37,8 +37,8 @@ struct TextPiece {
 struct ExceptionCause {
   std::string class_name;
   std::string constructor;
-  std::vector<Frame> stack;  ///< `Program::Describe` completes it with the outermost exception's frames...
-  size_t own_frames = 0;     ///< ...after this many.
+  std::vector<Frame> stack;  ///< `Program::Describe` completes it with the outermost exception's frames.
+  size_t own_frames = 0;     ///< How many of those, innermost first, it leaves out.
 
   auto operator<=>(const ExceptionCause&) const = default;
 };

@@ -8,8 +8,7 @@
 namespace kernlift {
 
 /// A field, by the class that declares it. Here and in `Host`, names are spelt as in class files
-/// (`java/lang/Math`,
-/// `[F`), in the JVM's modified UTF-8.
+/// (`java/lang/Math`, `[F`), in the JVM's modified UTF-8.
 struct FieldName {
   std::string owner;
   std::string name;

@@ -131,8 +131,8 @@ struct Source {
   std::vector<Parameter> parameters;
   /// The Java behind each line of `text`, from line 1 on; a frame without a class where there is none.
   std::vector<Frame> lines;
-  bool rounds_inexactly =
-      false;  ///< It has a float division or root that the device cannot round as Java does.
+  /// It has a float division or root that the device cannot round as Java does.
+  bool rounds_inexactly = false;
 };
 
 }  // namespace kernlift

@@ -54,9 +54,9 @@ class Program {
   const Binding& binding() const;
   const schedule::Subject& subject() const;
 
-  /// A launch that knows these beforehand can get a plan as good as if they were fields...
+  /// A launch that knows these beforehand can get a plan as good as if they were fields.
   const std::vector<SizeElement>& size_elements() const;
-  /// ...from this program, which takes them as further scalars: 0 for one that lies outside its buffer.
+  /// The program for such a launch. It takes them as further scalars: 0 for one outside its buffer.
   std::shared_ptr<const Program> WithSizesAsScalars() const;
 
   /// The facts without those that no plan depends on, such as a time step or a seed.
@@ -66,6 +66,7 @@ class Program {
   /// different keys that it gives is bounded. Equal arguments give a plan that may be used again.
   Result<LaunchPlan> Plan(const LaunchFacts& facts, const DeviceLimits& device, const Options& options) const;
 
+  /// The OpenCL C of a plan that this program gave for the same device and options.
   Result<Source> Generate(const LaunchPlan& plan, const DeviceLimits& device, const Options& options) const;
 
   /// The source annotated with Java lines, the copies, the remaining checks, and each optimisation with its

@@ -50,7 +50,7 @@ struct Link {
 /// The classes, nullness and aliasing that a translation relies on. A kernel object has the shape when
 ///  - every referent of every link is null on a nullable link, or has a target of its exact class;
 ///  - all links to one single lead to one object, and different singles are different objects (strings
-///  aside);
+///    aside);
 ///  - a primitive array belongs to one node only, but for a single and the table it is pinned in;
 ///  - regular tables are regular, and arrays with a `length` have it.
 /// A single's first link comes before the links from it. Links from tables may form cycles.
@@ -63,8 +63,7 @@ struct Shape {
 struct ScalarSource {
   enum class Kind : uint8_t {
     kField,   ///< `field` of the single `node`, or of `kStatics`.
-    kLength,  ///< The length of the single array `node`, or of each array of the regular table (0 if it has
-              ///< none).
+    kLength,  ///< Of the single array `node`, or of each array of the regular table (0 if it has none).
   };
   Kind kind = Kind::kField;
   NodeId node = kStatics;

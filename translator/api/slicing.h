@@ -87,6 +87,7 @@ class Slicer {
   /// What `Plan` lately gave for a launch that differs in nothing that bears on a plan, or null.
   std::shared_ptr<const Slicing> Recall(const LaunchFacts& facts, const DeviceLimits& device,
                                         const Room& room);
+  /// Never null. Where there are no slices, the result says why.
   std::shared_ptr<const Slicing> Plan(const LaunchFacts& facts, const DeviceLimits& device, const Room& room);
 
  private:

@@ -32,8 +32,7 @@ enum class Form : uint8_t {
   kObjects,    ///< Fresh from bytecode: references, fields and unresolved calls.
   kSlots,      ///< Objects are scalars and memories; those made in the kernel still need slots.
   kScalar,     ///< No refs. What analyses and scheduling start from.
-  kScheduled,  ///< One variant: the user's ids and sizes are gone, and every memory has a size. May have
-               ///< vectors.
+  kScheduled,  ///< One variant, maybe with vectors. The user's ids and sizes are gone; every memory is sized.
 };
 
 enum class Kind : uint8_t { kBool, kI32, kI64, kF32, kF64, kRef };

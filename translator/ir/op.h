@@ -30,9 +30,8 @@ enum class Op : uint8_t {
   kAdd,
   kSub,
   kMul,
-  kDiv,  ///< An integer divisor of zero gives any value and does not trap: a check comes first. Likewise
-         ///< kRem.
-  kRem,
+  kDiv,  ///< An integer divisor of zero gives any value and does not trap: a check comes first.
+  kRem,  ///< Likewise.
   kMin,  ///< As `Math.min`, NaN and -0.0 included.
   kMax,
   kAnd,  ///< On integers or bools; likewise the next two.
@@ -64,8 +63,7 @@ enum class Op : uint8_t {
   kAny,      ///< Whether any lane of a vector of bools holds.
 
   // Memory # is accessed at an i32 index that is known to be inside it. Narrow elements are widened to i32 on
-  // a load
-  // and cut on a store. A vector is that many consecutive elements.
+  // a load and cut on a store. A vector is that many consecutive elements.
   kLoad,     ///< index.
   kStore,    ///< index, value.
   kAtomic,   ///< index, value (for a compare-exchange: expected, value). `Instruction::atomic` says which.
@@ -73,7 +71,7 @@ enum class Op : uint8_t {
   kBarrier,  ///< # is the `Fence` bits.
 
   /// condition, values: unless the condition holds, the work item ends with fault site #. An array access is
-  /// guarded by `check (below index, length)`.
+  /// guarded by `check (below index, length)`. In `Form::kScheduled` the user's three global ids follow.
   kCheck,
   kCall,  ///< Function #. It may have any number of results.
 
@@ -117,9 +115,10 @@ enum class MathFunction : uint8_t {
   kFma,
   kRemainder,
   kCopySign,
+  // Exact, on integers.
   kBitCount,
   kLeadingZeros,
-  kMultiplyHigh,  // On integers.
+  kMultiplyHigh,
   // Within a bound in ulps.
   kRsqrt,
   kCbrt,

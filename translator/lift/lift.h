@@ -15,8 +15,9 @@ inline constexpr ir::BlockId kBodyBlock{1};
 /// Needs: no debug tables, stack maps or particular compiler. Gives: every check that the JVM makes, as a
 /// `kCheck`, or as a branch where a handler can catch it; for a call inside a `try`, one more result, which
 /// is the exception or null. A constructor returns its object. Leaves calls unresolved. What a device cannot
-/// do becomes `kUnsupported`, whose symbol holds the code, the cause and the remedy; only a malformed method
-/// throws a `Refusal`.
+/// do becomes `kUnsupported`, whose symbol holds the code, the cause and the remedy; a `Refusal` is thrown
+/// only for a method that is malformed or too large, or for a class that its handlers need and that cannot be
+/// read.
 ir::Function Lift(classfile::ResolvedMethod method, classfile::ClassLibrary& classes, Tables& tables);
 
 /// The IR type of a field descriptor.

@@ -97,7 +97,7 @@ class Lifter {
   /// The call's result, if it has one. Goes on only where it threw nothing.
   Values Call(ir::Op op, const classfile::MemberName& method, Values arguments);
 
-  // lift_values.cpp
+  // lift_values.cpp. Here and below, a `Lift...` that gives false has left the opcode to another.
   bool LiftConstant(const Bytecode& code);
   bool LiftLocal(const Bytecode& code);
   bool LiftShuffle(const Bytecode& code);

@@ -29,6 +29,7 @@ Sort ArraySort(Scope& scope, const std::string& class_name, std::optional<int32_
 
 std::string Here(const Scope& scope) { return std::to_string(Index(scope.code.location())); }
 
+/// Checks that `count` elements from `start` fit the array; with no count, that `start` is not negative.
 void CheckSpan(Scope& scope, const Object& array, ValueId start, ValueId count, std::string_view side) {
   Coder& code = scope.code;
   const std::string element = scope.SortOf(array).class_name.substr(1);

@@ -8,8 +8,8 @@
 /// user's constructor runs on the device too only if a handler reads the fields that it sets.
 namespace kernlift::lower {
 
-/// A constructor, `getMessage` or `toString` of the exception that `arguments` start with. Nothing for other
-/// methods.
+/// A constructor, `getMessage`, `toString` or `addSuppressed` of the exception that `arguments` start with.
+/// Nothing for other methods, and where only the host can tell the message.
 std::optional<Datum> CallExceptionMethod(Scope& scope, classfile::ResolvedMethod method,
                                          const Data& arguments);
 

@@ -12,6 +12,7 @@ struct Scope;
 
 /// Emits what one work item does.
 using Entry = std::function<void(Scope&)>;
+/// The usual entry: it calls the kernel's `run()`.
 void CallRun(Scope& scope);
 
 struct Lowered {
@@ -21,7 +22,7 @@ struct Lowered {
 
 /// Lifts, specialises and optimises all that the host's kernel reaches from `run()`.
 /// Gives: `Form::kScalar`, and how to fill its scalars and buffers. Fails with every line that cannot run on
-/// a device.
+/// a device. Without `decide`, a branch on a static final field that the host does not give stays open.
 Result<Lowered> Lower(Host& host, const Entry& entry = CallRun, const Decider& decide = {});
 
 }  // namespace kernlift::lower

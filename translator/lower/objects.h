@@ -19,6 +19,7 @@ Datum InitField(Scope& scope, const Datum& holder, classfile::ResolvedField fiel
 std::optional<Place> MutablePlace(Scope& scope, const Object& holder, classfile::ResolvedField field);
 
 Datum GetStatic(Scope& scope, classfile::ResolvedField field);
+/// Refuses the store, unless it only fills a compiler's cache and can be dropped.
 void PutStatic(classfile::ResolvedField field);
 
 /// Java's `==`. Either may be null.

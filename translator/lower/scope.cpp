@@ -11,6 +11,7 @@ using ir::Op;
 using ir::ValueId;
 
 Datum Scope::Unknown(ir::Type type) {
+  // Any operation that cannot be folded will do, since this round's module is never finished.
   const ValueId any = code.Make(Op::kPassId, type == ir::kRef ? ir::kI32 : type);
   if (type != ir::kRef) return code.Wrap(any);
   Datum unknown = Make({});

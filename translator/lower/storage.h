@@ -20,6 +20,7 @@ struct Purpose {
 /// Declares a module's scalars and memories on first use, and remembers what each stands for.
 class Storage {
  public:
+  /// Clears the module's scalars and memories.
   explicit Storage(ir::Module& module);
 
   ir::ScalarId ScalarFor(const ScalarSource& source, const ir::Scalar& scalar);

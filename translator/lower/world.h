@@ -50,8 +50,8 @@ struct Knowledge {
   Sorts sorts;
   /// The type of each field of pooled objects, and of the elements of private arrays.
   std::map<std::pair<PoolId, std::string>, Datum> cells;
-  std::set<std::pair<NodeId, FieldName>>
-      written;  ///< The primitive fields of singles that the kernel stores to.
+  /// The primitive fields of singles that the kernel stores to.
+  std::set<std::pair<NodeId, FieldName>> written;
   std::set<NodeId> local_arrays;
   std::set<NodeId> constant_arrays;
   bool is_obsolete = false;
@@ -89,7 +89,7 @@ struct InstanceKey {
   }
 };
 
-/// One attempt at lowering the whole kernel.
+/// One attempt at lowering the whole kernel. It starts by clearing the module's functions and storage.
 struct Round {
   Round(Translation& whole, Knowledge& known) : translation(whole), knowledge(known), storage(whole.module) {
     whole.module.functions = {};
