@@ -60,14 +60,18 @@ class Snapshot {
 
   Snapshot(JNIEnv* env, const Layout& layout, jobject kernel);
 
+  // Each of these that gives a bool gives false where the objects do not have the shape.
   bool FollowDirectLinks();
   bool WalkTables();
+  /// Here false only says that the arrays hold other rows than they did in that walk.
   bool RecallTables(const TableMemory::Tables& known);
   void RememberTables() const;
   bool FollowRow(LinkId id, int32_t row);
+  /// Sorts the link's next referent into its node.
   bool Place(LinkId id, Local<> held);
   /// The link's target for this object's class, if it has one.
   NodeId TargetOf(LinkId id, jobject referent) const;
+  /// Makes the object the single of the node, or checks that it is that already.
   bool Bind(NodeId node, Local<> object);
   /// The object's row, or `kAbsent` if it breaks the table's regularity.
   int32_t AddRow(NodeId node, jobject object);

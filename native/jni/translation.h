@@ -12,6 +12,7 @@ namespace kernlift::jni {
 /// translation depends on nothing else, so a kernel of the same class that answers alike would fare alike.
 using Interview = std::vector<std::function<bool(Host&)>>;
 
+/// Puts the same questions to another host, up to the first answer that differs.
 bool AnswersAlike(Host& host, const Interview& interview);
 
 struct Translation {

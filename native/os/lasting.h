@@ -10,6 +10,7 @@ namespace kernlift::os {
 /// What may hold a device's buffers and programs goes before the devices.
 enum class Layer { kAboveDevices, kDevices };
 
+/// Has `Unload` call `release`. Any thread may ask.
 void AtUnload(Layer layer, std::function<void()> release);
 
 /// Takes an object made with `new`.

@@ -22,7 +22,7 @@ class DeviceContext {
   /// Dropping it abandons whatever the lane has not finished.
   using LaneLease = std::unique_ptr<Lane, ReturnLane>;
 
-  /// Opens the device the first time. Needs: a device that lives for ever. Throws `cl::Error`.
+  /// Opens the device the first time. Needs: a device that lasts as long as the library. Throws `cl::Error`.
   static DeviceContext& For(const driver::Device& device);
   ~DeviceContext();
 

@@ -65,8 +65,8 @@ class Executable {
   Variants whole_;
   Slicer slicer_;
   std::mutex mutex_;
-  std::map<const Program*, Variants> cut_;
-  std::deque<Recent> recent_;  ///< Of those with slices, the newest first.
+  std::map<const Program*, Variants> cut_;  ///< Of the programs that slices run.
+  std::deque<Recent> recent_;               ///< Of those with slices, the newest first.
 };
 
 }  // namespace kernlift::runtime

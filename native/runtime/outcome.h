@@ -41,7 +41,7 @@ struct Outcome {
   Diagnostics diagnostics;
   std::vector<std::string> lost_arrays;
   std::optional<Fault> fault;
-  std::optional<std::string> source;  ///< Of the variant that this call built.
+  std::optional<std::string> source;  ///< Of the variant that this call built, or the text of `Explain`.
   std::optional<KernelLimits> limits;
   std::vector<Event> events;
   Times times;

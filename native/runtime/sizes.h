@@ -5,9 +5,9 @@
 
 namespace kernlift::runtime {
 
-/// The executable that should run the request. If that is the one for sizes as scalars, the request gets
-/// them, with the values that the device would have read. It is `executable` itself if only a device knows
-/// one.
+/// Reads the program's size elements, as the device would find them, and appends them to the request's
+/// scalars. Gives the executable that takes them so. Gives `executable` itself, and leaves the request alone,
+/// if there are none, if proofs are off, or if only the device knows one of them.
 Executable& TakeSizes(Executable& executable, Request& request);
 
 }  // namespace kernlift::runtime
