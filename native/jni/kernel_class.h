@@ -64,7 +64,7 @@ class KernelClass {
 
   std::vector<Weak> key_;
   runtime::BinaryCache cache_;
-  std::mutex mutex_;   ///< Guards which lists the two members below point to.
+  std::mutex mutex_;   ///< Guards which lists `shapes_` and `refusals_` point to.
   std::mutex adding_;  ///< Held from the last look for a shape to its addition, so that none is added twice.
   Recents<Specialisation> shapes_ = std::make_shared<std::vector<std::shared_ptr<const Specialisation>>>();
   Recents<Refused> refusals_ = std::make_shared<std::vector<std::shared_ptr<const Refused>>>();
