@@ -21,12 +21,14 @@ class Arithmetic {
   /// Makes the grid's axes the first variables of `constraints`, which has none yet.
   Arithmetic(const Grid& grid, Constraints& constraints, bool may_split);
 
+  /// A new variable within `range`, or a constant if that holds one value.
   Linear Unknown(Interval range);
   /// The result, of `type`, of an instruction whose operands are all integers.
   Linear Apply(const ir::Instruction& instruction, ir::Type type, const std::vector<Linear>& operands);
   /// A form that is congruent to the result, for the operations that are linear but for wrap-around.
   static std::optional<Linear> ApplyUnwrapped(ir::Op op, ir::Type type, const std::vector<Linear>& operands);
 
+  /// The first division met that a split would make linear. Never set without `may_split`.
   const std::optional<Split>& wanted_split() const { return wanted_split_; }
 
  private:

@@ -14,7 +14,7 @@ using Instructions = std::unordered_set<const ir::Instruction*>;
 
 constexpr double kDivisionSteps = 8;
 constexpr double kFunctionSteps = 24;
-/// These take far longer for huge arguments, which they reduce step by step.
+/// These take far longer for huge arguments, which they reduce step by step. `pow` counts as periodic.
 constexpr double kPeriodicSteps = 150;
 constexpr double kRemainderSteps = 1000;
 /// A miss in every cache, or an atomic that the cores fight over.

@@ -12,7 +12,7 @@ struct Access {
   ir::FunctionId function{};
   ir::BlockId block{};
   Linear index;
-  Interval span;
+  Interval span;  ///< The values that `index` can have here.
   /// Only where the kernel writes the memory: the values that each axis, and the variable of each term, can
   /// have here.
   std::vector<Interval> axis_ranges;

@@ -18,8 +18,8 @@ struct Expression {
   std::string text;
   ir::Type type;
   Precedence precedence = Precedence::kPrimary;
-  bool is_unsigned =
-      false;  ///< In C it has the unsigned counterpart of `type`, until `Signed` casts it back.
+  /// In C it has the unsigned counterpart of `type`, until `Signed` casts it back.
+  bool is_unsigned = false;
   std::optional<int64_t> constant;
 
   /// The text, in parentheses if it binds less tightly than `level`.

@@ -35,10 +35,9 @@ constexpr std::string_view kPtxExtreme = R"(#ifdef __NV_CL_C_VERSION
   return kl_$N_$T(a, b);
 #endif)";
 
-// Each serves scalars and vectors alike, so both arms of a conditional must be harmless. The operands are `a`
-// and `b`;
-// `$T` is their type, `$I` the integers of that shape, `$R` the result's type, and `$E` the first power of
-// two past which `$T` skips integers.
+// In the order of `Helper`. Each serves scalars and vectors alike, so both arms of a conditional must be
+// harmless. The operands are `a` and `b`; `$T` is their type, `$I` the integers of that shape, `$R` the
+// result's type, and `$E` the first power of two past which `$T` skips integers.
 constexpr auto kRecipes = std::to_array<Recipe>({
     {"div", R"(  const $T quotient = a / (((b == ($T)(0)) | (b == ($T)(-1))) ? ($T)(1) : b);
   return b == ($T)(-1) ? as_$T(-as_u$T(a)) : quotient;)"},
@@ -94,6 +93,7 @@ std::string Expand(std::string_view body, ir::Type operand, ir::Type result, std
 
 int32_t NumberOf(ir::LocationId location) { return static_cast<int32_t>(location); }
 
+// The failure of an item that came too late for the fault record, and of the one that claimed it.
 constexpr int kLost = 1;
 constexpr int kClaimed = 2;
 

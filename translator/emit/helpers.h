@@ -59,6 +59,7 @@ class Helpers {
 
   bool has_longs_;
   bool has_faults_ = false;
+  /// Defined in the order of their names, so a function must sort after those that it calls.
   std::map<std::string, std::string> functions_;
 };
 

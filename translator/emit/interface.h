@@ -23,6 +23,7 @@ class Interface {
 
   const Namer& namer() const { return namer_; }
   const std::string& NameOf(ir::FunctionId function) const { return function_names_[function]; }
+  /// The text that gives an input in use to the function `reader`.
   std::string Read(Input input, ir::FunctionId reader) const;
 
   /// The context as a parameter, and as an argument or a pointer.

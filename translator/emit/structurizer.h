@@ -46,7 +46,7 @@ struct Structure {
   static constexpr int kMaxLoopDepth = 40;
 
   IdVector<ScopeId, Scope> scopes;
-  IdVector<ir::BlockId, ScopeId> homes;
+  IdVector<ir::BlockId, ScopeId> homes;  ///< The scope that holds each block's instructions.
 };
 
 /// Needs: a reducible function. Gives: each reachable block exactly once, and only the labels that are used.

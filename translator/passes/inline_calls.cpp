@@ -168,8 +168,8 @@ class Inliner {
 
   ir::Module& module_;
   const Decisions& decisions_;
-  IdVector<BlockId, FunctionId>
-      origins_;  ///< Where each block's calls come from; nowhere once they are expanded.
+  /// Where each block's calls come from; nowhere once they are expanded.
+  IdVector<BlockId, FunctionId> origins_;
   std::unordered_map<uint64_t, LocationId> linked_;
 };
 

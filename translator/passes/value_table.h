@@ -12,6 +12,7 @@ namespace kernlift::passes {
 
 /// A computation that gives the same value wherever it stands.
 struct Term {
+  /// The `op` of a value that is no term, such as a parameter.
   static constexpr ir::Op kOpaque = ir::Op::kCall;
 
   ir::Op op = kOpaque;
@@ -36,8 +37,10 @@ class ValueTable {
   /// Names the instruction that is being replaced. New ones take its location, and it is reused if its term
   /// is.
   void Rewrite(ir::Instruction& instruction, const Term& term);
+  /// Puts the terms without operands in the entry block. Call it once, after the last block.
   void Finish();
 
+  /// The value that the term already has here, or else that of a new instruction. It simplifies nothing.
   ir::ValueId Intern(const Term& term);
   ir::ValueId Constant(ir::Type type, int64_t bits) {
     return Intern({.op = ir::Op::kConstant, .type = type, .immediate = bits});

@@ -9,6 +9,7 @@
 /// of them read is read once.
 namespace kernlift::schedule {
 
+/// One way to bundle the items of a launch.
 struct Bundling {
   Layout layout;
   Bundle bundle;

@@ -19,6 +19,7 @@ Result<IdVector<ir::MemoryId, uint32_t>> ChooseCapacities(const analysis::Survey
 uint64_t BytesIn(ir::Space space, const analysis::Survey& survey,
                  const IdVector<ir::MemoryId, uint32_t>& capacities);
 
+/// A diagnostic of `Stage::kCapability`.
 Diagnostic Lack(Code code, std::string cause, std::string remedy, std::vector<Frame> path);
 
 }  // namespace kernlift::schedule

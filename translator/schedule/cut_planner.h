@@ -8,6 +8,7 @@
 
 namespace kernlift::schedule {
 
+/// Gives the program whose kernel has been changed by a cut.
 using CutPrograms = std::function<std::shared_ptr<const Program>(const Cut&)>;
 
 /// A launch whose buffers take fewer bytes than this is never sliced.

@@ -26,6 +26,7 @@ struct Layout {
   Sizes Range() const;
   /// Whether neighbours run along another axis than in the kernel as written.
   bool IsPermuted(const analysis::Grid& grid) const;
+  /// Sets each axis's `word::Extent` and `word::Stride`.
   void WriteWords(std::vector<int32_t>& words) const;
   /// Whether each entry is an axis of the grid, as a box needs.
   bool HasGridAxes() const;
@@ -49,8 +50,8 @@ double Work(const analysis::Survey& survey, const analysis::Ranges& ranges);
 /// A row of fewer items than this leaves too much of a GPU's warp idle.
 inline constexpr int64_t kShortRow = 16;
 
-/// Whether the axis is a lowest digit, as in `id % 3`, that is shorter than `wanted` but can run on into the
-/// next one.
+/// Whether the axis is the lowest digit of dimension 0, as in `id % 3`, and is shorter than `wanted`. A row
+/// of the whole dimension then runs on into the next digit.
 bool RunsOn(const analysis::Axis& axis, int64_t wanted);
 
 /// The grid's axes of work items, starting with the one along which neighbours touch the closest elements.

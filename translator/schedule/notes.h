@@ -16,6 +16,7 @@ inline constexpr std::string_view kOff = "it is switched off";
 struct Note {
   std::string name;
   bool is_applied = false;
+  /// The default stays only if atomics are gathered, when no schedules are listed.
   std::string reason = "the kernel's atomics are gathered";
 
   void Apply(std::string how);

@@ -22,6 +22,7 @@ struct Outline {
 std::array<ir::ValueId, 2> IterationsOf(Writer& code, const Blocking& blocking, const Values& axes);
 
 /// Needs: a kernel function that takes its axes, without calls.
+/// Leaves the module alone: the caller adds the three functions to it.
 Outline OutlineLoop(const ir::Module& module, const Blocking& blocking);
 
 }  // namespace kernlift::schedule

@@ -7,7 +7,8 @@
 
 namespace kernlift::schedule {
 
-/// What one iteration of a blocked loop computes, once its operands and inductions are given.
+/// What one iteration of a blocked loop computes, once its operands and inductions are given. It is a slice
+/// of the code; for slices of a launch, see `cut.h`.
 struct Slice {
   Slice(const analysis::Structure& kernel, const Blocking& blocking);
 

@@ -215,7 +215,7 @@ struct Variant {
   std::optional<Tallying> tallying;
 };
 
-/// Equal for two variants exactly when they are equal.
+/// Tells apart the variants of one kernel. It leaves out what follows from the rest, and `Tallying::groups`.
 std::string KeyOf(const Variant& variant);
 
 }  // namespace kernlift::schedule

@@ -38,6 +38,7 @@ class Writer : public ir::Builder {
 
   /// `value` times one of an `Affine`'s factors.
   ir::ValueId Scale(ir::ValueId value, uint32_t factor);
+  /// The form at a position and counter, in the current pass.
   ir::ValueId Evaluate(const Affine& form, const Values& axes, ir::ValueId counter);
   /// The index if it is inside the global memory, else some index that may be read.
   ir::ValueId Clamp(ir::ValueId index, ir::MemoryId memory);
