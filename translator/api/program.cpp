@@ -134,6 +134,10 @@ std::shared_ptr<const Program> Program::WithSizesAsScalars() const {
   ir::Module module = schedule::WithSizesAsScalars(state_->subject.survey, state_->size_elements);
   Binding binding = state_->binding;
   binding.has_sizes = true;
+  return WithMoreScalars(std::move(binding), std::move(module));
+}
+
+std::shared_ptr<const Program> WithMoreScalars(Binding binding, ir::Module module) {
   for (size_t i = binding.scalars.size(); i < module.scalars.size(); ++i) {
     binding.scalars.push_back({.name = module.scalars[static_cast<ir::ScalarId>(i)].name});
   }

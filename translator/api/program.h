@@ -82,6 +82,10 @@ class Program {
   std::unique_ptr<State> state_;
 };
 
+/// The program of a module that takes ints after the scalars of `binding`. They have no source: whoever
+/// launches it supplies them.
+std::shared_ptr<const Program> WithMoreScalars(Binding binding, ir::Module module);
+
 /// Translates `run()` of the host's kernel object, or gives every reason why it cannot run on a device.
 Result<std::shared_ptr<const Program>> Translate(Host& host);
 

@@ -61,12 +61,7 @@ std::shared_ptr<const Program> Slicer::ProgramFor(const schedule::Cut& cut) {
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<const Program>& program = cut_programs_[key];
   if (program) return program;
-  ir::Module module = schedule::ApplyCut(program_.subject().module, cut);
-  Binding binding = program_.binding();
-  for (size_t i = binding.scalars.size(); i < module.scalars.size(); ++i) {
-    binding.scalars.push_back({.name = module.scalars[static_cast<ir::ScalarId>(i)].name});
-  }
-  return program = std::make_shared<const Program>(std::move(binding), std::move(module));
+  return program = WithMoreScalars(program_.binding(), schedule::ApplyCut(program_.subject().module, cut));
 }
 
 }  // namespace kernlift
