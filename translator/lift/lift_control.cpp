@@ -15,8 +15,7 @@ void Lifter::LiftControl(const Bytecode& code) {
   if (code.In(kIfeq, kIfAcmpne) || code.In(kIfnull, kIfnonnull)) {
     LiftCondition(code);
   } else if (code.opcode == kGoto) {
-    ir::Edge edge = EdgeTo(code.targets[0], std::move(state_));
-    out_.Jump(edge.target, std::move(edge.arguments));
+    JumpTo(code.targets[0], std::move(state_));
   } else if (code.In(kJsr, kRet)) {
     LiftSubroutine(code);
   } else if (code.opcode == kLookupswitch) {
@@ -106,8 +105,7 @@ void Lifter::LiftSwitch(const Bytecode& code, ValueId key, size_t first, size_t 
     out_.Branch(matches, EdgeTo(code.targets[i], state_), {next});
     out_.MoveTo(next);
   }
-  ir::Edge otherwise = EdgeTo(code.targets.back(), state_);
-  out_.Jump(otherwise.target, std::move(otherwise.arguments));
+  JumpTo(code.targets.back(), state_);
 }
 
 // Old compilers call `finally` blocks as subroutines. Each call gets its own copy.
@@ -124,8 +122,7 @@ void Lifter::LiftSubroutine(const Bytecode& code) {
     active.push_back(address.position);
     state_.stack.push_back(address);
   }
-  ir::Edge edge = EdgeTo(calls ? code.targets[0] : address.position, std::move(state_));
-  out_.Jump(edge.target, std::move(edge.arguments));
+  JumpTo(calls ? code.targets[0] : address.position, std::move(state_));
 }
 
 bool Lifter::Catches(const std::string& class_name) const {

@@ -70,8 +70,7 @@ void Lifter::Enter() {
   out_.Jump(kBodyBlock, arguments);
   out_.MoveTo(kBodyBlock);
   if (method.Is(classfile::kSynchronized)) RefuseLock();
-  ir::Edge first = EdgeTo(0, state_);
-  out_.Jump(first.target, std::move(first.arguments));
+  JumpTo(0, state_);
 }
 
 void Lifter::LiftBlock(Pending start) {
@@ -89,8 +88,7 @@ void Lifter::LiftBlock(Pending start) {
     }
     ++position_;
     if (flow_.StartsBlock(position_) && flow_.IsJoin(position_)) {
-      ir::Edge edge = EdgeTo(position_, std::move(state_));
-      out_.Jump(edge.target, std::move(edge.arguments));
+      JumpTo(position_, std::move(state_));
       return;
     }
   }
@@ -119,6 +117,11 @@ ir::Edge Lifter::EdgeTo(uint32_t position, State state) {
     Pass(state.stack[i], join.state.stack[i], {position, index++}, edge);
   if (state.self != kNo<ValueId>) edge.arguments.push_back(state.self);
   return edge;
+}
+
+void Lifter::JumpTo(uint32_t position, State state) {
+  ir::Edge edge = EdgeTo(position, std::move(state));
+  out_.Jump(edge.target, std::move(edge.arguments));
 }
 
 Lifter::Pending Lifter::MakeJoin(uint32_t position, State state) {

@@ -67,6 +67,7 @@ class Lifter {
   void Enter();
   void LiftBlock(Pending start);
   ir::Edge EdgeTo(uint32_t position, State state);
+  void JumpTo(uint32_t position, State state);
   Pending MakeJoin(uint32_t position, State state);
   void Pass(const Slot& given, const Slot& wanted, std::pair<uint32_t, size_t> place, ir::Edge& edge);
   void Push(ValueId value) { state_.stack.push_back({Slot::Kind::kValue, value}); }
