@@ -5,7 +5,6 @@
 #include <span>
 
 #include "translator/lift/lift.h"
-#include "translator/lift/recipes.h"
 #include "translator/lower/arrays.h"
 #include "translator/lower/objects.h"
 #include "translator/support/format.h"
@@ -124,9 +123,7 @@ Datum ApplyToElement(Scope& scope, const AtomicMethod& method, const Datum& arra
   const ir::Type type = lift::TypeOfDescriptor(element);
   const ir::Type result = method.gives == Gives::kSuccess ? ir::kI32 : type;
   return scope.Cases(ArraysOf(scope, arrays, element), result, [&](const Object& array) {
-    const ValueId length = LengthOf(scope, array);
-    scope.Require(scope.code.Compare(Op::kBelow, index, length), scope.tables.Intern(lift::OutOfBounds()),
-                  {index, length});
+    scope.RequireIndex(index, LengthOf(scope, array));
     return ApplyAt(scope, method, ElementPlace(scope, array, index), type, arguments.subspan(1));
   });
 }

@@ -101,9 +101,7 @@ std::optional<Datum> CallRangeMethod(Scope& scope, const std::string& name, cons
   if (method == kMethods.end()) return std::nullopt;
   Coder& code = scope.code;
   const ValueId dimension = arguments.empty() ? code.Int(0) : arguments[0].value;
-  const ValueId count = code.Int(kDimensions);
-  scope.Require(code.Compare(Op::kBelow, dimension, count), scope.tables.Intern(lift::OutOfBounds()),
-                {dimension, count});
+  scope.RequireIndex(dimension, code.Int(kDimensions));
   ValueId value = code.Make(method->second, ir::kI32, {}, 0);
   for (int other = 1; other < kDimensions; ++other) {
     const ValueId is_other = code.Compare(Op::kEq, dimension, code.Int(other));

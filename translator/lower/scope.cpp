@@ -113,6 +113,10 @@ void Scope::Require(ValueId holds, ir::SiteId site, const std::vector<ValueId>& 
   code.Do(Op::kCheck, std::move(operands), site);
 }
 
+void Scope::RequireIndex(ValueId index, ValueId length, const ExceptionRecipe& recipe) {
+  Require(code.Compare(Op::kBelow, index, length), tables.Intern(recipe), {index, length});
+}
+
 void Scope::RequireNotNull(const Datum& reference, const std::string& message) {
   if (!reference.nullable) return;
   Require(code.Not(code.HasTag(reference, Tag::kNull)),

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "translator/lift/recipes.h"
 #include "translator/lower/coder.h"
 #include "translator/lower/world.h"
 #include "translator/support/refusal.h"
@@ -47,6 +48,9 @@ struct Scope {
   void Raise(const Datum& exception);
   /// Goes on only where `holds`; elsewhere raises the exception of `site`.
   void Require(ir::ValueId holds, ir::SiteId site, const std::vector<ir::ValueId>& values = {});
+  /// Goes on only where `index` is below `length`, unsigned.
+  void RequireIndex(ir::ValueId index, ir::ValueId length,
+                    const ExceptionRecipe& recipe = lift::OutOfBounds());
   void RequireNotNull(const Datum& reference, const std::string& message);
 
   Round& round;

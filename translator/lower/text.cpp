@@ -88,8 +88,7 @@ Datum SpellRest(Scope& scope, std::span<const Datum> parts, std::span<const std:
 Datum CharacterAt(Scope& scope, const std::u16string& text, ValueId index) {
   Coder& code = scope.code;
   const ValueId length = code.Int(static_cast<int32_t>(text.size()));
-  const auto outside = lift::OutOfBounds("StringIndexOutOfBoundsException");
-  scope.Require(code.Compare(Op::kBelow, index, length), scope.tables.Intern(outside), {index, length});
+  scope.RequireIndex(index, length, lift::OutOfBounds("StringIndexOutOfBoundsException"));
   ValueId character = code.Int(0);
   for (size_t i = 0; i < text.size(); ++i) {
     const ValueId is_here = code.Compare(Op::kEq, index, code.Int(static_cast<int32_t>(i)));
