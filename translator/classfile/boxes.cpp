@@ -11,8 +11,6 @@ constexpr std::array<std::string_view, 8> kBoxes{
     "java/lang/Boolean", "java/lang/Byte", "java/lang/Character", "java/lang/Short",
     "java/lang/Integer", "java/lang/Long", "java/lang/Float",     "java/lang/Double"};
 
-char LetterOf(Primitive type) { return kPrimitiveLetters.at(static_cast<size_t>(type)); }
-
 }  // namespace
 
 std::string BoxOf(Primitive type) { return std::string(kBoxes.at(static_cast<size_t>(type))); }

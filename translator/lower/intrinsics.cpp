@@ -145,7 +145,7 @@ Datum CallNoCl(Scope& scope, ResolvedMethod method, const Data& arguments) {
 std::optional<Datum> CallBoxMethod(Scope& scope, ResolvedMethod method, Primitive type,
                                    const Data& arguments) {
   const classfile::Method& called = *method.method;
-  const std::string letter{kPrimitiveLetters[Index(type)]};
+  const std::string letter{LetterOf(type)};
   if (called.name == "toString" && called.descriptor.starts_with("(" + letter + ")")) {
     return Concatenate(scope, arguments, {letter});
   }

@@ -52,7 +52,7 @@ void AddObject(Scope& scope, Spelling& spelling, const Object& object) {
     const auto end = object.fields.begin() + static_cast<ptrdiff_t>(scope.ValueCountOf(sort.site));
     spelling.values.insert(spelling.values.end(), object.fields.begin(), end);
   } else if (const auto type = classfile::Unboxed(sort.class_name)) {
-    const classfile::MemberName value{sort.class_name, "value", {kPrimitiveLetters[Index(*type)]}};
+    const classfile::MemberName value{sort.class_name, "value", {LetterOf(*type)}};
     AddValue(spelling, *type, GetField(scope, Datum::Of(object), scope.classes.ResolveField(value)));
   } else {
     RefuseText(

@@ -20,6 +20,8 @@ constexpr Primitive PrimitiveOf(char letter) {
   return static_cast<Primitive>(kPrimitiveLetters.find(letter));
 }
 
+constexpr char LetterOf(Primitive type) { return kPrimitiveLetters.at(static_cast<size_t>(type)); }
+
 constexpr size_t SizeOf(Primitive type) {
   return std::array<size_t, 8>{1, 1, 2, 2, 4, 8, 4, 8}.at(static_cast<size_t>(type));
 }
