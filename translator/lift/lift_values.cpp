@@ -1,8 +1,8 @@
 // Constants, local variables, the operand stack and arithmetic.
 #include <array>
-#include <bit>
 
 #include "translator/api/codes.h"
+#include "translator/ir/bits.h"
 #include "translator/lift/lifter.h"
 #include "translator/lift/recipes.h"
 
@@ -28,9 +28,9 @@ bool Lifter::LiftConstant(const Bytecode& code) {
   } else if (code.In(kLconst0, kLconst1)) {
     Push(out_.Constant(ir::kI64, static_cast<int64_t>(code.From(kLconst0))));
   } else if (code.In(kFconst0, kFconst2)) {
-    Push(out_.Constant(ir::kF32, std::bit_cast<uint32_t>(static_cast<float>(code.From(kFconst0)))));
+    Push(out_.Constant(ir::kF32, ir::BitsOf(static_cast<float>(code.From(kFconst0)))));
   } else if (code.In(kDconst0, kDconst1)) {
-    Push(out_.Constant(ir::kF64, std::bit_cast<int64_t>(static_cast<double>(code.From(kDconst0)))));
+    Push(out_.Constant(ir::kF64, ir::BitsOf(static_cast<double>(code.From(kDconst0)))));
   } else if (code.opcode == kLdc) {
     LiftLoadConstant(static_cast<uint32_t>(code.operand));
   } else {
