@@ -291,7 +291,8 @@ class Parser {
     if (!results.empty()) Expect('=');
     const std::string& word = Word();
     const std::optional<Exit> exit = Find<Exit>(kExitNames, word);
-    exit&& results.empty() ? ParseTerminator(*exit) : ParseInstruction(word, results);
+    if (exit && results.empty()) return ParseTerminator(*exit);
+    ParseInstruction(word, results);
   }
 
   void ParseTerminator(Exit exit) {

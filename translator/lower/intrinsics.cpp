@@ -216,10 +216,12 @@ std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data
     const std::string& class_name = scope.SortOf(receiver).class_name;
     if (name == "getClass") return Literal(scope, "java/lang/Class", class_name);
     return class_name.starts_with('[') ? CloneArray(scope, receiver) : CloneObject(scope, receiver);
-  } else if (owner == "java/lang/System" && name == "arraycopy") {
+  }
+  if (owner == "java/lang/System" && name == "arraycopy") {
     CopyArray(scope, arguments);
     return Datum::Nothing();
-  } else if (owner == "kotlin/jvm/internal/Intrinsics" && name.starts_with("checkNotNull")) {
+  }
+  if (owner == "kotlin/jvm/internal/Intrinsics" && name.starts_with("checkNotNull")) {
     scope.RequireNotNull(arguments[0], "a value declared as non-null is null");
     return Datum::Nothing();
   }
