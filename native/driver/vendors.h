@@ -16,17 +16,16 @@ struct KnownDriver {
   std::string_view library;
   std::string_view icd_file;
   std::string_view platform;  ///< Part of its platform's name, in lower case.
-  uint32_t gpu_vendor;        ///< The PCI vendor whose GPUs it drives; 0 for a CPU driver.
 };
 
 /// The drivers that are used even when the loader does not list them.
 inline constexpr std::array<KnownDriver, 6> kKnownDrivers{{
-    {"libnvidia-opencl.so.1", "nvidia.icd", "nvidia", kNvidia},
-    {"libamdocl64.so", "amdocl64.icd", "amd accelerated", kAmd},
-    {"libigdrcl.so", "intel.icd", "graphics", kIntel},
-    {"libmali.so", "mali.icd", "arm platform", kArm},
-    {"libintelocl.so", "intel-cpu.icd", "intel(r) opencl", 0},
-    {"libpocl.so.2", "pocl.icd", "portable computing", 0},
+    {"libnvidia-opencl.so.1", "nvidia.icd", "nvidia"},
+    {"libamdocl64.so", "amdocl64.icd", "amd accelerated"},
+    {"libigdrcl.so", "intel.icd", "graphics"},
+    {"libmali.so", "mali.icd", "arm platform"},
+    {"libintelocl.so", "intel-cpu.icd", "intel(r) opencl"},
+    {"libpocl.so.2", "pocl.icd", "portable computing"},
 }};
 
 }  // namespace kernlift::driver
