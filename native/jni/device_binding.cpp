@@ -19,11 +19,6 @@ namespace {
 using runtime::Outcome;
 using runtime::Residency;
 
-template <typename T>
-T* FromHandle(jlong handle) {
-  return reinterpret_cast<T*>(handle);  // NOLINT(performance-no-int-to-ptr): Java holds pointers as longs.
-}
-
 /// Devices index a table's arrays with ints.
 std::optional<Diagnostic> FindOverlongTable(const Snapshot& snapshot) {
   const Layout& layout = snapshot.layout();

@@ -13,9 +13,7 @@
 namespace kernlift::jni {
 namespace {
 
-binding::Program& ProgramAt(jlong handle) {
-  return *reinterpret_cast<binding::Program*>(handle);  // NOLINT(performance-no-int-to-ptr): from `build`.
-}
+binding::Program& ProgramAt(jlong handle) { return *FromHandle<binding::Program>(handle); }
 
 jobject NewEntry(JNIEnv* env, const binding::Entry& entry) {
   std::vector<std::string> texts{entry.name, std::to_string(entry.max_group_size)};

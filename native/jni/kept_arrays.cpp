@@ -77,8 +77,7 @@ extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_beginLea
 extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_endLeave(JNIEnv* /*env*/,
                                                                                 jclass /*type*/,
                                                                                 jlong leave) {
-  delete reinterpret_cast<runtime::HomeLeave*>(
-      leave);  // NOLINT(performance-no-int-to-ptr): Java holds a long.
+  delete FromHandle<runtime::HomeLeave>(leave);
 }
 
 }  // namespace kernlift::jni

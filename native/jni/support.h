@@ -41,6 +41,12 @@ std::invoke_result_t<Body> Guarded(JNIEnv* env, Body&& body) noexcept {
   }
 }
 
+/// The object behind a pointer that Java holds as a long.
+template <typename T>
+T* FromHandle(jlong handle) {
+  return reinterpret_cast<T*>(handle);
+}
+
 /// Frees the local references made in its scope, but for the one given to `Keep`.
 class LocalFrame {
  public:
