@@ -19,6 +19,13 @@ jobject Construct(JNIEnv* env, const char* class_name, const char* descriptor, A
 
 jstring CharsetName(JNIEnv* env) { return Checked(env, env->NewStringUTF("UTF-8")); }
 
+jbyteArray NewBytes(JNIEnv* env, std::string_view bytes) {
+  const auto length = static_cast<jsize>(bytes.size());
+  jbyteArray array = Checked(env, env->NewByteArray(length));
+  env->SetByteArrayRegion(array, 0, length, reinterpret_cast<const jbyte*>(bytes.data()));
+  return Checked(env, array);
+}
+
 jobject NewFrame(JNIEnv* env, const Frame& frame) {
   return Construct(
       env, "java/lang/StackTraceElement", "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;I)V",
@@ -85,13 +92,6 @@ std::string ToUtf8(JNIEnv* env, jstring text) {
       Checked(env, env->GetMethodID(env->GetObjectClass(text), "getBytes", "(Ljava/lang/String;)[B"));
   return ToBytes(
       env, static_cast<jbyteArray>(Checked(env, env->CallObjectMethod(text, encode, CharsetName(env)))));
-}
-
-jbyteArray NewBytes(JNIEnv* env, std::string_view bytes) {
-  const auto length = static_cast<jsize>(bytes.size());
-  jbyteArray array = Checked(env, env->NewByteArray(length));
-  env->SetByteArrayRegion(array, 0, length, reinterpret_cast<const jbyte*>(bytes.data()));
-  return Checked(env, array);
 }
 
 jstring NewString(JNIEnv* env, std::string_view utf8) {

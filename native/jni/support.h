@@ -86,7 +86,6 @@ jobjectArray NewArray(JNIEnv* env, const char* class_name, const Items& items, C
 std::string ToBytes(JNIEnv* env, jbyteArray array);
 /// The string in real UTF-8; empty for null.
 std::string ToUtf8(JNIEnv* env, jstring text);
-jbyteArray NewBytes(JNIEnv* env, std::string_view bytes);
 /// Decodes any bytes as UTF-8. `NewStringUTF` is unsafe for a driver's text: it needs modified UTF-8.
 jstring NewString(JNIEnv* env, std::string_view utf8);
 jobjectArray NewStrings(JNIEnv* env, const std::vector<std::string>& texts);
