@@ -155,7 +155,7 @@ Result<Program> Program::Build(const driver::Device& device, const std::string& 
     const cl_int status =
         clBuildProgram(program(), 1, &device.handle(), "-cl-kernel-arg-info", nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) return BuildFailure(program, device, {.text = source});
-    if (status != CL_SUCCESS) throw cl::Error(status, "clBuildProgram");
+    driver::RequireSuccess(status, "clBuildProgram");
     return Program(context, EntriesOf(program, device));
   } catch (const cl::Error& error) {
     return runtime::DescribeError(error, Stage::kBuild, device);

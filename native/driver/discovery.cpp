@@ -23,7 +23,7 @@ std::vector<cl_device_id> DeviceHandles(const Platform& platform) {
   if (status == CL_SUCCESS) {
     status = clGetDeviceIDs(platform.handle, CL_DEVICE_TYPE_ALL, count, handles.data(), nullptr);
   }
-  if (status != CL_SUCCESS) throw cl::Error(status, "clGetDeviceIDs");
+  RequireSuccess(status, "clGetDeviceIDs");
   return handles;
 }
 

@@ -19,4 +19,9 @@ namespace kernlift::driver {
 /// `clCreateBuffer returned CL_INVALID_BUFFER_SIZE (-61)`.
 inline std::string Describe(const cl::Error& error) { return DescribeFailure(error.what(), error.err()); }
 
+/// Throws `cl::Error` for a call of the C API that failed.
+inline void RequireSuccess(cl_int status, const char* call) {
+  if (status != CL_SUCCESS) throw cl::Error(status, call);
+}
+
 }  // namespace kernlift::driver

@@ -75,7 +75,7 @@ class Builder {
     std::vector<cl::Kernel> kernels;
     cl_uint count = 0;
     const cl_int status = clCreateKernelsInProgram(program(), 0, nullptr, &count);
-    if (status != CL_SUCCESS) throw cl::Error(status, "clCreateKernelsInProgram");
+    driver::RequireSuccess(status, "clCreateKernelsInProgram");
     if (count > 0) cl::Program(program).createKernels(&kernels);
     std::vector<std::string> names;
     names.reserve(kernels.size());

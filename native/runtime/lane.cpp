@@ -16,10 +16,6 @@ constexpr size_t kFlushBytes = size_t{128} << 10;
 /// Results up to this size reach the host only once all have arrived, so they must be staged.
 constexpr size_t kAllAtOnceBytes = 3 * kSlotBytes;
 
-void Check(cl_int status, const char* call) {
-  if (status != CL_SUCCESS) throw cl::Error(status, call);
-}
-
 }  // namespace
 
 Lane::Lane(const cl::Context& context, const driver::Device& device, LaneMode mode)
@@ -121,10 +117,11 @@ void Lane::Enqueue(const cl::Kernel& kernel, const LaunchPlan& plan, Order* orde
   is_busy_ = has_commands_ = true;
   const cl_event* before = order != nullptr && *order ? &(**order)() : nullptr;
   cl::Event* pass = needs_pass_events_ || order != nullptr ? &passes_.emplace_back() : nullptr;
-  Check(clEnqueueNDRangeKernel(queue_(), kernel(), static_cast<cl_uint>(plan.dimensions), nullptr,
-                               plan.global.data(), plan.local.data(), before != nullptr ? 1 : 0, before,
-                               pass != nullptr ? &(*pass)() : nullptr),
-        "clEnqueueNDRangeKernel");
+  driver::RequireSuccess(
+      clEnqueueNDRangeKernel(queue_(), kernel(), static_cast<cl_uint>(plan.dimensions), nullptr,
+                             plan.global.data(), plan.local.data(), before != nullptr ? 1 : 0, before,
+                             pass != nullptr ? &(*pass)() : nullptr),
+      "clEnqueueNDRangeKernel");
   if (order != nullptr) order->emplace(passes_.back());
   if (mode_ == LaneMode::kProfiled) timed_.emplace_back(Event{Event::Kind::kExecute, "run"}, passes_.back());
 }
