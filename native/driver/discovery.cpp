@@ -52,9 +52,8 @@ void AddDevices(const Platform& platform, Discovery& found) {
     if (!handles.empty()) return;
     found.diagnostics.push_back(Finding(
         codes::kPlatformEmpty, Format("platform {} ({}) has no devices", platform.name, platform.library),
-        "If this machine has that vendor's hardware, check its kernel module and device nodes with `java "
-        "-jar "
-        "kernlift.jar doctor`. If not, the driver is harmless."));
+        "If this machine has that vendor's hardware, check its kernel module and device nodes with "
+        "`java -jar kernlift.jar doctor`. If not, the driver is harmless."));
   } catch (const cl::Error& error) {
     found.diagnostics.push_back(
         Finding(codes::kPlatformFails, Format("platform {} was skipped: {}", platform.name, Describe(error)),

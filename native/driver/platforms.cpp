@@ -25,8 +25,7 @@ constexpr std::string_view InstallAdvice() {
     case os::System::kMacOs: return "OpenCL is part of macOS, but a virtual machine may have no device";
     default:
       return "Install your GPU vendor's OpenCL driver, or PoCL for the CPU (Debian and Ubuntu: `sudo apt "
-             "install "
-             "ocl-icd-libopencl1 pocl-opencl-icd`)";
+             "install ocl-icd-libopencl1 pocl-opencl-icd`)";
   }
 }
 
