@@ -1,7 +1,7 @@
 #pragma once
 
 #include "native/runtime/executable.h"
-#include "native/runtime/execution.h"
+#include "native/runtime/request.h"
 
 namespace kernlift::runtime {
 
