@@ -30,10 +30,6 @@ public final class Grid {
         }
     }
 
-    public int dimensions() {
-        return global.length;
-    }
-
     /** The number of items along a dimension; 1 for a dimension that the grid does not have. */
     public int globalSize(int dimension) {
         return dimension >= 0 && dimension < global.length ? global[dimension] : 1;
