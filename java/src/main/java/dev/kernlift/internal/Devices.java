@@ -95,8 +95,7 @@ public final class Devices {
         Chosen(Settings settings) {
             this.settings = settings;
             // Choosing Java is the way round a driver that crashes, so it must not start one.
-            boolean javaFirst = settings.device().indexOf(DeviceChoice.JAVA) == 0;
-            choice = new DeviceChoice(settings.device(), javaFirst ? List.of() : defaultOrder());
+            choice = new DeviceChoice(settings.device(), settings.isJavaFirst() ? List.of() : defaultOrder());
         }
     }
 }

@@ -61,7 +61,7 @@ public final class KeptArray {
 
     /** Starts to keep the array. Scratch is Kernlift's own: it is never uploaded at first, nor brought home unasked. */
     public void keep(boolean isScratch) {
-        kept = rows.length > 0 && Settings.get().device().indexOf(DeviceChoice.JAVA) != 0 && NativeLibrary.isLoaded();
+        kept = rows.length > 0 && !Settings.get().isJavaFirst() && NativeLibrary.isLoaded();
         if (kept) {
             KEPT.incrementAndGet();
             keepRows(rows, isScratch);

@@ -91,6 +91,11 @@ public final class Settings {
         return device;
     }
 
+    /** Whether {@code kernlift.device} starts with {@code java}, so that it chooses no OpenCL device. */
+    public boolean isJavaFirst() {
+        return device.indexOf(DeviceChoice.JAVA) == 0;
+    }
+
     public Fallback fallback() {
         return fallback;
     }

@@ -89,7 +89,7 @@ final class ExplainCommand implements Command {
     private static DeviceInfo choose(Optional<String> name, ProbeOptions options, Report report)
             throws UsageException {
         String term = name.orElse("").strip().toLowerCase(Locale.ROOT);
-        if (NO_DEVICE.equals(term) || name.isEmpty() && Settings.get().device().indexOf(DeviceChoice.JAVA) == 0) {
+        if (NO_DEVICE.equals(term) || name.isEmpty() && Settings.get().isJavaFirst()) {
             return null;
         }
         // This process starts only drivers that a child has survived.
