@@ -168,12 +168,13 @@ public final class Chain {
     }
 
     private boolean runOnDevice(Step step, int index) {
-        Attempt earlier = index == 0 && first != null ? null : history.failureOn(step.device());
+        boolean hasReported = index == 0 && first != null;
+        Attempt earlier = hasReported ? null : history.failureOn(step.device());
         if (earlier != null) {
             attempts.add(earlier);
             return false;
         }
-        Outcome result = index == 0 && first != null ? first : job.runOnDevice(index);
+        Outcome result = hasReported ? first : job.runOnDevice(index);
         first = index == 0 ? result : first;
         Outcome.Status status = result.status();
         boolean ran = status == Outcome.Status.DONE || status == Outcome.Status.THREW;
