@@ -192,9 +192,9 @@ Expression Operations::Atomic(ir::AtomicOp atomic, const Array& array, Operands 
 
 // PoCL's `vloadn` and `vstoren` take a vector apart, which for bytes is five times as slow.
 std::string Operations::Elements(const Array& array, const Expression& index, uint32_t lanes) {
-  constexpr std::array kSpaces{"global", "local", "private"};
   const std::string type = helpers_.Unaligned(Format("{}{}", ElementName(array.memory.element), lanes));
-  return Format("(({} {}*){})->lanes", kSpaces.at(Index(array.memory.space)), type, Address(array, index));
+  return Format("(({} {}*){})->lanes", ir::kSpaceNames.at(Index(array.memory.space)), type,
+                Address(array, index));
 }
 
 Expression Operations::Load(const Array& array, const Expression& index, ir::Type type) {
