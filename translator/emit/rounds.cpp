@@ -20,6 +20,10 @@ constexpr int kMaxSkippableBarriersOnCpus = 5;
 /// blocks they do not, and PoCL may abort.
 constexpr size_t kMaxBlocksAroundBarriersOnCpus = 32;
 
+bool HasBarrier(const ir::Block& block) {
+  return std::ranges::count(block.instructions, ir::Op::kBarrier, &ir::Instruction::op) > 0;
+}
+
 /// Counts the blocks with a barrier that some way to the kernel's end avoids.
 int CountSkippableBarriers(const ir::Function& kernel, const ir::Cfg& cfg) {
   ir::BlockId last_shared = kNo<ir::BlockId>;
@@ -30,8 +34,7 @@ int CountSkippableBarriers(const ir::Function& kernel, const ir::Cfg& cfg) {
   }
   if (last_shared == kNo<ir::BlockId>) return 0;
   return static_cast<int>(std::ranges::count_if(cfg.order(), [&](ir::BlockId block) {
-    return !cfg.Dominates(block, last_shared) &&
-           std::ranges::count(kernel.blocks[block].instructions, ir::Op::kBarrier, &ir::Instruction::op) > 0;
+    return !cfg.Dominates(block, last_shared) && HasBarrier(kernel.blocks[block]);
   }));
 }
 
@@ -163,17 +166,11 @@ class Spiller {
   std::map<ir::ValueId, ir::MemoryId> cells_;
 };
 
-bool HasBarrier(const ir::Function& kernel) {
-  return std::ranges::any_of(kernel.blocks, [](const ir::Block& block) {
-    return std::ranges::count(block.instructions, ir::Op::kBarrier, &ir::Instruction::op) > 0;
-  });
-}
-
 }  // namespace
 
 bool NeedsRounds(const ir::Module& module, const DeviceLimits& device) {
   const ir::Function& kernel = module.functions[ir::kKernelFunction];
-  if (!HasBarrier(kernel)) return false;
+  if (std::ranges::none_of(kernel.blocks, HasBarrier)) return false;
   const Usage usage(module);
   const ir::Cfg cfg(kernel);
   if (!device.is_cpu) return MayFaultBeforeBarrier(kernel, cfg, usage);
