@@ -11,6 +11,15 @@ using ir::ValueId;
 
 namespace {
 
+/// The comparison that holds exactly when `term` does not, where there is one.
+std::optional<Term> Opposite(const Term& term, const ValueTable& table) {
+  if (term.op == Op::kEq || term.op == Op::kNe) {
+    return Term{term.op == Op::kEq ? Op::kNe : Op::kEq, term.type, term.a, term.b};
+  }
+  if ((term.op != Op::kLt && term.op != Op::kLe) || !table.TypeOf(term.a).IsInteger()) return std::nullopt;
+  return Term{term.op == Op::kLt ? Op::kLe : Op::kLt, term.type, term.b, term.a};
+}
+
 uint64_t HashOf(const Term& term) {
   constexpr uint64_t kOddMixer = 0x9e3779b97f4a7c15;
   uint64_t hash = Index(term.op) << 16U | Index(term.type.kind) << 8U | term.type.lanes;
@@ -132,14 +141,6 @@ void ValueTable::Assume(ValueId condition, bool holds) {
 
 ValueId ValueTable::Refine(ValueId value) {
   return TypeOf(value) == ir::kBool ? Find(facts_, FactKey(value)).value_or(value) : value;
-}
-
-std::optional<Term> Opposite(const Term& term, const ValueTable& table) {
-  if (term.op == Op::kEq || term.op == Op::kNe) {
-    return Term{term.op == Op::kEq ? Op::kNe : Op::kEq, term.type, term.a, term.b};
-  }
-  if ((term.op != Op::kLt && term.op != Op::kLe) || !table.TypeOf(term.a).IsInteger()) return std::nullopt;
-  return Term{term.op == Op::kLt ? Op::kLe : Op::kLt, term.type, term.b, term.a};
 }
 
 }  // namespace kernlift::passes

@@ -90,7 +90,4 @@ class ValueTable {
   std::vector<ir::Instruction> leaves_;
 };
 
-/// The comparison that holds exactly when `term` does not, where there is one.
-std::optional<Term> Opposite(const Term& term, const ValueTable& table);
-
 }  // namespace kernlift::passes
