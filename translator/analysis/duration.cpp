@@ -25,14 +25,8 @@ Instructions ScatteredAccesses(const Ranges& ranges) {
   constexpr Wide kCachedElements = 1 << 16;
   Instructions scattered;
   for (const Access& access : ranges.accesses) {
-    const auto is_regular = [&](const Term& term) {
-      return ranges.grid.IsAxis(term.variable) || std::ranges::any_of(ranges.counters, [&](const Counter& c) {
-               return c.variable == term.variable;
-             });
-    };
     const auto is_short = [](const Term& term) { return Magnitude(term.coefficient) <= 16; };
-    const std::vector<Term>& terms = access.index.terms;
-    const bool streams = std::ranges::all_of(terms, is_regular) && std::ranges::any_of(terms, is_short);
+    const bool streams = ranges.IsRegular(access.index) && std::ranges::any_of(access.index.terms, is_short);
     if (!streams && access.span.high - access.span.low > kCachedElements)
       scattered.insert(access.instruction);
   }

@@ -224,6 +224,12 @@ void WalkAll(const Survey& survey, const LaunchFacts& facts, Constraints& constr
 
 bool Ranges::CanFault() const { return std::find(proven.begin(), proven.end(), false) != proven.end(); }
 
+bool Ranges::IsRegular(const Linear& form) const {
+  return std::ranges::all_of(form.terms, [&](const Term& term) {
+    return grid.IsAxis(term.variable) || std::ranges::count(counters, term.variable, &Counter::variable) > 0;
+  });
+}
+
 Ranges FindRanges(const Survey& survey, const LaunchFacts& facts) {
   Grid grid(facts, survey.observes_groups.has_value());
   while (true) {

@@ -32,6 +32,8 @@ struct Reservation {
 /// What is certain of one launch.
 struct Ranges {
   bool CanFault() const;
+  /// Whether the form follows from the ids and the loops' counters alone.
+  bool IsRegular(const Linear& form) const;
 
   Grid grid;
   /// For each of the survey's checks, whether it can never fail. This may rest on the checks before it.

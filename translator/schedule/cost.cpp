@@ -109,16 +109,9 @@ Price PriceOf(const ir::Instruction& instruction, const ir::Function& function,
     if (type.IsFloat()) return {10 * words, 4, 0.6};
     // Taking an id apart needs no division.
     const std::optional<analysis::Linear>& form = ranges.forms[instruction.result()];
-    if (!form || !IsRegular(*form, ranges)) return {20 * words, 6, 7};
+    if (!form || !ranges.IsRegular(*form)) return {20 * words, 6, 7};
   }
   return {words, 0.5, 0.06};
-}
-
-bool IsRegular(const analysis::Linear& form, const analysis::Ranges& ranges) {
-  return std::ranges::all_of(form.terms, [&](const analysis::Term& term) {
-    return ranges.grid.IsAxis(term.variable) ||
-           std::ranges::count(ranges.counters, term.variable, &analysis::Counter::variable) > 0;
-  });
 }
 
 }  // namespace kernlift::schedule

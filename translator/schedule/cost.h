@@ -64,7 +64,4 @@ Price PriceOf(const ir::Instruction& instruction, const ir::Function& function,
 /// A CPU's cycles for each lane of an access that goes anywhere.
 inline constexpr double kGatherCycles = 2.5;
 
-/// Whether the form follows from the ids and the loops' counters alone.
-bool IsRegular(const analysis::Linear& form, const analysis::Ranges& ranges);
-
 }  // namespace kernlift::schedule

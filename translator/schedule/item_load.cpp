@@ -139,7 +139,7 @@ class ItemMeter {
     };
     const auto is_narrow = [&](const analysis::Access& access) {
       return at_.survey.module.memories[access.memory()].element < Primitive::kInt &&
-             IsRegular(access.index, ranges_) && BytesAlong(access, axes_[0]) <= kPixelBytes;
+             ranges_.IsRegular(access.index) && BytesAlong(access, axes_[0]) <= kPixelBytes;
     };
     for (size_t d = 0; d < 3; ++d) {
       if (schedule_.range.at(d) % schedule_.group.at(d) != 0) return false;
@@ -154,7 +154,7 @@ class ItemMeter {
   bool IsBookkeeping(const ir::Instruction& instruction) const {
     if (!ir::IsPure(instruction.op)) return false;
     const auto is_regular = [&](ir::ValueId value) {
-      return ranges_.forms[value] && IsRegular(*ranges_.forms[value], ranges_);
+      return ranges_.forms[value] && ranges_.IsRegular(*ranges_.forms[value]);
     };
     return ir::IsComparison(instruction.op) ? std::ranges::all_of(instruction.operands, is_regular)
                                             : is_regular(instruction.result());
@@ -177,7 +177,7 @@ class ItemMeter {
   double RepeatsOf(const analysis::Access& access) const {
     const LoopId loop = RolledLoopOf(access.block);
     const bool is_hoisted = loop != kNo<LoopId> && !at_.survey.is_written[access.memory()] &&
-                            IsRegular(access.index, ranges_) &&
+                            ranges_.IsRegular(access.index) &&
                             BytesAlong(access, ranges_.counters[loop].variable) == 0;
     return is_hoisted ? TypicalTrips(ranges_.counters[loop], ranges_.grid) : 1;
   }
@@ -185,7 +185,7 @@ class ItemMeter {
   // How often a bundle makes an access that one item makes once.
   double CopiesOf(const analysis::Access& access) const {
     const double apart = BytesAlong(access, axes_.at(schedule_.bundle.axis)) * schedule_.bundle.stride;
-    if (access.writes() || !IsRegular(access.index, ranges_)) return lanes_;
+    if (access.writes() || !ranges_.IsRegular(access.index)) return lanes_;
     if (apart == 0) return 1;
     // Windows that an unrolled loop slides along the bundle's axis overlap.
     for (LoopId loop = kernel_.loops.Innermost(access.block); IsUnrolled(loop);
@@ -208,12 +208,12 @@ class ItemMeter {
     };
     const double regular = along(0, row) * along(1, items / row);
     // An index that is clamped or loaded is taken to keep neighbours near each other.
-    return IsRegular(access.index, ranges_) ? regular : std::max(regular, items * 4 / piece);
+    return ranges_.IsRegular(access.index) ? regular : std::max(regular, items * 4 / piece);
   }
 
   // The share of a loop's accesses that reach a new sector.
   double NoveltyOf(const analysis::Access& access, LoopId loop) const {
-    if (loop == kNo<LoopId> || !IsRegular(access.index, ranges_)) return 1;
+    if (loop == kNo<LoopId> || !ranges_.IsRegular(access.index)) return 1;
     return std::min(1.0, BytesAlong(access, ranges_.counters[loop].variable) / kSectorBytes);
   }
 

@@ -18,7 +18,7 @@ bool IsGathered(const ir::Instruction& access, VariableId axis, const analysis::
   const std::optional<analysis::Linear>& index = ranges.forms[access.operands[0]];
   if (!index) return false;
   const analysis::Wide stride = index->CoefficientOf(axis);
-  return stride != 1 && (stride != 0 || !IsRegular(*index, ranges));
+  return stride != 1 && (stride != 0 || !ranges.IsRegular(*index));
 }
 
 }  // namespace
