@@ -100,7 +100,7 @@ Price PriceOf(const ir::Instruction& instruction, const ir::Function& function,
   if (instruction.operands.empty() || op == Op::kCheck) return {};
   if (analysis::IsAccess(op)) return {1, 1, 0.125};
   const ir::Type type = function.values[instruction.operands.back()].type;
-  const double words = type == ir::kI64 || type == ir::kF64 ? 2 : 1;
+  const double words = WordsOf(type);
   if (op == Op::kMath) {
     const bool is_native = instruction.As<ir::MathFunction>() == ir::MathFunction::kRsqrt;
     return {(is_native ? 4 : 16) * words, 16, 3};

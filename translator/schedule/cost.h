@@ -46,6 +46,9 @@ Estimate EstimateOf(const Load& load, const DeviceLimits& device);
 /// Whether so many bytes stay in the cache that a GPU's compute units share.
 bool FitsCache(double bytes, const DeviceLimits& device);
 
+/// The 32-bit words of a scalar type.
+inline uint32_t WordsOf(ir::Type type) { return type == ir::kI64 || type == ir::kF64 ? 2 : 1; }
+
 /// What one instruction costs each of the user's items.
 struct Price {
   double slots = 0;  ///< On a GPU.

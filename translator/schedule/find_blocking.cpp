@@ -25,8 +25,6 @@ constexpr int64_t kLongAxis = 8;
 // Neighbours this many elements apart no longer share what one memory access brings.
 constexpr Wide kScattered = 8;
 
-uint32_t WordsOf(ir::Type type) { return type == ir::kI64 || type == ir::kF64 ? 2 : 1; }
-
 // Each step gives an obstacle, or an empty string.
 class Finder {
  public:
