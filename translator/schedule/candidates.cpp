@@ -144,8 +144,7 @@ class Lister {
   }
 
   Sizes ChooseGroup(const Sizes& range) const {
-    const Sizes named{static_cast<size_t>(facts_.local[0]), static_cast<size_t>(facts_.local[1]),
-                      static_cast<size_t>(facts_.local[2])};
+    const Sizes named = SizesOf(facts_.local);
     if (survey_.observes_groups) return named;
     uint64_t limit = GroupLimit(facts_, device_);
     if (const uint64_t bytes = BytesIn(ir::Space::kPrivate, survey_, capacities_);

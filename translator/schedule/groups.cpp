@@ -13,10 +13,6 @@ namespace {
 constexpr size_t kLargeGroup = 256;
 constexpr size_t kLongRun = 64;
 
-Sizes SizesOf(const std::array<int32_t, 3>& sizes) {
-  return {static_cast<size_t>(sizes[0]), static_cast<size_t>(sizes[1]), static_cast<size_t>(sizes[2])};
-}
-
 double Volume(const Sizes& sizes) {
   return static_cast<double>(sizes[0]) * static_cast<double>(sizes[1]) * static_cast<double>(sizes[2]);
 }

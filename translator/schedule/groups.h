@@ -9,6 +9,10 @@ namespace kernlift::schedule {
 
 using Sizes = std::array<size_t, 3>;
 
+inline Sizes SizesOf(const std::array<int32_t, 3>& sizes) {
+  return {static_cast<size_t>(sizes[0]), static_cast<size_t>(sizes[1]), static_cast<size_t>(sizes[2])};
+}
+
 inline size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
 
 /// The most work items that a group of this launch may have.
