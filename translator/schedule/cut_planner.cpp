@@ -84,7 +84,7 @@ class SlicePlanner {
     return room_.Keeps(buffer) ? 0 : LengthOf(window) * SizeOf(program_.binding().buffers[buffer].element);
   }
   int64_t Size(const Trial& trial) const { return facts_.global.at(trial.probe->dimension()); }
-  double Items() const { return 1.0 * facts_.global[0] * facts_.global[1] * facts_.global[2]; }
+  double Items() const { return ItemsOf(facts_); }
   double Items(const Trial& trial, int64_t extent) const {
     return Items() * static_cast<double>(extent) / static_cast<double>(Size(trial));
   }

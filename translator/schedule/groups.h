@@ -15,6 +15,11 @@ inline Sizes SizesOf(const std::array<int32_t, 3>& sizes) {
 
 inline size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
 
+/// The work items of one pass.
+inline double ItemsOf(const LaunchFacts& facts) {
+  return 1.0 * facts.global[0] * facts.global[1] * facts.global[2];
+}
+
 /// The most work items that a group of this launch may have.
 uint32_t GroupLimit(const LaunchFacts& facts, const DeviceLimits& device);
 bool FitsDevice(const Sizes& group, const LaunchFacts& facts, const DeviceLimits& device);

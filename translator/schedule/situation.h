@@ -5,6 +5,7 @@
 
 #include "translator/analysis/ranges.h"
 #include "translator/api/launch.h"
+#include "translator/schedule/groups.h"
 
 namespace kernlift::schedule {
 
@@ -13,7 +14,7 @@ struct Situation {
   Situation(const analysis::Survey& of, const LaunchFacts& launch, const DeviceLimits& limits,
             const Options& switches);
 
-  double Items() const { return 1.0 * facts.global[0] * facts.global[1] * facts.global[2]; }
+  double Items() const { return ItemsOf(facts); }
   bool MayFault() const;
 
   /// Why the kernel's code must stay as it is; empty if it may be rewritten.

@@ -200,7 +200,7 @@ std::variant<Tallying, std::string> FindTallying(const analysis::Survey& survey,
                              : std::min(kMaxTallyLocalBytes, device.local_memory_bytes / 2))) {
     return "the arrays are too large for each group to have a copy";
   }
-  const double items = 1.0 * facts.global[0] * facts.global[1] * facts.global[2];
+  const double items = ItemsOf(facts);
   const double groups =
       std::min(1.0 * kGroupsPerUnit * device.compute_units,
                items / static_cast<double>(std::max<int64_t>(1, kItemsPerElement * elements)));
