@@ -18,6 +18,7 @@ using ir::Op;
 using ir::ValueId;
 
 constexpr uint32_t kMinCapacity = 256;
+constexpr uint32_t kTallyGroup = 256;
 constexpr uint64_t kMaxTallyLocalBytes = 16 << 10;
 constexpr uint64_t kMaxTallyPrivateBytes = 256 << 10;
 constexpr uint32_t kGroupsPerUnit = 8;
@@ -208,7 +209,7 @@ std::variant<Tallying, std::string> FindTallying(const analysis::Survey& survey,
   if (items > kMaxItems) return "the range has more than 2^30 work items";
   if (!device.is_cpu) {
     tallying.group =
-        std::bit_floor(std::min({kMinCapacity, GroupLimit(facts, device), device.max_group_extent[0]}));
+        std::bit_floor(std::min({kTallyGroup, GroupLimit(facts, device), device.max_group_extent[0]}));
   }
   tallying.groups = static_cast<uint32_t>(groups);
   return tallying;
