@@ -91,7 +91,8 @@ class LoopEntry {
     if (!values_.IsWanted(value)) return std::nullopt;
     if (!structure_.IsDefinedIn(loop_, value)) return values_.FormOf(value);
     const ir::Instruction* instruction = structure_.definitions[value].instruction;
-    if (instruction == nullptr || depth == 0 || instruction->op == Op::kLoad || HasEffect(instruction->op)) {
+    if (instruction == nullptr || depth == 0 || instruction->op == Op::kLoad ||
+        ir::HasEffect(instruction->op)) {
       return std::nullopt;
     }
     for (const ir::ValueId operand : instruction->operands) {

@@ -104,7 +104,7 @@ class Walk {
     uint32_t check = survey_.first_check[id_][block];
     for (const ir::Instruction& instruction : structure_.function.blocks[block].instructions) {
       values_.Evaluate(instruction);
-      if (IsAccess(instruction.op)) {
+      if (ir::IsAccess(instruction.op)) {
         Record(instruction, block);
       } else if (instruction.op == Op::kCheck) {
         const bool may_fail = values_.Allows(instruction.operands[0], false);

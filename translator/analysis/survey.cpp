@@ -21,7 +21,7 @@ void NoteFeatures(const ir::Function& function, const ir::Instruction& instructi
       op == Op::kBarrier) {
     Note(survey.observes_groups, instruction.location);
   }
-  if (IsAccess(op)) {
+  if (ir::IsAccess(op)) {
     const auto memory = instruction.As<ir::MemoryId>();
     survey.is_used[memory] = true;
     if (op != Op::kLoad) survey.is_written[memory] = true;
@@ -53,7 +53,7 @@ std::vector<ir::ValueId> Roots(const Survey& survey, const Structure& structure)
     const ir::Block& block = structure.function.blocks[id];
     if (block.terminator.exit == ir::Exit::kBranch) roots.push_back(block.terminator.operands[0]);
     for (const ir::Instruction& instruction : block.instructions) {
-      if (IsAccess(instruction.op) || instruction.op == Op::kCheck || instruction.op == Op::kReserve) {
+      if (ir::IsAccess(instruction.op) || instruction.op == Op::kCheck || instruction.op == Op::kReserve) {
         roots.push_back(instruction.operands[0]);
       }
       if (instruction.op != Op::kCall) continue;
@@ -79,7 +79,7 @@ void Track(ir::FunctionId id, Survey& survey) {
     const Definition& definition = structure.definitions[value];
     if (const ir::Instruction* instruction = definition.instruction) {
       if (instruction->op == Op::kScalar) survey.is_scalar_tracked[instruction->As<ir::ScalarId>()] = true;
-      if (HasEffect(instruction->op)) continue;
+      if (ir::HasEffect(instruction->op)) continue;
       pending.insert(pending.end(), instruction->operands.begin(), instruction->operands.end());
       continue;
     }
@@ -92,8 +92,6 @@ void Track(ir::FunctionId id, Survey& survey) {
 }
 
 }  // namespace
-
-bool IsAccess(Op op) { return op == Op::kLoad || op == Op::kStore || op == Op::kAtomic; }
 
 Structure::Structure(const ir::Function& function)
     : function(function), cfg(function), loops(function, cfg), definitions(function.values.size()) {

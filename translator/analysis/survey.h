@@ -63,9 +63,4 @@ struct Survey {
   std::optional<ir::LocationId> counts_bits;
 };
 
-/// A load, store or atomic. Its first operand is the index.
-bool IsAccess(ir::Op op);
-/// Whether the instruction does more than give values. A load does not.
-inline bool HasEffect(ir::Op op) { return ir::InfoOf(op).purity == ir::Purity::kEffect; }
-
 }  // namespace kernlift::analysis

@@ -60,7 +60,7 @@ Linear Values::Compute(const ir::Instruction& instruction, ir::Type type) {
     return arithmetic_.Unknown(RangeOf(module_.memories[instruction.As<ir::MemoryId>()].element));
   }
   if (instruction.op == Op::kSelect) return Select(instruction, type);
-  if (HasEffect(instruction.op)) return arithmetic_.Unknown(RangeOf(type));
+  if (ir::HasEffect(instruction.op)) return arithmetic_.Unknown(RangeOf(type));
   std::vector<Linear> operands;
   for (const ir::ValueId operand : instruction.operands) {
     if (TypeOf(operand) == ir::kBool) {

@@ -1,5 +1,6 @@
 #include "translator/emit/usage.h"
 
+#include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
 
 namespace kernlift::emit {
@@ -41,7 +42,7 @@ void Usage::Note(ir::FunctionId function, const ir::Instruction& instruction) {
     Note(function, Input{op, instruction.immediate});
   } else if (op == Op::kCheck) {
     Note(function, kFaultRecord);
-  } else if (op == Op::kLoad || op == Op::kStore || op == Op::kAtomic) {
+  } else if (ir::IsAccess(op)) {
     OfInput& memory = Note(function, Input::Of(instruction.As<ir::MemoryId>()));
     memory.is_written |= op != Op::kLoad;
     memory.is_atomic |= op == Op::kAtomic;

@@ -68,7 +68,7 @@ void Variables::ChooseStorage(const ir::Function& function, const ir::Block& blo
                                                : block.terminator.operands,
       1);
   for (const ir::Instruction& instruction : std::views::reverse(block.instructions)) {
-    if (ir::InfoOf(instruction.op).purity != ir::Purity::kEffect) {
+    if (!ir::HasEffect(instruction.op)) {
       Facts& facts = facts_[instruction.result()];
       const bool folds = facts.uses == 1 && facts.statement == statement_ &&
                          facts.depth <= kMaxExpressionDepth &&

@@ -70,7 +70,7 @@ class Sweeper {
   Facts& FactsOf(FunctionId id) { return functions_[is_within_one_ ? 0 : Index(id)]; }
   bool MustRun(const ir::Instruction& instruction) const {
     if (instruction.op == Op::kCall) return notes_.must_run[instruction.As<FunctionId>()];
-    return ir::InfoOf(instruction.op).purity == ir::Purity::kEffect;
+    return ir::HasEffect(instruction.op);
   }
   const std::vector<ValueId>& ParametersOf(FunctionId function) const {
     return module_.functions[function].blocks[ir::kEntryBlock].parameters;

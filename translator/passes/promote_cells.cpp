@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "translator/ir/builder.h"
+#include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
 #include "translator/passes/edit.h"
 
@@ -18,10 +19,6 @@ using ir::MemoryId;
 using ir::Op;
 using ir::ValueId;
 
-bool IsAccess(const ir::Instruction& instruction) {
-  return instruction.op == Op::kLoad || instruction.op == Op::kStore || instruction.op == Op::kAtomic;
-}
-
 /// The private memories that at most one function accesses.
 IdVector<MemoryId, bool> FindCandidates(const ir::Module& module) {
   IdVector<MemoryId, bool> is_candidate;
@@ -29,7 +26,7 @@ IdVector<MemoryId, bool> FindCandidates(const ir::Module& module) {
   IdVector<MemoryId, const ir::Function*> users(module.memories.size(), nullptr);
   for (const ir::Function& function : module.functions) {
     ir::ForEachInstruction(function, [&](const ir::Instruction& instruction) {
-      if (!IsAccess(instruction)) return;
+      if (!ir::IsAccess(instruction.op)) return;
       const ir::Function* earlier = std::exchange(users[instruction.As<MemoryId>()], &function);
       if (earlier != nullptr && earlier != &function) is_candidate[instruction.As<MemoryId>()] = false;
     });
@@ -90,7 +87,7 @@ class Promoter {
     return {access.As<MemoryId>(), *constants_[access.operands[0]]};
   }
   bool IsPromoted(const ir::Instruction& each) const {
-    return IsAccess(each) && is_candidate_[each.As<MemoryId>()];
+    return ir::IsAccess(each.op) && is_candidate_[each.As<MemoryId>()];
   }
 
   /// Gives whether the access allows promotion.

@@ -98,7 +98,7 @@ Price PriceOf(const ir::Instruction& instruction, const ir::Function& function,
               const analysis::Ranges& ranges) {
   const Op op = instruction.op;
   if (instruction.operands.empty() || op == Op::kCheck) return {};
-  if (analysis::IsAccess(op)) return {1, 1, 0.125};
+  if (ir::IsAccess(op)) return {1, 1, 0.125};
   const ir::Type type = function.values[instruction.operands.back()].type;
   const double words = WordsOf(type);
   if (op == Op::kMath) {

@@ -17,7 +17,7 @@ using ir::Op;
 enum CutScalar : uint8_t { kFirstId, kWholeSize, kFirstGroup, kWholeGroups, kFirstShift };
 
 bool IsGlobalAccess(const ir::Instruction& instruction, const ir::Module& module) {
-  return analysis::IsAccess(instruction.op) &&
+  return ir::IsAccess(instruction.op) &&
          module.memories[instruction.As<ir::MemoryId>()].space == ir::Space::kGlobal;
 }
 

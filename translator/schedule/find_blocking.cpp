@@ -134,8 +134,7 @@ class Finder {
     for (const ir::BlockId id : kernel_.cfg.order()) {
       if (!before[id] && !kernel_.loops.Contains(loop_, id)) continue;
       for (const ir::Instruction& instruction : kernel_.function.blocks[id].instructions) {
-        if (analysis::IsAccess(instruction.op))
-          (before[id] ? earlier_ : inside_).push_back({&instruction, id});
+        if (ir::IsAccess(instruction.op)) (before[id] ? earlier_ : inside_).push_back({&instruction, id});
       }
     }
   }

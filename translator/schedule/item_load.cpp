@@ -166,7 +166,7 @@ class ItemMeter {
     const double left = loop == kNo<LoopId> ? 1 : IsUnrolled(loop) ? kLeftUnrolled : kLeftInLoop;
     double slots = lanes_ * kCheckSlots * static_cast<double>(at_.survey.ChecksIn(block, at_.proven).size());
     for (const ir::Instruction& instruction : kernel_.function.blocks[block].instructions) {
-      if (analysis::IsAccess(instruction.op) || instruction.op == ir::Op::kBelow) continue;
+      if (ir::IsAccess(instruction.op) || instruction.op == ir::Op::kBelow) continue;
       slots += PriceOf(instruction, kernel_.function, ranges_).slots *
                (IsBookkeeping(instruction) ? left * (1 + kLeftInLane * (lanes_ - 1)) : lanes_);
     }

@@ -111,7 +111,7 @@ IdVector<ir::BlockId, bool> BlocksBefore(const analysis::Structure& kernel, ir::
 }
 
 std::optional<size_t> CellOf(const ir::Instruction& instruction, const Blocking& blocking) {
-  for (size_t i = 0; i < blocking.cells.size() && analysis::IsAccess(instruction.op); ++i) {
+  for (size_t i = 0; i < blocking.cells.size() && ir::IsAccess(instruction.op); ++i) {
     if (blocking.cells[i].memory == instruction.As<ir::MemoryId>()) return i;
   }
   return std::nullopt;

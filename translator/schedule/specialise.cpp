@@ -157,7 +157,7 @@ void UnrollFully(const Unrolled& unrolled, ir::Function& item) {
 IdVector<ir::MemoryId, bool> WrittenBy(const ir::Function& item, const ir::Module& module) {
   IdVector<ir::MemoryId, bool> is_written(module.memories.size());
   ir::ForEachInstruction(item, [&](const ir::Instruction& instruction) {
-    if (analysis::IsAccess(instruction.op) && instruction.op != Op::kLoad) {
+    if (ir::IsAccess(instruction.op) && instruction.op != Op::kLoad) {
       is_written[instruction.As<ir::MemoryId>()] = true;
     }
   });

@@ -44,7 +44,7 @@ std::variant<std::vector<Tally>, std::string> FindTallies(const analysis::Survey
   for (const ir::MemoryId memory : survey.module.memories.ids()) {
     std::vector<const ir::Instruction*> accesses;
     ir::ForEachInstruction(kernel, [&](const ir::Instruction& instruction) {
-      if (analysis::IsAccess(instruction.op) && instruction.As<ir::MemoryId>() == memory)
+      if (ir::IsAccess(instruction.op) && instruction.As<ir::MemoryId>() == memory)
         accesses.push_back(&instruction);
     });
     const auto has = [&](const auto& test) { return std::any_of(accesses.begin(), accesses.end(), test); };

@@ -33,7 +33,7 @@ bool IsPlainKernel(const analysis::Survey& survey) {
       const bool reads_range = instruction.op == Op::kGlobalId || instruction.op == Op::kGlobalSize;
       if (reads_range && instruction.immediate == Unnested::kDimension) return false;
       // A private array could carry values from one iteration to the next.
-      if (analysis::IsAccess(instruction.op) &&
+      if (ir::IsAccess(instruction.op) &&
           survey.module.memories[instruction.As<ir::MemoryId>()].space != ir::Space::kGlobal) {
         return false;
       }

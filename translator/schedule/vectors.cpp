@@ -45,8 +45,7 @@ Price PriceAlong(VariableId axis, const analysis::Survey& survey, const analysis
     const double frequency = Frequency(block, survey, ranges);
     for (const ir::Instruction& instruction : kernel.function.blocks[block].instructions) {
       Price price = PriceOf(instruction, kernel.function, ranges);
-      if (analysis::IsAccess(instruction.op) && IsGathered(instruction, axis, ranges))
-        price.lane = kGatherCycles;
+      if (ir::IsAccess(instruction.op) && IsGathered(instruction, axis, ranges)) price.lane = kGatherCycles;
       total += price * frequency;
     }
   }

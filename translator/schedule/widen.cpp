@@ -196,7 +196,7 @@ class Widener {
     const auto memory = instruction.As<ir::MemoryId>();
     if (instruction.op == Op::kStore) return code_.Store(memory, operands[0], operands[1], mask);
     if (instruction.op == Op::kCheck) return GiveUpUnless(operands[0], mask);
-    KL_INVARIANT(!analysis::HasEffect(instruction.op));
+    KL_INVARIANT(!ir::HasEffect(instruction.op));
     const ir::Value& result = function_.values[instruction.result()];
     const Lanes lanes = instruction.op == Op::kLoad ? code_.Load(memory, result.type, operands[0], mask)
                                                     : code_.Compute(instruction, result.type, operands);

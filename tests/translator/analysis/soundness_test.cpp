@@ -65,7 +65,7 @@ class Oracle {
       for (const ir::Instruction& instruction : block->instructions) {
         const Numbers operands = get(instruction.operands);
         if (instruction.op == Op::kCheck && operands[0] == 0) return void(failed.insert(&instruction));
-        if (IsAccess(instruction.op)) Touch(instruction, operands[0]);
+        if (ir::IsAccess(instruction.op)) Touch(instruction, operands[0]);
         if (instruction.results.empty()) continue;
         values[instruction.result()] = Compute(instruction, operands);
         if (IsInterior()) CheckShortcuts(instruction, operands, values[instruction.result()]);
