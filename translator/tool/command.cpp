@@ -187,7 +187,7 @@ int RunCommand(const std::vector<std::string>& arguments, std::ostream& out, std
     return 2;
   } catch (const InputError& error) {
     errors << error.what();
-  } catch (const InternalError& error) {
+  } catch (const std::logic_error& error) {
     errors << "internal error: " << error.what() << "\n";
   }
   return 1;
