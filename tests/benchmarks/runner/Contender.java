@@ -43,8 +43,8 @@ enum Contender {
     /** Only the libraries have a first launch, and a hand-written program makes no kernel objects. */
     boolean enters(Workload workload) {
         if (workload.job().startsWith("lambda-")) {
-            // Its kernel's row has the other peers, and ten times the sum would not fit an array.
-            return this == KERNLIFT || runsInJava();
+            // Its kernel's row has the other peers.
+            return isKernlift() || runsInJava();
         }
         return switch (this) {
             case HAND -> !workload.isColdStart() && !workload.job().equals("new-kernel");

@@ -18,7 +18,12 @@ final class Size {
 
     /** For work that is proportional to the result. */
     int count(int onCpu, int onGpu) {
-        return (int) Math.round(unscaled(onCpu, onGpu) * scale);
+        return Math.toIntExact(longCount(onCpu, onGpu));
+    }
+
+    /** The same, where it may be more than an array holds. */
+    long longCount(int onCpu, int onGpu) {
+        return Math.round(unscaled(onCpu, onGpu) * scale);
     }
 
     /** For work that goes with the square of the result. */

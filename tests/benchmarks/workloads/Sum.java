@@ -7,26 +7,37 @@ import java.util.stream.IntStream;
 
 /** The sum of many floats, as a double. They are small whole numbers, so every order gives the same. */
 final class Sum extends Job implements Lambdas {
-    private final float[] values;
+    /** One array, unless it would be too long. */
+    private final float[][] parts;
     private long expected;
     private double sum;
 
     Sum(Size size) {
-        values = new float[size.count(1 << 25, 1 << 28)];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = i * 0x9e3779b1 >>> 22;
-            expected += (long) values[i];
+        long count = size.longCount(1 << 25, 1 << 28);
+        int arrays = (int) (count / Integer.MAX_VALUE) + 1;
+        parts = new float[arrays][(int) (count / arrays)];
+        for (float[] values : parts) {
+            for (int i = 0; i < values.length; i++) {
+                values[i] = i * 0x9e3779b1 >>> 22;
+                expected += (long) values[i];
+            }
         }
     }
 
     @Override
     public void lambda() {
-        sum = Parallel.sumDouble(values.length, i -> values[i]);
+        sum = 0;
+        for (float[] values : parts) {
+            sum += Parallel.sumDouble(values.length, i -> values[i]);
+        }
     }
 
     @Override
     void stream() {
-        sum = IntStream.range(0, values.length).parallel().mapToDouble(i -> values[i]).reduce(0, Double::sum);
+        sum = 0;
+        for (float[] values : parts) {
+            sum += IntStream.range(0, values.length).parallel().mapToDouble(i -> values[i]).reduce(0, Double::sum);
+        }
     }
 
     @Override
@@ -46,7 +57,7 @@ final class Sum extends Job implements Lambdas {
 
     @Override
     List<Object> inputs() {
-        return List.of(values);
+        return List.of((Object[]) parts);
     }
 
     @Override
