@@ -103,46 +103,6 @@ class JavaExecutorTest {
         }
     }
 
-    /** The second pass over a large grid tries the other direction. */
-    @Test
-    void passesRunAlongEitherDimension() {
-        Range range = Range.create3D(101, 67, 3, 1, 1, 1);
-        AtomicInteger[] steps = {new AtomicInteger(), new AtomicInteger()};
-        Counter kernel = new Counter(range) {
-            final ThreadLocal<int[]> last = ThreadLocal.withInitial(() -> new int[2]);
-
-            @Override
-            public void run() {
-                int[] before = last.get();
-                int along = getPassId();
-                if (getGlobalId(along) == before[along] + 1 && getGlobalId(1 - along) == before[1 - along]) {
-                    steps[along].incrementAndGet();
-                }
-                before[0] = getGlobalId(0);
-                before[1] = getGlobalId(1);
-                super.run();
-            }
-        };
-        kernel.setExecutionMode(EXECUTION_MODE.JTP);
-        kernel.execute(range, 2);
-        assertArrayEquals(table(kernel.visits.length, i -> 2), kernel.visits);
-        assertTrue(Math.min(steps[0].get(), steps[1].get()) > kernel.visits.length / 2, Arrays.toString(steps));
-    }
-
-    @Test
-    void aFaultInAColumnNamesItsItem() {
-        Kernel kernel = new Kernel() {
-            @Override
-            public void run() {
-                assertFalse(getPassId() == 1 && getGlobalId(0) == 150 && getGlobalId(1) == 33);
-            }
-        };
-        kernel.setExecutionMode(EXECUTION_MODE.JTP);
-        Range range = Range.create2D(200, 100);
-        String message = assertThrows(AparapiKernelFailedException.class, () -> kernel.execute(range, 2)).getMessage();
-        assertTrue(message.startsWith("work item (150, 33) of "), message);
-    }
-
     @Test
     void eachKernelClassHasItsOwnLoop() {
         Set<Class<?>> loops = ConcurrentHashMap.newKeySet();
@@ -412,6 +372,21 @@ class JavaExecutorTest {
         PerThread kernel = onPool(new PerThread(), Range.create(12, 4));
         assertArrayEquals(table(12, i -> 11 * (i / 4 + 1)), kernel.out);
         assertEquals(0, kernel.scratch.length());
+    }
+
+    @Test
+    void anObjectThatAnItemLeavesInAFieldLastsForItsThread() {
+        Set<Object> made = ConcurrentHashMap.newKeySet();
+        onPool(new Kernel() {
+            Object scratch;
+
+            @Override
+            public void run() {
+                scratch = scratch == null ? new Object() : scratch;
+                made.add(scratch);
+            }
+        }, Range.create3D(4, 4, 1000));
+        assertTrue(made.size() <= Runtime.getRuntime().availableProcessors(), made.size() + " objects");
     }
 
     @Test

@@ -26,11 +26,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The reductions, against the order that docs/parallel.md states. */
 @ExtendWith(Sandbox.class)
 class ReductionTest {
-    /** Either side of each point at which the order or the place of a round changes. */
-    private static final int[] SIZES = {1, 31, 33, 256, 257, 8193, 1 << 18, (1 << 18) + 1, 1_000_003};
+    /** Either side of each point at which the order or the place of a round changes, and a depth of 6. */
+    private static final int[] SIZES = {1, 31, 33, 256, 257, 8193, 1 << 18, (1 << 18) + 1, 1_500_011};
     /** Of such different magnitudes that any other order gives another sum. */
-    private static final double[] TERMS = new SplittableRandom(7).doubles(1_000_003, -1, 1)
-            .map(value -> Math.scalb(value, (int) (value * 1e6) % 12)).toArray();
+    private static final double[] TERMS = new SplittableRandom(7).doubles(1_500_011, -1, 1)
+            .map(value -> Math.scalb(value, (int) Math.abs(value * 1e6) % 24)).toArray();
 
     /** Prints both kinds of reduction with a depth of 1 and of more, a fault, and where they ran. */
     static final class All {

@@ -12,23 +12,17 @@ final class Internals extends KernelAccess {
     }
 
     @Override
-    protected void setX(Kernel worker, int x) {
-        worker.globalId0 = x;
+    public Object twin(Kernel kernel) throws CloneNotSupportedException {
+        return kernel.kernliftTwin();
     }
 
     @Override
-    protected void setY(Kernel worker, int y) {
-        worker.item.setY(y);
+    public void attach(Kernel kernel, WorkItem item) {
+        kernel.item = item;
     }
 
     @Override
-    protected void update(Kernel worker) {
-        worker.item.setX(worker.globalId0);
-    }
-
-    @Override
-    protected void attach(Kernel worker, Range range, WorkItem item) {
-        worker.currentRange = range;
-        worker.item = item;
+    public void setInnerId(Kernel kernel, int id) {
+        kernel.innerId = id;
     }
 }

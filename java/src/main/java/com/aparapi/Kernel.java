@@ -42,9 +42,8 @@ public abstract class Kernel extends KernelTransfers implements Cloneable {
     /** A field whose name ends in this and a number has that {@link PrivateMemorySpace}. */
     public static final String PRIVATE_SUFFIX = "_$private$";
 
+    /** All state belongs in here, since Java runs a kernel with few fields faster: see {@code PlainItemLoop}. */
     KernelRunner runner = new KernelRunner();
-    /** The range that {@link KernelState} reports. */
-    Range currentRange;
 
     static {
         KernelAccess.install(new Internals());
@@ -122,8 +121,8 @@ public abstract class Kernel extends KernelTransfers implements Cloneable {
         /** Makes a view of the enclosing kernel's ids, and sets them to those of another kernel. */
         protected KernelState(KernelState other) {
             item = other.kernel().item.copy();
-            globalId0 = other.kernel().globalId0;
-            currentRange = other.getRange();
+            innerId = other.kernel().innerId;
+            runner.setShownRange(other.getRange());
         }
 
         public int[] getGlobalIds() {
@@ -132,7 +131,7 @@ public abstract class Kernel extends KernelTransfers implements Cloneable {
 
         public void setGlobalIds(int[] ids) {
             item.setGlobalIds(ids);
-            globalId0 = item.globalId(0);
+            innerId = item.globalId(item.inner());
         }
 
         public void setGlobalId(int dimension, int id) {
@@ -164,12 +163,12 @@ public abstract class Kernel extends KernelTransfers implements Cloneable {
         }
 
         public Range getRange() {
-            return currentRange;
+            return runner.shownRange();
         }
 
         public void setRange(Range range) {
             item.setGrid(KernelAccess.gridOf(range));
-            currentRange = range;
+            runner.setShownRange(range);
         }
 
         public int getPassId() {

@@ -9,37 +9,37 @@ import dev.kernlift.internal.executor.WorkItem;
  */
 abstract class KernelIds {
     WorkItem item = new WorkItem(Grid.SINGLE, 0);
-    /** Kept here rather than in the item, where the JIT would not vectorise a loop that stores it. */
-    int globalId0;
+    /** The global id along {@link WorkItem#inner}, kept here so that the JIT can hold it in a register. */
+    int innerId;
 
     /** This work item's index in the whole range, along dimension 0. */
     protected final int getGlobalId() {
-        return globalId0;
+        return getGlobalId(0);
     }
 
     /** This work item's index in the whole range, along a dimension. */
     protected final int getGlobalId(int dimension) {
-        return dimension == 0 ? globalId0 : item.globalId(dimension);
+        return dimension == item.inner() ? innerId : item.globalId(dimension);
     }
 
     /** This work item's index in its group, along dimension 0. */
     protected final int getLocalId() {
-        return currentItem().localId(0);
+        return getLocalId(0);
     }
 
     /** This work item's index in its group, along a dimension. */
     protected final int getLocalId(int dimension) {
-        return currentItem().localId(dimension);
+        return item.localId(dimension, getGlobalId(dimension));
     }
 
     /** The index of this work item's group, along dimension 0. */
     protected final int getGroupId() {
-        return currentItem().groupId(0);
+        return getGroupId(0);
     }
 
     /** The index of this work item's group, along a dimension. */
     protected final int getGroupId(int dimension) {
-        return currentItem().groupId(dimension);
+        return item.groupId(dimension, getGlobalId(dimension));
     }
 
     /** The number of work items, along dimension 0. */
@@ -92,8 +92,8 @@ abstract class KernelIds {
         item.barrier();
     }
 
-    private WorkItem currentItem() {
-        item.setX(globalId0);
-        return item;
+    /** A copy that shares everything, whatever a subclass does in {@code clone()}. */
+    final Object kernliftTwin() throws CloneNotSupportedException {
+        return super.clone();
     }
 }

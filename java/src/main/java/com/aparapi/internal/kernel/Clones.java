@@ -3,10 +3,10 @@ package com.aparapi.internal.kernel;
 import com.aparapi.Kernel;
 import com.aparapi.Range;
 import dev.kernlift.internal.executor.Body;
-import dev.kernlift.internal.executor.Direction;
+import dev.kernlift.internal.executor.Grid;
+import dev.kernlift.internal.executor.Order;
 import dev.kernlift.internal.executor.Pace;
 import dev.kernlift.internal.executor.WorkItem;
-import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 
@@ -14,12 +14,15 @@ import java.lang.reflect.Field;
 final class Clones implements Body {
     private final Kernel kernel;
     private final Range range;
+    private final Order order;
     private final KernelTraits traits;
 
-    Clones(Kernel kernel, Range range) {
+    Clones(Kernel kernel, Range range, Grid grid) {
         this.kernel = kernel;
         this.range = range;
         traits = KernelTraits.of(kernel.getClass());
+        boolean isLine = grid.items() == grid.globalSize(0);
+        order = isLine || traits.needs() != Needs.NOTHING ? Order.XYZ : traits.bestOrder().suitedTo(grid);
     }
 
     @Override
@@ -33,18 +36,18 @@ final class Clones implements Body {
     }
 
     @Override
-    public Direction direction() {
-        return traits.direction();
+    public Order order() {
+        return order;
     }
 
     @Override
     public Worker newWorker() {
-        return new Clone(traits.reset());
+        return new Clone(traits.poolLoops().in(order));
     }
 
     /** The one worker of sequential execution, whose fields carry over from item to item. */
-    Worker newSoleWorker() {
-        return new Clone(null);
+    Worker newSoleWorker(Order its) {
+        return new Clone(traits.soleLoops().in(its));
     }
 
     private Kernel newClone() {
@@ -53,6 +56,7 @@ final class Clones implements Body {
             throw new IllegalStateException(kernel.getClass().getName() + ".clone() must return a new object");
         }
         KernelAccess.runnerOf(clone).followPasses(KernelAccess.runnerOf(kernel));
+        KernelAccess.runnerOf(clone).setShownRange(range);
         for (Field field : traits.privateArrays()) {
             write(field, clone, copyOf(read(field, clone)));
         }
@@ -90,36 +94,17 @@ final class Clones implements Body {
 
     private final class Clone implements Worker {
         private final Kernel clone = newClone();
-        private final ItemLoops loops = traits.loops();
-        private final MethodHandle reset;
+        private final ItemLoops.Planned loop;
         private final Kernel start;
-        private WorkItem item;
 
-        /** With a {@code reset}, each item starts from the kernel's own values, as on a device. */
-        Clone(MethodHandle reset) {
-            this.reset = reset;
-            start = reset == null ? null : kernel.clone();
+        Clone(ItemLoops.Planned loop) {
+            this.loop = loop;
+            start = loop.startOf(clone);
         }
 
         @Override
-        public void attach(WorkItem attached) {
-            item = attached;
-            KernelAccess.attachItem(clone, range, attached);
-        }
-
-        @Override
-        public void run(int begin, int end) {
-            try {
-                loops.alongX(clone, begin, end, reset, start);
-            } finally {
-                KernelAccess.updateItem(clone);
-            }
-        }
-
-        @Override
-        public void runColumn(int begin, int end) {
-            KernelAccess.moveAlongX(clone, item.globalId(0));
-            loops.alongY(clone, begin, end, reset, start);
+        public void run(WorkItem item, int count) {
+            loop.run(clone, start, item, count);
         }
     }
 }

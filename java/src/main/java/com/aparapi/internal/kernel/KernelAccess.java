@@ -17,6 +17,10 @@ public abstract class KernelAccess {
         instance = access;
     }
 
+    public static KernelAccess instance() {
+        return instance;
+    }
+
     public static KernelRunner runnerOf(Kernel kernel) {
         return instance.runner(kernel);
     }
@@ -40,32 +44,16 @@ public abstract class KernelAccess {
         return new Grid(global, local);
     }
 
-    static void attachItem(Kernel worker, Range range, WorkItem item) {
-        instance.attach(worker, range, item);
-    }
-
-    /** Sets the global id of dimension 0, which the worker keeps for itself rather than in its item. */
-    public static void moveAlongX(Kernel worker, int x) {
-        instance.setX(worker, x);
-    }
-
-    public static void moveAlongY(Kernel worker, int y) {
-        instance.setY(worker, y);
-    }
-
-    /** Brings a worker's item up to date with {@link #moveAlongX}. */
-    static void updateItem(Kernel worker) {
-        instance.update(worker);
-    }
-
     protected abstract KernelRunner runner(Kernel kernel);
 
-    protected abstract void setX(Kernel worker, int x);
+    // JDK 17 inlines a method that has seldom run only if it has 6 bytes at most, as these and their callees must.
 
-    protected abstract void setY(Kernel worker, int y);
+    /** A shallow copy of a kernel, made without any code of its class. */
+    public abstract Object twin(Kernel kernel) throws CloneNotSupportedException;
 
-    protected abstract void update(Kernel worker);
+    /** Makes a kernel's ids those of a work item, but for the global id along {@link WorkItem#inner}. */
+    public abstract void attach(Kernel kernel, WorkItem item);
 
-    /** Makes a kernel's ids those of a work item. */
-    protected abstract void attach(Kernel worker, Range range, WorkItem item);
+    /** Sets that id, which the kernel keeps for itself. */
+    public abstract void setInnerId(Kernel kernel, int id);
 }

@@ -13,6 +13,7 @@ import dev.kernlift.internal.chain.Job;
 import dev.kernlift.internal.executor.Body;
 import dev.kernlift.internal.executor.Fault;
 import dev.kernlift.internal.executor.Grid;
+import dev.kernlift.internal.executor.Order;
 import dev.kernlift.internal.executor.Sequential;
 import dev.kernlift.internal.executor.ThreadPool;
 import java.util.logging.Logger;
@@ -140,10 +141,11 @@ final class KernelJob implements Job {
             throw new IllegalStateException("sequential execution needs a local size of 1, but the range is " + range);
         }
         Grid ungrouped = grid.ungrouped();
-        Body.Worker worker = new Clones(kernel, range).newSoleWorker();
+        Order order = Order.ZYX.suitedTo(grid);
+        Body.Worker worker = new Clones(kernel, range, ungrouped).newSoleWorker(order);
         Fault fault = null;
         for (int pass = 0; fault == null && mayStart(pass); pass++) {
-            fault = Sequential.run(worker, ungrouped, pass);
+            fault = Sequential.run(worker, order, ungrouped, pass);
         }
         return fault;
     }
@@ -151,8 +153,8 @@ final class KernelJob implements Job {
     /** A range that the program made keeps its groups, since the program may have sized arrays by them. */
     private Fault runOnPool() {
         Range regrouped = runner.madeForDevice(range) ? JavaDevice.THREAD_POOL.createRange(grid.globalSize(0)) : range;
-        Grid poolGrid = KernelAccess.gridOf(regrouped);
-        Clones clones = new Clones(kernel, regrouped);
+        Grid poolGrid = gridOf(regrouped);
+        Clones clones = new Clones(kernel, regrouped, poolGrid);
         Fault fault = null;
         for (int pass = 0; fault == null && mayStart(pass); pass++) {
             fault = ThreadPool.run(clones, poolGrid, pass);

@@ -48,6 +48,7 @@ public final class KernelRunner {
     /** Once a device has run the kernel with automatic copies, they go on until it is disposed. */
     private boolean copiesAutomatically;
     private Range ownRange;
+    private Range shownRange;
     private KernelJob job;
     private Chain lastChain;
     /** The last plans for a range without a device and with one, since most executes repeat the one before. */
@@ -87,6 +88,7 @@ public final class KernelRunner {
     public KernelRunner copy() {
         KernelRunner copy = new KernelRunner(modes.copy());
         copy.explicit = explicit;
+        copy.shownRange = shownRange;
         copy.autoCleanUp = autoCleanUp;
         return copy;
     }
@@ -207,6 +209,15 @@ public final class KernelRunner {
 
     public Passes passes() {
         return passes;
+    }
+
+    /** The range that the kernel's {@code KernelState} reports, or null. */
+    public Range shownRange() {
+        return shownRange;
+    }
+
+    public void setShownRange(Range range) {
+        shownRange = range;
     }
 
     public boolean isExplicit() {

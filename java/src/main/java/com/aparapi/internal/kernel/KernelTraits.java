@@ -6,10 +6,10 @@ import dev.kernlift.internal.SetupCodes;
 import dev.kernlift.internal.chain.Warnings;
 import dev.kernlift.internal.executor.Body;
 import dev.kernlift.internal.executor.ClassOutline;
-import dev.kernlift.internal.executor.Direction;
 import dev.kernlift.internal.executor.FieldStores;
+import dev.kernlift.internal.executor.IdUses;
+import dev.kernlift.internal.executor.Order;
 import dev.kernlift.internal.executor.Pace;
-import dev.kernlift.internal.executor.PrivateCopy;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -17,7 +17,6 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -27,7 +26,6 @@ import java.util.Set;
 final class KernelTraits {
     private static final List<String> BARRIERS =
             List.of("localBarrier", "globalBarrier", "localGlobalBarrier", "awaitOnLocalBarrier");
-    private static final List<String> POSITIONS = List.of("getLocalId", "getLocalIds");
     private static final ClassValue<KernelTraits> KNOWN = new ClassValue<>() {
         @Override
         protected KernelTraits computeValue(Class<?> type) {
@@ -35,35 +33,30 @@ final class KernelTraits {
         }
     };
 
+    private final List<Class<?>> classes = new ArrayList<>();
     private final List<Field> privateArrays = new ArrayList<>();
-    private final Direction direction = new Direction();
     private final Pace pace = new Pace();
-    private final MethodHandle reset;
-    private final ItemLoops loops;
+    private final ItemLoops poolLoops;
+    private final ItemLoops soleLoops = new ItemLoops(null, null);
     private Body.Needs needs = Body.Needs.NOTHING;
+    private boolean usesLocalId;
+    /** Threads may race, since each finds the same. */
+    private Order bestOrder;
 
     private KernelTraits(Class<?> kernelClass) {
-        List<Class<?>> classes = new ArrayList<>();
-        List<Field> scalars = new ArrayList<>();
+        List<Field> assignable = new ArrayList<>();
         for (Class<?> type = kernelClass; type != Kernel.class; type = type.getSuperclass()) {
             classes.add(type);
             readCalls(ClassOutline.of(type));
             for (Field field : type.getDeclaredFields()) {
-                readField(field, scalars);
+                readField(field, assignable);
             }
         }
-        MethodHandle copies = null;
-        if (!scalars.isEmpty() && !overrides(kernelClass, "clone")) {
-            Set<String> stored = FieldStores.reachedFrom("run", classes);
-            for (Field field : scalars) {
-                if ((stored == null || stored.contains(field.getName())) && open(field)) {
-                    copies = copies == null ? copier(field) : MethodHandles.foldArguments(copier(field), copies);
-                }
-            }
+        if (needs == Body.Needs.NOTHING && usesLocalId && IdUses.sharesByLocalId(classes)) {
+            needs = Body.Needs.OWN_POSITION;
         }
-        reset = copies;
-        Optional<ItemLoops> own = PrivateCopy.of(PlainItemLoops.class, ItemLoops.class, reset);
-        loops = own.isPresent() ? own.get() : new PlainItemLoops();
+        // A class that makes its own clones keeps state for a thread in them.
+        poolLoops = overrides(kernelClass, "clone") ? soleLoops : resetting(assignable);
     }
 
     static KernelTraits of(Class<? extends Kernel> kernelClass) {
@@ -79,24 +72,43 @@ final class KernelTraits {
         return privateArrays;
     }
 
-    /**
-     * Gives one kernel another's values of the scalar fields that a work item may assign. Null if there are none, or
-     * if the class makes its own clones, as state for a thread.
-     */
-    MethodHandle reset() {
-        return reset;
+    /** Loops in which each item starts from the kernel's own values of its scalar fields, as on a device. */
+    ItemLoops poolLoops() {
+        return poolLoops;
     }
 
-    ItemLoops loops() {
-        return loops;
+    /** Loops in which all fields carry over from item to item. */
+    ItemLoops soleLoops() {
+        return soleLoops;
     }
 
     Pace pace() {
         return pace;
     }
 
-    Direction direction() {
-        return direction;
+    Order bestOrder() {
+        if (bestOrder == null) {
+            bestOrder = IdUses.bestOrder(classes);
+        }
+        return bestOrder;
+    }
+
+    private ItemLoops resetting(List<Field> assignable) {
+        Set<String> stored = assignable.isEmpty() ? Set.of() : FieldStores.reachedFrom("run", classes);
+        MethodHandle reset = null;
+        boolean stateless = true;
+        for (Field field : assignable) {
+            if (stored != null && !stored.contains(field.getName())) {
+                continue;
+            }
+            if (field.getType().isPrimitive() && open(field)) {
+                reset = reset == null ? copier(field) : MethodHandles.foldArguments(copier(field), reset);
+            } else {
+                stateless = false;
+            }
+        }
+        // The other passes run a few items at a time, which would not repay a copy.
+        return new ItemLoops(reset, stateless && needs == Body.Needs.NOTHING ? classes.get(0) : null);
     }
 
     private static MethodHandle copier(Field field) {
@@ -113,18 +125,19 @@ final class KernelTraits {
     private void readCalls(ClassOutline outline) {
         if (outline == null || outline.mentionsAny(BARRIERS)) {
             need(Body.Needs.BARRIERS);
-        } else if (outline.mentionsAny(POSITIONS)) {
+        } else if (outline.mentionsAny(List.of("getLocalIds"))) {
             need(Body.Needs.OWN_POSITION);
+        } else {
+            usesLocalId |= outline.mentionsAny(List.of("getLocalId"));
         }
     }
 
-    private void readField(Field field, List<Field> scalars) {
+    private void readField(Field field, List<Field> assignable) {
         boolean ofInstance = !Modifier.isStatic(field.getModifiers());
-        if (field.getType().isPrimitive()) {
-            if (ofInstance && !Modifier.isFinal(field.getModifiers())) {
-                scalars.add(field);
-            }
-        } else if (field.getType().isArray()) {
+        if (ofInstance && !Modifier.isFinal(field.getModifiers())) {
+            assignable.add(field);
+        }
+        if (field.getType().isArray()) {
             if (field.getName().endsWith(Kernel.LOCAL_SUFFIX) || field.isAnnotationPresent(Kernel.Local.class)) {
                 need(Body.Needs.OWN_POSITION);
             } else if (field.getName().contains(Kernel.PRIVATE_SUFFIX)

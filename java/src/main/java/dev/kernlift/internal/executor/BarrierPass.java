@@ -28,8 +28,8 @@ final class BarrierPass extends Pass implements Runnable {
         item.setBarrier(this);
         long groups = grid.groupCount();
         for (long index = 0; index < groups && betweenGroups.arriveAndAwaitAdvance() >= 0; index++) {
-            if (item.moveTo(index, position)) {
-                worker.run(item.x, item.x + 1);
+            if (item.moveToGroup(index, position)) {
+                worker.run(item, 1);
             }
             group.arriveAndDeregister();
         }

@@ -16,19 +16,12 @@ public interface Body {
 
     /** One thread's copy of the code and its scratch data. */
     interface Worker {
-        /** Gives the worker the item that holds its ids. Called on the worker's thread. */
-        void attach(WorkItem item);
-
         /**
-         * Runs the items from {@code begin} up to {@code end} along dimension 0. If one throws, the worker's item is
-         * left with its id. The loop is the worker's own, so that the JIT can compile it as one with the code.
+         * Runs so many items in the body's {@link Body#order}, from the given one on and all with its outermost id. If
+         * one throws, {@code item} is left with its ids, and else with any. The loop is the worker's own, so that the
+         * JIT can compile it as one with the code.
          */
-        void run(int begin, int end);
-
-        /** The same along dimension 1. Called only for a body that has a {@link Body#direction}. */
-        default void runColumn(int begin, int end) {
-            throw new UnsupportedOperationException();
-        }
+        void run(WorkItem item, int count);
     }
 
     Needs needs();
@@ -41,9 +34,9 @@ public interface Body {
     /** The same for every launch of this code. */
     Pace pace();
 
-    /** What has been learnt about this code, if its workers can run columns; else null. */
-    default Direction direction() {
-        return null;
+    /** Only a body that needs {@link Needs#NOTHING} may have another. */
+    default Order order() {
+        return Order.XYZ;
     }
 
     /** Called on the launching thread, and once a pass for each thread of the pool that takes part. */

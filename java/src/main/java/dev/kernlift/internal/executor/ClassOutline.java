@@ -14,8 +14,8 @@ import java.util.Map;
 
 /**
  * The little that the Java executors must know of a class file: the names in it, and what its methods may call and
- * assign. They cannot ask the translator, since they also run where the native library does not. Instructions are
- * not decoded: bytes that look like a call or a store count as one, so answers may be too large but never too small.
+ * assign. They cannot ask the translator, since they also run where the native library does not. It decodes no
+ * instructions: bytes that look like a call or a store count as one, so answers may be too large but never too small.
  *
  * <p>The commands {@code check} and {@code explain} also use it, to find kernels among classes that are not loaded.
  */
@@ -30,9 +30,6 @@ public final class ClassOutline {
     private static final int CALL_SITE = 18;
     /** The bytes that follow each tag of the constant pool; 0 for those that are not fixed or not known. */
     private static final int[] SIZES = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
-    private static final int PUTFIELD = 0xB5;
-    private static final int INVOKEVIRTUAL = 0xB6;
-    private static final int INVOKEDYNAMIC = 0xBA;
 
     private final int[] tags;
     /** For a text, how far it starts from the end of the file. */
@@ -41,16 +38,46 @@ public final class ClassOutline {
     private final int access;
     private final String className;
     private final String superName;
-    private final Map<String, List<byte[]>> code = new HashMap<>();
+    /** The methods' code attributes, by name and then by descriptor. */
+    private final Map<String, Map<String, byte[]>> code = new HashMap<>();
 
-    /** A field or method, by the class through which it is named. */
+    /** A field or method, by the class through which it is named. A lambda's call site has no such class. */
     static final class Member {
         final String owner;
         final String name;
+        private final String descriptor;
 
-        Member(String owner, String name) {
+        Member(String owner, String name, String descriptor) {
             this.owner = owner;
             this.name = name;
+            this.descriptor = descriptor;
+        }
+
+        /** The stack slots of a field's value or a method's result. */
+        int valueSlots() {
+            return slots(descriptor.charAt(descriptor.indexOf(')') + 1));
+        }
+
+        /** The stack slots of a method's arguments, without the receiver. */
+        int parameterSlots() {
+            int count = 0;
+            for (int at = 1; descriptor.charAt(at) != ')'; at++) {
+                count += slots(descriptor.charAt(at));
+                while (descriptor.charAt(at) == '[') {
+                    at++;
+                }
+                at = descriptor.charAt(at) == 'L' ? descriptor.indexOf(';', at) : at;
+            }
+            return count;
+        }
+
+        /** Whether a method takes only primitives and gives one. */
+        boolean isOfNumbers() {
+            return !descriptor.contains("[") && !descriptor.contains(";") && valueSlots() > 0;
+        }
+
+        private static int slots(char type) {
+            return type == 'V' ? 0 : type == 'J' || type == 'D' ? 2 : 1;
         }
     }
 
@@ -145,21 +172,48 @@ public final class ClassOutline {
         return List.copyOf(code.keySet());
     }
 
+    /** The code attribute of a method, whichever class names it; null if this class has none. */
+    byte[] codeOf(Member method) {
+        return code.getOrDefault(method.name, Map.of()).get(method.descriptor);
+    }
+
+    /** The code attributes of the methods that may call, or make a lambda of, a method of some name. */
+    List<byte[]> callersOf(String callee) {
+        List<byte[]> callers = new ArrayList<>();
+        for (Map<String, byte[]> overloads : code.values()) {
+            for (byte[] bytes : overloads.values()) {
+                List<Member> calls = new ArrayList<>();
+                scan(bytes, calls, new ArrayList<>());
+                for (Member call : calls) {
+                    if (call.name.equals(callee)) {
+                        callers.add(bytes);
+                        break;
+                    }
+                }
+            }
+        }
+        return callers;
+    }
+
     /** Adds what the methods of a name may call or make a lambda of, and the instance fields that they may assign. */
     void scan(String method, List<Member> calls, List<Member> stores) {
-        for (byte[] bytes : code.getOrDefault(method, List.of())) {
-            for (int at = 0; at + 2 < bytes.length; at++) {
-                int opcode = bytes[at] & 0xFF;
-                int index = (bytes[at + 1] & 0xFF) << 8 | bytes[at + 2] & 0xFF;
-                int tag = index < tags.length ? tags[index] : 0;
-                if (opcode == PUTFIELD && tag == FIELD) {
-                    stores.add(member(index));
-                } else if (opcode == INVOKEDYNAMIC && tag == CALL_SITE) {
-                    addHandles(calls);
-                } else if (opcode >= INVOKEVIRTUAL && opcode < INVOKEDYNAMIC
-                        && (tag == METHOD || tag == INTERFACE_METHOD)) {
-                    calls.add(member(index));
-                }
+        for (byte[] bytes : code.getOrDefault(method, Map.of()).values()) {
+            scan(bytes, calls, stores);
+        }
+    }
+
+    private void scan(byte[] bytes, List<Member> calls, List<Member> stores) {
+        for (int at = 0; at + 2 < bytes.length; at++) {
+            int opcode = bytes[at] & 0xFF;
+            int index = (bytes[at + 1] & 0xFF) << 8 | bytes[at + 2] & 0xFF;
+            int tag = index < tags.length ? tags[index] : 0;
+            if (opcode == Instruction.PUTFIELD && tag == FIELD) {
+                stores.add(member(index));
+            } else if (opcode == Instruction.INVOKEDYNAMIC && tag == CALL_SITE) {
+                addHandles(calls);
+            } else if (opcode >= Instruction.INVOKEVIRTUAL && opcode < Instruction.INVOKEDYNAMIC
+                    && (tag == METHOD || tag == INTERFACE_METHOD)) {
+                calls.add(member(index));
             }
         }
     }
@@ -172,10 +226,11 @@ public final class ClassOutline {
         }
     }
 
-    private Member member(int index) {
-        int owner = operands[operands[index] >>> 16];
+    /** The field, method or call site at an index of the constant pool. */
+    Member member(int index) {
+        String owner = tags[index] == CALL_SITE ? null : texts[operands[operands[index] >>> 16]];
         int nameAndType = operands[operands[index] & 0xFFFF];
-        return new Member(texts[owner], texts[nameAndType >>> 16]);
+        return new Member(owner, texts[nameAndType >>> 16], texts[nameAndType & 0xFFFF]);
     }
 
     private void readConstants(DataInputStream in) throws IOException {
@@ -201,13 +256,13 @@ public final class ClassOutline {
         for (int members = in.readUnsignedShort(); members > 0; members--) {
             in.skipBytes(2);
             String name = texts[in.readUnsignedShort()];
-            in.skipBytes(2);
+            String descriptor = texts[in.readUnsignedShort()];
             for (int attributes = in.readUnsignedShort(); attributes > 0; attributes--) {
                 boolean isCode = "Code".equals(texts[in.readUnsignedShort()]);
                 byte[] attribute = in.readNBytes(in.readInt());
                 if (isCode) {
-                    code.putIfAbsent(name, new ArrayList<>());
-                    code.get(name).add(attribute);
+                    code.putIfAbsent(name, new HashMap<>());
+                    code.get(name).put(descriptor, attribute);
                 }
             }
         }

@@ -12,7 +12,7 @@ public final class Fault {
     }
 
     static Fault of(Throwable exception, WorkItem item) {
-        return new Fault(exception, new int[] {item.x, item.y, item.z});
+        return new Fault(exception, new int[] {item.globalId(0), item.globalId(1), item.globalId(2)});
     }
 
     public Throwable exception() {

@@ -87,7 +87,7 @@ public final class FieldStores {
 
     private void reach(String owner, String method) {
         if (seen.add(owner + "." + method)) {
-            pending.push(new Member(owner, method));
+            pending.push(new Member(owner, method, null));
         }
     }
 

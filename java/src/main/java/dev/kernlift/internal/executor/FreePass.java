@@ -9,13 +9,13 @@ import java.util.concurrent.atomic.AtomicLongArray;
  */
 final class FreePass extends Pass {
     /** A run is what is left of a block, divided by this: long at first, and short enough to end together. */
-    private static final int RUNS_PER_BLOCK = 4;
+    static final int RUNS_PER_BLOCK = 4;
     /** Claiming a run costs as much as hundreds of cheap items, so runs stop shrinking at this length. */
     private static final int SHORT_RUN = 4096;
     /** Keeps the blocks' counts in different cache lines. */
     private static final int SPACING = 16;
 
-    private final int along;
+    private final Order order;
     private final Pace pace;
     private final long blockLength;
     /** The items before this one have been run alone. */
@@ -23,10 +23,9 @@ final class FreePass extends Pass {
     /** How many items of each block have been claimed. */
     private AtomicLongArray claimed;
 
-    /** Neighbours lie along dimension 0 or 1. */
-    FreePass(Grid grid, int number, int threads, int along, Pace pace) {
+    FreePass(Grid grid, int number, int threads, Order order, Pace pace) {
         super(grid, number, threads);
-        this.along = along;
+        this.order = order;
         this.pace = pace;
         blockLength = (grid.items() + threads - 1) / threads;
     }
@@ -45,7 +44,7 @@ final class FreePass extends Pass {
         prepare(item);
         while (start < items && nanos < 2 * Pace.BRIEF_NANOS) {
             long count = Math.min(items - start, (blockLength + 1) / 2);
-            runItems(worker, item, start, count);
+            item.runAll(worker, order, start, start + count);
             start += count;
             nanos = System.nanoTime() - began;
         }
@@ -75,7 +74,7 @@ final class FreePass extends Pass {
                 long count = Math.min(size - seen, Math.max(shortest, (size - seen) / RUNS_PER_BLOCK));
                 if (claimed.compareAndSet(block * SPACING, seen, seen + count)) {
                     long began = System.nanoTime();
-                    runItems(worker, item, first + seen, count);
+                    item.runAll(worker, order, first + seen, first + seen + count);
                     nanos += System.nanoTime() - began;
                     done += count;
                 }
@@ -88,27 +87,5 @@ final class FreePass extends Pass {
 
     private void prepare(WorkItem item) {
         item.setBarrier(grid.positions() > 1 ? UnforeseenBarrier.INSTANCE : null);
-    }
-
-    private void runItems(Body.Worker worker, WorkItem item, long begin, long count) {
-        int lineLength = grid.globalSize(along);
-        int lines = grid.globalSize(1 - along);
-        int first = (int) (begin % lineLength);
-        int line = (int) (begin / lineLength % lines);
-        item.z = (int) (begin / lineLength / lines);
-        for (long left = count; left > 0; left -= lineLength - first, first = 0) {
-            int end = (int) Math.min(lineLength, first + left);
-            if (along == 0) {
-                item.y = line;
-                worker.run(first, end);
-            } else {
-                item.x = line;
-                worker.runColumn(first, end);
-            }
-            if (++line == lines) {
-                line = 0;
-                item.z++;
-            }
-        }
     }
 }

@@ -9,6 +9,9 @@ public final class Grid {
 
     private final int[] global;
     private final int[] local;
+    private final Axis x;
+    private final Axis y;
+    private final Axis z;
 
     /**
      * Keeps the two arrays, which have one size for each of one to three dimensions.
@@ -25,6 +28,9 @@ public final class Grid {
                         + "more, not " + this);
             }
         }
+        x = new Axis(global[0], local[0]);
+        y = global.length > 1 ? new Axis(global[1], local[1]) : Axis.ABSENT;
+        z = global.length > 2 ? new Axis(global[2], local[2]) : Axis.ABSENT;
         if (Math.multiplyHigh((long) globalSize(0) * globalSize(1), 4L * globalSize(2)) != 0) {
             throw new IllegalArgumentException("a range may have 2^62 work items at most, not " + this);
         }
@@ -32,17 +38,17 @@ public final class Grid {
 
     /** The number of items along a dimension; 1 for a dimension that the grid does not have. */
     public int globalSize(int dimension) {
-        return dimension >= 0 && dimension < global.length ? global[dimension] : 1;
+        return axis(dimension).globalSize;
     }
 
     /** The size of a complete group along a dimension; 1 for a dimension that the grid does not have. */
     public int localSize(int dimension) {
-        return dimension >= 0 && dimension < local.length ? local[dimension] : 1;
+        return axis(dimension).localSize;
     }
 
     /** The number of groups along a dimension, an incomplete one included. */
     public int groups(int dimension) {
-        return (int) ((globalSize(dimension) + (localSize(dimension) - 1L)) / localSize(dimension));
+        return axis(dimension).groups;
     }
 
     public int[] globalSizes() {
@@ -67,6 +73,10 @@ public final class Grid {
     /** The number of places in a group that some item takes. */
     public long positions() {
         return (long) occupied(0) * occupied(1) * occupied(2);
+    }
+
+    Axis axis(int dimension) {
+        return dimension == 0 ? x : dimension == 1 ? y : dimension == 2 ? z : Axis.ABSENT;
     }
 
     /** The size of the first group along a dimension. */

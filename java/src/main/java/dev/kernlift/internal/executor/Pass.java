@@ -110,7 +110,6 @@ abstract class Pass {
         // Made here, the items of different threads lie in different cache lines.
         WorkItem item = new WorkItem(grid, number);
         try {
-            worker.attach(item);
             if (index == ALONE) {
                 return workAlone(worker, item);
             }

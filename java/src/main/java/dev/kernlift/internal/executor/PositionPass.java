@@ -51,9 +51,8 @@ final class PositionPass extends Pass {
             for (long left = count; left > 0; left -= width - x, x = 0) {
                 long end = Math.min(grid.globalSize(0), groupX + Math.min(width, x + left));
                 if (groupX + x < end && groupY + y < grid.globalSize(1) && groupZ + z < grid.globalSize(2)) {
-                    item.y = (int) (groupY + y);
-                    item.z = (int) (groupZ + z);
-                    worker.run((int) (groupX + x), (int) end);
+                    item.setGlobalIds((int) (groupX + x), (int) (groupY + y), (int) (groupZ + z));
+                    worker.run(item, (int) (end - groupX - x));
                 }
                 if (++y == height) {
                     y = 0;

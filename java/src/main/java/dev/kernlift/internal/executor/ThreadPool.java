@@ -44,6 +44,11 @@ public final class ThreadPool {
         }
     }
 
+    /** Whether a pass of so many like items would keep all processors busy. */
+    public static boolean isFilledBy(int items) {
+        return items >= FreePass.RUNS_PER_BLOCK * PROCESSORS;
+    }
+
     /** Whether the calling thread is running a work item, beside which others may be running. */
     public static boolean isInWorkItem() {
         return Thread.currentThread() instanceof Daemon || IS_WORKING.get() != null;
@@ -52,7 +57,8 @@ public final class ThreadPool {
     private static Fault runPass(Body body, Grid grid, int pass) {
         long positions = grid.positions();
         if (body.needs() == Body.Needs.NOTHING) {
-            return runFreely(body, grid, pass);
+            int threads = (int) Math.min(PROCESSORS, grid.items());
+            return new FreePass(grid, pass, threads, body.order(), body.pace()).run(body, HELPERS);
         }
         if (body.needs() != Body.Needs.BARRIERS) {
             int threads = body.needs() == Body.Needs.ONE_THREAD ? 1 : (int) Math.min(PROCESSORS, positions);
@@ -63,21 +69,6 @@ public final class ThreadPool {
                     + "group, and " + MAX_BARRIER_GROUP + " at most; use smaller groups than " + grid);
         }
         return new BarrierPass(grid, pass).run(body, ON_DEMAND);
-    }
-
-    private static Fault runFreely(Body body, Grid grid, int pass) {
-        int threads = (int) Math.min(PROCESSORS, grid.items());
-        Direction direction = Direction.matters(grid) ? body.direction() : null;
-        if (direction == null) {
-            return new FreePass(grid, pass, threads, 0, body.pace()).run(body, HELPERS);
-        }
-        int along = direction.next(grid);
-        long start = System.nanoTime();
-        Fault fault = new FreePass(grid, pass, threads, along, body.pace()).run(body, HELPERS);
-        if (fault == null) {
-            direction.record(grid, along, System.nanoTime() - start);
-        }
-        return fault;
     }
 
     private static final class Daemons implements ThreadFactory {

@@ -1,13 +1,14 @@
 package dev.kernlift.internal.executor;
 
 /**
- * The work item that one thread is running. Moving to the next costs one store, because the local and group ids are
- * worked out only when asked for. A dimension that the grid does not have gives 0, as in OpenCL.
+ * The work item that one thread is running. The local and group ids are worked out only when asked for.
+ * A dimension that the grid does not have gives 0, as in OpenCL.
  */
 public final class WorkItem {
-    int x;
-    int y;
-    int z;
+    private int x;
+    private int y;
+    private int z;
+    private int inner;
     private int pass;
     private Grid grid;
     private int[] localIds;
@@ -26,30 +27,38 @@ public final class WorkItem {
         copy.x = x;
         copy.y = y;
         copy.z = z;
+        copy.inner = inner;
         copy.localIds = localIds;
         copy.groupIds = groupIds;
         return copy;
     }
 
     public int globalId(int dimension) {
-        return dimension == 0 ? x : dimension == 1 ? y : dimension == 2 ? z : 0;
+        // In this form it has under 36 bytes, and is inlined wherever it is called.
+        if (dimension == 0) {
+            return x;
+        }
+        if (dimension == 1) {
+            return y;
+        }
+        return dimension == 2 ? z : 0;
     }
 
-    public int localId(int dimension) {
-        if (localIds != null) {
-            return pick(localIds, dimension);
-        }
-        int size = grid.localSize(dimension);
-        return isPowerOfTwo(size) ? globalId(dimension) & size - 1 : globalId(dimension) % size;
+    public int localId(int dimension, int globalId) {
+        return localIds != null ? pick(localIds, dimension) : grid.axis(dimension).localId(globalId);
     }
 
-    public int groupId(int dimension) {
-        if (groupIds != null) {
-            return pick(groupIds, dimension);
-        }
-        int size = grid.localSize(dimension);
-        int id = globalId(dimension);
-        return isPowerOfTwo(size) ? id >> Integer.numberOfTrailingZeros(size) : id / size;
+    public int groupId(int dimension, int globalId) {
+        return groupIds != null ? pick(groupIds, dimension) : grid.axis(dimension).groupId(globalId);
+    }
+
+    /** The dimension of the innermost loop. While a kernel runs, it has the id along this one, and the item has not. */
+    public int inner() {
+        return inner;
+    }
+
+    public void setInner(int dimension) {
+        inner = dimension;
     }
 
     public int pass() {
@@ -67,20 +76,27 @@ public final class WorkItem {
         }
     }
 
-    public void setX(int id) {
-        x = id;
+    /** Needs: a dimension from 0 to 2. */
+    public void setGlobalId(int dimension, int id) {
+        if (dimension == 0) {
+            x = id;
+        } else if (dimension == 1) {
+            y = id;
+        } else {
+            z = id;
+        }
     }
 
-    public void setY(int id) {
-        y = id;
+    public void setGlobalIds(int newX, int newY, int newZ) {
+        x = newX;
+        y = newY;
+        z = newZ;
     }
 
     // The setters of ids, pass and grid below serve code that drives a kernel by hand.
 
     public void setGlobalIds(int[] ids) {
-        x = pick(ids, 0);
-        y = pick(ids, 1);
-        z = pick(ids, 2);
+        setGlobalIds(pick(ids, 0), pick(ids, 1), pick(ids, 2));
     }
 
     /** From now on the local ids are these, whatever the global ids. */
@@ -106,8 +122,23 @@ public final class WorkItem {
         barrier = value;
     }
 
+    /** Has a worker run the items of the grid from one up to another, as counted in the worker's order. */
+    void runAll(Body.Worker worker, Order order, long begin, long end) {
+        int length = grid.globalSize(order.inner());
+        long area = (long) length * grid.globalSize(order.middle());
+        for (long next = begin; next < end;) {
+            long inPlane = next % area;
+            int count = (int) Math.min(Math.min(end - next, area - inPlane), Integer.MAX_VALUE);
+            setGlobalId(order.inner(), (int) (inPlane % length));
+            setGlobalId(order.middle(), (int) (inPlane / length));
+            setGlobalId(order.outer(), (int) (next / area));
+            worker.run(this, count);
+            next += count;
+        }
+    }
+
     /** Moves to a position of a group, both counted with dimension 0 fastest. False if no item is there. */
-    boolean moveTo(long group, long position) {
+    boolean moveToGroup(long group, long position) {
         long groupRow = group / grid.groups(0);
         long row = position / grid.occupied(0);
         long nextX = group % grid.groups(0) * grid.localSize(0) + position % grid.occupied(0);
@@ -117,11 +148,6 @@ public final class WorkItem {
         y = (int) nextY;
         z = (int) nextZ;
         return nextX < grid.globalSize(0) && nextY < grid.globalSize(1) && nextZ < grid.globalSize(2);
-    }
-
-    /** As most group sizes are. A division would take longer than a small kernel's whole item. */
-    private static boolean isPowerOfTwo(int size) {
-        return (size & size - 1) == 0;
     }
 
     private static int pick(int[] ids, int dimension) {

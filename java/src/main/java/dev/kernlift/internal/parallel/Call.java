@@ -109,6 +109,7 @@ final class Call implements Job {
     public Fault runInJava(Attempt.Place place) {
         Fault fault;
         do {
+            pending = pending.forJava();
             fault = InJava.run(pending, place == Attempt.Place.SEQUENTIAL);
         } while (fault == null && advance());
         return fault;

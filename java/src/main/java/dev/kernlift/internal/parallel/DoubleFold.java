@@ -1,6 +1,5 @@
 package dev.kernlift.internal.parallel;
 
-import dev.kernlift.internal.executor.WorkItem;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntToDoubleFunction;
 
@@ -65,11 +64,17 @@ public final class DoubleFold extends Fold {
     }
 
     @Override
-    void runInJava(JavaLoops loops, WorkItem item, int begin, int end) {
-        for (int block = begin; block < end; block++) {
-            int first = block * round.depth * round.lanes;
-            int count = (int) Math.min((long) round.depth * round.lanes, round.count - first);
-            loops.combine(body, first, count, operator, identity, partialResults, block * round.lanes, round.lanes);
+    void storeTerms(JavaLoops loops, int begin, int end) {
+        loops.store(body, operator, identity, begin, end, partialResults);
+    }
+
+    @Override
+    void storeResult(JavaLoops loops, int result, int begin, int end) {
+        if (stored == round || isBuiltIn && round.depth == 1) {
+            partialResults[result] = loops.foldDoubles(body, operator, identity, begin, end);
+        } else {
+            partialResults[result] = isBuiltIn ? loops.foldLanes(body, operator, identity, begin, end, round.depth)
+                    : loops.foldDoubleRuns(body, operator, identity, begin, end, round.depth);
         }
     }
 

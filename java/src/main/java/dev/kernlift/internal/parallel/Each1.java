@@ -30,8 +30,8 @@ public final class Each1 extends Loop {
     }
 
     @Override
-    void runInJava(JavaLoops loops, WorkItem item, int begin, int end) {
-        loops.each(body, item, begin, end);
+    void runInJava(JavaLoops loops, WorkItem item, int count) {
+        loops.each(body, item, count);
     }
 
     @Override

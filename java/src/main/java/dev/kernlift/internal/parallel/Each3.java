@@ -38,8 +38,8 @@ public final class Each3 extends Loop {
     }
 
     @Override
-    void runInJava(JavaLoops loops, WorkItem item, int begin, int end) {
-        loops.each(body, item, begin, end);
+    void runInJava(JavaLoops loops, WorkItem item, int count) {
+        loops.each(body, item, count);
     }
 
     @Override

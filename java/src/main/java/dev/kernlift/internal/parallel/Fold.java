@@ -1,10 +1,12 @@
 package dev.kernlift.internal.parallel;
 
 import dev.kernlift.internal.executor.Grid;
+import dev.kernlift.internal.executor.ThreadPool;
+import dev.kernlift.internal.executor.WorkItem;
 import java.lang.reflect.Array;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** One {@link Round} of a reduction. A work item on a device takes a lane of a block, and one in Java a whole block. */
+/** One {@link Round} of a reduction. A work item takes a lane of a block; in Java, all that go into a stored result. */
 abstract class Fold extends Loop {
     /** The host combines this many values in a call, so that the JIT compiles that loop within a few reductions. */
     static final int RUN = 16;
@@ -32,6 +34,12 @@ abstract class Fold extends Loop {
     /** The same round, storing the results of the next. */
     abstract Fold storing(Round second);
 
+    /** In Java, the results of a first round of depth 1. */
+    abstract void storeTerms(JavaLoops loops, int begin, int end);
+
+    /** In Java, one result of a later round, from the values of {@link #round} that go into it. */
+    abstract void storeResult(JavaLoops loops, int result, int begin, int end);
+
     /** Whether the results are so few that the host combines them sooner than another launch would. */
     final boolean endsHere() {
         return stored.results() == 1 || isBuiltIn && stored.number > 1;
@@ -48,6 +56,27 @@ abstract class Fold extends Loop {
                 ? storing(round.next()) : null;
     }
 
+    /** Only few terms keep a round of their own, of depth 1, since each may be slow and deserve a thread. */
+    @Override
+    final Fold forJava() {
+        Round second = round.next();
+        boolean joins = round.number == 1 && (round.depth > 1 || ThreadPool.isFilledBy(second.blocks));
+        return joins ? storing(second) : this;
+    }
+
+    @Override
+    final void runInJava(JavaLoops loops, WorkItem item, int count) {
+        int first = item.globalId(0);
+        if (stored.number == 1) {
+            storeTerms(loops, first, first + count);
+            return;
+        }
+        long span = stored == round ? round.depth : (long) round.depth * Round.GROUP;
+        for (int result = first; result < first + count; result++) {
+            storeResult(loops, result, (int) (result * span), (int) Math.min(round.count, (result + 1) * span));
+        }
+    }
+
     @Override
     final int[] range() {
         return new int[] {round.lanes, stored == round ? round.blocks : stored.blocks * (Round.GROUP / round.lanes)};
@@ -60,7 +89,7 @@ abstract class Fold extends Loop {
 
     @Override
     final Grid gridInJava() {
-        return gridOf(round.blocks);
+        return gridOf(stored.results());
     }
 
     @Override

@@ -7,7 +7,7 @@ import dev.kernlift.internal.executor.ThreadPool;
 import dev.kernlift.internal.executor.WorkItem;
 
 /** A loop as the Java executors run it. */
-final class InJava implements Body {
+final class InJava implements Body, Body.Worker {
     private final Loop loop;
     private final Site site;
     private final JavaLoops loops;
@@ -42,18 +42,11 @@ final class InJava implements Body {
 
     @Override
     public Worker newWorker() {
-        return new Worker() {
-            private WorkItem item;
+        return this;
+    }
 
-            @Override
-            public void attach(WorkItem attached) {
-                item = attached;
-            }
-
-            @Override
-            public void run(int begin, int end) {
-                loop.runInJava(loops, item, begin, end);
-            }
-        };
+    @Override
+    public void run(WorkItem item, int count) {
+        loop.runInJava(loops, item, count);
     }
 }

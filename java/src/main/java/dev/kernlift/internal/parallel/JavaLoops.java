@@ -13,20 +13,41 @@ import java.util.function.LongBinaryOperator;
  * the JIT sees one callee and inlines it.
  */
 public interface JavaLoops {
-    /** Calls the body for a run of the item's row. If it throws, the item is left with its index. */
-    void each(IntConsumer body, WorkItem item, int begin, int end);
+    /** Of a first {@link Round} whose operator is Kernlift's. */
+    int LANES = 32;
 
-    /** As {@link #each(IntConsumer, WorkItem, int, int)}. */
-    void each(Parallel.Body2 body, WorkItem item, int begin, int end);
+    /** Calls the body for so many items of a layer. If it throws, the item is left with its indices. */
+    void each(IntConsumer body, WorkItem item, int count);
 
-    /** As {@link #each(IntConsumer, WorkItem, int, int)}. */
-    void each(Parallel.Body3 body, WorkItem item, int begin, int end);
+    /** As {@link #each(IntConsumer, WorkItem, int)}. */
+    void each(Parallel.Body2 body, WorkItem item, int count);
 
-    /** Combines one block of a {@link Round}: {@code count} values from {@code first} on, into its lanes. */
-    void combine(IntToLongFunction values, int first, int count, LongBinaryOperator operator, long identity,
-            long[] results, int at, int lanes);
+    /** As {@link #each(IntConsumer, WorkItem, int)}. */
+    void each(Parallel.Body3 body, WorkItem item, int count);
+
+    /** Stores each value, combined with the identity, at its own index. */
+    void store(IntToLongFunction values, LongBinaryOperator operator, long identity, int begin, int end,
+            long[] results);
 
     /** The same for doubles. */
-    void combine(IntToDoubleFunction values, int first, int count, DoubleBinaryOperator operator, double identity,
-            double[] results, int at, int lanes);
+    void store(IntToDoubleFunction values, DoubleBinaryOperator operator, double identity, int begin, int end,
+            double[] results);
+
+    /** Combines the values from left to right. */
+    long foldLongs(IntToLongFunction values, LongBinaryOperator operator, long identity, int begin, int end);
+
+    /** The same for doubles. */
+    double foldDoubles(IntToDoubleFunction values, DoubleBinaryOperator operator, double identity, int begin, int end);
+
+    /** Combines the values as a {@link Round} of one lane does, and its results from left to right. */
+    long foldLongRuns(IntToLongFunction values, LongBinaryOperator operator, long identity, int begin, int end,
+            int depth);
+
+    /** The same for doubles. */
+    double foldDoubleRuns(IntToDoubleFunction values, DoubleBinaryOperator operator, double identity, int begin,
+            int end, int depth);
+
+    /** The same with {@link #LANES} lanes. Needs: one of Kernlift's operators. */
+    double foldLanes(IntToDoubleFunction values, DoubleBinaryOperator operator, double identity, int begin, int end,
+            int depth);
 }

@@ -1,6 +1,5 @@
 package dev.kernlift.internal.parallel;
 
-import dev.kernlift.internal.executor.WorkItem;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongBinaryOperator;
 
@@ -65,12 +64,15 @@ public final class LongFold extends Fold {
     }
 
     @Override
-    void runInJava(JavaLoops loops, WorkItem item, int begin, int end) {
-        for (int block = begin; block < end; block++) {
-            int first = block * round.depth * round.lanes;
-            int count = (int) Math.min((long) round.depth * round.lanes, round.count - first);
-            loops.combine(body, first, count, operator, identity, partialResults, block * round.lanes, round.lanes);
-        }
+    void storeTerms(JavaLoops loops, int begin, int end) {
+        loops.store(body, operator, identity, begin, end, partialResults);
+    }
+
+    @Override
+    void storeResult(JavaLoops loops, int result, int begin, int end) {
+        // Kernlift's operators on longs give the same in any order.
+        partialResults[result] = stored == round || isBuiltIn ? loops.foldLongs(body, operator, identity, begin, end)
+                : loops.foldLongRuns(body, operator, identity, begin, end, round.depth);
     }
 
     @Override

@@ -13,8 +13,8 @@ abstract class Loop {
     /** One work item on a device. Java never calls it. */
     abstract void run();
 
-    /** The work items from {@code begin} up to {@code end} of the item's row of {@link #gridInJava}. */
-    abstract void runInJava(JavaLoops loops, WorkItem item, int begin, int end);
+    /** So many work items of {@link #gridInJava} from the given one on, with dimension 0 innermost. */
+    abstract void runInJava(JavaLoops loops, WorkItem item, int count);
 
     /** The work items on a device. The user's last index runs along dimension 0. */
     abstract int[] range();
@@ -35,6 +35,11 @@ abstract class Loop {
     /** A loop that does this one's work and the next one's at once, through a GPU's local memory; or null. */
     Fold inGroups() {
         return null;
+    }
+
+    /** This loop, or one that does its work and the next one's at once on the thread pool. */
+    Loop forJava() {
+        return this;
     }
 
     /** The loop that takes this one's results further, or null. Each call makes a new one. */

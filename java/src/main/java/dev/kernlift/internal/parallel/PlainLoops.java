@@ -11,84 +11,151 @@ import java.util.function.LongBinaryOperator;
 
 /** Its copies lie in other class loaders, so it has no nested classes and uses only what is public. */
 public final class PlainLoops implements JavaLoops {
+    /** A store for each value would slow a sum that waits for memory, so a lane takes so many at a time. */
+    private static final int ROWS = 2;
+
     @Override
-    public void each(IntConsumer body, WorkItem item, int begin, int end) {
-        int index = begin;
+    public void each(IntConsumer body, WorkItem item, int count) {
+        int index = item.globalId(0);
         try {
-            for (; index < end; index++) {
+            for (int end = index + count; index < end; index++) {
                 body.accept(index);
             }
         } finally {
-            item.setX(index);
+            item.setGlobalId(0, index);
         }
     }
 
     @Override
-    public void each(Parallel.Body2 body, WorkItem item, int begin, int end) {
+    public void each(Parallel.Body2 body, WorkItem item, int count) {
+        int columns = item.grid().globalSize(0);
         int row = item.globalId(1);
-        int index = begin;
+        int column = item.globalId(0);
         try {
-            for (; index < end; index++) {
-                body.accept(row, index);
+            for (int left = count; left > 0; row++, column = 0) {
+                int end = left < columns - column ? column + left : columns;
+                for (left -= end - column; column < end; column++) {
+                    body.accept(row, column);
+                }
             }
         } finally {
-            item.setX(index);
+            item.setGlobalIds(column, row, 0);
         }
     }
 
     @Override
-    public void each(Parallel.Body3 body, WorkItem item, int begin, int end) {
+    public void each(Parallel.Body3 body, WorkItem item, int count) {
+        int columns = item.grid().globalSize(0);
         int layer = item.globalId(2);
         int row = item.globalId(1);
-        int index = begin;
+        int column = item.globalId(0);
         try {
-            for (; index < end; index++) {
-                body.accept(layer, row, index);
+            for (int left = count; left > 0; row++, column = 0) {
+                int end = left < columns - column ? column + left : columns;
+                for (left -= end - column; column < end; column++) {
+                    body.accept(layer, row, column);
+                }
             }
         } finally {
-            item.setX(index);
+            item.setGlobalIds(column, row, layer);
         }
     }
 
     @Override
-    public void combine(IntToLongFunction values, int first, int count, LongBinaryOperator operator,
-            long identity, long[] results, int at, int lanes) {
-        if (lanes == 1) {
-            long result = identity;
-            for (int step = 0; step < count; step++) {
-                result = operator.applyAsLong(result, values.applyAsLong(first + step));
-            }
-            results[at] = result;
-            return;
-        }
-        Arrays.fill(results, at, at + lanes, identity);
-        for (int done = 0; done < count; done += lanes) {
-            int width = Math.min(lanes, count - done);
-            for (int lane = 0; lane < width; lane++) {
-                long value = values.applyAsLong(first + done + lane);
-                results[at + lane] = operator.applyAsLong(results[at + lane], value);
-            }
+    public void store(IntToLongFunction values, LongBinaryOperator operator, long identity, int begin, int end,
+            long[] results) {
+        for (int index = begin; index < end; index++) {
+            results[index] = operator.applyAsLong(identity, values.applyAsLong(index));
         }
     }
 
     @Override
-    public void combine(IntToDoubleFunction values, int first, int count, DoubleBinaryOperator operator,
-            double identity, double[] results, int at, int lanes) {
-        if (lanes == 1) {
-            double result = identity;
-            for (int step = 0; step < count; step++) {
-                result = operator.applyAsDouble(result, values.applyAsDouble(first + step));
-            }
-            results[at] = result;
-            return;
+    public void store(IntToDoubleFunction values, DoubleBinaryOperator operator, double identity, int begin, int end,
+            double[] results) {
+        for (int index = begin; index < end; index++) {
+            results[index] = operator.applyAsDouble(identity, values.applyAsDouble(index));
         }
-        Arrays.fill(results, at, at + lanes, identity);
-        for (int done = 0; done < count; done += lanes) {
-            int width = Math.min(lanes, count - done);
-            for (int lane = 0; lane < width; lane++) {
-                double value = values.applyAsDouble(first + done + lane);
-                results[at + lane] = operator.applyAsDouble(results[at + lane], value);
+    }
+
+    @Override
+    public long foldLongs(IntToLongFunction values, LongBinaryOperator operator, long identity, int begin, int end) {
+        long result = identity;
+        for (int index = begin; index < end; index++) {
+            result = operator.applyAsLong(result, values.applyAsLong(index));
+        }
+        return result;
+    }
+
+    @Override
+    public double foldDoubles(IntToDoubleFunction values, DoubleBinaryOperator operator, double identity, int begin,
+            int end) {
+        double result = identity;
+        for (int index = begin; index < end; index++) {
+            result = operator.applyAsDouble(result, values.applyAsDouble(index));
+        }
+        return result;
+    }
+
+    @Override
+    public long foldLongRuns(IntToLongFunction values, LongBinaryOperator operator, long identity, int begin,
+            int end, int depth) {
+        long result = identity;
+        long run = identity;
+        int left = depth;
+        for (int index = begin; index < end; index++) {
+            run = operator.applyAsLong(run, values.applyAsLong(index));
+            if (--left == 0) {
+                result = operator.applyAsLong(result, run);
+                run = identity;
+                left = depth;
             }
         }
+        return left == depth ? result : operator.applyAsLong(result, run);
+    }
+
+    @Override
+    public double foldDoubleRuns(IntToDoubleFunction values, DoubleBinaryOperator operator, double identity, int begin,
+            int end, int depth) {
+        double result = identity;
+        double run = identity;
+        int left = depth;
+        for (int index = begin; index < end; index++) {
+            run = operator.applyAsDouble(run, values.applyAsDouble(index));
+            if (--left == 0) {
+                result = operator.applyAsDouble(result, run);
+                run = identity;
+                left = depth;
+            }
+        }
+        return left == depth ? result : operator.applyAsDouble(result, run);
+    }
+
+    @Override
+    public double foldLanes(IntToDoubleFunction values, DoubleBinaryOperator operator, double identity, int begin,
+            int end, int depth) {
+        double[] lanes = new double[LANES];
+        double result = identity;
+        Arrays.fill(lanes, identity);
+        for (int index = begin; index < end;) {
+            int blockEnd = index + Math.min(end - index, depth * LANES);
+            for (; blockEnd - index >= ROWS * LANES; index += ROWS * LANES) {
+                for (int lane = 0; lane < LANES; lane++) {
+                    double sum = lanes[lane];
+                    for (int row = 0; row < ROWS; row++) {
+                        sum = operator.applyAsDouble(sum, values.applyAsDouble(index + row * LANES + lane));
+                    }
+                    lanes[lane] = sum;
+                }
+            }
+            for (; index < blockEnd; index++) {
+                int lane = index & LANES - 1;
+                lanes[lane] = operator.applyAsDouble(lanes[lane], values.applyAsDouble(index));
+            }
+            for (int lane = 0; lane < LANES; lane++) {
+                result = operator.applyAsDouble(result, lanes[lane]);
+                lanes[lane] = identity;
+            }
+        }
+        return result;
     }
 }

@@ -10,7 +10,6 @@ package dev.kernlift.internal.parallel;
 final class Round {
     /** The depth of the second round, and so the size of a GPU's work group, which takes one block of it. */
     static final int GROUP = 256;
-    private static final int LANES = 32;
     /** Enough work items to fill a large GPU. */
     private static final int MOST_ITEMS = 1 << 18;
 
@@ -34,7 +33,7 @@ final class Round {
 
     /** The round over the user's terms, of which there is at least one. */
     static Round first(int terms, boolean commutes) {
-        return new Round(1, terms, commutes ? LANES : 1, divideUp(terms, MOST_ITEMS));
+        return new Round(1, terms, commutes ? JavaLoops.LANES : 1, divideUp(terms, MOST_ITEMS));
     }
 
     /** The round that combines this one's results. The third takes all that are left. */
