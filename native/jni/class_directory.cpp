@@ -25,6 +25,10 @@ bool AskOfClass(JNIEnv* env, const char* question, jclass type) {
          JNI_FALSE;
 }
 
+bool ShareLoader(JNIEnv* env, jobject one, jobject other) {
+  return CallClassFiles(env, &JNIEnv::CallStaticBooleanMethod, "shareLoader", "(Ljava/lang/Class;Ljava/lang/Class;)Z", one, other) != JNI_FALSE;
+}
+
 std::optional<std::vector<uint8_t>> FileBytes(JNIEnv* env, jclass type) {
   const Local<jbyteArray> file(
       env, CallClassFiles(env, &JNIEnv::CallStaticObjectMethod, "read", "(Ljava/lang/Class;)[B", type));
@@ -52,8 +56,7 @@ std::string ClassDirectory::Add(JNIEnv* env, jclass type) {
   }
   added_.emplace(name, Weak(env, type));
   const bool has_known_loader = std::ranges::any_of(contexts_, [&](const Weak& context) {
-    return CallClassFiles(env, &JNIEnv::CallStaticBooleanMethod, "shareLoader",
-                          "(Ljava/lang/Class;Ljava/lang/Class;)Z", *context.Lock(env), type) != JNI_FALSE;
+    return ShareLoader(env, *context.Lock(env), type);
   });
   if (!has_known_loader) contexts_.emplace_back(env, type);
   return name;
@@ -74,18 +77,25 @@ Local<jclass> ClassDirectory::Find(JNIEnv* env, const std::string& name) const {
 }
 
 void ClassDirectory::Watch(JNIEnv* env, jclass type) {
+  if (AskOfClass(env, "isHidden", type)) return;
   // Reflection's own way to notice. A JVM without this field has its classes taken as fixed.
   redefinitions_ =
       env->GetFieldID(*Local<jclass>(env, env->GetObjectClass(type)), "classRedefinedCount", "I");
   if (ClearException(env)) return;
-  const bool is_kernels = env->IsAssignableFrom(*contexts_.front().Lock<jclass>(env), type) != JNI_FALSE;
-  watched_.push_back({Weak(env, type), env->GetIntField(type, redefinitions_), is_kernels});
+  watched_.push_back({Weak(env, type), env->GetIntField(type, redefinitions_)});
+}
+
+void ClassDirectory::NoteHeld(JNIEnv* env, jclass type) {
+  for (Watched& watched : watched_) {
+    const Local<jclass> other = watched.type.Lock<jclass>(env);
+    watched.is_held |= other && (env->IsAssignableFrom(type, *other) != JNI_FALSE || ShareLoader(env, type, *other));
+  }
 }
 
 bool ClassDirectory::IsOutdated(JNIEnv* env) const {
   return std::ranges::any_of(watched_, [&](const Watched& watched) {
-    const Local<> held = watched.is_kernels ? Local<>(env, nullptr) : watched.type.Lock(env);
-    jobject type = watched.is_kernels ? watched.type.Peek() : *held;
+    const Local<> held = watched.is_held ? Local<>(env, nullptr) : watched.type.Lock(env);
+    jobject type = watched.is_held ? watched.type.Peek() : *held;
     return type != nullptr && env->GetIntField(type, redefinitions_) != watched.redefinitions;
   });
 }

@@ -25,15 +25,16 @@ class ClassDirectory {
 
   /// Notes that the translation depends on the class's present code. Call it before reading that code.
   void Watch(JNIEnv* env, jclass type);
-  /// Whether a watched class has been given other code since, as JShell and debuggers do. Needs: the
-  /// caller holds a kernel of the first class that was added.
+  /// Promises that whoever calls `IsOutdated` holds this class.
+  void NoteHeld(JNIEnv* env, jclass type);
+  /// Whether a watched class has been given other code since, as JShell and debuggers do.
   bool IsOutdated(JNIEnv* env) const;
 
  private:
   struct Watched {
     Weak type;
     jint redefinitions;
-    bool is_kernels;  ///< The kernel is an instance of it, and so keeps it loaded.
+    bool is_held = false;  ///< A held class keeps it loaded.
   };
 
   jfieldID redefinitions_ = nullptr;

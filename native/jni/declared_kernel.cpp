@@ -130,7 +130,8 @@ Java_dev_kernlift_internal_DeclaredKernel_explain(JNIEnv* env, jobject kernel, j
       outcome.Refuse(translated.errors());
     } else {
       const Program& program = **translated;
-      LaunchRequest request = ReadRequest(env, encoded);
+      LaunchRequest request;
+      ReadRequest(env, encoded, request);
       AssumeFacts(env, assumptions, program.binding(), request.facts);
       runtime::Explain(program, LimitsAt(device), request, outcome);
     }

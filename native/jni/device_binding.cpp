@@ -37,30 +37,34 @@ std::optional<Diagnostic> FindOverlongTable(const Snapshot& snapshot) {
   return std::nullopt;
 }
 
-/// Reads the kernel into `request` and calls `use`, unless it is refused; then reports to Java. `otherwise`
-/// is called where `use` is not.
+/// Null if the kernel is refused.
+std::unique_ptr<Reading> ReadAfresh(JNIEnv* env, KernelClass& type, jobject kernel, Outcome& outcome) {
+  const runtime::Stopwatch stopwatch(outcome.times.translate);
+  Result<std::unique_ptr<Reading>> reading = type.Read(env, kernel);
+  const std::optional<Diagnostic> overlong = reading ? FindOverlongTable((*reading)->snapshot()) : std::nullopt;
+  if (reading && !overlong) return std::move(*reading);
+  outcome.Refuse(overlong ? Diagnostics{*overlong} : reading.errors());
+  return nullptr;
+}
+
+/// Reads the kernel and calls `use`, unless it is refused; then reports to Java. `otherwise` is called where
+/// `use` is not.
 template <typename Use, typename Otherwise>
-void WithKernel(JNIEnv* env, jlong programs, jobject kernel, runtime::Request& request, jobject report,
-                Use use, Otherwise otherwise) {
+void WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encoded, jobject report, Use use,
+                Otherwise otherwise) {
   Outcome outcome;
-  std::optional<runtime::Stopwatch> reading(std::in_place, outcome.times.translate);
-  const Result<BoundKernel> bound = FromHandle<KernelClass>(programs)->Bind(env, kernel);
-  const std::optional<Diagnostic> overlong = bound ? FindOverlongTable(*bound->snapshot) : std::nullopt;
-  if (!bound || overlong) {
-    reading.reset();
-    outcome.Refuse(overlong ? Diagnostics{*overlong} : bound.errors());
+  KernelClass& type = *FromHandle<KernelClass>(programs);
+  std::unique_ptr<Reading> reading = type.Reread(env, kernel);
+  if (!reading) reading = ReadAfresh(env, type, kernel, outcome);
+  if (!reading) {
     otherwise(outcome);
     WriteOutcome(env, outcome, nullptr, report);
     return;
   }
-  request.facts.scalars = bound->snapshot->ReadScalars();
-  request.buffers = BuffersOf(*bound->snapshot);
-  request.facts.buffer_lengths.reserve(request.buffers.size());
-  for (const auto& buffer : request.buffers) request.facts.buffer_lengths.push_back(buffer->length());
-  reading.reset();
-  use(*bound->specialisation->executable, outcome);
-  request.buffers.clear();
-  WriteOutcome(env, outcome, bound->specialisation->classes.get(), report);
+  ReadRequest(env, encoded, reading->request());
+  use(*reading->specialisation().executable, reading->request(), outcome);
+  WriteOutcome(env, outcome, reading->specialisation().classes.get(), report);
+  type.PutAside(std::move(reading));
 }
 
 void DoNothing(Outcome& /*outcome*/) {}
@@ -79,19 +83,18 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeviceBinding_run(
     JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel, jlong residency_handle, jint device,
     jintArray encoded, jobject launch, jobject report) {
   Guarded(env, [&] {
-    LaunchRequest request = ReadRequest(env, encoded);
     auto* residency = FromHandle<Residency>(residency_handle);
-    request.residency = request.is_explicit ? residency : nullptr;
-    if (launch != nullptr) request.gate = [env, launch](int32_t pass) { return MayStart(env, launch, pass); };
     const auto bring_home = [&](Outcome& outcome) {
       if (residency != nullptr) residency->BringHome(outcome);
     };
-    const auto run = [&](runtime::Executable& executable, Outcome& outcome) {
+    const auto run = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
+      request.residency = request.is_explicit ? residency : nullptr;
+      if (launch != nullptr) request.gate = [env, launch](int32_t pass) { return MayStart(env, launch, pass); };
       if (!request.is_explicit) bring_home(outcome);
       const runtime::Loan loan(request, DeviceAt(device), outcome);
       runtime::Launch(runtime::TakeSizes(executable, request), DeviceAt(device), request, outcome);
     };
-    WithKernel(env, programs, kernel, request, report, run, bring_home);
+    WithKernel(env, programs, kernel, encoded, report, run, bring_home);
   });
 }
 
@@ -99,11 +102,10 @@ extern "C" JNIEXPORT void JNICALL
 Java_dev_kernlift_internal_DeviceBinding_compile(JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel,
                                                  jint device, jintArray encoded, jobject report) {
   Guarded(env, [&] {
-    LaunchRequest request = ReadRequest(env, encoded);
-    const auto compile = [&](runtime::Executable& executable, Outcome& outcome) {
+    const auto compile = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
       runtime::Compile(executable, DeviceAt(device), request, outcome);
     };
-    WithKernel(env, programs, kernel, request, report, compile, DoNothing);
+    WithKernel(env, programs, kernel, encoded, report, compile, DoNothing);
   });
 }
 
@@ -111,24 +113,19 @@ extern "C" JNIEXPORT void JNICALL
 Java_dev_kernlift_internal_DeviceBinding_explain(JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel,
                                                  jint device, jintArray encoded, jobject report) {
   Guarded(env, [&] {
-    LaunchRequest request = ReadRequest(env, encoded);
-    const auto explain = [&](runtime::Executable& executable, Outcome& outcome) {
+    const auto explain = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
       runtime::Explain(runtime::TakeSizes(executable, request).program(), LimitsAt(device), request, outcome);
     };
-    WithKernel(env, programs, kernel, request, report, explain, DoNothing);
+    WithKernel(env, programs, kernel, encoded, report, explain, DoNothing);
   });
 }
 
 extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_DeviceBinding_arrayFields(
     JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel) {
   return Guarded(env, [&] {
-    std::shared_ptr<const Specialisation> specialisation;
-    if (const Result<BoundKernel> bound = FromHandle<KernelClass>(programs)->Bind(env, kernel)) {
-      specialisation = bound->specialisation;
-    }
     std::vector<jfieldID> fields;
-    if (specialisation) {
-      const Layout& layout = *specialisation->layout;
+    if (const auto reading = FromHandle<KernelClass>(programs)->Read(env, kernel)) {
+      const Layout& layout = (*reading)->snapshot().layout();
       for (const LinkId id : layout.links.ids()) {
         const Link& link = layout.binding.shape.links[id];
         if (link.from == kKernelNode && link.field && link.field->descriptor.starts_with('[')) {

@@ -75,7 +75,8 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_HandWrittenProgram_
     jlongArray words, jobjectArray arrays, jobject report) {
   Guarded(env, [&] {
     const LocalFrame frame(env, 4 * env->GetArrayLength(names) + 16);
-    const LaunchRequest request = ReadRequest(env, encoded);
+    LaunchRequest request;
+    ReadRequest(env, encoded, request);
     const std::vector<binding::Argument> arguments = ReadArguments(env, names, words, arrays);
     WriteOutcome(
         env,

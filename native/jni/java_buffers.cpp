@@ -123,7 +123,7 @@ std::unique_ptr<HostBuffer> MakeBuffer(const Snapshot& snapshot, const BufferArg
       if (const Snapshot::Table* table = snapshot.table(source.node)) {
         return std::make_unique<JoinedArrays>(snapshot.env(), *table, buffer.element);
       }
-      return std::make_unique<OneArray>(snapshot.env(), snapshot.single(source.node), buffer.element,
+      return std::make_unique<OneArray>(snapshot.env(), snapshot.array(source.node), buffer.element,
                                         snapshot.LengthOf(source.node));
     case BufferSource::Kind::kColumn:
       return std::make_unique<Column>(snapshot, source.node, field, buffer.element);

@@ -12,6 +12,7 @@ namespace kernlift::jni {
 namespace {
 
 constexpr int kMaxTranslations = 3;
+constexpr int kRestsAfterMiss = 15;
 
 Diagnostic ObjectsChanged() {
   return {.code = codes::kObjectsChanged,
@@ -60,8 +61,8 @@ void KernelClass::PutFirst(Recents<T>& list, const std::shared_ptr<const T>& ite
 
 // Translating runs class initialisers, which may launch kernels or wait for threads that do. So it holds no
 // lock, and threads that meet a new shape together each translate it; the first to finish supplies them all.
-Result<BoundKernel> KernelClass::Bind(JNIEnv* env, jobject kernel) {
-  if (std::optional<BoundKernel> bound = Match(env, kernel, Current(shapes_))) return *std::move(bound);
+Result<std::unique_ptr<Reading>> KernelClass::Read(JNIEnv* env, jobject kernel) {
+  if (std::unique_ptr<Reading> reading = Match(env, kernel)) return reading;
   if (std::optional<Diagnostics> reasons = RecallRefusal(env, kernel)) return *std::move(reasons);
   for (int attempt = 0; attempt < kMaxTranslations; ++attempt) {
     const runtime::Traced translating(runtime::Activity::kTranslation);
@@ -69,25 +70,46 @@ Result<BoundKernel> KernelClass::Bind(JNIEnv* env, jobject kernel) {
     translating.End(fresh ? 0 : std::ssize(fresh.errors()));
     if (!fresh) return fresh.errors();
     const std::lock_guard lock(adding_);
-    if (std::optional<BoundKernel> bound = Match(env, kernel, Current(shapes_))) return *std::move(bound);
-    if (std::unique_ptr<Snapshot> snapshot = Snapshot::Take(env, *(*fresh)->layout, kernel)) {
+    if (std::unique_ptr<Reading> reading = Match(env, kernel)) return reading;
+    if (std::unique_ptr<Reading> reading = TryReading(env, kernel, *fresh)) {
       PutFirst(shapes_, *fresh, kMaxShapes);
-      return BoundKernel{*fresh, std::move(snapshot)};
+      return reading;
     }
   }
   return ObjectsChanged();
 }
 
-std::optional<BoundKernel> KernelClass::Match(JNIEnv* env, jobject kernel,
-                                              const Recents<Specialisation>& known) {
+std::unique_ptr<Reading> KernelClass::Reread(JNIEnv* env, jobject kernel) {
+  std::unique_ptr<Reading> reading(spare_.exchange(nullptr));
+  if (!reading || reading->Resume(env, kernel)) return reading;
+  rests_ = kRestsAfterMiss;
+  return nullptr;
+}
+
+void KernelClass::PutAside(std::unique_ptr<Reading> reading) {
+  if (reading->Suspend()) delete spare_.exchange(reading.release());
+}
+
+std::unique_ptr<Reading> KernelClass::Match(JNIEnv* env, jobject kernel) {
+  const Recents<Specialisation> known = Current(shapes_);
   for (const std::shared_ptr<const Specialisation>& candidate : *known) {
     if (candidate->classes->IsOutdated(env)) continue;
-    if (std::unique_ptr<Snapshot> snapshot = Snapshot::Take(env, *candidate->layout, kernel)) {
+    if (std::unique_ptr<Reading> reading = TryReading(env, kernel, candidate)) {
       if (candidate != known->front()) PutFirst(shapes_, candidate, kMaxShapes);
-      return BoundKernel{candidate, std::move(snapshot)};
+      return reading;
     }
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+std::unique_ptr<Reading> KernelClass::TryReading(JNIEnv* env, jobject kernel,
+                                                 const std::shared_ptr<const Specialisation>& shape) {
+  std::unique_ptr<Snapshot> snapshot = Snapshot::Take(env, *shape->layout, kernel);
+  if (!snapshot) return nullptr;
+  // Threads may lose each other's counts, which does no harm.
+  const int rests = rests_;
+  if (rests > 0) rests_.store(rests - 1, std::memory_order_relaxed);
+  return std::make_unique<Reading>(shape, std::move(snapshot), rests == 0);
 }
 
 std::optional<Diagnostics> KernelClass::RecallRefusal(JNIEnv* env, jobject kernel) {
@@ -109,6 +131,7 @@ Result<std::shared_ptr<const Specialisation>> KernelClass::Specialise(JNIEnv* en
                               ? Layout::Resolve(env, (*translation.program)->binding(), *host.classes())
                               : Resolved(translation.program.errors());
   if (layout) {
+    for (const Weak& type : key_) host.classes()->NoteHeld(env, *type.Lock<jclass>(env));
     return std::make_shared<const Specialisation>(Specialisation{
         std::make_unique<runtime::Executable>(*translation.program, cache_), *layout, host.classes()});
   }

@@ -2,30 +2,16 @@
 
 #include <jni.h>
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
-#include "native/jni/layout.h"
-#include "native/jni/snapshot.h"
+#include "native/jni/reading.h"
 #include "native/jni/translation.h"
-#include "native/runtime/executable.h"
 
 namespace kernlift::jni {
-
-/// A kernel class translated for one shape.
-struct Specialisation {
-  std::unique_ptr<runtime::Executable> executable;
-  std::shared_ptr<const Layout> layout;
-  std::shared_ptr<const ClassDirectory> classes;
-};
-
-/// A kernel object read for the specialisation whose shape it has.
-struct BoundKernel {
-  std::shared_ptr<const Specialisation> specialisation;
-  std::unique_ptr<Snapshot> snapshot;
-};
 
 /// The translations and refusals of one kernel class, the most recently used of each. Safe to share between
 /// threads.
@@ -40,9 +26,16 @@ class KernelClass {
 
   KernelClass(std::vector<Weak> key, const std::string& cache_folder)
       : key_(std::move(key)), cache_(cache_folder) {}
+  ~KernelClass() { delete spare_.load(); }
+  KernelClass(const KernelClass&) = delete;
+  KernelClass& operator=(const KernelClass&) = delete;
 
   /// Finds the kernel's shape among those known, or translates it. Needs: a kernel of exactly this class.
-  Result<BoundKernel> Bind(JNIEnv* env, jobject kernel);
+  Result<std::unique_ptr<Reading>> Read(JNIEnv* env, jobject kernel);
+  /// The same with much less work, if the kernel reaches the arrays of the reading that was last put aside.
+  /// Otherwise null.
+  std::unique_ptr<Reading> Reread(JNIEnv* env, jobject kernel);
+  void PutAside(std::unique_ptr<Reading> reading);
 
  private:
   struct Refused {
@@ -58,12 +51,15 @@ class KernelClass {
   template <typename T>
   void PutFirst(Recents<T>& list, const std::shared_ptr<const T>& item, size_t limit);
 
-  std::optional<BoundKernel> Match(JNIEnv* env, jobject kernel, const Recents<Specialisation>& known);
+  std::unique_ptr<Reading> Match(JNIEnv* env, jobject kernel);
+  std::unique_ptr<Reading> TryReading(JNIEnv* env, jobject kernel, const std::shared_ptr<const Specialisation>& shape);
   std::optional<Diagnostics> RecallRefusal(JNIEnv* env, jobject kernel);
   Result<std::shared_ptr<const Specialisation>> Specialise(JNIEnv* env, jobject kernel);
 
   std::vector<Weak> key_;
   runtime::BinaryCache cache_;
+  std::atomic<Reading*> spare_{nullptr};  ///< Owned.
+  std::atomic<int> rests_{0};  ///< How many readings are not to last, since one lately did so in vain.
   std::mutex mutex_;   ///< Guards which lists `shapes_` and `refusals_` point to.
   std::mutex adding_;  ///< Held from the last look for a shape to its addition, so that none is added twice.
   Recents<Specialisation> shapes_ = std::make_shared<std::vector<std::shared_ptr<const Specialisation>>>();

@@ -22,15 +22,14 @@ jlong Long(Number number) {
   return static_cast<jlong>(number);
 }
 
-/// Setting a field costs a tenth of a call, and a repeated launch has only two times to set.
+/// Setting a field costs a tenth of a call.
 void WriteTimes(JNIEnv* env, const runtime::Times& times, jobject target) {
-  static const std::array<jfieldID, 4> kFields = [&] {
+  static const std::array<jfieldID, 3> kFields = [&] {
     const Local<jclass> type(env, env->GetObjectClass(target));
     const auto field = [&](const char* name) { return Checked(env, env->GetFieldID(*type, name, "J")); };
-    return std::array{field("translateNanos"), field("generateNanos"), field("buildNanos"),
-                      field("runNanos")};
+    return std::array{field("translateNanos"), field("generateNanos"), field("buildNanos")};
   }();
-  const std::array values{times.translate, times.generate, times.build, times.run};
+  const std::array values{times.translate, times.generate, times.build};
   for (size_t i = 0; i < values.size(); ++i) {
     if (values.at(i).count() != 0) env->SetLongField(target, kFields.at(i), Long(values.at(i).count()));
   }
@@ -38,26 +37,27 @@ void WriteTimes(JNIEnv* env, const runtime::Times& times, jobject target) {
 
 }  // namespace
 
-LaunchRequest ReadRequest(JNIEnv* env, jintArray encoded) {
+void ReadRequest(JNIEnv* env, jintArray encoded, LaunchRequest& request) {
   std::array<jint, kEncodedInts> ints{};
   env->GetIntArrayRegion(encoded, 0, ints.size(), ints.data());
   CheckJava(env);
   size_t position = 0;
   const auto number = [&] { return ints.at(position++); };
   const auto flag = [&] { return number() != 0; };
-  LaunchRequest request;
-  request.facts = {.dimensions = number(),
-                   .global = {number(), number(), number()},
-                   .local = {number(), number(), number()},
-                   .local_is_derived = flag(),
-                   .passes = number()};
+  request.facts.dimensions = number();
+  request.facts.global = {number(), number(), number()};
+  request.facts.local = {number(), number(), number()};
+  request.facts.local_is_derived = flag();
+  request.facts.passes = number();
   request.is_explicit = flag();
   request.mode = flag() ? runtime::LaneMode::kShared : runtime::LaneMode::kCopies;
   if (flag()) request.mode = runtime::LaneMode::kProfiled;
   request.options = {
       .fast_math = flag(), .prove_checks = flag(), .permute = flag(), .block = flag(), .vectorize = flag()};
   request.may_overlap = flag();
-  return request;
+  request.residency = nullptr;
+  request.kept.clear();
+  request.gate = nullptr;
 }
 
 bool MayStart(JNIEnv* env, jobject launch, int32_t pass) {

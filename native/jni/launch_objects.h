@@ -14,8 +14,9 @@ struct LaunchRequest : runtime::Request {
   bool is_explicit = false;
 };
 
-/// The result of `Launch.encode`. It has no scalars and no buffers yet.
-LaunchRequest ReadRequest(JNIEnv* env, jintArray encoded);
+/// Sets what the result of `Launch.encode` says. Leaves the scalars and buffers alone, and clears what
+/// served an earlier launch only.
+void ReadRequest(JNIEnv* env, jintArray encoded, LaunchRequest& request);
 
 /// Calls the gate of a `Launch`.
 bool MayStart(JNIEnv* env, jobject launch, int32_t pass);

@@ -19,7 +19,7 @@ class LiveHost final : public Host {
   LiveHost(JNIEnv* env, jobject kernel);
 
   /// What the names in its answers mean.
-  std::shared_ptr<const ClassDirectory> classes() const { return classes_; }
+  std::shared_ptr<ClassDirectory> classes() const { return classes_; }
 
   std::optional<std::vector<uint8_t>> ClassBytes(const std::string& name) override;
   ObjectId Kernel() override;

@@ -9,6 +9,8 @@ namespace kernlift::jni {
 namespace {
 
 constexpr int kSpareReferences = 32;
+/// Every native method has room for 16 references, and the rest of a launch needs some of them.
+constexpr size_t kNodesWithoutFrame = 8;
 /// Up to this many singles of a class, comparing each pair is quicker than hashing.
 constexpr size_t kMaxPairwise = 16;
 
@@ -18,7 +20,7 @@ Snapshot::Snapshot(JNIEnv* env, const Layout& layout, jobject kernel)
     : env_(env),
       layout_(layout),
       shape_(layout.binding.shape),
-      frame_(env, static_cast<int>(layout.nodes.size()) + kSpareReferences),
+      frame_(std::in_place, env, static_cast<int>(layout.nodes.size()) + kSpareReferences),
       singles_(layout.nodes.size()) {
   singles_[kKernelNode].object = kernel;
 }
@@ -31,6 +33,25 @@ std::unique_ptr<Snapshot> Snapshot::Take(JNIEnv* env, const Layout& layout, jobj
       std::ranges::all_of(layout.rivals, [&](const auto& rivals) { return snapshot->AreApart(rivals); });
   if (matches && !snapshot->is_recalled_) snapshot->RememberTables();
   return matches ? std::move(snapshot) : nullptr;
+}
+
+bool Snapshot::RememberArrays() {
+  if (layout_.needs_walk) return false;
+  for (const NodeId node : shape_.nodes.ids()) {
+    remembered_.Add(layout_.nodes[node].is_array ? Weak(env_, single(node)) : Weak());
+  }
+  return true;
+}
+
+bool Snapshot::Resume(jobject kernel) {
+  if (singles_.size() > kNodesWithoutFrame)
+    frame_.emplace(env_, static_cast<int>(singles_.size()) + kSpareReferences);
+  for (Single& each : singles_) each.object = nullptr;
+  singles_[kKernelNode].object = kernel;
+  // The remembered arrays are known to be apart.
+  return FollowDirectLinks() && IsComplete() && std::ranges::all_of(layout_.rivals, [&](const auto& rivals) {
+           return layout_.nodes[rivals.front()].is_array || AreApart(rivals);
+         });
 }
 
 int32_t Snapshot::RowCount(NodeId node) const {
@@ -50,8 +71,8 @@ Local<> Snapshot::Row(NodeId node, int32_t row) const {
   return rows != nullptr ? rows->rows.At(row) : Local<>(env_, env_->NewLocalRef(single(node)));
 }
 
-std::vector<uint64_t> Snapshot::ReadScalars() const {
-  std::vector<uint64_t> values(layout_.scalars.size());
+void Snapshot::ReadScalars(std::vector<uint64_t>& values) const {
+  values.resize(layout_.scalars.size());
   for (size_t i = 0; i < values.size(); ++i) {
     const ScalarArgument& scalar = layout_.binding.scalars[i];
     const NodeId node = scalar.source.node;
@@ -69,7 +90,6 @@ std::vector<uint64_t> Snapshot::ReadScalars() const {
       values[i] = static_cast<uint64_t>(LengthOf(node));
     }
   }
-  return values;
 }
 
 bool Snapshot::FollowDirectLinks() {
@@ -210,6 +230,7 @@ bool Snapshot::Bind(NodeId node, Local<> object) {
   const Node& wanted = shape_.nodes[node];
   if (bound != nullptr) return wanted.text || env_->IsSameObject(bound, *object) != JNI_FALSE;
   bound = object.Release();
+  if (!remembered_.empty() && layout_.nodes[node].is_array) return remembered_[node].Is(env_, bound);
   return !wanted.length || LengthOf(node) == *wanted.length;
 }
 

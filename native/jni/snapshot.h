@@ -3,6 +3,7 @@
 #include <jni.h>
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "native/jni/layout.h"
@@ -31,10 +32,22 @@ class Snapshot {
   /// Null if the kernel does not have the layout's shape. The reference to it must outlast the result.
   static std::unique_ptr<Snapshot> Take(JNIEnv* env, const Layout& layout, jobject kernel);
 
+  /// Prepares for `Resume`, and says whether the shape allows it.
+  bool RememberArrays();
+  /// Closes the frame.
+  void Suspend() { frame_.reset(); }
+  /// Reads a kernel on the same thread, and says whether it has the shape with the remembered arrays. Needs: a
+  /// suspended snapshot.
+  bool Resume(jobject kernel);
+
   JNIEnv* env() const { return env_; }
   const Layout& layout() const { return layout_; }
   /// Null for a table.
   jobject single(NodeId node) const { return singles_[node].object; }
+  /// A single array, by a reference that serves after `Resume` too.
+  jobject array(NodeId node) const {
+    return remembered_.empty() ? single(node) : remembered_[node].Peek();
+  }
   /// Of a single array.
   jsize LengthOf(NodeId node) const;
   /// Null for a single.
@@ -44,8 +57,8 @@ class Snapshot {
   int32_t RowCount(NodeId node) const;
   Local<> Row(NodeId node, int32_t row) const;
 
-  /// The values of the binding's scalars.
-  std::vector<uint64_t> ReadScalars() const;
+  /// Replaces `values` by those of the binding's scalars.
+  void ReadScalars(std::vector<uint64_t>& values) const;
 
  private:
   struct Walk {
@@ -82,8 +95,9 @@ class Snapshot {
   JNIEnv* env_;
   const Layout& layout_;
   const Shape& shape_;
-  LocalFrame frame_;
+  std::optional<LocalFrame> frame_;
   IdVector<NodeId, Single> singles_;
+  IdVector<NodeId, Weak> remembered_;  ///< Only arrays are.
   IdVector<NodeId, std::unique_ptr<Table>> tables_;
   IdVector<LinkId, Walk> walks_;
   bool is_recalled_ = false;

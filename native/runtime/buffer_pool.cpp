@@ -1,6 +1,7 @@
 #include "native/runtime/buffer_pool.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <utility>
 
@@ -20,6 +21,11 @@ size_t SizeClass(size_t bytes) {
 }
 
 }  // namespace
+
+uint64_t DeviceBuffer::NextNumber() {
+  static std::atomic<uint64_t> count{0};
+  return ++count;
+}
 
 BufferPool::BufferPool(cl::Context context, const driver::Device& device)
     : context_(std::move(context)),

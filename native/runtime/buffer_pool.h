@@ -17,10 +17,13 @@ struct DeviceBuffer {
     void operator()(std::byte* memory) const { operator delete (memory, std::align_val_t{kPageBytes}); }
   };
 
+  static uint64_t NextNumber();
+
   /// The buffer's storage, where the device works on host memory directly. Otherwise null.
   std::unique_ptr<std::byte, Free> shared;
   cl::Buffer handle;
   size_t bytes = 0;
+  const uint64_t number = NextNumber();  ///< Unlike its handle, never another buffer's.
 };
 
 /// Goes back to its pool when the last copy is dropped.

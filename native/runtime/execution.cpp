@@ -72,7 +72,7 @@ class Executor {
     stage_ = Stage::kLaunch;
     const int32_t passes = request_.facts.passes;
     int32_t batch = 1;
-    for (int32_t pass = 0; request_.gate(pass) || pass == 0;) {
+    for (int32_t pass = 0; request_.MayStart(pass);) {
       const int32_t count = std::min(batch, passes - pass);
       const auto start = pass + count < passes ? Clock::now() : Clock::time_point();
       submission_.Enqueue(*lane_, holdings_.transfers(), {pass, pass + count});

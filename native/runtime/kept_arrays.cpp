@@ -32,6 +32,7 @@ using KeptList = std::vector<std::shared_ptr<KeptArray>>;
 struct Register {
   std::mutex mutex;
   KeptList arrays;
+  uint64_t edition = 0;  ///< Counts the changes.
   std::atomic<bool> is_empty{true};
 };
 
@@ -52,6 +53,21 @@ KeptList SelectKept(const Wanted& is_wanted) {
   return selected;
 }
 
+/// Needs: the register's lock.
+KeptSearch Search(const Register& all, const HostBuffers& buffers) {
+  KeptSearch search{.edition = all.edition};
+  search.finds.reserve(buffers.size());
+  size_t next = 0;
+  for (size_t place = 0; place < all.arrays.size(); ++place) {
+    const HostBuffer& host = *all.arrays[place]->host;
+    const std::optional<size_t> user =
+        FindBuffer(buffers, next, [&](const HostBuffer& buffer) { return buffer.Is(host); });
+    const auto includes = [&](const HostBuffer& buffer) { return buffer.Includes(host); };
+    if (user || FindBuffer(buffers, next, includes)) search.finds.push_back({place, user});
+  }
+  return search;
+}
+
 /// Calls `change` with the record of exactly this array, or null; then drops those that nobody keeps or can
 /// reach.
 template <typename Change>
@@ -67,6 +83,7 @@ void ChangeRegister(const HostBuffer& array, const Change& change) {
     if (is_over) dropped.push_back(kept);
     return is_over;
   });
+  ++all.edition;
   all.is_empty = all.arrays.empty();
 }
 
@@ -156,7 +173,7 @@ HomeLeave::~HomeLeave() {
 }
 
 Loan::Loan(Request& request, const driver::Device& device, Outcome& outcome) {
-  FindShares(request.buffers);
+  FindShares(request);
   if (shares_.empty()) return;
   request.kept.resize(request.buffers.size());
   for (auto& [kept, user, lock] : shares_) {
@@ -177,19 +194,14 @@ Loan::Loan(Request& request, const driver::Device& device, Outcome& outcome) {
   }
 }
 
-void Loan::FindShares(const HostBuffers& buffers) {
+void Loan::FindShares(Request& request) {
   Register& all = TheRegister();
   if (all.is_empty) return;
-  shares_.reserve(buffers.size());
-  size_t next = 0;
   const std::lock_guard lock(all.mutex);
-  for (const std::shared_ptr<KeptArray>& kept : all.arrays) {
-    const HostBuffer& host = *kept->host;
-    const std::optional<size_t> user =
-        FindBuffer(buffers, next, [&](const HostBuffer& buffer) { return buffer.Is(host); });
-    const auto includes = [&](const HostBuffer& buffer) { return buffer.Includes(host); };
-    if (user || FindBuffer(buffers, next, includes)) shares_.push_back({kept, user});
-  }
+  KeptSearch& search = request.kept_search;
+  if (search.edition != all.edition) search = Search(all, request.buffers);
+  shares_.reserve(search.finds.size());
+  for (const auto& [place, user] : search.finds) shares_.push_back({all.arrays[place], user});
 }
 
 }  // namespace kernlift::runtime

@@ -53,7 +53,7 @@ class Loan {
     std::unique_lock<std::mutex> lock;
   };
 
-  void FindShares(const HostBuffers& buffers);
+  void FindShares(Request& request);
 
   std::vector<Share> shares_;
 };

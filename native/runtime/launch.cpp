@@ -92,7 +92,6 @@ class Launcher {
 
   /// Runs the route, a second time if that fails for want of memory that the pool was holding.
   Execution ExecuteMakingRoom(const Route& route) {
-    const Stopwatch stopwatch(outcome_.times.run);
     const auto execute = [&] {
       const Binding& binding = executable_.program().binding();
       return route.HasSlices() ? ExecuteSlices(binding, route, request_)
@@ -183,7 +182,7 @@ void Launch(Executable& executable, const driver::Device& device, const Request&
   Residency* residency = request.residency;
   if (residency != nullptr) {
     if (residency->IsElsewhere(device)) residency->BringHome(outcome);
-    residency->Select(request.buffers, outcome);
+    residency->Select(request.buffers, request.series, outcome);
   }
   if (outcome.status == Status::kDone) Launcher(executable, device, request, outcome).Run();
   if (residency != nullptr && outcome.status != Status::kDone && outcome.status != Status::kThrew) {

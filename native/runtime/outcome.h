@@ -19,7 +19,6 @@ struct Times {
   std::chrono::nanoseconds translate{};
   std::chrono::nanoseconds generate{};
   std::chrono::nanoseconds build{};
-  std::chrono::nanoseconds run{};
 };
 
 /// Adds the time for which it exists to a total.

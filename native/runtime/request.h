@@ -12,6 +12,17 @@
 
 namespace kernlift::runtime {
 
+/// Where a request's buffers were found among the arrays that `Resident` keeps.
+struct KeptSearch {
+  struct Find {
+    size_t place = 0;            ///< In the register.
+    std::optional<size_t> user;  ///< The buffer that is exactly that array.
+  };
+
+  uint64_t edition = 0;  ///< Of the register.
+  std::vector<Find> finds;
+};
+
 /// One `execute`, with the kernel object's values.
 struct Request {
   /// What keeps a buffer on the device after the launch, if anything.
@@ -19,21 +30,26 @@ struct Request {
     Residency* own = buffers[buffer]->IsOneArray() ? residency : nullptr;
     return kept.empty() ? own : kept[buffer].value_or(own);
   }
+  /// The work items of one pass.
+  int64_t Items() const { return int64_t{facts.global[0]} * facts.global[1] * facts.global[2]; }
+  /// Asks the gate, if there is one.
+  bool MayStart(int32_t pass) const { return !gate || gate(pass) || pass == 0; }
 
   LaunchFacts facts;
   Options options;
   LaneMode mode = LaneMode::kShared;
   bool may_overlap = true;
   HostBuffers buffers;
+  /// If it is not 0, every request with this number has these very buffers, over the same arrays.
+  uint64_t series = 0;
   /// Where an explicit kernel's arrays stay between launches. Null in implicit mode.
   Residency* residency = nullptr;
   /// For each buffer that is `Resident`'s: where it stays, or null if this launch must copy it. Empty if none
   /// is.
   std::vector<std::optional<Residency*>> kept;
+  KeptSearch kept_search;
   /// Told of a pass that is about to start. False ends the launch, but only after pass 0.
-  std::function<bool(int32_t pass)> gate = [](int32_t) { return true; };
-  /// The work items of one pass.
-  int64_t Items() const { return int64_t{facts.global[0]} * facts.global[1] * facts.global[2]; }
+  std::function<bool(int32_t pass)> gate;
 };
 
 /// How one try at a request ended.

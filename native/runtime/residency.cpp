@@ -27,7 +27,9 @@ bool Residency::IsElsewhere(const driver::Device& device) const {
   return !copies_.empty() && &context_->device() != &device;
 }
 
-void Residency::Select(const HostBuffers& buffers, Outcome& outcome) {
+void Residency::Select(const HostBuffers& buffers, uint64_t series, Outcome& outcome) {
+  const bool is_repeat = std::exchange(selected_series_, series) == series && series != 0;
+  if (is_repeat && std::ranges::all_of(copies_, [](const Copy& copy) { return copy.user != nullptr; })) return;
   size_t next = 0;
   for (Copy& copy : copies_) {
     const std::optional<size_t> found =

@@ -48,8 +48,8 @@ class Residency {
 
   /// Readies the copies for a launch with these buffers. Those that it does not use are freed, unless they
   /// have unfetched results. Those that it reaches as rows of a table go home, which may end `outcome` in a
-  /// loss.
-  void Select(const HostBuffers& buffers, Outcome& outcome);
+  /// loss. See `Request` for `series`.
+  void Select(const HostBuffers& buffers, uint64_t series, Outcome& outcome);
 
   /// The copy of an array, made if need be. Needs: no copies on another device, and unless the kind is
   /// `kExplicit` the same array each time. Throws `cl::Error`.
@@ -76,6 +76,7 @@ class Residency {
   Kind kind_;
   DeviceContext* context_ = nullptr;
   LaneMode mode_ = LaneMode::kCopies;
+  uint64_t selected_series_ = 0;
   std::list<Copy> copies_;
 };
 

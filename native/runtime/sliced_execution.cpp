@@ -106,7 +106,7 @@ class SliceExecutor {
   }
 
   bool MayStart(int32_t pass) const {
-    return pass < request_.facts.passes && !done_.fault && (request_.gate(pass) || pass == 0);
+    return pass < request_.facts.passes && !done_.fault && request_.MayStart(pass);
   }
 
   void RunPass(int32_t pass) {

@@ -68,10 +68,17 @@ std::optional<FaultRecord> Submission::fault() const {
 }
 
 void Submission::SetArgument(cl_uint position, std::span<const Transfer> buffers, int32_t pass, Lane& lane) {
-  cl::Kernel& kernel = variant_.kernel->handle;
+  const auto set = [&](uint64_t identity, const auto& value) {
+    std::optional<uint64_t>& current = variant_.arguments[position];
+    if (current == identity) return;
+    current.reset();
+    variant_.kernel->handle.setArg(position, value);
+    current = identity;
+  };
+  const auto set_number = [&](auto number) { set(static_cast<uint64_t>(number), number); };
   const auto set_buffer = [&](const Transfer& transfer) {
     lane.Use(transfer.device);
-    kernel.setArg(position, transfer.device->handle);
+    set(transfer.device->number, transfer.device->handle);
   };
   const Parameter parameter = variant_.source.parameters[position];
   const auto turn = static_cast<size_t>(pass);
@@ -80,14 +87,14 @@ void Submission::SetArgument(cl_uint position, std::span<const Transfer> buffers
     case Kind::kScalars: set_buffer(spilled_scalars_); break;
     case Kind::kFault: set_buffer(records_.at(turn % record_count_).transfer); break;
     case Kind::kEarlierFault: set_buffer(records_.at((turn + 1) % record_count_).transfer); break;
-    case Kind::kWord: kernel.setArg(position, prepared_.plan.words.at(parameter.index)); break;
-    case Kind::kPass: kernel.setArg(position, pass); break;
+    case Kind::kWord: set_number(prepared_.plan.words.at(parameter.index)); break;
+    case Kind::kPass: set_number(pass); break;
     case Kind::kScalar: {
       const uint64_t bits = scalars_.at(parameter.index);
       if (SizeOf(binding_.scalars.at(parameter.index).type) == sizeof bits) {
-        kernel.setArg(position, bits);
+        set_number(bits);
       } else {
-        kernel.setArg(position, static_cast<uint32_t>(bits));
+        set_number(static_cast<uint32_t>(bits));
       }
     }
   }

@@ -98,7 +98,7 @@ std::shared_ptr<const Prepared> Variants::FindRecent(const driver::Device& devic
                                                      const Options& options) {
   const std::lock_guard lock(mutex_);
   const auto found = std::find_if(recent_.rbegin(), recent_.rend(), [&](const Recent& recent) {
-    return recent.device == &device && recent.options == options && recent.facts == facts;
+    return recent.device == &device && recent.options == options && program_->ArePlannedAlike(recent.facts, facts);
   });
   return found == recent_.rend() ? nullptr : found->prepared;
 }
@@ -174,6 +174,7 @@ Result<> Variants::BuildVariant(Variant& variant, const Prepared& prepared, cons
   Result<BuiltKernel> kernel = Build(*prepared.context, variant.source, cache_);
   if (!kernel) return kernel.errors();
   variant.kernel = std::move(*kernel);
+  variant.arguments.resize(variant.source.parameters.size());
   variant.source.lines = {};
   const bool wants_exactness = !options.fast_math && !program_->binding().fast_math;
   if (wants_exactness && !outcome.source) RemarkIfInexact(device, variant.source, outcome);

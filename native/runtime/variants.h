@@ -23,6 +23,8 @@ struct Variant {
   std::mutex mutex;
   Source source;
   std::optional<BuiltKernel> kernel;
+  /// What each of its arguments is set to: a scalar's bits, or a buffer's number.
+  std::vector<std::optional<uint64_t>> arguments;
   Diagnostics failure;  ///< Why it will never be used.
   /// The global and group sizes that it has run with. A driver may compile again for each new pair.
   std::set<std::pair<std::array<size_t, 3>, std::array<size_t, 3>>> launched;

@@ -151,6 +151,15 @@ LaunchFacts Program::Relevant(LaunchFacts facts) const {
   return facts;
 }
 
+bool Program::ArePlannedAlike(const LaunchFacts& one, const LaunchFacts& other) const {
+  if (one.scalars == other.scalars) return one == other;
+  for (const ir::ScalarId scalar : state_->subject.module.scalars.ids()) {
+    const bool differs = one.scalars.at(Index(scalar)) != other.scalars.at(Index(scalar));
+    if (differs && state_->subject.survey.is_scalar_tracked[scalar]) return false;
+  }
+  return Relevant(one) == Relevant(other);
+}
+
 Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const DeviceLimits& device,
                                  const Options& options) const {
   return Guarded([&]() -> Result<LaunchPlan> {

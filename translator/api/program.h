@@ -61,6 +61,8 @@ class Program {
 
   /// The facts without those that no plan depends on, such as a time step or a seed.
   LaunchFacts Relevant(LaunchFacts facts) const;
+  /// Whether `Relevant` gives the same for both.
+  bool ArePlannedAlike(const LaunchFacts& one, const LaunchFacts& other) const;
 
   /// Proves what it can of this launch and chooses a variant, or says what the device lacks. The number of
   /// different keys that it gives is bounded. Equal arguments give a plan that may be used again.

@@ -32,6 +32,11 @@ final class ClassFiles {
         return one.getClassLoader() == other.getClassLoader();
     }
 
+    /** Whether it is such as a lambda's, which cannot be redefined and may be unloaded before its loader. */
+    static boolean isHidden(Class<?> type) {
+        return type.getName().indexOf('/') >= 0;
+    }
+
     /**
      * The name as class files spell it. A hidden class's own constants have a plus before its address. Those of a
      * lambda's class from before there were hidden classes have no address.

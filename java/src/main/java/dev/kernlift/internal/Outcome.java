@@ -38,7 +38,6 @@ public final class Outcome {
     private long translateNanos;
     private long generateNanos;
     private long buildNanos;
-    private long runNanos;
 
     Outcome() {
     }
@@ -83,7 +82,7 @@ public final class Outcome {
         return List.copyOf(events);
     }
 
-    /** The time taken to read the kernel object, translating it if its shape is new. */
+    /** The time taken to read the kernel object, translating it if its shape is new; 0 for a repeat. */
     public long translateNanos() {
         return translateNanos;
     }
@@ -96,11 +95,6 @@ public final class Outcome {
     /** The time that the driver took to open the device and build. */
     public long buildNanos() {
         return buildNanos;
-    }
-
-    /** The time taken by the copies and the passes. */
-    public long runNanos() {
-        return runNanos;
     }
 
     /** Whether the launch ran, with no diagnostic and no events to report. */

@@ -120,7 +120,7 @@ public final class KernelRunner {
         checkEntryPoint(kernel, entryPoint);
         Outcome outcome = build(kernel, device);
         if (outcome != null) {
-            KernelManager.instance().getProfile(kernel.getClass()).select(device).record(stageEnds(start, outcome, 0));
+            KernelManager.instance().getProfile(kernel.getClass()).select(device).record(stageEnds(start, start, outcome));
         }
     }
 
@@ -317,7 +317,8 @@ public final class KernelRunner {
         }
         copiesAutomatically |= chain.outcome() != null && !explicit;
         KernelDeviceProfile profile = manager.getProfile(kernel.getClass()).select(device);
-        profile.record(stageEnds(start, chain.outcome(), current.javaNanos()));
+        profile.record(chain.outcome() == null ? stageEnds(start, current.javaNanos())
+                : stageEnds(start, chain.turnedAt(start), chain.outcome()));
         if (REPORTS) {
             Reports.afterExecute(kernel, device, profile, chain.outcome());
         }
@@ -356,16 +357,17 @@ public final class KernelRunner {
         return KernelManager.instance().getPreferences(kernel);
     }
 
-    /** The moments of {@link ProfilingEvent}. What no stage accounts for went into finding and choosing the device. */
-    private static long[] stageEnds(long start, Outcome outcome, long javaNanos) {
+    /** The moments of {@link ProfilingEvent}, for a device that was turned to at the moment {@code turnedAt}. */
+    private static long[] stageEnds(long start, long turnedAt, Outcome outcome) {
+        long chosen = turnedAt + outcome.translateNanos();
+        long generated = chosen + outcome.generateNanos();
+        long ready = generated + outcome.buildNanos();
+        return new long[] {start, start + outcome.translateNanos(), chosen, generated, ready, ready, System.nanoTime()};
+    }
+
+    private static long[] stageEnds(long start, long javaNanos) {
         long end = System.nanoTime();
-        long ready = end - (outcome == null ? javaNanos : outcome.runNanos());
-        if (outcome == null) {
-            return new long[] {start, start, start, start, start, ready, end};
-        }
-        long generated = ready - outcome.buildNanos();
-        long chosen = generated - outcome.generateNanos();
-        return new long[] {start, start + outcome.translateNanos(), chosen, generated, ready, ready, end};
+        return new long[] {start, start, start, start, start, end - javaNanos, end};
     }
 
     private static void checkEntryPoint(Kernel kernel, String entryPoint) {

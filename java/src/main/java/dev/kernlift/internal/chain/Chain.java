@@ -29,6 +29,7 @@ public final class Chain {
     private Outcome first;
     private Outcome outcome;
     private Fault fault;
+    private long turnedAt;
 
     /** Prepares one launch. */
     public Chain(Job job, Route route, History history) {
@@ -146,6 +147,11 @@ public final class Chain {
         return outcome;
     }
 
+    /** The moment at which the job was given to the device that ran it; or {@code start}, where that was at once. */
+    public long turnedAt(long start) {
+        return turnedAt == 0 ? start : turnedAt;
+    }
+
     /** The exception that a work item threw, or null. */
     public Fault fault() {
         return fault;
@@ -174,6 +180,7 @@ public final class Chain {
             attempts.add(earlier);
             return false;
         }
+        turnedAt = hasReported ? 0 : System.nanoTime();
         Outcome result = hasReported ? first : job.runOnDevice(index);
         first = index == 0 ? result : first;
         Outcome.Status status = result.status();

@@ -1,0 +1,36 @@
+#include "native/jni/reading.h"
+
+#include <atomic>
+#include <utility>
+
+#include "native/jni/java_buffers.h"
+
+namespace kernlift::jni {
+
+Reading::Reading(std::shared_ptr<const Specialisation> specialisation, std::unique_ptr<Snapshot> snapshot,
+                 bool should_last)
+    : specialisation_(std::move(specialisation)),
+      snapshot_(std::move(snapshot)),
+      is_lasting_(should_last && snapshot_->RememberArrays()) {
+  static std::atomic<uint64_t> count{0};
+  if (is_lasting_) request_.series = ++count;
+  snapshot_->ReadScalars(request_.facts.scalars);
+  request_.buffers = BuffersOf(*snapshot_);
+  request_.facts.buffer_lengths.reserve(request_.buffers.size());
+  for (const auto& buffer : request_.buffers) request_.facts.buffer_lengths.push_back(buffer->length());
+}
+
+bool Reading::Suspend() {
+  snapshot_->Suspend();
+  return is_lasting_;
+}
+
+bool Reading::Resume(JNIEnv* env, jobject kernel) {
+  if (env != snapshot_->env() || specialisation_->classes->IsOutdated(env) || !snapshot_->Resume(kernel)) {
+    return false;
+  }
+  snapshot_->ReadScalars(request_.facts.scalars);
+  return true;
+}
+
+}  // namespace kernlift::jni
