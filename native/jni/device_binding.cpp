@@ -91,8 +91,9 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeviceBinding_run(
       request.residency = request.is_explicit ? residency : nullptr;
       if (launch != nullptr) request.gate = [env, launch](int32_t pass) { return MayStart(env, launch, pass); };
       if (!request.is_explicit) bring_home(outcome);
-      const runtime::Loan loan(request, DeviceAt(device), outcome);
-      runtime::Launch(runtime::TakeSizes(executable, request), DeviceAt(device), request, outcome);
+      const driver::Device& target = DeviceAt(device);
+      const runtime::Loan loan(request, target, outcome);
+      runtime::Launch(runtime::TakeSizes(executable, request), target, request, outcome);
     };
     WithKernel(env, programs, kernel, encoded, report, run, bring_home);
   });

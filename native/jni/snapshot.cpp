@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kSpareReferences = 32;
 /// Every native method has room for 16 references, and the rest of a launch needs some of them.
-constexpr size_t kNodesWithoutFrame = 8;
+constexpr size_t kLinksWithoutFrame = 8;
 /// Up to this many singles of a class, comparing each pair is quicker than hashing.
 constexpr size_t kMaxPairwise = 16;
 
@@ -44,12 +44,24 @@ bool Snapshot::RememberArrays() {
 }
 
 bool Snapshot::Resume(jobject kernel) {
-  if (singles_.size() > kNodesWithoutFrame)
-    frame_.emplace(env_, static_cast<int>(singles_.size()) + kSpareReferences);
+  if (shape_.links.size() > kLinksWithoutFrame)
+    frame_.emplace(env_, static_cast<int>(shape_.links.size()) + kSpareReferences);
   for (Single& each : singles_) each.object = nullptr;
   singles_[kKernelNode].object = kernel;
+  for (const LinkId id : shape_.links.ids()) {
+    const Link& link = shape_.links[id];
+    if (link.from == kStatics || !layout_.links[id].is_typed) {
+      if (RowCount(link.from) == 0 || !FollowRow(id, 0)) return false;
+      continue;
+    }
+    // What `FollowRow` would do, in a third of the time.
+    jobject holder = single(link.from);
+    jobject array = holder == nullptr ? nullptr : env_->GetObjectField(holder, layout_.links[id].field.id);
+    if (array == nullptr || !remembered_[link.targets[0]].Is(env_, array)) return false;
+    singles_[link.targets[0]].object = array;
+  }
   // The remembered arrays are known to be apart.
-  return FollowDirectLinks() && IsComplete() && std::ranges::all_of(layout_.rivals, [&](const auto& rivals) {
+  return IsComplete() && std::ranges::all_of(layout_.rivals, [&](const auto& rivals) {
            return layout_.nodes[rivals.front()].is_array || AreApart(rivals);
          });
 }

@@ -28,7 +28,7 @@ void Submission::Open(Lane& lane) {
     } else if (parameter.kind == Kind::kFault || parameter.kind == Kind::kEarlierFault) {
       constexpr std::string_view kName = "fault record";
       PooledBuffer clear = std::move(lane.clear_fault_records.at(record_count_));
-      Record& record = records_.at(record_count_++);
+      Record& record = records_.at(record_count_++).emplace();
       record.transfer = clear ? Transfer{&record.view, std::move(clear), kName}
                               : ProvideWhole(record.view, kName, *prepared_.context, lane);
     }
@@ -47,22 +47,22 @@ void Submission::Enqueue(Lane& lane, std::span<const Transfer> buffers, Span pas
       has_started_ = true;
     }
   }
-  for (Record& record : std::span(records_).first(record_count_)) {
-    lane.Download(record.transfer, {0, record.view.length()});
+  for (std::optional<Record>& record : records_) {
+    if (record) lane.Download(record->transfer, {0, record->view.length()});
   }
 }
 
 std::optional<FaultRecord> Submission::Close(Lane& lane) {
   std::optional<FaultRecord> found = fault();
   for (size_t i = 0; !found && i < record_count_; ++i) {
-    lane.clear_fault_records.at(i) = std::move(records_.at(i).transfer.device);
+    lane.clear_fault_records.at(i) = std::move(records_.at(i)->transfer.device);
   }
   return found;
 }
 
 std::optional<FaultRecord> Submission::fault() const {
-  for (const Record& record : records_) {
-    if (record.contents.site > 0) return record.contents;
+  for (const std::optional<Record>& record : records_) {
+    if (record && record->contents.site > 0) return record->contents;
   }
   return std::nullopt;
 }
@@ -85,8 +85,8 @@ void Submission::SetArgument(cl_uint position, std::span<const Transfer> buffers
   switch (parameter.kind) {
     case Kind::kBuffer: set_buffer(buffers[parameter.index]); break;
     case Kind::kScalars: set_buffer(spilled_scalars_); break;
-    case Kind::kFault: set_buffer(records_.at(turn % record_count_).transfer); break;
-    case Kind::kEarlierFault: set_buffer(records_.at((turn + 1) % record_count_).transfer); break;
+    case Kind::kFault: set_buffer(records_.at(turn % record_count_)->transfer); break;
+    case Kind::kEarlierFault: set_buffer(records_.at((turn + 1) % record_count_)->transfer); break;
     case Kind::kWord: set_number(prepared_.plan.words.at(parameter.index)); break;
     case Kind::kPass: set_number(pass); break;
     case Kind::kScalar: {

@@ -35,8 +35,10 @@ class Submission {
 
  private:
   struct Record {
+    Record() : view(&contents, 1, sizeof contents) {}
+
     FaultRecord contents{};
-    MemoryView view{&contents, 1, sizeof contents};
+    MemoryView view;
     Transfer transfer;
   };
 
@@ -48,7 +50,7 @@ class Submission {
   const std::vector<uint64_t>& scalars_;
   Transfer spilled_scalars_;
   /// With two, passes take turns, and each looks at the other's.
-  std::array<Record, 2> records_;
+  std::array<std::optional<Record>, 2> records_;
   size_t record_count_ = 0;
   bool has_started_ = false;
 };

@@ -27,10 +27,10 @@ public final class Outcome {
     private static final int OUT_OF_MEMORY = 303;
 
     private Status status = Status.DONE;
-    private List<Diagnostic> diagnostics = List.of();
-    private List<String> lostArrays = List.of();
-    private List<DeviceEvent> events = List.of();
-    private boolean uneventful = true;
+    // Null stands for none, so that a launch with nothing to report sets nothing.
+    private List<Diagnostic> diagnostics;
+    private List<String> lostArrays;
+    private List<DeviceEvent> events;
     private Throwable exception;
     private int[] item;
     private String source;
@@ -49,12 +49,12 @@ public final class Outcome {
 
     /** The reasons for a refusal, failure or loss. After a launch that ran, remarks such as inexact arithmetic. */
     public List<Diagnostic> diagnostics() {
-        return diagnostics;
+        return diagnostics == null ? List.of() : diagnostics;
     }
 
     /** For {@link Status#LOST}, the arrays as the user's code names them. */
     public List<String> lostArrays() {
-        return lostArrays;
+        return lostArrays == null ? List.of() : lostArrays;
     }
 
     /** For {@link Status#THREW}, what Java would have thrown; its stack ends in {@code run()}. */
@@ -79,7 +79,7 @@ public final class Outcome {
 
     /** The copies and kernel runs of a profiled launch, in order. */
     public List<DeviceEvent> events() {
-        return List.copyOf(events);
+        return events == null ? List.of() : List.copyOf(events);
     }
 
     /** The time taken to read the kernel object, translating it if its shape is new; 0 for a repeat. */
@@ -99,11 +99,11 @@ public final class Outcome {
 
     /** Whether the launch ran, with no diagnostic and no events to report. */
     public boolean isUneventful() {
-        return uneventful;
+        return diagnostics == null && events == null;
     }
 
     Diagnostic[] reasons() {
-        return diagnostics.toArray(new Diagnostic[0]);
+        return diagnostics().toArray(new Diagnostic[0]);
     }
 
     boolean isOutOfMemory() {
@@ -112,11 +112,11 @@ public final class Outcome {
 
     // Native code calls the rest, and sets the times directly.
 
+    /** Not called for {@code DONE} with no remarks. */
     void setStatus(int ordinal, Diagnostic[] reasons, String[] lost) {
         status = STATUSES[ordinal];
         diagnostics = List.of(reasons);
         lostArrays = List.of(lost);
-        uneventful &= status == Status.DONE && reasons.length == 0;
     }
 
     void setException(Throwable thrown, StackTraceElement[] stack, int x, int y, int z) {
@@ -134,9 +134,8 @@ public final class Outcome {
     }
 
     void addEvent(int kind, String label, long queued, long submitted, long started, long ended) {
-        if (events.isEmpty()) {
+        if (events == null) {
             events = new ArrayList<>();
-            uneventful = false;
         }
         events.add(new DeviceEvent(DeviceEvent.Kind.values()[kind], label, queued, submitted, started, ended));
     }

@@ -16,7 +16,9 @@ public final class ExecutionModes {
     private EXECUTION_MODE mode = INITIAL.get(0);
     private List<EXECUTION_MODE> next = INITIAL.subList(1, INITIAL.size());
     private boolean fellBack;
-    private int changes;
+    private volatile int changes;
+    /** The answer of {@link #sequence}, or null since the last change. */
+    private volatile List<EXECUTION_MODE> known;
 
     ExecutionModes() {
     }
@@ -30,6 +32,7 @@ public final class ExecutionModes {
         mode = Objects.requireNonNull(newMode, "the mode is null");
         fellBack = false;
         changes++;
+        known = null;
     }
 
     public synchronized void setAlone(EXECUTION_MODE newMode) {
@@ -45,6 +48,7 @@ public final class ExecutionModes {
             }
         }
         next = List.copyOf(longer);
+        known = null;
     }
 
     public synchronized boolean hasNext() {
@@ -59,8 +63,41 @@ public final class ExecutionModes {
     }
 
     /** The modes to try. The last is a Java one, or {@code AUTO}, which has its own way to Java. */
-    synchronized List<EXECUTION_MODE> sequence() {
+    List<EXECUTION_MODE> sequence() {
+        List<EXECUTION_MODE> sequence = known;
+        return sequence != null ? sequence : findSequence();
+    }
+
+    /** Notes that an execute that started in one mode has ended in another. */
+    synchronized void fallTo(EXECUTION_MODE reached) {
+        mode = reached;
+        fellBack = true;
+        next = next.contains(reached) ? next.subList(next.indexOf(reached) + 1, next.size()) : List.of();
+        known = null;
+    }
+
+    /** Whether the mode is the result of a failure rather than the program's choice. */
+    synchronized boolean fellBack() {
+        return fellBack;
+    }
+
+    /** Counts the program's changes of mode. */
+    int changes() {
+        return changes;
+    }
+
+    synchronized ExecutionModes copy() {
+        ExecutionModes copy = new ExecutionModes();
+        copy.mode = mode;
+        copy.next = next;
+        copy.fellBack = fellBack;
+        copy.changes = changes;
+        return copy;
+    }
+
+    private synchronized List<EXECUTION_MODE> findSequence() {
         if (mode == EXECUTION_MODE.AUTO) {
+            known = AUTO_ALONE;
             return AUTO_ALONE;
         }
         List<EXECUTION_MODE> candidates = new ArrayList<>(isStranded() ? List.of() : next);
@@ -72,33 +109,8 @@ public final class ExecutionModes {
                 sequence.add(candidates.get(index));
             }
         }
+        known = sequence;
         return sequence;
-    }
-
-    /** Notes that an execute that started in one mode has ended in another. */
-    synchronized void fallTo(EXECUTION_MODE reached) {
-        mode = reached;
-        fellBack = true;
-        next = next.contains(reached) ? next.subList(next.indexOf(reached) + 1, next.size()) : List.of();
-    }
-
-    /** Whether the mode is the result of a failure rather than the program's choice. */
-    synchronized boolean fellBack() {
-        return fellBack;
-    }
-
-    /** Counts the program's changes of mode. */
-    synchronized int changes() {
-        return changes;
-    }
-
-    synchronized ExecutionModes copy() {
-        ExecutionModes copy = new ExecutionModes();
-        copy.mode = mode;
-        copy.next = next;
-        copy.fellBack = fellBack;
-        copy.changes = changes;
-        return copy;
     }
 
     private boolean isStranded() {

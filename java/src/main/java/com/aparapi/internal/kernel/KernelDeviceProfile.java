@@ -31,11 +31,13 @@ public class KernelDeviceProfile {
     static final class Tally {
         final ProfileReport report;
         long endedAt;
+        private final long threadId;
         private final long[] marks = new long[STAGES.length];
         private final long[] totals = new long[STAGES.length];
 
         Tally(ProfileReport report) {
             this.report = report;
+            threadId = report.getThreadId();
         }
     }
 
@@ -139,14 +141,16 @@ public class KernelDeviceProfile {
     void record(long[] marks) {
         Tally own;
         synchronized (this) {
-            own = tally();
+            own = recent != null && recent.threadId == Thread.currentThread().getId() ? recent : tally();
             for (int stage = 1; stage < marks.length; stage++) {
                 own.totals[stage] += marks[stage] - marks[stage - 1];
                 totals[stage] += marks[stage] - marks[stage - 1];
             }
             own.endedAt = marks[marks.length - 1];
             own.report.setProfileReport(++count, marks);
-            last = own.report;
+            if (last != own.report) {
+                last = own.report;
+            }
         }
         IProfileReportObserver observer = parent.getReportObserver();
         if (observer != null) {
@@ -170,9 +174,6 @@ public class KernelDeviceProfile {
 
     private synchronized Tally tally() {
         Thread thread = Thread.currentThread();
-        if (recent != null && recent.report.getThreadId() == thread.getId()) {
-            return recent;
-        }
         Tally own = byThread.get(thread);
         if (own == null) {
             own = new Tally(new ProfileReport(thread.getId(), kernelClass, device));

@@ -16,7 +16,7 @@ public class KernelProfile {
 
     private final Class<? extends Kernel> kernelClass;
     private final Map<Device, KernelDeviceProfile> byDevice = new LinkedHashMap<>();
-    private KernelDeviceProfile last;
+    private volatile KernelDeviceProfile last;
     private volatile IProfileReportObserver observer;
 
     /** Makes an empty profile. */
@@ -47,7 +47,7 @@ public class KernelProfile {
     }
 
     /** The profile of the device that ran last, or null. */
-    public synchronized KernelDeviceProfile getLastDeviceProfile() {
+    public KernelDeviceProfile getLastDeviceProfile() {
         return last;
     }
 
@@ -75,16 +75,19 @@ public class KernelProfile {
     }
 
     /** The profile to which an execute that has just ended on a device belongs. */
-    synchronized KernelDeviceProfile select(Device device) {
-        if (last != null && last.isFor(device)) {
-            return last;
+    KernelDeviceProfile select(Device device) {
+        KernelDeviceProfile known = last;
+        return known != null && known.isFor(device) ? known : turnTo(device);
+    }
+
+    private synchronized KernelDeviceProfile turnTo(Device device) {
+        KernelDeviceProfile profile = byDevice.get(device);
+        if (profile == null) {
+            profile = new KernelDeviceProfile(this, kernelClass, device);
+            byDevice.put(device, profile);
         }
-        last = byDevice.get(device);
-        if (last == null) {
-            last = new KernelDeviceProfile(this, kernelClass, device);
-            byDevice.put(device, last);
-        }
-        return last;
+        last = profile;
+        return profile;
     }
 
     private ProfileReport lastReport() {

@@ -51,6 +51,10 @@ public final class KernelRunner {
     private Range shownRange;
     private KernelJob job;
     private Chain lastChain;
+    /** What the manager last gave for the kernel's class. A subclass of it is asked at each execute. */
+    private KernelManager manager;
+    private KernelPreferences classPreferences;
+    private KernelProfile classProfile;
     /** The last plans for a range without a device and with one, since most executes repeat the one before. */
     private volatile Itinerary free;
     private volatile Itinerary pinned;
@@ -287,11 +291,14 @@ public final class KernelRunner {
     }
 
     private Fault run(Kernel kernel, Range range, Grid grid, int passCount, long start) {
-        KernelManager manager = KernelManager.instance();
-        KernelPreferences preferences = manager.getPreferences(kernel);
-        History history = preferences.history();
+        if (manager != KernelManager.instance() || manager.getClass() != KernelManager.class) {
+            manager = KernelManager.instance();
+            classPreferences = manager.getPreferences(kernel);
+            classProfile = manager.getProfile(kernel.getClass());
+        }
+        History history = classPreferences.history();
         int modeChanges = modes.changes();
-        Itinerary itinerary = plan(kernel, preferences, range.getDevice());
+        Itinerary itinerary = plan(kernel, classPreferences, range.getDevice());
         if (job == null || !job.serves(itinerary, range, grid, passCount)) {
             job = new KernelJob(kernel, itinerary, range, grid, passCount);
         }
@@ -303,26 +310,31 @@ public final class KernelRunner {
         try {
             step = chain.run(last);
         } finally {
-            lastChain = chain;
             if (landing == null || last == null || chain.precedent() != last || landing.modeChanges != modeChanges) {
-                landing = step < 0 ? null : new Landing(itinerary.device(step), chain.outcome(), history, modeChanges);
+                land(chain, itinerary, step, history, modeChanges);
             }
-        }
-        if (chain.precedent() != last && chain.outcome() != null) {
-            itinerary.precedent = chain.precedent();
         }
         Device device = itinerary.device(step);
         if (step > 0 && itinerary.mode(step) != itinerary.mode(0)) {
             modes.fallTo(itinerary.mode(step));
         }
         copiesAutomatically |= chain.outcome() != null && !explicit;
-        KernelDeviceProfile profile = manager.getProfile(kernel.getClass()).select(device);
+        KernelDeviceProfile profile = classProfile.select(device);
         profile.record(chain.outcome() == null ? stageEnds(start, current.javaNanos())
                 : stageEnds(start, chain.turnedAt(start), chain.outcome()));
         if (REPORTS) {
             Reports.afterExecute(kernel, device, profile, chain.outcome());
         }
         return chain.fault();
+    }
+
+    /** Keeps the record of an execute that was not just like the one before. {@code step} is -1 if it ran nowhere. */
+    private void land(Chain chain, Itinerary itinerary, int step, History history, int modeChanges) {
+        lastChain = chain;
+        landing = step < 0 ? null : new Landing(itinerary.device(step), chain.outcome(), history, modeChanges);
+        if (chain.outcome() != null && chain.precedent() != itinerary.precedent) {
+            itinerary.precedent = chain.precedent();
+        }
     }
 
     private Itinerary plan(Kernel kernel, KernelPreferences preferences, Device device) {

@@ -14,7 +14,7 @@ public final class Passes implements IntPredicate {
 
     /** Marks the start of a launch. An earlier request to cancel is forgotten. */
     public void begin() {
-        cancelled = false;
+        forgetCancel();
         current = PREPARING;
     }
 
@@ -30,7 +30,7 @@ public final class Passes implements IntPredicate {
 
     public void end() {
         current = IDLE;
-        cancelled = false;
+        forgetCancel();
     }
 
     public void cancel() {
@@ -43,5 +43,12 @@ public final class Passes implements IntPredicate {
 
     public int current() {
         return current;
+    }
+
+    /** Reading costs far less than a volatile store. */
+    private void forgetCancel() {
+        if (cancelled) {
+            cancelled = false;
+        }
     }
 }
