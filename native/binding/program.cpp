@@ -119,9 +119,8 @@ class Call {
     for (runtime::Transfer& earlier : transfers_) {
       if (earlier.host->Includes(*identity)) return earlier;
     }
-    const bool is_shared = lane.mode() == runtime::LaneMode::kShared;
-    transfers_.push_back(
-        {&host, context_.pool().Acquire(host.BytesOf(host.length()), is_shared), argument.name});
+    const size_t bytes = host.BytesOf(host.length());
+    transfers_.push_back({&host, context_.pool().Acquire(bytes, lane.SharesBuffersOf(bytes)), argument.name});
     lane.Use(transfers_.back().device);
     lane.Upload(transfers_.back(), {0, host.length()});
     return transfers_.back();

@@ -26,7 +26,8 @@ bool AskOfClass(JNIEnv* env, const char* question, jclass type) {
 }
 
 bool ShareLoader(JNIEnv* env, jobject one, jobject other) {
-  return CallClassFiles(env, &JNIEnv::CallStaticBooleanMethod, "shareLoader", "(Ljava/lang/Class;Ljava/lang/Class;)Z", one, other) != JNI_FALSE;
+  return CallClassFiles(env, &JNIEnv::CallStaticBooleanMethod, "shareLoader",
+                        "(Ljava/lang/Class;Ljava/lang/Class;)Z", one, other) != JNI_FALSE;
 }
 
 std::optional<std::vector<uint8_t>> FileBytes(JNIEnv* env, jclass type) {
@@ -55,9 +56,8 @@ std::string ClassDirectory::Add(JNIEnv* env, jclass type) {
                                 : Format("{}#{}", plain, count);
   }
   added_.emplace(name, Weak(env, type));
-  const bool has_known_loader = std::ranges::any_of(contexts_, [&](const Weak& context) {
-    return ShareLoader(env, *context.Lock(env), type);
-  });
+  const bool has_known_loader = std::ranges::any_of(
+      contexts_, [&](const Weak& context) { return ShareLoader(env, *context.Lock(env), type); });
   if (!has_known_loader) contexts_.emplace_back(env, type);
   return name;
 }
@@ -88,7 +88,8 @@ void ClassDirectory::Watch(JNIEnv* env, jclass type) {
 void ClassDirectory::NoteHeld(JNIEnv* env, jclass type) {
   for (Watched& watched : watched_) {
     const Local<jclass> other = watched.type.Lock<jclass>(env);
-    watched.is_held |= other && (env->IsAssignableFrom(type, *other) != JNI_FALSE || ShareLoader(env, type, *other));
+    watched.is_held |=
+        other && (env->IsAssignableFrom(type, *other) != JNI_FALSE || ShareLoader(env, type, *other));
   }
 }
 

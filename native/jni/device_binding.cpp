@@ -41,7 +41,8 @@ std::optional<Diagnostic> FindOverlongTable(const Snapshot& snapshot) {
 std::unique_ptr<Reading> ReadAfresh(JNIEnv* env, KernelClass& type, jobject kernel, Outcome& outcome) {
   const runtime::Stopwatch stopwatch(outcome.times.translate);
   Result<std::unique_ptr<Reading>> reading = type.Read(env, kernel);
-  const std::optional<Diagnostic> overlong = reading ? FindOverlongTable((*reading)->snapshot()) : std::nullopt;
+  const std::optional<Diagnostic> overlong =
+      reading ? FindOverlongTable((*reading)->snapshot()) : std::nullopt;
   if (reading && !overlong) return std::move(*reading);
   outcome.Refuse(overlong ? Diagnostics{*overlong} : reading.errors());
   return nullptr;
@@ -89,7 +90,8 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeviceBinding_run(
     };
     const auto run = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
       request.residency = request.is_explicit ? residency : nullptr;
-      if (launch != nullptr) request.gate = [env, launch](int32_t pass) { return MayStart(env, launch, pass); };
+      if (launch != nullptr)
+        request.gate = [env, launch](int32_t pass) { return MayStart(env, launch, pass); };
       if (!request.is_explicit) bring_home(outcome);
       const driver::Device& target = DeviceAt(device);
       const runtime::Loan loan(request, target, outcome);

@@ -52,7 +52,8 @@ class KernelClass {
   void PutFirst(Recents<T>& list, const std::shared_ptr<const T>& item, size_t limit);
 
   std::unique_ptr<Reading> Match(JNIEnv* env, jobject kernel);
-  std::unique_ptr<Reading> TryReading(JNIEnv* env, jobject kernel, const std::shared_ptr<const Specialisation>& shape);
+  std::unique_ptr<Reading> TryReading(JNIEnv* env, jobject kernel,
+                                      const std::shared_ptr<const Specialisation>& shape);
   std::optional<Diagnostics> RecallRefusal(JNIEnv* env, jobject kernel);
   Result<std::shared_ptr<const Specialisation>> Specialise(JNIEnv* env, jobject kernel);
 
@@ -60,7 +61,7 @@ class KernelClass {
   runtime::BinaryCache cache_;
   std::atomic<Reading*> spare_{nullptr};  ///< Owned.
   std::atomic<int> rests_{0};  ///< How many readings are not to last, since one lately did so in vain.
-  std::mutex mutex_;   ///< Guards which lists `shapes_` and `refusals_` point to.
+  std::mutex mutex_;           ///< Guards which lists `shapes_` and `refusals_` point to.
   std::mutex adding_;  ///< Held from the last look for a shape to its addition, so that none is added twice.
   Recents<Specialisation> shapes_ = std::make_shared<std::vector<std::shared_ptr<const Specialisation>>>();
   Recents<Refused> refusals_ = std::make_shared<std::vector<std::shared_ptr<const Refused>>>();

@@ -22,6 +22,12 @@ Reading::Reading(std::shared_ptr<const Specialisation> specialisation, std::uniq
 
 bool Reading::Suspend() {
   snapshot_->Suspend();
+  // G1 frees a large array early only if there is not even a weak reference to it.
+  constexpr size_t kLargeBytes = size_t{512} << 10;
+  for (size_t i = 0; !is_resumed_ && i < request_.buffers.size(); ++i) {
+    const runtime::HostBuffer& buffer = *request_.buffers[i];
+    if (buffer.BytesOf(buffer.length()) >= kLargeBytes && request_.KeeperOf(i) == nullptr) return false;
+  }
   return is_lasting_;
 }
 
@@ -30,6 +36,7 @@ bool Reading::Resume(JNIEnv* env, jobject kernel) {
     return false;
   }
   snapshot_->ReadScalars(request_.facts.scalars);
+  is_resumed_ = true;
   return true;
 }
 

@@ -40,6 +40,7 @@ class Reading {
   std::shared_ptr<const Specialisation> specialisation_;
   std::unique_ptr<Snapshot> snapshot_;
   bool is_lasting_;
+  bool is_resumed_ = false;
   LaunchRequest request_;
 };
 

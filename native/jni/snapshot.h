@@ -36,8 +36,8 @@ class Snapshot {
   bool RememberArrays();
   /// Closes the frame.
   void Suspend() { frame_.reset(); }
-  /// Reads a kernel on the same thread, and says whether it has the shape with the remembered arrays. Needs: a
-  /// suspended snapshot.
+  /// Reads a kernel on the same thread, and says whether it has the shape with the remembered arrays. Needs:
+  /// a suspended snapshot.
   bool Resume(jobject kernel);
 
   JNIEnv* env() const { return env_; }
@@ -45,9 +45,7 @@ class Snapshot {
   /// Null for a table.
   jobject single(NodeId node) const { return singles_[node].object; }
   /// A single array, by a reference that serves after `Resume` too.
-  jobject array(NodeId node) const {
-    return remembered_.empty() ? single(node) : remembered_[node].Peek();
-  }
+  jobject array(NodeId node) const { return remembered_.empty() ? single(node) : remembered_[node].Peek(); }
   /// Of a single array.
   jsize LengthOf(NodeId node) const;
   /// Null for a single.

@@ -42,9 +42,10 @@ PooledBuffer BufferPool::Acquire(size_t bytes, bool shared) {
   return {buffer.release(), [this](DeviceBuffer* idle) { Return(std::unique_ptr<DeviceBuffer>(idle)); }};
 }
 
-PooledBuffer BufferPool::Wrap(std::byte* memory, size_t bytes) const {
+PooledBuffer BufferPool::Wrap(std::byte* memory, size_t bytes, bool for_writing) const {
   auto buffer = std::make_shared<DeviceBuffer>();
-  buffer->handle = cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory);
+  const cl_mem_flags access = for_writing ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+  buffer->handle = cl::Buffer(context_, access | CL_MEM_USE_HOST_PTR, bytes, memory);
   buffer->bytes = bytes;
   return buffer;
 }

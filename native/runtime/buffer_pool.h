@@ -39,7 +39,7 @@ class BufferPool {
   PooledBuffer Acquire(size_t bytes, bool shared);
 
   /// A buffer over the host's own memory, which never joins the pool. Throws `cl::Error`.
-  PooledBuffer Wrap(std::byte* memory, size_t bytes) const;
+  PooledBuffer Wrap(std::byte* memory, size_t bytes, bool for_writing) const;
 
   /// Frees the idle buffers, and says whether there were any.
   bool Empty();

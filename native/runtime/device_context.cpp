@@ -55,7 +55,7 @@ DeviceContext::DeviceContext(const driver::Device& device)
     : device_(device),
       context_(CreateContext(device)),
       pool_(context_, device),
-      can_share_(device.limits.is_cpu && device.has_unified_memory && WorksOnHostMemory(0)),
+      can_share_(device.has_unified_memory && WorksOnHostMemory(0)),
       can_borrow_(can_share_ && WorksOnHostMemory(1)) {}
 
 // OpenCL lets a driver keep a second copy of a buffer that is laid over host memory, and bring the two into
@@ -64,7 +64,7 @@ DeviceContext::DeviceContext(const driver::Device& device)
 bool DeviceContext::WorksOnHostMemory(size_t offset) {
   const PooledBuffer page = pool_.Acquire(offset + sizeof(int32_t), true);
   std::byte* storage = page->shared.get() + offset;
-  const PooledBuffer buffer = offset == 0 ? page : pool_.Wrap(storage, sizeof(int32_t));
+  const PooledBuffer buffer = offset == 0 ? page : pool_.Wrap(storage, sizeof(int32_t), true);
   const cl::CommandQueue queue(context_, device_.handle);
   for (int32_t value = 1; value <= 2; ++value) {
     int32_t seen = 0;
@@ -99,7 +99,8 @@ DeviceContext::LaneLease DeviceContext::AcquireLane(LaneMode mode) {
 }
 
 std::shared_lock<std::shared_timed_mutex> DeviceContext::ShareCores() {
-  return can_borrow_ ? std::shared_lock(cores_) : std::shared_lock<std::shared_timed_mutex>();
+  return can_borrow_ && device_.limits.is_cpu ? std::shared_lock(cores_)
+                                              : std::shared_lock<std::shared_timed_mutex>();
 }
 
 std::unique_lock<std::shared_timed_mutex> DeviceContext::TryReserveCores() {

@@ -23,7 +23,7 @@ class Executor {
   Executor(const Binding& binding, const Prepared& prepared, const Request& request)
       : prepared_(prepared),
         request_(request),
-        holdings_(binding, request, *prepared.context, prepared.plan.buffers),
+        holdings_(binding, request, *prepared.context, prepared.plan.buffers, prepared.HasRun()),
         submission_(binding, prepared, request.facts.scalars) {}
 
   Execution Run() {

@@ -1,6 +1,8 @@
 #include "native/runtime/holdings.h"
 
-#include <atomic>
+#include <utility>
+
+#include "native/runtime/lending.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -12,8 +14,8 @@ Span Replaced(const BufferUse& use) { return use.read.empty() && use.written_in_
 
 Transfer Provide(HostBuffer& host, std::string_view name, const BufferUse& use, DeviceContext& context,
                  Lane& lane) {
-  Transfer transfer{
-      &host, context.pool().Acquire(host.BytesOf(host.length()), lane.mode() == LaneMode::kShared), name};
+  const size_t bytes = host.BytesOf(host.length());
+  Transfer transfer{&host, context.pool().Acquire(bytes, lane.SharesBuffersOf(bytes)), name};
   const Span both = Hull(use.read, use.Preserved());
   if (LengthOf(both) <= LengthOf(use.read) + LengthOf(use.Preserved())) {
     lane.Upload(transfer, both);
@@ -25,11 +27,12 @@ Transfer Provide(HostBuffer& host, std::string_view name, const BufferUse& use, 
 }
 
 Holdings::Holdings(const Binding& binding, const Request& request, DeviceContext& context,
-                   std::span<const BufferUse> uses)
+                   std::span<const BufferUse> uses, bool has_run)
     : binding_(binding),
       request_(request),
       context_(context),
       uses_(uses),
+      has_run_(has_run),
       transfers_(uses.size()),
       copies_(uses.size()) {}
 
@@ -48,25 +51,26 @@ void Holdings::CopyIn(size_t buffer, HostBuffer& host, Lane& lane) {
 }
 
 bool Holdings::TryToLend(size_t buffer, HostBuffer& host, const Lane& lane) {
-  constexpr size_t kWorthAsking = size_t{2} << 20;
-  const BufferUse& use = uses_[buffer];
-  if (host.BytesOf(LengthOf(use.read)) < kWorthAsking || !use.written.empty()) return false;
-  if (lane.mode() != LaneMode::kShared || !context_.can_borrow()) return false;
-  // Finding out what the collector allows takes as long as copying this, once in a process.
-  constexpr uint64_t kBytesToRepayAsking = uint64_t{64} << 20;
-  static std::atomic<uint64_t> wanted_bytes{0};
-  wanted_bytes += host.BytesOf(LengthOf(use.read));
-  if (wanted_bytes < kBytesToRepayAsking) return false;
-  const std::shared_ptr<std::byte>& loan = loans_.emplace_back(host.LendForLong());
+  if (lane.mode() != LaneMode::kShared) return false;
+  std::shared_ptr<std::byte> loan = LendForLaunch(host, uses_[buffer], context_, has_run_);
   if (!loan) return false;
-  transfers_[buffer] = {&host, context_.pool().Wrap(loan.get(), host.BytesOf(host.length())),
-                        binding_.buffers[buffer].name};
+  const bool is_written = !uses_[buffer].written.empty();
+  std::byte* elements = (loans_[buffer] = std::move(loan)).get();
+  transfers_[buffer] = {.host = &host,
+                        .device = context_.pool().Wrap(elements, host.BytesOf(host.length()), is_written),
+                        .name = binding_.buffers[buffer].name,
+                        .is_touched = is_written};
   return true;
 }
 
 void Holdings::CopyOut(Lane& lane) {
   for (size_t i = 0; i < transfers_.size(); ++i) {
-    if (transfers_[i].device && copies_[i] == nullptr) lane.Download(transfers_[i], uses_[i].written);
+    if (!transfers_[i].device || copies_[i] != nullptr) continue;
+    if (loans_.contains(i)) {
+      lane.Reveal(transfers_[i], uses_[i].written);
+    } else {
+      lane.Download(transfers_[i], uses_[i].written);
+    }
   }
 }
 

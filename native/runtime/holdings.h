@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,9 +17,9 @@ Transfer Provide(HostBuffer& host, std::string_view name, const BufferUse& use, 
 /// The buffers that are on the device from the start of a launch to its end, or beyond it.
 class Holdings {
  public:
-  /// `uses` has one for each buffer, and must outlive this.
+  /// `uses` has one for each buffer, and must outlive this. See `LendForLaunch` for `has_run`.
   Holdings(const Binding& binding, const Request& request, DeviceContext& context,
-           std::span<const BufferUse> uses);
+           std::span<const BufferUse> uses, bool has_run);
 
   /// One for each buffer; empty for those that were not copied in.
   std::span<const Transfer> transfers() const { return transfers_; }
@@ -35,14 +36,14 @@ class Holdings {
   std::vector<std::string> AssessDamage(bool has_changed_input = false);
 
  private:
-  /// Lets a device that shares the host's memory read a large array where it is.
   bool TryToLend(size_t buffer, HostBuffer& host, const Lane& lane);
 
   const Binding& binding_;
   const Request& request_;
   DeviceContext& context_;
   std::span<const BufferUse> uses_;
-  std::vector<std::shared_ptr<std::byte>> loans_;
+  bool has_run_;
+  std::map<size_t, std::shared_ptr<std::byte>> loans_;  ///< By buffer.
   std::vector<Transfer> transfers_;
   std::vector<Residency::Copy*> copies_;  ///< Null for a buffer that lasts for this launch only.
 };

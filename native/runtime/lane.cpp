@@ -15,6 +15,8 @@ constexpr size_t kChunkAlignment = 256;
 constexpr size_t kFlushBytes = size_t{128} << 10;
 /// Results up to this size reach the host only once all have arrived, so they must be staged.
 constexpr size_t kAllAtOnceBytes = 3 * kSlotBytes;
+/// A mapping is waited for, and a smaller copy by the driver costs less than that.
+constexpr size_t kFewestMappedBytes = size_t{256} << 10;
 
 }  // namespace
 
@@ -28,6 +30,7 @@ Lane::Lane(const cl::Context& context, const driver::Device& device, LaneMode mo
       // Its buffers over host memory pin that memory, and take none of the device's until they are used.
       can_pin_(mode == LaneMode::kCopies && device.vendor_id == driver::kNvidia &&
                !device.has_unified_memory),
+      needs_mappings_(!device.limits.is_cpu),
       poller_(device),
       slot_bytes_(std::min(kSlotBytes, device.limits.max_buffer_bytes) / kChunkAlignment * kChunkAlignment) {}
 
@@ -37,6 +40,10 @@ Lane::~Lane() {
       clEnqueueUnmapMemObject(queue_(), slot.buffer(), slot.memory, 0, nullptr, nullptr);
   }
   clFinish(queue_());
+}
+
+bool Lane::SharesBuffersOf(size_t bytes) const {
+  return mode_ == LaneMode::kShared && (!needs_mappings_ || bytes >= kFewestMappedBytes);
 }
 
 template <typename Command>
@@ -54,7 +61,8 @@ void Lane::Upload(Transfer& transfer, Span span) {
   transfer.sent += LengthOf(span);
   HostBuffer& host = *transfer.host;
   if (std::byte* storage = SharedStorage(transfer, span)) {
-    host.Read(span, storage);
+    host.Read(span, needs_mappings_ ? Map(transfer, span, true) : storage);
+    if (needs_mappings_) mappings_.CloseLast();
     return;
   }
   Use(transfer.device);
@@ -86,7 +94,7 @@ void Lane::Download(Transfer& transfer, Span span) {
   if (span.empty()) return;
   Use(transfer.device);
   if (const std::byte* storage = SharedStorage(transfer, span)) {
-    deliveries_.push_back({&transfer, span, storage, nullptr});
+    deliveries_.push_back({&transfer, span, needs_mappings_ ? Map(transfer, span, false) : storage, nullptr});
     return;
   }
   const HostBuffer& host = *transfer.host;
@@ -106,6 +114,10 @@ void Lane::Download(Transfer& transfer, Span span) {
     deliveries_.push_back({&transfer, chunk.span, chunk.memory, &slots_.at(slot_)});
     span.begin = chunk.span.end;
   }
+}
+
+void Lane::Reveal(Transfer& transfer, Span span) {
+  if (needs_mappings_ && !span.empty()) Map(transfer, span, false);
 }
 
 void Lane::Use(const PooledBuffer& buffer) {
@@ -145,6 +157,7 @@ void Lane::Finish() {
   ReadTimes();
   DeliverDirectly();
   Deliver(nullptr);
+  mappings_.CloseAll();
   for (Slot& slot : slots_) slot.last_use.reset();
   slot_ = 0;
   used_bytes_ = 0;
@@ -172,6 +185,13 @@ std::byte* Lane::SharedStorage(const Transfer& transfer, Span span) const {
   std::byte* storage = transfer.device->shared.get();
   return mode_ == LaneMode::kShared && storage != nullptr ? storage + transfer.host->BytesOf(span.begin)
                                                           : nullptr;
+}
+
+std::byte* Lane::Map(const Transfer& transfer, Span span, bool for_writing) {
+  Use(transfer.device);
+  has_commands_ = true;
+  const HostBuffer& host = *transfer.host;
+  return mappings_.Open(transfer.device, host.BytesOf(span.begin), host.BytesOf(LengthOf(span)), for_writing);
 }
 
 std::optional<PinnedSpan> Lane::FindPinned(const Transfer& transfer, Span span) const {

@@ -9,6 +9,7 @@
 #include "native/driver/device.h"
 #include "native/runtime/buffer_pool.h"
 #include "native/runtime/host_buffer.h"
+#include "native/runtime/mappings.h"
 #include "native/runtime/pinned_arrays.h"
 #include "native/runtime/poller.h"
 #include "translator/api/launch.h"
@@ -55,12 +56,17 @@ class Lane {
   Lane& operator=(const Lane&) = delete;
 
   LaneMode mode() const { return mode_; }
+  /// Whether a buffer for one launch should have storage that the host can touch.
+  bool SharesBuffersOf(size_t bytes) const;
 
   /// Reads the host's data before it returns, or a pinned array's by the end of `Wait`. Needs: no unfinished
   /// kernel that uses the buffer.
   void Upload(Transfer& transfer, Span span);
   /// Writes the host's data by the end of `Finish`.
   void Download(Transfer& transfer, Span span);
+  /// For a buffer that is laid over the host's data: has the device's stores show there by the end of
+  /// `Finish`.
+  void Reveal(Transfer& transfer, Span span);
   /// Keeps a buffer from being freed or reused while queued commands may touch it.
   void Use(const PooledBuffer& buffer);
   /// Queues one pass of a kernel whose arguments are set. Passes with the same `order` run one after another,
@@ -108,6 +114,7 @@ class Lane {
   };
 
   std::byte* SharedStorage(const Transfer& transfer, Span span) const;
+  std::byte* Map(const Transfer& transfer, Span span, bool for_writing);
   std::optional<PinnedSpan> FindPinned(const Transfer& transfer, Span span) const;
   /// Staging memory for as much of the start of `span` as suits.
   Chunk Stage(const HostBuffer& host, Span span);
@@ -126,6 +133,8 @@ class Lane {
   LaneMode mode_;
   bool needs_pass_events_;
   bool can_pin_;
+  bool needs_mappings_;
+  Mappings mappings_{queue_};
   Poller poller_;
   size_t slot_bytes_;
   std::array<Slot, 4> slots_;

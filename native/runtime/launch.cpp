@@ -5,6 +5,7 @@
 #include "native/runtime/codes.h"
 #include "native/runtime/execution.h"
 #include "native/runtime/large_stack.h"
+#include "native/runtime/lending.h"
 #include "native/runtime/sliced_execution.h"
 #include "translator/api/codes.h"
 #include "translator/support/format.h"
@@ -48,11 +49,11 @@ bool MayNeedSlices(const Program& program, const DeviceLimits& device, const Req
   return TravellingBytes(program, request) >= Slicer::FewestBytes(device, BareRoom(device, request));
 }
 
-bool CanWorkInPlace(const driver::Device& device) {
+const DeviceContext* TryToOpen(const driver::Device& device) {
   try {
-    return DeviceContext::For(device).can_borrow();
+    return &DeviceContext::For(device);
   } catch (const cl::Error&) {
-    return false;  // The build meets the error again, and reports it.
+    return nullptr;  // The build meets the error again, and reports it.
   }
 }
 
@@ -80,7 +81,11 @@ class Launcher {
     if (!MayNeedSlices(executable_.program(), device_.limits, request_)) return;
     Room room = RoomFor(device_.limits, request_);
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
-    if (slicing_ && slicing_->is_in_place && !CanWorkInPlace(device_)) {
+    if (!device_.has_unified_memory && !slicing_->is_in_place) return;
+    const DeviceContext* context = TryToOpen(device_);
+    if (context != nullptr && CanLendInstead(*slicing_, request_, *context)) {
+      slicing_ = nullptr;
+    } else if (slicing_->is_in_place && (context == nullptr || !context->can_borrow())) {
       room.transport = Room::Transport::kCopies;
       slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
     }
@@ -168,8 +173,10 @@ Result<std::string> ExplainSlices(const Program& program, const DeviceLimits& de
                                          request.options)
              : program.Explain(request.facts, device, request.options);
   if (text) {
-    return Format("Slices: {}: {}.{}\n\n{}", slicing->slices.empty() ? "not applied" : "applied",
-                  slicing->reason, is_cut ? " What follows describes the first." : "", *text);
+    const bool may_lend = slicing->is_in_place && !slicing->is_oversized && is_cut;
+    return Format("Slices: {}: {}.{}{}\n\n{}", slicing->slices.empty() ? "not applied" : "applied",
+                  slicing->reason, is_cut ? " What follows describes the first." : "",
+                  may_lend ? " Arrays that G1 lends for any time need no slices." : "", *text);
   }
   Diagnostics reasons = text.errors();
   if (slicing->obstacle) reasons.push_back(*slicing->obstacle);

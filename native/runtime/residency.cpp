@@ -29,7 +29,8 @@ bool Residency::IsElsewhere(const driver::Device& device) const {
 
 void Residency::Select(const HostBuffers& buffers, uint64_t series, Outcome& outcome) {
   const bool is_repeat = std::exchange(selected_series_, series) == series && series != 0;
-  if (is_repeat && std::ranges::all_of(copies_, [](const Copy& copy) { return copy.user != nullptr; })) return;
+  if (is_repeat && std::ranges::all_of(copies_, [](const Copy& copy) { return copy.user != nullptr; }))
+    return;
   size_t next = 0;
   for (Copy& copy : copies_) {
     const std::optional<size_t> found =
@@ -49,13 +50,14 @@ void Residency::Select(const HostBuffers& buffers, uint64_t series, Outcome& out
 Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, DeviceContext& context,
                                  LaneMode mode) {
   context_ = &context;
-  mode_ = mode == LaneMode::kShared ? mode : LaneMode::kCopies;
+  // An integrated GPU may be faster on memory that its driver chose.
+  mode_ = mode == LaneMode::kShared && context.device().limits.is_cpu ? mode : LaneMode::kCopies;
   const auto selected =
       kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
   Copy* copy = selected != copies_.end() ? &*selected : Find(array);
   if (copy == nullptr) {
     copy = &copies_.emplace_back(
-        array, context.pool().Acquire(array.BytesOf(array.length()), mode == LaneMode::kShared));
+        array, context.pool().Acquire(array.BytesOf(array.length()), mode_ == LaneMode::kShared));
     copy->is_stale = kind_ != Kind::kScratch;
     if (kind_ == Kind::kScratch) kind_ = Kind::kShared;
   }

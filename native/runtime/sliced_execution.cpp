@@ -51,7 +51,7 @@ class SliceExecutor {
         request_(request),
         context_(*route.steps.front()->context),
         uses_(UsesOf(slicing_)),
-        holdings_(binding, request, context_, uses_),
+        holdings_(binding, request, context_, uses_, false),
         tracks_(slicing_.is_serial ? 1 : std::min(Slicing::kInFlight, slicing_.slices.size())) {}
 
   Execution Run() {
@@ -185,8 +185,10 @@ class SliceExecutor {
   PooledBuffer Lend(size_t buffer, Track& track) {
     HostBuffer& host = *request_.buffers[buffer];
     const Span span = track.slice->windows[buffer].front();
-    std::byte* elements = track.loans.emplace_back(host.Lend(!uses_[buffer].written.empty())).get();
-    return context_.pool().Wrap(elements + host.BytesOf(span.begin), host.BytesOf(LengthOf(span)));
+    const bool is_written = !uses_[buffer].written.empty();
+    std::byte* elements = track.loans.emplace_back(host.Lend(is_written)).get();
+    return context_.pool().Wrap(elements + host.BytesOf(span.begin), host.BytesOf(LengthOf(span)),
+                                is_written);
   }
 
   /// Where there is room, results that replace the kernel's input wait on the device until every slice has

@@ -98,7 +98,8 @@ std::shared_ptr<const Prepared> Variants::FindRecent(const driver::Device& devic
                                                      const Options& options) {
   const std::lock_guard lock(mutex_);
   const auto found = std::find_if(recent_.rbegin(), recent_.rend(), [&](const Recent& recent) {
-    return recent.device == &device && recent.options == options && program_->ArePlannedAlike(recent.facts, facts);
+    return recent.device == &device && recent.options == options &&
+           program_->ArePlannedAlike(recent.facts, facts);
   });
   return found == recent_.rend() ? nullptr : found->prepared;
 }

@@ -315,7 +315,7 @@ class SlicePlanner {
     if (!IsBrief(1)) {
       return Decline(
           "a work item may run too long to keep the collector waiting, so the arrays are copied, but for "
-          "large inputs under G1");
+          "large ones under G1");
     }
     if (IsBrief(Items())) {
       RangeSlice& whole = result_.slices.emplace_back(RangeSlice{0, facts_.global[0]});

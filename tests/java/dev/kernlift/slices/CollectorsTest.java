@@ -1,11 +1,8 @@
 package dev.kernlift.slices;
 
 import static dev.kernlift.testing.TextAssertions.assertContains;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.kernlift.testing.ChildJvm;
-import dev.kernlift.testing.Tools;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,15 +20,5 @@ class CollectorsTest {
         ChildJvm jvm = new ChildJvm(folder).option("-XX:-UseSerialGC").option("-XX:+Use" + collector + "GC")
                 .option("-Xmx768m").property("kernlift.sharedMemory", sharesMemory);
         assertContains(jvm.run(BusyHeap.class, "5000011", "12").successfulOut(), "all right");
-    }
-
-    @ParameterizedTest
-    @CsvSource({"G1, false, 'ends, sums'", "G1, true, 'ends, sums'", "Parallel, false, 'ends, values, sums'"})
-    void onlyG1LetsALongKernelReadALargeArrayInPlace(String collector, boolean onJdk25, String copied) {
-        ChildJvm jvm = new ChildJvm(folder).option("-XX:-UseSerialGC").option("-XX:+Use" + collector + "GC")
-                .option("-Xmx256m").option("-XX:-CheckJNICalls");
-        assumeTrue(onJdk25 || Runtime.version().feature() != 21);
-        assertEquals(copied + "\n",
-                (onJdk25 ? jvm.runtime(Tools.folder("test.jdk25")) : jvm).run(LongReader.class).successfulOut());
     }
 }

@@ -10,20 +10,21 @@ import java.util.Optional;
  * while native code holds an array. Nothing is supposed of any other collector.
  */
 final class Heap {
+    private static final boolean IS_G1 = isG1();
     /** The size from which an array has regions of its own; {@code Long.MAX_VALUE} if none is known to. */
-    static final long LARGE_BYTES = isG1() ? halfRegionAtMost() : Long.MAX_VALUE;
+    static final long LARGE_BYTES = IS_G1 ? halfRegionAtMost() : Long.MAX_VALUE;
 
     private Heap() {
     }
 
-    /** Called from native code. Whether an array of this size stays where it is for as long as it lives. */
-    static boolean neverMoves(long bytes) {
-        return bytes >= LARGE_BYTES && Runtime.version().feature() <= 20;
+    /** Called from native code. The size from which an array stays where it is for as long as it lives. */
+    static long neverMovesFrom() {
+        return Runtime.version().feature() <= 20 ? LARGE_BYTES : Long.MAX_VALUE;
     }
 
-    /** Called from native code. Whether an array of this size can be held without keeping any thread waiting. */
-    static boolean holdsFreely(long bytes) {
-        return bytes >= LARGE_BYTES && Runtime.version().feature() >= 22;
+    /** Called from native code. The size from which an array can be held without keeping any thread waiting. */
+    static long holdsFreelyFrom() {
+        return IS_G1 && Runtime.version().feature() >= 22 ? 0 : Long.MAX_VALUE;
     }
 
     private static boolean isG1() {

@@ -1,0 +1,72 @@
+package dev.kernlift.slices;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FakeDriver;
+import dev.kernlift.testing.Tools;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Large arrays that a device which shares the host's memory works on where they are, however long it runs. */
+class LendingTest {
+    private static final String NOTHING = "in [], out []";
+    private static final String EVERYTHING = "in [both, input], out [both, output]";
+
+    @TempDir
+    Path folder;
+
+    private ChildJvm jvm(String collector, FakeDriver driver) {
+        assumeTrue(Runtime.version().feature() != 21, "this JDK lends nothing for long");
+        return new ChildJvm(folder).drivers(driver).option("-XX:-UseSerialGC").option("-XX:+Use" + collector + "GC")
+                .option("-Xmx256m").option("-XX:-CheckJNICalls");
+    }
+
+    private FakeDriver cpu() {
+        return new FakeDriver(folder).platform("Acme").cpu("Near").computeUnits(2);
+    }
+
+    private FakeDriver integratedGpu() {
+        return new FakeDriver(folder).platform("Acme").integratedGpu("Beside").computeUnits(2);
+    }
+
+    private static List<String> play(ChildJvm jvm, String... plays) {
+        return jvm.run(Loans.class, plays).successfulOut().lines().toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCpuCopiesNothingUnderG1AndNeedsNoSlices(boolean onJdk25) {
+        ChildJvm jvm = onJdk25 ? jvm("G1", cpu()).runtime(Tools.folder("test.jdk25")) : jvm("G1", cpu());
+        assertEquals(List.of(NOTHING, "in [right], out [out]; in [right], out []; 1 launches, 0 maps, 0 unmaps, 0 copies",
+                "[Java, device, lost [both, output]]"), play(jvm, "copies", "slices", "failures"));
+    }
+
+    @Test
+    void anotherCollectorLendsNothingForLong() {
+        assertEquals(List.of(EVERYTHING), play(jvm("Parallel", cpu()), "copies"));
+    }
+
+    @Test
+    void anIntegratedGpuCopiesOnlyWhatAFailureCouldSpoil() {
+        assertEquals(List.of("in [both], out [both]", "1 launches, 3 maps, 3 unmaps, 0 copies", "[Java, device]"),
+                play(jvm("G1", integratedGpu()), "copies", "calls", "failures"));
+    }
+
+    @Test
+    void anIntegratedGpuSharesItsBuffersWhereNothingIsLent() {
+        assertEquals(List.of(EVERYTHING, "1 launches, 4 maps, 4 unmaps, 0 copies", "[Java, device]"),
+                play(jvm("Parallel", integratedGpu()), "copies", "calls", "failures"));
+    }
+
+    @Test
+    void sharingCanBeSwitchedOff() {
+        assertEquals(List.of(EVERYTHING),
+                play(jvm("G1", integratedGpu()).property("kernlift.sharedMemory", false), "copies"));
+    }
+}
