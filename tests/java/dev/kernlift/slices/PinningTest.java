@@ -16,6 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Large arrays that a GPU copies directly. A pin shows as a buffer of the driver's for each of its pieces. */
 class PinningTest {
     private static final int NVIDIA = 0x10de;
+    private static final int OWN_JDK = 0;
 
     @TempDir
     Path folder;
@@ -24,13 +25,17 @@ class PinningTest {
 
     @BeforeEach
     void makeDriver() {
-        assumeTrue(Runtime.version().feature() != 21, "this JDK pins nothing");
+        assumeTrue(Runtime.version().feature() != 21, "this JDK pins no results");
         driver = new FakeDriver(folder).platform("Acme").gpu("Far").computeUnits(2).vendor("NVIDIA", NVIDIA);
     }
 
     private ChildJvm jvm() {
         return new ChildJvm(folder).drivers(driver).option("-XX:-UseSerialGC").option("-XX:+UseG1GC")
                 .option("-XX:-CheckJNICalls");
+    }
+
+    private ChildJvm jvm(int jdk) {
+        return jdk == OWN_JDK ? jvm() : jvm().runtime(Tools.folder("test.jdk" + jdk));
     }
 
     @ParameterizedTest
@@ -56,12 +61,22 @@ class PinningTest {
         assertEquals("[0, 0, 0]\n", jvm.run(Pins.class, "implicit").successfulOut());
     }
 
+    @Test
+    void jdk21PinsOnlyWhatIsRead() {
+        assertEquals("[0, 2, 0]\n", jvm(21).run(Pins.class, "implicit").successfulOut());
+    }
+
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void theCollectorDoesNotWaitForADirectCopy(boolean onJdk25) {
+    @ValueSource(ints = {21, 25})
+    void anArrayThatMovesLosesItsPin(int jdk) {
+        assertEquals("released\n", jvm(jdk).option("-Xmx400m").run(Pins.class, "move").successfulOut());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {OWN_JDK, 21, 25})
+    void theCollectorDoesNotWaitForADirectCopy(int jdk) {
         driver.hangAt("clEnqueueWriteBuffer", Pins.HANGING_WRITE);
-        ChildJvm jvm = onJdk25 ? jvm().runtime(Tools.folder("test.jdk25")) : jvm();
-        assertEquals("pinned true, collected true\n", jvm.run(Pins.class, "hang").successfulOut());
+        assertEquals("pinned true, collected true\n", jvm(jdk).run(Pins.class, "hang").successfulOut());
     }
 
     @Test

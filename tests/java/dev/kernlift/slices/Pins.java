@@ -23,6 +23,8 @@ final class Pins {
     private static final int INVALID_COMMAND_QUEUE = -36;
     private static final FakeCounters DRIVER = FakeCounters.ofThisJvm();
 
+    private static long[] ballast;
+
     private Pins() {
     }
 
@@ -43,6 +45,7 @@ final class Pins {
     }
 
     public static void main(String[] arguments) throws InterruptedException {
+        ballast = new long[SIZE / 2];
         Offset kernel = new Offset();
         switch (arguments[0]) {
             case "implicit" -> System.out.println(launch(kernel, 4));
@@ -51,6 +54,7 @@ final class Pins {
                 System.out.println(launch(kernel, 4));
             }
             case "replace" -> replace(kernel);
+            case "move" -> move(kernel);
             case "failure" -> fail(kernel);
             case "hang" -> collectDuringHang(kernel);
             default -> throw new IllegalArgumentException(arguments[0]);
@@ -83,6 +87,24 @@ final class Pins {
         }
         System.out.println("released " + (pinned - DRIVER.live(FakeCounters.Kind.BUFFER)));
         System.out.println(launch(kernel, 3));
+    }
+
+    /** G1 moves large arrays into the gap below them before it gives up on an allocation. */
+    private static void move(Offset kernel) throws InterruptedException {
+        launch(kernel, 3);
+        long pinned = DRIVER.live(FakeCounters.Kind.BUFFER);
+        ballast = null;
+        try {
+            ballast = new long[(int) (Runtime.getRuntime().maxMemory() / Long.BYTES) - SIZE];
+        } catch (OutOfMemoryError expected) {
+            launch(kernel, 1);
+        }
+        // A pin that was merely idle would last far longer.
+        for (int look = 0; look < 1000 && DRIVER.live(FakeCounters.Kind.BUFFER) >= pinned; look++) {
+            Thread.sleep(5);
+        }
+        System.out.println(DRIVER.live(FakeCounters.Kind.BUFFER) < pinned ? "released" : "kept");
+        launch(kernel, 4);
     }
 
     private static void collectDuringHang(Offset kernel) throws InterruptedException {

@@ -25,8 +25,9 @@ public final class DeviceBinding implements AutoCloseable {
     };
 
     private final Object kernel;
-    /** From {@link #programsOf}, or 0 until those of the kernel's class are needed. */
-    private volatile long programs;
+    /** From {@link #programsOf}, or 0 for those of the kernel's class. */
+    private final long givenPrograms;
+    private volatile long classPrograms;
     /** The native record of the arrays on a device, or 0. */
     private long residency;
     private Cleaner.Cleanable release;
@@ -41,7 +42,7 @@ public final class DeviceBinding implements AutoCloseable {
     /** Binds to an object that shares its translations only with those given the same {@link #programsOf}. */
     public DeviceBinding(Object kernel, long programs) {
         this.kernel = kernel;
-        this.programs = programs;
+        givenPrograms = programs;
     }
 
     /** The translations of kernels of the first class that hold the others, until one of the classes is unloaded. */
@@ -177,10 +178,13 @@ public final class DeviceBinding implements AutoCloseable {
     }
 
     private long programs() {
-        if (programs == 0) {
-            programs = CLASSES.get(kernel.getClass());
+        if (givenPrograms != 0) {
+            return givenPrograms;
         }
-        return programs;
+        if (classPrograms == 0) {
+            classPrograms = CLASSES.get(kernel.getClass());
+        }
+        return classPrograms;
     }
 
     private static native long register(Class<?>[] classes, String cacheFolder);

@@ -12,6 +12,8 @@ public final class Records {
     /** Not a thread-local, whose value would let a pooled thread keep Kernlift's class loader alive. */
     private static final Map<Thread, Execution> LAST = Collections.synchronizedMap(new WeakHashMap<>());
     private static final ThreadLocal<StringBuilder> EXPLANATION = new ThreadLocal<>();
+    /** Spares calls the look into {@link #EXPLANATION}. Only a thread that has set it itself depends on it. */
+    private static boolean hasExplained;
     /** The newest entry of {@link #LAST}, which a loop of calls would put there again and again. */
     private static volatile Entry newest = new Entry(null, null);
 
@@ -36,6 +38,7 @@ public final class Records {
     public static String explain(Runnable code) {
         StringBuilder outer = EXPLANATION.get();
         StringBuilder text = new StringBuilder();
+        hasExplained = true;
         EXPLANATION.set(text);
         try {
             code.run();
@@ -56,6 +59,6 @@ public final class Records {
 
     /** Where to add an explanation, or null if none is wanted. */
     static StringBuilder explanation() {
-        return EXPLANATION.get();
+        return hasExplained ? EXPLANATION.get() : null;
     }
 }
