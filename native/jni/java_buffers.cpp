@@ -33,9 +33,8 @@ class OneArray final : public HostBuffer {
   std::shared_ptr<std::byte> LendForLong() noexcept override {
     return LendLargeArray(env_, array_, BytesOf(length()));
   }
-  std::byte* Glimpse() noexcept override { return GlimpseLargeArray(env_, array_, BytesOf(length())); }
   uint32_t IdentityHash() const override { return IdentityHashOf(env_, array_); }
-  bool AskToPin() noexcept override { return AdmitPin(env_); }
+  bool AskToPin() noexcept override { return AdmitPin(env_, BytesOf(length())); }
   std::unique_ptr<HostBuffer> Retain() const override {
     std::vector<RetainedArrays::Row> rows;
     rows.push_back({Weak(env_, array_), {0, length()}});

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <type_traits>
 
 #include "native/jni/array_loan.h"
 #include "native/jni/references.h"
@@ -12,22 +11,12 @@
 namespace kernlift::jni {
 namespace {
 
-template <typename Answer>
+template <typename Answer, typename... Arguments>
 Answer AskJava(JNIEnv* env, Answer (JNIEnv::*call)(jclass, jmethodID, ...), const char* class_name,
-               const char* question, const char* descriptor) {
+               const char* question, const char* descriptor, Arguments... arguments) {
   const Local<jclass> type(env, Checked(env, env->FindClass(class_name)));
   jmethodID method = Checked(env, env->GetStaticMethodID(*type, question, descriptor));
-  return Checked(env, (env->*call)(*type, method));
-}
-
-template <typename Question>
-std::invoke_result_t<Question> OrElseNo(JNIEnv* env, const Question& question) noexcept {
-  try {
-    return question();
-  } catch (...) {
-    ClearException(env);
-    return {};
-  }
+  return Checked(env, (env->*call)(*type, method, arguments...));
 }
 
 /// A JVM that lends copies, as under `-Xcheck:jni`, gives each loan its own.
@@ -37,9 +26,8 @@ bool LendsOriginals(JNIEnv* env) {
   return ArrayLoan(env, *probe, false).elements() == first.elements();
 }
 
-/// The sizes that `Heap` names.
+/// The sizes from which an array never moves, and from which it can be held with no thread kept waiting.
 struct HeapPromise {
-  std::atomic<size_t> large_from{SIZE_MAX};
   std::atomic<size_t> never_moves_from{SIZE_MAX};
   std::atomic<size_t> holds_freely_from{SIZE_MAX};
   std::atomic<bool> is_known{false};
@@ -54,7 +42,6 @@ const HeapPromise& PromiseOfHeap(JNIEnv* env) {
         AskJava(env, &JNIEnv::CallStaticLongMethod, "dev/kernlift/internal/Heap", question, "()J"));
   };
   if (LendsOriginals(env)) {
-    promise.large_from = size("largeFrom");
     promise.never_moves_from = size("neverMovesFrom");
     promise.holds_freely_from = size("holdsFreelyFrom");
   }
@@ -64,27 +51,27 @@ const HeapPromise& PromiseOfHeap(JNIEnv* env) {
 
 }  // namespace
 
-bool AdmitPin(JNIEnv* env) noexcept {
-  return OrElseNo(env, [&] {
-    return AskJava(env, &JNIEnv::CallStaticBooleanMethod, "dev/kernlift/internal/Pinning", "admit", "()Z") !=
-           JNI_FALSE;
-  });
-}
-
-std::byte* GlimpseLargeArray(JNIEnv* env, jobject array, size_t bytes) noexcept {
-  return OrElseNo(env, [&] {
-    return bytes < PromiseOfHeap(env).large_from ? nullptr : ArrayLoan(env, array, false).elements();
-  });
+bool AdmitPin(JNIEnv* env, size_t bytes) noexcept {
+  try {
+    return AskJava(env, &JNIEnv::CallStaticBooleanMethod, "dev/kernlift/internal/Pinning", "admit", "(J)Z",
+                   static_cast<jlong>(bytes)) != JNI_FALSE;
+  } catch (...) {
+    ClearException(env);
+    return false;
+  }
 }
 
 std::shared_ptr<std::byte> LendLargeArray(JNIEnv* env, jobject array, size_t bytes) noexcept {
-  return OrElseNo(env, [&]() -> std::shared_ptr<std::byte> {
+  try {
     const HeapPromise& promise = PromiseOfHeap(env);
     const bool never_moves = bytes >= promise.never_moves_from;
     if (!never_moves && bytes < promise.holds_freely_from) return nullptr;
     const auto loan = std::make_shared<ArrayLoan>(env, array, true);
     return {never_moves ? nullptr : loan, loan->elements()};
-  });
+  } catch (...) {
+    ClearException(env);
+    return nullptr;
+  }
 }
 
 extern "C" JNIEXPORT jboolean JNICALL Java_dev_kernlift_internal_Pinning_unpinUnused(JNIEnv* env,

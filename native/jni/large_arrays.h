@@ -10,10 +10,7 @@
 namespace kernlift::jni {
 
 /// As `HostBuffer::AskToPin`.
-bool AdmitPin(JNIEnv* env) noexcept;
-
-/// As `HostBuffer::Glimpse`.
-std::byte* GlimpseLargeArray(JNIEnv* env, jobject array, size_t bytes) noexcept;
+bool AdmitPin(JNIEnv* env, size_t bytes) noexcept;
 
 /// As `HostBuffer::LendForLong`. The reference to the array must outlast the result. Where that is
 /// a loan, G1 has pinned only the array's regions, and so other JNI calls can go on.

@@ -40,17 +40,14 @@ class HostBuffer {
   virtual std::shared_ptr<std::byte> Lend(bool /*for_writing*/) { return nullptr; }
   /// The same for any time and with no restriction. Null if that could keep other threads waiting.
   virtual std::shared_ptr<std::byte> LendForLong() noexcept { return nullptr; }
-  /// For one large array that has its pages to itself, where its elements are at this moment; else null. It
-  /// never returns to a place that it has left.
-  virtual std::byte* Glimpse() noexcept { return nullptr; }
   /// For one array, a number that never changes and seldom is another's.
   virtual uint32_t IdentityHash() const { return 0; }
   /// Where the span's elements are, if they lie together in one array that can be lent.
   virtual std::optional<ArrayPart> Locate(Span span) {
     return IsOneArray() ? std::optional(ArrayPart{this, span}) : std::nullopt;
   }
-  /// Whether an array that can be glimpsed may be pinned. After a yes, `UnpinUnused` is called from time to
-  /// time until it says that nothing is pinned.
+  /// For one array, whether its pages are its own and stay mapped for as long as it is found at the same
+  /// address. After a yes, `UnpinUnused` is called from time to time until it says that nothing is pinned.
   virtual bool AskToPin() noexcept { return false; }
   /// For one array or a table of them, a view that outlasts the launch and does not keep them alive.
   virtual std::unique_ptr<HostBuffer> Retain() const { return nullptr; }

@@ -66,15 +66,14 @@ void Lane::Upload(Transfer& transfer, Span span) {
     return;
   }
   Use(transfer.device);
-  if (const std::optional<PinnedSpan> pinned = FindPinned(transfer, span, false)) {
+  if (const std::optional<PinnedSpan> pinned = FindPinned(transfer, span)) {
     direct_sources_.push_back(*pinned);
-    pinned->ForEachPiece(
-        [&](size_t done, size_t bytes, const std::shared_ptr<std::byte>& memory, bool must_wait) {
-          loans_.push_back(memory);
-          has_commands_ = true;
-          queue_.enqueueWriteBuffer(transfer.device->handle, must_wait ? CL_TRUE : CL_FALSE,
-                                    host.BytesOf(span.begin) + done, bytes, memory.get());
-        });
+    pinned->ForEachPiece(false, [&](size_t done, size_t bytes, const std::shared_ptr<std::byte>& memory) {
+      loans_.push_back(memory);
+      has_commands_ = true;
+      queue_.enqueueWriteBuffer(transfer.device->handle, CL_FALSE, host.BytesOf(span.begin) + done, bytes,
+                                memory.get());
+    });
     queue_.flush();
     return;
   }
@@ -101,7 +100,7 @@ void Lane::Download(Transfer& transfer, Span span) {
   const HostBuffer& host = *transfer.host;
   // A window's results arrive slice by slice in any case.
   if (!host.IsOneArray() || host.BytesOf(LengthOf(span)) > kAllAtOnceBytes) {
-    if (std::optional<PinnedSpan> pinned = FindPinned(transfer, span, true)) {
+    if (std::optional<PinnedSpan> pinned = FindPinned(transfer, span)) {
       direct_deliveries_.push_back({&transfer, span, *std::move(pinned)});
       return;
     }
@@ -195,9 +194,9 @@ std::byte* Lane::Map(const Transfer& transfer, Span span, bool for_writing) {
   return mappings_.Open(transfer.device, host.BytesOf(span.begin), host.BytesOf(LengthOf(span)), for_writing);
 }
 
-std::optional<PinnedSpan> Lane::FindPinned(const Transfer& transfer, Span span, bool for_writing) const {
+std::optional<PinnedSpan> Lane::FindPinned(const Transfer& transfer, Span span) const {
   const std::optional<ArrayPart> part = can_pin_ ? transfer.host->Locate(span) : std::nullopt;
-  return part ? PinnedSpan::Find(context_, *part, for_writing) : std::nullopt;
+  return part ? PinnedSpan::Find(context_, *part) : std::nullopt;
 }
 
 Lane::Chunk Lane::Stage(const HostBuffer& host, Span span) {
@@ -266,10 +265,9 @@ void Lane::DeliverDirectly() {
     Transfer& transfer = *delivery.transfer;
     const size_t start = transfer.host->BytesOf(delivery.span.begin);
     transfer.is_touched = true;
-    delivery.to.ForEachPiece(
-        [&](size_t done, size_t bytes, const std::shared_ptr<std::byte>& memory, bool /*must_wait*/) {
-          queue_.enqueueReadBuffer(transfer.device->handle, CL_TRUE, start + done, bytes, memory.get());
-        });
+    delivery.to.ForEachPiece(true, [&](size_t done, size_t bytes, const std::shared_ptr<std::byte>& memory) {
+      queue_.enqueueReadBuffer(transfer.device->handle, CL_TRUE, start + done, bytes, memory.get());
+    });
     transfer.delivered += LengthOf(delivery.span);
   }
   direct_deliveries_.clear();

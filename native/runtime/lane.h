@@ -115,7 +115,7 @@ class Lane {
 
   std::byte* SharedStorage(const Transfer& transfer, Span span) const;
   std::byte* Map(const Transfer& transfer, Span span, bool for_writing);
-  std::optional<PinnedSpan> FindPinned(const Transfer& transfer, Span span, bool for_writing) const;
+  std::optional<PinnedSpan> FindPinned(const Transfer& transfer, Span span) const;
   /// Staging memory for as much of the start of `span` as suits.
   Chunk Stage(const HostBuffer& host, Span span);
   void MoveToNextSlot();

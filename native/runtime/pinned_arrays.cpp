@@ -68,7 +68,9 @@ PinRegister& ThePins() {
   return instance;
 }
 
-uintptr_t AddressOf(const std::byte* elements) { return reinterpret_cast<uintptr_t>(elements); }
+uintptr_t AddressOf(const std::shared_ptr<std::byte>& loan) {
+  return reinterpret_cast<uintptr_t>(loan.get());
+}
 
 std::shared_ptr<PinnedArray> RecordOf(PinRegister& all, const HostBuffer& array) {
   const uint32_t hash = array.IdentityHash();
@@ -100,11 +102,10 @@ bool PinPieces(const cl::Context& context, HostBuffer& array, PinnedArray& pinne
   try {
     for (uintptr_t page = pinned.first_page(); page < pinned.pages_end(); page += kPinnedPieceBytes) {
       const std::shared_ptr<std::byte> loan = array.LendForLong();
-      std::byte* elements = loan ? loan.get() : array.Glimpse();
-      if (AddressOf(elements) != pinned.elements) return false;
+      if (AddressOf(loan) != pinned.elements) return false;
       pinned.pieces.emplace_back(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
                                  std::min<size_t>(kPinnedPieceBytes, pinned.pages_end() - page),
-                                 elements + static_cast<ptrdiff_t>(page - pinned.elements));
+                                 loan.get() + static_cast<ptrdiff_t>(page - pinned.elements));
     }
     return true;
   } catch (const std::exception&) {
@@ -115,7 +116,7 @@ bool PinPieces(const cl::Context& context, HostBuffer& array, PinnedArray& pinne
 /// Needs: `lock` holds the register, which it lets go of meanwhile.
 void TryToPin(const cl::Context& context, HostBuffer& array, PinnedArray& pinned,
               std::unique_lock<std::mutex>& lock) {
-  pinned.elements = AddressOf(array.Glimpse());
+  pinned.elements = AddressOf(array.LendForLong());
   if (pinned.elements == 0) pinned.state = PinState::kRefused;
   if (pinned.elements == 0 || !HasRoomFor(ThePins(), pinned)) return;
   pinned.host = array.Retain();
@@ -147,11 +148,10 @@ std::shared_ptr<PinnedArray> TakeUnused(PinRegister& all, std::chrono::milliseco
 
 }  // namespace
 
-std::optional<PinnedSpan> PinnedSpan::Find(const cl::Context& context, ArrayPart part, bool for_writing) {
+std::optional<PinnedSpan> PinnedSpan::Find(const cl::Context& context, ArrayPart part) {
   HostBuffer& array = *part.array;
   const size_t bytes = array.BytesOf(LengthOf(part.span));
   if (bytes < kFewestDirectBytes || array.BytesOf(array.length()) < kFewestPinnedBytes) return std::nullopt;
-  if (for_writing && !array.LendForLong()) return std::nullopt;
   PinRegister& all = ThePins();
   std::unique_lock lock(all.mutex);
   std::shared_ptr<PinnedArray> known = RecordOf(all, array);
@@ -162,10 +162,10 @@ std::optional<PinnedSpan> PinnedSpan::Find(const cl::Context& context, ArrayPart
   known->traffic += bytes;
   known->last_use = std::chrono::steady_clock::now();
   if (known->state != PinState::kPinned || known->is_spoilt) return std::nullopt;
-  return PinnedSpan(std::move(known), part, for_writing);
+  return PinnedSpan(std::move(known), part);
 }
 
-void PinnedSpan::ForEachPiece(const Copy& copy) const {
+void PinnedSpan::ForEachPiece(bool for_writing, const Copy& copy) const {
   HostBuffer& array = *part_.array;
   const size_t start = array.BytesOf(part_.span.begin);
   for (Span piece{part_.span.begin, part_.span.begin}; piece.end < part_.span.end;) {
@@ -174,24 +174,17 @@ void PinnedSpan::ForEachPiece(const Copy& copy) const {
     const size_t room = kPinnedPieceBytes - (pinned_->elements % kPageBytes + offset) % kPinnedPieceBytes;
     piece = {piece.end, std::min(part_.span.end, piece.end + static_cast<int64_t>(room / array.BytesOf(1)))};
     const size_t bytes = array.BytesOf(LengthOf(piece));
-    if (CopyDirectly(offset, offset - start, bytes, copy)) continue;
+    if (const std::shared_ptr<std::byte> loan = array.LendForLong(); AddressOf(loan) == pinned_->elements) {
+      copy(offset - start, bytes, {loan, loan.get() + offset});
+      continue;
+    }
     // Its new place may lie under a stale pin.
     pinned_->is_spoilt = true;
     const auto detour = std::make_shared<std::vector<std::byte>>(bytes);
-    if (!for_writing_) array.Read(piece, detour->data());
-    copy(offset - start, bytes, {detour, detour->data()}, for_writing_);
-    if (for_writing_) array.Write(piece, detour->data());
+    if (!for_writing) array.Read(piece, detour->data());
+    copy(offset - start, bytes, {detour, detour->data()});
+    if (for_writing) array.Write(piece, detour->data());
   }
-}
-
-bool PinnedSpan::CopyDirectly(size_t offset, size_t done, size_t bytes, const Copy& copy) const {
-  HostBuffer& array = *part_.array;
-  const std::shared_ptr<std::byte> loan = array.LendForLong();
-  std::byte* elements = loan || for_writing_ ? loan.get() : array.Glimpse();
-  if (AddressOf(elements) != pinned_->elements) return false;
-  copy(done, bytes, {loan, elements + offset}, for_writing_ || !loan);
-  // An array that cannot be held is read on the chance that it stays, as it nearly always does.
-  return loan || array.Glimpse() == elements;
 }
 
 bool UnpinUnused(std::chrono::milliseconds patience) {

@@ -23,29 +23,22 @@ struct PinnedArray;
 /// A span of a pinned array, which stays pinned for as long as this exists.
 class PinnedSpan {
  public:
-  /// Copies `bytes` at `memory`, which are `done` bytes into the span. Unless it `must_wait`, the copy may go
-  /// on for as long as the calling thread keeps `memory` and the span.
-  using Copy = std::function<void(size_t done, size_t bytes, const std::shared_ptr<std::byte>& memory,
-                                  bool must_wait)>;
+  /// Copies `bytes` at `memory`, which are `done` bytes into the span. A copy to the array is over when this
+  /// returns. One from it may go on for as long as the calling thread keeps `memory` and the span.
+  using Copy = std::function<void(size_t done, size_t bytes, const std::shared_ptr<std::byte>& memory)>;
 
-  /// Counts a copy from the part, or to it. Gives nothing if it is small or its array is not worth pinning
-  /// yet. Needs: no array on a short loan to this thread.
-  static std::optional<PinnedSpan> Find(const cl::Context& context, ArrayPart part, bool for_writing);
+  /// Counts a copy of the part. Gives nothing if it is small or its array is not worth pinning yet. Needs: no
+  /// array on loan to this thread.
+  static std::optional<PinnedSpan> Find(const cl::Context& context, ArrayPart part);
 
-  /// Calls `copy` for each piece of the span, and again for one that moved meanwhile. The driver may take its
-  /// time: no other thread waits.
-  void ForEachPiece(const Copy& copy) const;
+  /// Calls `copy` for each piece of the span. The driver may take its time: no other thread waits.
+  void ForEachPiece(bool for_writing, const Copy& copy) const;
 
  private:
-  PinnedSpan(std::shared_ptr<PinnedArray> pinned, ArrayPart part, bool for_writing)
-      : pinned_(std::move(pinned)), part_(part), for_writing_(for_writing) {}
-
-  /// False if the array has moved.
-  bool CopyDirectly(size_t offset, size_t done, size_t bytes, const Copy& copy) const;
+  PinnedSpan(std::shared_ptr<PinnedArray> pinned, ArrayPart part) : pinned_(std::move(pinned)), part_(part) {}
 
   std::shared_ptr<PinnedArray> pinned_;
   ArrayPart part_;
-  bool for_writing_;
 };
 
 /// Releases the arrays that have been collected, have moved, or have lain unused for `patience`. That takes

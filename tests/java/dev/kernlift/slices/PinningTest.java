@@ -25,7 +25,7 @@ class PinningTest {
 
     @BeforeEach
     void makeDriver() {
-        assumeTrue(Runtime.version().feature() != 21, "this JDK pins no results");
+        assumeTrue(Runtime.version().feature() != 21, "this JDK pins nothing");
         driver = new FakeDriver(folder).platform("Acme").gpu("Far").computeUnits(2).vendor("NVIDIA", NVIDIA);
     }
 
@@ -62,18 +62,17 @@ class PinningTest {
     }
 
     @Test
-    void jdk21PinsOnlyWhatIsRead() {
-        assertEquals("[0, 2, 0]\n", jvm(21).run(Pins.class, "implicit").successfulOut());
+    void jdk21PinsNothing() {
+        assertEquals("[0, 0, 0]\n", jvm(21).run(Pins.class, "implicit").successfulOut());
+    }
+
+    @Test
+    void anArrayThatMovesLosesItsPin() {
+        assertEquals("released\n", jvm(25).option("-Xmx400m").run(Pins.class, "move").successfulOut());
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {21, 25})
-    void anArrayThatMovesLosesItsPin(int jdk) {
-        assertEquals("released\n", jvm(jdk).option("-Xmx400m").run(Pins.class, "move").successfulOut());
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {OWN_JDK, 21, 25})
+    @ValueSource(ints = {OWN_JDK, 25})
     void theCollectorDoesNotWaitForADirectCopy(int jdk) {
         driver.hangAt("clEnqueueWriteBuffer", Pins.HANGING_WRITE);
         assertEquals("pinned true, collected true\n", jvm(jdk).run(Pins.class, "hang").successfulOut());

@@ -11,18 +11,15 @@ import java.util.Optional;
  */
 final class Heap {
     private static final boolean IS_G1 = isG1();
+    /** The size from which an array has regions of its own; {@code Long.MAX_VALUE} if none is known to. */
+    static final long LARGE_BYTES = IS_G1 ? halfRegionAtMost() : Long.MAX_VALUE;
 
     private Heap() {
     }
 
-    /** Called from native code. The size from which an array has regions of its own. */
-    static long largeFrom() {
-        return IS_G1 ? halfRegionAtMost() : Long.MAX_VALUE;
-    }
-
     /** Called from native code. The size from which an array stays where it is for as long as it lives. */
     static long neverMovesFrom() {
-        return Runtime.version().feature() <= 20 ? largeFrom() : Long.MAX_VALUE;
+        return Runtime.version().feature() <= 20 ? LARGE_BYTES : Long.MAX_VALUE;
     }
 
     /** Called from native code. The size from which an array can be held without keeping any thread waiting. */

@@ -23,10 +23,10 @@ final class Pinning implements Runnable {
     }
 
     /** Called from native code, once {@link #unpinUnused} counts the array as pinned. */
-    static boolean admit() {
+    static boolean admit(long bytes) {
         // Other systems limit pinned memory in ways of their own.
         return Settings.get().isEnabled(Settings.Optimisation.PIN) && "Linux".equals(System.getProperty("os.name"))
-                && startSweeping();
+                && bytes >= Heap.LARGE_BYTES && startSweeping();
     }
 
     private static synchronized boolean startSweeping() {
