@@ -48,24 +48,26 @@ std::unique_ptr<Reading> ReadAfresh(JNIEnv* env, KernelClass& type, jobject kern
   return nullptr;
 }
 
-/// Reads the kernel and calls `use`, unless it is refused; then reports to Java. `otherwise` is called where
-/// `use` is not.
+/// Reads the kernel and calls `use`, unless it is refused; gives what `NewOutcome` does. `otherwise` is
+/// called where `use` is not.
 template <typename Use, typename Otherwise>
-void WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encoded, jobject report, Use use,
-                Otherwise otherwise) {
+jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encoded, Use use,
+                   Otherwise otherwise) {
   Outcome outcome;
   KernelClass& type = *FromHandle<KernelClass>(programs);
   std::unique_ptr<Reading> reading = type.Reread(env, kernel);
   if (!reading) reading = ReadAfresh(env, type, kernel, outcome);
   if (!reading) {
     otherwise(outcome);
-    WriteOutcome(env, outcome, nullptr, report);
-    return;
+    return NewOutcome(env, outcome, nullptr);
   }
   ReadRequest(env, encoded, reading->request());
   use(*reading->specialisation().executable, reading->request(), outcome);
-  WriteOutcome(env, outcome, reading->specialisation().classes.get(), report);
+  // The reading's frame of references must close before the result is made.
+  const std::shared_ptr<const ClassDirectory> classes =
+      outcome.fault ? reading->specialisation().classes : nullptr;
   type.PutAside(std::move(reading));
+  return NewOutcome(env, outcome, classes.get());
 }
 
 void DoNothing(Outcome& /*outcome*/) {}
@@ -80,10 +82,10 @@ extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_DeviceBinding_regi
       env, [&] { return reinterpret_cast<jlong>(&KernelClass::For(env, key, ToUtf8(env, cache_folder))); });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeviceBinding_run(
+extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_run(
     JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel, jlong residency_handle, jint device,
-    jintArray encoded, jobject launch, jobject report) {
-  Guarded(env, [&] {
+    jintArray encoded, jobject launch) {
+  return Guarded(env, [&] {
     auto* residency = FromHandle<Residency>(residency_handle);
     const auto bring_home = [&](Outcome& outcome) {
       if (residency != nullptr) residency->BringHome(outcome);
@@ -97,29 +99,27 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeviceBinding_run(
       const runtime::Loan loan(request, target, outcome);
       runtime::Launch(runtime::TakeSizes(executable, request), target, request, outcome);
     };
-    WithKernel(env, programs, kernel, encoded, report, run, bring_home);
+    return WithKernel(env, programs, kernel, encoded, run, bring_home);
   });
 }
 
-extern "C" JNIEXPORT void JNICALL
-Java_dev_kernlift_internal_DeviceBinding_compile(JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel,
-                                                 jint device, jintArray encoded, jobject report) {
-  Guarded(env, [&] {
+extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_compile(
+    JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel, jint device, jintArray encoded) {
+  return Guarded(env, [&] {
     const auto compile = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
       runtime::Compile(executable, DeviceAt(device), request, outcome);
     };
-    WithKernel(env, programs, kernel, encoded, report, compile, DoNothing);
+    return WithKernel(env, programs, kernel, encoded, compile, DoNothing);
   });
 }
 
-extern "C" JNIEXPORT void JNICALL
-Java_dev_kernlift_internal_DeviceBinding_explain(JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel,
-                                                 jint device, jintArray encoded, jobject report) {
-  Guarded(env, [&] {
+extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_explain(
+    JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel, jint device, jintArray encoded) {
+  return Guarded(env, [&] {
     const auto explain = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
       runtime::Explain(runtime::TakeSizes(executable, request).program(), LimitsAt(device), request, outcome);
     };
-    WithKernel(env, programs, kernel, encoded, report, explain, DoNothing);
+    return WithKernel(env, programs, kernel, encoded, explain, DoNothing);
   });
 }
 

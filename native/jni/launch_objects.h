@@ -29,5 +29,7 @@ DeviceLimits LimitsAt(jint index);
 /// Fills a fresh Java `Outcome`. `classes` may be null unless there is a fault.
 void WriteOutcome(JNIEnv* env, const runtime::Outcome& outcome, const ClassDirectory* classes,
                   jobject target);
+/// The same for a new one. Null for a launch that was done with nothing to report.
+jobject NewOutcome(JNIEnv* env, const runtime::Outcome& outcome, const ClassDirectory* classes);
 
 }  // namespace kernlift::jni

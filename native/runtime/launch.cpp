@@ -118,7 +118,7 @@ class Launcher {
     if (bytes < kTooLittleToMatter || (slicing_ && slicing_->is_oversized)) return;
     const Room room{Room::Transport::kCopies, bytes / 2, RoomFor(device_.limits, request_).is_kept};
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
-    if (!slicing_ || slicing_->slices.empty()) return;
+    if (slicing_->slices.empty()) return;
     if (const Result<Route> route = Prepare(request_.options)) execution = ExecuteMakingRoom(*route);
   }
 

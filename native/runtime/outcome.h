@@ -19,6 +19,8 @@ struct Times {
   std::chrono::nanoseconds translate{};
   std::chrono::nanoseconds generate{};
   std::chrono::nanoseconds build{};
+
+  bool operator==(const Times&) const = default;
 };
 
 /// Adds the time for which it exists to a total.
@@ -46,6 +48,10 @@ struct Outcome {
   Times times;
   size_t builds = 0;  ///< How many this call attempted.
 
+  /// Whether the call was done, with nothing to report and no time taken to prepare it.
+  bool IsQuiet() const {
+    return status == Status::kDone && diagnostics.empty() && !source && events.empty() && times == Times();
+  }
   /// Records why the translator refused the kernel.
   void Refuse(const Diagnostics& reasons);
   /// Records why the device could not run it. A loss stays a loss.

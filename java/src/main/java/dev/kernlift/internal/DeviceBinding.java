@@ -56,7 +56,7 @@ public final class DeviceBinding implements AutoCloseable {
      */
     public synchronized Outcome run(DeviceInfo device, Launch launch) {
         if (launch.isEmpty()) {
-            return new Outcome();
+            return Outcome.QUIET;
         }
         if (launch.isExplicit() && residency == 0) {
             residency = Residencies.create();
@@ -64,6 +64,17 @@ public final class DeviceBinding implements AutoCloseable {
         }
         Outcome outcome = runOnce(device, launch);
         return outcome.isOutOfMemory() ? runWithMoreRoom(device, launch, outcome) : outcome;
+    }
+
+    /** Does as a new binding's {@link #run}, in implicit mode and without a gate, but mostly needs none. */
+    public static Outcome run(Object kernel, long programs, DeviceInfo device, Launch launch) {
+        Outcome outcome = launch.isEmpty() ? null
+                : run(programs, kernel, 0, device.index(), launch.encode(Settings.get()), null);
+        if (outcome == null) {
+            return Outcome.QUIET;
+        }
+        return outcome.isOutOfMemory() ? new DeviceBinding(kernel, programs).runWithMoreRoom(device, launch, outcome)
+                : outcome;
     }
 
     /** Has the next explicit launch take the array's contents from Java, in place of any results on the device. */
@@ -107,11 +118,9 @@ public final class DeviceBinding implements AutoCloseable {
      * @return {@code DONE} with the source and the limits, {@code REFUSED} or a failure
      */
     public Outcome compile(DeviceInfo device) {
-        Outcome outcome = new Outcome();
         int[] one = {1};
         Trace.follow();
-        compile(programs(), kernel, device.index(), new Launch(one, one).encode(Settings.get()), outcome);
-        return outcome;
+        return compile(programs(), kernel, device.index(), new Launch(one, one).encode(Settings.get()));
     }
 
     /**
@@ -127,8 +136,7 @@ public final class DeviceBinding implements AutoCloseable {
         if (launch.isEmpty()) {
             return "The launch has no work items, so nothing is copied or run.\n";
         }
-        Outcome outcome = new Outcome();
-        explain(programs(), kernel, indexOf(device), launch.encode(Settings.get()), outcome);
+        Outcome outcome = explain(programs(), kernel, indexOf(device), launch.encode(Settings.get()));
         if (outcome.source().isEmpty()) {
             return new DiagnosticException(outcome.reasons()).getMessage();
         }
@@ -170,11 +178,13 @@ public final class DeviceBinding implements AutoCloseable {
     }
 
     private Outcome runOnce(DeviceInfo device, Launch launch) {
-        Outcome outcome = new Outcome();
-        run(programs(), kernel, residency, device.index(), launch.encode(Settings.get()),
-                launch.gatekeeper(device == lastDevice), outcome);
-        lastDevice = outcome.status() == Outcome.Status.DONE ? device : null;
-        return outcome;
+        Outcome outcome = run(programs(), kernel, residency, device.index(), launch.encode(Settings.get()),
+                launch.gatekeeper(device == lastDevice));
+        DeviceInfo ranOn = outcome == null || outcome.status() == Outcome.Status.DONE ? device : null;
+        if (lastDevice != ranOn) {
+            lastDevice = ranOn;
+        }
+        return outcome == null ? Outcome.QUIET : outcome;
     }
 
     private long programs() {
@@ -189,12 +199,13 @@ public final class DeviceBinding implements AutoCloseable {
 
     private static native long register(Class<?>[] classes, String cacheFolder);
 
-    private static native void run(
-            long programs, Object kernel, long residency, int device, int[] request, Launch launch, Outcome outcome);
+    /** Null where there is nothing to report. */
+    private static native Outcome run(
+            long programs, Object kernel, long residency, int device, int[] request, Launch launch);
 
-    private static native void compile(long programs, Object kernel, int device, int[] request, Outcome outcome);
+    private static native Outcome compile(long programs, Object kernel, int device, int[] request);
 
-    private static native void explain(long programs, Object kernel, int device, int[] request, Outcome outcome);
+    private static native Outcome explain(long programs, Object kernel, int device, int[] request);
 
     private static native Field[] arrayFields(long programs, Object kernel);
 }

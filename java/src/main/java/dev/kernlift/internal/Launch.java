@@ -45,9 +45,9 @@ public final class Launch {
         hasItems = size(global, 0) > 0 && size(global, 1) > 0 && size(global, 2) > 0;
     }
 
-    /** Whether these are the range's sizes. */
-    public boolean covers(int[] sizes) {
-        return Arrays.equals(global, sizes);
+    /** Whether these are the range's sizes, with 1 for a dimension that it lacks. */
+    public boolean covers(int x, int y, int z) {
+        return global[0] == x && size(global, 1) == y && size(global, 2) == z;
     }
 
     /** Says whether the user left the group size open, so that another divisor will do. True at first. */

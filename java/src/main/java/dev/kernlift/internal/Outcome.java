@@ -23,6 +23,9 @@ public final class Outcome {
         LOST,
     }
 
+    /** Of every launch that has neither remarks nor times to report. */
+    static final Outcome QUIET = new Outcome();
+
     private static final Status[] STATUSES = Status.values();
     private static final int OUT_OF_MEMORY = 303;
 

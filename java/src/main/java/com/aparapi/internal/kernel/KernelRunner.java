@@ -40,6 +40,7 @@ public final class KernelRunner {
             Config.enableExecutionModeReporting || Config.dumpProfileOnExecution || Config.enableProfilingCSV;
 
     private final ExecutionModes modes;
+    private final StageEnds stages = new StageEnds();
     private volatile Passes passes = new Passes();
     private volatile boolean explicit;
     private volatile boolean autoCleanUp;
@@ -124,7 +125,8 @@ public final class KernelRunner {
         checkEntryPoint(kernel, entryPoint);
         Outcome outcome = build(kernel, device);
         if (outcome != null) {
-            KernelManager.instance().getProfile(kernel.getClass()).select(device).record(stageEnds(start, start, outcome));
+            KernelProfile profile = KernelManager.instance().getProfile(kernel.getClass());
+            profile.select(device).record(stages.onDevice(start, start, outcome));
         }
     }
 
@@ -302,29 +304,30 @@ public final class KernelRunner {
         if (job == null || !job.serves(itinerary, range, grid, passCount)) {
             job = new KernelJob(kernel, itinerary, range, grid, passCount);
         }
-        KernelJob current = job;
-        current.use(range);
+        job.use(range);
         Precedent last = lastChain == null ? itinerary.precedent : lastChain.precedent();
+        boolean isAsBefore = last != null && landing != null && landing.modeChanges == modeChanges;
+        Outcome tried = last == null ? null : last.follow(job, itinerary.route(), history);
+        if (isAsBefore && tried != null && tried.isUneventful()) {
+            conclude(kernel, landing.device, tried, stages.onDevice(start, start, tried));
+            return null;
+        }
+        KernelJob current = job;
         Chain chain = new Chain(current, itinerary.route(), history);
         int step = -1;
         try {
-            step = chain.run(last);
+            step = chain.run(last, tried);
         } finally {
-            if (landing == null || last == null || chain.precedent() != last || landing.modeChanges != modeChanges) {
+            if (!isAsBefore || chain.precedent() != last) {
                 land(chain, itinerary, step, history, modeChanges);
             }
         }
-        Device device = itinerary.device(step);
         if (step > 0 && itinerary.mode(step) != itinerary.mode(0)) {
             modes.fallTo(itinerary.mode(step));
         }
-        copiesAutomatically |= chain.outcome() != null && !explicit;
-        KernelDeviceProfile profile = classProfile.select(device);
-        profile.record(chain.outcome() == null ? stageEnds(start, current.javaNanos())
-                : stageEnds(start, chain.turnedAt(start), chain.outcome()));
-        if (REPORTS) {
-            Reports.afterExecute(kernel, device, profile, chain.outcome());
-        }
+        Outcome outcome = chain.outcome();
+        conclude(kernel, itinerary.device(step), outcome, outcome == null ? stages.inJava(start, current.javaNanos())
+                : stages.onDevice(start, chain.turnedAt(start), outcome));
         return chain.fault();
     }
 
@@ -334,6 +337,16 @@ public final class KernelRunner {
         landing = step < 0 ? null : new Landing(itinerary.device(step), chain.outcome(), history, modeChanges);
         if (chain.outcome() != null && chain.precedent() != itinerary.precedent) {
             itinerary.precedent = chain.precedent();
+        }
+    }
+
+    /** {@code outcome} is null after a run in Java. */
+    private void conclude(Kernel kernel, Device device, Outcome outcome, long[] stageEnds) {
+        copiesAutomatically |= outcome != null && !explicit;
+        KernelDeviceProfile profile = classProfile.select(device);
+        profile.record(stageEnds);
+        if (REPORTS) {
+            Reports.afterExecute(kernel, device, profile, outcome);
         }
     }
 
@@ -367,19 +380,6 @@ public final class KernelRunner {
 
     private static KernelPreferences preferences(Kernel kernel) {
         return KernelManager.instance().getPreferences(kernel);
-    }
-
-    /** The moments of {@link ProfilingEvent}, for a device that was turned to at the moment {@code turnedAt}. */
-    private static long[] stageEnds(long start, long turnedAt, Outcome outcome) {
-        long chosen = turnedAt + outcome.translateNanos();
-        long generated = chosen + outcome.generateNanos();
-        long ready = generated + outcome.buildNanos();
-        return new long[] {start, start + outcome.translateNanos(), chosen, generated, ready, ready, System.nanoTime()};
-    }
-
-    private static long[] stageEnds(long start, long javaNanos) {
-        long end = System.nanoTime();
-        return new long[] {start, start, start, start, start, end - javaNanos, end};
     }
 
     private static void checkEntryPoint(Kernel kernel, String entryPoint) {

@@ -72,24 +72,19 @@ public final class Chain {
     /**
      * Runs the job. An exception in the user's code ends the chain, and is left in {@link #fault}.
      *
-     * @param last what an earlier launch of the same code gave as its {@link #precedent}, or null
+     * @param earlier what an earlier launch of the same code gave as its {@link #precedent}, or null
+     * @param tried what {@link Precedent#follow} gave for this launch, or null
      * @return the index of the step at which it ran
      * @throws KernliftException if it ran nowhere, or a device took results with it
      */
-    public int run(Precedent last) {
-        boolean applies = last != null && last.route == route && last.history == history && !Trace.follow();
-        if (applies && last.refusal == null && history.isClean()) {
-            first = job.runOnDevice(0);
-            if (first.isUneventful()) {
-                outcome = first;
-                precedent = last;
-                return 0;
-            }
+    public int run(Precedent earlier, Outcome tried) {
+        Precedent last = earlier != null && earlier.bearsOn(route, history) ? earlier : null;
+        first = tried;
+        if (tried != null && tried.isUneventful()) {
+            outcome = tried;
+            precedent = earlier;
+            return 0;
         }
-        return runInFull(applies ? last : null);
-    }
-
-    private int runInFull(Precedent last) {
         attempts = new ArrayList<>(1);
         notes = new ArrayList<>();
         if (first == null && last != null && last.refuses(job)) {
@@ -134,7 +129,7 @@ public final class Chain {
 
     /** The record so far. */
     public Execution execution() {
-        return precedent != null ? precedent.record : new Execution(attempts, notes);
+        return precedent != null ? precedent.record() : new Execution(attempts, notes);
     }
 
     /** What the next launch may follow, or null. */

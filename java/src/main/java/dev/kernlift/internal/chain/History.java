@@ -9,7 +9,6 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class History {
     private final Map<DeviceInfo, Attempt> failures = new ConcurrentHashMap<>();
     private volatile boolean refused;
-    private volatile boolean failed;
 
     /** Whether the device has failed the class for good. */
     public boolean hasFailed(DeviceInfo device) {
@@ -25,7 +24,7 @@ public final class History {
     }
 
     boolean isClean() {
-        return !refused && !failed;
+        return !refused && failures.isEmpty();
     }
 
     Attempt failureOn(DeviceInfo device) {
@@ -34,7 +33,6 @@ public final class History {
 
     void remember(DeviceInfo device, Attempt failure) {
         failures.put(device, failure);
-        failed = true;
     }
 
     void setRefused(boolean value) {

@@ -2,6 +2,7 @@ package dev.kernlift.internal.chain;
 
 import dev.kernlift.Execution;
 import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.recording.Trace;
 
 /**
  * How a launch went, for a later one on the same route to follow and share its record. Either it ran on the first
@@ -13,11 +14,11 @@ public final class Precedent {
     private static final int REFUSALS_OF_A_LOOP = 100;
     private static final long REFUSAL_STANDS_NANOS = 1_000_000;
 
-    final Route route;
-    final History history;
-    final Execution record;
     /** Null if it ran on the device. */
     final Outcome refusal;
+    private final Route route;
+    private final History history;
+    private final Execution record;
     private final int refusalsInARow;
     private final long items;
     private final long askedAt;
@@ -37,6 +38,23 @@ public final class Precedent {
         this.askedAt = askedAt;
         refusalsInARow = refusal == null ? 0
                 : Math.min(REFUSALS_OF_A_LOOP, 1 + (earlier == null ? 0 : earlier.refusalsInARow));
+    }
+
+    /**
+     * Runs a job on the route's first device, if this ran there and nothing has happened since; else gives null. An
+     * uneventful outcome leaves nothing more to do, and {@link #record} stands for it. Any other goes to a chain.
+     */
+    public Outcome follow(Job job, Route otherRoute, History otherHistory) {
+        return refusal == null && bearsOn(otherRoute, otherHistory) && history.isClean() ? job.runOnDevice(0) : null;
+    }
+
+    public Execution record() {
+        return record;
+    }
+
+    /** A recording is to see every step of every launch. */
+    boolean bearsOn(Route otherRoute, History otherHistory) {
+        return route == otherRoute && history == otherHistory && !Trace.follow();
     }
 
     /** Whether a job may take the refusal for its own, without asking. */

@@ -140,7 +140,7 @@ final class Call implements Job {
             output.keep(true);
         }
         Site own = loop.body() == first.body() ? site : Site.of(loop);
-        return own.bind(loop).run(device, own.launchOf(loop));
+        return own.run(loop, device);
     }
 
     /** Makes the next round the pending one, if there is one. */
@@ -160,17 +160,29 @@ final class Call implements Job {
         if (explanation != null) {
             explain(explanation);
         }
-        Chain chain = new Chain(this, route, site.history);
-        Precedent last = site.precedent;
         try {
-            chain.run(last);
+            Precedent last = site.precedent;
+            Outcome tried = last == null ? null : last.follow(this, route, site.history);
+            if (tried != null && tried.isUneventful()) {
+                Records.note(last.record());
+            } else {
+                runChain(last, tried);
+            }
+        } finally {
+            release(input);
+            release(output);
+        }
+    }
+
+    private void runChain(Precedent last, Outcome tried) {
+        Chain chain = new Chain(this, route, site.history);
+        try {
+            chain.run(last, tried);
         } finally {
             if (chain.precedent() != last) {
                 site.precedent = chain.precedent();
             }
             Records.note(chain.execution());
-            release(input);
-            release(output);
         }
         if (chain.fault() != null) {
             Call.<RuntimeException>raise(exceptionOf(chain.fault(), chain.outcome() != null));
@@ -182,7 +194,7 @@ final class Call implements Job {
         Loop grouped = inGroupsOn(device);
         Loop loop = grouped != null ? grouped : first;
         text.append("Plan for ").append(site.name).append(":\n\n");
-        text.append(site.bind(loop).explain(device, site.launchOf(loop))).append('\n');
+        text.append(site.explain(loop, device)).append('\n');
     }
 
     /** The pending loop in groups, if it has such a form and the device (null for a typical GPU) suits it. */

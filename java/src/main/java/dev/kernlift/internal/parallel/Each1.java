@@ -1,5 +1,6 @@
 package dev.kernlift.internal.parallel;
 
+import dev.kernlift.internal.Launch;
 import dev.kernlift.internal.executor.WorkItem;
 import java.util.function.IntConsumer;
 
@@ -37,6 +38,16 @@ public final class Each1 extends Loop {
     @Override
     int[] range() {
         return new int[] {size};
+    }
+
+    @Override
+    boolean isEmpty() {
+        return size == 0;
+    }
+
+    @Override
+    boolean hasRangeOf(Launch launch) {
+        return launch.covers(size, 1, 1);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.kernlift.internal.parallel;
 
+import dev.kernlift.internal.Launch;
 import dev.kernlift.internal.executor.Grid;
 import dev.kernlift.internal.executor.WorkItem;
 import java.util.Arrays;
@@ -52,9 +53,15 @@ abstract class Loop {
      *
      * @throws IllegalArgumentException if there are too many to count
      */
-    final boolean isEmpty() {
+    boolean isEmpty() {
         int[] range = range();
-        return range.length == 1 ? range[0] == 0 : gridOf(range).items() == 0;
+        return range.length == 2 ? range[0] == 0 || range[1] == 0 : gridOf(range).items() == 0;
+    }
+
+    /** Whether a launch for another loop of this class has this one's range. */
+    boolean hasRangeOf(Launch launch) {
+        int[] range = range();
+        return launch.covers(range[0], range.length > 1 ? range[1] : 1, range.length > 2 ? range[2] : 1);
     }
 
     Grid gridInJava() {

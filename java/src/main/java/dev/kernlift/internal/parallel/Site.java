@@ -4,6 +4,7 @@ import dev.kernlift.internal.DeviceBinding;
 import dev.kernlift.internal.DeviceInfo;
 import dev.kernlift.internal.Launch;
 import dev.kernlift.internal.NativeLibrary;
+import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.chain.History;
 import dev.kernlift.internal.chain.Precedent;
 import dev.kernlift.internal.executor.Pace;
@@ -95,29 +96,37 @@ final class Site {
         return sites.toArray(new Site[0]);
     }
 
-    /** What a loop of this site asks of a device. */
-    Launch launchOf(Loop loop) {
-        int[] range = loop.range();
+    /** Runs a loop of this site. */
+    Outcome run(Loop loop, DeviceInfo device) {
+        return DeviceBinding.run(loop, programsOf(loop), device, launchOf(loop));
+    }
+
+    /** As {@link DeviceBinding#explain}. */
+    String explain(Loop loop, DeviceInfo device) {
+        return new DeviceBinding(loop, programsOf(loop)).explain(device, launchOf(loop));
+    }
+
+    private Launch launchOf(Loop loop) {
         int[] group = loop.group();
         if (group != null) {
-            return new Launch(range, group).localIsDerived(false);
+            return new Launch(loop.range(), group).localIsDerived(false);
         }
         Launch last = launch;
-        if (last == null || !last.covers(range)) {
+        if (last == null || !loop.hasRangeOf(last)) {
+            int[] range = loop.range();
             last = new Launch(range, Loop.onesFor(range));
             launch = last;
         }
         return last;
     }
 
-    /** Binds a loop of this site. */
-    DeviceBinding bind(Loop loop) {
+    private long programsOf(Loop loop) {
         if (programs == 0 && NativeLibrary.isLoaded()) {
             Class<?> body = loop.body().getClass();
             programs = DeviceBinding.programsOf(
                     loop.getClass(), body, loop.operator() == null ? body : loop.operator().getClass());
         }
-        return new DeviceBinding(loop, programs);
+        return programs;
     }
 
     JavaLoops loops() {
