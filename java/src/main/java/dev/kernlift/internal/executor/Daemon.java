@@ -5,11 +5,8 @@ import java.security.PrivilegedAction;
 
 /** A thread of Kernlift's, which keeps neither the JVM nor anything of the thread that made it alive. */
 public final class Daemon extends Thread {
-    private final int number;
-
     private Daemon(Runnable task, String name, int number) {
         super(null, task, name + "-" + number, 0, false);
-        this.number = number;
     }
 
     /** Up to JDK 23, a thread made without privilege keeps the class loaders of all its maker's callers alive. */
@@ -24,10 +21,5 @@ public final class Daemon extends Thread {
         thread.setDaemon(true);
         thread.setContextClassLoader(null);
         return thread;
-    }
-
-    /** Needs: a calling thread that was made here. */
-    static int currentNumber() {
-        return ((Daemon) currentThread()).number;
     }
 }

@@ -1,6 +1,6 @@
 package dev.kernlift.internal.executor;
 
-import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Hands out runs of neighbouring items to whichever thread is free, with no regard to groups. The items lie in one
@@ -8,44 +8,47 @@ import java.util.concurrent.atomic.AtomicLongArray;
  * then goes round the others.
  */
 final class FreePass extends Pass {
-    /** A run is what is left of a block, divided by this: long at first, and short enough to end together. */
+    /** No run is more than a block divided by this. */
     static final int RUNS_PER_BLOCK = 4;
-    /** Claiming a run costs as much as hundreds of cheap items, so runs stop shrinking at this length. */
-    private static final int SHORT_RUN = 4096;
-    /** Keeps the blocks' counts in different cache lines. */
-    private static final int SPACING = 16;
+    /** Where a block's runs begin and end, in sixteenths: long at first, and short enough to end together. */
+    private static final int[] CUTS = {0, 4, 8, 11, 13, 15, 16};
+    private static final int RUNS = CUTS.length - 1;
+    /** The JIT must see a loop end before it compiles it, or it has to start again. So the first pass ends it often. */
+    private static final int FIRST_LOOP = 2048;
 
-    private final Order order;
+    private final Walk walk;
     private final Pace pace;
-    private final long blockLength;
+    private final long items;
+    private final Runnable barrier;
     /** The items before this one have been run alone. */
     private long start;
-    /** How many items of each block have been claimed. */
-    private AtomicLongArray claimed;
+    /** How many runs of each block have been claimed. */
+    private AtomicInteger[] claimed;
 
     FreePass(Grid grid, int number, int threads, Order order, Pace pace) {
         super(grid, number, threads);
-        this.order = order;
         this.pace = pace;
-        blockLength = (grid.items() + threads - 1) / threads;
+        items = grid.items();
+        walk = new Walk(grid, order, pace.isKnown() ? Integer.MAX_VALUE : FIRST_LOOP);
+        barrier = grid.positions() > 1 ? UnforeseenBarrier.INSTANCE : null;
     }
 
     @Override
     boolean startsAlone() {
-        return pace.isBrief(grid.items());
+        return pace.isBrief(items);
     }
 
     /** Any of the items may be far slower than the last ones, so it looks at the clock after each half block. */
     @Override
     boolean workAlone(Body.Worker worker, WorkItem item) {
-        long items = grid.items();
+        long halfBlock = (items - 1) / (2L * threads) + 1;
         long began = System.nanoTime();
         long nanos = 0;
-        prepare(item);
+        item.setBarrier(barrier);
         while (start < items && nanos < 2 * Pace.BRIEF_NANOS) {
-            long count = Math.min(items - start, (blockLength + 1) / 2);
-            item.runAll(worker, order, start, start + count);
-            start += count;
+            long end = Math.min(items, start + halfBlock);
+            walk.run(worker, item, start, end);
+            start = end;
             nanos = System.nanoTime() - began;
         }
         pace.record(start, nanos);
@@ -54,38 +57,47 @@ final class FreePass extends Pass {
 
     @Override
     void prepareShares() {
-        claimed = new AtomicLongArray(threads * SPACING);
+        claimed = new AtomicInteger[threads];
+        for (int block = 0; block < threads; block++) {
+            claimed[block] = new Count();
+        }
     }
 
     @Override
-    void work(int index, Body.Worker worker, WorkItem item) {
-        long length = (grid.items() - start + threads - 1) / threads;
-        long shortest = Math.min(SHORT_RUN, (length + RUNS_PER_BLOCK - 1) / RUNS_PER_BLOCK);
-        int home = index == 0 ? 0 : 1 + Daemon.currentNumber() % (threads - 1);
+    void work(int thread, Body.Worker worker, WorkItem item) {
         long nanos = 0;
         long done = 0;
-        prepare(item);
+        item.setBarrier(barrier);
         for (int visit = 0; visit < threads; visit++) {
-            int block = (home + visit) % threads;
-            long first = start + block * length;
-            long size = Math.min(length, grid.items() - first);
-            for (long seen = claimed.get(block * SPACING); seen < size && !hasFailed();
-                    seen = claimed.get(block * SPACING)) {
-                long count = Math.min(size - seen, Math.max(shortest, (size - seen) / RUNS_PER_BLOCK));
-                if (claimed.compareAndSet(block * SPACING, seen, seen + count)) {
-                    long began = System.nanoTime();
-                    item.runAll(worker, order, first + seen, first + seen + count);
-                    nanos += System.nanoTime() - began;
-                    done += count;
+            int block = (thread + visit) % threads;
+            while (claimed[block].get() < RUNS) {
+                int run = claimed[block].getAndIncrement();
+                if (run >= RUNS || hasFailed()) {
+                    break;
                 }
+                long begin = itemAt(16L * block + CUTS[run]);
+                long end = itemAt(16L * block + CUTS[run + 1]);
+                long began = System.nanoTime();
+                walk.run(worker, item, begin, end);
+                nanos += System.nanoTime() - began;
+                done += end - begin;
             }
         }
-        if (index == 0) {
+        if (thread == 0) {
             pace.record(done, nanos);
         }
     }
 
-    private void prepare(WorkItem item) {
-        item.setBarrier(grid.positions() > 1 ? UnforeseenBarrier.INSTANCE : null);
+    /** The first item of a sixteenth of a block, counted over all blocks. */
+    private long itemAt(long sixteenth) {
+        long all = 16L * threads;
+        return start + (items - start) / all * sixteenth + (items - start) % all * sixteenth / all;
+    }
+
+    /** Fills a cache line. */
+    private static final class Count extends AtomicInteger {
+        private static final long serialVersionUID = 1L;
+
+        long pad1, pad2, pad3, pad4, pad5, pad6;
     }
 }

@@ -8,6 +8,10 @@ public final class Pace {
     /** Threads may race, since any recent value will do. */
     private float nanosPerItem = Float.POSITIVE_INFINITY;
 
+    boolean isKnown() {
+        return nanosPerItem != Float.POSITIVE_INFINITY;
+    }
+
     boolean isBrief(long items) {
         return nanosPerItem * items < BRIEF_NANOS;
     }

@@ -11,7 +11,7 @@ final class PositionPass extends Pass {
     }
 
     @Override
-    void work(int index, Body.Worker worker, WorkItem item) {
+    void work(int thread, Body.Worker worker, WorkItem item) {
         long positions = grid.positions();
         item.setBarrier(positions > 1 ? UnforeseenBarrier.INSTANCE : null);
         for (int number = nextBlock.getAndIncrement(); number < threads; number = nextBlock.getAndIncrement()) {

@@ -13,7 +13,7 @@ public final class Sequential {
     public static Fault run(Body.Worker worker, Order order, Grid grid, int pass) {
         WorkItem item = new WorkItem(grid, pass);
         try {
-            item.runAll(worker, order, 0, grid.items());
+            new Walk(grid, order, Integer.MAX_VALUE).run(worker, item, 0, grid.items());
             return null;
         } catch (Throwable thrown) {
             return Fault.of(thrown, item);

@@ -1,12 +1,5 @@
 package dev.kernlift.internal.executor;
 
-import java.util.concurrent.Executor;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
-
 /**
  * Runs every work item exactly once, on the calling thread and on daemon threads that end when idle. An item may
  * itself start a launch.
@@ -15,13 +8,9 @@ public final class ThreadPool {
     /** The largest group that can meet at a barrier, which takes a thread for each of its items. */
     public static final int MAX_BARRIER_GROUP = 8192;
 
-    private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
-    private static final long IDLE_SECONDS = 5;
-    /** Wakes or starts a thread for each task at once. A queue would wake its threads one after another. */
-    private static final Executor ON_DEMAND = new ThreadPoolExecutor(
-            0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), new Daemons());
-    /** A pass never waits for one of these to become free, so a fixed number serves any depth of nesting. */
-    private static final Executor HELPERS = new Helpers(ON_DEMAND, Math.max(1, PROCESSORS - 1));
+    static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
+    static final Helpers HELPERS = new Helpers(PROCESSORS);
+
     /** Set on a thread that has called {@link #run}, until that returns. */
     private static final ThreadLocal<Boolean> IS_WORKING = new ThreadLocal<>();
 
@@ -58,25 +47,16 @@ public final class ThreadPool {
         long positions = grid.positions();
         if (body.needs() == Body.Needs.NOTHING) {
             int threads = (int) Math.min(PROCESSORS, grid.items());
-            return new FreePass(grid, pass, threads, body.order(), body.pace()).run(body, HELPERS);
+            return new FreePass(grid, pass, threads, body.order(), body.pace()).run(body);
         }
         if (body.needs() != Body.Needs.BARRIERS) {
             int threads = body.needs() == Body.Needs.ONE_THREAD ? 1 : (int) Math.min(PROCESSORS, positions);
-            return new PositionPass(grid, pass, threads).run(body, HELPERS);
+            return new PositionPass(grid, pass, threads).run(body);
         }
         if (positions > MAX_BARRIER_GROUP) {
             throw new IllegalArgumentException("in Java a kernel with barriers takes a thread for each item of a "
                     + "group, and " + MAX_BARRIER_GROUP + " at most; use smaller groups than " + grid);
         }
-        return new BarrierPass(grid, pass).run(body, ON_DEMAND);
-    }
-
-    private static final class Daemons implements ThreadFactory {
-        private final AtomicInteger count = new AtomicInteger();
-
-        @Override
-        public Thread newThread(Runnable task) {
-            return Daemon.create(task, "kernlift-worker", count.incrementAndGet() & Integer.MAX_VALUE);
-        }
+        return new BarrierPass(grid, pass).run(body);
     }
 }

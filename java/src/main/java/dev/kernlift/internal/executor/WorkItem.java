@@ -122,19 +122,14 @@ public final class WorkItem {
         barrier = value;
     }
 
-    /** Has a worker run the items of the grid from one up to another, as counted in the worker's order. */
-    void runAll(Body.Worker worker, Order order, long begin, long end) {
-        int length = grid.globalSize(order.inner());
-        long area = (long) length * grid.globalSize(order.middle());
-        for (long next = begin; next < end;) {
-            long inPlane = next % area;
-            int count = (int) Math.min(Math.min(end - next, area - inPlane), Integer.MAX_VALUE);
-            setGlobalId(order.inner(), (int) (inPlane % length));
-            setGlobalId(order.middle(), (int) (inPlane / length));
-            setGlobalId(order.outer(), (int) (next / area));
-            worker.run(this, count);
-            next += count;
-        }
+    /** Sets the global ids, given from the innermost to the outermost. */
+    void moveTo(Order order, int id, int line, int plane) {
+        int[] ids = {plane, plane, plane};
+        ids[order.inner()] = id;
+        ids[order.middle()] = line;
+        x = ids[0];
+        y = ids[1];
+        z = ids[2];
     }
 
     /** Moves to a position of a group, both counted with dimension 0 fastest. False if no item is there. */
