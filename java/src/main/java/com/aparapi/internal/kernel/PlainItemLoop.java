@@ -33,12 +33,13 @@ public final class PlainItemLoop implements ItemLoop {
             throw new AssertionError(impossible);
         }
         ACCESS.attach(kernel, item);
-        item.setInner(inner);
         int length = item.grid().globalSize(inner);
         int id = item.globalId(inner);
         int left = count;
         try {
             while (true) {
+                // With no call between this store and the loop, the JIT knows in run() which id is the loop's.
+                item.setInner(inner);
                 int end = left < length - id ? id + left : length;
                 for (left -= end - id; id < end; id++) {
                     ACCESS.setInnerId(kernel, id);
