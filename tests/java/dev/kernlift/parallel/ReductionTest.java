@@ -117,6 +117,40 @@ class ReductionTest {
         }
     }
 
+    /** Java has a loop for each short depth, and one lambda may come to need several of them. */
+    @Test
+    void oneLambdaKeepsTheOrderAtEveryDepthInJava() {
+        Where.JAVA.confine();
+        long identity = 1L << 32;
+        for (int depth : new int[] {3, 8, 9, 31, 32, 2, 33, 3}) {
+            double[] terms = new double[(depth << 18) - 1001];
+            Arrays.setAll(terms, i -> TERMS[i % TERMS.length]);
+            int size = terms.length;
+            assertEquals(sumAsDocumented(terms, 32), Parallel.sumDouble(size, i -> terms[i]), "at " + depth);
+            assertEquals(sumAsDocumented(terms, 1), Parallel.reduceDouble(size, 0, i -> terms[i], Double::sum),
+                    "at " + depth + " in order");
+            assertEquals(IntStream.range(0, size).mapToLong(ReductionTest::mapOf)
+                            .reduce(identity, ReductionTest::compose),
+                    Parallel.reduceLong(size, identity, ReductionTest::mapOf, ReductionTest::compose));
+            Where.JAVA.assertRanHere();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void oneTermAmongManyDecidesAnExtreme(Where where) {
+        where.confine();
+        double[] terms = new double[600_011];
+        for (int index : new int[] {0, 300_001, terms.length - 1}) {
+            for (double odd : new double[] {-0.0, 5, Double.NaN}) {
+                terms[index] = odd;
+                assertArrayEquals(bits(0.0 + odd, Math.min(0.0, odd), Math.max(0.0, odd)), bitsOfExtremes(terms));
+                where.assertRanHere();
+            }
+            terms[index] = 0;
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void longsWrapAndHaveExtremes(Where where) {

@@ -68,9 +68,15 @@ public final class DoubleFold extends Fold {
         loops.store(body, operator, identity, begin, end, partialResults);
     }
 
+    /** Kernlift's minimum and maximum, which start from an infinity, give the same in any order. */
+    @Override
+    boolean isPlain() {
+        return stored == round || isBuiltIn && (round.depth == 1 || Double.isInfinite(identity));
+    }
+
     @Override
     void storeResult(JavaLoops loops, int result, int begin, int end) {
-        if (stored == round || isBuiltIn && round.depth == 1) {
+        if (isPlain()) {
             partialResults[result] = loops.foldDoubles(body, operator, identity, begin, end);
         } else {
             partialResults[result] = isBuiltIn ? loops.foldLanes(body, operator, identity, begin, end, round.depth)

@@ -12,6 +12,8 @@ abstract class Fold extends Loop {
     static final int RUN = 16;
     /** With one lane and longer runs, a GPU needs the cache that local memory would take. */
     private static final int DEEPEST_IN_ORDER = 16;
+    /** From this depth on, Java is quicker going along the rows than down each lane. */
+    private static final int LONG_LANE = 9;
 
     final Round round;
     /** The round whose results it stores: its own, or in groups the next. */
@@ -40,6 +42,9 @@ abstract class Fold extends Loop {
     /** In Java, one result of a later round, from the values of {@link #round} that go into it. */
     abstract void storeResult(JavaLoops loops, int result, int begin, int end);
 
+    /** Whether a plain loop over the values that go into a result gives the same as the two rounds do. */
+    abstract boolean isPlain();
+
     /** Whether the results are so few that the host combines them sooner than another launch would. */
     final boolean endsHere() {
         return stored.results() == 1 || isBuiltIn && stored.number > 1;
@@ -62,6 +67,11 @@ abstract class Fold extends Loop {
         Round second = round.next();
         boolean joins = round.number == 1 && (round.depth > 1 || ThreadPool.isFilledBy(second.blocks));
         return joins ? storing(second) : this;
+    }
+
+    @Override
+    final int shortDepth() {
+        return !isPlain() && round.depth < (round.lanes == 1 ? LONG_DEPTH : LONG_LANE) ? round.depth : 0;
     }
 
     @Override

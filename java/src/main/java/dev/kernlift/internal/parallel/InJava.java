@@ -16,7 +16,7 @@ final class InJava implements Body, Body.Worker {
     private InJava(Loop loop, boolean onOneThread) {
         this.loop = loop;
         this.site = Site.of(loop);
-        this.loops = site.loops();
+        this.loops = site.loops(loop.shortDepth());
         this.needs = onOneThread ? Needs.ONE_THREAD : Needs.NOTHING;
     }
 

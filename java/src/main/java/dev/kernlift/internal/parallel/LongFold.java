@@ -68,10 +68,15 @@ public final class LongFold extends Fold {
         loops.store(body, operator, identity, begin, end, partialResults);
     }
 
+    /** Kernlift's operators on longs give the same in any order. */
+    @Override
+    boolean isPlain() {
+        return stored == round || isBuiltIn;
+    }
+
     @Override
     void storeResult(JavaLoops loops, int result, int begin, int end) {
-        // Kernlift's operators on longs give the same in any order.
-        partialResults[result] = stored == round || isBuiltIn ? loops.foldLongs(body, operator, identity, begin, end)
+        partialResults[result] = isPlain() ? loops.foldLongs(body, operator, identity, begin, end)
                 : loops.foldLongRuns(body, operator, identity, begin, end, round.depth);
     }
 

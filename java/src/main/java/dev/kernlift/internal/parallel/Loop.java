@@ -11,6 +11,9 @@ import java.util.Objects;
  * the fields {@code body} and {@code operator} out of every name (translator/lower/lambdas.h).
  */
 abstract class Loop {
+    /** Every {@link #shortDepth} is below this. */
+    static final int LONG_DEPTH = 32;
+
     /** One work item on a device. Java never calls it. */
     abstract void run();
 
@@ -41,6 +44,11 @@ abstract class Loop {
     /** This loop, or one that does its work and the next one's at once on the thread pool. */
     Loop forJava() {
         return this;
+    }
+
+    /** The length of an inner loop in Java that is so short that the JIT should know it, and unroll it; or 0. */
+    int shortDepth() {
+        return 0;
     }
 
     /** The loop that takes this one's results further, or null. Each call makes a new one. */

@@ -1,6 +1,7 @@
 package dev.kernlift.internal.parallel;
 
 import dev.kernlift.Parallel;
+import dev.kernlift.internal.executor.PrivateCopy;
 import dev.kernlift.internal.executor.WorkItem;
 import java.util.Arrays;
 import java.util.function.DoubleBinaryOperator;
@@ -13,6 +14,9 @@ import java.util.function.LongBinaryOperator;
 public final class PlainLoops implements JavaLoops {
     /** A store for each value would slow a sum that waits for memory, so a lane takes so many at a time. */
     private static final int ROWS = 2;
+    private static final Object KNOWN = PrivateCopy.constantOf(PlainLoops.class);
+    /** The {@link Loop#shortDepth} that this copy is for, or 0. */
+    private static final int DEPTH = KNOWN == null ? 0 : (Integer) KNOWN;
 
     @Override
     public void each(IntConsumer body, WorkItem item, int count) {
@@ -99,44 +103,57 @@ public final class PlainLoops implements JavaLoops {
     @Override
     public long foldLongRuns(IntToLongFunction values, LongBinaryOperator operator, long identity, int begin,
             int end, int depth) {
+        int length = DEPTH > 0 ? DEPTH : depth;
+        int rest = end - (end - begin) % length;
         long result = identity;
-        long run = identity;
-        int left = depth;
-        for (int index = begin; index < end; index++) {
-            run = operator.applyAsLong(run, values.applyAsLong(index));
-            if (--left == 0) {
-                result = operator.applyAsLong(result, run);
-                run = identity;
-                left = depth;
+        for (int first = begin; first < rest; first += length) {
+            long run = identity;
+            for (int row = 0; row < length; row++) {
+                run = operator.applyAsLong(run, values.applyAsLong(first + row));
             }
+            result = operator.applyAsLong(result, run);
         }
-        return left == depth ? result : operator.applyAsLong(result, run);
+        return rest == end ? result
+                : operator.applyAsLong(result, foldLongs(values, operator, identity, rest, end));
     }
 
     @Override
     public double foldDoubleRuns(IntToDoubleFunction values, DoubleBinaryOperator operator, double identity, int begin,
             int end, int depth) {
+        int length = DEPTH > 0 ? DEPTH : depth;
+        int rest = end - (end - begin) % length;
         double result = identity;
-        double run = identity;
-        int left = depth;
-        for (int index = begin; index < end; index++) {
-            run = operator.applyAsDouble(run, values.applyAsDouble(index));
-            if (--left == 0) {
-                result = operator.applyAsDouble(result, run);
-                run = identity;
-                left = depth;
+        for (int first = begin; first < rest; first += length) {
+            double run = identity;
+            for (int row = 0; row < length; row++) {
+                run = operator.applyAsDouble(run, values.applyAsDouble(first + row));
             }
+            result = operator.applyAsDouble(result, run);
         }
-        return left == depth ? result : operator.applyAsDouble(result, run);
+        return rest == end ? result
+                : operator.applyAsDouble(result, foldDoubles(values, operator, identity, rest, end));
     }
 
     @Override
     public double foldLanes(IntToDoubleFunction values, DoubleBinaryOperator operator, double identity, int begin,
             int end, int depth) {
-        double[] lanes = new double[LANES];
         double result = identity;
+        int index = begin;
+        for (; DEPTH > 0 && end - index >= DEPTH * LANES; index += DEPTH * LANES) {
+            for (int lane = 0; lane < LANES; lane++) {
+                double sum = identity;
+                for (int row = 0; row < DEPTH; row++) {
+                    sum = operator.applyAsDouble(sum, values.applyAsDouble(index + row * LANES + lane));
+                }
+                result = operator.applyAsDouble(result, sum);
+            }
+        }
+        if (index == end) {
+            return result;
+        }
+        double[] lanes = new double[LANES];
         Arrays.fill(lanes, identity);
-        for (int index = begin; index < end;) {
+        while (index < end) {
             int blockEnd = index + Math.min(end - index, depth * LANES);
             for (; blockEnd - index >= ROWS * LANES; index += ROWS * LANES) {
                 for (int lane = 0; lane < LANES; lane++) {

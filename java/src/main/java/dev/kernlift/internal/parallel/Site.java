@@ -45,8 +45,9 @@ final class Site {
     /** Null for a loop that has none. */
     private final WeakReference<Class<?>> operatorClass;
     private final WeakReference<Site> self = new WeakReference<>(this);
+    /** By {@link Loop#shortDepth}. Threads may race, since they have no state and any copy will do. */
+    private final JavaLoops[] loops = new JavaLoops[Loop.LONG_DEPTH];
     private volatile long programs;
-    private volatile JavaLoops loops;
     /** The last that left its groups open. */
     private volatile Launch launch;
 
@@ -129,10 +130,12 @@ final class Site {
         return programs;
     }
 
-    JavaLoops loops() {
-        if (loops == null) {
-            loops = PrivateCopy.of(PlainLoops.class, JavaLoops.class, null).orElse(new PlainLoops());
+    JavaLoops loops(int shortDepth) {
+        JavaLoops known = loops[shortDepth];
+        if (known == null) {
+            known = PrivateCopy.of(PlainLoops.class, JavaLoops.class, shortDepth).orElse(new PlainLoops());
+            loops[shortDepth] = known;
         }
-        return loops;
+        return known;
     }
 }
