@@ -38,6 +38,7 @@ constexpr std::string_view kPtxExtreme = R"(#ifdef __NV_CL_C_VERSION
 // In the order of `Helper`. Each serves scalars and vectors alike, so both arms of a conditional must be
 // harmless. The operands are `a` and `b`; `$T` is their type, `$I` the integers of that shape, `$R` the
 // result's type, and `$E` the first power of two past which `$T` skips integers.
+// `$F` calls the driver's function of the same name.
 constexpr auto kRecipes = std::to_array<Recipe>({
     {"div", R"(  const $T quotient = a / (((b == ($T)(0)) | (b == ($T)(-1))) ? ($T)(1) : b);
   return b == ($T)(-1) ? as_$T(-as_u$T(a)) : quotient;)"},
@@ -66,11 +67,26 @@ constexpr auto kRecipes = std::to_array<Recipe>({
   }
   const $I is_exact = (is_small & (a == rint(a)) & (fabs(product) <= ($T)($E))) | (b == ($T)(1)) | (b == ($T)(2));
   const $I is_undefined = (fabs(a) == ($T)(1)) & !(fabs(b) < ($T)(INFINITY));
-  return is_exact ? product : is_undefined ? ($T)(NAN) : pow(a, b);)"},
+  return is_exact ? product : is_undefined ? ($T)(NAN) : $F;)"},
     {"sin", kPeriodic},
     {"cos", kPeriodic},
     {"tan", kPeriodic},
 });
+
+// With AVX-512, PoCL 3.1's `pow`, `fmod` and `remainder` of eight doubles go wrong beyond a float's range,
+// and may never end. Those of four are right.
+bool GoesByFours(ir::Type type) { return type.kind == ir::Kind::kF64 && type.lanes > 4; }
+
+/// A call of one of those functions on `a` and `b`.
+std::string CallOnOperands(std::string_view function, ir::Type type) {
+  if (!GoesByFours(type)) return Format("{}(a, b)", function);
+  std::string parts;
+  for (size_t lane = 0; lane < type.lanes; lane += 4) {
+    parts += Format("{0}{1}(a.s{2}, b.s{2})", lane == 0 ? "" : ", ", function,
+                    std::string_view("0123456789abcdef").substr(lane, 4));
+  }
+  return Format("({})({})", TypeName(type), parts);
+}
 
 std::string Expand(std::string_view body, ir::Type operand, ir::Type result, std::string_view name = "") {
   std::string text;
@@ -84,6 +100,7 @@ std::string Expand(std::string_view body, ir::Type operand, ir::Type result, std
       case 'I': text += TypeName(IntegerLike(operand)); break;
       case 'R': text += TypeName(result); break;
       case 'N': text += name; break;
+      case 'F': text += CallOnOperands(name, operand); break;
       case 'E': text += operand.kind == ir::Kind::kF32 ? "0x1p24f" : "0x1p53"; break;
       default: KL_UNREACHABLE();
     }
@@ -111,6 +128,14 @@ Expression Helpers::Apply(Helper helper, const std::vector<Expression>& operands
                               recipe.name.substr(recipe.name.find('_') + 1));
   }
   return Call(name, operands, result);
+}
+
+Expression Helpers::CallWithCare(std::string_view function, const std::vector<Expression>& operands) {
+  const ir::Type type = operands[0].type;
+  if (!GoesByFours(type)) return Call(function, operands, type);
+  const std::string name = Format("kl_split_{}_{}", function, TypeName(type));
+  functions_[name] = Expand(Format("$T {}($T a, $T b) {{\n  return $F;\n}}", name), type, type, function);
+  return Call(name, operands, type);
 }
 
 Expression Helpers::ApplyPrivately(ir::AtomicOp atomic, const std::vector<Expression>& operands) {

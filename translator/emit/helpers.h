@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "translator/emit/expression.h"
@@ -37,6 +38,8 @@ class Helpers {
 
   /// A call of `helper` for the type of the first operand.
   Expression Apply(Helper helper, const std::vector<Expression>& operands, ir::Type result);
+  /// A call of the driver's `pow`, `fmod` or `remainder`, in a form that every driver gets right.
+  Expression CallWithCare(std::string_view function, const std::vector<Expression>& operands);
   /// A call of `atomic` on a private element, which OpenCL has no function for.
   Expression ApplyPrivately(ir::AtomicOp atomic, const std::vector<Expression>& operands);
 

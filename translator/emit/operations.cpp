@@ -145,7 +145,7 @@ Expression Operations::Divide(Op op, const Operands& operands) {
     }
     return helpers_.Apply(op == Op::kDiv ? Helper::kDiv : Helper::kRem, operands, left.type);
   }
-  if (op == Op::kRem) return Call("fmod", operands, left.type);
+  if (op == Op::kRem) return helpers_.CallWithCare("fmod", operands);
   if (!RoundsThroughDoubles(left.type)) return Infix(left, "/", right);
   return Cast(Infix(Cast(left, Kind::kF64), "/", Cast(right, Kind::kF64)), Kind::kF32);
 }
@@ -170,6 +170,8 @@ Expression Operations::Math(ir::MathFunction function, const Operands& operands)
     if (function == ir::MathFunction::kCos) return helpers_.Apply(Helper::kCos, operands, type);
     if (function == ir::MathFunction::kTan) return helpers_.Apply(Helper::kTan, operands, type);
   }
+  if (function == ir::MathFunction::kPow || function == ir::MathFunction::kRemainder)
+    return helpers_.CallWithCare(ir::InfoOf(function).name, operands);
   if (function == ir::MathFunction::kSqrt && RoundsThroughDoubles(type)) {
     return Cast(Call("sqrt", {Cast(operands[0], Kind::kF64)}, type), Kind::kF32);
   }
