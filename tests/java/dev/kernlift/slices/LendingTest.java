@@ -43,7 +43,8 @@ class LendingTest {
     @ValueSource(booleans = {false, true})
     void aCpuCopiesNothingUnderG1AndNeedsNoSlices(boolean onJdk25) {
         ChildJvm jvm = onJdk25 ? jvm("G1", cpu()).runtime(Tools.folder("test.jdk25")) : jvm("G1", cpu());
-        assertEquals(List.of(NOTHING, "in [right], out [out]; in [right], out []; 1 launches, 0 maps, 0 unmaps, 0 copies",
+        assertEquals(List.of(NOTHING,
+                "in [right], out [out]; in [right], out []; 1 launches, 0 maps, 0 unmaps, 0 copies",
                 "[Java, device, lost [both, output]]"), play(jvm, "copies", "slices", "failures"));
     }
 
