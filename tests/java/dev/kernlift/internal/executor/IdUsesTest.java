@@ -180,6 +180,90 @@ class IdUsesTest {
         }
     }
 
+    @Expect
+    static class LeaderOfItsGroup extends Data {
+        @Override
+        public void run() {
+            for (int i = 0; getLocalId() == 0 && i < n; i++) {
+                a[2 * getGroupId() + 1] += a[getGlobalId() + i];
+            }
+        }
+    }
+
+    @Expect
+    static class EdgeOfItsGroup extends Data {
+        @Override
+        public void run() {
+            a[getGlobalId()] = getLocalId() == 0 ? 1 : 2;
+        }
+    }
+
+    @Expect(shares = true)
+    static class LeaderOfAlternateGroups extends Data {
+        @Override
+        public void run() {
+            if (getLocalId() == 0) {
+                a[getGroupId() % 2]++;
+            }
+        }
+    }
+
+    @Expect(shares = true)
+    static class LeaderOfALookedUpSlot extends Data {
+        @Override
+        public void run() {
+            if (getLocalId() == 0) {
+                wide[a[getGroupId()]]++;
+            }
+        }
+    }
+
+    @Expect(shares = true)
+    static class LeaderInAPlane extends Data {
+        @Override
+        public void run() {
+            if (getLocalId(0) + getLocalId(1) == 0) {
+                a[getGroupId(0)]++;
+            }
+        }
+    }
+
+    @Expect(shares = true)
+    static class LeaderThatCalls extends Data {
+        void count() {
+            a[0]++;
+        }
+
+        @Override
+        public void run() {
+            if (getLocalId() == 0) {
+                count();
+            }
+        }
+    }
+
+    @Expect(shares = true)
+    static class LeaderThatAssigns extends Data {
+        @Override
+        public void run() {
+            if (getLocalId() == 0) {
+                kept++;
+            }
+        }
+    }
+
+    @Expect(shares = true)
+    static class LeaderByAGetter extends Data {
+        boolean isLeader() {
+            return getLocalId() == 0;
+        }
+
+        @Override
+        public void run() {
+            a[0] += isLeader() ? 1 : 0;
+        }
+    }
+
     @Expect(shares = true)
     static class InHandler extends Data {
         @Override

@@ -6,7 +6,7 @@ import java.util.BitSet;
 
 /**
  * Follows a work item's ids through one method, as {@link IdValues}. Gives what each dimension would cost as the
- * innermost loop, and whether a local id may do more than enter a value that is stored in an array.
+ * innermost loop, and whether a local id may have items of different groups store to the same place.
  */
 final class IdFlow {
     /** How much more an access counts for being in a loop. */
@@ -28,6 +28,9 @@ final class IdFlow {
     private final BitSet inLoop = new BitSet();
     private int returned;
     private boolean leaksLocalId;
+    private boolean branchesOnLocalId;
+    /** Whether it may do more than store to elements that are its group's own. */
+    private boolean reachesOtherGroups;
 
     /** A malformed or obsolete method throws a {@link RuntimeException}. */
     IdFlow(IdUses uses, ClassOutline outline, byte[] codeAttribute, int[] arguments) {
@@ -62,9 +65,9 @@ final class IdFlow {
         return returned;
     }
 
-    /** Whether a local id may choose where to store or which way to go, or leave the method. */
+    /** Whether a local id may choose where to store, leave the method, or choose a way that other groups notice. */
     boolean leaksLocalId() {
-        return leaksLocalId;
+        return leaksLocalId || branchesOnLocalId && reachesOtherGroups;
     }
 
     private void step(int at) {
@@ -89,8 +92,11 @@ final class IdFlow {
             Arrays.fill(after, base, after.length, evaluate(at, instruction, operands));
         }
         int[] successors = instruction.successors();
-        if (successors.length != 1) {
+        if (successors.length == 0) {
             leak(IdValues.mix(operands));
+            reachesOtherGroups |= opcode != Instruction.RETURN;
+        } else if (successors.length > 1) {
+            branchesOnLocalId |= IdValues.hasLocalId(IdValues.mix(operands));
         }
         for (int next : successors) {
             inLoop.set(Math.min(next, at), at);
@@ -119,6 +125,7 @@ final class IdFlow {
             int place = IdValues.mix(operands[0], operands[1]);
             costs[at] = IdValues.leaps(place, STORE_WEIGHT);
             leak(place);
+            reachesOtherGroups |= !IdValues.isOfOneGroup(operands[1]);
         } else if (opcode >= Instruction.IRETURN && opcode <= Instruction.RETURN) {
             returned |= mixed;
         } else if (opcode >= Instruction.INVOKEVIRTUAL && instruction.member != null) {
@@ -126,6 +133,7 @@ final class IdFlow {
         } else if (instruction.isFieldStore()) {
             uses.store(instruction.member, IdValues.mix(operands[operands.length - 1]));
             leak(mixed);
+            reachesOtherGroups = true;
         } else if (instruction.member != null) {
             return mixed | uses.load(instruction.member);
         }
@@ -135,9 +143,11 @@ final class IdFlow {
     private int call(int at, Instruction instruction, int[] arguments) {
         int mixed = IdValues.mix(arguments);
         if (uses.isArithmetic(instruction.member)) {
+            reachesOtherGroups |= IdValues.isBeyondLine(instruction.member.name, arguments);
             return IdValues.ofCall(instruction.member.name, arguments);
         }
         leak(mixed);
+        reachesOtherGroups = true;
         // A lambda may stand for getLocalId itself.
         leaksLocalId |= instruction.opcode == Instruction.INVOKEDYNAMIC;
         IdFlow callee = uses.follow(instruction, arguments);

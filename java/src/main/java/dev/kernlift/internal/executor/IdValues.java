@@ -11,8 +11,10 @@ final class IdValues {
     private static final int POSSIBLE = STRIDES | LOCAL_ID;
     /** A multiple of a group id, plus anything. With a local id added it is as good as a global id. */
     private static final int GROUP_BASE = 1 << 13;
+    /** A multiple of a global or group id of dimension 0, plus anything. As an index, no other group has it. */
+    private static final int OF_ONE_GROUP = 1 << 14;
     /** The bits from here on hold a small constant, plus one. */
-    private static final int CONSTANT_SHIFT = 14;
+    private static final int CONSTANT_SHIFT = 15;
 
     private IdValues() {
     }
@@ -24,18 +26,24 @@ final class IdValues {
 
     /** The result of a method that has no effect, which may be one of the kernel's ids. */
     static int ofCall(String name, int[] arguments) {
-        int dimension = arguments.length == 2 ? (arguments[1] >> CONSTANT_SHIFT) - 1 : 0;
+        int dimension = dimensionOf(arguments);
+        int ofOneGroup = dimension == 0 ? OF_ONE_GROUP : 0;
         int stride = dimension >= 0 && dimension < 3 ? 1 << STRIDE_BITS * dimension : 0;
         switch (name) {
             case "getGlobalId":
-                return stride | mix(arguments);
+                return stride | ofOneGroup | mix(arguments);
             case "getLocalId":
                 return stride | LOCAL_ID;
             case "getGroupId":
-                return GROUP_BASE | mix(arguments);
+                return GROUP_BASE | ofOneGroup | mix(arguments);
             default:
                 return mix(arguments);
         }
+    }
+
+    /** Whether a method that has no effect may give an id of another dimension than 0. */
+    static boolean isBeyondLine(String name, int[] arguments) {
+        return name.endsWith("Id") && dimensionOf(arguments) != 0;
     }
 
     /** The result of any operation that has no rule of its own. */
@@ -53,17 +61,22 @@ final class IdValues {
     }
 
     static int add(int left, int right) {
-        return isGroupBase(left) || isGroupBase(right) ? (left | right) & STRIDES | GROUP_BASE : mix(left, right);
+        int sum = isGroupBase(left) || isGroupBase(right) ? (left | right) & STRIDES | GROUP_BASE : mix(left, right);
+        return sum | (left | right) & OF_ONE_GROUP;
     }
 
     /** A small factor, such as the channels of a pixel, keeps neighbours near. */
     static int multiply(int left, int right) {
-        int product = mix(left, right) | (left | right) & GROUP_BASE;
+        int product = mix(left, right) | (left | right) & (GROUP_BASE | OF_ONE_GROUP);
         return (left | right) >> CONSTANT_SHIFT != 0 ? product : product | product << 1 & SCALED;
     }
 
     static boolean hasLocalId(int value) {
         return (value & LOCAL_ID) != 0;
+    }
+
+    static boolean isOfOneGroup(int value) {
+        return (value & OF_ONE_GROUP) != 0;
     }
 
     static boolean hasIds(int value) {
@@ -77,6 +90,11 @@ final class IdValues {
             leaps[dimension] = weight * Integer.bitCount((index & SCALED) >> STRIDE_BITS * dimension & 0xF);
         }
         return leaps;
+    }
+
+    /** Negative if it is not known. The first argument is the kernel. */
+    private static int dimensionOf(int[] arguments) {
+        return arguments.length == 2 ? (arguments[1] >> CONSTANT_SHIFT) - 1 : 0;
     }
 
     private static boolean isGroupBase(int value) {
