@@ -78,7 +78,6 @@ public final class Chain {
      * @throws KernliftException if it ran nowhere, or a device took results with it
      */
     public int run(Precedent earlier, Outcome tried) {
-        Precedent last = earlier != null && earlier.bearsOn(route, history) ? earlier : null;
         first = tried;
         if (tried != null && tried.isUneventful()) {
             outcome = tried;
@@ -87,19 +86,20 @@ public final class Chain {
         }
         attempts = new ArrayList<>(1);
         notes = new ArrayList<>();
-        if (first == null && last != null && last.refuses(job)) {
-            first = last.refusal;
+        Refusal refusal = earlier != null && earlier.bearsOn(route, history) ? earlier.refusal : null;
+        if (refusal != null && refusal.standsFor(job)) {
+            first = refusal.outcome;
             int step = walk();
-            precedent = last;
+            precedent = earlier;
             return step;
         }
         long items = job.items();
         long start = System.nanoTime();
         int step = walk();
         if (step == 0 && outcome != null && outcome.isUneventful()) {
-            precedent = new Precedent(route, history, execution());
+            precedent = new Precedent(route, history, execution(), null);
         } else if (first != null && first.status() == Outcome.Status.REFUSED) {
-            precedent = new Precedent(route, history, execution(), first, last, items, start);
+            precedent = new Precedent(route, history, execution(), new Refusal(first, refusal, items, start));
         }
         return step;
     }
