@@ -11,7 +11,7 @@ inline constexpr size_t kMaxBorrowedBytes = size_t{8} << 20;
 
 /// The elements of a primitive array, which the collector leaves where they are for as long as this exists.
 /// Every thread that needs a collection waits meanwhile, and this one may make no JNI call but for another
-/// loan.
+/// loan. Only G1 from JDK 22 on lifts both rules: it pins the array's region, and goes on collecting.
 class ArrayLoan {
  public:
   /// Throws `std::bad_alloc`.

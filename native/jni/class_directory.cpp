@@ -38,6 +38,20 @@ std::optional<std::vector<uint8_t>> FileBytes(JNIEnv* env, jclass type) {
   return std::vector<uint8_t>(bytes.begin(), bytes.end());
 }
 
+/// Reflection's own way to notice them. Null on a JVM without that field, whose classes are taken as fixed.
+jfieldID CountOfRedefinitions(JNIEnv* env, jclass type) {
+  jfieldID field =
+      env->GetFieldID(*Local<jclass>(env, env->GetObjectClass(type)), "classRedefinedCount", "I");
+  return ClearException(env) ? nullptr : field;
+}
+
+bool IsFileDoubtful(JNIEnv* env, jclass type) {
+  jfieldID count = CountOfRedefinitions(env, type);
+  const jboolean is_redefined = count != nullptr && env->GetIntField(type, count) > 0 ? JNI_TRUE : JNI_FALSE;
+  return CallClassFiles(env, &JNIEnv::CallStaticBooleanMethod, "isDoubtful", "(Ljava/lang/Class;Z)Z", type,
+                        is_redefined) != JNI_FALSE;
+}
+
 bool HasCoverageProbes(const std::vector<uint8_t>& bytes) {
   constexpr std::string_view kMark = "$jacocoInit";
   return !std::ranges::search(bytes, kMark).empty();
@@ -78,10 +92,8 @@ Local<jclass> ClassDirectory::Find(JNIEnv* env, const std::string& name) const {
 
 void ClassDirectory::Watch(JNIEnv* env, jclass type) {
   if (AskOfClass(env, "isHidden", type)) return;
-  // Reflection's own way to notice. A JVM without this field has its classes taken as fixed.
-  redefinitions_ =
-      env->GetFieldID(*Local<jclass>(env, env->GetObjectClass(type)), "classRedefinedCount", "I");
-  if (ClearException(env)) return;
+  redefinitions_ = CountOfRedefinitions(env, type);
+  if (redefinitions_ == nullptr) return;
   watched_.push_back({Weak(env, type), env->GetIntField(type, redefinitions_)});
 }
 
@@ -103,7 +115,7 @@ bool ClassDirectory::IsOutdated(JNIEnv* env) const {
 
 std::optional<std::vector<uint8_t>> ReadClass(JNIEnv* env, jclass type) {
   std::optional<std::vector<uint8_t>> file = FileBytes(env, type);
-  if (file && !AskOfClass(env, "isDoubtful", type)) return file;
+  if (file && !IsFileDoubtful(env, type)) return file;
   std::optional<std::vector<uint8_t>> loaded = LoadedClassBytes(env, type);
   CheckJava(env);
   // A coverage agent's probes change no result, and the file is the same code without them.

@@ -87,6 +87,9 @@ void WriteOutcome(JNIEnv* env, const runtime::Outcome& outcome, const ClassDirec
          static_cast<jint>(outcome.status), NewDiagnostics(env, outcome.diagnostics),
          NewStrings(env, outcome.lost_arrays));
   }
+  if (!outcome.spoiled_arrays.empty()) {
+    Call(env, target, "setSpoiledArrays", "([Ljava/lang/String;)V", NewStrings(env, outcome.spoiled_arrays));
+  }
   if (const std::optional<Fault>& fault = outcome.fault) {
     KL_INVARIANT(classes != nullptr);
     Call(env, target, "setException", "(Ljava/lang/Throwable;[Ljava/lang/StackTraceElement;III)V",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <memory>
@@ -45,6 +46,12 @@ class Executable {
   Result<Route> Prepare(const driver::Device& device, const LaunchFacts& facts,
                         std::shared_ptr<const Slicing> slicing, const Options& options, Outcome& outcome);
 
+  /// For a device that shares the host's memory, whether a launch of any size has ended well on it.
+  bool HasRunOn(const driver::Device& device) const { return ran_on_ == &device; }
+  void NoteRunOn(const driver::Device& device) {
+    if (device.has_unified_memory && !HasRunOn(device)) ran_on_ = &device;
+  }
+
   /// Keeps later launches from the tuned variants of a route that failed to run.
   void Reject(const Route& route, const Diagnostics& reasons);
 
@@ -64,6 +71,7 @@ class Executable {
   BinaryCache cache_;
   Variants whole_;
   Slicer slicer_;
+  std::atomic<const driver::Device*> ran_on_{nullptr};  ///< The latest; few machines have two.
   std::mutex mutex_;
   std::map<const Program*, Variants> cut_;  ///< Of the programs that slices run.
   std::deque<Recent> recent_;               ///< Of those with slices, the newest first.

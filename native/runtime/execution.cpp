@@ -20,10 +20,10 @@ constexpr int32_t kMaxBatch = 128;
 
 class Executor {
  public:
-  Executor(const Binding& binding, const Prepared& prepared, const Request& request)
+  Executor(const Binding& binding, const Prepared& prepared, const Request& request, bool has_run)
       : prepared_(prepared),
         request_(request),
-        holdings_(binding, request, *prepared.context, prepared.plan.buffers, prepared.HasRun()),
+        holdings_(binding, request, *prepared.context, prepared.plan.buffers, has_run),
         submission_(binding, prepared, request.facts.scalars) {}
 
   Execution Run() {
@@ -42,7 +42,7 @@ class Executor {
     } catch (const cl::Error& error) {
       lane_.reset();
       Execution failed{.failure = DescribeError(error, stage_, prepared_.context->device())};
-      if (submission_.has_started()) failed.lost_arrays = holdings_.AssessDamage();
+      if (submission_.has_started()) holdings_.AssessDamage(failed);
       return failed;
     } catch (...) {
       lane_.reset();
@@ -96,8 +96,8 @@ class Executor {
 
 }  // namespace
 
-Execution Execute(const Binding& binding, const Prepared& prepared, const Request& request) {
-  return Executor(binding, prepared, request).Run();
+Execution Execute(const Binding& binding, const Prepared& prepared, const Request& request, bool has_run) {
+  return Executor(binding, prepared, request, has_run).Run();
 }
 
 }  // namespace kernlift::runtime

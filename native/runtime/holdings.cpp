@@ -82,12 +82,14 @@ void Holdings::NoteResidentResults() {
   }
 }
 
-std::vector<std::string> Holdings::AssessDamage(bool has_changed_input) {
+void Holdings::AssessDamage(Execution& failed) {
   // Results that reached Java do no harm unless they have replaced something that the kernel reads.
+  bool has_changed_input = false;
   for (size_t i = 0; i < transfers_.size(); ++i) {
-    has_changed_input |= transfers_[i].is_touched && !uses_[i].read.empty();
+    if (!transfers_[i].is_touched && !touched_.contains(i)) continue;
+    has_changed_input |= !uses_[i].read.empty();
+    failed.spoiled_arrays.push_back(binding_.buffers[i].name);
   }
-  std::vector<std::string> lost;
   for (size_t i = 0; i < transfers_.size(); ++i) {
     const BufferUse& use = uses_[i];
     if (use.written.empty()) continue;
@@ -97,9 +99,8 @@ std::vector<std::string> Holdings::AssessDamage(bool has_changed_input) {
       copy->is_stale = true;
       copy->unfetched = {};
     }
-    if (is_lost) lost.push_back(binding_.buffers[i].name);
+    if (is_lost) failed.lost_arrays.push_back(binding_.buffers[i].name);
   }
-  return lost;
 }
 
 }  // namespace kernlift::runtime

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,11 +30,11 @@ class Holdings {
   /// Downloads the results that nothing keeps on the device.
   void CopyOut(Lane& lane);
   void NoteResidentResults();
-
+  /// Notes that results may have reached the host's side of a buffer by another way than `CopyOut`.
+  void NoteTouched(size_t buffer) { touched_.insert(buffer); }
   /// After a kernel has started and the device has failed: gives up the resident copies that the kernel may
-  /// have changed, and names the arrays that a second run could not make good. `has_changed_input` says that
-  /// results have by another way replaced something in Java that the kernel reads.
-  std::vector<std::string> AssessDamage(bool has_changed_input = false);
+  /// have changed, and names the arrays that are lost or spoiled.
+  void AssessDamage(Execution& failed);
 
  private:
   bool TryToLend(size_t buffer, HostBuffer& host, const Lane& lane);
@@ -44,6 +45,7 @@ class Holdings {
   std::span<const BufferUse> uses_;
   bool has_run_;
   std::map<size_t, std::shared_ptr<std::byte>> loans_;  ///< By buffer.
+  std::set<size_t> touched_;
   std::vector<Transfer> transfers_;
   std::vector<Residency::Copy*> copies_;  ///< Null for a buffer that lasts for this launch only.
 };

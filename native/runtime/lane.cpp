@@ -174,6 +174,8 @@ void Lane::Abandon() noexcept {
     Finish();
   } catch (...) {
     is_busy_ = true;
+    // The kernel may be working on Java's own arrays, which the caller is about to give back.
+    if (has_commands_) PollUntilIdle(queue_);
     // A loan belongs to this thread. The pins keep the pages that the device may still read.
     loans_.clear();
   }

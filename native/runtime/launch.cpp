@@ -83,7 +83,7 @@ class Launcher {
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
     if (!device_.has_unified_memory && !slicing_->is_in_place) return;
     const DeviceContext* context = TryToOpen(device_);
-    if (context != nullptr && CanLendInstead(*slicing_, request_, *context)) {
+    if (context != nullptr && CanLendInstead(*slicing_, request_, *context, has_run_)) {
       slicing_ = nullptr;
     } else if (slicing_->is_in_place && (context == nullptr || !context->can_borrow())) {
       room.transport = Room::Transport::kCopies;
@@ -95,17 +95,20 @@ class Launcher {
     return executable_.Prepare(device_, request_.facts, slicing_, options, outcome_);
   }
 
+  Execution ExecuteOnce(const Route& route) {
+    const Binding& binding = executable_.program().binding();
+    Execution execution = route.HasSlices() ? ExecuteSlices(binding, route, request_)
+                                            : Execute(binding, *route.steps.front(), request_, has_run_);
+    for (std::string& name : execution.spoiled_arrays) outcome_.spoiled_arrays.push_back(std::move(name));
+    return execution;
+  }
+
   /// Runs the route, a second time if that fails for want of memory that the pool was holding.
   Execution ExecuteMakingRoom(const Route& route) {
-    const auto execute = [&] {
-      const Binding& binding = executable_.program().binding();
-      return route.HasSlices() ? ExecuteSlices(binding, route, request_)
-                               : Execute(binding, *route.steps.front(), request_);
-    };
     BufferPool& pool = route.steps.front()->context->pool();
-    Execution execution = execute();
+    Execution execution = ExecuteOnce(route);
     if (execution.failure && pool.Empty() && IsOutOfMemory(execution)) {
-      execution = execute();
+      execution = ExecuteOnce(route);
       if (execution.failure) pool.Empty();
     }
     return execution;
@@ -147,6 +150,7 @@ class Launcher {
       outcome_.Lose(execution.lost_arrays, device_);
       return;
     }
+    executable_.NoteRunOn(device_);
     outcome_.events = std::move(execution.events);
     if (execution.fault) {
       outcome_.status = Status::kThrew;
@@ -158,6 +162,7 @@ class Launcher {
   const driver::Device& device_;
   const Request& request_;
   Outcome& outcome_;
+  bool has_run_ = executable_.HasRunOn(device_);
   std::shared_ptr<const Slicing> slicing_;
 };
 

@@ -16,8 +16,8 @@ size_t UsedBytes(const HostBuffer& array, const BufferUse& use) {
   return array.BytesOf(LengthOf(Hull(use.read, use.written)));
 }
 
-bool Suits(const HostBuffer& array, const BufferUse& use, const DeviceContext& context) {
-  if (!context.can_borrow()) return false;
+bool Suits(const HostBuffer& array, const BufferUse& use, const DeviceContext& context, bool has_run) {
+  if (!context.can_borrow() || (!has_run && !use.written.empty())) return false;
   if (context.device().limits.is_cpu) return true;
   // A GPU's driver locks all of the array's pages. And it may stop a long kernel, after which the next device
   // needs the inputs as they were.
@@ -30,12 +30,12 @@ bool Suits(const HostBuffer& array, const BufferUse& use, const DeviceContext& c
 std::shared_ptr<std::byte> LendForLaunch(HostBuffer& array, const BufferUse& use,
                                          const DeviceContext& context, bool has_run) {
   const size_t bytes = UsedBytes(array, use);
-  if (bytes < kFewestLentBytes || !Suits(array, use, context) || (!has_run && !use.written.empty()))
-    return nullptr;
+  if (bytes < kFewestLentBytes || !Suits(array, use, context, has_run)) return nullptr;
   return (wanted_bytes += bytes) < kBytesToRepayAsking ? nullptr : array.LendForLong();
 }
 
-bool CanLendInstead(const Slicing& slicing, const Request& request, const DeviceContext& context) {
+bool CanLendInstead(const Slicing& slicing, const Request& request, const DeviceContext& context,
+                    bool has_run) {
   if (slicing.is_oversized || request.mode != LaneMode::kShared) return false;
   if (slicing.slices.size() * request.facts.passes <= 1) return false;
   bool lends_any = false;
@@ -43,7 +43,7 @@ bool CanLendInstead(const Slicing& slicing, const Request& request, const Device
     HostBuffer& array = *request.buffers[i];
     const BufferUse& use = slicing.buffers[i].use;
     if (request.KeeperOf(i) != nullptr || UsedBytes(array, use) < kFewestLentBytes) continue;
-    if (!Suits(array, use, context) || !array.LendForLong()) return false;
+    if (!Suits(array, use, context, has_run) || !array.LendForLong()) return false;
     lends_any = true;
   }
   if (lends_any) wanted_bytes += kBytesToRepayAsking;

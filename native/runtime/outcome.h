@@ -41,6 +41,7 @@ struct Outcome {
   Status status = Status::kDone;
   Diagnostics diagnostics;
   std::vector<std::string> lost_arrays;
+  std::vector<std::string> spoiled_arrays;  ///< Of every failed `Execution`.
   std::optional<Fault> fault;
   std::optional<std::string> source;  ///< Of the variant that this call built, or the text of `Explain`.
   std::optional<KernelLimits> limits;

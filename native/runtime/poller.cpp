@@ -1,6 +1,7 @@
 #include "native/runtime/poller.h"
 
 #include <chrono>
+#include <thread>
 
 #include "native/driver/text.h"
 #include "native/os/os.h"
@@ -30,6 +31,18 @@ void Poller::Poll(const cl::CommandQueue& queue, const cl::Event& pass) {
     rests_ = kRestsAfterMiss;
     return;
   }
+}
+
+void PollUntilIdle(const cl::CommandQueue& queue) noexcept {
+  cl_event marker = nullptr;
+  if (clEnqueueMarkerWithWaitList(queue(), 0, nullptr, &marker) != CL_SUCCESS) return;
+  cl_int state = CL_QUEUED;
+  cl_int status = clFlush(queue());
+  while (status == CL_SUCCESS && state > CL_COMPLETE) {
+    std::this_thread::sleep_for(kPollTime);
+    status = clGetEventInfo(marker, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
+  }
+  clReleaseEvent(marker);
 }
 
 }  // namespace kernlift::runtime

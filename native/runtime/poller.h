@@ -18,4 +18,7 @@ class Poller {
   int rests_ = 0;  ///< How many calls are to return at once, since polling was lately in vain.
 };
 
+/// Waits for a queue where `clFinish` has failed. A driver that fails this too is taken to have stopped.
+void PollUntilIdle(const cl::CommandQueue& queue) noexcept;
+
 }  // namespace kernlift::runtime

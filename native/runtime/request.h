@@ -57,6 +57,8 @@ struct Execution {
   std::optional<Diagnostic> failure;
   /// After a failure, the arrays that it cost. With none, the launch can be repeated, here or elsewhere.
   std::vector<std::string> lost_arrays;
+  /// After a failure, the arrays that hold some results, and are right only once it has been repeated.
+  std::vector<std::string> spoiled_arrays;
   std::optional<FaultRecord> fault;
   std::vector<Event> events;
 };

@@ -68,7 +68,7 @@ class SliceExecutor {
     } catch (const cl::Error& error) {
       Stop();
       Execution failed{.failure = DescribeError(error, stage_, context_.device())};
-      if (has_started_) failed.lost_arrays = holdings_.AssessDamage(has_changed_input_);
+      if (has_started_) holdings_.AssessDamage(failed);
       return failed;
     } catch (...) {
       Stop();
@@ -139,15 +139,15 @@ class SliceExecutor {
       if (!IsHeld(i) && !is_lent) copying.Add(buffers[i] = Bring(i, track));
     }
     copying.End();
-    bool lends_input = false;
+    std::vector<size_t> lent_outputs;
     for (size_t i = 0; i < buffers.size(); ++i) {
       if (buffers[i].device) continue;
       buffers[i].device = Lend(i, track);
-      lends_input |= IsUpdated(i);
+      if (!uses_[i].written.empty()) lent_outputs.push_back(i);
     }
     track.submission->Enqueue(lane, buffers, {pass, pass + 1}, takes_turns_ ? &order_ : nullptr);
     has_started_ = true;
-    has_changed_input_ |= lends_input;
+    for (const size_t buffer : lent_outputs) holdings_.NoteTouched(buffer);
     if (!track.loans.empty()) {
       buffers.clear();
       lane.Wait();
@@ -239,8 +239,9 @@ class SliceExecutor {
   }
 
   void NoteDeliveries(const std::list<Visit>& visits) {
-    for (const Visit& visit : visits)
-      has_changed_input_ |= visit.transfer.is_touched && IsUpdated(visit.buffer);
+    for (const Visit& visit : visits) {
+      if (visit.transfer.is_touched) holdings_.NoteTouched(visit.buffer);
+    }
   }
 
   void Stop() {
@@ -269,7 +270,6 @@ class SliceExecutor {
   bool takes_turns_ = false;
   Stage stage_ = Stage::kTransfer;
   bool has_started_ = false;
-  bool has_changed_input_ = false;
   Execution done_;
 };
 

@@ -203,7 +203,9 @@ cl_int Play(KL_CALL(clEnqueueNDRangeKernel), Actor& device, cl_command_queue que
 template <auto kSlot, typename... Arguments>
 void PlayFailure(Call<kSlot> /*call*/, Arguments... /*arguments*/) {}
 
-void PlayFailure(KL_CALL(clFinish), cl_command_queue queue) { KL_FORWARD(clFinish)(queue); }
+void PlayFailure(KL_CALL(clFinish), cl_command_queue queue) {
+  if (!TheLedger().OwnerOf(queue)->has_hasty_waits) KL_FORWARD(clFinish)(queue);
+}
 
 void PlayFailure(KL_CALL(clWaitForEvents), cl_uint count, const cl_event* events) {
   KL_FORWARD(clWaitForEvents)(count, events);

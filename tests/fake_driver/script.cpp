@@ -24,6 +24,7 @@ void ReadTrait(const std::string& keyword, std::istream& words, Actor& actor) {
   if (keyword == "fail-builds") actor.build_log = ReadHex(words);
   if (keyword == "lose-kernels") actor.loses_kernels = true;
   if (keyword == "skip-launches") actor.skips_launches = true;
+  if (keyword == "hasty-waits") actor.has_hasty_waits = true;
   if (keyword == "kernel-group-limit") words >> actor.kernel_group_limit;
 }
 

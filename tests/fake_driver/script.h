@@ -32,6 +32,7 @@ struct Actor {
   std::optional<std::string> build_log;  ///< Set where builds fail.
   bool loses_kernels = false;
   bool skips_launches = false;
+  bool has_hasty_waits = false;
   size_t kernel_group_limit = SIZE_MAX;
 };
 

@@ -44,7 +44,7 @@ class LendingTest {
     void aCpuCopiesNothingUnderG1AndNeedsNoSlices(boolean onJdk25) {
         ChildJvm jvm = onJdk25 ? jvm("G1", cpu()).runtime(Tools.folder("test.jdk25")) : jvm("G1", cpu());
         assertEquals(List.of(NOTHING,
-                "in [right], out [out]; in [right], out []; 1 launches, 0 maps, 0 unmaps, 0 copies",
+                "sliced true; in [right], out []; 1 launches, 0 maps, 0 unmaps, 0 copies",
                 "[Java, device, lost [both, output]]"), play(jvm, "copies", "slices", "failures"));
     }
 
@@ -63,6 +63,14 @@ class LendingTest {
     void anIntegratedGpuSharesItsBuffersWhereNothingIsLent() {
         assertEquals(List.of(EVERYTHING, "1 launches, 4 maps, 4 unmaps, 0 copies", "[Java, device]"),
                 play(jvm("Parallel", integratedGpu()), "copies", "calls", "failures"));
+    }
+
+    @Test
+    void anArrayIsNotGivenBackUntilTheKernelIsOverAndIsNamedIfNothingRunsAgain() {
+        FakeDriver driver = cpu().hastyWaits()
+                .failFrom("clFinish", SlowOutput.FIRST_FAILED_WAIT, FakeDriver.OUT_OF_HOST_MEMORY);
+        assertEquals("[output] are partly overwritten: output; 0 elements changed afterwards",
+                jvm("G1", driver).run(SlowOutput.class).successfulOut().strip());
     }
 
     @Test

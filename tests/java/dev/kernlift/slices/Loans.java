@@ -90,11 +90,12 @@ final class Loans extends Kernel {
         }
     }
 
-    /** A launch that would otherwise work in many short slices, for the first time and again. */
+    /** A launch that would otherwise work in many short slices: for the first time, at another size, and again. */
     private static String slices() throws IOException {
         Shapes.Product kernel = new Shapes.Product(54_054, 37);
-        Runnable launch = () -> OnDevice.execute(kernel, 54_054 * 37);
-        return copiesOf(launch) + "; " + copiesOf(launch) + "; " + callsOf(launch);
+        boolean wasSliced = !callsOf(() -> OnDevice.execute(kernel, 54_054 * 37)).startsWith("1 launches");
+        Runnable smaller = () -> OnDevice.execute(kernel, 54_000 * 37);
+        return "sliced " + wasSliced + "; " + copiesOf(smaller) + "; " + callsOf(smaller);
     }
 
     private static String copiesOf(Runnable launch) throws IOException {

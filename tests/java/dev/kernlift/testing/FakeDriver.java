@@ -165,6 +165,11 @@ public final class FakeDriver {
         return line("skip-launches");
     }
 
+    /** A wait that fails returns at once, while the kernel runs on. */
+    public FakeDriver hastyWaits() {
+        return line("hasty-waits");
+    }
+
     /** Fails each call of that name; {@code *} is any call. */
     public FakeDriver fail(String call, int status) {
         return failFrom(call, 1, status);

@@ -60,10 +60,10 @@ final class ClassFiles {
     }
 
     /**
-     * Whether that file may differ from what was loaded: the class came from somewhere else, or the file has been
-     * written since this process began.
+     * Whether that file may differ from what was loaded: the class came from somewhere else or has been redefined,
+     * or the file has been written since this process began. The JDK's own files count, whatever profilers add to them.
      */
-    static boolean isDoubtful(Class<?> type) {
+    static boolean isDoubtful(Class<?> type, boolean isRedefined) {
         URL url = type.getResource(resourceOf(type));
         if (url == null) {
             return true;
@@ -73,7 +73,7 @@ final class ClassFiles {
         }
         CodeSource origin = type.getProtectionDomain().getCodeSource();
         URL location = origin == null ? null : origin.getLocation();
-        if (location == null || !url.toString().contains(location.getPath())) {
+        if (isRedefined || location == null || !url.toString().contains(location.getPath())) {
             return true;
         }
         return lastModified(url.getProtocol().equals("file") ? url : location) > PROCESS_START_MILLIS;

@@ -168,12 +168,13 @@ public final class DeviceBinding implements AutoCloseable {
 
     /** Frees what dropped kernels hold, and then what {@code Resident} does. */
     private Outcome runWithMoreRoom(DeviceInfo device, Launch launch, Outcome failure) {
-        Outcome outcome = Residencies.collect() ? runOnce(device, launch) : failure;
+        Outcome outcome = Residencies.collect() ? runOnce(device, launch).after(failure) : failure;
         if (!outcome.isOutOfMemory() || !KeptArray.isAnyKept()) {
             return outcome;
         }
         try (KeptArray.Leave leave = new KeptArray.Leave()) {
-            return leave.outcome().status() == Outcome.Status.LOST ? leave.outcome() : runOnce(device, launch);
+            return leave.outcome().status() == Outcome.Status.LOST ? leave.outcome()
+                    : runOnce(device, launch).after(outcome);
         }
     }
 

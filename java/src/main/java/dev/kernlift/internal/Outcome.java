@@ -33,6 +33,7 @@ public final class Outcome {
     // Null stands for none, so that a launch with nothing to report sets nothing.
     private List<Diagnostic> diagnostics;
     private List<String> lostArrays;
+    private List<String> spoiledArrays;
     private List<DeviceEvent> events;
     private Throwable exception;
     private int[] item;
@@ -58,6 +59,11 @@ public final class Outcome {
     /** For {@link Status#LOST}, the arrays as the user's code names them. */
     public List<String> lostArrays() {
         return lostArrays == null ? List.of() : lostArrays;
+    }
+
+    /** After a failure, the arrays that hold some results, and are right only once the launch has run elsewhere. */
+    public List<String> spoiledArrays() {
+        return spoiledArrays == null ? List.of() : spoiledArrays;
     }
 
     /** For {@link Status#THREW}, what Java would have thrown; its stack ends in {@code run()}. */
@@ -113,6 +119,16 @@ public final class Outcome {
         return status == Status.FAILED_PASSING && diagnostics.get(0).code() == OUT_OF_MEMORY;
     }
 
+    /** This, as the outcome of a second try: what the first spoiled stays so unless this one ran. */
+    Outcome after(Outcome first) {
+        if (status != Status.DONE && first.spoiledArrays != null) {
+            List<String> both = new ArrayList<>(first.spoiledArrays);
+            both.addAll(spoiledArrays());
+            spoiledArrays = both;
+        }
+        return this;
+    }
+
     // Native code calls the rest, and sets the times directly.
 
     /** Not called for {@code DONE} with no remarks. */
@@ -120,6 +136,10 @@ public final class Outcome {
         status = STATUSES[ordinal];
         diagnostics = List.of(reasons);
         lostArrays = List.of(lost);
+    }
+
+    void setSpoiledArrays(String[] names) {
+        spoiledArrays = List.of(names);
     }
 
     void setException(Throwable thrown, StackTraceElement[] stack, int x, int y, int z) {

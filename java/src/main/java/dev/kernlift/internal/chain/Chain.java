@@ -11,6 +11,7 @@ import dev.kernlift.internal.Settings;
 import dev.kernlift.internal.executor.Fault;
 import dev.kernlift.internal.recording.Trace;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 
 /** Takes one job along a route until it has run, as far as {@code kernlift.fallback} allows, and keeps the record. */
@@ -23,6 +24,8 @@ public final class Chain {
     private final History history;
     private List<Attempt> attempts = List.of();
     private List<Diagnostic> notes = List.of();
+    /** What failed devices have partly overwritten. */
+    private final List<String> spoiled = new ArrayList<>(0);
     private Precedent precedent;
     private boolean refused;
     /** What the first step has reported, once it has. */
@@ -184,6 +187,7 @@ public final class Chain {
         attempts.add(attempt);
         if (!ran) {
             throwIfMisused(result.diagnostics());
+            spoiled.addAll(result.spoiledArrays());
         }
         refused = status == Outcome.Status.REFUSED;
         history.setRefused(refused);
@@ -262,6 +266,8 @@ public final class Chain {
 
     private KernliftException failure(String why) {
         noteHiddenGpus();
-        return new KernliftException(job.name() + " " + why, execution(), List.of());
+        List<String> arrays = List.copyOf(new LinkedHashSet<>(spoiled));
+        String damage = arrays.isEmpty() ? "" : "; these arrays are partly overwritten: " + String.join(", ", arrays);
+        return new KernliftException(job.name() + " " + why + damage, execution(), arrays);
     }
 }
