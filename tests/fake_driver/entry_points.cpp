@@ -204,6 +204,7 @@ template <auto kSlot, typename... Arguments>
 void PlayFailure(Call<kSlot> /*call*/, Arguments... /*arguments*/) {}
 
 void PlayFailure(KL_CALL(clFinish), cl_command_queue queue) {
+  KL_FORWARD(clFlush)(queue);
   if (!TheLedger().OwnerOf(queue)->has_hasty_waits) KL_FORWARD(clFinish)(queue);
 }
 

@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Large arrays that a device which shares the host's memory works on where they are, however long it runs. */
 class LendingTest {
+    private static final int INVALID_COMMAND_QUEUE = -36;
     private static final String NOTHING = "in [], out []";
     private static final String EVERYTHING = "in [both, input], out [both, output]";
 
@@ -68,9 +69,9 @@ class LendingTest {
     @Test
     void anArrayIsNotGivenBackUntilTheKernelIsOverAndIsNamedIfNothingRunsAgain() {
         FakeDriver driver = cpu().hastyWaits()
-                .failFrom("clFinish", SlowOutput.FIRST_FAILED_WAIT, FakeDriver.OUT_OF_HOST_MEMORY);
+                .failFrom("clFinish", SlowOutput.FIRST_FAILED_WAIT, INVALID_COMMAND_QUEUE);
         assertEquals("[output] are partly overwritten: output; 0 elements changed afterwards",
-                jvm("G1", driver).run(SlowOutput.class).successfulOut().strip());
+                jvm("G1", driver).property("kernlift.disable", "all").run(SlowOutput.class).successfulOut().strip());
     }
 
     @Test

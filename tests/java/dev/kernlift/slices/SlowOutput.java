@@ -31,7 +31,7 @@ final class SlowOutput extends Kernel {
         try {
             for (int launch = 0; launch < 100; launch++) {
                 long waits = Collections.frequency(FakeCounters.ofThisJvm().log(), "clFinish");
-                Arrays.fill(kernel.steps, waits < FIRST_FAILED_WAIT - 1 ? 1 : 3000);
+                Arrays.fill(kernel.steps, waits < FIRST_FAILED_WAIT - 1 ? 1 : 500);
                 OnDevice.execute(kernel, SIZE);
             }
         } catch (KernliftException failed) {
