@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "translator/api/fault.h"
+#include "translator/emit/sine.h"
 #include "translator/ir/op_table.h"
 #include "translator/support/format.h"
 
@@ -23,6 +24,11 @@ constexpr std::string_view kPeriodic = R"(  const $I is_small = fabs(a) < ($T)(1
   if (all(is_small)) return of_small;
   return is_small ? of_small : $N(is_small ? ($T)(125) : a);)";
 
+// For a CPU's vectors, on which a driver's own takes several times as long. `SineStatements` come first.
+constexpr std::string_view kOwnSine = R"(  const $I is_near = fabs(a) < ($T)($S);
+  if (!kl_any_int$L(convert_int$L(~is_near))) return sine;
+  return is_near ? sine : $N(is_near ? ($T)($S) : a);)";
+
 // For floats, lane by lane. Only NVIDIA's own driver takes PTX in the source.
 constexpr std::string_view kPtxExtreme = R"(#ifdef __NV_CL_C_VERSION
   union { $T all; float lanes[sizeof a / 4]; } left = {a}, right = {b};
@@ -37,12 +43,18 @@ constexpr std::string_view kPtxExtreme = R"(#ifdef __NV_CL_C_VERSION
 
 // In the order of `Helper`. Each serves scalars and vectors alike, so both arms of a conditional must be
 // harmless. The operands are `a` and `b`; `$T` is their type, `$I` the integers of that shape, `$R` the
-// result's type, and `$E` the first power of two past which `$T` skips integers.
+// result's type, `$L` the lanes, and `$E` the first power of two past which `$T` skips integers.
 // `$F` calls the driver's function of the same name.
 constexpr auto kRecipes = std::to_array<Recipe>({
     {"div", R"(  const $T quotient = a / (((b == ($T)(0)) | (b == ($T)(-1))) ? ($T)(1) : b);
   return b == ($T)(-1) ? as_$T(-as_u$T(a)) : quotient;)"},
     {"rem", "  return a % (((b == ($T)(0)) | (b == ($T)(-1))) ? ($T)(1) : b);"},
+    // A CPU divides vectors of doubles, but not of ints. No quotient of ints rounds to the next integer.
+    {"cpu_div", R"(  const $T divisor = ((b == ($T)(0)) | (b == ($T)(-1))) ? ($T)(1) : b;
+  const $T quotient = convert_$T(convert_double$L(a) / convert_double$L(divisor));
+  return b == ($T)(-1) ? as_$T(-as_u$T(a)) : quotient;)"},
+    {"cpu_rem", R"(  const $T divisor = ((b == ($T)(0)) | (b == ($T)(-1))) ? ($T)(1) : b;
+  return a - divisor * convert_$T(convert_double$L(a) / convert_double$L(divisor));)"},
     {"abs", "  return a < ($T)(0) ? as_$T(-as_u$T(a)) : a;"},
     {"min", "  return a == b ? as_$T(as_$I(a) | as_$I(b)) : ((a < b) | (a != a)) ? a : b;"},
     {"max", "  return a == b ? as_$T(as_$I(a) & as_$I(b)) : ((a > b) | (a != a)) ? a : b;"},
@@ -55,6 +67,10 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     // NVIDIA's saturating conversions do not all turn NaN into zero.
     {"to_int", "  return convert_$R_sat(a != a ? ($T)(0) : a);"},
     {"to_long", "  return convert_$R_sat(a != a ? ($T)(0) : a);"},
+    // From floats. A NaN fails the first test.
+    {"cpu_to_int",
+     R"(  const $R low = convert_$R(a < ($T)(0x1p31f) ? (a > ($T)(-0x1p31f) ? a : ($T)(-0x1p31f)) : ($T)(0));
+  return a >= ($T)(0x1p31f) ? ($R)(INT_MAX) : low;)"},
     // Java's power of two integers is exact where it fits, and has no answer for 1 to a power that is not
     // finite.
     {"pow", R"(  const $I is_small = (b == rint(b)) & (b >= ($T)(0)) & (b < ($T)(64));
@@ -71,6 +87,8 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     {"sin", kPeriodic},
     {"cos", kPeriodic},
     {"tan", kPeriodic},
+    {"cpu_sin", kOwnSine},
+    {"cpu_cos", kOwnSine},
 });
 
 // With AVX-512, PoCL 3.1's `pow`, `fmod` and `remainder` of eight doubles go wrong beyond a float's range,
@@ -99,6 +117,8 @@ std::string Expand(std::string_view body, ir::Type operand, ir::Type result, std
       case 'T': text += TypeName(operand); break;
       case 'I': text += TypeName(IntegerLike(operand)); break;
       case 'R': text += TypeName(result); break;
+      case 'L': text += LanesOf(operand); break;
+      case 'S': text += kSineReach; break;
       case 'N': text += name; break;
       case 'F': text += CallOnOperands(name, operand); break;
       case 'E': text += operand.kind == ir::Kind::kF32 ? "0x1p24f" : "0x1p53"; break;
@@ -123,8 +143,13 @@ Expression Helpers::Apply(Helper helper, const std::vector<Expression>& operands
   if (!functions_.contains(name)) {
     if (recipe.body == kPtxExtreme)
       Apply(helper == Helper::kPtxMin ? Helper::kMin : Helper::kMax, operands, result);
+    std::string body(recipe.body);
+    if (recipe.body == kOwnSine) {
+      AnyLane({"", {ir::Kind::kBool, type.lanes}});
+      body.insert(0, SineStatements(type, helper == Helper::kCpuCos ? 1 : 0));
+    }
     const std::string_view parameters = operands.size() == 1 ? "$T a" : "$T a, $T b";
-    functions_[name] = Expand(Format("$R {}({}) {{\n{}\n}}", name, parameters, recipe.body), type, result,
+    functions_[name] = Expand(Format("$R {}({}) {{\n{}\n}}", name, parameters, body), type, result,
                               recipe.name.substr(recipe.name.find('_') + 1));
   }
   return Call(name, operands, result);
@@ -136,6 +161,22 @@ Expression Helpers::CallWithCare(std::string_view function, const std::vector<Ex
   const std::string name = Format("kl_split_{}_{}", function, TypeName(type));
   functions_[name] = Expand(Format("$T {}($T a, $T b) {{\n  return $F;\n}}", name), type, type, function);
   return Call(name, operands, type);
+}
+
+// PoCL's `any` may branch on one lane after the other.
+Expression Helpers::AnyLane(const Expression& mask) {
+  const std::string name = "kl_any_" + TypeName(mask.type);
+  std::string body;
+  uint32_t longs = mask.type.lanes / 2;
+  std::string bits = Format("as_long{}(a)", LanesOf({ir::Kind::kI64, static_cast<uint8_t>(longs)}));
+  for (longs /= 2; longs > 0; longs /= 2) {
+    body += Format("  const {0} bits{1} = {2}.lo | {2}.hi;\n",
+                   TypeName({ir::Kind::kI64, static_cast<uint8_t>(longs)}), longs, bits);
+    bits = Format("bits{}", longs);
+  }
+  functions_[name] =
+      Format("bool {}({} a) {{\n{}  return {} != 0;\n}}", name, TypeName(mask.type), body, bits);
+  return Call(name, {mask}, ir::kBool);
 }
 
 Expression Helpers::ApplyPrivately(ir::AtomicOp atomic, const std::vector<Expression>& operands) {

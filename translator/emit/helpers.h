@@ -16,6 +16,8 @@ namespace kernlift::emit {
 enum class Helper : uint8_t {
   kDiv,
   kRem,
+  kCpuDiv,
+  kCpuRem,
   kAbs,
   kMin,
   kMax,
@@ -25,10 +27,13 @@ enum class Helper : uint8_t {
   kPtxMax,
   kToInt,
   kToLong,
+  kCpuToInt,
   kPow,
   kSin,
   kCos,
-  kTan
+  kTan,
+  kCpuSin,
+  kCpuCos
 };
 
 /// The functions that a program needs before its own. Only those asked for are defined.
@@ -40,6 +45,8 @@ class Helpers {
   Expression Apply(Helper helper, const std::vector<Expression>& operands, ir::Type result);
   /// A call of the driver's `pow`, `fmod` or `remainder`, in a form that every driver gets right.
   Expression CallWithCare(std::string_view function, const std::vector<Expression>& operands);
+  /// Whether any lane of a vector of bools holds. Needs: longs.
+  Expression AnyLane(const Expression& mask);
   /// A call of `atomic` on a private element, which OpenCL has no function for.
   Expression ApplyPrivately(ir::AtomicOp atomic, const std::vector<Expression>& operands);
 

@@ -122,18 +122,25 @@ Expression Operations::Compute(const ir::Instruction& instruction, Operands oper
     case Op::kSplat:
     case Op::kPack: return Vector(operands, type);
     case Op::kExtract: return Extract(first, instruction.immediate, type);
-    case Op::kAny: return Infix(Call("any", operands, type), "!=", Literal(ir::kI32, 0));
+    case Op::kAny:
+      if (MayWiden(first.type)) return helpers_.AnyLane(first);
+      return Infix(Call("any", operands, type), "!=", Literal(ir::kI32, 0));
     default: KL_UNREACHABLE();
   }
+}
+
+bool Operations::MayWiden(ir::Type type) const {
+  return type.lanes > 1 && device_.is_cpu && device_.has_doubles && device_.has_longs;
 }
 
 // A double has more than twice a float's digits, so rounding its quotient or root again changes nothing.
 bool Operations::RoundsThroughDoubles(ir::Type type) {
   if (type.kind != Kind::kF32 || fast_math_) return false;
   needs_exact_divide_sqrt_ = device_.has_exact_divide_sqrt;
-  needs_doubles_ = !device_.has_exact_divide_sqrt && device_.has_doubles;
+  const bool through_doubles = !device_.has_exact_divide_sqrt && device_.has_doubles;
+  needs_doubles_ |= through_doubles;
   rounds_inexactly_ = !device_.has_exact_divide_sqrt && !device_.has_doubles;
-  return needs_doubles_;
+  return through_doubles;
 }
 
 Expression Operations::Divide(Op op, const Operands& operands) {
@@ -142,6 +149,10 @@ Expression Operations::Divide(Op op, const Operands& operands) {
   if (left.type.IsInteger()) {
     if (right.constant && *right.constant != 0 && *right.constant != -1) {
       return Infix(left, op == Op::kDiv ? "/" : "%", right);
+    }
+    if (left.type.kind == Kind::kI32 && MayWiden(left.type)) {
+      needs_doubles_ = true;
+      return helpers_.Apply(op == Op::kDiv ? Helper::kCpuDiv : Helper::kCpuRem, operands, left.type);
     }
     return helpers_.Apply(op == Op::kDiv ? Helper::kDiv : Helper::kRem, operands, left.type);
   }
@@ -165,6 +176,11 @@ Expression Operations::Extreme(Op op, const Operands& operands) {
 Expression Operations::Math(ir::MathFunction function, const Operands& operands) {
   const ir::Type type = operands[0].type;
   if (function == ir::MathFunction::kPow && !fast_math_) return helpers_.Apply(Helper::kPow, operands, type);
+  if (MayWiden(type) && (function == ir::MathFunction::kSin || function == ir::MathFunction::kCos)) {
+    needs_doubles_ = true;
+    return helpers_.Apply(function == ir::MathFunction::kSin ? Helper::kCpuSin : Helper::kCpuCos, operands,
+                          type);
+  }
   if (type.lanes > 1) {
     if (function == ir::MathFunction::kSin) return helpers_.Apply(Helper::kSin, operands, type);
     if (function == ir::MathFunction::kCos) return helpers_.Apply(Helper::kCos, operands, type);
@@ -181,6 +197,8 @@ Expression Operations::Math(ir::MathFunction function, const Operands& operands)
 Expression Operations::Convert(const Expression& operand, ir::Type type) {
   if (operand.type.kind == Kind::kBool && type.lanes > 1) return Retyped(Prefix("-", operand), type);
   if (!operand.type.IsFloat() || type.IsFloat()) return Cast(operand, type.kind);
+  if (device_.is_cpu && operand.type.kind == Kind::kF32 && type.kind == Kind::kI32)
+    return helpers_.Apply(Helper::kCpuToInt, {operand}, type);
   return helpers_.Apply(type.kind == Kind::kI32 ? Helper::kToInt : Helper::kToLong, {operand}, type);
 }
 

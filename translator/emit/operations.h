@@ -43,6 +43,8 @@ class Operations {
   Expression Extreme(ir::Op op, const std::vector<Expression>& operands);
   Expression Math(ir::MathFunction function, const std::vector<Expression>& operands);
   Expression Convert(const Expression& operand, ir::Type type);
+  /// Whether `type` is a CPU's vector, for which a helper may take a way through doubles and longs.
+  bool MayWiden(ir::Type type) const;
   /// Arranges for a division or root of `type` to be rounded correctly, and tells if that takes doubles.
   bool RoundsThroughDoubles(ir::Type type);
 

@@ -201,5 +201,7 @@ TEST(Operations, GiveJavasBitsOnShortVectorsWithoutExactDivision) {
 
 TEST(Operations, GiveJavasBitsOnLongVectors) { Harness(16).Check({}); }
 
+TEST(Operations, GiveJavasBitsOnACpusVectors) { Harness(8).Check({.is_cpu = true}); }
+
 }  // namespace
 }  // namespace kernlift::emit

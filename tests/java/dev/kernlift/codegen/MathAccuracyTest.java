@@ -3,6 +3,7 @@ package dev.kernlift.codegen;
 import static dev.kernlift.testing.OnDevice.assertSameAsJava;
 import static dev.kernlift.testing.OnDevice.execute;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
@@ -113,6 +114,21 @@ class MathAccuracyTest {
         }
     }
 
+    /** Nearly all of such an angle cancels when its quarter turns are taken away. */
+    static final class QuarterTurns extends Kernel {
+        static final int TURNS = 700_000;
+        final double[] doubles = new double[TURNS];
+        final float[] floats = new float[TURNS];
+
+        @Override
+        public void run() {
+            int i = getGlobalId();
+            double angle = i * 0x1.921fb5p0 + i * 0x1.110b4611a6263p-26;
+            doubles[i] = i % 2 == 0 ? sin(angle) : cos(angle);
+            floats[i] = i % 2 == 0 ? sin((float) angle) : cos((float) angle);
+        }
+    }
+
     /** Every pair of edges; then any bits, any magnitude up to 1024, and the neighbourhood of 1, by turns. */
     private static double[] operands(int side, boolean asFloats) {
         Random random = new Random(side);
@@ -210,6 +226,21 @@ class MathAccuracyTest {
         runInJava(java);
         execute(device, COUNT);
         assertWithinBounds("double", i -> java.out[i], i -> device.out[i], Math::ulp);
+    }
+
+    @Test
+    void sinesNearTheirZeros() throws IOException {
+        QuarterTurns java = new QuarterTurns();
+        QuarterTurns device = new QuarterTurns();
+        java.setExecutionMode(Kernel.EXECUTION_MODE.JTP);
+        java.execute(QuarterTurns.TURNS);
+        execute(device, QuarterTurns.TURNS);
+        double worst = 0;
+        for (int i = 0; i < QuarterTurns.TURNS; i++) {
+            worst = Math.max(worst, ulpsApart(java.doubles[i], device.doubles[i], Math::ulp));
+            worst = Math.max(worst, ulpsApart(java.floats[i], device.floats[i], x -> Math.ulp((float) x)));
+        }
+        assertTrue(worst <= documentedBound("sin"), worst + " ulps");
     }
 
     @Test
