@@ -30,9 +30,9 @@ class LoopEntry {
         header_(structure_.loops[loop].header) {}
 
   Counter Run() {
-    std::vector<Test> tests = FindTests();
+    tests_ = FindTests();
     // Invariants get their variables before the counter, which can then be bounded in terms of them.
-    for (const Test& test : tests) {
+    for (const Test& test : tests_) {
       for (const ir::ValueId operand : test.comparison->operands) Invariant(operand, kDepth);
     }
     const std::vector<ir::ValueId>& parameters = structure_.function.blocks[header_].parameters;
@@ -49,7 +49,7 @@ class LoopEntry {
       }
     }
     std::optional<Linear> margin;
-    for (auto test = tests.begin(); test != tests.end() && !margin; ++test) margin = Bound(*test);
+    for (auto test = tests_.begin(); test != tests_.end() && !margin; ++test) margin = Bound(*test);
     for (const ir::ValueId parameter : parameters) {
       if (values_.IsWanted(parameter)) values_.forms()[parameter] = Settle(parameter, margin);
     }
@@ -319,6 +319,42 @@ class LoopEntry {
     return true;
   }
 
+  // The positive constant that each iteration multiplies the parameter by, as in `s *= 2` and `s <<= 1`.
+  std::optional<Wide> FactorOf(ir::ValueId parameter) {
+    const std::vector<ir::ValueId> next = NextValues(parameter);
+    const ir::Instruction* product = next.size() == 1 ? structure_.definitions[next[0]].instruction : nullptr;
+    if (product == nullptr || product->operands.size() != 2 || product->operands[0] != parameter)
+      return std::nullopt;
+    if (product->op == Op::kAdd && product->operands[1] == parameter) return 2;
+    if (product->op != Op::kMul && product->op != Op::kShl) return std::nullopt;
+    const std::optional<Linear> by = Invariant(product->operands[1], kDepth);
+    if (!by || !by->IsConstant()) return std::nullopt;
+    const auto factor = Arithmetic::ApplyUnwrapped(product->op, values_.TypeOf(parameter), {{1}, *by});
+    return factor && factor->constant > 0 ? std::optional(factor->constant) : std::nullopt;
+  }
+
+  // The values of a parameter that starts at 0 or above and is multiplied, if a test stops it before it
+  // wraps.
+  std::optional<Interval> RangeOfGrowing(ir::ValueId parameter, const Linear& first) {
+    const std::optional<Wide> factor = constraints_.IsNonNegative(first) ? FactorOf(parameter) : std::nullopt;
+    if (!factor) return std::nullopt;
+    const Wide largest = RangeOf(values_.TypeOf(parameter)).high;
+    for (const Test& test : tests_) {
+      const ir::Instruction& comparison = *test.comparison;
+      if ((comparison.op != Op::kLt && comparison.op != Op::kLe) ||
+          comparison.operands[test.truth ? 0 : 1] != parameter) {
+        continue;
+      }
+      const std::optional<Linear> end = Invariant(comparison.operands[test.truth ? 1 : 0], kDepth);
+      if (!end) continue;
+      const Wide last = constraints_.Upper(*end);
+      if (last > largest / *factor) continue;
+      const Interval start = constraints_.Range(first);
+      return Interval{start.low, std::min(largest, std::max(start.high, std::max<Wide>(last, 0) * *factor))};
+    }
+    return std::nullopt;
+  }
+
   Linear Settle(ir::ValueId parameter, const std::optional<Linear>& margin) {
     Interval range = RangeOf(values_.TypeOf(parameter));
     const Linear first = values_.FormOf(parameter);
@@ -328,7 +364,7 @@ class LoopEntry {
     if (constraints_.IsNonNegative(first) && Shrinks(parameter)) {
       range = {0, std::min(range.high, constraints_.Upper(first))};
     }
-    return values_.arithmetic().Unknown(range);
+    return values_.arithmetic().Unknown(RangeOfGrowing(parameter, first).value_or(range));
   }
 
   ir::LoopId loop_;
@@ -336,6 +372,7 @@ class LoopEntry {
   const Structure& structure_;
   Constraints& constraints_;
   ir::BlockId header_;
+  std::vector<Test> tests_;
   Counter counter_;
   std::vector<std::pair<ir::ValueId, Linear>> guesses_;
 };

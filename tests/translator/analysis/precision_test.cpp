@@ -75,6 +75,23 @@ TEST(Precision, InterleavedStoresFillOnlyTogether) {
   }
 }
 
+TEST(Precision, ADoublingCounterStaysPositiveUnlessItCanWrap) {
+  for (const int32_t end : {256, (1 << 30) + 1}) {
+    const Verdict verdict = Analyse({64}, 64, [&](Sketch& k, ir::MemoryId out) {
+      schedule::Writer& code = k.code();
+      const ir::BlockId header = code.AddBlock();
+      const Expr step{&k, code.AddParameter(header, ir::kI32)};
+      code.Jump(header, {code.Int(1)});
+      code.MoveTo(header);
+      k.ReturnIf(k.Make(Op::kNot, ir::kBool, {step < k.Scalar(end)}));
+      k.When(testing::Apply(Op::kLe, step, k.Id()), [&] { k.Store(out, k.Id() - step, 1); });
+      code.Jump(header, {(step * 2).id});
+      code.MoveTo(code.AddBlock());
+    });
+    EXPECT_EQ(verdict.can_fault, end != 256);
+  }
+}
+
 TEST(Precision, LoopsCountInEveryStyle) {
   for (const bool tests_last : {false, true}) {
     for (const testing::Counting& style : std::vector<testing::Counting>{
@@ -90,18 +107,18 @@ TEST(Precision, LoopsCountInEveryStyle) {
 }
 
 TEST(Precision, ChunksEndAtAMinimum) {
-  EXPECT_TRUE(
-      ExpectTight({8}, 75, [](Sketch& k, ir::MemoryId out) {
-        const Expr first = k.Id() * 10;
-        k.Repeat({first, Apply(Op::kMin, first + 10, k.Scalar(75))}, [&](Expr i) { k.Store(out, i, 1); });
-      }).is_independent);
+  EXPECT_TRUE(ExpectTight({8}, 75, [](Sketch& k, ir::MemoryId out) {
+                const Expr first = k.Id() * 10;
+                k.Repeat({first, Apply(Op::kMin, first + 10, k.Scalar(75))},
+                         [&](Expr i) { k.Store(out, i, 1); });
+              }).is_independent);
 }
 
 TEST(Precision, GridStrideLoopsAreIndependent) {
-  EXPECT_TRUE(
-      ExpectTight({8}, 75, [](Sketch& k, ir::MemoryId out) {
-        k.Repeat({k.Id(), k.Scalar(75), k.Leaf(Op::kGlobalSize)}, [&](Expr i) { k.Store(out, i, 1); });
-      }).is_independent);
+  EXPECT_TRUE(ExpectTight({8}, 75, [](Sketch& k, ir::MemoryId out) {
+                k.Repeat({k.Id(), k.Scalar(75), k.Leaf(Op::kGlobalSize)},
+                         [&](Expr i) { k.Store(out, i, 1); });
+              }).is_independent);
 }
 
 TEST(Precision, HalvingStrideStaysInsideItsGroup) {
