@@ -38,7 +38,8 @@ int CountSkippableBarriers(const ir::Function& kernel, const ir::Cfg& cfg) {
   }));
 }
 
-bool MayFaultBeforeBarrier(const ir::Function& kernel, const ir::Cfg& cfg, const Usage& usage) {
+bool MayFaultBeforeBarrier(const ir::Module& module, const ir::Cfg& cfg, const Usage& usage) {
+  const ir::Function& kernel = module.functions[ir::kKernelFunction];
   IdVector<ir::BlockId, bool> follows_fault(kernel.blocks.size(), false);
   std::vector<ir::BlockId> pending = cfg.order();
   while (!pending.empty()) {
@@ -47,7 +48,9 @@ bool MayFaultBeforeBarrier(const ir::Function& kernel, const ir::Cfg& cfg, const
     pending.pop_back();
     for (const ir::Instruction& instruction : block.instructions) {
       if (instruction.op == ir::Op::kBarrier && may_have_faulted) return true;
-      may_have_faulted |= usage.MayFault(instruction);
+      const bool goes_on =
+          instruction.op == ir::Op::kCall && module.functions[instruction.As<ir::FunctionId>()].is_item;
+      may_have_faulted |= usage.MayFault(instruction) && !goes_on;
     }
     for (const ir::Edge& edge : block.terminator.edges) {
       if (!may_have_faulted || follows_fault[edge.target]) continue;
@@ -173,7 +176,7 @@ bool NeedsRounds(const ir::Module& module, const DeviceLimits& device) {
   if (std::ranges::none_of(kernel.blocks, HasBarrier)) return false;
   const Usage usage(module);
   const ir::Cfg cfg(kernel);
-  if (!device.is_cpu) return MayFaultBeforeBarrier(kernel, cfg, usage);
+  if (!device.is_cpu) return MayFaultBeforeBarrier(module, cfg, usage);
   return usage.functions[ir::kKernelFunction].may_fault ||
          cfg.order().size() > kMaxBlocksAroundBarriersOnCpus ||
          CountSkippableBarriers(kernel, cfg) > kMaxSkippableBarriersOnCpus;

@@ -6,6 +6,9 @@
 #include "translator/passes/simplify.h"
 #include "translator/schedule/block_writer.h"
 #include "translator/schedule/items.h"
+#include "translator/schedule/meetings.h"
+#include "translator/schedule/members.h"
+#include "translator/schedule/no_wrap.h"
 #include "translator/schedule/specialise.h"
 #include "translator/schedule/tally.h"
 #include "translator/schedule/tiers.h"
@@ -73,13 +76,19 @@ void RunOneItemEach(const Mapping& mapping, ir::Function& kernel) {
 
 ir::Module Apply(ir::Module module, const Variant& variant) {
   RemoveSettled(variant, module);
+  MarkUnwrapped(variant.unwrapped, module.functions[ir::kKernelFunction]);
   for (const ir::FunctionId id : module.functions.ids()) BindItem(id, variant, module);
   module.form = ir::Form::kScheduled;
   if (variant.blocking) {
-    (variant.blocking->tile.is_shared ? BlockInLocalMemory : BlockInPanels)(module, variant.mapping,
-                                                                            *variant.blocking);
+    const Tile& tile = variant.blocking->tile;
+    const auto block = tile.stages_terms ? BlockByTerms : tile.is_shared ? BlockInLocalMemory : BlockInPanels;
+    block(module, variant.mapping, *variant.blocking);
   } else if (variant.bundle.lanes > 1 || !variant.special.shortcuts.empty()) {
     RunInTiers(module, variant);
+  } else if (variant.member_loops) {
+    RunMembersInLoops(module, *variant.member_loops);
+  } else if (variant.has_meetings) {
+    RunWithMeetings(module);
   } else if (variant.tallying) {
     RunWithTallies(module, variant.mapping, *variant.tallying);
   } else {

@@ -23,7 +23,7 @@ Outline VectorOutline(const ir::Module& module, const Mapping& mapping, const Bl
   for (const Operand& operand : blocking.operands) {
     spreads.push_back(operand.VariesAlong(0) ? Spread::kVarying : Spread::kUniform);
   }
-  outline.step = Widen(outline.step, spreads, blocking.tile.registers[0]);
+  outline.step = Widen(module, outline.step, spreads, blocking.tile.registers[0]);
   return outline;
 }
 
@@ -177,7 +177,7 @@ class PanelBlock : BlockWriter {
     };
     const ValueId rounded = code_.Binary(Op::kAnd, code_.Plus(line.count, kCopyLanes - 1),
                                          code_.Int(-static_cast<int32_t>(kCopyLanes)));
-    code_.If(code_.Holds(source.memory, line.from, rounded), in_vectors, one_by_one);
+    code_.If(code_.Holds(module_, source.memory, line.from, rounded), in_vectors, one_by_one);
   }
 
   ValueId Read(const Panel& panel, ValueId column, ValueId row, uint32_t down, ValueId iteration) {

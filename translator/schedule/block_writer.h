@@ -73,6 +73,11 @@ class BlockWriter {
 /// registers. Needs: what `OutlineLoop` needs, and a shared tile.
 void BlockInLocalMemory(ir::Module& module, const Mapping& mapping, const Blocking& blocking);
 
+/// For GPUs with few items: all crews of a group compute the terms of a stage's iterations, and the first
+/// then combines them in their order. Needs: what `OutlineLoop` needs, and a shared tile of one row with
+/// terms.
+void BlockByTerms(ir::Module& module, const Mapping& mapping, const Blocking& blocking);
+
 /// For CPU devices: a work item packs the operands into private panels, and sweeps its block with vectors.
 /// Needs: what `OutlineLoop` needs, and a private tile.
 void BlockInPanels(ir::Module& module, const Mapping& mapping, const Blocking& blocking);

@@ -14,8 +14,6 @@
 namespace kernlift::schedule {
 namespace {
 
-// A CPU driver keeps the private arrays of a whole group on one thread's stack.
-constexpr uint64_t kGroupStackBytes = 1 << 20;
 // Each look at the interior is an analysis of its own.
 constexpr size_t kMaxSpecialisedValues = 2000;
 
@@ -177,6 +175,7 @@ class Lister {
     Schedule schedule = InLanes(*layout, {lanes});
     schedule.bundle.covers_border =
         schedule.refinement->interior && PaysInLanes(layout->entries[0].variable, survey_, at_.ranges);
+    schedule.bundle.overlaps = layout->Range()[0] % lanes != 0 && MayRunTwice(survey_, at_.ranges);
     // A group's work items run one after another: down a column, they use up the cache lines of a transposed
     // access.
     const Sizes& range = schedule.range;

@@ -1,6 +1,7 @@
 #include "translator/schedule/cost.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <vector>
 
@@ -35,6 +36,10 @@ constexpr double kIdleMemoryCycles = 130;
 constexpr double kStartCycles = 440;
 constexpr double kBaseRegisters = 28;
 
+// An exact division, a root or a sine branches to a slow path for rare operands, so a warp cannot overlap it
+// with the next.
+constexpr double kSlowPathCycles = 26;
+
 // Times are added as a norm of this order: 1 would mean no overlap, and infinity a perfect one.
 constexpr double kOverlap = 5;
 
@@ -66,6 +71,16 @@ std::vector<Need> NeedsOfGpu(const Load& load, double groups, double memory_cycl
           {"its slowest work items", load.longest_cycles}};
 }
 
+// Of integers. A driver shifts or multiplies for a constant divisor, and a CPU's vectors of ints go through
+// doubles.
+Price PriceOfDivision(const ir::Instruction& division, const analysis::Structure& kernel) {
+  const ir::Instruction* divisor = kernel.definitions[division.operands[1]].instruction;
+  const double words = WordsOf(kernel.function.values[division.result()].type);
+  if (divisor == nullptr || divisor->op != Op::kConstant) return {20 * words, 6, words > 1 ? 7 : 1.5};
+  if (std::has_single_bit(static_cast<uint64_t>(divisor->immediate))) return {3 * words, 1, 0.2 * words};
+  return {5 * words * words, 2, words > 1 ? 3 : 0.5};
+}
+
 }  // namespace
 
 Estimate EstimateOf(const Load& load, const DeviceLimits& device) {
@@ -91,25 +106,27 @@ Price& Price::operator+=(const Price& other) {
   slots += other.slots;
   scalar += other.scalar;
   lane += other.lane;
+  stalls += other.stalls;
   return *this;
 }
 
-Price PriceOf(const ir::Instruction& instruction, const ir::Function& function,
+Price PriceOf(const ir::Instruction& instruction, const analysis::Structure& kernel,
               const analysis::Ranges& ranges) {
   const Op op = instruction.op;
   if (instruction.operands.empty() || op == Op::kCheck) return {};
   if (ir::IsAccess(op)) return {1, 1, 0.125};
-  const ir::Type type = function.values[instruction.operands.back()].type;
+  const ir::Type type = kernel.function.values[instruction.operands.back()].type;
   const double words = WordsOf(type);
   if (op == Op::kMath) {
+    if (type.IsInteger()) return {2 * words, 1, 0.5};
     const bool is_native = instruction.As<ir::MathFunction>() == ir::MathFunction::kRsqrt;
-    return {(is_native ? 4 : 16) * words, 16, 3};
+    return {(is_native ? 4 : 16) * words, 16, 3, is_native ? 0 : kSlowPathCycles};
   }
   if (op == Op::kDiv || op == Op::kRem) {
-    if (type.IsFloat()) return {10 * words, 4, 0.6};
+    if (type.IsFloat()) return {10 * words, 4, 0.6, kSlowPathCycles};
     // Taking an id apart needs no division.
     const std::optional<analysis::Linear>& form = ranges.forms[instruction.result()];
-    if (!form || !ranges.IsRegular(*form)) return {20 * words, 6, 7};
+    if (!form || !ranges.IsRegular(*form)) return PriceOfDivision(instruction, kernel);
   }
   return {words, 0.5, 0.06};
 }

@@ -55,16 +55,21 @@ struct Price {
   /// A CPU's cycles for an item alone, and for one in a lane of a vector.
   double scalar = 0;
   double lane = 0;
+  double stalls = 0;  ///< The cycles for which a GPU's warp waits on top, if no other is there to run.
 
   Price& operator+=(const Price& other);
-  Price operator*(double times) const { return {slots * times, scalar * times, lane * times}; }
+  Price operator*(double times) const {
+    return {slots * times, scalar * times, lane * times, stalls * times};
+  }
 };
 
 /// An access is priced as one that neighbours make side by side.
-Price PriceOf(const ir::Instruction& instruction, const ir::Function& function,
+Price PriceOf(const ir::Instruction& instruction, const analysis::Structure& kernel,
               const analysis::Ranges& ranges);
 
 /// A CPU's cycles for each lane of an access that goes anywhere.
 inline constexpr double kGatherCycles = 2.5;
+/// A load in a blocked loop that is no operand. It is clamped.
+inline constexpr Price kDirectLoad{3, 1, kGatherCycles};
 
 }  // namespace kernlift::schedule

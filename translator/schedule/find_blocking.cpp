@@ -73,10 +73,11 @@ class Finder {
     // In one dimension, caches share operands well enough unless neighbours' own reads are scattered, or
     // they have iterations of their own.
     const bool has_rows = Axis(1) != kNo<VariableId>;
-    if (blocking.operands.empty() ||
-        !(has_rows || gathers_ || iterations_ || (!is_cpu && slice.direct_loads == 0))) {
+    found_.demand.shares_operands = !blocking.operands.empty() && (has_rows || gathers_ || iterations_ ||
+                                                                   (!is_cpu && slice.direct_loads == 0));
+    if (!is_cpu) OfferTerms(FindTerms(kernel_, ranges_, blocking, slice));
+    if (!found_.demand.shares_operands && !found_.demand.terms)
       return "neighbouring work items share too little of what the loop reads";
-    }
     Measure(slice);
     return std::move(found_);
   }
@@ -288,6 +289,12 @@ class Finder {
     }
   }
 
+  void OfferTerms(Terms terms) {
+    if (terms.values.empty() || terms.early.slots <= terms.late.slots + terms.words) return;
+    found_.blocking.terms = terms.values;
+    found_.demand.terms = std::move(terms);
+  }
+
   void Measure(const Slice& slice) {
     Demand& demand = found_.demand;
     const Sizes range = found_.layout.Range();
@@ -314,22 +321,20 @@ class Finder {
 
   void PriceCode(const Slice& slice) {
     constexpr uint32_t kMathOperations = 16;
-    // A load in a step is clamped, and an item that has no part in an iteration keeps its state.
-    constexpr Price kDirectLoad{3, 1, kGatherCycles};
+    // An item that has no part in an iteration keeps its state.
     constexpr Price kIdling{1, 0.5, 0.06};
     Demand& demand = found_.demand;
     demand.step_operations = std::max<uint32_t>(1, slice.varying.size());
     demand.direct_loads = static_cast<double>(slice.direct_loads);
     if (iterations_) demand.step = kIdling;
     for (const ir::Instruction* instruction : slice.varying) {
-      demand.step +=
-          instruction->op == Op::kLoad ? kDirectLoad : PriceOf(*instruction, kernel_.function, ranges_);
+      demand.step += instruction->op == Op::kLoad ? kDirectLoad : PriceOf(*instruction, kernel_, ranges_);
     }
     for (const ir::BlockId id : kernel_.cfg.order()) {
       for (const ir::Instruction& instruction : kernel_.function.blocks[id].instructions) {
         demand.kernel_operations += instruction.op == Op::kMath ? kMathOperations : 1;
         if (kernel_.loops.Contains(loop_, id)) continue;
-        demand.rest += PriceOf(instruction, kernel_.function, ranges_) * Frequency(id, survey_, ranges_);
+        demand.rest += PriceOf(instruction, kernel_, ranges_) * Frequency(id, survey_, ranges_);
       }
     }
   }

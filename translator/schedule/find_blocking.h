@@ -5,6 +5,7 @@
 
 #include "translator/schedule/cost.h"
 #include "translator/schedule/layout.h"
+#include "translator/schedule/terms.h"
 
 namespace kernlift::schedule {
 
@@ -20,6 +21,14 @@ struct Demand {
     bool runs_along_loop = false;
   };
 
+  int64_t Blocks(const std::array<uint32_t, 2>& cover) const {
+    return (extents[0] + cover[0] - 1) / cover[0] * ((extents[1] + cover[1] - 1) / cover[1]) * layers;
+  }
+  /// The iterations that a block runs: all that any of its items has.
+  double TripsOfBlock(const std::array<uint32_t, 2>& cover) const {
+    return trips + (slopes[0] * (cover[0] - 1) + slopes[1] * (cover[1] - 1)) / 2;
+  }
+
   std::array<int64_t, 2> extents{1, 1};
   int64_t layers = 1;     ///< The product of the other axes' extents.
   double trips = 0;       ///< Of an average item.
@@ -33,7 +42,9 @@ struct Demand {
   uint32_t kernel_operations = 1;
   double direct_loads = 0;  ///< In each iteration, of what is not staged.
   Price step;
-  Price rest;  ///< Of the code around the loop.
+  Price rest;                    ///< Of the code around the loop.
+  bool shares_operands = false;  ///< Staging them may gain.
+  std::optional<Terms> terms;    ///< If staging those may gain.
 };
 
 /// A loop that can be blocked, still without a tile.
@@ -44,8 +55,9 @@ struct Candidate {
   std::vector<int32_t> words;  ///< The launch's, with those that the blocking reads.
 };
 
-/// The kernel's busiest loop in which neighbouring work items read the same elements, or why there is none.
-/// Needs: independent work items, in a reducible kernel without calls.
+/// The kernel's busiest loop in which neighbouring work items read the same elements, or whose terms a GPU's
+/// idle work items could compute; or why there is none. Needs: independent work items, in a reducible kernel
+/// without calls.
 std::variant<Candidate, std::string> FindBlocking(const analysis::Survey& survey,
                                                   const analysis::Ranges& ranges,
                                                   const std::vector<bool>& proven,

@@ -7,6 +7,9 @@
 
 namespace kernlift::schedule {
 
+/// A CPU driver keeps the private arrays of a whole group on one thread's stack.
+inline constexpr uint64_t kGroupStackBytes = 1 << 20;
+
 using Sizes = std::array<size_t, 3>;
 
 inline Sizes SizesOf(const std::array<int32_t, 3>& sizes) {

@@ -54,8 +54,9 @@ class ItemMeter {
     const Price cycles = PriceAlong(axes_[0], at_.survey, ranges_);
     // The items at the end of a row that fill no vector run alone.
     const auto row = static_cast<double>(schedule_.layout.Range()[0]);
-    const double alone = lanes_ > 1 ? std::fmod(row, lanes_) : row;
-    double each = ((row - alone) * cycles.lane + alone * cycles.scalar) / std::ceil(row / lanes_);
+    const double alone = lanes_ == 1 ? row : schedule_.bundle.overlaps ? 0 : std::fmod(row, lanes_);
+    const double vectors = std::ceil((row - alone) / lanes_);
+    double each = (vectors * lanes_ * cycles.lane + alone * cycles.scalar) / std::ceil(row / lanes_);
     if (lanes_ == 1 && SuitsNarrowLanes()) each = kNarrowLaneShare * cycles.scalar;
     // A loop that is gone no longer counts and tests, and a constant is no load.
     if (!special_.empty()) each *= 1 - kLeftInLoop;
@@ -89,7 +90,7 @@ class ItemMeter {
     }
     for (const auto& [loop, waits] : waits_) load_.waits += waits;
     load_.slots = Warps() * slots;
-    load_.cycles = kCyclesPerSlot * slots;
+    load_.cycles = kCyclesPerSlot * slots + lanes_ * PriceAlong(axes_[0], at_.survey, ranges_).stalls;
     load_.registers = lanes_ * (1 + schedule_.kept_words);
     if (const double share = BorderShare(); share > 0) {
       const double border_slots = lanes_ * Work(at_.survey, at_.ranges);
@@ -103,14 +104,27 @@ class ItemMeter {
   double Warps() const { return std::ceil(load_.members / kWarp); }
   double FrequencyOf(ir::BlockId block) const { return Frequency(block, at_.survey, ranges_); }
 
-  // Of the items, those that run the kernel as written since they are outside the interior.
+  // The items that run in step along one of the layout's axes: in a vector, or in all bundles of a warp.
+  double StepAlong(size_t position) const {
+    const double lanes = position == schedule_.bundle.axis ? lanes_ : 1;
+    if (at_.device.is_cpu || position > 1) return lanes;
+    const double row = std::min(kWarp, static_cast<double>(schedule_.group[0]));
+    if (position == 1) return lanes * std::min(kWarp / row, static_cast<double>(schedule_.group[1]));
+    return lanes * std::max(row, static_cast<double>(schedule_.bundle.stride));
+  }
+
+  // Of those steps, the ones that run the kernel as written since one of their items is outside the interior.
   double BorderShare() const {
     if (special_.shortcuts.empty()) return 0;
     double inside = 1;
-    const analysis::Box& box = schedule_.refinement->interior->box;
-    for (size_t axis = 0; axis < box.size(); ++axis)
-      inside *= static_cast<double>(box[axis].high - box[axis].low + 1) /
-                static_cast<double>(ranges_.grid.axes()[axis].extent);
+    for (size_t position = 0; position < schedule_.layout.entries.size(); ++position) {
+      const auto& [axis, variable] = schedule_.layout.entries[position];
+      const auto& [low, high] = schedule_.refinement->interior->box.at(Index(variable));
+      const double step = StepAlong(position);
+      const double steps = std::ceil(static_cast<double>(axis.extent) / step);
+      const double end = high + 1 == axis.extent ? steps : std::floor(static_cast<double>(high + 1) / step);
+      inside *= std::max(0.0, end - std::ceil(static_cast<double>(low) / step)) / steps;
+    }
     return 1 - inside;
   }
 
@@ -135,7 +149,7 @@ class ItemMeter {
   bool SuitsNarrowLanes() const {
     constexpr double kPixelBytes = 8;
     const auto is_plain = [&](const ir::Instruction& instruction) {
-      return PriceOf(instruction, kernel_.function, ranges_).scalar <= 1;
+      return PriceOf(instruction, kernel_, ranges_).scalar <= 1;
     };
     const auto is_narrow = [&](const analysis::Access& access) {
       return at_.survey.module.memories[access.memory()].element < Primitive::kInt &&
@@ -167,7 +181,7 @@ class ItemMeter {
     double slots = lanes_ * kCheckSlots * static_cast<double>(at_.survey.ChecksIn(block, at_.proven).size());
     for (const ir::Instruction& instruction : kernel_.function.blocks[block].instructions) {
       if (ir::IsAccess(instruction.op) || instruction.op == ir::Op::kBelow) continue;
-      slots += PriceOf(instruction, kernel_.function, ranges_).slots *
+      slots += PriceOf(instruction, kernel_, ranges_).slots *
                (IsBookkeeping(instruction) ? left * (1 + kLeftInLane * (lanes_ - 1)) : lanes_);
     }
     return slots;

@@ -27,6 +27,14 @@ bool MayStayScalar(Op op, size_t operand) {
                            : (op == Op::kShl || op == Op::kShr || op == Op::kUshr) && operand == 1;
 }
 
+// PoCL 5 gets `fmod` of vectors of doubles wrong, even for 14 % 3. A CPU counts the bits of a long in one
+// step.
+bool GoesLaneByLane(const ir::Instruction& instruction, ir::Type type) {
+  if (instruction.op == Op::kRem) return type.IsFloat();
+  return instruction.op == Op::kMath && instruction.As<ir::MathFunction>() == ir::MathFunction::kBitCount &&
+         type == ir::kI64;
+}
+
 }  // namespace
 
 ValueId LaneWriter::Vector(const Lanes& lanes) {
@@ -55,13 +63,14 @@ Lanes LaneWriter::Compute(const ir::Instruction& instruction, ir::Type type,
                            (operands[i].spread == Spread::kUniform && MayStayScalar(instruction.op, i));
     values.push_back(is_scalar ? operands[i].value : Vector(operands[i]));
   }
-  // PoCL 5 gets `fmod` of vectors of doubles wrong, even for 14 % 3.
-  if (instruction.op == Op::kRem && type.IsFloat() && spread == Spread::kVarying) {
-    Values remainders;
+  if (spread == Spread::kVarying && GoesLaneByLane(instruction, type)) {
+    Values results;
     for (size_t lane = 0; lane < lanes_; ++lane) {
-      remainders.push_back(Copy(instruction, {type}, {Lane(values[0], lane), Lane(values[1], lane)})[0]);
+      Values scalars;
+      for (const ValueId vector : values) scalars.push_back(Lane(vector, lane));
+      results.push_back(Copy(instruction, {type}, scalars)[0]);
     }
-    return {Make(Op::kPack, VectorOf(type), remainders), spread};
+    return {Make(Op::kPack, VectorOf(type), results), spread};
   }
   return {Copy(instruction, {spread == Spread::kVarying ? VectorOf(type) : type}, values)[0], spread};
 }
@@ -81,7 +90,7 @@ Lanes LaneWriter::Load(ir::MemoryId memory, ir::Type type, const Lanes& index, V
   if (index.spread == Spread::kVarying) return {gathered()[0], Spread::kVarying};
   if (mask == kAlways) return {whole()[0], Spread::kVarying};
   // What idle lanes read is never used, so it only has to exist.
-  return {If(Holds(memory, index.value, Number(lanes_)), whole, gathered)[0], Spread::kVarying};
+  return {If(Holds(module_, memory, index.value, Number(lanes_)), whole, gathered)[0], Spread::kVarying};
 }
 
 void LaneWriter::Store(ir::MemoryId memory, const Lanes& index, const Lanes& value, ValueId mask) {
@@ -93,9 +102,8 @@ void LaneWriter::Store(ir::MemoryId memory, const Lanes& index, const Lanes& val
   const auto scattered = [&] {
     const ValueId indices = Vector(index);
     for (size_t lane = 0; lane < lanes_; ++lane) {
-      When(mask == kAlways ? Bool(true) : Lane(mask, lane), [&] {
-        Do(Op::kStore, {Lane(indices, lane), Lane(values, lane)}, memory);
-      });
+      When(mask == kAlways ? Bool(true) : Lane(mask, lane),
+           [&] { Do(Op::kStore, {Lane(indices, lane), Lane(values, lane)}, memory); });
     }
     return Values{};
   };

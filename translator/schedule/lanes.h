@@ -25,8 +25,8 @@ inline constexpr ir::ValueId kAlways = kNo<ir::ValueId>;
 /// Writes single instructions for a vector of work items.
 class LaneWriter : public Writer {
  public:
-  LaneWriter(ir::Function& function, uint32_t lanes)
-      : Writer(function), lanes_(static_cast<uint8_t>(lanes)) {}
+  LaneWriter(const ir::Module& module, ir::Function& function, uint32_t lanes)
+      : Writer(function), module_(module), lanes_(static_cast<uint8_t>(lanes)) {}
 
   ir::Type VectorOf(ir::Type type) const { return {type.kind, lanes_}; }
   ir::ValueId Vector(const Lanes& lanes);
@@ -41,6 +41,7 @@ class LaneWriter : public Writer {
  private:
   ir::ValueId Lane(ir::ValueId vector, size_t lane);
 
+  const ir::Module& module_;
   uint8_t lanes_;
 };
 

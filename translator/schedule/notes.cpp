@@ -59,7 +59,11 @@ void Notes::Describe(const Schedule& schedule, const Situation& situation) {
     permutation.Apply(Format("neighbours run along {}, which keeps their accesses together",
                              NameOfAxis(schedule.layout, 0, grid)));
   }
-  if (schedule.loop) {
+  if (schedule.tile.stages_terms) {
+    terms.Apply(
+        Format("{} work items compute the terms of the loop{} for each item, and one combines them in order",
+               schedule.tile.crews, situation.Where(schedule.loop->blocking.test)));
+  } else if (schedule.loop) {
     blocking.Apply(
         Format("{} x {} items share the operands of the loop{} through {} memory, {} iterations at a time",
                schedule.cover[0], schedule.cover[1], situation.Where(schedule.loop->blocking.test),
@@ -86,7 +90,9 @@ void Notes::Describe(const Schedule& schedule, const Situation& situation) {
 
 std::vector<Note> Notes::InOrder() const {
   std::vector<Note> notes{proof, permutation, blocking, vectors, interior, unrolling, run_ahead, tallies};
-  if (turning.is_applied) notes.push_back(turning);
+  for (const Note& note : {turning, terms, members, meetings}) {
+    if (!note.reason.empty()) notes.push_back(note);
+  }
   return notes;
 }
 
@@ -101,6 +107,7 @@ std::string NameOf(const Schedule& schedule) {
     case Kind::kTiled: break;
   }
   if (!tile.is_shared) return "panels";
+  if (tile.stages_terms) return Format("terms of {} items, computed by {}", tile.group[0], tile.Members());
   return Format("tile of {} x {} work items with {} x {} items each{}", tile.group[0], tile.group[1],
                 tile.registers[0], tile.registers[1],
                 tile.crews > 1 ? Format(", fetched by {}", tile.Members()) : "");

@@ -36,7 +36,11 @@ struct Notes {
   Note interior{"interior"};
   Note unrolling{"unrolling"};
   Note run_ahead{"running ahead"};
-  Note turning{"alternating passes"};  ///< Only listed if it is applied.
+  // Only listed if they have a reason.
+  Note turning{"alternating passes", false, ""};
+  Note terms{"shared terms", false, ""};
+  Note members{"loops over groups", false, ""};
+  Note meetings{"checked barriers", false, ""};
   Note tallies{"gathered atomics", false, "the kernel has no atomics"};
 };
 

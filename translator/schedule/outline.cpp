@@ -112,7 +112,7 @@ class Outliner {
     ir::Function finish = Named("finish", item_);
     finish.is_item = true;
     Writer code(finish);
-    code.ReturnFalse();
+    code.ReturnAlways(false);
     const Values state = code.AddParameters(ir::kEntryBlock, state_types_);
     const Values& parameters = item_.blocks[blocking_.header].parameters;
     const BlockId resume = code.AddBlock();
@@ -144,6 +144,9 @@ class Outliner {
     code.Jump(exit.target, exit.arguments);
     return finish;
   }
+
+  // After `Step`.
+  Values Terms() const { return Copies(blocking_.terms); }
 
  private:
   static ir::Function Named(const char* name, ir::Function function) {
@@ -253,7 +256,7 @@ std::array<ValueId, 2> IterationsOf(Writer& code, const Blocking& blocking, cons
 
 Outline OutlineLoop(const ir::Module& module, const Blocking& blocking) {
   Outliner outliner(module, blocking);
-  return {outliner.Start(), outliner.Step(), outliner.Finish()};
+  return {outliner.Start(), outliner.Step(), outliner.Finish(), outliner.Terms()};
 }
 
 }  // namespace kernlift::schedule

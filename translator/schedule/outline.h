@@ -16,6 +16,7 @@ struct Outline {
   /// (axes, state) -> whether it stopped at the loop since a check in it has failed. The whole item, with the
   /// state standing for all but the loop's last, partial iteration.
   ir::Function finish;
+  Values terms;  ///< The blocking's, as values of `step`.
 };
 
 /// The shared counter in an item's first iteration, and after its last. In any other, `step` changes nothing.

@@ -7,6 +7,9 @@
 #include "translator/analysis/footprint.h"
 #include "translator/schedule/candidates.h"
 #include "translator/schedule/capabilities.h"
+#include "translator/schedule/meetings.h"
+#include "translator/schedule/members.h"
+#include "translator/schedule/no_wrap.h"
 #include "translator/schedule/tally.h"
 #include "translator/support/format.h"
 
@@ -68,6 +71,27 @@ class Planner {
     return Finish();
   }
 
+  std::optional<Choice> LoopOverMembers() {
+    if (!at_.survey.observes_groups || !at_.device.is_cpu) return std::nullopt;
+    auto found = at_.options.vectorize ? FindMemberLoops(at_, variant_.capacities) : std::string(kOff);
+    if (auto* reason = std::get_if<std::string>(&found)) {
+      notes_.members.reason = std::move(*reason);
+      return std::nullopt;
+    }
+    const uint32_t lanes = variant_.member_loops.emplace(std::get<MemberLoops>(found)).lanes;
+    const Layout layout = Layout::OfDimensions(facts_);
+    Sizes groups = layout.Range();
+    for (size_t d = 0; d < 3; ++d) groups.at(d) /= facts_.local.at(d);
+    Launch(layout, groups, {1, 1, 1});
+    variant_.mapping = layout.ToMapping(false);
+    plan_.is_tuned = true;
+    notes_.members.Apply("one work item runs all of a group, from each barrier to the next");
+    if (lanes > 1) {
+      notes_.vectors.Apply(Format("{} neighbours along getLocalId(0) run in the lanes of a vector", lanes));
+    }
+    return Finish();
+  }
+
   Choice Take(const Schedule& schedule) {
     const Layout& layout = schedule.layout;
     if (schedule.loop) Block(schedule);
@@ -86,7 +110,9 @@ class Planner {
         layout.WriteInterior(interior->box, plan_.words);
     }
     if (!schedule.loop) Alternate();
-    plan_.is_tuned = schedule.kind != Schedule::Kind::kPlain || variant_.mapping.alternates;
+    if (at_.survey.observes_groups && !at_.device.is_cpu) CheckAtBarriers();
+    plan_.is_tuned =
+        schedule.kind != Schedule::Kind::kPlain || variant_.mapping.alternates || variant_.has_meetings;
     notes_.Describe(schedule, at_);
     return Finish();
   }
@@ -97,6 +123,13 @@ class Planner {
     for (size_t axis = 0; axis < 2; ++axis)
       plan_.words[word::Cover(axis)] = static_cast<int32_t>(schedule.cover.at(axis));
     variant_.blocking.emplace(schedule.loop->blocking).tile = schedule.tile;
+  }
+
+  void CheckAtBarriers() {
+    notes_.meetings.reason = at_.options.block ? ObstacleToMeetings(at_) : std::string(kOff);
+    variant_.has_meetings = notes_.meetings.reason.empty();
+    if (variant_.has_meetings)
+      notes_.meetings.Apply("a group learns of a fault at the kernel's own barriers");
   }
 
   void Alternate() {
@@ -116,7 +149,15 @@ class Planner {
     for (size_t d = 0; d < 3; ++d) plan_.global.at(d) = RoundUp(range.at(d), group.at(d));
   }
 
+  // Other schedules compute indices early, or for items that do not exist.
+  bool RunsItemsAsWritten() const {
+    return !variant_.blocking && variant_.special.empty() && variant_.bundle.lanes == 1 &&
+           (!variant_.member_loops || variant_.member_loops->lanes == 1);
+  }
+
   Choice Finish() {
+    if (at_.options.prove_checks && RunsItemsAsWritten())
+      variant_.unwrapped = FindUnwrapped(at_.survey, at_.ranges);
     plan_.key = KeyOf(variant_) + (plan_.stops_after_fault ? "+" : "");
     plan_.variant = std::make_shared<const Variant>(variant_);
     return {std::move(plan_), notes_.InOrder()};
@@ -171,6 +212,7 @@ Result<Choice> Choose(const Subject& subject, const LaunchFacts& facts, const De
 
   std::vector<Offer> offers;
   for (Schedule& schedule : nested.List(may_fix_sizes)) offers.push_back({std::move(schedule)});
+  if (std::optional<Choice> looped = nested.LoopOverMembers()) return std::move(*looped);
   for (size_t form = 0; form < subject.unnested.size(); ++form) {
     const std::optional<LaunchFacts> wider = FactsOf(*subject.unnested[form], nested.situation());
     if (!wider) continue;

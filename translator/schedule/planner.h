@@ -21,7 +21,7 @@ struct Offer {
 struct Choice {
   LaunchPlan plan;
   std::vector<Note> notes;
-  /// The plain one is first. There are none if atomics are gathered.
+  /// The plain one is first. There are none if atomics are gathered, or groups run as loops.
   std::vector<Offer> offers;
   size_t taken = 0;
 };

@@ -71,8 +71,7 @@ std::string Situation::FindObstacle() const {
   return Items() > INT32_MAX ? "the range has more than 2^31 work items" : "";
 }
 
-std::string Situation::ObstacleToRewriting() const {
-  if (survey.observes_groups) return obstacle;
+std::string Situation::ObstacleToCopying() const {
   if (survey.call_order.size() > 1) return "the kernel is too large to become one function";
   if (!survey.kernel().cfg.IsReducible()) return "the kernel has a loop with several entries";
   return Work(survey, ranges) * Items() < kWorthTuning ? "the launch is too small to gain" : "";

@@ -17,8 +17,10 @@ struct Situation {
   double Items() const { return ItemsOf(facts); }
   bool MayFault() const;
 
-  /// Why the kernel's code must stay as it is; empty if it may be rewritten.
-  std::string ObstacleToRewriting() const;
+  /// Why the kernel's code cannot be copied to any gain; empty if it can.
+  std::string ObstacleToCopying() const;
+  /// Why each item's code must stay as it is; empty if it may be rewritten.
+  std::string ObstacleToRewriting() const { return survey.observes_groups ? obstacle : ObstacleToCopying(); }
   /// Why one work item cannot do the work of several; empty if it can.
   std::string ObstacleToMerging() const { return obstacle.empty() ? ObstacleToRewriting() : obstacle; }
   /// As " at K.run(K.java:7)"; empty if the place is not known.

@@ -5,11 +5,9 @@
 #include <utility>
 
 #include "translator/ir/walk.h"
-#include "translator/passes/edit.h"
-#include "translator/passes/fold_values.h"
-#include "translator/passes/tidy_flow.h"
 #include "translator/schedule/loop_shape.h"
 #include "translator/schedule/run_ahead.h"
+#include "translator/schedule/tidy.h"
 #include "translator/schedule/writer.h"
 
 namespace kernlift::schedule {
@@ -154,16 +152,6 @@ void UnrollFully(const Unrolled& unrolled, ir::Function& item) {
   Decide(item.blocks[unrolled.test].terminator = test, 1 - staying);
 }
 
-IdVector<ir::MemoryId, bool> WrittenBy(const ir::Function& item, const ir::Module& module) {
-  IdVector<ir::MemoryId, bool> is_written(module.memories.size());
-  ir::ForEachInstruction(item, [&](const ir::Instruction& instruction) {
-    if (ir::IsAccess(instruction.op) && instruction.op != Op::kLoad) {
-      is_written[instruction.As<ir::MemoryId>()] = true;
-    }
-  });
-  return is_written;
-}
-
 // Moves what every iteration computes alike to before the loop. That may not run at all, so loads are
 // clamped.
 void Hoist(const analysis::Structure& before, LoopId loop, const IdVector<ir::MemoryId, bool>& may_change,
@@ -197,16 +185,6 @@ void HoistFromLoops(const ir::Module& module, ir::Function& item) {
   }
   const size_t loops = analysis::Structure(item).loops.all().size();
   for (const LoopId loop : IdRange<LoopId>(loops)) Hoist(analysis::Structure(item), loop, may_change, item);
-}
-
-void Tidy(const ir::Module& module, ir::Function& item) {
-  constexpr int kRounds = 4;
-  const IdVector<ir::MemoryId, bool> is_written = WrittenBy(item, module);
-  passes::CompactBlocks(item);
-  for (int round = 0; round < kRounds; ++round) {
-    const bool was_folded = passes::FoldValues(item, is_written);
-    if (!passes::TidyFlow(item) && !was_folded) break;
-  }
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 #include <utility>
 
 #include "translator/analysis/independence.h"
@@ -34,8 +35,19 @@ int64_t IdentityOf(AtomicOp op, ir::Type type) {
   return op == AtomicOp::kAnd ? -1 : 0;
 }
 
-// The operation of each global array that has atomics, or why one of them cannot wait.
-std::variant<std::vector<Tally>, std::string> FindTallies(const analysis::Survey& survey) {
+// Whether an element may get two kinds of atomic.
+bool MixesAtomics(ir::MemoryId memory, const analysis::Ranges& ranges) {
+  return std::ranges::any_of(ranges.accesses, [&](const analysis::Access& one) {
+    return one.memory() == memory && std::ranges::any_of(ranges.accesses, [&](const analysis::Access& other) {
+             return other.memory() == memory && other.instruction->atomic != one.instruction->atomic &&
+                    other.span.low <= one.span.high && one.span.low <= other.span.high;
+           });
+  });
+}
+
+// The operations of each global array that has atomics, or why one of them cannot wait.
+std::variant<std::vector<Tally>, std::string> FindTallies(const analysis::Survey& survey,
+                                                          const analysis::Ranges& ranges) {
   const ir::Function& kernel = survey.kernel().function;
   IdVector<ValueId, bool> is_used(kernel.values.size());
   for (const ir::Block& block : kernel.blocks)
@@ -54,13 +66,17 @@ std::variant<std::vector<Tally>, std::string> FindTallies(const analysis::Survey
       return Format("the kernel reads {} as well as updating it", survey.module.memories[memory].name);
     }
     if (!has([](const auto* access) { return access->op == Op::kAtomic; })) continue;
-    const AtomicOp op = accesses[0]->atomic;
-    if (op == AtomicOp::kExchange || op == AtomicOp::kCompareExchange ||
-        survey.module.memories[memory].space != ir::Space::kGlobal ||
-        has([&](const auto* access) { return access->op != Op::kAtomic || access->atomic != op; })) {
+    const auto is_ordered = [](const auto* access) {
+      return access->op != Op::kAtomic || access->atomic == AtomicOp::kExchange ||
+             access->atomic == AtomicOp::kCompareExchange;
+    };
+    if (survey.module.memories[memory].space != ir::Space::kGlobal || has(is_ordered) ||
+        MixesAtomics(memory, ranges)) {
       return Format("the order of the updates to {} matters", survey.module.memories[memory].name);
     }
-    tallies.push_back({memory, op});
+    std::set<AtomicOp> kinds;
+    for (const ir::Instruction* access : accesses) kinds.insert(access->atomic);
+    for (const AtomicOp op : kinds) tallies.push_back({memory, op});
   }
   return tallies;
 }
@@ -70,7 +86,7 @@ ir::Function WithoutFaults(ir::Function item) {
   item.name = "item";
   item.inlining = ir::Inlining::kRequired;
   Writer code(item);
-  code.ReturnFalse();
+  code.ReturnAlways(false);
   code.ReturnAtFaults([&] { return Values{code.Bool(true)}; });
   return item;
 }
@@ -115,9 +131,8 @@ class TallyWriter {
     Meet();
     ForEachElement([&](const Tally& tally, ir::MemoryId copy, ValueId index, ValueId identity) {
       const ValueId value = code_.Make(Op::kLoad, code_.TypeOf(identity), {index}, copy);
-      code_.When(code_.Compare(Op::kNe, value, identity), [&] {
-        code_.Atomic(tally.op, tally.memory, {index, value});
-      });
+      code_.When(code_.Compare(Op::kNe, value, identity),
+                 [&] { code_.Atomic(tally.op, tally.memory, {index, value}); });
     });
     code_.When(code_.Compare(Op::kLe, code_.Int(0), failed),
                [&] { code_.Call(module_, fault, AxesOf(failed)); });
@@ -135,7 +150,8 @@ class TallyWriter {
                               .element = real.element,
                               .capacity = tally.capacity});
     ir::ForEachInstruction(item, [&](ir::Instruction& instruction) {
-      if (instruction.op == Op::kAtomic && instruction.As<ir::MemoryId>() == tally.memory) {
+      if (instruction.op == Op::kAtomic && instruction.As<ir::MemoryId>() == tally.memory &&
+          instruction.atomic == tally.op) {
         instruction.immediate = static_cast<int64_t>(copy);
       }
     });
@@ -184,7 +200,7 @@ std::variant<Tallying, std::string> FindTallying(const analysis::Survey& survey,
                                                  const analysis::Ranges& ranges, const LaunchFacts& facts,
                                                  const DeviceLimits& device) {
   if (survey.call_order.size() > 1) return "the kernel is too large to become one function";
-  auto found = FindTallies(survey);
+  auto found = FindTallies(survey, ranges);
   if (auto* reason = std::get_if<std::string>(&found)) return std::move(*reason);
   if (analysis::FindOverlap(ranges) != nullptr)
     return "work items may write the same element without an atomic";

@@ -28,6 +28,27 @@ class TierWriter {
   }
 
   void Write() {
+    bundle_.overlaps ? RunWithRowEnd() : RunBundle();
+    code_.End(ir::Exit::kReturn);
+    module_.functions[ir::kKernelFunction] = std::move(kernel_);
+  }
+
+ private:
+  // The work item of a row's last whole bundle runs another, which ends with the row.
+  void RunWithRowEnd() {
+    const ValueId own = first_.at(bundle_.axis);
+    const ValueId lanes = code_.Number(bundle_.lanes);
+    const ValueId last = code_.Binary(Op::kSub, code_.Word(word::Extent(bundle_.axis)), lanes);
+    const ValueId is_last = code_.Below(code_.Binary(Op::kSub, last, own), lanes);
+    const ValueId turns =
+        code_.Select(is_last, code_.Int(2), code_.Make(Op::kConvert, ir::kI32, {code_.Below(own, last)}));
+    code_.Repeat({turns, 1, 1}, [&](ValueId turn) {
+      first_.at(bundle_.axis) = code_.Select(code_.Compare(Op::kEq, turn, code_.Int(0)), own, last);
+      RunBundle();
+    });
+  }
+
+  void RunBundle() {
     const ir::Function item = module_.functions[ir::kKernelFunction];
     const Values last = AxesOf(code_.Number(bundle_.lanes - 1));
     const ValueId is_inside = IsInside(code_, variant_.mapping, last);
@@ -42,11 +63,8 @@ class TierWriter {
         code_.When(IsInside(code_, variant_.mapping, axes), [&] { Call(item, "item", axes); });
       });
     });
-    code_.End(ir::Exit::kReturn);
-    module_.functions[ir::kKernelFunction] = std::move(kernel_);
   }
 
- private:
   Values AxesOf(ValueId lane) {
     Values axes = first_;
     axes[bundle_.axis] = code_.Add(axes[bundle_.axis], code_.Times(lane, bundle_.stride));
@@ -77,7 +95,7 @@ class TierWriter {
     }
     std::vector<Spread> spreads(first_.size(), Spread::kUniform);
     spreads[bundle_.axis] = Spread::kConsecutive;
-    ir::Function wide = Widen(item, spreads, bundle_.lanes, bundle_.stride);
+    ir::Function wide = Widen(module_, item, spreads, bundle_.lanes, bundle_.stride);
     ShareLoads(wide);
     return Call(std::move(wide), name, first_);
   }

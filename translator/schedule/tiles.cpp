@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "translator/schedule/term_tiles.h"
+
 namespace kernlift::schedule {
 namespace {
 
@@ -60,12 +62,6 @@ constexpr uint32_t kMaxUnrolled = 1024;
 // What fits a core's second-level cache beside the data passing through.
 constexpr uint64_t kMaxPanelBytes = 256 << 10;
 
-int64_t Ceiling(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
-
-int64_t Blocks(const Demand& demand, const Pair& cover) {
-  return Ceiling(demand.extents[0], cover[0]) * Ceiling(demand.extents[1], cover[1]) * demand.layers;
-}
-
 // The words of operands that one iteration needs for so many items along each axis.
 uint32_t OperandWords(const Demand& demand, const Pair& items) {
   uint32_t words = 0;
@@ -81,7 +77,7 @@ uint64_t LocalBytes(const Tile& tile, const Demand& demand) {
 
 // The words that each work item fetches for one stage.
 uint32_t FetchedWords(const Tile& tile, const Demand& demand) {
-  return Ceiling(int64_t{OperandWords(demand, tile.cover)} * tile.depth, tile.Members());
+  return RoundUp(size_t{OperandWords(demand, tile.cover)} * tile.depth, tile.Members()) / tile.Members();
 }
 
 // The shape with the deepest stages that fit.
@@ -115,9 +111,9 @@ std::vector<Tile> SharedTiles(const Demand& demand, const LaunchFacts& facts, co
   // What all items read alike is too little to need further crews.
   const bool is_uniform = std::ranges::none_of(
       demand.streams, [](const Demand::Stream& stream) { return stream.axis.has_value(); });
-  std::vector<Tile> tiles;
+  std::vector<Tile> tiles = TermTiles(demand, facts, device);
   for (const TileShape& shape : kShapes) {
-    if (shape.crews > 1 && is_uniform) continue;
+    if (!demand.shares_operands || (shape.crews > 1 && is_uniform)) continue;
     const std::optional<Tile> tile = Complete(shape, demand, device);
     if (!tile || !FitsDevice(tile->DeviceGroup(), facts, device)) continue;
     if (tile->cover[1] < 2 * demand.extents[1]) tiles.push_back(*tile);
@@ -146,11 +142,6 @@ std::vector<Tile> PrivateTile(const Demand& demand, const DeviceLimits& device) 
   return {tile};
 }
 
-// The iterations that a block runs: all that any of its items has.
-double TripsOfBlock(const Demand& demand, const Pair& cover) {
-  return demand.trips + (demand.slopes[0] * (cover[0] - 1) + demand.slopes[1] * (cover[1] - 1)) / 2;
-}
-
 Load LoadOfPanels(const Tile& tile, const Pair& cover, const Demand& demand) {
   // Cycles to pack an element, in a vector and alone, and to start and finish an item.
   constexpr double kCopyCycles = 0.25;
@@ -167,8 +158,8 @@ Load LoadOfPanels(const Tile& tile, const Pair& cover, const Demand& demand) {
     iteration +=
         stream.WidthIn(size) * (stream.runs_along_loop == (stream.axis == 0) ? kTurnCycles : kCopyCycles);
   }
-  return {.groups = static_cast<double>(Blocks(demand, cover)),
-          .slots = TripsOfBlock(demand, cover) * iteration + items * (kItemCycles + demand.rest.scalar)};
+  return {.groups = static_cast<double>(demand.Blocks(cover)),
+          .slots = demand.TripsOfBlock(cover) * iteration + items * (kItemCycles + demand.rest.scalar)};
 }
 
 Load LoadOfSharedTile(const Tile& tile, const Demand& demand) {
@@ -190,7 +181,7 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand) {
   const double items = 1.0 * tile.registers[0] * tile.registers[1];
   const double warps = std::ceil(tile.Members() / kWarp);
   const double working_warps = std::ceil(tile.group[0] * tile.group[1] / kWarp);
-  const double trips = TripsOfBlock(demand, tile.cover);
+  const double trips = demand.TripsOfBlock(tile.cover);
   const double stages = std::floor(trips / tile.depth) + 1;
   const double left_over = std::fmod(trips, tile.depth);
   const double fetched = FetchedWords(tile, demand);
@@ -200,7 +191,7 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand) {
   const double staging_slots = stages * (fetched * kFetchSlots + kStageSlots);
   const double rest_slots = items * (kItemSlots + demand.rest.slots);
 
-  Load load{.groups = static_cast<double>(Blocks(demand, tile.cover)),
+  Load load{.groups = static_cast<double>(demand.Blocks(tile.cover)),
             .members = static_cast<double>(tile.Members()),
             .local_bytes = static_cast<double>(LocalBytes(tile, demand)),
             .slots = working_warps * (sweep_slots + rest_slots) + warps * staging_slots,
@@ -208,7 +199,7 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand) {
                                          items * kItemAccesses),
             .registers = items * demand.item_words + fetched + read,
             .waits = stages + trips * demand.direct_loads / Tile::kRun / tile.unroll,
-            .hidden_cycles = sweep_slots * kSweepSlotCycles,
+            .hidden_cycles = sweep_slots * kSweepSlotCycles + trips * items * demand.step.stalls,
             .cycles = stages * kBarrierCycles + (staging_slots + rest_slots) * kOtherSlotCycles +
                       kDrainCycles * tile.cover[0] * tile.cover[1]};
   load.longest_cycles = load.hidden_cycles * demand.most_trips / trips;
@@ -231,7 +222,7 @@ std::vector<Tile> ListTiles(const Demand& demand, const LaunchFacts& facts, cons
 
 std::array<uint32_t, 2> ChooseCover(const Tile& tile, const Demand& demand, const DeviceLimits& device) {
   Pair cover = tile.cover;
-  while (!tile.is_shared && Blocks(demand, cover) < int64_t{4} * device.compute_units &&
+  while (!tile.is_shared && demand.Blocks(cover) < int64_t{4} * device.compute_units &&
          cover != tile.registers) {
     const bool rows_shrink =
         cover[1] > tile.registers[1] && (cover[1] >= cover[0] || cover[0] == tile.registers[0]);
@@ -242,6 +233,7 @@ std::array<uint32_t, 2> ChooseCover(const Tile& tile, const Demand& demand, cons
 
 Load LoadOfTile(const Schedule& schedule, const DeviceLimits& device) {
   const Demand& demand = schedule.loop->demand;
+  if (schedule.tile.stages_terms) return LoadOfTermTile(schedule.tile, demand);
   return device.is_cpu ? LoadOfPanels(schedule.tile, schedule.cover, demand)
                        : LoadOfSharedTile(schedule.tile, demand);
 }

@@ -19,6 +19,10 @@ std::string KeyOf(const Blocking& blocking) {
     key += Format(" {}x{}", sizes[0], sizes[1]);
   if (blocking.is_guarded) key += " guarded";
   if (tile.crews > 1) key += Format(" crews {}", tile.crews);
+  if (tile.stages_terms) {
+    key += " terms";
+    for (const ir::ValueId term : blocking.terms) key += Format(" {}", Index(term));
+  }
   if (const auto& own = blocking.iterations)
     key += Format(" from {} to {}", own->begins_at_zero ? "0" : KeyOf(own->begin), KeyOf(own->end));
   for (const Cell& cell : blocking.cells) {
@@ -65,14 +69,19 @@ std::string KeyOf(const Variant& variant) {
     key += Format(" {}={}+{}", Index(known.value), known.axis, known.offset);
   if (variant.blocking) key += KeyOf(*variant.blocking);
   key += KeyOf(variant.special);
-  if (const auto& [lanes, axis, stride, covers_border] = variant.bundle; lanes > 1) {
-    key += Format(" lanes {} {} {}{}", lanes, axis, stride, covers_border ? " border" : "");
+  if (const auto& [lanes, axis, stride, covers_border, overlaps] = variant.bundle; lanes > 1) {
+    key += Format(" lanes {} {} {}{}{}", lanes, axis, stride, covers_border ? " border" : "",
+                  overlaps ? " overlapping" : "");
   }
   if (variant.tallying) {
     key += Format(" tally {}", variant.tallying->group);
     for (const Tally& tally : variant.tallying->tallies)
       key += Format(" {}[{}]", Index(tally.memory), tally.capacity);
   }
+  if (const auto& loops = variant.member_loops)
+    key += Format(" members {} {}", loops->lanes, loops->capacity);
+  if (variant.has_meetings) key += " meetings";
+  for (const ir::ValueId value : variant.unwrapped) key += Format(" W{}", Index(value));
   return key;
 }
 

@@ -111,6 +111,8 @@ struct Tile {
   bool is_shared = false;
   /// The device's group is this many times as large along the second axis. The others only fetch operands.
   uint32_t crews = 1;
+  /// Or else all crews compute the loop's terms, and those are staged rather than its operands.
+  bool stages_terms = false;
 };
 
 /// The iterations of a blocked loop that an item runs, on a counter that all items share. It may be none.
@@ -128,6 +130,7 @@ struct Blocking {
   std::vector<Induction> inductions;
   std::vector<Cell> cells;
   std::vector<ir::ValueId> conditions;  ///< Of the checks that remain in the loop.
+  std::vector<ir::ValueId> terms;       ///< See `terms.h`.
   /// If they differ from item to item. Otherwise they run from 0 up to `word::kTrips`.
   std::optional<Iterations> iterations;
   /// Some items may not reach the loop. A block in which none does leaves it out.
@@ -135,7 +138,7 @@ struct Blocking {
   Tile tile;
 };
 
-/// An array that the kernel only updates with one kind of atomic, and never reads.
+/// The elements of an array that the kernel only updates with one kind of atomic, and never reads.
 struct Tally {
   ir::MemoryId memory{};
   ir::AtomicOp op{};
@@ -146,6 +149,12 @@ struct Tallying {
   std::vector<Tally> tallies;
   uint32_t group = 1;   ///< Its work items.
   uint32_t groups = 1;  ///< In this launch; the source does not depend on it.
+};
+
+/// One work item runs all the members of one of the user's groups.
+struct MemberLoops {
+  uint32_t lanes = 1;     ///< It divides the group's size along dimension 0.
+  uint32_t capacity = 1;  ///< The most members that a group may have.
 };
 
 /// A value of the kernel that is known to equal an axis, plus a number that is fixed for the launch.
@@ -198,6 +207,8 @@ struct Bundle {
   uint32_t stride = 1;
   /// Whether those outside the interior run in lanes too.
   bool covers_border = false;
+  /// The items at the end of a row fill no bundle, so one that ends with the row runs some others again.
+  bool overlaps = false;
 };
 
 /// Everything that decides a variant's source. Ids are those of the kernel function before scheduling.
@@ -213,6 +224,9 @@ struct Variant {
   Specialisation special;
   Bundle bundle;
   std::optional<Tallying> tallying;
+  std::optional<MemberLoops> member_loops;
+  bool has_meetings = false;           ///< See `meetings.h`.
+  std::vector<ir::ValueId> unwrapped;  ///< Index arithmetic that does not overflow.
 };
 
 /// Tells apart the variants of one kernel. It leaves out what follows from the rest, and `Tallying::groups`.

@@ -10,9 +10,6 @@ namespace {
 
 using analysis::VariableId;
 
-// Every way through a larger kernel would run, and its build would take long.
-constexpr size_t kMaxValues = 3000;
-
 // An index that rests on loaded values may go anywhere.
 bool IsGathered(const ir::Instruction& access, VariableId axis, const analysis::Ranges& ranges) {
   const std::optional<analysis::Linear>& index = ranges.forms[access.operands[0]];
@@ -29,7 +26,7 @@ std::string ObstacleToLanes(const analysis::Survey& survey, const std::vector<bo
       return Format("each work item has its own array {}", survey.module.memories[id].name);
     }
   }
-  if (survey.kernel().function.values.size() > kMaxValues) return "the kernel is too large";
+  if (survey.kernel().function.values.size() > kMaxWidenedValues) return "the kernel is too large";
   const ir::Instruction* update = FindUpdateBeforeCheck(survey.kernel(), [&](const ir::Instruction& check) {
     return !proven.at(std::ranges::find(survey.checks, &check) - survey.checks.begin());
   });
@@ -44,7 +41,7 @@ Price PriceAlong(VariableId axis, const analysis::Survey& survey, const analysis
   for (const ir::BlockId block : kernel.cfg.order()) {
     const double frequency = Frequency(block, survey, ranges);
     for (const ir::Instruction& instruction : kernel.function.blocks[block].instructions) {
-      Price price = PriceOf(instruction, kernel.function, ranges);
+      Price price = PriceOf(instruction, kernel, ranges);
       if (ir::IsAccess(instruction.op) && IsGathered(instruction, axis, ranges)) price.lane = kGatherCycles;
       total += price * frequency;
     }
@@ -56,6 +53,12 @@ bool PaysInLanes(VariableId axis, const analysis::Survey& survey, const analysis
   constexpr double kWorthwhile = 0.75;
   const Price price = PriceAlong(axis, survey, ranges);
   return price.lane < kWorthwhile * price.scalar;
+}
+
+bool MayRunTwice(const analysis::Survey& survey, const analysis::Ranges& ranges) {
+  return std::ranges::none_of(ranges.accesses, [&](const analysis::Access& access) {
+    return access.reads() && survey.is_written[access.memory()];
+  });
 }
 
 std::variant<Layout, std::string> FindVectorLayout(const analysis::Survey& survey,

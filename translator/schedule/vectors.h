@@ -19,6 +19,9 @@ Price PriceAlong(analysis::VariableId axis, const analysis::Survey& survey, cons
 /// Whether a CPU device is faster with neighbours along the axis in the lanes of a vector.
 bool PaysInLanes(analysis::VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges);
 
+/// Whether an item that runs twice leaves what it would leave once: it reads no array that it writes.
+bool MayRunTwice(const analysis::Survey& survey, const analysis::Ranges& ranges);
+
 /// A layout whose first axis is worth running in `lanes` lanes, or why there is none.
 /// Needs: independent work items, in a kernel that `ObstacleToLanes` accepts.
 std::variant<Layout, std::string> FindVectorLayout(const analysis::Survey& survey,

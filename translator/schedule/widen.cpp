@@ -43,11 +43,12 @@ struct Findings {
 
 class Widener {
  public:
-  Widener(const analysis::Structure& source, uint32_t lanes, Findings& findings, ir::Function& wide)
+  Widener(const ir::Module& module, const analysis::Structure& source, uint32_t lanes, Findings& findings,
+          ir::Function& wide)
       : source_(source),
         function_(source.function),
         findings_(findings),
-        code_(wide, lanes),
+        code_(module, wide, lanes),
         values_(function_.values.size()),
         masks_(function_.blocks.size()) {}
 
@@ -366,8 +367,8 @@ class Widener {
 
 }  // namespace
 
-ir::Function Widen(const ir::Function& function, const std::vector<Spread>& parameters, uint32_t lanes,
-                   uint32_t stride) {
+ir::Function Widen(const ir::Module& module, const ir::Function& function,
+                   const std::vector<Spread>& parameters, uint32_t lanes, uint32_t stride) {
   const analysis::Structure source(function);
   KL_INVARIANT(source.cfg.IsReducible());
   KL_INVARIANT(FindUpdateBeforeCheck(source, [](const ir::Instruction&) { return true; }) == nullptr);
@@ -376,7 +377,7 @@ ir::Function Widen(const ir::Function& function, const std::vector<Spread>& para
   while (true) {
     const Findings assumed = findings;
     ir::Function wide{.name = function.name, .inlining = ir::Inlining::kRequired};
-    Widener(source, lanes, findings, wide).Run(parameters, stride);
+    Widener(module, source, lanes, findings, wide).Run(parameters, stride);
     if (findings == assumed) return wide;
   }
 }

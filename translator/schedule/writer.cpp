@@ -45,9 +45,21 @@ ValueId Writer::Clamp(ValueId index, ir::MemoryId memory) {
   return Select(Below(index, last), index, last);
 }
 
-ValueId Writer::Holds(ir::MemoryId memory, ValueId first, ValueId count) {
-  const ValueId last_start = Binary(Op::kSub, Word(word::Length(Index(memory))), count);
+ValueId Writer::Holds(const ir::Module& module, ir::MemoryId memory, ValueId first, ValueId count) {
+  const ir::Memory& array = module.memories[memory];
+  const ValueId length = array.space == ir::Space::kGlobal ? Word(word::Length(Index(memory)))
+                                                           : Number(size_t{array.slots} * array.capacity);
+  const ValueId last_start = Binary(Op::kSub, length, count);
   return Binary(Op::kAnd, Compare(Op::kLe, Int(0), first), Compare(Op::kLe, first, last_start));
+}
+
+void Writer::StoreKept(ir::MemoryId memory, ValueId index, ValueId value) {
+  Do(Op::kStore, {index, TypeOf(value) == ir::kBool ? Make(Op::kConvert, ir::kI32, {value}) : value}, memory);
+}
+
+ValueId Writer::LoadKept(ir::MemoryId memory, ValueId index, ir::Type type) {
+  const ValueId kept = Make(Op::kLoad, type == ir::kBool ? ir::kI32 : type, {index}, memory);
+  return type == ir::kBool ? Compare(Op::kNe, kept, Int(0)) : kept;
 }
 
 Values Writer::Call(const ir::Module& module, ir::FunctionId callee, Values arguments) {
@@ -82,6 +94,13 @@ void Writer::When(ValueId condition, const std::function<void()>& then) {
   });
 }
 
+void Writer::Prepend(ir::BlockId block, const std::function<void()>& code) {
+  const ir::BlockId rest = function().blocks.Add(std::exchange(function().blocks[block], {}));
+  MoveTo(block);
+  code();
+  Jump(rest);
+}
+
 void Writer::ReturnIf(ValueId condition, Values results) {
   const ir::BlockId leave = AddBlock();
   const ir::BlockId rest = AddBlock();
@@ -112,12 +131,12 @@ void Writer::ReturnAtFaults(const std::function<Values()>& results) {
   }
 }
 
-void Writer::ReturnFalse() {
+void Writer::ReturnAlways(bool result) {
   function().results = {ir::kBool};
   for (const ir::BlockId id : function().blocks.ids()) {
     if (function().blocks[id].terminator.exit != ir::Exit::kReturn) continue;
     MoveTo(id);
-    End(ir::Exit::kReturn, {Bool(false)});
+    End(ir::Exit::kReturn, {Bool(result)});
   }
 }
 

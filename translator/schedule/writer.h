@@ -42,8 +42,11 @@ class Writer : public ir::Builder {
   ir::ValueId Evaluate(const Affine& form, const Values& axes, ir::ValueId counter);
   /// The index if it is inside the global memory, else some index that may be read.
   ir::ValueId Clamp(ir::ValueId index, ir::MemoryId memory);
-  /// Whether `count` elements from `first` on are inside the global memory.
-  ir::ValueId Holds(ir::MemoryId memory, ir::ValueId first, ir::ValueId count);
+  /// Whether `count` elements from `first` on are inside the memory.
+  ir::ValueId Holds(const ir::Module& module, ir::MemoryId memory, ir::ValueId first, ir::ValueId count);
+  /// A store and a load that also take bools, for a memory of `ir::PrimitiveFor` the value's type.
+  void StoreKept(ir::MemoryId memory, ir::ValueId index, ir::ValueId value);
+  ir::ValueId LoadKept(ir::MemoryId memory, ir::ValueId index, ir::Type type);
 
   Values Call(const ir::Module& module, ir::FunctionId callee, Values arguments);
   /// An instruction of another function, on other operands.
@@ -54,12 +57,15 @@ class Writer : public ir::Builder {
             const std::function<Values()>& otherwise = {});
   void When(ir::ValueId condition, const std::function<void()>& then);
 
+  /// Has `code` run on entering the block, which has no parameters, and before what it holds.
+  void Prepend(ir::BlockId block, const std::function<void()>& code);
+
   void ReturnIf(ir::ValueId condition, Values results);
   /// Ends the function with these results wherever a check fails, instead of faulting. The results are
   /// written by `results`, in a block of their own.
   void ReturnAtFaults(const std::function<Values()>& results);
-  /// Gives each return of the function, which has no results yet, the result false.
-  void ReturnFalse();
+  /// Gives each return of the function, which has no results yet, this result.
+  void ReturnAlways(bool result);
 
   struct Range {
     ir::ValueId end{};

@@ -57,6 +57,20 @@ Problem AllPairs(int32_t bodies, bool only_later) {
   return {k.Finish(), k.facts};
 }
 
+Problem Fourier(int32_t points) {
+  Sketch k({points});
+  const auto in = k.Array("in", Primitive::kFloat, points);
+  const auto out = k.Array("out", Primitive::kFloat, points);
+  const Expr count = k.Scalar(points);
+  const Exprs sum = k.For({.end = count}, {k.Convert(0, ir::kF32)}, [&](Expr t, const Exprs& state) {
+    const Expr angle = k.Convert(k.Id() * t % count, ir::kF32) * 44 / k.Convert(count * 7, ir::kF32);
+    return Exprs{state[0] +
+                 k.Load(in, t) * k.Make(Op::kMath, ir::kF32, {angle}, Index(ir::MathFunction::kCos))};
+  });
+  k.Store(out, k.Id(), sum[0]);
+  return {k.Finish(), k.facts};
+}
+
 Problem Convolution(int32_t columns, int32_t rows, int32_t reach) {
   Sketch k({columns, rows});
   const auto in = k.Array("in", Primitive::kFloat, int64_t{columns} * rows);

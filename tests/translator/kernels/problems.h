@@ -32,6 +32,8 @@ struct ProductShape {
 Problem Product(const ProductShape& shape);
 /// Forces in a plane, from all other bodies or only from the later ones.
 Problem AllPairs(int32_t bodies, bool only_later);
+/// The real part of a discrete Fourier transform.
+Problem Fourier(int32_t points);
 /// With clamped borders.
 Problem Convolution(int32_t columns, int32_t rows, int32_t reach);
 Problem NearestCentre(int32_t points, int32_t centres, int32_t features);

@@ -111,6 +111,11 @@ TEST(Cost, ACpusDriverIsLeftToVectoriseStraightCodeOnBytes) {
   EXPECT_EQ(Chosen(grey(64 * 4097 + 1), Cpu()).estimate.limit, "arithmetic");
 }
 
+TEST(Cost, AWarpWithOneItemOnTheBorderPaysForIt) {
+  EXPECT_EQ(Chosen(Convolution(4096, 1024, 2)).kind, Schedule::Kind::kLanes);
+  EXPECT_EQ(Chosen(Convolution(28, 1 << 17, 2)).kind, Schedule::Kind::kPlain);
+}
+
 TEST(Cost, LanesFollowTheVectorWidth) {
   DeviceLimits narrow = Cpu();
   narrow.vector_bytes = 16;

@@ -91,15 +91,46 @@ TEST(Edges, ConditionalLoadsAndLookupsStayInsideTheirArrays) {
   ExpectBlocked(k);
 }
 
-TEST(Edges, HistogramAndMaximumWithAnUnprovenIndex) {
-  Sketch k({131, 67});
-  const auto values = k.Array("values", Primitive::kInt, 131 * 67);
+TEST(Edges, HistogramAndExtremesWithAnUnprovenIndex) {
+  Sketch k({131, 97});
+  const auto values = k.Array("values", Primitive::kInt, 131 * 97);
   const auto bins = k.Array("bins", Primitive::kInt, 201);
-  const auto largest = k.Array("largest", Primitive::kInt, 1);
+  const auto extremes = k.Array("extremes", Primitive::kInt, 2);
   const Expr value = k.Load(values, k.Id(1) * 131 + k.Id(0));
   k.Update(ir::AtomicOp::kAdd, bins, value / 10 + 100, 1);
-  k.Update(ir::AtomicOp::kMax, largest, 0, value * k.Id(0));
+  k.Update(ir::AtomicOp::kMax, extremes, 0, value * k.Id(0));
+  k.Update(ir::AtomicOp::kMin, extremes, 1, value * k.Id(1));
   ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "gathered atomics");
+}
+
+TEST(Tuned, TwoKindsOfAtomicOnOneElementAreNotGathered) {
+  Sketch k({1 << 16});
+  const auto cells = k.Array("cells", Primitive::kInt, 2);
+  k.Update(ir::AtomicOp::kMax, cells, k.Id() & 1, k.Id());
+  k.Update(ir::AtomicOp::kAdd, cells, 1, 1);
+  EXPECT_THAT(Trial(k.Finish(), k.facts).Explain(Gpu()),
+              HasSubstr("the order of the updates to cells matters"));
+}
+
+TEST(Edges, ARowEndsWithAWholeVectorOnlyIfItemsMayRunTwice) {
+  for (const bool updates : {false, true}) {
+    Sketch k({45, 301});
+    const auto in = k.Array("in", Primitive::kInt, 45 * 301);
+    const auto out = k.Array("out", Primitive::kInt, 45 * 301);
+    const Expr place = k.Id(1) * 45 + k.Id(0);
+    k.Store(out, place, k.Load(updates ? out : in, place) * 3 / (k.Id(0) + 1));
+    const Trial trial(k.Finish(), k.facts);
+    EXPECT_EQ(trial.Plan(Cpu()).variant->bundle.overlaps, !updates);
+    ExpectSame(trial, {Cpu()}, "vectors");
+  }
+}
+
+TEST(Tuned, OnlyIndexArithmeticThatCannotOverflowIsSigned) {
+  for (const int32_t stride : {3, 1 << 30}) {
+    Sketch k({8});
+    k.Store(k.Array("out", Primitive::kInt, 100), k.Id() * k.Scalar(stride) + 2, 1);
+    EXPECT_EQ(Trial(k.Finish(), k.facts).Plan(Cpu()).variant->unwrapped.size(), stride == 3 ? 2 : 0);
+  }
 }
 
 TEST(Edges, StreamingWithAGuard) {

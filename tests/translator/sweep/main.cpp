@@ -61,6 +61,11 @@ Problems AllProblems() {
     problems.emplace_back(Format("all pairs {}", bodies), AllPairs(bodies, false));
     problems.emplace_back(Format("later pairs {}", bodies), AllPairs(bodies, true));
   }
+  for (const int32_t points : {1000, 8192, 32768})
+    problems.emplace_back(Format("fourier {}", points), Fourier(points));
+  for (const int32_t columns : {28, 100})
+    problems.emplace_back(Format("convolution {} wide by 5", columns),
+                          Convolution(columns, (1 << 22) / columns, 2));
   for (const int32_t side : {256, 640, 2048, 4096}) {
     for (const int32_t reach : {1, 2, 4})
       problems.emplace_back(Format("convolution {} by {}", side, 2 * reach + 1),
