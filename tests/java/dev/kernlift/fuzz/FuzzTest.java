@@ -41,6 +41,14 @@ class FuzzTest {
     }
 
     @Test
+    void groupsRunAsLoopsAndGiveJavasAnswers() throws InterruptedException, ExecutionException {
+        Report report = Fuzzer.run(new Options("--family", "groups", "--classes", "3", "--shrink", "0", "--findings",
+                KEPT, "-Dkernlift.device=cpu"));
+        assertEquals(List.of(), report.findings());
+        assertTrue(report.classesWith("loops over groups") >= 2, report.toString());
+    }
+
+    @Test
     void seededSliceIsCleanUnderOclgrind() throws InterruptedException, ExecutionException {
         Report report = Fuzzer.run(
                 new Options("--oclgrind", "--seed", "100", "--classes", "6", "--shrink", "0", "--findings", KEPT));

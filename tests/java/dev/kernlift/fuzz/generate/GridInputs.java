@@ -82,7 +82,8 @@ final class GridInputs {
                 step.replace("K", k));
     }
 
-    private Code convolution() {
+    /** A statement that adds up a window round the cell, with some kind of border. */
+    Code convolution() {
         String radius = dice.oneOf("radius", "radius", "1", "2");
         String side = "(2 * " + radius + " + 1)";
         String weight = array(side + " * " + side) + "[(dy + " + radius + ") * " + side + " + dx + " + radius + "]";

@@ -20,7 +20,7 @@ final class GridKernel {
     private final Type element;
     /** What is computed in: the elements' type, or int for the narrow ones. */
     private final Type wide;
-    /** A short kernel over millions of cells, which is streamed and whose copies are sliced. */
+    /** A short kernel over millions of cells, which is sliced, and which a GPU runs in lanes. */
     private final boolean isHuge;
     private final int passes;
 
@@ -29,7 +29,7 @@ final class GridKernel {
         dice = world.dice;
         element = dice.pick(ELEMENTS);
         wide = element.isFloating() || element == Type.LONG ? element : Type.INT;
-        isHuge = dice.percent(8);
+        isHuge = dice.percent(25);
         passes = !isHuge && dice.percent(15) ? dice.between(2, 3) : 1;
         inputs = new GridInputs(world, element, isHuge);
     }
@@ -49,8 +49,8 @@ final class GridKernel {
         if (passes > 1) {
             lines.add(readLastPass());
         }
-        for (int count = isHuge ? dice.below(2) : dice.between(1, 4); count > 0; count--) {
-            lines.add((isHuge ? update(scope) : statement(scope, 2)).optional(Code.Role.PART));
+        for (int count = isHuge ? dice.below(3) : dice.between(1, 4); count > 0; count--) {
+            lines.add((isHuge ? lightStatement(scope) : statement(scope, 2)).optional(Code.Role.PART));
         }
         lines.add(dice.percent(15) ? tally(scope) : Code.EMPTY);
         lines.add(passes > 1 ? Code.of("(step % 2 == 0 ? even : odd)[cell] = p + q;") : store(scope, "p + q"));
@@ -106,6 +106,15 @@ final class GridKernel {
             return anyJava(scope);
         }
         return roll < 86 ? loop(scope, depth - 1) : inputs.reduction(wide);
+    }
+
+    /** A GPU's lanes need loops of a fixed length, and few operations for each access. */
+    private Code lightStatement(Scope scope) {
+        return switch (dice.below(6)) {
+            case 0, 1 -> inputs.convolution();
+            case 2 -> Code.of("if (#) {\n#\n}", condition(scope, 1), block(scope.nested(), 0));
+            default -> statement(scope, 0);
+        };
     }
 
     private Code block(Scope scope, int depth) {

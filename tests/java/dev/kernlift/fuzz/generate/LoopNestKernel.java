@@ -16,12 +16,15 @@ final class LoopNestKernel {
     private final World world;
     private final Dice dice;
     private final boolean batched;
+    /** A long loop with dear terms, which a GPU shares among idle work items. */
+    private final boolean hasFewItems;
     private final List<String> flatArrays = new ArrayList<>();
 
     LoopNestKernel(World world) {
         this.world = world;
         dice = world.dice;
         batched = dice.percent(15);
+        hasFewItems = dice.percent(25);
     }
 
     /** The members of the class. */
@@ -58,7 +61,8 @@ final class LoopNestKernel {
                 #
                 if (round == #) # = Arrays.copyOf(#, Math.max(0, #.length - 1 - padding));
                 }""", Code.lines(world.members), mapping(body), batched ? "getGlobalId(2)" : "0", ROUNDS,
-                sizes(false), sizes(false), sizes(true), batched ? dice.between(2, 3) : 1,
+                sizes(false), sizes(false), (hasFewItems ? "Data.IS_SIMULATED ? 9 : 7 * " : "") + sizes(true),
+                batched ? dice.between(2, 3) : 1,
                 dice.oneOf("0", "0", "1", "5"),
                 Code.lines(world.setUp), ROUNDS - 1, shortened, shortened, shortened);
     }
@@ -97,6 +101,13 @@ final class LoopNestKernel {
                 "sum += p * q;\nsecond += p + q;", "sum += p < q ? p : q * k;", "sum = sum * 3 + p * q;",
                 "if (p == 0) continue;\nsum += p * q;", "if (p + q > sum) {\nsum = p + q;\nsecond = k;\n}",
                 "if (sum > 40) break;\nsum += p * q;");
+        if (hasFewItems) {
+            step = Code.of("# term = #;\n#", sum, Code.of(dice.oneOf("p * q / (q * q + 1) + #",
+                    "p > q ? p / (q * q + 3) : #", "p / (k - inner) - #", "k % (1 + j) * p + #"),
+                    Expressions.of(scope, sum, 2)), dice.oneOf("sum += term;", "sum = sum * 3 - term;\nsecond += q;",
+                    "if (term > sum) {\nsum = term;\nsecond += q / (p * p + 1);\n}", "if (p != 0) sum += term;",
+                    "if (term == 1) continue;\nif (q > 0) second -= term;\nelse sum += term * k;"));
+        }
         String header = dice.percent(45) ? "int k = 0; k < inner; k++" : dice.oneOf("int k = inner - 1; k >= 0; k--",
                 "int k = 0; k < inner; k += 2", "int k = 1; k <= inner - 1; k++", "int k = 0; k != inner; ++k",
                 "int k = 0; k < Math.min(i + 1, inner); k++", "int k = j % 3; k < inner; k++",

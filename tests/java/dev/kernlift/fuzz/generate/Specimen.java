@@ -11,10 +11,13 @@ import java.util.Set;
  */
 public record Specimen(String name, Code code, int bodies) {
     /** The kinds of kernel. */
-    public enum Family { LANGUAGE, LOOP_NEST, BOUNDS, GRID }
+    public enum Family { LANGUAGE, LOOP_NEST, BOUNDS, GRID, GROUPS }
 
     /** Gives the families their shares of a run. */
     public static Family usualFamily(long seed) {
+        if (Math.floorMod(seed, 12) == 11) {
+            return Family.GROUPS;
+        }
         return List.of(Family.LANGUAGE, Family.GRID, Family.LOOP_NEST, Family.LANGUAGE, Family.LANGUAGE, Family.BOUNDS)
                 .get(Math.floorMod(seed, 6));
     }
@@ -38,7 +41,7 @@ public record Specimen(String name, Code code, int bodies) {
                 features.add(feature);
             }
         }
-        if (family == Family.GRID) {
+        if (family == Family.GRID || family == Family.GROUPS) {
             features.retainAll(Set.of(Feature.LIBRARY));
         }
         World world = new World(dice, features);
@@ -47,6 +50,7 @@ public record Specimen(String name, Code code, int bodies) {
             case LOOP_NEST -> new LoopNestKernel(world).write();
             case BOUNDS -> new BoundsKernel(dice).write();
             case GRID -> new GridKernel(world).write();
+            case GROUPS -> new GroupKernel(world).write();
         };
         String name = "Seed" + seed;
         return new Specimen(name, Code.of("""
@@ -55,8 +59,9 @@ public record Specimen(String name, Code code, int bodies) {
                 import java.util.*;
                 import java.util.concurrent.atomic.*;
                 import java.util.function.*;
-                public class # extends Kernel implements Subject {
+                public class # extends Kernel implements # {
                 #
-                }""", name, members), family == Family.LANGUAGE ? LanguageKernel.BODIES : 1);
+                }""", name, family == Family.GROUPS ? "Phased" : "Subject", members),
+                family == Family.LANGUAGE ? LanguageKernel.BODIES : 1);
     }
 }
