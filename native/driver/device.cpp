@@ -74,7 +74,6 @@ DeviceLimits QueryLimits(const Device& device) {
       .local_memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE),
       .memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE),
       .max_buffer_bytes = Query<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-      .max_constant_bytes = Query<cl_ulong>(handle, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
       .max_parameter_bytes = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE)),
   };
   const auto extents = Query<std::vector<size_t>>(handle, CL_DEVICE_MAX_WORK_ITEM_SIZES);

@@ -29,7 +29,6 @@ struct DeviceLimits {
   uint64_t local_memory_bytes = 32 << 10;
   uint64_t memory_bytes = uint64_t{4} << 30;
   uint64_t max_buffer_bytes = 128 << 20;
-  uint64_t max_constant_bytes = 64 << 10;
   uint32_t max_parameter_bytes = 1024;
 
   bool operator==(const DeviceLimits&) const = default;

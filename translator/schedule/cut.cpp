@@ -21,9 +21,9 @@ bool IsGlobalAccess(const ir::Instruction& instruction, const ir::Module& module
          module.memories[instruction.As<ir::MemoryId>()].space == ir::Space::kGlobal;
 }
 
-class Cutter {
+class CutWriter {
  public:
-  Cutter(ir::Module& module, const Cut& cut) : module_(module), cut_(cut), first_(module.scalars.size()) {}
+  CutWriter(ir::Module& module, const Cut& cut) : module_(module), cut_(cut), first_(module.scalars.size()) {}
 
   void Run() {
     for (const char* name : {"first_id", "range_size", "first_group", "group_count"}) {
@@ -103,7 +103,7 @@ std::vector<const ir::Instruction*> GlobalAccesses(const ir::Module& module) {
 }
 
 ir::Module ApplyCut(ir::Module module, const Cut& cut) {
-  Cutter(module, cut).Run();
+  CutWriter(module, cut).Run();
   return module;
 }
 

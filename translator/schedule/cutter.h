@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "translator/analysis/ranges.h"
+#include "translator/schedule/cut_planner.h"
+#include "translator/schedule/groups.h"
+#include "translator/schedule/windows.h"
+
+/// What the three reasons for slicing a launch have in common; see `cut_policies.h`.
+namespace kernlift::schedule {
+
+inline constexpr uint64_t kMiB = 1 << 20;
+/// One slice's copies should fit a queue's staging memory, so that queueing them never waits.
+inline constexpr uint64_t kSliceBytes = 24 * kMiB;
+
+/// One way to cut the range, as its narrowest slices would be.
+struct CutTrial {
+  std::shared_ptr<const SliceProbe> probe;
+  int64_t unit = 1;       ///< Every slice starts at a multiple of it.
+  int64_t narrowest = 1;  ///< Of the slices that cover the range; a few may be split further.
+  std::vector<Placement> placements;
+  uint64_t bytes = 0;  ///< On the device for one such slice.
+};
+
+/// Measures the ways to cut one launch, and writes the one that a policy takes to `result`. It points to its
+/// arguments, but for the facts.
+class Cutter {
+ public:
+  Cutter(const Program& program, LaunchFacts facts, const DeviceLimits& device, const Room& room,
+         const CutPrograms& programs);
+
+  const Binding& binding() const { return program_.binding(); }
+  int32_t passes() const { return facts_.passes; }
+  int32_t width() const { return facts_.global[0]; }
+  const BufferUse& UseOf(size_t buffer) const { return uses_[buffer]; }
+  /// Without slices, until `MakeSlices` has run.
+  Slicing& result() { return result_; }
+  const Slicing& result() const { return result_; }
+
+  size_t BufferCount() const { return uses_.size(); }
+  std::vector<Placement> Uniform(Placement placement) const { return std::vector(BufferCount(), placement); }
+  Span UsedSpan(size_t buffer) const { return Hull(uses_[buffer].read, uses_[buffer].written); }
+  uint64_t Bytes(size_t buffer, const Window& window) const {
+    return room_.Keeps(buffer) ? 0 : LengthOf(window) * SizeOf(program_.binding().buffers[buffer].element);
+  }
+  int64_t Size(const CutTrial& trial) const { return facts_.global.at(trial.probe->dimension()); }
+  double Items() const { return ItemsOf(facts_); }
+  double Items(const CutTrial& trial, int64_t extent) const {
+    return Items() * static_cast<double>(extent) / static_cast<double>(Size(trial));
+  }
+
+  /// Fewer work items than this leave a GPU partly idle.
+  double ItemsToFill() const;
+
+  Window SharedWindow(size_t buffer, Placement placement) const;
+  std::vector<Window> Windows(const CutTrial& trial, const Reach& reach) const;
+  /// A slice in the middle stands for all: those at the edges touch no more.
+  Reach TypicalReach(const CutTrial& trial, int64_t extent) const;
+  uint64_t VaryingBytes(const std::vector<Placement>& placements, const std::vector<Window>& windows) const;
+  /// Whether the device has room for so many slices with these windows at once.
+  bool Fits(const std::vector<Placement>& placements, const std::vector<Window>& windows,
+            size_t slices) const;
+  /// The cut that needs the least memory; among near equals the outermost, which disturbs a schedule least.
+  CutTrial BestTrial() const;
+  /// Gives the ids that fit in no slice, if there are any.
+  std::optional<Span> MakeSlices(const CutTrial& trial, int64_t extent);
+  /// Whether a slice may use what another writes, through different windows.
+  bool IsEntangled(size_t buffer) const;
+  /// Whether the collector may be kept waiting for so many work items.
+  bool IsBrief(double items) const;
+  std::string Count() const;
+  /// Leaves the launch whole.
+  void Decline(std::string reason);
+
+  /// The narrowest extent, doubled for as long as `allows` the result.
+  template <typename Allows>
+  int64_t Widest(const CutTrial& trial, Allows allows) const {
+    int64_t extent = trial.narrowest;
+    while (extent < Size(trial) && allows(2 * extent)) extent *= 2;
+    return extent;
+  }
+
+ private:
+  Placement Place(size_t buffer, const SliceProbe& probe, const Reach& reach) const;
+  /// Slices are a multiple of `stride` wide.
+  CutTrial Try(std::shared_ptr<const SliceProbe> probe, int64_t stride) const;
+  /// Adds the ids as one slice, or in halves where one is too large, as at the edge of a stencil that wraps
+  /// round. Gives the ids that fit in no way, if there are any.
+  std::optional<Span> AddSlices(const CutTrial& trial, const Cut& cut, Span ids);
+
+  const Program& program_;
+  const LaunchFacts facts_;
+  const DeviceLimits& device_;
+  const Room& room_;
+  const CutPrograms& programs_;
+  const analysis::Ranges ranges_;
+  const std::vector<BufferUse> uses_;
+  const std::optional<double> item_steps_;
+  Slicing result_;
+};
+
+}  // namespace kernlift::schedule
