@@ -55,8 +55,8 @@ class TermBlock : BlockWriter {
           ComputeTerms(first, crew, started);
           code_.Do(Op::kBarrier, {}, ir::kLocalFence);
           const ValueId left = code_.Binary(Op::kSub, iterations[1], done);
-          Values next =
-              code_.If(combines, [&] { return CombineStage(first, left, item); }, [&] { return item; });
+          Values next = code_.If(
+              combines, [&] { return CombineStage(first, left, item); }, [&] { return item; });
           code_.Do(Op::kBarrier, {}, ir::kLocalFence);
           return next;
         });
@@ -115,8 +115,13 @@ class TermBlock : BlockWriter {
     constexpr uint16_t kUnroll = 16;
     const ValueId depth = code_.Number(tile_.depth);
     return code_.If(
-        code_.Compare(Op::kLe, depth, left), [&] { return Combine(first, {depth, 1, kUnroll}, item); },
-        [&] { return Combine(first, {left, 1, Tile::kRun}, item); });
+        code_.Compare(Op::kLe, depth, left),
+        [&] {
+          return Combine(first, {depth, 1, kUnroll}, item);
+        },
+        [&] {
+          return Combine(first, {left, 1, Tile::kRun}, item);
+        });
   }
 
   Values Combine(ValueId first, const Writer::Range& rows, const Values& item) {

@@ -102,8 +102,9 @@ void LaneWriter::Store(ir::MemoryId memory, const Lanes& index, const Lanes& val
   const auto scattered = [&] {
     const ValueId indices = Vector(index);
     for (size_t lane = 0; lane < lanes_; ++lane) {
-      When(mask == kAlways ? Bool(true) : Lane(mask, lane),
-           [&] { Do(Op::kStore, {Lane(indices, lane), Lane(values, lane)}, memory); });
+      When(mask == kAlways ? Bool(true) : Lane(mask, lane), [&] {
+        Do(Op::kStore, {Lane(indices, lane), Lane(values, lane)}, memory);
+      });
     }
     return Values{};
   };

@@ -95,7 +95,8 @@ class MemberWriter {
               return Values{code_.Binary(Op::kAnd, before[0], run(single, next))};
             });
       };
-      return code_.If(is_done, [&] { return Values{is_done}; }, one_by_one)[0];
+      return code_.If(
+          is_done, [&] { return Values{is_done}; }, one_by_one)[0];
     });
   }
 

@@ -131,8 +131,9 @@ class TallyWriter {
     Meet();
     ForEachElement([&](const Tally& tally, ir::MemoryId copy, ValueId index, ValueId identity) {
       const ValueId value = code_.Make(Op::kLoad, code_.TypeOf(identity), {index}, copy);
-      code_.When(code_.Compare(Op::kNe, value, identity),
-                 [&] { code_.Atomic(tally.op, tally.memory, {index, value}); });
+      code_.When(code_.Compare(Op::kNe, value, identity), [&] {
+        code_.Atomic(tally.op, tally.memory, {index, value});
+      });
     });
     code_.When(code_.Compare(Op::kLe, code_.Int(0), failed),
                [&] { code_.Call(module_, fault, AxesOf(failed)); });

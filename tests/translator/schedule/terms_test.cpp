@@ -26,8 +26,8 @@ TEST(Terms, BranchesOnTheStateAndCellsStayWithTheItem) {
       k.For({.end = k.Scalar(300)}, {k.Convert(1000, ir::kF64), -1}, [&](Expr t, const Exprs& state) {
         const Expr element = k.Load(in, k.Id(1) * 300 + t);
         const Expr gap = k.Convert(own - t, ir::kF64) / (element * element + 1);
-        const Expr distance =
-            k.If(element < 0, [&] { return Exprs{gap * gap / 3}; }, [&] { return Exprs{gap * gap + 7}; })[0];
+        const Expr distance = k.If(
+            element < 0, [&] { return Exprs{gap * gap / 3}; }, [&] { return Exprs{gap * gap + 7}; })[0];
         k.Store(sums, own, k.Load(sums, own) + element);
         const auto nearer = [&] {
           k.Store(sums, own, k.Load(sums, own) / (distance + 1));
