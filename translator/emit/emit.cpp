@@ -5,6 +5,7 @@
 #include "translator/emit/addresses.h"
 #include "translator/emit/dispatch.h"
 #include "translator/emit/function_writer.h"
+#include "translator/emit/products.h"
 #include "translator/emit/rounds.h"
 #include "translator/ir/walk.h"
 #include "translator/support/format.h"
@@ -49,7 +50,10 @@ std::string BuildOptions(const Operations& operations, bool fast_math) {
 Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options& options,
                     bool stops_after_fault) {
   KL_INVARIANT(module.form == ir::Form::kScheduled);
-  for (ir::Function& function : module.functions) ExposeOffsets(function);
+  for (ir::Function& function : module.functions) {
+    if (options.fast_math) RepeatProducts(function);
+    ExposeOffsets(function);
+  }
   std::optional<ir::FunctionId> round;
   if (NeedsRounds(module, device)) {
     round = SplitIntoRounds(module);

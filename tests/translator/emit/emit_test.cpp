@@ -287,6 +287,15 @@ TEST(Emit, DividesFloatsAsWellAsTheDeviceCan) {
   EXPECT_THAT(fast.text, HasSubstr("FP_CONTRACT ON"));
 }
 
+TEST(Emit, FastMathGivesEachSumAProductToFuse) {
+  const ir::Module module = Scheduled(
+      "memory @a global float\nfunc @run() {\n%x = load @a, 0\n%y = load @a, 1\n%p = mul %x, %x\n"
+      "%s = add %p, %y\n%d = sub %p, %y\nstore @a, 0, %s\nstore @a, 1, %d\nreturn\n}");
+  const auto twice = ::testing::ContainsRegex(" \\* .* \\* ");
+  EXPECT_THAT(Emit(module, {}, {.fast_math = true})->text, twice);
+  EXPECT_THAT(Emit(module, {}, {})->text, Not(twice));
+}
+
 TEST(Emit, RefusesMoreBuffersThanTheDeviceTakes) {
   const ir::Module module = Scheduled(
       "memory @a global int\nmemory @b global int\nfunc @run() {\nstore @a, 0, 1\nstore @b, 0, 1\nreturn\n}");
