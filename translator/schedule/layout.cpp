@@ -14,6 +14,8 @@ using analysis::VariableId;
 // The 32-byte sectors that 32 neighbours along the axis touch, over all accesses.
 double Sectors(VariableId axis, ir::LoopId staged, const analysis::Survey& survey,
                const analysis::Ranges& ranges) {
+  // A cache serves the rest of a sector to later loads, whereas each store goes all the way.
+  constexpr double kStoreWeight = 2;
   double sectors = 0;
   for (const analysis::Access& access : ranges.accesses) {
     const bool in_kernel = access.function == ir::kKernelFunction;
@@ -21,6 +23,7 @@ double Sectors(VariableId axis, ir::LoopId staged, const analysis::Survey& surve
     const analysis::Wide bytes = analysis::Magnitude(access.index.CoefficientOf(axis)) *
                                  SizeOf(survey.module.memories[access.memory()].element);
     sectors += (in_kernel ? Frequency(access.block, survey, ranges) : 1) *
+               (access.writes() ? kStoreWeight : 1) *
                static_cast<double>(std::clamp<analysis::Wide>(bytes, 1, 32));
   }
   return sectors;

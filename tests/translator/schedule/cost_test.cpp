@@ -86,6 +86,16 @@ TEST(Cost, WhatGainsNothingIsNotBuilt) {
   EXPECT_EQ(Chosen(Transposition(128)).kind, Schedule::Kind::kPlain);
 }
 
+TEST(Cost, ATranspositionScattersItsLoadsRatherThanItsStores) {
+  constexpr int32_t kSide = 4096;
+  Sketch k({kSide, kSide});
+  const auto in = k.Array("in", Primitive::kFloat, int64_t{kSide} * kSide);
+  const auto out = k.Array("out", Primitive::kFloat, int64_t{kSide} * kSide);
+  k.Store(out, k.Id(0) * kSide + k.Id(1), k.Load(in, k.Id(1) * kSide + k.Id(0)));
+  EXPECT_EQ(Chosen(Trial(k.Finish(), k.facts)).layout.entries.at(0).axis.dimension, 1);
+  EXPECT_EQ(Chosen(Transposition(kSide)).layout.entries.at(0).axis.dimension, 0);
+}
+
 TEST(Cost, StreamingKeepsSeveralLoadsInFlight) {
   EXPECT_GT(Chosen(Saxpy(1 << 26)).bundle.lanes, 1);
   EXPECT_EQ(Chosen(StridedDot(1 << 16, (1 << 26) - 5)).kind, Schedule::Kind::kUnrolled);
