@@ -107,7 +107,10 @@ class Lister {
     if (may_fix_sizes_) FindUnrolling(survey_, ranges, facts_, device_.is_cpu, at_.MayFault(), special);
     if (device_.is_cpu) return refinement;
     special.hinted = FindStarvedLoops(survey_, ranges, at_.proven, items_per_unit);
-    std::erase_if(special.hinted, [&](const RunAhead& loop) { return special.Unrolls(loop.header); });
+    std::erase_if(special.hinted, [&](const RunAhead& loop) {
+      return special.Unrolls(loop.header) ||
+             std::ranges::count(special.run_ahead, loop.header, &RunAhead::header) > 0;
+    });
     return refinement;
   }
 

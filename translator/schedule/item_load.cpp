@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "translator/schedule/run_ahead.h"
 #include "translator/schedule/vectors.h"
 
 namespace kernlift::schedule {
@@ -225,9 +226,18 @@ class ItemMeter {
     return ranges_.IsRegular(access.index) ? regular : std::max(regular, items * 4 / piece);
   }
 
+  // Whether the iteration before has just stored to the sector that the access reads.
+  bool FollowsOwnStore(const analysis::Access& access, LoopId loop) const {
+    const auto stores_last = [&](const RunAhead& ahead) {
+      return ahead.header == kernel_.loops[loop].header && ahead.stores_last;
+    };
+    return access.reads() && at_.survey.is_written[access.memory()] && !IsUnrolled(loop) &&
+           std::ranges::none_of(special_.run_ahead, stores_last) && UpdatesRow(at_.survey, ranges_, loop);
+  }
+
   // The share of a loop's accesses that reach a new sector.
   double NoveltyOf(const analysis::Access& access, LoopId loop) const {
-    if (loop == kNo<LoopId> || !ranges_.IsRegular(access.index)) return 1;
+    if (loop == kNo<LoopId> || !ranges_.IsRegular(access.index) || FollowsOwnStore(access, loop)) return 1;
     return std::min(1.0, BytesAlong(access, ranges_.counters[loop].variable) / kSectorBytes);
   }
 

@@ -28,8 +28,9 @@ void DescribeLoops(const Specialisation& special, const Situation& situation, No
   }
   if (!loops.empty()) notes.unrolling.Apply(Join(std::exchange(loops, {}), "; "));
   for (const RunAhead& loop : special.run_ahead) {
-    loops.push_back(Format("{} iterations of the loop{} load before their tests are decided", loop.iterations,
-                           situation.Where(loop.header)));
+    loops.push_back(Format("{} iterations of the loop{} load before {}", loop.iterations,
+                           situation.Where(loop.header),
+                           loop.stores_last ? "any of them stores" : "their tests are decided"));
   }
   if (!loops.empty()) notes.run_ahead.Apply(Join(loops, "; "));
 }

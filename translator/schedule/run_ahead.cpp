@@ -139,15 +139,16 @@ class AheadWriter {
         waiting_(source, loop),
         code_(item) {}
 
-  void Write(uint32_t iterations) {
+  void Write(const RunAhead& ahead) {
     const BlockId top = code_.AddBlock();
     RedirectEntries(source_, loop_, top, code_.function());
     code_.MoveTo(top);
     Values guessed = code_.AddParameters(top, code_.TypesOf(source_.function.blocks[header_].parameters));
     Values settled = guessed;
     running_ = passed_ = code_.Bool(true);
-    for (uint32_t i = 0; i < iterations; ++i) {
+    for (uint32_t i = 0; i < ahead.iterations; ++i) {
       guessed = Iterate(guessed);
+      if (!ahead.stores_last || i + 1 == ahead.iterations) WriteStores();
       for (size_t k = 0; k < settled.size(); ++k) settled[k] = code_.Select(passed_, guessed[k], settled[k]);
     }
     code_.Branch(passed_, {top, guessed}, {header_, settled});
@@ -160,7 +161,8 @@ class AheadWriter {
   };
   struct Store {
     const ir::Instruction* instruction = nullptr;
-    ValueId reached{};
+    Values operands;
+    ValueId counts{};
   };
 
   ValueId Both(ValueId left, ValueId right) { return code_.Binary(Op::kAnd, left, right); }
@@ -189,6 +191,7 @@ class AheadWriter {
 
   // Gives the next iteration's state, supposing that this one passes.
   Values Iterate(const Values& state) {
+    const size_t earlier_stores = stores_.size();
     ways_[header_] = {{code_.Bool(true), state}};
     for (const BlockId id : source_.loops[loop_].blocks) {
       const ir::Block& block = source_.function.blocks[id];
@@ -198,16 +201,19 @@ class AheadWriter {
       for (const ir::Instruction& instruction : block.instructions) Run(instruction, way.taken);
       Leave(id, way.taken);
     }
-    for (const Store& store : std::exchange(stores_, {})) {
-      code_.When(Both(passed_, store.reached),
-                 [&] { code_.Copy(*store.instruction, {}, Copies(store.instruction->operands)); });
-    }
+    for (size_t i = earlier_stores; i < stores_.size(); ++i)
+      stores_[i].counts = Both(passed_, stores_[i].counts);
     return Join(header_).arguments;
   }
 
+  void WriteStores() {
+    for (const Store& store : std::exchange(stores_, {}))
+      code_.When(store.counts, [&] { code_.Copy(*store.instruction, {}, store.operands); });
+  }
+
   void Run(const ir::Instruction& instruction, ValueId reached) {
-    if (instruction.op == Op::kStore) return stores_.push_back({&instruction, reached});
     Values operands = Copies(instruction.operands);
+    if (instruction.op == Op::kStore) return stores_.push_back({&instruction, std::move(operands), reached});
     if (instruction.op == Op::kCheck) return Require(reached, operands[0]);
     if (instruction.op == Op::kLoad) {
       // Even an empty buffer has room for one element, and loads of one element cost next to nothing.
@@ -248,18 +254,41 @@ class AheadWriter {
 
 }  // namespace
 
+bool UpdatesRow(const analysis::Survey& survey, const analysis::Ranges& ranges, LoopId loop) {
+  constexpr analysis::Wide kNearBytes = 16;
+  const auto is_inside = [&](const analysis::Access& access) {
+    return access.function == ir::kKernelFunction && survey.kernel().loops.Innermost(access.block) == loop;
+  };
+  bool updates = false;
+  for (const analysis::Access& store : ranges.accesses) {
+    if (!store.writes() || !is_inside(store)) continue;
+    const analysis::Wide step =
+        analysis::Magnitude(store.index.CoefficientOf(ranges.counters[loop].variable)) *
+        SizeOf(survey.module.memories[store.memory()].element);
+    for (const analysis::Access& load : ranges.accesses) {
+      if (!load.reads() || !is_inside(load) || load.memory() != store.memory()) continue;
+      if (load.index != store.index || !ranges.IsRegular(load.index) || step == 0 || step > kNearBytes)
+        return false;
+      updates = true;
+    }
+  }
+  return updates;
+}
+
 std::vector<RunAhead> FindRunAhead(const analysis::Survey& survey, const analysis::Ranges& ranges,
                                    const std::vector<bool>& proven, double items_per_unit) {
   std::vector<RunAhead> found;
   for (const LoopId loop : survey.kernel().loops.all().ids()) {
     const analysis::Counter& counter = ranges.counters[loop];
     size_t wanted = kMaxIterationsAhead;
-    if (!HasCheck(survey, loop, proven)) {
-      if (counter.count || counter.most_trips < 2.0 * kMaxIterationsAhead) continue;
+    const bool is_long = counter.most_trips >= 2.0 * kMaxIterationsAhead;
+    const bool stores_last = is_long && UpdatesRow(survey, ranges, loop);
+    if (!stores_last && !HasCheck(survey, loop, proven)) {
+      if (counter.count || !is_long) continue;
       wanted = std::min(wanted, IterationsToFill(items_per_unit));
     }
     if (const size_t iterations = IterationsAhead(survey, ranges, loop, wanted); iterations > 1)
-      found.push_back({survey.kernel().loops[loop].header, static_cast<uint32_t>(iterations)});
+      found.push_back({survey.kernel().loops[loop].header, static_cast<uint32_t>(iterations), stores_last});
   }
   return found;
 }
@@ -284,7 +313,7 @@ void WriteRunAhead(const RunAhead& loop, ir::Function& item) {
   const ir::Function original = item;
   const analysis::Structure source(original);
   if (!source.cfg.IsReachable(loop.header)) return;
-  AheadWriter(source, source.loops.Innermost(loop.header), item).Write(loop.iterations);
+  AheadWriter(source, source.loops.Innermost(loop.header), item).Write(loop);
 }
 
 }  // namespace kernlift::schedule

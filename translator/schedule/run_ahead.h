@@ -10,9 +10,15 @@
 /// if it and all before it passed their checks; the loop as written takes over at the first that did not.
 namespace kernlift::schedule {
 
+/// Whether the loop reads what it stores only in the same iteration, and walks through neighbouring elements
+/// with it, as in `a[row * n + k] /= sum`. Each store then costs the next load its place in a GPU's nearest
+/// cache, unless the stores of several iterations wait for their last load.
+bool UpdatesRow(const analysis::Survey& survey, const analysis::Ranges& ranges, ir::LoopId loop);
+
 /// The loops that gain from it: innermost ones whose next addresses and whose end are known before this
 /// iteration's loads have arrived. They have a check that is not `proven`; or there are few work items, and a
-/// driver cannot count the iterations, as of `k += getGlobalSize()`, and so tests before each.
+/// driver cannot count the iterations, as of `k += getGlobalSize()`, and so tests before each; or they
+/// are long, and `UpdatesRow`.
 std::vector<RunAhead> FindRunAhead(const analysis::Survey& survey, const analysis::Ranges& ranges,
                                    const std::vector<bool>& proven, double items_per_unit);
 

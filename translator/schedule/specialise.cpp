@@ -226,8 +226,8 @@ ir::Function Specialise(const ir::Module& module, const Specialisation& special)
   Substitute(special, item);
   for (const RunAhead& loop : special.run_ahead) WriteRunAhead(loop, item);
   for (const Unrolled& loop : special.unrolled) UnrollFully(loop, item);
-  for (const auto& [header, iterations] : special.hinted)
-    item.blocks[header].unroll = static_cast<uint16_t>(iterations);
+  for (const RunAhead& hint : special.hinted)
+    item.blocks[hint.header].unroll = static_cast<uint16_t>(hint.iterations);
   Tidy(module, item);
   HoistFromLoops(module, item);
   return item;

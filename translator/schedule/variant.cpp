@@ -44,9 +44,9 @@ std::string KeyOf(const Specialisation& special) {
   }
   for (const auto& [scalar, value] : special.constants) key += Format(" K{}={}", Index(scalar), value);
   for (const auto& [header, test, trips] : special.unrolled) key += Format(" U{}*{}", Index(header), trips);
-  for (const auto& [header, iterations] : special.run_ahead)
-    key += Format(" R{}*{}", Index(header), iterations);
-  for (const auto& [header, iterations] : special.hinted) key += Format(" H{}*{}", Index(header), iterations);
+  for (const auto& [header, iterations, stores_last] : special.run_ahead)
+    key += Format(" R{}*{}{}", Index(header), iterations, stores_last ? "s" : "");
+  for (const RunAhead& hint : special.hinted) key += Format(" H{}*{}", Index(hint.header), hint.iterations);
   return key;
 }
 

@@ -175,6 +175,7 @@ struct Unrolled {
 struct RunAhead {
   ir::BlockId header{};
   uint32_t iterations = 0;
+  bool stores_last = false;  ///< The stores of all those iterations follow the loads of all.
 };
 
 struct FixedScalar {

@@ -75,6 +75,34 @@ TEST(Edges, ALoopThatStridesOverTheRangeRunsAhead) {
   ExpectSame(StridedDot(301, 301 * 48 + 7), {Gpu()}, "running ahead");
 }
 
+// Each item divides the elements of its row by their keys, taking them from `behind` places before. Element 0
+// belongs to no row: iterations that do not count read it, which Oclgrind would take for a race.
+Trial Rescaling(int32_t behind) {
+  constexpr int32_t kRows = 301;
+  constexpr int32_t kColumns = 53;
+  constexpr int32_t kLength = (kRows * kColumns) + 1;
+  Sketch k({kRows});
+  const auto keys = k.Array("keys", Primitive::kInt, kLength);
+  const auto rows = k.Array("rows", Primitive::kInt, kLength);
+  k.AtLine(1);
+  k.For({behind, kColumns}, {}, [&](Expr t, const Exprs&) {
+    const Expr place = k.Id() * kColumns + t + 1;
+    k.Store(rows, place, k.Load(rows, place - behind) * 7 / k.Load(keys, place));
+    return Exprs{};
+  });
+  return {k.Finish(), k.facts, {{keys, std::vector(kLength, 3)}}};
+}
+
+TEST(Edges, ARowsStoresWaitUnlessTheNextIterationReadsThem) {
+  for (const int32_t behind : {0, 1}) {
+    Trial trial = Rescaling(behind);
+    EXPECT_EQ(trial.Explain(Gpu()).find("before any of them stores") != std::string::npos, behind == 0);
+    ExpectSame(trial, {Gpu()}, "running ahead");
+    trial.ints[ir::MemoryId{0}][(7 * 53) + 21] = 0;
+    ExpectSame(trial, {Gpu()}, "running ahead", "line 1 of item 7, 0, 0");
+  }
+}
+
 TEST(Checked, OnlyLoopsThatWaitBehindACheckRunAhead) {
   const Trial sparse = Sparse(false).Make();
   EXPECT_THAT(sparse.Explain(Gpu(), {.block = false}),

@@ -52,6 +52,7 @@ final class GridKernel {
         for (int count = isHuge ? dice.below(3) : dice.between(1, 4); count > 0; count--) {
             lines.add((isHuge ? lightStatement(scope) : statement(scope, 2)).optional(Code.Role.PART));
         }
+        lines.add(!isHuge && dice.percent(15) ? updateRow(scope) : Code.EMPTY);
         lines.add(dice.percent(15) ? tally(scope) : Code.EMPTY);
         lines.add(passes > 1 ? Code.of("(step % 2 == 0 ? even : odd)[cell] = p + q;") : store(scope, "p + q"));
         Code mapping = mapping(Code.lines(lines));
@@ -181,6 +182,18 @@ final class GridKernel {
                 Containers.data(type, world.seed(), index.equals("cell") ? "cells" : "2 * cells + 3"));
         Code store = Code.of("#[#] #= (#) (#);", name, index, dice.oneOf("", "", "", "+"), type, value);
         return dice.percent(85) ? store : Code.of("if (#) #", condition(scope, 1), store).or(store);
+    }
+
+    /** Each work item updates a row of its own in place, from the same element or from the one before. */
+    private Code updateRow(Scope scope) {
+        String name = dice.name("rows");
+        int length = dice.between(34, 55);
+        world.field(element + "[]", name, Containers.data(element, world.seed(), "cells * " + length));
+        String place = "cell * " + length + " + column";
+        Code store = Code.of("#[#] = (#) (p * #);", name, place, element, dice.oneOf("3", "q", "column"));
+        return Code.of("for (int column = 1; column < #; column++) {\np += #[#];\n#\n}", length, name,
+                dice.percent(75) ? place : place + " - 1",
+                dice.percent(70) ? store : Code.of("if (#) #", condition(scope, 0), store)).optional(Code.Role.PART);
     }
 
     /** One kind of atomic update whose result is unused, so that the order cannot show. */
