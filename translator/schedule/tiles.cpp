@@ -162,7 +162,15 @@ Load LoadOfPanels(const Tile& tile, const Pair& cover, const Demand& demand) {
           .slots = demand.TripsOfBlock(cover) * iteration + items * (kItemCycles + demand.rest.scalar)};
 }
 
-Load LoadOfSharedTile(const Tile& tile, const Demand& demand) {
+// The cycles of a slot in the loop, for one of a launch's `warps`. One that is nearly alone on its unit
+// overlaps the terms of several iterations, unless they have a slow path.
+double SweepSlotCycles(double warps, const Demand& demand, const DeviceLimits& device) {
+  constexpr double kFewWarps = 8;
+  const bool overlaps = demand.terms && demand.step.stalls == 0 && warps <= kFewWarps * device.compute_units;
+  return overlaps ? 1.3 : 2.5;
+}
+
+Load LoadOfSharedTile(const Tile& tile, const Demand& demand, const DeviceLimits& device) {
   // Slots to fetch and stash a word, to begin a stage, to go round a loop, and to place an item.
   constexpr double kFetchSlots = 1.7;
   constexpr double kStageSlots = 10;
@@ -172,9 +180,8 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand) {
   constexpr double kReadAccesses = 0.64;
   constexpr double kStashAccesses = 0.9;
   constexpr double kItemAccesses = 3.4;
-  // Cycles of a stage's two barriers, and of a slot of a warp that runs alone: in the loop, and around it.
+  // Cycles of a stage's two barriers, and of a slot of a warp that runs alone outside the loop.
   constexpr double kBarrierCycles = 110;
-  constexpr double kSweepSlotCycles = 2.5;
   constexpr double kOtherSlotCycles = 1.5;
   // A group holds its registers until its last store has left, and its stores leave one by one.
   constexpr double kDrainCycles = 0.5;
@@ -190,8 +197,10 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand) {
   const double sweep_slots = trips * (step_slots + kLoopSlots / tile.unroll) + left_over * kLoopSlots;
   const double staging_slots = stages * (fetched * kFetchSlots + kStageSlots);
   const double rest_slots = items * (kItemSlots + demand.rest.slots);
+  const auto groups = static_cast<double>(demand.Blocks(tile.cover));
+  const double slot_cycles = SweepSlotCycles(groups * working_warps, demand, device);
 
-  Load load{.groups = static_cast<double>(demand.Blocks(tile.cover)),
+  Load load{.groups = groups,
             .members = static_cast<double>(tile.Members()),
             .local_bytes = static_cast<double>(LocalBytes(tile, demand)),
             .slots = working_warps * (sweep_slots + rest_slots) + warps * staging_slots,
@@ -199,7 +208,7 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand) {
                                          items * kItemAccesses),
             .registers = items * demand.item_words + fetched + read,
             .waits = stages + trips * demand.direct_loads / Tile::kRun / tile.unroll,
-            .hidden_cycles = sweep_slots * kSweepSlotCycles + trips * items * demand.step.stalls,
+            .hidden_cycles = sweep_slots * slot_cycles + trips * items * demand.step.stalls,
             .cycles = stages * kBarrierCycles + (staging_slots + rest_slots) * kOtherSlotCycles +
                       kDrainCycles * tile.cover[0] * tile.cover[1]};
   load.longest_cycles = load.hidden_cycles * demand.most_trips / trips;
@@ -235,7 +244,7 @@ Load LoadOfTile(const Schedule& schedule, const DeviceLimits& device) {
   const Demand& demand = schedule.loop->demand;
   if (schedule.tile.stages_terms) return LoadOfTermTile(schedule.tile, demand);
   return device.is_cpu ? LoadOfPanels(schedule.tile, schedule.cover, demand)
-                       : LoadOfSharedTile(schedule.tile, demand);
+                       : LoadOfSharedTile(schedule.tile, demand, device);
 }
 
 uint32_t ChooseLanes(uint32_t widest_words, const DeviceLimits& device) {

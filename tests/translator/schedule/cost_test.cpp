@@ -101,6 +101,12 @@ TEST(Cost, StreamingKeepsSeveralLoadsInFlight) {
   EXPECT_EQ(Chosen(StridedDot(1 << 16, (1 << 26) - 5)).kind, Schedule::Kind::kUnrolled);
 }
 
+TEST(Cost, CheapTermsAreSharedOnlyWhileMostWarpsWouldIdle) {
+  EXPECT_TRUE(Chosen(AllPairs(1 << 10, false)).tile.stages_terms);
+  EXPECT_FALSE(Chosen(AllPairs(1 << 14, false)).tile.stages_terms);
+  EXPECT_TRUE(Chosen(Fourier(1 << 14)).tile.stages_terms);
+}
+
 TEST(Cost, ManyBodiesShareEachReadBetweenTwoItems) {
   EXPECT_EQ(Chosen(AllPairs(1 << 17, false)).tile.registers[0], 2);
   // Here the longest work items decide.
