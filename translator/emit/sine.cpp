@@ -14,7 +14,7 @@ constexpr const char* kRestOfDouble =
 
 // Taylor's series in `square`, up to an eighth of a turn: of cos x from `power` 0, of sin x / x from 1.
 std::string Series(int power, double coefficient, bool is_single) {
-  const std::string term = Format("{:a}{}", coefficient, is_single ? "f" : "");
+  std::string term = Format("{:a}{}", coefficient, is_single ? "f" : "");
   if (power >= (is_single ? 9 : 16)) return term;
   return Format("{} + square * ({})", term,
                 Series(power + 2, -coefficient / ((power + 1) * (power + 2)), is_single));

@@ -137,13 +137,14 @@ final class GroupKernel {
         String k = dice.name("k");
         return switch (dice.below(depth == 0 ? 5 : 9)) {
             case 0 -> Code.of(dice.oneOf("p += #;", "q = p - #;"), Expressions.of(scope, type, 2));
-            case 1, 2 -> looksAround ? Code.of(dice.oneOf("p += tile_$local$[#];", "q -= counts_$local$[#];"), neighbour())
+            case 1, 2 -> looksAround
+                    ? Code.of(dice.oneOf("p += tile_$local$[#];", "q -= counts_$local$[#];"), neighbour())
                     : Code.of(dice.oneOf("tile_$local$[l] = p + q;", "tile_$local$[l] += p;"));
             case 3, 4 -> Code.of(!looksAround ? "tile_$local$[l] -= in[x] + s;"
                     : dice.oneOf("if (l >= s) p += tile_$local$[l - s];", "if (l + s < size) q += tile_$local$[l + s];",
                             "for (int K = 0; K < size; K += 3) p += tile_$local$[K] * q;".replace("K", k)));
-            case 5 -> Code.of("for (int # = 0; # < #; #++) {\n#\n}", k, k, dice.oneOf("limit", "l % 3", "((int) q & 3)"),
-                    k, block(scope, looksAround, depth - 1));
+            case 5 -> Code.of("for (int # = 0; # < #; #++) {\n#\n}", k, k,
+                    dice.oneOf("limit", "l % 3", "((int) q & 3)"), k, block(scope, looksAround, depth - 1));
             default -> Code.of("if (#) {\n#\n}#", dice.oneOf("l < s", "l % 2 == 0", "p > q", "s > 1", "l == 0",
                     "s > 2 || p < 0"), block(scope, looksAround, depth - 1), dice.oneOf("", "", " else return;"));
         };
