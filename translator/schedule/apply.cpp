@@ -9,6 +9,7 @@
 #include "translator/schedule/meetings.h"
 #include "translator/schedule/members.h"
 #include "translator/schedule/no_wrap.h"
+#include "translator/schedule/run_ahead.h"
 #include "translator/schedule/specialise.h"
 #include "translator/schedule/tally.h"
 #include "translator/schedule/tiers.h"
@@ -80,6 +81,8 @@ ir::Module Apply(ir::Module module, const Variant& variant) {
   for (const ir::FunctionId id : module.functions.ids()) BindItem(id, variant, module);
   module.form = ir::Form::kScheduled;
   if (variant.blocking) {
+    for (const RunAhead& loop : variant.special.run_ahead)
+      WriteRunAhead(loop, module.functions[ir::kKernelFunction]);
     const Tile& tile = variant.blocking->tile;
     const auto block = tile.stages_terms ? BlockByTerms : tile.is_shared ? BlockInLocalMemory : BlockInPanels;
     block(module, variant.mapping, *variant.blocking);

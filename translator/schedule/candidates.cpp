@@ -210,6 +210,18 @@ class Lister {
     return tiles;
   }
 
+  // For the loops after a blocked one that update a row in place, as the second half of a normalisation does.
+  std::shared_ptr<const Refinement> RefineAfter(const Blocking& blocking) const {
+    Refinement refinement;
+    for (const RunAhead& loop :
+         FindRunAhead(survey_, at_.ranges, at_.proven, at_.Items() / device_.compute_units)) {
+      if (loop.stores_last && loop.header != blocking.header &&
+          survey_.kernel().cfg.Dominates(blocking.header, loop.header))
+        refinement.special.run_ahead.push_back(loop);
+    }
+    return std::make_shared<const Refinement>(std::move(refinement));
+  }
+
   void OfferTiles() {
     auto found = FindBlocking(survey_, at_.ranges, at_.proven, at_.words, device_.is_cpu, options_.permute);
     Candidate* candidate = FoundOrNoted(found, notes_.blocking);
@@ -218,6 +230,7 @@ class Lister {
     auto fitting = FindTiles(loop->demand);
     const auto* tiles = FoundOrNoted(fitting, notes_.blocking);
     if (tiles == nullptr) return;
+    const auto refinement = device_.is_cpu ? nullptr : RefineAfter(loop->blocking);
     for (const Tile& tile : *tiles) {
       Schedule schedule{.kind = Kind::kTiled,
                         .layout = loop->layout,
@@ -227,6 +240,8 @@ class Lister {
                         .loop = loop,
                         .tile = tile,
                         .cover = ChooseCover(tile, loop->demand, device_)};
+      // Each item of a work item has its own copy of those loops.
+      if (tile.registers[0] * tile.registers[1] == 1) schedule.refinement = refinement;
       for (size_t axis = 0; axis < 2; ++axis) {
         const size_t cover = schedule.cover.at(axis);
         schedule.range.at(axis) = RoundUp(schedule.range.at(axis), cover) / cover * schedule.group.at(axis);

@@ -103,6 +103,25 @@ TEST(Edges, ARowsStoresWaitUnlessTheNextIterationReadsThem) {
   }
 }
 
+TEST(Checked, ARowsStoresAlsoWaitAfterABlockedLoop) {
+  constexpr int32_t kColumns = 203;
+  Sketch k({301});
+  const auto rows = k.Array("rows", Primitive::kFloat, int64_t{301} * kColumns);
+  const Expr first = k.Id() * kColumns;
+  const Exprs sum = k.For({.end = kColumns}, {k.Convert(1, ir::kF32)}, [&](Expr t, const Exprs& state) {
+    const Expr element = k.Load(rows, first + t);
+    return Exprs{state[0] + (element * element + 1) * (element - 3)};
+  });
+  k.For({.end = kColumns}, {}, [&](Expr t, const Exprs&) {
+    k.Store(rows, first + t, k.Load(rows, first + t) / sum[0]);
+    return Exprs{};
+  });
+  const Trial trial(k.Finish(), k.facts);
+  EXPECT_THAT(trial.Explain(Gpu()),
+              ::testing::AllOf(HasSubstr("blocking: applied"), HasSubstr("before any of them stores")));
+  ExpectSame(trial, {Gpu()}, "blocking");
+}
+
 TEST(Checked, OnlyLoopsThatWaitBehindACheckRunAhead) {
   const Trial sparse = Sparse(false).Make();
   EXPECT_THAT(sparse.Explain(Gpu(), {.block = false}),
