@@ -59,6 +59,7 @@ class ItemMeter {
     const double vectors = std::ceil((row - alone) / lanes_);
     double each = (vectors * lanes_ * cycles.lane + alone * cycles.scalar) / std::ceil(row / lanes_);
     if (lanes_ == 1 && SuitsNarrowLanes()) each = kNarrowLaneShare * cycles.scalar;
+    if (lanes_ == 1 && special_.empty()) each -= SavedAlongRows();
     // A loop that is gone no longer counts and tests, and a constant is no load.
     if (!special_.empty()) each *= 1 - kLeftInLoop;
     for (const analysis::Access& access : ranges_.accesses) {
@@ -134,6 +135,11 @@ class ItemMeter {
                                SizeOf(at_.survey.module.memories[access.memory()].element));
   }
 
+  bool IsRegular(ir::ValueId value) const {
+    const std::optional<analysis::Linear>& form = ranges_.forms[value];
+    return form && ranges_.IsRegular(*form);
+  }
+
   bool IsUnrolled(LoopId loop) const {
     return loop != kNo<LoopId> && special_.Unrolls(kernel_.loops[loop].header);
   }
@@ -165,12 +171,53 @@ class ItemMeter {
            std::ranges::all_of(ranges_.accesses, is_narrow);
   }
 
+  // Whether a CPU's driver runs the iterations of an innermost loop in vectors: they are many, do not rest on
+  // one another, and walk through neighbouring elements.
+  bool SuitsRowLanes(LoopId loop) const {
+    constexpr double kFewestTrips = 32;
+    const analysis::Counter& counter = ranges_.counters[loop];
+    const ir::Loop& own = kernel_.loops[loop];
+    if (!counter.count || own.blocks.size() > 2 || TypicalTrips(counter, ranges_.grid) < kFewestTrips)
+      return false;
+    const auto counts = [&](ir::ValueId value) { return IsRegular(value); };
+    const auto is_call = [](const ir::Instruction& instruction) {
+      return instruction.op == ir::Op::kRem ||
+             (instruction.op == ir::Op::kMath && instruction.As<ir::MathFunction>() > ir::MathFunction::kFma);
+    };
+    const auto is_straight = [&](ir::BlockId block) {
+      return at_.survey.ChecksIn(block, at_.proven).empty() &&
+             std::ranges::none_of(kernel_.function.blocks[block].instructions, is_call);
+    };
+    const auto walks = [&](const analysis::Access& access) {
+      if (access.function != ir::kKernelFunction || !kernel_.loops.Contains(loop, access.block)) return true;
+      const bool is_updated = access.reads() && at_.survey.is_written[access.memory()];
+      return ranges_.IsRegular(access.index) &&
+             analysis::Magnitude(access.index.CoefficientOf(counter.variable)) <= 1 &&
+             (!is_updated || UpdatesRow(at_.survey, ranges_, loop));
+    };
+    return std::ranges::all_of(kernel_.function.blocks[own.header].parameters, counts) &&
+           std::ranges::all_of(own.blocks, is_straight) && std::ranges::all_of(ranges_.accesses, walks);
+  }
+
+  // The cycles that those vectors save an item.
+  double SavedAlongRows() const {
+    double saved = 0;
+    for (const LoopId loop : kernel_.loops.all().ids()) {
+      if (!SuitsRowLanes(loop)) continue;
+      for (const ir::BlockId block : kernel_.loops[loop].blocks) {
+        for (const ir::Instruction& instruction : kernel_.function.blocks[block].instructions) {
+          const Price price = PriceOf(instruction, kernel_, ranges_);
+          saved += FrequencyOf(block) * (price.scalar - price.lane);
+        }
+      }
+    }
+    return saved;
+  }
+
   // Whether the value is an int that follows from the ids and counters, or compares two.
   bool IsBookkeeping(const ir::Instruction& instruction) const {
     if (!ir::IsPure(instruction.op)) return false;
-    const auto is_regular = [&](ir::ValueId value) {
-      return ranges_.forms[value] && ranges_.IsRegular(*ranges_.forms[value]);
-    };
+    const auto is_regular = [&](ir::ValueId value) { return IsRegular(value); };
     return ir::IsComparison(instruction.op) ? std::ranges::all_of(instruction.operands, is_regular)
                                             : is_regular(instruction.result());
   }

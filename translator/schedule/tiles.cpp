@@ -162,8 +162,8 @@ Load LoadOfPanels(const Tile& tile, const Pair& cover, const Demand& demand) {
           .slots = demand.TripsOfBlock(cover) * iteration + items * (kItemCycles + demand.rest.scalar)};
 }
 
-// The cycles of a slot in the loop, for one of a launch's `warps`. One that is nearly alone on its unit
-// overlaps the terms of several iterations, unless they have a slow path.
+// The cycles of a slot in the loop, if the launch's items would fill so many `warps`. One that is nearly
+// alone on its unit overlaps the terms of several iterations, unless they have a slow path.
 double SweepSlotCycles(double warps, const Demand& demand, const DeviceLimits& device) {
   constexpr double kFewWarps = 8;
   const bool overlaps = demand.terms && demand.step.stalls == 0 && warps <= kFewWarps * device.compute_units;
@@ -198,7 +198,7 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand, const DeviceLimits
   const double staging_slots = stages * (fetched * kFetchSlots + kStageSlots);
   const double rest_slots = items * (kItemSlots + demand.rest.slots);
   const auto groups = static_cast<double>(demand.Blocks(tile.cover));
-  const double slot_cycles = SweepSlotCycles(groups * working_warps, demand, device);
+  const double slot_cycles = SweepSlotCycles(groups * working_warps * items, demand, device);
 
   Load load{.groups = groups,
             .members = static_cast<double>(tile.Members()),

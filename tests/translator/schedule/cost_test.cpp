@@ -104,6 +104,7 @@ TEST(Cost, StreamingKeepsSeveralLoadsInFlight) {
 TEST(Cost, CheapTermsAreSharedOnlyWhileMostWarpsWouldIdle) {
   EXPECT_TRUE(Chosen(AllPairs(1 << 10, false)).tile.stages_terms);
   EXPECT_FALSE(Chosen(AllPairs(1 << 14, false)).tile.stages_terms);
+  EXPECT_EQ(Chosen(AllPairs(1 << 16, true)).tile.registers[0], 1);
   EXPECT_TRUE(Chosen(Fourier(1 << 14)).tile.stages_terms);
 }
 
@@ -130,6 +131,22 @@ TEST(Cost, ACpusDriverIsLeftToVectoriseStraightCodeOnBytes) {
 TEST(Cost, AWarpWithOneItemOnTheBorderPaysForIt) {
   EXPECT_EQ(Chosen(Convolution(4096, 1024, 2)).kind, Schedule::Kind::kLanes);
   EXPECT_EQ(Chosen(Convolution(28, 1 << 17, 2)).kind, Schedule::Kind::kPlain);
+}
+
+TEST(Cost, ACpusDriverIsLeftToVectoriseALoopAlongARow) {
+  for (const auto function : {ir::MathFunction::kSqrt, ir::MathFunction::kExp}) {
+    constexpr int32_t kSide = 1000;
+    Sketch k({kSide});
+    const auto in = k.Array("in", Primitive::kFloat, int64_t{kSide} * kSide);
+    const auto out = k.Array("out", Primitive::kFloat, int64_t{kSide} * kSide);
+    k.For({.end = kSide}, {}, [&](Expr t, const Exprs&) {
+      const Expr place = k.Id() * kSide + t;
+      k.Store(out, place, k.Make(ir::Op::kMath, ir::kF32, {k.Load(in, place)}, Index(function)) / 3);
+      return Exprs{};
+    });
+    const Schedule chosen = Chosen(Trial(k.Finish(), k.facts), Cpu());
+    EXPECT_EQ(chosen.kind == Schedule::Kind::kPlain, function == ir::MathFunction::kSqrt);
+  }
 }
 
 TEST(Cost, LanesFollowTheVectorWidth) {
