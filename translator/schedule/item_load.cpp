@@ -193,7 +193,7 @@ class ItemMeter {
       const bool is_updated = access.reads() && at_.survey.is_written[access.memory()];
       return ranges_.IsRegular(access.index) &&
              analysis::Magnitude(access.index.CoefficientOf(counter.variable)) <= 1 &&
-             (!is_updated || UpdatesRow(at_.survey, ranges_, loop));
+             (!is_updated || RowUpdateOf(at_.survey, ranges_, loop) == RowUpdate::kAlone);
     };
     return std::ranges::all_of(kernel_.function.blocks[own.header].parameters, counts) &&
            std::ranges::all_of(own.blocks, is_straight) && std::ranges::all_of(ranges_.accesses, walks);
@@ -273,18 +273,20 @@ class ItemMeter {
     return ranges_.IsRegular(access.index) ? regular : std::max(regular, items * 4 / piece);
   }
 
-  // Whether the iteration before has just stored to the sector that the access reads.
-  bool FollowsOwnStore(const analysis::Access& access, LoopId loop) const {
-    const auto stores_last = [&](const RunAhead& ahead) {
-      return ahead.header == kernel_.loops[loop].header && ahead.stores_last;
+  // Whether the access reads a row that the loop updates, in an order that is left to the driver.
+  bool MeetsOwnStores(const analysis::Access& access, LoopId loop) const {
+    const auto is_ordered = [&](const RunAhead& ahead) {
+      return ahead.header == kernel_.loops[loop].header && (ahead.stores_last || ahead.iterations == 1);
     };
     return access.reads() && at_.survey.is_written[access.memory()] && !IsUnrolled(loop) &&
-           std::ranges::none_of(special_.run_ahead, stores_last) && UpdatesRow(at_.survey, ranges_, loop);
+           std::ranges::none_of(special_.run_ahead, is_ordered) &&
+           std::ranges::none_of(special_.hinted, is_ordered) &&
+           RowUpdateOf(at_.survey, ranges_, loop) != RowUpdate::kNone;
   }
 
   // The share of a loop's accesses that reach a new sector.
   double NoveltyOf(const analysis::Access& access, LoopId loop) const {
-    if (loop == kNo<LoopId> || !ranges_.IsRegular(access.index) || FollowsOwnStore(access, loop)) return 1;
+    if (loop == kNo<LoopId> || !ranges_.IsRegular(access.index) || MeetsOwnStores(access, loop)) return 1;
     return std::min(1.0, BytesAlong(access, ranges_.counters[loop].variable) / kSectorBytes);
   }
 

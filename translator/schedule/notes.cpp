@@ -23,8 +23,8 @@ void DescribeLoops(const Specialisation& special, const Situation& situation, No
     loops.push_back(Format("all {} iterations of the loop{}", loop.trips, situation.Where(loop.test)));
   }
   for (const RunAhead& loop : special.hinted) {
-    loops.push_back(
-        Format("{} iterations at a time of the loop{}", loop.iterations, situation.Where(loop.header)));
+    loops.push_back(Format("{} iteration{} at a time of the loop{}", loop.iterations,
+                           loop.iterations == 1 ? "" : "s", situation.Where(loop.header)));
   }
   if (!loops.empty()) notes.unrolling.Apply(Join(std::exchange(loops, {}), "; "));
   for (const RunAhead& loop : special.run_ahead) {

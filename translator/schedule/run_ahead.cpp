@@ -254,12 +254,13 @@ class AheadWriter {
 
 }  // namespace
 
-bool UpdatesRow(const analysis::Survey& survey, const analysis::Ranges& ranges, LoopId loop) {
+RowUpdate RowUpdateOf(const analysis::Survey& survey, const analysis::Ranges& ranges, LoopId loop) {
   constexpr analysis::Wide kNearBytes = 16;
   const auto is_inside = [&](const analysis::Access& access) {
     return access.function == ir::kKernelFunction && survey.kernel().loops.Innermost(access.block) == loop;
   };
   bool updates = false;
+  bool is_entangled = false;
   for (const analysis::Access& store : ranges.accesses) {
     if (!store.writes() || !is_inside(store)) continue;
     const analysis::Wide step =
@@ -267,12 +268,12 @@ bool UpdatesRow(const analysis::Survey& survey, const analysis::Ranges& ranges, 
         SizeOf(survey.module.memories[store.memory()].element);
     for (const analysis::Access& load : ranges.accesses) {
       if (!load.reads() || !is_inside(load) || load.memory() != store.memory()) continue;
-      if (load.index != store.index || !ranges.IsRegular(load.index) || step == 0 || step > kNearBytes)
-        return false;
-      updates = true;
+      const bool is_own =
+          load.index == store.index && ranges.IsRegular(load.index) && step > 0 && step <= kNearBytes;
+      (is_own ? updates : is_entangled) = true;
     }
   }
-  return updates;
+  return !updates ? RowUpdate::kNone : is_entangled ? RowUpdate::kEntangled : RowUpdate::kAlone;
 }
 
 std::vector<RunAhead> FindRunAhead(const analysis::Survey& survey, const analysis::Ranges& ranges,
@@ -282,7 +283,7 @@ std::vector<RunAhead> FindRunAhead(const analysis::Survey& survey, const analysi
     const analysis::Counter& counter = ranges.counters[loop];
     size_t wanted = kMaxIterationsAhead;
     const bool is_long = counter.most_trips >= 2.0 * kMaxIterationsAhead;
-    const bool stores_last = is_long && UpdatesRow(survey, ranges, loop);
+    const bool stores_last = is_long && RowUpdateOf(survey, ranges, loop) == RowUpdate::kAlone;
     if (!stores_last && !HasCheck(survey, loop, proven)) {
       if (counter.count || !is_long) continue;
       wanted = std::min(wanted, IterationsToFill(items_per_unit));
@@ -300,10 +301,13 @@ std::vector<RunAhead> FindStarvedLoops(const analysis::Survey& survey, const ana
   std::vector<RunAhead> found;
   for (const LoopId loop : survey.kernel().loops.all().ids()) {
     const analysis::Counter& counter = ranges.counters[loop];
+    if (!counter.count || counter.most_trips < 2 * kMaxUnrolling || HasCheck(survey, loop, proven)) continue;
+    const BlockId header = survey.kernel().loops[loop].header;
     const size_t iterations = IterationsAhead(survey, ranges, loop, IterationsToFill(items_per_unit));
-    if (iterations > kUsualUnrolling && counter.count && counter.most_trips >= 2 * kMaxUnrolling &&
-        !HasCheck(survey, loop, proven)) {
-      found.push_back({survey.kernel().loops[loop].header, static_cast<uint32_t>(iterations)});
+    if (RowUpdateOf(survey, ranges, loop) == RowUpdate::kEntangled) {
+      found.push_back({header, 1});
+    } else if (iterations > kUsualUnrolling) {
+      found.push_back({header, static_cast<uint32_t>(iterations)});
     }
   }
   return found;

@@ -103,6 +103,20 @@ TEST(Edges, ARowsStoresWaitUnlessTheNextIterationReadsThem) {
   }
 }
 
+TEST(Checked, ARecurrenceInPlaceRunsOneIterationAtATime) {
+  constexpr int32_t kColumns = 203;
+  Sketch k({301});
+  const auto rows = k.Array("rows", Primitive::kInt, int64_t{301} * kColumns);
+  k.For({1, kColumns}, {}, [&](Expr t, const Exprs&) {
+    const Expr place = k.Id() * kColumns + t;
+    k.Store(rows, place, k.Load(rows, place) + k.Load(rows, place - 1));
+    return Exprs{};
+  });
+  const Trial trial(k.Finish(), k.facts);
+  EXPECT_THAT(trial.Explain(Gpu()), HasSubstr("unrolling: applied: 1 iteration at a time"));
+  ExpectSame(trial, {Gpu()}, "unrolling");
+}
+
 TEST(Checked, ARowsStoresAlsoWaitAfterABlockedLoop) {
   constexpr int32_t kColumns = 203;
   Sketch k({301});
