@@ -210,7 +210,7 @@ class FunctionWriter {
       if (is_read_later[i]) {
         const std::string temporary = namer_.Name("");
         delayed.push_back(Format("{} = {};", target_text, temporary));
-        target_text = Format("const {} {}", TypeName(TypeOf(parameters[i])), temporary);
+        target_text = Format("{} {}", TypeName(TypeOf(parameters[i])), temporary);
       }
       listing_.Add(Format("{} = {};", target_text, Read(arguments[i]).text),
                    LocationOf(arguments[i], terminator));
@@ -266,13 +266,15 @@ class FunctionWriter {
     }
   }
 
+  // Never `const`: clang would evaluate such a variable's value anew at each use, which takes exponential
+  // time for a chain of selects.
   void Assign(const ir::Instruction& instruction, const Expression& value) {
     std::string target;
     if (!instruction.results.empty()) {
       const ValueId result = instruction.result();
-      target = (variables_.StorageOf(result) == Storage::kConstant ? "const " + Declaration(result)
-                                                                   : NameOf(result)) +
-               " = ";
+      target =
+          (variables_.StorageOf(result) == Storage::kInitialised ? Declaration(result) : NameOf(result)) +
+          " = ";
     }
     listing_.Add(target + value.text + ";", instruction.location);
   }

@@ -84,7 +84,7 @@ void Variables::ChooseStorage(const ir::Function& function, const ir::Block& blo
     use(instruction.operands, 1);
     if (instruction.results.empty()) continue;
     Facts& facts = facts_[instruction.result()];
-    if (facts.is_dominating && facts.scope == home) facts.storage = Storage::kConstant;
+    if (facts.is_dominating && facts.scope == home) facts.storage = Storage::kInitialised;
   }
 }
 

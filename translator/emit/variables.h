@@ -10,9 +10,9 @@
 namespace kernlift::emit {
 
 enum class Storage : uint8_t {
-  kInline,    ///< None: its expression stands where it is used.
-  kConstant,  ///< A variable that is declared where it is computed.
-  kVariable,  ///< A function's parameter, or a variable that is declared at the start of a scope.
+  kInline,       ///< None: its expression stands where it is used.
+  kInitialised,  ///< A variable that is declared where it is computed.
+  kVariable,     ///< A function's parameter, or a variable that is declared at the start of a scope.
 };
 
 /// Decides which values get C variables, and in which scopes. Statements keep the order of their

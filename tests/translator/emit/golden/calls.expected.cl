@@ -38,7 +38,7 @@ int local_(int half_) {
 }
 
 int divide_(kl_context* kl, int a_, int* kl_result1) {
-  const int b_ = kl->shared_[0];
+  int b_ = kl->shared_[0];
   if (!(b_ != 0)) { kl->kl_failure = kl_fault1(kl->kl_record, 0, 1, kl->kl_global_id0, 0, 0, a_); return 0; }
   *kl_result1 = a_ % 7;
   return kl_div_int(a_, b_);
@@ -57,8 +57,8 @@ kernel void run_(
   int rest_;
   shared_[0] = (int)get_global_id(0);
   own_[(int)get_global_id(0)] = 5L;
-  const int quotient_ = divide_(&kl, 100, &rest_);
+  int quotient_ = divide_(&kl, 100, &rest_);
   if (kl.kl_failure) { kl_called_from(kl_record, kl.kl_failure, 0); return; }
-  const int t1 = local_(rest_);
+  int t1 = local_(rest_);
   out_[t1] = quotient_;
 }

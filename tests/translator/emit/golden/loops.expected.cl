@@ -18,9 +18,9 @@ kernel void run_(
         row_ = 0;
         break;
       }
-      const int t1 = (int)((uint)(int)get_global_id(0) * n_ + k_);
+      int t1 = (int)((uint)(int)get_global_id(0) * n_ + k_);
       k_ = (int)((uint)k_ + 1);
-      const float t2 = other_ + a_[t1 + 1] * 0x1.99999ap-4f;
+      float t2 = other_ + a_[t1 + 1] * 0x1.99999ap-4f;
       other_ = sum_;
       sum_ = t2;
     }
@@ -31,7 +31,7 @@ kernel void run_(
         if (a_[column_] < sum_) {
           goto kl_block7;
         }
-        const int next_ = (int)((uint)column_ + 1);
+        int next_ = (int)((uint)column_ + 1);
         if (row_ <= next_) {
           break;
         }

@@ -38,7 +38,7 @@ int one_round_(kl_context* kl, int step_) {
     sum_ = 0;
   } else {
     if (step_ < 2) {
-      const int total_ = (int)((uint)kl->sum_kept_[0] + kl->tile_[kl->kl_local_id0 ^ 1]);
+      int total_ = (int)((uint)kl->sum_kept_[0] + kl->tile_[kl->kl_local_id0 ^ 1]);
       kl->total_kept_[0] = total_;
       return 2;
     }
@@ -48,7 +48,7 @@ int one_round_(kl_context* kl, int step_) {
   kl->k_kept_[0] = k_;
   kl->sum_kept_[0] = sum_;
   if (k_ < 3) {
-    const int index_ = (int)((uint)kl->kl_global_id0 + k_);
+    int index_ = (int)((uint)kl->kl_global_id0 + k_);
     if (!((uint)index_ < (uint)kl->kl_word0)) { kl->kl_failure = kl_fault1(kl->kl_record, 0, -1, kl->kl_global_id0, 0, 0, index_); return 0; }
     kl->tile_[kl->kl_local_id0] = kl->data_[index_];
     return 1;

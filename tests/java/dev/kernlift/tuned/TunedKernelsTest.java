@@ -102,6 +102,30 @@ class TunedKernelsTest {
         }, Range.create(203 * 101));
     }
 
+    /** Clang never finished this one while the links of such a chain were constants. */
+    @Test
+    void aLongChainOfSelectsBuilds() {
+        assertVectorised(() -> new Kernel() {
+            final int[] values = new int[4001];
+            int inner = 47;
+
+            @Override
+            public void run() {
+                int sum = getGlobalId();
+                for (int turn = 0; turn < (sum & 3) + 1 && turn < 3; turn++) {
+                    for (int k = 0; k < inner; k++) {
+                        int gap = values[getGlobalId()] - k;
+                        if (gap == 0 || k == (getGlobalId() & 63)) {
+                            continue;
+                        }
+                        sum += gap * k;
+                    }
+                }
+                values[getGlobalId()] = sum;
+            }
+        }, Range.create(4001));
+    }
+
     @Test
     void lanesThatLeaveForASharedBlockStayOutOfTheOtherArm() {
         assertVectorised(() -> new Kernel() {
