@@ -27,6 +27,7 @@ struct DeviceLimits {
   uint32_t max_group_size = 256;
   std::array<uint32_t, 3> max_group_extent{256, 256, 64};
   uint64_t local_memory_bytes = 32 << 10;
+  uint64_t cache_bytes = 0;
   uint64_t memory_bytes = uint64_t{4} << 30;
   uint64_t max_buffer_bytes = 128 << 20;
   uint32_t max_parameter_bytes = 1024;

@@ -204,6 +204,28 @@ std::string Helpers::Unaligned(const std::string& vector) {
   return name;
 }
 
+// Such stores are weakly ordered, but every lock drains them, and a driver takes one to end a launch.
+std::string Helpers::Streaming(std::string_view element, uint32_t lanes) {
+  static_assert(ir::Memory::kStreamedBytes == 4 * sizeof(uint32_t));
+  constexpr std::string_view kDefinition = R"(void {0}(global {1}* to, {1}{2} value) {{
+#ifdef __x86_64__
+  if (sizeof value % sizeof(uint4) == 0 && (size_t)to % sizeof(uint4) == 0) {{
+    union {{ {1}{2} all; uint4 parts[(sizeof value + 15) / sizeof(uint4)]; }} bits = {{value}};
+    #pragma unroll
+    for (int i = 0; i < sizeof value / sizeof(uint4); ++i) {{
+      __builtin_nontemporal_store(bits.parts[i], (global uint4*)to + i);
+    }}
+    return;
+  }}
+#endif
+  ((global {3}*)to)->lanes = value;
+}})";
+  const std::string unaligned = Unaligned(Format("{}{}", element, lanes));
+  std::string name = Format("kl_write_through_{}{}", element, lanes);
+  functions_[name] = Format(kDefinition, name, element, lanes, unaligned);
+  return name;
+}
+
 Expression Helpers::BitsOf(const Expression& value) const {
   switch (value.type.kind) {
     case ir::Kind::kF64: return Call("as_" + BitsType(), {value}, ir::kI64);

@@ -53,6 +53,9 @@ class Helpers {
   /// The name of a type that holds `lanes` of a vector type, at any address.
   std::string Unaligned(const std::string& vector);
 
+  /// The name of a function that takes a global address and a vector, and stores that past the caches.
+  std::string Streaming(std::string_view element, uint32_t lanes);
+
   /// A call that tries to claim the fault record. It gives a failure, which is not zero. `operands` are a
   /// check's after its condition.
   Expression RecordFault(const std::string& record, ir::SiteId site, ir::LocationId location,

@@ -228,6 +228,10 @@ Expression Operations::Load(const Array& array, const Expression& index, ir::Typ
 std::string Operations::Store(const Array& array, const Expression& index, const Expression& value) {
   const Expression elements = Cut(value, array.memory.element);
   if (value.type.lanes == 1) return Format("{} = {}", Element(array, index), elements.text);
+  if (array.memory.is_streamed) {
+    return Format("{}({}, {})", helpers_.Streaming(ElementName(array.memory.element), value.type.lanes),
+                  Address(array, index), elements.text);
+  }
   if (device_.is_cpu) return Format("{} = {}", Elements(array, index, value.type.lanes), elements.text);
   return Format("vstore{}({}, 0, {})", value.type.lanes, elements.text, Address(array, index));
 }

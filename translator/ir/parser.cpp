@@ -185,6 +185,7 @@ class Parser {
     if (AcceptWord("slots")) memory.slots = ToNumber<uint32_t>(Word());
     if (AcceptWord("capacity")) memory.capacity = ToNumber<uint32_t>(Word());
     memory.prefers_constant = AcceptWord("constant");
+    memory.is_streamed = AcceptWord("streamed");
     memory.holds_refs = AcceptWord("refs");
     while (AcceptWord("holder")) memory.holders.push_back(memories_.Find<MemoryId>(Expect('@')));
     memory.location = At();

@@ -110,6 +110,7 @@ class Printer {
     if (memory.slots != 1) text_ += Format(" slots {}", memory.slots);
     if (memory.capacity != 0) text_ += Format(" capacity {}", memory.capacity);
     if (memory.prefers_constant) text_ += " constant";
+    if (memory.is_streamed) text_ += " streamed";
     if (memory.holds_refs) text_ += " refs";
     for (const MemoryId holder : memory.holders) text_ += " holder " + memories_[holder];
     text_ += At(memory.location) + "\n";

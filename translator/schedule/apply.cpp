@@ -79,6 +79,7 @@ ir::Module Apply(ir::Module module, const Variant& variant) {
   RemoveSettled(variant, module);
   MarkUnwrapped(variant.unwrapped, module.functions[ir::kKernelFunction]);
   for (const ir::FunctionId id : module.functions.ids()) BindItem(id, variant, module);
+  for (const ir::MemoryId id : variant.streamed) module.memories[id].is_streamed = true;
   module.form = ir::Form::kScheduled;
   if (variant.blocking) {
     for (const RunAhead& loop : variant.special.run_ahead)

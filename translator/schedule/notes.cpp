@@ -91,7 +91,7 @@ void Notes::Describe(const Schedule& schedule, const Situation& situation) {
 
 std::vector<Note> Notes::InOrder() const {
   std::vector<Note> notes{proof, permutation, blocking, vectors, interior, unrolling, run_ahead, tallies};
-  for (const Note& note : {turning, terms, members, meetings}) {
+  for (const Note& note : {turning, streaming, terms, members, meetings}) {
     if (!note.reason.empty()) notes.push_back(note);
   }
   return notes;

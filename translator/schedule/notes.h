@@ -38,6 +38,7 @@ struct Notes {
   Note run_ahead{"running ahead"};
   // Only listed if they have a reason.
   Note turning{"alternating passes", false, ""};
+  Note streaming{"streamed stores", false, ""};
   Note terms{"shared terms", false, ""};
   Note members{"loops over groups", false, ""};
   Note meetings{"checked barriers", false, ""};

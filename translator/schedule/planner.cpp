@@ -10,6 +10,7 @@
 #include "translator/schedule/meetings.h"
 #include "translator/schedule/members.h"
 #include "translator/schedule/no_wrap.h"
+#include "translator/schedule/streaming.h"
 #include "translator/schedule/tally.h"
 #include "translator/support/format.h"
 
@@ -110,6 +111,7 @@ class Planner {
         layout.WriteInterior(interior->box, plan_.words);
     }
     if (!schedule.loop) Alternate();
+    Stream(schedule);
     if (at_.survey.observes_groups && !at_.device.is_cpu) CheckAtBarriers();
     plan_.is_tuned =
         schedule.kind != Schedule::Kind::kPlain || variant_.mapping.alternates || variant_.has_meetings;
@@ -130,6 +132,15 @@ class Planner {
     variant_.has_meetings = notes_.meetings.reason.empty();
     if (variant_.has_meetings)
       notes_.meetings.Apply("a group learns of a fault at the kernel's own barriers");
+  }
+
+  void Stream(const Schedule& schedule) {
+    variant_.streamed = FindStreamed(at_, schedule, plan_.buffers);
+    if (variant_.streamed.empty()) return;
+    std::vector<std::string> names;
+    names.reserve(variant_.streamed.size());
+    for (const ir::MemoryId id : variant_.streamed) names.push_back(at_.survey.module.memories[id].name);
+    notes_.streaming.Apply("the stores to " + Join(names, ", ") + " go past the caches");
   }
 
   void Alternate() {

@@ -73,6 +73,7 @@ std::string KeyOf(const Variant& variant) {
     key += Format(" lanes {} {} {}{}{}", lanes, axis, stride, covers_border ? " border" : "",
                   overlaps ? " overlapping" : "");
   }
+  for (const ir::MemoryId memory : variant.streamed) key += Format(" streamed {}", Index(memory));
   if (variant.tallying) {
     key += Format(" tally {}", variant.tallying->group);
     for (const Tally& tally : variant.tallying->tallies)

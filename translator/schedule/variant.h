@@ -224,6 +224,7 @@ struct Variant {
   std::optional<Blocking> blocking;
   Specialisation special;
   Bundle bundle;
+  std::vector<ir::MemoryId> streamed;  ///< See `streaming.h`.
   std::optional<Tallying> tallying;
   std::optional<MemberLoops> member_loops;
   bool has_meetings = false;           ///< See `meetings.h`.
