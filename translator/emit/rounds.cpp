@@ -14,28 +14,8 @@
 namespace kernlift::emit {
 namespace {
 
-/// PoCL copies all that follows each barrier that may be skipped: its time doubles with every one.
-constexpr int kMaxSkippableBarriersOnCpus = 5;
-/// Drivers gain by running a simple kernel's work items as vectors, which rounds prevent. Past this many
-/// blocks they do not, and PoCL may abort.
-constexpr size_t kMaxBlocksAroundBarriersOnCpus = 32;
-
 bool HasBarrier(const ir::Block& block) {
   return std::ranges::count(block.instructions, ir::Op::kBarrier, &ir::Instruction::op) > 0;
-}
-
-/// Counts the blocks with a barrier that some way to the kernel's end avoids.
-int CountSkippableBarriers(const ir::Function& kernel, const ir::Cfg& cfg) {
-  ir::BlockId last_shared = kNo<ir::BlockId>;
-  for (const ir::BlockId block : cfg.order()) {
-    if (!kernel.blocks[block].terminator.edges.empty()) continue;
-    if (last_shared == kNo<ir::BlockId>) last_shared = block;
-    while (!cfg.Dominates(last_shared, block)) last_shared = cfg.Dominator(last_shared);
-  }
-  if (last_shared == kNo<ir::BlockId>) return 0;
-  return static_cast<int>(std::ranges::count_if(cfg.order(), [&](ir::BlockId block) {
-    return !cfg.Dominates(block, last_shared) && HasBarrier(kernel.blocks[block]);
-  }));
 }
 
 bool MayFaultBeforeBarrier(const ir::Module& module, const ir::Cfg& cfg, const Usage& usage) {
@@ -174,12 +154,7 @@ class Spiller {
 bool NeedsRounds(const ir::Module& module, const DeviceLimits& device) {
   const ir::Function& kernel = module.functions[ir::kKernelFunction];
   if (std::ranges::none_of(kernel.blocks, HasBarrier)) return false;
-  const Usage usage(module);
-  const ir::Cfg cfg(kernel);
-  if (!device.is_cpu) return MayFaultBeforeBarrier(module, cfg, usage);
-  return usage.functions[ir::kKernelFunction].may_fault ||
-         cfg.order().size() > kMaxBlocksAroundBarriersOnCpus ||
-         CountSkippableBarriers(kernel, cfg) > kMaxSkippableBarriersOnCpus;
+  return device.is_cpu || MayFaultBeforeBarrier(module, ir::Cfg(kernel), Usage(module));
 }
 
 ir::FunctionId SplitIntoRounds(ir::Module& module) {

@@ -13,17 +13,16 @@ namespace kernlift::emit {
 /// The step of an item that has reached the kernel's end.
 inline constexpr int32_t kFinished = -1;
 
-/// Whether the kernel may fault before a barrier. On a CPU device, also whether it has a barrier and may
-/// fault at all, has intricate control flow, or has more barriers under branches than a driver builds in good
-/// time.
+/// Whether the kernel may fault before a barrier, or on a CPU device has one at all.
 bool NeedsRounds(const ir::Module& module, const DeviceLimits& device);
 
 /// Moves the kernel's code to a new function, one round: from the step to start at, first 0, to the step to
 /// go on with. Values that outlast a round go to private memories. Gives that function, and leaves in the
 /// kernel only a call of it and a barrier, for the emitter to put in a loop.
 ///
-/// A CPU driver rebuilds the code around each barrier as loops over the group. PoCL miscompiles intricate
-/// control flow there, or aborts; behind a call, it never sees any.
+/// A CPU driver rebuilds the code around each barrier as loops over the group. PoCL miscompiles even simple
+/// control flow there, or aborts: it can send every item down the branch that the first takes, past the very
+/// test that keeps an index in bounds. Behind a call, it never sees any.
 ir::FunctionId SplitIntoRounds(ir::Module& module);
 
 }  // namespace kernlift::emit

@@ -91,7 +91,7 @@ TEST(Device, LeavesBarriersTogetherAfterAFault) {
   }
 }
 
-TEST(Device, RunsManySkippableBarriersInRoundsOnACpu) {
+TEST(Device, RunsBarriersInRoundsOnACpuEvenWithoutChecks) {
   ir::Module module = testing::RandomModule(3, {.functions = 1, .blocks = 120, .has_barriers = true});
   for (ir::Block& block : module.functions[ir::kKernelFunction].blocks) {
     std::erase_if(block.instructions, [](const ir::Instruction& each) { return each.op == ir::Op::kCheck; });

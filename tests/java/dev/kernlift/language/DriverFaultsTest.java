@@ -7,6 +7,7 @@ import com.aparapi.Range;
 import com.aparapi.device.Device;
 import dev.kernlift.Kernlift;
 import dev.kernlift.testing.OnDevice;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 /** Kernels that some driver gets wrong unless Kernlift steers round its fault. */
@@ -37,6 +38,67 @@ class DriverFaultsTest {
                 return mix(hash, last);
             }
         }.verify();
+    }
+
+    /** After a barrier that a group may skip, PoCL sent every work item down the first one's branch. */
+    @Test
+    void itemsPartWaysAfterABarrierThatOtherGroupsSkip() {
+        class Halves extends Kernel {
+            private final int[] in = new Random(1).ints(1024).toArray();
+            private final int[] out = new int[in.length];
+            @Local
+            private final int[] tile = new int[64];
+
+            @Override
+            public void run() {
+                int i = getLocalId();
+                if (getGroupId() >= 12) {
+                    return;
+                }
+                tile[i] = in[getGlobalId()];
+                localBarrier();
+                if (i < 32 && tile[i] > tile[i + 32]) {
+                    out[getGlobalId()] = tile[i];
+                }
+            }
+        }
+        OnDevice.assertSameAsJava(Halves::new, Range.create(1024, 64));
+    }
+
+    /** The same befell a loop with a barrier and two ways out. */
+    @Test
+    void itemsPartWaysAfterALoopThatOtherGroupsLeaveEarly() {
+        class Turns extends Kernel {
+            private final int[] in = new Random(2).ints(1024, 0, 1000).toArray();
+            private final int[] out = new int[in.length];
+            private int turns = 3;
+            @Local
+            private final int[] tile = new int[64];
+
+            @Override
+            public void run() {
+                int i = getLocalId();
+                int sum = 0;
+                tile[i] = in[getGlobalId()];
+                int turn = 0;
+                while (true) {
+                    localBarrier();
+                    if (++turn > turns) {
+                        break;
+                    }
+                    if (tile[turn & 63] % 7 == 0) {
+                        return;
+                    }
+                    if (i < 32 && tile[i] > tile[i + 32]) {
+                        sum += tile[i];
+                    }
+                }
+                if (i < 32 && tile[i] > tile[i + 32]) {
+                    out[getGlobalId()] = sum;
+                }
+            }
+        }
+        OnDevice.assertSameAsJava(Turns::new, Range.create(1024, 64));
     }
 
     /** Intel's CPU runtime summed in several lanes, in the items that are left over from whole vectors. */

@@ -42,7 +42,9 @@ final class GroupKernel {
         Flow flow = part("0", Code.of("p = in[x];\nq = l;\ntile_$local$[l] = p;\ncounts_$local$[l] = 0;"), true)
                 .then(sequence("1", 2))
                 .then(part("0", Code.of(dice.oneOf("out[x] = p + q + tile_$local$[l] + counts_$local$[l];",
-                        "if (l == 0) out[x / size] = tile_$local$[0] + p + q;")), dice.percent(20)));
+                        "if (l == 0) out[x / size] = tile_$local$[0] + p + q;",
+                        "if (l < size / 2 && tile_$local$[l] > tile_$local$[l + size / 2]) out[x] = p;")),
+                        dice.percent(20)));
         int size = dice.pick(List.of(16, 24, 50, 64, 100, 128, 256));
         return Code.of("""
                 int size, items, limit;

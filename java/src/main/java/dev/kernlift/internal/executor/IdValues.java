@@ -11,7 +11,10 @@ final class IdValues {
     private static final int POSSIBLE = STRIDES | LOCAL_ID;
     /** A multiple of a group id, plus anything. With a local id added it is as good as a global id. */
     private static final int GROUP_BASE = 1 << 13;
-    /** A multiple of a global or group id of dimension 0, plus anything. As an index, no other group has it. */
+    /**
+     * A multiple of a global or group id of dimension 0, plus anything. It is taken for an index that no other group
+     * has. Where the factor turns out to be 0, the kernel races on every device too.
+     */
     private static final int OF_ONE_GROUP = 1 << 14;
     /** The bits from here on hold a small constant, plus one. */
     private static final int CONSTANT_SHIFT = 15;
