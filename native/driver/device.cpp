@@ -72,7 +72,7 @@ DeviceLimits QueryLimits(const Device& device) {
       .vector_bytes = 4 * Clamp32(QueryOr<cl_uint>(handle, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1)),
       .max_group_size = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
       .local_memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE),
-      .cache_bytes = Query<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+      .cache_bytes = QueryOr<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, 0),
       .memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE),
       .max_buffer_bytes = Query<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .max_parameter_bytes = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE)),
