@@ -68,11 +68,10 @@ public final class DeviceBinding implements AutoCloseable {
 
     /** Does as a new binding's {@link #run}, in implicit mode and without a gate, but mostly needs none. */
     public static Outcome run(Object kernel, long programs, DeviceInfo device, Launch launch) {
-        Outcome outcome = launch.isEmpty() ? null
-                : run(programs, kernel, 0, device.index(), launch.encode(Settings.get()), null);
-        if (outcome == null) {
+        if (launch.isEmpty()) {
             return Outcome.QUIET;
         }
+        Outcome outcome = orQuiet(run(programs, kernel, 0, device.index(), launch.encode(Settings.get()), null));
         return outcome.isOutOfMemory() ? new DeviceBinding(kernel, programs).runWithMoreRoom(device, launch, outcome)
                 : outcome;
     }
@@ -179,12 +178,13 @@ public final class DeviceBinding implements AutoCloseable {
     }
 
     private Outcome runOnce(DeviceInfo device, Launch launch) {
-        Outcome outcome = run(programs(), kernel, residency, device.index(), launch.encode(Settings.get()),
-                launch.gatekeeper(device == lastDevice));
-        DeviceInfo ranOn = outcome == null || outcome.status() == Outcome.Status.DONE ? device : null;
-        if (lastDevice != ranOn) {
-            lastDevice = ranOn;
-        }
+        Outcome outcome = orQuiet(run(programs(), kernel, residency, device.index(), launch.encode(Settings.get()),
+                launch.gatekeeper(device == lastDevice)));
+        lastDevice = outcome.status() == Outcome.Status.DONE ? device : null;
+        return outcome;
+    }
+
+    private static Outcome orQuiet(Outcome outcome) {
         return outcome == null ? Outcome.QUIET : outcome;
     }
 
