@@ -16,12 +16,7 @@ constexpr int kMaxRounds = 12;
 
 IdVector<ir::MemoryId, bool> FindWrittenMemories(const ir::Module& module) {
   IdVector<ir::MemoryId, bool> is_written(module.memories.size(), false);
-  for (const ir::Function& function : module.functions) {
-    ir::ForEachInstruction(function, [&](const ir::Instruction& instruction) {
-      if (instruction.op != ir::Op::kStore && instruction.op != ir::Op::kAtomic) return;
-      is_written[instruction.As<ir::MemoryId>()] = true;
-    });
-  }
+  for (const ir::Function& function : module.functions) MarkWritten(function, is_written);
   return is_written;
 }
 
@@ -55,6 +50,13 @@ void Simplify(ir::Module& module) {
     is_unsettled = RemoveDeadCode(module);
   }
   CompactFunctions(module);
+}
+
+void MarkWritten(const ir::Function& function, IdVector<ir::MemoryId, bool>& is_written) {
+  ir::ForEachInstruction(function, [&](const ir::Instruction& instruction) {
+    if (instruction.op == ir::Op::kStore || instruction.op == ir::Op::kAtomic)
+      is_written[instruction.As<ir::MemoryId>()] = true;
+  });
 }
 
 }  // namespace kernlift::passes

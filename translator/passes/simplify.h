@@ -10,4 +10,7 @@ namespace kernlift::passes {
 /// and values. Leaves memories, scalars, sites and locations alone.
 void Simplify(ir::Module& module);
 
+/// Sets the entry of each memory that the function itself stores to or updates.
+void MarkWritten(const ir::Function& function, IdVector<ir::MemoryId, bool>& is_written);
+
 }  // namespace kernlift::passes

@@ -11,6 +11,9 @@
 /// result.
 namespace kernlift::schedule {
 
+/// Of the two barriers of a tile's stage.
+inline constexpr double kBarrierCycles = 110;
+
 /// The work items that a GPU runs in step.
 inline constexpr double kWarp = 32;
 

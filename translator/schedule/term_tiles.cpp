@@ -41,11 +41,10 @@ std::vector<Tile> TermTiles(const Demand& demand, const LaunchFacts& facts, cons
 }
 
 Load LoadOfTermTile(const Tile& tile, const Demand& demand) {
-  // Slots to begin a stage and to start an item; cycles of a stage's barriers, of a slot of a warp that runs
-  // alone, and of an addition that waits for the one before.
+  // Slots to begin a stage and to start an item; cycles of a slot of a warp that runs alone, and of
+  // an addition that waits for the one before.
   constexpr double kStageSlots = 16;
   constexpr double kItemSlots = 12;
-  constexpr double kBarrierCycles = 110;
   constexpr double kSlotCycles = 3;
   constexpr double kChainCycles = 4.5;
   if (!demand.terms) KL_UNREACHABLE();

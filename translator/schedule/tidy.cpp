@@ -1,20 +1,15 @@
 #include "translator/schedule/tidy.h"
 
-#include "translator/ir/op_table.h"
-#include "translator/ir/walk.h"
 #include "translator/passes/edit.h"
 #include "translator/passes/fold_values.h"
+#include "translator/passes/simplify.h"
 #include "translator/passes/tidy_flow.h"
 
 namespace kernlift::schedule {
 
 IdVector<ir::MemoryId, bool> WrittenBy(const ir::Function& item, const ir::Module& module) {
   IdVector<ir::MemoryId, bool> is_written(module.memories.size());
-  ir::ForEachInstruction(item, [&](const ir::Instruction& instruction) {
-    if (ir::IsAccess(instruction.op) && instruction.op != ir::Op::kLoad) {
-      is_written[instruction.As<ir::MemoryId>()] = true;
-    }
-  });
+  passes::MarkWritten(item, is_written);
   return is_written;
 }
 

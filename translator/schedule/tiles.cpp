@@ -180,8 +180,7 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand, const DeviceLimits
   constexpr double kReadAccesses = 0.64;
   constexpr double kStashAccesses = 0.9;
   constexpr double kItemAccesses = 3.4;
-  // Cycles of a stage's two barriers, and of a slot of a warp that runs alone outside the loop.
-  constexpr double kBarrierCycles = 110;
+  // Cycles of a slot of a warp that runs alone outside the loop.
   constexpr double kOtherSlotCycles = 1.5;
   // A group holds its registers until its last store has left, and its stores leave one by one.
   constexpr double kDrainCycles = 0.5;
