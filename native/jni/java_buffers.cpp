@@ -9,6 +9,7 @@
 #include "native/jni/large_arrays.h"
 #include "native/jni/primitives.h"
 #include "native/jni/retained_arrays.h"
+#include "native/jni/rows.h"
 
 namespace kernlift::jni {
 namespace {
@@ -66,12 +67,16 @@ class Column final : public HostBuffer {
         type_(type) {}
 
   void Read(Span span, void* to) override {
+    if (IsLong(span) && ReadColumn(snapshot_.env(), snapshot_.table(node_)->rows, span, field_, type_, to))
+      return;
     for (int64_t row = span.begin; row < span.end; ++row) {
       const uint64_t bits = ReadField(snapshot_.env(), *Row(row), field_, type_);
       std::memcpy(static_cast<std::byte*>(to) + BytesOf(row - span.begin), &bits, BytesOf(1));
     }
   }
   void Write(Span span, const void* from) override {
+    if (IsLong(span) && WriteColumn(snapshot_.env(), snapshot_.table(node_)->rows, span, field_, type_, from))
+      return;
     for (int64_t row = span.begin; row < span.end; ++row) {
       uint64_t bits = 0;
       std::memcpy(&bits, static_cast<const std::byte*>(from) + BytesOf(row - span.begin), BytesOf(1));
@@ -80,6 +85,7 @@ class Column final : public HostBuffer {
   }
 
  private:
+  static bool IsLong(Span span) { return LengthOf(span) >= kMinRowsForJava; }
   Local<> Row(int64_t row) const {
     KL_INVARIANT(row >= 0 && row < length());
     return snapshot_.Row(node_, static_cast<int32_t>(row));

@@ -6,6 +6,7 @@
 
 #include "native/jni/array_loan.h"
 #include "native/jni/retained_arrays.h"
+#include "native/jni/rows.h"
 #include "native/runtime/parallel_copy.h"
 
 namespace kernlift::jni {
@@ -13,6 +14,8 @@ namespace {
 
 /// Many rows are on loan at once, so that several threads can share their copying.
 constexpr int kMaxBorrowedRows = 1024;
+/// A loan takes as long as copying this much a second time.
+constexpr size_t kMinBorrowedRowBytes = 1024;
 
 struct RowPart {
   Local<> array;
@@ -48,13 +51,21 @@ void JoinedArrays::Copy(Span span, bool for_writing, MoveOf move) const {
   }
 }
 
+bool JoinedArrays::HasShortRows(Span span) const {
+  const auto rows =
+      std::ranges::lower_bound(table_.starts, span.end) - std::ranges::lower_bound(table_.starts, span.begin);
+  return rows >= kMinRowsForJava && BytesOf(LengthOf(span) / rows) < kMinBorrowedRowBytes;
+}
+
 void JoinedArrays::Read(Span span, void* to) {
+  if (HasShortRows(span) && ReadShortRows(env_, table_.rows, table_.starts, type_, span, to)) return;
   Copy(span, false, [to](const std::byte* elements, size_t done, size_t bytes) {
     return runtime::Move{static_cast<std::byte*>(to) + done, elements, bytes};
   });
 }
 
 void JoinedArrays::Write(Span span, const void* from) {
+  if (HasShortRows(span) && WriteShortRows(env_, table_.rows, table_.starts, type_, span, from)) return;
   Copy(span, true, [from](std::byte* elements, size_t done, size_t bytes) {
     return runtime::Move{elements, static_cast<const std::byte*>(from) + done, bytes};
   });

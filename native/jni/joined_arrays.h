@@ -20,6 +20,7 @@ class JoinedArrays final : public runtime::HostBuffer {
   bool Is(const HostBuffer& retained) const override;
 
  private:
+  bool HasShortRows(Span span) const;
   /// Makes the move `move(elements, done, bytes)` for each row's part of the span.
   template <typename MoveOf>
   void Copy(Span span, bool for_writing, MoveOf move) const;

@@ -44,7 +44,8 @@ class Resolver {
       KL_INVARIANT(static_cast<bool>(type));
       layout_.nodes.Add({Weak(env_, *type), node.class_name.starts_with('[')});
       layout_.needs_walk |= node.is_table;
-      if (!node.text && (!node.is_table || IsPrimitiveArray(node.class_name))) {
+      if (!node.text &&
+          (!node.is_table || !node.class_name.starts_with('[') || IsPrimitiveArray(node.class_name))) {
         by_class[node.class_name].push_back(id);
       }
     }
@@ -54,19 +55,19 @@ class Resolver {
   }
 
   Layout::LinkHandle Resolve(const Link& link) {
+    const auto is_table = [&](NodeId id) { return id != kStatics && shape_.nodes[id].is_table; };
     Layout::LinkHandle handle;
     if (link.field) {
       KL_INVARIANT(!IsPrimitiveLetter(link.field->descriptor.at(0)));
       handle.field = Resolve(link.from, *link.field);
       handle.is_typed = IsPrimitiveArray(link.field->descriptor) && link.targets.size() == 1 &&
                         shape_.nodes[link.targets[0]].class_name == link.field->descriptor;
-      handle.is_direct =
-          (link.from == kStatics || !shape_.nodes[link.from].is_table) &&
-          std::ranges::none_of(link.targets, [&](NodeId id) { return shape_.nodes[id].is_table; });
+      handle.is_direct = !is_table(link.from) && std::ranges::none_of(link.targets, is_table);
     } else {
       KL_INVARIANT(layout_.nodes[link.from].is_array &&
                    !IsPrimitiveArray(shape_.nodes[link.from].class_name));
     }
+    handle.leads_to_tables = !link.targets.empty() && std::ranges::all_of(link.targets, is_table);
     layout_.needs_walk |= !handle.is_direct;
     return handle;
   }

@@ -26,9 +26,10 @@ struct Layout {
   };
   struct LinkHandle {
     FieldHandle field;
-    bool is_direct = false;  ///< A field of a single, or a static one, that holds a single or null.
-    bool is_typed = false;   ///< Its declared type alone proves its referent's class.
-    bool is_listed = false;  ///< A buffer lists its referents.
+    bool is_direct = false;        ///< A field of a single, or a static one, that holds a single or null.
+    bool is_typed = false;         ///< Its declared type alone proves its referent's class.
+    bool is_listed = false;        ///< A buffer lists its referents.
+    bool leads_to_tables = false;  ///< And to no single.
   };
 
   /// Needs: the classes that the translation of `binding` met, and a `binding` that outlives the result.

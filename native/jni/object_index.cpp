@@ -3,118 +3,131 @@
 #include <algorithm>
 #include <new>
 
+#include "native/jni/primitives.h"
 #include "native/jni/support.h"
 
 namespace kernlift::jni {
 namespace {
 
-constexpr size_t kFirstBuckets = 128;
-constexpr size_t kMaxBuckets = size_t{1} << 31;
+struct IndexClass {
+  explicit IndexClass(JNIEnv* env)
+      : type(env, "dev/kernlift/internal/ObjectIndex"),
+        make(Checked(env, env->GetMethodID(*type, "<init>", "()V"))),
+        intern(Checked(env, env->GetMethodID(*type, "intern", "(Ljava/lang/Object;)I"))),
+        find(Checked(env, env->GetMethodID(*type, "find", "(Ljava/lang/Object;)I"))),
+        lengths(Checked(env, env->GetMethodID(*type, "lengthsFrom", "(I)[I"))),
+        overlaps(Checked(env, env->GetMethodID(*type, "overlaps", "(Ldev/kernlift/internal/ObjectIndex;)Z"))),
+        is_exactly(Checked(env, env->GetMethodID(*type, "isExactly", "([Ljava/lang/Object;)Z"))),
+        sort(type.StaticMethod(env, "sort", "([Ljava/lang/Object;[Ljava/lang/Object;[Ljava/lang/Object;)[I")),
+        objects(Checked(env, env->GetFieldID(*type, "objects", "[Ljava/lang/Object;"))),
+        size(Checked(env, env->GetFieldID(*type, "size", "I"))) {}
 
-struct Jdk {
-  explicit Jdk(JNIEnv* env)
-      : object(env, "java/lang/Object"),
-        system(env, "java/lang/System"),
-        identity_hash(system.StaticMethod(env, "identityHashCode", "(Ljava/lang/Object;)I")),
-        copy(system.StaticMethod(env, "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V")) {}
-
-  KnownClass object;
-  KnownClass system;
-  jmethodID identity_hash;
-  jmethodID copy;
+  KnownClass type;
+  jmethodID make;
+  jmethodID intern;
+  jmethodID find;
+  jmethodID lengths;
+  jmethodID overlaps;
+  jmethodID is_exactly;
+  jmethodID sort;
+  jfieldID objects;
+  jfieldID size;
 };
 
-const Jdk& TheJdk(JNIEnv* env) {
-  static const Jdk jdk(env);
-  return jdk;
+const IndexClass& TheIndexClass(JNIEnv* env) {
+  static const IndexClass known(env);
+  return known;
+}
+
+/// Makes a global reference, which may be null, refer to another object.
+template <typename T>
+void Rebind(JNIEnv* env, T& global, jobject object) {
+  jobject fresh = env->NewGlobalRef(object);
+  if (fresh == nullptr) throw std::bad_alloc();
+  if (global != nullptr) env->DeleteGlobalRef(global);
+  global = static_cast<T>(fresh);
 }
 
 }  // namespace
 
 uint32_t IdentityHashOf(JNIEnv* env, jobject object) {
-  const Jdk& jdk = TheJdk(env);
-  return static_cast<uint32_t>(
-      Checked(env, env->CallStaticIntMethod(*jdk.system, jdk.identity_hash, object)));
+  static const KnownClass kSystem(env, "java/lang/System");
+  static jmethodID hash = kSystem.StaticMethod(env, "identityHashCode", "(Ljava/lang/Object;)I");
+  return static_cast<uint32_t>(Checked(env, env->CallStaticIntMethod(*kSystem, hash, object)));
 }
 
 ObjectIndex::~ObjectIndex() {
+  if (index_ != nullptr) env_->DeleteGlobalRef(index_);
   if (objects_ != nullptr) env_->DeleteGlobalRef(objects_);
 }
 
 int32_t ObjectIndex::Intern(jobject object) {
-  if (2 * hashes_.size() == buckets_.size()) Grow();
-  const uint32_t hash = IdentityHashOf(env_, object);
-  int32_t& number = buckets_[Probe(object, hash)];
-  if (number == kAbsent) {
-    env_->SetObjectArrayElement(objects_, size(), object);
-    CheckJava(env_);
-    number = size();
-    hashes_.push_back(hash);
-  }
+  const int32_t number = Checked(env_, env_->CallIntMethod(Made(), TheIndexClass(env_).intern, object));
+  // The array is replaced when it is full, at a power of two.
+  if (number == size_ && (size_ & (size_ - 1)) == 0) Refresh();
+  size_ = std::max(size_, number + 1);
   return number;
 }
 
+std::optional<std::vector<ObjectIndex::Place>> ObjectIndex::Sort(jobjectArray array, jobjectArray types,
+                                                                 const std::vector<ObjectIndex*>& indices) {
+  JNIEnv* env = indices.front()->env_;
+  const IndexClass& known = TheIndexClass(env);
+  const LocalFrame frame(env);
+  jobjectArray twins =
+      NewArray(env, "java/lang/Object", indices, [](JNIEnv*, ObjectIndex* index) { return index->Made(); });
+  auto* pairs = static_cast<jintArray>(
+      Checked(env, env->CallStaticObjectMethod(*known.type, known.sort, array, types, twins)));
+  for (ObjectIndex* index : indices) index->Refresh();
+  if (pairs == nullptr) return std::nullopt;
+  const jsize length = env->GetArrayLength(pairs);
+  std::vector<Place> places(static_cast<size_t>(length) / 2);
+  ReadElements(env, pairs, Primitive::kInt, {0, length}, places.data());
+  return places;
+}
+
 int32_t ObjectIndex::Find(jobject object) const {
-  return hashes_.empty() ? kAbsent : buckets_[Probe(object, IdentityHashOf(env_, object))];
+  return size_ == 0 ? kAbsent : Checked(env_, env_->CallIntMethod(index_, TheIndexClass(env_).find, object));
+}
+
+std::vector<int32_t> ObjectIndex::LengthsFrom(int32_t number) const {
+  if (number == size_) return {};
+  std::vector<int32_t> lengths(static_cast<size_t>(size_ - number));
+  const Local<> array(env_,
+                      Checked(env_, env_->CallObjectMethod(index_, TheIndexClass(env_).lengths, number)));
+  ReadElements(env_, *array, Primitive::kInt, {0, size_ - number}, lengths.data());
+  return lengths;
 }
 
 bool ObjectIndex::Overlaps(const ObjectIndex& other) const {
-  if (size() > other.size()) return other.Overlaps(*this);
-  for (int32_t number = 0; number < size(); ++number) {
-    if (other.buckets_[other.Probe(*At(number), hashes_[static_cast<size_t>(number)])] != kAbsent)
-      return true;
-  }
-  return false;
+  return size_ > 0 && other.size_ > 0 &&
+         Checked(env_, env_->CallBooleanMethod(index_, TheIndexClass(env_).overlaps, other.index_)) !=
+             JNI_FALSE;
 }
 
-bool ObjectIndex::Recall(const Memo& memo, jobject array) {
-  static const KnownClass kIdentities(env_, "dev/kernlift/internal/Identities");
-  static jmethodID are_same =
-      kIdentities.StaticMethod(env_, "areSame", "([Ljava/lang/Object;[Ljava/lang/Object;I)Z");
-  const Local<> objects = memo.objects.Lock(env_);
-  const auto count = static_cast<jint>(memo.hashes.size());
-  if (!objects || Checked(env_, env_->CallStaticBooleanMethod(*kIdentities, are_same, array, *objects,
-                                                              count)) == JNI_FALSE) {
+bool ObjectIndex::Recall(const Weak& remembered, jobject array) {
+  const Local<> index = remembered.Lock(env_);
+  if (!index ||
+      Checked(env_, env_->CallBooleanMethod(*index, TheIndexClass(env_).is_exactly, array)) == JNI_FALSE) {
     return false;
   }
-  objects_ = static_cast<jobjectArray>(env_->NewGlobalRef(*objects));
-  if (objects_ == nullptr) throw std::bad_alloc();
-  hashes_ = memo.hashes;
-  buckets_ = memo.buckets;
+  Rebind(env_, index_, *index);
+  Refresh();
   return true;
 }
 
-size_t ObjectIndex::Probe(jobject object, uint32_t hash) const {
-  const size_t mask = buckets_.size() - 1;
-  for (size_t bucket = hash & mask;; bucket = (bucket + 1) & mask) {
-    const int32_t number = buckets_[bucket];
-    if (number == kAbsent) return bucket;
-    if (hashes_[static_cast<size_t>(number)] == hash &&
-        env_->IsSameObject(*At(number), object) != JNI_FALSE) {
-      return bucket;
-    }
+jobject ObjectIndex::Made() {
+  if (index_ == nullptr) {
+    const IndexClass& known = TheIndexClass(env_);
+    Rebind(env_, index_, *Local<>(env_, Checked(env_, env_->NewObject(*known.type, known.make))));
   }
+  return index_;
 }
 
-void ObjectIndex::Grow() {
-  if (buckets_.size() == kMaxBuckets) throw std::bad_alloc();
-  const Jdk& jdk = TheJdk(env_);
-  const size_t count = std::max(kFirstBuckets, 2 * buckets_.size());
-  const Local<> larger(
-      env_, Checked(env_, env_->NewObjectArray(static_cast<jsize>(count / 2), *jdk.object, nullptr)));
-  if (objects_ != nullptr) {
-    env_->CallStaticVoidMethod(*jdk.system, jdk.copy, objects_, 0, *larger, 0, size());
-    CheckJava(env_);
-    env_->DeleteGlobalRef(objects_);
-  }
-  objects_ = static_cast<jobjectArray>(env_->NewGlobalRef(*larger));
-  if (objects_ == nullptr) throw std::bad_alloc();
-  buckets_.assign(count, kAbsent);
-  for (size_t number = 0; number < hashes_.size(); ++number) {
-    size_t bucket = hashes_[number] & (count - 1);
-    while (buckets_[bucket] != kAbsent) bucket = (bucket + 1) & (count - 1);
-    buckets_[bucket] = static_cast<int32_t>(number);
-  }
+void ObjectIndex::Refresh() {
+  const IndexClass& known = TheIndexClass(env_);
+  Rebind(env_, objects_, *Local<>(env_, env_->GetObjectField(index_, known.objects)));
+  size_ = env_->GetIntField(index_, known.size);
 }
 
 }  // namespace kernlift::jni

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "native/jni/primitives.h"
+#include "native/jni/rows.h"
 
 namespace kernlift::jni {
 namespace {
@@ -136,8 +138,9 @@ bool Snapshot::WalkTables() {
     has_grown = false;
     for (const LinkId id : shape_.links.ids()) {
       if (layout_.links[id].is_direct && !layout_.links[id].is_listed) continue;
-      for (int32_t& row = walks_[id].rows_done; row < RowCount(shape_.links[id].from); ++row) {
-        if (!FollowRow(id, row)) return false;
+      while (walks_[id].rows_done < RowCount(shape_.links[id].from)) {
+        const int32_t end = RowCount(shape_.links[id].from);
+        if (!FollowRows(id, {std::exchange(walks_[id].rows_done, end), end})) return false;
         has_grown = true;
       }
     }
@@ -149,14 +152,21 @@ bool Snapshot::RecallTables(const TableMemory::Tables& known) {
   const std::vector<LinkId>& links = layout_.table_memory->links();
   for (size_t i = 0; i < links.size(); ++i) {
     const Link& link = shape_.links[links[i]];
+    const Table* holders = table(link.from);
+    const Local<> referents(env_, holders == nullptr
+                                      ? env_->NewLocalRef(single(link.from))
+                                      : ReadReferents(env_, holders->rows, {0, holders->rows.size()},
+                                                      layout_.links[links[i]].field.id)
+                                            .Release());
     Table& rows = *tables_[link.targets[0]];
-    if (single(link.from) == nullptr || !rows.rows.Recall(known[i].rows, single(link.from))) return false;
+    if (!referents || !rows.rows.Recall(known[i].rows, *referents)) return false;
     rows.starts = known[i].starts;
+    rows.is_recalled = true;
   }
   for (const LinkId id : links) {
     const NodeId node = shape_.links[id].targets[0];
     Walk& walk = walks_[id];
-    walk.rows_done = 1;
+    walk.rows_done = RowCount(shape_.links[id].from);
     if (!layout_.links[id].is_listed) continue;
     walk.listed.tags.assign(static_cast<size_t>(RowCount(node)), static_cast<int32_t>(Index(node)) + 1);
     walk.listed.rows.resize(walk.listed.tags.size());
@@ -175,6 +185,19 @@ void Snapshot::RememberTables() const {
   if (!tables.empty()) layout_.table_memory->Add(std::move(tables));
 }
 
+bool Snapshot::FollowRows(LinkId id, Span rows) {
+  const Layout::LinkHandle& handle = layout_.links[id];
+  if (handle.leads_to_tables && kernlift::LengthOf(rows) >= kMinRowsForJava) {
+    const Local<jobjectArray> referents =
+        ReadReferents(env_, table(shape_.links[id].from)->rows, rows, handle.field.id);
+    if (referents) return PlaceAll(id, *referents);
+  }
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
+    if (!FollowRow(id, static_cast<int32_t>(row))) return false;
+  }
+  return true;
+}
+
 bool Snapshot::FollowRow(LinkId id, int32_t row) {
   const Link& link = shape_.links[id];
   const FieldHandle& field = layout_.links[id].field;
@@ -188,6 +211,7 @@ bool Snapshot::FollowRow(LinkId id, int32_t row) {
   if (link.field) return Place(id, Local<>(env_, env_->GetObjectField(holder, field.id)));
   auto* array = static_cast<jobjectArray>(holder);
   const jsize length = env_->GetArrayLength(array);
+  if (layout_.links[id].leads_to_tables && length >= kMinRowsForJava) return PlaceAll(id, array);
   for (jsize i = 0; i < length; ++i) {
     if (!Place(id, Local<>(env_, env_->GetObjectArrayElement(array, i)))) return false;
   }
@@ -195,29 +219,48 @@ bool Snapshot::FollowRow(LinkId id, int32_t row) {
 }
 
 bool Snapshot::Place(LinkId id, Local<> held) {
-  jobject referent = *held;
-  const Link& link = shape_.links[id];
-  int tag = 0;
-  int32_t row = 0;
-  if (referent == nullptr) {
-    if (!link.nullable && !link.targets.empty()) return false;
-  } else {
-    const NodeId node = TargetOf(id, referent);
-    if (node == kNo<NodeId>) return false;
-    tag = static_cast<int>(Index(node)) + 1;
-    if (shape_.nodes[node].is_table) {
-      row = AddRow(node, referent);
-      if (row == ObjectIndex::kAbsent) return false;
-      if (shape_.nodes[node].regular && row != walks_[id].referents_done) return false;
-    } else if (!Bind(node, std::move(held))) {
-      return false;
+  if (!held) return Note(id, kNo<NodeId>, 0);
+  const NodeId node = TargetOf(id, *held);
+  if (node == kNo<NodeId>) return false;
+  if (!shape_.nodes[node].is_table) return Bind(node, std::move(held)) && Note(id, node, 0);
+  const int32_t row = AddRow(node, *held);
+  return row != ObjectIndex::kAbsent && Note(id, node, row);
+}
+
+bool Snapshot::PlaceAll(LinkId id, jobjectArray referents) {
+  const std::vector<NodeId>& targets = shape_.links[id].targets;
+  const Local<jobjectArray> types(
+      env_, NewArray(env_, "java/lang/Object", targets, [this](JNIEnv* env, NodeId node) {
+        return layout_.nodes[node].type.Lock(env).Release();
+      }));
+  std::vector<ObjectIndex*> indices(targets.size());
+  std::ranges::transform(targets, indices.begin(), [this](NodeId node) { return &tables_[node]->rows; });
+  const auto places = ObjectIndex::Sort(referents, *types, indices);
+  if (!places) return false;
+  for (const NodeId node : targets) {
+    if (!layout_.nodes[node].is_array) continue;
+    const Table& arrays = *tables_[node];
+    for (const int32_t length : arrays.rows.LengthsFrom(static_cast<int32_t>(arrays.starts.size()) - 1)) {
+      if (!AddLength(node, length)) return false;
     }
   }
+  return std::ranges::all_of(*places, [&](ObjectIndex::Place place) {
+    return Note(id,
+                place.index == ObjectIndex::kAbsent ? kNo<NodeId> : targets[static_cast<size_t>(place.index)],
+                place.number);
+  });
+}
+
+bool Snapshot::Note(LinkId id, NodeId node, int32_t row) {
+  const Link& link = shape_.links[id];
+  const bool is_null = node == kNo<NodeId>;
+  if (is_null && !link.nullable && !link.targets.empty()) return false;
   if (walks_.empty()) return true;
   Walk& walk = walks_[id];
+  if (!is_null && shape_.nodes[node].regular && row != walk.referents_done) return false;
   ++walk.referents_done;
   if (layout_.links[id].is_listed) {
-    walk.listed.tags.push_back(tag);
+    walk.listed.tags.push_back(is_null ? 0 : static_cast<int32_t>(Index(node)) + 1);
     walk.listed.rows.push_back(row);
   }
   return true;
@@ -251,9 +294,13 @@ int32_t Snapshot::AddRow(NodeId node, jobject object) {
   const int32_t next = rows.rows.size();
   const int32_t row = rows.rows.Intern(object);
   if (row != next || !layout_.nodes[node].is_array) return row;
-  const jsize length = env_->GetArrayLength(static_cast<jarray>(object));
-  rows.starts.push_back(rows.starts.back() + length);
-  return shape_.nodes[node].regular && length != rows.starts[1] ? ObjectIndex::kAbsent : row;
+  return AddLength(node, env_->GetArrayLength(static_cast<jarray>(object))) ? row : ObjectIndex::kAbsent;
+}
+
+bool Snapshot::AddLength(NodeId node, int32_t length) {
+  std::vector<int64_t>& starts = tables_[node]->starts;
+  starts.push_back(starts.back() + length);
+  return !shape_.nodes[node].regular || length == starts[1];
 }
 
 bool Snapshot::IsComplete() const {
@@ -286,8 +333,10 @@ bool Snapshot::AreApart(const std::vector<NodeId>& rivals) const {
 bool Snapshot::AreApart(NodeId table_node, NodeId other) const {
   const ObjectIndex& rows = table(table_node)->rows;
   // Two tables meet here twice, once in each order. Recalled ones were apart when they were walked.
-  if (table(other) != nullptr)
-    return other <= table_node || is_recalled_ || !rows.Overlaps(table(other)->rows);
+  if (const Table* rival = table(other)) {
+    return other <= table_node || (rival->is_recalled && table(table_node)->is_recalled) ||
+           !rows.Overlaps(rival->rows);
+  }
   const int32_t row = rows.Find(single(other));
   const std::vector<NodeId>& pinned = shape_.nodes[table_node].pinned;
   return row == ObjectIndex::kAbsent || static_cast<size_t>(row) < pinned.size();

@@ -22,6 +22,7 @@ class Snapshot {
     ObjectIndex rows;
     /// For arrays, where each starts when they lie end to end, and last where they end.
     std::vector<int64_t> starts{0};
+    bool is_recalled = false;
   };
   /// What `BufferSource::Kind::kTags` and `kRows` hold.
   struct Referents {
@@ -74,18 +75,25 @@ class Snapshot {
   // Each of these that gives a bool gives false where the objects do not have the shape.
   bool FollowDirectLinks();
   bool WalkTables();
-  /// Here false only says that the arrays hold other rows than they did in that walk.
+  /// Here false only says that the links lead to other rows than they did in that walk.
   bool RecallTables(const TableMemory::Tables& known);
   void RememberTables() const;
+  bool FollowRows(LinkId id, Span rows);
   bool FollowRow(LinkId id, int32_t row);
   /// Sorts the link's next referent into its node.
   bool Place(LinkId id, Local<> held);
+  /// The same for many, of a link that leads to tables.
+  bool PlaceAll(LinkId id, jobjectArray referents);
+  /// Records where the link's next referent is: in no node if it is null.
+  bool Note(LinkId id, NodeId node, int32_t row);
   /// The link's target for this object's class, if it has one.
   NodeId TargetOf(LinkId id, jobject referent) const;
   /// Makes the object the single of the node, or checks that it is that already.
   bool Bind(NodeId node, Local<> object);
   /// The object's row, or `kAbsent` if it breaks the table's regularity.
   int32_t AddRow(NodeId node, jobject object);
+  /// For the table's next array.
+  bool AddLength(NodeId node, int32_t length);
   bool IsComplete() const;
   bool AreApart(const std::vector<NodeId>& rivals) const;
   bool AreApart(NodeId table_node, NodeId other) const;

@@ -10,17 +10,22 @@ namespace {
 constexpr size_t kMaxRememberedWalks = 4;
 
 std::vector<LinkId> FindPlainLinks(const Shape& shape) {
-  const auto is_table = [&](NodeId node) { return node != kStatics && shape.nodes[node].is_table; };
+  IdVector<NodeId, int> ways_in(shape.nodes.size());
+  for (const Link& link : shape.links) {
+    for (const NodeId target : link.targets) ++ways_in[target];
+  }
   std::vector<LinkId> links;
   IdVector<NodeId, bool> is_filled(shape.nodes.size());
   for (const LinkId id : shape.links.ids()) {
     const Link& link = shape.links[id];
-    if (is_table(link.from)) return {};
-    if (link.field && std::ranges::none_of(link.targets, is_table)) continue;
-    if (link.field || link.targets.size() != 1) return {};
-    const NodeId table = link.targets[0];
-    if (!is_table(table) || is_filled[table] || !shape.nodes[table].pinned.empty()) return {};
-    is_filled[table] = true;
+    if (link.from == kStatics || link.nullable || link.targets.size() != 1) continue;
+    const Node& table = shape.nodes[link.targets[0]];
+    if (!table.is_table || ways_in[link.targets[0]] != 1 || !table.pinned.empty()) continue;
+    // Objects that many others share are no list of distinct ones.
+    if (shape.nodes[link.from].is_table &&
+        !(is_filled[link.from] && (table.regular || table.class_name.starts_with('['))))
+      continue;
+    is_filled[link.targets[0]] = true;
     links.push_back(id);
   }
   return links;

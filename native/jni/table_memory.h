@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "native/jni/object_index.h"
+#include "native/jni/references.h"
 #include "translator/api/shape.h"
 
 namespace kernlift::jni {
@@ -16,9 +16,9 @@ namespace kernlift::jni {
 /// Safe to share between threads.
 class TableMemory {
  public:
-  /// One array of distinct objects, which are the rows of its table.
+  /// A link's referents, which were distinct and so are the rows of its table.
   struct Table {
-    ObjectIndex::Memo rows;
+    Weak rows;  ///< From `ObjectIndex::Remember`.
     std::vector<int64_t> starts;
   };
   /// One for each of `links()`.
@@ -26,8 +26,8 @@ class TableMemory {
 
   explicit TableMemory(const Shape& shape);
 
-  /// Where every table of the shape is the elements of one array and leads no further, those arrays' links.
-  /// Otherwise none, and nothing can be remembered.
+  /// The links whose tables are remembered: each is the only way into its table, and starts at a single or at
+  /// the table of an earlier one.
   const std::vector<LinkId>& links() const { return links_; }
 
   /// The newest first.

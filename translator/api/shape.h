@@ -28,8 +28,8 @@ struct Node {
   bool is_table = false;
   /// Singles of the same class that are this table's first rows, whether or not a link leads to them.
   std::vector<NodeId> pinned;
-  /// A table of objects, or of arrays of one length, with none met twice: the nth element of its only link is
-  /// row n.
+  /// A table of objects, or of arrays of one length, with none met twice: the nth referent of its only link
+  /// is row n.
   bool regular = false;
   /// Only for a single array that stands for private memory: its length is part of the shape.
   std::optional<int32_t> length;
@@ -51,7 +51,8 @@ struct Link {
 ///  - every referent of every link is null on a nullable link, or has a target of its exact class;
 ///  - all links to one single lead to one object, and different singles are different objects (strings
 ///    aside);
-///  - a primitive array belongs to one node only, but for a single and the table it is pinned in;
+///  - an object or a primitive array belongs to one node only, but for a single and the table it is pinned
+///  in;
 ///  - regular tables are regular, and arrays with a `length` have it.
 /// A single's first link comes before the links from it. Links from tables may form cycles.
 struct Shape {

@@ -15,6 +15,8 @@ namespace {
 // Past these, the objects of a class are data rather than configuration, and become a table.
 constexpr size_t kMaxSingles = 256;
 constexpr size_t kMaxNesting = 6;
+// Past this many nodes of a class, a further table of its objects costs more code than it is worth.
+constexpr size_t kMaxSeparateTables = 16;
 
 constexpr size_t kMaxTargets = 256;
 
@@ -45,7 +47,7 @@ LinkId HostGraph::Follow(NodeId from, const std::optional<FieldName>& field) {
     behind_.pop_back();
     Advance(next);
   }
-  if (!field) NoteRegularity(link);
+  NoteRegularity(link);
   return links_[{from, field}] = link;
 }
 
@@ -122,12 +124,10 @@ NodeId HostGraph::PlaceSingle(LinkId link, ObjectId object, const std::string& c
       return single;
     MakeTabled(class_name);
   } else {
-    size_t nesting = 0;
-    for (NodeId above = single; above != kStatics; above = ParentOf(above)) {
-      nesting += shape_.nodes[above].class_name == class_name ? 1 : 0;
+    if (rows_.contains(object) || NestingOf(single, class_name) > kMaxNesting ||
+        node_counts_[class_name] > kMaxSingles) {
+      MakeTabled(class_name);
     }
-    if (nesting > kMaxNesting || single_counts_[class_name] >= kMaxSingles) MakeTabled(class_name);
-    ++single_counts_[class_name];
     if (!placement_.tabled.contains(class_name)) return single;
   }
   const NodeId table = members_[single].table = TableFor(link, class_name);
@@ -150,36 +150,42 @@ NodeId HostGraph::PlaceRow(LinkId link, ObjectId object, const std::string& clas
                         !placement_.tabled.contains(class_name) &&
                         (earlier == kNo<NodeId> || earlier == single->second);
   if (is_kernel || is_outer) return single->second;
-  MakeTabled(class_name);
-  const NodeId table = TableFor(link, class_name);
-  AddRow(table, object);
-  return table;
+  // A class that leads to itself, as a list's does, would have no end of tables.
+  const bool can_be_separate = earlier != kNo<NodeId> ? shape_.nodes[earlier].is_table
+                                                      : NestingOf(shape_.links[link].from, class_name) == 0 &&
+                                                            node_counts_[class_name] < kMaxSeparateTables;
+  if (single != singles_.end() || !can_be_separate) MakeTabled(class_name);
+  return PlaceInTable(link, object, class_name);
 }
 
-// Each link has its own table of rows, so that two matrices stay two buffers, until an array turns up in two
-// places.
 NodeId HostGraph::PlaceArrayRow(LinkId link, ObjectId array, const std::string& class_name) {
   if (singles_.contains(array) && placement_.pinned_arrays.insert(array).second) misplaced_ = true;
-  const auto known = rows_.find(array);
+  if (placement_.pinned_arrays.contains(array)) MakeTabled(class_name);
+  return PlaceInTable(link, array, class_name);
+}
+
+// Each link has its own table, so that two matrices or two arrays of particles stay apart, until an object
+// turns up in two places.
+NodeId HostGraph::PlaceInTable(LinkId link, ObjectId object, const std::string& class_name) {
+  const auto known = rows_.find(object);
   NodeId table = TargetOf(link, class_name);
-  if (placement_.pinned_arrays.contains(array) || (known != rows_.end() && known->second != table))
-    MakeTabled(class_name);
+  if (known != rows_.end() && known->second != table) MakeTabled(class_name);
   if (placement_.tabled.contains(class_name)) table = TableFor(link, class_name);
   if (table == kNo<NodeId>) table = AddNode(link, {.class_name = class_name, .is_table = true});
-  AddRow(table, array);
+  AddRow(table, object);
   return table;
 }
 
 NodeId HostGraph::AddNode(LinkId link, Node node) {
   const Link& source = shape_.links[link];
   members_.Add({source.field ? NameOf(source.from, *source.field) : NameOf(source.from) + "[]", source.from});
+  ++node_counts_[node.class_name];
   return shape_.nodes.Add(std::move(node));
 }
 
 NodeId HostGraph::TableFor(LinkId link, const std::string& class_name) {
   const auto [entry, fresh] = class_tables_.try_emplace(class_name);
   if (fresh) entry->second = AddNode(link, {.class_name = class_name, .is_table = true});
-  if (shape_.nodes[entry->second].regular) misplaced_ |= placement_.reached_twice.insert(class_name).second;
   return entry->second;
 }
 
@@ -200,28 +206,29 @@ void HostGraph::AddRow(NodeId table, ObjectId object) {
 
 void HostGraph::MakeTabled(const std::string& class_name) {
   const bool is_new = placement_.tabled.insert(class_name).second;
-  misplaced_ |= is_new && (IsArray(class_name) || single_counts_[class_name] > 0);
+  misplaced_ |= is_new && (IsArray(class_name) || node_counts_[class_name] > 0);
 }
 
-bool HostGraph::HasOneWayIn(NodeId table) const {
-  const Node& node = shape_.nodes[table];
-  const auto leads_there = [&](const Link& link) { return std::ranges::count(link.targets, table) > 0; };
-  return node.is_table && node.pinned.empty() && !placement_.reached_twice.contains(node.class_name) &&
-         std::ranges::count_if(shape_.links, leads_there) == 1;
+size_t HostGraph::NestingOf(NodeId node, const std::string& class_name) const {
+  size_t nesting = 0;
+  for (; node != kStatics; node = ParentOf(node))
+    nesting += shape_.nodes[node].class_name == class_name ? 1 : 0;
+  return nesting;
 }
 
-void HostGraph::NoteRegularity(LinkId link) {
-  const Link& elements = shape_.links[link];
-  const Node& parent = shape_.nodes[elements.from];
-  if (elements.nullable || elements.targets.size() != 1 || (parent.is_table && !parent.regular)) return;
-  Node& table = shape_.nodes[elements.targets[0]];
-  const bool is_array = IsArray(table.class_name);
-  if (is_array ? placement_.tabled.contains(table.class_name) : !HasOneWayIn(elements.targets[0])) return;
-  const std::vector<ObjectId>& holders = members_[elements.from].objects;
-  const std::vector<ObjectId>& rows = members_[elements.targets[0]].objects;
+void HostGraph::NoteRegularity(LinkId id) {
+  const Link& link = shape_.links[id];
+  if (link.from == kStatics || link.nullable || link.targets.size() != 1) return;
+  const Node& parent = shape_.nodes[link.from];
+  Node& table = shape_.nodes[link.targets[0]];
+  if (!table.is_table || placement_.tabled.contains(table.class_name) || (parent.is_table && !parent.regular))
+    return;
+  const std::vector<ObjectId>& holders = members_[link.from].objects;
+  const std::vector<ObjectId>& rows = members_[link.targets[0]].objects;
+  const size_t each = link.field ? 1 : static_cast<size_t>(host_.LengthOf(holders[0]));
   const auto is_as_long = [&](ObjectId row) { return host_.LengthOf(row) == host_.LengthOf(rows[0]); };
-  table.regular = rows.size() == holders.size() * static_cast<size_t>(host_.LengthOf(holders[0])) &&
-                  (!is_array || std::ranges::all_of(rows, is_as_long));
+  table.regular = rows.size() == holders.size() * each &&
+                  (!IsArray(table.class_name) || std::ranges::all_of(rows, is_as_long));
 }
 
 }  // namespace kernlift::lower

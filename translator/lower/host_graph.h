@@ -18,7 +18,6 @@ struct Placement {
   std::set<std::string> tabled;  ///< Classes with one table for all their objects; for arrays, for all rows.
   std::set<ObjectId> pinned_arrays;
   std::set<std::string> compared_arrays;  ///< Classes whose singles are all pinned.
-  std::set<std::string> reached_twice;    ///< Classes whose table has several ways in, and so is not regular.
 };
 
 /// Explores the objects that the kernel's code reaches, one field at a time, and describes them as a `Shape`.
@@ -64,13 +63,16 @@ class HostGraph {
   NodeId PlaceSingle(LinkId link, ObjectId object, const std::string& class_name);
   NodeId PlaceRow(LinkId link, ObjectId object, const std::string& class_name);
   NodeId PlaceArrayRow(LinkId link, ObjectId array, const std::string& class_name);
+  /// The link's own table of the class, or the class's only one.
+  NodeId PlaceInTable(LinkId link, ObjectId object, const std::string& class_name);
   NodeId AddNode(LinkId link, Node node);
   NodeId TableFor(LinkId link, const std::string& class_name);
   NodeId TargetOf(LinkId link, const std::string& class_name) const;
   void AddRow(NodeId table, ObjectId object);
   void MakeTabled(const std::string& class_name);
-  bool HasOneWayIn(NodeId table) const;
-  void NoteRegularity(LinkId link);
+  /// How many of the node and those above it are of the class.
+  size_t NestingOf(NodeId node, const std::string& class_name) const;
+  void NoteRegularity(LinkId id);
 
   Host& host_;
   classfile::ClassLibrary& classes_;
@@ -81,7 +83,7 @@ class HostGraph {
   std::map<std::pair<NodeId, std::optional<FieldName>>, LinkId> links_;
   std::unordered_map<ObjectId, NodeId> singles_;
   std::unordered_map<ObjectId, NodeId> rows_;
-  std::map<std::string, size_t> single_counts_;
+  std::map<std::string, size_t> node_counts_;  ///< By class.
   std::map<std::string, NodeId> class_tables_;
   std::map<std::string, NodeId> texts_;
   std::vector<LinkId> behind_;

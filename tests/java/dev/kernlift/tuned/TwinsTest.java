@@ -145,6 +145,34 @@ class TwinsTest {
     }
 
     @Test
+    void objectsOfOneClassInSeveralPlacesStayApart() {
+        record Sample(float[] features, Body body) {}
+        Sample[] samples = new Sample[4000];
+        Sample[] centres = new Sample[24];
+        Arrays.setAll(samples, i -> new Sample(new float[] {i % 13, i % 7}, new Body(i)));
+        Arrays.setAll(centres, i -> new Sample(new float[] {i, -i}, new Body(1)));
+        Body origin = new Body(3);
+        Kernel kernel = OnDevice.execute(new Kernel() {
+            @Override
+            public void run() {
+                Sample own = samples[getGlobalId()];
+                float sum = origin.position;
+                for (Sample centre : centres) {
+                    for (int k = 0; k < own.features.length; k++) {
+                        sum += own.features[k] * centre.features[k] * centre.body.position;
+                    }
+                }
+                own.body.pull = sum;
+            }
+        }, samples.length);
+        for (int i = 0; i < samples.length; i++) {
+            assertEquals(3 + 276 * (i % 13 - i % 7), samples[i].body.pull);
+        }
+        String text = Kernlift.explain(kernel, Range.create(samples.length));
+        assertTrue(text.contains("vectors: applied") && text.contains("unrolling: applied"), text);
+    }
+
+    @Test
     void anObjectMayAlsoBeReachedThroughAField() {
         new Bodies() {
             final Body sun = bodies[17];

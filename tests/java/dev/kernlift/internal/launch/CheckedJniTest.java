@@ -32,7 +32,7 @@ class CheckedJniTest {
     static final class Program {
         public static void main(String[] arguments) throws Exception {
             for (Class<?> suite : List.of(LaunchTest.class, ShapeTest.class, ResidencyTest.class,
-                    ClassSourceTest.class)) {
+                    ClassSourceTest.class, ManyObjectsTest.class)) {
                 for (Method test : suite.getDeclaredMethods()) {
                     if (test.isAnnotationPresent(Test.class) || test.isAnnotationPresent(ParameterizedTest.class)) {
                         test.invoke(suite.getDeclaredConstructor().newInstance(), argumentsOf(test));
