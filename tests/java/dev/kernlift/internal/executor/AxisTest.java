@@ -19,8 +19,10 @@ class AxisTest {
             Axis axis = new Axis(MOST, size);
             assertEquals((MOST - 1) / size + 1, axis.groups);
             for (int id : new int[] {0, size - 1, size, MOST / size * size - 1, MOST / size * size, MOST}) {
-                assertEquals(id / size, axis.groupId(id));
-                assertEquals(id % size, axis.localId(id));
+                for (boolean shifts : new boolean[] {false, Integer.bitCount(size) == 1}) {
+                    assertEquals(id / size, axis.groupId(id, shifts));
+                    assertEquals(id % size, axis.localId(id, shifts));
+                }
             }
         });
     }

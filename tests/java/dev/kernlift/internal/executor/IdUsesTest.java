@@ -1,6 +1,7 @@
 package dev.kernlift.internal.executor;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.aparapi.Kernel;
@@ -318,6 +319,23 @@ class IdUsesTest {
         Grid square = new Grid(new int[] {9, 9}, new int[] {1, 1});
         assertEquals(expected.inner(), IdUses.bestOrder(List.of(kernel, Data.class)).suitedTo(square).inner());
         assertEquals(expected.shares(), IdUses.sharesByLocalId(List.of(kernel, Data.class)));
+    }
+
+    @Test
+    void aStoreByGlobalIdIsSeenEvenInAHelper() {
+        class AlsoOutput extends PassedOn {
+            void write(int index, int value) {
+                wide[index] = value;
+            }
+
+            @Override
+            public void run() {
+                write(getGlobalId(), count(getLocalId()));
+            }
+        }
+        assertTrue(IdUses.storesToSlotsOnly(List.of(PassedOn.class, Data.class)));
+        assertFalse(IdUses.storesToSlotsOnly(List.of(InHandler.class, Data.class)));
+        assertFalse(IdUses.storesToSlotsOnly(List.of(AlsoOutput.class, PassedOn.class, Data.class)));
     }
 
     /** A wrong length or stack effect would make two paths disagree, or go beyond what the compiler allowed for. */

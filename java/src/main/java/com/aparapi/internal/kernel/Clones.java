@@ -31,6 +31,11 @@ final class Clones implements Body {
     }
 
     @Override
+    public boolean storesToSlotsOnly() {
+        return traits.storesToSlotsOnly();
+    }
+
+    @Override
     public Pace pace() {
         return traits.pace();
     }
@@ -105,6 +110,11 @@ final class Clones implements Body {
         @Override
         public void run(WorkItem item, int count) {
             loop.run(clone, start, item, count);
+        }
+
+        @Override
+        public void runAcrossGroups(WorkItem item, int count) {
+            loop.runAcrossGroups(clone, start, item, count);
         }
     }
 }

@@ -24,4 +24,7 @@ public interface ItemLoop {
 
     /** Runs so many items from {@code first} on. If one throws, {@code first} is left with its ids. */
     void run(Plan plan, Kernel clone, Kernel start, WorkItem first, int count);
+
+    /** The same for the position of {@code first} in so many groups along dimension 0. */
+    void runAcrossGroups(Plan plan, Kernel clone, Kernel start, WorkItem first, int count);
 }

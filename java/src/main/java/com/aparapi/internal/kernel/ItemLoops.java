@@ -32,6 +32,11 @@ final class ItemLoops {
         void run(Kernel clone, Kernel start, WorkItem first, int count) {
             loop.run(plan, clone, start, first, count);
         }
+
+        /** As {@link ItemLoop#runAcrossGroups}. */
+        void runAcrossGroups(Kernel clone, Kernel start, WorkItem first, int count) {
+            loop.runAcrossGroups(plan, clone, start, first, count);
+        }
     }
 
     /** The arguments are those of {@link ItemLoop.Plan}. */

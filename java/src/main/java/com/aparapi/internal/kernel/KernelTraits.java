@@ -26,6 +26,9 @@ import java.util.Set;
 final class KernelTraits {
     private static final List<String> BARRIERS =
             List.of("localBarrier", "globalBarrier", "localGlobalBarrier", "awaitOnLocalBarrier");
+    private static final List<String> ATOMICS = List.of("atomicAdd", "atomicSub", "atomicXchg", "atomicInc",
+            "atomicDec", "atomicCmpXchg", "atomicMin", "atomicMax", "atomicAnd", "atomicOr", "atomicXor",
+            "java/util/concurrent/atomic/AtomicInteger");
     private static final ClassValue<KernelTraits> KNOWN = new ClassValue<>() {
         @Override
         protected KernelTraits computeValue(Class<?> type) {
@@ -38,8 +41,10 @@ final class KernelTraits {
     private final Pace pace = new Pace();
     private final ItemLoops poolLoops;
     private final ItemLoops soleLoops = new ItemLoops(null, null);
+    private final boolean storesToSlotsOnly;
     private Body.Needs needs = Body.Needs.NOTHING;
     private boolean usesLocalId;
+    private boolean usesAtomics;
     /** Threads may race, since each finds the same. */
     private Order bestOrder;
 
@@ -55,6 +60,7 @@ final class KernelTraits {
         if (needs == Body.Needs.NOTHING && usesLocalId && IdUses.sharesByLocalId(classes)) {
             needs = Body.Needs.OWN_POSITION;
         }
+        storesToSlotsOnly = needs == Body.Needs.OWN_POSITION && IdUses.storesToSlotsOnly(classes);
         // A class that makes its own clones keeps state for a thread in them.
         poolLoops = overrides(kernelClass, "clone") ? soleLoops : resetting(assignable);
     }
@@ -65,6 +71,10 @@ final class KernelTraits {
 
     Body.Needs needs() {
         return needs;
+    }
+
+    boolean storesToSlotsOnly() {
+        return storesToSlotsOnly;
     }
 
     /** The instance fields that hold a private array. */
@@ -108,7 +118,9 @@ final class KernelTraits {
             }
         }
         // The other passes run a few items at a time, which would not repay a copy.
-        return new ItemLoops(reset, stateless && needs == Body.Needs.NOTHING ? classes.get(0) : null);
+        boolean runsLong = needs == Body.Needs.NOTHING || storesToSlotsOnly;
+        // Atomics for which threads contend are up to a third slower in a loop that has its arrays in registers.
+        return new ItemLoops(reset, stateless && runsLong && !usesAtomics ? classes.get(0) : null);
     }
 
     private static MethodHandle copier(Field field) {
@@ -123,6 +135,7 @@ final class KernelTraits {
 
     /** The barriers and ids are protected, so only the kernel's own classes can call them. */
     private void readCalls(ClassOutline outline) {
+        usesAtomics |= outline != null && outline.mentionsAny(ATOMICS);
         if (outline == null || outline.mentionsAny(BARRIERS)) {
             need(Body.Needs.BARRIERS);
         } else if (outline.mentionsAny(List.of("getLocalIds"))) {

@@ -34,12 +34,15 @@ public final class PlainItemLoop implements ItemLoop {
         }
         ACCESS.attach(kernel, item);
         int length = item.grid().globalSize(inner);
+        // The JIT profiles this test in each copy, and makes it a constant where it has had only one answer.
+        boolean shifts = item.grid().localSizeBits() == 3;
         int id = item.globalId(inner);
         int left = count;
         try {
             while (true) {
                 // With no call between this store and the loop, the JIT knows in run() which id is the loop's.
                 item.setInner(inner);
+                item.setShifts(shifts);
                 int end = left < length - id ? id + left : length;
                 for (left -= end - id; id < end; id++) {
                     ACCESS.setInnerId(kernel, id);
@@ -56,6 +59,34 @@ public final class PlainItemLoop implements ItemLoop {
             }
         } finally {
             item.setGlobalId(inner, id);
+        }
+    }
+
+    @Override
+    public void runAcrossGroups(Plan plan, Kernel clone, Kernel start, WorkItem item, int count) {
+        MethodHandle reset = KNOWN == null ? plan.reset : RESET;
+        Kernel kernel;
+        try {
+            kernel = clone.getClass() == STATELESS ? (Kernel) ACCESS.twin(clone) : clone;
+        } catch (CloneNotSupportedException impossible) {
+            throw new AssertionError(impossible);
+        }
+        ACCESS.attach(kernel, item);
+        int step = item.grid().localSize(0);
+        boolean shifts = item.grid().localSizeBits() == 3;
+        int id = item.globalId(0);
+        try {
+            item.setInner(0);
+            item.setShifts(shifts);
+            for (int left = count; left > 0; left--, id += step) {
+                ACCESS.setInnerId(kernel, id);
+                kernel.run();
+                if (reset != null) {
+                    reset(reset, kernel, start);
+                }
+            }
+        } finally {
+            item.setGlobalId(0, id);
         }
     }
 

@@ -12,6 +12,8 @@ final class Axis {
     final int localSize;
     /** An incomplete one included. */
     final int groups;
+    /** The logarithm of a local size that is a power of two. */
+    private final int power;
     private final int shift;
     /** 2^shift / localSize, rounded up. With 31 bits more than the local size has, that is exact for any id. */
     private final long reciprocal;
@@ -20,17 +22,19 @@ final class Axis {
     Axis(int globalSize, int localSize) {
         this.globalSize = globalSize;
         this.localSize = localSize;
+        power = Integer.numberOfTrailingZeros(localSize);
         shift = 31 + Integer.SIZE - Integer.numberOfLeadingZeros(localSize - 1);
         reciprocal = (1L << shift) / localSize + 1;
-        groups = globalSize == 0 ? 0 : groupId(globalSize - 1) + 1;
+        groups = globalSize == 0 ? 0 : (globalSize - 1) / localSize + 1;
     }
 
-    int groupId(int globalId) {
-        return (int) (globalId * reciprocal >> shift);
+    /** It is quicker if it {@code shifts}, which needs a local size that is a power of two. */
+    int groupId(int globalId, boolean shifts) {
+        return shifts ? globalId >> power : (int) (globalId * reciprocal >> shift);
     }
 
     /** In this form, the JIT sees that {@code getGroupId() * getLocalSize() + getLocalId()} is the global id. */
-    int localId(int globalId) {
-        return globalId - groupId(globalId) * localSize;
+    int localId(int globalId, boolean shifts) {
+        return globalId - groupId(globalId, shifts) * localSize;
     }
 }

@@ -22,6 +22,14 @@ public interface Body {
          * JIT can compile it as one with the code.
          */
         void run(WorkItem item, int count);
+
+        /**
+         * As {@link #run}, for the item's position in so many groups along dimension 0. Only a body that needs
+         * {@link Needs#OWN_POSITION} is asked.
+         */
+        default void runAcrossGroups(WorkItem item, int count) {
+            throw new UnsupportedOperationException();
+        }
     }
 
     Needs needs();
@@ -29,6 +37,11 @@ public interface Body {
     /** Whether other threads could run items now. It may be slow to tell, so it is asked only when they are wanted. */
     default boolean admitsHelpers() {
         return true;
+    }
+
+    /** Whether the items seem to store only to the slots of their positions. It bears on speed alone. */
+    default boolean storesToSlotsOnly() {
+        return false;
     }
 
     /** The same for every launch of this code. */

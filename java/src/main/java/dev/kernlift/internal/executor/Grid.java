@@ -75,6 +75,11 @@ public final class Grid {
         return (long) occupied(0) * occupied(1) * occupied(2);
     }
 
+    /** How many bits are set in the three local sizes, which is 3 exactly if all are powers of two. */
+    public int localSizeBits() {
+        return Integer.bitCount(x.localSize) + Integer.bitCount(y.localSize) + Integer.bitCount(z.localSize);
+    }
+
     Axis axis(int dimension) {
         return dimension == 0 ? x : dimension == 1 ? y : dimension == 2 ? z : Axis.ABSENT;
     }

@@ -29,6 +29,7 @@ final class IdFlow {
     private int returned;
     private boolean leaksLocalId;
     private boolean branchesOnLocalId;
+    private boolean storesByGlobalId;
     /** Whether it may do more than store to elements that are its group's own. */
     private boolean reachesOtherGroups;
 
@@ -68,6 +69,11 @@ final class IdFlow {
     /** Whether a local id may choose where to store, leave the method, or choose a way that other groups notice. */
     boolean leaksLocalId() {
         return leaksLocalId || branchesOnLocalId && reachesOtherGroups;
+    }
+
+    /** Whether it or a method that it calls stores to a place that a global id chooses, and no local id. */
+    boolean storesByGlobalId() {
+        return storesByGlobalId;
     }
 
     private void step(int at) {
@@ -125,6 +131,7 @@ final class IdFlow {
             int place = IdValues.mix(operands[0], operands[1]);
             costs[at] = IdValues.leaps(place, STORE_WEIGHT);
             leak(place);
+            storesByGlobalId |= IdValues.hasIds(place) && !IdValues.hasLocalId(place);
             reachesOtherGroups |= !IdValues.isOfOneGroup(operands[1]);
         } else if (opcode >= Instruction.IRETURN && opcode <= Instruction.RETURN) {
             returned |= mixed;
@@ -155,6 +162,7 @@ final class IdFlow {
             return mixed;
         }
         costs[at] = callee.costs();
+        storesByGlobalId |= callee.storesByGlobalId;
         return callee.returned();
     }
 

@@ -35,10 +35,14 @@ public final class IdUses {
      * @param classes the kernel's class and then its superclasses, as far as they are the user's
      */
     public static Order bestOrder(List<Class<?>> classes) {
-        IdUses uses = new IdUses(classes);
-        uses.bytesLeft = MOST_BYTES;
-        IdFlow run = uses.follow(uses.own.get(0), new Member(uses.own.get(0), "run", "()V"), new int[1]);
+        IdFlow run = new IdUses(classes).followRun();
         return run == null ? Order.XYZ : Order.byCost(run.costs());
+    }
+
+    /** Whether {@code run()} is seen to store by no global id, unless with a local id. The classes are as above. */
+    public static boolean storesToSlotsOnly(List<Class<?>> classes) {
+        IdFlow run = new IdUses(classes).followRun();
+        return run != null && !run.storesByGlobalId();
     }
 
     /** Whether items with the same local id may, because of it, store to the same place. The classes are as above. */
@@ -81,6 +85,11 @@ public final class IdUses {
     /** What has been seen to be stored in any field of that name. */
     int load(Member field) {
         return fields.getOrDefault(field.name, 0);
+    }
+
+    private IdFlow followRun() {
+        bytesLeft = MOST_BYTES;
+        return follow(own.get(0), new Member(own.get(0), "run", "()V"), new int[1]);
     }
 
     private IdFlow follow(String receiver, Member method, int[] arguments) {

@@ -51,7 +51,7 @@ public final class ThreadPool {
         }
         if (body.needs() != Body.Needs.BARRIERS) {
             int threads = body.needs() == Body.Needs.ONE_THREAD ? 1 : (int) Math.min(PROCESSORS, positions);
-            return new PositionPass(grid, pass, threads).run(body);
+            return new PositionPass(grid, pass, threads, body.storesToSlotsOnly()).run(body);
         }
         if (positions > MAX_BARRIER_GROUP) {
             throw new IllegalArgumentException("in Java a kernel with barriers takes a thread for each item of a "

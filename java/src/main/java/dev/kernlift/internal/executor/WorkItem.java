@@ -9,6 +9,7 @@ public final class WorkItem {
     private int y;
     private int z;
     private int inner;
+    private boolean shifts;
     private int pass;
     private Grid grid;
     private int[] localIds;
@@ -45,11 +46,11 @@ public final class WorkItem {
     }
 
     public int localId(int dimension, int globalId) {
-        return localIds != null ? pick(localIds, dimension) : grid.axis(dimension).localId(globalId);
+        return localIds != null ? pick(localIds, dimension) : grid.axis(dimension).localId(globalId, shifts);
     }
 
     public int groupId(int dimension, int globalId) {
-        return groupIds != null ? pick(groupIds, dimension) : grid.axis(dimension).groupId(globalId);
+        return groupIds != null ? pick(groupIds, dimension) : grid.axis(dimension).groupId(globalId, shifts);
     }
 
     /** The dimension of the innermost loop. While a kernel runs, it has the id along this one, and the item has not. */
@@ -59,6 +60,11 @@ public final class WorkItem {
 
     public void setInner(int dimension) {
         inner = dimension;
+    }
+
+    /** Says that all local sizes are powers of two, so that a shift gives a group id. */
+    public void setShifts(boolean value) {
+        shifts = value;
     }
 
     public int pass() {
@@ -115,6 +121,7 @@ public final class WorkItem {
 
     public void setGrid(Grid value) {
         grid = value;
+        shifts = false;
     }
 
     /** Null makes barriers do nothing. */
@@ -124,12 +131,9 @@ public final class WorkItem {
 
     /** Sets the global ids, given from the innermost to the outermost. */
     void moveTo(Order order, int id, int line, int plane) {
-        int[] ids = {plane, plane, plane};
-        ids[order.inner()] = id;
-        ids[order.middle()] = line;
-        x = ids[0];
-        y = ids[1];
-        z = ids[2];
+        setGlobalIds(plane, plane, plane);
+        setGlobalId(order.inner(), id);
+        setGlobalId(order.middle(), line);
     }
 
     /** Moves to a position of a group, both counted with dimension 0 fastest. False if no item is there. */
