@@ -11,10 +11,11 @@ import java.util.Objects;
 /** One kernel's execution mode, and the modes that follow it on failure. Safe for any number of threads. */
 public final class ExecutionModes {
     private static final List<EXECUTION_MODE> INITIAL = parse(Config.executionMode);
+    private static final List<EXECUTION_MODE> INITIAL_NEXT = INITIAL.subList(1, INITIAL.size());
     private static final List<EXECUTION_MODE> AUTO_ALONE = List.of(EXECUTION_MODE.AUTO);
 
     private EXECUTION_MODE mode = INITIAL.get(0);
-    private List<EXECUTION_MODE> next = INITIAL.subList(1, INITIAL.size());
+    private List<EXECUTION_MODE> next = INITIAL_NEXT;
     private boolean fellBack;
     private volatile int changes;
     /** The answer of {@link #sequence}, or null since the last change. */
@@ -91,7 +92,10 @@ public final class ExecutionModes {
         copy.mode = mode;
         copy.next = next;
         copy.fellBack = fellBack;
-        copy.changes = changes;
+        // Each volatile store that is left out spares the thread pool's clones a fence.
+        if (changes != 0) {
+            copy.changes = changes;
+        }
         return copy;
     }
 

@@ -31,7 +31,7 @@ final class KernelJob implements Job {
     private final boolean localIsDerived;
     private final Launch launch;
     private Range range;
-    private long javaNanos;
+    private long javaStart;
 
     KernelJob(Kernel kernel, Itinerary itinerary, Range range, Grid grid, int passes) {
         this.kernel = kernel;
@@ -109,20 +109,17 @@ final class KernelJob implements Job {
 
     @Override
     public Fault runInJava(Attempt.Place place) {
-        javaNanos = 0;
+        javaStart = System.nanoTime();
         if (grid.items() == 0) {
             return null;
         }
-        long start = System.nanoTime();
-        Fault fault = place == Attempt.Place.ALTERNATIVE_ALGORITHM ? runAlternative()
+        return place == Attempt.Place.ALTERNATIVE_ALGORITHM ? runAlternative()
                 : place == Attempt.Place.SEQUENTIAL ? runInSequence() : runOnPool();
-        javaNanos = System.nanoTime() - start;
-        return fault;
     }
 
-    /** How long the passes took in Java. */
-    long javaNanos() {
-        return javaNanos;
+    /** The moment at which the passes started in Java. */
+    long javaStart() {
+        return javaStart;
     }
 
     private Fault runAlternative() {

@@ -40,12 +40,13 @@ public final class KernelRunner {
             Config.enableExecutionModeReporting || Config.dumpProfileOnExecution || Config.enableProfilingCSV;
 
     private final ExecutionModes modes;
-    private final StageEnds stages = new StageEnds();
     private volatile Passes passes = new Passes();
     private volatile boolean explicit;
     private volatile boolean autoCleanUp;
     private volatile Landing landing;
     private DeviceBinding binding;
+    /** Null until it is wanted, which for the thread pool's clones is never. */
+    private StageEnds stages;
     /** Once a device has run the kernel with automatic copies, they go on until it is disposed. */
     private boolean copiesAutomatically;
     private Range ownRange;
@@ -92,9 +93,11 @@ public final class KernelRunner {
     /** The same settings, with nothing on a device. */
     public KernelRunner copy() {
         KernelRunner copy = new KernelRunner(modes.copy());
-        copy.explicit = explicit;
         copy.shownRange = shownRange;
-        copy.autoCleanUp = autoCleanUp;
+        if (explicit || autoCleanUp) {
+            copy.explicit = explicit;
+            copy.autoCleanUp = autoCleanUp;
+        }
         return copy;
     }
 
@@ -126,7 +129,7 @@ public final class KernelRunner {
         Outcome outcome = build(kernel, device);
         if (outcome != null) {
             KernelProfile profile = KernelManager.instance().getProfile(kernel.getClass());
-            profile.select(device).record(stages.onDevice(start, start, outcome));
+            profile.select(device).record(stages().onDevice(start, start, outcome));
         }
     }
 
@@ -288,6 +291,13 @@ public final class KernelRunner {
         return binding == null ? null : binding.bringHome();
     }
 
+    private StageEnds stages() {
+        if (stages == null) {
+            stages = new StageEnds();
+        }
+        return stages;
+    }
+
     private boolean mayBeResident(Object array) {
         return explicit && KeptArray.isAnyKept() && array != null && KeptArray.canKeep(array);
     }
@@ -309,7 +319,7 @@ public final class KernelRunner {
         boolean isAsBefore = last != null && landing != null && landing.modeChanges == modeChanges;
         Outcome tried = last == null ? null : last.follow(job, itinerary.route(), history);
         if (isAsBefore && tried != null && tried.isUneventful()) {
-            conclude(kernel, landing.device, tried, stages.onDevice(start, start, tried));
+            conclude(kernel, landing.device, tried, stages().onDevice(start, start, tried));
             return null;
         }
         KernelJob current = job;
@@ -326,8 +336,8 @@ public final class KernelRunner {
             modes.fallTo(itinerary.mode(step));
         }
         Outcome outcome = chain.outcome();
-        conclude(kernel, itinerary.device(step), outcome, outcome == null ? stages.inJava(start, current.javaNanos())
-                : stages.onDevice(start, chain.turnedAt(start), outcome));
+        conclude(kernel, itinerary.device(step), outcome, outcome == null ? stages().inJava(start, current.javaStart())
+                : stages().onDevice(start, chain.turnedAt(start), outcome));
         return chain.fault();
     }
 

@@ -16,9 +16,8 @@ final class StageEnds {
         return set(start, start + outcome.translateNanos(), chosen, generated, built, built, System.nanoTime());
     }
 
-    long[] inJava(long start, long javaNanos) {
-        long end = System.nanoTime();
-        return set(start, start, start, start, start, end - javaNanos, end);
+    long[] inJava(long start, long javaStart) {
+        return set(start, start, start, start, start, javaStart, System.nanoTime());
     }
 
     private long[] set(long start, long read, long chosen, long generated, long built, long ready, long end) {

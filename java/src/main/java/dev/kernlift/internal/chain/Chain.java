@@ -89,9 +89,10 @@ public final class Chain {
         }
         attempts = new ArrayList<>(1);
         notes = new ArrayList<>();
-        Refusal refusal = earlier != null && earlier.bearsOn(route, history) ? earlier.refusal : null;
-        if (refusal != null && refusal.standsFor(job)) {
-            first = refusal.outcome;
+        boolean bears = earlier != null && earlier.bearsOn(route, history);
+        Refusal refusal = bears ? earlier.refusal : null;
+        if (bears && route.startsInJava() || refusal != null && refusal.standsFor(job)) {
+            first = refusal == null ? null : refusal.outcome;
             int step = walk();
             precedent = earlier;
             return step;
@@ -99,7 +100,7 @@ public final class Chain {
         long items = job.items();
         long start = System.nanoTime();
         int step = walk();
-        if (step == 0 && outcome != null && outcome.isUneventful()) {
+        if (route.startsInJava() || step == 0 && outcome != null && outcome.isUneventful()) {
             precedent = new Precedent(route, history, execution(), null);
         } else if (first != null && first.status() == Outcome.Status.REFUSED) {
             precedent = new Precedent(route, history, execution(), new Refusal(first, refusal, items, start));

@@ -6,12 +6,13 @@ import dev.kernlift.internal.recording.Trace;
 
 /**
  * How a launch went, for a later one on the same route to follow and share its record. Either it ran on the first
- * device with nothing to report, or the translator refused it there and it ran in Java. It refers to no object of the
- * user's.
+ * device with nothing to report, or it ran in Java: because the translator refused it, or because the route starts
+ * there. It refers to no object of the user's.
  */
 public final class Precedent {
-    /** Null if it ran on the device. */
+    /** Null unless it was refused. */
     final Refusal refusal;
+    private final boolean ranOnDevice;
     private final Route route;
     private final History history;
     private final Execution record;
@@ -21,6 +22,7 @@ public final class Precedent {
         this.history = history;
         this.record = record;
         this.refusal = refusal;
+        ranOnDevice = refusal == null && !route.startsInJava();
     }
 
     /**
@@ -28,7 +30,7 @@ public final class Precedent {
      * uneventful outcome leaves nothing more to do, and {@link #record} stands for it. Any other goes to a chain.
      */
     public Outcome follow(Job job, Route otherRoute, History otherHistory) {
-        return refusal == null && bearsOn(otherRoute, otherHistory) && history.isClean() ? job.runOnDevice(0) : null;
+        return ranOnDevice && bearsOn(otherRoute, otherHistory) && history.isClean() ? job.runOnDevice(0) : null;
     }
 
     public Execution record() {

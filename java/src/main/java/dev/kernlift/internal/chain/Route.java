@@ -10,8 +10,11 @@ public final class Route {
     final List<Step> steps = new ArrayList<>();
     List<Diagnostic> notes = List.of();
     boolean wantsGpu;
+    /** The first step that is not missing, or null. */
+    private Step start;
 
     public void add(Step step) {
+        start = start == null && step.place() != null ? step : start;
         steps.add(step);
     }
 
@@ -41,5 +44,10 @@ public final class Route {
     /** Says that the user has not ruled GPUs out, and so is to hear of one that OpenCL does not show. */
     public void wantGpu() {
         wantsGpu = true;
+    }
+
+    /** Whether no device is tried before Java, so that all launches have the same record. */
+    boolean startsInJava() {
+        return start != null && start.device() == null;
     }
 }
