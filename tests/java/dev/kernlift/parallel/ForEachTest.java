@@ -24,7 +24,9 @@ import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -73,6 +75,26 @@ class ForEachTest {
                 CELLS[row * 300 + column] = row + column;
                 LockSupport.parkNanos(column == 0 ? 100_000 : 0);
             });
+        }
+    }
+
+    /** Calls one lambda from a method and from an initialiser, at the same depth. */
+    private static final class Spread {
+        private static final class Late {
+            static final int THREADS = threads();
+        }
+
+        static int threads() {
+            Set<Thread> threads = ConcurrentHashMap.newKeySet();
+            Parallel.forEach(64, i -> {
+                threads.add(Thread.currentThread());
+                LockSupport.parkNanos(threads.size() == 1 ? 10_000_000 : 100_000);
+            });
+            return threads.size();
+        }
+
+        static int fromMethod() {
+            return threads();
         }
     }
 
@@ -245,6 +267,28 @@ class ForEachTest {
     void aStaticInitialiserRunsItsFallbackAlone() {
         Where.JAVA.confine();
         assertEquals(100 * 300 * 199, Arrays.stream(Table.CELLS).sum());
+    }
+
+    @Test
+    void aLambdaThatWasSharedOutStillRunsAloneInAStaticInitialiser() {
+        Where.JAVA.confine();
+        for (int call = 0; call < 2; call++) {
+            assertEquals(Runtime.getRuntime().availableProcessors() > 1, Spread.fromMethod() > 1);
+        }
+        assertEquals(1, Spread.Late.THREADS);
+    }
+
+    @Test
+    void aRepeatedCallHasTheRecordOfItsOwnPlace() {
+        int[] counts = new int[8];
+        for (Where where : List.of(Where.JAVA, Where.DEVICE, Where.JAVA)) {
+            where.confine();
+            for (int call = 0; call < 3; call++) {
+                Parallel.forEach(counts.length, i -> counts[i]++);
+                where.assertRanHere();
+            }
+        }
+        assertArrayEquals(IntStream.range(0, counts.length).map(i -> 9).toArray(), counts);
     }
 
     @Test

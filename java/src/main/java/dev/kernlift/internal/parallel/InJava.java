@@ -32,7 +32,7 @@ final class InJava implements Body, Body.Worker {
 
     @Override
     public boolean admitsHelpers() {
-        return !Stacks.isInInitialiser();
+        return !site.initialisers.isAnyRunning();
     }
 
     @Override

@@ -34,6 +34,7 @@ final class Site {
 
     final History history = new History();
     final Pace pace = new Pace();
+    final Initialisers initialisers = new Initialisers();
     /** The devices that have failed {@link Loop#inGroups} for good. */
     final Set<DeviceInfo> withoutGroups = ConcurrentHashMap.newKeySet();
     /** Such as {@code the lambda at Heat.java:12}. */

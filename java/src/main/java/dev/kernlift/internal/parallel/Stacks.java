@@ -25,16 +25,6 @@ final class Stacks {
         return "an unknown place";
     }
 
-    /** Whether this thread is initialising a class, whose code no other thread can run until it is done. */
-    static boolean isInInitialiser() {
-        for (StackTraceElement frame : callers()) {
-            if ("<clinit>".equals(frame.getMethodName())) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     /**
      * Puts the calling thread's frames below the function's own, in the exception and in its causes.
      *
