@@ -117,7 +117,12 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_ex
     JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel, jint device, jintArray encoded) {
   return Guarded(env, [&] {
     const auto explain = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
-      runtime::Explain(runtime::TakeSizes(executable, request).program(), LimitsAt(device), request, outcome);
+      const Program& program = runtime::TakeSizes(executable, request).program();
+      // What stays on the device is not sliced. Only its being somewhere matters, so this is never used.
+      static Residency stand_in;
+      request.residency = request.is_explicit ? &stand_in : nullptr;
+      runtime::SupposeKept(request, stand_in);
+      runtime::Explain(program, LimitsAt(device), request, outcome);
     };
     return WithKernel(env, programs, kernel, encoded, explain, DoNothing);
   });

@@ -157,6 +157,14 @@ void SendKept(HostBuffer& array) {
   });
 }
 
+void SupposeKept(Request& request, Residency& keeper) {
+  request.kept.resize(request.buffers.size());
+  for (size_t i = 0; i < request.buffers.size(); ++i) {
+    if (!SelectKept([&](const KeptArray& kept) { return request.buffers[i]->Is(*kept.host); }).empty())
+      request.kept[i] = &keeper;
+  }
+}
+
 HomeLeave::HomeLeave(Outcome& outcome)
     : arrays_(SelectKept([](const KeptArray& kept) { return !kept.is_scratch; })) {
   for (const auto& kept : arrays_) ++kept->leaves;

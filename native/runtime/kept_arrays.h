@@ -24,6 +24,9 @@ void FetchKept(const HostBuffer& array, Outcome& outcome);
 /// Has the next launch take the host's contents, in place of any results on a device.
 void SendKept(HostBuffer& array);
 
+/// For a request that is only explained: gives each buffer that is a kept array this keeper.
+void SupposeKept(Request& request, Residency& keeper);
+
 /// While it exists, the arrays that were kept at its start are at home, and launches copy them like any
 /// other.
 class HomeLeave {

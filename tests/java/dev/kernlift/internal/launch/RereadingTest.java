@@ -1,12 +1,16 @@
 package dev.kernlift.internal.launch;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.aparapi.Kernel;
+import com.aparapi.Range;
 import com.aparapi.exception.AparapiKernelFailedException;
+import dev.kernlift.Kernlift;
 import dev.kernlift.Resident;
 import dev.kernlift.testing.OnDevice;
 import java.lang.ref.WeakReference;
@@ -125,6 +129,21 @@ class RereadingTest {
         }
         kernel.factor = 2;
         assertArrayEquals(new int[] {4, 6}, kernel.once().to);
+    }
+
+    @Test
+    void arraysThatStayOnTheDeviceAreExplainedWithoutSlices() {
+        Copier kernel = new Copier();
+        kernel.from = new int[1 << 23];
+        kernel.to = new int[1 << 23];
+        Range all = Range.create(kernel.to.length);
+        assertTrue(Kernlift.explain(kernel, all).contains("Slices: applied"));
+        try (Resident kept = Resident.of(kernel.from, kernel.to)) {
+            kept.send();
+            assertFalse(Kernlift.explain(kernel, all).contains("Slices: applied"));
+        }
+        kernel.setExplicit(true);
+        assertFalse(Kernlift.explain(kernel, all).contains("Slices: applied"));
     }
 
     @Test
