@@ -21,6 +21,7 @@ struct Expression {
   /// In C it has the unsigned counterpart of `type`, until `Signed` casts it back.
   bool is_unsigned = false;
   std::optional<int64_t> constant;
+  bool is_splat = false;  ///< All its lanes are known to be equal.
 
   /// The text, in parentheses if it binds less tightly than `level`.
   std::string At(Precedence level) const { return precedence < level ? "(" + text + ")" : text; }

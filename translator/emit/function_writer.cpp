@@ -335,7 +335,10 @@ class FunctionWriter {
     }
     std::vector<Expression> operands;
     operands.reserve(instruction.operands.size());
-    for (const ValueId operand : instruction.operands) operands.push_back(Evaluate(operand));
+    for (const ValueId operand : instruction.operands) {
+      operands.push_back(Evaluate(operand));
+      operands.back().is_splat = variables_.IsSplat(operand);
+    }
     return unit_.operations.Compute(instruction, std::move(operands), type);
   }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "translator/api/fault.h"
+#include "translator/emit/pieces.h"
 #include "translator/emit/sine.h"
 #include "translator/ir/op_table.h"
 #include "translator/support/format.h"
@@ -55,6 +56,13 @@ constexpr auto kRecipes = std::to_array<Recipe>({
   return b == ($T)(-1) ? as_$T(-as_u$T(a)) : quotient;)"},
     {"cpu_rem", R"(  const $T divisor = ((b == ($T)(0)) | (b == ($T)(-1))) ? ($T)(1) : b;
   return a - divisor * convert_$T(convert_double$L(a) / convert_double$L(divisor));)"},
+    // For one divisor in all lanes. The reciprocal is too large by more than its rounding, and by too little
+    // to lift a quotient to the next integer.
+    {"cpu_div_all", R"(  const int divisor = b.s0 == 0 || b.s0 == -1 ? 1 : b.s0;
+  const $T quotient = convert_$T(convert_double$L(a) * (0x1.000000001p0 / divisor));
+  return b.s0 == -1 ? as_$T(-as_u$T(a)) : quotient;)"},
+    {"cpu_rem_all", R"(  const int divisor = b.s0 == 0 || b.s0 == -1 ? 1 : b.s0;
+  return a - divisor * convert_$T(convert_double$L(a) * (0x1.000000001p0 / divisor));)"},
     {"abs", "  return a < ($T)(0) ? as_$T(-as_u$T(a)) : a;"},
     {"min", "  return a == b ? as_$T(as_$I(a) | as_$I(b)) : ((a < b) | (a != a)) ? a : b;"},
     {"max", "  return a == b ? as_$T(as_$I(a) & as_$I(b)) : ((a > b) | (a != a)) ? a : b;"},
@@ -206,7 +214,7 @@ std::string Helpers::Unaligned(const std::string& vector) {
 
 // Such stores are weakly ordered, but every lock drains them, and a driver takes one to end a launch.
 std::string Helpers::Streaming(std::string_view element, uint32_t lanes) {
-  static_assert(ir::Memory::kStreamedBytes == 4 * sizeof(uint32_t));
+  static_assert(ir::Memory::kPieceBytes == 4 * sizeof(uint32_t));
   constexpr std::string_view kDefinition = R"(void {0}(global {1}* to, {1}{2} value) {{
 #ifdef __x86_64__
   if (sizeof value % sizeof(uint4) == 0 && (size_t)to % sizeof(uint4) == 0) {{
@@ -223,6 +231,18 @@ std::string Helpers::Streaming(std::string_view element, uint32_t lanes) {
   const std::string unaligned = Unaligned(Format("{}{}", element, lanes));
   std::string name = Format("kl_write_through_{}{}", element, lanes);
   functions_[name] = Format(kDefinition, name, element, lanes, unaligned);
+  return name;
+}
+
+std::string Helpers::LoadingPieces(Primitive element, uint8_t lanes) {
+  std::string name = Format("kl_load_{}{}", ElementName(element), lanes);
+  functions_[name] = DefineLoadInPieces(name, element, lanes);
+  return name;
+}
+
+std::string Helpers::StoringPieces(Primitive element, uint8_t lanes) {
+  std::string name = Format("kl_store_{}{}", ElementName(element), lanes);
+  functions_[name] = DefineStoreInPieces(name, element, lanes);
   return name;
 }
 

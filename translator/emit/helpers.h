@@ -18,6 +18,8 @@ enum class Helper : uint8_t {
   kRem,
   kCpuDiv,
   kCpuRem,
+  kCpuDivAll,
+  kCpuRemAll,
   kAbs,
   kMin,
   kMax,
@@ -55,6 +57,10 @@ class Helpers {
 
   /// The name of a function that takes a global address and a vector, and stores that past the caches.
   std::string Streaming(std::string_view element, uint32_t lanes);
+
+  /// The names of the functions of `pieces.h`.
+  std::string LoadingPieces(Primitive element, uint8_t lanes);
+  std::string StoringPieces(Primitive element, uint8_t lanes);
 
   /// A call that tries to claim the fault record. It gives a failure, which is not zero. `operands` are a
   /// check's after its condition.

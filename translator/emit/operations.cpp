@@ -1,5 +1,6 @@
 #include "translator/emit/operations.h"
 
+#include "translator/emit/pieces.h"
 #include "translator/ir/op_table.h"
 #include "translator/support/format.h"
 
@@ -17,6 +18,14 @@ Expression Retyped(Expression expression, ir::Type type) {
   expression.is_unsigned = false;
   expression.constant.reset();
   return expression;
+}
+
+Expression LowBitIfBoolean(const Expression& value, Primitive element) {
+  return element == Primitive::kBoolean ? Infix(value, "&", Literal(value.type, 1)) : value;
+}
+
+bool MovesInPieces(const Array& array, ir::Type type) {
+  return array.memory.moves_in_pieces && HasPieces(array.memory.element, type.lanes);
 }
 
 /// Drivers assume that signed arithmetic never overflows, so whatever may wrap is unsigned.
@@ -58,9 +67,8 @@ Expression Select(const Operands& operands, ir::Type type, const DeviceLimits& d
 
 /// The result's C type is the element's own.
 Expression Cut(const Expression& value, Primitive element) {
-  if (element >= Primitive::kInt) return value;
-  return Cast(ElementName(element),
-              element == Primitive::kBoolean ? Infix(value, "&", Literal(value.type, 1)) : value, value.type);
+  return element >= Primitive::kInt ? value
+                                    : Cast(ElementName(element), LowBitIfBoolean(value, element), value.type);
 }
 
 Expression Vector(Operands lanes, ir::Type type) {
@@ -152,6 +160,8 @@ Expression Operations::Divide(Op op, const Operands& operands) {
     }
     if (left.type.kind == Kind::kI32 && MayWiden(left.type)) {
       needs_doubles_ = true;
+      if (right.is_splat)
+        return helpers_.Apply(op == Op::kDiv ? Helper::kCpuDivAll : Helper::kCpuRemAll, operands, left.type);
       return helpers_.Apply(op == Op::kDiv ? Helper::kCpuDiv : Helper::kCpuRem, operands, left.type);
     }
     return helpers_.Apply(op == Op::kDiv ? Helper::kDiv : Helper::kRem, operands, left.type);
@@ -218,6 +228,10 @@ std::string Operations::Elements(const Array& array, const Expression& index, ui
 }
 
 Expression Operations::Load(const Array& array, const Expression& index, ir::Type type) {
+  if (MovesInPieces(array, type)) {
+    return {Format("{}({})", helpers_.LoadingPieces(array.memory.element, type.lanes), Address(array, index)),
+            type};
+  }
   const Expression elements{type.lanes == 1  ? Element(array, Signed(index))
                             : device_.is_cpu ? Elements(array, index, type.lanes)
                                              : Format("vload{}(0, {})", type.lanes, Address(array, index)),
@@ -226,6 +240,10 @@ Expression Operations::Load(const Array& array, const Expression& index, ir::Typ
 }
 
 std::string Operations::Store(const Array& array, const Expression& index, const Expression& value) {
+  if (MovesInPieces(array, value.type)) {
+    return Format("{}({}, {})", helpers_.StoringPieces(array.memory.element, value.type.lanes),
+                  Address(array, index), LowBitIfBoolean(value, array.memory.element).text);
+  }
   const Expression elements = Cut(value, array.memory.element);
   if (value.type.lanes == 1) return Format("{} = {}", Element(array, index), elements.text);
   if (array.memory.is_streamed) {

@@ -24,6 +24,9 @@ class Variables {
   Storage StorageOf(ir::ValueId value) const { return facts_[value].storage; }
   /// The instruction behind an inline value.
   const ir::Instruction& DefinitionOf(ir::ValueId value) const { return *facts_[value].definition; }
+  bool IsSplat(ir::ValueId value) const {
+    return facts_[value].definition != nullptr && facts_[value].definition->op == ir::Op::kSplat;
+  }
   const std::vector<ir::ValueId>& DeclaredAtStartOf(ScopeId scope) const { return declared_[scope]; }
   bool IsStatement(const ir::Instruction& instruction) const {
     return instruction.results.size() != 1 || StorageOf(instruction.result()) != Storage::kInline;

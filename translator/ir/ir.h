@@ -141,8 +141,9 @@ enum class Space : uint8_t { kGlobal, kLocal, kPrivate };
 /// An array of primitives. Different memories never overlap. A private one lasts as long as its work item,
 /// and like a local one it starts undefined.
 struct Memory {
-  /// The pieces in which a streamed memory's vectors are stored. Java's arrays are aligned to no more.
-  static constexpr size_t kStreamedBytes = 16;
+  /// The most that a GPU moves at once, and the pieces in which a streamed memory's vectors are stored.
+  /// Java's arrays are aligned to no more.
+  static constexpr size_t kPieceBytes = 16;
 
   std::string name;
   Space space = Space::kGlobal;
@@ -153,6 +154,7 @@ struct Memory {
   uint32_t capacity = 0;
   bool prefers_constant = false;          ///< A global memory that the user marked `@Constant`.
   bool is_streamed = false;               ///< A global memory whose vectors are best stored past the caches.
+  bool moves_in_pieces = false;           ///< A global memory whose vectors are likely to be aligned.
   bool holds_refs = false;                ///< Only in `Form::kSlots`: its ints are loaded and stored as refs.
   LocationId location = kNo<LocationId>;  ///< Its first use, for diagnostics.
   /// Before `Form::kScheduled`: it has one more slot for each element of these. They form no cycle.

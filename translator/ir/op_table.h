@@ -56,6 +56,8 @@ constexpr bool IsAccess(Op op) { return op == Op::kLoad || op == Op::kStore || o
 /// As the table says, but that a call names a symbol in `Form::kObjects`.
 Immediate ImmediateOf(Op op, Form form);
 constexpr bool IsComparison(Op op) { return op >= Op::kEq && op <= Op::kBelow; }
+/// A pure operation that takes many cycles.
+constexpr bool IsSlow(Op op) { return op == Op::kDiv || op == Op::kRem || op == Op::kMath; }
 
 struct MathInfo {
   std::string_view name;  ///< OpenCL's.

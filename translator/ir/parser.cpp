@@ -186,6 +186,7 @@ class Parser {
     if (AcceptWord("capacity")) memory.capacity = ToNumber<uint32_t>(Word());
     memory.prefers_constant = AcceptWord("constant");
     memory.is_streamed = AcceptWord("streamed");
+    memory.moves_in_pieces = AcceptWord("pieces");
     memory.holds_refs = AcceptWord("refs");
     while (AcceptWord("holder")) memory.holders.push_back(memories_.Find<MemoryId>(Expect('@')));
     memory.location = At();

@@ -9,4 +9,8 @@ namespace kernlift::passes {
 /// under their branches.
 void ConvertBranches(ir::Module& module);
 
+/// The same for one function, and for pure arms of any cost that run unless two varying ints are equal, as in
+/// `if (j != i)`.
+void ConvertLikelyBranches(ir::Function& function);
+
 }  // namespace kernlift::passes

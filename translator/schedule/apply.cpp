@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "translator/passes/convert_branches.h"
 #include "translator/passes/simplify.h"
 #include "translator/schedule/block_writer.h"
 #include "translator/schedule/items.h"
 #include "translator/schedule/meetings.h"
 #include "translator/schedule/members.h"
 #include "translator/schedule/no_wrap.h"
-#include "translator/schedule/run_ahead.h"
 #include "translator/schedule/specialise.h"
 #include "translator/schedule/tally.h"
 #include "translator/schedule/tiers.h"
@@ -73,6 +73,14 @@ void RunOneItemEach(const Mapping& mapping, ir::Function& kernel) {
   code.End(ir::Exit::kReturn);
 }
 
+// A GPU's driver interleaves the iterations of a tile only if no branch parts them.
+void StraightenParts(ir::Module& module) {
+  passes::Simplify(module);
+  for (const ir::FunctionId id : module.functions.ids()) {
+    if (id != ir::kKernelFunction) passes::ConvertLikelyBranches(module.functions[id]);
+  }
+}
+
 }  // namespace
 
 ir::Module Apply(ir::Module module, const Variant& variant) {
@@ -81,17 +89,21 @@ ir::Module Apply(ir::Module module, const Variant& variant) {
   for (const ir::FunctionId id : module.functions.ids()) BindItem(id, variant, module);
   for (const ir::MemoryId id : variant.streamed) module.memories[id].is_streamed = true;
   module.form = ir::Form::kScheduled;
+  for (const Strip& strip : variant.special.strips) {
+    for (const Strip::Row& row : strip.rows) module.memories[row.memory].moves_in_pieces = true;
+  }
   if (variant.blocking) {
-    for (const RunAhead& loop : variant.special.run_ahead)
-      WriteRunAhead(loop, module.functions[ir::kKernelFunction]);
+    RewriteLoops(module, variant.special, module.functions[ir::kKernelFunction]);
     const Tile& tile = variant.blocking->tile;
     const auto block = tile.stages_terms ? BlockByTerms : tile.is_shared ? BlockInLocalMemory : BlockInPanels;
     block(module, variant.mapping, *variant.blocking);
+    if (tile.is_shared) StraightenParts(module);
   } else if (variant.bundle.lanes > 1 || !variant.special.shortcuts.empty()) {
     RunInTiers(module, variant);
   } else if (variant.member_loops) {
     RunMembersInLoops(module, *variant.member_loops);
   } else if (variant.has_meetings) {
+    RewriteLoops(module, variant.special, module.functions[ir::kKernelFunction]);
     RunWithMeetings(module);
   } else if (variant.tallying) {
     RunWithTallies(module, variant.mapping, *variant.tallying);

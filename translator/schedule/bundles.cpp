@@ -54,12 +54,15 @@ struct Traffic {
   double kept_words = 0;
 };
 
-std::string ObstacleInLoops(const analysis::Ranges& ranges, const Specialisation& special) {
+std::string ObstacleInLoops(const analysis::Structure& kernel, const analysis::Ranges& ranges,
+                            const Specialisation& special) {
   if (!special.run_ahead.empty()) return "running ahead already keeps several loads in flight";
-  const bool may_part = std::ranges::any_of(ranges.counters, [](const analysis::Counter& counter) {
-    return counter.variable != kNo<VariableId> && !counter.trips;
-  });
-  return may_part ? "a loop's number of iterations is not fixed for the launch" : "";
+  for (const LoopId loop : kernel.loops.all().ids()) {
+    const analysis::Counter& counter = ranges.counters[loop];
+    if (counter.variable != kNo<VariableId> && (!counter.trips || OnlyWayOut(kernel, loop) != counter.test))
+      return "a loop's number of iterations is not fixed for the launch";
+  }
+  return "";
 }
 
 }  // namespace
@@ -69,7 +72,8 @@ std::variant<std::vector<Bundling>, std::string> FindBundlings(const analysis::S
                                                                const Specialisation& special,
                                                                const LaunchFacts& facts,
                                                                const DeviceLimits& device, bool may_permute) {
-  if (std::string obstacle = ObstacleInLoops(ranges, special); !obstacle.empty()) return obstacle;
+  if (std::string obstacle = ObstacleInLoops(survey.kernel(), ranges, special); !obstacle.empty())
+    return obstacle;
   const std::vector<VariableId> order = may_permute ? ByLocality(survey, ranges) : InUserOrder(ranges.grid);
   if (order.empty()) return "the launch is too small to gain";
   Layout layout = Layout::OfAxes(order, ranges.grid);

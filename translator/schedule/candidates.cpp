@@ -8,6 +8,7 @@
 #include "translator/schedule/item_load.h"
 #include "translator/schedule/run_ahead.h"
 #include "translator/schedule/specialise.h"
+#include "translator/schedule/strips.h"
 #include "translator/schedule/tiles.h"
 #include "translator/schedule/vectors.h"
 
@@ -129,6 +130,8 @@ class Lister {
       notes_.permutation.reason = kOutbid;
       Offer(Spread(best, true));
     }
+    if (!best.entries.empty())
+      OfferStrips(best.IsPermuted(grid) ? Spread(best, true) : plain, best.entries[0].variable);
     // Without lanes, only the loops of a stencil repay a second copy of the kernel.
     const auto refinement = RefinementFor(!finest_->special.unrolled.empty() && !best.entries.empty() &&
                                           !RunsOn(best.entries[0].axis, kShortRow));
@@ -137,6 +140,33 @@ class Lister {
     unrolled.kind = Kind::kUnrolled;
     unrolled.refinement = refinement;
     Offer(std::move(unrolled));
+  }
+
+  // The loops that have strips get nothing else. A short one inside another gains more from being unrolled.
+  void AddStrips(std::vector<Strip> strips, Specialisation& special) const {
+    const ir::Loops& loops = survey_.kernel().loops;
+    for (Strip& strip : strips) {
+      if (special.Unrolls(strip.header) && loops[loops.Innermost(strip.header)].parent != kNo<ir::LoopId>)
+        continue;
+      const auto is_same = [&](const auto& loop) { return loop.header == strip.header; };
+      std::erase_if(special.unrolled, is_same);
+      std::erase_if(special.run_ahead, is_same);
+      std::erase_if(special.hinted, is_same);
+      special.strips.push_back(std::move(strip));
+    }
+  }
+
+  void OfferStrips(Schedule schedule, analysis::VariableId axis) {
+    if (device_.is_cpu || !options_.block || !at_.ObstacleToCopying().empty()) return;
+    std::vector<Strip> strips = FindStrips(at_, at_.ranges, axis, may_fix_sizes_);
+    if (strips.empty()) return;
+    Refinement refinement = *RefinementFor(false);
+    AddStrips(std::move(strips), refinement.special);
+    if (refinement.special.strips.empty()) return;
+    notes_.strips.reason = kOutbid;
+    schedule.kind = Kind::kStrips;
+    schedule.refinement = std::make_shared<const Refinement>(std::move(refinement));
+    Offer(std::move(schedule));
   }
 
   Schedule Spread(const Layout& layout, bool is_rearranged) const {
@@ -210,15 +240,21 @@ class Lister {
     return tiles;
   }
 
-  // For the loops after a blocked one that update a row in place, as the second half of a normalisation does.
-  std::shared_ptr<const Refinement> RefineAfter(const Blocking& blocking) const {
+  // For the loops after a blocked one that walk along a row, as the second half of a normalisation does.
+  std::shared_ptr<const Refinement> RefineAfter(const Candidate& blocked) const {
+    const auto is_after = [&](ir::BlockId header) {
+      return header != blocked.blocking.header &&
+             survey_.kernel().cfg.Dominates(blocked.blocking.header, header);
+    };
     Refinement refinement;
     for (const RunAhead& loop :
          FindRunAhead(survey_, at_.ranges, at_.proven, at_.Items() / device_.compute_units)) {
-      if (loop.stores_last && loop.header != blocking.header &&
-          survey_.kernel().cfg.Dominates(blocking.header, loop.header))
-        refinement.special.run_ahead.push_back(loop);
+      if (loop.stores_last && is_after(loop.header)) refinement.special.run_ahead.push_back(loop);
     }
+    std::vector<Strip> strips =
+        FindStrips(at_, at_.ranges, blocked.layout.entries[0].variable, may_fix_sizes_);
+    std::erase_if(strips, [&](const Strip& strip) { return !is_after(strip.header); });
+    AddStrips(std::move(strips), refinement.special);
     return std::make_shared<const Refinement>(std::move(refinement));
   }
 
@@ -230,7 +266,7 @@ class Lister {
     auto fitting = FindTiles(loop->demand);
     const auto* tiles = FoundOrNoted(fitting, notes_.blocking);
     if (tiles == nullptr) return;
-    const auto refinement = device_.is_cpu ? nullptr : RefineAfter(loop->blocking);
+    const auto refinement = device_.is_cpu ? nullptr : RefineAfter(*loop);
     for (const Tile& tile : *tiles) {
       Schedule schedule{.kind = Kind::kTiled,
                         .layout = loop->layout,

@@ -253,8 +253,10 @@ class Finder {
     const auto initialises = [&](const Site& site) {
       return is_same(site) && kernel_.cfg.Dominates(site.block, found_.blocking.header);
     };
-    if (!std::all_of(uses.begin(), uses.end(), is_same) ||
-        std::none_of(uses.begin(), uses.end(), always_runs) ||
+    // An item reads and writes its cell whether or not the loop does.
+    const bool is_own =
+        !earlier_stores.empty() || std::ranges::any_of(uses, always_runs) || IsOwnedByAll(memory, *index);
+    if (!std::all_of(uses.begin(), uses.end(), is_same) || !is_own ||
         !std::all_of(earlier_stores.begin(), earlier_stores.end(), initialises)) {
       return false;
     }
@@ -262,6 +264,21 @@ class Finder {
         {memory, ToWords(*index),
          earlier_stores.empty() ? kNo<ir::ValueId> : earlier_stores.back().instruction->operands[1]});
     return true;
+  }
+
+  // Whether the analysis has taken every item to be able to store there. The element then exists, and is no
+  // other item's.
+  bool IsOwnedByAll(ir::MemoryId memory, const Linear& index) const {
+    const analysis::Grid& grid = ranges_.grid;
+    const std::optional<analysis::Interval> span = grid.RangeOf(index);
+    if (!span || span->low < 0 || span->high >= found_.words[word::Length(Index(memory))]) return false;
+    return std::ranges::any_of(ranges_.accesses, [&](const analysis::Access& store) {
+      const auto is_whole = [](const analysis::Axis& axis, const analysis::Interval& range) {
+        return range.Contains({0, axis.extent - 1});
+      };
+      return store.memory() == memory && store.writes() && store.index == index &&
+             store.span.Contains(*span) && std::ranges::equal(grid.axes(), store.axis_ranges, is_whole);
+    });
   }
 
   void FindOperands(bool is_cpu) {

@@ -1,10 +1,12 @@
 #include "translator/schedule/item_load.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 
 #include "translator/schedule/run_ahead.h"
+#include "translator/schedule/strips.h"
 #include "translator/schedule/vectors.h"
 
 namespace kernlift::schedule {
@@ -85,7 +87,7 @@ class ItemMeter {
     for (const ir::BlockId block : kernel_.cfg.order()) slots += FrequencyOf(block) * SlotsOf(block);
     for (const analysis::Access& access : ranges_.accesses) {
       if (access.function != ir::kKernelFunction) continue;
-      const double count = FrequencyOf(access.block) * CopiesOf(access) / RepeatsOf(access);
+      const double count = FrequencyOf(access.block) * CopiesOf(access) / RepeatsOf(access) / PieceOf(access);
       slots += count;
       Touch(access, count);
       if (access.reads()) Wait(access);
@@ -244,6 +246,21 @@ class ItemMeter {
     return is_hoisted ? TypicalTrips(ranges_.counters[loop], ranges_.grid) : 1;
   }
 
+  const Strip* StripOf(LoopId loop) const {
+    if (loop == kNo<LoopId>) return nullptr;
+    const auto strip = std::ranges::find(special_.strips, kernel_.loops[loop].header, &Strip::header);
+    return strip == special_.strips.end() ? nullptr : &*strip;
+  }
+
+  // How many iterations one access serves in a strip.
+  double PieceOf(const analysis::Access& access) const {
+    const Strip* strip = StripOf(kernel_.loops.Innermost(access.block));
+    if (strip == nullptr || !IsInStrip(*access.instruction, *strip)) return 1;
+    const size_t bytes = SizeOf(at_.survey.module.memories[access.memory()].element);
+    return static_cast<double>(
+        std::min<size_t>(std::bit_floor(strip->iterations), ir::Memory::kPieceBytes / bytes));
+  }
+
   // How often a bundle makes an access that one item makes once.
   double CopiesOf(const analysis::Access& access) const {
     const double apart = BytesAlong(access, axes_.at(schedule_.bundle.axis)) * schedule_.bundle.stride;
@@ -279,7 +296,7 @@ class ItemMeter {
       return ahead.header == kernel_.loops[loop].header && (ahead.stores_last || ahead.iterations == 1);
     };
     return access.reads() && at_.survey.is_written[access.memory()] && !IsUnrolled(loop) &&
-           std::ranges::none_of(special_.run_ahead, is_ordered) &&
+           StripOf(loop) == nullptr && std::ranges::none_of(special_.run_ahead, is_ordered) &&
            std::ranges::none_of(special_.hinted, is_ordered) &&
            RowUpdateOf(at_.survey, ranges_, loop) != RowUpdate::kNone;
   }
@@ -294,12 +311,16 @@ class ItemMeter {
     load_.accesses += count * Warps() * Pieces(access, kLineBytes, kWarp);
     const double sectors = access.writes() ? Warps() * Pieces(access, kSectorBytes, kWarp)
                                            : Pieces(access, kSectorBytes, load_.members);
-    load_.cache_bytes +=
-        count * sectors * kSectorBytes * NoveltyOf(access, kernel_.loops.Innermost(access.block));
+    // Every store goes on to the shared cache.
+    const double novelty =
+        access.writes()
+            ? 1
+            : std::min(1.0, PieceOf(access) * NoveltyOf(access, kernel_.loops.Innermost(access.block)));
+    load_.cache_bytes += count * sectors * kSectorBytes * novelty;
   }
 
   // The iterations of a loop whose loads are in flight together.
-  double AheadOf(LoopId loop) const {
+  double AheadOf(const analysis::Access& access, LoopId loop) const {
     const ir::Loop& blocks = kernel_.loops[loop];
     for (const RunAhead& ahead : special_.run_ahead) {
       if (ahead.header == blocks.header) return ahead.iterations;
@@ -311,6 +332,8 @@ class ItemMeter {
     const bool is_straight = std::ranges::all_of(blocks.blocks, [&](ir::BlockId block) {
       return kernel_.loops.Innermost(block) == loop && at_.survey.ChecksIn(block, at_.proven).empty();
     });
+    const Strip* strip = StripOf(loop);
+    if (strip != nullptr && (is_straight || IsInStrip(*access.instruction, *strip))) return strip->iterations;
     return is_straight && ranges_.counters[loop].count ? kUsualAhead : 1;
   }
 
@@ -320,7 +343,7 @@ class ItemMeter {
     double waits = 1;
     if (loop != kNo<LoopId>) {
       const double iterations = FrequencyOf(kernel_.loops[loop].header);
-      waits = std::max(1.0, iterations * std::min(1 / AheadOf(loop), NoveltyOf(access, loop)));
+      waits = std::max(1.0, iterations * std::min(1 / AheadOf(access, loop), NoveltyOf(access, loop)));
     }
     waits_[loop] = std::max(waits_[loop], waits);
   }

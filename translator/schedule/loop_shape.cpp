@@ -1,8 +1,14 @@
 #include "translator/schedule/loop_shape.h"
 
+#include <algorithm>
+#include <utility>
+
+#include "translator/ir/walk.h"
+
 namespace kernlift::schedule {
 
 using ir::BlockId;
+using ir::ValueId;
 
 bool Throws(const ir::Function& function, const ir::Edge& edge) {
   return function.blocks[edge.target].terminator.exit == ir::Exit::kUnreachable;
@@ -18,6 +24,12 @@ BlockId OnlyWayOut(const analysis::Structure& kernel, ir::LoopId loop) {
     }
   }
   return test;
+}
+
+const ir::Edge& BackEdgeOf(const analysis::Structure& kernel, ir::LoopId loop) {
+  const std::vector<ir::Edge>& edges =
+      kernel.function.blocks[kernel.loops[loop].latches.at(0)].terminator.edges;
+  return *std::ranges::find(edges, kernel.loops[loop].header, &ir::Edge::target);
 }
 
 size_t OperationsIn(const ir::Block& block) {
@@ -40,6 +52,33 @@ void RedirectEntries(const analysis::Structure& structure, ir::LoopId loop, Bloc
       if (edge.target == header) edge.target = target;
     }
   }
+}
+
+void Decide(ir::Terminator& test, size_t edge) {
+  test = {.exit = ir::Exit::kJump, .edges = {test.edges.at(edge)}, .location = test.location};
+}
+
+std::map<ValueId, ValueId> CopyIteration(const std::vector<BlockId>& blocks, BlockId next,
+                                         ir::Function& item) {
+  std::map<ValueId, ValueId> copies;
+  const size_t first = item.blocks.size();
+  for (const BlockId id : blocks) {
+    ir::Block block = item.blocks[id];
+    ir::ForEachDefinition(block, [&](ValueId& value) {
+      const ValueId copy = item.values.Add(item.values[value]);
+      copies[std::exchange(value, copy)] = copy;
+    });
+    ir::ForEachUse(block, [&](ValueId& value) {
+      if (const auto copy = copies.find(value); copy != copies.end()) value = copy->second;
+    });
+    for (ir::Edge& edge : block.terminator.edges) {
+      const auto position = static_cast<size_t>(std::ranges::find(blocks, edge.target) - blocks.begin());
+      if (position < blocks.size())
+        edge.target = position == 0 ? next : static_cast<BlockId>(first + position);
+    }
+    item.blocks.Add(std::move(block));
+  }
+  return copies;
 }
 
 }  // namespace kernlift::schedule

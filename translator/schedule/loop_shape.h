@@ -1,8 +1,11 @@
 #pragma once
 
+#include <map>
+#include <vector>
+
 #include "translator/analysis/survey.h"
 
-/// What several loop transformations ask of a loop, and the one edit that they share.
+/// What several loop transformations ask of a loop, and the edits that they share.
 namespace kernlift::schedule {
 
 /// Whether the edge leads to a block that only throws.
@@ -10,6 +13,9 @@ bool Throws(const ir::Function& function, const ir::Edge& edge);
 
 /// The one block that leaves the loop other than by throwing; `kNo` if there are several.
 ir::BlockId OnlyWayOut(const analysis::Structure& kernel, ir::LoopId loop);
+
+/// Needs: the loop has one.
+const ir::Edge& BackEdgeOf(const analysis::Structure& kernel, ir::LoopId loop);
 
 /// What a block costs in code: its instructions but for leaves and checks, with a function counted as
 /// several.
@@ -19,5 +25,13 @@ size_t OperationsIn(const ir::Block& block);
 /// `structure` is that of `function` before any blocks were added.
 void RedirectEntries(const analysis::Structure& structure, ir::LoopId loop, ir::BlockId target,
                      ir::Function& function);
+
+/// Turns a branch into a jump along one of its edges.
+void Decide(ir::Terminator& test, size_t edge);
+
+/// Copies a loop's blocks to the end of the function, with values of their own, and gives those. Edges to the
+/// first block lead to `next`.
+std::map<ir::ValueId, ir::ValueId> CopyIteration(const std::vector<ir::BlockId>& blocks, ir::BlockId next,
+                                                 ir::Function& item);
 
 }  // namespace kernlift::schedule

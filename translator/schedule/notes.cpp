@@ -32,7 +32,15 @@ void DescribeLoops(const Specialisation& special, const Situation& situation, No
                            situation.Where(loop.header),
                            loop.stores_last ? "any of them stores" : "their tests are decided"));
   }
-  if (!loops.empty()) notes.run_ahead.Apply(Join(loops, "; "));
+  if (!loops.empty()) notes.run_ahead.Apply(Join(std::exchange(loops, {}), "; "));
+  for (const Strip& strip : special.strips) {
+    std::vector<std::string> rows;
+    for (const Strip::Row& row : strip.rows)
+      rows.push_back(situation.survey.module.memories[row.memory].name);
+    loops.push_back(Format("{} iterations of the loop{} move their elements of {} together", strip.iterations,
+                           situation.Where(strip.test), Join(rows, ", ")));
+  }
+  if (!loops.empty()) notes.strips.Apply(Join(loops, "; "));
 }
 
 }  // namespace
@@ -91,7 +99,7 @@ void Notes::Describe(const Schedule& schedule, const Situation& situation) {
 
 std::vector<Note> Notes::InOrder() const {
   std::vector<Note> notes{proof, permutation, blocking, vectors, interior, unrolling, run_ahead, tallies};
-  for (const Note& note : {turning, streaming, terms, members, meetings}) {
+  for (const Note& note : {strips, turning, streaming, terms, members, meetings}) {
     if (!note.reason.empty()) notes.push_back(note);
   }
   return notes;
@@ -104,6 +112,7 @@ std::string NameOf(const Schedule& schedule) {
     case Kind::kPlain: return "plain";
     case Kind::kPermuted: return "permuted";
     case Kind::kUnrolled: return "unrolled";
+    case Kind::kStrips: return "strips";
     case Kind::kLanes: return Format("{} lanes", schedule.bundle.lanes);
     case Kind::kTiled: break;
   }

@@ -37,6 +37,7 @@ struct Notes {
   Note unrolling{"unrolling"};
   Note run_ahead{"running ahead"};
   // Only listed if they have a reason.
+  Note strips{"strips", false, ""};
   Note turning{"alternating passes", false, ""};
   Note streaming{"streamed stores", false, ""};
   Note terms{"shared terms", false, ""};

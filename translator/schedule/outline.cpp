@@ -12,11 +12,6 @@ using ir::BlockId;
 using ir::Op;
 using ir::ValueId;
 
-// The value that a load gives after `value` was stored.
-ValueId AsStored(Writer& code, ValueId value, Primitive element) {
-  return element < Primitive::kInt ? code.Make(Op::kNarrow, ir::kI32, {value}, element) : value;
-}
-
 class Outliner {
  public:
   Outliner(const ir::Module& module, const Blocking& blocking)
@@ -50,7 +45,7 @@ class Outliner {
         const ValueId index = code.Evaluate(cell.index, axes_, code.Int(0));
         return Values{code.Make(Op::kLoad, ir::TypeOf(ElementOf(cell)), {index}, cell.memory)};
       };
-      results.push_back(cell.initial != kNo<ValueId> ? AsStored(code, cell.initial, ElementOf(cell))
+      results.push_back(cell.initial != kNo<ValueId> ? code.AsStored(cell.initial, ElementOf(cell))
                                                      : code.If(HasIterations(code), load)[0]);
     }
     if (MayFail()) results.push_back(code.Bool(false));
@@ -210,7 +205,7 @@ class Outliner {
       } else if (instruction.op == Op::kLoad) {
         copies_[instruction.result()] = cells[*cell];
       } else {
-        cells[*cell] = AsStored(code, copies_[instruction.operands[1]], ElementOf(blocking_.cells[*cell]));
+        cells[*cell] = code.AsStored(copies_[instruction.operands[1]], ElementOf(blocking_.cells[*cell]));
       }
     }
     std::vector<ir::Edge> edges;

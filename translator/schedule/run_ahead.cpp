@@ -151,6 +151,8 @@ class AheadWriter {
       if (!ahead.stores_last || i + 1 == ahead.iterations) WriteStores();
       for (size_t k = 0; k < settled.size(); ++k) settled[k] = code_.Select(passed_, guessed[k], settled[k]);
     }
+    // Without a way back, the first iteration's counters are constants.
+    if (ahead.is_whole) return code_.Jump(header_, settled);
     code_.Branch(passed_, {top, guessed}, {header_, settled});
   }
 
@@ -289,7 +291,8 @@ std::vector<RunAhead> FindRunAhead(const analysis::Survey& survey, const analysi
       wanted = std::min(wanted, IterationsToFill(items_per_unit));
     }
     if (const size_t iterations = IterationsAhead(survey, ranges, loop, wanted); iterations > 1)
-      found.push_back({survey.kernel().loops[loop].header, static_cast<uint32_t>(iterations), stores_last});
+      found.push_back({survey.kernel().loops[loop].header, static_cast<uint32_t>(iterations), stores_last,
+                       counter.trips == static_cast<int64_t>(iterations)});
   }
   return found;
 }

@@ -16,7 +16,7 @@ struct Refinement {
 
 /// One way to run a launch, and what it would cost.
 struct Schedule {
-  enum class Kind : uint8_t { kPlain, kPermuted, kUnrolled, kLanes, kTiled };
+  enum class Kind : uint8_t { kPlain, kPermuted, kUnrolled, kStrips, kLanes, kTiled };
 
   Kind kind = Kind::kPlain;
   Layout layout;

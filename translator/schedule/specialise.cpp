@@ -1,12 +1,12 @@
 #include "translator/schedule/specialise.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "translator/ir/walk.h"
 #include "translator/schedule/loop_shape.h"
 #include "translator/schedule/run_ahead.h"
+#include "translator/schedule/strips.h"
 #include "translator/schedule/tidy.h"
 #include "translator/schedule/writer.h"
 
@@ -109,32 +109,6 @@ void Substitute(const Specialisation& special, ir::Function& item) {
   }
 }
 
-void Decide(ir::Terminator& test, size_t edge) {
-  test = {.exit = ir::Exit::kJump, .edges = {test.edges.at(edge)}, .location = test.location};
-}
-
-// Copies the blocks to the end of the function, with values of their own. Edges to the first lead to `next`.
-void CopyIteration(const std::vector<BlockId>& blocks, BlockId next, ir::Function& item) {
-  std::map<ValueId, ValueId> copies;
-  const size_t first = item.blocks.size();
-  for (const BlockId id : blocks) {
-    ir::Block block = item.blocks[id];
-    ir::ForEachDefinition(block, [&](ValueId& value) {
-      const ValueId copy = item.values.Add(item.values[value]);
-      copies[std::exchange(value, copy)] = copy;
-    });
-    ir::ForEachUse(block, [&](ValueId& value) {
-      if (const auto copy = copies.find(value); copy != copies.end()) value = copy->second;
-    });
-    for (ir::Edge& edge : block.terminator.edges) {
-      const auto position = static_cast<size_t>(std::ranges::find(blocks, edge.target) - blocks.begin());
-      if (position < blocks.size())
-        edge.target = position == 0 ? next : static_cast<BlockId>(first + position);
-    }
-    item.blocks.Add(std::move(block));
-  }
-}
-
 // The loop's own blocks stay as the last, partial iteration, so the code after it keeps its values.
 void UnrollFully(const Unrolled& unrolled, ir::Function& item) {
   const analysis::Structure structure(item);
@@ -163,11 +137,12 @@ void Hoist(const analysis::Structure& before, LoopId loop, const IdVector<ir::Me
   code.MoveTo(code.AddBlock());
   RedirectEntries(before, loop, code.block(), item);
   for (const BlockId id : before.loops[loop].blocks) {
-    if (!before.RunsEveryIteration(loop, id)) continue;
+    const bool always_runs = before.RunsEveryIteration(loop, id);
     for (ir::Instruction& instruction : std::exchange(item.blocks[id].instructions, {})) {
       const auto memory = instruction.As<ir::MemoryId>();
       const bool is_load = instruction.op == Op::kLoad;
       const bool moves = (is_load ? !may_change[memory] : ir::IsPure(instruction.op)) &&
+                         (always_runs || !ir::IsSlow(instruction.op)) &&
                          std::ranges::all_of(instruction.operands, is_fixed);
       if (moves) is_hoisted[instruction.result()] = true;
       if (moves && is_load) instruction.operands[0] = code.Clamp(instruction.operands[0], memory);
@@ -221,10 +196,15 @@ void FindUnrolling(const analysis::Survey& survey, const analysis::Ranges& range
   if (is_cpu) FixUnitStrides(survey, ranges, special);
 }
 
+void RewriteLoops(const ir::Module& module, const Specialisation& special, ir::Function& item) {
+  for (const RunAhead& loop : special.run_ahead) WriteRunAhead(loop, item);
+  for (const Strip& strip : special.strips) WriteStrips(strip, module, item);
+}
+
 ir::Function Specialise(const ir::Module& module, const Specialisation& special) {
   ir::Function item = module.functions[ir::kKernelFunction];
   Substitute(special, item);
-  for (const RunAhead& loop : special.run_ahead) WriteRunAhead(loop, item);
+  RewriteLoops(module, special, item);
   for (const Unrolled& loop : special.unrolled) UnrollFully(loop, item);
   for (const RunAhead& hint : special.hinted)
     item.blocks[hint.header].unroll = static_cast<uint16_t>(hint.iterations);

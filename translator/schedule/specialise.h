@@ -11,6 +11,9 @@ namespace kernlift::schedule {
 void FindUnrolling(const analysis::Survey& survey, const analysis::Ranges& ranges, const LaunchFacts& facts,
                    bool is_cpu, bool may_fault, Specialisation& special);
 
+/// Only has loops run ahead or in strips, which leaves the ids of blocks and values alone.
+void RewriteLoops(const ir::Module& module, const Specialisation& special, ir::Function& item);
+
 /// The item, simplified by all that `special` says. Needs: the module's kernel function, with the ids that
 /// `special` was found for.
 ir::Function Specialise(const ir::Module& module, const Specialisation& special);

@@ -130,6 +130,14 @@ std::vector<Tile> PrivateTile(const Demand& demand, const DeviceLimits& device) 
   const uint32_t rows =
       has_rows ? std::clamp(std::bit_floor(kItemRegisters * device.vector_bytes / row_bytes), 1U, 8U) : 1;
   Tile tile{.registers = {lanes, rows}, .cover = {64, has_rows ? 128U : 1U}, .depth = 128};
+  // Rows that only one item reads come from memory, and a core prefetches only so many at once.
+  const auto is_own_row = [](const Demand::Stream& stream) {
+    return stream.axis == 0 && stream.runs_along_loop;
+  };
+  if (!has_rows && std::ranges::any_of(demand.streams, is_own_row)) {
+    tile.cover[0] = lanes;
+    tile.depth = 64;
+  }
   const auto bytes = [&] {
     return uint64_t{4} * tile.depth * OperandWords(demand, tile.cover) +
            uint64_t{4} * demand.item_words * tile.cover[0] * tile.cover[1];

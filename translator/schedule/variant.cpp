@@ -37,6 +37,15 @@ std::string KeyOf(const Blocking& blocking) {
   return key;
 }
 
+std::string KeyOf(const Strip& strip) {
+  std::string key = Format(" strip {}*{}{}", Index(strip.header), strip.iterations, strip.aligns ? "a" : "");
+  for (const Strip::Row& row : strip.rows) {
+    key += Format(" {}[{}]{}", Index(row.memory), Index(row.index), row.is_stored ? "=" : "");
+    for (const auto& [value, offset] : row.loads) key += Format(",{}@{}", Index(value), offset);
+  }
+  return key;
+}
+
 std::string KeyOf(const Specialisation& special) {
   std::string key;
   for (const auto& [value, outcome, multiple] : special.shortcuts) {
@@ -44,8 +53,9 @@ std::string KeyOf(const Specialisation& special) {
   }
   for (const auto& [scalar, value] : special.constants) key += Format(" K{}={}", Index(scalar), value);
   for (const auto& [header, test, trips] : special.unrolled) key += Format(" U{}*{}", Index(header), trips);
-  for (const auto& [header, iterations, stores_last] : special.run_ahead)
-    key += Format(" R{}*{}{}", Index(header), iterations, stores_last ? "s" : "");
+  for (const auto& [header, iterations, stores_last, is_whole] : special.run_ahead)
+    key += Format(" R{}*{}{}{}", Index(header), iterations, stores_last ? "s" : "", is_whole ? "w" : "");
+  for (const Strip& strip : special.strips) key += KeyOf(strip);
   for (const RunAhead& hint : special.hinted) key += Format(" H{}*{}", Index(hint.header), hint.iterations);
   return key;
 }

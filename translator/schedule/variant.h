@@ -176,6 +176,28 @@ struct RunAhead {
   ir::BlockId header{};
   uint32_t iterations = 0;
   bool stores_last = false;  ///< The stores of all those iterations follow the loads of all.
+  bool is_whole = false;     ///< They are all that the loop has.
+};
+
+/// A loop that moves the elements of several iterations as vectors. See `strips.h`.
+struct Strip {
+  struct Load {
+    ir::ValueId value{};
+    int32_t offset = 0;  ///< From the row's index.
+  };
+  /// Elements of which each iteration takes the next.
+  struct Row {
+    ir::MemoryId memory{};
+    ir::ValueId index{};
+    bool is_stored = false;  ///< At that index, by the loop's only store to the memory.
+    std::vector<Load> loads;
+  };
+
+  ir::BlockId header{};
+  ir::BlockId test{};  ///< The only block that leaves the loop.
+  uint32_t iterations = 0;
+  bool aligns = false;  ///< Single iterations come first, until the first row is aligned.
+  std::vector<Row> rows;
 };
 
 struct FixedScalar {
@@ -190,13 +212,15 @@ struct Specialisation {
   std::vector<FixedScalar> constants;
   std::vector<Unrolled> unrolled;  ///< Inner loops first.
   std::vector<RunAhead> run_ahead;
+  std::vector<Strip> strips;
   std::vector<RunAhead> hinted;  ///< Loops without checks, which the driver is asked to unroll so far.
 
   bool Unrolls(ir::BlockId header) const {
     return std::ranges::count(unrolled, header, &Unrolled::header) > 0;
   }
   bool empty() const {
-    return shortcuts.empty() && constants.empty() && unrolled.empty() && run_ahead.empty() && hinted.empty();
+    return shortcuts.empty() && constants.empty() && unrolled.empty() && run_ahead.empty() &&
+           strips.empty() && hinted.empty();
   }
 };
 

@@ -212,7 +212,7 @@ class Widener {
     bool is_dear = block.instructions.size() > kWorthSkipping;
     for (const ir::Instruction& instruction : block.instructions) {
       defined = defined + instruction.results;
-      is_dear = is_dear || !ir::IsPure(instruction.op) || instruction.op == Op::kMath;
+      is_dear = is_dear || !ir::IsPure(instruction.op) || ir::IsSlow(instruction.op);
     }
     Guard(is_dear ? AnyLane(mask) : mask.scalar, defined, [&] {
       for (const ir::Instruction& instruction : block.instructions) RunInstruction(instruction, mask.vector);

@@ -53,6 +53,10 @@ ValueId Writer::Holds(const ir::Module& module, ir::MemoryId memory, ValueId fir
   return Binary(Op::kAnd, Compare(Op::kLe, Int(0), first), Compare(Op::kLe, first, last_start));
 }
 
+ValueId Writer::AsStored(ValueId value, Primitive element) {
+  return element < Primitive::kInt ? Make(Op::kNarrow, ir::kI32, {value}, element) : value;
+}
+
 void Writer::StoreKept(ir::MemoryId memory, ValueId index, ValueId value) {
   Do(Op::kStore, {index, TypeOf(value) == ir::kBool ? Make(Op::kConvert, ir::kI32, {value}) : value}, memory);
 }

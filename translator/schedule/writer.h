@@ -44,6 +44,8 @@ class Writer : public ir::Builder {
   ir::ValueId Clamp(ir::ValueId index, ir::MemoryId memory);
   /// Whether `count` elements from `first` on are inside the memory.
   ir::ValueId Holds(const ir::Module& module, ir::MemoryId memory, ir::ValueId first, ir::ValueId count);
+  /// What a load gives after `value` was stored.
+  ir::ValueId AsStored(ir::ValueId value, Primitive element);
   /// A store and a load that also take bools, for a memory of `ir::PrimitiveFor` the value's type.
   void StoreKept(ir::MemoryId memory, ir::ValueId index, ir::ValueId value);
   ir::ValueId LoadKept(ir::MemoryId memory, ir::ValueId index, ir::Type type);

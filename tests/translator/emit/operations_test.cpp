@@ -203,5 +203,41 @@ TEST(Operations, GiveJavasBitsOnLongVectors) { Harness(16).Check({}); }
 
 TEST(Operations, GiveJavasBitsOnACpusVectors) { Harness(8).Check({.is_cpu = true}); }
 
+TEST(Operations, DivideAllOfACpusLanesByOneInt) {
+  constexpr uint8_t kLanes = 8;
+  constexpr ir::Type kInts{Kind::kI32, kLanes};
+  std::vector<int32_t> divisors;
+  for (size_t i = 0; i < kEdges; ++i) divisors.push_back(static_cast<int32_t>(EdgeOf<int32_t>(i)));
+  // The product of 49 and its rounded reciprocal is below 1.
+  for (int32_t divisor = -300; divisor < 300; ++divisor) divisors.push_back(divisor);
+  std::vector<int32_t> dividends;
+  for (const int64_t divisor : divisors) {
+    const int64_t most = divisor == 0 ? 0 : INT32_MAX / divisor * divisor;
+    for (const int64_t dividend : std::array<int64_t, kLanes>{divisor, -divisor, most, most - 1, -most,
+                                                              1 - most, INT32_MIN, INT32_MAX})
+      dividends.push_back(static_cast<int32_t>(dividend));
+  }
+
+  for (const Op op : {Op::kDiv, Op::kRem}) {
+    ir::Module module{.form = ir::Form::kScheduled};
+    module.memories.resize(2, {.name = "data", .element = Primitive::kInt});
+    ir::Builder out(module.functions[module.functions.Add({.name = "run"})]);
+    const ValueId item = out.Make(Op::kDeviceId, ir::kI32);
+    const ValueId first = out.Binary(Op::kMul, item, out.Int(kLanes));
+    const ValueId divisor = out.Make(Op::kSplat, kInts, {out.Make(Op::kLoad, ir::kI32, {item}, 0)});
+    out.Do(Op::kStore, {first, out.Make(op, kInts, {out.Make(Op::kLoad, kInts, {first}, 1), divisor})}, 1);
+    out.End(ir::Exit::kReturn);
+    testing::Launch launch{.items = divisors.size()};
+    launch.Add(divisors);
+    launch.Add(dividends);
+    testing::BuiltKernel(module, {.is_cpu = true}).Run(launch);
+    for (size_t i = 0; i < dividends.size(); ++i) {
+      const std::vector<int64_t> operands{dividends[i], divisors[i / kLanes]};
+      ASSERT_EQ(launch.Get<int32_t>(1, i), passes::Evaluate(op, 0, Kind::kI32, Kind::kI32, operands))
+          << operands[0] << " by " << operands[1];
+    }
+  }
+}
+
 }  // namespace
 }  // namespace kernlift::emit

@@ -103,13 +103,65 @@ TEST(Edges, ARowsStoresWaitUnlessTheNextIterationReadsThem) {
   }
 }
 
+TEST(Edges, AShortLoopRunsAheadOnce) {
+  constexpr int32_t kItems = 2000;
+  Sketch k({kItems});
+  const auto places = k.Array("places", Primitive::kInt, 9 * kItems);
+  const auto out = k.Array("out", Primitive::kInt, 9 * kItems);
+  k.AtLine(1);
+  k.Repeat({.end = 9}, [&](Expr t) { k.Store(out, k.Load(places, (t * kItems) + k.Id()), t); });
+  Trial trial(k.Finish(), k.facts);
+  for (int32_t i = 9 * kItems; i-- > 0;) trial.ints[places].push_back(i);
+  ExpectSame(trial, {Gpu()}, "running ahead");
+  trial.ints[places][(5 * kItems) + 3] = -1;
+  ExpectSame(trial, {Gpu()}, "running ahead", "line 1 of item 3, 0, 0");
+}
+
+TEST(Checked, ACpuLeavesRaggedRowsToScalarCode) {
+  EXPECT_THAT(Sparse(false).Make().Explain(Cpu()), HasSubstr("vectors: not applied"));
+}
+
+TEST(Checked, ACpuLeavesASearchByDivisionToScalarCode) {
+  const auto stopping_at = [](ir::Op test) {
+    Sketch k({1 << 14});
+    const auto out = k.Array("out", Primitive::kInt, 1 << 14);
+    const Exprs last = k.For({2, k.Scalar(200)}, {0}, [&](Expr divisor, const Exprs&) {
+      k.BreakIf(Apply(test, (k.Id() ^ 5) % divisor, 1), {divisor});
+      return Exprs{divisor};
+    });
+    k.Store(out, k.Id(), last[0]);
+    return Trial(k.Finish(), k.facts);
+  };
+  EXPECT_THAT(stopping_at(ir::Op::kEq).Explain(Cpu()), HasSubstr("wait for the longest search"));
+  ExpectSame(stopping_at(ir::Op::kLt), {Cpu()}, "vectors");
+}
+
+TEST(Checked, ACpuRunsRowsInLanesWhereEachStepWaitsForTheLast) {
+  const auto filter = [](bool is_recursive) {
+    constexpr int32_t kColumns = 203;
+    Sketch k({301});
+    const auto in = k.Array("in", Primitive::kFloat, int64_t{301} * kColumns);
+    const auto out = k.Array("out", Primitive::kFloat, int64_t{301} * kColumns);
+    k.For({.end = kColumns}, {k.Convert(0, ir::kF32)}, [&](Expr t, const Exprs& level) {
+      const Expr sample = k.Load(in, (k.Id() * kColumns) + t);
+      const Expr next = ((is_recursive ? level[0] : sample) * -1) + sample;
+      k.Store(out, (k.Id() * kColumns) + t, (next * 3) + sample);
+      return Exprs{(next * 3) + sample};
+    });
+    return Trial(k.Finish(), k.facts);
+  };
+  EXPECT_THAT(filter(true).Explain(Cpu()), HasSubstr("vectors: applied"));
+  ExpectSame(filter(true), {Cpu()}, "vectors");
+  EXPECT_THAT(filter(false).Explain(Cpu()), HasSubstr("vectors: not applied"));
+}
+
 TEST(Checked, ARecurrenceInPlaceRunsOneIterationAtATime) {
   constexpr int32_t kColumns = 203;
   Sketch k({301});
   const auto rows = k.Array("rows", Primitive::kInt, int64_t{301} * kColumns);
-  k.For({1, kColumns}, {}, [&](Expr t, const Exprs&) {
+  k.For({9, kColumns}, {}, [&](Expr t, const Exprs&) {
     const Expr place = k.Id() * kColumns + t;
-    k.Store(rows, place, k.Load(rows, place) + k.Load(rows, place - 1));
+    k.Store(rows, place, k.Load(rows, place) + k.Load(rows, place - 9));
     return Exprs{};
   });
   const Trial trial(k.Finish(), k.facts);
@@ -117,7 +169,7 @@ TEST(Checked, ARecurrenceInPlaceRunsOneIterationAtATime) {
   ExpectSame(trial, {Gpu()}, "unrolling");
 }
 
-TEST(Checked, ARowsStoresAlsoWaitAfterABlockedLoop) {
+TEST(Checked, ARowRunsInStripsAfterABlockedLoop) {
   constexpr int32_t kColumns = 203;
   Sketch k({301});
   const auto rows = k.Array("rows", Primitive::kFloat, int64_t{301} * kColumns);
@@ -132,7 +184,7 @@ TEST(Checked, ARowsStoresAlsoWaitAfterABlockedLoop) {
   });
   const Trial trial(k.Finish(), k.facts);
   EXPECT_THAT(trial.Explain(Gpu()),
-              ::testing::AllOf(HasSubstr("blocking: applied"), HasSubstr("before any of them stores")));
+              ::testing::AllOf(HasSubstr("blocking: applied"), HasSubstr("strips: applied")));
   ExpectSame(trial, {Gpu()}, "blocking");
 }
 

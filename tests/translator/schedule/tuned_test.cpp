@@ -5,6 +5,7 @@
 #include "tests/translator/kernels/random_kernel.h"
 #include "tests/translator/kernels/sketch.h"
 #include "tests/translator/schedule/harness.h"
+#include "translator/schedule/apply.h"
 
 namespace kernlift::testing {
 namespace {
@@ -156,6 +157,46 @@ TEST(Tuned, AccumulatesStraightIntoTheResult) {
     });
     ExpectBlocked(k);
   }
+}
+
+// Each item adds to its element for all others, or only for those that come before it.
+Trial PullsOnOthers(bool is_cleared, ir::Op test, int32_t elements) {
+  constexpr int32_t kItems = 150;
+  Sketch k({kItems});
+  const auto places = k.Array("places", Primitive::kFloat, kItems);
+  const auto pulls = k.Array("pulls", Primitive::kFloat, elements);
+  const Expr own = k.Id() - (kItems - elements);
+  if (is_cleared) k.Store(pulls, own, k.Convert(0, ir::kF32));
+  k.Repeat({.end = k.Scalar(kItems)}, [&](Expr j) {
+    k.When(Apply(test, j, k.Id()), [&] {
+      const Expr apart = k.Load(places, j) - k.Load(places, k.Id());
+      k.Store(pulls, own, k.Load(pulls, own) + (apart / ((apart * apart) + 1)));
+    });
+  });
+  return {k.Finish(), k.facts};
+}
+
+TEST(Edges, AnElementThatIsUpdatedBehindABranchStaysInARegister) {
+  ExpectSame(PullsOnOthers(true, ir::Op::kLt, 150), {Gpu()}, "blocking");
+  ExpectSame(PullsOnOthers(false, ir::Op::kNe, 150), {Gpu()}, "blocking");
+  ExpectSame(PullsOnOthers(false, ir::Op::kNe, 150), {Cpu()}, "vectors");
+  // The first item has no element, and never looks for one.
+  EXPECT_THAT(PullsOnOthers(false, ir::Op::kLt, 149).Explain(Gpu()),
+              HasSubstr("other than by updating one element"));
+}
+
+TEST(Tuned, ATileHasNoBranchToSkipAnItemsOwnIteration) {
+  const auto step_of = [](ir::Op test) {
+    const Trial trial = PullsOnOthers(true, test, 150);
+    const std::vector<schedule::Offer> offers = trial.Choose(Gpu()).offers;
+    const auto tile = std::ranges::find_if(
+        offers, [](const schedule::Offer& offer) { return NameOf(offer.schedule).starts_with("tile"); });
+    const auto variant = trial.Choose(Gpu(), {}, tile - offers.begin()).plan.variant;
+    const ir::Module module = schedule::Apply(trial.program().subject().module, *variant);
+    return *std::ranges::find(module.functions, "step", &ir::Function::name);
+  };
+  EXPECT_EQ(step_of(ir::Op::kNe).blocks.size(), 1);
+  EXPECT_GT(step_of(ir::Op::kLt).blocks.size(), 1);
 }
 
 TEST(Tuned, CarriesSeveralValuesOverBatchesAndPasses) {
