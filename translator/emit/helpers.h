@@ -30,6 +30,7 @@ enum class Helper : uint8_t {
   kToInt,
   kToLong,
   kCpuToInt,
+  kCpuOneToInt,
   kPow,
   kSin,
   kCos,

@@ -144,9 +144,14 @@ void Interface::OpenKernel(Listing& listing) const {
     if (entry == entries_.end() || memory.space == ir::Space::kGlobal) continue;
     const std::string array = Format("{} {}[{}]", ElementName(memory.element), entry->second.name,
                                      std::max<uint64_t>(uint64_t{memory.slots} * memory.capacity, 1));
-    listing.Add(memory.space == ir::Space::kLocal ? Format("local {} __attribute__((aligned(16)));", array)
-                                                  : array + ";",
-                memory.location);
+    if (memory.space == ir::Space::kLocal) {
+      listing.Add(Format("local {} __attribute__((aligned(16)));", array), memory.location);
+    } else {
+      // A work item that is a group by itself sweeps its arrays in vectors, which must not straddle cache
+      // lines.
+      const bool is_alone = module_.group_size == decltype(module_.group_size){1, 1, 1};
+      listing.Add(array + (is_alone ? " __attribute__((aligned(64)));" : ";"), memory.location);
+    }
   }
   if (stops_after_fault_) {
     listing.Add(

@@ -180,16 +180,19 @@ class PanelBlock : BlockWriter {
     code_.If(code_.Holds(module_, source.memory, line.from, rounded), in_vectors, one_by_one);
   }
 
+  // `first + count * stride`, within a panel. A driver that knows it not to overflow steps a pointer.
+  ValueId Beyond(ValueId first, ValueId count, uint32_t stride) {
+    const ValueId distance = code_.Make(Op::kMul, ir::kI32, {count, code_.Number(stride)}, ir::kNoWrap);
+    return code_.Make(Op::kAdd, ir::kI32, {first, distance}, ir::kNoWrap);
+  }
+
   ValueId Read(const Panel& panel, ValueId column, ValueId row, uint32_t down, ValueId iteration) {
     const Source& source = panel.source;
-    const ValueId place = code_.Times(iteration, panel.counter_stride);
-    if (source.axis == 0) {
-      return code_.Make(Op::kLoad, {source.type.kind, lanes_}, {code_.Add(place, column)}, panel.memory);
-    }
-    const ValueId index = source.is_uniform
-                              ? place
-                              : code_.Plus(code_.Add(place, code_.Times(row, panel.position_stride)),
-                                           static_cast<size_t>(down) * panel.position_stride);
+    const ValueId position = source.axis == 0 ? column : source.is_uniform ? code_.Int(0) : row;
+    ValueId index =
+        Beyond(Beyond(code_.Int(0), position, panel.position_stride), iteration, panel.counter_stride);
+    if (source.axis == 0) return code_.Make(Op::kLoad, {source.type.kind, lanes_}, {index}, panel.memory);
+    if (!source.is_uniform) index = Beyond(index, code_.Number(down), panel.position_stride);
     return code_.Make(Op::kLoad, source.type, {index}, panel.memory);
   }
 

@@ -158,7 +158,9 @@ class ItemMeter {
   bool SuitsNarrowLanes() const {
     constexpr double kPixelBytes = 8;
     const auto is_plain = [&](const ir::Instruction& instruction) {
-      return PriceOf(instruction, kernel_, ranges_).scalar <= 1;
+      const bool saturates = instruction.op == ir::Op::kConvert &&
+                             kernel_.function.values[instruction.operands[0]].type.IsFloat();
+      return !saturates && PriceOf(instruction, kernel_, ranges_).scalar <= 1;
     };
     const auto is_narrow = [&](const analysis::Access& access) {
       return at_.survey.module.memories[access.memory()].element < Primitive::kInt &&

@@ -102,9 +102,8 @@ void LaneWriter::Store(ir::MemoryId memory, const Lanes& index, const Lanes& val
   const auto scattered = [&] {
     const ValueId indices = Vector(index);
     for (size_t lane = 0; lane < lanes_; ++lane) {
-      When(mask == kAlways ? Bool(true) : Lane(mask, lane), [&] {
-        Do(Op::kStore, {Lane(indices, lane), Lane(values, lane)}, memory);
-      });
+      const auto store = [&] { Do(Op::kStore, {Lane(indices, lane), Lane(values, lane)}, memory); };
+      mask == kAlways ? store() : When(Lane(mask, lane), store);
     }
     return Values{};
   };

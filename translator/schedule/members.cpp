@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "translator/schedule/capabilities.h"
+#include "translator/schedule/interleaving.h"
 #include "translator/schedule/stretches.h"
 #include "translator/schedule/tiles.h"
 #include "translator/schedule/vectors.h"
@@ -57,6 +58,7 @@ class MemberWriter {
     std::vector<Spread> spreads(Stretch::kOwnParameters + stretch.shared.size(), Spread::kUniform);
     spreads.front() = spreads[Stretch::kOwnParameters - 1] = Spread::kConsecutive;
     ir::Function wide = Widen(module_, stretch.function, spreads, lanes_);
+    JoinInterleaved(module_, lanes_, wide);
     wide.name = "members";
     return module_.functions.Add(std::move(wide));
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "translator/ir/walk.h"
+#include "translator/schedule/interleaving.h"
 #include "translator/schedule/loop_shape.h"
 #include "translator/schedule/run_ahead.h"
 #include "translator/schedule/strips.h"
@@ -56,15 +57,18 @@ void FixBounds(const analysis::Structure& kernel, const Unrolled& loop, const La
   }
 }
 
-// A stride of 1 that is known as such makes neighbours' elements one vector.
-void FixUnitStrides(const analysis::Survey& survey, const analysis::Ranges& ranges, Specialisation& special) {
+// A short stride that is known as such makes neighbours' elements one vector, or a few.
+void FixShortStrides(const analysis::Survey& survey, const analysis::Ranges& ranges,
+                     Specialisation& special) {
   const analysis::Structure& kernel = survey.kernel();
   ir::ForEachInstruction(kernel.function, [&](const ir::Instruction& instruction) {
     if (instruction.op != Op::kMul || kernel.function.values[instruction.result()].type != ir::kI32) return;
     for (const ValueId factor : instruction.operands) {
       const ir::Instruction* leaf = kernel.definitions[factor].instruction;
-      if (leaf != nullptr && leaf->op == Op::kScalar && ranges.forms[factor] == analysis::Linear{1}) {
-        AddConstant(leaf->As<ir::ScalarId>(), 1, special);
+      if (leaf == nullptr || leaf->op != Op::kScalar) continue;
+      for (int stride = 1; stride <= kMaxInterleaved; ++stride) {
+        if (ranges.forms[factor] == analysis::Linear{stride})
+          AddConstant(leaf->As<ir::ScalarId>(), stride, special);
       }
     }
   });
@@ -193,7 +197,7 @@ void FindUnrolling(const analysis::Survey& survey, const analysis::Ranges& range
     sizes[loop.parent] += trips * sizes[id];
     if (!unrolls) holds_loop[loop.parent] = true;
   }
-  if (is_cpu) FixUnitStrides(survey, ranges, special);
+  if (is_cpu) FixShortStrides(survey, ranges, special);
 }
 
 void RewriteLoops(const ir::Module& module, const Specialisation& special, ir::Function& item) {

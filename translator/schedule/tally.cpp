@@ -124,7 +124,9 @@ class TallyWriter {
     const ValueId cover = code_.Word(word::Cover(0));
     const ValueId begin = code_.Multiply(code_.Make(Op::kDeviceGroupId, ir::kI32), cover);
     const ValueId count = code_.Binary(Op::kMin, cover, code_.Binary(Op::kSub, Items(), begin));
-    const ValueId failed = code_.For(Share(count), {code_.Int(-1)}, [&](ValueId turn, const Values& earlier) {
+    Writer::Range turns = Share(count);
+    if (tallying_.group == 1) turns.unroll = 4;
+    const ValueId failed = code_.For(turns, {code_.Int(-1)}, [&](ValueId turn, const Values& earlier) {
       const ValueId number = code_.Add(code_.Add(begin, member_), turn);
       return Values{code_.Select(code_.Call(module_, run, AxesOf(number))[0], number, earlier[0])};
     })[0];

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "translator/schedule/interleaving.h"
 #include "translator/schedule/items.h"
 #include "translator/schedule/share_loads.h"
 #include "translator/schedule/specialise.h"
@@ -96,6 +97,7 @@ class TierWriter {
     std::vector<Spread> spreads(first_.size(), Spread::kUniform);
     spreads[bundle_.axis] = Spread::kConsecutive;
     ir::Function wide = Widen(module_, item, spreads, bundle_.lanes, bundle_.stride);
+    if (bundle_.axis == 0 && bundle_.stride == 1) JoinInterleaved(module_, bundle_.lanes, wide);
     ShareLoads(wide);
     return Call(std::move(wide), name, first_);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "translator/schedule/interleaving.h"
 #include "translator/schedule/loop_shape.h"
 #include "translator/schedule/widen.h"
 #include "translator/support/format.h"
@@ -15,6 +16,8 @@ using analysis::VariableId;
 // Lanes wait for the longest of their rows, and for the last of their searches to find something.
 constexpr double kLongestOverMeanRow = 1.6;
 constexpr double kLongestOverMeanSearch = 4;
+// For each lane of an access to elements that take turns, and each of those turns.
+constexpr double kShuffleCycles = 0.25;
 
 // An index that rests on loaded values may go anywhere.
 bool IsGathered(const ir::Instruction& access, VariableId axis, const analysis::Ranges& ranges) {
@@ -22,6 +25,42 @@ bool IsGathered(const ir::Instruction& access, VariableId axis, const analysis::
   if (!index) return false;
   const analysis::Wide stride = index->CoefficientOf(axis);
   return stride != 1 && (stride != 0 || !ranges.IsRegular(*index));
+}
+
+// Whether all lanes reach the block together, as far as can be told without the contents of arrays.
+bool IsUnmasked(ir::BlockId block, const analysis::Structure& kernel, const analysis::Ranges& ranges) {
+  const auto is_regular = [&](ir::ValueId value) {
+    return ranges.forms[value] && ranges.IsRegular(*ranges.forms[value]);
+  };
+  while (block != ir::kEntryBlock) {
+    block = kernel.cfg.Dominator(block);
+    const ir::Terminator& end = kernel.function.blocks[block].terminator;
+    if (end.exit != ir::Exit::kBranch) continue;
+    const ir::Instruction* test = kernel.definitions[end.operands[0]].instruction;
+    if (test == nullptr || (ir::IsComparison(test->op) && !std::ranges::all_of(test->operands, is_regular)))
+      return false;
+  }
+  return true;
+}
+
+// The cycles for each lane of an access that is gathered, or that `JoinInterleaved` is likely to take.
+double CyclesApart(const ir::Instruction& access, ir::BlockId block, VariableId axis,
+                   const analysis::Survey& survey, const analysis::Ranges& ranges) {
+  const auto memory = access.As<ir::MemoryId>();
+  const analysis::Linear index = ranges.forms[access.operands[0]].value_or(analysis::Linear{});
+  const analysis::Wide stride = analysis::Magnitude(index.CoefficientOf(axis));
+  if (!ranges.IsRegular(index) || stride > kMaxInterleaved || !IsUnmasked(block, survey.kernel(), ranges))
+    return kGatherCycles;
+  analysis::Wide turns = survey.is_written[memory] ? 0 : stride;
+  std::vector<analysis::Linear> stored;
+  for (const analysis::Access& other : ranges.accesses) {
+    if (!survey.is_written[memory] || other.memory() != memory) continue;
+    if (!(other.index - index).IsConstant() || std::ranges::count(stored, other.index) > 0)
+      return kGatherCycles;
+    if (other.writes()) stored.push_back(other.index);
+    if (other.instruction->op == access.op) ++turns;
+  }
+  return turns < stride ? kGatherCycles : kShuffleCycles * static_cast<double>(stride);
 }
 
 // It is made once, before its loop.
@@ -119,7 +158,7 @@ Price PriceAlong(VariableId axis, const analysis::Survey& survey, const analysis
       Price price = PriceOf(instruction, kernel, ranges);
       if (ir::IsAccess(instruction.op) && IsGathered(instruction, axis, ranges) &&
           !IsHoisted(instruction, loop, survey, ranges))
-        price.lane = kGatherCycles;
+        price.lane = CyclesApart(instruction, block, axis, survey, ranges);
       price.lane *= idling;
       total += price * frequency;
     }

@@ -25,6 +25,17 @@ final class Groups {
         });
     }
 
+    static Launch byteHistogram(Data data) {
+        int[] counts = data.zeros(256);
+        byte[] text = data.bytes(data.size(2_000_000, 64_000_000));
+        return new Launch(text.length, new Kernel() {
+            @Override
+            public void run() {
+                atomicAdd(counts, text[getGlobalId()] & 255, 1);
+            }
+        });
+    }
+
     static Launch wideHistogram(Data data) {
         int[] counts = data.zeros(100_000);
         int[] keys = data.ints(data.size(1_000_000, 32_000_000), counts.length);

@@ -31,6 +31,34 @@ final class Pairs {
         });
     }
 
+    static Launch gravityDouble(Data data) {
+        int n = data.size(2000, 40_000);
+        double[] bodies = data.doubles(4 * n);
+        double[] forces = data.doubles(3 * n);
+        return new Launch(n, new Kernel() {
+            @Override
+            public void run() {
+                int i = getGlobalId();
+                double x = 0;
+                double y = 0;
+                double z = 0;
+                for (int j = 0; j < n; j++) {
+                    double dx = bodies[4 * j] - bodies[4 * i];
+                    double dy = bodies[4 * j + 1] - bodies[4 * i + 1];
+                    double dz = bodies[4 * j + 2] - bodies[4 * i + 2];
+                    double square = dx * dx + dy * dy + dz * dz + 0.01;
+                    double pull = bodies[4 * j + 3] / (square * sqrt(square));
+                    x += pull * dx;
+                    y += pull * dy;
+                    z += pull * dz;
+                }
+                forces[3 * i] = x;
+                forces[3 * i + 1] = y;
+                forces[3 * i + 2] = z;
+            }
+        });
+    }
+
     static Launch potentialInPlace(Data data) {
         int n = data.size(3000, 50_000);
         float[] x = data.floats(n);

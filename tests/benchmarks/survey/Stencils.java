@@ -32,6 +32,45 @@ final class Stencils {
         });
     }
 
+    static Launch halveImage(Data data) {
+        int width = data.size(1000, 6000);
+        int height = data.size(500, 4000);
+        float[] in = data.floats(4 * width * height);
+        float[] out = data.floats(width * height);
+        return new Launch(Range.create2D(width, height), new Kernel() {
+            @Override
+            public void run() {
+                int at = 4 * getGlobalId(1) * width + 2 * getGlobalId(0);
+                out[getGlobalId(1) * width + getGlobalId(0)] =
+                        0.25f * (in[at] + in[at + 1] + in[at + 2 * width] + in[at + 2 * width + 1]);
+            }
+        });
+    }
+
+    static Launch sharpenColours(Data data) {
+        int width = data.size(1000, 7680);
+        int height = data.size(600, 4320);
+        int channels = data.size(3, 3);
+        int pitch = width * channels;
+        byte[] in = data.bytes(pitch * height);
+        byte[] out = data.bytes(pitch * height);
+        return new Launch(Range.create2D(width, height), new Kernel() {
+            @Override
+            public void run() {
+                int x = getGlobalId(0);
+                int y = getGlobalId(1);
+                if (x > 0 && y > 0 && x < width - 1 && y < height - 1) {
+                    for (int c = 0; c < channels; c++) {
+                        int at = (y * width + x) * channels + c;
+                        int value = 5 * (in[at] & 255) - (in[at - channels] & 255) - (in[at + channels] & 255)
+                                - (in[at - pitch] & 255) - (in[at + pitch] & 255);
+                        out[at] = (byte) min(max(value, 0), 255);
+                    }
+                }
+            }
+        });
+    }
+
     static Launch life(Data data) {
         int side = data.size(1000, 6000);
         int[] cells = data.ints(side * side, 2);
