@@ -79,8 +79,11 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     {"cpu_to_int",
      R"(  const $R low = convert_$R(a < ($T)(0x1p31f) ? (a > ($T)(-0x1p31f) ? a : ($T)(-0x1p31f)) : ($T)(0));
   return a >= ($T)(0x1p31f) ? ($R)(INT_MAX) : low;)"},
+    // For a CPU's scalars, which are nearly always in range.
     {"cpu_one_to_int", R"(  if (__builtin_expect(fabs(a) < 0x1p31f, 1)) return (int)a;
   return a != a ? 0 : a < 0 ? INT_MIN : INT_MAX;)"},
+    {"cpu_one_to_long", R"(  if (__builtin_expect(fabs(a) < 0x1p63f, 1)) return (long)a;
+  return a != a ? 0 : a < 0 ? LONG_MIN : LONG_MAX;)"},
     // Java's power of two integers is exact where it fits, and has no answer for 1 to a power that is not
     // finite.
     {"pow", R"(  const $I is_small = (b == rint(b)) & (b >= ($T)(0)) & (b < ($T)(64));

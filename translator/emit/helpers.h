@@ -31,6 +31,7 @@ enum class Helper : uint8_t {
   kToLong,
   kCpuToInt,
   kCpuOneToInt,
+  kCpuOneToLong,
   kPow,
   kSin,
   kCos,

@@ -207,8 +207,11 @@ Expression Operations::Math(ir::MathFunction function, const Operands& operands)
 Expression Operations::Convert(const Expression& operand, ir::Type type) {
   if (operand.type.kind == Kind::kBool && type.lanes > 1) return Retyped(Prefix("-", operand), type);
   if (!operand.type.IsFloat() || type.IsFloat()) return Cast(operand, type.kind);
+  if (device_.is_cpu && type.lanes == 1)
+    return helpers_.Apply(type.kind == Kind::kI32 ? Helper::kCpuOneToInt : Helper::kCpuOneToLong, {operand},
+                          type);
   if (device_.is_cpu && operand.type.kind == Kind::kF32 && type.kind == Kind::kI32)
-    return helpers_.Apply(type.lanes == 1 ? Helper::kCpuOneToInt : Helper::kCpuToInt, {operand}, type);
+    return helpers_.Apply(Helper::kCpuToInt, {operand}, type);
   return helpers_.Apply(type.kind == Kind::kI32 ? Helper::kToInt : Helper::kToLong, {operand}, type);
 }
 

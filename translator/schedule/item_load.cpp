@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "translator/schedule/loop_shape.h"
 #include "translator/schedule/run_ahead.h"
 #include "translator/schedule/strips.h"
 #include "translator/schedule/vectors.h"
@@ -176,14 +177,23 @@ class ItemMeter {
   }
 
   // Whether a CPU's driver runs the iterations of an innermost loop in vectors: they are many, do not rest on
-  // one another, and walk through neighbouring elements.
+  // one another but for a reduction, and walk through neighbouring elements.
   bool SuitsRowLanes(LoopId loop) const {
     constexpr double kFewestTrips = 32;
     const analysis::Counter& counter = ranges_.counters[loop];
     const ir::Loop& own = kernel_.loops[loop];
     if (!counter.count || own.blocks.size() > 2 || TypicalTrips(counter, ranges_.grid) < kFewestTrips)
       return false;
-    const auto counts = [&](ir::ValueId value) { return IsRegular(value); };
+    const std::vector<ir::ValueId>& carried = kernel_.function.blocks[own.header].parameters;
+    // Where neighbours read the same elements or adjacent ones, lanes of items do better.
+    const bool has_own_row = std::ranges::any_of(ranges_.accesses, [&](const analysis::Access& access) {
+      return access.function == ir::kKernelFunction && kernel_.loops.Contains(loop, access.block) &&
+             access.index.CoefficientOf(counter.variable) != 0 &&
+             analysis::Magnitude(access.index.CoefficientOf(axes_[0])) > 1;
+    });
+    for (size_t i = 0; i < carried.size(); ++i) {
+      if (!IsRegular(carried[i]) && !(has_own_row && IsReduction(kernel_, loop, i))) return false;
+    }
     const auto is_call = [](const ir::Instruction& instruction) {
       return instruction.op == ir::Op::kRem ||
              (instruction.op == ir::Op::kMath && instruction.As<ir::MathFunction>() > ir::MathFunction::kFma);
@@ -199,19 +209,21 @@ class ItemMeter {
              analysis::Magnitude(access.index.CoefficientOf(counter.variable)) <= 1 &&
              (!is_updated || RowUpdateOf(at_.survey, ranges_, loop) == RowUpdate::kAlone);
     };
-    return std::ranges::all_of(kernel_.function.blocks[own.header].parameters, counts) &&
-           std::ranges::all_of(own.blocks, is_straight) && std::ranges::all_of(ranges_.accesses, walks);
+    return std::ranges::all_of(own.blocks, is_straight) && std::ranges::all_of(ranges_.accesses, walks);
   }
 
   // The cycles that those vectors save an item.
   double SavedAlongRows() const {
+    // They go to the iterations that fill no vector, and to folding its lanes.
+    constexpr double kLostTrips = 16;
     double saved = 0;
     for (const LoopId loop : kernel_.loops.all().ids()) {
       if (!SuitsRowLanes(loop)) continue;
+      const double share = 1 - (kLostTrips / TypicalTrips(ranges_.counters[loop], ranges_.grid));
       for (const ir::BlockId block : kernel_.loops[loop].blocks) {
         for (const ir::Instruction& instruction : kernel_.function.blocks[block].instructions) {
           const Price price = PriceOf(instruction, kernel_, ranges_);
-          saved += FrequencyOf(block) * (price.scalar - price.lane);
+          saved += share * FrequencyOf(block) * (price.scalar - price.lane);
         }
       }
     }

@@ -111,6 +111,9 @@ void LaneWriter::Store(ir::MemoryId memory, const Lanes& index, const Lanes& val
     scattered();
   } else if (mask == kAlways) {
     whole();
+  } else if (std::ranges::count(blended_, memory) > 0) {
+    const ValueId found = Make(Op::kLoad, TypeOf(values), {index.value}, memory);
+    Do(Op::kStore, {index.value, Select(mask, values, found)}, memory);
   } else {
     If(Make(Op::kAny, ir::kBool, {Not(mask)}), scattered, whole);
   }

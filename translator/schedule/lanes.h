@@ -25,8 +25,9 @@ inline constexpr ir::ValueId kAlways = kNo<ir::ValueId>;
 /// Writes single instructions for a vector of work items.
 class LaneWriter : public Writer {
  public:
-  LaneWriter(const ir::Module& module, ir::Function& function, uint32_t lanes)
-      : Writer(function), module_(module), lanes_(static_cast<uint8_t>(lanes)) {}
+  LaneWriter(const ir::Module& module, ir::Function& function, uint32_t lanes,
+             const std::vector<ir::MemoryId>& blended)
+      : Writer(function), module_(module), lanes_(static_cast<uint8_t>(lanes)), blended_(blended) {}
 
   ir::Type VectorOf(ir::Type type) const { return {type.kind, lanes_}; }
   ir::ValueId Vector(const Lanes& lanes);
@@ -43,6 +44,7 @@ class LaneWriter : public Writer {
 
   const ir::Module& module_;
   uint8_t lanes_;
+  const std::vector<ir::MemoryId>& blended_;
 };
 
 }  // namespace kernlift::schedule

@@ -1,6 +1,8 @@
 #include "translator/schedule/loop_shape.h"
 
 #include <algorithm>
+#include <array>
+#include <set>
 #include <utility>
 
 #include "translator/ir/walk.h"
@@ -30,6 +32,29 @@ const ir::Edge& BackEdgeOf(const analysis::Structure& kernel, ir::LoopId loop) {
   const std::vector<ir::Edge>& edges =
       kernel.function.blocks[kernel.loops[loop].latches.at(0)].terminator.edges;
   return *std::ranges::find(edges, kernel.loops[loop].header, &ir::Edge::target);
+}
+
+bool IsReduction(const analysis::Structure& kernel, ir::LoopId loop, size_t parameter) {
+  using ir::Op;
+  const ValueId carried = kernel.function.blocks[kernel.loops[loop].header].parameters.at(parameter);
+  std::set<ValueId> partial{carried};
+  std::set<Op> operations;
+  for (const BlockId block : kernel.loops[loop].blocks) {
+    for (const ir::Instruction& instruction : kernel.function.blocks[block].instructions) {
+      if (std::ranges::none_of(instruction.operands, [&](ValueId value) { return partial.contains(value); }))
+        continue;
+      if (!ir::IsPure(instruction.op)) return false;
+      partial.insert(instruction.result());
+      if (instruction.op != Op::kSelect)
+        operations.insert(instruction.op == Op::kSub ? Op::kAdd : instruction.op);
+    }
+  }
+  // A comparison that selects is a minimum or a maximum.
+  constexpr std::array kFolds{Op::kAdd, Op::kMul, Op::kAnd, Op::kOr, Op::kXor,
+                              Op::kMin, Op::kMax, Op::kLt,  Op::kLe};
+  return kernel.function.values[carried].type.IsInteger() && operations.size() == 1 &&
+         std::ranges::count(kFolds, *operations.begin()) > 0 &&
+         partial.contains(BackEdgeOf(kernel, loop).arguments.at(parameter));
 }
 
 size_t OperationsIn(const ir::Block& block) {

@@ -17,6 +17,10 @@ ir::BlockId OnlyWayOut(const analysis::Structure& kernel, ir::LoopId loop);
 /// Needs: the loop has one.
 const ir::Edge& BackEdgeOf(const analysis::Structure& kernel, ir::LoopId loop);
 
+/// Whether the loop does no more with that parameter of its header than fold integers into it with one
+/// operation, so that a driver may take them in any order. Needs: one back edge.
+bool IsReduction(const analysis::Structure& kernel, ir::LoopId loop, size_t parameter);
+
 /// What a block costs in code: its instructions but for leaves and checks, with a function counted as
 /// several.
 size_t OperationsIn(const ir::Block& block);

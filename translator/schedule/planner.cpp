@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "translator/analysis/footprint.h"
+#include "translator/schedule/blending.h"
 #include "translator/schedule/candidates.h"
 #include "translator/schedule/capabilities.h"
 #include "translator/schedule/meetings.h"
@@ -112,6 +113,7 @@ class Planner {
     }
     if (!schedule.loop) Alternate();
     Stream(schedule);
+    variant_.blended = FindBlended(at_, schedule);
     if (at_.survey.observes_groups && !at_.device.is_cpu) CheckAtBarriers();
     plan_.is_tuned =
         schedule.kind != Schedule::Kind::kPlain || variant_.mapping.alternates || variant_.has_meetings;

@@ -54,8 +54,10 @@ class TierWriter {
     const Values last = AxesOf(code_.Number(bundle_.lanes - 1));
     const ValueId is_inside = IsInside(code_, variant_.mapping, last);
     const ValueId is_special = code_.Binary(Op::kAnd, is_inside, IsInterior(last));
-    const auto special = [&] { return Run(Specialise(module_, variant_.special), "items"); };
-    const auto border = [&] { return code_.If(is_inside, [&] { return Run(item, "border_items"); }); };
+    const auto special = [&] {
+      return Run(Specialise(module_, variant_.special), "items", variant_.blended);
+    };
+    const auto border = [&] { return code_.If(is_inside, [&] { return Run(item, "border_items", {}); }); };
     const ValueId is_done =
         (bundle_.covers_border ? code_.If(is_special, special, border) : code_.If(is_special, special))[0];
     code_.When(code_.Not(is_done), [&] {
@@ -89,14 +91,14 @@ class TierWriter {
   }
 
   // Runs the whole bundle, and gives whether that is the end of it.
-  Values Run(ir::Function item, const char* name) {
+  Values Run(ir::Function item, const char* name, const std::vector<ir::MemoryId>& blended) {
     if (bundle_.lanes == 1) {
       Call(std::move(item), name, first_);
       return {code_.Bool(true)};
     }
     std::vector<Spread> spreads(first_.size(), Spread::kUniform);
     spreads[bundle_.axis] = Spread::kConsecutive;
-    ir::Function wide = Widen(module_, item, spreads, bundle_.lanes, bundle_.stride);
+    ir::Function wide = Widen(module_, item, spreads, bundle_.lanes, bundle_.stride, blended);
     if (bundle_.axis == 0 && bundle_.stride == 1) JoinInterleaved(module_, bundle_.lanes, wide);
     ShareLoads(wide);
     return Call(std::move(wide), name, first_);

@@ -84,6 +84,7 @@ std::string KeyOf(const Variant& variant) {
                   overlaps ? " overlapping" : "");
   }
   for (const ir::MemoryId memory : variant.streamed) key += Format(" streamed {}", Index(memory));
+  for (const ir::MemoryId memory : variant.blended) key += Format(" blended {}", Index(memory));
   if (variant.tallying) {
     key += Format(" tally {}", variant.tallying->group);
     for (const Tally& tally : variant.tallying->tallies)

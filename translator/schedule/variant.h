@@ -249,6 +249,7 @@ struct Variant {
   Specialisation special;
   Bundle bundle;
   std::vector<ir::MemoryId> streamed;  ///< See `streaming.h`.
+  std::vector<ir::MemoryId> blended;   ///< See `blending.h`.
   std::optional<Tallying> tallying;
   std::optional<MemberLoops> member_loops;
   bool has_meetings = false;           ///< See `meetings.h`.

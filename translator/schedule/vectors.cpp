@@ -17,7 +17,8 @@ using analysis::VariableId;
 constexpr double kLongestOverMeanRow = 1.6;
 constexpr double kLongestOverMeanSearch = 4;
 // For each lane of an access to elements that take turns, and each of those turns.
-constexpr double kShuffleCycles = 0.25;
+constexpr double kShuffleCycles = 0.3;
+constexpr double kNarrowShuffleCycles = 0.15;
 
 // An index that rests on loaded values may go anywhere.
 bool IsGathered(const ir::Instruction& access, VariableId axis, const analysis::Ranges& ranges) {
@@ -60,7 +61,9 @@ double CyclesApart(const ir::Instruction& access, ir::BlockId block, VariableId 
     if (other.writes()) stored.push_back(other.index);
     if (other.instruction->op == access.op) ++turns;
   }
-  return turns < stride ? kGatherCycles : kShuffleCycles * static_cast<double>(stride);
+  const bool is_narrow = survey.module.memories[memory].element < Primitive::kInt;
+  return turns < stride ? kGatherCycles
+                        : (is_narrow ? kNarrowShuffleCycles : kShuffleCycles) * static_cast<double>(stride);
 }
 
 // It is made once, before its loop.

@@ -43,12 +43,11 @@ struct Findings {
 
 class Widener {
  public:
-  Widener(const ir::Module& module, const analysis::Structure& source, uint32_t lanes, Findings& findings,
-          ir::Function& wide)
+  Widener(LaneWriter code, const analysis::Structure& source, Findings& findings)
       : source_(source),
         function_(source.function),
         findings_(findings),
-        code_(module, wide, lanes),
+        code_(std::move(code)),
         values_(function_.values.size()),
         masks_(function_.blocks.size()) {}
 
@@ -368,7 +367,8 @@ class Widener {
 }  // namespace
 
 ir::Function Widen(const ir::Module& module, const ir::Function& function,
-                   const std::vector<Spread>& parameters, uint32_t lanes, uint32_t stride) {
+                   const std::vector<Spread>& parameters, uint32_t lanes, uint32_t stride,
+                   const std::vector<ir::MemoryId>& blended) {
   const analysis::Structure source(function);
   KL_INVARIANT(source.cfg.IsReducible());
   KL_INVARIANT(FindUpdateBeforeCheck(source, [](const ir::Instruction&) { return true; }) == nullptr);
@@ -377,7 +377,7 @@ ir::Function Widen(const ir::Module& module, const ir::Function& function,
   while (true) {
     const Findings assumed = findings;
     ir::Function wide{.name = function.name, .inlining = ir::Inlining::kRequired};
-    Widener(module, source, lanes, findings, wide).Run(parameters, stride);
+    Widener(LaneWriter(module, wide, lanes, blended), source, findings).Run(parameters, stride);
     if (findings == assumed) return wide;
   }
 }

@@ -201,6 +201,8 @@ TEST(Operations, GiveJavasBitsOnShortVectorsWithoutExactDivision) {
 
 TEST(Operations, GiveJavasBitsOnLongVectors) { Harness(16).Check({}); }
 
+TEST(Operations, GiveJavasBitsOnACpusScalars) { Harness(1).Check({.is_cpu = true}); }
+
 TEST(Operations, GiveJavasBitsOnACpusVectors) { Harness(8).Check({.is_cpu = true}); }
 
 TEST(Operations, DivideAllOfACpusLanesByOneInt) {
