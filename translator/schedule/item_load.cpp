@@ -154,10 +154,12 @@ class ItemMeter {
     return loop;
   }
 
-  // Straight code on neighbouring bytes or shorts, in whole groups. A CPU's driver vectorises it without
+  // Straight code on neighbouring bytes or shorts. A CPU's driver vectorises it without
   // widening the elements to ints, and unpicks the channels of a pixel with shuffles.
   bool SuitsNarrowLanes() const {
     constexpr double kPixelBytes = 8;
+    // A padded row's last group stays scalar.
+    constexpr size_t kFewestGroups = 16;
     const auto is_plain = [&](const ir::Instruction& instruction) {
       const bool saturates = instruction.op == ir::Op::kConvert &&
                              kernel_.function.values[instruction.operands[0]].type.IsFloat();
@@ -167,9 +169,9 @@ class ItemMeter {
       return at_.survey.module.memories[access.memory()].element < Primitive::kInt &&
              ranges_.IsRegular(access.index) && BytesAlong(access, axes_[0]) <= kPixelBytes;
     };
-    for (size_t d = 0; d < 3; ++d) {
-      if (schedule_.range.at(d) % schedule_.group.at(d) != 0) return false;
-    }
+    if (schedule_.range[0] % schedule_.group[0] != 0 &&
+        schedule_.range[0] < kFewestGroups * schedule_.group[0])
+      return false;
     return !schedule_.is_rearranged && InUserOrder(ranges_.grid).size() <= schedule_.layout.entries.size() &&
            kernel_.cfg.order().size() == 1 && !at_.MayFault() &&
            std::ranges::all_of(kernel_.function.blocks[ir::kEntryBlock].instructions, is_plain) &&

@@ -84,7 +84,13 @@ ValueId IsInside(Writer& code, const Mapping& mapping, const Values& axes) {
   ValueId inside = code.Bool(true);
   if (!mapping.is_padded) return inside;
   for (size_t axis = 0; axis < axes.size(); ++axis) {
-    inside = code.Binary(Op::kAnd, inside, code.Below(axes[axis], code.Word(word::Extent(axis))));
+    ValueId is_below = code.Below(axes[axis], code.Word(word::Extent(axis)));
+    if (axis == 0 && mapping.tests_groups) {
+      const ValueId end =
+          code.Multiply(code.Plus(code.Make(Op::kDeviceGroupId, ir::kI32), 1), code.Word(word::Cover(0)));
+      is_below = code.Binary(Op::kOr, code.Below(end, code.Word(word::Extent(0))), is_below);
+    }
+    inside = code.Binary(Op::kAnd, inside, is_below);
     if (mapping.axes[axis].is_lowest) continue;
     const int dimension = mapping.axes[axis].dimension;
     const ValueId size = code.Word(word::GlobalSize(dimension));

@@ -112,6 +112,11 @@ class Planner {
         layout.WriteInterior(interior->box, plan_.words);
     }
     if (!schedule.loop) Alternate();
+    if (at_.device.is_cpu && variant_.mapping.is_padded && RunsItemsAsWritten() &&
+        at_.survey.kernel().loops.all().size() == 0) {
+      variant_.mapping.tests_groups = true;
+      plan_.words[word::Cover(0)] = static_cast<int32_t>(schedule.group[0]);
+    }
     Stream(schedule);
     variant_.blended = FindBlended(at_, schedule);
     if (at_.survey.observes_groups && !at_.device.is_cpu) CheckAtBarriers();

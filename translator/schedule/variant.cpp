@@ -74,6 +74,7 @@ std::string KeyOf(const Variant& variant) {
     key += Format("{}{}", axis.dimension, axis.is_lowest ? "" : "'");
   }
   if (variant.mapping.is_padded) key += " padded";
+  if (variant.mapping.tests_groups) key += " by groups";
   if (variant.mapping.alternates) key += " alternating";
   for (const AxisValue& known : variant.axis_values)
     key += Format(" {}={}+{}", Index(known.value), known.axis, known.offset);

@@ -47,6 +47,9 @@ struct Mapping {
   std::vector<MappedAxis> axes;
   /// The device's range may be larger than the user's.
   bool is_padded = false;
+  /// A group is `word::Cover(0)` wide, and asks first whether it is clear of the padding. A CPU's driver then
+  /// makes a loop without a guard for such groups, which it can vectorise.
+  bool tests_groups = false;
   /// Odd passes run backwards along the device's last dimension, and so start with what the cache still
   /// holds.
   bool alternates = false;

@@ -1,6 +1,7 @@
 #include "translator/schedule/vectors.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "translator/schedule/interleaving.h"
@@ -16,9 +17,9 @@ using analysis::VariableId;
 // Lanes wait for the longest of their rows, and for the last of their searches to find something.
 constexpr double kLongestOverMeanRow = 1.6;
 constexpr double kLongestOverMeanSearch = 4;
-// For each lane of an access to elements that take turns, and each of those turns.
-constexpr double kShuffleCycles = 0.3;
-constexpr double kNarrowShuffleCycles = 0.15;
+// For each lane of an access to elements that take turns, by their stride. Four words are a vector already,
+// which a driver finds in the scalar code.
+constexpr std::array<double, kMaxInterleaved + 1> kShuffleCycles{0, 0.3, 0.5, 0.8, 1.5};
 
 // An index that rests on loaded values may go anywhere.
 bool IsGathered(const ir::Instruction& access, VariableId axis, const analysis::Ranges& ranges) {
@@ -61,9 +62,9 @@ double CyclesApart(const ir::Instruction& access, ir::BlockId block, VariableId 
     if (other.writes()) stored.push_back(other.index);
     if (other.instruction->op == access.op) ++turns;
   }
-  const bool is_narrow = survey.module.memories[memory].element < Primitive::kInt;
-  return turns < stride ? kGatherCycles
-                        : (is_narrow ? kNarrowShuffleCycles : kShuffleCycles) * static_cast<double>(stride);
+  if (turns < stride) return kGatherCycles;
+  return kShuffleCycles.at(static_cast<size_t>(stride)) /
+         (survey.module.memories[memory].element < Primitive::kInt ? 2 : 1);
 }
 
 // It is made once, before its loop.
