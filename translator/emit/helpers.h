@@ -16,6 +16,8 @@ namespace kernlift::emit {
 enum class Helper : uint8_t {
   kDiv,
   kRem,
+  kGpuDiv,
+  kGpuRem,
   kCpuDiv,
   kCpuRem,
   kCpuDivAll,

@@ -164,6 +164,8 @@ Expression Operations::Divide(Op op, const Operands& operands) {
         return helpers_.Apply(op == Op::kDiv ? Helper::kCpuDivAll : Helper::kCpuRemAll, operands, left.type);
       return helpers_.Apply(op == Op::kDiv ? Helper::kCpuDiv : Helper::kCpuRem, operands, left.type);
     }
+    if (!device_.is_cpu)
+      return helpers_.Apply(op == Op::kDiv ? Helper::kGpuDiv : Helper::kGpuRem, operands, left.type);
     return helpers_.Apply(op == Op::kDiv ? Helper::kDiv : Helper::kRem, operands, left.type);
   }
   if (op == Op::kRem) return helpers_.CallWithCare("fmod", operands);

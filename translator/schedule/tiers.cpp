@@ -60,7 +60,8 @@ class TierWriter {
     const auto border = [&] { return code_.If(is_inside, [&] { return Run(item, "border_items", {}); }); };
     const ValueId is_done =
         (bundle_.covers_border ? code_.If(is_special, special, border) : code_.If(is_special, special))[0];
-    code_.When(code_.Not(is_done), [&] {
+    // Those of a work item in the padding are all outside.
+    code_.When(code_.Binary(Op::kAnd, code_.Not(is_done), IsInside(code_, variant_.mapping, first_)), [&] {
       code_.Repeat({code_.Number(bundle_.lanes), 1, 1}, [&](ValueId lane) {
         const Values axes = AxesOf(lane);
         code_.When(IsInside(code_, variant_.mapping, axes), [&] { Call(item, "item", axes); });

@@ -149,6 +149,22 @@ TEST(Cost, ACpusDriverIsLeftToVectoriseALoopAlongARow) {
   }
 }
 
+TEST(Cost, ACpusDriverIsLeftToSumARowOfInts) {
+  const auto explain = [](bool is_hash) {
+    constexpr int32_t kColumns = 1000;
+    Sketch k({500});
+    const auto in = k.Array("in", Primitive::kInt, int64_t{500} * kColumns);
+    const auto out = k.Array("out", Primitive::kInt, 500);
+    const Exprs last = k.For({.end = kColumns}, {0}, [&](Expr t, const Exprs& sum) {
+      return Exprs{(is_hash ? sum[0] * 31 : sum[0]) + k.Load(in, (k.Id() * kColumns) + t)};
+    });
+    k.Store(out, k.Id(), last[0]);
+    return Trial(k.Finish(), k.facts).Explain(Cpu());
+  };
+  EXPECT_THAT(explain(false), HasSubstr("vectors: not applied"));
+  EXPECT_THAT(explain(true), HasSubstr("vectors: applied"));
+}
+
 TEST(Cost, LanesFollowTheVectorWidth) {
   DeviceLimits narrow = Cpu();
   narrow.vector_bytes = 16;

@@ -143,6 +143,19 @@ TEST(Edges, StreamingWithAGuard) {
   ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "vectors");
 }
 
+TEST(Edges, OnlyACpusLastGroupOfARowIsGuarded) {
+  for (const int32_t width : {4096 + 255, 4096 + 1, 8191}) {
+    Sketch k({width, 3});
+    const auto bytes = k.Array("bytes", Primitive::kByte, int64_t{3} * width);
+    const Expr own = (k.Id(1) * width) + k.Id(0);
+    k.Store(bytes, own, k.Load(bytes, own) + 1);
+    const Trial trial(k.Finish(), k.facts);
+    const LaunchPlan plan = trial.Plan(Cpu(), {.vectorize = false});
+    ASSERT_TRUE(plan.variant->mapping.tests_groups);
+    EXPECT_TRUE(trial.Run(plan, Cpu()).buffers == trial.RunPlain().buffers);
+  }
+}
+
 TEST(Tuned, AccumulatesStraightIntoTheResult) {
   for (const bool clears : {false, true}) {
     Sketch k({45, 50});

@@ -10,11 +10,6 @@ void kl_called_from(global kl_fault_record* record, int failure, int location) {
   if (failure == 2 && record->call_count < 64) record->calls[record->call_count++] = location;
 }
 
-int kl_div_int(int a, int b) {
-  const int quotient = a / (((b == (int)(0)) | (b == (int)(-1))) ? (int)(1) : b);
-  return b == (int)(-1) ? as_int(-as_uint(a)) : quotient;
-}
-
 int kl_fault1(global kl_fault_record* record, int site, int location, int x, int y, int z, long value0) {
   if (atomic_cmpxchg(&record->site, 0, site + 1) != 0) return 1;
   record->location = location;
@@ -23,6 +18,11 @@ int kl_fault1(global kl_fault_record* record, int site, int location, int x, int
   record->item[2] = z;
   record->values[0] = value0;
   return 2;
+}
+
+int kl_gpu_div_int(int a, int b) {
+  const int quotient = as_int((a < (int)(0) ? -as_uint(a) : as_uint(a)) / max(b < (int)(0) ? -as_uint(b) : as_uint(b), (uint)(1)));
+  return (a ^ b) < (int)(0) ? as_int(-as_uint(quotient)) : quotient;
 }
 
 typedef struct {
@@ -41,7 +41,7 @@ int divide_(kl_context* kl, int a_, int* kl_result1) {
   int b_ = kl->shared_[0];
   if (!(b_ != 0)) { kl->kl_failure = kl_fault1(kl->kl_record, 0, 1, kl->kl_global_id0, 0, 0, a_); return 0; }
   *kl_result1 = a_ % 7;
-  return kl_div_int(a_, b_);
+  return kl_gpu_div_int(a_, b_);
 }
 
 kernel void run_(
