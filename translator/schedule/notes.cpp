@@ -35,6 +35,7 @@ void DescribeLoops(const Specialisation& special, const Situation& situation, No
   if (!loops.empty()) notes.run_ahead.Apply(Join(std::exchange(loops, {}), "; "));
   for (const Strip& strip : special.strips) {
     std::vector<std::string> rows;
+    rows.reserve(strip.rows.size());
     for (const Strip::Row& row : strip.rows)
       rows.push_back(situation.survey.module.memories[row.memory].name);
     loops.push_back(Format("{} iterations of the loop{} move their elements of {} together", strip.iterations,

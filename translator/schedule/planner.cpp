@@ -113,7 +113,7 @@ class Planner {
     }
     if (!schedule.loop) Alternate();
     if (at_.device.is_cpu && variant_.mapping.is_padded && RunsItemsAsWritten() &&
-        at_.survey.kernel().loops.all().size() == 0) {
+        at_.survey.kernel().loops.all().empty()) {
       variant_.mapping.tests_groups = true;
       plan_.words[word::Cover(0)] = static_cast<int32_t>(schedule.group[0]);
     }

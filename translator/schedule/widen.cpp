@@ -43,11 +43,11 @@ struct Findings {
 
 class Widener {
  public:
-  Widener(LaneWriter code, const analysis::Structure& source, Findings& findings)
+  Widener(const LaneWriter& code, const analysis::Structure& source, Findings& findings)
       : source_(source),
         function_(source.function),
         findings_(findings),
-        code_(std::move(code)),
+        code_(code),
         values_(function_.values.size()),
         masks_(function_.blocks.size()) {}
 

@@ -208,8 +208,8 @@ TEST(Operations, GiveJavasBitsOnACpusVectors) { Harness(8).Check({.is_cpu = true
 TEST(Operations, DivideAllOfACpusLanesByOneInt) {
   constexpr uint8_t kLanes = 8;
   constexpr ir::Type kInts{Kind::kI32, kLanes};
-  std::vector<int32_t> divisors;
-  for (size_t i = 0; i < kEdges; ++i) divisors.push_back(static_cast<int32_t>(EdgeOf<int32_t>(i)));
+  std::vector<int32_t> divisors(kEdges);
+  for (size_t i = 0; i < kEdges; ++i) divisors[i] = static_cast<int32_t>(EdgeOf<int32_t>(i));
   // The product of 49 and its rounded reciprocal is below 1.
   for (int32_t divisor = -300; divisor < 300; ++divisor) divisors.push_back(divisor);
   std::vector<int32_t> dividends;
