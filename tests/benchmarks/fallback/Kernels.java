@@ -83,7 +83,8 @@ final class Kernels {
         }));
     }
 
-    static Pair volume(int side) {
+    /** The stream is one of cells or, with the kernel's own loops, of lines. */
+    static Pair volume(int side, boolean byLines) {
         float[] cells = Pair.floats(side * side * (side + 1));
         float[] out = new float[side * side * side];
         return of(out, Range.create3D(side, side, side), new Kernel() {
@@ -92,7 +93,11 @@ final class Kernels {
                 int at = (getGlobalId(2) * side + getGlobalId(1)) * side + getGlobalId(0);
                 out[at] = cells[at] + cells[at + 1] + cells[at + side] + cells[at + side * side];
             }
-        }, () -> Pair.each(out.length,
+        }, byLines ? () -> Pair.each(side * side, line -> {
+            for (int at = line * side; at < (line + 1) * side; at++) {
+                out[at] = cells[at] + cells[at + 1] + cells[at + side] + cells[at + side * side];
+            }
+        }) : () -> Pair.each(out.length,
                 at -> out[at] = cells[at] + cells[at + 1] + cells[at + side] + cells[at + side * side]));
     }
 

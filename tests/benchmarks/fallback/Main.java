@@ -31,7 +31,8 @@ public final class Main {
         PAIRS.put("gather-many-fields", () -> Kernels.gatherAmongManyFields(LARGE));
         PAIRS.put("scatter", () -> Kernels.scatter(LARGE / 4));
         PAIRS.put("image", () -> Kernels.image(2160, 3840));
-        PAIRS.put("volume", () -> Kernels.volume(200));
+        PAIRS.put("volume", () -> Kernels.volume(200, false));
+        PAIRS.put("volume-by-lines", () -> Kernels.volume(200, true));
         PAIRS.put("triangle", () -> Kernels.triangle(5000));
         PAIRS.put("scratch-field", () -> Kernels.scratchField(LARGE / 4));
         PAIRS.put("id-from-group", () -> Kernels.idFromGroup(LARGE / 4));

@@ -28,9 +28,11 @@ final class Catalogue {
         KERNELS.put("life", Stencils::life);
         KERNELS.put("jacobi-3d", Stencils::jacobi3d);
         KERNELS.put("filter-chars", Stencils::filterChars);
+        KERNELS.put("red-black", Stencils::redBlack);
         KERNELS.put("block-matching", Stencils::blockMatching);
         KERNELS.put("transpose", Stencils::transpose);
         KERNELS.put("grey-bytes", Maps::greyBytes);
+        KERNELS.put("threshold", Maps::threshold);
         KERNELS.put("add-in-place", Maps::addInPlace);
         KERNELS.put("complex-product", Maps::complexProduct);
         KERNELS.put("particles", Maps::particles);
@@ -41,6 +43,7 @@ final class Catalogue {
         KERNELS.put("normalise-short-rows", Rows::normaliseShortRows);
         KERNELS.put("smoothing", Rows::smoothing);
         KERNELS.put("tridiagonal", Rows::tridiagonal);
+        KERNELS.put("count-spaces", Rows::countSpaces);
         KERNELS.put("checksums", Rows::checksums);
         KERNELS.put("mandelbrot-double", Irregular::mandelbrotDouble);
         KERNELS.put("collatz", Irregular::collatz);

@@ -20,6 +20,22 @@ final class Maps {
         });
     }
 
+    static Launch threshold(Data data) {
+        int n = data.size(4_000_001, 128_000_001);
+        byte[] in = data.bytes(n);
+        byte[] out = data.bytes(n);
+        return new Launch(n, new Kernel() {
+            @Override
+            public void run() {
+                if ((in[getGlobalId()] & 255) > 99) {
+                    out[getGlobalId()] = 1;
+                } else {
+                    out[getGlobalId()] = 0;
+                }
+            }
+        });
+    }
+
     static Launch addInPlace(Data data) {
         int n = data.size(3_000_001, 50_000_001);
         double[] x = data.doubles(n);

@@ -108,6 +108,25 @@ final class Rows {
         });
     }
 
+    static Launch countSpaces(Data data) {
+        int rows = data.size(8000, 100_000);
+        int length = data.size(1000, 1000);
+        byte[] text = data.bytes(rows * length);
+        int[] counts = data.zeros(rows);
+        return new Launch(rows, new Kernel() {
+            @Override
+            public void run() {
+                int count = 0;
+                for (int k = 0; k < length; k++) {
+                    if (text[getGlobalId() * length + k] == ' ') {
+                        count++;
+                    }
+                }
+                counts[getGlobalId()] = count;
+            }
+        });
+    }
+
     static Launch checksums(Data data) {
         int rows = data.size(4000, 100_000);
         int length = data.size(1000, 1000);

@@ -128,6 +128,23 @@ final class Stencils {
         });
     }
 
+    /** Half a step of a relaxation in place. */
+    static Launch redBlack(Data data) {
+        int side = data.size(1000, 6000);
+        float[] grid = data.floats(side * side);
+        return new Launch(Range.create2D(side, side), new Kernel() {
+            @Override
+            public void run() {
+                int x = getGlobalId(0);
+                int y = getGlobalId(1);
+                int at = y * side + x;
+                if (x > 0 && y > 0 && x < side - 1 && y < side - 1 && (x + y & 1) == 0) {
+                    grid[at] = 0.25f * (grid[at - 1] + grid[at + 1] + grid[at - side] + grid[at + side]);
+                }
+            }
+        });
+    }
+
     /** The shift at which two images differ least. */
     static Launch blockMatching(Data data) {
         int width = data.size(320, 1920);
