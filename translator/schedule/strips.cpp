@@ -72,6 +72,9 @@ class StripFinder {
         return false;
       }
       operations_ += OperationsIn(block);
+      for (const ir::Instruction& instruction : block.instructions) {
+        if (instruction.op == Op::kStore) stores_.insert(instruction.As<ir::MemoryId>());
+      }
       // A fault must find the earlier stores done, and an atomic may publish them.
       may_delay_stores_ &= at_.survey.ChecksIn(id, at_.proven).empty() &&
                            std::ranges::count(block.instructions, Op::kAtomic, &ir::Instruction::op) == 0;
@@ -110,7 +113,7 @@ class StripFinder {
   // An array that the loop writes is a row only if the loop has one store to it, and all its loads are near
   // that.
   std::optional<Strip::Row> RowOf(const Access& first, const Strip& strip) const {
-    if (first.writes() && !may_delay_stores_) return std::nullopt;
+    if (first.writes() && (!may_delay_stores_ || stores_.count(first.memory()) > 1)) return std::nullopt;
     Strip::Row row{first.memory(), first.instruction->operands[0], first.writes()};
     for (const Access* other : inside_) {
       if (other->memory() != row.memory || (other == &first && first.writes())) continue;
@@ -150,6 +153,7 @@ class StripFinder {
   LoopId loop_;
   const analysis::Counter& counter_;
   std::vector<const Access*> inside_;
+  std::multiset<ir::MemoryId> stores_;  // Even those that this launch never reaches.
   size_t operations_ = 1;
   bool may_delay_stores_ = true;
 };

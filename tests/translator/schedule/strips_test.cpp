@@ -74,6 +74,23 @@ TEST(Edges, AStripKeepsOneBitOfABoolean) {
   ExpectSameAs(TrialOf({.out = Primitive::kBoolean, .columns = 93, .in_offsets = {0}}), "strips");
 }
 
+TEST(Edges, AStoreThatTheLaunchNeverReachesStaysOutOfAStrip) {
+  constexpr int32_t kRows = 300;
+  constexpr int32_t kColumns = 80;
+  Sketch k({kRows});
+  const auto in = k.Array("in", Primitive::kInt, int64_t{kRows} * kColumns);
+  const auto out = k.Array("out", Primitive::kInt, int64_t{kRows} * kColumns);
+  const Expr mode = k.Scalar(0);
+  k.For({.end = kColumns}, {0}, [&](Expr t, const Exprs& sum) {
+    const Expr place = (k.Id() * kColumns) + t;
+    const Expr next = sum[0] + k.Load(in, place);
+    k.Store(out, place, next);
+    k.When(0 < mode, [&] { k.Store(out, place, 7); });
+    return Exprs{next};
+  });
+  ExpectSameAs({k.Finish(), k.facts}, "strips");
+}
+
 TEST(Strips, AShortLoopIsOneStrip) {
   const Trial trial =
       TrialOf({.in = Primitive::kDouble, .columns = 7, .in_offsets = {0}, .before_store = {0}});
