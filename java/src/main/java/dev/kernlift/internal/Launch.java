@@ -104,9 +104,10 @@ public final class Launch {
     /** The launch in the order that {@code ReadRequest} in native/jni/launch_objects.cpp expects. */
     int[] encode(Settings settings) {
         Encoding known = encoding;
-        if (known != null && known.settings == settings) {
-            return known.ints;
-        }
+        return known != null && known.settings == settings ? known.ints : encodeAnew(settings);
+    }
+
+    private int[] encodeAnew(Settings settings) {
         int[] ints = {
             global.length, size(global, 0), size(global, 1), size(global, 2),
             size(local, 0), size(local, 1), size(local, 2), bit(localIsDerived), passes,

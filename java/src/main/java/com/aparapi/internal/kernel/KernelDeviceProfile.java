@@ -142,7 +142,7 @@ public class KernelDeviceProfile {
         Tally own;
         synchronized (this) {
             own = recent != null && recent.threadId == Thread.currentThread().getId() ? recent : tally();
-            for (int stage = 1; stage < marks.length; stage++) {
+            for (int stage = 1; stage < STAGES.length; stage++) {
                 own.totals[stage] += marks[stage] - marks[stage - 1];
                 totals[stage] += marks[stage] - marks[stage - 1];
             }

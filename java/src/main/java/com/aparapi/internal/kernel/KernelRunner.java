@@ -281,9 +281,11 @@ public final class KernelRunner {
     }
 
     DeviceBinding binding(Kernel kernel) {
-        if (binding == null) {
-            binding = new DeviceBinding(kernel);
-        }
+        return binding != null ? binding : bind(kernel);
+    }
+
+    private DeviceBinding bind(Kernel kernel) {
+        binding = new DeviceBinding(kernel);
         return binding;
     }
 
@@ -302,26 +304,47 @@ public final class KernelRunner {
         return explicit && KeptArray.isAnyKept() && array != null && KeptArray.canKeep(array);
     }
 
+    /**
+     * What only a first launch needs is in methods of its own, which the JIT leaves out. It would inline any
+     * constructor, and while it compiles, a CPU device has a core less.
+     */
     private Fault run(Kernel kernel, Range range, Grid grid, int passCount, long start) {
         if (manager != KernelManager.instance() || manager.getClass() != KernelManager.class) {
-            manager = KernelManager.instance();
-            classPreferences = manager.getPreferences(kernel);
-            classProfile = manager.getProfile(kernel.getClass());
+            askManager(kernel);
         }
-        History history = classPreferences.history();
         int modeChanges = modes.changes();
         Itinerary itinerary = plan(kernel, classPreferences, range.getDevice());
         if (job == null || !job.serves(itinerary, range, grid, passCount)) {
-            job = new KernelJob(kernel, itinerary, range, grid, passCount);
+            makeJob(kernel, itinerary, range, grid, passCount);
         }
         job.use(range);
         Precedent last = lastChain == null ? itinerary.precedent : lastChain.precedent();
-        boolean isAsBefore = last != null && landing != null && landing.modeChanges == modeChanges;
-        Outcome tried = last == null ? null : last.follow(job, itinerary.route(), history);
-        if (isAsBefore && tried != null && tried.isUneventful()) {
+        Outcome tried = last == null ? null : last.follow(job, itinerary.route(), classPreferences.history());
+        if (tried != null && tried.isUneventful() && hasLanded(modeChanges)) {
             conclude(kernel, landing.device, tried, stages().onDevice(start, start, tried));
             return null;
         }
+        return runChain(kernel, itinerary, last, tried, modeChanges, start);
+    }
+
+    private boolean hasLanded(int modeChanges) {
+        return landing != null && landing.modeChanges == modeChanges;
+    }
+
+    private void askManager(Kernel kernel) {
+        manager = KernelManager.instance();
+        classPreferences = manager.getPreferences(kernel);
+        classProfile = manager.getProfile(kernel.getClass());
+    }
+
+    private void makeJob(Kernel kernel, Itinerary itinerary, Range range, Grid grid, int passCount) {
+        job = new KernelJob(kernel, itinerary, range, grid, passCount);
+    }
+
+    private Fault runChain(Kernel kernel, Itinerary itinerary, Precedent last, Outcome tried, int modeChanges,
+            long start) {
+        History history = classPreferences.history();
+        boolean isAsBefore = last != null && hasLanded(modeChanges);
         KernelJob current = job;
         Chain chain = new Chain(current, itinerary.route(), history);
         int step = -1;
