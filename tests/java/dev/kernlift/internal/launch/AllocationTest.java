@@ -14,7 +14,8 @@ import org.junit.jupiter.api.Test;
 
 /** What a repeated launch takes of the Java heap, even before the JIT has removed anything. */
 class AllocationTest {
-    private static final int LAUNCHES = 500;
+    private static final int LAUNCHES = 100;
+    private static final int ROUNDS = 10;
 
     private static final class Counter extends Kernel {
         final int[] counts = new int[64];
@@ -25,16 +26,19 @@ class AllocationTest {
         }
     }
 
-    /** Launches {@code 2 * LAUNCHES} times. */
+    /** In the leanest round, since the thread that asks the JIT for a method may first have to load classes. */
     private static long bytesOfEach(Runnable launch) {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        long before = 0;
-        for (int i = 0; i < 2 * LAUNCHES; i++) {
-            before = i == LAUNCHES ? threads.getCurrentThreadAllocatedBytes() : before;
-            launch.run();
+        long least = Long.MAX_VALUE;
+        for (int round = 0; round < ROUNDS; round++) {
+            long before = threads.getCurrentThreadAllocatedBytes();
+            assertTrue(before > 0, "the JVM does not count allocations");
+            for (int i = 0; i < LAUNCHES; i++) {
+                launch.run();
+            }
+            least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
         }
-        assertTrue(before > 0, "the JVM does not count allocations");
-        return (threads.getCurrentThreadAllocatedBytes() - before) / LAUNCHES;
+        return least / LAUNCHES;
     }
 
     @Test
@@ -43,7 +47,7 @@ class AllocationTest {
         Counter kernel = OnDevice.execute(new Counter(), range);
         long bytes = bytesOfEach(() -> kernel.execute(range));
         OnDevice.assertRanOnDevice(kernel);
-        assertEquals(2 * LAUNCHES + 1, kernel.counts[63]);
+        assertEquals(ROUNDS * LAUNCHES + 1, kernel.counts[63]);
         assertTrue(bytes < 16, bytes + " bytes");
     }
 
@@ -52,7 +56,7 @@ class AllocationTest {
         int[] counts = new int[64];
         long bytes = bytesOfEach(() -> Parallel.forEach(counts.length, i -> counts[i]++));
         assertTrue(Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place().isOpenCl());
-        assertEquals(2 * LAUNCHES, counts[63]);
+        assertEquals(ROUNDS * LAUNCHES, counts[63]);
         assertTrue(bytes < 160, bytes + " bytes");
     }
 }
