@@ -23,6 +23,8 @@ public final class Main {
     private static final Path FOLDER = Path.of(System.getProperty("tool.folder", "."));
     /** For one kernel, which then counts as failed. */
     private static final int LIMIT_SECONDS = 30;
+    /** The best counts, since whatever else runs on a core can halve its speed for seconds. */
+    private static final int ROUNDS_ON_CPU = 5;
     private static final String MARK = "result\t";
     private static final String[] CRASHED = {"", "NaN", "true", ""};
 
@@ -62,20 +64,27 @@ public final class Main {
 
     private static boolean compare(List<String> names, List<String> options) throws IOException, InterruptedException {
         Map<String, String[]> ours = run("Kernlift", "kernlift.jar", options, names);
-        String size = "-Dbench.large=" + ours.values().stream().anyMatch(r -> r != CRASHED && r[4].equals("true"));
+        boolean large = ours.values().stream().anyMatch(report -> report != CRASHED && report[4].equals("true"));
+        String size = "-Dbench.large=" + large;
         Map<String, String[]> java = run("Java", "kernlift.jar", List.of(size, "-Dkernlift.device=java"), names);
-        Map<String, String[]> theirs = run("Aparapi", "aparapi" + File.separator + "*", List.of(size), names);
-        boolean passed = true;
+        Map<String, Double> times = new HashMap<>();
+        Map<String, Double> peers = new HashMap<>();
+        for (int round = 0; round < (large ? 1 : ROUNDS_ON_CPU); round++) {
+            ours = round == 0 ? ours : run("Kernlift", "kernlift.jar", options, names);
+            Map<String, String[]> theirs = run("Aparapi", "aparapi" + File.separator + "*", List.of(size), names);
+            for (String name : names) {
+                String[] report = ours.get(name);
+                boolean isExact = Boolean.parseBoolean(report[2]);
+                times.merge(name, timeOf(report, report[0], java.get(name), isExact), Math::min);
+                peers.merge(name, timeOf(theirs.get(name), report[0], java.get(name), false), Math::min);
+            }
+        }
         System.out.println("| Milliseconds | Kernlift | Aparapi | Speed-up |\n|---|--:|--:|--:|");
         for (String name : names) {
-            String[] report = ours.get(name);
-            double time = timeOf(report, report[0], java.get(name), Boolean.parseBoolean(report[2]));
-            double peer = timeOf(theirs.get(name), report[0], java.get(name), false);
-            System.out.printf("| %s | %s | %s | %s |%n", name, text(time, "failed"), text(peer, "failed"),
-                    text(peer / time, "-"));
-            passed &= !Double.isNaN(time);
+            System.out.printf("| %s | %s | %s | %s |%n", name, text(times.get(name), "failed"),
+                    text(peers.get(name), "failed"), text(peers.get(name) / times.get(name), "-"));
         }
-        return passed;
+        return times.values().stream().noneMatch(time -> time.isNaN());
     }
 
     /** NaN for a wrong result, or one from another device. */
