@@ -6,6 +6,7 @@
 #include "translator/schedule/bundles.h"
 #include "translator/schedule/capabilities.h"
 #include "translator/schedule/item_load.h"
+#include "translator/schedule/lane_price.h"
 #include "translator/schedule/run_ahead.h"
 #include "translator/schedule/specialise.h"
 #include "translator/schedule/strips.h"

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <map>
 
+#include "translator/schedule/lane_price.h"
 #include "translator/schedule/loop_shape.h"
 #include "translator/schedule/run_ahead.h"
 #include "translator/schedule/strips.h"
-#include "translator/schedule/vectors.h"
 
 namespace kernlift::schedule {
 namespace {

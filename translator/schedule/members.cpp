@@ -6,6 +6,7 @@
 
 #include "translator/schedule/capabilities.h"
 #include "translator/schedule/interleaving.h"
+#include "translator/schedule/lane_price.h"
 #include "translator/schedule/stretches.h"
 #include "translator/schedule/tiles.h"
 #include "translator/schedule/vectors.h"

@@ -66,7 +66,10 @@ void FixShortStrides(const analysis::Survey& survey, const analysis::Ranges& ran
     for (const ValueId factor : instruction.operands) {
       const ir::Instruction* leaf = kernel.definitions[factor].instruction;
       if (leaf == nullptr || leaf->op != Op::kScalar) continue;
-      for (int stride = 1; stride <= kMaxInterleaved; ++stride) {
+      // A product that is the same for all, as a step's number times a row's length, is no stride.
+      const std::optional<analysis::Linear>& product = ranges.forms[instruction.result()];
+      const int longest = product && !product->IsConstant() ? kMaxInterleaved : 1;
+      for (int stride = 1; stride <= longest; ++stride) {
         if (ranges.forms[factor] == analysis::Linear{stride})
           AddConstant(leaf->As<ir::ScalarId>(), stride, special);
       }

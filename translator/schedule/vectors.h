@@ -3,7 +3,6 @@
 #include <string>
 #include <variant>
 
-#include "translator/schedule/cost.h"
 #include "translator/schedule/layout.h"
 
 /// Whole kernels in explicit vectors.
@@ -12,12 +11,6 @@ namespace kernlift::schedule {
 /// Why `Widen` cannot take the kernel with the checks that are not `proven`; empty if it can. Needs: a
 /// reducible kernel without calls.
 std::string ObstacleToLanes(const analysis::Survey& survey, const std::vector<bool>& proven);
-
-/// What the kernel function costs each item, if neighbours along the axis are the lanes.
-Price PriceAlong(analysis::VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges);
-
-/// Whether a CPU device is faster with neighbours along the axis in the lanes of a vector.
-bool PaysInLanes(analysis::VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges);
 
 /// Whether an item that runs twice leaves what it would leave once: it reads no array that it writes.
 bool MayRunTwice(const analysis::Survey& survey, const analysis::Ranges& ranges);
