@@ -50,13 +50,14 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     {"div", R"(  const $T quotient = a / (((b == ($T)(0)) | (b == ($T)(-1))) ? ($T)(1) : b);
   return b == ($T)(-1) ? as_$T(-as_u$T(a)) : quotient;)"},
     {"rem", "  return a % (((b == ($T)(0)) | (b == ($T)(-1))) ? ($T)(1) : b);"},
-    // A GPU divides magnitudes anyway, and those need no guard against -1.
-    {"gpu_div",
-     R"(  const $T quotient = as_$T((a < ($T)(0) ? -as_u$T(a) : as_u$T(a)) / max(b < ($T)(0) ? -as_u$T(b) : as_u$T(b), (u$T)(1)));
-  return (a ^ b) < ($T)(0) ? as_$T(-as_u$T(quotient)) : quotient;)"},
-    {"gpu_rem",
-     R"(  const $T rest = as_$T((a < ($T)(0) ? -as_u$T(a) : as_u$T(a)) % max(b < ($T)(0) ? -as_u$T(b) : as_u$T(b), (u$T)(1)));
-  return a < ($T)(0) ? -rest : rest;)"},
+    // A GPU divides magnitudes anyway, and those need no guard against -1. A conditional would become an
+    // intrinsic that Oclgrind lacks.
+    {"gpu_div", R"(  const u$T divisor = max(min(as_u$T(b), -as_u$T(b)), (u$T)(1));
+  const u$T quotient = min(as_u$T(a), -as_u$T(a)) / divisor;
+  return as_$T((a ^ b) < ($T)(0) ? -quotient : quotient);)"},
+    {"gpu_rem", R"(  const u$T divisor = max(min(as_u$T(b), -as_u$T(b)), (u$T)(1));
+  const u$T rest = min(as_u$T(a), -as_u$T(a)) % divisor;
+  return as_$T(a < ($T)(0) ? -rest : rest);)"},
     // A CPU divides vectors of doubles, but not of ints. No quotient of ints rounds to the next integer.
     {"cpu_div", R"(  const $T divisor = ((b == ($T)(0)) | (b == ($T)(-1))) ? ($T)(1) : b;
   const $T quotient = convert_$T(convert_double$L(a) / convert_double$L(divisor));

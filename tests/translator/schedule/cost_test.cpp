@@ -125,7 +125,9 @@ TEST(Cost, ACpusDriverIsLeftToVectoriseStraightCodeOnBytes) {
   // Rows of 64 times an odd number still need no guard.
   EXPECT_FALSE(grey(64 * 4097).Plan(Cpu()).variant->mapping.is_padded);
   EXPECT_EQ(Chosen(grey(64 * 4097), Cpu()).estimate.limit, "memory bandwidth");
-  EXPECT_EQ(Chosen(grey(64 * 4097 + 1), Cpu()).estimate.limit, "arithmetic");
+  // Of other rows, only the last group has one.
+  EXPECT_TRUE(grey(64 * 4097 + 1).Plan(Cpu()).variant->mapping.tests_groups);
+  EXPECT_EQ(Chosen(grey(64 * 4097 + 1), Cpu()).estimate.limit, "memory bandwidth");
 }
 
 TEST(Cost, AWarpWithOneItemOnTheBorderPaysForIt) {

@@ -21,8 +21,9 @@ int kl_fault1(global kl_fault_record* record, int site, int location, int x, int
 }
 
 int kl_gpu_div_int(int a, int b) {
-  const int quotient = as_int((a < (int)(0) ? -as_uint(a) : as_uint(a)) / max(b < (int)(0) ? -as_uint(b) : as_uint(b), (uint)(1)));
-  return (a ^ b) < (int)(0) ? as_int(-as_uint(quotient)) : quotient;
+  const uint divisor = max(min(as_uint(b), -as_uint(b)), (uint)(1));
+  const uint quotient = min(as_uint(a), -as_uint(a)) / divisor;
+  return as_int((a ^ b) < (int)(0) ? -quotient : quotient);
 }
 
 typedef struct {
