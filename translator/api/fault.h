@@ -68,6 +68,9 @@ struct Fault {
   ExceptionRecipe exception;
   std::vector<Frame> stack;  ///< Innermost first, ending in `run()`.
   std::array<int32_t, 3> item{};
+  /// If set, nothing was thrown: the item came to a class that Java would initialise there. The host does that,
+  /// and starts the launch again.
+  std::optional<std::string> uninitialised_class;
 };
 
 }  // namespace kernlift

@@ -30,6 +30,8 @@ struct BufferArgument {
   Primitive element = Primitive::kInt;
   BufferSource source;
   bool may_write = false;  ///< In any launch; `LaunchPlan::buffers` is more exact.
+  /// It is a volatile field, so another thread that sees its new value must see the launch's other stores.
+  bool is_volatile = false;
 };
 
 /// What the runtime must read from a kernel object to launch it.
@@ -40,6 +42,10 @@ struct Binding {
   /// The kernel class asks for relaxed arithmetic, whatever the options say.
   bool fast_math = false;
   bool has_sizes = false;  ///< Some scalars stand for size elements.
+  /// A work item may stop with `Fault::uninitialised_class`, after which the launch must leave no trace.
+  bool may_restart = false;
+  /// Mistakes in the kernel that do not keep it from running. They apply to launches of several work items.
+  Diagnostics warnings;
 };
 
 /// One kernel class translated for one shape. It is independent of devices and safe to share between threads.
