@@ -105,7 +105,20 @@ void ClassDirectory::NoteHeld(JNIEnv* env, jclass type) {
   }
 }
 
+void ClassDirectory::NoteUninitialised(JNIEnv* env, jclass type) { uninitialised_.emplace_back(env, type); }
+
+void ClassDirectory::NoteInitialising(JNIEnv* env, jclass type) { initialising_.emplace_back(env, type); }
+
 bool ClassDirectory::IsOutdated(JNIEnv* env) const {
+  for (const Weak& weak : uninitialised_) {
+    const Local<jclass> type = weak.Lock<jclass>(env);
+    if (type && SettledStateOf(env, *type)) return true;
+  }
+  for (const Weak& weak : initialising_) {
+    const Local<jclass> type = weak.Lock<jclass>(env);
+    const ClassState state = type ? StateOfClass(env, *type) : ClassState::kInitialised;
+    if (state == ClassState::kUninitialised || state == ClassState::kFailed) return true;
+  }
   return std::ranges::any_of(watched_, [&](const Watched& watched) {
     const Local<> held = watched.is_held ? Local<>(env, nullptr) : watched.type.Lock(env);
     jobject type = watched.is_held ? watched.type.Peek() : *held;
@@ -122,6 +135,14 @@ std::optional<std::vector<uint8_t>> ReadClass(JNIEnv* env, jclass type) {
   return !loaded || (file && HasCoverageProbes(*loaded)) ? file : loaded;
 }
 
-bool IsInitialising(JNIEnv* env, jclass type) { return AskOfClass(env, "isInitialising", type); }
+ClassState StateOfClass(JNIEnv* env, jclass type) {
+  if (const std::optional<ClassState> settled = SettledStateOf(env, type)) return *settled;
+  return AskOfClass(env, "isInitialising", type) ? ClassState::kInitialising : ClassState::kUninitialised;
+}
+
+Local<jthrowable> Initialise(JNIEnv* env, jclass type) {
+  return {env, CallClassFiles(env, &JNIEnv::CallStaticObjectMethod, "initialise",
+                              "(Ljava/lang/Class;)Ljava/lang/Error;", type)};
+}
 
 }  // namespace kernlift::jni

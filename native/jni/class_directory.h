@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "native/jni/references.h"
+#include "translator/api/host.h"
 
 namespace kernlift::jni {
 
@@ -27,7 +28,12 @@ class ClassDirectory {
   void Watch(JNIEnv* env, jclass type);
   /// Promises that whoever calls `IsOutdated` holds this class.
   void NoteHeld(JNIEnv* env, jclass type);
-  /// Whether a watched class has been given other code since, as JShell and debuggers do.
+  /// Notes that the translation's work items stop at this class, since it is not initialised.
+  void NoteUninitialised(JNIEnv* env, jclass type);
+  /// Notes that the translation uses a class that this thread is initialising, for which others must wait.
+  void NoteInitialising(JNIEnv* env, jclass type);
+  /// Whether a watched class has been given other code since, as JShell and debuggers do, or what was noted of
+  /// a class's initialisation no longer holds for this thread.
   bool IsOutdated(JNIEnv* env) const;
 
  private:
@@ -39,15 +45,19 @@ class ClassDirectory {
 
   jfieldID redefinitions_ = nullptr;
   std::vector<Watched> watched_;
+  std::vector<Weak> uninitialised_;
+  std::vector<Weak> initialising_;
   std::map<std::string, Weak> added_;
   /// An added class for each loader, the kernel's first.
   std::vector<Weak> contexts_;
 };
 
-/// The class's file, or what the JVM loaded where there is no file or it may hold something else.
+/// A class file for the code that the JVM runs.
 std::optional<std::vector<uint8_t>> ReadClass(JNIEnv* env, jclass type);
 
-/// Whether this thread is inside the class's static initialiser.
-bool IsInitialising(JNIEnv* env, jclass type);
+/// It does not initialise the class.
+ClassState StateOfClass(JNIEnv* env, jclass type);
+/// Initialises the class, or waits for the thread that is doing so. Gives what that threw, or null.
+Local<jthrowable> Initialise(JNIEnv* env, jclass type);
 
 }  // namespace kernlift::jni

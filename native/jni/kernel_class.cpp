@@ -131,6 +131,8 @@ Result<std::shared_ptr<const Specialisation>> KernelClass::Specialise(JNIEnv* en
                               ? Layout::Resolve(env, (*translation.program)->binding(), *host.classes())
                               : Resolved(translation.program.errors());
   if (layout) {
+    for (const std::string& name : (*layout)->binding.shape.uninitialised_classes)
+      host.classes()->NoteUninitialised(env, *host.classes()->Find(env, name));
     for (const Weak& type : key_) host.classes()->NoteHeld(env, *type.Lock<jclass>(env));
     return std::make_shared<const Specialisation>(Specialisation{
         std::make_unique<runtime::Executable>(*translation.program, cache_), *layout, host.classes()});

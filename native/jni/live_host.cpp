@@ -29,6 +29,14 @@ std::optional<std::vector<uint8_t>> LiveHost::ClassBytes(const std::string& name
   return ReadClass(env_, *type);
 }
 
+ClassState LiveHost::StateOf(const std::string& name) {
+  const Local<jclass> type = classes_->Find(env_, name);
+  if (!type) return ClassState::kUninitialised;
+  const ClassState state = StateOfClass(env_, *type);
+  if (state == ClassState::kInitialising) classes_->NoteInitialising(env_, *type);
+  return state;
+}
+
 ObjectId LiveHost::Kernel() { return kKernelObject; }
 
 std::string LiveHost::ClassOf(ObjectId object) {
@@ -49,13 +57,19 @@ std::optional<ObjectId> LiveHost::ReadReference(ObjectId holder, const FieldName
   return IdOf(*Local<>(env_, env_->GetObjectField(*object, id)));
 }
 
-std::optional<uint64_t> LiveHost::ReadConstant(const FieldName& field) {
+std::optional<uint64_t> LiveHost::ReadConstant(ObjectId holder, const FieldName& field) {
   KL_INVARIANT(IsPrimitiveLetter(field.descriptor.at(0)));
+  const Primitive type = PrimitiveOf(field.descriptor[0]);
   const Local<jclass> owner = classes_->Find(env_, field.owner);
-  jfieldID id = FindField(env_, *owner, field, true);
+  jfieldID id = FindField(env_, *owner, field, holder == ObjectId::kNull);
   if (id == nullptr) return std::nullopt;
-  const uint64_t bits = ReadStaticField(env_, *owner, id, PrimitiveOf(field.descriptor[0]));
-  if (bits == 0 && IsInitialising(env_, *owner)) return std::nullopt;
+  if (holder != ObjectId::kNull) {
+    const Local<> object = ObjectOf(holder);
+    if (env_->IsInstanceOf(*object, *owner) == JNI_FALSE) return std::nullopt;
+    return ReadField(env_, *object, id, type);
+  }
+  const uint64_t bits = ReadStaticField(env_, *owner, id, type);
+  if (bits == 0 && StateOfClass(env_, *owner) != ClassState::kInitialised) return std::nullopt;
   return bits;
 }
 

@@ -22,10 +22,11 @@ class LiveHost final : public Host {
   std::shared_ptr<ClassDirectory> classes() const { return classes_; }
 
   std::optional<std::vector<uint8_t>> ClassBytes(const std::string& name) override;
+  ClassState StateOf(const std::string& name) override;
   ObjectId Kernel() override;
   std::string ClassOf(ObjectId object) override;
   std::optional<ObjectId> ReadReference(ObjectId holder, const FieldName& field) override;
-  std::optional<uint64_t> ReadConstant(const FieldName& field) override;
+  std::optional<uint64_t> ReadConstant(ObjectId holder, const FieldName& field) override;
   int32_t LengthOf(ObjectId array) override;
   ObjectId ElementOf(ObjectId array, int32_t index) override;
   std::string TextOf(ObjectId string) override;

@@ -53,6 +53,12 @@ jvmtiEnv* CreateTool(JNIEnv* env) {
   return tool;
 }
 
+/// Null where the JVM has no JVMTI.
+jvmtiEnv* Tool(JNIEnv* env) {
+  static jvmtiEnv* const tool = CreateTool(env);
+  return tool;
+}
+
 std::optional<std::vector<uint8_t>> Retransform(jvmtiEnv* tool, jclass type) {
   jboolean is_modifiable = JNI_FALSE;
   jvmtiCapabilities retransforming{};
@@ -75,10 +81,20 @@ std::optional<std::vector<uint8_t>> Retransform(jvmtiEnv* tool, jclass type) {
 }  // namespace
 
 std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type) {
-  static jvmtiEnv* const tool = CreateTool(env);
+  jvmtiEnv* tool = Tool(env);
   if (tool == nullptr) return std::nullopt;
   std::optional<std::vector<uint8_t>> bytes = Retransform(tool, type);
   return bytes ? bytes : RebuildClass(tool, env, type);
+}
+
+std::optional<ClassState> SettledStateOf(JNIEnv* env, jclass type) {
+  jvmtiEnv* tool = Tool(env);
+  jint status = 0;
+  if (tool == nullptr || tool->GetClassStatus(type, &status) != JVMTI_ERROR_NONE)
+    return ClassState::kInitialised;
+  if ((status & JVMTI_CLASS_STATUS_ERROR) != 0) return ClassState::kFailed;
+  if ((status & JVMTI_CLASS_STATUS_INITIALIZED) != 0) return ClassState::kInitialised;
+  return std::nullopt;
 }
 
 }  // namespace kernlift::jni

@@ -19,6 +19,9 @@ class Interviewer final : public Host {
   std::optional<std::vector<uint8_t>> ClassBytes(const std::string& name) override {
     return Ask([&](Host& host) { return host.ClassBytes(name); });
   }
+  ClassState StateOf(const std::string& name) override {
+    return AskAndNote([=](Host& host) { return host.StateOf(name); });
+  }
   ObjectId Kernel() override { return host_.Kernel(); }
   std::string ClassOf(ObjectId object) override {
     return AskAndNote([=](Host& host) { return host.ClassOf(object); });
@@ -26,8 +29,8 @@ class Interviewer final : public Host {
   std::optional<ObjectId> ReadReference(ObjectId holder, const FieldName& field) override {
     return AskAndNote([=](Host& host) { return host.ReadReference(holder, field); });
   }
-  std::optional<uint64_t> ReadConstant(const FieldName& field) override {
-    return AskAndNote([=](Host& host) { return host.ReadConstant(field); });
+  std::optional<uint64_t> ReadConstant(ObjectId holder, const FieldName& field) override {
+    return AskAndNote([=](Host& host) { return host.ReadConstant(holder, field); });
   }
   int32_t LengthOf(ObjectId array) override {
     return AskAndNote([=](Host& host) { return host.LengthOf(array); });

@@ -19,6 +19,7 @@ inline constexpr Code kUnsupportedConstruct{110};
 inline constexpr Code kTooLarge{111};
 inline constexpr Code kMemorySpace{112};
 inline constexpr Code kPrivateArrayTooLong{113};
+inline constexpr Code kClassInitialising{114};
 
 // Found when a launch is planned for one device, before anything is built.
 inline constexpr Code kNeedsDoubles{150};

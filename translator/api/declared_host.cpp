@@ -52,6 +52,8 @@ std::optional<std::vector<uint8_t>> DeclaredHost::ClassBytes(const std::string& 
   return load_(name);
 }
 
+ClassState DeclaredHost::StateOf(const std::string& /*name*/) { return ClassState::kInitialised; }
+
 ObjectId DeclaredHost::Kernel() { return kDeclaredKernel; }
 
 std::string DeclaredHost::ClassOf(ObjectId object) { return objects_.at(Index(object)).class_name; }
@@ -72,7 +74,9 @@ std::optional<ObjectId> DeclaredHost::ReadReference(ObjectId holder, const Field
   return Suppose(holder, field, class_name);
 }
 
-std::optional<uint64_t> DeclaredHost::ReadConstant(const FieldName& /*field*/) { return std::nullopt; }
+std::optional<uint64_t> DeclaredHost::ReadConstant(ObjectId /*holder*/, const FieldName& /*field*/) {
+  return std::nullopt;
+}
 
 int32_t DeclaredHost::LengthOf(ObjectId /*array*/) { return 1; }
 

@@ -12,7 +12,7 @@ namespace kernlift {
 /// Stands in for a kernel object that nobody has made, by supposing what it reaches from declared types: no
 /// field is null, no two hold one object, each holds exactly its declared class, and each array has one
 /// element. A field whose class is already on the way from the kernel leads back to that object, so that the
-/// shape is finite.
+/// shape is finite. Every class counts as initialised, so that all code is judged.
 ///
 /// Reading a field that only a running program can decide, such as one of an interface type, is refused with
 /// `kCannotSuppose`. Translation reports that line and goes on with the others.
@@ -39,10 +39,11 @@ class DeclaredHost : public Host {
   const std::set<FieldName>& switches_read() const { return switches_read_; }
 
   std::optional<std::vector<uint8_t>> ClassBytes(const std::string& name) override;
+  ClassState StateOf(const std::string& name) override;
   ObjectId Kernel() override;
   std::string ClassOf(ObjectId object) override;
   std::optional<ObjectId> ReadReference(ObjectId holder, const FieldName& field) override;
-  std::optional<uint64_t> ReadConstant(const FieldName& field) override;
+  std::optional<uint64_t> ReadConstant(ObjectId holder, const FieldName& field) override;
   int32_t LengthOf(ObjectId array) override;
   ObjectId ElementOf(ObjectId array, int32_t index) override;
   std::string TextOf(ObjectId string) override;

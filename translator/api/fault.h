@@ -56,6 +56,11 @@ struct ExceptionArgument {
 
 /// How to make an exception on the host.
 struct ExceptionRecipe {
+  /// In the place of a constructor: nothing is thrown, and the item stops for the class to be initialised.
+  static constexpr const char* kInitialiser = "<clinit>";
+
+  bool AwaitsClass() const { return constructor == kInitialiser; }
+
   std::string class_name;
   std::string constructor;  ///< Its descriptor.
   std::vector<ExceptionArgument> arguments;

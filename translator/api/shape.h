@@ -58,6 +58,8 @@ struct Link {
 struct Shape {
   IdVector<NodeId, Node> nodes;
   IdVector<LinkId, Link> links;
+  /// The classes at which work items stop. The translation is out of date once one of them is initialised.
+  std::vector<std::string> uninitialised_classes;
 };
 
 /// A value that is read afresh for each launch.

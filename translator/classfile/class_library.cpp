@@ -82,6 +82,22 @@ bool ClassLibrary::IsSubtype(const std::string& name, const std::string& ancesto
          IsSubtype(ClassOfDescriptor(element), ClassOfDescriptor(wanted));
 }
 
+std::vector<const ClassFile*> ClassLibrary::InitialisedWith(const std::string& name) {
+  if (Get(name).Is(kInterface)) return {&Get(name)};
+  std::vector<const ClassFile*> all = InterfacesWithCode(name);
+  all.insert(all.end(), Chain(name).rbegin(), Chain(name).rend());
+  return all;
+}
+
+std::vector<const ClassFile*> ClassLibrary::InterfacesWithCode(const std::string& name) {
+  const auto is_default = [](const Method& method) { return !method.Is(kAbstract) && !method.Is(kStatic); };
+  std::vector<const ClassFile*> interfaces = Ancestors(name);
+  std::erase_if(interfaces, [&](const ClassFile* type) {
+    return !type->Is(kInterface) || std::ranges::none_of(type->methods, is_default);
+  });
+  return interfaces;
+}
+
 ResolvedField ClassLibrary::ResolveField(const MemberName& field) {
   // Class by class, its interfaces before its superclass.
   for (const ClassFile* owner : Chain(field.owner)) {

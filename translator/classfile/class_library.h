@@ -34,6 +34,11 @@ class ClassLibrary {
   /// Whether `instanceof` holds. Either class may be an array's.
   bool IsSubtype(const std::string& name, const std::string& ancestor);
 
+  /// The classes whose static initialisers a first use of this one runs, itself included.
+  std::vector<const ClassFile*> InitialisedWith(const std::string& name);
+  /// Those that an object of a class that implements this interface brings in: the ones with default methods.
+  std::vector<const ClassFile*> InterfacesWithCode(const std::string& name);
+
   ResolvedField ResolveField(const MemberName& field);
   /// The declaration that a call names.
   ResolvedMethod ResolveMethod(const MemberName& method);

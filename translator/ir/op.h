@@ -80,7 +80,9 @@ enum class Op : uint8_t {
   kSlotIndex,  ///< A ref as an i32.
 
   // Only in `Form::kObjects`, where a ref is a Java reference and # is one of the module's symbols.
-  kNew,       ///< An object of class #, before its constructor.
+  kNew,  ///< An object of class #, before its constructor.
+  /// Initialises class #, or the one that declares the static field #. In a `try` it gives what it threw.
+  kInitialise,
   kNewArray,  ///< length.
   kString,
   kGetField,   ///< object.

@@ -64,6 +64,7 @@ constexpr auto kOps = std::to_array<OpInfo>({
     {Op::kAllocate, "allocate", kRemovable, kSlots, kSlots, Immediate::kNumber, 0, 1},
     {Op::kSlotIndex, "slot_index", kRemovable, kSlots, kSlots, Immediate::kNone, 1, 1},
     {Op::kNew, "new", kEffect, kObjects, kObjects, Immediate::kSymbol, 0, 1},
+    {Op::kInitialise, "initialise", kEffect, kObjects, kObjects, Immediate::kSymbol, 0, kVariable},
     {Op::kNewArray, "new_array", kEffect, kObjects, kObjects, Immediate::kSymbol, 1, 1},
     {Op::kString, "string", kEffect, kObjects, kObjects, Immediate::kSymbol, 0, 1},
     {Op::kGetField, "get_field", kEffect, kObjects, kObjects, Immediate::kSymbol, 1, 1},

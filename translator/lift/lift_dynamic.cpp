@@ -149,7 +149,16 @@ ir::ValueId Lifter::LiftPatternSwitch(const DynamicName& site, const Bootstrap& 
 ir::ValueId Lifter::MatchLabel(const std::string& enumeration, uint16_t label, ValueId selector) {
   const auto is_constant = [&](const std::string& owner, const std::string& name) {
     const ir::SymbolId field = SymbolOf({owner, name, classfile::DescriptorOfClass(owner)});
-    return out_.Make(Op::kSame, ir::kBool, {selector, out_.Make(Op::kGetStatic, ir::kRef, {}, field)});
+    // Reading the constant would initialise its class, which only an object of that class shows to be done.
+    const ir::BlockId compare = out_.AddBlock();
+    const ir::BlockId done = out_.AddBlock();
+    const ValueId no = out_.Bool(false);
+    out_.Branch(InstanceOf(selector, owner), {compare}, {done, {no}});
+    out_.MoveTo(compare);
+    out_.Jump(done,
+              {out_.Make(Op::kSame, ir::kBool, {selector, out_.Make(Op::kGetStatic, ir::kRef, {}, field)})});
+    out_.MoveTo(done);
+    return out_.AddParameter(done, ir::kBool);
   };
   const auto equals = [&](ValueId constant) {
     const ValueId equal =

@@ -24,11 +24,6 @@ bool Appends(const MemberName& method) {
   return method.name == "append" && parameters.size() == 1 && parameters[0] != "[C";
 }
 
-std::string Dotted(std::string name) {
-  std::ranges::replace(name, '/', '.');
-  return name;
-}
-
 }  // namespace
 
 ir::SymbolId Lifter::SymbolOf(const MemberName& member) {
@@ -129,6 +124,7 @@ bool Lifter::LiftObject(const Bytecode& code) {
   } else if (code.opcode == kInvokedynamic) {
     LiftDynamic(code);
   } else if (code.opcode == kNew) {
+    Initialise({pool_.ClassName(index)});
     state_.stack.push_back({.kind = Slot::Kind::kUninitialised, .position = position_});
   } else if (code.opcode == kCheckcast) {
     LiftCast(pool_.ClassName(index));
@@ -141,6 +137,11 @@ bool Lifter::LiftObject(const Bytecode& code) {
     return false;
   }
   return true;
+}
+
+void Lifter::Initialise(const MemberName& used) {
+  if (flow_.CatchesAt(position_).empty()) return out_.Do(Op::kInitialise, {}, SymbolOf(used));
+  ThrowIfAny(out_.Make(Op::kInitialise, ir::kRef, {}, SymbolOf(used)));
 }
 
 void Lifter::LiftCast(const std::string& class_name) {
@@ -157,7 +158,10 @@ void Lifter::LiftField(const Bytecode& code) {
   classfile::CheckFieldDescriptor(field.descriptor);
   const ir::Type type = TypeOfDescriptor(field.descriptor);
   const ir::SymbolId symbol = SymbolOf(field);
-  if (code.opcode == kGetstatic) return Push(out_.Make(Op::kGetStatic, type, {}, symbol));
+  if (code.opcode == kGetstatic) {
+    Initialise(field);
+    return Push(out_.Make(Op::kGetStatic, type, {}, symbol));
+  }
   if (code.opcode == kPutstatic) return out_.Do(Op::kPutStatic, {Pop(type)}, symbol);
 
   const bool stores = code.opcode == kPutfield;
@@ -187,7 +191,7 @@ void Lifter::LiftInvoke(const Bytecode& code) {
     if (receiver.kind == Slot::Kind::kBuilder && Appends(method))
       return LiftAppend(method, receiver.value, arguments[0]);
     arguments.insert(arguments.begin(), Use(receiver, ir::kRef));
-    CheckNotNull(arguments[0], Format("Cannot invoke \"{}.{}()\"", Dotted(method.owner), method.name));
+    CheckNotNull(arguments[0], Format("Cannot invoke \"{}.{}()\"", BinaryName(method.owner), method.name));
   } else if (method.name == "<init>") {
     Malformed("a constructor is called as a static method");
   }

@@ -115,6 +115,8 @@ class Lifter {
   ValueId NewArray(const std::string& class_name, const Values& lengths);
   bool LiftObject(const Bytecode& code);
   void LiftField(const Bytecode& code);
+  /// `used` is a class, or a static field.
+  void Initialise(const classfile::MemberName& used);
   void LiftCast(const std::string& class_name);
   void LiftInvoke(const Bytecode& code);
   void LiftConstruction(const classfile::MemberName& constructor, const Slot& receiver, Values arguments);

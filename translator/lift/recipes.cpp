@@ -23,9 +23,17 @@ ExceptionRecipe OutOfBounds(std::string_view simple_name) {
 }
 
 ExceptionRecipe BadCast(std::string_view class_name) {
-  std::string message = "the object cannot be cast to class " + std::string(class_name);
-  std::ranges::replace(message, '/', '.');
-  return Throwing("ClassCastException", message);
+  return Throwing("ClassCastException", "the object cannot be cast to class " + BinaryName(class_name));
+}
+
+ExceptionRecipe FailedClass(std::string_view class_name) {
+  return Throwing("NoClassDefFoundError", "Could not initialize class " + BinaryName(class_name));
+}
+
+std::string BinaryName(std::string_view class_name) {
+  std::string name(class_name);
+  std::ranges::replace(name, '/', '.');
+  return name;
 }
 
 }  // namespace kernlift::lift

@@ -46,6 +46,8 @@ Datum Blaming(const Scope& scope, const std::string& owner, const std::string& m
 
 Datum CallInstance(Scope& scope, ResolvedMethod method, const Data& arguments) {
   Coder& code = scope.code;
+  if (method.method->Is(classfile::kStatic)) scope.RequireInitialised(method.owner->name);
+  if (code.IsDead()) return code.Placeholder(ResultTypeOf(method.method->descriptor));
   const bool is_caught = scope.catcher != nullptr;
   const ir::LocationId path =
       is_caught ? scope.tables.Under(code.location(), scope.path) : kNo<ir::LocationId>;
@@ -116,7 +118,10 @@ Datum CallClosure(Scope& scope, const Object& closure, const std::string& descri
     const Datum typed = Adapt(scope, given[i + 1], called.parameters[i], instantiated.parameters[i]);
     arguments.push_back(Adapt(scope, typed, instantiated.parameters[i], body.parameters[arguments.size()]));
   }
-  if (constructs) arguments.insert(arguments.begin(), NewObject(scope, target.owner));
+  if (constructs) {
+    scope.RequireInitialised(target.owner);
+    arguments.insert(arguments.begin(), NewObject(scope, target.owner));
+  }
   if (has_receiver) scope.RequireNotNull(arguments[0], "a method reference is applied to null");
   const bool is_virtual = kind == HandleKind::kInvokeVirtual || kind == HandleKind::kInvokeInterface;
   const Datum result = is_virtual
@@ -196,8 +201,12 @@ Datum CallVirtual(Scope& scope, const MemberName& method, const Data& arguments)
 }
 
 Datum MakeClosure(Scope& scope, ir::SymbolId lambda, Data captured) {
-  const std::string& interface = scope.tables.LambdaOf(lambda).interfaces[0];
-  Datum closure = scope.Make({.kind = Sort::Kind::kClosure, .class_name = interface, .symbol = lambda},
+  const std::vector<std::string>& interfaces = scope.tables.LambdaOf(lambda).interfaces;
+  for (const std::string& interface : interfaces) {
+    for (const classfile::ClassFile* type : scope.classes.InterfacesWithCode(interface))
+      scope.RequireInitialised(type->name);
+  }
+  Datum closure = scope.Make({.kind = Sort::Kind::kClosure, .class_name = interfaces[0], .symbol = lambda},
                              std::move(captured));
   CheckSize(closure);
   return closure;

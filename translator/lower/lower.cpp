@@ -5,6 +5,7 @@
 #include <set>
 
 #include "translator/api/codes.h"
+#include "translator/ir/walk.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/copied_lengths.h"
 #include "translator/lower/host_objects.h"
@@ -84,6 +85,18 @@ bool AsksForFastMath(Translation& translation) {
   });
 }
 
+std::vector<std::string> AwaitedClasses(const ir::Module& module) {
+  std::set<std::string> names;
+  for (const ir::Function& function : module.functions) {
+    ir::ForEachInstruction(function, [&](const ir::Instruction& instruction) {
+      if (instruction.op != ir::Op::kCheck) return;
+      const ExceptionRecipe& site = module.sites[instruction.As<ir::SiteId>()];
+      if (site.AwaitsClass()) names.insert(site.class_name);
+    });
+  }
+  return {names.begin(), names.end()};
+}
+
 Result<Lowered> Finish(Round& round, const Instance& entry) {
   ir::Module& module = round.translation.module;
   ProblemReport report(module);
@@ -100,6 +113,8 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
 
   const Shape& shape = round.knowledge.graph.shape();
   Binding binding{.shape = shape, .fast_math = AsksForFastMath(round.translation)};
+  binding.shape.uninitialised_classes = AwaitedClasses(module);
+  binding.may_restart = !binding.shape.uninitialised_classes.empty();
   round.storage.Describe(binding);
   return Lowered{std::move(binding), std::move(module)};
 }

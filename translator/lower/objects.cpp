@@ -212,7 +212,7 @@ Datum GetStatic(Scope& scope, ResolvedField field) {
   if (type == ir::kRef) return FollowField(scope, kStatics, kNo<ValueId>, field);
   const FieldName name = NameOf(field);
   if (!field.field->Is(classfile::kFinal)) return ScalarField(scope, kStatics, name);
-  if (const auto bits = scope.round.translation.host.ReadConstant(name)) {
+  if (const auto bits = scope.round.translation.host.ReadConstant(ObjectId::kNull, name)) {
     return scope.code.Wrap(scope.code.Fixed(type, static_cast<int64_t>(*bits)));
   }
   return scope.code.Wrap(scope.code.Assume(ScalarField(scope, kStatics, name).value, {.unread = {name}}));

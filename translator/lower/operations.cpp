@@ -63,6 +63,9 @@ Datum LowerNamed(Scope& scope, Op op, const classfile::MemberName& name, const D
   const auto field = [&] { return scope.classes.ResolveField(name); };
   switch (op) {
     case Op::kNew: return NewObject(scope, name.owner);
+    case Op::kInitialise:
+      scope.RequireInitialised(name.name.empty() ? name.owner : field().owner->name);
+      return Datum::Nothing();
     case Op::kNewArray: return NewArray(scope, name.owner, operands[0].value, name.name);
     case Op::kString: return Literal(scope, name.owner, name.name);
     case Op::kGetField: return GetField(scope, operands[0], field());
@@ -106,7 +109,7 @@ Data LowerInstruction(Scope& scope, const ir::Function& function, const ir::Inst
   }
   const ir::Symbol& symbol = scope.tables.module().symbols[instruction.As<ir::SymbolId>()];
   const classfile::MemberName name{symbol.owner, symbol.name, symbol.descriptor};
-  if (op == Op::kPutElement && !instruction.results.empty()) {
+  if ((op == Op::kPutElement || op == Op::kInitialise) && !instruction.results.empty()) {
     Data results = InTry(scope, ir::kRef, [&] { return LowerNamed(scope, op, name, operands); });
     if (!results.empty()) results.erase(results.begin());
     return results;

@@ -123,4 +123,15 @@ void Scope::RequireNotNull(const Datum& reference, const std::string& message) {
           tables.Intern(lift::Throwing("NullPointerException", message)));
 }
 
+void Scope::RequireInitialised(const std::string& class_name) {
+  Initialisers& initialisers = round.translation.initialisers;
+  if (code.IsDead() || initialisers.IsUsable(class_name)) return;
+  if (initialisers.StateOf(class_name) == ClassState::kFailed) {
+    return Require(code.Bool(false), tables.Intern(lift::FailedClass(class_name)));
+  }
+  code.Do(Op::kCheck, {code.Bool(false)},
+          tables.Intern(ExceptionRecipe{class_name, ExceptionRecipe::kInitialiser}));
+  code.DeadEnd();
+}
+
 }  // namespace kernlift::lower

@@ -52,6 +52,9 @@ struct Scope {
   void RequireIndex(ir::ValueId index, ir::ValueId length,
                     const ExceptionRecipe& recipe = lift::OutOfBounds());
   void RequireNotNull(const Datum& reference, const std::string& message);
+  /// Goes on only if the class may be used. Otherwise the work item stops here for the host to initialise it,
+  /// or throws as Java does if that has failed.
+  void RequireInitialised(const std::string& class_name);
 
   Round& round;
   Knowledge& knowledge;

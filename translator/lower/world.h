@@ -10,6 +10,7 @@
 #include "translator/lift/tables.h"
 #include "translator/lower/foresight.h"
 #include "translator/lower/host_graph.h"
+#include "translator/lower/initialisers.h"
 #include "translator/lower/sorts.h"
 #include "translator/lower/storage.h"
 
@@ -33,6 +34,7 @@ struct Translation {
   Host& host;
   const Decider& decide;  ///< May be empty.
   classfile::ClassLibrary classes;
+  Initialisers initialisers{host, classes};
   ir::Module module{.form = ir::Form::kSlots};
   lift::Tables tables{module};
   std::map<const classfile::Method*, LiftedMethod> lifted;

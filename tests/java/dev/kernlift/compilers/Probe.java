@@ -1,8 +1,11 @@
 package dev.kernlift.compilers;
 
 import com.aparapi.Kernel;
+import com.aparapi.Range;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.exception.AparapiKernelFailedException;
+import dev.kernlift.Kernlift;
+import java.util.Optional;
 
 /** The base of the kernels in tests/compilers. On a device, {@link #value} must do what it does on the JVM. */
 public abstract class Probe extends Kernel {
@@ -19,9 +22,14 @@ public abstract class Probe extends Kernel {
         results[getGlobalId()] = value(getGlobalId());
     }
 
-    /** Compares the results and then an exception, and prints a line if both are the JVM's. */
+    /**
+     * Compares the results and then an exception, and prints a line if both are the JVM's. No class that a compiler
+     * makes may cost the launch a restart.
+     */
     public final void verify() {
         rejected = -1;
+        String plan = Kernlift.explain(this, Range.create(results.length));
+        require(plan.lines().filter(line -> line.contains("a restart")).findFirst(), Optional.empty());
         execute(results.length);
         for (int i = 0; i < results.length; i++) {
             require(results[i], value(i));

@@ -110,17 +110,6 @@ public class ClassSourceTest {
         }
     }
 
-    static final class Broken {
-        static int value = Integer.parseInt("none");
-    }
-
-    static final class NeedsBroken extends Probe {
-        @Override
-        public void run() {
-            out[0] = Broken.value;
-        }
-    }
-
     /** Defines its own copy of one class, and notes the requests for class files. */
     private static final class Copier extends ClassLoader {
         final AtomicInteger reads = new AtomicInteger();
@@ -302,11 +291,5 @@ public class ClassSourceTest {
     void aLaunchFromAStaticInitialiserDoesNotFreezeUnsetConstants() {
         assertEquals(1, Early.SEEN);
         assertEquals(6, Early.launch());
-    }
-
-    @Test
-    void aClassWhoseInitialiserThrowsIsRefused() {
-        Outcome refused = expect(Outcome.Status.REFUSED, new DeviceBinding(new NeedsBroken()).run(device(), over(1)));
-        assertContains(refused.diagnostics().toString(), "Broken");
     }
 }

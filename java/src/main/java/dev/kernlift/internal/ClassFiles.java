@@ -89,6 +89,18 @@ final class ClassFiles {
         return false;
     }
 
+    /** Initialises the class as a use of it would, and gives what that throws, or null. */
+    static Error initialise(Class<?> type) {
+        try {
+            Class.forName(type.getName(), true, type.getClassLoader());
+            return null;
+        } catch (ClassNotFoundException e) {
+            return new NoClassDefFoundError(type.getName());
+        } catch (Error e) {
+            return e;
+        }
+    }
+
     private static String resourceOf(Class<?> type) {
         return "/" + type.getName().replace('.', '/') + ".class";
     }
