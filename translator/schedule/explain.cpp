@@ -45,7 +45,8 @@ std::vector<std::string> RemainingChecks(const analysis::Survey& survey, const V
   for (size_t i = 0; i < survey.checks.size(); ++i) {
     if (variant.proven.at(i)) continue;
     const ir::Instruction& check = *survey.checks[i];
-    std::string exception = survey.module.sites[check.As<ir::SiteId>()].class_name;
+    const ExceptionRecipe& site = survey.module.sites[check.As<ir::SiteId>()];
+    std::string exception = (site.AwaitsClass() ? "a restart to initialise " : "") + site.class_name;
     std::replace(exception.begin(), exception.end(), '/', '.');
     std::vector<std::string> places;
     for (const Frame& frame : ir::PathOf(survey.module, check.location)) places.push_back(ToString(frame));
