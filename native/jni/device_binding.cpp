@@ -6,6 +6,7 @@
 #include "native/jni/java_buffers.h"
 #include "native/jni/kernel_class.h"
 #include "native/jni/launch_objects.h"
+#include "native/jni/restart.h"
 #include "native/jni/support.h"
 #include "native/runtime/kept_arrays.h"
 #include "native/runtime/launch.h"
@@ -53,21 +54,22 @@ std::unique_ptr<Reading> ReadAfresh(JNIEnv* env, KernelClass& type, jobject kern
 template <typename Use, typename Otherwise>
 jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encoded, Use use,
                    Otherwise otherwise) {
-  Outcome outcome;
   KernelClass& type = *FromHandle<KernelClass>(programs);
-  std::unique_ptr<Reading> reading = type.Reread(env, kernel);
-  if (!reading) reading = ReadAfresh(env, type, kernel, outcome);
-  if (!reading) {
-    otherwise(outcome);
-    return NewOutcome(env, outcome, nullptr);
-  }
-  ReadRequest(env, encoded, reading->request());
-  use(*reading->specialisation().executable, reading->request(), outcome);
-  // The reading's frame of references must close before the result is made.
-  const std::shared_ptr<const ClassDirectory> classes =
-      outcome.fault ? reading->specialisation().classes : nullptr;
-  type.PutAside(std::move(reading));
-  return NewOutcome(env, outcome, classes.get());
+  const auto attempt = [&](Outcome& outcome) -> std::shared_ptr<const ClassDirectory> {
+    std::unique_ptr<Reading> reading = type.Reread(env, kernel);
+    if (!reading) reading = ReadAfresh(env, type, kernel, outcome);
+    if (!reading) {
+      otherwise(outcome);
+      return nullptr;
+    }
+    ReadRequest(env, encoded, reading->request());
+    use(*reading->specialisation().executable, reading->request(), outcome);
+    // The reading's frame of references must close before the result is made.
+    std::shared_ptr<const ClassDirectory> classes = outcome.fault ? reading->specialisation().classes : nullptr;
+    type.PutAside(std::move(reading));
+    return classes;
+  };
+  return LaunchWithRestarts(env, std::cref(attempt));
 }
 
 void DoNothing(Outcome& /*outcome*/) {}
