@@ -1,7 +1,6 @@
 #include "native/jni/class_directory.h"
 
 #include <algorithm>
-#include <string_view>
 
 #include "native/jni/loaded_class.h"
 #include "native/jni/support.h"
@@ -10,12 +9,14 @@
 namespace kernlift::jni {
 namespace {
 
+constexpr const char* kClassFiles = "dev/kernlift/internal/ClassFiles";
+
 // The ids are looked up at each call. Caching them behind a C++ lock would have that lock held while a class
 // is initialised, and none of this is on the path of a repeated launch.
 template <typename Value, typename... Arguments>
 Value CallClassFiles(JNIEnv* env, Value (JNIEnv::*call)(jclass, jmethodID, ...), const char* name,
                      const char* descriptor, Arguments... arguments) {
-  const Local<jclass> files(env, Checked(env, env->FindClass("dev/kernlift/internal/ClassFiles")));
+  const Local<jclass> files(env, Checked(env, env->FindClass(kClassFiles)));
   jmethodID method = Checked(env, env->GetStaticMethodID(*files, name, descriptor));
   return Checked(env, (env->*call)(*files, method, arguments...));
 }
@@ -23,6 +24,13 @@ Value CallClassFiles(JNIEnv* env, Value (JNIEnv::*call)(jclass, jmethodID, ...),
 bool AskOfClass(JNIEnv* env, const char* question, jclass type) {
   return CallClassFiles(env, &JNIEnv::CallStaticBooleanMethod, question, "(Ljava/lang/Class;)Z", type) !=
          JNI_FALSE;
+}
+
+void LinkClass(JNIEnv* env, jclass type) {
+  const Local<jclass> files(env, Checked(env, env->FindClass(kClassFiles)));
+  jmethodID link = Checked(env, env->GetStaticMethodID(*files, "link", "(Ljava/lang/Class;)V"));
+  env->CallStaticVoidMethod(*files, link, type);
+  CheckJava(env);
 }
 
 bool ShareLoader(JNIEnv* env, jobject one, jobject other) {
@@ -43,18 +51,6 @@ jfieldID CountOfRedefinitions(JNIEnv* env, jclass type) {
   jfieldID field =
       env->GetFieldID(*Local<jclass>(env, env->GetObjectClass(type)), "classRedefinedCount", "I");
   return ClearException(env) ? nullptr : field;
-}
-
-bool IsFileDoubtful(JNIEnv* env, jclass type) {
-  jfieldID count = CountOfRedefinitions(env, type);
-  const jboolean is_redefined = count != nullptr && env->GetIntField(type, count) > 0 ? JNI_TRUE : JNI_FALSE;
-  return CallClassFiles(env, &JNIEnv::CallStaticBooleanMethod, "isDoubtful", "(Ljava/lang/Class;Z)Z", type,
-                        is_redefined) != JNI_FALSE;
-}
-
-bool HasCoverageProbes(const std::vector<uint8_t>& bytes) {
-  constexpr std::string_view kMark = "$jacocoInit";
-  return !std::ranges::search(bytes, kMark).empty();
 }
 
 }  // namespace
@@ -128,11 +124,9 @@ bool ClassDirectory::IsOutdated(JNIEnv* env) const {
 
 std::optional<std::vector<uint8_t>> ReadClass(JNIEnv* env, jclass type) {
   std::optional<std::vector<uint8_t>> file = FileBytes(env, type);
-  if (file && !IsFileDoubtful(env, type)) return file;
-  std::optional<std::vector<uint8_t>> loaded = LoadedClassBytes(env, type);
-  CheckJava(env);
-  // A coverage agent's probes change no result, and the file is the same code without them.
-  return !loaded || (file && HasCoverageProbes(*loaded)) ? file : loaded;
+  if (file && AskOfClass(env, "isOfJdk", type)) return file;
+  LinkClass(env, type);
+  return Checked(env, LoadedClassBytes(env, type, file));
 }
 
 ClassState StateOfClass(JNIEnv* env, jclass type) {

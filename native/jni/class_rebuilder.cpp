@@ -1,12 +1,14 @@
 #include "native/jni/class_rebuilder.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "native/jni/references.h"
 #include "translator/classfile/bytecode.h"
+#include "translator/classfile/names.h"
 #include "translator/support/refusal.h"
 
 namespace kernlift::jni {
@@ -52,10 +54,12 @@ struct Bytes {
   std::vector<uint8_t> data;
 };
 
-/// Without the exception table, a handler is code that nothing leads to.
-bool HasHandlers(std::span<const uint8_t> bytes) {
+/// Whether the code has call sites to link, or handlers. Without their table, those are code that nothing leads
+/// to.
+bool NeedsTables(std::span<const uint8_t> bytes) {
   const std::vector<classfile::Bytecode> code =
       classfile::Decode({.max_locals = UINT16_MAX, .bytes = {bytes.begin(), bytes.end()}});
+  if (std::ranges::count(code, classfile::Opcode::kInvokedynamic, &classfile::Bytecode::opcode) > 0) return true;
   std::vector<bool> reached(code.size());
   for (std::vector<uint32_t> pending{0}; !pending.empty();) {
     const uint32_t position = pending.back();
@@ -70,7 +74,9 @@ bool HasHandlers(std::span<const uint8_t> bytes) {
 
 class Rebuilder {
  public:
-  Rebuilder(jvmtiEnv* tool, JNIEnv* env, jclass type) : tool_(tool), env_(env), type_(type) {}
+  /// Without `annotated` it writes only instructions, and those of every method.
+  Rebuilder(jvmtiEnv* tool, JNIEnv* env, jclass type, const classfile::ClassFile* annotated)
+      : tool_(tool), env_(env), type_(type), annotated_(annotated) {}
 
   std::vector<uint8_t> Run() {
     Answer<unsigned char> pool(tool_);
@@ -79,7 +85,10 @@ class Rebuilder {
     WriteHierarchy();
     WriteFields();
     WriteMethods();
-    body_.U2(0);
+    Attributes attributes = AnnotationsOf(annotated_);
+    if (Answer<char> source(tool_); tool_->GetSourceFileName(type_, &source.data) == JVMTI_ERROR_NONE)
+      attributes["SourceFile"].U2(AddText(source.data));
+    Write(attributes, body_);
 
     jint minor = 0;
     jint major = 0;
@@ -95,16 +104,50 @@ class Rebuilder {
   }
 
  private:
-  size_t AddText(std::string_view text) {
-    constexpr size_t kUtf8Tag = 1;
-    pool_.U1(kUtf8Tag);
-    pool_.U2(text.size());
-    pool_.Append(text);
+  using Attributes = std::map<std::string, Bytes>;
+
+  size_t AddText(const std::string& text) {
+    const auto [entry, fresh] = texts_.try_emplace(text, pool_count_);
+    if (fresh) {
+      StartConstant(classfile::Tag::kUtf8);
+      pool_.U2(text.size());
+      pool_.Append(text);
+    }
+    return entry->second;
+  }
+
+  /// Gives the constant's number. Its contents must follow.
+  size_t StartConstant(classfile::Tag tag) {
+    pool_.U1(static_cast<size_t>(tag));
     return static_cast<size_t>(pool_count_++);
   }
 
+  void Write(const Attributes& attributes, Bytes& to) {
+    to.U2(attributes.size());
+    for (const auto& [name, contents] : attributes) {
+      to.U2(AddText(name));
+      to.U4(contents.data.size());
+      to.Append(contents.data);
+    }
+  }
+
+  Attributes AnnotationsOf(const classfile::Declaration* declaration) {
+    if (declaration == nullptr || declaration->annotations.empty()) return {};
+    Bytes list;
+    list.U2(declaration->annotations.size());
+    for (const classfile::Annotation& annotation : declaration->annotations) {
+      list.U2(AddText(classfile::DescriptorOfClass(annotation.type)));
+      list.U2(annotation.value ? 1 : 0);
+      if (!annotation.value) continue;
+      list.U2(AddText("value"));
+      list.U1('I');
+      list.U2(StartConstant(classfile::Tag::kInteger));
+      pool_.U4(static_cast<uint32_t>(*annotation.value));
+    }
+    return {{"RuntimeVisibleAnnotations", list}};
+  }
+
   size_t AddClass(jclass type) {
-    constexpr size_t kClassTag = 7;
     Answer<char> signature(tool_);
     Check(tool_->GetClassSignature(type, &signature.data, nullptr));
     const std::string_view descriptor = signature.data;
@@ -112,9 +155,9 @@ class Rebuilder {
     // JVMTI puts a dot before a hidden class's address, where the class's own constants have a plus.
     std::ranges::replace(name, '.', '+');
     const size_t text = AddText(name);
-    pool_.U1(kClassTag);
+    const size_t number = StartConstant(classfile::Tag::kClass);
     pool_.U2(text);
-    return static_cast<size_t>(pool_count_++);
+    return number;
   }
 
   void WriteHierarchy() {
@@ -148,7 +191,8 @@ class Rebuilder {
       Check(tool_->GetFieldName(type_, field, &name.data, &descriptor.data, nullptr));
       Check(tool_->GetFieldModifiers(type_, field, &access));
       WriteMember(access, name, descriptor);
-      body_.U2(0);
+      Write(AnnotationsOf(annotated_ == nullptr ? nullptr : annotated_->FindField(name.data, descriptor.data)),
+            body_);
     }
   }
 
@@ -166,17 +210,16 @@ class Rebuilder {
       if ((access & (classfile::kNative | classfile::kAbstract)) == 0) {
         Check(tool_->GetBytecodes(method, &code.count, &code.data));
       }
-      const bool has_handlers = code.count > 0 && HasHandlers(code.items());
-      WriteMember(has_handlers ? access | classfile::kNative : access, name, descriptor);
-      if (code.count > 0 && !has_handlers) {
-        WriteCode(method, code.items());
-      } else {
-        body_.U2(0);
-      }
+      const bool is_withheld = annotated_ != nullptr && code.count > 0 && NeedsTables(code.items());
+      WriteMember(is_withheld ? access | classfile::kNative : access, name, descriptor);
+      Attributes attributes =
+          AnnotationsOf(annotated_ == nullptr ? nullptr : annotated_->FindMethod(name.data, descriptor.data));
+      if (code.count > 0 && !is_withheld) attributes["Code"] = CodeOf(method, code.items());
+      Write(attributes, body_);
     }
   }
 
-  void WriteCode(jmethodID method, std::span<const uint8_t> code) {
+  Bytes CodeOf(jmethodID method, std::span<const uint8_t> code) {
     jint locals = 0;
     Check(tool_->GetMaxLocals(method, &locals));
     Bytes attribute;
@@ -185,31 +228,51 @@ class Rebuilder {
     attribute.U4(code.size());
     attribute.Append(code);
     attribute.U2(0);
-    attribute.U2(0);
-    body_.U2(1);
-    body_.U2(AddText("Code"));
-    body_.U4(attribute.data.size());
-    body_.Append(attribute.data);
+    Write(annotated_ == nullptr ? Attributes() : LinesOf(method), attribute);
+    return attribute;
+  }
+
+  Attributes LinesOf(jmethodID method) {
+    Answer<jvmtiLineNumberEntry> lines(tool_);
+    if (tool_->GetLineNumberTable(method, &lines.count, &lines.data) != JVMTI_ERROR_NONE) return {};
+    Bytes table;
+    table.U2(lines.items().size());
+    for (const jvmtiLineNumberEntry& line : lines.items()) {
+      table.U2(static_cast<size_t>(line.start_location));
+      table.U2(static_cast<size_t>(line.line_number));
+    }
+    return {{"LineNumberTable", table}};
   }
 
   jvmtiEnv* tool_;
   JNIEnv* env_;
   jclass type_;
+  const classfile::ClassFile* annotated_;
   jint pool_count_ = 0;
+  std::map<std::string, size_t> texts_;
   Bytes pool_;
   Bytes body_;
 };
 
-}  // namespace
-
-std::optional<std::vector<uint8_t>> RebuildClass(jvmtiEnv* tool, JNIEnv* env, jclass type) {
+std::optional<std::vector<uint8_t>> TryToRebuild(Rebuilder rebuilder) {
   try {
-    return Rebuilder(tool, env, type).Run();
+    return rebuilder.Run();
   } catch (const Unavailable&) {
     return std::nullopt;
   } catch (const Refusal&) {
     return std::nullopt;
   }
+}
+
+}  // namespace
+
+std::optional<std::vector<uint8_t>> RebuildInstructions(jvmtiEnv* tool, JNIEnv* env, jclass type) {
+  return TryToRebuild({tool, env, type, nullptr});
+}
+
+std::optional<std::vector<uint8_t>> RebuildClass(jvmtiEnv* tool, JNIEnv* env, jclass type,
+                                                 const classfile::ClassFile& annotated) {
+  return TryToRebuild({tool, env, type, &annotated});
 }
 
 }  // namespace kernlift::jni

@@ -6,6 +6,7 @@
 
 #include "native/jni/class_rebuilder.h"
 #include "native/os/lasting.h"
+#include "translator/classfile/same_code.h"
 
 namespace kernlift::jni {
 namespace {
@@ -37,7 +38,7 @@ void JNICALL OnClassFile(jvmtiEnv* tool, JNIEnv* env, jclass redefined, jobject 
   *new_length = 1;
 }
 
-/// Made only when a class needs it, since a JVM with a tool attached does some things more slowly.
+/// Made only at the first translation, since a JVM with a tool switches virtual threads more slowly.
 jvmtiEnv* CreateTool(JNIEnv* env) {
   JavaVM* vm = nullptr;
   void* created = nullptr;
@@ -45,6 +46,7 @@ jvmtiEnv* CreateTool(JNIEnv* env) {
   auto* tool = static_cast<jvmtiEnv*>(created);
   jvmtiCapabilities reading{};
   reading.can_get_bytecodes = reading.can_get_constant_pool = 1;
+  reading.can_get_line_numbers = reading.can_get_source_file_name = 1;
   tool->AddCapabilities(&reading);
   jvmtiEventCallbacks callbacks{};
   callbacks.ClassFileLoadHook = OnClassFile;
@@ -78,13 +80,30 @@ std::optional<std::vector<uint8_t>> Retransform(jvmtiEnv* tool, jclass type) {
   return std::move(result.bytes);
 }
 
+std::optional<classfile::ClassFile> Parse(const std::optional<std::vector<uint8_t>>& bytes) {
+  if (!bytes) return std::nullopt;
+  Result<classfile::ClassFile> parsed = classfile::ParseClass(*bytes);
+  return parsed ? std::optional(std::move(*parsed)) : std::nullopt;
+}
+
 }  // namespace
 
-std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type) {
+// A retransformation gives a whole class file, but agents that can retransform make their changes anew for it,
+// and may make others than they did to the loaded class. So the loaded instructions have the last word.
+std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type,
+                                                     const std::optional<std::vector<uint8_t>>& file) {
   jvmtiEnv* tool = Tool(env);
-  if (tool == nullptr) return std::nullopt;
-  std::optional<std::vector<uint8_t>> bytes = Retransform(tool, type);
-  return bytes ? bytes : RebuildClass(tool, env, type);
+  if (tool == nullptr) return file;
+  const std::optional<std::vector<uint8_t>> retransformed = Retransform(tool, type);
+  const std::optional<classfile::ClassFile> loaded = Parse(RebuildInstructions(tool, env, type));
+  if (!loaded) return retransformed ? retransformed : file;
+  std::optional<classfile::ClassFile> annotated;
+  for (const auto* bytes : {&retransformed, &file}) {
+    std::optional<classfile::ClassFile> candidate = Parse(*bytes);
+    if (candidate && classfile::HasSameCode(*candidate, *loaded)) return *bytes;
+    if (!annotated) annotated = std::move(candidate);
+  }
+  return RebuildClass(tool, env, type, annotated ? *annotated : *loaded);
 }
 
 std::optional<ClassState> SettledStateOf(JNIEnv* env, jclass type) {

@@ -64,7 +64,16 @@ public class Classic extends Probe {
         IntUnaryOperator made = x -> x + i;
         Integer boxed = held.applyAsInt(made.applyAsInt(3));
         counter.total ^= boxed + shapes[i & 1].twice();
+        counter.total += gcd(i, 36) + (isPowerOfTwo(i + 1) ? 1 : 0);
         return counter.total * 31 + switches(i) + guarded(i, counter) + counter.total + arithmetic(i);
+    }
+
+    private static int gcd(int a, int b) {
+        return b == 0 ? a : gcd(b, a % b);
+    }
+
+    private static boolean isPowerOfTwo(int n) {
+        return n == 1 || n % 2 == 0 && isPowerOfTwo(n / 2);
     }
 
     private int switches(int i) {

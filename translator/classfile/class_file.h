@@ -21,6 +21,7 @@ enum Access : uint16_t {
   kStatic = 0x8,
   kFinal = 0x10,
   kSynchronized = 0x20,
+  kVolatile = 0x40,
   kNative = 0x100,
   kInterface = 0x200,
   kAbstract = 0x400,

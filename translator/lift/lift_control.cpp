@@ -33,28 +33,9 @@ void Lifter::LiftControl(const Bytecode& code) {
   }
 }
 
-// In `return a && f()`, compilers test what `f` gives and return the same, which would hide a tail call.
-bool Lifter::PassesOnCallsResult(const Bytecode& test) const {
-  const std::vector<Bytecode>& code = flow_.code();
-  const auto returns = [&](uint32_t position, int32_t value) {
-    if (code[position].opcode != kSipush || code[position].operand != value) return false;
-    const Bytecode& next = code[position + 1];
-    return (next.opcode == kGoto ? code[next.targets[0]] : next).opcode == kIreturn;
-  };
-  if (flow_.StartsBlock(position_) || !method_.method->descriptor.ends_with(")Z")) return false;
-  const Bytecode& call = code[position_ - 1];
-  return call.In(kInvokevirtual, kInvokeinterface) && returns(position_ + 1, 1) &&
-         returns(test.targets[0], 0) &&
-         pool_.Member(static_cast<uint32_t>(call.operand)).descriptor.ends_with(")Z");
-}
-
 void Lifter::LiftCondition(const Bytecode& code) {
   ValueId condition{};
   bool negated = false;
-  if (code.opcode == kIfeq && PassesOnCallsResult(code)) {
-    out_.End(ir::Exit::kReturn, {Pop(ir::kI32)});
-    return;
-  }
   if (code.In(kIfeq, kIfIcmple)) {
     struct Test {
       Op op;

@@ -82,7 +82,6 @@ class Lifter {
 
   // lift_control.cpp
   void LiftControl(const Bytecode& code);
-  bool PassesOnCallsResult(const Bytecode& test) const;
   void LiftCondition(const Bytecode& code);
   void LiftSwitch(const Bytecode& code, ValueId key, size_t first, size_t last);
   void LiftSubroutine(const Bytecode& code);

@@ -6,6 +6,7 @@
 #include "translator/api/codes.h"
 #include "translator/lift/lift.h"
 #include "translator/lower/operations.h"
+#include "translator/lower/tail_calls.h"
 #include "translator/support/format.h"
 
 namespace kernlift::lower {
@@ -122,12 +123,12 @@ class Walk {
       code_.SetLocation(instruction.location);
       Data results;
       const bool lowered = Attempt([&] {
-        if (&instruction == &block.instructions.back() && IsTailCall(block)) {
-          Data arguments = Get(instruction.operands);
-          if (!request_.method.method->Is(classfile::kStatic)) arguments[0].nullable = false;
-          Transfer(lift::kBodyBlock, std::move(arguments));
+        Data operands = Get(instruction.operands);
+        if (IsTailCall(scope_, request_.method, source_, block, instruction, operands)) {
+          if (!request_.method.method->Is(classfile::kStatic)) operands[0].nullable = false;
+          Transfer(lift::kBodyBlock, std::move(operands));
         } else {
-          results = LowerInstruction(scope_, source_, instruction, Get(instruction.operands));
+          results = LowerInstruction(scope_, source_, instruction, std::move(operands));
         }
       });
       if (code_.IsDead()) return;
@@ -139,41 +140,6 @@ class Walk {
     }
     code_.SetLocation(block.terminator.location);
     Attempt([&] { LowerExit(block.terminator); });
-  }
-
-  /// Whether the block ends by calling this very method, and returns what it gives.
-  bool IsTailCall(const ir::Block& block) {
-    const ir::Instruction& call = block.instructions.back();
-    if ((call.op != Op::kInvoke && call.op != Op::kInvokeVirtual) ||
-        !Returns(&block.terminator, call.results))
-      return false;
-    const classfile::Method& method = *request_.method.method;
-    const ir::Symbol& symbol = scope_.tables.module().symbols[call.As<ir::SymbolId>()];
-    if (symbol.name != method.name || symbol.descriptor != method.descriptor || method.name == "<init>")
-      return false;
-    const classfile::ResolvedMethod declared =
-        scope_.classes.ResolveMethod({symbol.owner, symbol.name, symbol.descriptor});
-    if (call.op == Op::kInvoke) return declared.method == &method;
-    return std::ranges::all_of(Get(call.operands[0]).objects, [&](const Object& receiver) {
-      const Sort& sort = scope_.SortOf(receiver);
-      return sort.kind != Sort::Kind::kUnknown && sort.kind != Sort::Kind::kClosure &&
-             scope_.classes.SelectMethod(sort.class_name, declared).method == &method;
-    });
-  }
-
-  bool Returns(const ir::Terminator* exit, std::vector<ValueId> values) const {
-    for (size_t hops = 0; exit->exit == ir::Exit::kJump && hops < source_.blocks.size(); ++hops) {
-      const ir::Edge& edge = exit->edges[0];
-      const ir::Block& next = source_.blocks[edge.target];
-      if (!next.instructions.empty()) return false;
-      for (ValueId& value : values) {
-        const auto passed = std::ranges::find(edge.arguments, value);
-        if (passed != edge.arguments.end())
-          value = next.parameters[static_cast<size_t>(passed - edge.arguments.begin())];
-      }
-      exit = &next.terminator;
-    }
-    return exit->exit == ir::Exit::kReturn && exit->operands == values;
   }
 
   void LowerExit(const ir::Terminator& exit) {

@@ -25,6 +25,7 @@ import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -190,7 +191,7 @@ public class ClassSourceTest {
     }
 
     @Test
-    void aFileRecompiledSinceLoadingIsNotTakenForTheLoadedClass(@TempDir Path folder) throws Exception {
+    void aFileRolledBackSinceLoadingIsNotTakenForTheLoadedClass(@TempDir Path folder) throws Exception {
         Path file = folder.resolve(fileOf(Marked.class));
         Files.createDirectories(file.getParent());
         Files.write(file, remarked());
@@ -202,6 +203,7 @@ public class ClassSourceTest {
         }) {
             Probe kernel = (Probe) loader.loadClass(Marked.class.getName()).getConstructor().newInstance();
             Files.write(file, bytesOf(fileOf(Marked.class)));
+            Files.setLastModifiedTime(file, FileTime.fromMillis(0));
             assertEquals(0x42424242, result(kernel));
         }
     }

@@ -1,19 +1,11 @@
 package dev.kernlift.internal;
 
-import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.net.URL;
-import java.nio.charset.StandardCharsets;
-import java.security.CodeSource;
 
 /** Finds classes and their files for the translator. Native code is the only caller. */
 final class ClassFiles {
     private static final int FIRST_WITH_HIDDEN_CLASSES = 15;
-    private static final long PROCESS_START_MILLIS = processStartMillis();
 
     private ClassFiles() {
     }
@@ -52,31 +44,29 @@ final class ClassFiles {
 
     /** The file that the class's loader has under its name, or null. */
     static byte[] read(Class<?> type) {
-        try (InputStream in = type.getResourceAsStream(resourceOf(type))) {
+        try (InputStream in = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
             return in == null ? null : in.readAllBytes();
         } catch (IOException e) {
             return null;
         }
     }
 
+    /** Whether the class is the JDK's own. Its file counts, whatever profilers add to it. */
+    static boolean isOfJdk(Class<?> type) {
+        ClassLoader loader = type.getClassLoader();
+        return type.getModule().isNamed() && (loader == null || loader == ClassLoader.getPlatformClassLoader());
+    }
+
     /**
-     * Whether that file may differ from what was loaded: the class came from somewhere else or has been redefined,
-     * or the file has been written since this process began. The JDK's own files count, whatever profilers add to them.
+     * Has the JVM link the class without initialising it, since JVMTI shows no code before that. Reflection does so
+     * on its way to the members.
      */
-    static boolean isDoubtful(Class<?> type, boolean isRedefined) {
-        URL url = type.getResource(resourceOf(type));
-        if (url == null) {
-            return true;
+    static void link(Class<?> type) {
+        try {
+            type.getFields();
+        } catch (LinkageError | SecurityException ignored) {
+            // The class is linked all the same if only a field's type is missing.
         }
-        if (url.getProtocol().equals("jrt") || type.getClassLoader() == null) {
-            return false;
-        }
-        CodeSource origin = type.getProtectionDomain().getCodeSource();
-        URL location = origin == null ? null : origin.getLocation();
-        if (isRedefined || location == null || !url.toString().contains(location.getPath())) {
-            return true;
-        }
-        return lastModified(url.getProtocol().equals("file") ? url : location) > PROCESS_START_MILLIS;
     }
 
     /** Whether this thread is inside the class's static initialiser, where its constants may still be unset. */
@@ -98,41 +88,6 @@ final class ClassFiles {
             return new NoClassDefFoundError(type.getName());
         } catch (Error e) {
             return e;
-        }
-    }
-
-    private static String resourceOf(Class<?> type) {
-        return "/" + type.getName().replace('.', '/') + ".class";
-    }
-
-    private static long lastModified(URL url) {
-        if (!url.getProtocol().equals("file")) {
-            return 0;
-        }
-        try {
-            return new File(new URI(url.toString())).lastModified();
-        } catch (URISyntaxException | IllegalArgumentException e) {
-            return new File(url.getPath()).lastModified();
-        }
-    }
-
-    /** {@code ProcessHandle} can be a second early, which would put every freshly compiled class in doubt. */
-    private static long processStartMillis() {
-        final int startField = 19;
-        final int millisPerTick = 10;
-        try {
-            String stat = text("/proc/self/stat");
-            long ticks = Long.parseLong(stat.substring(stat.lastIndexOf(')') + 2).split(" ")[startField]);
-            long uptimeMillis = (long) (Double.parseDouble(text("/proc/uptime").split(" ")[0]) * 1000);
-            return System.currentTimeMillis() - uptimeMillis + ticks * millisPerTick;
-        } catch (IOException | NumberFormatException | IndexOutOfBoundsException e) {
-            return System.currentTimeMillis();
-        }
-    }
-
-    private static String text(String path) throws IOException {
-        try (InputStream in = new FileInputStream(path)) {
-            return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
         }
     }
 }
