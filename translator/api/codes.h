@@ -20,6 +20,7 @@ inline constexpr Code kTooLarge{111};
 inline constexpr Code kMemorySpace{112};
 inline constexpr Code kPrivateArrayTooLong{113};
 inline constexpr Code kClassInitialising{114};
+inline constexpr Code kWaitingLoop{115};
 
 // Found when a launch is planned for one device, before anything is built.
 inline constexpr Code kNeedsDoubles{150};

@@ -63,6 +63,7 @@ constexpr auto kOps = std::to_array<OpInfo>({
     {Op::kCall, "call", kEffect, kObjects, kScheduled, Immediate::kFunction, kVariable, kVariable},
     {Op::kAllocate, "allocate", kRemovable, kSlots, kSlots, Immediate::kNumber, 0, 1},
     {Op::kSlotIndex, "slot_index", kRemovable, kSlots, kSlots, Immediate::kNone, 1, 1},
+    {Op::kVolatileRead, "volatile_read", kEffect, kSlots, kSlots, Immediate::kSymbol, kVariable, kVariable},
     {Op::kNew, "new", kEffect, kObjects, kObjects, Immediate::kSymbol, 0, 1},
     {Op::kInitialise, "initialise", kEffect, kObjects, kObjects, Immediate::kSymbol, 0, kVariable},
     {Op::kNewArray, "new_array", kEffect, kObjects, kObjects, Immediate::kSymbol, 1, 1},

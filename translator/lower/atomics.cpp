@@ -106,7 +106,11 @@ const AtomicMethod* FindAtomicMethod(std::string_view name) {
 Datum ApplyAt(Scope& scope, const AtomicMethod& method, Place place, ir::Type type,
               std::span<const Datum> arguments) {
   Coder& code = scope.code;
-  if (!method.op) return Load(scope, place);
+  if (!method.op) {
+    const ir::Memory& memory = scope.tables.module().memories[place.memory];
+    const Datum read = Load(scope, place);
+    return memory.space == ir::Space::kGlobal ? MarkVolatile(scope, read, memory.name) : read;
+  }
   std::vector<ValueId> operands = ValuesOf(arguments);
   if (method.step != 0) {
     operands = {operands.empty() ? code.Constant(type, method.step) : code.Make(Op::kNeg, type, operands)};

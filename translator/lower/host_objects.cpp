@@ -92,6 +92,16 @@ Place FieldPlace(Scope& scope, const Object& object, const FieldName& field) {
   return {scope.round.item_fields[field] = scope.round.storage.MemoryFor(key, memory), row};
 }
 
+Datum MarkVolatile(Scope& scope, Datum read, const std::string& name) {
+  const ir::SymbolId symbol = scope.tables.Intern(ir::Symbol{.name = name});
+  if (read.is_reference) {
+    scope.code.Do(Op::kVolatileRead, {}, symbol);
+  } else {
+    read.value = scope.code.Make(Op::kVolatileRead, read.type, {read.value}, symbol);
+  }
+  return read;
+}
+
 ValueId HostLength(Scope& scope, const Object& array) {
   const NodeId node = scope.SortOf(array).node;
   if (!scope.graph[node].is_table || scope.graph[node].regular) return CommonLength(scope, node);

@@ -25,6 +25,9 @@ Datum ScalarField(Scope& scope, NodeId node, const FieldName& field);
 /// A primitive field that may be written, or that differs from row to row.
 Place FieldPlace(Scope& scope, const Object& object, const FieldName& field);
 
+/// Gives `read` back, and notes that another thread may change it. `name` is what the user calls it.
+Datum MarkVolatile(Scope& scope, Datum read, const std::string& name);
+
 ir::ValueId HostLength(Scope& scope, const Object& array);
 /// The index of an element among those of all the arrays of its node.
 ir::ValueId HostPosition(Scope& scope, const Object& array, ir::ValueId index);

@@ -12,6 +12,7 @@
 #include "translator/lower/lambdas.h"
 #include "translator/lower/method_walk.h"
 #include "translator/lower/slots.h"
+#include "translator/lower/waiting_loops.h"
 #include "translator/passes/pipeline.h"
 #include "translator/support/format.h"
 
@@ -105,6 +106,8 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
 
   round.storage.Compact();
   if (auto done = passes::InlineAndSimplify(module); !done) return done.errors();
+  if (Diagnostics waits = FindWaitingLoops(module); !waits.empty()) return waits;
+  EraseVolatileReads(module);
   ReserveCopiedLengthsAtSource(module);
   if (auto done = AssignSlots(module, round.knowledge.sorts.pools(), round.storage.purposes()); !done)
     return done.errors();
@@ -116,6 +119,12 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
   binding.shape.uninitialised_classes = AwaitedClasses(module);
   binding.may_restart = !binding.shape.uninitialised_classes.empty();
   round.storage.Describe(binding);
+  for (BufferArgument& buffer : binding.buffers) {
+    if (buffer.source.kind != BufferSource::Kind::kColumn) continue;
+    const auto& [owner, name, descriptor] = buffer.source.field;
+    buffer.is_volatile =
+        round.translation.classes.ResolveField({owner, name, descriptor}).field->Is(classfile::kVolatile);
+  }
   return Lowered{std::move(binding), std::move(module)};
 }
 

@@ -72,6 +72,7 @@ class Walk {
     } else {
       data = join.Close(code_);
     }
+    if (block == lift::kBodyBlock) depth_ = data.back().value;
     Define(source_.blocks[block].parameters, std::move(data));
     return true;
   }
@@ -125,8 +126,7 @@ class Walk {
       const bool lowered = Attempt([&] {
         Data operands = Get(instruction.operands);
         if (IsTailCall(scope_, request_.method, source_, block, instruction, operands)) {
-          if (!request_.method.method->Is(classfile::kStatic)) operands[0].nullable = false;
-          Transfer(lift::kBodyBlock, std::move(operands));
+          Recurse(instruction, std::move(operands));
         } else {
           results = LowerInstruction(scope_, source_, instruction, std::move(operands));
         }
@@ -140,6 +140,28 @@ class Walk {
     }
     code_.SetLocation(block.terminator.location);
     Attempt([&] { LowerExit(block.terminator); });
+  }
+
+  /// Jumps back to the method's start, which takes the depth of the calls after their arguments.
+  void Recurse(const ir::Instruction& call, Data arguments) {
+    if (!request_.method.method->Is(classfile::kStatic)) arguments[0].nullable = false;
+    arguments.push_back(code_.Wrap(IsEuclidean(call) ? depth_ : Deepen(scope_, depth_)));
+    Transfer(lift::kBodyBlock, std::move(arguments));
+  }
+
+  /// Whether the call replaces a parameter by a remainder of a division by it, as in `gcd(b, a % b)`. That
+  /// cannot go on for ever, as long as all such calls shrink the same one.
+  bool IsEuclidean(const ir::Instruction& call) {
+    const std::vector<ValueId>& parameters = source_.blocks[lift::kBodyBlock].parameters;
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      const ir::Instruction* given = definitions_[call.operands[i]];
+      if (given != nullptr && given->op == Op::kRem && source_.values[parameters[i]].type.IsInteger() &&
+          data_[given->operands[1]].value == data_[parameters[i]].value && shrinking_.value_or(i) == i) {
+        shrinking_ = i;
+        return true;
+      }
+    }
+    return false;
   }
 
   void LowerExit(const ir::Terminator& exit) {
@@ -161,6 +183,7 @@ class Walk {
       const ir::Edge& edge = exit.edges[holds ? 0 : 1];
       code_.MoveTo(arms.at(holds ? 0 : 1));
       Data data = Get(edge.arguments);
+      if (edge.target == lift::kBodyBlock) data.push_back(code_.Wrap(code_.Int(0)));
       if (!known) Refine(exit.operands[0], holds, edge, data);
       Transfer(edge.target, std::move(data));
     }
@@ -247,6 +270,8 @@ class Walk {
   Join returns_;
   Join escapes_;
   BlockId current_ = ir::kEntryBlock;
+  ValueId depth_ = kNo<ValueId>;     ///< How many tail calls have led here.
+  std::optional<size_t> shrinking_;  ///< The parameter that `IsEuclidean` has found.
   bool is_stable_ = true;
 };
 

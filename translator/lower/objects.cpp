@@ -57,6 +57,14 @@ void NeedIdentity(Scope& scope, const Sort& sort) {
                 "Keep the value in a local variable instead.");
 }
 
+/// The lazy values of Kotlin and Scala are volatile too, but never change once they are set.
+Datum MarkIfVolatile(Scope& scope, Datum read, NodeId holder, ResolvedField field) {
+  const bool is_lazy = (field.owner->name.starts_with("kotlin/") && field.owner->name.ends_with("LazyImpl")) ||
+                       field.field->name.find("$lzy") != std::string::npos;
+  if (!field.field->Is(classfile::kVolatile) || is_lazy) return read;
+  return MarkVolatile(scope, std::move(read), scope.graph.NameOf(holder, NameOf(field)));
+}
+
 Datum GetHostField(Scope& scope, const Object& holder, ResolvedField field) {
   const Sort& sort = scope.SortOf(holder);
   if (scope.graph[sort.node].text) RefuseField(sort, field);
@@ -155,7 +163,7 @@ Datum GetField(Scope& scope, const Datum& holder, ResolvedField field) {
   return scope.Cases(scope.Narrow(holder, field.owner->name), type, [&](const Object& object) {
     const Sort& sort = scope.SortOf(object);
     switch (sort.kind) {
-      case Kind::kHost:
+      case Kind::kHost: return MarkIfVolatile(scope, GetHostField(scope, object, field), sort.node, field);
       case Kind::kLocalAtomic: return GetHostField(scope, object, field);
       case Kind::kValue: return object.fields[IndexOf(scope, sort, field)];
       case Kind::kException: {
@@ -209,9 +217,9 @@ Datum InitField(Scope& scope, const Datum& holder, ResolvedField field, const Da
 
 Datum GetStatic(Scope& scope, ResolvedField field) {
   const ir::Type type = lift::TypeOfDescriptor(field.field->descriptor);
-  if (type == ir::kRef) return FollowField(scope, kStatics, kNo<ValueId>, field);
+  if (type == ir::kRef) return MarkIfVolatile(scope, FollowField(scope, kStatics, kNo<ValueId>, field), kStatics, field);
   const FieldName name = NameOf(field);
-  if (!field.field->Is(classfile::kFinal)) return ScalarField(scope, kStatics, name);
+  if (!field.field->Is(classfile::kFinal)) return MarkIfVolatile(scope, ScalarField(scope, kStatics, name), kStatics, field);
   if (const auto bits = scope.round.translation.host.ReadConstant(ObjectId::kNull, name)) {
     return scope.code.Wrap(scope.code.Fixed(type, static_cast<int64_t>(*bits)));
   }

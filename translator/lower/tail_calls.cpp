@@ -80,4 +80,12 @@ bool IsTailCall(Scope& scope, classfile::ResolvedMethod method, const ir::Functi
   });
 }
 
+ValueId Deepen(Scope& scope, ValueId depth) {
+  constexpr int32_t kMaxTailCalls = 1 << 20;
+  Coder& code = scope.code;
+  scope.Require(code.Compare(Op::kLt, depth, code.Int(kMaxTailCalls)),
+                scope.tables.Intern(ExceptionRecipe{"java/lang/StackOverflowError", "()V"}));
+  return code.Binary(Op::kAdd, depth, code.Int(1));
+}
+
 }  // namespace kernlift::lower

@@ -10,4 +10,8 @@ namespace kernlift::lower {
 bool IsTailCall(Scope& scope, classfile::ResolvedMethod method, const ir::Function& lifted,
                 const ir::Block& block, const ir::Instruction& call, const Data& arguments);
 
+/// Counts a tail call, and gives the new depth. Past a limit that no thread's usual stack reaches, it throws
+/// `StackOverflowError`.
+ir::ValueId Deepen(Scope& scope, ir::ValueId depth);
+
 }  // namespace kernlift::lower

@@ -1,0 +1,224 @@
+package dev.kernlift.language;
+
+import static dev.kernlift.testing.TextAssertions.assertContains;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import dev.kernlift.Diagnostic;
+import dev.kernlift.Kernlift;
+import dev.kernlift.testing.OnDevice;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What ends in Java does not go on for ever on a device, and what ends anyway stays there. */
+class EndlessLoopsTest {
+    private static final int ITEMS = 64;
+    private static volatile boolean stop;
+
+    private final AtomicBoolean flag = new AtomicBoolean();
+    private final AtomicInteger count = new AtomicInteger();
+    private final AtomicLong ticket = new AtomicLong();
+    private final AtomicIntegerArray cells = new AtomicIntegerArray(2 * ITEMS);
+    private final AtomicReference<String> message = new AtomicReference<>();
+    private final int[] work = new int[ITEMS];
+    private volatile int level;
+    private volatile int[] latest = {0};
+    private long limit = ITEMS;
+
+    private static Kernel kernelOf(IntConsumer body) {
+        return new Kernel() {
+            @Override
+            public void run() {
+                body.accept(getGlobalId());
+            }
+        };
+    }
+
+    private boolean isHigh() {
+        return level > 3;
+    }
+
+    private void throwIfStopped() {
+        if (stop) {
+            throw new IllegalStateException();
+        }
+    }
+
+    private void assertWaits(String name, IntConsumer body) {
+        Kernel kernel = kernelOf(body);
+        // A launch that should have been refused would hang.
+        assertContains(Kernlift.explain(kernel, Range.create(ITEMS)), "KL115");
+        List<Diagnostic> refusals = OnDevice.refusal(kernel, Range.create(ITEMS));
+        assertContains(refusals.get(0).cause(), name + " to change");
+        assertEquals("EndlessLoopsTest.java", refusals.get(0).path().get(0).getFileName());
+    }
+
+    @Test
+    void aLoopThatWaitsForAVolatileFieldIsRefused() {
+        assertWaits("stop", i -> {
+            while (!stop) {
+                work[i]++;
+            }
+        });
+        assertWaits("level", i -> {
+            boolean[] done = {false};
+            while (!done[0]) {
+                if (++work[i] % 100 == 0 && isHigh()) {
+                    done[0] = true;
+                }
+            }
+        });
+        assertWaits("stop", i -> {
+            while (++work[i] != 0) {
+                throwIfStopped();
+            }
+        });
+        assertWaits("latest", i -> {
+            while (latest[0] == 0) {
+                work[i]++;
+            }
+        });
+        assertWaits("stop", i -> {
+            for (int k = 0; k < Integer.MAX_VALUE && !stop; k++) {
+                work[i]++;
+            }
+        });
+        assertWaits("stop", i -> {
+            for (long k = 0; k < limit && !stop; k++) {
+                work[i]++;
+            }
+        });
+    }
+
+    @Test
+    void aLoopThatWaitsForAnAtomicIsRefused() {
+        assertWaits("flag", i -> {
+            while (!flag.get()) {
+                if (count.incrementAndGet() == work[i]) {
+                    flag.set(true);
+                }
+            }
+        });
+        assertWaits("count", i -> {
+            while (!count.compareAndSet(0, i + 1)) {
+                work[i]++;
+            }
+        });
+        assertWaits("count", i -> {
+            for (int seen = count.get(); seen == 0 || !count.compareAndSet(seen, seen - 1); seen = count.get()) {
+                work[i]++;
+            }
+        });
+        assertWaits("count", i -> {
+            while (count.decrementAndGet() < 0) {
+                count.incrementAndGet();
+            }
+        });
+        assertWaits("cells", i -> {
+            for (int k = i; cells.get(k) == 0; k = (k + 1) % ITEMS) {
+                work[i]++;
+            }
+        });
+        assertWaits("message", i -> {
+            while (message.get() == null) {
+                work[i]++;
+            }
+        });
+        assertWaits("flag", i -> {
+            while (ticket.getAndIncrement() < limit && !flag.get()) {
+                work[i]++;
+            }
+        });
+    }
+
+    @Test
+    void countedLoopsAndRetriesStayOnTheDevice() {
+        OnDevice.execute(kernelOf(i -> {
+            for (int k = 0; k < i && !stop && message.get() == null; k++) {
+                work[i]++;
+            }
+            for (long k = 10; k > 0 && !flag.get(); k -= 2) {
+                count.updateAndGet(old -> old + 2);
+            }
+            for (int n = i + 1; n != 1; n = n % 2 == 0 ? n / 2 : 3 * n + 1) {
+                ticket.accumulateAndGet(n + level, Math::max);
+            }
+            boolean done = false;
+            while (!done) {
+                int old = cells.get(0);
+                done = old >= i || cells.compareAndSet(0, old, i);
+            }
+        }), ITEMS);
+        assertArrayEquals(IntStream.range(0, ITEMS).toArray(), work);
+        assertEquals(List.of(10 * ITEMS, 9232L, ITEMS - 1), List.of(count.get(), ticket.get(), cells.get(0)));
+    }
+
+    @Test
+    void queuesAndTraversalsStayOnTheDevice() {
+        AtomicIntegerArray parents = new AtomicIntegerArray(IntStream.range(0, ITEMS).map(i -> i / 2).toArray());
+        OnDevice.execute(kernelOf(i -> {
+            for (int k = count.getAndIncrement(); k < ITEMS && !stop; k = count.getAndIncrement()) {
+                for (int node = k; parents.get(node) != node; node = parents.get(node)) {
+                    work[k]++;
+                }
+            }
+            long key;
+            while ((key = ticket.incrementAndGet()) <= limit) {
+                int place = (int) key % 7;
+                while (!cells.compareAndSet(place, 0, (int) key)) {
+                    place = (place + 1) % cells.length();
+                }
+            }
+        }), ITEMS);
+        assertArrayEquals(IntStream.range(0, ITEMS).map(i -> 32 - Integer.numberOfLeadingZeros(i)).toArray(), work);
+        assertEquals(ITEMS * (ITEMS + 1) / 2, IntStream.range(0, cells.length()).map(cells::get).sum());
+    }
+
+    private static int root(int[] parents, int node) {
+        return parents[node] == node ? node : root(parents, parents[node]);
+    }
+
+    @Test
+    void endlessTailRecursionOverflowsTheStack() {
+        int[] parents = {1, 0};
+        Kernel kernel = kernelOf(i -> {
+            try {
+                work[0] = root(parents, 0);
+            } catch (StackOverflowError e) {
+                work[0] = -1;
+            }
+            work[1] = root(parents, 1);
+        });
+        Throwable thrown = OnDevice.fault(kernel, Range.create(1));
+        assertInstanceOf(StackOverflowError.class, thrown);
+        assertEquals("root", thrown.getStackTrace()[0].getMethodName());
+        assertEquals(-1, work[0]);
+    }
+
+    private static int gcd(int a, int b) {
+        return b == 0 ? a : gcd(b, a % b);
+    }
+
+    private static int sumUpTo(int n, int sum) {
+        return n <= 0 ? sum : sumUpTo(n - 1, sum + n);
+    }
+
+    @Test
+    void tailRecursionThatMustEndIsNotCounted() {
+        Stream.of(kernelOf(i -> work[i] = gcd(work[i], i)), kernelOf(i -> work[i] = sumUpTo(i, 0)))
+                .map(kernel -> Kernlift.explain(kernel, Range.create(ITEMS)))
+                .forEach(plan -> assertFalse(plan.contains("StackOverflowError") || plan.contains("KL1"), plan));
+    }
+}
