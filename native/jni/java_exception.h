@@ -7,7 +7,7 @@
 
 namespace kernlift::jni {
 
-/// Constructs the exception that the recipe describes. If its constructor throws, that is the result, as it
+/// Constructs the exception that the recipe describes, with its causes and those that it suppressed. If its constructor throws, that is the result, as it
 /// would be in Java.
 jthrowable NewException(JNIEnv* env, const ExceptionRecipe& recipe, const ClassDirectory& classes);
 

@@ -36,6 +36,19 @@ public class Classic extends Probe {
         }
     }
 
+    private static final class Leak implements AutoCloseable {
+        private final int number;
+
+        private Leak(int number) {
+            this.number = number;
+        }
+
+        @Override
+        public void close() {
+            throw new IllegalStateException("leak " + number);
+        }
+    }
+
     /** Before Java 11, its use of private members goes through synthetic methods. */
     private final class Counter {
         private long total;
@@ -48,7 +61,9 @@ public class Classic extends Probe {
     @Override
     public long value(int i) {
         if (i == rejected) {
-            throw new IllegalArgumentException("item " + i + " is rejected");
+            try (Leak first = new Leak(1); Leak second = new Leak(2)) {
+                throw new IllegalArgumentException("item " + i + " is rejected");
+            }
         }
         assert i >= 0 : "negative";
         Counter counter = new Counter();

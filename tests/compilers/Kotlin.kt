@@ -16,6 +16,10 @@ class Square(val side: Int) : Shape
 
 object Dot : Shape
 
+class Leak(private val fails: Boolean) : AutoCloseable {
+    override fun close() = check(!fails) { "leak" }
+}
+
 @JvmInline
 value class Metres(val value: Int)
 
@@ -31,7 +35,7 @@ class Kotlin(private val offset: Int) : Probe() {
     private lateinit var weights: FloatArray
 
     override fun value(i: Int): Long {
-        require(i != rejected) { "item $i is rejected" }
+        Leak(i == rejected).use { require(i != rejected) { "item $i is rejected" } }
         var sum = 0L
         for (k in table.indices) sum += table[k] shl (i and 3)
         for (k in i % 5 downTo 0 step 2) sum = sum * 3 + k

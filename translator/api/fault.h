@@ -13,7 +13,7 @@ namespace kernlift {
 
 /// What the first work item to fault leaves on the device. The generated code declares the same layout.
 struct FaultRecord {
-  static constexpr size_t kMaxValues = 8;
+  static constexpr size_t kMaxValues = 128;  ///< For an exception with all that it may have suppressed.
   static constexpr size_t kMaxCalls = 64;
 
   int32_t site;                 ///< 0 until an item claims the record; then its fault site plus one.
@@ -33,12 +33,15 @@ struct TextPiece {
   auto operator<=>(const TextPiece&) const = default;
 };
 
-/// An exception that is given to the constructor of another.
+/// An exception that is given to the constructor of another, or that another has suppressed.
 struct ExceptionCause {
   std::string class_name;
   std::string constructor;
   std::vector<Frame> stack;  ///< `Program::Describe` completes it with the outermost exception's frames.
   size_t own_frames = 0;     ///< How many of those, innermost first, it leaves out.
+  /// The number of the exception that suppressed it. A recipe's own is 0, and the others count on in the order
+  /// of its arguments.
+  std::optional<size_t> suppressed_by;
 
   auto operator<=>(const ExceptionCause&) const = default;
 };
@@ -58,11 +61,15 @@ struct ExceptionArgument {
 struct ExceptionRecipe {
   /// In the place of a constructor: nothing is thrown, and the item stops for the class to be initialised.
   static constexpr const char* kInitialiser = "<clinit>";
+  /// The class of what a tail call throws at its limit of depth.
+  static constexpr const char* kOverflow = "java/lang/StackOverflowError";
 
   bool AwaitsClass() const { return constructor == kInitialiser; }
 
   std::string class_name;
   std::string constructor;  ///< Its descriptor.
+  /// After the constructor's come the exceptions that may have been suppressed. Each is given as a cause is,
+  /// with one boolean piece that tells whether it was.
   std::vector<ExceptionArgument> arguments;
 
   auto operator<=>(const ExceptionRecipe&) const = default;

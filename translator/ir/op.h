@@ -104,6 +104,7 @@ enum class Op : uint8_t {
   kClosure,      ///< captured values: a lambda.
   kConcat,       ///< parts: a string.
   kException,    ///< values: the exception of fault site #, as an object that a handler can catch.
+  kSuppress,     ///< exception, another: `addSuppressed`, which does nothing if they are null or the same.
   kUnsupported,  ///< Refuses the kernel if it is reachable.
 };
 

@@ -85,6 +85,7 @@ constexpr auto kOps = std::to_array<OpInfo>({
     {Op::kClosure, "closure", kEffect, kObjects, kObjects, Immediate::kSymbol, kVariable, 1},
     {Op::kConcat, "concat", kEffect, kObjects, kObjects, Immediate::kSymbol, kVariable, 1},
     {Op::kException, "exception", kEffect, kObjects, kObjects, Immediate::kSite, kVariable, 1},
+    {Op::kSuppress, "suppress", kEffect, kObjects, kObjects, Immediate::kNone, 2, 0},
     {Op::kUnsupported, "unsupported", kEffect, kObjects, kObjects, Immediate::kSymbol, kVariable, kVariable},
 });
 

@@ -195,6 +195,7 @@ void Lifter::LiftInvoke(const Bytecode& code) {
   } else if (method.name == "<init>") {
     Malformed("a constructor is called as a static method");
   }
+  if (LiftSuppression(method, arguments)) return;
   const bool is_virtual = code.opcode == kInvokevirtual || code.opcode == kInvokeinterface;
   for (const ValueId result :
        Call(is_virtual ? Op::kInvokeVirtual : Op::kInvoke, method, std::move(arguments))) {

@@ -124,6 +124,10 @@ class Lifter {
   ValueId IsNull(ValueId object) { return out_.Make(ir::Op::kIsNull, ir::kBool, {object}); }
   ir::SymbolId SymbolOf(const classfile::MemberName& member);
 
+  // lift_suppression.cpp
+  bool LiftSuppression(const classfile::MemberName& method, const Values& arguments);
+  void LiftCloseFinally(const std::string& interface, ValueId resource, ValueId cause);
+
   // lift_dynamic.cpp
   void LiftDynamic(const Bytecode& code);
   ValueId LiftLambda(const classfile::DynamicName& site, const classfile::Bootstrap& bootstrap,

@@ -149,11 +149,11 @@ void PutElement(Scope& scope, const Object& array, ValueId index, const Datum& v
         "arrays of primitives.");
   }
   const std::string component = classfile::ClassOfDescriptor(sort.class_name.substr(1));
-  if (scope.Narrow(value, component).objects.size() < value.objects.size()) {
-    const ValueId fits =
-        scope.code.Binary(Op::kOr, scope.code.HasTag(value, Tag::kNull), scope.InstanceOf(value, component));
-    scope.Require(fits, scope.tables.Intern(lift::Throwing("ArrayStoreException",
-                                                           "not a " + classfile::JavaName(component))));
+  for (const Object& object : value.objects) {
+    if (scope.IsInstance(object, component)) continue;
+    const std::string name = lift::BinaryName(scope.SortOf(object).class_name);
+    scope.Require(scope.code.Not(scope.code.HasTag(value, object.tag)),
+                  scope.tables.Intern(lift::Throwing("ArrayStoreException", name)));
   }
   StoreCell(scope, ElementsOf(sort), array, index, value);
 }

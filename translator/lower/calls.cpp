@@ -8,6 +8,7 @@
 #include "translator/lower/intrinsics.h"
 #include "translator/lower/objects.h"
 #include "translator/lower/specialize.h"
+#include "translator/lower/suppression.h"
 #include "translator/support/format.h"
 
 namespace kernlift::lower {
@@ -48,9 +49,12 @@ Datum CallInstance(Scope& scope, ResolvedMethod method, const Data& arguments) {
   Coder& code = scope.code;
   if (method.method->Is(classfile::kStatic)) scope.RequireInitialised(method.owner->name);
   if (code.IsDead()) return code.Placeholder(ResultTypeOf(method.method->descriptor));
-  const bool is_caught = scope.catcher != nullptr;
+  // An exception's stack is the path to where it was made, so one that crosses a call needs a path, as in a `try`.
+  const bool needs_path =
+      scope.catcher != nullptr || HoldsException(scope, arguments) ||
+      HoldsException(scope, Specialize(scope.round, method, arguments, kNo<ir::LocationId>).results);
   const ir::LocationId path =
-      is_caught ? scope.tables.Under(code.location(), scope.path) : kNo<ir::LocationId>;
+      needs_path ? scope.tables.Under(code.location(), scope.path) : kNo<ir::LocationId>;
   const Instance& callee = Specialize(scope.round, method, arguments, path);
   Instance& caller = scope.instance;
   caller.calls.emplace_back(&callee, code.location());
@@ -68,7 +72,7 @@ Datum CallInstance(Scope& scope, ResolvedMethod method, const Data& arguments) {
     code.DeadEnd();
     return code.Placeholder(ResultTypeOf(method.method->descriptor));
   }
-  if (is_caught) {
+  if (path != kNo<ir::LocationId>) {
     code.If(code.HasTag(results[1], Tag::kNull), ir::kRef, Datum::Nothing, [&] {
       scope.Raise(results[1]);
       return Datum::Nothing();

@@ -89,7 +89,8 @@ class DryRun {
       case Op::kGetElement: return heap_.GetElement(operands[0], Known(operands[1]));
       case Op::kPutElement: heap_.PutElement(operands[0], Known(operands[1]), operands[2]); return 0;
       case Op::kClosure: return MakeLambda(tables_.LambdaOf(instruction.As<ir::SymbolId>()));
-      case Op::kException: throw Unproven();
+      case Op::kException:
+      case Op::kSuppress: throw Unproven();
       default: break;
     }
     if (instruction.op >= Op::kNew) {

@@ -53,17 +53,12 @@ Datum Construct(Scope& scope, classfile::ResolvedMethod constructor, Data argume
     arguments[1] = Literal(scope, "java/lang/String", "an object on the device");
   }
   CheckArguments(scope, types, arguments);
-  const size_t own_frames =
-      ir::PathOf(scope.tables.module(), scope.tables.Under(scope.code.location(), scope.path)).size();
+  const ir::LocationId here = scope.tables.Under(scope.code.location(), scope.path);
   Datum made = Spell(scope, std::span(arguments).subspan(1), types, [&](const Spelling& spelling) {
-    ExceptionRecipe recipe{class_name, descriptor, spelling.arguments};
-    // Both stacks go up to the function with the `try`, and share the frames from its caller on.
-    for (ExceptionArgument& argument : recipe.arguments) {
-      if (argument.cause) argument.cause->own_frames = own_frames;
-    }
-    return scope.Exception(scope.tables.Intern(recipe), ValuesOf(spelling.values));
+    return scope.Exception(scope.tables.Intern(RecipeOf(scope, {class_name, descriptor}, spelling, here)),
+                           ValuesOf(spelling.values), spelling.causes);
   });
-  if (!scope.round.translation.inspected_exceptions.contains(class_name)) return made;
+  if (!scope.knowledge.exceptions_have.fields.contains(class_name)) return made;
   for (const ResolvedField field : UserFields(scope, class_name)) {
     const Datum initial = DefaultOf(scope, field.field->descriptor);
     for (Object& object : made.objects) object.fields.push_back(initial);
@@ -106,23 +101,23 @@ std::optional<Datum> CallExceptionMethod(Scope& scope, classfile::ResolvedMethod
   }
   if (!IsLibraryClass(method.owner->name)) return std::nullopt;
   if (constructs) return arguments[0];
-  // `try` with resources calls it. The first exception still wins; the second is not kept.
-  if (method.method->name == "addSuppressed") return Datum::Nothing();
   if (method.method->name == "getMessage") return MessageOf(scope, exception);
   return method.method->name == "toString" ? Describe(scope, exception) : std::nullopt;
 }
 
-std::optional<size_t> ExceptionFieldIndex(Scope& scope, const Sort& sort, ResolvedField field) {
+std::optional<size_t> ExceptionFieldIndex(Scope& scope, const Object& exception, ResolvedField field) {
+  const Sort& sort = scope.SortOf(exception);
   const std::vector<ResolvedField> fields = UserFields(scope, sort.class_name);
   const auto found = std::ranges::find(fields, field.field, &ResolvedField::field);
   if (found == fields.end()) {
     throw Refusal(codes::kUnsupportedConstruct, "an exception on a device has none of the JDK's fields",
                   "Keep the value in a local variable instead.");
   }
-  if (scope.round.translation.inspected_exceptions.insert(sort.class_name).second)
-    scope.knowledge.is_obsolete = true;
-  if (scope.knowledge.is_obsolete) return std::nullopt;
-  return scope.ValueCountOf(sort.site) + static_cast<size_t>(found - fields.begin());
+  if (scope.knowledge.exceptions_have.fields.contains(sort.class_name))
+    return exception.fields.size() - static_cast<size_t>(fields.end() - found);
+  scope.round.translation.exception_needs.fields.insert(sort.class_name);
+  scope.knowledge.is_obsolete = true;
+  return std::nullopt;
 }
 
 }  // namespace kernlift::lower

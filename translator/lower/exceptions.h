@@ -8,13 +8,13 @@
 /// user's constructor runs on the device too only if a handler reads the fields that it sets.
 namespace kernlift::lower {
 
-/// A constructor, `getMessage`, `toString` or `addSuppressed` of the exception that `arguments` start with.
+/// A constructor, `getMessage` or `toString` of the exception that `arguments` start with.
 /// Nothing for other methods, and where only the host can tell the message.
 std::optional<Datum> CallExceptionMethod(Scope& scope, classfile::ResolvedMethod method,
                                          const Data& arguments);
 
 /// Where one of the user's fields is among the `Object::fields`. Nothing until the next round, when first
 /// asked.
-std::optional<size_t> ExceptionFieldIndex(Scope& scope, const Sort& sort, classfile::ResolvedField field);
+std::optional<size_t> ExceptionFieldIndex(Scope& scope, const Object& exception, classfile::ResolvedField field);
 
 }  // namespace kernlift::lower

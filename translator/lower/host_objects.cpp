@@ -84,7 +84,7 @@ Place FieldPlace(Scope& scope, const Object& object, const FieldName& field) {
   ir::Memory memory{.name = scope.graph.NameOf(sort.node, field),
                     .element = PrimitiveOf(field.descriptor[0]),
                     .location = scope.code.location()};
-  if (sort.node != kKernelNode)
+  if (sort.node != kKernelNode || !scope.knowledge.read_by_kernel.contains(field))
     return {scope.round.storage.BufferFor({BufferSource::Kind::kColumn, sort.node, field}, memory), row};
   memory.space = ir::Space::kPrivate;
   memory.capacity = 1;
@@ -142,6 +142,8 @@ void EmitPrologue(Scope& scope) {
     scope.code.Do(Op::kReserve, {count}, memory);
   }
   scope.code.SetLocation(kNo<ir::LocationId>);
+  if (scope.round.exception_count != kNo<ir::MemoryId>)
+    scope.code.Do(Op::kStore, {scope.code.Int(0), scope.code.Int(0)}, scope.round.exception_count);
   for (const auto& [field, memory] : scope.round.item_fields) {
     scope.code.Do(Op::kStore, {scope.code.Int(0), ScalarField(scope, kKernelNode, field).value}, memory);
   }

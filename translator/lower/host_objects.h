@@ -34,7 +34,7 @@ ir::ValueId HostPosition(Scope& scope, const Object& array, ir::ValueId index);
 ir::MemoryId HostElements(Scope& scope, NodeId node, Primitive element);
 
 /// What each work item does before `run()`: size the local memories, and copy the kernel's fields that it
-/// changes.
+/// both reads and changes.
 void EmitPrologue(Scope& scope);
 
 }  // namespace kernlift::lower

@@ -6,6 +6,7 @@
 #include "translator/api/codes.h"
 #include "translator/lift/lift.h"
 #include "translator/lower/operations.h"
+#include "translator/lower/suppression.h"
 #include "translator/lower/tail_calls.h"
 #include "translator/support/format.h"
 
@@ -44,7 +45,7 @@ class Walk {
   }
 
  private:
-  /// What a branch has shown of a reference, in the blocks that `block` dominates.
+  /// What a branch has shown of a reference, or `addSuppressed` has made of it, in the blocks that `block` dominates.
   struct Refinement {
     BlockId block{};
     Datum datum;
@@ -80,6 +81,7 @@ class Walk {
   void Define(const std::vector<ValueId>& values, Data data) {
     for (size_t i = 0; i < values.size(); ++i) {
       Datum& datum = data_[values[i]] = std::move(data.at(i));
+      if (HoldsException(scope_, {&datum, 1})) exception_holders_.emplace_back(values[i], current_);
       if (datum.is_reference || code_.Known(datum.value)) continue;
       std::string& name = code_.function().values[datum.value].name;
       if (name.empty()) name = source_.values[values[i]].name;
@@ -127,6 +129,8 @@ class Walk {
         Data operands = Get(instruction.operands);
         if (IsTailCall(scope_, request_.method, source_, block, instruction, operands)) {
           Recurse(instruction, std::move(operands));
+        } else if (instruction.op == Op::kSuppress) {
+          Suppress({scope_, operands[0], operands[1], request_.key.arguments});
         } else {
           results = LowerInstruction(scope_, source_, instruction, std::move(operands));
         }
@@ -140,6 +144,15 @@ class Walk {
     }
     code_.SetLocation(block.terminator.location);
     Attempt([&] { LowerExit(block.terminator); });
+  }
+
+  /// Every live variable is a parameter of each join, so a change to the values at hand reaches all later code.
+  void Suppress(const Suppression& suppression) {
+    for (const auto& [value, home] : exception_holders_) {
+      if (!request_.lifted.cfg.Dominates(home, current_)) continue;
+      Datum datum = Get(value);
+      if (suppression.ApplyTo(datum)) refinements_[value].push_back({current_, std::move(datum)});
+    }
   }
 
   /// Jumps back to the method's start, which takes the depth of the calls after their arguments.
@@ -265,6 +278,7 @@ class Walk {
   IdVector<ValueId, Datum> data_;
   IdVector<ValueId, const ir::Instruction*> definitions_;
   std::map<ValueId, std::vector<Refinement>> refinements_;
+  std::vector<std::pair<ValueId, BlockId>> exception_holders_;  ///< With the blocks that define them.
   IdVector<BlockId, Join> joins_;
   std::map<BlockId, BlockId> headers_;
   Join returns_;

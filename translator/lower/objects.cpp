@@ -8,6 +8,7 @@
 #include "translator/lower/cells.h"
 #include "translator/lower/exceptions.h"
 #include "translator/lower/memory_spaces.h"
+#include "translator/lower/suppression.h"
 #include "translator/support/format.h"
 
 namespace kernlift::lower {
@@ -70,9 +71,10 @@ Datum GetHostField(Scope& scope, const Object& holder, ResolvedField field) {
   if (scope.graph[sort.node].text) RefuseField(sort, field);
   if (classfile::IsReference(field.field->descriptor))
     return FollowField(scope, sort.node, RowOf(scope, holder), field);
-  if (holder.fields.empty() && !scope.knowledge.written.contains({sort.node, NameOf(field)})) {
-    return ScalarField(scope, sort.node, NameOf(field));
-  }
+  const bool is_written = scope.knowledge.written.contains({sort.node, NameOf(field)});
+  if (sort.node == kKernelNode && scope.knowledge.read_by_kernel.insert(NameOf(field)).second)
+    scope.round.is_stale |= is_written;
+  if (holder.fields.empty() && !is_written) return ScalarField(scope, sort.node, NameOf(field));
   return Load(scope, FieldPlace(scope, holder, NameOf(field)));
 }
 
@@ -127,8 +129,8 @@ ValueId SameObject(Scope& scope, const Object& left, const Object& right) {
   if (MayBeCopies(scope, sort, scope.SortOf(right))) scope.graph.NeedIdentity(sort.class_name);
   if (left.tag != right.tag) return scope.code.Bool(false);
   if (sort.kind == Kind::kValue) NeedIdentity(scope, sort);
-  if (left.fields.empty() || sort.kind == Kind::kValue || sort.kind == Kind::kException)
-    return scope.code.Bool(true);
+  if (sort.kind == Kind::kException) return AreSameException(scope, left, right);
+  if (left.fields.empty() || sort.kind == Kind::kValue) return scope.code.Bool(true);
   return scope.code.Compare(Op::kEq, left.fields[0].value, right.fields[0].value);
 }
 
@@ -167,7 +169,7 @@ Datum GetField(Scope& scope, const Datum& holder, ResolvedField field) {
       case Kind::kLocalAtomic: return GetHostField(scope, object, field);
       case Kind::kValue: return object.fields[IndexOf(scope, sort, field)];
       case Kind::kException: {
-        const std::optional<size_t> index = ExceptionFieldIndex(scope, sort, field);
+        const std::optional<size_t> index = ExceptionFieldIndex(scope, object, field);
         return index ? object.fields[*index] : scope.Unknown(type);
       }
       case Kind::kPooled: return LoadCell(scope, CellOf(sort.pool, field), object, scope.code.Int(0));
@@ -199,7 +201,7 @@ Datum InitField(Scope& scope, const Datum& holder, ResolvedField field, const Da
     const Sort& sort = scope.SortOf(object);
     Datum result = Datum::Of(object);
     if (sort.kind == Kind::kException) {
-      if (const auto index = ExceptionFieldIndex(scope, sort, field))
+      if (const auto index = ExceptionFieldIndex(scope, object, field))
         result.objects[0].fields[*index] = value;
       return result;
     }

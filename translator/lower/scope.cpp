@@ -4,6 +4,7 @@
 
 #include "translator/api/codes.h"
 #include "translator/lift/recipes.h"
+#include "translator/lower/suppression.h"
 
 namespace kernlift::lower {
 
@@ -68,9 +69,10 @@ size_t Scope::ValueCountOf(ir::SiteId site) const {
   return count;
 }
 
-Datum Scope::Exception(ir::SiteId site, const std::vector<ValueId>& values) {
+Datum Scope::Exception(ir::SiteId site, const std::vector<ValueId>& values, const Data& causes) {
   Data fields;
   for (const ValueId value : values) fields.push_back(code.Wrap(value));
+  AppendIdentity(*this, causes, fields);
   return Make({.kind = Sort::Kind::kException,
                .class_name = tables.module().sites[site].class_name,
                .site = site,
@@ -89,10 +91,13 @@ void Scope::Raise(const Datum& exception) {
       throw Refusal(codes::kUnsupportedConstruct, "the exception thrown here was made outside the kernel",
                     "Make it where it is thrown: throw new IllegalStateException(\"...\").");
     }
+    const Spelling spelling = SpellWithSuppressed(*this, object);
+    const ir::SiteId site =
+        tables.Intern(RecipeOf(*this, tables.module().sites[sort.site], spelling, sort.location));
     code.SetLocation(sort.location);
-    std::vector<ValueId> operands{code.Bool(false)};
-    for (size_t i = 0; i < ValueCountOf(sort.site); ++i) operands.push_back(object.fields[i].value);
-    code.Do(Op::kCheck, std::move(operands), sort.site);
+    std::vector<ValueId> operands = ValuesOf(spelling.values);
+    operands.insert(operands.begin(), code.Bool(false));
+    code.Do(Op::kCheck, std::move(operands), site);
     code.DeadEnd();
     code.SetLocation(here);
     return Datum::Nothing();

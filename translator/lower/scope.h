@@ -43,7 +43,7 @@ struct Scope {
   /// How many values fill the recipe of `site`.
   size_t ValueCountOf(ir::SiteId site) const;
   /// The exception of `site`, made here.
-  Datum Exception(ir::SiteId site, const std::vector<ir::ValueId>& values);
+  Datum Exception(ir::SiteId site, const std::vector<ir::ValueId>& values, const Data& causes = {});
   /// Throws a non-null exception: to the catcher if there is one, else out of the work item.
   void Raise(const Datum& exception);
   /// Goes on only where `holds`; elsewhere raises the exception of `site`.

@@ -84,7 +84,7 @@ ValueId Deepen(Scope& scope, ValueId depth) {
   constexpr int32_t kMaxTailCalls = 1 << 20;
   Coder& code = scope.code;
   scope.Require(code.Compare(Op::kLt, depth, code.Int(kMaxTailCalls)),
-                scope.tables.Intern(ExceptionRecipe{"java/lang/StackOverflowError", "()V"}));
+                scope.tables.Intern(ExceptionRecipe{ExceptionRecipe::kOverflow, "()V"}));
   return code.Binary(Op::kAdd, depth, code.Int(1));
 }
 

@@ -20,6 +20,7 @@ namespace {
 
 constexpr const char* kString = "java/lang/String";
 constexpr size_t kMaxTextBytes = 2000;
+constexpr size_t kMaxTextValues = 8;
 constexpr size_t kMaxSpellings = 256;
 constexpr size_t kLongestIndexedText = 256;
 
@@ -28,7 +29,7 @@ constexpr size_t kLongestIndexedText = 256;
       codes::kUnsupportedConstruct, cause,
       Format("On a device, text can only be a constant or an exception's message, made of constants and up "
              "to {} primitive values.",
-             FaultRecord::kMaxValues));
+             kMaxTextValues));
 }
 
 void AddValue(Spelling& spelling, Primitive type, const Datum& value) {
@@ -44,13 +45,8 @@ void AddObject(Scope& scope, Spelling& spelling, const Object& object) {
     spelling.arguments.push_back({sort.pieces});
     spelling.values.insert(spelling.values.end(), object.fields.begin(), object.fields.end());
   } else if (sort.kind == Sort::Kind::kException) {
-    const ir::Module& module = scope.tables.module();
-    const ExceptionRecipe& recipe = module.sites[sort.site];
-    spelling.arguments.emplace_back().cause = {recipe.class_name, recipe.constructor,
-                                               ir::PathOf(module, sort.location)};
-    spelling.arguments.insert(spelling.arguments.end(), recipe.arguments.begin(), recipe.arguments.end());
-    const auto end = object.fields.begin() + static_cast<ptrdiff_t>(scope.ValueCountOf(sort.site));
-    spelling.values.insert(spelling.values.end(), object.fields.begin(), end);
+    SpellException(scope, object, spelling);
+    spelling.causes.push_back(Datum::Of(object));
   } else if (const auto type = classfile::Unboxed(sort.class_name)) {
     const classfile::MemberName value{sort.class_name, "value", {LetterOf(*type)}};
     AddValue(spelling, *type, GetField(scope, Datum::Of(object), scope.classes.ResolveField(value)));
@@ -65,7 +61,7 @@ Datum SpellRest(Scope& scope, std::span<const Datum> parts, std::span<const std:
   for (; !parts.empty() && !parts[0].is_reference; parts = parts.subspan(1), types = types.subspan(1)) {
     AddValue(spelling, PrimitiveOf(types[0][0]), parts[0]);
   }
-  if (spelling.values.size() > FaultRecord::kMaxValues) RefuseText("the text has too many values in it");
+  if (spelling.values.size() > kMaxTextValues) RefuseText("the text has too many values in it");
   if (spelling.arguments.size() > kMaxSpellings) RefuseText("the text has too many parts");
   if (parts.empty()) return finish(spelling);
   const auto rest = [&](Spelling longer) {
@@ -131,6 +127,28 @@ Datum Spell(Scope& scope, std::span<const Datum> parts, const std::vector<std::s
     if (combinations > kMaxSpellings) RefuseText("the text can be put together in too many ways");
   }
   return SpellRest(scope, parts, types, {}, finish);
+}
+
+void SpellException(const Scope& scope, const Object& exception, Spelling& spelling) {
+  const Sort& sort = scope.SortOf(exception);
+  const ir::Module& module = scope.tables.module();
+  const ExceptionRecipe& recipe = module.sites[sort.site];
+  spelling.arguments.emplace_back().cause = {recipe.class_name, recipe.constructor,
+                                             ir::PathOf(module, sort.location)};
+  spelling.arguments.insert(spelling.arguments.end(), recipe.arguments.begin(), recipe.arguments.end());
+  const auto end = exception.fields.begin() + static_cast<ptrdiff_t>(scope.ValueCountOf(sort.site));
+  spelling.values.insert(spelling.values.end(), exception.fields.begin(), end);
+}
+
+ExceptionRecipe RecipeOf(const Scope& scope, ExceptionRecipe recipe, const Spelling& spelling,
+                         ir::LocationId location) {
+  recipe.arguments = spelling.arguments;
+  // All stacks go up to the function with the `try`, and share the frames from its caller on.
+  const size_t own_frames = ir::PathOf(scope.tables.module(), location).size();
+  for (ExceptionArgument& argument : recipe.arguments) {
+    if (argument.cause) argument.cause->own_frames = own_frames;
+  }
+  return recipe;
 }
 
 Datum Printable(Scope& scope, const Datum& part) {

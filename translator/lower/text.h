@@ -20,11 +20,17 @@ std::optional<std::string> TextOf(const Scope& scope, const Object& object);
 struct Spelling {
   std::vector<ExceptionArgument> arguments;
   Data values;  ///< For the typed pieces.
+  Data causes;  ///< The exceptions among the list's values.
 };
 
 /// Runs `finish` with the spelling of `parts`, once for each combination of the sorts that they may have.
 Datum Spell(Scope& scope, std::span<const Datum> parts, const std::vector<std::string>& types,
             const std::function<Datum(const Spelling&)>& finish);
+/// Appends an exception as a cause, and then the arguments of its constructor.
+void SpellException(const Scope& scope, const Object& exception, Spelling& spelling);
+/// `recipe` with the spelling for its arguments, for an exception that is made at `location`.
+ExceptionRecipe RecipeOf(const Scope& scope, ExceptionRecipe recipe, const Spelling& spelling,
+                         ir::LocationId location);
 /// `part`, with the result of `toString()` for each object that it may be whose class has its own.
 Datum Printable(Scope& scope, const Datum& part);
 /// The string that `parts` spell, one after another.

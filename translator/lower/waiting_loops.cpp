@@ -33,7 +33,7 @@ struct Poll {
 bool MayBeDeliberate(const ExceptionRecipe& site) {
   constexpr auto kAccidents = std::to_array<std::string_view>(
       {"java/lang/ArrayIndexOutOfBoundsException", "java/lang/ArithmeticException",
-       "java/lang/NullPointerException", "java/lang/StackOverflowError"});
+       "java/lang/NullPointerException", ExceptionRecipe::kOverflow});
   return !site.AwaitsClass() && std::ranges::count(kAccidents, site.class_name) == 0;
 }
 

@@ -24,6 +24,12 @@ struct LiftedMethod {
   ir::Cfg cfg;
 };
 
+/// What exceptions must carry besides their constructors' arguments.
+struct ExceptionNeeds {
+  bool identity = false;         ///< The kernel compares two from one place, or has one suppress another.
+  std::set<std::string> fields;  ///< The classes whose fields it reads.
+};
+
 /// Lasts for the whole translation.
 struct Translation {
   Translation(Host& from, const Decider& decider)
@@ -39,21 +45,25 @@ struct Translation {
   lift::Tables tables{module};
   std::map<const classfile::Method*, LiftedMethod> lifted;
   Placement placement;
-  std::set<std::string> pooled_classes;        ///< Whose objects need an identity.
-  std::set<std::string> inspected_exceptions;  ///< Whose fields the kernel reads.
+  std::set<std::string> pooled_classes;  ///< Whose objects need an identity.
+  ExceptionNeeds exception_needs;
 };
 
 /// Lasts until an object turns out to need another sort.
 struct Knowledge {
   explicit Knowledge(Translation& translation)
-      : graph(translation.host, translation.classes, translation.placement) {}
+      : graph(translation.host, translation.classes, translation.placement),
+        exceptions_have(translation.exception_needs) {}
 
   HostGraph graph;
+  ExceptionNeeds exceptions_have;
   Sorts sorts;
   /// The type of each field of pooled objects, and of the elements of private arrays.
   std::map<std::pair<PoolId, std::string>, Datum> cells;
   /// The primitive fields of singles that the kernel stores to.
   std::set<std::pair<NodeId, FieldName>> written;
+  /// The kernel's own primitive fields that it reads. A store to any other can only be meant for the host.
+  std::set<FieldName> read_by_kernel;
   std::set<NodeId> local_arrays;
   std::set<NodeId> constant_arrays;
   bool is_obsolete = false;
@@ -82,7 +92,8 @@ struct Instance {
 struct InstanceKey {
   const classfile::Method* method = nullptr;
   Data arguments;
-  /// For a call in a `try`, the calls from there to here, since its exceptions carry their stack. Else `kNo`.
+  /// For a call in a `try`, or one that passes an exception in or out, the calls from there to here, since its
+  /// exceptions carry their stack. Else `kNo`.
   ir::LocationId path = kNo<ir::LocationId>;
 
   bool operator<(const InstanceKey& other) const {
@@ -104,6 +115,7 @@ struct Round {
   std::vector<const InstanceKey*> stack;
   std::map<NodeId, ir::MemoryId> local_memories;
   std::map<FieldName, ir::MemoryId> item_fields;  ///< The kernel's own fields, as each work item's copy.
+  ir::MemoryId exception_count = kNo<ir::MemoryId>;  ///< Gives exceptions their identity.
   size_t size = 0;                                ///< In IR values.
   bool is_stale = false;                          ///< It relied on something that it then disproved.
 };

@@ -6,6 +6,8 @@ import com.aparapi.device.OpenCLDevice;
 import com.aparapi.exception.AparapiKernelFailedException;
 import dev.kernlift.Kernlift;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The base of the kernels in tests/compilers. On a device, {@link #value} must do what it does on the JVM. */
 public abstract class Probe extends Kernel {
@@ -53,7 +55,8 @@ public abstract class Probe extends Kernel {
 
     private static String describe(Throwable thrown) {
         StackTraceElement top = thrown.getStackTrace()[0];
-        return thrown + " in " + top.getMethodName() + ":" + Math.max(top.getLineNumber(), 0);
+        return thrown + " in " + top.getMethodName() + ":" + Math.max(top.getLineNumber(), 0)
+                + Stream.of(thrown.getSuppressed()).map(other -> ", " + describe(other)).collect(Collectors.joining());
     }
 
     private static void require(Object got, Object want) {

@@ -214,6 +214,29 @@ class HostObjectsTest {
     }
 
     @Test
+    void aKernelsFieldReachesTheHostOnlyIfTheKernelNeverReadsIt() {
+        var kernel = new Values() {
+            private int wanted = 200;
+            private int scratch = 5;
+            private double found = -1;
+
+            @Override
+            long value(int i) {
+                scratch += i;
+                if (i == wanted) {
+                    found = scratch;
+                }
+                return i;
+            }
+        };
+        OnDevice.execute(kernel, Values.SIZE);
+        assertEquals(List.of(205.0, 5), List.of(kernel.found, kernel.scratch));
+        kernel.wanted = -1;
+        kernel.found = 7;
+        assertEquals(7, OnDevice.execute(kernel, Values.SIZE).found);
+    }
+
+    @Test
     void objectsOfAnInnerClassReachTheirKernel() {
         final class Outer extends Values {
             private final int[] table = {3, 1, 4};

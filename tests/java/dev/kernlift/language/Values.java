@@ -55,6 +55,10 @@ abstract class Values extends Kernel {
         if (inJava.getCause() != null) {
             assertAlike(inJava.getCause(), onDevice.getCause());
         }
+        assertEquals(inJava.getSuppressed().length, onDevice.getSuppressed().length);
+        for (int i = 0; i < inJava.getSuppressed().length; i++) {
+            assertAlike(inJava.getSuppressed()[i], onDevice.getSuppressed()[i]);
+        }
     }
 
     private static List<String> linesOf(Throwable thrown) {

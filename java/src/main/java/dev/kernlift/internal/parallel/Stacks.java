@@ -26,15 +26,22 @@ final class Stacks {
     }
 
     /**
-     * Puts the calling thread's frames below the function's own, in the exception and in its causes.
+     * Puts the calling thread's frames below the function's own, in the exception, its causes and all that they
+     * suppressed.
      *
      * @param fromDevice whether the stacks end in the function. In Java they go on into Kernlift, unless the exception
      *     was made elsewhere; such a one is left as it is.
      */
     static void complete(Throwable thrown, boolean fromDevice) {
-        StackTraceElement[] callers = callers();
-        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        complete(thrown, fromDevice, callers(), Collections.newSetFromMap(new IdentityHashMap<>()));
+    }
+
+    private static void complete(Throwable thrown, boolean fromDevice, StackTraceElement[] callers,
+            Set<Throwable> seen) {
         for (Throwable link = thrown; link != null && seen.add(link); link = link.getCause()) {
+            for (Throwable suppressed : link.getSuppressed()) {
+                complete(suppressed, fromDevice, callers, seen);
+            }
             StackTraceElement[] stack = link.getStackTrace();
             int own = 0;
             while (own < stack.length && !isOurs(stack[own])) {
