@@ -2,7 +2,7 @@
 
 typedef struct {
   int site, location, item[3], call_count;
-  long values[8];
+  long values[128];
   int calls[64];
 } kl_fault_record;
 

@@ -64,11 +64,13 @@ final class Graphs {
             Field[] fields = type.getDeclaredFields();
             Field[] twinFields = twin.getDeclaredFields();
             for (int i = 0; i < fields.length; i++) {
-                // Local memory never comes back to the host.
-                String found = fields[i].getName().endsWith("_$local$") ? null
+                // Local memory never comes back to the host. A kernel's own field that happens never to be read
+                // comes back from whichever work item stored it last.
+                String name = fields[i].getName();
+                String found = name.endsWith("_$local$") || name.startsWith("own") ? null
                         : compare(read(fields[i], got), read(twinFields[i], want));
                 if (found != null) {
-                    return "." + fields[i].getName() + found;
+                    return "." + name + found;
                 }
             }
             twin = twin.getSuperclass();
