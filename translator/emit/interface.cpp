@@ -5,6 +5,7 @@
 #include "translator/api/codes.h"
 #include "translator/emit/expression.h"
 #include "translator/ir/op_table.h"
+#include "translator/ir/walk.h"
 #include "translator/support/format.h"
 
 namespace kernlift::emit {
@@ -14,6 +15,20 @@ using ir::Op;
 
 /// Drivers differ in padding, so every parameter is counted as a pointer.
 constexpr size_t kParameterBytes = 8;
+
+/// The site of the checks on the depth of tail calls. A group that meets at barriers cannot leave one by one.
+std::optional<ir::SiteId> FindOverflowWithoutBarriers(const ir::Module& module) {
+  std::optional<ir::SiteId> overflow;
+  bool has_barriers = false;
+  for (const ir::FunctionId id : ir::CalleesFirst(module)) {
+    ir::ForEachInstruction(module.functions[id], [&](const ir::Instruction& each) {
+      has_barriers |= each.op == Op::kBarrier;
+      if (each.op == Op::kCheck && module.sites[each.As<ir::SiteId>()].class_name == ExceptionRecipe::kOverflow)
+        overflow = each.As<ir::SiteId>();
+    });
+  }
+  return has_barriers ? std::nullopt : overflow;
+}
 
 }  // namespace
 
@@ -156,6 +171,11 @@ void Interface::OpenKernel(Listing& listing) const {
   if (stops_after_fault_) {
     listing.Add(
         "if (kl_earlier_record->site != 0) { if (kl_record->site == 0) kl_record->site = -1; return; }");
+  }
+  // An overflow takes long to reach, so the work items that start after one do not each go there too.
+  if (const std::optional<ir::SiteId> overflow = FindOverflowWithoutBarriers(module_)) {
+    listing.Add(Format("if (((volatile global kl_fault_record*) kl_record)->site == {}) return;",
+                       Index(*overflow) + 1));
   }
   for (const Input scalar : spilled_) {
     const Entry& entry = entries_.at(scalar);
