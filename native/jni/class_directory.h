@@ -32,8 +32,8 @@ class ClassDirectory {
   void NoteUninitialised(JNIEnv* env, jclass type);
   /// Notes that the translation uses a class that this thread is initialising, for which others must wait.
   void NoteInitialising(JNIEnv* env, jclass type);
-  /// Whether a watched class has been given other code since, as JShell and debuggers do, or what was noted of
-  /// a class's initialisation no longer holds for this thread.
+  /// Whether a watched class has been given other code since, as JShell and debuggers do, or what was noted
+  /// of a class's initialisation no longer holds for this thread.
   bool IsOutdated(JNIEnv* env) const;
 
  private:

@@ -54,12 +54,13 @@ struct Bytes {
   std::vector<uint8_t> data;
 };
 
-/// Whether the code has call sites to link, or handlers. Without their table, those are code that nothing leads
-/// to.
+/// Whether the code has call sites to link, or handlers. Without their table, those are code that nothing
+/// leads to.
 bool NeedsTables(std::span<const uint8_t> bytes) {
   const std::vector<classfile::Bytecode> code =
       classfile::Decode({.max_locals = UINT16_MAX, .bytes = {bytes.begin(), bytes.end()}});
-  if (std::ranges::count(code, classfile::Opcode::kInvokedynamic, &classfile::Bytecode::opcode) > 0) return true;
+  if (std::ranges::count(code, classfile::Opcode::kInvokedynamic, &classfile::Bytecode::opcode) > 0)
+    return true;
   std::vector<bool> reached(code.size());
   for (std::vector<uint32_t> pending{0}; !pending.empty();) {
     const uint32_t position = pending.back();
@@ -191,8 +192,9 @@ class Rebuilder {
       Check(tool_->GetFieldName(type_, field, &name.data, &descriptor.data, nullptr));
       Check(tool_->GetFieldModifiers(type_, field, &access));
       WriteMember(access, name, descriptor);
-      Write(AnnotationsOf(annotated_ == nullptr ? nullptr : annotated_->FindField(name.data, descriptor.data)),
-            body_);
+      Write(
+          AnnotationsOf(annotated_ == nullptr ? nullptr : annotated_->FindField(name.data, descriptor.data)),
+          body_);
     }
   }
 

@@ -8,9 +8,9 @@
 
 #include "translator/classfile/class_file.h"
 
-/// Puts class files together from JVMTI's answers, which are exactly the code that the JVM runs. JVMTI shows no
-/// annotations, bootstrap methods or exception tables. Both functions need a linked class, and the capabilities
-/// to get bytecodes, constant pools, line numbers and source files.
+/// Puts class files together from JVMTI's answers, which are exactly the code that the JVM runs. JVMTI shows
+/// no annotations, bootstrap methods or exception tables. Both functions need a linked class, and the
+/// capabilities to get bytecodes, constant pools, line numbers and source files.
 namespace kernlift::jni {
 
 /// Every method's instructions. The result is for comparing, and must not be translated.

@@ -70,7 +70,8 @@ class ExceptionMaker {
       const ExceptionCause& description = entry.cause.value();
       jobject suppressed = ConstructWithStack(description, entry.pieces.at(0).bits != 0);
       if (suppressed != nullptr)
-        Call(made_.at(description.suppressed_by.value()), "addSuppressed", "(Ljava/lang/Throwable;)V", suppressed);
+        Call(made_.at(description.suppressed_by.value()), "addSuppressed", "(Ljava/lang/Throwable;)V",
+             suppressed);
     }
     return made_.front();
   }

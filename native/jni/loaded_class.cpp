@@ -88,8 +88,8 @@ std::optional<classfile::ClassFile> Parse(const std::optional<std::vector<uint8_
 
 }  // namespace
 
-// A retransformation gives a whole class file, but agents that can retransform make their changes anew for it,
-// and may make others than they did to the loaded class. So the loaded instructions have the last word.
+// A retransformation gives a whole class file, but agents that can retransform make their changes anew for
+// it, and may make others than they did to the loaded class. So the loaded instructions have the last word.
 std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type,
                                                      const std::optional<std::vector<uint8_t>>& file) {
   jvmtiEnv* tool = Tool(env);

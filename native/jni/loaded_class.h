@@ -10,9 +10,9 @@
 
 namespace kernlift::jni {
 
-/// A class file for the code that the JVM runs, got through JVMTI, which needs no agent. The class is left as it
-/// was. `file` is what its loader has under its name. That serves where it has the JVM's instructions and the
-/// JVM gives no class file that does, or where the JVM will not say. The class should be linked.
+/// A class file for the code that the JVM runs, got through JVMTI, which needs no agent. The class is left as
+/// it was. `file` is what its loader has under its name. That serves where it has the JVM's instructions and
+/// the JVM gives no class file that does, or where the JVM will not say. The class should be linked.
 std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type,
                                                      const std::optional<std::vector<uint8_t>>& file);
 

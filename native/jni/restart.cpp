@@ -18,7 +18,8 @@ Diagnostic StillInitialising(const std::string& class_name) {
           .remedy = "Launch it after the class's static initialiser has ended."};
 }
 
-/// Once a class has failed, its users throw `NoClassDefFoundError`, but the first gets the initialiser's error.
+/// Once a class has failed, its users throw `NoClassDefFoundError`, but the first gets the initialiser's
+/// error.
 void PassOnError(JNIEnv* env, jthrowable error, const Fault& fault, jobject outcome) {
   if (fault.exception.class_name != lift::FailedClass("").class_name) return;
   jmethodID set =

@@ -10,8 +10,8 @@
 
 namespace kernlift::jni {
 
-/// Reads a kernel and launches it once. After a fault it gives the classes of the translation that ran. By then
-/// it holds no lock and no array, since the user's code may run next.
+/// Reads a kernel and launches it once. After a fault it gives the classes of the translation that ran. By
+/// then it holds no lock and no array, since the user's code may run next.
 using LaunchAttempt = std::function<std::shared_ptr<const ClassDirectory>(runtime::Outcome&)>;
 
 /// Makes attempts until none stops with `Fault::uninitialised_class`, and initialises that class after each

@@ -39,8 +39,8 @@ struct ExceptionCause {
   std::string constructor;
   std::vector<Frame> stack;  ///< `Program::Describe` completes it with the outermost exception's frames.
   size_t own_frames = 0;     ///< How many of those, innermost first, it leaves out.
-  /// The number of the exception that suppressed it. A recipe's own is 0, and the others count on in the order
-  /// of its arguments.
+  /// The number of the exception that suppressed it. A recipe's own is 0, and the others count on in the
+  /// order of its arguments.
   std::optional<size_t> suppressed_by;
 
   auto operator<=>(const ExceptionCause&) const = default;
@@ -80,8 +80,8 @@ struct Fault {
   ExceptionRecipe exception;
   std::vector<Frame> stack;  ///< Innermost first, ending in `run()`.
   std::array<int32_t, 3> item{};
-  /// If set, nothing was thrown: the item came to a class that Java would initialise there. The host does that,
-  /// and starts the launch again.
+  /// If set, nothing was thrown: the item came to a class that Java would initialise there. The host does
+  /// that, and starts the launch again.
   std::optional<std::string> uninitialised_class;
 };
 

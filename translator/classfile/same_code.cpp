@@ -35,7 +35,8 @@ bool NamesConstant(const Bytecode& code) {
          code.In(kCheckcast, kInstanceof) || code.opcode == kMultianewarray;
 }
 
-bool HaveSameInstructions(const ClassFile& file, const Body& one, const ClassFile& loaded, const Body& other) {
+bool HaveSameInstructions(const ClassFile& file, const Body& one, const ClassFile& loaded,
+                          const Body& other) {
   return std::ranges::equal(Decode(one), Decode(other), [&](const Bytecode& left, const Bytecode& right) {
     if (std::tie(left.opcode, left.extra, left.targets, left.keys) !=
         std::tie(right.opcode, right.extra, right.targets, right.keys)) {
@@ -51,7 +52,8 @@ bool HaveSameInstructions(const ClassFile& file, const Body& one, const ClassFil
 
 /// Whether each member has a partner in the other class. The JVM may add synthetic ones of its own.
 template <typename Member, typename AreAlike>
-bool PairUp(const std::vector<Member>& in_file, const std::vector<Member>& loaded, const AreAlike& are_alike) {
+bool PairUp(const std::vector<Member>& in_file, const std::vector<Member>& loaded,
+            const AreAlike& are_alike) {
   constexpr int kMeaningful = kPublic | kPrivate | kProtected | kStatic | kFinal | kSynchronized | kVolatile;
   std::map<std::pair<std::string_view, std::string_view>, const Member*> unpaired;
   for (const Member& member : loaded) unpaired[{member.name, member.descriptor}] = &member;

@@ -78,7 +78,8 @@ enum class Op : uint8_t {
   // Only in `Form::kSlots`, where a ref is a slot of a pool of objects that the kernel made.
   kAllocate,   ///< A slot of pool # that no live object has.
   kSlotIndex,  ///< A ref as an i32.
-  /// value: gives it back, and marks where the host's volatile or atomic # was read. A reference is part of the
+  /// value: gives it back, and marks where the host's volatile or atomic # was read. A reference is part of
+  /// the
   /// shape, and has neither operand nor result.
   kVolatileRead,
 

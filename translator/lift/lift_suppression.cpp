@@ -19,7 +19,8 @@ bool Lifter::LiftSuppression(const classfile::MemberName& method, const Values& 
   }
   if (method.name != "addSuppressed") return false;
   if (!is_kotlins) {
-    if (method.descriptor != "(Ljava/lang/Throwable;)V" || !classes_.IsSubtype(method.owner, "java/lang/Throwable"))
+    if (method.descriptor != "(Ljava/lang/Throwable;)V" ||
+        !classes_.IsSubtype(method.owner, "java/lang/Throwable"))
       return false;
     Check(out_.Not(out_.Make(Op::kSame, ir::kBool, arguments)),
           Throwing("IllegalArgumentException", "Self-suppression not permitted"));
@@ -39,7 +40,8 @@ void Lifter::LiftCloseFinally(const std::string& interface, ValueId resource, Va
   const ValueId nothing = out_.Constant(ir::kRef, 0);
   out_.Branch(IsNull(resource), {closed, {nothing}}, {close});
   out_.MoveTo(close);
-  out_.Jump(closed, {out_.Make(Op::kInvokeVirtual, ir::kRef, {resource}, SymbolOf({interface, "close", "()V"}))});
+  out_.Jump(closed,
+            {out_.Make(Op::kInvokeVirtual, ir::kRef, {resource}, SymbolOf({interface, "close", "()V"}))});
   out_.MoveTo(closed);
   out_.Branch(IsNull(cause), {alone}, {done});
   out_.MoveTo(alone);

@@ -49,7 +49,8 @@ Datum CallInstance(Scope& scope, ResolvedMethod method, const Data& arguments) {
   Coder& code = scope.code;
   if (method.method->Is(classfile::kStatic)) scope.RequireInitialised(method.owner->name);
   if (code.IsDead()) return code.Placeholder(ResultTypeOf(method.method->descriptor));
-  // An exception's stack is the path to where it was made, so one that crosses a call needs a path, as in a `try`.
+  // An exception's stack is the path to where it was made, so one that crosses a call needs a path, as in a
+  // `try`.
   const bool needs_path =
       scope.catcher != nullptr || HoldsException(scope, arguments) ||
       HoldsException(scope, Specialize(scope.round, method, arguments, kNo<ir::LocationId>).results);

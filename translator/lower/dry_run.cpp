@@ -131,7 +131,8 @@ class DryRun {
         return 0;
       case Op::kInvoke: return Call(classes_.ResolveMethod(name), operands);
       case Op::kInvokeVirtual:
-        return Call(classes_.SelectMethod(heap_.ClassOf(operands[0]), classes_.ResolveMethod(name)), operands);
+        return Call(classes_.SelectMethod(heap_.ClassOf(operands[0]), classes_.ResolveMethod(name)),
+                    operands);
       default: throw Unproven();
     }
   }
@@ -193,7 +194,8 @@ class DryRun {
       return std::nullopt;
     }
     const DryValue box = heap_.New(method.owner->name);
-    heap_.PutField(box, classes_.ResolveField({method.owner->name, "value", {LetterOf(*boxed)}}), arguments[0]);
+    heap_.PutField(box, classes_.ResolveField({method.owner->name, "value", {LetterOf(*boxed)}}),
+                   arguments[0]);
     return box;
   }
 
@@ -207,7 +209,8 @@ class DryRun {
     Spend(count);
     DryValues elements;
     for (int64_t i = 0; i < count; ++i) elements.push_back(heap_.GetElement(arguments[0], from + i));
-    for (int64_t i = 0; i < count; ++i) heap_.PutElement(arguments[2], to + i, elements[static_cast<size_t>(i)]);
+    for (int64_t i = 0; i < count; ++i)
+      heap_.PutElement(arguments[2], to + i, elements[static_cast<size_t>(i)]);
   }
 
   void Spend(int64_t steps) { Prove((steps_ += steps) <= kMaxDrySteps); }

@@ -15,6 +15,7 @@ std::optional<Datum> CallExceptionMethod(Scope& scope, classfile::ResolvedMethod
 
 /// Where one of the user's fields is among the `Object::fields`. Nothing until the next round, when first
 /// asked.
-std::optional<size_t> ExceptionFieldIndex(Scope& scope, const Object& exception, classfile::ResolvedField field);
+std::optional<size_t> ExceptionFieldIndex(Scope& scope, const Object& exception,
+                                          classfile::ResolvedField field);
 
 }  // namespace kernlift::lower

@@ -8,8 +8,9 @@
 
 namespace kernlift::lower {
 
-/// Decides which classes a translation may treat as initialised. Reading a static field initialises its class,
-/// so a class that Java has not initialised yet qualifies only if no program could tell when that happened.
+/// Decides which classes a translation may treat as initialised. Reading a static field initialises its
+/// class, so a class that Java has not initialised yet qualifies only if no program could tell when that
+/// happened.
 class Initialisers {
  public:
   Initialisers(Host& host, classfile::ClassLibrary& classes) : host_(host), classes_(classes) {}

@@ -15,7 +15,8 @@ enum class Heading : uint8_t { kUp, kDown, kEither };
 
 class ProgressProof {
  public:
-  ProgressProof(const LoopView& view, Tickets tickets) : view_(view), origins_(view.origins), tickets_(tickets) {}
+  ProgressProof(const LoopView& view, Tickets tickets)
+      : view_(view), origins_(view.origins), tickets_(tickets) {}
 
   /// Looks for a way round the loop along edges that show no progress.
   bool Run() {
@@ -26,7 +27,8 @@ class ProgressProof {
       for (const ir::Edge& edge : exit.edges) {
         effort_ = kEffort;
         const bool holds = &edge == exit.edges.data();
-        if (!view_.Contains(edge.target) || (exit.exit == ir::Exit::kBranch && Shows(exit.operands[0], holds)))
+        if (!view_.Contains(edge.target) ||
+            (exit.exit == ir::Exit::kBranch && Shows(exit.operands[0], holds)))
           continue;
         if (edge.target == view_.loop().header) return false;
         if (seen.insert(edge.target).second) pending.push_back(edge.target);
@@ -67,8 +69,9 @@ class ProgressProof {
       case Op::kConvert: return is_logic && Shows(test->operands[0], holds);
       case Op::kAnd:
       case Op::kOr:
-        return is_logic && (holds == (test->op == Op::kAnd) ? std::ranges::any_of(test->operands, operand_shows)
-                                                            : std::ranges::all_of(test->operands, operand_shows));
+        return is_logic &&
+               (holds == (test->op == Op::kAnd) ? std::ranges::any_of(test->operands, operand_shows)
+                                                : std::ranges::all_of(test->operands, operand_shows));
       case Op::kEq:
       case Op::kNe: {
         const bool differ = holds == (test->op == Op::kNe);
@@ -120,7 +123,8 @@ class ProgressProof {
              (origins_.HomeOf(value) == view_.loop().header && IsModest(bound) &&
               ForAllInputs(value, advances) && std::ranges::all_of(origins_.InputsOf(value), starts_near));
     }
-    if (const std::optional<ValueId> base = BaseOf(*definition)) return Approaches(*base, bound, heading, by_ones);
+    if (const std::optional<ValueId> base = BaseOf(*definition))
+      return Approaches(*base, bound, heading, by_ones);
     return !by_ones && IsTicket(value, bound, heading);
   }
 
@@ -128,7 +132,8 @@ class ProgressProof {
   std::optional<ValueId> BaseOf(const ir::Instruction& instruction) {
     const ir::Operands& operands = instruction.operands;
     if (instruction.op == Op::kConvert) return operands[0];
-    if ((instruction.op == Op::kAdd || instruction.op == Op::kSub) && IsInvariant(operands[1])) return operands[0];
+    if ((instruction.op == Op::kAdd || instruction.op == Op::kSub) && IsInvariant(operands[1]))
+      return operands[0];
     if (instruction.op == Op::kAdd && IsInvariant(operands[0])) return operands[1];
     return std::nullopt;
   }
@@ -154,15 +159,17 @@ class ProgressProof {
   bool MayHead(ValueId step, int sign, Heading heading) const {
     const std::optional<int64_t> size = ConstantOf(step);
     if (!size) return true;
-    return *size != 0 && (heading == Heading::kEither || ((*size > 0) == (sign > 0)) == (heading == Heading::kUp));
+    return *size != 0 &&
+           (heading == Heading::kEither || ((*size > 0) == (sign > 0)) == (heading == Heading::kUp));
   }
 
   bool IsModest(ValueId value) const {
     constexpr int64_t kAsGoodAsNever = 1 << 30;
-    if (const auto constant = ConstantOf(value)) return -kAsGoodAsNever < *constant && *constant < kAsGoodAsNever;
+    if (const auto constant = ConstantOf(value))
+      return -kAsGoodAsNever < *constant && *constant < kAsGoodAsNever;
     const ir::Instruction* definition = origins_.DefinitionOf(value);
-    return TypeOf(value) == ir::kI32 ||
-           (definition != nullptr && definition->op == Op::kConvert && TypeOf(definition->operands[0]) == ir::kI32);
+    return TypeOf(value) == ir::kI32 || (definition != nullptr && definition->op == Op::kConvert &&
+                                         TypeOf(definition->operands[0]) == ir::kI32);
   }
 
   bool IsInvariant(ValueId value) {

@@ -13,7 +13,8 @@ using ir::ValueId;
 
 bool RunsOnceEveryTrip(const LoopView& view, BlockId block) {
   return view.loops.Innermost(block) == view.id &&
-         std::ranges::all_of(view.loop().latches, [&](BlockId latch) { return view.cfg.Dominates(block, latch); });
+         std::ranges::all_of(view.loop().latches,
+                             [&](BlockId latch) { return view.cfg.Dominates(block, latch); });
 }
 
 /// Adds what a branch decides: the blocks up to where its paths must have met, and the parameters there that

@@ -45,7 +45,8 @@ class Walk {
   }
 
  private:
-  /// What a branch has shown of a reference, or `addSuppressed` has made of it, in the blocks that `block` dominates.
+  /// What a branch has shown of a reference, or `addSuppressed` has made of it, in the blocks that `block`
+  /// dominates.
   struct Refinement {
     BlockId block{};
     Datum datum;
@@ -146,7 +147,8 @@ class Walk {
     Attempt([&] { LowerExit(block.terminator); });
   }
 
-  /// Every live variable is a parameter of each join, so a change to the values at hand reaches all later code.
+  /// Every live variable is a parameter of each join, so a change to the values at hand reaches all later
+  /// code.
   void Suppress(const Suppression& suppression) {
     for (const auto& [value, home] : exception_holders_) {
       if (!request_.lifted.cfg.Dominates(home, current_)) continue;

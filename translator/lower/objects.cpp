@@ -60,8 +60,9 @@ void NeedIdentity(Scope& scope, const Sort& sort) {
 
 /// The lazy values of Kotlin and Scala are volatile too, but never change once they are set.
 Datum MarkIfVolatile(Scope& scope, Datum read, NodeId holder, ResolvedField field) {
-  const bool is_lazy = (field.owner->name.starts_with("kotlin/") && field.owner->name.ends_with("LazyImpl")) ||
-                       field.field->name.find("$lzy") != std::string::npos;
+  const bool is_lazy =
+      (field.owner->name.starts_with("kotlin/") && field.owner->name.ends_with("LazyImpl")) ||
+      field.field->name.find("$lzy") != std::string::npos;
   if (!field.field->Is(classfile::kVolatile) || is_lazy) return read;
   return MarkVolatile(scope, std::move(read), scope.graph.NameOf(holder, NameOf(field)));
 }
@@ -219,9 +220,11 @@ Datum InitField(Scope& scope, const Datum& holder, ResolvedField field, const Da
 
 Datum GetStatic(Scope& scope, ResolvedField field) {
   const ir::Type type = lift::TypeOfDescriptor(field.field->descriptor);
-  if (type == ir::kRef) return MarkIfVolatile(scope, FollowField(scope, kStatics, kNo<ValueId>, field), kStatics, field);
+  if (type == ir::kRef)
+    return MarkIfVolatile(scope, FollowField(scope, kStatics, kNo<ValueId>, field), kStatics, field);
   const FieldName name = NameOf(field);
-  if (!field.field->Is(classfile::kFinal)) return MarkIfVolatile(scope, ScalarField(scope, kStatics, name), kStatics, field);
+  if (!field.field->Is(classfile::kFinal))
+    return MarkIfVolatile(scope, ScalarField(scope, kStatics, name), kStatics, field);
   if (const auto bits = scope.round.translation.host.ReadConstant(ObjectId::kNull, name)) {
     return scope.code.Wrap(scope.code.Fixed(type, static_cast<int64_t>(*bits)));
   }

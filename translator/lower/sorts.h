@@ -21,7 +21,8 @@ struct Sort {
     kText,         ///< The string or `Class` that `pieces` spell: their values.
     kException,    ///< The exception of `site`, made at `location`: the site's values, then its identity
                    ///< (see suppression.h) if it needs one, then the user's fields if they are read.
-    kSuppression,  ///< A link in a list of suppressed exceptions: the earlier links, and one exception or null.
+    kSuppression,  ///< A link in a list of suppressed exceptions: the earlier links, and one exception or
+                   ///< null.
     kUnknown,      ///< The result of something refused. Using it is no further mistake.
   };
 

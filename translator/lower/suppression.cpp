@@ -29,8 +29,9 @@ bool NeedExceptionIdentity(Scope& scope) {
 
 bool HoldsAny(std::span<const Datum> data, const std::function<bool(const Object&)>& is_wanted) {
   return std::ranges::any_of(data, [&](const Datum& datum) {
-    return std::ranges::any_of(
-        datum.objects, [&](const Object& object) { return is_wanted(object) || HoldsAny(object.fields, is_wanted); });
+    return std::ranges::any_of(datum.objects, [&](const Object& object) {
+      return is_wanted(object) || HoldsAny(object.fields, is_wanted);
+    });
   });
 }
 
@@ -47,13 +48,16 @@ size_t CountExceptions(std::span<const ExceptionArgument> arguments) {
 
 class SuppressedSpeller {
  public:
-  SuppressedSpeller(Scope& scope, Spelling& spelling) : scope_(scope), code_(scope.code), spelling_(spelling) {}
+  SuppressedSpeller(Scope& scope, Spelling& spelling)
+      : scope_(scope), code_(scope.code), spelling_(spelling) {}
 
   /// Adds what the exception with this number has suppressed, and gives the number after those of its causes.
   size_t Visit(const Object& exception, size_t number, ValueId exists) {
-    const size_t end = number + CountExceptions(scope_.tables.module().sites[scope_.SortOf(exception).site].arguments);
+    const size_t end =
+        number + CountExceptions(scope_.tables.module().sites[scope_.SortOf(exception).site].arguments);
     size_t position = PositionOf(scope_, exception, kFirstCause);
-    for (size_t next = number + 1; next < end;) next = Visit(exception.fields[position++].objects[0], next, exists);
+    for (size_t next = number + 1; next < end;)
+      next = Visit(exception.fields[position++].objects[0], next, exists);
     VisitList(exception.fields[PositionOf(scope_, exception, kSuppressedList)], number, exists);
     return end;
   }
@@ -64,7 +68,8 @@ class SuppressedSpeller {
       const ValueId is_linked = code_.Binary(Op::kAnd, exists, code_.HasTag(list, link.tag));
       VisitList(link.fields[0], owner, is_linked);
       for (const Object& suppressed : link.fields[1].objects) {
-        const ValueId is_there = code_.Binary(Op::kAnd, is_linked, code_.HasTag(link.fields[1], suppressed.tag));
+        const ValueId is_there =
+            code_.Binary(Op::kAnd, is_linked, code_.HasTag(link.fields[1], suppressed.tag));
         const size_t number = CountExceptions(spelling_.arguments);
         const size_t position = spelling_.arguments.size();
         spelling_.values.push_back(code_.Boolean(is_there));
@@ -99,14 +104,17 @@ void AppendIdentity(Scope& scope, const Data& causes, Data& fields) {
 }
 
 ValueId AreSameException(Scope& scope, const Object& left, const Object& right) {
-  if (scope.SortOf(left).site == kNo<ir::SiteId>) classfile::Malformed("an exception is used before its constructor");
-  if (!NeedExceptionIdentity(scope)) return scope.code.Compare(Op::kEq, scope.Unknown(ir::kI32).value, scope.code.Int(0));
+  if (scope.SortOf(left).site == kNo<ir::SiteId>)
+    classfile::Malformed("an exception is used before its constructor");
+  if (!NeedExceptionIdentity(scope))
+    return scope.code.Compare(Op::kEq, scope.Unknown(ir::kI32).value, scope.code.Int(0));
   const size_t number = PositionOf(scope, left, kSerialNumber);
   return scope.code.Compare(Op::kEq, left.fields[number].value, right.fields[number].value);
 }
 
 bool HoldsException(const Scope& scope, std::span<const Datum> data) {
-  return HoldsAny(data, [&](const Object& object) { return scope.SortOf(object).kind == Sort::Kind::kException; });
+  return HoldsAny(data,
+                  [&](const Object& object) { return scope.SortOf(object).kind == Sort::Kind::kException; });
 }
 
 Suppression::Suppression(Scope& scope, Datum primary, Datum added, const Data& arguments)
@@ -126,11 +134,13 @@ Suppression::Suppression(Scope& scope, Datum primary, Datum added, const Data& a
   const auto may_be_primary = [&](const Object& object) {
     return std::ranges::count(primary_.objects, object.tag, &Object::tag) > 0;
   };
-  if (HoldsAny(arguments, may_be_primary) || std::ranges::any_of(scope.knowledge.cells, [&](const auto& cell) {
+  if (HoldsAny(arguments, may_be_primary) ||
+      std::ranges::any_of(scope.knowledge.cells, [&](const auto& cell) {
         return HoldsAny({&cell.second, 1}, may_be_primary);
       })) {
-    RefuseSuppression("addSuppressed() changes an exception that was passed to this method, or that a field or "
-                      "array holds");
+    RefuseSuppression(
+        "addSuppressed() changes an exception that was passed to this method, or that a field or "
+        "array holds");
   }
   if (NeedExceptionIdentity(scope)) happens_ = scope.code.Not(Same(scope, primary_, added_));
 }

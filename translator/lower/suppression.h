@@ -2,8 +2,8 @@
 
 #include "translator/lower/text.h"
 
-/// An exception on a device is a value, and `addSuppressed` changes one. So where a kernel needs it, each has an
-/// identity among its fields: a serial number, the list of those that it has suppressed, and its causes. A
+/// An exception on a device is a value, and `addSuppressed` changes one. So where a kernel needs it, each has
+/// an identity among its fields: a serial number, the list of those that it has suppressed, and its causes. A
 /// change is then made to every copy with that number that the method's variables hold.
 namespace kernlift::lower {
 

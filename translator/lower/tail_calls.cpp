@@ -22,9 +22,11 @@ class Epilogue {
   bool Returns(const ir::Block& start, const ir::Instruction& call, int64_t result) {
     for (const ValueId value : call.results) known_[value] = result;
     const ir::Block* block = &start;
-    auto rest = std::span(start.instructions).subspan(static_cast<size_t>(&call - start.instructions.data()) + 1);
+    auto rest =
+        std::span(start.instructions).subspan(static_cast<size_t>(&call - start.instructions.data()) + 1);
     for (size_t hops = 0; hops <= function_.blocks.size(); ++hops) {
-      if (!std::ranges::all_of(rest, [&](const ir::Instruction& each) { return Compute(each); })) return false;
+      if (!std::ranges::all_of(rest, [&](const ir::Instruction& each) { return Compute(each); }))
+        return false;
       const ir::Terminator& exit = block->terminator;
       if (exit.exit == ir::Exit::kReturn) return exit.operands.empty() || known_[exit.operands[0]] == result;
       const bool branches = exit.exit == ir::Exit::kBranch && known_[exit.operands[0]].has_value();

@@ -47,7 +47,8 @@ bool IsTraversal(const LoopView& view, const Poll& poll, const std::vector<Poll>
   std::set<ValueId> elements;
   bool inserts = false;
   for (const Poll& other : polls) {
-    const ir::Instruction* its = other.IsOpaque() ? nullptr : view.origins.AccessOf(other.instruction->result());
+    const ir::Instruction* its =
+        other.IsOpaque() ? nullptr : view.origins.AccessOf(other.instruction->result());
     if (its == nullptr || its->immediate != access->immediate) continue;
     elements.insert(other.instruction->result());
     if (its->op != Op::kAtomic || its->atomic != ir::AtomicOp::kCompareExchange) continue;
@@ -95,7 +96,8 @@ class WaitFinder {
   void Examine(FunctionId id) {
     const std::vector<Poll>& polls = polls_[id];
     for (const Poll& poll : polls) {
-      if (poll.instruction->op == Op::kCall) callers_.try_emplace(poll.instruction->As<FunctionId>(), PathTo(id, poll));
+      if (poll.instruction->op == Op::kCall)
+        callers_.try_emplace(poll.instruction->As<FunctionId>(), PathTo(id, poll));
     }
     const ir::Function& function = module_.functions[id];
     const ir::Cfg cfg(function);
@@ -115,9 +117,11 @@ class WaitFinder {
     const bool is_queue = EndsUnaided(view, Tickets::kAny);
     for (const Poll& poll : polls) {
       if (poll.IsOpaque()) return poll;
-      const bool is_addition = poll.instruction->op == Op::kAtomic && poll.instruction->atomic == ir::AtomicOp::kAdd;
+      const bool is_addition =
+          poll.instruction->op == Op::kAtomic && poll.instruction->atomic == ir::AtomicOp::kAdd;
       if (is_queue && is_addition) continue;
-      if (DecidesEnd(view, FollowInfluence(view, {poll.instruction->result()})) && !IsTraversal(view, poll, polls))
+      if (DecidesEnd(view, FollowInfluence(view, {poll.instruction->result()})) &&
+          !IsTraversal(view, poll, polls))
         return poll;
     }
     return std::nullopt;
@@ -132,11 +136,13 @@ class WaitFinder {
         return influence.blocks.contains(id) || influence.values.contains(value);
       };
       for (const ir::Instruction& each : block.instructions) {
-        const bool may_throw = each.op == Op::kCall ||
-                               (each.op == Op::kCheck && MayBeDeliberate(module_.sites[each.As<ir::SiteId>()]));
+        const bool may_throw =
+            each.op == Op::kCall ||
+            (each.op == Op::kCheck && MayBeDeliberate(module_.sites[each.As<ir::SiteId>()]));
         if (may_throw && !each.operands.empty() && is_decided(each.operands[0])) return true;
       }
-      if (std::ranges::all_of(block.terminator.edges, [&](const ir::Edge& edge) { return view.Contains(edge.target); }))
+      if (std::ranges::all_of(block.terminator.edges,
+                              [&](const ir::Edge& edge) { return view.Contains(edge.target); }))
         continue;
       if (is_decided(block.terminator.operands[0])) return true;
       has_exit = true;
@@ -159,12 +165,14 @@ class WaitFinder {
     if (std::ranges::count(diagnostics_, path, &Diagnostic::path) > 0) return;
     diagnostics_.push_back(
         {.code = codes::kWaitingLoop,
-         .cause = Format("a loop may wait for {} to change, and a device does not see what Java's threads store "
-                         "during a launch",
-                         name),
-         .remedy = Format("Count the loop's trips in an int up to a bound, and launch again from Java until {} "
-                          "changes. If the loop is not meant to wait, read the value once before it.",
-                          name),
+         .cause =
+             Format("a loop may wait for {} to change, and a device does not see what Java's threads store "
+                    "during a launch",
+                    name),
+         .remedy =
+             Format("Count the loop's trips in an int up to a bound, and launch again from Java until {} "
+                    "changes. If the loop is not meant to wait, read the value once before it.",
+                    name),
          .path = std::move(path)});
   }
 

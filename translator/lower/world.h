@@ -92,8 +92,8 @@ struct Instance {
 struct InstanceKey {
   const classfile::Method* method = nullptr;
   Data arguments;
-  /// For a call in a `try`, or one that passes an exception in or out, the calls from there to here, since its
-  /// exceptions carry their stack. Else `kNo`.
+  /// For a call in a `try`, or one that passes an exception in or out, the calls from there to here, since
+  /// its exceptions carry their stack. Else `kNo`.
   ir::LocationId path = kNo<ir::LocationId>;
 
   bool operator<(const InstanceKey& other) const {
@@ -114,10 +114,10 @@ struct Round {
   std::map<InstanceKey, Instance> instances;
   std::vector<const InstanceKey*> stack;
   std::map<NodeId, ir::MemoryId> local_memories;
-  std::map<FieldName, ir::MemoryId> item_fields;  ///< The kernel's own fields, as each work item's copy.
+  std::map<FieldName, ir::MemoryId> item_fields;     ///< The kernel's own fields, as each work item's copy.
   ir::MemoryId exception_count = kNo<ir::MemoryId>;  ///< Gives exceptions their identity.
-  size_t size = 0;                                ///< In IR values.
-  bool is_stale = false;                          ///< It relied on something that it then disproved.
+  size_t size = 0;                                   ///< In IR values.
+  bool is_stale = false;                             ///< It relied on something that it then disproved.
 };
 
 }  // namespace kernlift::lower

@@ -205,6 +205,9 @@ class EndlessLoopsTest {
         assertInstanceOf(StackOverflowError.class, thrown);
         assertEquals("root", thrown.getStackTrace()[0].getMethodName());
         assertEquals(-1, work[0]);
+        // If every item went to the limit, this would take an hour.
+        assertInstanceOf(StackOverflowError.class,
+                OnDevice.fault(kernelOf(i -> work[0] = root(parents, i & 1)), Range.create(1 << 20)));
     }
 
     private static int gcd(int a, int b) {

@@ -91,6 +91,45 @@ class InitialisersTest {
         assertFalse(planOf(kernel).contains(RESTART));
     }
 
+    static final class Late {
+        static final int VALUE = start("Late");
+    }
+
+    @Test
+    void whatItemsDidBeforeTheRestartHappensOnce() {
+        int[] sums = new int[Values.SIZE];
+        AtomicInteger count = new AtomicInteger();
+        OnDevice.execute(new Kernel() {
+            @Override
+            public void run() {
+                int i = getGlobalId();
+                sums[i]++;
+                count.incrementAndGet();
+                sums[i] += i == Values.SIZE - 1 ? Late.VALUE : 0;
+            }
+        }, Values.SIZE);
+        assertEquals(List.of(Values.SIZE + 4, Values.SIZE), List.of(Arrays.stream(sums).sum(), count.get()));
+    }
+
+    static class Launcher {
+        static final String REFUSAL = OnDevice.refusal(new Values() {
+            @Override
+            long value(int i) {
+                return Heir.VALUE;
+            }
+        }, Range.create(1)).toString();
+    }
+
+    static final class Heir extends Launcher {
+        static final int VALUE = start("Heir");
+    }
+
+    @Test
+    void aClassThatWaitsForTheLaunchingInitialiserIsRefused() {
+        assertEquals(4, Heir.VALUE);
+        assertContains(Launcher.REFUSAL, "KL114");
+    }
+
     static final class Hidden {
         static final int VALUE = start("Hidden");
     }
