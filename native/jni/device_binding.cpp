@@ -65,7 +65,8 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
     ReadRequest(env, encoded, reading->request());
     use(*reading->specialisation().executable, reading->request(), outcome);
     // The reading's frame of references must close before the result is made.
-    std::shared_ptr<const ClassDirectory> classes = outcome.fault ? reading->specialisation().classes : nullptr;
+    std::shared_ptr<const ClassDirectory> classes =
+        outcome.fault ? reading->specialisation().classes : nullptr;
     type.PutAside(std::move(reading));
     return classes;
   };

@@ -282,8 +282,8 @@ class FunctionWriter {
   void WriteCheck(const ir::Instruction& check) {
     const auto site = check.As<ir::SiteId>();
     const std::string pointer = unit_.interface.Read(kFaultRecord, id_);
-    Expression record =
-        unit_.helpers.RecordFault(pointer, site, check.location, ReadAll(std::span(check.operands).subspan(1)));
+    Expression record = unit_.helpers.RecordFault(pointer, site, check.location,
+                                                  ReadAll(std::span(check.operands).subspan(1)));
     // An item that stops for a class is half done, so no other item's fault may hide that.
     if (unit_.module.sites[site].AwaitsClass())
       record.text += Format("; atomic_xchg(&{}->site, {})", pointer, Index(site) + 1);

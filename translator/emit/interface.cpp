@@ -23,7 +23,8 @@ std::optional<ir::SiteId> FindOverflowWithoutBarriers(const ir::Module& module) 
   for (const ir::FunctionId id : ir::CalleesFirst(module)) {
     ir::ForEachInstruction(module.functions[id], [&](const ir::Instruction& each) {
       has_barriers |= each.op == Op::kBarrier;
-      if (each.op == Op::kCheck && module.sites[each.As<ir::SiteId>()].class_name == ExceptionRecipe::kOverflow)
+      if (each.op == Op::kCheck &&
+          module.sites[each.As<ir::SiteId>()].class_name == ExceptionRecipe::kOverflow)
         overflow = each.As<ir::SiteId>();
     });
   }
