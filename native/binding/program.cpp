@@ -1,7 +1,9 @@
 #include "native/binding/program.h"
 
 #include <algorithm>
+#include <chrono>
 #include <deque>
+#include <optional>
 #include <utility>
 
 #include "native/binding/codes.h"
@@ -13,6 +15,8 @@
 
 namespace kernlift::binding {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 /// Drivers count the terminating NUL in a text's length, and some pad it further.
 std::string Clean(const std::string& text) { return driver::Trim(text.substr(0, text.find('\0'))); }
@@ -75,21 +79,29 @@ class Call {
     runtime::Outcome outcome;
     std::string culprit;
     Stage stage = Stage::kTransfer;
-    const auto cores = context_.ShareCores();
+    std::optional<Clock::time_point> start;
     try {
       const runtime::DeviceContext::LaneLease lane = context_.AcquireLane(mode);
       for (cl_uint i = 0; i < arguments.size(); ++i) {
         culprit = Format(" for the argument {}", arguments[i].name);
-        Pass(i, arguments[i], *lane);
+        Pass(i, arguments[i], mode);
       }
       culprit.clear();
+      for (runtime::Transfer& transfer : transfers_) {
+        lane->Use(transfer.device);
+        lane->Upload(transfer, {0, transfer.host->length()});
+      }
       stage = Stage::kLaunch;
-      lane->Enqueue(kernel_, plan);
+      lane->Enqueue(kernel_, runtime::WorkRange::Of(plan));
+      start = Clock::now();
       for (runtime::Transfer* output : outputs_) lane->Download(*output, {0, output->host->length()});
       lane->Finish();
       outcome.events = lane->TakeEvents();
     } catch (const cl::Error& error) {
-      Diagnostic failure = runtime::DescribeError(error, stage, context_.device());
+      const bool is_reset = start && runtime::IsReset(error, Clock::now() - *start, context_.device());
+      if (is_reset) context_.Retire();
+      Diagnostic failure = is_reset ? runtime::DescribeReset(error, Clock::now() - *start, context_.device())
+                                    : runtime::DescribeError(error, stage, context_.device());
       failure.cause += culprit;
       outcome.Lose(PartlyUpdated(), context_.device());
       outcome.Fail({failure});
@@ -98,31 +110,36 @@ class Call {
   }
 
  private:
-  void Pass(cl_uint position, const Argument& argument, runtime::Lane& lane) {
+  void Pass(cl_uint position, const Argument& argument, runtime::LaneMode mode) {
     if (argument.kind == Argument::Kind::kScalar) {
       kernel_.setArg(position, argument.bytes, &argument.bits);
     } else if (argument.kind == Argument::Kind::kLocal) {
       kernel_.setArg(position, cl::Local(std::max<size_t>(argument.bytes, 1)));
     } else {
-      runtime::Transfer& transfer = TransferOf(argument, lane);
+      runtime::Transfer& transfer = TransferOf(argument, mode);
       kernel_.setArg(position, transfer.device->handle);
-      if (argument.kind == Argument::Kind::kOutput &&
-          std::ranges::find(outputs_, &transfer) == outputs_.end()) {
-        outputs_.push_back(&transfer);
-      }
+      if (argument.kind == Argument::Kind::kOutput && !transfer.twin) MakeOutput(transfer);
     }
   }
 
-  runtime::Transfer& TransferOf(const Argument& argument, runtime::Lane& lane) {
+  /// Nothing is known of what the kernel stores, so only the elements that it changes come back.
+  void MakeOutput(runtime::Transfer& transfer) {
+    const runtime::HostBuffer& host = *transfer.host;
+    transfer.placement.merge = runtime::Placement::Merge::kChanges;
+    transfer.use = &uses_.emplace_back(BufferUse{.written = {0, host.length()}});
+    transfer.twin = context_.host_pool().Acquire(host.BytesOf(host.length()), runtime::Storage::kHost);
+    outputs_.push_back(&transfer);
+  }
+
+  runtime::Transfer& TransferOf(const Argument& argument, runtime::LaneMode mode) {
     runtime::HostBuffer& host = *argument.array;
     const std::unique_ptr<runtime::HostBuffer> identity = host.Retain();
     for (runtime::Transfer& earlier : transfers_) {
       if (earlier.host->Includes(*identity)) return earlier;
     }
     const size_t bytes = host.BytesOf(host.length());
-    transfers_.push_back({&host, context_.pool().Acquire(bytes, lane.SharesBuffersOf(bytes)), argument.name});
-    lane.Use(transfers_.back().device);
-    lane.Upload(transfers_.back(), {0, host.length()});
+    const bool is_shared = bytes >= context_.RulesFor(mode).shared_from_bytes;
+    transfers_.push_back({&host, context_.pool().Acquire(bytes, is_shared ? runtime::Storage::kShared : runtime::Storage::kDevice), argument.name});
     return transfers_.back();
   }
 
@@ -140,6 +157,7 @@ class Call {
 
   runtime::DeviceContext& context_;
   cl::Kernel& kernel_;
+  std::deque<BufferUse> uses_;
   std::deque<runtime::Transfer> transfers_;
   std::vector<runtime::Transfer*> outputs_;
 };
@@ -155,7 +173,7 @@ Result<Program> Program::Build(const driver::Device& device, const std::string& 
         clBuildProgram(program(), 1, &device.handle(), "-cl-kernel-arg-info", nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) return BuildFailure(program, device, {.text = source});
     driver::RequireSuccess(status, "clBuildProgram");
-    return Program(context, EntriesOf(program, device));
+    return Program(context, source, EntriesOf(program, device));
   } catch (const cl::Error& error) {
     return runtime::DescribeError(error, Stage::kBuild, device);
   }
@@ -163,6 +181,15 @@ Result<Program> Program::Build(const driver::Device& device, const std::string& 
 
 runtime::Outcome Program::Run(size_t entry, const LaunchPlan& plan, const std::vector<Argument>& arguments,
                               runtime::LaneMode mode) {
+  if (context_->IsRetired()) {
+    Result<Program> rebuilt = Build(context_->device(), source_);
+    if (!rebuilt) {
+      runtime::Outcome failed;
+      failed.Fail(rebuilt.errors());
+      return failed;
+    }
+    *this = std::move(*rebuilt);
+  }
   // A driver may compile again for each new size.
   const driver::SignalGuard guard;
   return Call(*context_, entries_.at(entry).handle).Run(plan, arguments, mode);

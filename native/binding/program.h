@@ -54,10 +54,11 @@ class Program {
                        runtime::LaneMode mode);
 
  private:
-  Program(runtime::DeviceContext& context, std::vector<Entry> entries)
-      : context_(&context), entries_(std::move(entries)) {}
+  Program(runtime::DeviceContext& context, std::string source, std::vector<Entry> entries)
+      : context_(&context), source_(std::move(source)), entries_(std::move(entries)) {}
 
   runtime::DeviceContext* context_;
+  std::string source_;  ///< To build it again after the device has been reset.
   std::vector<Entry> entries_;
 };
 

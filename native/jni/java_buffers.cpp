@@ -4,9 +4,8 @@
 #include <bit>
 #include <cstring>
 
-#include "native/jni/array_loan.h"
+#include "native/jni/elements.h"
 #include "native/jni/joined_arrays.h"
-#include "native/jni/large_arrays.h"
 #include "native/jni/primitives.h"
 #include "native/jni/retained_arrays.h"
 #include "native/jni/rows.h"
@@ -26,16 +25,16 @@ class OneArray final : public HostBuffer {
 
   void Read(Span span, void* to) override { ReadElements(env_, array_, type_, span, to); }
   void Write(Span span, const void* from) override { WriteElements(env_, array_, type_, span, from); }
+  void WriteChanges(const runtime::Versions& versions) override {
+    const ChangeWriter writer(env_, type_);
+    ForEachPiece(env_, array_, versions.span, type_,
+                 [&](JNIEnv* env, jobject array, Span piece) { writer.Write(env, array, versions.Part(piece)); });
+  }
+  size_t Update(Combiner combiner, std::span<const runtime::Change> changes) override {
+    return UpdateAtomically(env_, array_, combiner, changes);
+  }
   bool IsOneArray() const override { return true; }
-  std::shared_ptr<std::byte> Lend(bool for_writing) override {
-    const auto loan = std::make_shared<ArrayLoan>(env_, array_, for_writing);
-    return {loan, loan->elements()};
-  }
-  std::shared_ptr<std::byte> LendForLong() noexcept override {
-    return LendLargeArray(env_, array_, BytesOf(length()));
-  }
-  uint32_t IdentityHash() const override { return IdentityHashOf(env_, array_); }
-  bool AskToPin() noexcept override { return AdmitPin(env_, BytesOf(length())); }
+  std::byte* FixedAddress() override { return FixedAddressOf(env_, array_, BytesOf(length())); }
   std::unique_ptr<HostBuffer> Retain() const override {
     std::vector<RetainedArrays::Row> rows;
     rows.push_back({Weak(env_, array_), {0, length()}});
@@ -82,6 +81,9 @@ class Column final : public HostBuffer {
       std::memcpy(&bits, static_cast<const std::byte*>(from) + BytesOf(row - span.begin), BytesOf(1));
       WriteField(snapshot_.env(), *Row(row), field_, type_, bits);
     }
+  }
+  size_t Update(Combiner combiner, std::span<const runtime::Change> changes) override {
+    return UpdateAtomically(snapshot_.env(), snapshot_.ObjectsOf(node_), combiner, changes);
   }
 
  private:

@@ -1,74 +1,80 @@
 #include "native/jni/joined_arrays.h"
 
 #include <algorithm>
-#include <deque>
 #include <vector>
 
-#include "native/jni/array_loan.h"
+#include "native/jni/elements.h"
+#include "native/jni/primitives.h"
 #include "native/jni/retained_arrays.h"
 #include "native/jni/rows.h"
-#include "native/runtime/parallel_copy.h"
 
 namespace kernlift::jni {
 namespace {
 
-/// Many rows are on loan at once, so that several threads can share their copying.
-constexpr int kMaxBorrowedRows = 1024;
-/// A loan takes as long as copying this much a second time.
-constexpr size_t kMinBorrowedRowBytes = 1024;
-
-struct RowPart {
-  Local<> array;
-  int64_t first;  ///< In the row.
-  Span span;      ///< In the table.
-};
+/// JNI's calls for one row take as long as copying this much a second time.
+constexpr size_t kShortRowBytes = 1024;
 
 }  // namespace
 
-template <typename MoveOf>
-void JoinedArrays::Copy(Span span, bool for_writing, MoveOf move) const {
+size_t JoinedArrays::RowAt(int64_t element) const {
+  return static_cast<size_t>(std::ranges::upper_bound(table_.starts, element) - table_.starts.begin()) - 1;
+}
+
+template <typename Work>
+void JoinedArrays::ForEachRow(Span span, const Work& work) const {
   const std::vector<int64_t>& starts = table_.starts;
-  const LocalFrame frame(env_, kMaxBorrowedRows);
-  for (int64_t next = span.begin; next < span.end;) {
-    const int64_t end = std::min(span.end, next + static_cast<int64_t>(kMaxBorrowedBytes / SizeOf(type_)));
-    std::vector<RowPart> parts;
-    auto row = static_cast<size_t>(std::ranges::upper_bound(starts, next) - starts.begin()) - 1;
-    for (; next < end && parts.size() < kMaxBorrowedRows; ++row) {
-      const Span part{next, std::min(end, starts.at(row + 1))};
-      if (!part.empty())
-        parts.push_back({table_.rows.At(static_cast<int32_t>(row)), next - starts[row], part});
-      next = part.end;
+  ForEachPiece(env_, table_.rows.objects(), span, type_, [&](JNIEnv* env, jobject rows, Span piece) {
+    for (size_t row = RowAt(piece.begin); starts[row] < piece.end; ++row) {
+      const Span part = Meet(piece, {starts[row], starts.at(row + 1)});
+      if (part.empty()) continue;
+      const Local<> array(env, env->GetObjectArrayElement(static_cast<jobjectArray>(rows), static_cast<jsize>(row)));
+      work(env, *array, part, starts[row]);
     }
-    std::deque<ArrayLoan> loans;
-    std::vector<runtime::Move> moves;
-    moves.reserve(parts.size());
-    for (const RowPart& part : parts) {
-      moves.push_back(
-          move(loans.emplace_back(env_, *part.array, for_writing).elements() + BytesOf(part.first),
-               BytesOf(part.span.begin - span.begin), BytesOf(LengthOf(part.span))));
-    }
-    runtime::ParallelCopy(moves, for_writing ? runtime::Destination::kHost : runtime::Destination::kDevice);
-  }
+  });
 }
 
 bool JoinedArrays::HasShortRows(Span span) const {
   const auto rows =
       std::ranges::lower_bound(table_.starts, span.end) - std::ranges::lower_bound(table_.starts, span.begin);
-  return rows >= kMinRowsForJava && BytesOf(LengthOf(span) / rows) < kMinBorrowedRowBytes;
+  return rows >= kMinRowsForJava && BytesOf(LengthOf(span) / rows) < kShortRowBytes;
 }
 
 void JoinedArrays::Read(Span span, void* to) {
   if (HasShortRows(span) && ReadShortRows(env_, table_.rows, table_.starts, type_, span, to)) return;
-  Copy(span, false, [to](const std::byte* elements, size_t done, size_t bytes) {
-    return runtime::Move{static_cast<std::byte*>(to) + done, elements, bytes};
+  ForEachRow(span, [&](JNIEnv* env, jobject row, Span part, int64_t start) {
+    GetRegion(env, row, type_, Shifted(part, -start), static_cast<std::byte*>(to) + BytesOf(part.begin - span.begin));
   });
 }
 
 void JoinedArrays::Write(Span span, const void* from) {
   if (HasShortRows(span) && WriteShortRows(env_, table_.rows, table_.starts, type_, span, from)) return;
-  Copy(span, true, [from](std::byte* elements, size_t done, size_t bytes) {
-    return runtime::Move{elements, static_cast<const std::byte*>(from) + done, bytes};
+  ForEachRow(span, [&](JNIEnv* env, jobject row, Span part, int64_t start) {
+    SetRegion(env, row, type_, Shifted(part, -start), static_cast<const std::byte*>(from) + BytesOf(part.begin - span.begin));
   });
+}
+
+void JoinedArrays::WriteChanges(const runtime::Versions& versions) {
+  const ChangeWriter writer(env_, type_);
+  ForEachRow(versions.span, [&](JNIEnv* env, jobject row, Span part, int64_t start) {
+    writer.Write(env, row, versions.Part(part).ShiftedBy(-start));
+  });
+}
+
+size_t JoinedArrays::Update(Combiner combiner, std::span<const runtime::Change> changes) {
+  size_t applied = 0;
+  while (applied < changes.size()) {
+    const size_t row = RowAt(changes[applied].index);
+    std::vector<runtime::Change> own;
+    for (runtime::Change change : changes.subspan(applied)) {
+      if (change.index >= table_.starts.at(row + 1)) break;
+      change.index -= table_.starts[row];
+      own.push_back(change);
+    }
+    const size_t done = UpdateAtomically(env_, *table_.rows.At(static_cast<int32_t>(row)), combiner, own);
+    applied += done;
+    if (done < own.size()) break;
+  }
+  return applied;
 }
 
 std::unique_ptr<runtime::HostBuffer> JoinedArrays::Retain() const {

@@ -15,15 +15,18 @@ class JoinedArrays final : public runtime::HostBuffer {
 
   void Read(Span span, void* to) override;
   void Write(Span span, const void* from) override;
+  void WriteChanges(const runtime::Versions& versions) override;
+  size_t Update(Combiner combiner, std::span<const runtime::Change> changes) override;
   std::unique_ptr<HostBuffer> Retain() const override;
   bool Includes(const HostBuffer& retained) const override;
   bool Is(const HostBuffer& retained) const override;
 
  private:
   bool HasShortRows(Span span) const;
-  /// Makes the move `move(elements, done, bytes)` for each row's part of the span.
-  template <typename MoveOf>
-  void Copy(Span span, bool for_writing, MoveOf move) const;
+  size_t RowAt(int64_t element) const;
+  /// Calls `work` with a thread's environment, a row, its part of the span and where the row starts.
+  template <typename Work>
+  void ForEachRow(Span span, const Work& work) const;
 
   JNIEnv* env_;
   const Snapshot::Table& table_;

@@ -3,6 +3,7 @@
 
 #include <jni.h>
 
+#include "native/jni/elements.h"
 #include "native/os/lasting.h"
 
 #ifdef KERNLIFT_OWN_LIBSTDCXX
@@ -20,8 +21,10 @@ bool is_spent = false;
 
 }  // namespace
 
-extern "C" JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM* /*vm*/, void* /*reserved*/) {
-  return is_spent ? JNI_ERR : JNI_VERSION_1_8;
+extern "C" JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
+  if (is_spent) return JNI_ERR;
+  AttachWorkers(vm);
+  return JNI_VERSION_1_8;
 }
 
 extern "C" JNIEXPORT void JNICALL JNI_OnUnload(JavaVM* /*vm*/, void* /*reserved*/) {

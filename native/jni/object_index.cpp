@@ -50,12 +50,6 @@ void Rebind(JNIEnv* env, T& global, jobject object) {
 
 }  // namespace
 
-uint32_t IdentityHashOf(JNIEnv* env, jobject object) {
-  static const KnownClass kSystem(env, "java/lang/System");
-  static jmethodID hash = kSystem.StaticMethod(env, "identityHashCode", "(Ljava/lang/Object;)I");
-  return static_cast<uint32_t>(Checked(env, env->CallStaticIntMethod(*kSystem, hash, object)));
-}
-
 ObjectIndex::~ObjectIndex() {
   if (index_ != nullptr) env_->DeleteGlobalRef(index_);
   if (objects_ != nullptr) env_->DeleteGlobalRef(objects_);

@@ -10,9 +10,6 @@
 
 namespace kernlift::jni {
 
-/// As `System.identityHashCode`.
-uint32_t IdentityHashOf(JNIEnv* env, jobject object);
-
 /// From this many rows on, one call of Java for all of them is quicker than JNI's calls for each.
 inline constexpr int32_t kMinRowsForJava = 16;
 

@@ -1,22 +1,12 @@
 #include "native/jni/primitives.h"
 
-#include <algorithm>
 #include <bit>
 #include <type_traits>
 
-#include "native/jni/array_loan.h"
 #include "native/jni/support.h"
-#include "native/runtime/parallel_copy.h"
 
 namespace kernlift::jni {
 namespace {
-
-/// JNI's region copies never hold the collector off, but move one word at a time. From this size on it pays
-/// to borrow the array for a `memcpy`.
-constexpr size_t kMinBorrowedBytes = size_t{2} << 10;
-/// A JVM may lend a copy, and write all of it back over what other threads have stored elsewhere in the
-/// array.
-constexpr size_t kMinBorrowedForWriting = size_t{64} << 10;
 
 template <typename T, typename A>
 struct Access {
@@ -71,24 +61,6 @@ T FromBits(uint64_t bits) {
     return static_cast<T>(bits);
 }
 
-size_t BytesOf(Primitive type, Span span) { return static_cast<size_t>(LengthOf(span)) * SizeOf(type); }
-
-/// Makes the move `copy(elements, done, bytes)` for each piece of the span, with the array on loan for that
-/// piece.
-template <typename Copy>
-void Borrow(JNIEnv* env, jobject array, Primitive type, Span span, bool for_writing, Copy copy) {
-  KL_INVARIANT(span.begin >= 0 && span.end <= env->GetArrayLength(static_cast<jarray>(array)));
-  const size_t first = static_cast<size_t>(span.begin) * SizeOf(type);
-  const size_t bytes = BytesOf(type, span);
-  for (size_t done = 0; done < bytes; done += kMaxBorrowedBytes) {
-    const ArrayLoan loan(env, array, for_writing);
-    const runtime::Move move =
-        copy(loan.elements() + first + done, done, std::min(bytes - done, kMaxBorrowedBytes));
-    runtime::ParallelCopy({&move, 1},
-                          for_writing ? runtime::Destination::kHost : runtime::Destination::kDevice);
-  }
-}
-
 }  // namespace
 
 uint64_t ReadField(JNIEnv* env, jobject holder, jfieldID field, Primitive type) {
@@ -111,13 +83,7 @@ jvalue ToValue(Primitive type, uint64_t bits) {
   return value;
 }
 
-void ReadElements(JNIEnv* env, jobject array, Primitive type, Span span, void* to) {
-  if (BytesOf(type, span) >= kMinBorrowedBytes) {
-    Borrow(env, array, type, span, false, [&](const std::byte* elements, size_t done, size_t bytes) {
-      return runtime::Move{static_cast<std::byte*>(to) + done, elements, bytes};
-    });
-    return;
-  }
+void GetRegion(JNIEnv* env, jobject array, Primitive type, Span span, void* to) {
   WithAccess(type, [&]<typename A>(A access) {
     (env->*access.get_region)(static_cast<typename A::Array>(array), static_cast<jsize>(span.begin),
                               static_cast<jsize>(span.end - span.begin), static_cast<typename A::Value*>(to));
@@ -125,13 +91,7 @@ void ReadElements(JNIEnv* env, jobject array, Primitive type, Span span, void* t
   CheckJava(env);
 }
 
-void WriteElements(JNIEnv* env, jobject array, Primitive type, Span span, const void* from) {
-  if (BytesOf(type, span) >= kMinBorrowedForWriting) {
-    Borrow(env, array, type, span, true, [&](std::byte* elements, size_t done, size_t bytes) {
-      return runtime::Move{elements, static_cast<const std::byte*>(from) + done, bytes};
-    });
-    return;
-  }
+void SetRegion(JNIEnv* env, jobject array, Primitive type, Span span, const void* from) {
   WithAccess(type, [&]<typename A>(A access) {
     (env->*access.set_region)(static_cast<typename A::Array>(array), static_cast<jsize>(span.begin),
                               static_cast<jsize>(span.end - span.begin),

@@ -15,9 +15,10 @@ uint64_t ReadStaticField(JNIEnv* env, jclass owner, jfieldID field, Primitive ty
 void WriteField(JNIEnv* env, jobject holder, jfieldID field, Primitive type, uint64_t bits);
 jvalue ToValue(Primitive type, uint64_t bits);
 
-/// These copy elements out of an array and into it. The collector is never held off for more than a few
-/// milliseconds, however long the span.
-void ReadElements(JNIEnv* env, jobject array, Primitive type, Span span, void* to);
-void WriteElements(JNIEnv* env, jobject array, Primitive type, Span span, const void* from);
+/// These copy elements out of an array and into it, on the calling thread. They never open a critical region,
+/// in which the JVM could not collect and would give other threads an `OutOfMemoryError`. A collection waits
+/// for one to end, so the span should be short.
+void GetRegion(JNIEnv* env, jobject array, Primitive type, Span span, void* to);
+void SetRegion(JNIEnv* env, jobject array, Primitive type, Span span, const void* from);
 
 }  // namespace kernlift::jni

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <utility>
 
+#include "native/jni/atomic_turn.h"
 #include "native/jni/java_buffers.h"
 
 namespace kernlift::jni {
@@ -16,6 +17,7 @@ Reading::Reading(std::shared_ptr<const Specialisation> specialisation, std::uniq
   if (is_lasting_) request_.series = ++count;
   snapshot_->ReadScalars(request_.facts.scalars);
   request_.buffers = BuffersOf(*snapshot_);
+  request_.take_turn = [objects = snapshot_.get()](std::span<const BufferUse> uses) { return TakeTurn(*objects, uses); };
   request_.facts.buffer_lengths.reserve(request_.buffers.size());
   for (const auto& buffer : request_.buffers) request_.facts.buffer_lengths.push_back(buffer->length());
 }

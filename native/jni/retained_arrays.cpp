@@ -2,23 +2,31 @@
 
 #include <algorithm>
 
-#include "native/jni/primitives.h"
-#include "translator/support/invariant.h"
+#include "native/jni/elements.h"
 
 namespace kernlift::jni {
 
-void RetainedArrays::Read(Span /*span*/, void* /*to*/) { KL_UNREACHABLE(); }
-
-void RetainedArrays::Write(Span span, const void* from) {
+template <typename Copy>
+void RetainedArrays::ForEachRow(Span span, const Copy& copy) const {
   JNIEnv* env = rows_.front().array.env();
   auto row = std::ranges::upper_bound(rows_, span.begin, {}, [](const Row& each) { return each.place.end; });
   for (; row != rows_.end() && row->place.begin < span.end; ++row) {
-    const Span piece{std::max(span.begin, row->place.begin), std::min(span.end, row->place.end)};
+    const Span part = Meet(span, row->place);
     const Local<> array = row->array.Lock(env);
-    if (!array || piece.empty()) continue;
-    WriteElements(env, *array, type_, {piece.begin - row->place.begin, piece.end - row->place.begin},
-                  static_cast<const std::byte*>(from) + BytesOf(piece.begin - span.begin));
+    if (array && !part.empty()) copy(env, *array, Shifted(part, -row->place.begin), BytesOf(part.begin - span.begin));
   }
+}
+
+void RetainedArrays::Read(Span span, void* to) {
+  ForEachRow(span, [&](JNIEnv* env, jobject array, Span part, size_t done) {
+    ReadElements(env, array, type_, part, static_cast<std::byte*>(to) + done);
+  });
+}
+
+void RetainedArrays::Write(Span span, const void* from) {
+  ForEachRow(span, [&](JNIEnv* env, jobject array, Span part, size_t done) {
+    WriteElements(env, array, type_, part, static_cast<const std::byte*>(from) + done);
+  });
 }
 
 bool RetainedArrays::IsGone() const {

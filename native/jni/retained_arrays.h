@@ -33,6 +33,11 @@ class RetainedArrays final : public runtime::HostBuffer {
   bool IsGone() const override;
 
  private:
+  /// Calls `copy` with the environment, each row that is alive, its part of the span, and the bytes before that
+  /// part.
+  template <typename Copy>
+  void ForEachRow(Span span, const Copy& copy) const;
+
   std::vector<Row> rows_;
   Primitive type_;
 };

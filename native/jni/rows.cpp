@@ -113,7 +113,7 @@ bool ReadShortRows(JNIEnv* env, const ObjectIndex& table, const std::vector<int6
                    Span span, void* to) {
   return CopyShortRows(env, table, starts, type, span, JNI_FALSE,
                        [&](jobject relay, int64_t count, size_t done) {
-                         ReadElements(env, relay, type, {0, count}, static_cast<std::byte*>(to) + done);
+                         GetRegion(env, relay, type, {0, count}, static_cast<std::byte*>(to) + done);
                        });
 }
 
@@ -121,7 +121,7 @@ bool WriteShortRows(JNIEnv* env, const ObjectIndex& table, const std::vector<int
                     Span span, const void* from) {
   return CopyShortRows(
       env, table, starts, type, span, JNI_TRUE, [&](jobject relay, int64_t count, size_t done) {
-        WriteElements(env, relay, type, {0, count}, static_cast<const std::byte*>(from) + done);
+        SetRegion(env, relay, type, {0, count}, static_cast<const std::byte*>(from) + done);
       });
 }
 

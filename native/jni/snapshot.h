@@ -51,6 +51,8 @@ class Snapshot {
   jsize LengthOf(NodeId node) const;
   /// Null for a single.
   const Table* table(NodeId node) const { return tables_.empty() ? nullptr : tables_[node].get(); }
+  /// A single itself, or an array that starts with a table's rows.
+  jobject ObjectsOf(NodeId node) const { return table(node) != nullptr ? table(node)->rows.objects() : single(node); }
   const Referents& referents(LinkId link) const { return walks_[link].listed; }
   /// A single is one row.
   int32_t RowCount(NodeId node) const;

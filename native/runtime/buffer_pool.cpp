@@ -9,9 +9,6 @@ namespace kernlift::runtime {
 namespace {
 
 constexpr size_t kMaxIdleBuffers = 256;
-/// Idle buffers may take a quarter of the device, but less where that memory is the whole machine's.
-constexpr uint64_t kMaxIdleHostBytes = uint64_t{1} << 30;
-constexpr uint64_t kMaxIdleDeviceBytes = uint64_t{8} << 30;
 
 size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
 
@@ -27,18 +24,15 @@ uint64_t DeviceBuffer::NextNumber() {
   return ++count;
 }
 
-BufferPool::BufferPool(cl::Context context, const driver::Device& device)
-    : context_(std::move(context)),
-      max_buffer_bytes_(device.limits.max_buffer_bytes),
-      max_idle_bytes_(std::min(device.limits.memory_bytes / 4,
-                               device.has_unified_memory ? kMaxIdleHostBytes : kMaxIdleDeviceBytes)) {
+BufferPool::BufferPool(cl::Context context, size_t max_buffer_bytes, size_t max_idle_bytes)
+    : context_(std::move(context)), max_buffer_bytes_(max_buffer_bytes), max_idle_bytes_(max_idle_bytes) {
   idle_.reserve(kMaxIdleBuffers + 1);  // So that `Return`, which runs in a deleter, cannot throw.
 }
 
-PooledBuffer BufferPool::Acquire(size_t bytes, bool shared) {
+PooledBuffer BufferPool::Acquire(size_t bytes, Storage kind) {
   bytes = std::max(bytes, std::min(SizeClass(bytes), max_buffer_bytes_));
-  std::unique_ptr<DeviceBuffer> buffer = TakeIdle(bytes, shared);
-  if (!buffer) buffer = Create(bytes, shared);
+  std::unique_ptr<DeviceBuffer> buffer = TakeIdle(bytes, kind);
+  if (!buffer) buffer = Create(bytes, kind);
   return {buffer.release(), [this](DeviceBuffer* idle) { Return(std::unique_ptr<DeviceBuffer>(idle)); }};
 }
 
@@ -56,10 +50,10 @@ bool BufferPool::Empty() {
   return std::exchange(idle_bytes_, 0) > 0;
 }
 
-std::unique_ptr<DeviceBuffer> BufferPool::TakeIdle(size_t bytes, bool shared) {
+std::unique_ptr<DeviceBuffer> BufferPool::TakeIdle(size_t bytes, Storage kind) {
   const std::lock_guard lock(mutex_);
   const auto found = std::find_if(idle_.rbegin(), idle_.rend(), [&](const auto& buffer) {
-    return buffer->bytes == bytes && (buffer->shared != nullptr) == shared;
+    return buffer->bytes == bytes && buffer->kind == kind;
   });
   if (found == idle_.rend()) return nullptr;
   std::unique_ptr<DeviceBuffer> buffer = std::move(*found);
@@ -68,16 +62,18 @@ std::unique_ptr<DeviceBuffer> BufferPool::TakeIdle(size_t bytes, bool shared) {
   return buffer;
 }
 
-std::unique_ptr<DeviceBuffer> BufferPool::Create(size_t bytes, bool shared) const {
+std::unique_ptr<DeviceBuffer> BufferPool::Create(size_t bytes, Storage kind) const {
   auto buffer = std::make_unique<DeviceBuffer>();
   buffer->bytes = bytes;
-  if (shared) {
-    buffer->shared.reset(static_cast<std::byte*>(operator new (RoundUp(bytes, kPageBytes),
+  buffer->kind = kind;
+  if (kind != Storage::kDevice) {
+    buffer->storage.reset(static_cast<std::byte*>(operator new (RoundUp(bytes, kPageBytes),
                                                                std::align_val_t{kPageBytes}, std::nothrow)));
-    if (!buffer->shared) throw cl::Error(CL_OUT_OF_HOST_MEMORY, "operator new");
+    if (!buffer->storage) throw cl::Error(CL_OUT_OF_HOST_MEMORY, "operator new");
   }
-  const cl_mem_flags flags = CL_MEM_READ_WRITE | (shared ? CL_MEM_USE_HOST_PTR : 0);
-  buffer->handle = cl::Buffer(context_, flags, bytes, buffer->shared.get());
+  if (kind == Storage::kHost) return buffer;
+  const cl_mem_flags flags = CL_MEM_READ_WRITE | (kind == Storage::kShared ? CL_MEM_USE_HOST_PTR : 0);
+  buffer->handle = cl::Buffer(context_, flags, bytes, buffer->storage.get());
   return buffer;
 }
 

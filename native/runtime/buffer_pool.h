@@ -12,6 +12,13 @@ namespace kernlift::runtime {
 /// Drivers work on host memory in place only when it starts on a page.
 inline constexpr size_t kPageBytes = 4096;
 
+/// Where a buffer's contents are.
+enum class Storage : uint8_t {
+  kDevice,  ///< Wherever the driver puts them.
+  kShared,  ///< In host memory that the device works on directly.
+  kHost,    ///< In host memory that the device never sees. Such a buffer has no handle.
+};
+
 struct DeviceBuffer {
   struct Free {
     void operator()(std::byte* memory) const { operator delete (memory, std::align_val_t{kPageBytes}); }
@@ -19,8 +26,8 @@ struct DeviceBuffer {
 
   static uint64_t NextNumber();
 
-  /// The buffer's storage, where the device works on host memory directly. Otherwise null.
-  std::unique_ptr<std::byte, Free> shared;
+  Storage kind = Storage::kDevice;
+  std::unique_ptr<std::byte, Free> storage;  ///< Null for `Storage::kDevice`.
   cl::Buffer handle;
   size_t bytes = 0;
   const uint64_t number = NextNumber();  ///< Unlike its handle, never another buffer's.
@@ -33,10 +40,10 @@ using PooledBuffer = std::shared_ptr<const DeviceBuffer>;
 /// must outlive its buffers.
 class BufferPool {
  public:
-  BufferPool(cl::Context context, const driver::Device& device);
+  BufferPool(cl::Context context, size_t max_buffer_bytes, size_t max_idle_bytes);
 
   /// A buffer of at least `bytes`, never empty, with undefined contents. Throws `cl::Error`.
-  PooledBuffer Acquire(size_t bytes, bool shared);
+  PooledBuffer Acquire(size_t bytes, Storage kind);
 
   /// A buffer over the host's own memory, which never joins the pool. Throws `cl::Error`.
   PooledBuffer Wrap(std::byte* memory, size_t bytes, bool for_writing) const;
@@ -45,8 +52,8 @@ class BufferPool {
   bool Empty();
 
  private:
-  std::unique_ptr<DeviceBuffer> TakeIdle(size_t bytes, bool shared);
-  std::unique_ptr<DeviceBuffer> Create(size_t bytes, bool shared) const;
+  std::unique_ptr<DeviceBuffer> TakeIdle(size_t bytes, Storage kind);
+  std::unique_ptr<DeviceBuffer> Create(size_t bytes, Storage kind) const;
   void Return(std::unique_ptr<DeviceBuffer> buffer);
 
   cl::Context context_;

@@ -14,5 +14,9 @@ inline constexpr Code kInexactDevice{305};
 inline constexpr Code kGroupRejected{306};
 inline constexpr Code kTunedVariantFailed{307};
 inline constexpr Code kObjectsChanged{308};
+inline constexpr Code kAtomicChanged{310};
+inline constexpr Code kDeviceReset{311};
+inline constexpr Code kNotSent{312};
+inline constexpr Code kNotFetched{313};
 
 }  // namespace kernlift::codes

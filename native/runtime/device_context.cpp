@@ -1,7 +1,6 @@
 #include "native/runtime/device_context.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <map>
 #include <tuple>
@@ -14,8 +13,15 @@ namespace {
 
 /// Each may hold 32 MiB of pinned memory.
 constexpr size_t kMaxIdleLanes = 16;
-/// Long enough for another thread's slice to end.
-constexpr std::chrono::milliseconds kWaitForCores{20};
+/// Idle buffers may take a quarter of the device, but less where that memory is the whole machine's.
+constexpr uint64_t kMaxIdleHostBytes = uint64_t{1} << 30;
+constexpr uint64_t kMaxIdleDeviceBytes = uint64_t{8} << 30;
+/// A GPU's shared storage must be mapped. That is waited for, and a smaller copy by the driver costs less.
+constexpr size_t kFewestMappedBytes = size_t{256} << 10;
+
+uint64_t MaxIdleBytes(const driver::Device& device) {
+  return std::min(device.limits.memory_bytes / 4, device.has_unified_memory ? kMaxIdleHostBytes : kMaxIdleDeviceBytes);
+}
 
 cl::Context CreateContext(const driver::Device& device) {
   const std::array<cl_context_properties, 3> properties{
@@ -28,7 +34,7 @@ cl::Context CreateContext(const driver::Device& device) {
 DeviceContext& DeviceContext::For(const driver::Device& device) {
   struct Holder {
     std::mutex mutex;
-    std::unique_ptr<DeviceContext> context;
+    std::vector<std::unique_ptr<DeviceContext>> contexts;  ///< All but the last are retired.
   };
   static std::mutex mutex;
   static auto& holders = os::Lasting(new std::map<const driver::Device*, Holder>, os::Layer::kDevices);
@@ -37,11 +43,11 @@ DeviceContext& DeviceContext::For(const driver::Device& device) {
   Holder& holder = holders[&device];
   lookup.unlock();
   const std::lock_guard opening(holder.mutex);
-  if (holder.context == nullptr) {
+  if (holder.contexts.empty() || holder.contexts.back()->IsRetired()) {
     const driver::SignalGuard guard;
-    holder.context.reset(new DeviceContext(device));
+    holder.contexts.push_back(std::unique_ptr<DeviceContext>(new DeviceContext(device, !holder.contexts.empty())));
   }
-  return *holder.context;
+  return *holder.contexts.back();
 }
 
 DeviceContext::~DeviceContext() {
@@ -51,19 +57,21 @@ DeviceContext::~DeviceContext() {
   }
 }
 
-DeviceContext::DeviceContext(const driver::Device& device)
+DeviceContext::DeviceContext(const driver::Device& device, bool follows_reset)
     : device_(device),
+      follows_reset_(follows_reset),
       context_(CreateContext(device)),
-      pool_(context_, device),
+      pool_(context_, device.limits.max_buffer_bytes, MaxIdleBytes(device)),
+      host_pool_(context_, SIZE_MAX, kMaxIdleHostBytes),
       can_share_(device.has_unified_memory && WorksOnHostMemory(0)),
-      can_borrow_(can_share_ && WorksOnHostMemory(1)) {}
+      allows_zero_copy_(can_share_ && WorksOnHostMemory(1)) {}
 
 // OpenCL lets a driver keep a second copy of a buffer that is laid over host memory, and bring the two into
 // step only when the buffer is mapped. This sees whether changes on either side show on the other without
 // that, for memory that starts `offset` bytes into a page.
 bool DeviceContext::WorksOnHostMemory(size_t offset) {
-  const PooledBuffer page = pool_.Acquire(offset + sizeof(int32_t), true);
-  std::byte* storage = page->shared.get() + offset;
+  const PooledBuffer page = pool_.Acquire(offset + sizeof(int32_t), Storage::kShared);
+  std::byte* storage = page->storage.get() + offset;
   const PooledBuffer buffer = offset == 0 ? page : pool_.Wrap(storage, sizeof(int32_t), true);
   const cl::CommandQueue queue(context_, device_.handle);
   for (int32_t value = 1; value <= 2; ++value) {
@@ -98,14 +106,26 @@ DeviceContext::LaneLease DeviceContext::AcquireLane(LaneMode mode) {
   return lane;
 }
 
-std::shared_lock<std::shared_timed_mutex> DeviceContext::ShareCores() {
-  return can_borrow_ && device_.limits.is_cpu ? std::shared_lock(cores_)
-                                              : std::shared_lock<std::shared_timed_mutex>();
+PlacementRules DeviceContext::RulesFor(LaneMode mode) const {
+  const bool is_cpu = device_.limits.is_cpu;
+  if (mode != LaneMode::kShared || !can_share_) return {.is_cpu = is_cpu};
+  return {.shared_from_bytes = is_cpu ? 0 : kFewestMappedBytes, .allows_zero_copy = allows_zero_copy_, .is_cpu = is_cpu};
 }
 
-std::unique_lock<std::shared_timed_mutex> DeviceContext::TryReserveCores() {
-  // By the system's clock, since thread sanitizers do not know the call that waits by the steady one.
-  return {cores_, std::chrono::system_clock::now() + kWaitForCores};
+bool DeviceContext::NoteCaller() {
+  if (has_several_callers_) return true;
+  std::thread::id first = first_caller_;
+  if (first == std::thread::id() && first_caller_.compare_exchange_strong(first, std::this_thread::get_id())) return false;
+  if (first != std::this_thread::get_id()) has_several_callers_ = true;
+  return has_several_callers_;
+}
+
+void DeviceContext::Retire() {
+  is_retired_ = true;
+  pool_.Empty();
+  host_pool_.Empty();
+  const std::lock_guard lock(mutex_);
+  std::erase_if(idle_lanes_, [](const std::unique_ptr<Lane>& lane) { return !lane->IsBusy(); });
 }
 
 void DeviceContext::ReturnLane::operator()(Lane* lane) const {

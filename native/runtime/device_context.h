@@ -1,8 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
-#include <shared_mutex>
+#include <thread>
 #include <vector>
 
 #include "native/driver/device.h"
@@ -11,7 +12,7 @@
 
 namespace kernlift::runtime {
 
-/// A device's one OpenCL context, with its pools. Safe to share between threads, and lasts as long as the
+/// A device's OpenCL context, with its pools. Safe to share between threads, and lasts as long as the
 /// library.
 class DeviceContext {
  public:
@@ -22,35 +23,45 @@ class DeviceContext {
   /// Dropping it abandons whatever the lane has not finished.
   using LaneLease = std::unique_ptr<Lane, ReturnLane>;
 
-  /// Opens the device the first time. Needs: a device that lasts as long as the library. Throws `cl::Error`.
+  /// Opens the device the first time, and again after a reset. Needs: a device that lasts as long as the library. Throws `cl::Error`.
   static DeviceContext& For(const driver::Device& device);
   ~DeviceContext();
 
   const driver::Device& device() const { return device_; }
   const cl::Context& handle() const { return context_; }
   BufferPool& pool() { return pool_; }
-  /// Whether kernels work directly on host memory at any address, such as a Java array's.
-  bool can_borrow() const { return can_borrow_; }
+  /// Host memory for twins.
+  BufferPool& host_pool() { return host_pool_; }
+  /// What the device allows a launch that asks for lanes of this mode.
+  PlacementRules RulesFor(LaneMode mode) const;
 
   /// An idle lane. `kShared` becomes `kCopies` on a device with memory of its own. Throws `cl::Error`.
   LaneLease AcquireLane(LaneMode mode);
 
-  /// To be held while kernels run on anything but borrowed memory.
-  std::shared_lock<std::shared_timed_mutex> ShareCores();
-  /// To be held while a kernel runs on borrowed memory, so that it never waits behind a long one. Not locked
-  /// if the device stays busy.
-  std::unique_lock<std::shared_timed_mutex> TryReserveCores();
+  /// Whether the system is likely to reset the device under a long kernel, or has done so.
+  bool HasWatchdog() const { return follows_reset_ || device_.limits.has_watchdog; }
+  /// Notes that the calling thread launches here, and says whether any other has.
+  bool NoteCaller();
+
+  /// Gives this context up after the device has been reset, which may have killed it. What is resident here can
+  /// still be asked for.
+  void Retire();
+  bool IsRetired() const { return is_retired_; }
 
  private:
-  explicit DeviceContext(const driver::Device& device);
+  DeviceContext(const driver::Device& device, bool follows_reset);
   bool WorksOnHostMemory(size_t offset);
 
   const driver::Device& device_;
+  bool follows_reset_;
   cl::Context context_;
   BufferPool pool_;
+  BufferPool host_pool_;
   bool can_share_;
-  bool can_borrow_;
-  std::shared_timed_mutex cores_;
+  bool allows_zero_copy_;  ///< Kernels work directly on host memory at any address, such as a Java array's.
+  std::atomic<std::thread::id> first_caller_;
+  std::atomic<bool> has_several_callers_ = false;
+  std::atomic<bool> is_retired_ = false;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Lane>> idle_lanes_;
 };

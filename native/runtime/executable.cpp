@@ -44,7 +44,8 @@ Result<Route> Executable::PrepareSlices(const driver::Device& device, const Laun
   {
     const std::lock_guard lock(mutex_);
     for (const Recent& recent : recent_) {
-      if (recent.route.slicing == slicing && recent.device == &device && recent.options == options) {
+      if (recent.route.slicing == slicing && recent.device == &device && recent.options == options &&
+          !recent.route.steps.front()->context->IsRetired()) {
         return recent.route;
       }
     }
@@ -71,7 +72,7 @@ void Executable::Reject(const Route& route, const Diagnostics& reasons) {
 }
 
 Variants& Executable::VariantsOf(const Route& route) {
-  if (!route.slicing || !route.slicing->program) return whole_;
+  if (!route.HasSlices()) return whole_;
   const std::shared_ptr<const Program>& program = route.slicing->program;
   const std::lock_guard lock(mutex_);
   return cut_.try_emplace(program.get(), program, cache_).first->second;

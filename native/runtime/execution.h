@@ -1,12 +1,12 @@
 #pragma once
 
+#include "native/runtime/executable.h"
 #include "native/runtime/request.h"
-#include "native/runtime/variants.h"
 
 namespace kernlift::runtime {
 
-/// Copies in, runs the passes and copies out, once. A fault ends the passes, and what was written stands.
-/// Leaves the signal handlers as they were. See `LendForLaunch` for `has_run`.
-Execution Execute(const Binding& binding, const Prepared& prepared, const Request& request, bool has_run);
+/// Copies in, runs each pass through all of the route's steps, and copies out. A fault ends the launch after its
+/// pass, and what was written stands. `has_run` says whether the kernel has ever ended well on the device.
+Execution Execute(const Program& program, const Route& route, const Request& request, bool has_run);
 
 }  // namespace kernlift::runtime

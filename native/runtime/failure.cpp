@@ -2,12 +2,27 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "native/runtime/codes.h"
 #include "translator/api/codes.h"
 #include "translator/support/format.h"
 
 namespace kernlift::runtime {
+namespace {
+
+Diagnostic Reset(std::string cause, const driver::Device& device) {
+  return {.code = codes::kDeviceReset,
+          .stage = Stage::kLaunch,
+          .cause = std::move(cause),
+          .remedy =
+              "Give each work item less to do, and use more items or passes, so that Kernlift can cut the launch "
+              "into short parts. Or use a GPU that drives no display, or raise the system's limit (TdrDelay on "
+              "Windows). Other kernels go on using the device.",
+          .device = device.description};
+}
+
+}  // namespace
 
 Diagnostic DescribeError(const cl::Error& error, Stage stage, const driver::Device& device) {
   Diagnostic failure{.stage = stage, .cause = driver::Describe(error), .device = device.description};
@@ -33,6 +48,38 @@ Diagnostic DescribeError(const cl::Error& error, Stage stage, const driver::Devi
       failure.remedy = "Run `java -jar kernlift.jar doctor` to test the device, and update its driver.";
   }
   return failure;
+}
+
+// Intel's and NVIDIA's drivers report a stopped kernel as CL_OUT_OF_RESOURCES, from whichever call comes next.
+bool IsReset(const cl::Error& error, std::chrono::duration<double> time, const driver::Device& device) {
+  if (std::string_view(error.what()) == "clCreateBuffer") return false;
+  return error.err() == CL_OUT_OF_RESOURCES || (time >= kWatchdogTime && !device.limits.is_cpu &&
+                                                error.err() != CL_MEM_OBJECT_ALLOCATION_FAILURE && error.err() != CL_OUT_OF_HOST_MEMORY);
+}
+
+Diagnostic DescribeReset(const cl::Error& error, std::chrono::duration<double> time, const driver::Device& device) {
+  return Reset(Format("the device was reset after the kernel had run for {:.1f} s, most likely by the watchdog that stops long kernels: {}",
+                      time.count(), driver::Describe(error)), device);
+}
+
+Diagnostic DescribeOthersReset(const cl::Error& error, const driver::Device& device) {
+  Diagnostic reset = Reset("the device was reset because of another kernel: " + driver::Describe(error), device);
+  reset.remedy = "See the warning for that kernel. The next launch opens the device again.";
+  return reset;
+}
+
+Diagnostic DescribeAvoidedReset(const driver::Device& device) {
+  return Reset("the launch was not submitted, since a watchdog reset the device when this kernel's work items had no more to do", device);
+}
+
+Diagnostic DescribeConflict(std::string_view atomic, const driver::Device& device) {
+  return {.code = codes::kAtomicChanged,
+          .stage = Stage::kTransfer,
+          .cause = Format("another thread changed {} while the launch was using its values, and a device works on a copy", atomic),
+          .remedy =
+              "Give the launch an atomic of its own. For tickets, reserve a range with one getAndAdd before the "
+              "launch.",
+          .device = device.description};
 }
 
 Diagnostic DescribeLoss(const std::vector<std::string>& arrays, const driver::Device& device) {

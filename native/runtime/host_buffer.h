@@ -4,19 +4,13 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "native/runtime/changes.h"
 #include "translator/api/launch.h"
 
 namespace kernlift::runtime {
-
-class HostBuffer;
-
-/// Elements of a buffer that is one array.
-struct ArrayPart {
-  HostBuffer* array = nullptr;
-  Span span;
-};
 
 /// The host's side of one device buffer: an array, or data that is gathered from many objects.
 class HostBuffer {
@@ -32,23 +26,16 @@ class HostBuffer {
   /// Copies the span's elements to `to`, end to end.
   virtual void Read(Span span, void* to) = 0;
   virtual void Write(Span span, const void* from) = 0;
+  /// Stores the results that differ from their twins, and touches no other element.
+  virtual void WriteChanges(const Versions& versions);
+  /// Applies each change atomically, in order, and gives how many it applied. It stops early only at a
+  /// compare-and-set that fails. Needs: a buffer that a kernel can update atomically.
+  virtual size_t Update(Combiner combiner, std::span<const Change> changes);
 
   /// Whether this is all of one array and nothing more, so that it can stay on a device between launches.
   virtual bool IsOneArray() const { return false; }
-  /// For one array, its own elements, which stay where they are for as long as the result lives. That must be
-  /// milliseconds, and until then the thread may do nothing with any buffer but lend it.
-  virtual std::shared_ptr<std::byte> Lend(bool /*for_writing*/) { return nullptr; }
-  /// The same for any time and with no restriction. Null if that could keep other threads waiting.
-  virtual std::shared_ptr<std::byte> LendForLong() noexcept { return nullptr; }
-  /// For one array, a number that never changes and seldom is another's.
-  virtual uint32_t IdentityHash() const { return 0; }
-  /// Where the span's elements are, if they lie together in one array that can be lent.
-  virtual std::optional<ArrayPart> Locate(Span span) {
-    return IsOneArray() ? std::optional(ArrayPart{this, span}) : std::nullopt;
-  }
-  /// For one array, whether its pages are its own and stay mapped for as long as it is found at the same
-  /// address. After a yes, `UnpinUnused` is called from time to time until it says that nothing is pinned.
-  virtual bool AskToPin() noexcept { return false; }
+  /// Where the elements are, if they lie together and the collector will never move them. Otherwise null.
+  virtual std::byte* FixedAddress() { return nullptr; }
   /// For one array or a table of them, a view that outlasts the launch and does not keep them alive.
   virtual std::unique_ptr<HostBuffer> Retain() const { return nullptr; }
   /// Whether this is, or has among its rows, an array behind a result of `Retain`.
@@ -103,10 +90,13 @@ class WindowView final : public HostBuffer {
 
   void Read(Span span, void* to) override;
   void Write(Span span, const void* from) override;
-  std::optional<ArrayPart> Locate(Span span) override;
+  void WriteChanges(const Versions& versions) override;
+  size_t Update(Combiner combiner, std::span<const Change> changes) override;
+  std::byte* FixedAddress() override;
 
  private:
-  /// Calls `copy` with each part of the whole buffer that the span meets, and the bytes before that part.
+  /// Calls `copy` with each part of the span that lies together in the whole buffer, and how much further on it
+  /// is there.
   template <typename Copy>
   void ForEachPart(Span span, Copy copy) const;
 

@@ -5,25 +5,11 @@
 #include <iterator>
 
 #include "native/os/lasting.h"
+#include "native/runtime/codes.h"
+#include "native/runtime/kept_array.h"
+#include "translator/support/format.h"
 
 namespace kernlift::runtime {
-
-/// Where two of these share a row, at most one has a copy.
-struct KeptArray {
-  KeptArray(const HostBuffer& array, bool scratch)
-      : host(array.Retain()),
-        is_scratch(scratch),
-        residency(scratch ? Residency::Kind::kScratch : Residency::Kind::kShared) {}
-
-  const std::unique_ptr<const HostBuffer> host;
-  const bool is_scratch;
-  std::atomic<int> keepers{1};  ///< Raised under the register's lock, and lowered under `mutex`.
-  std::atomic<int> leaves{0};
-  std::mutex mutex;  ///< Guards the rest. Several are locked in the register's order.
-  Residency residency;
-  /// A loss that was met on behalf of code that may know nothing of this array. It stands until a send.
-  Outcome loss;
-};
 
 namespace {
 
@@ -128,7 +114,7 @@ void Release(const HostBuffer& array, Outcome& outcome) {
   for (const auto& kept : SelectKept([&](const KeptArray& each) { return array.Is(*each.host); })) {
     // Launches wait for this lock, and then find the results at home.
     const std::lock_guard lock(kept->mutex);
-    if (kept->keepers == 1 && !kept->is_scratch) kept->residency.BringHome(outcome);
+    if (kept->keepers == 1 && !kept->is_scratch) kept->Close(outcome);
     --kept->keepers;
   }
   ChangeRegister(array, [](KeptArray* /*known*/, KeptList& /*arrays*/) {});
@@ -137,22 +123,33 @@ void Release(const HostBuffer& array, Outcome& outcome) {
 void FetchKept(const HostBuffer& array, Outcome& outcome) {
   WithEachPart(array, [&](KeptArray& kept) {
     ReportLoss(kept, outcome);
-    kept.residency.FetchResults(outcome);
+    kept.Fetch(outcome);
+  });
+}
+
+void FindUnfetched(const HostBuffer& array, Outcome& outcome) {
+  WithEachPart(array, [&](KeptArray& kept) {
+    const std::string* name = kept.Unfetched();
+    if (name == nullptr) return;
+    outcome.diagnostics.push_back(
+        {.code = codes::kNotFetched,
+         .stage = Stage::kTransfer,
+         .cause = Format("{} has results on the device, which send() with no argument would drop", *name),
+         .remedy = "Name the arrays that Java has changed, as in kept.send(input), or call fetch() before changing them."});
   });
 }
 
 void SendKept(HostBuffer& array) {
   WithEachPart(array, [&](KeptArray& kept) {
     if (array.Is(*kept.host)) {
-      kept.residency.Put(array);
-      kept.loss = {};
+      kept.Send(array);
       return;
     }
     // The rows that are not sent keep their results.
     const Span all{0, array.length()};
     std::vector<std::byte> sent(array.BytesOf(array.length()));
     if (!sent.empty()) array.Read(all, sent.data());
-    kept.residency.BringHome(kept.loss);
+    kept.MakeWayForPart();
     if (!sent.empty()) array.Write(all, sent.data());
   });
 }
@@ -171,7 +168,7 @@ HomeLeave::HomeLeave(Outcome& outcome)
   for (const auto& kept : arrays_) {
     const std::lock_guard lock(kept->mutex);
     if (kept->loss.status == Status::kLost) continue;
-    kept->residency.BringHome(kept->loss);
+    kept->BringHome(kept->loss);
     ReportLoss(*kept, outcome);
   }
 }
@@ -190,15 +187,15 @@ Loan::Loan(Request& request, const driver::Device& device, Outcome& outcome) {
     const HostBuffer& host = *kept->host;
     const bool serves = user && kept->keepers > 0 && kept->leaves == 0 &&
                         host.BytesOf(host.length()) <= device.limits.max_buffer_bytes;
-    if (!serves || kept->residency.IsElsewhere(device)) kept->residency.BringHome(outcome);
+    if (!serves || kept->IsElsewhere(device)) kept->BringHome(outcome);
     if (!serves) {
       CopyInstead(host, request, outcome);
       continue;
     }
-    const HostBuffer& buffer = *request.buffers[*user];
+    HostBuffer& buffer = *request.buffers[*user];
     if (request.residency != nullptr && request.residency->Surrender(buffer, outcome))
-      kept->residency.Put(buffer);
-    request.kept[*user] = &kept->residency;
+      kept->Send(buffer);
+    request.kept[*user] = &kept->Lend(buffer);
   }
 }
 

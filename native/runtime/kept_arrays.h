@@ -12,15 +12,18 @@
 /// by its identity; a nested one by its rows, in order. Any thread may call anything here.
 namespace kernlift::runtime {
 
-struct KeptArray;
+class KeptArray;
 
 /// Starts to keep an array, or counts one more keeper. Nothing is copied yet. A scratch array is Kernlift's
 /// own: its first contents do not matter, and the user's Java cannot see it.
 void Keep(const HostBuffer& array, bool is_scratch);
-/// Counts one keeper less. The last frees the copy, after fetching any results but a scratch array's.
+/// Counts one keeper less. The last frees the copy, after fetching any results but a scratch array's. It
+/// adds a diagnostic if Java has changed the array without sending it.
 void Release(const HostBuffer& array, Outcome& outcome);
 /// Downloads the results that any part of the array has on a device.
 void FetchKept(const HostBuffer& array, Outcome& outcome);
+/// Adds a diagnostic for each part of the array that has results on a device.
+void FindUnfetched(const HostBuffer& array, Outcome& outcome);
 /// Has the next launch take the host's contents, in place of any results on a device.
 void SendKept(HostBuffer& array);
 

@@ -13,10 +13,6 @@ constexpr uint64_t kSlotBytes = uint64_t{8} << 20;
 constexpr size_t kChunkAlignment = 256;
 /// A driver may hold commands back until it is flushed. From this size on, starting early repays the call.
 constexpr size_t kFlushBytes = size_t{128} << 10;
-/// Results up to this size reach the host only once all have arrived, so they must be staged.
-constexpr size_t kAllAtOnceBytes = 3 * kSlotBytes;
-/// A mapping is waited for, and a smaller copy by the driver costs less than that.
-constexpr size_t kFewestMappedBytes = size_t{256} << 10;
 
 }  // namespace
 
@@ -26,10 +22,7 @@ Lane::Lane(const cl::Context& context, const driver::Device& device, LaneMode mo
              cl_command_queue_properties{mode == LaneMode::kProfiled ? CL_QUEUE_PROFILING_ENABLE : 0U}),
       mode_(mode),
       // NVIDIA's clFinish reports a failed kernel itself, and an event there costs a fifth of a launch.
-      needs_pass_events_(mode == LaneMode::kProfiled || device.vendor_id != driver::kNvidia),
-      // Its buffers over host memory pin that memory, and take none of the device's until they are used.
-      can_pin_(mode == LaneMode::kCopies && device.vendor_id == driver::kNvidia &&
-               !device.has_unified_memory),
+      needs_events_(mode == LaneMode::kProfiled || device.vendor_id != driver::kNvidia),
       needs_mappings_(!device.limits.is_cpu),
       poller_(device),
       slot_bytes_(std::min(kSlotBytes, device.limits.max_buffer_bytes) / kChunkAlignment * kChunkAlignment) {}
@@ -42,45 +35,30 @@ Lane::~Lane() {
   clFinish(queue_());
 }
 
-bool Lane::SharesBuffersOf(size_t bytes) const {
-  return mode_ == LaneMode::kShared && (!needs_mappings_ || bytes >= kFewestMappedBytes);
-}
-
 template <typename Command>
 void Lane::Copy(Event::Kind kind, std::string_view label, Command enqueue) {
   const bool fills_slot = used_bytes_ == slot_bytes_;
   has_commands_ = true;
   cl::Event event;
-  enqueue(fills_slot || mode_ == LaneMode::kProfiled ? &event : nullptr);
+  enqueue(fills_slot || needs_events_ ? &event : nullptr);
   if (mode_ == LaneMode::kProfiled) timed_.emplace_back(Event{kind, std::string(label)}, event);
+  if (needs_events_) last_copy_.emplace(event);
   if (fills_slot) slots_.at(slot_).last_use.emplace(std::move(event));
 }
 
 void Lane::Upload(Transfer& transfer, Span span) {
   if (span.empty()) return;
-  transfer.sent += LengthOf(span);
-  HostBuffer& host = *transfer.host;
+  const HostBuffer& host = *transfer.host;
   if (std::byte* storage = SharedStorage(transfer, span)) {
-    host.Read(span, needs_mappings_ ? Map(transfer, span, true) : storage);
+    transfer.Send(span, needs_mappings_ ? Map(transfer, span, true) : storage);
     if (needs_mappings_) mappings_.CloseLast();
     return;
   }
   Use(transfer.device);
-  if (const std::optional<PinnedSpan> pinned = FindPinned(transfer, span)) {
-    direct_sources_.push_back(*pinned);
-    pinned->ForEachPiece(false, [&](size_t done, size_t bytes, const std::shared_ptr<std::byte>& memory) {
-      loans_.push_back(memory);
-      has_commands_ = true;
-      queue_.enqueueWriteBuffer(transfer.device->handle, CL_FALSE, host.BytesOf(span.begin) + done, bytes,
-                                memory.get());
-    });
-    queue_.flush();
-    return;
-  }
   while (!span.empty()) {
     const Chunk chunk = Stage(host, span);
     const size_t bytes = host.BytesOf(LengthOf(chunk.span));
-    host.Read(chunk.span, chunk.memory);
+    transfer.Send(chunk.span, chunk.memory);
     Copy(Event::Kind::kWrite, transfer.name, [&](cl::Event* event) {
       queue_.enqueueWriteBuffer(transfer.device->handle, CL_FALSE, host.BytesOf(chunk.span.begin), bytes,
                                 chunk.memory, nullptr, event);
@@ -90,30 +68,32 @@ void Lane::Upload(Transfer& transfer, Span span) {
   }
 }
 
-void Lane::Download(Transfer& transfer, Span span) {
+void Lane::Fetch(Transfer& transfer, Span span, bool only_verifies) {
   if (span.empty()) return;
   Use(transfer.device);
   if (const std::byte* storage = SharedStorage(transfer, span)) {
-    deliveries_.push_back({&transfer, span, needs_mappings_ ? Map(transfer, span, false) : storage, nullptr});
+    deliveries_.push_back({&transfer, span, needs_mappings_ ? Map(transfer, span, false) : storage, nullptr, only_verifies});
     return;
   }
   const HostBuffer& host = *transfer.host;
-  // A window's results arrive slice by slice in any case.
-  if (!host.IsOneArray() || host.BytesOf(LengthOf(span)) > kAllAtOnceBytes) {
-    if (std::optional<PinnedSpan> pinned = FindPinned(transfer, span)) {
-      direct_deliveries_.push_back({&transfer, span, *std::move(pinned)});
-      return;
-    }
-  }
   while (!span.empty()) {
     const Chunk chunk = Stage(host, span);
     Copy(Event::Kind::kRead, transfer.name, [&](cl::Event* event) {
       queue_.enqueueReadBuffer(transfer.device->handle, CL_FALSE, host.BytesOf(chunk.span.begin),
                                host.BytesOf(LengthOf(chunk.span)), chunk.memory, nullptr, event);
     });
-    deliveries_.push_back({&transfer, chunk.span, chunk.memory, &slots_.at(slot_)});
+    deliveries_.push_back({&transfer, chunk.span, chunk.memory, &slots_.at(slot_), only_verifies});
     span.begin = chunk.span.end;
   }
+}
+
+void Lane::CopyOnDevice(const PooledBuffer& from, size_t from_offset, const PooledBuffer& to, size_t to_offset, size_t bytes) {
+  Use(from);
+  Use(to);
+  has_commands_ = true;
+  cl::Event event;
+  queue_.enqueueCopyBuffer(from->handle, to->handle, from_offset, to_offset, bytes, nullptr, needs_events_ ? &event : nullptr);
+  if (needs_events_) last_copy_.emplace(std::move(event));
 }
 
 void Lane::Reveal(Transfer& transfer, Span span) {
@@ -125,13 +105,14 @@ void Lane::Use(const PooledBuffer& buffer) {
   in_use_.push_back(buffer);
 }
 
-void Lane::Enqueue(const cl::Kernel& kernel, const LaunchPlan& plan, Order* order) {
+void Lane::Enqueue(const cl::Kernel& kernel, const WorkRange& range, Order* order) {
   is_busy_ = has_commands_ = true;
   const cl_event* before = order != nullptr && *order ? &(**order)() : nullptr;
-  cl::Event* pass = needs_pass_events_ || order != nullptr ? &passes_.emplace_back() : nullptr;
+  cl::Event* pass = needs_events_ || order != nullptr ? &passes_.emplace_back() : nullptr;
   driver::RequireSuccess(
-      clEnqueueNDRangeKernel(queue_(), kernel(), static_cast<cl_uint>(plan.dimensions), nullptr,
-                             plan.global.data(), plan.local.data(), before != nullptr ? 1 : 0, before,
+      clEnqueueNDRangeKernel(queue_(), kernel(), static_cast<cl_uint>(range.dimensions),
+                             range.offset == decltype(range.offset){} ? nullptr : range.offset.data(),
+                             range.global.data(), range.local.data(), before != nullptr ? 1 : 0, before,
                              pass != nullptr ? &(*pass)() : nullptr),
       "clEnqueueNDRangeKernel");
   if (order != nullptr) order->emplace(passes_.back());
@@ -145,18 +126,19 @@ void Lane::Flush() {
 void Lane::Wait() {
   if (has_commands_ && !passes_.empty()) poller_.Poll(queue_, passes_.back());
   if (has_commands_) queue_.finish();
+  // In Mesa 22.3, `clFinish` after `clFlush` does not wait.
+  if (last_copy_) AwaitSuccess(*last_copy_, "a copy");
+  last_copy_.reset();
+  mappings_.AwaitLast();
+  CheckPasses();
   has_commands_ = false;
   in_use_.clear();
-  loans_.clear();
-  direct_sources_.clear();
 }
 
 void Lane::Finish() {
   Wait();
-  CheckPasses();
   ReadTimes();
-  DeliverDirectly();
-  Deliver(nullptr);
+  Deliver(deliveries_.size());
   mappings_.CloseAll();
   for (Slot& slot : slots_) slot.last_use.reset();
   slot_ = 0;
@@ -166,8 +148,10 @@ void Lane::Finish() {
 
 void Lane::Abandon() noexcept {
   deliveries_.clear();
-  direct_deliveries_.clear();
-  passes_.clear();
+  // What failed is of no more interest, but what is still running must end.
+  const auto has_ended = [](const cl::Event& event) { return StatusOf(event) <= CL_COMPLETE; };
+  std::erase_if(passes_, has_ended);
+  if (last_copy_ && has_ended(*last_copy_)) last_copy_.reset();
   timed_.clear();
   events_.clear();
   try {
@@ -176,15 +160,15 @@ void Lane::Abandon() noexcept {
     is_busy_ = true;
     // The kernel may be working on Java's own arrays, which the caller is about to give back.
     if (has_commands_) PollUntilIdle(queue_);
-    // A loan belongs to this thread. The pins keep the pages that the device may still read.
-    loans_.clear();
+    passes_.clear();
+    last_copy_.reset();
   }
 }
 
 std::vector<Event> Lane::TakeEvents() { return std::exchange(events_, {}); }
 
 std::byte* Lane::SharedStorage(const Transfer& transfer, Span span) const {
-  std::byte* storage = transfer.device->shared.get();
+  std::byte* storage = transfer.device->storage.get();
   return mode_ == LaneMode::kShared && storage != nullptr ? storage + transfer.host->BytesOf(span.begin)
                                                           : nullptr;
 }
@@ -194,11 +178,6 @@ std::byte* Lane::Map(const Transfer& transfer, Span span, bool for_writing) {
   has_commands_ = true;
   const HostBuffer& host = *transfer.host;
   return mappings_.Open(transfer.device, host.BytesOf(span.begin), host.BytesOf(LengthOf(span)), for_writing);
-}
-
-std::optional<PinnedSpan> Lane::FindPinned(const Transfer& transfer, Span span) const {
-  const std::optional<ArrayPart> part = can_pin_ ? transfer.host->Locate(span) : std::nullopt;
-  return part ? PinnedSpan::Find(context_, *part) : std::nullopt;
 }
 
 Lane::Chunk Lane::Stage(const HostBuffer& host, Span span) {
@@ -224,19 +203,17 @@ void Lane::MoveToNextSlot() {
   const Slot& next = slots_.at(slot_);
   if (!next.last_use) return;
   next.last_use->wait();
-  // A download in the slot was queued after the passes, so they are over.
-  if (std::ranges::any_of(deliveries_, [&](const Delivery& delivery) { return delivery.slot == &next; })) {
-    CheckPasses();
-    Deliver(&next);
-  }
+  const auto last = std::find_if(deliveries_.rbegin(), deliveries_.rend(),
+                                 [&](const Delivery& delivery) { return delivery.slot == &next; });
+  if (last == deliveries_.rend()) return;
+  // That download was queued after the passes and the earlier downloads, so those are over too.
+  CheckPasses();
+  Deliver(static_cast<size_t>(deliveries_.rend() - last));
 }
 
 // `clFinish` need not report a command that failed after it was queued.
 void Lane::CheckPasses() {
-  for (const cl::Event& pass : passes_) {
-    const cl_int status = pass.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
-    if (status < 0) throw cl::Error(status, "the running kernel");
-  }
+  for (const cl::Event& pass : passes_) AwaitSuccess(pass, "the running kernel");
   passes_.clear();
 }
 
@@ -251,28 +228,10 @@ void Lane::ReadTimes() {
   timed_.clear();
 }
 
-void Lane::Deliver(const Slot* slot) {
-  const auto is_due = [&](const Delivery& delivery) { return slot == nullptr || delivery.slot == slot; };
-  for (const Delivery& delivery : deliveries_) {
-    if (!is_due(delivery)) continue;
-    delivery.transfer->is_touched = true;
-    delivery.transfer->host->Write(delivery.span, delivery.from);
-    delivery.transfer->delivered += LengthOf(delivery.span);
-  }
-  std::erase_if(deliveries_, is_due);
-}
-
-void Lane::DeliverDirectly() {
-  for (const DirectDelivery& delivery : direct_deliveries_) {
-    Transfer& transfer = *delivery.transfer;
-    const size_t start = transfer.host->BytesOf(delivery.span.begin);
-    transfer.is_touched = true;
-    delivery.to.ForEachPiece(true, [&](size_t done, size_t bytes, const std::shared_ptr<std::byte>& memory) {
-      queue_.enqueueReadBuffer(transfer.device->handle, CL_TRUE, start + done, bytes, memory.get());
-    });
-    transfer.delivered += LengthOf(delivery.span);
-  }
-  direct_deliveries_.clear();
+void Lane::Deliver(size_t count) {
+  for (const auto& [transfer, span, from, slot, only_verifies] : std::span(deliveries_).first(count))
+    only_verifies ? transfer->Verify(span, from) : transfer->Deliver(span, from);
+  deliveries_.erase(deliveries_.begin(), deliveries_.begin() + static_cast<ptrdiff_t>(count));
 }
 
 }  // namespace kernlift::runtime

@@ -7,11 +7,9 @@
 #include <vector>
 
 #include "native/driver/device.h"
-#include "native/runtime/buffer_pool.h"
-#include "native/runtime/host_buffer.h"
 #include "native/runtime/mappings.h"
-#include "native/runtime/pinned_arrays.h"
 #include "native/runtime/poller.h"
+#include "native/runtime/transfer.h"
 #include "translator/api/launch.h"
 
 namespace kernlift::runtime {
@@ -30,21 +28,22 @@ struct Event {
   std::array<uint64_t, 4> nanos{};  ///< Queued, submitted, started, ended.
 };
 
-/// The two sides of a buffer. It must stay where it is until its lane has finished or been abandoned.
-struct Transfer {
-  HostBuffer* host = nullptr;
-  PooledBuffer device;
-  std::string_view name;
-  int64_t sent = 0;         ///< How many elements uploads have taken from the host.
-  int64_t delivered = 0;    ///< How many elements downloads have written on the host.
-  bool is_touched = false;  ///< A download may have written some, even if it failed.
+/// The work items of one command: all of a pass, or a box of whole groups in it.
+struct WorkRange {
+  static WorkRange Of(const LaunchPlan& plan) { return {plan.dimensions, plan.local, plan.global}; }
+
+  int dimensions = 1;
+  std::array<size_t, 3> local{1, 1, 1};
+  std::array<size_t, 3> global{1, 1, 1};
+  std::array<size_t, 3> offset{};
 };
 
 /// An in-order queue with pinned staging memory, for one thread at a time. Commands do not block: a launch
 /// whose data fits the staging memory waits once, in `Finish`, and touches the host's data only after every
 /// command has succeeded. Larger data goes round the staging memory in chunks, the host working on one while
-/// the device works on another. Pinned arrays are copied directly.
-/// Everything but `Abandon` throws `cl::Error`.
+/// the device works on another. Results reach the host in the order in which they were asked for.
+/// A transfer must stay where it is until its lane has finished or been abandoned. Everything but `Abandon`
+/// throws `cl::Error`, and what the host's side of a transfer throws.
 class Lane {
  public:
   /// The pass that was queued last, among those that take turns.
@@ -56,22 +55,23 @@ class Lane {
   Lane& operator=(const Lane&) = delete;
 
   LaneMode mode() const { return mode_; }
-  /// Whether a buffer for one launch should have storage that the host can touch.
-  bool SharesBuffersOf(size_t bytes) const;
 
-  /// Reads the host's data before it returns, or a pinned array's by the end of `Wait`. Needs: no unfinished
-  /// kernel that uses the buffer.
+  /// Reads the host's data before it returns. Needs: no unfinished kernel that uses the buffer.
   void Upload(Transfer& transfer, Span span);
-  /// Writes the host's data by the end of `Finish`.
-  void Download(Transfer& transfer, Span span);
+  /// Has the transfer deliver the results by the end of `Finish`.
+  void Download(Transfer& transfer, Span span) { Fetch(transfer, span, false); }
+  /// The same, but the transfer only verifies them.
+  void Verify(Transfer& transfer, Span span) { Fetch(transfer, span, true); }
+  /// Copies bytes from one buffer of the device to another.
+  void CopyOnDevice(const PooledBuffer& from, size_t from_offset, const PooledBuffer& to, size_t to_offset, size_t bytes);
   /// For a buffer that is laid over the host's data: has the device's stores show there by the end of
   /// `Finish`.
   void Reveal(Transfer& transfer, Span span);
   /// Keeps a buffer from being freed or reused while queued commands may touch it.
   void Use(const PooledBuffer& buffer);
-  /// Queues one pass of a kernel whose arguments are set. Passes with the same `order` run one after another,
+  /// Queues work items of a kernel whose arguments are set. Commands with the same `order` run one after another,
   /// whichever lanes they are on, provided that each lane is flushed.
-  void Enqueue(const cl::Kernel& kernel, const LaunchPlan& plan, Order* order = nullptr);
+  void Enqueue(const cl::Kernel& kernel, const WorkRange& range, Order* order = nullptr);
   /// Has the device start on what is queued.
   void Flush();
   /// Waits for the queue and lets go of its buffers, but does not touch the host's data.
@@ -102,11 +102,7 @@ class Lane {
     Span span;
     const std::byte* from;
     const Slot* slot;  ///< Null for shared storage.
-  };
-  struct DirectDelivery {
-    Transfer* transfer;
-    Span span;
-    PinnedSpan to;
+    bool only_verifies;
   };
   struct Chunk {
     Span span;
@@ -115,7 +111,7 @@ class Lane {
 
   std::byte* SharedStorage(const Transfer& transfer, Span span) const;
   std::byte* Map(const Transfer& transfer, Span span, bool for_writing);
-  std::optional<PinnedSpan> FindPinned(const Transfer& transfer, Span span) const;
+  void Fetch(Transfer& transfer, Span span, bool only_verifies);
   /// Staging memory for as much of the start of `span` as suits.
   Chunk Stage(const HostBuffer& host, Span span);
   void MoveToNextSlot();
@@ -124,15 +120,13 @@ class Lane {
   void Copy(Event::Kind kind, std::string_view label, Command enqueue);
   void CheckPasses();
   void ReadTimes();
-  /// Hands over what waits in one slot, or with null everything.
-  void Deliver(const Slot* slot);
-  void DeliverDirectly();
+  /// Hands over the oldest deliveries.
+  void Deliver(size_t count);
 
   cl::Context context_;
   cl::CommandQueue queue_;
   LaneMode mode_;
-  bool needs_pass_events_;
-  bool can_pin_;
+  bool needs_events_;
   bool needs_mappings_;
   Mappings mappings_{queue_};
   Poller poller_;
@@ -143,12 +137,9 @@ class Lane {
   bool is_busy_ = false;
   bool has_commands_ = false;
   std::vector<Delivery> deliveries_;
-  std::vector<DirectDelivery> direct_deliveries_;
   std::vector<PooledBuffer> in_use_;
-  /// What unfinished uploads read.
-  std::vector<PinnedSpan> direct_sources_;
-  std::vector<std::shared_ptr<std::byte>> loans_;
   std::vector<cl::Event> passes_;
+  std::optional<cl::Event> last_copy_;  ///< Only if the lane needs events.
   std::vector<std::pair<Event, cl::Event>> timed_;
   std::vector<Event> events_;
 };

@@ -5,8 +5,6 @@
 #include "native/runtime/codes.h"
 #include "native/runtime/execution.h"
 #include "native/runtime/large_stack.h"
-#include "native/runtime/lending.h"
-#include "native/runtime/sliced_execution.h"
 #include "translator/api/codes.h"
 #include "translator/support/format.h"
 
@@ -15,14 +13,10 @@ namespace {
 
 /// Without regard to what is kept on the device.
 Room BareRoom(const DeviceLimits& device, const Request& request) {
-  // The rest is for the driver, and for the rounding of buffers' sizes.
-  Room room{.memory_bytes = device.memory_bytes / 4 * 3};
-  if (device.is_cpu && request.mode == LaneMode::kShared) {
-    room.transport = Room::Transport::kInPlace;
-  } else if (request.may_overlap && request.mode != LaneMode::kProfiled) {
-    room.transport = Room::Transport::kOverlapped;
-  }
-  return room;
+  // A CPU that shares the host's memory has no link to keep busy.
+  const bool has_link = request.mode == LaneMode::kCopies || (request.mode == LaneMode::kShared && !device.is_cpu);
+  // The rest of the memory is for the driver, and for the rounding of buffers' sizes.
+  return {.may_overlap = request.may_overlap && has_link, .memory_bytes = device.memory_bytes / 4 * 3};
 }
 
 Room RoomFor(const DeviceLimits& device, const Request& request) {
@@ -49,16 +43,17 @@ bool MayNeedSlices(const Program& program, const DeviceLimits& device, const Req
   return TravellingBytes(program, request) >= Slicer::FewestBytes(device, BareRoom(device, request));
 }
 
-const DeviceContext* TryToOpen(const driver::Device& device) {
-  try {
-    return &DeviceContext::For(device);
-  } catch (const cl::Error&) {
-    return nullptr;  // The build meets the error again, and reports it.
-  }
+/// Whether the execution failed in this way, and may be repeated.
+bool FailedWith(Code code, const Execution& execution) {
+  return execution.failure && execution.failure->code == code && execution.lost_arrays.empty();
 }
 
-bool IsOutOfMemory(const Execution& execution) {
-  return execution.failure && execution.failure->code == codes::kOutOfMemory && execution.lost_arrays.empty();
+bool IsOutOfMemory(const Execution& execution) { return FailedWith(codes::kOutOfMemory, execution); }
+
+/// Whether the variant may be to blame. After a reset a slower one would only cause another.
+bool MayBeVariantsFault(const Execution& execution) {
+  return execution.failure && FailedWith(execution.failure->code, execution) &&
+         execution.failure->code != codes::kDeviceReset && execution.failure->code != codes::kAtomicChanged;
 }
 
 class Launcher {
@@ -70,9 +65,9 @@ class Launcher {
     ChooseSlices();
     const Result<Route> route = Prepare(request_.options);
     if (!route) return Fail(route.errors());
-    Execution execution = ExecuteMakingRoom(*route);
+    Execution execution = ExecuteWithRetry(*route);
     if (IsOutOfMemory(execution)) TryInLessMemory(execution);
-    if (execution.failure && execution.lost_arrays.empty() && route->IsTuned()) TryPlain(*route, execution);
+    if (MayBeVariantsFault(execution) && route->IsTuned()) TryPlain(*route, execution);
     Conclude(std::move(execution));
   }
 
@@ -80,15 +75,8 @@ class Launcher {
   void ChooseSlices() {
     if (!MayNeedSlices(executable_.program(), device_.limits, request_)) return;
     Room room = RoomFor(device_.limits, request_);
+    room.may_overlap &= request_.mode != LaneMode::kShared || !device_.has_unified_memory;
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
-    if (!device_.has_unified_memory && !slicing_->is_in_place) return;
-    const DeviceContext* context = TryToOpen(device_);
-    if (context != nullptr && CanLendInstead(*slicing_, request_, *context, has_run_)) {
-      slicing_ = nullptr;
-    } else if (slicing_->is_in_place && (context == nullptr || !context->can_borrow())) {
-      room.transport = Room::Transport::kCopies;
-      slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
-    }
   }
 
   Result<Route> Prepare(const Options& options) {
@@ -96,17 +84,17 @@ class Launcher {
   }
 
   Execution ExecuteOnce(const Route& route) {
-    const Binding& binding = executable_.program().binding();
-    Execution execution = route.HasSlices() ? ExecuteSlices(binding, route, request_)
-                                            : Execute(binding, *route.steps.front(), request_, has_run_);
+    Execution execution = Execute(executable_.program(), route, request_, executable_.HasRunOn(device_));
     for (std::string& name : execution.spoiled_arrays) outcome_.spoiled_arrays.push_back(std::move(name));
     return execution;
   }
 
-  /// Runs the route, a second time if that fails for want of memory that the pool was holding.
-  Execution ExecuteMakingRoom(const Route& route) {
+  /// Runs the route. It runs a second time if that fails for want of memory that the pool was holding, or because
+  /// another thread changed an atomic meanwhile.
+  Execution ExecuteWithRetry(const Route& route) {
     BufferPool& pool = route.steps.front()->context->pool();
     Execution execution = ExecuteOnce(route);
+    if (FailedWith(codes::kAtomicChanged, execution)) return ExecuteOnce(route);
     if (execution.failure && pool.Empty() && IsOutOfMemory(execution)) {
       execution = ExecuteOnce(route);
       if (execution.failure) pool.Empty();
@@ -119,15 +107,15 @@ class Launcher {
     constexpr uint64_t kTooLittleToMatter = 16 << 20;
     const uint64_t bytes = TravellingBytes(executable_.program(), request_);
     if (bytes < kTooLittleToMatter || (slicing_ && slicing_->is_oversized)) return;
-    const Room room{Room::Transport::kCopies, bytes / 2, RoomFor(device_.limits, request_).is_kept};
+    const Room room{false, bytes / 2, RoomFor(device_.limits, request_).is_kept};
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
     if (slicing_->slices.empty()) return;
-    if (const Result<Route> route = Prepare(request_.options)) execution = ExecuteMakingRoom(*route);
+    if (const Result<Route> route = Prepare(request_.options)) execution = ExecuteWithRetry(*route);
   }
 
   void TryPlain(const Route& tuned, Execution& execution) {
     const Diagnostic reason = *execution.failure;
-    if (const Result<Route> plain = Prepare(request_.options.Plain())) execution = ExecuteMakingRoom(*plain);
+    if (const Result<Route> plain = Prepare(request_.options.Plain())) execution = ExecuteWithRetry(*plain);
     if (execution.failure) return;
     outcome_.diagnostics.push_back(DescribeDemotion(reason));
     if (reason.code != codes::kOutOfMemory) executable_.Reject(tuned, {reason});
@@ -145,6 +133,13 @@ class Launcher {
   }
 
   void Conclude(Execution execution) {
+    if (execution.failure && execution.failure->code == codes::kAtomicChanged) {
+      // Any other device would meet the same thread.
+      outcome_.Refuse({*execution.failure});
+      if (!execution.lost_arrays.empty()) outcome_.status = Status::kLost;
+      outcome_.lost_arrays = std::move(execution.lost_arrays);
+      return;
+    }
     if (execution.failure) {
       Fail({*execution.failure});
       outcome_.Lose(execution.lost_arrays, device_);
@@ -162,7 +157,6 @@ class Launcher {
   const driver::Device& device_;
   const Request& request_;
   Outcome& outcome_;
-  bool has_run_ = executable_.HasRunOn(device_);
   std::shared_ptr<const Slicing> slicing_;
 };
 
@@ -178,10 +172,8 @@ Result<std::string> ExplainSlices(const Program& program, const DeviceLimits& de
                                          request.options)
              : program.Explain(request.facts, device, request.options);
   if (text) {
-    const bool may_lend = slicing->is_in_place && !slicing->is_oversized && is_cut;
-    return Format("Slices: {}: {}.{}{}\n\n{}", slicing->slices.empty() ? "not applied" : "applied",
-                  slicing->reason, is_cut ? " What follows describes the first." : "",
-                  may_lend ? " Arrays that G1 lends for any time need no slices." : "", *text);
+    return Format("Slices: {}: {}.{}\n\n{}", is_cut ? "applied" : "not applied", slicing->reason,
+                  is_cut ? " What follows describes the first." : "", *text);
   }
   Diagnostics reasons = text.errors();
   if (slicing->obstacle) reasons.push_back(*slicing->obstacle);

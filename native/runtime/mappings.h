@@ -17,6 +17,8 @@ class Mappings {
   std::byte* Open(const PooledBuffer& buffer, size_t offset, size_t bytes, bool for_writing);
   /// Queues the return to the device of the part that was opened last. Throws `cl::Error`.
   void CloseLast();
+  /// Waits until the part that was opened last is the host's, and so all before it. Throws `cl::Error`.
+  void AwaitLast() const;
   /// Returns all parts, and waits for that. A failure is left for a later launch to meet, since this one's
   /// results are complete.
   void CloseAll() noexcept;
@@ -25,6 +27,7 @@ class Mappings {
   struct Part {
     PooledBuffer buffer;
     void* address = nullptr;
+    cl::Event opening;
   };
 
   const cl::CommandQueue& queue_;

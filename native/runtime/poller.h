@@ -18,6 +18,12 @@ class Poller {
   int rests_ = 0;  ///< How many calls are to return at once, since polling was lately in vain.
 };
 
+/// A command's `CL_EVENT_COMMAND_EXECUTION_STATUS`, or the error of asking for it.
+cl_int StatusOf(const cl::Event& command) noexcept;
+
+/// Returns once the command is complete. Throws `cl::Error`, which names it as `what`, if it has failed.
+void AwaitSuccess(const cl::Event& command, const char* what);
+
 /// Waits for a queue where `clFinish` has failed. A driver that fails this too is taken to have stopped.
 void PollUntilIdle(const cl::CommandQueue& queue) noexcept;
 

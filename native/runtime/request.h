@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,6 +37,11 @@ struct Request {
   int64_t Items() const { return int64_t{facts.global[0]} * facts.global[1] * facts.global[2]; }
   /// Asks the gate, if there is one.
   bool MayStart(int32_t pass) const { return !gate || gate(pass) || pass == 0; }
+  /// Waits until the launch may use the atomics that it updates, and gives what keeps its turn.
+  std::shared_ptr<void> AwaitTurn(std::span<const BufferUse> uses) const {
+    const bool has_atomics = std::ranges::any_of(uses, [](const BufferUse& use) { return !use.atomics.empty(); });
+    return has_atomics && take_turn ? take_turn(uses) : nullptr;
+  }
 
   LaunchFacts facts;
   Options options;
@@ -50,6 +58,8 @@ struct Request {
   KeptSearch kept_search;
   /// Told of a pass that is about to start. False ends the launch, but only after pass 0.
   std::function<bool(int32_t pass)> gate;
+  /// Keeps a launch that uses the values of atomics apart from all others that update the same ones.
+  std::function<std::shared_ptr<void>(std::span<const BufferUse>)> take_turn;
 };
 
 /// How one try at a request ended.

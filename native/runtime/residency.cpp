@@ -24,7 +24,7 @@ Residency::Copy::~Copy() { held_bytes -= device->bytes; }
 uint64_t Residency::HeldBytes() { return held_bytes; }
 
 bool Residency::IsElsewhere(const driver::Device& device) const {
-  return !copies_.empty() && &context_->device() != &device;
+  return !copies_.empty() && (&context_->device() != &device || context_->IsRetired());
 }
 
 void Residency::Select(const HostBuffers& buffers, uint64_t series, Outcome& outcome) {
@@ -48,16 +48,14 @@ void Residency::Select(const HostBuffers& buffers, uint64_t series, Outcome& out
 }
 
 Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, DeviceContext& context,
-                                 LaneMode mode) {
+                                 Storage storage) {
   context_ = &context;
-  // An integrated GPU may be faster on memory that its driver chose.
-  mode_ = mode == LaneMode::kShared && context.device().limits.is_cpu ? mode : LaneMode::kCopies;
   const auto selected =
       kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
   Copy* copy = selected != copies_.end() ? &*selected : Find(array);
   if (copy == nullptr) {
     copy = &copies_.emplace_back(
-        array, context.pool().Acquire(array.BytesOf(array.length()), mode_ == LaneMode::kShared));
+        array, context.pool().Acquire(array.BytesOf(array.length()), storage));
     copy->is_stale = kind_ != Kind::kScratch;
     if (kind_ == Kind::kScratch) kind_ = Kind::kShared;
   }
@@ -86,7 +84,7 @@ void Residency::Put(const HostBuffer& array) {
 
 void Residency::Get(HostBuffer& array, Outcome& outcome) {
   Copy* copy = Find(array);
-  if (copy != nullptr && !copy->is_stale) Fetch(*copy, {0, array.length()}, outcome, &array);
+  if (copy != nullptr && !copy->is_stale) Fetch(*copy, {0, array.length()}, outcome);
 }
 
 void Residency::FetchResults(Outcome& outcome) {
@@ -117,13 +115,13 @@ Residency::Copy* Residency::Find(const HostBuffer& array) {
   return found == copies_.end() ? nullptr : &*found;
 }
 
-void Residency::Fetch(Copy& copy, Span span, Outcome& outcome, HostBuffer* live) {
+void Residency::Fetch(Copy& copy, Span span, Outcome& outcome) {
   if (span.empty()) return;
   if (!copy.unfetched.empty()) copy.leading.reset();
   Transfer transfer{
-      .host = live != nullptr ? live : copy.host.get(), .device = copy.device, .name = copy.name};
+      .host = copy.host.get(), .device = copy.device, .name = copy.name};
   try {
-    const DeviceContext::LaneLease lane = context_->AcquireLane(mode_);
+    const DeviceContext::LaneLease lane = context_->AcquireLane(copy.device->kind == Storage::kShared ? LaneMode::kShared : LaneMode::kCopies);
     TracedCopy copying(Activity::kCopyOut);
     lane->Download(transfer, span);
     lane->Finish();

@@ -31,6 +31,7 @@ class Residency {
     PooledBuffer device;
     std::string name;      ///< Under which a launch last used it.
     Span unfetched;        ///< Where the device is newer than the host.
+    Span used;             ///< What launches have read or written since the host's contents were last looked at.
     bool is_stale = true;  ///< The host's contents are to replace the device's. Then nothing is unfetched.
     /// The buffer that `Select` found it to be, in the launch that is being readied.
     const HostBuffer* user = nullptr;
@@ -43,7 +44,7 @@ class Residency {
   /// The device memory that all residencies hold.
   static uint64_t HeldBytes();
 
-  /// Whether there are copies on a device other than this one.
+  /// Whether there are copies on another device, or on this one from before a reset.
   bool IsElsewhere(const driver::Device& device) const;
 
   /// Readies the copies for a launch with these buffers. Those that it does not use are freed, unless they
@@ -53,7 +54,10 @@ class Residency {
 
   /// The copy of an array, made if need be. Needs: no copies on another device, and unless the kind is
   /// `kExplicit` the same array each time. Throws `cl::Error`.
-  Copy& Bind(HostBuffer& array, const std::string& name, DeviceContext& context, LaneMode mode);
+  Copy& Bind(HostBuffer& array, const std::string& name, DeviceContext& context, Storage storage);
+
+  /// The copy, if there is one. Needs: another kind than `kExplicit`.
+  Copy* only_copy() { return copies_.empty() ? nullptr : &copies_.front(); }
 
   /// What a launch that binds an array of ints under this name will find there, if the host knows.
   std::optional<LeadingInts> LeadingIntsOf(HostBuffer& array, const std::string& name);
@@ -70,12 +74,10 @@ class Residency {
 
  private:
   Copy* Find(const HostBuffer& array);
-  /// `live` is the same array, where the caller holds it; only that can be pinned.
-  void Fetch(Copy& copy, Span span, Outcome& outcome, HostBuffer* live = nullptr);
+  void Fetch(Copy& copy, Span span, Outcome& outcome);
 
   Kind kind_;
   DeviceContext* context_ = nullptr;
-  LaneMode mode_ = LaneMode::kCopies;
   uint64_t selected_series_ = 0;
   std::list<Copy> copies_;
 };

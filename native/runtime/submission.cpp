@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "native/runtime/holdings.h"
+#include "native/driver/signal_guard.h"
+#include "native/runtime/failure.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -13,18 +14,31 @@ bool ChangesWithPass(Kind kind) {
   return kind == Kind::kPass || kind == Kind::kFault || kind == Kind::kEarlierFault;
 }
 
+int32_t WordOf(const LaunchPlan& plan, const WorkRange& range, uint32_t word) {
+  const uint32_t dimension = word - plan.first_group_word;
+  if (dimension >= range.offset.size()) return plan.words.at(word);
+  return static_cast<int32_t>(range.offset.at(dimension) / range.local.at(dimension));
+}
+
 Transfer ProvideWhole(MemoryView& view, std::string_view name, DeviceContext& context, Lane& lane) {
-  return Provide(view, name, {.read = {0, view.length()}}, context, lane);
+  const Storage storage = context.RulesFor(lane.mode()).shared_from_bytes == 0 ? Storage::kShared : Storage::kDevice;
+  Transfer transfer{&view, context.pool().Acquire(view.BytesOf(view.length()), storage), name};
+  lane.Upload(transfer, {0, view.length()});
+  return transfer;
 }
 
 }  // namespace
+
+Submission::Submission(const Binding& binding, const Prepared& prepared, const std::vector<uint64_t>& scalars,
+                       Patience patience)
+    : binding_(binding), prepared_(prepared), variant_(*prepared.variant), scalars_(scalars), patience_(patience) {}
 
 void Submission::Open(Lane& lane) {
   for (const Parameter& parameter : variant_.source.parameters) {
     if (parameter.kind == Kind::kScalars) {
       std::vector<uint64_t> values = scalars_;
       MemoryView view(values.data(), sizeof(uint64_t), values.size());
-      spilled_scalars_.device = ProvideWhole(view, "scalars", *prepared_.context, lane).device;
+      spilled_scalars_ = ProvideWhole(view, "scalars", *prepared_.context, lane).device;
     } else if (parameter.kind == Kind::kFault || parameter.kind == Kind::kEarlierFault) {
       constexpr std::string_view kName = "fault record";
       PooledBuffer clear = std::move(lane.clear_fault_records.at(record_count_));
@@ -35,29 +49,60 @@ void Submission::Open(Lane& lane) {
   }
 }
 
-void Submission::Enqueue(Lane& lane, std::span<const Transfer> buffers, Span passes, Lane::Order* order) {
-  const std::vector<Parameter>& parameters = variant_.source.parameters;
-  {
-    const std::lock_guard lock(variant_.mutex);
-    for (auto pass = static_cast<int32_t>(passes.begin); pass < passes.end; ++pass) {
-      for (cl_uint i = 0; i < parameters.size(); ++i) {
-        if (pass == passes.begin || ChangesWithPass(parameters[i].kind)) SetArgument(i, buffers, pass, lane);
-      }
-      lane.Enqueue(variant_.kernel->handle, prepared_.plan, order);
-      has_started_ = true;
-    }
+void Submission::Enqueue(Lane& lane, Buffers buffers, Span passes, Lane::Order* order) {
+  start_ = last_progress_ = Clock::now();
+  passes_ = LengthOf(passes);
+  if (pacer_.emplace(prepared_.plan, prepared_.context->device().limits, *variant_.speed, patience_).ShouldCut()) {
+    for (int64_t pass = passes.begin; pass < passes.end; ++pass) EnqueueInParts(lane, buffers, static_cast<int32_t>(pass), order);
+  } else {
+    EnqueueRange(lane, buffers, passes, WorkRange::Of(prepared_.plan), order);
   }
   for (std::optional<Record>& record : records_) {
     if (record) lane.Download(record->transfer, {0, record->view.length()});
   }
 }
 
+void Submission::EnqueueInParts(Lane& lane, Buffers buffers, int32_t pass, Lane::Order* order) {
+  // A driver may compile again for each new size and offset.
+  const driver::SignalGuard guard;
+  pacer_.emplace(prepared_.plan, prepared_.context->device().limits, *variant_.speed, patience_);
+  lane.Wait();
+  last_progress_ = Clock::now();
+  while (const std::optional<WorkRange> part = pacer_->Next()) {
+    EnqueueRange(lane, buffers, {pass, pass + 1}, *part, order);
+    lane.Wait();
+    const Clock::time_point before = std::exchange(last_progress_, Clock::now());
+    pacer_->Note(last_progress_ - before);
+  }
+}
+
+void Submission::EnqueueRange(Lane& lane, Buffers buffers, Span passes, const WorkRange& range, Lane::Order* order) {
+  const std::vector<Parameter>& parameters = variant_.source.parameters;
+  const std::lock_guard lock(variant_.mutex);
+  for (auto pass = static_cast<int32_t>(passes.begin); pass < passes.end; ++pass) {
+    for (cl_uint i = 0; i < parameters.size(); ++i) {
+      if (pass == passes.begin || ChangesWithPass(parameters[i].kind)) SetArgument(i, buffers, pass, range, lane);
+    }
+    lane.Enqueue(variant_.kernel->handle, range, order);
+    has_started_ = true;
+  }
+}
+
 std::optional<FaultRecord> Submission::Close(Lane& lane) {
+  const bool has_run = prepared_.HasRun();
+  // A CPU's driver compiles during the first launch of each size.
+  if (has_run || pacer_->IsCut() || !prepared_.context->device().limits.is_cpu)
+    variant_.speed->Note(prepared_.plan.effort.steps * static_cast<double>(passes_), Clock::now() - start_);
+  if (!has_run && !pacer_->IsCut()) prepared_.NoteRun();
   std::optional<FaultRecord> found = fault();
   for (size_t i = 0; !found && i < record_count_; ++i) {
     lane.clear_fault_records.at(i) = std::move(records_.at(i)->transfer.device);
   }
   return found;
+}
+
+void Submission::NoteReset() const {
+  variant_.speed->NoteReset(prepared_.plan, pacer_->IsSmallest() && RunningTime() >= kWatchdogTime);
 }
 
 std::optional<FaultRecord> Submission::fault() const {
@@ -67,7 +112,7 @@ std::optional<FaultRecord> Submission::fault() const {
   return std::nullopt;
 }
 
-void Submission::SetArgument(cl_uint position, std::span<const Transfer> buffers, int32_t pass, Lane& lane) {
+void Submission::SetArgument(cl_uint position, Buffers buffers, int32_t pass, const WorkRange& range, Lane& lane) {
   const auto set = [&](uint64_t identity, const auto& value) {
     std::optional<uint64_t>& current = variant_.arguments[position];
     if (current == identity) return;
@@ -76,18 +121,18 @@ void Submission::SetArgument(cl_uint position, std::span<const Transfer> buffers
     current = identity;
   };
   const auto set_number = [&](auto number) { set(static_cast<uint64_t>(number), number); };
-  const auto set_buffer = [&](const Transfer& transfer) {
-    lane.Use(transfer.device);
-    set(transfer.device->number, transfer.device->handle);
+  const auto set_buffer = [&](const PooledBuffer& buffer) {
+    lane.Use(buffer);
+    set(buffer->number, buffer->handle);
   };
   const Parameter parameter = variant_.source.parameters[position];
   const auto turn = static_cast<size_t>(pass);
   switch (parameter.kind) {
-    case Kind::kBuffer: set_buffer(buffers[parameter.index]); break;
+    case Kind::kBuffer: set_buffer(*buffers[parameter.index]); break;
     case Kind::kScalars: set_buffer(spilled_scalars_); break;
-    case Kind::kFault: set_buffer(records_.at(turn % record_count_)->transfer); break;
-    case Kind::kEarlierFault: set_buffer(records_.at((turn + 1) % record_count_)->transfer); break;
-    case Kind::kWord: set_number(prepared_.plan.words.at(parameter.index)); break;
+    case Kind::kFault: set_buffer(records_.at(turn % record_count_)->transfer.device); break;
+    case Kind::kEarlierFault: set_buffer(records_.at((turn + 1) % record_count_)->transfer.device); break;
+    case Kind::kWord: set_number(WordOf(prepared_.plan, range, parameter.index)); break;
     case Kind::kPass: set_number(pass); break;
     case Kind::kScalar: {
       const uint64_t bits = scalars_.at(parameter.index);

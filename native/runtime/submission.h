@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "native/runtime/lane.h"
+#include "native/runtime/pacer.h"
 #include "native/runtime/variants.h"
 
 namespace kernlift::runtime {
@@ -14,26 +16,37 @@ namespace kernlift::runtime {
 /// that lane has finished or been abandoned. Throws `cl::Error`.
 class Submission {
  public:
+  /// The device's side of each of the program's buffers.
+  using Buffers = std::span<const PooledBuffer* const>;
+
   /// `scalars` must outlive this.
-  Submission(const Binding& binding, const Prepared& prepared, const std::vector<uint64_t>& scalars)
-      : binding_(binding), prepared_(prepared), variant_(*prepared.variant), scalars_(scalars) {}
+  Submission(const Binding& binding, const Prepared& prepared, const std::vector<uint64_t>& scalars, Patience patience);
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;
 
   /// Uploads what the variant takes besides the program's buffers.
   void Open(Lane& lane);
-  /// Queues the passes, and the download of their fault. See `Lane::Enqueue` for `order`.
-  void Enqueue(Lane& lane, std::span<const Transfer> buffers, Span passes, Lane::Order* order = nullptr);
-  /// Needs: the lane has finished. Leaves clean fault records to its next launch.
+  /// Queues the passes, and the download of their fault. A long pass is cut into parts, which are waited for.
+  /// See `Lane::Enqueue` for `order`.
+  void Enqueue(Lane& lane, Buffers buffers, Span passes, Lane::Order* order);
+  /// Needs: the lane has finished. Notes the variant's speed, and leaves clean fault records to the lane's next
+  /// launch.
   std::optional<FaultRecord> Close(Lane& lane);
+  /// Keeps the variant from doing again what has just made the device reset.
+  void NoteReset() const;
 
   bool has_started() const { return has_started_; }
+  std::chrono::steady_clock::time_point start() const { return start_; }
+  /// Since the device was last seen to have finished something.
+  Seconds RunningTime() const { return Clock::now() - last_progress_; }
   /// False where only the host can keep the pass after a fault from running.
   bool CanQueuePasses() const { return record_count_ != 1; }
-  /// As of the lane's last `Finish`.
+  /// As far as the lane has delivered it.
   std::optional<FaultRecord> fault() const;
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   struct Record {
     Record() : view(&contents, 1, sizeof contents) {}
 
@@ -42,17 +55,24 @@ class Submission {
     Transfer transfer;
   };
 
-  void SetArgument(cl_uint position, std::span<const Transfer> buffers, int32_t pass, Lane& lane);
+  void EnqueueInParts(Lane& lane, Buffers buffers, int32_t pass, Lane::Order* order);
+  void EnqueueRange(Lane& lane, Buffers buffers, Span passes, const WorkRange& range, Lane::Order* order);
+  void SetArgument(cl_uint position, Buffers buffers, int32_t pass, const WorkRange& range, Lane& lane);
 
   const Binding& binding_;
   const Prepared& prepared_;
   Variant& variant_;
   const std::vector<uint64_t>& scalars_;
-  Transfer spilled_scalars_;
+  Patience patience_;
+  std::optional<Pacer> pacer_;
+  PooledBuffer spilled_scalars_;
   /// With two, passes take turns, and each looks at the other's.
   std::array<std::optional<Record>, 2> records_;
   size_t record_count_ = 0;
   bool has_started_ = false;
+  int64_t passes_ = 0;
+  Clock::time_point start_;
+  Clock::time_point last_progress_;
 };
 
 }  // namespace kernlift::runtime

@@ -1,6 +1,7 @@
 #include "native/runtime/variants.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "native/runtime/codes.h"
 #include "native/runtime/failure.h"
@@ -18,6 +19,17 @@ constexpr size_t kMaxRememberedSizes = 1024;
 
 size_t GroupSize(const LaunchPlan& plan) { return plan.local[0] * plan.local[1] * plan.local[2]; }
 
+uint64_t GroupThatFitsStack(const Source& source, const driver::Device& device) {
+  return device.limits.group_private_bytes / std::max<uint64_t>(source.private_bytes, 1);
+}
+
+/// Why a variant allows no larger groups, where that is not the driver's own limit. It continues a sentence.
+std::string LimitOfStack(const Variant& variant, const driver::Device& device) {
+  if (GroupThatFitsStack(variant.source, device) > variant.kernel->limits.max_group_size) return "";
+  return Format(", since each work item has {} bytes of its own and a group's must fit {} bytes of a thread's stack",
+                variant.source.private_bytes, device.limits.group_private_bytes);
+}
+
 Diagnostics OnDevice(Diagnostics diagnostics, const driver::Device& device) {
   for (Diagnostic& diagnostic : diagnostics) diagnostic.device = device.description;
   return diagnostics;
@@ -26,8 +38,9 @@ Diagnostics OnDevice(Diagnostics diagnostics, const driver::Device& device) {
 Diagnostic GroupRejected(const Prepared& prepared, const driver::Device& device) {
   return {.code = codes::kGroupRejected,
           .stage = Stage::kLaunch,
-          .cause = Format("the launch needs groups of {} work items, and the built kernel allows {}",
-                          GroupSize(prepared.plan), prepared.variant->kernel->limits.max_group_size),
+          .cause = Format("the launch needs groups of {} work items, and the built kernel allows {}{}",
+                          GroupSize(prepared.plan), prepared.variant->kernel->limits.max_group_size,
+                          LimitOfStack(*prepared.variant, device)),
           .remedy = "Create the Range with a smaller group size, or with none.",
           .device = device.description};
 }
@@ -83,7 +96,7 @@ std::shared_ptr<const Prepared> Variants::FindRecent(const driver::Device& devic
                                                      const Options& options) {
   const std::lock_guard lock(mutex_);
   const auto found = std::find_if(recent_.rbegin(), recent_.rend(), [&](const Recent& recent) {
-    return recent.device == &device && recent.options == options &&
+    return recent.device == &device && recent.options == options && !recent.prepared->context->IsRetired() &&
            program_->ArePlannedAlike(recent.facts, facts);
   });
   return found == recent_.rend() ? nullptr : found->prepared;
@@ -91,13 +104,18 @@ std::shared_ptr<const Prepared> Variants::FindRecent(const driver::Device& devic
 
 Result<Prepared> Variants::PlanAndBuild(const driver::Device& device, LaunchFacts facts,
                                         const Options& options, Outcome& outcome) {
+  std::string why_limited;
   // Each round lowers `group_limit`, so there is a last one.
   while (true) {
     const Result<LaunchPlan> plan = [&] {
       const Stopwatch stopwatch(outcome.times.generate);
       return program_->Plan(facts, device.limits, options);
     }();
-    if (!plan) return OnDevice(plan.errors(), device);
+    if (!plan) {
+      Diagnostics lacks = OnDevice(plan.errors(), device);
+      lacks.front().cause += why_limited;
+      return lacks;
+    }
     const size_t builds_before = outcome.builds;
     Result<Prepared> prepared = BuildOnce(device, *plan, options, outcome);
     if (prepared) {
@@ -105,6 +123,7 @@ Result<Prepared> Variants::PlanAndBuild(const driver::Device& device, LaunchFact
       if (GroupSize(*plan) <= allowed) return prepared;
       if (allowed > 0 && allowed < facts.group_limit) {
         facts.group_limit = static_cast<uint32_t>(allowed);
+        why_limited = LimitOfStack(*prepared->variant, device);
         continue;
       }
       prepared = GroupRejected(*prepared, device);
@@ -130,7 +149,11 @@ Result<Prepared> Variants::BuildOnce(const driver::Device& device, const LaunchP
                               options.vectorize};
     const std::lock_guard lock(mutex_);
     std::shared_ptr<Variant>& slot = variants_[{&device, switches, plan.key}];
-    if (!slot) slot = std::make_shared<Variant>();
+    if (!slot || slot->context != prepared.context) {
+      const std::shared_ptr<Variant> retired = std::exchange(slot, std::make_shared<Variant>());
+      slot->context = prepared.context;
+      if (retired) slot->speed = retired->speed;
+    }
     prepared.variant = slot;
   }
   Variant& variant = *prepared.variant;
@@ -160,6 +183,8 @@ Result<> Variants::BuildVariant(Variant& variant, const Prepared& prepared, cons
   Result<BuiltKernel> kernel = Build(*prepared.context, variant.source, cache_);
   if (!kernel) return kernel.errors();
   variant.kernel = std::move(*kernel);
+  size_t& group_limit = variant.kernel->limits.max_group_size;
+  group_limit = std::min<uint64_t>(group_limit, GroupThatFitsStack(variant.source, device));
   variant.arguments.resize(variant.source.parameters.size());
   variant.source.lines = {};
   const bool wants_exactness = !options.fast_math && !program_->binding().fast_math;

@@ -13,12 +13,16 @@
 #include "native/runtime/binary_cache.h"
 #include "native/runtime/build.h"
 #include "native/runtime/outcome.h"
+#include "native/runtime/pacer.h"
 #include "translator/api/program.h"
 
 namespace kernlift::runtime {
 
 /// One variant of a program, built for one device.
 struct Variant {
+  const DeviceContext* context = nullptr;
+  /// It passes to the build that replaces this one after a reset.
+  std::shared_ptr<Speed> speed = std::make_shared<Speed>();
   /// Guards the build, and afterwards `launched` and the kernel's arguments.
   std::mutex mutex;
   Source source;

@@ -55,12 +55,15 @@ double StepsOf(const ir::Instruction& instruction, const ir::Function& function,
 
 }  // namespace
 
-std::optional<double> LongestItem(const Survey& survey, const Ranges& ranges) {
+Effort EstimateEffort(const Survey& survey, const Ranges& ranges) {
+  // A loop that nothing but its counter's type bounds, as over a sparse row, has no bound of any use.
+  constexpr double kTripsOfAnyInt = 1 << 30;
   const Instructions scattered = ScatteredAccesses(ranges);
   IdVector<ir::FunctionId, double> steps(survey.functions.size());
+  bool is_bounded = true;
   for (const ir::FunctionId id : std::views::reverse(survey.call_order)) {
     const Structure& structure = survey.functions[id];
-    if (!structure.cfg.IsReducible()) return std::nullopt;
+    is_bounded &= structure.cfg.IsReducible();
     for (const ir::BlockId block : structure.cfg.order()) {
       double once = 1;
       for (const ir::Instruction& instruction : structure.function.blocks[block].instructions) {
@@ -69,15 +72,20 @@ std::optional<double> LongestItem(const Survey& survey, const Ranges& ranges) {
       }
       const ir::Loops& loops = structure.loops;
       for (auto loop = loops.Innermost(block); loop != kNo<ir::LoopId>; loop = loops[loop].parent) {
-        if (id != ir::kKernelFunction) return std::nullopt;
-        const std::optional<double> most = ranges.counters[loop].most_trips;
-        if (!most) return std::nullopt;
-        once *= *most + 1;
+        const double most =
+            id == ir::kKernelFunction ? ranges.counters[loop].most_trips.value_or(kTripsOfAnyInt) : kTripsOfAnyInt;
+        const bool is_counted = most < kTripsOfAnyInt || (id == ir::kKernelFunction && ranges.counters[loop].count &&
+                                                          ranges.counters[loop].count->IsConstant());
+        is_bounded &= is_counted;
+        if (is_counted) once *= most + 1;
       }
       steps[id] += once;
     }
   }
-  return steps[ir::kKernelFunction];
+  double all = steps[ir::kKernelFunction];
+  for (int dimension = 0; dimension < Axis::kPass; ++dimension)
+    all *= static_cast<double>(ranges.grid.SizeOf(dimension));
+  return {all, is_bounded};
 }
 
 }  // namespace kernlift::analysis

@@ -9,8 +9,9 @@ namespace kernlift::analysis {
 /// The elements that an access may touch in a buffer of this length.
 Span SpanOf(const Access& access, int64_t length);
 
-/// The part of each buffer that a launch may read and write, and whether it certainly writes all of the
-/// latter.
-std::vector<BufferUse> FindFootprint(const Ranges& ranges, const std::vector<int64_t>& buffer_lengths);
+/// The part of each buffer that a launch may read and write, whether it stores all of the latter, and how it
+/// updates atomics there.
+std::vector<BufferUse> FindFootprint(const Survey& survey, const Ranges& ranges,
+                                     const std::vector<int64_t>& buffer_lengths);
 
 }  // namespace kernlift::analysis

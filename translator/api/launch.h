@@ -40,15 +40,54 @@ struct LaunchFacts {
   bool operator==(const LaunchFacts&) const = default;
 };
 
-/// What one launch may do to one buffer, over all its passes. Both spans lie inside the buffer.
+/// How the change that a launch made to an atomic is applied to the host's, which other threads may have
+/// changed meanwhile. It is in the order of Java's `AtomicChanges`.
+enum class Combiner : uint8_t {
+  kAdd,
+  kMin,
+  kMax,
+  kAnd,
+  kOr,
+  kXor,
+  kSet,
+  /// The launch used the atomic's values, so its change is right only if the host has made none.
+  kCompareAndSet,
+};
+
+/// Elements that a launch updates atomically, all in one way.
+struct AtomicSpan {
+  Span span;
+  Combiner combiner = Combiner::kCompareAndSet;
+};
+
+/// What one launch may do to one buffer, over all its passes. All spans lie inside the buffer.
 struct BufferUse {
+  /// Whether the launch is sure to store every element of `written`.
+  enum class Fill : uint8_t { kUnsure, kUnlessFault, kSure };
+
+  bool IsFilled() const { return fill == Fill::kSure; }
+  /// What must be copied in only so that elements which no item stores can be told from the others.
+  Span Preserved() const { return IsFilled() ? Span{} : written; }
+  /// Whether the launch's results rest on the values of atomics that it changes.
+  bool ObservesAtomics() const { return !atomics.empty() && atomics[0].combiner == Combiner::kCompareAndSet; }
+
   Span read;
   Span written;
-  /// Every element of `written` is certainly stored: no fault or cancel can come first.
-  bool written_in_full = false;
+  Fill fill = Fill::kUnsure;
+  /// The variant may store what it found in elements that no item stores. That is harmless in a copy only.
+  bool rewrites = false;
+  /// If there are any, they do not overlap, and hold every element that is written.
+  std::vector<AtomicSpan> atomics;
+  /// An item may update these atomics after it has stored to another buffer.
+  bool atomics_follow_stores = false;
+};
 
-  /// What must be copied in only because it is copied out.
-  Span Preserved() const { return written_in_full ? Span{} : written; }
+/// About how long a launch runs, before anything has been measured.
+struct Effort {
+  /// The instructions of one pass, each weighted by its time on one core in nanoseconds.
+  double steps = 0;
+  /// If not, there are loops whose length is not known before the launch. They count as one iteration.
+  bool is_bounded = true;
 };
 
 namespace schedule {
@@ -66,7 +105,11 @@ struct LaunchPlan {
   std::array<size_t, 3> global{1, 1, 1};
   std::array<size_t, 3> local{1, 1, 1};
   std::vector<int32_t> words;  ///< Sizes and strides that the variant takes as arguments.
+  /// The first of three words that are 0 here. To run only some of the groups, set them to the ids of the first
+  /// one, and give the driver a global offset to match.
+  uint32_t first_group_word = 0;
   std::vector<BufferUse> buffers;
+  Effort effort;
 };
 
 /// One argument of the generated kernel.
@@ -92,6 +135,7 @@ struct Source {
   std::string entry;
   std::string build_options;
   std::vector<Parameter> parameters;
+  uint64_t private_bytes = 0;  ///< What the private arrays of one work item take.
   /// The Java behind each line of `text`, from line 1 on; a frame without a class where there is none.
   std::vector<Frame> lines;
   /// It has a float division or root that the device cannot round as Java does.

@@ -16,7 +16,6 @@ constexpr size_t kRememberedSlicings = 8;
 }  // namespace
 
 LaunchFacts Slicing::FactsOf(const RangeSlice& slice, LaunchFacts whole) const {
-  if (!program) return whole;
   whole.global.at(dimension) = slice.extent;
   whole.local = local;
   whole.local_is_derived = local_is_derived;

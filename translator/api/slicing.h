@@ -16,13 +16,7 @@ namespace kernlift {
 
 /// What a device has to offer for a launch's data.
 struct Room {
-  enum class Transport : uint8_t {
-    kCopies,      ///< Everything is copied in, then run, then copied out.
-    kOverlapped,  ///< Copies can go on while a kernel runs.
-    kInPlace,     ///< Kernels can work on the host's arrays, for a few milliseconds at a time.
-  };
-
-  Transport transport = Transport::kCopies;
+  bool may_overlap = false;  ///< Copies can go on while a kernel runs.
   uint64_t memory_bytes = UINT64_MAX;
   /// The buffers that live on the device, and so stay whole and take no room. Empty if none does.
   std::vector<bool> is_kept;
@@ -44,27 +38,21 @@ struct Slicing {
   /// This many slices can be on the device at once, unless `is_serial`.
   static constexpr size_t kInFlight = 3;
 
-  struct Buffer {
-    /// It has one window for all slices, and so can stay on the device between them.
-    bool is_shared = true;
-    /// What all slices together do to it. If it is shared, the spans count from the start of its window.
-    BufferUse use;
-  };
-
   /// What `program` is planned with for one slice.
   LaunchFacts FactsOf(const RangeSlice& slice, LaunchFacts whole) const;
 
   /// None if the launch runs as it is.
   std::vector<RangeSlice> slices;
-  /// What runs a slice. Null where the only slice is the launch itself, for the program itself.
-  std::shared_ptr<const Program> program;
+  std::shared_ptr<const Program> program;  ///< What runs a slice.
   int dimension = 0;
   std::array<int32_t, 3> local{1, 1, 1};
   bool local_is_derived = true;
-  std::vector<Buffer> buffers;
+  /// For each buffer, whether it has one window for all slices, and so can stay on the device between them.
+  std::vector<bool> is_shared;
+  /// What all slices together do to each buffer. If it is shared, the spans count from the start of its window.
+  std::vector<BufferUse> uses;
 
   bool is_oversized = false;  ///< The launch does not fit the device in one piece.
-  bool is_in_place = false;   ///< Every slice is sure to be short enough to work on the host's arrays.
   bool is_serial = false;     ///< Each slice must be copied out before the next is copied in.
   std::string reason;         ///< Why the launch is sliced, or why not.
   /// For an oversized launch that has no slices.

@@ -27,6 +27,11 @@ inline Span Hull(Span one, Span other) {
   return {std::min(one.begin, other.begin), std::max(one.end, other.end)};
 }
 
+/// The elements that are in both. There may be none.
+inline Span Meet(Span one, Span other) { return {std::max(one.begin, other.begin), std::min(one.end, other.end)}; }
+
+inline Span Shifted(Span span, int64_t by) { return {span.begin + by, span.end + by}; }
+
 /// The parts of a host's buffer that a device's buffer holds, in ascending order and end to end.
 using Window = std::vector<Span>;
 

@@ -1,5 +1,6 @@
 #include "translator/emit/emit.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "translator/emit/addresses.h"
@@ -36,6 +37,18 @@ bool ReadsFloatBits(const ir::Module& module) {
     });
   }
   return reads;
+}
+
+uint64_t PrivateBytes(const ir::Module& module, const Usage& usage) {
+  // What other functions share with the kernel is in its context, which is private memory too.
+  uint64_t bytes =
+      sizeof(uint64_t) * std::ranges::count_if(usage.inputs, [](const auto& input) { return input.second.is_shared; });
+  for (const ir::MemoryId id : module.memories.ids()) {
+    const ir::Memory& memory = module.memories[id];
+    if (memory.space == ir::Space::kPrivate && usage.inputs.contains(Input::Of(id)))
+      bytes += uint64_t{memory.slots} * memory.capacity * SizeOf(memory.element);
+  }
+  return bytes;
 }
 
 // Warnings are off, since PoCL counts them aloud on the program's standard error.
@@ -79,6 +92,7 @@ Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options
   listing.Add(functions);
   Source source{listing.text(), interface.NameOf(ir::kKernelFunction),
                 BuildOptions(operations, options.fast_math), std::move(*parameters)};
+  source.private_bytes = PrivateBytes(module, usage);
   source.rounds_inexactly = operations.rounds_inexactly();
   source.lines.reserve(listing.locations().size());
   for (const ir::LocationId location : listing.locations()) {

@@ -81,6 +81,24 @@ void StraightenParts(ir::Module& module) {
   }
 }
 
+// OpenCL adds a global offset to the ids of work items, but not to those of groups.
+void OffsetGroupIds(ir::Function& function) {
+  ir::Builder code(function);
+  for (const ir::BlockId block : function.blocks.ids()) {
+    code.MoveTo(block);
+    for (ir::Instruction& instruction : std::exchange(function.blocks[block].instructions, {})) {
+      if (instruction.op == Op::kDeviceGroupId) {
+        const auto dimension = instruction.As<size_t>();
+        instruction.operands = {code.Make(Op::kDeviceGroupId, ir::kI32, {}, dimension),
+                                code.Make(Op::kWord, ir::kI32, {}, word::FirstGroup(dimension))};
+        instruction.op = Op::kAdd;
+        instruction.immediate = ir::kNoWrap;
+      }
+      function.blocks[block].instructions.push_back(std::move(instruction));
+    }
+  }
+}
+
 }  // namespace
 
 ir::Module Apply(ir::Module module, const Variant& variant) {
@@ -111,6 +129,7 @@ ir::Module Apply(ir::Module module, const Variant& variant) {
     if (!variant.special.empty()) module.functions[ir::kKernelFunction] = Specialise(module, variant.special);
     RunOneItemEach(variant.mapping, module.functions[ir::kKernelFunction]);
   }
+  for (ir::Function& function : module.functions) OffsetGroupIds(function);
   passes::Simplify(module);
   return module;
 }

@@ -10,10 +10,8 @@ namespace kernlift::schedule {
 
 uint64_t FewestBytesToSlice(const DeviceLimits& device, const Room& room) {
   const uint64_t fitting = std::min(device.max_buffer_bytes, room.memory_bytes);
-  if (room.transport == Room::Transport::kCopies) return fitting;
   // An array that is read and written travels twice.
-  return std::min(fitting,
-                  (room.transport == Room::Transport::kInPlace ? kBytesPerLaunch : kOverlapBytes) / 2);
+  return room.may_overlap ? std::min(fitting, kOverlapBytes / 2) : fitting;
 }
 
 Slicing PlanSlices(const Program& program, const LaunchFacts& facts, const DeviceLimits& device,
@@ -33,9 +31,7 @@ Slicing PlanSlices(const Program& program, const LaunchFacts& facts, const Devic
   Cutter cutter(program, std::move(grouped), device, room, programs);
   if (cutter.result().is_oversized) {
     CutToFit(cutter);
-  } else if (room.transport == Room::Transport::kInPlace) {
-    CutInPlace(cutter);
-  } else if (room.transport == Room::Transport::kOverlapped) {
+  } else if (room.may_overlap) {
     CutToOverlap(cutter);
   } else {
     cutter.result().reason =

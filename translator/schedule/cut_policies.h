@@ -2,20 +2,15 @@
 
 #include "translator/schedule/cutter.h"
 
-/// The three reasons for slicing a launch. Each leaves the slices, or why there are none, in the cutter's
+/// The two reasons for slicing a launch. Each leaves the slices, or why there are none, in the cutter's
 /// result.
 namespace kernlift::schedule {
 
-/// A launch in place costs about as much as copying this.
-inline constexpr uint64_t kBytesPerLaunch = 256 << 10;
 /// Overlapping needs this much to copy.
 inline constexpr uint64_t kOverlapBytes = 32 * kMiB;
 
 /// For data that does not fit the device at once. If no slices do either, the result has the obstacle.
 void CutToFit(Cutter& cutter);
-
-/// For a device that works on the Java arrays: launches so short that the collector may wait for each.
-void CutInPlace(Cutter& cutter);
 
 /// Slices whose copies overlap the work on others.
 void CutToOverlap(Cutter& cutter);

@@ -32,9 +32,17 @@ Diagnostic DescribeMisfit(const Cutter& cutter, const CutTrial& trial, Span ids)
       ir::PathOf(trial.probe->module(), access.location));
 }
 
+Diagnostic DescribeRestart() {
+  return Lack(codes::kCannotSlice,
+              "the launch cannot run in slices: it may come to a class that is not initialised yet, and could not "
+              "start again once slices have changed the arrays",
+              "Use the classes that the kernel names once before the launch, so that they are initialised.", {});
+}
+
 }  // namespace
 
 void CutToFit(Cutter& cutter) {
+  if (cutter.binding().may_restart) return cutter.Decline(cutter.result().obstacle.emplace(DescribeRestart()).cause);
   CutTrial trial = cutter.BestTrial();
   const auto windows = [&](int64_t extent) {
     return cutter.Windows(trial, cutter.TypicalReach(trial, extent));
@@ -42,13 +50,11 @@ void CutToFit(Cutter& cutter) {
   // Where neighbouring slices share much, wider ones copy it less often.
   const uint64_t wanted =
       std::max(kSliceBytes, 4 * cutter.VaryingBytes(trial.placements, windows(trial.narrowest)));
-  cutter.result().is_in_place = cutter.IsBrief(cutter.Items(trial, trial.narrowest));
   const int64_t extent = cutter.Widest(trial, [&](int64_t wider) {
     const std::vector<Window> typical = windows(wider);
     return cutter.Fits(trial.placements, typical, Slicing::kInFlight) &&
            (cutter.VaryingBytes(trial.placements, typical) <= wanted ||
-            cutter.Items(trial, wider) <= cutter.ItemsToFill()) &&
-           (!cutter.result().is_in_place || cutter.IsBrief(cutter.Items(trial, wider)));
+            cutter.Items(trial, wider) <= cutter.ItemsToFill());
   });
   std::optional<Span> misfit = cutter.MakeSlices(trial, extent);
   if (misfit && std::ranges::count(trial.placements, Placement::kSpan) > 0) {

@@ -3,7 +3,6 @@
 #include <numeric>
 #include <utility>
 
-#include "translator/analysis/duration.h"
 #include "translator/analysis/footprint.h"
 #include "translator/schedule/planner.h"
 #include "translator/support/format.h"
@@ -13,11 +12,6 @@ namespace {
 
 constexpr int64_t kMaxSlices = 4096;
 constexpr double kItemsPerUnit = 2048;
-/// The collector waits for a kernel that works in place, so a slice may last this many of `LongestItem`'s
-/// steps.
-constexpr double kStepsInPlace = 40e6;
-/// A container may have far fewer cores than the device reports.
-constexpr uint32_t kCertainCores = 8;
 
 }  // namespace
 
@@ -29,11 +23,9 @@ Cutter::Cutter(const Program& program, LaunchFacts facts, const DeviceLimits& de
       room_(room),
       programs_(programs),
       ranges_(analysis::FindRanges(program.subject().survey, facts_)),
-      uses_(analysis::FindFootprint(ranges_, facts_.buffer_lengths)),
-      item_steps_(analysis::LongestItem(program.subject().survey, ranges_)) {
+      uses_(analysis::FindFootprint(program.subject().survey, ranges_, facts_.buffer_lengths)) {
   result_.local = facts_.local;
   result_.local_is_derived = facts_.local_is_derived;
-  for (const BufferUse& use : uses_) result_.buffers.push_back({.use = use});
   result_.is_oversized = !Fits(Uniform(Placement::kWhole), {}, 1);
 }
 
@@ -143,27 +135,22 @@ std::optional<Span> Cutter::MakeSlices(const CutTrial& trial, int64_t extent) {
   }
   result_.program = programs_(cut);
   result_.dimension = cut.dimension;
+  result_.uses = uses_;
+  result_.is_shared.clear();
   for (size_t i = 0; i < BufferCount(); ++i) {
-    Slicing::Buffer& buffer = result_.buffers[i] = {!Varies(trial.placements[i]), uses_[i]};
+    result_.is_shared.push_back(!Varies(trial.placements[i]));
+    BufferUse& use = result_.uses[i];
     if (trial.placements[i] != Placement::kTrimmed) continue;
-    for (Span* span : {&buffer.use.read, &buffer.use.written}) {
-      *span = {span->begin - UsedSpan(i).begin, span->end - UsedSpan(i).begin};
-    }
+    const int64_t shift = -UsedSpan(i).begin;
+    for (Span* span : {&use.read, &use.written}) *span = Shifted(*span, shift);
+    for (AtomicSpan& atomic : use.atomics) atomic.span = Shifted(atomic.span, shift);
   }
   return std::nullopt;
 }
 
 bool Cutter::IsEntangled(size_t buffer) const {
-  return !result_.buffers[buffer].is_shared && !uses_[buffer].written.empty() &&
+  return !result_.is_shared[buffer] && !uses_[buffer].written.empty() &&
          WindowsOverlap(result_.slices, buffer);
-}
-
-bool Cutter::IsBrief(double items) const {
-  if (room_.transport != Room::Transport::kInPlace || !item_steps_) return false;
-  // A group runs on one core.
-  const double group = 1.0 * facts_.local[0] * facts_.local[1] * facts_.local[2];
-  return *item_steps_ * std::max(items / std::min(device_.compute_units, kCertainCores), group) <=
-         kStepsInPlace;
 }
 
 std::string Cutter::Count() const {

@@ -10,7 +10,7 @@
 #include "translator/schedule/groups.h"
 #include "translator/schedule/windows.h"
 
-/// What the three reasons for slicing a launch have in common; see `cut_policies.h`.
+/// What the two reasons for slicing a launch have in common; see `cut_policies.h`.
 namespace kernlift::schedule {
 
 inline constexpr uint64_t kMiB = 1 << 20;
@@ -35,7 +35,6 @@ class Cutter {
 
   const Binding& binding() const { return program_.binding(); }
   int32_t passes() const { return facts_.passes; }
-  int32_t width() const { return facts_.global[0]; }
   const BufferUse& UseOf(size_t buffer) const { return uses_[buffer]; }
   /// Without slices, until `MakeSlices` has run.
   Slicing& result() { return result_; }
@@ -70,8 +69,11 @@ class Cutter {
   std::optional<Span> MakeSlices(const CutTrial& trial, int64_t extent);
   /// Whether a slice may use what another writes, through different windows.
   bool IsEntangled(size_t buffer) const;
-  /// Whether the collector may be kept waiting for so many work items.
-  bool IsBrief(double items) const;
+  /// Whether the launch's results may be thrown away, for an atomic that the host has changed or a class that
+  /// must be initialised.
+  bool MayRunAgain() const {
+    return binding().may_restart || std::ranges::any_of(uses_, &BufferUse::ObservesAtomics);
+  }
   std::string Count() const;
   /// Leaves the launch whole.
   void Decline(std::string reason);
@@ -99,7 +101,6 @@ class Cutter {
   const CutPrograms& programs_;
   const analysis::Ranges ranges_;
   const std::vector<BufferUse> uses_;
-  const std::optional<double> item_steps_;
   Slicing result_;
 };
 

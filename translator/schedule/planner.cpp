@@ -4,6 +4,7 @@
 #include <deque>
 #include <utility>
 
+#include "translator/analysis/duration.h"
 #include "translator/analysis/footprint.h"
 #include "translator/schedule/blending.h"
 #include "translator/schedule/candidates.h"
@@ -29,7 +30,9 @@ class Planner {
       : facts_(std::move(facts)), at_(survey, facts_, device, options), notes_(at_) {
     variant_.proven = at_.proven;
     variant_.unnested = unnested;
-    plan_.buffers = analysis::FindFootprint(at_.ranges, facts_.buffer_lengths);
+    plan_.buffers = analysis::FindFootprint(survey, at_.ranges, facts_.buffer_lengths);
+    plan_.effort = analysis::EstimateEffort(survey, at_.ranges);
+    plan_.first_group_word = word::FirstGroup(0);
     plan_.words = at_.words;
     plan_.stops_after_fault = facts_.passes > 1 && at_.MayFault();
   }
@@ -119,6 +122,7 @@ class Planner {
     }
     Stream(schedule);
     variant_.blended = FindBlended(at_, schedule);
+    for (const ir::MemoryId memory : variant_.blended) plan_.buffers.at(Index(memory)).rewrites = true;
     if (at_.survey.observes_groups && !at_.device.is_cpu) CheckAtBarriers();
     plan_.is_tuned =
         schedule.kind != Schedule::Kind::kPlain || variant_.mapping.alternates || variant_.has_meetings;
@@ -132,6 +136,7 @@ class Planner {
     for (size_t axis = 0; axis < 2; ++axis)
       plan_.words[word::Cover(axis)] = static_cast<int32_t>(schedule.cover.at(axis));
     variant_.blocking.emplace(schedule.loop->blocking).tile = schedule.tile;
+    for (const Cell& cell : variant_.blocking->cells) plan_.buffers.at(Index(cell.memory)).rewrites = true;
   }
 
   void CheckAtBarriers() {

@@ -45,7 +45,7 @@ std::vector<ir::MemoryId> FindStreamed(const Situation& at, const Schedule& sche
   for (const ir::MemoryId id : at.survey.module.memories.ids()) {
     const ir::Memory& memory = at.survey.module.memories[id];
     const size_t bytes = SizeOf(memory.element);
-    if (memory.space == ir::Space::kGlobal && uses.at(Index(id)).written_in_full &&
+    if (memory.space == ir::Space::kGlobal && uses.at(Index(id)).IsFilled() &&
         bundle.lanes * bytes % ir::Memory::kPieceBytes == 0 && run * bytes >= kShortestRunBytes &&
         HasOneStoreAlong(variable, id, at.ranges) && streamed.size() < kMaxStreams) {
       streamed.push_back(id);

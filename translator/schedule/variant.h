@@ -30,8 +30,10 @@ constexpr size_t InteriorEnd(size_t axis) { return InteriorBegin(kMaxAxes) + axi
 /// The last of the device's ids in its last dimension.
 inline constexpr size_t kLastId = InteriorEnd(kMaxAxes);
 inline constexpr size_t kTrips = kLastId + 1;
+/// See `LaunchPlan::first_group_word`.
+constexpr size_t FirstGroup(size_t dimension) { return kTrips + 1 + dimension; }
 /// The words of `Affine`s follow the last buffer's.
-constexpr size_t Length(size_t buffer) { return kTrips + 1 + buffer; }
+constexpr size_t Length(size_t buffer) { return FirstGroup(3) + buffer; }
 
 }  // namespace word
 

@@ -1,14 +1,18 @@
 package dev.kernlift;
 
+import dev.kernlift.internal.Garbage;
 import dev.kernlift.internal.KeptArray;
 import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.chain.Chain;
+import java.lang.ref.Cleaner;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /**
  * Keeps arrays on the device from one launch to the next, for every kernel and lambda on any thread.
@@ -22,12 +26,79 @@ import java.util.function.Function;
  *
  * <p>Until it is closed, Java code must {@link #fetch} an array before it reads or changes what a launch has written,
  * and {@link #send} it after changing it. Launches need neither, even those that fall back to Java. An array may belong
- * to several of these at once, and stays until the last is closed. Safe for any number of threads.
+ * to several of these at once, and stays until the last is closed. One that is dropped unclosed ends once the
+ * collector has found it. Safe for any number of threads.
  */
 public final class Resident implements AutoCloseable {
-    /** Each once, in the order given. Null once closed. */
-    private List<KeptArray> kept = new ArrayList<>();
-    private final Map<Object, KeptArray> byArray = new IdentityHashMap<>();
+    private final Block block = new Block();
+    private final Cleaner.Cleanable guard = Garbage.afterDrop(this, block);
+
+    /** The arrays, which must outlive a {@code Resident} that is dropped. */
+    private static final class Block implements Runnable {
+        /** Each once, in the order given. Null once closed. */
+        private List<KeptArray> kept = new ArrayList<>();
+        private final Map<Object, KeptArray> byArray = new IdentityHashMap<>();
+
+        synchronized void add(Object array) {
+            if (!byArray.containsKey(array)) {
+                KeptArray added = new KeptArray(array);
+                added.keep(false);
+                byArray.put(array, added);
+                kept.add(added);
+            }
+        }
+
+        synchronized void fetch(Object[] arrays) {
+            bringHome(select(arrays), KeptArray::fetch);
+        }
+
+        synchronized void send(Object[] arrays) {
+            List<KeptArray> selected = select(arrays);
+            List<Diagnostic> dropped = new ArrayList<>();
+            if (selected == kept) {
+                selected.forEach(array -> dropped.addAll(array.unfetched()));
+            }
+            if (!dropped.isEmpty()) {
+                throw new KernliftException("send() with no argument would drop results, so nothing was sent",
+                        new Execution(List.of(), dropped), List.of());
+            }
+            selected.forEach(KeptArray::send);
+        }
+
+        synchronized void close() {
+            List<KeptArray> all = kept == null ? List.of() : kept;
+            kept = null;
+            byArray.clear();
+            bringHome(all, KeptArray::close);
+        }
+
+        /** Ends a block that was dropped. Nobody is there to catch an exception. */
+        @Override
+        public void run() {
+            try {
+                close();
+            } catch (KernliftException e) {
+                Logger.getLogger("dev.kernlift").logp(Level.WARNING, "Kernlift", null,
+                        "A Resident was dropped without close(), and " + e.getMessage());
+            }
+        }
+
+        private List<KeptArray> select(Object[] arrays) {
+            if (kept == null) {
+                throw new IllegalStateException("this Resident is closed, and its arrays are at home");
+            }
+            Object[] given = listOf(arrays);
+            List<KeptArray> selected = new ArrayList<>();
+            for (Object array : given) {
+                if (!byArray.containsKey(array)) {
+                    throw new IllegalArgumentException(
+                            "this " + array.getClass().getTypeName() + " was not given to Resident.of");
+                }
+                selected.add(byArray.get(array));
+            }
+            return given.length == 0 ? kept : selected;
+        }
+    }
 
     private Resident() {
     }
@@ -48,7 +119,7 @@ public final class Resident implements AutoCloseable {
         }
         Resident resident = new Resident();
         for (Object array : given) {
-            resident.add(array);
+            resident.block.add(array);
         }
         return resident;
     }
@@ -60,7 +131,7 @@ public final class Resident implements AutoCloseable {
      * @throws KernliftException if the device has failed and taken results with it
      */
     public synchronized void fetch(Object... arrays) {
-        bringHome(select(arrays), KeptArray::fetch);
+        block.fetch(arrays);
     }
 
     /**
@@ -68,54 +139,25 @@ public final class Resident implements AutoCloseable {
      * in place of any results that were not fetched.
      *
      * @throws IllegalArgumentException for an array that was not given to {@link #of}
+     * @throws KernliftException if no array is named, and one has results that were not fetched
      */
     public synchronized void send(Object... arrays) {
-        for (KeptArray array : select(arrays)) {
-            array.send();
-        }
+        block.send(arrays);
     }
 
     /**
      * Brings every change home and frees the device's copies. Closing again does nothing.
      *
-     * @throws KernliftException if the device has failed and taken results with it; the other arrays are home
+     * @throws KernliftException once all that can be is home: if the device has failed and taken results with it, or if
+     *     Java has changed an array that launches use without sending it
      */
     @Override
     public synchronized void close() {
-        List<KeptArray> all = kept == null ? List.of() : kept;
-        kept = null;
-        byArray.clear();
-        bringHome(all, array -> {
-            Outcome fetched = array.fetch();
-            // Another thread may have launched since.
-            Outcome late = array.release();
-            return fetched.lostArrays().isEmpty() ? late : fetched;
-        });
-    }
-
-    private synchronized void add(Object array) {
-        if (!byArray.containsKey(array)) {
-            KeptArray added = new KeptArray(array);
-            added.keep(false);
-            byArray.put(array, added);
-            kept.add(added);
+        try {
+            block.close();
+        } finally {
+            guard.clean();
         }
-    }
-
-    private List<KeptArray> select(Object[] arrays) {
-        if (kept == null) {
-            throw new IllegalStateException("this Resident is closed, and its arrays are at home");
-        }
-        Object[] given = listOf(arrays);
-        List<KeptArray> selected = new ArrayList<>();
-        for (Object array : given) {
-            if (!byArray.containsKey(array)) {
-                throw new IllegalArgumentException(
-                        "this " + array.getClass().getTypeName() + " was not given to Resident.of");
-            }
-            selected.add(byArray.get(array));
-        }
-        return given.length == 0 ? kept : selected;
     }
 
     /** A {@code float[][]} given alone arrives as the list itself. */
@@ -138,6 +180,10 @@ public final class Resident implements AutoCloseable {
         }
         if (!lost.isEmpty()) {
             throw Chain.loss("resident arrays", new Execution(List.of(), reasons), lost);
+        }
+        if (!reasons.isEmpty()) {
+            throw new KernliftException("Java changed resident arrays and did not send them",
+                    new Execution(List.of(), reasons), List.of());
         }
     }
 }

@@ -167,7 +167,7 @@ public final class DeviceBinding implements AutoCloseable {
 
     /** Frees what dropped kernels hold, and then what {@code Resident} does. */
     private Outcome runWithMoreRoom(DeviceInfo device, Launch launch, Outcome failure) {
-        Outcome outcome = Residencies.collect() ? runOnce(device, launch).after(failure) : failure;
+        Outcome outcome = Residencies.makeRoom() ? runOnce(device, launch).after(failure) : failure;
         if (!outcome.isOutOfMemory() || !KeptArray.isAnyKept()) {
             return outcome;
         }

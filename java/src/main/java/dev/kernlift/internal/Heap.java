@@ -5,26 +5,21 @@ import java.lang.management.ManagementFactory;
 import java.util.Optional;
 
 /**
- * What the collector promises about large arrays. G1 gives an array of over half a region regions of its own. Up to
- * JDK 20 it never moves one; later it does as a last resort, and then always down. From JDK 22 on it goes on collecting
- * while native code holds an array. Nothing is supposed of any other collector.
+ * Which arrays the collector never moves, so that a device may work on them where they are. G1 gives an array of over
+ * half a region regions of its own, and up to JDK 20 leaves it there. Later it moves one to make room for another, so
+ * holding one in place could cost another thread an {@code OutOfMemoryError}. Nothing is supposed of other collectors.
  */
 final class Heap {
-    private static final boolean IS_G1 = isG1();
-    /** The size from which an array has regions of its own; {@code Long.MAX_VALUE} if none is known to. */
-    static final long LARGE_BYTES = IS_G1 ? halfRegionAtMost() : Long.MAX_VALUE;
+    private static final int LAST_THAT_LEAVES_LARGE_ARRAYS = 20;
 
     private Heap() {
     }
 
-    /** Called from native code. The size from which an array stays where it is for as long as it lives. */
+    /** Called from native code. The size from which an array stays where it is; {@code Long.MAX_VALUE} for none. */
     static long neverMovesFrom() {
-        return Runtime.version().feature() <= 20 ? LARGE_BYTES : Long.MAX_VALUE;
-    }
-
-    /** Called from native code. The size from which an array can be held without keeping any thread waiting. */
-    static long holdsFreelyFrom() {
-        return IS_G1 && Runtime.version().feature() >= 22 ? 0 : Long.MAX_VALUE;
+        boolean stays = Runtime.version().feature() <= LAST_THAT_LEAVES_LARGE_ARRAYS
+                && Settings.get().isEnabled(Settings.Optimisation.PIN) && isG1();
+        return stays ? halfRegionAtMost() : Long.MAX_VALUE;
     }
 
     private static boolean isG1() {

@@ -1,5 +1,6 @@
 package dev.kernlift.internal;
 
+import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.recording.Trace;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -71,7 +72,7 @@ public final class KeptArray {
     /**
      * Undoes {@link #keep}. The last keeper brings home what is left on the device, unless the array is scratch.
      *
-     * @return {@code DONE}, or {@code LOST}
+     * @return {@code DONE}, with a diagnostic if Java has changed the array and not sent it; or {@code LOST}
      */
     public Outcome release() {
         Outcome outcome = new Outcome();
@@ -81,6 +82,14 @@ public final class KeptArray {
             KEPT.decrementAndGet();
         }
         return outcome;
+    }
+
+    /** Fetches and releases the array. It gives what {@link #release} does, unless the fetch met a loss. */
+    public Outcome close() {
+        Outcome fetched = fetch();
+        // Another thread may have launched since.
+        Outcome released = release();
+        return fetched.lostArrays().isEmpty() ? released : fetched;
     }
 
     /**
@@ -95,6 +104,15 @@ public final class KeptArray {
             fetchRows(rows, outcome);
         }
         return outcome;
+    }
+
+    /** Gives a diagnostic for each part of the array that has results on a device, whoever keeps it. */
+    public List<Diagnostic> unfetched() {
+        Outcome outcome = new Outcome();
+        if (rows.length > 0 && isAnyKept()) {
+            findUnfetched(rows, outcome);
+        }
+        return outcome.diagnostics();
     }
 
     /** Has the next launch take the array's contents from Java, whoever keeps it. */
@@ -119,6 +137,8 @@ public final class KeptArray {
     private static native void releaseRows(Object[] rows, Outcome outcome);
 
     private static native void fetchRows(Object[] rows, Outcome outcome);
+
+    private static native void findUnfetched(Object[] rows, Outcome outcome);
 
     private static native void sendRows(Object[] rows);
 

@@ -1,18 +1,17 @@
 package dev.kernlift.internal;
 
 import java.lang.ref.Cleaner;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The native records of arrays that explicit kernels keep on devices. A kernel that is dropped undisposed is small on
- * the Java heap however much device memory it holds, so the collector is asked to run when that memory piles up.
+ * the Java heap however much device memory it holds, so the collector has no reason of its own to look for it.
  */
 final class Residencies {
-    private static final Cleaner CLEANER = Cleaner.create();
-    private static final long SLACK_BYTES = 128L << 20;
-    /** A JVM may ignore requests to collect. */
-    private static final long PATIENCE_MILLIS = 500;
+    private static final long LEAST_SLACK_BYTES = 128L << 20;
+    /** How long the cleaner's thread may take to free the next record. */
+    private static final long CLEANING_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     /** What was held after the last collection, or less if less has been held since. */
     private static long floorBytes;
@@ -23,48 +22,42 @@ final class Residencies {
     /** Makes an empty record, for {@link #freeAfter} to free. */
     static long create() {
         if (hasPiledUp()) {
-            collect();
+            collect(Garbage::collectYoung);
+            // Arrays that are alive fit the heap, so this much is held for the dead, or many times over.
+            if (heldBytes() / 2 > Runtime.getRuntime().maxMemory()) {
+                collect(Garbage::collectAll);
+            }
         }
         return allocate();
     }
 
     /** Frees the record once its owner is unreachable, or when the result is cleaned. */
     static Cleaner.Cleanable freeAfter(Object owner, long residency) {
-        return CLEANER.register(owner, new Release(residency));
+        return Garbage.afterDrop(owner, new Release(residency));
     }
 
-    /** Frees what unreachable kernels hold, and says whether there was any. */
-    static boolean collect() {
+    /** For a device that is full: frees what unreachable kernels hold, and says whether there was any. */
+    static boolean makeRoom() {
+        return heldBytes() > 0 && (collect(Garbage::collectYoung) || collect(Garbage::collectAll));
+    }
+
+    private static boolean collect(Runnable collection) {
         long before = heldBytes();
-        if (before == 0) {
-            return false;
-        }
-        // The cleaner takes one collection's objects in no order, so reaching the first marker does not mean that it is
-        // through with them. A second round gives it the time.
-        if (collectAndAwaitMarker()) {
-            collectAndAwaitMarker();
-        }
+        collection.run();
         long held = heldBytes();
+        for (long earlier = Long.MAX_VALUE; held < earlier; held = heldBytes()) {
+            earlier = held;
+            LockSupport.parkNanos(CLEANING_NANOS);
+        }
         setFloor(held);
         return held < before;
     }
 
-    private static boolean collectAndAwaitMarker() {
-        CountDownLatch reached = new CountDownLatch(1);
-        CLEANER.register(new Object(), reached::countDown);
-        System.gc();
-        try {
-            return reached.await(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return false;
-        }
-    }
-
+    /** The slack grows with the heap, so that bringing a collection forward costs less than the uploads did. */
     private static synchronized boolean hasPiledUp() {
         long held = heldBytes();
         floorBytes = Math.min(floorBytes, held);
-        return held > 2 * floorBytes + SLACK_BYTES;
+        return held > 2 * floorBytes + Math.max(LEAST_SLACK_BYTES, Runtime.getRuntime().totalMemory() / 2);
     }
 
     private static synchronized void setFloor(long bytes) {

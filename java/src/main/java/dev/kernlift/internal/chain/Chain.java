@@ -158,8 +158,8 @@ public final class Chain {
 
     /** The exception for an outcome that is {@code LOST}, which the record should end with. */
     public static KernliftException loss(String owner, Execution record, List<String> arrays) {
-        return new KernliftException("a device failed and took results of " + owner
-                + " with it; these arrays must be filled again: " + String.join(", ", arrays), record, arrays);
+        return new KernliftException("results of " + owner
+                + " were lost on a device; these arrays must be filled again: " + String.join(", ", arrays), record, arrays);
     }
 
     private boolean tryDevice(Step step, int index) {

@@ -23,7 +23,7 @@ import java.util.logging.Logger;
  */
 final class Call implements Job {
     private static final Execution NOTHING_RAN = new Execution(List.of(), List.of());
-    /** A device would copy whole spans back, over what the caller's fellow work items have stored meanwhile. */
+    /** The caller's fellow work items keep the processors busy, and a launch for each would cost more than its loop. */
     private static final Route WITHIN_ITEM = new Route();
 
     static {

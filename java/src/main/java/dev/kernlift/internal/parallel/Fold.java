@@ -3,6 +3,7 @@ package dev.kernlift.internal.parallel;
 import dev.kernlift.internal.executor.Grid;
 import dev.kernlift.internal.executor.ThreadPool;
 import dev.kernlift.internal.executor.WorkItem;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -107,9 +108,12 @@ abstract class Fold extends Loop {
         return null;
     }
 
-    /** Keeps one large array between reductions, since clearing a new one takes longer than a GPU's whole launch. */
+    /**
+     * Keeps one large array between reductions, since clearing a new one takes longer than a GPU's whole launch. Any
+     * collection may take it: G1 does not move such an array, so it could split the heap's free space.
+     */
     static final class Spare<T> {
-        private final AtomicReference<T> idle = new AtomicReference<>();
+        private final AtomicReference<WeakReference<T>> idle = new AtomicReference<>();
         private final Class<T> type;
 
         Spare(Class<T> type) {
@@ -118,14 +122,15 @@ abstract class Fold extends Loop {
 
         /** An array of at least this length, with any contents. */
         T take(int length) {
-            T array = length > Round.GROUP ? idle.getAndSet(null) : null;
+            WeakReference<T> kept = length > Round.GROUP ? idle.getAndSet(null) : null;
+            T array = kept == null ? null : kept.get();
             return array != null && Array.getLength(array) >= length
                     ? array : type.cast(Array.newInstance(type.getComponentType(), length));
         }
 
         void giveBack(T array) {
             if (Array.getLength(array) > Round.GROUP) {
-                idle.set(array);
+                idle.set(new WeakReference<>(array));
             }
         }
     }

@@ -1,0 +1,72 @@
+#include "native/runtime/kept_array.h"
+
+#include <utility>
+
+#include "native/runtime/codes.h"
+#include "translator/support/format.h"
+
+namespace kernlift::runtime {
+
+KeptArray::KeptArray(const HostBuffer& array, bool scratch)
+    : host(array.Retain()),
+      is_scratch(scratch),
+      residency_(scratch ? Residency::Kind::kScratch : Residency::Kind::kShared) {}
+
+Residency& KeptArray::Lend(HostBuffer& array) {
+  Residency::Copy* copy = residency_.only_copy();
+  if (is_scratch || (copy != nullptr && !copy->is_stale)) return residency_;
+  // A failed launch leaves a stale copy too, and earlier ones may have missed a change.
+  if (copy != nullptr) Inspect(*copy);
+  fingerprint_.Take(array, {0, array.length()});
+  return residency_;
+}
+
+const std::string* KeptArray::Unfetched() {
+  const Residency::Copy* copy = residency_.only_copy();
+  return copy != nullptr && !copy->unfetched.empty() ? &copy->name : nullptr;
+}
+
+void KeptArray::Fetch(Outcome& outcome) {
+  if (Unfetched() == nullptr) return;
+  Residency::Copy& copy = *residency_.only_copy();
+  const Span fetched = copy.unfetched;
+  Inspect(copy);
+  residency_.FetchResults(outcome);
+  if (!is_scratch) fingerprint_.Take(*host, fetched);
+}
+
+void KeptArray::BringHome(Outcome& outcome) {
+  if (Residency::Copy* copy = residency_.only_copy()) Inspect(*copy);
+  residency_.BringHome(outcome);
+}
+
+void KeptArray::Send(const HostBuffer& array) {
+  residency_.Put(array);
+  if (Residency::Copy* copy = residency_.only_copy()) copy->used = {};
+  is_unsent_ = false;
+  loss = {};
+}
+
+void KeptArray::Close(Outcome& outcome) {
+  BringHome(outcome);
+  if (!is_unsent_ && !is_overwritten_) return;
+  outcome.diagnostics.push_back(
+      {.code = codes::kNotSent,
+       .stage = Stage::kTransfer,
+       .cause = Format("Java changed {} while it was resident, {}", name_,
+                       is_overwritten_ ? "and results that had not been fetched have replaced the change"
+                                       : "and never sent it, so launches may have used its old contents"),
+       .remedy = "Inside the block, fetch an array before you change what a launch wrote, and send it after every change: kept.send(array)."});
+}
+
+void KeptArray::Inspect(Residency::Copy& copy) {
+  const Span used = std::exchange(copy.used, {});
+  if (is_scratch || used.empty()) return;
+  for (const Span block : fingerprint_.FindChanges(*host, used)) {
+    name_ = copy.name;
+    // In any other block the change may lie beside the results.
+    (Covers(copy.unfetched, block) ? is_overwritten_ : is_unsent_) = true;
+  }
+}
+
+}  // namespace kernlift::runtime
