@@ -12,6 +12,7 @@ struct Span {
   int64_t end = 0;
 
   bool empty() const { return begin >= end; }
+  bool operator==(const Span&) const = default;
 };
 
 inline int64_t LengthOf(Span span) { return span.empty() ? 0 : span.end - span.begin; }

@@ -2,9 +2,11 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <filesystem>
 #include <fstream>
 #include <numeric>
+#include <span>
 #include <stdexcept>
 #include <thread>
 
@@ -12,7 +14,7 @@
 #include "native/runtime/binary_cache.h"
 #include "native/runtime/build_log.h"
 #include "native/runtime/large_stack.h"
-#include "native/runtime/parallel_copy.h"
+#include "native/runtime/workers.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -69,19 +71,22 @@ TEST(ParallelCopy, CopiesExactlyWhileOtherThreadsDo) {
     std::vector<std::jthread> threads;
     for (std::vector<uint32_t>& to : copies) {
       to.resize(from.size() + 1);
-      threads.emplace_back([&] {
-        const std::span source = std::as_bytes(std::span(from));
-        std::byte* target = std::as_writable_bytes(std::span(to)).data();
-        // Neither move starts or ends on a cache line.
-        constexpr size_t kFirst = 100'003;
-        ParallelCopy(std::array{Move{target, source.data(), kFirst},
-                                Move{target + kFirst, source.data() + kFirst, source.size() - kFirst}},
-                     &to == copies.data() ? Destination::kDevice : Destination::kHost);
-      });
+      threads.emplace_back([&] { ParallelCopy(to.data(), from.data(), std::span(from).size_bytes()); });
     }
   }
   from.push_back(0);
   for (const std::vector<uint32_t>& to : copies) EXPECT_TRUE(to == from);
+}
+
+TEST(ForEachPiece, PassesOnAnExceptionAndWorksAfterwards) {
+  constexpr Span kSpan{3, 5'000'001};
+  const auto fail = [](Span piece) {
+    if (piece.end == kSpan.end) throw std::range_error("last");
+  };
+  EXPECT_THROW(ForEachPiece(kSpan, 4, fail), std::range_error);
+  std::atomic<int64_t> elements = 0;
+  ForEachPiece(kSpan, 4, [&](Span piece) { elements += LengthOf(piece); });
+  EXPECT_EQ(elements, LengthOf(kSpan));
 }
 
 class BinaryCacheTest : public testing::Test {

@@ -25,7 +25,7 @@ struct Verdict {
 Verdict Analyse(const ir::Module& module, const LaunchFacts& facts) {
   const Survey survey(module);
   const Ranges ranges = FindRanges(survey, facts);
-  return {ranges.CanFault(), FindOverlap(ranges) == nullptr, FindFootprint(ranges, facts.buffer_lengths)[0]};
+  return {ranges.CanFault(), FindOverlap(ranges) == nullptr, FindFootprint(survey, ranges, facts.buffer_lengths)[0]};
 }
 
 Verdict Analyse(const std::vector<int32_t>& range, int64_t length, const Writes& writes) {
@@ -47,7 +47,7 @@ TEST(Precision, RowsAndColumnsFillTheirMatrix) {
   const Verdict verdict = ExpectTight(
       {30, 7}, 210, [](Sketch& k, ir::MemoryId out) { k.Store(out, k.Id(0) * k.Scalar(7) + k.Id(1), 1); });
   EXPECT_TRUE(verdict.is_independent);
-  EXPECT_TRUE(verdict.use.written_in_full);
+  EXPECT_TRUE(verdict.use.IsFilled());
 }
 
 TEST(Precision, OverlappingRowsAreDependent) {
@@ -62,7 +62,7 @@ TEST(Precision, GuardBoundsAPaddedRangeTakenApart) {
     k.When(k.Id() < k.Scalar(210), [&] { k.Store(out, k.Id() % n * 30 + k.Id() / n, 1); });
   });
   EXPECT_TRUE(verdict.is_independent);
-  EXPECT_FALSE(verdict.use.written_in_full);
+  EXPECT_FALSE(verdict.use.IsFilled());
 }
 
 TEST(Precision, InterleavedStoresFillOnlyTogether) {
@@ -71,8 +71,55 @@ TEST(Precision, InterleavedStoresFillOnlyTogether) {
       for (int part = 0; part < parts; ++part) k.Store(out, k.Id() * 3 + part, 1);
     });
     EXPECT_TRUE(verdict.is_independent);
-    EXPECT_EQ(verdict.use.written_in_full, parts == 3);
+    EXPECT_EQ(verdict.use.IsFilled(), parts == 3);
   }
+}
+
+TEST(Precision, ALoopFillsARowUnlessItCanStopOrSkip) {
+  enum class Twist : uint8_t { kNone, kBreaks, kSkips, kIsShort };
+  for (const Twist twist : {Twist::kNone, Twist::kBreaks, Twist::kSkips, Twist::kIsShort}) {
+    const Verdict verdict = Analyse({5}, 60, [&](Sketch& k, ir::MemoryId out) {
+      const ir::MemoryId in = k.Array("in", Primitive::kInt, 12);
+      k.Repeat({0, k.Scalar(twist == Twist::kIsShort ? 11 : 12)}, [&](Expr t) {
+        const auto store = [&] { k.Store(out, k.Id() * 12 + t, 1); };
+        if (twist == Twist::kBreaks) k.BreakIf(k.Load(in, t) < 0, {});
+        twist == Twist::kSkips ? k.When(k.Load(in, t) < 0, store) : store();
+      });
+    });
+    EXPECT_EQ(verdict.use.IsFilled(), twist == Twist::kNone) << static_cast<int>(twist);
+  }
+}
+
+TEST(Precision, AKernelThatMayFaultFillsOnlyIfItDoesNot) {
+  const Verdict verdict = Analyse({5}, 5, [](Sketch& k, ir::MemoryId out) {
+    k.Store(out, k.Id(), 100 / k.Load(k.Array("in", Primitive::kInt, 5), k.Id()));
+  });
+  EXPECT_EQ(verdict.use.fill, BufferUse::Fill::kUnlessFault);
+}
+
+TEST(Precision, UpdatesOfSeparateElementsKeepTheirOwnCombiners) {
+  const Verdict verdict = Analyse({8}, 5, [](Sketch& k, ir::MemoryId out) {
+    k.Update(ir::AtomicOp::kMax, out, 4, k.Id());
+    k.Update(ir::AtomicOp::kAdd, out, k.Id() & 3, 1);
+  });
+  ASSERT_EQ(verdict.use.atomics.size(), 2);
+  EXPECT_EQ(verdict.use.atomics[0].span, (Span{0, 4}));
+  EXPECT_EQ(verdict.use.atomics[0].combiner, Combiner::kAdd);
+  EXPECT_EQ(verdict.use.atomics[1].combiner, Combiner::kMax);
+  EXPECT_FALSE(verdict.use.atomics_follow_stores);
+}
+
+TEST(Precision, UpdatesThatDoNotCommuteOrAreReadObserveTheirAtomics) {
+  EXPECT_TRUE(Analyse({8}, 1, [](Sketch& k, ir::MemoryId out) {
+                k.Update(ir::AtomicOp::kMax, out, 0, k.Id());
+                k.Update(ir::AtomicOp::kAdd, out, 0, 1);
+              }).use.ObservesAtomics());
+  const Verdict read = Analyse({8}, 1, [](Sketch& k, ir::MemoryId out) {
+    k.Store(k.Array("seen", Primitive::kInt, 8), k.Id(), k.Load(out, 0));
+    k.Update(ir::AtomicOp::kAdd, out, 0, 1);
+  });
+  EXPECT_TRUE(read.use.ObservesAtomics());
+  EXPECT_TRUE(read.use.atomics_follow_stores);
 }
 
 TEST(Precision, ADoublingCounterStaysPositiveUnlessItCanWrap) {

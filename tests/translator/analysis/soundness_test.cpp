@@ -190,7 +190,8 @@ struct Tally {
     }
   }
   for (size_t buffer = 0; buffer < uses.size(); ++buffer) {
-    if (!uses[buffer].written_in_full || !oracle.all_ended) continue;
+    const bool is_due = uses[buffer].fill == BufferUse::Fill::kUnlessFault && oracle.failed.empty();
+    if ((!uses[buffer].IsFilled() && !is_due) || !oracle.all_ended) continue;
     ++tally.filled;
     for (int64_t index = uses[buffer].written.begin; index < uses[buffer].written.end; ++index) {
       if (!oracle.written.contains({buffer, index}))
@@ -217,7 +218,7 @@ struct Tally {
   if (is_independent && oracle.has_race) return ::testing::AssertionFailure() << "the items race";
   tally.independent += is_independent && oracle.written.size() > 1 ? 1 : 0;
   tally.racy += oracle.has_race ? 1 : 0;
-  return CoversFootprint(FindFootprint(ranges, kernel.facts.buffer_lengths), oracle, tally);
+  return CoversFootprint(FindFootprint(survey, ranges, kernel.facts.buffer_lengths), oracle, tally);
 }
 
 // `--gtest_random_seed=N` tries other kernels.
