@@ -58,8 +58,13 @@ bool IsReset(const cl::Error& error, std::chrono::duration<double> time, const d
 }
 
 Diagnostic DescribeReset(const cl::Error& error, std::chrono::duration<double> time, const driver::Device& device) {
-  return Reset(Format("the device was reset after the kernel had run for {:.1f} s, most likely by the watchdog that stops long kernels: {}",
-                      time.count(), driver::Describe(error)), device);
+  const bool was_long = time >= kWatchdogTime;
+  Diagnostic reset = Reset(Format("the device was reset after the kernel had run for {:.1f} s, {}: {}", time.count(),
+                                  was_long ? "most likely by the watchdog that stops long kernels"
+                                           : "by a watchdog that stopped another program or by a fault of the driver",
+                                  driver::Describe(error)), device);
+  if (!was_long) reset.remedy = "The next launch opens the device again. If this recurs, run `java -jar kernlift.jar doctor`, and update the driver.";
+  return reset;
 }
 
 Diagnostic DescribeOthersReset(const cl::Error& error, const driver::Device& device) {

@@ -102,7 +102,7 @@ std::optional<FaultRecord> Submission::Close(Lane& lane) {
 }
 
 void Submission::NoteReset() const {
-  variant_.speed->NoteReset(prepared_.plan, pacer_->IsSmallest() && RunningTime() >= kWatchdogTime);
+  if (RunningTime() >= kWatchdogTime) variant_.speed->NoteReset(prepared_.plan, pacer_->IsSmallest());
 }
 
 std::optional<FaultRecord> Submission::fault() const {

@@ -7,10 +7,12 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.aparapi.Kernel;
+import dev.kernlift.KernliftException;
 import dev.kernlift.Parallel;
 import dev.kernlift.Resident;
 import dev.kernlift.aparapi.Sandbox;
 import dev.kernlift.testing.OnDevice;
+import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
@@ -71,7 +73,7 @@ class ResidentTest {
         try (var all = Resident.of((Object) matrix); var first = Resident.of((Object) matrix[0])) {
             add(matrix, 7);
             Arrays.fill(matrix[0], 1);
-            first.send();
+            first.send(matrix[0]);
         }
         assertAll(1, matrix[0]);
         assertAll(7, matrix[2]);
@@ -161,12 +163,56 @@ class ResidentTest {
     @Test
     void whatNoLaunchWroteIsNotOverwritten() {
         try (var kept = Resident.of(values, other)) {
-            Parallel.forEach(8, i -> values[i] = other[i] + 1);
+            Parallel.forEach(8, i -> values[2 * i] = other[i] + 1);
             values[63] = 5;
-            other[0] = 6;
+            other[63] = 6;
         }
         assertEquals(13, Arrays.stream(values).sum());
-        assertEquals(6, other[0]);
+        assertEquals(6, other[63]);
+    }
+
+    @Test
+    void aBareSendRefusesToDropResults() {
+        try (var kept = Resident.of(values, other)) {
+            add(values, 1);
+            Arrays.fill(other, 5);
+            assertContains(assertThrows(KernliftException.class, kept::send).getMessage(), "KL313", "array", "send(");
+            kept.fetch(values);
+            kept.send();
+            add(other, 1);
+        }
+        assertAll(1, values);
+        assertAll(6, other);
+    }
+
+    @Test
+    void aCloseBringsAllHomeAndThenNamesWhatWasNotSent() {
+        int[] input = new int[100_000];
+        int[] output = new int[input.length];
+        Resident kept = Resident.of(input, output);
+        for (int round = 0; round < 2; round++) {
+            Parallel.forEach(input.length, i -> output[i] += input[i] + 1);
+            Where.DEVICE.assertRanHere();
+            input[77_777] = 5;
+        }
+        assertContains(assertThrows(KernliftException.class, kept::close).getMessage(), "KL312", "input", "send(");
+        assertAll(2, output);
+        assertEquals(5, input[77_777]);
+        kept.close();
+    }
+
+    @Test
+    void aDroppedBlockBringsItsResultsHomeAndEnds() throws InterruptedException {
+        Resident kept = Resident.of(values);
+        add(values, 3);
+        Reference.reachabilityFence(kept);
+        kept = null;
+        for (int round = 0; round < 500 && values[63] == 0; round++) {
+            System.gc();
+            Thread.sleep(10);
+        }
+        add(values, 1);
+        assertAll(4, values);
     }
 
     @Test

@@ -22,8 +22,8 @@ import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 
-/** The child JVM of {@link LendingTest}: a loop without a known bound, over three large arrays. */
-final class Loans extends Kernel {
+/** The child JVM of {@link ZeroCopyTest}: a loop without a known bound, over three large arrays. */
+final class BitCounts extends Kernel {
     private static final int SIZE = 700_001;
     /** Enough for Kernlift to ask what the collector allows. */
     private static final int WARM_UP = 12;
@@ -67,7 +67,7 @@ final class Loans extends Kernel {
     }
 
     public static void main(String[] arguments) throws IOException {
-        Loans kernel = new Loans();
+        BitCounts kernel = new BitCounts();
         AtomicBoolean done = new AtomicBoolean();
         CompletableFuture<Void> collector = CompletableFuture.runAsync(() -> {
             while (!done.get()) {
@@ -83,19 +83,10 @@ final class Loans extends Kernel {
         for (String play : arguments) {
             System.out.println(switch (play) {
                 case "copies" -> copiesOf(() -> kernel.play(3));
-                case "slices" -> slices();
                 case "calls" -> callsOf(() -> kernel.play(3));
                 default -> kernel.failEachCall();
             });
         }
-    }
-
-    /** A launch that would otherwise work in many short slices: for the first time, at another size, and again. */
-    private static String slices() throws IOException {
-        Shapes.Product kernel = new Shapes.Product(54_054, 37);
-        boolean wasSliced = !callsOf(() -> OnDevice.execute(kernel, 54_054 * 37)).startsWith("1 launches");
-        Runnable smaller = () -> OnDevice.execute(kernel, 54_000 * 37);
-        return "sliced " + wasSliced + "; " + copiesOf(smaller) + "; " + callsOf(smaller);
     }
 
     private static String copiesOf(Runnable launch) throws IOException {

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Arrays that move between slices and between launches, in place and with overlapped copies. */
+/** Arrays that move between slices and between launches, with shared buffers and with overlapped copies. */
 class CollectorsTest {
     @TempDir
     Path folder;

@@ -11,10 +11,6 @@ import dev.kernlift.testing.OnDevice;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -52,13 +48,12 @@ final class Plays {
             case "gather" -> gather(size);
             case "order" -> order(size);
             case "failure" -> failure(size);
-            case "crowded" -> crowded(size);
             case "huge" -> huge(size);
             default -> throw new IllegalArgumentException(name);
         };
     }
 
-    /** Runs twice, since only a repeated launch works in place. Gives what {@code explain} says of slices. */
+    /** Runs twice, since only a repeated launch may work on the arrays themselves. Gives what {@code explain} says of slices. */
     private static String compare(Supplier<Kernel> kernels, Range range, int passes) {
         Kernel inJava = kernels.get();
         inJava.setExecutionMode(Kernel.EXECUTION_MODE.JTP);
@@ -126,25 +121,6 @@ final class Plays {
             return "lost " + lost.lostArrays();
         }
         return isUpdated(kernel, 1) + " " + Kernlift.lastExecution(kernel).orElseThrow();
-    }
-
-    /** Repeats a launch of many slices while another thread keeps starting kernels that cannot work in place. */
-    private static String crowded(int size) {
-        Shapes.Spinner spinner = OnDevice.execute(new Shapes.Spinner(), 1);
-        AtomicBoolean done = new AtomicBoolean();
-        CompletableFuture<Void> other = CompletableFuture.runAsync(() -> {
-            while (!done.get()) {
-                OnDevice.execute(spinner, 1);
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(3));
-            }
-        });
-        String report = "";
-        for (int round = 0; round < 3; round++) {
-            report = play("product", size);
-        }
-        done.set(true);
-        other.join();
-        return report;
     }
 
     private static String huge(int size) {

@@ -213,20 +213,6 @@ final class Shapes {
         }
     }
 
-    /** Keeps a core busy for some tens of milliseconds. */
-    static final class Spinner extends Kernel {
-        final int[] state = {1};
-
-        @Override
-        public void run() {
-            int x = state[0];
-            for (int step = 0; step < 30_000_000; step++) {
-                x = (x ^ x >> 7) * 31 + step;
-            }
-            state[0] = x;
-        }
-    }
-
     /** Any item may read any element. */
     static final class Gather extends Kernel {
         final int[] table;

@@ -8,10 +8,9 @@ import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.DisabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Launches that run in slices: too large for the device, overlapped with their copies, or in place. */
+/** Launches that run in slices: too large for the device, or overlapped with their copies. */
 class SlicesTest {
     private static final int DEVICE_GLOBAL_MEMORY = 0x101F;
     private static final int INVALID_COMMAND_QUEUE = -36;
@@ -56,7 +55,7 @@ class SlicesTest {
     }
 
     @Test
-    void aCpuWorksInPlaceOnDataLargerThanItsBuffers() {
+    void dataLargerThanACpusBuffersGoesThroughInSlices() {
         String plays = "mirror passes blur planes";
         String out = play(small(acme().cpu("Small")), 300_007, plays + " fault");
         assertEach(out, plays, OVERSIZED);
@@ -77,15 +76,6 @@ class SlicesTest {
         String out = new ChildJvm(folder).drivers(acme().gpu("Roomy")).property("kernlift.disable", "overlap")
                 .run(Plays.class, "9000001", "order").successfulOut();
         assertEquals("order: " + "1 launches, 0 new buffers, reads last; ".repeat(2) + "\n", out);
-    }
-
-    @Test
-    void aCpuIsLentTheArraysForShortLaunches() {
-        String plays = "mirror update product crowded";
-        String out = play(acme().cpu("Near").computeUnits(2), 2_000_003, plays + " order");
-        assertEach(out, plays, "applied: the device works on the Java arrays themselves");
-        assertTrue(out.matches("(?s).*product: [^\n]* in \\d+ slices.*"), out);
-        assertContains(out, "order: 1 launches, 2 new buffers, no reads; 1 launches, 1 new buffers, no reads; ");
     }
 
     @Test
@@ -110,8 +100,6 @@ class SlicesTest {
     }
 
     @Test
-    @DisabledIfEnvironmentVariable(named = "TEST_JVM_OPTIONS_FILE", matches = ".+",
-            disabledReason = "With -Xcheck:jni, JDK 17 lends no array of over 2 GiB")
     void anArrayOverTwoGigabytesRunsOnADeviceWithOne() {
         String out = new ChildJvm(folder).option("-Xmx3500m").variable("POCL_MEMORY_LIMIT", 1)
                 .run(Plays.class, Integer.toString((1 << 28) + 1_000_003), "huge").successfulOut();

@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.stream.IntStream;
 
-/** A child JVM of {@link LendingTest}: fills a lent array again and again, and slowly when the wait will fail. */
+/** A child JVM of {@link ZeroCopyTest}: fills a large array again and again, and slowly when the wait will fail. */
 final class SlowOutput extends Kernel {
     static final int FIRST_FAILED_WAIT = 20;
     private static final int SIZE = 2_000_000;

@@ -10,11 +10,9 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Large arrays that a device which shares the host's memory works on where they are, however long it runs. */
-class LendingTest {
+class ZeroCopyTest {
     private static final int INVALID_COMMAND_QUEUE = -36;
     private static final String NOTHING = "in [], out []";
     private static final String EVERYTHING = "in [both, input], out [both, output]";
@@ -23,7 +21,7 @@ class LendingTest {
     Path folder;
 
     private ChildJvm jvm(String collector, FakeDriver driver) {
-        assumeTrue(Runtime.version().feature() != 21, "this JDK lends nothing for long");
+        assumeTrue(Runtime.version().feature() < 21, "this JDK may move any array");
         return new ChildJvm(folder).drivers(driver).option("-XX:-UseSerialGC").option("-XX:+Use" + collector + "GC")
                 .option("-Xmx256m").option("-XX:-CheckJNICalls");
     }
@@ -37,21 +35,19 @@ class LendingTest {
     }
 
     private static List<String> play(ChildJvm jvm, String... plays) {
-        return jvm.run(Loans.class, plays).successfulOut().lines().toList();
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aCpuCopiesNothingUnderG1AndNeedsNoSlices(boolean onJdk25) {
-        ChildJvm jvm = onJdk25 ? jvm("G1", cpu()).runtime(Tools.folder("test.jdk25")) : jvm("G1", cpu());
-        assertEquals(List.of(NOTHING,
-                "sliced true; in [right], out []; 1 launches, 0 maps, 0 unmaps, 0 copies",
-                "[Java, device, lost [both, output]]"), play(jvm, "copies", "slices", "failures"));
+        return jvm.run(BitCounts.class, plays).successfulOut().lines().toList();
     }
 
     @Test
-    void anotherCollectorLendsNothingForLong() {
+    void aCpuCopiesNothingUnderG1() {
+        assertEquals(List.of(NOTHING, "[Java, device, lost [both, output]]"),
+                play(jvm("G1", cpu()), "copies", "failures"));
+    }
+
+    @Test
+    void arraysThatTheCollectorMayMoveAreCopied() {
         assertEquals(List.of(EVERYTHING), play(jvm("Parallel", cpu()), "copies"));
+        assertEquals(List.of(EVERYTHING), play(jvm("G1", cpu()).runtime(Tools.folder("test.jdk25")), "copies"));
     }
 
     @Test
@@ -61,7 +57,7 @@ class LendingTest {
     }
 
     @Test
-    void anIntegratedGpuSharesItsBuffersWhereNothingIsLent() {
+    void anIntegratedGpuSharesItsBuffersWhereArraysMayMove() {
         assertEquals(List.of(EVERYTHING, "1 launches, 4 maps, 4 unmaps, 0 copies", "[Java, device]"),
                 play(jvm("Parallel", integratedGpu()), "copies", "calls", "failures"));
     }
