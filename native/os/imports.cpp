@@ -1,6 +1,6 @@
 #include "native/os/imports.h"
 
-#if defined(__linux__) && defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
+#ifdef KERNLIFT_REDIRECTS_IMPORTS
 
 #include <dlfcn.h>
 #include <link.h>
@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <mutex>
 #include <span>
 
 namespace kernlift::os {
@@ -30,13 +31,25 @@ const Elf64_Phdr* FindSegment(const dl_phdr_info& module, uint32_t type) {
   return found != segments.end() ? &*found : nullptr;
 }
 
+const Elf64_Dyn* DynamicSection(const dl_phdr_info& module) {
+  const Elf64_Phdr* segment = FindSegment(module, PT_DYNAMIC);
+  return segment != nullptr ? reinterpret_cast<const Elf64_Dyn*>(module.dlpi_addr + segment->p_vaddr)
+                            : nullptr;
+}
+
+std::vector<uint64_t> DynamicValues(const dl_phdr_info& module, int64_t tag) {
+  std::vector<uint64_t> values;
+  for (const Elf64_Dyn* entry = DynamicSection(module); entry != nullptr && entry->d_tag != DT_NULL;
+       ++entry) {
+    if (entry->d_tag == tag) values.push_back(entry->d_un.d_val);
+  }
+  return values;
+}
+
 /// An entry of the dynamic section; 0 where there is none.
 uint64_t DynamicValue(const dl_phdr_info& module, int64_t tag) {
-  const Elf64_Phdr* segment = FindSegment(module, PT_DYNAMIC);
-  if (segment == nullptr) return 0;
-  const auto* entry = reinterpret_cast<const Elf64_Dyn*>(module.dlpi_addr + segment->p_vaddr);
-  while (entry->d_tag != DT_NULL && entry->d_tag != tag) ++entry;
-  return entry->d_tag == tag ? entry->d_un.d_val : 0;
+  const std::vector<uint64_t> values = DynamicValues(module, tag);
+  return values.empty() ? 0 : values.front();
 }
 
 template <typename T>
@@ -52,61 +65,78 @@ bool IsImport(const Elf64_Rela& relocation) {
          type == R_AARCH64_GLOB_DAT;
 }
 
-void Store(const dl_phdr_info& module, uintptr_t slot, void* value) {
-  const auto page_size = static_cast<uintptr_t>(sysconf(_SC_PAGESIZE));
-  const uintptr_t page = slot & -page_size;
+uintptr_t PageSize() { return static_cast<uintptr_t>(sysconf(_SC_PAGESIZE)); }
+
+void AddImports(const dl_phdr_info& module, std::span<const Elf64_Rela> relocations, Linkage& linkage) {
+  const auto* symbols = DynamicTable<Elf64_Sym>(module, DT_SYMTAB);
+  const auto* names = DynamicTable<char>(module, DT_STRTAB);
   // The dynamic linker has made the whole pages of this segment read-only.
   const Elf64_Phdr* sealed = FindSegment(module, PT_GNU_RELRO);
   const uintptr_t start = sealed != nullptr ? module.dlpi_addr + sealed->p_vaddr : 0;
-  const bool is_sealed = sealed != nullptr && slot >= start && page + page_size <= start + sealed->p_memsz;
-  if (is_sealed && mprotect(reinterpret_cast<void*>(page), page_size, PROT_READ | PROT_WRITE) != 0) return;
-  *reinterpret_cast<void**>(slot) = value;
-  if (is_sealed) mprotect(reinterpret_cast<void*>(page), page_size, PROT_READ);
-}
-
-bool Redirect(const dl_phdr_info& module, std::span<const Elf64_Rela> relocations, std::string_view name,
-              void* replacement) {
-  const auto* symbols = DynamicTable<Elf64_Sym>(module, DT_SYMTAB);
-  const auto* names = DynamicTable<char>(module, DT_STRTAB);
-  bool is_found = false;
+  const uintptr_t end = sealed != nullptr ? (start + sealed->p_memsz) & -PageSize() : 0;
   for (const Elf64_Rela& relocation : relocations) {
     if (!IsImport(relocation)) continue;
     const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
-    if (symbol.st_shndx == SHN_UNDEF && name == names + symbol.st_name) {
-      Store(module, module.dlpi_addr + relocation.r_offset, replacement);
-      is_found = true;
-    }
+    if (symbol.st_shndx != SHN_UNDEF) continue;
+    const uintptr_t slot = module.dlpi_addr + relocation.r_offset;
+    linkage.imports.push_back(
+        {names + symbol.st_name, reinterpret_cast<void**>(slot), slot >= start && slot < end});
   }
-  return is_found;
 }
 
 std::span<const Elf64_Rela> Relocations(const dl_phdr_info& module, int64_t table_tag, int64_t size_tag) {
   return {DynamicTable<Elf64_Rela>(module, table_tag), DynamicValue(module, size_tag) / sizeof(Elf64_Rela)};
 }
 
-}  // namespace
-
-Modules LoadedModules() {
-  Modules modules;
-  ForEachModule([&](const dl_phdr_info& module) { modules.insert(module.dlpi_phdr); });
-  return modules;
+/// Has no segments if the library is not among the process's modules.
+dl_phdr_info ModuleOf(void* library) {
+  dl_phdr_info found{.dlpi_name = ""};
+  link_map* map = nullptr;
+  if (dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0) return found;
+  ForEachModule([&](const dl_phdr_info& module) {
+    if (DynamicSection(module) != map->l_ld) return;
+    found = {module.dlpi_addr, module.dlpi_name, module.dlpi_phdr, module.dlpi_phnum};
+  });
+  return found;
 }
 
-bool RedirectImport(std::string_view name, void* replacement, const Modules& spared) {
-  // Another thread's library is listed before it is relocated. Taking the dynamic linker's lock waits that
-  // out.
-  const Modules settled = LoadedModules();
-  dlclose(dlopen(nullptr, RTLD_LAZY));
-  bool is_found = false;
-  ForEachModule([&](const dl_phdr_info& module) {
-    if (spared.contains(module.dlpi_phdr) || !settled.contains(module.dlpi_phdr)) return;
-    is_found |= Redirect(module, Relocations(module, DT_JMPREL, DT_PLTRELSZ), name, replacement);
-    // The relative ones come first. LLVM has hundreds of thousands.
-    is_found |=
-        Redirect(module, Relocations(module, DT_RELA, DT_RELASZ).subspan(DynamicValue(module, DT_RELACOUNT)),
-                 name, replacement);
-  });
-  return is_found;
+}  // namespace
+
+std::vector<std::string> LoadedFiles() {
+  std::vector<std::string> files;
+  ForEachModule([&](const dl_phdr_info& module) { files.emplace_back(module.dlpi_name); });
+  std::ranges::sort(files);
+  return files;
+}
+
+Linkage LinkageOf(void* library) {
+  const dl_phdr_info module = ModuleOf(library);
+  Linkage linkage{.file = module.dlpi_name};
+  for (const uint64_t name : DynamicValues(module, DT_NEEDED))
+    linkage.needed.emplace_back(DynamicTable<char>(module, DT_STRTAB) + name);
+  AddImports(module, Relocations(module, DT_JMPREL, DT_PLTRELSZ), linkage);
+  // The relative ones come first. LLVM has hundreds of thousands.
+  AddImports(module, Relocations(module, DT_RELA, DT_RELASZ).subspan(DynamicValue(module, DT_RELACOUNT)),
+             linkage);
+  return linkage;
+}
+
+void Redirect(const Import& import, void* replacement) {
+  // Two threads must not change the rights of one page at once.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  auto* page = reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(import.slot) & -PageSize());
+  if (import.is_read_only && mprotect(page, PageSize(), PROT_READ | PROT_WRITE) != 0) return;
+  *import.slot = replacement;
+  if (import.is_read_only) mprotect(page, PageSize(), PROT_READ);
+}
+
+std::string ExecutableRpath() {
+  const dl_phdr_info module = ModuleOf(dlopen(nullptr, RTLD_LAZY));
+  const uint64_t path = DynamicValue(module, DT_RPATH);
+  // A RUNPATH replaces the RPATH, and serves only the executable's own dependencies.
+  if (path == 0 || DynamicValue(module, DT_RUNPATH) != 0) return "";
+  return DynamicTable<char>(module, DT_STRTAB) + path;
 }
 
 }  // namespace kernlift::os
@@ -115,11 +145,13 @@ bool RedirectImport(std::string_view name, void* replacement, const Modules& spa
 
 namespace kernlift::os {
 
-Modules LoadedModules() { return {}; }
+std::vector<std::string> LoadedFiles() { return {}; }
 
-bool RedirectImport(std::string_view /*name*/, void* /*replacement*/, const Modules& /*spared*/) {
-  return false;
-}
+Linkage LinkageOf(void* /*library*/) { return {}; }
+
+void Redirect(const Import& /*import*/, void* /*replacement*/) {}
+
+std::string ExecutableRpath() { return ""; }
 
 }  // namespace kernlift::os
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-/// What Linux, macOS and Windows each do their own way; posix.cpp and windows.cpp implement it. All text is
-/// UTF-8.
+/// What Linux, macOS and Windows each do their own way; windows.cpp implements it for Windows, and
+/// posix.cpp and signal_handlers.cpp for the others. All text is UTF-8.
 namespace kernlift::os {
 
 enum class System { kLinux, kMacOs, kWindows };
@@ -23,7 +23,7 @@ inline constexpr System kSystem = System::kLinux;
 // Libraries
 
 /// Opens a path, or a bare name that the system searches for. Null, with the system's words in `error`, if it
-/// cannot. The library is never closed.
+/// cannot. The library is never closed, and counts as a driver from then on.
 void* OpenLibrary(const std::string& name, std::string& error);
 /// Null where the library has no such symbol.
 void* FindSymbol(void* library, const char* symbol);
@@ -32,9 +32,9 @@ std::string FileContaining(const void* address);
 
 // Signals, or on Windows the filter of unhandled exceptions. Calls must take turns.
 
-/// Notes the process's handlers. On Linux, what `OpenLibrary` has loaded cannot change one from now on.
+/// Notes the process's handlers. On Linux, the drivers' libraries cannot change one from now on.
 void FreezeSignalHandlers();
-/// Puts back those that were noted.
+/// Puts back each noted handler that a driver has replaced. A handler that anyone else has installed stays.
 void RestoreSignalHandlers();
 /// Lets libraries change handlers again.
 void ThawSignalHandlers();
@@ -58,6 +58,8 @@ std::vector<std::string> TemporaryFolders();
 std::string Environment(const char* name);
 /// How many processors this process may run on.
 int UsableCores();
+/// The size of the stack that a new thread gets when it asks for none. On Linux it follows `ulimit -s`.
+size_t DefaultStackBytes();
 /// Runs `there` on a new thread and `here` on this one, and waits for both. Neither may throw. Only the part
 /// of the new stack that is in use takes memory. Throws `std::bad_alloc` if the thread cannot start.
 void RunSideBySide(size_t stack_bytes, const std::function<void()>& there, const std::function<void()>& here);

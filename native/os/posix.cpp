@@ -7,44 +7,22 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstdlib>
 #include <new>
 
-#include "native/os/imports.h"
+#include "native/os/driver_libraries.h"
 #include "native/os/os.h"
 
 namespace kernlift::os {
-namespace {
-
-constexpr int kClassicSignals = 32;
-
-std::atomic<bool> are_handlers_frozen = false;
-std::array<struct sigaction, kClassicSignals> noted_handlers;
-
-/// Stands in for a driver's `sigaction`. It may run in a signal handler, so it takes no lock.
-int ShieldedSigaction(int signal, const struct sigaction* action, struct sigaction* old) {
-  return sigaction(signal, are_handlers_frozen && signal < kClassicSignals ? nullptr : action, old);
-}
-
-/// Keeps the library that holds `code` mapped, whatever becomes of its class loader.
-void Pin(const void* code) { dlopen(FileContaining(code).c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE); }
-
-}  // namespace
 
 // The flags are the ICD loader's, so that a driver opens here exactly when it opens there.
 void* OpenLibrary(const std::string& name, std::string& error) {
-  const Modules before = LoadedModules();
-  void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* library = OpenDriverLibrary(name, RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr) {
     const char* words = dlerror();  // NOLINT(concurrency-mt-unsafe): its state is per thread.
     error = words != nullptr ? words : name + ": cannot be opened";
-    return nullptr;
   }
-  auto* shield = reinterpret_cast<void*>(&ShieldedSigaction);
-  if (RedirectImport("sigaction", shield, before)) Pin(shield);
   return library;
 }
 
@@ -54,23 +32,6 @@ std::string FileContaining(const void* address) {
   Dl_info info{};
   return dladdr(address, &info) != 0 && info.dli_fname != nullptr ? info.dli_fname : "";
 }
-
-void FreezeSignalHandlers() {
-  are_handlers_frozen = true;
-  for (int signal = 1; signal < kClassicSignals; ++signal)
-    sigaction(signal, nullptr, &noted_handlers[signal]);
-}
-
-void RestoreSignalHandlers() {
-  for (int signal = 1; signal < kClassicSignals; ++signal) {
-    struct sigaction now {};
-    sigaction(signal, nullptr, &now);
-    if (now.sa_handler != noted_handlers[signal].sa_handler)
-      sigaction(signal, &noted_handlers[signal], nullptr);
-  }
-}
-
-void ThawSignalHandlers() { are_handlers_frozen = false; }
 
 bool IsPrivateFolder(const std::string& folder) {
   struct stat status {};
@@ -122,6 +83,15 @@ int UsableCores() {
   if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
 #endif
   return std::max(1, static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)));
+}
+
+size_t DefaultStackBytes() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  size_t bytes = 0;
+  pthread_attr_getstacksize(&attributes, &bytes);
+  pthread_attr_destroy(&attributes);
+  return bytes;
 }
 
 void RunSideBySide(size_t stack_bytes, const std::function<void()>& there,

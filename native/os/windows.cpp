@@ -1,5 +1,7 @@
 #include <aclapi.h>
 #include <windows.h>
+// It needs the types of windows.h.
+#include <psapi.h>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +10,7 @@
 #include <memory>
 #include <new>
 #include <random>
+#include <vector>
 
 #include "native/os/os.h"
 #include "translator/support/format.h"
@@ -87,6 +90,36 @@ bool WriteAll(HANDLE file, std::string_view contents) {
   return true;
 }
 
+/// Null for an address outside every module.
+HMODULE ModuleContaining(const void* address) {
+  HMODULE module = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+                     static_cast<LPCWSTR>(address), &module);
+  return module;
+}
+
+/// The modules that the process had at the first call, which comes before any driver is opened.
+const std::vector<HMODULE>& ModulesBeforeDrivers() {
+  static const std::vector<HMODULE> kModules = [] {
+    constexpr size_t kMostModules = 4096;
+    std::vector<HMODULE> modules(kMostModules);
+    DWORD bytes = 0;
+    K32EnumProcessModules(GetCurrentProcess(), modules.data(), kMostModules * sizeof(HMODULE), &bytes);
+    modules.resize(std::min(kMostModules, bytes / sizeof(HMODULE)));
+    return modules;
+  }();
+  return kModules;
+}
+
+/// Whether the filter is in a module that came before the drivers, or in one that Java loaded.
+bool IsProgramsOwn(LPTOP_LEVEL_EXCEPTION_FILTER filter) {
+  HMODULE module = ModuleContaining(reinterpret_cast<const void*>(filter));
+  if (module == nullptr) return false;
+  return std::ranges::count(ModulesBeforeDrivers(), module) > 0 ||
+         std::ranges::any_of(std::array{"JNI_OnLoad", "Agent_OnLoad", "Agent_OnAttach"},
+                             [&](const char* entry) { return GetProcAddress(module, entry) != nullptr; });
+}
+
 }  // namespace
 
 // The working folder is never searched, and a driver finds the libraries that lie beside it.
@@ -112,23 +145,25 @@ void* FindSymbol(void* library, const char* symbol) {
 }
 
 std::string FileContaining(const void* address) {
-  HMODULE library = nullptr;
-  if (!GetModuleHandleExW(
-          GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
-          static_cast<LPCWSTR>(address), &library)) {
-    return "";
-  }
+  HMODULE library = ModuleContaining(address);
+  if (library == nullptr) return "";
   return TextFrom(
       [library](wchar_t* buffer, DWORD size) { return GetModuleFileNameW(library, buffer, size); });
 }
 
 // The filter can only be read by replacing it.
 void FreezeSignalHandlers() {
+  ModulesBeforeDrivers();
   noted_filter = SetUnhandledExceptionFilter(nullptr);
-  RestoreSignalHandlers();
+  SetUnhandledExceptionFilter(noted_filter);
 }
 
-void RestoreSignalHandlers() { SetUnhandledExceptionFilter(noted_filter); }
+void RestoreSignalHandlers() {
+  const LPTOP_LEVEL_EXCEPTION_FILTER now = SetUnhandledExceptionFilter(noted_filter);
+  if (now == noted_filter || !IsProgramsOwn(now)) return;
+  noted_filter = now;
+  SetUnhandledExceptionFilter(now);
+}
 
 void ThawSignalHandlers() {}
 
@@ -193,6 +228,12 @@ int UsableCores() {
   // A process that spans groups of processors has no mask.
   if (GetProcessAffinityMask(GetCurrentProcess(), &usable, &all) && usable != 0) return std::popcount(usable);
   return std::max(1, static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS)));
+}
+
+size_t DefaultStackBytes() {
+  const auto* image = reinterpret_cast<const char*>(GetModuleHandleW(nullptr));
+  const LONG headers = reinterpret_cast<const IMAGE_DOS_HEADER*>(image)->e_lfanew;
+  return reinterpret_cast<const IMAGE_NT_HEADERS*>(image + headers)->OptionalHeader.SizeOfStackReserve;
 }
 
 void RunSideBySide(size_t stack_bytes, const std::function<void()>& there,

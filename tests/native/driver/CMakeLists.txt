@@ -1,5 +1,16 @@
 kernlift_add_tests(driver ${CMAKE_CURRENT_SOURCE_DIR} kernlift_native)
 
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_library(signal_taker MODULE library/signal_taker.cpp)
+  target_link_libraries(signal_taker PRIVATE ${CMAKE_DL_LIBS})
+  # A tail call of dlopen would search as the caller's caller does.
+  target_compile_options(signal_taker PRIVATE -O0)
+  set_target_properties(signal_taker PROPERTIES BUILD_RPATH $ORIGIN)
+  add_dependencies(driver_tests signal_taker)
+  target_compile_definitions(driver_tests PRIVATE KERNLIFT_SIGNAL_TAKER="$<TARGET_FILE:signal_taker>"
+    KERNLIFT_IS_SANITIZED=$<BOOL:${KERNLIFT_SANITIZE}>)
+endif()
+
 if(NOT KERNLIFT_SANITIZE)
   add_test(NAME Library.StandsAlone COMMAND ${CMAKE_COMMAND} -DLIBRARY=$<TARGET_FILE:kernlift>
     -DSYSTEM=${CMAKE_SYSTEM_NAME} -DOBJDUMP=${CMAKE_OBJDUMP} -DNM=${CMAKE_NM}
