@@ -43,17 +43,19 @@ std::set<std::pair<int, std::string_view>> ComparedBy(std::string_view instructi
 
 std::optional<std::string> RepairPtx(std::string_view ptx) {
   std::optional<std::string> repaired;
-  for (const auto& [usual, only_unsigned] : kComparisonNames) {
-    const std::string instruction = Format("setp.{}.u32", usual);
-    const auto with_sign = ComparedBy(Format("setp.{}.s32", usual), ptx);
-    // One operand in common is enough, since the assembler sees through a copy of the other.
-    if (std::ranges::none_of(ComparedBy(instruction, ptx),
-                             [&](const auto& operand) { return with_sign.contains(operand); })) {
-      continue;
+  for (const int bits : {16, 32, 64}) {
+    for (const auto& [usual, only_unsigned] : kComparisonNames) {
+      const std::string instruction = Format("setp.{}.u{}", usual, bits);
+      const auto with_sign = ComparedBy(Format("setp.{}.s{}", usual, bits), ptx);
+      // One operand in common is enough, since the assembler sees through a copy of the other.
+      if (std::ranges::none_of(ComparedBy(instruction, ptx),
+                               [&](const auto& operand) { return with_sign.contains(operand); })) {
+        continue;
+      }
+      if (!repaired) repaired = ptx;
+      for (const size_t at : PositionsOf(instruction, ptx))
+        repaired->replace(at, instruction.size(), Format("setp.{}.u{}", only_unsigned, bits));
     }
-    if (!repaired) repaired = ptx;
-    for (const size_t at : PositionsOf(instruction, ptx))
-      repaired->replace(at, instruction.size(), Format("setp.{}.u32", only_unsigned));
   }
   return repaired;
 }

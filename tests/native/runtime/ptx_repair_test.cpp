@@ -12,6 +12,13 @@ TEST(PtxRepair, RenamesTheUnsignedHalfOfAPair) {
             "setp.hs.u32 %p1, %r3, %r4;\nmov.u32 %r5, %r3;\nsetp.ge.s32 %p2, %r5, %r4;");
 }
 
+TEST(PtxRepair, PairsComparisonsOfTheSameWidth) {
+  EXPECT_EQ(RepairPtx("setp.lt.s64 %p1, %rd3, 2;\nsetp.lt.u64 %p2, %rd3, 2;\nsetp.lt.u32 %p3, %r3, 2;"),
+            "setp.lt.s64 %p1, %rd3, 2;\nsetp.lo.u64 %p2, %rd3, 2;\nsetp.lt.u32 %p3, %r3, 2;");
+  EXPECT_EQ(RepairPtx("setp.gt.s16 %p1, %rs1, 2;\nsetp.gt.u16 %p2, %rs1, 2;"),
+            "setp.gt.s16 %p1, %rs1, 2;\nsetp.hi.u16 %p2, %rs1, 2;");
+}
+
 TEST(PtxRepair, AsksForNoSecondBuildWithoutAPair) {
   EXPECT_EQ(RepairPtx("setp.lt.s32 %p1, %r3, %r4;\nsetp.lt.u32 %p1, %r30, %r3;\nsetp.ge.u32 %p3, %r3, %r4;"),
             std::nullopt);
