@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "native/driver/dispatch.h"
+#include "native/driver/quirks.h"
 #include "native/driver/text.h"
+#include "native/os/os.h"
 #include "translator/support/format.h"
 
 namespace kernlift::driver {
@@ -52,11 +54,20 @@ DeviceType TypeOf(cl_device_type bits) {
   return (bits & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? DeviceType::kAccelerator : DeviceType::kOther;
 }
 
+/// Only NVIDIA's driver says whether it has one. Windows, macOS and the graphics drivers of Linux all reset a
+/// GPU that stays busy, and Windows does the same to an adapter that only computes.
+bool HasWatchdog(const Device& device) {
+  if (device.type == DeviceType::kCpu || device.is_emulator) return false;
+  if (HasExtension(device.extensions, "cl_nv_device_attribute_query"))
+    return QueryOr<cl_bool>(device.handle, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, CL_TRUE) != CL_FALSE;
+  return device.type == DeviceType::kGpu || os::kSystem == os::System::kWindows;
+}
+
 DeviceLimits QueryLimits(const Device& device) {
   const cl::Device& handle = device.handle;
   const auto floats = Query<cl_device_fp_config>(handle, CL_DEVICE_SINGLE_FP_CONFIG);
   DeviceLimits limits{
-      .is_cpu = device.type == DeviceType::kCpu,
+      .is_cpu = device.type == DeviceType::kCpu || device.is_emulator,
       .language_version = ParseVersion(device.language_version),
       .has_doubles = HasExtension(device.extensions, "cl_khr_fp64"),
       .has_longs = QueryText(handle, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" ||
@@ -68,6 +79,7 @@ DeviceLimits QueryLimits(const Device& device) {
       .has_dedicated_local_memory = Query<cl_uint>(handle, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL,
       .has_ptx_nan_extremes = HasExtension(device.extensions, "cl_nv_device_attribute_query") &&
                               QueryOr<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0) >= 8,
+      .has_watchdog = HasWatchdog(device),
       .compute_units = Clamp32(Query<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS)),
       .vector_bytes = 4 * Clamp32(QueryOr<cl_uint>(handle, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1)),
       .max_group_size = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
@@ -76,7 +88,10 @@ DeviceLimits QueryLimits(const Device& device) {
       .memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE),
       .max_buffer_bytes = Query<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .max_parameter_bytes = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE)),
+      .max_loop_iterations = MaxLoopIterations(device),
   };
+  limits.has_broken_doubles = limits.has_doubles && HasBrokenDoubles(device);
+  if (limits.is_cpu) limits.group_private_bytes = GroupPrivateBytesOnCpu(device);
   const auto extents = Query<std::vector<size_t>>(handle, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   for (size_t i = 0; i < limits.max_group_extent.size(); ++i) {
     limits.max_group_extent[i] = i < extents.size() ? Clamp32(extents[i]) : 1;
@@ -126,6 +141,7 @@ Device QueryDevice(cl_device_id handle, const Platform& platform) {
       .is_usable = Query<cl_bool>(device, CL_DEVICE_AVAILABLE) != CL_FALSE &&
                    Query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE,
   };
+  result.is_emulator = IsEmulator(result);
   result.limits = QueryLimits(result);
   result.description = DescriptionOf(result);
   return result;

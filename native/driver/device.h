@@ -18,7 +18,6 @@ struct Platform {
   bool is_unlisted = false;  ///< The loader does not list it, so we opened it ourselves.
 };
 
-/// In the order in which they are tried.
 enum class DeviceType : uint8_t { kAccelerator, kGpu, kCpu, kOther };
 
 /// `accelerator`, `gpu`, `cpu` or `other`.
@@ -39,7 +38,8 @@ struct Device {
   std::string description;  ///< The device with its driver and versions, for `Diagnostic::device`.
   DeviceLimits limits;
   bool has_unified_memory = false;
-  bool is_usable = true;  ///< It is available and has a compiler.
+  bool is_emulator = false;  ///< Software on the CPU that plays other hardware, whatever its `type`.
+  bool is_usable = true;     ///< It is available and has a compiler.
 };
 
 /// Asks the driver for a platform's names. Throws `cl::Error`.

@@ -34,12 +34,17 @@ jobjectArray NewProperties(JNIEnv* env, const driver::Device& device) {
   add("library", device.platform.library);
   add("unlisted", device.platform.is_unlisted);
   add("usable", device.is_usable);
+  add("emulator", device.is_emulator);
   add("unifiedMemory", device.has_unified_memory);
   add("doubles", limits.has_doubles);
+  add("brokenDoubles", limits.has_broken_doubles);
   add("longs", limits.has_longs);
   add("longAtomics", limits.has_long_atomics);
   add("exactDivideSqrt", limits.has_exact_divide_sqrt);
   add("denormals", limits.has_denormals);
+  add("watchdog", limits.has_watchdog);
+  add("maxLoopIterations", limits.LimitsLoops() ? limits.max_loop_iterations : 0);
+  add("groupPrivateBytes", limits.is_cpu ? limits.group_private_bytes : 0);
   add("computeUnits", limits.compute_units);
   add("maxGroupSize", limits.max_group_size);
   add("maxGroupWidth", limits.max_group_extent[0]);

@@ -9,7 +9,7 @@
 namespace kernlift::jni {
 namespace {
 
-constexpr size_t kEncodedInts = 18;
+constexpr size_t kEncodedInts = 19;
 
 template <typename... Arguments>
 void Call(JNIEnv* env, jobject object, const char* name, const char* descriptor, Arguments... arguments) {
@@ -52,8 +52,12 @@ void ReadRequest(JNIEnv* env, jintArray encoded, LaunchRequest& request) {
   request.is_explicit = flag();
   request.mode = flag() ? runtime::LaneMode::kShared : runtime::LaneMode::kCopies;
   if (flag()) request.mode = runtime::LaneMode::kProfiled;
-  request.options = {
-      .fast_math = flag(), .prove_checks = flag(), .permute = flag(), .block = flag(), .vectorize = flag()};
+  request.options = {.fast_math = flag(),
+                     .prove_checks = flag(),
+                     .permute = flag(),
+                     .block = flag(),
+                     .vectorize = flag(),
+                     .accepts_flaws = flag()};
   request.may_overlap = flag();
   request.residency = nullptr;
   request.kept.clear();

@@ -29,6 +29,9 @@ inline constexpr Code kBufferTooLarge{154};
 inline constexpr Code kGroupSize{155};
 inline constexpr Code kPrivateArraySize{156};
 inline constexpr Code kNeedsLongs{157};
+inline constexpr Code kCutsLoops{158};
+inline constexpr Code kBrokenDoubles{159};
+inline constexpr Code kFlushingCpu{160};
 inline constexpr Code kTooManyBuffers{170};
 inline constexpr Code kCannotSlice{171};
 

@@ -7,10 +7,13 @@ namespace kernlift {
 
 /// What the translator needs to know of a device.
 struct DeviceLimits {
-  bool is_cpu = false;
+  bool LimitsLoops() const { return max_loop_iterations != UINT32_MAX; }
+
+  bool is_cpu = false;         ///< Also set for an emulator of other hardware.
   int language_version = 120;  ///< OpenCL C 1.2 is 120.
   bool has_doubles = true;
-  bool has_longs = true;  ///< Only embedded profiles lack them.
+  bool has_broken_doubles = false;  ///< It has them, and its driver gives wrong results for them.
+  bool has_longs = true;            ///< Only embedded profiles lack them.
   bool has_long_atomics = true;
   bool has_exact_divide_sqrt = true;
   bool has_denormals = true;
@@ -29,6 +32,8 @@ struct DeviceLimits {
   uint64_t memory_bytes = uint64_t{4} << 30;
   uint64_t max_buffer_bytes = 128 << 20;
   uint32_t max_parameter_bytes = 1024;
+  /// After so many iterations of all its loops together, a work item silently leaves each loop.
+  uint32_t max_loop_iterations = UINT32_MAX;
 
   bool operator==(const DeviceLimits&) const = default;
 };
@@ -41,9 +46,13 @@ struct Options {
   bool permute = true;
   bool block = true;
   bool vectorize = true;
+  /// The user has named the device, so a launch runs there even if it may meet a flaw of its driver.
+  bool accepts_flaws = false;
 
   /// The same arithmetic with every optimisation off.
-  Options Plain() const { return {fast_math, false, false, false, false}; }
+  Options Plain() const { return {fast_math, false, false, false, false, accepts_flaws}; }
+  /// The same without the optimisations that may add loops to a work item.
+  Options WithoutAddedLoops() const { return {fast_math, prove_checks, false, false, false, accepts_flaws}; }
   bool operator==(const Options&) const = default;
 };
 

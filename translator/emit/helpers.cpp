@@ -6,6 +6,7 @@
 
 #include "translator/api/fault.h"
 #include "translator/emit/pieces.h"
+#include "translator/emit/rounding.h"
 #include "translator/emit/sine.h"
 #include "translator/ir/op_table.h"
 #include "translator/support/format.h"
@@ -110,6 +111,9 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     {"tan", kPeriodic},
     {"cpu_sin", kOwnSine},
     {"cpu_cos", kOwnSine},
+    {"normal_bits", kNormalBitsBody},
+    {"rounded_div", kRoundedDivisionBody},
+    {"rounded_sqrt", kRoundedRootBody},
 });
 
 // With AVX-512, PoCL 3.1's `pow`, `fmod` and `remainder` of eight doubles go wrong beyond a float's range,
@@ -164,6 +168,8 @@ Expression Helpers::Apply(Helper helper, const std::vector<Expression>& operands
   if (!functions_.contains(name)) {
     if (recipe.body == kPtxExtreme)
       Apply(helper == Helper::kPtxMin ? Helper::kMin : Helper::kMax, operands, result);
+    if (helper == Helper::kRoundedDiv || helper == Helper::kRoundedSqrt)
+      Apply(Helper::kNormalBits, {operands[0]}, IntegerLike(type));
     std::string body(recipe.body);
     if (recipe.body == kOwnSine) {
       AnyLane({"", {ir::Kind::kBool, type.lanes}});

@@ -39,7 +39,10 @@ enum class Helper : uint8_t {
   kCos,
   kTan,
   kCpuSin,
-  kCpuCos
+  kCpuCos,
+  kNormalBits,
+  kRoundedDiv,
+  kRoundedSqrt
 };
 
 /// The functions that a program needs before its own. Only those asked for are defined.

@@ -138,17 +138,14 @@ Expression Operations::Compute(const ir::Instruction& instruction, Operands oper
 }
 
 bool Operations::MayWiden(ir::Type type) const {
-  return type.lanes > 1 && device_.is_cpu && device_.has_doubles && device_.has_longs;
+  return type.lanes > 1 && device_.is_cpu && device_.has_doubles && !device_.has_broken_doubles &&
+         device_.has_longs;
 }
 
-// A double has more than twice a float's digits, so rounding its quotient or root again changes nothing.
-bool Operations::RoundsThroughDoubles(ir::Type type) {
+bool Operations::NeedsCorrection(ir::Type type) {
   if (type.kind != Kind::kF32 || fast_math_) return false;
   needs_exact_divide_sqrt_ = device_.has_exact_divide_sqrt;
-  const bool through_doubles = !device_.has_exact_divide_sqrt && device_.has_doubles;
-  needs_doubles_ |= through_doubles;
-  rounds_inexactly_ = !device_.has_exact_divide_sqrt && !device_.has_doubles;
-  return through_doubles;
+  return !device_.has_exact_divide_sqrt;
 }
 
 Expression Operations::Divide(Op op, const Operands& operands) {
@@ -169,8 +166,8 @@ Expression Operations::Divide(Op op, const Operands& operands) {
     return helpers_.Apply(op == Op::kDiv ? Helper::kDiv : Helper::kRem, operands, left.type);
   }
   if (op == Op::kRem) return helpers_.CallWithCare("fmod", operands);
-  if (!RoundsThroughDoubles(left.type)) return Infix(left, "/", right);
-  return Cast(Infix(Cast(left, Kind::kF64), "/", Cast(right, Kind::kF64)), Kind::kF32);
+  if (NeedsCorrection(left.type)) return helpers_.Apply(Helper::kRoundedDiv, operands, left.type);
+  return Infix(left, "/", right);
 }
 
 Expression Operations::Extreme(Op op, const Operands& operands) {
@@ -200,9 +197,8 @@ Expression Operations::Math(ir::MathFunction function, const Operands& operands)
   }
   if (function == ir::MathFunction::kPow || function == ir::MathFunction::kRemainder)
     return helpers_.CallWithCare(ir::InfoOf(function).name, operands);
-  if (function == ir::MathFunction::kSqrt && RoundsThroughDoubles(type)) {
-    return Cast(Call("sqrt", {Cast(operands[0], Kind::kF64)}, type), Kind::kF32);
-  }
+  if (function == ir::MathFunction::kSqrt && NeedsCorrection(type))
+    return helpers_.Apply(Helper::kRoundedSqrt, operands, type);
   return Call(ir::InfoOf(function).name, operands, type);
 }
 

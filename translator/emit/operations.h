@@ -34,7 +34,6 @@ class Operations {
 
   /// What the expressions so far ask of the build.
   bool needs_exact_divide_sqrt() const { return needs_exact_divide_sqrt_; }
-  bool rounds_inexactly() const { return rounds_inexactly_; }
   bool needs_doubles() const { return needs_doubles_; }
 
  private:
@@ -45,15 +44,14 @@ class Operations {
   Expression Convert(const Expression& operand, ir::Type type);
   /// Whether `type` is a CPU's vector, for which a helper may take a way through doubles and longs.
   bool MayWiden(ir::Type type) const;
-  /// Arranges for a division or root of `type` to be rounded correctly, and tells if that takes doubles.
-  bool RoundsThroughDoubles(ir::Type type);
+  /// Arranges for a division or root of `type` to be rounded correctly, and tells if that takes a helper.
+  bool NeedsCorrection(ir::Type type);
 
   const DeviceLimits& device_;
   bool fast_math_;
   bool keeps_nans_;
   Helpers& helpers_;
   bool needs_exact_divide_sqrt_ = false;
-  bool rounds_inexactly_ = false;
   bool needs_doubles_ = false;
 };
 

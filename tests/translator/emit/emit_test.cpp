@@ -265,23 +265,18 @@ func @run() {
   EXPECT_EQ(std::ranges::count(source.lines, Frame{}), std::ssize(source.lines) - 1);
 }
 
-TEST(Emit, DividesFloatsAsWellAsTheDeviceCan) {
+TEST(Emit, DividesFloatsExactlyUnlessMathIsFast) {
   const ir::Module module = Scheduled(
       "memory @a global float\nfunc @run() {\n%x = load @a, 0\n%y = div 0.1f, %x\nstore @a, 0, "
       "%y\nreturn\n}");
   const Source exact = *Emit(module, {}, {});
   EXPECT_EQ(exact.build_options, "-w -cl-fp32-correctly-rounded-divide-sqrt");
   EXPECT_THAT(exact.text, Not(HasSubstr("double")));
-  const Source widened = *Emit(module, {.has_exact_divide_sqrt = false}, {});
-  EXPECT_EQ(widened.build_options, "-w");
-  EXPECT_THAT(widened.text, ::testing::AllOf(HasSubstr("cl_khr_fp64"), HasSubstr("(double)")));
-  const Source inexact = *Emit(module, {.has_doubles = false, .has_exact_divide_sqrt = false}, {});
-  EXPECT_THAT(inexact.text + inexact.build_options, Not(::testing::ContainsRegex("double|fp64|correctly")));
-  EXPECT_TRUE(inexact.rounds_inexactly);
-  EXPECT_FALSE(exact.rounds_inexactly || widened.rounds_inexactly);
-  const ir::Module undivided =
-      Scheduled("memory @a global float\nfunc @run() {\nstore @a, 0, 0.1f\nreturn\n}");
-  EXPECT_FALSE(Emit(undivided, {.has_doubles = false, .has_exact_divide_sqrt = false}, {})->rounds_inexactly);
+  const Source corrected = *Emit(module, {.has_exact_divide_sqrt = false}, {});
+  EXPECT_EQ(corrected.build_options, "-w");
+  EXPECT_THAT(corrected.text, ::testing::AllOf(HasSubstr("kl_rounded_div"), Not(HasSubstr("double"))));
+  EXPECT_THAT(Emit(module, {.has_exact_divide_sqrt = false}, {.fast_math = true})->text,
+              Not(HasSubstr("kl_rounded_div")));
   const Source fast = *Emit(module, {}, {.fast_math = true});
   EXPECT_EQ(fast.build_options, "-w -cl-mad-enable");
   EXPECT_THAT(fast.text, HasSubstr("FP_CONTRACT ON"));

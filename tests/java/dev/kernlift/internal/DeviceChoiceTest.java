@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DeviceChoiceTest {
     private static final List<DeviceInfo> DEVICES = List.of(
@@ -31,6 +32,7 @@ class DeviceChoiceTest {
         "iris,gpu | gpu-2 gpu-1 gpu-1-2",
         "accelerator,cpu | cpu-3",
         "cpu,java,gpu | cpu-3",
+        "iris,auto | gpu-2 gpu-1 gpu-1-2 cpu-3",
     })
     void choosesByTypeIdOrName(String setting, String ids) {
         DeviceChoice choice = choose(setting);
@@ -44,6 +46,28 @@ class DeviceChoiceTest {
         DeviceChoice choice = new DeviceChoice(List.of(), DEVICES);
         assertEquals(DEVICES, choice.devices());
         assertFalse(choice.isExplicit() || choice.namesJava());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"auto", "default", "best", "any", "all", "auto,cpu"})
+    void leavesTheChoiceToKernlift(String setting) {
+        assertEquals(DEVICES, choose(setting).devices());
+        assertFalse(choose(setting).isExplicit());
+        assertEquals(List.of(), new DeviceChoice(List.of(setting.split(",")[0]), List.of()).problems());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"gpu-2,true", "iris,true", "gpu,false", "intel,false", "auto,false", "'auto,iris',true"})
+    void onlyAnIdOrANameNamesADevice(String setting, boolean names) {
+        assertEquals(names, choose(setting).names(DEVICES.get(2)));
+    }
+
+    @Test
+    void keepsAnEmulatorLastUnlessItIsNamed() {
+        DeviceInfo emulator = device("gpu-4", "SwiftShader", "Google");
+        List<DeviceInfo> ranked = List.of(DEVICES.get(3), emulator);
+        assertEquals(ranked, new DeviceChoice(List.of("gpu", "cpu"), ranked).devices());
+        assertEquals(emulator, new DeviceChoice(List.of("swift", "cpu"), ranked).devices().get(0));
     }
 
     @Test
@@ -84,6 +108,7 @@ class DeviceChoiceTest {
 
     private static DeviceInfo device(String id, String name, String vendor) {
         return new DeviceInfo(0, "id", id, "type", id.substring(0, 3), "name", name, "vendor", vendor,
+                "emulator", String.valueOf("SwiftShader".equals(name)),
                 "platformName", "Platform", "platformVersion", "OpenCL 3.0", "maxGroupSize", "1", "maxGroupWidth", "1",
                 "maxGroupHeight", "1", "maxGroupDepth", "1");
     }

@@ -44,7 +44,7 @@ class DiscoveryTest {
         FakeDriver driver = new FakeDriver(folder).platform("One").cpu("Cpu").device("Custom", 16)
                 .integratedGpu("Integrated").computeUnits(96)
                 .platform("Two").gpu("Small").computeUnits(4).gpu("  Large  ").computeUnits(80).accelerator("Card");
-        assertEquals("[Card, Large, Small, Integrated, Cpu, Custom]\n", list(new ChildJvm(folder).drivers(driver)));
+        assertEquals("[Large, Small, Integrated, Card, Cpu, Custom]\n", list(new ChildJvm(folder).drivers(driver)));
     }
 
     @Test
@@ -141,9 +141,9 @@ class DiscoveryTest {
     }
 
     @Test
-    void putsTheHandlersBackAfterADriverThatItCannotShield() {
+    void shieldsTheDriversOfAChosenLoaderToo() {
         ChildJvm child = withGreedyDriver().property("kernlift.library", "libOpenCL.so.1");
-        assertEquals("ok", child.run(FaultMeanwhile.class, "afterwards").successfulOut());
+        assertEquals("ok", child.run(FaultMeanwhile.class).successfulOut());
     }
 
     private ChildJvm withGreedyDriver() {
@@ -160,9 +160,6 @@ class DiscoveryTest {
 
         public static void main(String[] arguments) throws InterruptedException {
             NativeLibrary.isLoaded();
-            if (arguments.length > 0) {
-                Devices.all();
-            }
             List<Thread> threads = List.of(new Thread(FaultMeanwhile::fault), new Thread(FaultMeanwhile::fault));
             threads.forEach(Thread::start);
             boolean found = Machine.platforms().length > 0;

@@ -3,34 +3,48 @@ package dev.kernlift.internal;
 import dev.kernlift.Diagnostic;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /** The OpenCL devices to try, in order, as {@code kernlift.device} has it. Immutable. */
 public final class DeviceChoice {
     public static final String JAVA = "java";
     private static final List<String> TYPES = List.of("gpu", "cpu", "accelerator");
+    /** The ways in which people leave the choice to Kernlift. */
+    private static final List<String> AUTOMATIC =
+            List.of("auto", "automatic", "default", "best", "any", "all", "opencl");
 
     private final List<DeviceInfo> devices;
+    private final List<DeviceInfo> named = new ArrayList<>();
     private final boolean explicit;
     private final boolean namesJava;
     private final List<Diagnostic> problems;
 
     /** Chooses among {@code ranked}, which is in the default order, by terms in lower case. */
     public DeviceChoice(List<String> terms, List<DeviceInfo> ranked) {
-        explicit = !terms.isEmpty();
+        explicit = !terms.isEmpty() && !AUTOMATIC.contains(terms.get(0));
         namesJava = terms.contains(JAVA);
-        List<DeviceInfo> chosen = new ArrayList<>(explicit ? List.of() : ranked);
+        Set<DeviceInfo> chosen = new LinkedHashSet<>();
+        List<DeviceInfo> emulators = new ArrayList<>();
         List<String> unmatched = new ArrayList<>();
-        for (String term : namesJava ? terms.subList(0, terms.indexOf(JAVA)) : terms) {
-            List<DeviceInfo> matches = matches(term, ranked);
-            if (matches.isEmpty()) {
+        List<String> wanted = terms.isEmpty() ? AUTOMATIC.subList(0, 1) : terms;
+        for (String term : namesJava ? wanted.subList(0, wanted.indexOf(JAVA)) : wanted) {
+            List<DeviceInfo> byName = withIdOrName(term, ranked);
+            List<DeviceInfo> ofKind = byName.isEmpty() ? ofKind(term, ranked) : List.of();
+            if (byName.isEmpty() && ofKind.isEmpty() && !AUTOMATIC.contains(term)) {
                 unmatched.add(term);
             }
-            matches.removeAll(chosen);
-            chosen.addAll(matches);
+            named.addAll(byName);
+            chosen.addAll(byName);
+            for (DeviceInfo device : ofKind) {
+                (device.isEmulator() ? emulators : chosen).add(device);
+            }
         }
+        // An emulator that calls itself a GPU must not get ahead of a real CPU in "gpu,cpu".
+        chosen.addAll(emulators);
         // "gpu,cpu" is meant for machines with no GPU too, but a name that matches nothing may be misspelt.
         if (!chosen.isEmpty() || namesJava) {
             unmatched.removeAll(TYPES);
@@ -56,7 +70,15 @@ public final class DeviceChoice {
         return devices;
     }
 
-    /** Whether {@code kernlift.device} is set. */
+    /**
+     * Whether the setting gives this device's id or part of its name, and so accepts the flaws of its driver. A type, a
+     * vendor and a platform only say where to look.
+     */
+    public boolean names(DeviceInfo device) {
+        return named.contains(device);
+    }
+
+    /** Whether {@code kernlift.device} replaces the default order, which {@code auto} at its start does not. */
     public boolean isExplicit() {
         return explicit;
     }
@@ -71,25 +93,40 @@ public final class DeviceChoice {
         return problems;
     }
 
-    /** By type, else by id, else by part of the device's, vendor's or platform's name. */
-    private static List<DeviceInfo> matches(String term, List<DeviceInfo> ranked) {
-        List<DeviceInfo> exact = new ArrayList<>();
-        List<DeviceInfo> byName = new ArrayList<>();
-        List<DeviceInfo> byMaker = new ArrayList<>();
+    /** The device with that id, or else those with the term in their name. A word for a kind names none. */
+    private static List<DeviceInfo> withIdOrName(String term, List<DeviceInfo> ranked) {
+        List<DeviceInfo> matches = new ArrayList<>();
+        if (TYPES.contains(term) || AUTOMATIC.contains(term) || looksLikeAnIndex(term)) {
+            return matches;
+        }
         for (DeviceInfo device : ranked) {
-            if (term.equals(device.type().label()) || term.equals(device.id())) {
-                exact.add(device);
-            } else if (contains(device.name(), term)) {
-                byName.add(device);
-            } else if (contains(device.vendor(), term) || contains(device.platformName(), term)
-                    || contains(device.platformVersion(), term)) {
-                byMaker.add(device);
+            if (term.equals(device.id())) {
+                return List.of(device);
+            }
+            if (contains(device.name(), term)) {
+                matches.add(device);
             }
         }
-        if (TYPES.contains(term) || !exact.isEmpty() || looksLikeAnIndex(term)) {
-            return exact;
+        return matches;
+    }
+
+    /** All devices, those of a type, or those with the term in their vendor's or platform's name. */
+    private static List<DeviceInfo> ofKind(String term, List<DeviceInfo> ranked) {
+        if (AUTOMATIC.contains(term)) {
+            return ranked;
         }
-        return byName.isEmpty() ? byMaker : byName;
+        List<DeviceInfo> matches = new ArrayList<>();
+        for (DeviceInfo device : ranked) {
+            if (TYPES.contains(term) ? term.equals(device.type().label()) : isMadeBy(term, device)) {
+                matches.add(device);
+            }
+        }
+        return matches;
+    }
+
+    private static boolean isMadeBy(String term, DeviceInfo device) {
+        return !looksLikeAnIndex(term) && (contains(device.vendor(), term) || contains(device.platformName(), term)
+                || contains(device.platformVersion(), term));
     }
 
     /** Devices have no numbers, and a digit would match some model's or version's by chance. */
@@ -112,13 +149,19 @@ public final class DeviceChoice {
         return new Diagnostic(SetupCodes.NO_MATCHING_DEVICE, Diagnostic.Stage.SETTINGS,
                 "kernlift.device names \"" + String.join("\" and \"", terms) + "\", but OpenCL shows no "
                         + (TYPES.containsAll(terms) ? "device of that type" : "such device"),
-                "The choices are gpu, cpu, accelerator, java, a device's id or part of its name. " + devices);
+                "The choices are auto, gpu, cpu, accelerator, java, a device's id or part of its name. " + devices);
     }
 
-    /** Accelerators, discrete GPUs, integrated GPUs, CPUs; then the larger; then by id, never by platform order. */
+    /**
+     * Discrete GPUs, integrated GPUs, accelerators, CPUs and then emulators. Among equals the larger goes first, and
+     * then the id decides, never the order of platforms. Drivers call anything an accelerator, so GPUs precede them.
+     */
     private static final class DefaultOrder implements Comparator<DeviceInfo> {
         @Override
         public int compare(DeviceInfo a, DeviceInfo b) {
+            if (a.isEmulator() != b.isEmulator()) {
+                return a.isEmulator() ? 1 : -1;
+            }
             if (a.type() != b.type()) {
                 return a.type().compareTo(b.type());
             }

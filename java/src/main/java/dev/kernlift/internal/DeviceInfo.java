@@ -8,9 +8,9 @@ import java.util.Locale;
 public final class DeviceInfo implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    /** In the order in which they are tried. */
+    /** As the driver reports it, in the order in which they are tried. */
     public enum Type {
-        ACCELERATOR, GPU, CPU, OTHER;
+        GPU, ACCELERATOR, CPU, OTHER;
 
         /** As {@code kernlift.device} spells it. */
         public String label() {
@@ -146,12 +146,42 @@ public final class DeviceInfo implements Serializable {
         return flag("unlisted");
     }
 
+    /** Whether it is software on the CPU that plays other hardware, whatever its {@link #type}. */
+    public boolean isEmulator() {
+        return flag("emulator");
+    }
+
+    /** Whether the system is likely to reset it when a kernel runs for seconds. */
+    public boolean hasWatchdog() {
+        return flag("watchdog");
+    }
+
+    /** After so many iterations its driver silently ends a work item's loops; 0 if it never does. */
+    public long maxLoopIterations() {
+        return number("maxLoopIterations");
+    }
+
+    /** What the private memory of one group's work items may take together; 0 unless it runs on the CPU. */
+    public long groupPrivateBytes() {
+        return number("groupPrivateBytes");
+    }
+
     public boolean hasUnifiedMemory() {
         return flag("unifiedMemory");
     }
 
     public boolean hasDoubles() {
         return flag("doubles");
+    }
+
+    /** Whether it has doubles, and its driver is known to get them wrong. */
+    public boolean hasBrokenDoubles() {
+        return flag("brokenDoubles");
+    }
+
+    /** Whether it runs on the CPU and may flush tiny floats to zero, which only a GPU is forgiven. */
+    public boolean hasFlawedFloats() {
+        return (type == Type.CPU || isEmulator()) && !hasDenormals();
     }
 
     public boolean hasLongs() {
@@ -162,7 +192,7 @@ public final class DeviceInfo implements Serializable {
         return flag("longAtomics");
     }
 
-    /** Whether float division and square roots give Java's bits. */
+    /** Whether its own float division and square roots give Java's bits. If not, generated code corrects them. */
     public boolean hasExactDivideSqrt() {
         return flag("exactDivideSqrt");
     }

@@ -16,7 +16,7 @@ public final class Devices {
         return Listing.ALL;
     }
 
-    /** The usable devices, best first: accelerators, discrete GPUs, integrated GPUs, CPUs. */
+    /** The usable devices, best first: discrete GPUs, integrated GPUs, accelerators, CPUs, emulators. */
     public static List<DeviceInfo> defaultOrder() {
         return Listing.RANKED;
     }

@@ -21,10 +21,12 @@ public final class Launch {
 
     private static final class Encoding {
         private final Settings settings;
+        private final DeviceInfo device;
         private final int[] ints;
 
-        Encoding(Settings settings, int[] ints) {
+        Encoding(Settings settings, DeviceInfo device, int[] ints) {
             this.settings = settings;
+            this.device = device;
             this.ints = ints;
         }
     }
@@ -101,22 +103,28 @@ public final class Launch {
         return passes < 1 || !hasItems;
     }
 
-    /** The launch in the order that {@code ReadRequest} in native/jni/launch_objects.cpp expects. */
-    int[] encode(Settings settings) {
+    /**
+     * The launch in the order that {@code ReadRequest} in native/jni/launch_objects.cpp expects.
+     *
+     * @param device null where no device's flaws matter
+     */
+    int[] encode(DeviceInfo device) {
+        Settings settings = Settings.get();
         Encoding known = encoding;
-        return known != null && known.settings == settings ? known.ints : encodeAnew(settings);
+        boolean isCurrent = known != null && known.settings == settings && known.device == device;
+        return isCurrent ? known.ints : encodeAnew(settings, device);
     }
 
-    private int[] encodeAnew(Settings settings) {
+    private int[] encodeAnew(Settings settings, DeviceInfo device) {
         int[] ints = {
             global.length, size(global, 0), size(global, 1), size(global, 2),
             size(local, 0), size(local, 1), size(local, 2), bit(localIsDerived), passes,
             bit(explicit), bit(sharedMemory && settings.sharedMemory()), bit(profiled), bit(settings.fastMath()),
             bit(settings.isEnabled(Optimisation.PROOFS)), bit(settings.isEnabled(Optimisation.PERMUTE)),
             bit(settings.isEnabled(Optimisation.BLOCK)), bit(settings.isEnabled(Optimisation.VECTORIZE)),
-            bit(settings.isEnabled(Optimisation.OVERLAP)),
+            bit(device != null && Devices.chosen().names(device)), bit(settings.isEnabled(Optimisation.OVERLAP)),
         };
-        encoding = new Encoding(settings, ints);
+        encoding = new Encoding(settings, device, ints);
         return ints;
     }
 

@@ -27,7 +27,7 @@ import java.util.WeakHashMap;
  */
 public class KernelManager {
     private static final List<Device.TYPE> USUAL_TYPES = List.of(
-            Device.TYPE.ACC, Device.TYPE.GPU, Device.TYPE.CPU, Device.TYPE.UNKNOWN, Device.TYPE.ALT, Device.TYPE.JTP);
+            Device.TYPE.GPU, Device.TYPE.ACC, Device.TYPE.CPU, Device.TYPE.UNKNOWN, Device.TYPE.ALT, Device.TYPE.JTP);
     private static volatile KernelManager current = new KernelManager();
 
     private final Set<Class<?>> classes = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
@@ -142,7 +142,10 @@ public class KernelManager {
         return new ArrayList<>(USUAL_TYPES);
     }
 
-    /** The devices of the preferred types. If {@code kernlift.device} is set, it chooses and orders the OpenCL ones. */
+    /**
+     * The devices of the preferred types, with emulators behind the other OpenCL devices. If {@code kernlift.device} is
+     * set, it chooses and orders the OpenCL ones.
+     */
     protected LinkedHashSet<Device> createDefaultPreferredDevices() {
         List<Device.TYPE> types = getPreferredDeviceTypes();
         List<Device.TYPE> openCl = new ArrayList<>(types);
@@ -150,14 +153,21 @@ public class KernelManager {
         DeviceChoice choice = openCl.isEmpty() ? null : Devices.chosen();
         List<OpenCLDevice> found = DeviceViews.viewsOf(choice == null ? List.of() : choice.devices());
         LinkedHashSet<Device> devices = new LinkedHashSet<>();
+        List<Device> emulators = new ArrayList<>();
         for (Device.TYPE type : types) {
-            if (openCl.contains(type)) {
-                devices.addAll(choice.isExplicit() ? ofTypes(found, openCl) : ranked(found, type));
-            } else {
+            if (!openCl.contains(type)) {
+                devices.addAll(emulators);
                 devices.add(type == Device.TYPE.JTP ? JavaDevice.THREAD_POOL
                         : type == Device.TYPE.SEQ ? JavaDevice.SEQUENTIAL : JavaDevice.ALTERNATIVE_ALGORITHM);
+            } else if (choice.isExplicit()) {
+                devices.addAll(ofTypes(found, openCl));
+            } else {
+                for (OpenCLDevice device : ranked(found, type)) {
+                    (DeviceViews.infoOf(device).isEmulator() ? emulators : devices).add(device);
+                }
             }
         }
+        devices.addAll(emulators);
         if (choice != null) {
             boolean absent = ofTypes(found, openCl).isEmpty() && !choice.namesJava() && openCl.contains(types.get(0));
             List<Diagnostic> absence = !absent ? List.of()
