@@ -63,6 +63,7 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
   LargeStack::Run([&](LargeStack&) { result = PlanAndBuild(device, facts, options, outcome); });
   if (outcome.builds > builds_before) building.End(static_cast<int64_t>(outcome.builds - builds_before));
   if (!result) return result.errors();
+  RemarkOnFlaws(device, result->plan, outcome);
   auto prepared = std::make_shared<const Prepared>(std::move(*result));
   const std::lock_guard lock(mutex_);
   if (recent_.size() == kMaxRecentPlans) recent_.erase(recent_.begin());

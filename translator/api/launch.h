@@ -67,6 +67,7 @@ struct LaunchPlan {
   std::array<size_t, 3> local{1, 1, 1};
   std::vector<int32_t> words;  ///< Sizes and strides that the variant takes as arguments.
   std::vector<BufferUse> buffers;
+  Diagnostics flaws;  ///< Why it may not give Java's answer. Empty without `Options::accepts_flaws`.
 };
 
 /// One argument of the generated kernel.
@@ -94,8 +95,6 @@ struct Source {
   std::vector<Parameter> parameters;
   /// The Java behind each line of `text`, from line 1 on; a frame without a class where there is none.
   std::vector<Frame> lines;
-  /// It has a float division or root that the device cannot round as Java does.
-  bool rounds_inexactly = false;
 };
 
 }  // namespace kernlift

@@ -79,7 +79,6 @@ Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options
   listing.Add(functions);
   Source source{listing.text(), interface.NameOf(ir::kKernelFunction),
                 BuildOptions(operations, options.fast_math), std::move(*parameters)};
-  source.rounds_inexactly = operations.rounds_inexactly();
   source.lines.reserve(listing.locations().size());
   for (const ir::LocationId location : listing.locations()) {
     std::vector<Frame> path = ir::PathOf(module, location);

@@ -8,6 +8,7 @@
 #include "translator/schedule/blending.h"
 #include "translator/schedule/candidates.h"
 #include "translator/schedule/capabilities.h"
+#include "translator/schedule/flaws.h"
 #include "translator/schedule/meetings.h"
 #include "translator/schedule/members.h"
 #include "translator/schedule/no_wrap.h"
@@ -41,6 +42,8 @@ class Planner {
   Diagnostics Prepare() {
     if (Diagnostics lacks = FindLacks(at_.survey, at_.ranges, facts_, at_.device); !lacks.empty())
       return lacks;
+    plan_.flaws = FindFlaws(at_.survey, at_.ranges, at_.device);
+    if (!plan_.flaws.empty() && !at_.options.accepts_flaws) return plan_.flaws;
     auto capacities = ChooseCapacities(at_.survey, at_.ranges, at_.device);
     if (!capacities) return capacities.errors();
     variant_.capacities = std::move(*capacities);
@@ -217,6 +220,8 @@ Subject::Subject(ir::Module source) : module(std::move(source)), survey(module),
 
 Result<Choice> Choose(const Subject& subject, const LaunchFacts& facts, const DeviceLimits& device,
                       const Options& options, bool may_fix_sizes, std::optional<size_t> forced) {
+  if (device.LimitsLoops() && options != options.WithoutAddedLoops())
+    return Choose(subject, facts, device, options.WithoutAddedLoops(), may_fix_sizes, forced);
   LaunchFacts grouped = facts;
   if (subject.survey.observes_groups) {
     const auto local = ObservedGroup(subject.survey, facts, device);

@@ -36,7 +36,7 @@ public final class DeclaredKernel {
      */
     public Outcome explain(DeviceInfo device, Launch launch, Assumptions assumptions) {
         Outcome outcome = new Outcome();
-        explain(name, DeviceBinding.indexOf(device), launch.encode(Settings.get()), assumptions, outcome);
+        explain(name, DeviceBinding.indexOf(device), launch.encode(device), assumptions, outcome);
         return outcome;
     }
 

@@ -71,7 +71,7 @@ public final class DeviceBinding implements AutoCloseable {
         if (launch.isEmpty()) {
             return Outcome.QUIET;
         }
-        Outcome outcome = orQuiet(run(programs, kernel, 0, device.index(), launch.encode(Settings.get()), null));
+        Outcome outcome = orQuiet(run(programs, kernel, 0, device.index(), launch.encode(device), null));
         return outcome.isOutOfMemory() ? new DeviceBinding(kernel, programs).runWithMoreRoom(device, launch, outcome)
                 : outcome;
     }
@@ -119,7 +119,7 @@ public final class DeviceBinding implements AutoCloseable {
     public Outcome compile(DeviceInfo device) {
         int[] one = {1};
         Trace.follow();
-        return compile(programs(), kernel, device.index(), new Launch(one, one).encode(Settings.get()));
+        return compile(programs(), kernel, device.index(), new Launch(one, one).encode(device));
     }
 
     /**
@@ -135,7 +135,7 @@ public final class DeviceBinding implements AutoCloseable {
         if (launch.isEmpty()) {
             return "The launch has no work items, so nothing is copied or run.\n";
         }
-        Outcome outcome = explain(programs(), kernel, indexOf(device), launch.encode(Settings.get()));
+        Outcome outcome = explain(programs(), kernel, indexOf(device), launch.encode(device));
         if (outcome.source().isEmpty()) {
             return new DiagnosticException(outcome.reasons()).getMessage();
         }
@@ -178,7 +178,7 @@ public final class DeviceBinding implements AutoCloseable {
     }
 
     private Outcome runOnce(DeviceInfo device, Launch launch) {
-        Outcome outcome = orQuiet(run(programs(), kernel, residency, device.index(), launch.encode(Settings.get()),
+        Outcome outcome = orQuiet(run(programs(), kernel, residency, device.index(), launch.encode(device),
                 launch.gatekeeper(device == lastDevice)));
         lastDevice = outcome.status() == Outcome.Status.DONE ? device : null;
         return outcome;

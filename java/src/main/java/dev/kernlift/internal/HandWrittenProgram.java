@@ -120,7 +120,7 @@ public final class HandWrittenProgram implements AutoCloseable {
             words[3 * index + 1] = argument.bytes;
             words[3 * index + 2] = argument.bits;
         }
-        run(handle, entries.indexOf(entry), launch.encode(Settings.get()), names, words, arrays, outcome);
+        run(handle, entries.indexOf(entry), launch.encode(null), names, words, arrays, outcome);
         Reference.reachabilityFence(this);
         return outcome;
     }
