@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "native/doctor/hardware.h"
+#include "native/doctor/shadowing.h"
 #include "native/driver/codes.h"
 #include "native/driver/text.h"
 #include "native/os/os.h"
@@ -14,7 +15,7 @@ namespace {
 bool IsShown(const GpuVendor& vendor, const Discovery& found) {
   return std::ranges::any_of(found.devices, [&](const Device& device) {
     // Arm's driver reports the GPU's model as its vendor id.
-    return device.type != DeviceType::kCpu &&
+    return !device.limits.is_cpu &&
            (device.vendor_id == vendor.id || Lower(vendor.name).starts_with(Lower(device.vendor) + " "));
   });
 }
@@ -114,11 +115,14 @@ Diagnostics Explain(const std::vector<Gpu>& hidden, std::vector<IcdEntry>& entri
 Diagnostics ExplainHiddenGpus(const Host& host, const Discovery& found) {
   const std::vector<Gpu> hidden = HiddenGpus(host, found);
   if (hidden.empty()) return {};
+  if (const auto shadowing = FindShadowing(host, found, Depth::kLoad)) return {*shadowing};
   std::vector<IcdEntry> entries = CheckedEntries(host, found, Depth::kLoad);
   return Explain(hidden, entries, host, found);
 }
 
 Diagnostics Examine(const Host& host, const Discovery& found, Depth depth) {
+  // What the wrong library fails to show says nothing of the drivers.
+  if (const auto shadowing = FindShadowing(host, found, depth)) return {*shadowing};
   std::vector<IcdEntry> entries = CheckedEntries(host, found, depth);
   Diagnostics findings = Explain(HiddenGpus(host, found), entries, host, found);
   for (const IcdEntry& entry : entries) {

@@ -10,7 +10,8 @@ namespace kernlift::driver {
 /// the hardware to the driver. Cheap where there is no such GPU.
 Diagnostics ExplainHiddenGpus(const Host& host, const Discovery& found);
 
-/// Those, and then every other fault of an ICD file or of the driver that it names.
+/// Those, and then every other fault of an ICD file or of the driver that it names. Where the library in use
+/// hides a loader that would work, both functions give only that.
 Diagnostics Examine(const Host& host, const Discovery& found, Depth depth);
 
 }  // namespace kernlift::driver

@@ -34,6 +34,9 @@ inline constexpr Code kDriverListsNothing{225};
 inline constexpr Code kDriverPassedOver{226};
 inline constexpr Code kNoVendorsFolder{227};
 
+// A library stands in the way of a better one.
+inline constexpr Code kLoaderShadowed{232};
+
 }  // namespace kernlift::codes
 
 namespace kernlift::driver {

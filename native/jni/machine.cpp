@@ -3,6 +3,7 @@
 #include "native/doctor/examine.h"
 #include "native/doctor/hardware.h"
 #include "native/doctor/library_files.h"
+#include "native/doctor/shadowing.h"
 #include "native/jni/support.h"
 #include "translator/support/format.h"
 
@@ -86,6 +87,16 @@ JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_Machine_checkArchitecture(J
   return Guarded(env, [&] {
     const auto wrong = driver::CheckArchitecture(ToUtf8(env, file));
     return wrong ? NewDiagnostic(env, *wrong) : nullptr;
+  });
+}
+
+JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_Machine_describeShadowing(JNIEnv* env, jclass /*type*/,
+                                                                               jstring root, jstring in_use,
+                                                                               jstring hidden) {
+  return Guarded(env, [&] {
+    const auto finding =
+        driver::DescribeShadowing(HostAt(env, root), ToUtf8(env, in_use), ToUtf8(env, hidden));
+    return finding ? NewDiagnostic(env, *finding) : nullptr;
   });
 }
 

@@ -25,7 +25,7 @@ class DevicesCommandTest {
                 .successfulOut().replaceAll(" +", " ");
         assertContains(text.substring(0, text.indexOf("Spare")), "OpenCL devices: 2", "tried as number 1",
                 "driver 9.17", "OpenCL C 1.1", "unified; largest buffer 192 MiB; local 1.5 KiB", "up to 64 items",
-                "doubles no", "64-bit atomics no", "no correctly rounded division or sqrt, no denormals");
+                "doubles no", "64-bit atomics no", "no denormals; Kernlift corrects its division and sqrt");
         assertContains(text.substring(text.indexOf("Spare")), "kernlift.device leaves it out", "doubles yes", "KL402");
     }
 

@@ -4,6 +4,9 @@ import static dev.kernlift.testing.TextAssertions.assertContains;
 import static dev.kernlift.testing.TextAssertions.assertLacks;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.kernlift.Parallel;
+import dev.kernlift.internal.Machine;
+import dev.kernlift.internal.NativeLibrary;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
 import dev.kernlift.testing.FakeMachine;
@@ -20,6 +23,20 @@ class DoctorCommandTest {
     @TempDir
     private Path root;
     private FakeMachine machine;
+
+    static final class Shadowing {
+        public static void main(String[] files) {
+            NativeLibrary.isLoaded();
+            System.out.print(Machine.shadowing(files[0], files[1]).orElseThrow());
+        }
+    }
+
+    static final class Launching {
+        public static void main(String[] arguments) {
+            int[] values = new int[8];
+            Parallel.forEach(values.length, i -> values[i] = i);
+        }
+    }
 
     @BeforeEach
     void makeMachine() {
@@ -102,6 +119,47 @@ class DoctorCommandTest {
                 "Fix: Install your GPU vendor's OpenCL driver");
         machine.driver("cpu.icd", new FakeDriver(root).platform("Soft").cpu("Cpu"));
         assertContains(child.runJar("doctor").successfulOut(), "Fix: kernlift.device names \"radeon\"", "(Cpu)");
+    }
+
+    @Test
+    void namesAStubTheLoaderBehindItAndWhatPutsItFirst() {
+        machine.driver("cpu.icd", new FakeDriver(root).platform("Soft").cpu("Cpu"));
+        Path stub = new FakeDriver(root, "opt/sdk/libOpenCL.so.1").install();
+        Path loader = new FakeDriver(root, "usr/lib/libOpenCL.so.1").platform("Soft").cpu("Cpu").install();
+        ChildJvm child = machine.jvm().variable("LD_LIBRARY_PATH", stub.getParent());
+        String report = failingDoctor(child);
+        assertContains(report, "Fix: " + stub + " shows no OpenCL device, and hides " + loader,
+                "because LD_LIBRARY_PATH has " + stub.getParent(),
+                "Take " + stub.getParent() + " out of LD_LIBRARY_PATH", "-Dkernlift.library=" + loader);
+        assertEquals(1, report.split("\\[KL").length - 1, report);
+
+        String warning = child.run(Launching.class).err();
+        assertContains(warning, "KL232", stub, loader);
+        assertLacks(report + warning, "Install", "install ");
+
+        // The real dynamic linker reads no fixture, so for the other reasons only the explanation is asked for.
+        assertContains(machine.jvm().variable("LD_PRELOAD", stub).run(Shadowing.class, stub + "", loader + "").out(),
+                "hides " + loader, "Take " + stub + " out of LD_PRELOAD");
+        machine.file("etc/ld.so.conf", "include /etc/ld.so.conf.d/*.conf\n");
+        Path sdk = machine.file("etc/ld.so.conf.d/00-sdk.conf", "# Stubs\n/opt/sdk\n");
+        assertContains(machine.jvm().run(Shadowing.class, stub + "", loader + "").out(),
+                "hides " + loader, "Take /opt/sdk out of " + sdk + " and run `sudo ldconfig`");
+    }
+
+    @Test
+    void blamesNoDriverForAChildThatDoesNotStart() throws IOException {
+        machine.driver("cpu.icd", new FakeDriver(root).platform("Soft").cpu("Cpu"));
+        Path home = Files.createDirectory(root.resolve("runtime"));
+        Files.createSymbolicLink(home.resolve("lib"), Path.of(System.getProperty("java.home"), "lib"));
+        Files.createSymbolicLink(home.resolve("conf"), Path.of(System.getProperty("java.home"), "conf"));
+        String withoutJava = failingDoctor(machine.jvm().property("java.home", home));
+        machine.file("runtime/bin/java", "#!/bin/sh\nexit 3\n").toFile().setExecutable(true);
+        String withBrokenJava = failingDoctor(machine.jvm().property("java.home", home));
+        assertContains(withBrokenJava, "exit code 3");
+        for (String report : List.of(withoutJava, withBrokenJava)) {
+            assertContains(report, "KL243", home + "/bin/java", "could not try the drivers", "Fix: Let this process");
+            assertLacks(report, "KL240", "crashes", "none was loaded", "No OpenCL device works");
+        }
     }
 
     private static String failingDoctor(ChildJvm child) {

@@ -33,6 +33,15 @@ public final class Machine {
         return Optional.ofNullable(checkArchitecture(library));
     }
 
+    /**
+     * A finding if the dynamic linker takes the first library in place of the second. Loads neither.
+     *
+     * @param inUse a library that shows no device; empty if none could be loaded
+     */
+    public static Optional<Diagnostic> shadowing(String inUse, String hidden) {
+        return Optional.ofNullable(describeShadowing(root(), inUse, hidden));
+    }
+
     /** The file of the OpenCL library in use, or nothing. Lists the devices first. */
     public static String library() {
         Devices.all();
@@ -71,6 +80,8 @@ public final class Machine {
     private static native String[] libraries(String root);
 
     private static native Diagnostic checkArchitecture(String file);
+
+    private static native Diagnostic describeShadowing(String root, String inUse, String hidden);
 
     private static native String openedLibrary();
 

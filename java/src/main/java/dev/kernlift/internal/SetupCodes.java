@@ -6,10 +6,12 @@ public final class SetupCodes {
     public static final int NATIVE_LIBRARY_FAILS = 201;
     public static final int BETTER_LIBRARY = 230;
     public static final int DRIVER_WITHOUT_ICD_FILE = 231;
+    public static final int LOADER_SHADOWED = 232;
     public static final int DRIVER_CRASHES = 240;
     public static final int DRIVER_HANGS = 241;
     public static final int WRONG_ANSWER = 242;
     public static final int PROBE_FAILS = 243;
+    public static final int FLAWED_DEVICE = 244;
 
     public static final int UNKNOWN_SETTING = 400;
     public static final int BAD_SETTING_VALUE = 401;

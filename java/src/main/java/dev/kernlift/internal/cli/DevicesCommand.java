@@ -5,6 +5,7 @@ import dev.kernlift.internal.DeviceChoice;
 import dev.kernlift.internal.DeviceInfo;
 import dev.kernlift.internal.Settings;
 import dev.kernlift.internal.doctor.Findings;
+import dev.kernlift.internal.doctor.Flaws;
 import dev.kernlift.internal.doctor.Probe;
 import dev.kernlift.internal.doctor.Prober;
 import java.io.PrintStream;
@@ -51,7 +52,7 @@ final class DevicesCommand implements Command {
         } else {
             Terminal terminal = new Terminal(out);
             terminal.line("OpenCL devices: " + (devices.isEmpty() ? "none" : devices.size()));
-            devices.forEach(device -> print(device, choice.devices().indexOf(device), terminal));
+            devices.forEach(device -> print(device, choice, terminal));
             terminal.findings(findings);
         }
         return listing.isComplete() ? SUCCESS : FAILURE;
@@ -71,16 +72,20 @@ final class DevicesCommand implements Command {
                 .put("localMemoryBytes", device.localMemoryBytes()).put("unifiedMemory", device.hasUnifiedMemory())
                 .put("doubles", device.hasDoubles()).put("longs", device.hasLongs())
                 .put("longAtomics", device.hasLongAtomics()).put("exactDivideSqrt", device.hasExactDivideSqrt())
-                .put("denormals", device.hasDenormals()).put("extensions", device.extensions());
+                .put("denormals", device.hasDenormals()).put("extensions", device.extensions())
+                .put("emulator", device.isEmulator()).put("watchdog", device.hasWatchdog())
+                .put("flaws", Flaws.of(device));
     }
 
-    private static void print(DeviceInfo device, int place, Terminal terminal) {
+    private static void print(DeviceInfo device, DeviceChoice choice, Terminal terminal) {
+        int place = choice.devices().indexOf(device);
         int[] extent = device.maxGroupExtent();
         String unused = device.isUsable() ? "never: kernlift.device leaves it out" : "never: it is unusable";
         terminal.line("");
         terminal.line(device.id() + "  " + device.name());
         terminal.row("tried", place >= 0 ? "as number " + (place + 1) : unused);
-        terminal.row("type", device.type().label() + ", " + device.computeUnits() + " compute units");
+        terminal.row("type", device.type().label() + (device.isEmulator() ? " (an emulator on the CPU), " : ", ")
+                + device.computeUnits() + " compute units");
         terminal.row("platform", device.platformName() + " (" + device.vendor() + ")");
         terminal.row("driver", device.driverVersion() + ", " + device.library()
                 + (device.isUnlisted() ? ", loaded directly" : ""));
@@ -88,22 +93,22 @@ final class DevicesCommand implements Command {
         terminal.row("memory", size(device.globalMemoryBytes()) + (device.hasUnifiedMemory() ? " unified" : "")
                 + "; largest buffer " + size(device.maxBufferBytes()) + "; local " + size(device.localMemoryBytes()));
         terminal.row("work groups", "up to " + device.maxGroupSize() + " items, within " + extent[0] + " x "
-                + extent[1] + " x " + extent[2]);
-        terminal.row("doubles", device.hasDoubles() ? "yes" : "no");
+                + extent[1] + " x " + extent[2] + (device.groupPrivateBytes() > 0
+                        ? "; private " + size(device.groupPrivateBytes()) : ""));
+        terminal.row("watchdog", device.hasWatchdog() ? "likely" : "no");
+        terminal.row("doubles", device.hasBrokenDoubles() ? "unreliable" : device.hasDoubles() ? "yes" : "no");
         terminal.row("longs", device.hasLongs() ? "yes" : "no");
         terminal.row("64-bit atomics", device.hasLongAtomics() ? "yes" : "no");
         terminal.row("floats", exactness(device));
+        for (String flaw : Flaws.of(device)) {
+            terminal.row("flaw", flaw + (choice.names(device) ? "; accepted, since kernlift.device names the device"
+                    : "; such kernels go elsewhere"));
+        }
     }
 
     private static String exactness(DeviceInfo device) {
-        List<String> lacks = new ArrayList<>();
-        if (!device.hasExactDivideSqrt() && !device.hasDoubles()) {
-            lacks.add("no correctly rounded division or sqrt");
-        }
-        if (!device.hasDenormals()) {
-            lacks.add("no denormals");
-        }
-        return lacks.isEmpty() ? "exact: Java's bits" : "may differ from Java's bits: " + String.join(", ", lacks);
+        return (device.hasDenormals() ? "exact: Java's bits" : "may differ from Java's bits: no denormals")
+                + (device.hasExactDivideSqrt() ? "" : "; Kernlift corrects its division and sqrt");
     }
 
     private static String size(long bytes) {

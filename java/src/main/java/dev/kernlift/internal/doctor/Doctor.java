@@ -7,6 +7,7 @@ import dev.kernlift.internal.Machine;
 import dev.kernlift.internal.NativeLibrary;
 import dev.kernlift.internal.Settings;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Walks from the hardware to a running kernel. This process only reads files; children start the drivers. */
@@ -34,6 +35,10 @@ public final class Doctor {
         }
         report.steps("hardware", Machine.gpus(), "no GPU from NVIDIA, AMD, Intel or Arm was found");
         Probe listing = prober.list("");
+        if (listing.couldNotRun() && listing.devices().isEmpty()) {
+            report.found(listing.findings());
+            return;
+        }
         report.step("loader", listing.library().isEmpty() ? "none was loaded" : listing.library(), "");
         String[][] entries = Machine.icdEntries(listing.library());
         report.steps("ICD file", entries, "none");
@@ -51,12 +56,20 @@ public final class Doctor {
     }
 
     private void tryDevice(DeviceInfo device) {
-        List<Diagnostic> failures = device.isUsable() ? prober.runKernel("", device) : List.of();
+        Probe trial = device.isUsable() ? prober.runKernel("", device) : new Probe();
+        List<Diagnostic> failures = trial.findings();
         boolean works = device.isUsable() && failures.isEmpty();
+        Optional<Diagnostic> flaws = works ? Flaws.finding(device) : Optional.empty();
         String codes = failures.stream().map(failure -> ", KL" + failure.code()).collect(Collectors.joining());
         report.step("device", device.id() + " " + device.name(),
-                works ? "ran a kernel, with Java's answer" : "does not work" + codes);
+                trial.couldNotRun() ? "could not be tried" + codes
+                        : !works ? "does not work" + codes
+                        : flaws.map(finding -> "works for some kernels only, KL" + finding.code())
+                                .orElse("ran a kernel, with Java's answer"));
         report.device(device, works);
-        report.found(failures);
+        for (Diagnostic failure : failures) {
+            report.found(List.of(trial.couldNotRun() ? failure : failure.withDevice(device.description())));
+        }
+        flaws.ifPresent(finding -> report.found(List.of(finding)));
     }
 }

@@ -6,6 +6,8 @@ import dev.kernlift.Diagnostic;
 import dev.kernlift.Execution;
 import dev.kernlift.Kernlift;
 import dev.kernlift.KernliftException;
+import dev.kernlift.internal.DeviceInfo;
+import dev.kernlift.internal.Devices;
 import dev.kernlift.internal.SetupCodes;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -15,19 +17,23 @@ import java.util.stream.IntStream;
 /** A child process that runs a kernel, as a user's program would, on the device that its settings choose. */
 final class KernelProbe {
     private static final int ITEMS = 1000;
+    /** More than any driver is known to cut a loop to. */
+    private static final int LONG_LOOP = 70_000;
 
     private KernelProbe() {
     }
 
     /** Takes the file for its result, which has no findings if the device gave Java's answer. */
     public static void main(String[] arguments) throws IOException {
+        ProbeFile file = ProbeFile.start(arguments[0]);
         Probe probe = new Probe();
         probe.found(run());
-        new ProbeFile(arguments[0]).writeAndHalt(probe);
+        file.writeAndHalt(probe);
     }
 
     private static List<Diagnostic> run() {
-        Sample kernel = new Sample();
+        List<DeviceInfo> devices = Devices.chosen().devices();
+        Sample kernel = devices.isEmpty() ? new Sample(0) : sampleFor(devices.get(0));
         try {
             kernel.execute(ITEMS);
         } catch (RuntimeException e) {
@@ -43,12 +49,21 @@ final class KernelProbe {
             return List.of(wrongAnswer("the kernel ran in Java instead").withLog(execution.toString()));
         }
         for (int i = 0; i < ITEMS; i++) {
-            if (kernel.values[i] != Sample.mix(i)) {
+            if (kernel.values[i] != kernel.mix(i)) {
                 return List.of(wrongAnswer("the driver reports success, but work item " + i + " gave "
-                        + kernel.values[i] + " where Java gives " + Sample.mix(i)));
+                        + kernel.values[i] + " where Java gives " + kernel.mix(i)));
             }
         }
         return List.of();
+    }
+
+    /** The most demanding kernel that the device claims to run and has no known flaw for. */
+    private static Sample sampleFor(DeviceInfo device) {
+        int rounds = device.maxLoopIterations() > 0 ? 0 : LONG_LOOP;
+        if (device.hasFlawedFloats()) {
+            return new Sample(rounds);
+        }
+        return device.hasDoubles() && !device.hasBrokenDoubles() ? new DoubleSample(rounds) : new FloatSample(rounds);
     }
 
     /** The device's own, since the listing has given those about the machine. */
@@ -65,9 +80,14 @@ final class KernelProbe {
                 "Update the driver. Until then, leave this device out of kernlift.device.");
     }
 
-    /** Copies both ways, calls, loops and computes in int and float: what every device can do exactly. */
-    private static final class Sample extends Kernel {
+    /** Copies both ways, calls, loops and computes in int. Its first work item takes {@code rounds} more iterations. */
+    private static class Sample extends Kernel {
         private final int[] values = IntStream.range(0, ITEMS).toArray();
+        private final int rounds;
+
+        Sample(int rounds) {
+            this.rounds = rounds;
+        }
 
         @Override
         public void run() {
@@ -75,12 +95,36 @@ final class KernelProbe {
             values[i] = mix(values[i]);
         }
 
-        static int mix(int seed) {
+        int mix(int seed) {
             int hash = seed + 1;
-            for (int round = 0; round <= seed % 7; round++) {
-                hash = hash * 31 + (hash >>> 5);
+            for (int round = 0; round <= (seed == 0 ? rounds : seed & 7); round++) {
+                hash = hash * 31 + (hash >>> 5) + round;
             }
-            return hash + (int) (seed * 0.5f);
+            return hash;
+        }
+    }
+
+    /** Adds the operations on floats that drivers round loosely. */
+    private static class FloatSample extends Sample {
+        FloatSample(int rounds) {
+            super(rounds);
+        }
+
+        @Override
+        int mix(int seed) {
+            return super.mix(seed) + Float.floatToRawIntBits((float) Math.sqrt(seed) / (seed + 3));
+        }
+    }
+
+    /** Adds the operations on doubles that drivers have got wrong. */
+    private static final class DoubleSample extends FloatSample {
+        DoubleSample(int rounds) {
+            super(rounds);
+        }
+
+        @Override
+        int mix(int seed) {
+            return super.mix(seed) + (int) (seed * 1e30 % 7) + (int) (Math.fma(seed, 0.1, -(seed * 0.1)) * 1e20);
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.kernlift.internal.doctor;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.DeviceInfo;
 import dev.kernlift.internal.Machine;
+import dev.kernlift.internal.Settings;
 import dev.kernlift.internal.SetupCodes;
 import java.io.File;
 import java.io.IOException;
@@ -75,12 +76,12 @@ final class LibrarySearch {
         }
         Probe probe = prober.list(library);
         report.step("library", library, describe(probe));
-        if (!probe.isComplete() && !listing.isComplete()) {
+        if (!probe.isComplete() && !probe.couldNotRun() && !listing.isComplete()) {
             report.found(List.of(blame(probe.findings().get(0), source)));
         }
         for (DeviceInfo device : probe.devices()) {
             if (device.isUsable() && !knownDevices.contains(device.id())
-                    && prober.runKernel(library, device).isEmpty()) {
+                    && prober.runKernel(library, device).findings().isEmpty()) {
                 advice.add(Map.entry(device, advise(library, source, device)));
                 probe.devices().forEach(known -> knownDevices.add(known.id()));
             }
@@ -92,7 +93,7 @@ final class LibrarySearch {
             return "shows " + probe.devices().stream().map(DeviceInfo::name).collect(Collectors.joining(", "));
         }
         if (!probe.isComplete()) {
-            return "crashes or hangs";
+            return probe.couldNotRun() ? "could not be tried" : "crashes or hangs";
         }
         return probe.library().isEmpty() ? "cannot be used: " + probe.findings().get(0).log() : "shows no devices";
     }
@@ -107,6 +108,11 @@ final class LibrarySearch {
     }
 
     private Diagnostic advise(String library, String source, DeviceInfo device) {
+        boolean mayBeStub = listing.isComplete() && listing.devices().isEmpty() && Settings.get().library().isEmpty();
+        Optional<Diagnostic> shadowing = mayBeStub ? Machine.shadowing(listing.library(), library) : Optional.empty();
+        if (shadowing.isPresent()) {
+            return shadowing.get();
+        }
         String inUse = listing.library().isEmpty() ? "no OpenCL library lists it now"
                 : "the library in use, " + listing.library() + ", "
                         + (listing.platforms().length == 0 ? "reports no platforms" : "does not list it");

@@ -12,7 +12,7 @@ final class ListingProbe {
 
     /** Takes the file for its result. */
     public static void main(String[] arguments) throws IOException {
-        ProbeFile file = new ProbeFile(arguments[0]);
+        ProbeFile file = ProbeFile.start(arguments[0]);
         Probe probe = new Probe();
         if (NativeLibrary.isLoaded()) {
             probe.listed(Machine.library(), Machine.platforms(), Devices.all());

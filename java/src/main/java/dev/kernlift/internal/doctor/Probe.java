@@ -4,6 +4,7 @@ import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.DeviceChoice;
 import dev.kernlift.internal.DeviceInfo;
 import dev.kernlift.internal.Settings;
+import dev.kernlift.internal.SetupCodes;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +42,11 @@ public final class Probe implements Serializable {
     /** False if the child crashed, hung or did not start. The first finding then says which. */
     public boolean isComplete() {
         return complete;
+    }
+
+    /** Whether the child failed through no fault of a driver, so that nothing is known of them. */
+    public boolean couldNotRun() {
+        return findings.stream().anyMatch(finding -> finding.code() == SetupCodes.PROBE_FAILS);
     }
 
     /** Each platform's name, version and library. */

@@ -1,5 +1,6 @@
 package dev.kernlift.internal.doctor;
 
+import dev.kernlift.internal.NativeLibrary;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -13,6 +14,19 @@ final class ProbeFile {
 
     ProbeFile(String path) {
         this.path = Path.of(path);
+    }
+
+    /** Tells the parent that the child's JVM runs Kernlift, so that what goes wrong next may be a driver's fault. */
+    static ProbeFile start(String path) throws IOException {
+        NativeLibrary.isLoaded();
+        ProbeFile file = new ProbeFile(path);
+        file.write(new Probe());
+        return file;
+    }
+
+    /** Whether a child got as far as {@link #start}. */
+    boolean hasStarted() {
+        return Files.exists(path);
     }
 
     /** Replaces the file whole, since the child may be killed at any moment. */
@@ -33,7 +47,7 @@ final class ProbeFile {
 
     /** An empty result if the child wrote none. */
     Probe read() throws IOException {
-        if (!Files.exists(path)) {
+        if (!hasStarted()) {
             return new Probe();
         }
         try (ObjectInputStream in = new ObjectInputStream(Files.newInputStream(path))) {

@@ -22,6 +22,8 @@ import java.util.concurrent.TimeUnit;
  */
 public final class Prober {
     private static final int LOG_CHARS = 4000;
+    /** The exit code after SIGKILL, which no crash raises. */
+    private static final int KILLED = 128 + 9;
 
     private final Duration timeout;
 
@@ -39,17 +41,12 @@ public final class Prober {
                         + "-Dkernlift.device=java keeps programs away from it.");
     }
 
-    /** Runs a kernel on a device that {@link #list} gave for that library. Gives no findings if it works. */
-    List<Diagnostic> runKernel(String library, DeviceInfo device) {
+    /** Runs a kernel on a device that {@link #list} gave for that library. It has no findings if the device works. */
+    Probe runKernel(String library, DeviceInfo device) {
         List<String> options = List.of("-Dkernlift.device=" + device.id(), "-Dkernlift.fallback=none",
                 "-Dkernlift.fastMath=false");
-        List<Diagnostic> failures = new ArrayList<>();
-        for (Diagnostic failure : run(KernelProbe.class, library, options,
-                "building and running a kernel with " + device.library(),
-                "Update that driver. Until then, leave this device out of kernlift.device.").findings()) {
-            failures.add(failure.withDevice(device.description()));
-        }
-        return failures;
+        return run(KernelProbe.class, library, options, "building and running a kernel with " + device.library(),
+                "Update that driver. Until then, leave this device out of kernlift.device.");
     }
 
     private Probe run(Class<?> program, String library, List<String> options, String activity, String remedy) {
@@ -57,25 +54,32 @@ public final class Prober {
         try (Scratch scratch = new Scratch()) {
             Process child = scratch.start(command(program, library, options, scratch));
             boolean ended = child.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS);
-            probe = new ProbeFile(scratch.file("result")).read();
+            ProbeFile result = new ProbeFile(scratch.file("result"));
+            probe = result.read();
             if (!probe.isComplete()) {
                 String log = lastWords(scratch);
-                probe.found(List.of((ended ? crash(activity, child.exitValue(), remedy, log) : hang(activity, remedy))
-                        .withLog(log)));
+                Diagnostic failure = !result.hasStarted() ? cannotProbe(ended
+                        ? "it ended with exit code " + child.exitValue() + " before it reached any"
+                        : "it had not started after " + timeout.toSeconds() + " s")
+                        : ended ? crash(activity, child.exitValue(), remedy, log) : hang(activity, remedy);
+                probe.found(List.of(failure.withLog(log)));
             }
-        } catch (IOException | URISyntaxException e) {
-            probe.found(List.of(cannotProbe().withLog(e.toString())));
+        } catch (IOException | URISyntaxException | SecurityException | OutOfMemoryError e) {
+            // The JVM reports it as a lack of memory when the system refuses the thread that waits for a child.
+            probe.found(List.of(cannotProbe("it could not be started").withLog(e.toString())));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            probe.found(List.of(cannotProbe().withLog(e.toString())));
+            probe.found(List.of(cannotProbe("the wait for it was interrupted")));
         }
         return probe;
     }
 
     private static Diagnostic crash(String activity, int exitCode, String remedy, String log) {
-        if (log.contains("Exception in thread \"main\"") || log.contains("Could not create the Java Virtual Machine")
-                || log.contains("Error occurred during initialization")) {
-            return cannotProbe();
+        if (log.contains("Exception in thread \"main\"") || log.contains("insufficient memory for the Java Runtime")) {
+            return cannotProbe("Java itself failed");
+        }
+        if (exitCode == KILLED) {
+            return cannotProbe("the system killed it, most likely for lack of memory");
         }
         return new Diagnostic(SetupCodes.DRIVER_CRASHES, Diagnostic.Stage.DISCOVERY,
                 activity + " crashes the process (exit code " + exitCode + ")", remedy);
@@ -87,18 +91,23 @@ public final class Prober {
                 remedy + " On a slow machine, try a longer --timeout.");
     }
 
-    private static Diagnostic cannotProbe() {
+    private static Diagnostic cannotProbe(String why) {
         return new Diagnostic(SetupCodes.PROBE_FAILS, Diagnostic.Stage.DISCOVERY,
-                "a child JVM could not probe the drivers, through no fault of theirs",
-                "Use a Java runtime that has bin/java, and set -Djava.io.tmpdir to a writable folder. If the log "
-                        + "shows an exception in Kernlift, please report it.");
+                "a child JVM, " + java() + ", could not probe the drivers, through no fault of theirs: " + why,
+                "Let this process start a second JVM: use a Java runtime that has bin/java, set -Djava.io.tmpdir to a "
+                        + "writable folder, and raise the limits on processes and memory (ulimit, or the container's). "
+                        + "If the log shows an exception in Kernlift, please report it.");
+    }
+
+    private static Path java() {
+        return Path.of(System.getProperty("java.home"), "bin", "java");
     }
 
     private static ProcessBuilder command(Class<?> program, String library, List<String> options, Scratch scratch)
             throws URISyntaxException {
         Settings settings = Settings.get();
         List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                java().toString(),
                 "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash",
                 "-XX:ErrorFile=" + scratch.file("crash"),
                 "-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir"),

@@ -2,6 +2,7 @@ package dev.kernlift.internal.doctor;
 
 import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.DeviceInfo;
+import dev.kernlift.internal.SetupCodes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -67,23 +68,31 @@ public final class Report {
 
     public String verdict() {
         if (!works()) {
-            return "No OpenCL device works.";
+            boolean isUntried = findings.stream().anyMatch(finding -> finding.code() == SetupCodes.PROBE_FAILS);
+            return isUntried ? "The doctor could not try the drivers, so they may well work."
+                    : "No OpenCL device works.";
         }
         int working = Collections.frequency(devices.values(), true);
         String count = working + " of " + devices.size() + " OpenCL devices work.";
         return count + chosen.stream().filter(devices::get).findFirst()
-                .map(best -> " The first choice among them is " + best.name() + " (" + best.id() + ").")
+                .map(best -> " The first choice among them is " + best.name() + " (" + best.id() + ")"
+                        + (Flaws.of(best).isEmpty() ? "." : ", for the kernels that it gets right."))
                 .orElse(" kernlift.device chooses none of them.");
     }
 
     /** The remedy of the most telling finding, unless all are harmless. */
     public Optional<String> fix() {
-        return findings().stream().filter(finding -> !Findings.isHarmless(finding)).findFirst().map(Report::fixOf);
+        // A flawed device needs no fix beside a sound one.
+        boolean hasSoundDevice = devices.entrySet().stream()
+                .anyMatch(entry -> entry.getValue() && Flaws.of(entry.getKey()).isEmpty());
+        return findings().stream().filter(finding -> !Findings.isHarmless(finding))
+                .filter(finding -> finding.code() != SetupCodes.FLAWED_DEVICE || !hasSoundDevice)
+                .findFirst().map(Report::fixOf);
     }
 
-    /** The fix is read alone, so it says which setting or which failing device it is for. */
+    /** The fix is read alone, so it says which setting, library or failing device it is for. */
     private static String fixOf(Diagnostic finding) {
-        if (finding.stage() == Diagnostic.Stage.SETTINGS) {
+        if (finding.stage() == Diagnostic.Stage.SETTINGS || finding.code() == SetupCodes.LOADER_SHADOWED) {
             return finding.cause() + ". " + finding.remedy();
         }
         boolean blamesDevice = finding.stage() != Diagnostic.Stage.DISCOVERY && !finding.device().isEmpty();
