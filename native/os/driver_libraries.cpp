@@ -126,8 +126,8 @@ std::vector<std::string> Remember(Linkage linkage) {
   return std::move(linkage.needed);
 }
 
-/// Gives the handle of the loaded library of that name, only to compare, or null if there is none. A known file is
-/// redirected again, since it may have been closed and opened meanwhile.
+/// Gives the handle of the loaded library of that name, only to compare, or null if there is none. A known
+/// file is redirected again, since it may have been closed and opened meanwhile.
 const void* WatchDriver(const std::string& name) {
   // This waits for a library that another thread is still loading, and keeps it mapped meanwhile.
   void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
@@ -144,8 +144,8 @@ const void* WatchDriver(const std::string& name) {
   return library;
 }
 
-/// Watches what a call of `dlopen` has loaded. If the library is `just_opened`, that is every new file, since no
-/// other thread can load one during the call. This finds what the library's constructors opened unwatched.
+/// Watches what a call of `dlopen` has loaded. If the library is `just_opened`, that is every new file, since
+/// no other thread can load one during the call. This finds what the library's constructors opened unwatched.
 void WatchOpened(const Opening& opening, const void* just_opened) {
   const std::vector<std::string> files = LoadedFiles();
   if (const void* library = WatchDriver(opening.name); library == nullptr || library != just_opened) return;
