@@ -110,6 +110,7 @@ struct LaunchPlan {
   uint32_t first_group_word = 0;
   std::vector<BufferUse> buffers;
   Effort effort;
+  Diagnostics flaws;  ///< Why it may not give Java's answer. Empty without `Options::accepts_flaws`.
 };
 
 /// One argument of the generated kernel.
@@ -138,8 +139,6 @@ struct Source {
   uint64_t private_bytes = 0;  ///< What the private arrays of one work item take.
   /// The Java behind each line of `text`, from line 1 on; a frame without a class where there is none.
   std::vector<Frame> lines;
-  /// It has a float division or root that the device cannot round as Java does.
-  bool rounds_inexactly = false;
 };
 
 }  // namespace kernlift
