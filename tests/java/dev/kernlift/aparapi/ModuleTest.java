@@ -8,11 +8,14 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleFinder;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,20 +28,23 @@ class ModuleTest {
             public class Main extends com.aparapi.Kernel {
                 final int[] out = new int[4];
                 int sum = 10;
+                private boolean done;
 
                 public void run() {
                     sum += getGlobalId();
                     out[getGlobalId()] = sum;
+                    done = true;
                 }
 
                 public static void main(String[] arguments) {
                     Main kernel = new Main();
                     kernel.execute(4);
                     String device = kernel.getTargetDevice().getClass().getSimpleName();
-                    System.out.print(device + " " + java.util.Arrays.toString(kernel.out));
+                    System.out.print(device + " " + java.util.Arrays.toString(kernel.out) + " " + kernel.done);
                 }
             }
             """;
+    private static final ChildJvm.Result IN_JAVA = new ChildJvm.Result(0, "JavaDevice [10, 11, 12, 13] true", "");
 
     @TempDir
     private Path folder;
@@ -59,14 +65,29 @@ class ModuleTest {
     }
 
     @Test
-    void aDeviceNeedsNothingOpenedAndJavaSaysWhenItDoes() throws IOException {
+    void neitherADeviceNorJavaNeedsAnythingOpened() throws IOException {
         compile("");
-        assertEquals(new ChildJvm.Result(0, "OpenCLDevice [10, 11, 12, 13]", ""), run(new ChildJvm(folder)));
+        ChildJvm.Result onDevice = run(new ChildJvm(folder), ChildJvm.jar());
+        assertContains(onDevice.successfulOut(), "OpenCLDevice [10, 11, 12, 13]");
+        assertEquals("", onDevice.err());
+        assertEquals(IN_JAVA, run(new ChildJvm(folder).property("kernlift.device", "java"), ChildJvm.jar()));
+    }
+
+    @Test
+    void withoutTheNativeLibraryJavaSaysWhatToOpen() throws IOException {
+        Path jar = Files.copy(ChildJvm.jar(), folder.resolve("kernlift.jar"));
+        try (FileSystem entries = FileSystems.newFileSystem(jar);
+                Stream<Path> files = Files.walk(entries.getPath("dev/kernlift/native"))) {
+            for (Path library : files.filter(Files::isRegularFile).toList()) {
+                Files.delete(library);
+            }
+        }
         ChildJvm inJava = new ChildJvm(folder).property("kernlift.device", "java");
         String remedy = "opens user to dev.kernlift;";
-        assertContains(run(inJava).err(), "KL403", "user.Main.sum", remedy);
+        compile("");
+        assertContains(run(inJava, jar).err(), "KL403", "user.Main.", remedy);
         compile(remedy);
-        assertEquals(new ChildJvm.Result(0, "JavaDevice [10, 11, 12, 13]", ""), run(inJava));
+        assertEquals(IN_JAVA, run(inJava, jar));
     }
 
     private static Set<String> exportsOf(Path jar, String module) {
@@ -83,8 +104,8 @@ class ModuleTest {
     }
 
     /** With no more of the JDK than the descriptor asks for. */
-    private ChildJvm.Result run(ChildJvm jvm) {
+    private ChildJvm.Result run(ChildJvm jvm, Path jar) {
         return jvm.start(List.of("--enable-native-access=dev.kernlift", "--limit-modules", "user",
-                "-p", ChildJvm.jar() + File.pathSeparator + folder.resolve("classes"), "-m", "user/user.Main"));
+                "-p", jar + File.pathSeparator + folder.resolve("classes"), "-m", "user/user.Main"));
     }
 }

@@ -24,6 +24,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the thread pool reads from a kernel's bytecode. Each nested kernel is a case. */
 class IdUsesTest {
+    private final LoadedCode code = new LoadedCode();
+
     @Retention(RetentionPolicy.RUNTIME)
     @interface Expect {
         int inner() default 0;
@@ -317,8 +319,8 @@ class IdUsesTest {
     void idsAreFollowed(Class<?> kernel) {
         Expect expected = kernel.getAnnotation(Expect.class);
         Grid square = new Grid(new int[] {9, 9}, new int[] {1, 1});
-        assertEquals(expected.inner(), IdUses.bestOrder(List.of(kernel, Data.class)).suitedTo(square).inner());
-        assertEquals(expected.shares(), IdUses.sharesByLocalId(List.of(kernel, Data.class)));
+        assertEquals(expected.inner(), IdUses.bestOrder(List.of(kernel, Data.class), code).suitedTo(square).inner());
+        assertEquals(expected.shares(), IdUses.sharesByLocalId(List.of(kernel, Data.class), code));
     }
 
     @Test
@@ -333,9 +335,9 @@ class IdUsesTest {
                 write(getGlobalId(), count(getLocalId()));
             }
         }
-        assertTrue(IdUses.storesToSlotsOnly(List.of(PassedOn.class, Data.class)));
-        assertFalse(IdUses.storesToSlotsOnly(List.of(InHandler.class, Data.class)));
-        assertFalse(IdUses.storesToSlotsOnly(List.of(AlsoOutput.class, PassedOn.class, Data.class)));
+        assertTrue(IdUses.storesToSlotsOnly(List.of(PassedOn.class, Data.class), code));
+        assertFalse(IdUses.storesToSlotsOnly(List.of(InHandler.class, Data.class), code));
+        assertFalse(IdUses.storesToSlotsOnly(List.of(AlsoOutput.class, PassedOn.class, Data.class), code));
     }
 
     /** A wrong length or stack effect would make two paths disagree, or go beyond what the compiler allowed for. */

@@ -3,19 +3,26 @@ package com.aparapi.internal.kernel;
 import com.aparapi.Kernel;
 import com.aparapi.Range;
 import dev.kernlift.internal.executor.Body;
+import dev.kernlift.internal.executor.Fault;
 import dev.kernlift.internal.executor.Grid;
 import dev.kernlift.internal.executor.Order;
 import dev.kernlift.internal.executor.Pace;
+import dev.kernlift.internal.executor.ThreadPool;
 import dev.kernlift.internal.executor.WorkItem;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.util.concurrent.locks.Lock;
 
-/** Runs a kernel's work items in Java on clones of it, each of which has its own private arrays. */
-final class Clones implements Body {
+/** Runs a kernel's work items in Java on clones of it, each of which has its own private arrays. It serves one launch. */
+final class Clones implements Body, AutoCloseable {
     private final Kernel kernel;
     private final Range range;
     private final Order order;
     private final KernelTraits traits;
+    /** Held by the one item that may run; null if any number may. */
+    private final Lock turn;
+    /** Null if the items wait for no field of the kernel. */
+    private final SignalRelay relay;
 
     Clones(Kernel kernel, Range range, Grid grid) {
         this.kernel = kernel;
@@ -23,6 +30,23 @@ final class Clones implements Body {
         traits = KernelTraits.of(kernel.getClass());
         boolean isLine = grid.items() == grid.globalSize(0);
         order = isLine || traits.needs() != Needs.NOTHING ? Order.XYZ : traits.bestOrder().suitedTo(grid);
+        turn = traits.turnForLaunch();
+        relay = traits.relayedFields().isEmpty() ? null : SignalRelay.start(traits.relayedFields(), kernel);
+    }
+
+    /** As {@link ThreadPool#run}. */
+    Fault runOnPool(Grid grid, int pass) {
+        if (relay != null) {
+            relay.forgetClones();
+        }
+        return ThreadPool.run(this, grid, pass);
+    }
+
+    @Override
+    public void close() {
+        if (relay != null) {
+            relay.stop();
+        }
     }
 
     @Override
@@ -47,28 +71,37 @@ final class Clones implements Body {
 
     @Override
     public Worker newWorker() {
-        return new Clone(traits.poolLoops().in(order));
+        return workerFor(traits.poolLoops().in(order));
     }
 
     /** The one worker of sequential execution, whose fields carry over from item to item. */
     Worker newSoleWorker(Order its) {
-        return new Clone(traits.soleLoops().in(its));
+        return workerFor(traits.soleLoops().in(its));
+    }
+
+    private Worker workerFor(ItemLoops.Planned loop) {
+        return turn == null && traits.resultFields().isEmpty() ? new Clone(loop) : new Sharing(loop);
+    }
+
+    private Kernel cloneOfKernel() {
+        return relay == null ? kernel.clone() : relay.newClone();
     }
 
     private Kernel newClone() {
-        Kernel clone = kernel.clone();
+        Kernel clone = cloneOfKernel();
         if (clone == kernel) {
             throw new IllegalStateException(kernel.getClass().getName() + ".clone() must return a new object");
         }
         KernelAccess.runnerOf(clone).followPasses(KernelAccess.runnerOf(kernel));
         KernelAccess.runnerOf(clone).setShownRange(range);
         for (Field field : traits.privateArrays()) {
-            write(field, clone, copyOf(read(field, clone)));
+            Fields.write(field, clone, copyOf(Fields.read(field, clone)));
         }
         return clone;
     }
 
-    private static Object copyOf(Object array) {
+    /** A copy of an array and of all its rows; null for null. */
+    static Object copyOf(Object array) {
         if (array == null) {
             return null;
         }
@@ -81,30 +114,14 @@ final class Clones implements Body {
         return copy;
     }
 
-    private static Object read(Field field, Kernel from) {
-        try {
-            return field.get(from);
-        } catch (IllegalAccessException e) {
-            throw new IllegalStateException("cannot read " + field, e);
-        }
-    }
-
-    static void write(Field field, Kernel to, Object value) {
-        try {
-            field.set(to, value);
-        } catch (IllegalAccessException e) {
-            throw new IllegalStateException("cannot assign " + field, e);
-        }
-    }
-
-    private final class Clone implements Worker {
-        private final Kernel clone = newClone();
+    private class Clone implements Worker {
+        final Kernel clone = newClone();
         private final ItemLoops.Planned loop;
         private final Kernel start;
 
         Clone(ItemLoops.Planned loop) {
             this.loop = loop;
-            start = loop.startOf(clone);
+            start = loop.resets() ? cloneOfKernel() : null;
         }
 
         @Override
@@ -115,6 +132,65 @@ final class Clones implements Body {
         @Override
         public void runAcrossGroups(WorkItem item, int count) {
             loop.runAcrossGroups(clone, start, item, count);
+        }
+    }
+
+    /** A clone that has something to settle with the others whenever its items start, stop or meet at a barrier. */
+    private final class Sharing extends Clone {
+        private final ResultFields results = new ResultFields(traits.resultFields(), kernel, clone);
+        private Object[] scratch;
+
+        Sharing(ItemLoops.Planned loop) {
+            super(loop);
+        }
+
+        @Override
+        public void run(WorkItem item, int count) {
+            enter();
+            try {
+                super.run(item, count);
+            } finally {
+                leave();
+            }
+        }
+
+        @Override
+        public void runAcrossGroups(WorkItem item, int count) {
+            enter();
+            try {
+                super.runAcrossGroups(item, count);
+            } finally {
+                leave();
+            }
+        }
+
+        @Override
+        public void pause() {
+            scratch = traits.sharedScratch().save(clone);
+            leave();
+        }
+
+        @Override
+        public void resume() {
+            enter();
+            traits.sharedScratch().restore(clone, scratch);
+        }
+
+        private void enter() {
+            if (turn != null) {
+                turn.lock();
+            }
+            results.take();
+        }
+
+        private void leave() {
+            try {
+                results.publish();
+            } finally {
+                if (turn != null) {
+                    turn.unlock();
+                }
+            }
         }
     }
 }

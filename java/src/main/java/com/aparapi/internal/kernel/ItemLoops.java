@@ -23,9 +23,9 @@ final class ItemLoops {
             loop = PrivateCopy.of(PlainItemLoop.class, ItemLoop.class, plan).orElse(new PlainItemLoop());
         }
 
-        /** What {@link #run} needs as its {@code start}, for a clone that has not run yet. */
-        Kernel startOf(Kernel clone) {
-            return plan.reset == null ? null : clone.clone();
+        /** Whether {@link #run} needs a {@code start}: a further clone, which never runs. */
+        boolean resets() {
+            return plan.reset != null;
         }
 
         /** As {@link ItemLoop#run}. */

@@ -15,7 +15,6 @@ import dev.kernlift.internal.executor.Fault;
 import dev.kernlift.internal.executor.Grid;
 import dev.kernlift.internal.executor.Order;
 import dev.kernlift.internal.executor.Sequential;
-import dev.kernlift.internal.executor.ThreadPool;
 import java.util.logging.Logger;
 
 /** An execute of a kernel, as a job for the fallback chain. It serves again for executes that are just like it. */
@@ -139,10 +138,12 @@ final class KernelJob implements Job {
         }
         Grid ungrouped = grid.ungrouped();
         Order order = Order.ZYX.suitedTo(grid);
-        Body.Worker worker = new Clones(kernel, range, ungrouped).newSoleWorker(order);
         Fault fault = null;
-        for (int pass = 0; fault == null && mayStart(pass); pass++) {
-            fault = Sequential.run(worker, order, ungrouped, pass);
+        try (Clones clones = new Clones(kernel, range, ungrouped)) {
+            Body.Worker worker = clones.newSoleWorker(order);
+            for (int pass = 0; fault == null && mayStart(pass); pass++) {
+                fault = Sequential.run(worker, order, ungrouped, pass);
+            }
         }
         return fault;
     }
@@ -151,10 +152,11 @@ final class KernelJob implements Job {
     private Fault runOnPool() {
         Range regrouped = runner.madeForDevice(range) ? JavaDevice.THREAD_POOL.createRange(grid.globalSize(0)) : range;
         Grid poolGrid = gridOf(regrouped);
-        Clones clones = new Clones(kernel, regrouped, poolGrid);
         Fault fault = null;
-        for (int pass = 0; fault == null && mayStart(pass); pass++) {
-            fault = ThreadPool.run(clones, poolGrid, pass);
+        try (Clones clones = new Clones(kernel, regrouped, poolGrid)) {
+            for (int pass = 0; fault == null && mayStart(pass); pass++) {
+                fault = clones.runOnPool(poolGrid, pass);
+            }
         }
         return fault;
     }

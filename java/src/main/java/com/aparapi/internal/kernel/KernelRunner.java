@@ -24,6 +24,7 @@ import dev.kernlift.internal.chain.Step;
 import dev.kernlift.internal.chain.Warnings;
 import dev.kernlift.internal.executor.Fault;
 import dev.kernlift.internal.executor.Grid;
+import dev.kernlift.internal.executor.LoadedCode;
 import dev.kernlift.internal.executor.Passes;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -188,8 +189,8 @@ public final class KernelRunner {
         }
         checkForLoss(kernel, binding.bringHome());
         for (Field field : binding.arrayFields()) {
-            if (!Modifier.isFinal(field.getModifiers()) && field.trySetAccessible()) {
-                Clones.write(field, kernel, Array.newInstance(field.getType().getComponentType(), 1));
+            if (!Modifier.isFinal(field.getModifiers()) && LoadedCode.open(field)) {
+                Fields.write(field, kernel, Array.newInstance(field.getType().getComponentType(), 1));
             }
         }
     }

@@ -1,13 +1,11 @@
 package com.aparapi.internal.kernel;
 
 import com.aparapi.Kernel;
-import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.SetupCodes;
-import dev.kernlift.internal.chain.Warnings;
 import dev.kernlift.internal.executor.Body;
 import dev.kernlift.internal.executor.ClassOutline;
-import dev.kernlift.internal.executor.FieldStores;
+import dev.kernlift.internal.executor.Effects;
 import dev.kernlift.internal.executor.IdUses;
+import dev.kernlift.internal.executor.LoadedCode;
 import dev.kernlift.internal.executor.Order;
 import dev.kernlift.internal.executor.Pace;
 import java.lang.invoke.MethodHandle;
@@ -17,12 +15,10 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 
-/**
- * What the thread pool must know of a kernel class. Where a class file cannot be read it supposes the most, which
- * costs only speed. Fields that a module does not open are left as a shallow clone has them, with a warning.
- */
+/** What the thread pool must know of a kernel class. Where it cannot read the code, it supposes the most. */
 final class KernelTraits {
     private static final List<String> BARRIERS =
             List.of("localBarrier", "globalBarrier", "localGlobalBarrier", "awaitOnLocalBarrier");
@@ -38,6 +34,13 @@ final class KernelTraits {
 
     private final List<Class<?>> classes = new ArrayList<>();
     private final List<Field> privateArrays = new ArrayList<>();
+    private final SharedScratch sharedScratch = new SharedScratch();
+    /** The fields that the items may both assign and read. */
+    private final List<Field> variables = new ArrayList<>();
+    private final List<Field> resultFields = new ArrayList<>();
+    private final List<Field> relayedFields;
+    private final boolean takesTurns;
+    private final LoadedCode code = new LoadedCode();
     private final Pace pace = new Pace();
     private final ItemLoops poolLoops;
     private final ItemLoops soleLoops = new ItemLoops(null, null);
@@ -49,24 +52,41 @@ final class KernelTraits {
     private Order bestOrder;
 
     private KernelTraits(Class<?> kernelClass) {
-        List<Field> assignable = new ArrayList<>();
         for (Class<?> type = kernelClass; type != Kernel.class; type = type.getSuperclass()) {
             classes.add(type);
-            readCalls(ClassOutline.of(type));
+        }
+        Effects effects = new Effects(classes, code);
+        for (Class<?> type : classes) {
+            readCalls(code.outline(type));
             for (Field field : type.getDeclaredFields()) {
-                readField(field, assignable);
+                readField(field, effects);
             }
         }
-        if (needs == Body.Needs.NOTHING && usesLocalId && IdUses.sharesByLocalId(classes)) {
+        boolean hasOwnClones = overrides(kernelClass, "clone");
+        readOtherClasses(effects, hasOwnClones);
+        // Each clone has a monitor of its own, and passes its results on after it has left any other.
+        takesTurns = !sharedScratch.isEmpty() || effects.locksKernel() || effects.locks() && !resultFields.isEmpty();
+        if (needs == Body.Needs.NOTHING && usesLocalId && IdUses.sharesByLocalId(classes, code)) {
             needs = Body.Needs.OWN_POSITION;
         }
-        storesToSlotsOnly = needs == Body.Needs.OWN_POSITION && IdUses.storesToSlotsOnly(classes);
+        if (takesTurns) {
+            need(Body.Needs.ONE_THREAD);
+        } else if (effects.waits()) {
+            need(needs == Body.Needs.NOTHING ? Body.Needs.THREAD_EACH : Body.Needs.BARRIERS);
+        }
+        relayedFields = effects.waits() ? signalsAndNews(effects) : List.of();
+        storesToSlotsOnly = needs == Body.Needs.OWN_POSITION && IdUses.storesToSlotsOnly(classes, code);
         // A class that makes its own clones keeps state for a thread in them.
-        poolLoops = overrides(kernelClass, "clone") ? soleLoops : resetting(assignable);
+        poolLoops = hasOwnClones ? soleLoops : resetting();
     }
 
     static KernelTraits of(Class<? extends Kernel> kernelClass) {
-        return KNOWN.get(kernelClass);
+        KernelTraits traits = KNOWN.get(kernelClass);
+        if (traits.code.isOutdated()) {
+            KNOWN.remove(kernelClass);
+            return KNOWN.get(kernelClass);
+        }
+        return traits;
     }
 
     Body.Needs needs() {
@@ -80,6 +100,28 @@ final class KernelTraits {
     /** The instance fields that hold a private array. */
     List<Field> privateArrays() {
         return privateArrays;
+    }
+
+    SharedScratch sharedScratch() {
+        return sharedScratch;
+    }
+
+    /** The fields that the items assign and never read, which can only be meant for the host. */
+    List<Field> resultFields() {
+        return resultFields;
+    }
+
+    /** What a {@link SignalRelay} must pass on to the clones; none if the items wait for no field of the kernel. */
+    List<Field> relayedFields() {
+        return relayedFields;
+    }
+
+    /** The lock that an item of one launch must hold while it runs; null if any number may run at once. */
+    Lock turnForLaunch() {
+        if (!sharedScratch.isEmpty()) {
+            return sharedScratch.turn();
+        }
+        return takesTurns ? new ReentrantLock() : null;
     }
 
     /** Loops in which each item starts from the kernel's own values of its scalar fields, as on a device. */
@@ -98,20 +140,16 @@ final class KernelTraits {
 
     Order bestOrder() {
         if (bestOrder == null) {
-            bestOrder = IdUses.bestOrder(classes);
+            bestOrder = IdUses.bestOrder(classes, new LoadedCode());
         }
         return bestOrder;
     }
 
-    private ItemLoops resetting(List<Field> assignable) {
-        Set<String> stored = assignable.isEmpty() ? Set.of() : FieldStores.reachedFrom("run", classes);
+    private ItemLoops resetting() {
         MethodHandle reset = null;
-        boolean stateless = true;
-        for (Field field : assignable) {
-            if (stored != null && !stored.contains(field.getName())) {
-                continue;
-            }
-            if (field.getType().isPrimitive() && open(field)) {
+        boolean stateless = resultFields.isEmpty() && relayedFields.isEmpty();
+        for (Field field : variables) {
+            if (field.getType().isPrimitive() && Fields.open(field)) {
                 reset = reset == null ? copier(field) : MethodHandles.foldArguments(copier(field), reset);
             } else {
                 stateless = false;
@@ -145,37 +183,49 @@ final class KernelTraits {
         }
     }
 
-    private void readField(Field field, List<Field> assignable) {
+    private void readField(Field field, Effects effects) {
         boolean ofInstance = !Modifier.isStatic(field.getModifiers());
-        if (ofInstance && !Modifier.isFinal(field.getModifiers())) {
-            assignable.add(field);
+        if (Fields.isLocalArray(field)) {
+            need(Body.Needs.OWN_POSITION);
+        } else if (Fields.isPrivateArray(field)) {
+            if (ofInstance && Fields.open(field)) {
+                privateArrays.add(field);
+            } else {
+                sharedScratch.add(field);
+            }
         }
-        if (field.getType().isArray()) {
-            if (field.getName().endsWith(Kernel.LOCAL_SUFFIX) || field.isAnnotationPresent(Kernel.Local.class)) {
+        if (ofInstance && !Modifier.isFinal(field.getModifiers()) && effects.mayAssign(field)) {
+            (!effects.mayRead(field) && Fields.open(field) ? resultFields : variables).add(field);
+        }
+    }
+
+    /** Looks for local and private arrays outside the kernel's classes. One that has its own clones may copy them. */
+    private void readOtherClasses(Effects effects, boolean hasOwnClones) {
+        for (Field field : effects.fieldsRead()) {
+            boolean isStatic = Modifier.isStatic(field.getModifiers());
+            boolean isOwn = classes.contains(field.getDeclaringClass());
+            if (Fields.isLocalArray(field)) {
                 need(Body.Needs.OWN_POSITION);
-            } else if (field.getName().contains(Kernel.PRIVATE_SUFFIX)
-                    || field.isAnnotationPresent(Kernel.PrivateMemorySpace.class)) {
-                if (ofInstance && open(field)) {
-                    privateArrays.add(field);
-                } else {
-                    need(Body.Needs.ONE_THREAD);
-                }
+            } else if (isStatic && !isOwn && Fields.isPrivateArray(field)) {
+                sharedScratch.add(field);
+            } else if (isStatic || isOwn && !hasOwnClones) {
+                sharedScratch.addBehind(field);
             }
         }
     }
 
-    private static boolean open(Field field) {
-        Class<?> owner = field.getDeclaringClass();
-        boolean opened = field.trySetAccessible();
-        if (!opened && Warnings.isFirst(owner, "not open")) {
-            Module ours = Kernel.class.getModule();
-            Warnings.give(Log.logger(), new Diagnostic(SetupCodes.PACKAGE_NOT_OPEN, Diagnostic.Stage.LAUNCH,
-                    "in Java, work items cannot each have their own " + owner.getName() + "." + field.getName()
-                            + " as they do on a device, since its module does not open it",
-                    "Add `opens " + owner.getPackageName() + (ours.isNamed() ? " to " + ours.getName() : "")
-                            + ";` to module-info.java."));
+    /** The kernel's fields that the items read, the volatile ones last; none unless there is a volatile one. */
+    private List<Field> signalsAndNews(Effects effects) {
+        List<Field> news = new ArrayList<>();
+        List<Field> signals = new ArrayList<>();
+        for (Field field : effects.fieldsRead()) {
+            if (classes.contains(field.getDeclaringClass())
+                    && (field.getModifiers() & (Modifier.STATIC | Modifier.FINAL)) == 0 && Fields.open(field)) {
+                (Modifier.isVolatile(field.getModifiers()) ? signals : news).add(field);
+            }
         }
-        return opened;
+        news.addAll(signals);
+        return signals.isEmpty() ? signals : news;
     }
 
     private void need(Body.Needs more) {

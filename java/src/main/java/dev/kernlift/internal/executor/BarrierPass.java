@@ -1,22 +1,12 @@
 package dev.kernlift.internal.executor;
 
-import java.util.concurrent.Executor;
 import java.util.concurrent.Phaser;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Gives each position of a group its own thread, and takes them through the groups together, so that one set of local
  * arrays serves all. An item that has ended no longer holds up its group's barriers.
  */
-final class BarrierPass extends Pass implements Runnable {
-    /** Wakes or starts a thread for each task at once. A queue would wake its threads one after another. */
-    private static final Executor ON_DEMAND = new ThreadPoolExecutor(
-            0, Integer.MAX_VALUE, Helpers.IDLE_NANOS, TimeUnit.NANOSECONDS, new SynchronousQueue<>(), new Daemons());
-
+final class BarrierPass extends Pass {
     /** The barrier of the running group. */
     private volatile Phaser group;
     private final Phaser betweenGroups;
@@ -35,7 +25,7 @@ final class BarrierPass extends Pass implements Runnable {
 
     @Override
     void work(int position, Body.Worker worker, WorkItem item) {
-        item.setBarrier(this);
+        item.setBarrier(new Barrier(worker));
         long groups = grid.groupCount();
         for (long index = 0; index < groups && betweenGroups.arriveAndAwaitAdvance() >= 0; index++) {
             if (item.moveToGroup(index, position)) {
@@ -45,25 +35,9 @@ final class BarrierPass extends Pass implements Runnable {
         }
     }
 
-    /** The barrier itself. */
-    @Override
-    public void run() {
-        if (group.arriveAndAwaitAdvance() < 0) {
-            throw new Abandoned();
-        }
-    }
-
     @Override
     void callHelpers() {
-        for (int number = 1; number < threads; number++) {
-            int position = number;
-            ON_DEMAND.execute(new Runnable() {
-                @Override
-                public void run() {
-                    help(position);
-                }
-            });
-        }
+        OnDemand.help(this, 1, threads);
     }
 
     @Override
@@ -76,12 +50,21 @@ final class BarrierPass extends Pass implements Runnable {
         group.forceTermination();
     }
 
-    private static final class Daemons implements ThreadFactory {
-        private final AtomicInteger count = new AtomicInteger();
+    private final class Barrier implements Runnable {
+        private final Body.Worker worker;
+
+        Barrier(Body.Worker worker) {
+            this.worker = worker;
+        }
 
         @Override
-        public Thread newThread(Runnable task) {
-            return Daemon.create(task, "kernlift-worker-in-group", count.incrementAndGet() & Integer.MAX_VALUE);
+        public void run() {
+            worker.pause();
+            int phase = group.arriveAndAwaitAdvance();
+            worker.resume();
+            if (phase < 0) {
+                throw new Abandoned();
+            }
         }
     }
 

@@ -10,6 +10,8 @@ public interface Body {
         OWN_POSITION,
         /** No two items run at once. */
         ONE_THREAD,
+        /** The items of a group run at once, for one may wait until another has done something. */
+        THREAD_EACH,
         /** The items of a group run at once and meet at barriers. One group ends before the next starts. */
         BARRIERS,
     }
@@ -29,6 +31,14 @@ public interface Body {
          */
         default void runAcrossGroups(WorkItem item, int count) {
             throw new UnsupportedOperationException();
+        }
+
+        /** Says that the running item is about to wait at a barrier. */
+        default void pause() {
+        }
+
+        /** Says that the wait is over. */
+        default void resume() {
         }
     }
 

@@ -6,16 +6,18 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
- * The little that the Java executors must know of a class file: the names in it, and what its methods may call and
- * assign. They cannot ask the translator, since they also run where the native library does not. It decodes no
- * instructions: bytes that look like a call or a store count as one, so answers may be too large but never too small.
+ * The little that the Java executors must know of a class file: the names in it, and its methods' code. They cannot
+ * ask the translator, since they also run where the native library does not.
  *
  * <p>The commands {@code check} and {@code explain} also use it, to find kernels among classes that are not loaded.
  */
@@ -38,8 +40,10 @@ public final class ClassOutline {
     private final int access;
     private final String className;
     private final String superName;
-    /** The methods' code attributes, by name and then by descriptor. */
-    private final Map<String, Map<String, byte[]>> code = new HashMap<>();
+    /** The methods' code attributes, by {@link Member#signature}. */
+    private final Map<String, byte[]> code = new HashMap<>();
+    private final Map<String, Integer> methodAccess = new HashMap<>();
+    private final int[][] bootstrapArguments;
 
     /** A field or method, by the class through which it is named. A lambda's call site has no such class. */
     static final class Member {
@@ -51,6 +55,26 @@ public final class ClassOutline {
             this.owner = owner;
             this.name = name;
             this.descriptor = descriptor;
+        }
+
+        static Member of(Method method) {
+            MethodType type = MethodType.methodType(method.getReturnType(), method.getParameterTypes());
+            return new Member(null, method.getName(), type.toMethodDescriptorString());
+        }
+
+        /** What tells a method from the others of its class. */
+        String signature() {
+            return name + descriptor;
+        }
+
+        /** Whether a field has this type. A shrinker may give fields of different types one name. */
+        boolean holds(Class<?> type) {
+            return MethodType.methodType(type).toMethodDescriptorString().equals("()" + descriptor);
+        }
+
+        /** Whether a method has a parameter of one of some classes. */
+        boolean takesAny(List<String> classNames) {
+            return describesAny(descriptor.substring(0, descriptor.indexOf(')')), classNames);
         }
 
         /** The stack slots of a field's value or a method's result. */
@@ -76,6 +100,17 @@ public final class ClassOutline {
             return !descriptor.contains("[") && !descriptor.contains(";") && valueSlots() > 0;
         }
 
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Member && Objects.equals(owner, ((Member) other).owner)
+                    && signature().equals(((Member) other).signature());
+        }
+
+        @Override
+        public int hashCode() {
+            return name.hashCode();
+        }
+
         private static int slots(char type) {
             return type == 'V' ? 0 : type == 'J' || type == 'D' ? 2 : 1;
         }
@@ -95,16 +130,12 @@ public final class ClassOutline {
         in.skipBytes(2 * in.readUnsignedShort());
         readMembers(in);
         readMembers(in);
+        bootstrapArguments = readBootstrapArguments(in);
     }
 
-    /** The outline of a class, or null if its loader has no file for it that can be understood. */
-    public static ClassOutline of(Class<?> type) {
-        return of(type.getName().replace('.', '/'), type);
-    }
-
-    /** As {@link #of(Class)}, for the class that code in {@code context} means by a name with slashes. */
-    static ClassOutline of(String name, Class<?> context) {
-        return read(context.getResourceAsStream("/" + name + ".class"));
+    /** The outline of a class's file, or null if its loader has none that can be understood. */
+    static ClassOutline of(Class<?> type) {
+        return read(type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class"));
     }
 
     /** As {@link #of(Class)}, for a class that is not loaded, by its name with slashes. */
@@ -167,63 +198,92 @@ public final class ClassOutline {
         return false;
     }
 
-    /** The names of the methods that have code. */
-    List<String> methods() {
-        return List.copyOf(code.keySet());
+    /** Whether one of some classes, named with slashes, occurs in the class by itself or in a descriptor. */
+    boolean mentionsAnyType(List<String> names) {
+        for (String text : texts) {
+            if (text != null && (names.contains(text) || describesAny(text, names))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The code attribute of a method, whichever class names it; null if this class has none. */
     byte[] codeOf(Member method) {
-        return code.getOrDefault(method.name, Map.of()).get(method.descriptor);
+        return code.get(method.signature());
     }
 
-    /** The code attributes of the methods that may call, or make a lambda of, a method of some name. */
+    /** The modifiers of a method that has code. */
+    int accessOf(Member method) {
+        return methodAccess.get(method.signature());
+    }
+
+    /**
+     * The code attributes of the methods that may call, or make a lambda of, a method of some name. Bytes that look
+     * like a call count as one, so the answer may be too large but never too small.
+     */
     List<byte[]> callersOf(String callee) {
         List<byte[]> callers = new ArrayList<>();
-        for (Map<String, byte[]> overloads : code.values()) {
-            for (byte[] bytes : overloads.values()) {
-                List<Member> calls = new ArrayList<>();
-                scan(bytes, calls, new ArrayList<>());
-                for (Member call : calls) {
-                    if (call.name.equals(callee)) {
-                        callers.add(bytes);
-                        break;
-                    }
+        for (byte[] bytes : code.values()) {
+            for (Member call : possibleCalls(bytes)) {
+                if (call.name.equals(callee)) {
+                    callers.add(bytes);
+                    break;
                 }
             }
         }
         return callers;
     }
 
-    /** Adds what the methods of a name may call or make a lambda of, and the instance fields that they may assign. */
-    void scan(String method, List<Member> calls, List<Member> stores) {
-        for (byte[] bytes : code.getOrDefault(method, Map.of()).values()) {
-            scan(bytes, calls, stores);
+    /** The methods that the call site at an index of the constant pool makes a lambda of. */
+    List<Member> targetsOf(int callSite) {
+        List<Member> targets = new ArrayList<>();
+        int bootstrap = operands[callSite] >>> 16;
+        for (int argument : bootstrap < bootstrapArguments.length ? bootstrapArguments[bootstrap] : new int[0]) {
+            int target = operands[argument] & 0xFFFF;
+            if (tags[argument] == METHOD_HANDLE && tags[target] != FIELD) {
+                targets.add(member(target));
+            }
         }
+        return targets;
     }
 
-    private void scan(byte[] bytes, List<Member> calls, List<Member> stores) {
+    /** The bodies of this class's lambdas that implement a method of an interface. */
+    List<Member> lambdasFor(Member method) {
+        List<Member> bodies = new ArrayList<>();
+        for (int index = 1; index < tags.length; index++) {
+            Member site = tags[index] == CALL_SITE ? member(index) : null;
+            if (site != null && site.name.equals(method.name) && site.descriptor.endsWith(")L" + method.owner + ";")) {
+                bodies.addAll(targetsOf(index));
+            }
+        }
+        return bodies;
+    }
+
+    private List<Member> possibleCalls(byte[] bytes) {
+        List<Member> calls = new ArrayList<>();
         for (int at = 0; at + 2 < bytes.length; at++) {
             int opcode = bytes[at] & 0xFF;
             int index = (bytes[at + 1] & 0xFF) << 8 | bytes[at + 2] & 0xFF;
             int tag = index < tags.length ? tags[index] : 0;
-            if (opcode == Instruction.PUTFIELD && tag == FIELD) {
-                stores.add(member(index));
-            } else if (opcode == Instruction.INVOKEDYNAMIC && tag == CALL_SITE) {
-                addHandles(calls);
+            if (opcode == Instruction.INVOKEDYNAMIC && tag == CALL_SITE) {
+                calls.addAll(targetsOf(index));
             } else if (opcode >= Instruction.INVOKEVIRTUAL && opcode < Instruction.INVOKEDYNAMIC
                     && (tag == METHOD || tag == INTERFACE_METHOD)) {
                 calls.add(member(index));
             }
         }
+        return calls;
     }
 
-    private void addHandles(List<Member> calls) {
-        for (int index = 1; index < tags.length; index++) {
-            if (tags[index] == METHOD_HANDLE) {
-                calls.add(member(operands[index] & 0xFFFF));
+    private static boolean describesAny(String descriptor, List<String> classNames) {
+        for (String name : classNames) {
+            int at = descriptor.indexOf(name);
+            if (at > 0 && descriptor.charAt(at - 1) == 'L' && descriptor.startsWith(";", at + name.length())) {
+                return true;
             }
         }
+        return false;
     }
 
     /** The field, method or call site at an index of the constant pool. */
@@ -254,17 +314,41 @@ public final class ClassOutline {
 
     private void readMembers(DataInputStream in) throws IOException {
         for (int members = in.readUnsignedShort(); members > 0; members--) {
-            in.skipBytes(2);
-            String name = texts[in.readUnsignedShort()];
-            String descriptor = texts[in.readUnsignedShort()];
-            for (int attributes = in.readUnsignedShort(); attributes > 0; attributes--) {
-                boolean isCode = "Code".equals(texts[in.readUnsignedShort()]);
-                byte[] attribute = in.readNBytes(in.readInt());
-                if (isCode) {
-                    code.putIfAbsent(name, new HashMap<>());
-                    code.get(name).put(descriptor, attribute);
-                }
+            int modifiers = in.readUnsignedShort();
+            String signature = texts[in.readUnsignedShort()] + texts[in.readUnsignedShort()];
+            byte[] attribute = readAttribute(in, "Code");
+            if (attribute != null) {
+                code.put(signature, attribute);
+                methodAccess.put(signature, modifiers);
             }
         }
+    }
+
+    private int[][] readBootstrapArguments(DataInputStream in) throws IOException {
+        byte[] attribute = readAttribute(in, "BootstrapMethods");
+        if (attribute == null) {
+            return new int[0][];
+        }
+        DataInputStream table = new DataInputStream(new ByteArrayInputStream(attribute));
+        int[][] all = new int[table.readUnsignedShort()][];
+        for (int method = 0; method < all.length; method++) {
+            table.skipBytes(2);
+            all[method] = new int[table.readUnsignedShort()];
+            for (int argument = 0; argument < all[method].length; argument++) {
+                all[method][argument] = table.readUnsignedShort();
+            }
+        }
+        return all;
+    }
+
+    /** Reads a table of attributes, and gives the one of some name, or null. */
+    private byte[] readAttribute(DataInputStream in, String name) throws IOException {
+        byte[] wanted = null;
+        for (int attributes = in.readUnsignedShort(); attributes > 0; attributes--) {
+            boolean isWanted = name.equals(texts[in.readUnsignedShort()]);
+            byte[] attribute = in.readNBytes(in.readInt());
+            wanted = isWanted ? attribute : wanted;
+        }
+        return wanted;
     }
 }

@@ -13,17 +13,18 @@ public final class IdUses {
     private static final int MOST_BYTES = 8000;
     private static final int DEEPEST_CALL = 16;
 
-    private final Class<?> context;
+    private final List<Class<?>> classes;
+    private final LoadedCode loaded;
     private final List<String> own = new ArrayList<>();
-    private final Map<String, ClassOutline> outlines = new HashMap<>();
     /** By method and arguments. Null while it is being followed. */
     private final Map<List<Object>, IdFlow> flows = new HashMap<>();
     private final Map<String, Integer> fields = new HashMap<>();
     private int bytesLeft;
     private int depth;
 
-    private IdUses(List<Class<?>> classes) {
-        context = classes.get(0);
+    private IdUses(List<Class<?>> classes, LoadedCode loaded) {
+        this.classes = classes;
+        this.loaded = loaded;
         for (Class<?> type : classes) {
             own.add(type.getName().replace('.', '/'));
         }
@@ -34,20 +35,20 @@ public final class IdUses {
      *
      * @param classes the kernel's class and then its superclasses, as far as they are the user's
      */
-    public static Order bestOrder(List<Class<?>> classes) {
-        IdFlow run = new IdUses(classes).followRun();
+    public static Order bestOrder(List<Class<?>> classes, LoadedCode code) {
+        IdFlow run = new IdUses(classes, code).followRun();
         return run == null ? Order.XYZ : Order.byCost(run.costs());
     }
 
     /** Whether {@code run()} is seen to store by no global id, unless with a local id. The classes are as above. */
-    public static boolean storesToSlotsOnly(List<Class<?>> classes) {
-        IdFlow run = new IdUses(classes).followRun();
+    public static boolean storesToSlotsOnly(List<Class<?>> classes, LoadedCode code) {
+        IdFlow run = new IdUses(classes, code).followRun();
         return run != null && !run.storesByGlobalId();
     }
 
     /** Whether items with the same local id may, because of it, store to the same place. The classes are as above. */
-    public static boolean sharesByLocalId(List<Class<?>> classes) {
-        IdUses uses = new IdUses(classes);
+    public static boolean sharesByLocalId(List<Class<?>> classes, LoadedCode loaded) {
+        IdUses uses = new IdUses(classes, loaded);
         for (String name : uses.own) {
             ClassOutline outline = uses.outline(name);
             if (outline == null) {
@@ -132,9 +133,7 @@ public final class IdUses {
     }
 
     private ClassOutline outline(String name) {
-        if (!outlines.containsKey(name)) {
-            outlines.put(name, ClassOutline.of(name, context));
-        }
-        return outlines.get(name);
+        Class<?> type = own.contains(name) ? classes.get(own.indexOf(name)) : LoadedCode.find(name, classes.get(0));
+        return type == null ? null : loaded.outline(type);
     }
 }

@@ -2,7 +2,7 @@ package dev.kernlift.internal.executor;
 
 import java.nio.ByteBuffer;
 
-/** One instruction of a method, decoded as far as {@link IdFlow} needs. The stack is counted in slots. */
+/** One instruction of a method, decoded as far as the analyses here need. The stack is counted in slots. */
 final class Instruction {
     static final int ICONST_0 = 3;
     static final int ICONST_5 = 8;
@@ -30,7 +30,9 @@ final class Instruction {
     static final int INVOKEVIRTUAL = 182;
     static final int INVOKESPECIAL = 183;
     static final int INVOKESTATIC = 184;
+    static final int INVOKEINTERFACE = 185;
     static final int INVOKEDYNAMIC = 186;
+    static final int MONITORENTER = 194;
     private static final int IFEQ = 153;
     private static final int GOTO = 167;
     private static final int TABLESWITCH = 170;
@@ -62,8 +64,9 @@ final class Instruction {
     final int opcode;
     /** The field or method that it names, or null. */
     final ClassOutline.Member member;
+    /** Its offset in the code. */
+    final int at;
     private final ByteBuffer code;
-    private final int at;
     private final boolean wide;
     private final int exact;
 
@@ -78,7 +81,7 @@ final class Instruction {
         }
         opcode = exact > ALOAD && exact < IALOAD ? ILOAD + (exact - ALOAD - 1) / 4
                 : exact > ASTORE && exact < IASTORE ? ISTORE + (exact - ASTORE - 1) / 4 : exact;
-        member = opcode >= GETSTATIC && opcode <= INVOKEDYNAMIC ? outline.member(code.getChar(at + 1)) : null;
+        member = opcode >= GETSTATIC && opcode <= INVOKEDYNAMIC ? outline.member(constant()) : null;
     }
 
     /** The local variable that it loads, stores or increments. */
@@ -87,6 +90,11 @@ final class Instruction {
             return (exact - (opcode <= ALOAD ? ALOAD : ASTORE) - 1) % 4;
         }
         return wide ? code.getChar(at + 2) : code.get(at + 1) & 0xFF;
+    }
+
+    /** The index in the constant pool of its {@link #member}. */
+    int constant() {
+        return code.getChar(at + 1);
     }
 
     int pops() {
@@ -105,9 +113,29 @@ final class Instruction {
         return opcode == PUTFIELD || opcode == PUTSTATIC;
     }
 
+    boolean isCall() {
+        return opcode >= INVOKEVIRTUAL && opcode <= INVOKEDYNAMIC;
+    }
+
+    boolean isVirtualCall() {
+        return opcode == INVOKEVIRTUAL || opcode == INVOKEINTERFACE;
+    }
+
+    /** The offset just after it. */
+    int end() {
+        int table = at + 4 & ~3;
+        if (opcode == TABLESWITCH) {
+            return table + 12 + 4 * (code.getInt(table + 8) - code.getInt(table + 4) + 1);
+        }
+        if (opcode == LOOKUPSWITCH) {
+            return table + 8 + 8 * code.getInt(table + 4);
+        }
+        return at + (LENGTHS.charAt(exact) - '0') * (wide ? 2 : 1);
+    }
+
     /** Where the instructions start that may come next, exception handlers aside. */
     int[] successors() {
-        int next = at + (LENGTHS.charAt(exact) - '0') * (wide ? 2 : 1);
+        int next = end();
         if (opcode == GOTO || opcode == GOTO_W) {
             return new int[] {at + (opcode == GOTO ? code.getShort(at + 1) : code.getInt(at + 1))};
         }

@@ -1,0 +1,94 @@
+package dev.kernlift.internal.executor;
+
+import java.lang.reflect.Field;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What the code that a kernel's {@code run()} reaches does with fields, with locks and with other work items. */
+public final class Effects {
+    private final Set<Field> loaded = new HashSet<>();
+    private final Set<Field> stored = new HashSet<>();
+    private final boolean isComplete;
+    private final boolean waits;
+    private boolean locksKernel;
+    private boolean locks;
+
+    /** The classes are the kernel's and then its superclasses, as far as they are the user's. */
+    public Effects(List<Class<?>> classes, LoadedCode code) {
+        CallGraph graph = new CallGraph(classes, code);
+        for (MethodCode method : graph.methods()) {
+            readFields(method);
+            readLocks(method, graph.isOwn(method));
+        }
+        isComplete = graph.isComplete();
+        waits = Waits.occurIn(graph.methods());
+    }
+
+    /** Where some of the code is unknown, any field may be read. */
+    public boolean mayRead(Field field) {
+        return !isComplete || loaded.contains(field);
+    }
+
+    /** Where some of the code is unknown, any field may be assigned. */
+    public boolean mayAssign(Field field) {
+        return !isComplete || stored.contains(field);
+    }
+
+    /** The fields, of any class, that the known code reads. */
+    public Set<Field> fieldsRead() {
+        return loaded;
+    }
+
+    /** Whether it takes any lock, and so may give its items an order. */
+    public boolean locks() {
+        return locks;
+    }
+
+    /** Whether it synchronizes on the kernel object itself. */
+    public boolean locksKernel() {
+        return locksKernel;
+    }
+
+    /** Whether an item may wait until another thread has done something. */
+    public boolean waits() {
+        return waits;
+    }
+
+    private void readFields(MethodCode method) {
+        for (Instruction instruction : method.instructions) {
+            Field field = instruction.member == null || instruction.isCall() ? null : method.fieldOf(instruction);
+            if (field != null) {
+                (instruction.isFieldStore() ? stored : loaded).add(field);
+            }
+        }
+    }
+
+    private void readLocks(MethodCode method, boolean isOwn) {
+        locks |= method.isSynchronized();
+        locksKernel |= method.isSynchronized() && isOwn;
+        for (int number = 0; number < method.instructions.size(); number++) {
+            Instruction instruction = method.instructions.get(number);
+            if (instruction.opcode == Instruction.MONITORENTER) {
+                locks = true;
+                locksKernel |= isOwn && takesThis(method, number);
+            } else if (instruction.isVirtualCall()) {
+                locks |= instruction.member.owner.startsWith("java/util/concurrent/locks/");
+            }
+        }
+    }
+
+    /** Compilers keep the monitor in a variable before they enter it, which takes them two instructions at most. */
+    private static boolean takesThis(MethodCode method, int enter) {
+        for (int number = enter - 1; number >= Math.max(0, enter - 3); number--) {
+            int opcode = method.instructions.get(number).opcode;
+            if (method.loadsThis(number)) {
+                return true;
+            }
+            if (opcode != Instruction.DUP && opcode != Instruction.ASTORE && opcode != Instruction.ALOAD) {
+                return false;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,49 @@
+// The native methods of dev.kernlift.internal.executor.LoadedCode.
+
+#include "native/jni/class_directory.h"
+#include "native/jni/references.h"
+#include "native/jni/support.h"
+
+namespace kernlift::jni {
+namespace {
+
+/// A private field of one of the JDK's classes. Null on a JVM that does not have it.
+jfieldID FieldOfJdk(JNIEnv* env, const char* class_name, const char* name, const char* descriptor) {
+  const Local<jclass> type(env, Checked(env, env->FindClass(class_name)));
+  jfieldID field = env->GetFieldID(*type, name, descriptor);
+  return ClearException(env) ? nullptr : field;
+}
+
+}  // namespace
+
+extern "C" JNIEXPORT jbyteArray JNICALL
+Java_dev_kernlift_internal_executor_LoadedCode_classBytes(JNIEnv* env, jclass /*caller*/, jclass type) {
+  return Guarded(env, [&]() -> jbyteArray {
+    const std::optional<std::vector<uint8_t>> bytes = ReadClass(env, type);
+    if (!bytes) return nullptr;
+    const auto size = static_cast<jsize>(bytes->size());
+    jbyteArray array = Checked(env, env->NewByteArray(size));
+    env->SetByteArrayRegion(array, 0, size, reinterpret_cast<const jbyte*>(bytes->data()));
+    return array;
+  });
+}
+
+extern "C" JNIEXPORT jint JNICALL Java_dev_kernlift_internal_executor_LoadedCode_countRedefinitions(
+    JNIEnv* env, jclass /*caller*/, jclass type) {
+  return Guarded(env, [&] {
+    static jfieldID count = FieldOfJdk(env, "java/lang/Class", "classRedefinedCount", "I");
+    return count == nullptr ? 0 : env->GetIntField(type, count);
+  });
+}
+
+extern "C" JNIEXPORT jboolean JNICALL Java_dev_kernlift_internal_executor_LoadedCode_makeAccessible(
+    JNIEnv* env, jclass /*caller*/, jobject field) {
+  return Guarded(env, [&]() -> jboolean {
+    jfieldID is_accessible = FieldOfJdk(env, "java/lang/reflect/AccessibleObject", "override", "Z");
+    if (is_accessible == nullptr) return JNI_FALSE;
+    env->SetBooleanField(field, is_accessible, JNI_TRUE);
+    return JNI_TRUE;
+  });
+}
+
+}  // namespace kernlift::jni
