@@ -20,6 +20,10 @@ inline constexpr Code kTooLarge{111};
 inline constexpr Code kMemorySpace{112};
 inline constexpr Code kPrivateArrayTooLong{113};
 
+// Warnings: the kernel runs, but cannot do what it seems to be meant for.
+inline constexpr Code kRace{120};
+inline constexpr Code kLostTotal{121};
+
 // Found when a launch is planned for one device, before anything is built.
 inline constexpr Code kNeedsDoubles{150};
 inline constexpr Code kNeedsAtomics{151};

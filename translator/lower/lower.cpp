@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "translator/analysis/lost_totals.h"
 #include "translator/api/codes.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/copied_lengths.h"
@@ -90,6 +91,9 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
   report.Visit(entry, {});
   if (!report.diagnostics.empty()) return std::move(report.diagnostics);
 
+  Diagnostics warnings;
+  for (const auto& [field, memory] : round.item_fields)
+    std::ranges::move(analysis::FindLostTotal(module, memory), std::back_inserter(warnings));
   round.storage.Compact();
   if (auto done = passes::InlineAndSimplify(module); !done) return done.errors();
   ReserveCopiedLengthsAtSource(module);
@@ -101,6 +105,7 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
   const Shape& shape = round.knowledge.graph.shape();
   Binding binding{.shape = shape, .fast_math = AsksForFastMath(round.translation)};
   round.storage.Describe(binding);
+  binding.warnings = std::move(warnings);
   return Lowered{std::move(binding), std::move(module)};
 }
 
