@@ -52,6 +52,12 @@ class Executable {
     if (device.has_unified_memory && !HasRunOn(device)) ran_on_ = &device;
   }
 
+  /// The program's warnings the first time that they are asked for, and none after that.
+  Diagnostics TakeWarnings() {
+    const Diagnostics& warnings = program().binding().warnings;
+    return warnings.empty() || has_warned_.exchange(true) ? Diagnostics() : warnings;
+  }
+
   /// Keeps later launches from the tuned variants of a route that failed to run.
   void Reject(const Route& route, const Diagnostics& reasons);
 
@@ -72,6 +78,7 @@ class Executable {
   Variants whole_;
   Slicer slicer_;
   std::atomic<const driver::Device*> ran_on_{nullptr};  ///< The latest; few machines have two.
+  std::atomic<bool> has_warned_{false};
   std::mutex mutex_;
   std::map<const Program*, Variants> cut_;  ///< Of the programs that slices run.
   std::deque<Recent> recent_;               ///< Of those with slices, the newest first.
