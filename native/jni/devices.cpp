@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "native/driver/discovery.h"
+#include "native/jni/limits_text.h"
 #include "native/jni/support.h"
 #include "translator/support/format.h"
 
@@ -20,6 +21,7 @@ jobjectArray NewProperties(JNIEnv* env, const driver::Device& device) {
   add("id", device.id);
   add("type", driver::NameOf(device.type));
   add("name", device.name);
+  add("limits", ToText(limits));
   add("vendor", device.vendor);
   add("description", device.description);
   add("handle", reinterpret_cast<intptr_t>(device.handle()));

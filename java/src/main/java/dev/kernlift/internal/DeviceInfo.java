@@ -55,6 +55,11 @@ public final class DeviceInfo implements Serializable {
         return properties.get("name");
     }
 
+    /** All that planning needs to know of the device, in a form that only the native library reads. */
+    String limits() {
+        return properties.get("limits");
+    }
+
     public String vendor() {
         return properties.get("vendor");
     }
