@@ -10,7 +10,7 @@ import java.util.Arrays;
  * same classes as one on which it found no initialiser is not searched again: a class starts its initialiser before
  * any other of its methods, and only once.
  */
-final class Initialisers {
+public final class Initialisers {
     /** Null where the classes of a stack cannot be read. */
     private static final Context CONTEXT = newContext();
 
@@ -35,7 +35,7 @@ final class Initialisers {
         }
     }
 
-    boolean isAnyRunning() {
+    public boolean isAnyRunning() {
         Class<?>[] classes = CONTEXT == null ? null : CONTEXT.classes();
         Searched known = last.get();
         if (known != null && known.thread == Thread.currentThread() && Arrays.equals(known.classes, classes)) {
