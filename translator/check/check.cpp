@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "translator/analysis/races.h"
 #include "translator/api/codes.h"
 #include "translator/check/parallel_calls.h"
 #include "translator/classfile/names.h"
@@ -19,6 +20,7 @@ using lower::Scope;
 
 /// A passed function has no kernel. What it captured is supposed to be in fields of a bare object.
 constexpr const char* kHolderOfCaptures = "java/lang/Object";
+constexpr size_t kMostIndices = 3;
 
 /// Runs `lower`, and notes a refusal as the method walk would.
 Datum Attempt(Scope& scope, const std::function<Datum()>& lower) {
@@ -56,7 +58,11 @@ void CallPassedFunction(Scope& scope, const PassedFunction& passed) {
   Attempt(scope, [&] {
     lower::Data arguments{Materialise(scope, passed.function)};
     for (const std::string& type : classfile::ParseSignature(method->descriptor).parameters) {
-      arguments.push_back(Materialise(scope, {Format("argument {}", arguments.size()), type}));
+      // The ints are the indices. The operands of a reduction's operator are longs or doubles.
+      const size_t dimension = arguments.size() - 1;
+      arguments.push_back(type == "I" && dimension < kMostIndices
+                              ? scope.code.Wrap(scope.code.Make(ir::Op::kGlobalId, ir::kI32, {}, dimension))
+                              : Materialise(scope, {Format("argument {}", arguments.size()), type}));
     }
     return lower::CallVirtual(scope, {passed.interface, method->name, method->descriptor}, arguments);
   });
@@ -75,11 +81,21 @@ Diagnostics PlanSmallestLaunch(lower::Lowered lowered) {
 }
 
 Diagnostics Translate(DeclaredHost& host, const lower::Entry& entry, const lower::Decider& decide) {
+  // A function is passed to a loop, whether or not it uses its index.
+  const auto launches = host.ClassOf(host.Kernel()) == kHolderOfCaptures ? analysis::Launches::kOfSeveralItems
+                                                                         : analysis::Launches::kUnknown;
   Result<lower::Lowered> lowered = lower::Lower(host, entry, decide);
-  return lowered ? PlanSmallestLaunch(std::move(*lowered)) : lowered.errors();
+  if (!lowered) return lowered.errors();
+  Diagnostics found = lowered->binding.warnings;
+  std::ranges::move(analysis::FindRaces(lowered->module, launches), std::back_inserter(found));
+  std::ranges::move(PlanSmallestLaunch(std::move(*lowered)), std::back_inserter(found));
+  return found;
 }
 
-bool IsUndecided(const Diagnostic& diagnostic) { return diagnostic.code == codes::kCannotSuppose; }
+bool IsFault(const Diagnostic& diagnostic) {
+  const Code code = diagnostic.code;
+  return code != codes::kCannotSuppose && code != codes::kRace && code != codes::kLostTotal;
+}
 
 Diagnostic DependsOnSwitches(Diagnostic refusal, const std::set<FieldName>& flags) {
   std::string names;
@@ -140,7 +156,7 @@ Diagnostics Check(const std::string& kernel_class, const DeclaredHost::ClassLoad
   std::set<FieldName> switches = host.switches_read();
   switches.insert(branches.fields().begin(), branches.fields().end());
   if (switches.empty()) return diagnostics;
-  for (size_t trial = 0; trial < branches.TrialCount() && !std::ranges::all_of(diagnostics, IsUndecided);
+  for (size_t trial = 0; trial < branches.TrialCount() && std::ranges::any_of(diagnostics, IsFault);
        ++trial) {
     DeclaredHost decided(kernel_class, load,
                          {.is_cautious = true, .extended = extended, .switches_off = true});
@@ -148,7 +164,7 @@ Diagnostics Check(const std::string& kernel_class, const DeclaredHost::ClassLoad
     for (Diagnostic& diagnostic : diagnostics) {
       const bool remains = std::ranges::any_of(
           remaining, [&](const Diagnostic& other) { return IsSameFault(diagnostic, other); });
-      if (!remains && !IsUndecided(diagnostic)) diagnostic = DependsOnSwitches(diagnostic, switches);
+      if (!remains && IsFault(diagnostic)) diagnostic = DependsOnSwitches(diagnostic, switches);
     }
   }
   return diagnostics;

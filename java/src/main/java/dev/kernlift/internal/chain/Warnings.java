@@ -15,6 +15,8 @@ import java.util.logging.Logger;
 
 /** Tells the user, briefly and once, why a class did not run where it should have. A healthy run never loads this. */
 public final class Warnings {
+    private static final int RACE = 120;
+    private static final int LOST_TOTAL = 121;
     private static final int UNLISTED_DRIVER = 208;
     private static final int MOST_REASONS = 8;
     private static final AtomicBoolean MENTIONED_UNLISTED = new AtomicBoolean();
@@ -40,11 +42,23 @@ public final class Warnings {
         log(logger, Level.WARNING, text.toString().strip());
     }
 
-    /** Warns once for each class and place that it lands on, so that a later fall to a slower place is heard too. */
+    /** Whether it tells of code that runs, but cannot do what it seems to be meant for. */
+    public static boolean isMistake(Diagnostic diagnostic) {
+        return diagnostic.code() == RACE || diagnostic.code() == LOST_TOTAL;
+    }
+
+    /**
+     * Warns once for each class and place that it lands on, so that a later fall to a slower place is heard too, and
+     * once for each mistake in its code.
+     */
     static void giveOnce(Job job, Step landing, List<Attempt> attempts, List<Diagnostic> notes) {
         // Without the native library the news is the same for every class.
         boolean general = !notes.isEmpty() && !NativeLibrary.isLoaded();
-        if (!isFirst(general ? NativeLibrary.class : job.codeClass(), landing.description())) {
+        boolean isNews = isFirst(general ? NativeLibrary.class : job.codeClass(), landing.description());
+        for (Diagnostic remark : attempts.get(attempts.size() - 1).diagnostics()) {
+            isNews |= isMistake(remark) && isFirst(job.codeClass(), remark.code() + " " + where(remark.path()));
+        }
+        if (!isNews) {
             return;
         }
         StringBuilder text = new StringBuilder(job.name()).append(" runs on ");
