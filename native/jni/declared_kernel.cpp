@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "native/jni/launch_objects.h"
+#include "native/jni/limits_text.h"
 #include "native/jni/references.h"
 #include "native/jni/support.h"
 #include "native/runtime/large_stack.h"
@@ -40,6 +41,8 @@ std::set<std::string> ReadClassNames(JNIEnv* env, jobjectArray array) {
 constexpr char kElementCount = 'e';
 constexpr char kSideLength = 's';
 
+constexpr jint kTypicalGpu = -1;
+
 int64_t Assume(JNIEnv* env, jobject assumptions, const std::string& name, char kind) {
   const LocalFrame frame(env);
   jmethodID value_of = MethodOf(env, assumptions, "valueOf", "(Ljava/lang/String;C)J");
@@ -60,6 +63,13 @@ void AssumeFacts(JNIEnv* env, jobject assumptions, const Binding& binding, Launc
     facts.scalars.push_back(static_cast<uint64_t>(Assume(env, assumptions, scalar.name, kind)));
   }
   for (const BufferArgument& buffer : binding.buffers) {
+    const bool is_one_field =
+        buffer.source.kind == BufferSource::Kind::kColumn &&
+        (buffer.source.node == kStatics || !binding.shape.nodes[buffer.source.node].is_table);
+    if (is_one_field) {
+      facts.buffer_lengths.push_back(1);
+      continue;
+    }
     const bool is_flat =
         buffer.source.kind == BufferSource::Kind::kElements && is_flat_array(buffer.source.node);
     facts.buffer_lengths.push_back(
@@ -116,7 +126,7 @@ extern "C" JNIEXPORT jint JNICALL Java_dev_kernlift_internal_DeclaredKernel_dime
 }
 
 extern "C" JNIEXPORT void JNICALL
-Java_dev_kernlift_internal_DeclaredKernel_explain(JNIEnv* env, jobject kernel, jstring name, jint device,
+Java_dev_kernlift_internal_DeclaredKernel_explain(JNIEnv* env, jobject kernel, jstring name, jstring limits,
                                                   jintArray encoded, jobject assumptions, jobject report) {
   Guarded(env, [&] {
     const std::string class_name = ToModifiedUtf8(env, name);
@@ -133,7 +143,10 @@ Java_dev_kernlift_internal_DeclaredKernel_explain(JNIEnv* env, jobject kernel, j
       LaunchRequest request;
       ReadRequest(env, encoded, request);
       AssumeFacts(env, assumptions, program.binding(), request.facts);
-      runtime::Explain(program, LimitsAt(device), request, outcome);
+      const std::string listed = ToUtf8(env, limits);
+      runtime::Explain(program, listed.empty() ? LimitsAt(kTypicalGpu) : LimitsFromText(listed), request,
+                       outcome);
+      std::ranges::copy(program.binding().warnings, std::back_inserter(outcome.diagnostics));
     }
     WriteOutcome(env, outcome, nullptr, report);
   });

@@ -36,8 +36,8 @@ extern "C" JNIEXPORT jint JNICALL Java_dev_kernlift_internal_executor_LoadedCode
   });
 }
 
-extern "C" JNIEXPORT jboolean JNICALL Java_dev_kernlift_internal_executor_LoadedCode_makeAccessible(
-    JNIEnv* env, jclass /*caller*/, jobject field) {
+extern "C" JNIEXPORT jboolean JNICALL
+Java_dev_kernlift_internal_executor_LoadedCode_makeAccessible(JNIEnv* env, jclass /*caller*/, jobject field) {
   return Guarded(env, [&]() -> jboolean {
     jfieldID is_accessible = FieldOfJdk(env, "java/lang/reflect/AccessibleObject", "override", "Z");
     if (is_accessible == nullptr) return JNI_FALSE;

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The programs are in tests/check. A comment there, such as {@code // error[KL104]}, marks what a line must give. */
 class CheckCommandTest {
     private static final Path SOURCES = Path.of(System.getProperty("test.root"), "tests", "check");
-    private static final Pattern MARK = Pattern.compile("(error|note)\\[KL\\d+]");
+    private static final Pattern MARK = Pattern.compile("(error|warning|note)\\[KL\\d+]");
 
     @TempDir
     static Path built;
@@ -54,7 +54,11 @@ class CheckCommandTest {
     }
 
     private static String check(int exitCode, Object... words) {
-        List<String> line = new ArrayList<>(List.of("check"));
+        return command("check", exitCode, words);
+    }
+
+    private static String command(String name, int exitCode, Object... words) {
+        List<String> line = new ArrayList<>(List.of(name));
         Arrays.stream(words).forEach(word -> line.add(word.toString()));
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         PrintStream out = new PrintStream(bytes, true, StandardCharsets.UTF_8);
@@ -98,6 +102,16 @@ class CheckCommandTest {
                 "run-time object in Kernels$Overridden.worse, declared as Kernels$Quiet",
                 "depending on Kernels$Tracing.TRACE at run time", "no errors, ");
         assertNull(System.getProperty("test.checkRanUserCode"));
+    }
+
+    @Test
+    void racesAndLostTotalsAreWarningsThatDoNotFailTheBuild() throws IOException {
+        String out = check(0, built.resolve("races"));
+        assertReportsMarks("races", out);
+        assertContains(out, "same place in totals.sum ", "field largest ", "no errors, 21 warnings.");
+        String json = check(0, built.resolve("races"), "--json");
+        assertContains(json, "\"warnings\": 21", "\"code\": \"KL120\"");
+        assertLacks(json, "refused");
     }
 
     @Test
@@ -150,6 +164,22 @@ class CheckCommandTest {
         Path outer = jar("outer.jar", "library");
         run("jar", "-u", "-f", outer.toString(), "-C", folder.toString(), "inner.jar");
         assertContains(check(0, outer), "note[KL472]: " + outer + " holds jars that were not checked: inner.jar");
+    }
+
+    @Test
+    void checkAndExplainBothReadASpringBootJar() throws IOException {
+        Path classes = Files.createDirectories(folder.resolve("BOOT-INF/classes/heir"));
+        for (Path file : filesIn(built.resolve("heir"))) {
+            Files.copy(file, classes.resolve(file.getFileName()));
+        }
+        Files.createDirectories(folder.resolve("BOOT-INF/lib"));
+        jar("BOOT-INF/lib/library.jar", "library");
+        Path app = folder.resolve("app.jar");
+        run("jar", "-c", "-f", app.toString(), "-C", folder.toString(), "BOOT-INF");
+        assertContains(check(1, app), "Base.java:", "error[KL106]");
+        for (Path place : List.of(app, folder)) {
+            assertContains(command("explain", 1, "heir.Counter", "-cp", place, "--device", "none"), "error[KL106]");
+        }
     }
 
     @Test

@@ -9,11 +9,14 @@ import com.aparapi.Kernel;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,6 +67,16 @@ class ExplainCommandTest {
         @Override
         public void run() {
             out[0] = source.getAsInt();
+        }
+    }
+
+    static final class Counting extends Kernel {
+        AtomicInteger count;
+        float[] total;
+
+        @Override
+        public void run() {
+            total[0] += count.incrementAndGet();
         }
     }
 
@@ -167,6 +180,29 @@ class ExplainCommandTest {
                 "kernel void", "KL240");
         FakeDriver working = new FakeDriver(folder).platform("Sound").gpu("Worker");
         assertContains(new ChildJvm(folder).drivers(working).runJar(line).successfulOut(), "Product on Worker");
+    }
+
+    /** Explains, and then says whether its process has a driver. */
+    static final class Observed {
+        public static void main(String[] line) throws IOException {
+            Main.run(List.of(line), System.out, System.err);
+            System.out.print("loaded: " + Files.readString(Path.of("/proc/self/maps")).contains("libfake"));
+        }
+    }
+
+    @Test
+    void itPlansForTheDevicesLimitsWithoutLoadingItsDriver(@TempDir Path folder) {
+        FakeDriver small = new FakeDriver(folder).platform("Sound").gpu("Small").maxBufferBytes(1024);
+        assertContains(new ChildJvm(folder).drivers(small).run(Observed.class, "explain", OUTER + ".Counting", "-cp",
+                CLASSES, "--set", "total.length=1000").successfulOut(),
+                "Counting on Small", "Slices: ", "loaded: false");
+    }
+
+    @Test
+    void aLoneAtomicIsOneNumberAndARaceIsShown() {
+        String out = explain(0, OUTER + ".Counting", "--range", "1000000000", "--set", "total.length=1");
+        assertContains(out, "count.value (int[1])", "warning[KL120]");
+        assertLacks(out, "count.value.count");
     }
 
     @Test

@@ -31,12 +31,12 @@ public final class DeclaredKernel {
     /**
      * What the launch would do, as {@link Outcome#source}; or else the diagnostics.
      *
-     * @param device null for a typical GPU
+     * @param device which another process may have listed; null for a typical GPU
      * @param assumptions supplies the scalars and lengths, and records them
      */
     public Outcome explain(DeviceInfo device, Launch launch, Assumptions assumptions) {
         Outcome outcome = new Outcome();
-        explain(name, DeviceBinding.indexOf(device), launch.encode(Settings.get()), assumptions, outcome);
+        explain(name, device == null ? "" : device.limits(), launch.encode(Settings.get()), assumptions, outcome);
         return outcome;
     }
 
@@ -75,5 +75,6 @@ public final class DeclaredKernel {
     private native void checkFunctions(String className, String[] extended,
             BiConsumer<StackTraceElement, Diagnostic[]> visitor);
 
-    private native void explain(String className, int device, int[] request, Assumptions assumptions, Outcome outcome);
+    private native void explain(String className, String limits, int[] request, Assumptions assumptions,
+            Outcome outcome);
 }

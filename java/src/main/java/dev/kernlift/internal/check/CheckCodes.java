@@ -1,6 +1,7 @@
 package dev.kernlift.internal.check;
 
 import dev.kernlift.Diagnostic;
+import dev.kernlift.internal.chain.Warnings;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -22,9 +23,18 @@ public final class CheckCodes {
     private CheckCodes() {
     }
 
-    /** Whether it tells of something that could not be checked, rather than of a fault. */
-    public static boolean isNote(Diagnostic diagnostic) {
-        return NOTES.contains(diagnostic.code());
+    /** How much a diagnostic weighs. */
+    public enum Severity {
+        /** No device can run the code, or it could not be read. */
+        ERROR,
+        /** The code runs, but cannot do what it seems to be meant for. */
+        WARNING,
+        /** Something could not be checked. */
+        NOTE;
+
+        public static Severity of(Diagnostic diagnostic) {
+            return NOTES.contains(diagnostic.code()) ? NOTE : Warnings.isMistake(diagnostic) ? WARNING : ERROR;
+        }
     }
 
     static Diagnostic unreadable(String place, IOException why) {

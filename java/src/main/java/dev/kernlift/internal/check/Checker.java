@@ -4,10 +4,8 @@ import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.DeclaredKernel;
 import dev.kernlift.internal.DiagnosticException;
 import dev.kernlift.internal.executor.ClassOutline;
-import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -15,9 +13,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 
@@ -26,9 +22,7 @@ public final class Checker {
     /** The native library's code for what only a running program knows. */
     static final int CANNOT_SUPPOSE = 309;
 
-    private final ClassLoader classPath;
-    /** Several files may hold classes of one name. */
-    private final Map<String, List<FoundClass>> byName = new TreeMap<>();
+    private final ProgramFiles files;
     private final Map<String, String> superNames = new HashMap<>();
     private final Set<String> extended = new HashSet<>();
     private final Set<String> missing = new TreeSet<>();
@@ -42,22 +36,19 @@ public final class Checker {
      * @param absent the entries of the class path that do not exist
      * @param excluded takes the names of classes, with dots
      */
-    public Checker(Inventory inventory, ClassLoader classPath, List<File> absent, Predicate<String> excluded)
-            throws IOException {
-        this.classPath = classPath;
+    public Checker(Inventory inventory, ClassLoader classPath, List<File> absent, Predicate<String> excluded,
+            Progress progress) throws IOException {
+        files = new ProgramFiles(inventory, classPath);
         problems = new ArrayList<>(inventory.problems());
         absent.forEach(entry -> problems.add(CheckCodes.entryMissing(entry)));
-        for (FoundClass found : inventory.classes()) {
-            if (found.name == null) {
-                problems.add(CheckCodes.unreadable(found.place, "it is damaged, or no class file"));
-            } else if (ApiPackages.read(found.name + ".class") == null) {
-                byName.computeIfAbsent(found.name, name -> new ArrayList<>()).add(found);
-            }
-        }
-        byName.values().forEach(namesakes -> namesakes.forEach(found -> extended.addAll(ancestorsOf(found))));
-        for (List<FoundClass> namesakes : byName.values()) {
+        inventory.classes().stream().filter(found -> found.name == null)
+                .forEach(found -> problems.add(CheckCodes.unreadable(found.place, "it is damaged, or no class file")));
+        files.namesakes().forEach(namesakes -> namesakes.forEach(found -> extended.addAll(ancestorsOf(found))));
+        int number = 0;
+        for (List<FoundClass> namesakes : files.namesakes()) {
+            String name = namesakes.get(0).name.replace('/', '.');
+            progress.set("Checking class " + ++number + " of " + files.namesakes().size() + ": " + name);
             for (FoundClass found : namesakes) {
-                String name = found.name.replace('/', '.');
                 if (!excluded.test(name) && !repeatsFirst(found, namesakes.get(0))) {
                     check(found, name);
                 }
@@ -84,7 +75,7 @@ public final class Checker {
     }
 
     private void check(FoundClass found, String name) {
-        DeclaredKernel declared = new DeclaredKernel(new View(found), found.name);
+        DeclaredKernel declared = new DeclaredKernel(files.seenFrom(found), found.name);
         try {
             if (!found.isAbstract && isKernel(found)) {
                 verdicts.add(new Verdict(name, null, declared.check(extended)));
@@ -116,36 +107,11 @@ public final class Checker {
     private Set<String> ancestorsOf(FoundClass found) {
         Set<String> ancestors = new LinkedHashSet<>();
         for (String name = found.superName; name != null && ancestors.add(name); name = superNames.get(name)) {
-            ClassOutline outline = superNames.containsKey(name) ? null : ClassOutline.of(name, new View(found));
+            ClassOutline outline = superNames.containsKey(name) ? null : ClassOutline.of(name, files.seenFrom(found));
             if (outline != null) {
                 superNames.put(name, outline.superName());
             }
         }
         return ancestors;
-    }
-
-    /** The classes as one file's code would find them: those beside it come before others of their names. */
-    private final class View extends ClassLoader {
-        private final FoundClass from;
-
-        View(FoundClass from) {
-            super(null);
-            this.from = from;
-        }
-
-        @Override
-        public InputStream getResourceAsStream(String resource) {
-            List<FoundClass> namesakes = byName.get(resource.substring(0, resource.length() - ".class".length()));
-            if (namesakes == null) {
-                return classPath.getResourceAsStream(resource);
-            }
-            FoundClass nearest = namesakes.contains(from) ? from : namesakes.stream()
-                    .filter(other -> Objects.equals(other.root(), from.root())).findFirst().orElse(namesakes.get(0));
-            try {
-                return new ByteArrayInputStream(nearest.read());
-            } catch (IOException gone) {
-                return null;
-            }
-        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.kernlift.internal.check;
 
 import dev.kernlift.Diagnostic;
+import dev.kernlift.internal.check.CheckCodes.Severity;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -26,6 +27,7 @@ public final class Inventory implements Closeable {
     private final List<Diagnostic> problems = new ArrayList<>();
     private final Set<Path> roots = new LinkedHashSet<>();
     private final List<ZipFile> jars = new ArrayList<>();
+    private final NestedJars nestedJars = new NestedJars();
 
     /** Adds a folder, a class file, or a jar of any name. What cannot be read becomes a problem. */
     public void add(Path path) {
@@ -44,7 +46,7 @@ public final class Inventory implements Closeable {
     }
 
     public boolean isEmpty() {
-        return classes.isEmpty() && problems.stream().allMatch(CheckCodes::isNote);
+        return classes.isEmpty() && problems.stream().allMatch(problem -> Severity.of(problem) == Severity.NOTE);
     }
 
     /** The folders that hold the packages of the loose class files, where the classes that they use may be. */
@@ -54,6 +56,10 @@ public final class Inventory implements Closeable {
 
     List<FoundClass> classes() {
         return classes;
+    }
+
+    NestedJars nestedJars() {
+        return nestedJars;
     }
 
     List<Diagnostic> problems() {
@@ -96,6 +102,7 @@ public final class Inventory implements Closeable {
                     classes.add(new FoundClass(place, () -> jar.getInputStream(entry)));
                 } else if (hasEnding(entry.getName(), ".jar")) {
                     nested.add(entry.getName());
+                    nestedJars.add(() -> jar.getInputStream(entry));
                 }
             } catch (IOException e) {
                 addUnreadable(place, e);

@@ -3,6 +3,7 @@ package dev.kernlift.internal.cli;
 import dev.kernlift.internal.NativeLibrary;
 import dev.kernlift.internal.check.Checker;
 import dev.kernlift.internal.check.Inventory;
+import dev.kernlift.internal.check.Progress;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -11,6 +12,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -19,6 +21,8 @@ import java.util.regex.Pattern;
 
 /** Reports each line of a program's kernels that no device can run. It needs no device and runs none of the code. */
 final class CheckCommand implements Command {
+    private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(3);
+
     @Override
     public String name() {
         return "check";
@@ -57,15 +61,18 @@ final class CheckCommand implements Command {
 
     private static CheckReport check(List<Path> paths, ClassPath classPath, Predicate<String> excluded)
             throws UsageException {
-        try (Inventory inventory = new Inventory()) {
-            paths.forEach(inventory::add);
+        try (Inventory inventory = new Inventory(); Progress progress = new Progress(System.err, PROGRESS_INTERVAL)) {
+            for (Path path : paths) {
+                progress.set("Reading " + path);
+                inventory.add(path);
+            }
             if (inventory.isEmpty()) {
                 throw new UsageException("there are no class files in " + (paths.size() == 1 ? paths.get(0) : paths)
                         + "; compile first, and give the compiler's output, such as target/classes");
             }
             inventory.roots().forEach(classPath::add);
             try (URLClassLoader files = classPath.open()) {
-                Checker checker = new Checker(inventory, files, classPath.absent(), excluded);
+                Checker checker = new Checker(inventory, files, classPath.absent(), excluded, progress);
                 return new CheckReport(checker.verdicts(), checker.problems());
             }
         } catch (IOException e) {

@@ -1,7 +1,7 @@
 package dev.kernlift.internal.cli;
 
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.check.CheckCodes;
+import dev.kernlift.internal.check.CheckCodes.Severity;
 import dev.kernlift.internal.check.Verdict;
 import java.io.File;
 import java.util.ArrayList;
@@ -9,13 +9,13 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** What {@code check} found. A line that several kernels reach counts once. */
 final class CheckReport {
     private final List<Verdict> verdicts;
     private final List<Diagnostic> problems;
     private final List<Finding> findings;
-    private final long notes;
 
     CheckReport(List<Verdict> verdicts, List<Diagnostic> problems) {
         this.verdicts = verdicts;
@@ -30,24 +30,24 @@ final class CheckReport {
         findings = new ArrayList<>(distinct.values());
         findings.sort(Comparator.comparing(Finding::source).thenComparing(Finding::line));
         problems.forEach(problem -> findings.add(new Finding(problem, null)));
-        notes = findings.stream().filter(finding -> CheckCodes.isNote(finding.diagnostic)).count();
     }
 
     boolean hasErrors() {
-        return findings.size() > notes;
+        return count(Severity.ERROR) > 0;
     }
 
     Json toJson() {
         List<Json> kernels = new ArrayList<>();
         for (Verdict verdict : verdicts) {
             List<Diagnostic> diagnostics = verdict.diagnostics();
+            List<Severity> severities = diagnostics.stream().map(Severity::of).collect(Collectors.toList());
             kernels.add(new Json().put("class", verdict.className()).put("call", verdict.call())
-                    .put("verdict", diagnostics.isEmpty() ? "runs"
-                            : diagnostics.stream().allMatch(CheckCodes::isNote) ? "depends" : "refused")
+                    .put("verdict", severities.contains(Severity.ERROR) ? "refused"
+                            : severities.contains(Severity.NOTE) ? "depends" : "runs")
                     .put("diagnostics", diagnostics));
         }
-        return new Json().put("errors", findings.size() - notes).put("notes", notes).put("kernels", kernels)
-                .put("problems", problems);
+        return new Json().put("errors", count(Severity.ERROR)).put("notes", count(Severity.NOTE))
+                .put("warnings", count(Severity.WARNING)).put("kernels", kernels).put("problems", problems);
     }
 
     void print(Terminal terminal, List<File> sourceFolders) {
@@ -58,7 +58,16 @@ final class CheckReport {
         long functions = verdicts.stream().filter(verdict -> verdict.call() != null).count();
         terminal.line("Checked " + count(verdicts.size() - functions, "kernel")
                 + (functions > 0 ? " and " + count(functions, "function") + " passed to Parallel" : "") + ": "
-                + count(findings.size() - notes, "error") + (notes > 0 ? ", " + count(notes, "note") : "") + ".");
+                + count(count(Severity.ERROR), "error") + ifAny(Severity.WARNING, "warning")
+                + ifAny(Severity.NOTE, "note") + ".");
+    }
+
+    private String ifAny(Severity severity, String noun) {
+        return count(severity) > 0 ? ", " + count(count(severity), noun) : "";
+    }
+
+    private long count(Severity severity) {
+        return findings.stream().filter(finding -> Severity.of(finding.diagnostic) == severity).count();
     }
 
     private static String count(long number, String noun) {
@@ -91,10 +100,7 @@ final class CheckReport {
         }
 
         String describe(List<File> sourceFolders) {
-            String text = diagnostic.toString();
-            if (CheckCodes.isNote(diagnostic)) {
-                text = text.replaceFirst("error\\[", "note[");
-            }
+            String text = Terminal.textOf(diagnostic, Severity.of(diagnostic));
             if (!hasFile()) {
                 return className == null ? text : source() + ": " + text;
             }

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -93,12 +94,28 @@ final class ClassPath {
         };
     }
 
-    /** The name as class files spell it, for a kernel typed with dots or slashes, nested or not, or as its file. */
-    String findKernel(ClassLoader files, String typed) throws UsageException {
-        String name = find(files, typed);
+    /** The name as class files spell it, for a class typed with dots or slashes, nested or not, or as its file. */
+    static Optional<String> find(ClassLoader files, String typed) throws IOException {
+        String name = typed.strip().replaceFirst("\\.(class|java)$", "").replace('.', '/');
+        while (name.startsWith("/") || !exists(files, name)) {
+            int slash = name.lastIndexOf('/');
+            if (slash < 0) {
+                return Optional.empty();
+            }
+            name = name.substring(0, slash) + '$' + name.substring(slash + 1);
+        }
+        return Optional.of(name);
+    }
+
+    UsageException lacking(String typed) {
+        return new UsageException("there is no class " + typed.strip() + " on the class path " + text + why());
+    }
+
+    /** Throws unless a class that was found may be a kernel that can be made. */
+    static void requireKernel(ClassLoader files, String name) throws UsageException {
         ClassOutline outline = ClassOutline.of(name, files);
         if (outline == null || outline.className() == null) {
-            return name; // Translation says what is wrong with the file.
+            return; // Translation says what is wrong with the file.
         }
         String declared = outline.className().replace('/', '.');
         if (!name.equals(outline.className())) {
@@ -107,12 +124,14 @@ final class ClassPath {
         }
         if (!mayBeKernel(outline, files)) {
             throw new UsageException(declared + " does not extend Kernel; name the class that does. A nested one is "
-                    + "Outer.Worker, and an anonymous one 'Outer$1'");
+                    + "Outer.Worker, and an anonymous one 'Outer$1'"
+                    + (outline.mentionsAny(List.of("dev/kernlift/Parallel"))
+                            ? ". For a function that it passes to Parallel, call Kernlift.explain from the program"
+                            : ""));
         }
         if (outline.isAbstract()) {
             throw new UsageException(declared + " is abstract; name a class that extends it");
         }
-        return name;
     }
 
     /** A superclass that is missing or its own ancestor is left for translation to name. */
@@ -128,16 +147,10 @@ final class ClassPath {
         return true;
     }
 
-    private String find(ClassLoader files, String typed) throws UsageException {
-        String name = typed.strip().replaceFirst("\\.(class|java)$", "").replace('.', '/');
-        while (name.startsWith("/") || files.getResource(name + ".class") == null) {
-            int slash = name.lastIndexOf('/');
-            if (slash < 0) {
-                throw new UsageException("there is no class " + typed.strip() + " on the class path " + text + why());
-            }
-            name = name.substring(0, slash) + '$' + name.substring(slash + 1);
+    private static boolean exists(ClassLoader files, String name) throws IOException {
+        try (InputStream file = files.getResourceAsStream(name + ".class")) {
+            return file != null;
         }
-        return name;
     }
 
     private String why() {

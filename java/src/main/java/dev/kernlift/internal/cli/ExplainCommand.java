@@ -5,12 +5,14 @@ import dev.kernlift.internal.Assumptions;
 import dev.kernlift.internal.DeclaredKernel;
 import dev.kernlift.internal.DeviceChoice;
 import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.Devices;
 import dev.kernlift.internal.NativeLibrary;
 import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.Settings;
+import dev.kernlift.internal.check.Inventory;
+import dev.kernlift.internal.check.ProgramFiles;
 import dev.kernlift.internal.doctor.Probe;
 import dev.kernlift.internal.doctor.Prober;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
@@ -42,15 +44,23 @@ final class ExplainCommand implements Command {
     @Override
     public int run(Arguments arguments, PrintStream out) throws UsageException {
         ProbeOptions options = new ProbeOptions(arguments);
-        ClassPath path = new ClassPath(arguments.option(ClassPath.OPTIONS).orElse("."));
+        List<String> given = arguments.options(ClassPath.OPTIONS);
+        ClassPath path = new ClassPath(given.isEmpty() ? "." : String.join(File.pathSeparator, given));
         Optional<String> deviceName = arguments.option("--device");
         AssumedLaunch assumed = new AssumedLaunch(arguments);
         String typed = arguments.operand("the kernel's class");
         arguments.finish();
 
         Report report;
-        try (URLClassLoader files = path.open()) {
-            String name = path.findKernel(files, typed);
+        try (Inventory inventory = new Inventory(); URLClassLoader plain = path.open()) {
+            // The working folder may be a whole disk, so it is searched only if it was named.
+            if (!given.isEmpty() && ClassPath.find(plain, typed).isEmpty()) {
+                path.entries().stream().filter(File::exists).forEach(entry -> inventory.add(entry.toPath()));
+            }
+            ProgramFiles program = new ProgramFiles(inventory, plain);
+            String name = ClassPath.find(program.seenFrom(""), typed).orElseThrow(() -> path.lacking(typed));
+            ClassLoader files = program.seenFrom(name);
+            ClassPath.requireKernel(files, name);
             report = new Report(name.replace('/', '.'));
             if (NativeLibrary.isLoaded()) {
                 explain(new DeclaredKernel(files, name), choose(deviceName, options, report), assumed, report);
@@ -92,14 +102,16 @@ final class ExplainCommand implements Command {
         if (NO_DEVICE.equals(term) || name.isEmpty() && Settings.get().isJavaFirst()) {
             return null;
         }
-        // This process starts only drivers that a child has survived.
+        // This process starts no driver, so none can crash it.
         Probe listing = new Prober(options.timeout()).list("");
-        if (!listing.isComplete() && listing.devices().isEmpty()) {
+        if (!listing.isComplete()) {
             report.diagnostics.add(listing.findings().get(0));
-            return null;
+            if (listing.devices().isEmpty()) {
+                return null;
+            }
         }
-        DeviceChoice choice =
-                name.isEmpty() ? Devices.chosen() : new DeviceChoice(List.of(term), Devices.defaultOrder());
+        DeviceChoice choice = name.isEmpty() ? listing.choice()
+                : new DeviceChoice(List.of(term), DeviceChoice.rank(listing.devices()));
         if (choice.devices().isEmpty() && !choice.problems().isEmpty()) {
             Diagnostic problem = choice.problems().get(0);
             throw new UsageException((name.isEmpty() ? problem.cause() : "no device matches \"" + term + "\"")

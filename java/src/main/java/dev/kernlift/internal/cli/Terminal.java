@@ -2,9 +2,12 @@ package dev.kernlift.internal.cli;
 
 import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.Printable;
+import dev.kernlift.internal.chain.Warnings;
+import dev.kernlift.internal.check.CheckCodes.Severity;
 import dev.kernlift.internal.doctor.Findings;
 import java.io.PrintStream;
 import java.util.List;
+import java.util.Locale;
 
 /** Prints for people. */
 final class Terminal {
@@ -26,7 +29,12 @@ final class Terminal {
     void findings(List<Diagnostic> findings) {
         for (Diagnostic finding : findings) {
             line("");
-            line(Findings.isHarmless(finding) ? finding.toString().replaceFirst("error", "note") : finding.toString());
+            line(textOf(finding, Findings.isHarmless(finding) ? Severity.NOTE
+                    : Warnings.isMistake(finding) ? Severity.WARNING : Severity.ERROR));
         }
+    }
+
+    static String textOf(Diagnostic diagnostic, Severity severity) {
+        return diagnostic.toString().replaceFirst("error\\[", severity.name().toLowerCase(Locale.ROOT) + "[");
     }
 }
