@@ -306,6 +306,17 @@ class LifecycleTest {
     }
 
     @Test
+    void noDeviceStandsForTheOneThatAnExecuteWouldTry() throws Exception {
+        Tiled kernel = new Tiled();
+        assertEquals(kernel.compile(null).getKernelMaxWorkGroupSize(null),
+                kernel.getKernelMaxWorkGroupSize(OnDevice.device()));
+        Kernel refused = new Sandbox.Untranslatable();
+        assertThrows(CompileFailedException.class, () -> refused.compile(null));
+        refused.setExecutionMode(Kernel.EXECUTION_MODE.JTP);
+        assertSame(refused, refused.compile(null));
+    }
+
+    @Test
     void compilingNeverFallsBackAndJavaDevicesAreNeutral() throws Exception {
         Kernel kernel = new Sandbox.Untranslatable();
         var failed = assertThrows(CompileFailedException.class, () -> kernel.compile(OnDevice.device()));

@@ -81,6 +81,7 @@ class ManagerTest {
         OpenCLPlatform.getUncachedOpenCLPlatforms();
         assertEquals(2 * Devices.all().size(), calls.get());
         Sandbox.assertContains(sandbox.records().get(0).getMessage(), "careless");
+        assertEquals("careless", assertThrows(IllegalStateException.class, OnDevice.device()::configure).getMessage());
     }
 
     @Test

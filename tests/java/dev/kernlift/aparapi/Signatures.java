@@ -23,6 +23,8 @@ final class Signatures {
     /** The classes of internal packages that Aparapi programs use. */
     private static final Set<String> USED_INTERNALS = Set.of("AparapiException", "KernelDeviceProfile", "KernelManager",
             "KernelManagers", "KernelPreferences", "KernelProfile", "ProfilingEvent", "OpenCLPlatform");
+    /** Programs use only the fields of this one. Its methods are Kernlift's own. */
+    private static final String RUNNER = "KernelRunner";
     private static final int LINKED = Modifier.PUBLIC | Modifier.PROTECTED | Modifier.STATIC | Modifier.FINAL
             | Modifier.ABSTRACT;
 
@@ -39,6 +41,8 @@ final class Signatures {
                 if (file.endsWith(".class") && !file.endsWith("module-info.class")
                         && (!name.contains(".internal.") || USED_INTERNALS.contains(name.replaceFirst(".*\\.", "")))) {
                     describe(Class.forName(name, false, loader), lines);
+                } else if (name.endsWith("." + RUNNER)) {
+                    describeFields(Class.forName(name, false, loader), lines);
                 }
             }
         }
@@ -72,6 +76,15 @@ final class Signatures {
         }
         lines.add(Modifier.toString(type.getModifiers() & LINKED) + " " + name(type) + " "
                 + list(parents.toArray(new Class<?>[0])));
+        lines.addAll(members);
+    }
+
+    private static void describeFields(Class<?> type, List<String> lines) {
+        Set<String> members = new TreeSet<>();
+        for (Field field : type.getDeclaredFields()) {
+            add(members, field, name(field.getType()) + " " + field.getName());
+        }
+        lines.add("public " + name(type) + " (Object)");
         lines.addAll(members);
     }
 

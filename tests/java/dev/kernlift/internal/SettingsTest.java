@@ -5,7 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.aparapi.Kernel;
+import com.aparapi.internal.kernel.KernelRunner;
 import dev.kernlift.Diagnostic;
+import dev.kernlift.Parallel;
 import dev.kernlift.internal.Settings.Optimisation;
 import dev.kernlift.testing.ChildJvm;
 import java.nio.file.Path;
@@ -77,6 +80,79 @@ class SettingsTest {
         assertTrue(withProperty("kernlift.cache", " OFF").isCacheOff());
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"false", "None", "no", "0", "DISABLED", "off"})
+    void aWordForNoIsNeverAPath(String no) {
+        assertTrue(withProperty("kernlift.cache", no).isCacheOff());
+        assertEquals("./" + no, withProperty("kernlift.cache", "./" + no).cacheFolder());
+        assertEquals("", withProperty("kernlift.hostRoot", no).hostRoot());
+        assertEquals(Settings.Fallback.NONE, withProperty("kernlift.fallback", no).fallback());
+        assertEquals(List.of(), withProperty("kernlift.disable", no).problems());
+        Settings library = withVariable("KERNLIFT_LIBRARY", no);
+        assertEquals("", library.library());
+        assertContains(problem(library), "KL401", "KERNLIFT_LIBRARY takes a path", "kernlift.device=java");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"true", "On", "yes", "1", "enabled", "default", "AUTO"})
+    void aWordForYesOrForTheDefaultGivesTheDefault(String yes) {
+        Settings settings = new Settings(new Properties(), Map.of("KERNLIFT_CACHE", yes, "KERNLIFT_LIBRARY", yes,
+                "KERNLIFT_HOST_ROOT", yes, "KERNLIFT_FALLBACK", yes, "KERNLIFT_SHARED_MEMORY", yes));
+        assertEquals(List.of(false, "", "", "", Settings.Fallback.ALL, true, List.of()),
+                List.of(settings.isCacheOff(), settings.cacheFolder(), settings.library(), settings.hostRoot(),
+                        settings.fallback(), settings.sharedMemory(), settings.problems()));
+    }
+
+    @Test
+    void aparapisSwitchTurnsTheCacheOff() {
+        Settings settings = withProperty("kernlift.cache", "/cache");
+        KernelRunner.BINARY_CACHING_DISABLED = true;
+        try {
+            assertEquals("", CacheFolder.path(settings));
+        } finally {
+            KernelRunner.BINARY_CACHING_DISABLED = false;
+        }
+        assertEquals("/cache", CacheFolder.path(settings));
+    }
+
+    @Test
+    void aFlagWithoutAValueIsReported() {
+        Settings settings = withProperty("kernlift.fastMath", "");
+        assertFalse(settings.fastMath());
+        assertContains(problem(settings), "KL401", "has no value", "-Dkernlift.fastMath=true");
+        assertEquals(List.of(), withVariable("KERNLIFT_FAST_MATH", "").problems());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"kernel", "lambda"})
+    void aSettingThatComesTooLateIsReportedOnce(String kind, @TempDir Path folder) {
+        String err = new ChildJvm(folder).run(SetsLate.class, kind).err();
+        assertContains(err, "kernlift.fastMath was set to \"true\" after", "-Dcom.aparapi.executionMode=GPU");
+        assertEquals(3, err.split("KL404").length, err);
+    }
+
+    static final class SetsLate {
+        public static void main(String[] arguments) {
+            System.setProperty("kernlift.device", "java");
+            Kernel kernel = new Kernel() {
+                @Override
+                public void run() {
+                }
+            };
+            for (int launch = 0; launch < 10_000; launch++) {
+                if ("kernel".equals(arguments[0])) {
+                    kernel.execute(1);
+                } else {
+                    Parallel.forEach(1, i -> { });
+                }
+                System.setProperty("kernlift.fastMath", "true");
+                if (launch == 5000) {
+                    System.setProperty("com.aparapi.executionMode", "GPU");
+                }
+            }
+        }
+    }
+
     @Test
     void disablesOptimisations() {
         assertEquals(List.of(Optimisation.PERMUTE, Optimisation.VECTORIZE, Optimisation.OVERLAP, Optimisation.PIN),
@@ -95,9 +171,9 @@ class SettingsTest {
 
     @Test
     void listsTheValuesAfterAMisspeltOne() {
-        Settings settings = withProperty("kernlift.fallback", "Never");
+        Settings settings = withProperty("kernlift.fallback", "Seldom");
         assertEquals(Settings.Fallback.ALL, settings.fallback());
-        assertContains(problem(settings), "KL401", "kernlift.fallback", "\"Never\"", "all, devices, none");
+        assertContains(problem(settings), "KL401", "kernlift.fallback", "\"Seldom\"", "all, devices, none");
         assertContains(problem(withVariable("KERNLIFT_FAST_MATH", "ture")), "KERNLIFT_FAST_MATH", "true, false");
         assertContains(problem(withProperty("kernlift.disable", "block,tiles")), "\"tiles\"", "proofs, permute");
         assertContains(problem(withProperty("kernlift.cache", "/caf\uFFFD")), "KL401", "LC_ALL=C.UTF-8");

@@ -1,6 +1,7 @@
 package com.aparapi;
 
 import com.aparapi.internal.kernel.Log;
+import dev.kernlift.internal.LateSettings;
 
 /** The system properties whose prefix is this package's name. They are read once, when the first kernel is made. */
 @SuppressWarnings("checkstyle:ConstantName")
@@ -56,11 +57,16 @@ public class Config {
             // Applies the level before anything is logged.
             Log.logger();
         }
-        if (dumpFlags) {
-            for (String name : new String[] {
-                "executionMode", "logLevel", "enableExecutionModeReporting", "enableShowGeneratedOpenCL",
-                "dumpProfileOnExecution", "dumpProfilesOnExit", "enableProfiling", "enableProfilingCSV",
-            }) {
+        LateSettings.noteRead(PREFIX + "dumpFlags");
+        for (String name : new String[] {
+            "executionMode", "logLevel", "enableExecutionModeReporting", "enableShowGeneratedOpenCL",
+            "dumpProfileOnExecution", "dumpProfilesOnExit", "enableProfiling", "enableProfilingCSV",
+        }) {
+            // The logger reads its level itself, when it is first needed.
+            if (!"logLevel".equals(name)) {
+                LateSettings.noteRead(PREFIX + name);
+            }
+            if (dumpFlags) {
                 System.out.println(PREFIX + name + "=" + System.getProperty(PREFIX + name, "(not set)"));
             }
         }

@@ -325,7 +325,7 @@ public abstract class Kernel extends KernelTransfers implements Cloneable {
 
     /** 1 if {@link #cancelMultiPass} has been called for the running execute, else 0. */
     public int getCancelState() {
-        return runner.passes().isCancelled() ? 1 : 0;
+        return runner.passes().isCancelled() ? KernelRunner.CANCEL_STATUS_TRUE : KernelRunner.CANCEL_STATUS_FALSE;
     }
 
     /** The running pass; -2 while an execute prepares, -1 when there is none. It does not block. */
@@ -371,7 +371,10 @@ public abstract class Kernel extends KernelTransfers implements Cloneable {
         runner.dispose();
     }
 
-    /** Translates and builds the kernel for a device without running it. For a Java device it does nothing. */
+    /**
+     * Translates and builds the kernel for a device without running it. For a Java device it does nothing. Null stands
+     * for the device on which an execute would start.
+     */
     public synchronized Kernel compile(Device device) throws CompileFailedException {
         return compile("run", device);
     }

@@ -1,6 +1,5 @@
 package com.aparapi.device;
 
-import com.aparapi.internal.kernel.Log;
 import com.aparapi.internal.opencl.Binder;
 import com.aparapi.internal.opencl.DeviceViews;
 import com.aparapi.internal.opencl.OpenCLPlatform;
@@ -91,7 +90,7 @@ public class OpenCLDevice extends Device implements Comparable<Device> {
         return best;
     }
 
-    /** Calls the configurator, unless it is what calls this. If it throws, that is logged and the device is kept. */
+    /** Calls the configurator, unless it is what calls this. What it throws is passed on. */
     public void configure() {
         IOpenCLDeviceConfigurator current = configurator;
         if (current == null || !configuring.compareAndSet(false, true)) {
@@ -99,8 +98,6 @@ public class OpenCLDevice extends Device implements Comparable<Device> {
         }
         try {
             current.configure(this);
-        } catch (RuntimeException e) {
-            Log.logger().warning("the device configurator threw " + e + " for " + getShortDescription());
         } finally {
             configuring.set(false);
         }

@@ -1,5 +1,6 @@
 package dev.kernlift.internal;
 
+import com.aparapi.internal.kernel.KernelRunner;
 import java.io.File;
 
 /** Where built programs are kept between runs. */
@@ -9,6 +10,9 @@ final class CacheFolder {
 
     /** The folder that the settings name, else the user's own; empty for no cache. */
     static String path(Settings settings) {
+        if (KernelRunner.BINARY_CACHING_DISABLED) {
+            return "";
+        }
         if (settings.isCacheOff() || !settings.cacheFolder().isEmpty()) {
             return settings.cacheFolder();
         }

@@ -28,6 +28,7 @@ public final class Settings {
 
     private static volatile Settings current;
 
+    private final Map<String, String> given;
     private final List<String> device;
     private final Fallback fallback;
     private final boolean fastMath;
@@ -41,13 +42,16 @@ public final class Settings {
     /** Reads the given sources rather than the process's. */
     public Settings(Properties properties, Map<String, String> environment) {
         SettingsReader reader = new SettingsReader(properties, environment);
+        given = reader.given();
         device = reader.list("device");
-        fallback = Fallback.valueOf(upper(reader.choice("fallback", "all", List.of("all", "devices", "none"))));
+        fallback = Fallback.valueOf(upper(reader.degree("fallback", List.of("all", "devices", "none"))));
         fastMath = reader.flag("fastMath", false);
         sharedMemory = reader.flag("sharedMemory", true);
         cache = reader.path("cache");
-        library = reader.path("library");
-        hostRoot = reader.path("hostRoot");
+        library = reader.pathOrDefault("library",
+                "Leave it unset for the system's OpenCL. To use no OpenCL at all, set kernlift.device=java.");
+        String root = reader.path("hostRoot");
+        hostRoot = SettingsReader.meansNo(root) ? "" : root;
         List<String> switches = List.of("proofs", "permute", "block", "vectorize", "overlap", "pin", "all");
         for (String name : reader.choices("disable", switches)) {
             disabled.addAll("all".equals(name)
@@ -77,9 +81,23 @@ public final class Settings {
             for (Diagnostic problem : current.problems) {
                 lines.add(problem.toString());
             }
-            Logger.getLogger("dev.kernlift").logp(Level.WARNING, "Kernlift", null, String.join("\n", lines));
+            warn(String.join("\n", lines));
         }
         return current;
+    }
+
+    /** The properties that have been given other values since the process's settings were read, with those values. */
+    static Map<String, String> changedSinceRead() {
+        Settings read = get();
+        Map<String, String> now = new SettingsReader(System.getProperties(), System.getenv()).given();
+        now.entrySet().removeAll(read.given.entrySet());
+        // A variable comes to light when the property that hid it is cleared.
+        now.keySet().removeAll(System.getenv().keySet());
+        return now;
+    }
+
+    static void warn(String text) {
+        Logger.getLogger("dev.kernlift").logp(Level.WARNING, "Kernlift", null, text);
     }
 
     private static String upper(String text) {
@@ -110,7 +128,7 @@ public final class Settings {
     }
 
     public boolean isCacheOff() {
-        return "off".equalsIgnoreCase(cache);
+        return SettingsReader.meansNo(cache);
     }
 
     /** The cache's folder; empty for the default one, and when the cache is off. */

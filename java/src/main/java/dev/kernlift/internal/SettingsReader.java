@@ -12,8 +12,9 @@ import java.util.TreeMap;
 final class SettingsReader {
     private static final String PREFIX = "kernlift";
     private static final char UNDECODABLE = '\uFFFD';
-    private static final List<String> YES = List.of("true", "yes", "on", "1");
-    private static final List<String> NO = List.of("false", "no", "off", "0");
+    private static final List<String> YES = List.of("true", "yes", "on", "1", "enabled", "enable");
+    private static final List<String> NO = List.of("false", "no", "off", "0", "disabled", "disable", "none", "never");
+    private static final List<String> DEFAULT = List.of("default", "auto");
 
     /** The name as it was written and the clean value of each setting not yet asked for, by {@link #key}. */
     private final Map<String, Map.Entry<String, String>> unread = new TreeMap<>();
@@ -30,7 +31,10 @@ final class SettingsReader {
         }
     }
 
-    /** A path or a name in its own letter case, with a leading {@code ~} expanded; empty when it is not set. */
+    /**
+     * A path or a name in its own letter case, with a leading {@code ~} expanded. It is empty when it is not set, or is
+     * a word that asks for the default.
+     */
     String path(String name) {
         Map.Entry<String, String> setting = take(name);
         String value = setting.getValue();
@@ -38,6 +42,9 @@ final class SettingsReader {
             problems.add(new Diagnostic(SetupCodes.BAD_SETTING_VALUE, Diagnostic.Stage.SETTINGS,
                     setting.getKey() + " has characters that the JVM could not decode in this locale, and was ignored",
                     "Start Java with LC_ALL=C.UTF-8."));
+            return "";
+        }
+        if (meansYes(value) || DEFAULT.contains(lower(value))) {
             return "";
         }
         return "~".equals(value) || value.startsWith("~/")
@@ -49,46 +56,81 @@ final class SettingsReader {
         return split(take(name).getValue());
     }
 
-    boolean flag(String name, boolean otherwise) {
-        Map.Entry<String, String> setting = take(name);
-        String value = lower(setting.getValue());
-        if (YES.contains(value) || NO.contains(value)) {
-            return YES.contains(value);
+    /** As {@link #path}, for a setting that cannot be turned off. {@code remedy} is for those who try. */
+    String pathOrDefault(String name, String remedy) {
+        Map.Entry<String, String> setting = unread.get(key(name));
+        String value = path(name);
+        if (meansNo(value)) {
+            problems.add(new Diagnostic(SetupCodes.BAD_SETTING_VALUE, Diagnostic.Stage.SETTINGS,
+                    setting.getKey() + " takes a path, so \"" + value + "\" was ignored", remedy));
+            return "";
         }
-        reject(setting.getKey(), setting.getValue(), List.of("true", "false"));
+        return value;
+    }
+
+    boolean flag(String name, boolean otherwise) {
+        Map.Entry<String, String> given = unread.get(key(name));
+        Map.Entry<String, String> setting = take(name);
+        String value = setting.getValue();
+        if (meansYes(value) || meansNo(value)) {
+            return meansYes(value);
+        }
+        // An empty variable is how a script unsets one, but -Dname is how a person turns something on.
+        if (given != null && value.isEmpty() && !isVariable(given.getKey())) {
+            problems.add(new Diagnostic(SetupCodes.BAD_SETTING_VALUE, Diagnostic.Stage.SETTINGS,
+                    given.getKey() + " has no value, and was ignored",
+                    "Write -D" + given.getKey() + "=true or -D" + given.getKey() + "=false."));
+        }
+        reject(setting.getKey(), value, List.of("true", "false"));
         return otherwise;
     }
 
-    String choice(String name, String otherwise, List<String> choices) {
+    /** One of some choices, which go from the most to the least. The first is the default, and is what yes means. */
+    String degree(String name, List<String> choices) {
         Map.Entry<String, String> setting = take(name);
         String value = lower(setting.getValue());
         if (choices.contains(value)) {
             return value;
         }
-        reject(setting.getKey(), setting.getValue(), choices);
-        return otherwise;
+        if (!meansYes(value) && !meansNo(value)) {
+            reject(setting.getKey(), setting.getValue(), choices);
+        }
+        return choices.get(meansNo(value) ? choices.size() - 1 : 0);
     }
 
+    /** Any number of some choices. No means none of them. */
     List<String> choices(String name, List<String> choices) {
         Map.Entry<String, String> setting = take(name);
         List<String> chosen = new ArrayList<>();
         for (String value : split(setting.getValue())) {
             if (choices.contains(value)) {
                 chosen.add(value);
-            } else {
+            } else if (!meansNo(value)) {
                 reject(setting.getKey(), value, choices);
             }
         }
         return chosen;
     }
 
+    /** The settings that have not been asked for: each one's name as it was written, and its clean value. */
+    Map<String, String> given() {
+        Map<String, String> given = new TreeMap<>();
+        for (Map.Entry<String, String> setting : unread.values()) {
+            given.put(setting.getKey(), setting.getValue());
+        }
+        return given;
+    }
+
+    static boolean meansNo(String value) {
+        return NO.contains(lower(value));
+    }
+
     /** All problems, among them each setting that nobody asked for. */
     List<Diagnostic> finish() {
         for (Map.Entry<String, String> setting : unread.values()) {
-            boolean isVariable = setting.getKey().charAt(PREFIX.length()) == '_';
             List<String> names = new ArrayList<>();
             for (String name : known) {
-                names.add(isVariable
+                names.add(isVariable(setting.getKey())
                         ? (PREFIX + "_" + name.replaceAll("[A-Z]", "_$0")).toUpperCase(Locale.ROOT)
                         : PREFIX + "." + name);
             }
@@ -117,13 +159,21 @@ final class SettingsReader {
         return setting != null ? setting : Map.entry(name, "");
     }
 
-    /** An empty value stands for no value. */
+    /** An empty value stands for no value, and so does a word that asks for the default. */
     private void reject(String name, String value, List<String> choices) {
-        if (!value.isEmpty()) {
+        if (!value.isEmpty() && !DEFAULT.contains(lower(value))) {
             problems.add(new Diagnostic(SetupCodes.BAD_SETTING_VALUE, Diagnostic.Stage.SETTINGS,
                     name + " has the unknown value \"" + value + "\", which was ignored",
                     "The choices are " + String.join(", ", choices) + "."));
         }
+    }
+
+    private static boolean meansYes(String value) {
+        return YES.contains(lower(value));
+    }
+
+    private static boolean isVariable(String name) {
+        return name.charAt(PREFIX.length()) == '_';
     }
 
     private static List<String> split(String text) {

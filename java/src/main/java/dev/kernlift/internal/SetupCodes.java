@@ -15,6 +15,7 @@ public final class SetupCodes {
     public static final int BAD_SETTING_VALUE = 401;
     public static final int NO_MATCHING_DEVICE = 402;
     public static final int PACKAGE_NOT_OPEN = 403;
+    public static final int LATE_SETTING = 404;
 
     private SetupCodes() {
     }

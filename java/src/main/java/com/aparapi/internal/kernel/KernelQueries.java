@@ -15,7 +15,8 @@ public final class KernelQueries {
     public KernelQueries(Kernel kernel, Device device) throws QueryFailedException {
         try {
             synchronized (kernel) {
-                Outcome built = KernelAccess.runnerOf(kernel).build(kernel, device);
+                KernelRunner runner = KernelAccess.runnerOf(kernel);
+                Outcome built = runner.build(kernel, runner.orExpected(kernel, device));
                 limits = built == null ? null : built.limits();
             }
         } catch (CompileFailedException e) {

@@ -15,6 +15,7 @@ import dev.kernlift.KernliftException;
 import dev.kernlift.internal.DeviceBinding;
 import dev.kernlift.internal.DeviceInfo;
 import dev.kernlift.internal.KeptArray;
+import dev.kernlift.internal.LateSettings;
 import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.chain.Chain;
 import dev.kernlift.internal.chain.Codes;
@@ -30,13 +31,30 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * The state behind one kernel object. Whatever executes, compiles or moves arrays needs the kernel's monitor; the
  * rest may be called from any thread.
  */
 public final class KernelRunner {
+    /** What {@link Kernel#getCurrentPass} gives before the first pass of an execute has started. */
+    public static final int PASS_ID_PREPARING_EXECUTION = Passes.PREPARING;
+    /** What {@link Kernel#getCurrentPass} gives when no execute is running. */
+    public static final int PASS_ID_COMPLETED_EXECUTION = Passes.IDLE;
+    /** What {@link Kernel#getCancelState} gives unless the running execute has been cancelled. */
+    public static final int CANCEL_STATUS_FALSE = 0;
+    /** What {@link Kernel#getCancelState} gives once it has. */
+    public static final int CANCEL_STATUS_TRUE = 1;
+    /** A kernel class or lambda that is first used while this is true does without the compile cache. */
+    @SuppressWarnings("checkstyle:StaticVariableName")
+    public static boolean BINARY_CACHING_DISABLED;
+
+    private static final ClassValue<LateSettings> LATE_SETTINGS = new ClassValue<>() {
+        @Override
+        protected LateSettings computeValue(Class<?> type) {
+            return new LateSettings();
+        }
+    };
     private static final boolean REPORTS =
             Config.enableExecutionModeReporting || Config.dumpProfileOnExecution || Config.enableProfilingCSV;
 
@@ -58,6 +76,7 @@ public final class KernelRunner {
     private KernelManager manager;
     private KernelPreferences classPreferences;
     private KernelProfile classProfile;
+    private LateSettings lateSettings;
     /** The last plans for a range without a device and with one, since most executes repeat the one before. */
     private volatile Itinerary free;
     private volatile Itinerary pinned;
@@ -124,9 +143,10 @@ public final class KernelRunner {
         }
     }
 
-    public void compile(Kernel kernel, String entryPoint, Device device) throws CompileFailedException {
+    public void compile(Kernel kernel, String entryPoint, Device named) throws CompileFailedException {
         long start = System.nanoTime();
         checkEntryPoint(kernel, entryPoint);
+        Device device = orExpected(kernel, named);
         Outcome outcome = build(kernel, device);
         if (outcome != null) {
             KernelProfile profile = KernelManager.instance().getProfile(kernel.getClass());
@@ -246,9 +266,14 @@ public final class KernelRunner {
         autoCleanUp = value;
     }
 
-    /** Null for a Java device. */
+    /** The device, or for null the one on which an execute would start. */
+    Device orExpected(Kernel kernel, Device device) {
+        return device != null ? device : expectedDevice(kernel, false);
+    }
+
+    /** Null for a Java device, and for none. */
     Outcome build(Kernel kernel, Device device) throws CompileFailedException {
-        if (Objects.requireNonNull(device, "the device is null") instanceof JavaDevice) {
+        if (device == null || device instanceof JavaDevice) {
             return null;
         }
         DeviceInfo info = DeviceViews.infoOf(device);
@@ -313,6 +338,7 @@ public final class KernelRunner {
         if (manager != KernelManager.instance() || manager.getClass() != KernelManager.class) {
             askManager(kernel);
         }
+        lateSettings.countLaunch();
         int modeChanges = modes.changes();
         Itinerary itinerary = plan(kernel, classPreferences, range.getDevice());
         if (job == null || !job.serves(itinerary, range, grid, passCount)) {
@@ -336,6 +362,7 @@ public final class KernelRunner {
         manager = KernelManager.instance();
         classPreferences = manager.getPreferences(kernel);
         classProfile = manager.getProfile(kernel.getClass());
+        lateSettings = LATE_SETTINGS.get(kernel.getClass());
     }
 
     private void makeJob(Kernel kernel, Itinerary itinerary, Range range, Grid grid, int passCount) {

@@ -2,6 +2,7 @@ package com.aparapi.internal.kernel;
 
 import com.aparapi.Config;
 import dev.kernlift.Diagnostic;
+import dev.kernlift.internal.LateSettings;
 import dev.kernlift.internal.chain.Codes;
 import dev.kernlift.internal.chain.Warnings;
 import java.util.Locale;
@@ -17,6 +18,7 @@ public final class Log {
         // So that one level or handler on dev.kernlift serves for all that Kernlift says.
         LOGGER.setParent(Logger.getLogger("dev.kernlift"));
         String level = System.getProperty(Config.getLoggerName());
+        LateSettings.noteRead(Config.getLoggerName());
         if (level != null) {
             setLevel(level);
         }

@@ -2,6 +2,7 @@ package com.aparapi.internal.opencl;
 
 import com.aparapi.device.Device;
 import com.aparapi.device.OpenCLDevice;
+import com.aparapi.internal.kernel.Log;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.DeviceInfo;
 import dev.kernlift.internal.Devices;
@@ -94,10 +95,15 @@ public final class DeviceViews {
         return view;
     }
 
+    /** A device whose configurator throws is kept. */
     private static void configure(List<OpenCLPlatform> platforms) {
         for (OpenCLPlatform platform : platforms) {
             for (OpenCLDevice device : platform.getOpenCLDevices()) {
-                device.configure();
+                try {
+                    device.configure();
+                } catch (RuntimeException e) {
+                    Log.logger().warning("the device configurator threw " + e + " for " + device.getShortDescription());
+                }
             }
         }
     }

@@ -2,6 +2,7 @@ package dev.kernlift.internal.parallel;
 
 import dev.kernlift.internal.DeviceBinding;
 import dev.kernlift.internal.DeviceInfo;
+import dev.kernlift.internal.LateSettings;
 import dev.kernlift.internal.Launch;
 import dev.kernlift.internal.NativeLibrary;
 import dev.kernlift.internal.Outcome;
@@ -41,6 +42,7 @@ final class Site {
     final String name;
     /** Of the last call, or null. */
     volatile Precedent precedent;
+    private final LateSettings lateSettings = new LateSettings();
     private final Class<?> loopClass;
     private final Class<?> bodyClass;
     /** Null for a loop that has none. */
@@ -65,6 +67,7 @@ final class Site {
             site = find(loop);
             recent = site.self;
         }
+        site.lateSettings.countLaunch();
         return site;
     }
 
