@@ -70,6 +70,19 @@
       <resource>
         <directory>src/main/resources</directory>
       </resource>
+      <!-- Each shrinker and plugin has its own place for a library's rules. -->
+      <resource>
+        <directory>src/main/shrinker</directory>
+        <targetPath>META-INF/proguard</targetPath>
+      </resource>
+      <resource>
+        <directory>src/main/shrinker</directory>
+        <targetPath>META-INF/com.android.tools/proguard</targetPath>
+      </resource>
+      <resource>
+        <directory>src/main/shrinker</directory>
+        <targetPath>META-INF/com.android.tools/r8</targetPath>
+      </resource>
       <resource>
         <directory>${native.dir}/native</directory>
         <targetPath>dev/kernlift/native/${native.os}-${native.arch}</targetPath>

@@ -1,5 +1,6 @@
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -43,11 +44,18 @@ public final class Relocate {
                 copy.setTime(entry.getTime());
                 to.putNextEntry(copy);
                 try (InputStream in = from.getInputStream(entry)) {
-                    byte[] bytes = in.readAllBytes();
-                    to.write(entry.getName().endsWith(".class") ? relocate(new ClassReader(bytes)) : bytes);
+                    to.write(relocate(entry.getName(), in.readAllBytes()));
                 }
             }
         }
+    }
+
+    private static byte[] relocate(String name, byte[] bytes) {
+        if (name.endsWith(".pro")) {
+            return new String(bytes, StandardCharsets.UTF_8).replace(FROM.replace('/', '.'), TO.replace('/', '.'))
+                    .getBytes(StandardCharsets.UTF_8);
+        }
+        return name.endsWith(".class") ? relocate(new ClassReader(bytes)) : bytes;
     }
 
     private static byte[] relocate(ClassReader reader) {

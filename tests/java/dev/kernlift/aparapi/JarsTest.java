@@ -1,16 +1,21 @@
 package dev.kernlift.aparapi;
 
+import static dev.kernlift.testing.TextAssertions.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.kernlift.testing.ChildJvm;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The two jars as programs see them. */
 class JarsTest {
@@ -86,6 +91,22 @@ class JarsTest {
         assertListed(Files.readAllLines(LIST).stream().map(line -> line.replace("com.aparapi", "com.amd.aparapi")
                 .replace("AparapiException (Exception)", "AparapiException (RuntimeException)")).toList(),
                 Signatures.of(AMD_JAR).stream().filter(line -> !line.endsWith(", Void[])")).toList());
+    }
+
+    /** What the rules achieve is tried by tests/shrinkers/run.sh. */
+    @ParameterizedTest
+    @ValueSource(strings = {"proguard", "com.android.tools/proguard", "com.android.tools/r8"})
+    void eachJarHasRulesForShrinkersUnderItsOwnName(String folder) throws IOException {
+        String rules = read(ChildJvm.jar(), "META-INF/" + folder + "/kernlift.pro");
+        assertContains(rules, "@com.aparapi.Kernel$Local <fields>;");
+        assertEquals(rules.replace("com.aparapi", "com.amd.aparapi"),
+                read(AMD_JAR, "META-INF/" + folder + "/kernlift.pro"));
+    }
+
+    private static String read(Path jar, String entry) throws IOException {
+        try (FileSystem entries = FileSystems.newFileSystem(jar)) {
+            return Files.readString(entries.getPath(entry));
+        }
     }
 
     @Test
