@@ -3,6 +3,7 @@ package dev.kernlift.gradle;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,7 +74,8 @@ public abstract class CheckKernels extends DefaultTask {
         List<String> command = List.of(getLauncher().get().getExecutablePath().toString(), "@" + writeArguments());
         int status = getProcesses().exec(process -> {
             process.commandLine(command);
-            process.setStandardOutput(bytes).setErrorOutput(bytes).setIgnoreExitValue(true);
+            // The progress of a long check is on the standard error, which goes straight to the console.
+            process.setStandardOutput(bytes).setIgnoreExitValue(true);
         }).getExitValue();
 
         String report = bytes.toString(StandardCharsets.UTF_8);
@@ -82,7 +84,7 @@ public abstract class CheckKernels extends DefaultTask {
             getLogger().error(report);
             throw new VerificationException("Kernlift's check failed; see the errors above.");
         }
-        if (report.contains("note[")) {
+        if (report.contains("note[") || report.contains("warning[")) {
             getLogger().warn(report);
         }
     }
@@ -96,7 +98,15 @@ public abstract class CheckKernels extends DefaultTask {
         getExcludes().get().forEach(pattern -> words.add("--exclude=" + pattern));
         getClasses().filter(File::exists).forEach(path -> words.add(path.toString()));
         words.replaceAll(word -> '"' + word.replace("\\", "\\\\").replace("\"", "\\\"") + '"');
-        return Files.write(getTemporaryDir().toPath().resolve("arguments"), words);
+        // The launcher reads the file as it does a command line, in the encoding that the system has for file names.
+        Charset encoding = Charset.forName(System.getProperty("sun.jnu.encoding", Charset.defaultCharset().name()));
+        for (String word : words) {
+            if (!encoding.newEncoder().canEncode(word)) {
+                throw new GradleException("Java cannot be given " + word + " in this system's encoding, " + encoding
+                        + ". Rename the folder or class, or run Gradle in a UTF-8 locale.");
+            }
+        }
+        return Files.write(getTemporaryDir().toPath().resolve("arguments"), words, encoding);
     }
 
     private File findKernlift() throws IOException {
