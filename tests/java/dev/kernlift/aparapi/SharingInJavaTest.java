@@ -72,6 +72,25 @@ class SharingInJavaTest {
                 .forEach(launch -> assertArrayEquals(ids(500), onPool(new Yielding(), Range.create(500)).out));
     }
 
+    static final class Tiling extends Kernel {
+        @Local
+        static final int[] TILE = new int[4];
+        final int[] out = new int[200];
+
+        @Override
+        public void run() {
+            TILE[3 - getLocalId()] = getGlobalId() ^ 3;
+            localBarrier();
+            out[getGlobalId()] = TILE[getLocalId()];
+        }
+    }
+
+    @Test
+    void launchesTakeTurnsWithAStaticLocalArray() {
+        IntStream.range(0, 8).parallel()
+                .forEach(launch -> assertArrayEquals(ids(200), onPool(new Tiling(), Range.create(200, 4)).out));
+    }
+
     @Test
     void synchronizingOnTheKernelExcludesTheOtherItems() {
         int[] totals = new int[2];
@@ -176,6 +195,24 @@ class SharingInJavaTest {
         kernel.stop = true;
         launch.join();
         assertArrayEquals(new int[] {7, 7}, kernel.out);
+    }
+
+    static final class Table {
+        static final int[] IDS = new int[1 << 20];
+
+        static {
+            onPool(new Kernel() {
+                @Override
+                public void run() {
+                    IDS[getGlobalId()] = getGlobalId();
+                }
+            }, Range.create(IDS.length));
+        }
+    }
+
+    @Test
+    void aStaticInitialiserMayLaunchAKernelThatUsesItsClass() {
+        assertArrayEquals(ids(1 << 20), Table.IDS);
     }
 
     @Test

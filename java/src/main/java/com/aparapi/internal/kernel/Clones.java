@@ -13,7 +13,7 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.concurrent.locks.Lock;
 
-/** Runs a kernel's work items in Java on clones of it, each of which has its own private arrays. It serves one launch. */
+/** Runs one launch's work items in Java on clones of the kernel, each of which has its own private arrays. */
 final class Clones implements Body, AutoCloseable {
     private final Kernel kernel;
     private final Range range;
@@ -21,6 +21,8 @@ final class Clones implements Body, AutoCloseable {
     private final KernelTraits traits;
     /** Held by the one item that may run; null if any number may. */
     private final Lock turn;
+    /** Held until {@link #close}; null if other launches may run meanwhile. */
+    private final Lock launchLock;
     /** Null if the items wait for no field of the kernel. */
     private final SignalRelay relay;
 
@@ -30,8 +32,13 @@ final class Clones implements Body, AutoCloseable {
         traits = KernelTraits.of(kernel.getClass());
         boolean isLine = grid.items() == grid.globalSize(0);
         order = isLine || traits.needs() != Needs.NOTHING ? Order.XYZ : traits.bestOrder().suitedTo(grid);
-        turn = traits.turnForLaunch();
+        turn = traits.newItemLock();
         relay = traits.relayedFields().isEmpty() ? null : SignalRelay.start(traits.relayedFields(), kernel);
+        // The launch around a nested one may hold it.
+        launchLock = traits.launchLock() == null || ThreadPool.isInWorkItem() ? null : traits.launchLock();
+        if (launchLock != null) {
+            launchLock.lock();
+        }
     }
 
     /** As {@link ThreadPool#run}. */
@@ -47,11 +54,19 @@ final class Clones implements Body, AutoCloseable {
         if (relay != null) {
             relay.stop();
         }
+        if (launchLock != null) {
+            launchLock.unlock();
+        }
     }
 
     @Override
     public Needs needs() {
         return traits.needs();
+    }
+
+    @Override
+    public boolean admitsHelpers() {
+        return traits.admitsHelpers();
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.kernlift.internal.executor.IdUses;
 import dev.kernlift.internal.executor.LoadedCode;
 import dev.kernlift.internal.executor.Order;
 import dev.kernlift.internal.executor.Pace;
+import dev.kernlift.internal.parallel.Initialisers;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -31,6 +32,13 @@ final class KernelTraits {
             return new KernelTraits(type);
         }
     };
+    /** By the class that declares a static local array. */
+    private static final ClassValue<Lock> LAUNCH_LOCKS = new ClassValue<>() {
+        @Override
+        protected Lock computeValue(Class<?> type) {
+            return new ReentrantLock();
+        }
+    };
 
     private final List<Class<?>> classes = new ArrayList<>();
     private final List<Field> privateArrays = new ArrayList<>();
@@ -41,11 +49,13 @@ final class KernelTraits {
     private final List<Field> relayedFields;
     private final boolean takesTurns;
     private final LoadedCode code = new LoadedCode();
+    private final Initialisers initialisers = new Initialisers();
     private final Pace pace = new Pace();
     private final ItemLoops poolLoops;
     private final ItemLoops soleLoops = new ItemLoops(null, null);
     private final boolean storesToSlotsOnly;
     private Body.Needs needs = Body.Needs.NOTHING;
+    private Lock launchLock;
     private boolean usesLocalId;
     private boolean usesAtomics;
     /** Threads may race, since each finds the same. */
@@ -116,8 +126,13 @@ final class KernelTraits {
         return relayedFields;
     }
 
+    /** The lock that a launch must hold, since all objects of the class share a local array; or null. */
+    Lock launchLock() {
+        return launchLock;
+    }
+
     /** The lock that an item of one launch must hold while it runs; null if any number may run at once. */
-    Lock turnForLaunch() {
+    Lock newItemLock() {
         if (!sharedScratch.isEmpty()) {
             return sharedScratch.turn();
         }
@@ -132,6 +147,11 @@ final class KernelTraits {
     /** Loops in which all fields carry over from item to item. */
     ItemLoops soleLoops() {
         return soleLoops;
+    }
+
+    /** False while the launching thread initialises a class, for which helpers would wait, if it can do without. */
+    boolean admitsHelpers() {
+        return needs.compareTo(Body.Needs.ONE_THREAD) > 0 || !initialisers.isAnyRunning();
     }
 
     Pace pace() {
@@ -186,7 +206,7 @@ final class KernelTraits {
     private void readField(Field field, Effects effects) {
         boolean ofInstance = !Modifier.isStatic(field.getModifiers());
         if (Fields.isLocalArray(field)) {
-            need(Body.Needs.OWN_POSITION);
+            readLocalArray(field);
         } else if (Fields.isPrivateArray(field)) {
             if (ofInstance && Fields.open(field)) {
                 privateArrays.add(field);
@@ -199,13 +219,20 @@ final class KernelTraits {
         }
     }
 
+    private void readLocalArray(Field field) {
+        need(Body.Needs.OWN_POSITION);
+        if (Modifier.isStatic(field.getModifiers())) {
+            launchLock = LAUNCH_LOCKS.get(field.getDeclaringClass());
+        }
+    }
+
     /** Looks for local and private arrays outside the kernel's classes. One that has its own clones may copy them. */
     private void readOtherClasses(Effects effects, boolean hasOwnClones) {
         for (Field field : effects.fieldsRead()) {
             boolean isStatic = Modifier.isStatic(field.getModifiers());
             boolean isOwn = classes.contains(field.getDeclaringClass());
             if (Fields.isLocalArray(field)) {
-                need(Body.Needs.OWN_POSITION);
+                readLocalArray(field);
             } else if (isStatic && !isOwn && Fields.isPrivateArray(field)) {
                 sharedScratch.add(field);
             } else if (isStatic || isOwn && !hasOwnClones) {

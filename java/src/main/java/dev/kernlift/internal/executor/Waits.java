@@ -108,7 +108,8 @@ final class Waits {
         }
         return member.owner.startsWith("java/util/concurrent/atomic/") && POLLING.contains(member.name)
                 || "atomicGet".equals(member.name) || pollers.contains(member.signature())
-                || "atomicAdd".equals(member.name) && method.instructions.get(number - 1).opcode == Instruction.ICONST_0;
+                || "atomicAdd".equals(member.name)
+                        && method.instructions.get(number - 1).opcode == Instruction.ICONST_0;
     }
 
     private static boolean blocks(Instruction instruction) {
