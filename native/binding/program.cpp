@@ -167,8 +167,8 @@ class Call {
 Result<Program> Program::Build(const driver::Device& device, const std::string& source) {
   const driver::SignalGuard guard;
   try {
-    runtime::DeviceContext& context = runtime::DeviceContext::For(device);
-    cl::Program program(context.handle(), source);
+    const auto context = runtime::DeviceContext::For(device);
+    cl::Program program(context->handle(), source);
     const cl_int status =
         clBuildProgram(program(), 1, &device.handle(), "-cl-kernel-arg-info", nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) return BuildFailure(program, device, {.text = source});

@@ -54,10 +54,10 @@ class Program {
                        runtime::LaneMode mode);
 
  private:
-  Program(runtime::DeviceContext& context, std::string source, std::vector<Entry> entries)
-      : context_(&context), source_(std::move(source)), entries_(std::move(entries)) {}
+  Program(std::shared_ptr<runtime::DeviceContext> context, std::string source, std::vector<Entry> entries)
+      : context_(std::move(context)), source_(std::move(source)), entries_(std::move(entries)) {}
 
-  runtime::DeviceContext* context_;
+  std::shared_ptr<runtime::DeviceContext> context_;
   std::string source_;  ///< To build it again after the device has been reset.
   std::vector<Entry> entries_;
 };

@@ -98,6 +98,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_ru
       const driver::Device& target = DeviceAt(device);
       const runtime::Loan loan(request, target, outcome);
       runtime::Launch(runtime::TakeSizes(executable, request), target, request, outcome);
+      loan.NoteUse(request);
     };
     return WithKernel(env, programs, kernel, encoded, run, bring_home);
   });

@@ -31,10 +31,10 @@ cl::Context CreateContext(const driver::Device& device) {
 
 }  // namespace
 
-DeviceContext& DeviceContext::For(const driver::Device& device) {
+std::shared_ptr<DeviceContext> DeviceContext::For(const driver::Device& device) {
   struct Holder {
     std::mutex mutex;
-    std::vector<std::unique_ptr<DeviceContext>> contexts;  ///< All but the last are retired.
+    std::shared_ptr<DeviceContext> context;
   };
   static std::mutex mutex;
   static auto& holders = os::Lasting(new std::map<const driver::Device*, Holder>, os::Layer::kDevices);
@@ -43,11 +43,11 @@ DeviceContext& DeviceContext::For(const driver::Device& device) {
   Holder& holder = holders[&device];
   lookup.unlock();
   const std::lock_guard opening(holder.mutex);
-  if (holder.contexts.empty() || holder.contexts.back()->IsRetired()) {
+  if (!holder.context || holder.context->IsRetired()) {
     const driver::SignalGuard guard;
-    holder.contexts.push_back(std::unique_ptr<DeviceContext>(new DeviceContext(device, !holder.contexts.empty())));
+    holder.context.reset(new DeviceContext(device, holder.context != nullptr));
   }
-  return *holder.contexts.back();
+  return holder.context;
 }
 
 DeviceContext::~DeviceContext() {

@@ -12,9 +12,8 @@
 
 namespace kernlift::runtime {
 
-/// A device's OpenCL context, with its pools. Safe to share between threads, and lasts as long as the
-/// library.
-class DeviceContext {
+/// A device's OpenCL context, with its pools. Safe to share between threads.
+class DeviceContext : public std::enable_shared_from_this<DeviceContext> {
  public:
   struct ReturnLane {
     DeviceContext* context;
@@ -24,7 +23,7 @@ class DeviceContext {
   using LaneLease = std::unique_ptr<Lane, ReturnLane>;
 
   /// Opens the device the first time, and again after a reset. Needs: a device that lasts as long as the library. Throws `cl::Error`.
-  static DeviceContext& For(const driver::Device& device);
+  static std::shared_ptr<DeviceContext> For(const driver::Device& device);
   ~DeviceContext();
 
   const driver::Device& device() const { return device_; }

@@ -43,9 +43,9 @@ Result<Route> Executable::PrepareSlices(const driver::Device& device, const Laun
                                         Outcome& outcome) {
   {
     const std::lock_guard lock(mutex_);
+    std::erase_if(recent_, [](const Recent& recent) { return recent.route.steps.front()->IsRetired(); });
     for (const Recent& recent : recent_) {
-      if (recent.route.slicing == slicing && recent.device == &device && recent.options == options &&
-          !recent.route.steps.front()->context->IsRetired()) {
+      if (recent.route.slicing == slicing && recent.device == &device && recent.options == options) {
         return recent.route;
       }
     }

@@ -38,7 +38,7 @@ class Executor {
         route_(route),
         slicing_(route.HasSlices() ? route.slicing.get() : nullptr),
         request_(request),
-        context_(*route.steps.front()->context),
+        context_(*route.steps.front()->variant->context),
         patience_{context_.HasWatchdog(), context_.NoteCaller()},
         uses_(slicing_ != nullptr ? slicing_->uses : route.steps.front()->plan.buffers),
         buffers_(program.binding(), request, context_, uses_, has_run),

@@ -21,6 +21,11 @@ Residency& KeptArray::Lend(HostBuffer& array) {
   return residency_;
 }
 
+void KeptArray::NoteUse(HostBuffer& array) {
+  const Residency::Copy* copy = residency_.only_copy();
+  if (!is_scratch && copy != nullptr) fingerprint_.Focus(array, copy->used, copy->unfetched);
+}
+
 const std::string* KeptArray::Unfetched() {
   const Residency::Copy* copy = residency_.only_copy();
   return copy != nullptr && !copy->unfetched.empty() ? &copy->name : nullptr;
@@ -62,10 +67,9 @@ void KeptArray::Close(Outcome& outcome) {
 void KeptArray::Inspect(Residency::Copy& copy) {
   const Span used = std::exchange(copy.used, {});
   if (is_scratch || used.empty()) return;
-  for (const Span block : fingerprint_.FindChanges(*host, used)) {
+  for (const Span change : fingerprint_.FindChanges(*host, used)) {
     name_ = copy.name;
-    // In any other block the change may lie beside the results.
-    (Covers(copy.unfetched, block) ? is_overwritten_ : is_unsent_) = true;
+    (Covers(copy.unfetched, change) ? is_overwritten_ : is_unsent_) = true;
   }
 }
 

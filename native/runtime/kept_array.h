@@ -20,6 +20,8 @@ class KeptArray {
 
   /// Gives what a launch is to bind the array with.
   Residency& Lend(HostBuffer& array);
+  /// Call it after that launch.
+  void NoteUse(HostBuffer& array);
   bool IsElsewhere(const driver::Device& device) const { return residency_.IsElsewhere(device); }
   /// The name of the array if it has results that were not fetched.
   const std::string* Unfetched();

@@ -188,14 +188,23 @@ Loan::Loan(Request& request, const driver::Device& device, Outcome& outcome) {
     const bool serves = user && kept->keepers > 0 && kept->leaves == 0 &&
                         host.BytesOf(host.length()) <= device.limits.max_buffer_bytes;
     if (!serves || kept->IsElsewhere(device)) kept->BringHome(outcome);
-    if (!serves) {
-      CopyInstead(host, request, outcome);
-      continue;
-    }
+    if (serves) continue;
+    CopyInstead(host, request, outcome);
+    user.reset();
+  }
+  // Only now is Java's side settled: what came home may be a row of an array that is lent.
+  for (auto& [kept, user, lock] : shares_) {
+    if (!user) continue;
     HostBuffer& buffer = *request.buffers[*user];
     if (request.residency != nullptr && request.residency->Surrender(buffer, outcome))
       kept->Send(buffer);
     request.kept[*user] = &kept->Lend(buffer);
+  }
+}
+
+void Loan::NoteUse(const Request& request) const {
+  for (const Share& share : shares_) {
+    if (share.user) share.array->NoteUse(*request.buffers[*share.user]);
   }
 }
 

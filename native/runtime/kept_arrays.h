@@ -51,6 +51,8 @@ class Loan {
   /// Fills `request.kept`. Copies that cannot serve this launch on this device go home, which may end
   /// `outcome` in a loss.
   Loan(Request& request, const driver::Device& device, Outcome& outcome);
+  /// Call it after the launch.
+  void NoteUse(const Request& request) const;
 
  private:
   struct Share {

@@ -92,7 +92,7 @@ class Launcher {
   /// Runs the route. It runs a second time if that fails for want of memory that the pool was holding, or because
   /// another thread changed an atomic meanwhile.
   Execution ExecuteWithRetry(const Route& route) {
-    BufferPool& pool = route.steps.front()->context->pool();
+    BufferPool& pool = route.steps.front()->variant->context->pool();
     Execution execution = ExecuteOnce(route);
     if (FailedWith(codes::kAtomicChanged, execution)) return ExecuteOnce(route);
     if (execution.failure && pool.Empty() && IsOutOfMemory(execution)) {

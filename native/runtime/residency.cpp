@@ -49,7 +49,7 @@ void Residency::Select(const HostBuffers& buffers, uint64_t series, Outcome& out
 
 Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, DeviceContext& context,
                                  Storage storage) {
-  context_ = &context;
+  if (context_.get() != &context) context_ = context.shared_from_this();
   const auto selected =
       kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
   Copy* copy = selected != copies_.end() ? &*selected : Find(array);

@@ -77,7 +77,7 @@ class Residency {
   void Fetch(Copy& copy, Span span, Outcome& outcome);
 
   Kind kind_;
-  DeviceContext* context_ = nullptr;
+  std::shared_ptr<DeviceContext> context_;
   uint64_t selected_series_ = 0;
   std::list<Copy> copies_;
 };

@@ -38,13 +38,13 @@ void Submission::Open(Lane& lane) {
     if (parameter.kind == Kind::kScalars) {
       std::vector<uint64_t> values = scalars_;
       MemoryView view(values.data(), sizeof(uint64_t), values.size());
-      spilled_scalars_ = ProvideWhole(view, "scalars", *prepared_.context, lane).device;
+      spilled_scalars_ = ProvideWhole(view, "scalars", *variant_.context, lane).device;
     } else if (parameter.kind == Kind::kFault || parameter.kind == Kind::kEarlierFault) {
       constexpr std::string_view kName = "fault record";
       PooledBuffer clear = std::move(lane.clear_fault_records.at(record_count_));
       Record& record = records_.at(record_count_++).emplace();
       record.transfer = clear ? Transfer{&record.view, std::move(clear), kName}
-                              : ProvideWhole(record.view, kName, *prepared_.context, lane);
+                              : ProvideWhole(record.view, kName, *variant_.context, lane);
     }
   }
 }
@@ -52,7 +52,7 @@ void Submission::Open(Lane& lane) {
 void Submission::Enqueue(Lane& lane, Buffers buffers, Span passes, Lane::Order* order) {
   start_ = last_progress_ = Clock::now();
   passes_ = LengthOf(passes);
-  if (pacer_.emplace(prepared_.plan, prepared_.context->device().limits, *variant_.speed, patience_).ShouldCut()) {
+  if (pacer_.emplace(prepared_.plan, variant_.context->device().limits, *variant_.speed, patience_).ShouldCut()) {
     for (int64_t pass = passes.begin; pass < passes.end; ++pass) EnqueueInParts(lane, buffers, static_cast<int32_t>(pass), order);
   } else {
     EnqueueRange(lane, buffers, passes, WorkRange::Of(prepared_.plan), order);
@@ -65,7 +65,7 @@ void Submission::Enqueue(Lane& lane, Buffers buffers, Span passes, Lane::Order* 
 void Submission::EnqueueInParts(Lane& lane, Buffers buffers, int32_t pass, Lane::Order* order) {
   // A driver may compile again for each new size and offset.
   const driver::SignalGuard guard;
-  pacer_.emplace(prepared_.plan, prepared_.context->device().limits, *variant_.speed, patience_);
+  pacer_.emplace(prepared_.plan, variant_.context->device().limits, *variant_.speed, patience_);
   lane.Wait();
   last_progress_ = Clock::now();
   while (const std::optional<WorkRange> part = pacer_->Next()) {
@@ -91,7 +91,7 @@ void Submission::EnqueueRange(Lane& lane, Buffers buffers, Span passes, const Wo
 std::optional<FaultRecord> Submission::Close(Lane& lane) {
   const bool has_run = prepared_.HasRun();
   // A CPU's driver compiles during the first launch of each size.
-  if (has_run || pacer_->IsCut() || !prepared_.context->device().limits.is_cpu)
+  if (has_run || pacer_->IsCut() || !variant_.context->device().limits.is_cpu)
     variant_.speed->Note(prepared_.plan.effort.steps * static_cast<double>(passes_), Clock::now() - start_);
   if (!has_run && !pacer_->IsCut()) prepared_.NoteRun();
   std::optional<FaultRecord> found = fault();

@@ -79,6 +79,7 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
   RemarkOnFlaws(device, result->plan, outcome);
   auto prepared = std::make_shared<const Prepared>(std::move(*result));
   const std::lock_guard lock(mutex_);
+  std::erase_if(recent_, [](const Recent& recent) { return recent.prepared->IsRetired(); });
   if (recent_.size() == kMaxRecentPlans) recent_.erase(recent_.begin());
   recent_.push_back({&device, facts, options, prepared});
   return prepared;
@@ -97,7 +98,7 @@ std::shared_ptr<const Prepared> Variants::FindRecent(const driver::Device& devic
                                                      const Options& options) {
   const std::lock_guard lock(mutex_);
   const auto found = std::find_if(recent_.rbegin(), recent_.rend(), [&](const Recent& recent) {
-    return recent.device == &device && recent.options == options && !recent.prepared->context->IsRetired() &&
+    return recent.device == &device && recent.options == options && !recent.prepared->IsRetired() &&
            program_->ArePlannedAlike(recent.facts, facts);
   });
   return found == recent_.rend() ? nullptr : found->prepared;
@@ -139,9 +140,10 @@ Result<Prepared> Variants::PlanAndBuild(const driver::Device& device, LaunchFact
 Result<Prepared> Variants::BuildOnce(const driver::Device& device, const LaunchPlan& plan,
                                      const Options& options, Outcome& outcome) {
   Prepared prepared{.plan = plan};
+  std::shared_ptr<DeviceContext> context;
   try {
     const Stopwatch stopwatch(outcome.times.build);
-    prepared.context = &DeviceContext::For(device);
+    context = DeviceContext::For(device);
   } catch (const cl::Error& error) {
     return DescribeError(error, Stage::kBuild, device);
   }
@@ -150,9 +152,9 @@ Result<Prepared> Variants::BuildOnce(const driver::Device& device, const LaunchP
                               options.vectorize};
     const std::lock_guard lock(mutex_);
     std::shared_ptr<Variant>& slot = variants_[{&device, switches, plan.key}];
-    if (!slot || slot->context != prepared.context) {
+    if (!slot || slot->context != context) {
       const std::shared_ptr<Variant> retired = std::exchange(slot, std::make_shared<Variant>());
-      slot->context = prepared.context;
+      slot->context = context;
       if (retired) slot->speed = retired->speed;
     }
     prepared.variant = slot;
@@ -172,7 +174,7 @@ Result<Prepared> Variants::BuildOnce(const driver::Device& device, const LaunchP
 
 Result<> Variants::BuildVariant(Variant& variant, const Prepared& prepared, const Options& options,
                                 Outcome& outcome) const {
-  const driver::Device& device = prepared.context->device();
+  const driver::Device& device = variant.context->device();
   ++outcome.builds;
   {
     const Stopwatch stopwatch(outcome.times.generate);
@@ -181,7 +183,7 @@ Result<> Variants::BuildVariant(Variant& variant, const Prepared& prepared, cons
     variant.source = std::move(*source);
   }
   const Stopwatch stopwatch(outcome.times.build);
-  Result<BuiltKernel> kernel = Build(*prepared.context, variant.source, cache_);
+  Result<BuiltKernel> kernel = Build(*variant.context, variant.source, cache_);
   if (!kernel) return kernel.errors();
   variant.kernel = std::move(*kernel);
   size_t& group_limit = variant.kernel->limits.max_group_size;

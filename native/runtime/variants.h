@@ -20,7 +20,7 @@ namespace kernlift::runtime {
 
 /// One variant of a program, built for one device.
 struct Variant {
-  const DeviceContext* context = nullptr;
+  std::shared_ptr<DeviceContext> context;
   /// It passes to the build that replaces this one after a reset.
   std::shared_ptr<Speed> speed = std::make_shared<Speed>();
   /// Guards the build, and afterwards `launched` and the kernel's arguments.
@@ -39,10 +39,10 @@ struct Prepared {
   /// Whether the variant has run at the plan's sizes, so that the driver has nothing left to compile.
   bool HasRun() const;
   void NoteRun() const;
+  bool IsRetired() const { return variant->context->IsRetired(); }
 
   LaunchPlan plan;
   std::shared_ptr<Variant> variant;
-  DeviceContext* context = nullptr;
   /// Spares most launches the look into the variant's sizes.
   std::shared_ptr<std::atomic<bool>> is_known_to_have_run = std::make_shared<std::atomic<bool>>();
 };

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <stdexcept>
+#include <thread>
 
 namespace fake {
 namespace {
@@ -80,7 +81,9 @@ cl_int Ledger::Enter(std::string_view call, const void* receiver) {
   if (action == "throw") throw std::runtime_error("thrown by the fake driver");
   if (action == "crash") static_cast<void>(raise(SIGSEGV));
   while (action == "hang" || action == "crash") pause();
-  return std::stoi(action);
+  if (action != "watchdog") return std::stoi(action);
+  std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+  return CL_OUT_OF_RESOURCES;
 }
 
 void Ledger::Adopt(void* handle, Kind kind, Actor* device) {

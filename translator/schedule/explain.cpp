@@ -33,9 +33,10 @@ std::vector<std::string> Copies(const ir::Module& module, const LaunchFacts& fac
     const BufferUse& use = plan.buffers[Index(id)];
     const int64_t length = facts.buffer_lengths.at(Index(id));
     const Span in = Hull(use.read, use.Preserved());
-    lines.push_back(Format("{} ({}[{}]): {} to the device, {} back", module.memories[id].name,
+    const bool is_merged = !use.written.empty() && use.fill == BufferUse::Fill::kUnsure;
+    lines.push_back(Format("{} ({}[{}]): {} to the device, {} back{}", module.memories[id].name,
                            NameOf(module.memories[id].element), length, SpanText(in, length),
-                           SpanText(use.written, length)));
+                           SpanText(use.written, length), is_merged ? ", of which only changes are stored" : ""));
   }
   return lines;
 }

@@ -145,7 +145,6 @@ class ResidentTest {
             kept.fetch(values);
             assertAll(1, values);
             assertAll(0, other);
-            Arrays.fill(values, 10);
             add(values, 1);
             kept.fetch();
             assertAll(2, values);
@@ -162,13 +161,27 @@ class ResidentTest {
 
     @Test
     void whatNoLaunchWroteIsNotOverwritten() {
-        try (var kept = Resident.of(values, other)) {
-            Parallel.forEach(8, i -> values[2 * i] = other[i] + 1);
-            values[63] = 5;
-            other[63] = 6;
+        int[] large = new int[100_000];
+        try (var kept = Resident.of(large, values)) {
+            for (int round = 1; round <= 3; round++) {
+                Parallel.forEach(50_000, i -> large[i + 5] += values[7] + 1);
+                Arrays.fill(large, 0, 5, round);
+                Arrays.fill(large, 50_005, large.length, round);
+                values[8] = round;
+                kept.fetch();
+            }
         }
-        assertEquals(13, Arrays.stream(values).sum());
-        assertEquals(6, other[63]);
+        assertAll(3, large);
+    }
+
+    @Test
+    void aChangeBesideWhatWasUsedCountsOnceALaunchReadsIt() {
+        Resident kept = Resident.of(values);
+        Parallel.forEach(8, i -> values[i]++);
+        values[8] = 5;
+        kept.fetch();
+        Parallel.forEach(1, i -> other[0] = values[8]);
+        assertContains(assertThrows(KernliftException.class, kept::close).getMessage(), "KL312", "never sent it");
     }
 
     @Test

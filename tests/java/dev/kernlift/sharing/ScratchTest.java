@@ -44,7 +44,7 @@ class ScratchTest {
             kernel.execute(range);
             var record = Kernlift.lastExecution(kernel).orElseThrow();
             System.out.println(IntStream.of(kernel.out).allMatch(value -> value == 3) + " "
-                    + (record.ranOn().orElseThrow().place().isOpenCl() ? "device" : record.diagnostics().get(0).code()));
+                    + (record.ranOn().orElseThrow().place().isOpenCl() ? "device" : "KL" + record.diagnostics().get(0).code()));
         }
 
         public static void main(String[] arguments) {
@@ -73,7 +73,7 @@ class ScratchTest {
 
     @Test
     void groupsShrinkWhereTheyMayAndAreRefusedWhereNot() {
-        assertEquals("true device\n".repeat(3) + "true KL153\ntrue device\ntrue KL153\n",
+        assertEquals("true device\n".repeat(3) + "true KL155\ntrue device\ntrue KL155\n",
                 new ChildJvm(folder).run(Unobserved.class).successfulOut());
     }
 }

@@ -111,8 +111,7 @@ final class BitCounts extends Kernel {
         launch.run();
         List<String> all = FakeCounters.ofThisJvm().log();
         List<String> calls = all.subList(before, all.size());
-        return String.format("%d launches, %d maps, %d unmaps, %d copies",
-                Collections.frequency(calls, "clEnqueueNDRangeKernel"),
+        return String.format("%d maps, %d unmaps, %d copies",
                 Collections.frequency(calls, "clEnqueueMapBuffer"),
                 Collections.frequency(calls, "clEnqueueUnmapMemObject"),
                 Collections.frequency(calls, "clEnqueueWriteBuffer")

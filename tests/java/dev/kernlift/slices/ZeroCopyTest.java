@@ -52,13 +52,13 @@ class ZeroCopyTest {
 
     @Test
     void anIntegratedGpuCopiesOnlyWhatAFailureCouldSpoil() {
-        assertEquals(List.of("in [both], out [both]", "1 launches, 3 maps, 3 unmaps, 0 copies", "[Java, device]"),
+        assertEquals(List.of("in [both], out [both]", "3 maps, 3 unmaps, 0 copies", "[Java, device]"),
                 play(jvm("G1", integratedGpu()), "copies", "calls", "failures"));
     }
 
     @Test
     void anIntegratedGpuSharesItsBuffersWhereArraysMayMove() {
-        assertEquals(List.of(EVERYTHING, "1 launches, 4 maps, 4 unmaps, 0 copies", "[Java, device]"),
+        assertEquals(List.of(EVERYTHING, "4 maps, 4 unmaps, 0 copies", "[Java, device]"),
                 play(jvm("Parallel", integratedGpu()), "copies", "calls", "failures"));
     }
 
@@ -67,7 +67,7 @@ class ZeroCopyTest {
         FakeDriver driver = cpu().hastyWaits()
                 .failFrom("clFinish", SlowOutput.FIRST_FAILED_WAIT, INVALID_COMMAND_QUEUE);
         assertEquals("[output] are partly overwritten: output; 0 elements changed afterwards",
-                jvm("G1", driver).property("kernlift.disable", "all").run(SlowOutput.class).successfulOut().strip());
+                jvm("G1", driver).property("kernlift.disable", "proofs,permute,block,vectorize").run(SlowOutput.class).successfulOut().strip());
     }
 
     @Test

@@ -185,6 +185,11 @@ public final class FakeDriver {
         return rule(call, nth, Long.MAX_VALUE, Integer.toString(status));
     }
 
+    /** The nth wait takes over a second and fails, as when a watchdog resets the device. */
+    public FakeDriver resetAtWait(long nth) {
+        return rule("clFinish", nth, nth, "watchdog");
+    }
+
     public FakeDriver crashAt(String call) {
         return rule(call, 1, 1, "crash");
     }

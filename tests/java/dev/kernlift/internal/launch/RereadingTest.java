@@ -133,6 +133,15 @@ class RereadingTest {
 
     @Test
     void arraysThatStayOnTheDeviceAreExplainedWithoutSlices() {
+        OnDevice.device().setSharedMemory(false);
+        try {
+            explainLargeArrays();
+        } finally {
+            OnDevice.device().setSharedMemory(true);
+        }
+    }
+
+    private static void explainLargeArrays() {
         Copier kernel = new Copier();
         kernel.from = new int[1 << 23];
         kernel.to = new int[1 << 23];

@@ -6,7 +6,6 @@ public final class SetupCodes {
     public static final int NATIVE_LIBRARY_FAILS = 201;
     public static final int BETTER_LIBRARY = 230;
     public static final int DRIVER_WITHOUT_ICD_FILE = 231;
-    public static final int LOADER_SHADOWED = 232;
     public static final int DRIVER_CRASHES = 240;
     public static final int DRIVER_HANGS = 241;
     public static final int WRONG_ANSWER = 242;

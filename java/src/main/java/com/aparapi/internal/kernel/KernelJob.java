@@ -85,16 +85,15 @@ final class KernelJob implements Job {
         return Log.logger();
     }
 
-    /** The launch as a device sees it. */
-    Launch launch() {
-        return launch;
+    /** The launch as the device of that step sees it. */
+    Launch launchFor(int step) {
+        Device device = itinerary.device(step);
+        return launch.sharedMemory(!(device instanceof OpenCLDevice) || ((OpenCLDevice) device).isSharedMemory());
     }
 
     @Override
     public Outcome runOnDevice(int step) {
-        Device device = itinerary.device(step);
-        launch.sharedMemory(!(device instanceof OpenCLDevice) || ((OpenCLDevice) device).isSharedMemory());
-        Outcome outcome = runner.binding(kernel).run(itinerary.route().step(step).device(), launch);
+        Outcome outcome = runner.binding(kernel).run(itinerary.route().step(step).device(), launchFor(step));
         if (Config.enableShowGeneratedOpenCL) {
             Reports.showSource(kernel, outcome);
         }

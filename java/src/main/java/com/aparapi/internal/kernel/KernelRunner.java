@@ -157,8 +157,9 @@ public final class KernelRunner {
     public String explain(Kernel kernel, Range range) {
         Grid grid = KernelAccess.gridOf(range);
         Itinerary itinerary = plan(kernel, preferences(kernel), range.getDevice());
-        DeviceInfo device = itinerary.route().firstDevice();
-        return new DeviceBinding(kernel).explain(device, new KernelJob(kernel, itinerary, range, grid, 1).launch());
+        int step = itinerary.route().firstOpenClStep();
+        return new DeviceBinding(kernel).explain(itinerary.route().firstDevice(),
+                new KernelJob(kernel, itinerary, range, grid, 1).launchFor(step));
     }
 
     public Range createRange(Kernel kernel, int size) {

@@ -28,12 +28,18 @@ public final class Route {
 
     /** The first OpenCL device, or null. */
     public DeviceInfo firstDevice() {
-        for (Step step : steps) {
-            if (step.device() != null) {
-                return step.device();
+        int index = firstOpenClStep();
+        return index < 0 ? null : step(index).device();
+    }
+
+    /** The index of that device's step, or -1. */
+    public int firstOpenClStep() {
+        for (int index = 0; index < steps.size(); index++) {
+            if (step(index).device() != null) {
+                return index;
             }
         }
-        return null;
+        return -1;
     }
 
     /** Sets what the user is to hear of even if the first step succeeds. */

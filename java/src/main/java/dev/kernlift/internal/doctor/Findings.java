@@ -8,6 +8,7 @@ import java.util.stream.Collectors;
 
 /** Which findings matter most. */
 public final class Findings {
+    static final int LOADER_SHADOWED = 232;
     /** An empty platform, a driver that was loaded directly, and a driver for hardware that is not there. */
     private static final List<Integer> HARMLESS = List.of(206, 208, 225);
     /** What a stub ahead of the loader explains: no library, no platform, or a driver that was loaded directly. */
@@ -33,7 +34,7 @@ public final class Findings {
 
     /** Faults, ways round, symptoms, ignored settings, what is harmless; each once, else in the order given. */
     public static List<Diagnostic> ordered(List<Diagnostic> findings) {
-        boolean isShadowed = findings.stream().anyMatch(finding -> finding.code() == SetupCodes.LOADER_SHADOWED);
+        boolean isShadowed = findings.stream().anyMatch(finding -> finding.code() == LOADER_SHADOWED);
         return findings.stream().filter(finding -> !isShadowed || !CAUSED_BY_SHADOWING.contains(finding.code()))
                 .distinct().sorted(Comparator.comparing(Findings::isHarmless)
                 .thenComparing(finding -> IGNORED.contains(finding.code()))

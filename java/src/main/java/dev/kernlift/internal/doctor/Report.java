@@ -92,7 +92,7 @@ public final class Report {
 
     /** The fix is read alone, so it says which setting, library or failing device it is for. */
     private static String fixOf(Diagnostic finding) {
-        if (finding.stage() == Diagnostic.Stage.SETTINGS || finding.code() == SetupCodes.LOADER_SHADOWED) {
+        if (finding.stage() == Diagnostic.Stage.SETTINGS || finding.code() == Findings.LOADER_SHADOWED) {
             return finding.cause() + ". " + finding.remedy();
         }
         boolean blamesDevice = finding.stage() != Diagnostic.Stage.DISCOVERY && !finding.device().isEmpty();
