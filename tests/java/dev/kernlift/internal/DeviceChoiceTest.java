@@ -59,7 +59,7 @@ class DeviceChoiceTest {
     @ParameterizedTest
     @CsvSource({"gpu-2,true", "iris,true", "gpu,false", "intel,false", "auto,false", "'auto,iris',true"})
     void onlyAnIdOrANameNamesADevice(String setting, boolean names) {
-        assertEquals(names, choose(setting).names(DEVICES.get(2)));
+        assertEquals(names, DeviceChoice.names(List.of(setting.split(",")), DEVICES.get(2)));
     }
 
     @Test

@@ -18,7 +18,6 @@ public final class DeviceChoice {
             List.of("auto", "automatic", "default", "best", "any", "all", "opencl");
 
     private final List<DeviceInfo> devices;
-    private final List<DeviceInfo> named = new ArrayList<>();
     private final boolean explicit;
     private final boolean namesJava;
     private final List<Diagnostic> problems;
@@ -37,7 +36,6 @@ public final class DeviceChoice {
             if (byName.isEmpty() && ofKind.isEmpty() && !AUTOMATIC.contains(term)) {
                 unmatched.add(term);
             }
-            named.addAll(byName);
             chosen.addAll(byName);
             for (DeviceInfo device : ofKind) {
                 (device.isEmulator() ? emulators : chosen).add(device);
@@ -71,11 +69,16 @@ public final class DeviceChoice {
     }
 
     /**
-     * Whether the setting gives this device's id or part of its name, and so accepts the flaws of its driver. A type, a
+     * Whether the terms give this device's id or part of its name, and so accept the flaws of its driver. A type, a
      * vendor and a platform only say where to look.
      */
-    public boolean names(DeviceInfo device) {
-        return named.contains(device);
+    public static boolean names(List<String> terms, DeviceInfo device) {
+        for (String term : terms) {
+            if (!JAVA.equals(term) && !withIdOrName(term, List.of(device)).isEmpty()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Whether {@code kernlift.device} replaces the default order, which {@code auto} at its start does not. */

@@ -122,7 +122,8 @@ public final class Launch {
             bit(explicit), bit(sharedMemory && settings.sharedMemory()), bit(profiled), bit(settings.fastMath()),
             bit(settings.isEnabled(Optimisation.PROOFS)), bit(settings.isEnabled(Optimisation.PERMUTE)),
             bit(settings.isEnabled(Optimisation.BLOCK)), bit(settings.isEnabled(Optimisation.VECTORIZE)),
-            bit(device != null && Devices.chosen().names(device)), bit(settings.isEnabled(Optimisation.OVERLAP)),
+            bit(device != null && DeviceChoice.names(settings.device(), device)),
+            bit(settings.isEnabled(Optimisation.OVERLAP)),
         };
         encoding = new Encoding(settings, device, ints);
         return ints;
