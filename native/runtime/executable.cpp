@@ -43,6 +43,7 @@ Result<Route> Executable::PrepareSlices(const driver::Device& device, const Laun
                                         Outcome& outcome) {
   {
     const std::lock_guard lock(mutex_);
+    std::erase_if(recent_, [](const Recent& recent) { return recent.route.steps.front()->IsRetired(); });
     for (const Recent& recent : recent_) {
       if (recent.route.slicing == slicing && recent.device == &device && recent.options == options) {
         return recent.route;
@@ -71,7 +72,7 @@ void Executable::Reject(const Route& route, const Diagnostics& reasons) {
 }
 
 Variants& Executable::VariantsOf(const Route& route) {
-  if (!route.slicing || !route.slicing->program) return whole_;
+  if (!route.HasSlices()) return whole_;
   const std::shared_ptr<const Program>& program = route.slicing->program;
   const std::lock_guard lock(mutex_);
   return cut_.try_emplace(program.get(), program, cache_).first->second;

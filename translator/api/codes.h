@@ -22,6 +22,10 @@ inline constexpr Code kPrivateArrayTooLong{113};
 inline constexpr Code kClassInitialising{114};
 inline constexpr Code kWaitingLoop{115};
 
+// Warnings: the kernel runs, but cannot do what it seems to be meant for.
+inline constexpr Code kRace{120};
+inline constexpr Code kLostTotal{121};
+
 // Found when a launch is planned for one device, before anything is built.
 inline constexpr Code kNeedsDoubles{150};
 inline constexpr Code kNeedsAtomics{151};
@@ -31,6 +35,9 @@ inline constexpr Code kBufferTooLarge{154};
 inline constexpr Code kGroupSize{155};
 inline constexpr Code kPrivateArraySize{156};
 inline constexpr Code kNeedsLongs{157};
+inline constexpr Code kCutsLoops{158};
+inline constexpr Code kBrokenDoubles{159};
+inline constexpr Code kFlushingCpu{160};
 inline constexpr Code kTooManyBuffers{170};
 inline constexpr Code kCannotSlice{171};
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "translator/analysis/lost_totals.h"
 #include "translator/api/codes.h"
 #include "translator/ir/walk.h"
 #include "translator/lower/calls.h"
@@ -104,6 +105,9 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
   report.Visit(entry, {});
   if (!report.diagnostics.empty()) return std::move(report.diagnostics);
 
+  Diagnostics warnings;
+  for (const auto& [field, memory] : round.item_fields)
+    std::ranges::move(analysis::FindLostTotal(module, memory), std::back_inserter(warnings));
   round.storage.Compact();
   if (auto done = passes::InlineAndSimplify(module); !done) return done.errors();
   if (Diagnostics waits = FindWaitingLoops(module); !waits.empty()) return waits;
@@ -125,6 +129,7 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
     buffer.is_volatile =
         round.translation.classes.ResolveField({owner, name, descriptor}).field->Is(classfile::kVolatile);
   }
+  binding.warnings = std::move(warnings);
   return Lowered{std::move(binding), std::move(module)};
 }
 

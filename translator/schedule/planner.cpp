@@ -4,10 +4,12 @@
 #include <deque>
 #include <utility>
 
+#include "translator/analysis/duration.h"
 #include "translator/analysis/footprint.h"
 #include "translator/schedule/blending.h"
 #include "translator/schedule/candidates.h"
 #include "translator/schedule/capabilities.h"
+#include "translator/schedule/flaws.h"
 #include "translator/schedule/meetings.h"
 #include "translator/schedule/members.h"
 #include "translator/schedule/no_wrap.h"
@@ -29,7 +31,9 @@ class Planner {
       : facts_(std::move(facts)), at_(survey, facts_, device, options), notes_(at_) {
     variant_.proven = at_.proven;
     variant_.unnested = unnested;
-    plan_.buffers = analysis::FindFootprint(at_.ranges, facts_.buffer_lengths);
+    plan_.buffers = analysis::FindFootprint(survey, at_.ranges, facts_.buffer_lengths);
+    plan_.effort = analysis::EstimateEffort(survey, at_.ranges);
+    plan_.first_group_word = word::FirstGroup(0);
     plan_.words = at_.words;
     plan_.stops_after_fault = facts_.passes > 1 && at_.MayFault();
   }
@@ -41,6 +45,8 @@ class Planner {
   Diagnostics Prepare() {
     if (Diagnostics lacks = FindLacks(at_.survey, at_.ranges, facts_, at_.device); !lacks.empty())
       return lacks;
+    plan_.flaws = FindFlaws(at_.survey, at_.ranges, at_.device);
+    if (!plan_.flaws.empty() && !at_.options.accepts_flaws) return plan_.flaws;
     auto capacities = ChooseCapacities(at_.survey, at_.ranges, at_.device);
     if (!capacities) return capacities.errors();
     variant_.capacities = std::move(*capacities);
@@ -119,6 +125,7 @@ class Planner {
     }
     Stream(schedule);
     variant_.blended = FindBlended(at_, schedule);
+    for (const ir::MemoryId memory : variant_.blended) plan_.buffers.at(Index(memory)).rewrites = true;
     if (at_.survey.observes_groups && !at_.device.is_cpu) CheckAtBarriers();
     plan_.is_tuned =
         schedule.kind != Schedule::Kind::kPlain || variant_.mapping.alternates || variant_.has_meetings;
@@ -132,6 +139,7 @@ class Planner {
     for (size_t axis = 0; axis < 2; ++axis)
       plan_.words[word::Cover(axis)] = static_cast<int32_t>(schedule.cover.at(axis));
     variant_.blocking.emplace(schedule.loop->blocking).tile = schedule.tile;
+    for (const Cell& cell : variant_.blocking->cells) plan_.buffers.at(Index(cell.memory)).rewrites = true;
   }
 
   void CheckAtBarriers() {
@@ -217,6 +225,8 @@ Subject::Subject(ir::Module source) : module(std::move(source)), survey(module),
 
 Result<Choice> Choose(const Subject& subject, const LaunchFacts& facts, const DeviceLimits& device,
                       const Options& options, bool may_fix_sizes, std::optional<size_t> forced) {
+  if (device.LimitsLoops() && options != options.WithoutAddedLoops())
+    return Choose(subject, facts, device, options.WithoutAddedLoops(), may_fix_sizes, forced);
   LaunchFacts grouped = facts;
   if (subject.survey.observes_groups) {
     const auto local = ObservedGroup(subject.survey, facts, device);

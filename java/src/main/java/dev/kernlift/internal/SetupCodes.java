@@ -10,11 +10,13 @@ public final class SetupCodes {
     public static final int DRIVER_HANGS = 241;
     public static final int WRONG_ANSWER = 242;
     public static final int PROBE_FAILS = 243;
+    public static final int FLAWED_DEVICE = 244;
 
     public static final int UNKNOWN_SETTING = 400;
     public static final int BAD_SETTING_VALUE = 401;
     public static final int NO_MATCHING_DEVICE = 402;
     public static final int PACKAGE_NOT_OPEN = 403;
+    public static final int LATE_SETTING = 404;
 
     private SetupCodes() {
     }
