@@ -139,7 +139,10 @@ class Call {
     }
     const size_t bytes = host.BytesOf(host.length());
     const bool is_shared = bytes >= context_.RulesFor(mode).shared_from_bytes;
-    transfers_.push_back({&host, context_.pool().Acquire(bytes, is_shared ? runtime::Storage::kShared : runtime::Storage::kDevice), argument.name});
+    transfers_.push_back(
+        {&host,
+         context_.pool().Acquire(bytes, is_shared ? runtime::Storage::kShared : runtime::Storage::kDevice),
+         argument.name});
     return transfers_.back();
   }
 

@@ -11,10 +11,12 @@ std::shared_ptr<void> TakeTurn(const Snapshot& snapshot, std::span<const BufferU
   static const KnownClass kObject(env, "java/lang/Object");
   static jmethodID take = kTurn.StaticMethod(env, "take", "([Ljava/lang/Object;Z)Ljava/lang/Object;");
   static jmethodID end = kTurn.StaticMethod(env, "end", "(Ljava/lang/Object;)V");
-  const Local<jobjectArray> holders(env, Checked(env, env->NewObjectArray(static_cast<jsize>(uses.size()), *kObject, nullptr)));
+  const Local<jobjectArray> holders(
+      env, Checked(env, env->NewObjectArray(static_cast<jsize>(uses.size()), *kObject, nullptr)));
   for (size_t i = 0; i < uses.size(); ++i) {
     if (uses[i].atomics.empty()) continue;
-    env->SetObjectArrayElement(*holders, static_cast<jsize>(i), snapshot.ObjectsOf(snapshot.layout().binding.buffers[i].source.node));
+    env->SetObjectArrayElement(*holders, static_cast<jsize>(i),
+                               snapshot.ObjectsOf(snapshot.layout().binding.buffers[i].source.node));
     CheckJava(env);
   }
   const jboolean is_alone = std::ranges::any_of(uses, &BufferUse::ObservesAtomics) ? JNI_TRUE : JNI_FALSE;

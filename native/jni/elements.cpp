@@ -36,7 +36,8 @@ Local<> ViewOf(JNIEnv* env, const void* memory, size_t bytes) {
 /// The critical region ends at once, so that no collection has to wait for it.
 std::byte* AddressOf(JNIEnv* env, jobject array) {
   void* elements = env->GetPrimitiveArrayCritical(static_cast<jarray>(array), nullptr);
-  if (elements != nullptr) env->ReleasePrimitiveArrayCritical(static_cast<jarray>(array), elements, JNI_ABORT);
+  if (elements != nullptr)
+    env->ReleasePrimitiveArrayCritical(static_cast<jarray>(array), elements, JNI_ABORT);
   return static_cast<std::byte*>(elements);
 }
 
@@ -84,22 +85,27 @@ void ForEachPiece(JNIEnv* env, jobject object, Span span, Primitive type,
 }
 
 void ReadElements(JNIEnv* env, jobject array, Primitive type, Span span, void* to) {
-  if (static_cast<size_t>(LengthOf(span)) * SizeOf(type) <= runtime::kPieceBytes) return GetRegion(env, array, type, span, to);
+  if (static_cast<size_t>(LengthOf(span)) * SizeOf(type) <= runtime::kPieceBytes)
+    return GetRegion(env, array, type, span, to);
   ForEachPiece(env, array, span, type, [&](JNIEnv* own, jobject shared, Span piece) {
-    GetRegion(own, shared, type, piece, static_cast<std::byte*>(to) + (piece.begin - span.begin) * SizeOf(type));
+    GetRegion(own, shared, type, piece,
+              static_cast<std::byte*>(to) + (piece.begin - span.begin) * SizeOf(type));
   });
 }
 
 void WriteElements(JNIEnv* env, jobject array, Primitive type, Span span, const void* from) {
-  if (static_cast<size_t>(LengthOf(span)) * SizeOf(type) <= runtime::kPieceBytes) return SetRegion(env, array, type, span, from);
+  if (static_cast<size_t>(LengthOf(span)) * SizeOf(type) <= runtime::kPieceBytes)
+    return SetRegion(env, array, type, span, from);
   ForEachPiece(env, array, span, type, [&](JNIEnv* own, jobject shared, Span piece) {
-    SetRegion(own, shared, type, piece, static_cast<const std::byte*>(from) + (piece.begin - span.begin) * SizeOf(type));
+    SetRegion(own, shared, type, piece,
+              static_cast<const std::byte*>(from) + (piece.begin - span.begin) * SizeOf(type));
   });
 }
 
 ChangeWriter::ChangeWriter(JNIEnv* env, Primitive type) : type_(type) {
   static const KnownClass kScatter(env, "dev/kernlift/internal/Scatter");
-  static jmethodID store = kScatter.StaticMethod(env, "store", "(Ljava/lang/Object;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;I)V");
+  static jmethodID store =
+      kScatter.StaticMethod(env, "store", "(Ljava/lang/Object;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;I)V");
   scatter_class_ = *kScatter;
   scatter_ = store;
 }
@@ -107,7 +113,8 @@ ChangeWriter::ChangeWriter(JNIEnv* env, Primitive type) : type_(type) {
 void ChangeWriter::Write(JNIEnv* env, jobject array, const runtime::Versions& piece) const {
   bool may_scatter = true;
   int64_t runs = 0;
-  for (Span run = NextChangedRun(piece, piece.span.begin); !run.empty(); run = NextChangedRun(piece, run.end)) {
+  for (Span run = NextChangedRun(piece, piece.span.begin); !run.empty();
+       run = NextChangedRun(piece, run.end)) {
     if (may_scatter && ++runs > kRunsPerCall + (run.begin - piece.span.begin) / kElementsPerRun) {
       if (Scatter(env, array, piece.Part({run.begin, piece.span.end}))) return;
       may_scatter = false;
@@ -123,16 +130,19 @@ bool ChangeWriter::Scatter(JNIEnv* env, jobject array, const runtime::Versions& 
   if (ClearException(env)) return false;
   const Local<> results = ViewOf(env, piece.results, piece.OffsetOf(piece.span.end));
   if (ClearException(env)) return false;
-  env->CallStaticVoidMethod(scatter_class_, scatter_, array, *listed, *results, static_cast<jint>(piece.span.begin));
+  env->CallStaticVoidMethod(scatter_class_, scatter_, array, *listed, *results,
+                            static_cast<jint>(piece.span.begin));
   return !ClearException(env);
 }
 
-size_t UpdateAtomically(JNIEnv* env, jobject target, Combiner combiner, std::span<const runtime::Change> changes) {
+size_t UpdateAtomically(JNIEnv* env, jobject target, Combiner combiner,
+                        std::span<const runtime::Change> changes) {
   static const KnownClass kChanges(env, "dev/kernlift/internal/AtomicChanges");
   static jmethodID apply = kChanges.StaticMethod(env, "apply", "(Ljava/lang/Object;ILjava/nio/ByteBuffer;)I");
   const Local<> listed = ViewOf(env, changes.data(), changes.size_bytes());
   CheckJava(env);
-  return static_cast<size_t>(Checked(env, env->CallStaticIntMethod(*kChanges, apply, target, static_cast<jint>(combiner), *listed)));
+  return static_cast<size_t>(
+      Checked(env, env->CallStaticIntMethod(*kChanges, apply, target, static_cast<jint>(combiner), *listed)));
 }
 
 std::byte* FixedAddressOf(JNIEnv* env, jobject array, size_t bytes) noexcept {

@@ -41,7 +41,8 @@ class ChangeWriter {
 };
 
 /// As `HostBuffer::Update`, for an `int[]`, a `long[]`, one atomic object or an array of them.
-size_t UpdateAtomically(JNIEnv* env, jobject target, Combiner combiner, std::span<const runtime::Change> changes);
+size_t UpdateAtomically(JNIEnv* env, jobject target, Combiner combiner,
+                        std::span<const runtime::Change> changes);
 
 /// As `HostBuffer::FixedAddress`, for an array of so many bytes. It holds for as long as the array lives.
 std::byte* FixedAddressOf(JNIEnv* env, jobject array, size_t bytes) noexcept;

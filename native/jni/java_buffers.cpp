@@ -27,8 +27,9 @@ class OneArray final : public HostBuffer {
   void Write(Span span, const void* from) override { WriteElements(env_, array_, type_, span, from); }
   void WriteChanges(const runtime::Versions& versions) override {
     const ChangeWriter writer(env_, type_);
-    ForEachPiece(env_, array_, versions.span, type_,
-                 [&](JNIEnv* env, jobject array, Span piece) { writer.Write(env, array, versions.Part(piece)); });
+    ForEachPiece(env_, array_, versions.span, type_, [&](JNIEnv* env, jobject array, Span piece) {
+      writer.Write(env, array, versions.Part(piece));
+    });
   }
   size_t Update(Combiner combiner, std::span<const runtime::Change> changes) override {
     return UpdateAtomically(env_, array_, combiner, changes);

@@ -27,7 +27,8 @@ void JoinedArrays::ForEachRow(Span span, const Work& work) const {
     for (size_t row = RowAt(piece.begin); starts[row] < piece.end; ++row) {
       const Span part = Meet(piece, {starts[row], starts.at(row + 1)});
       if (part.empty()) continue;
-      const Local<> array(env, env->GetObjectArrayElement(static_cast<jobjectArray>(rows), static_cast<jsize>(row)));
+      const Local<> array(
+          env, env->GetObjectArrayElement(static_cast<jobjectArray>(rows), static_cast<jsize>(row)));
       work(env, *array, part, starts[row]);
     }
   });
@@ -42,14 +43,16 @@ bool JoinedArrays::HasShortRows(Span span) const {
 void JoinedArrays::Read(Span span, void* to) {
   if (HasShortRows(span) && ReadShortRows(env_, table_.rows, table_.starts, type_, span, to)) return;
   ForEachRow(span, [&](JNIEnv* env, jobject row, Span part, int64_t start) {
-    GetRegion(env, row, type_, Shifted(part, -start), static_cast<std::byte*>(to) + BytesOf(part.begin - span.begin));
+    GetRegion(env, row, type_, Shifted(part, -start),
+              static_cast<std::byte*>(to) + BytesOf(part.begin - span.begin));
   });
 }
 
 void JoinedArrays::Write(Span span, const void* from) {
   if (HasShortRows(span) && WriteShortRows(env_, table_.rows, table_.starts, type_, span, from)) return;
   ForEachRow(span, [&](JNIEnv* env, jobject row, Span part, int64_t start) {
-    SetRegion(env, row, type_, Shifted(part, -start), static_cast<const std::byte*>(from) + BytesOf(part.begin - span.begin));
+    SetRegion(env, row, type_, Shifted(part, -start),
+              static_cast<const std::byte*>(from) + BytesOf(part.begin - span.begin));
   });
 }
 

@@ -58,7 +58,10 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_fetchRows
   });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_findUnfetched(JNIEnv* env, jclass /*type*/, jobjectArray rows, jobject report) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_findUnfetched(JNIEnv* env,
+                                                                                     jclass /*type*/,
+                                                                                     jobjectArray rows,
+                                                                                     jobject report) {
   WithRows(env, rows, [&](const runtime::HostBuffer& array) {
     runtime::Outcome outcome;
     runtime::FindUnfetched(array, outcome);

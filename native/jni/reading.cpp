@@ -17,7 +17,9 @@ Reading::Reading(std::shared_ptr<const Specialisation> specialisation, std::uniq
   if (is_lasting_) request_.series = ++count;
   snapshot_->ReadScalars(request_.facts.scalars);
   request_.buffers = BuffersOf(*snapshot_);
-  request_.take_turn = [objects = snapshot_.get()](std::span<const BufferUse> uses) { return TakeTurn(*objects, uses); };
+  request_.take_turn = [objects = snapshot_.get()](std::span<const BufferUse> uses) {
+    return TakeTurn(*objects, uses);
+  };
   request_.facts.buffer_lengths.reserve(request_.buffers.size());
   for (const auto& buffer : request_.buffers) request_.facts.buffer_lengths.push_back(buffer->length());
 }

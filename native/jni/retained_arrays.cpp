@@ -13,7 +13,8 @@ void RetainedArrays::ForEachRow(Span span, const Copy& copy) const {
   for (; row != rows_.end() && row->place.begin < span.end; ++row) {
     const Span part = Meet(span, row->place);
     const Local<> array = row->array.Lock(env);
-    if (array && !part.empty()) copy(env, *array, Shifted(part, -row->place.begin), BytesOf(part.begin - span.begin));
+    if (array && !part.empty())
+      copy(env, *array, Shifted(part, -row->place.begin), BytesOf(part.begin - span.begin));
   }
 }
 

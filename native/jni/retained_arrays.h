@@ -33,8 +33,8 @@ class RetainedArrays final : public runtime::HostBuffer {
   bool IsGone() const override;
 
  private:
-  /// Calls `copy` with the environment, each row that is alive, its part of the span, and the bytes before that
-  /// part.
+  /// Calls `copy` with the environment, each row that is alive, its part of the span, and the bytes before
+  /// that part.
   template <typename Copy>
   void ForEachRow(Span span, const Copy& copy) const;
 

@@ -119,10 +119,10 @@ bool ReadShortRows(JNIEnv* env, const ObjectIndex& table, const std::vector<int6
 
 bool WriteShortRows(JNIEnv* env, const ObjectIndex& table, const std::vector<int64_t>& starts, Primitive type,
                     Span span, const void* from) {
-  return CopyShortRows(
-      env, table, starts, type, span, JNI_TRUE, [&](jobject relay, int64_t count, size_t done) {
-        SetRegion(env, relay, type, {0, count}, static_cast<const std::byte*>(from) + done);
-      });
+  return CopyShortRows(env, table, starts, type, span, JNI_TRUE,
+                       [&](jobject relay, int64_t count, size_t done) {
+                         SetRegion(env, relay, type, {0, count}, static_cast<const std::byte*>(from) + done);
+                       });
 }
 
 }  // namespace kernlift::jni

@@ -52,7 +52,9 @@ class Snapshot {
   /// Null for a single.
   const Table* table(NodeId node) const { return tables_.empty() ? nullptr : tables_[node].get(); }
   /// A single itself, or an array that starts with a table's rows.
-  jobject ObjectsOf(NodeId node) const { return table(node) != nullptr ? table(node)->rows.objects() : single(node); }
+  jobject ObjectsOf(NodeId node) const {
+    return table(node) != nullptr ? table(node)->rows.objects() : single(node);
+  }
   const Referents& referents(LinkId link) const { return walks_[link].listed; }
   /// A single is one row.
   int32_t RowCount(NodeId node) const;

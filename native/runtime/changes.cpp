@@ -73,7 +73,8 @@ std::vector<Change> ListChanges(const Versions& versions) {
   return WithComparison(versions, [span = versions.span](const auto& elements) {
     std::vector<Change> changes;
     for (int64_t element = span.begin; element < span.end; ++element) {
-      if (elements.IsChanged(element)) changes.push_back({element, elements.Before(element), elements.After(element)});
+      if (elements.IsChanged(element))
+        changes.push_back({element, elements.Before(element), elements.After(element)});
     }
     return changes;
   });

@@ -14,9 +14,13 @@ namespace kernlift::runtime {
 struct Versions {
   size_t OffsetOf(int64_t element) const { return static_cast<size_t>(element - span.begin) * element_bytes; }
   /// Needs: a part of the span.
-  Versions Part(Span part) const { return {part, element_bytes, twin + OffsetOf(part.begin), results + OffsetOf(part.begin)}; }
+  Versions Part(Span part) const {
+    return {part, element_bytes, twin + OffsetOf(part.begin), results + OffsetOf(part.begin)};
+  }
   /// The same elements, counted from another start.
-  Versions ShiftedBy(int64_t elements) const { return {Shifted(span, elements), element_bytes, twin, results}; }
+  Versions ShiftedBy(int64_t elements) const {
+    return {Shifted(span, elements), element_bytes, twin, results};
+  }
 
   Span span;
   size_t element_bytes = 1;

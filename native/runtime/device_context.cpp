@@ -20,7 +20,8 @@ constexpr uint64_t kMaxIdleDeviceBytes = uint64_t{8} << 30;
 constexpr size_t kFewestMappedBytes = size_t{256} << 10;
 
 uint64_t MaxIdleBytes(const driver::Device& device) {
-  return std::min(device.limits.memory_bytes / 4, device.has_unified_memory ? kMaxIdleHostBytes : kMaxIdleDeviceBytes);
+  return std::min(device.limits.memory_bytes / 4,
+                  device.has_unified_memory ? kMaxIdleHostBytes : kMaxIdleDeviceBytes);
 }
 
 cl::Context CreateContext(const driver::Device& device) {
@@ -109,13 +110,16 @@ DeviceContext::LaneLease DeviceContext::AcquireLane(LaneMode mode) {
 PlacementRules DeviceContext::RulesFor(LaneMode mode) const {
   const bool is_cpu = device_.limits.is_cpu;
   if (mode != LaneMode::kShared || !can_share_) return {.is_cpu = is_cpu};
-  return {.shared_from_bytes = is_cpu ? 0 : kFewestMappedBytes, .allows_zero_copy = allows_zero_copy_, .is_cpu = is_cpu};
+  return {.shared_from_bytes = is_cpu ? 0 : kFewestMappedBytes,
+          .allows_zero_copy = allows_zero_copy_,
+          .is_cpu = is_cpu};
 }
 
 bool DeviceContext::NoteCaller() {
   if (has_several_callers_) return true;
   std::thread::id first = first_caller_;
-  if (first == std::thread::id() && first_caller_.compare_exchange_strong(first, std::this_thread::get_id())) return false;
+  if (first == std::thread::id() && first_caller_.compare_exchange_strong(first, std::this_thread::get_id()))
+    return false;
   if (first != std::this_thread::get_id()) has_several_callers_ = true;
   return has_several_callers_;
 }

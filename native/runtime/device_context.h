@@ -22,7 +22,8 @@ class DeviceContext : public std::enable_shared_from_this<DeviceContext> {
   /// Dropping it abandons whatever the lane has not finished.
   using LaneLease = std::unique_ptr<Lane, ReturnLane>;
 
-  /// Opens the device the first time, and again after a reset. Needs: a device that lasts as long as the library. Throws `cl::Error`.
+  /// Opens the device the first time, and again after a reset. Needs: a device that lasts as long as the
+  /// library. Throws `cl::Error`.
   static std::shared_ptr<DeviceContext> For(const driver::Device& device);
   ~DeviceContext();
 
@@ -42,8 +43,8 @@ class DeviceContext : public std::enable_shared_from_this<DeviceContext> {
   /// Notes that the calling thread launches here, and says whether any other has.
   bool NoteCaller();
 
-  /// Gives this context up after the device has been reset, which may have killed it. What is resident here can
-  /// still be asked for.
+  /// Gives this context up after the device has been reset, which may have killed it. What is resident here
+  /// can still be asked for.
   void Retire();
   bool IsRetired() const { return is_retired_; }
 

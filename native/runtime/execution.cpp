@@ -42,11 +42,14 @@ class Executor {
         patience_{context_.HasWatchdog(), context_.NoteCaller()},
         uses_(slicing_ != nullptr ? slicing_->uses : route.steps.front()->plan.buffers),
         buffers_(program.binding(), request, context_, uses_, has_run),
-        tracks_(slicing_ == nullptr || slicing_->is_serial ? 1 : std::min(Slicing::kInFlight, route.steps.size())) {}
+        tracks_(slicing_ == nullptr || slicing_->is_serial
+                    ? 1
+                    : std::min(Slicing::kInFlight, route.steps.size())) {}
 
   Execution Run() {
     const auto would_reset = [](const auto& step) { return step->variant->speed->WouldReset(step->plan); };
-    if (std::ranges::any_of(route_.steps, would_reset)) return {.failure = DescribeAvoidedReset(context_.device())};
+    if (std::ranges::any_of(route_.steps, would_reset))
+      return {.failure = DescribeAvoidedReset(context_.device())};
     const std::shared_ptr<void> turn = request_.AwaitTurn(uses_);
     std::optional<driver::SignalGuard> guard;
     if (!std::ranges::all_of(route_.steps, &Prepared::HasRun)) guard.emplace();
@@ -124,7 +127,8 @@ class Executor {
     } else {
       track.slice = &slicing_->slices[step];
       track.slice_scalars = request_.facts.scalars;
-      track.slice_scalars.insert(track.slice_scalars.end(), track.slice->scalars.begin(), track.slice->scalars.end());
+      track.slice_scalars.insert(track.slice_scalars.end(), track.slice->scalars.begin(),
+                                 track.slice->scalars.end());
       track.submission.emplace(slicing_->program->binding(), prepared, track.slice_scalars, patience_);
     }
     track.submission->Open(lane);
@@ -155,7 +159,8 @@ class Executor {
     for (auto next = track.visits.begin(); can_wait && next != track.visits.end();) {
       const auto visit = next++;
       const BufferUse& use = uses_[visit->buffer];
-      if (!use.written.empty() && (!use.read.empty() || program_.binding().buffers[visit->buffer].is_volatile))
+      if (!use.written.empty() &&
+          (!use.read.empty() || program_.binding().buffers[visit->buffer].is_volatile))
         waiting_.splice(waiting_.end(), track.visits, visit);
     }
     buffers_.CopyOut(track.visits, false, *track.lane);
@@ -185,7 +190,8 @@ class Executor {
   }
 
   bool MustRestart() const {
-    return program_.binding().may_restart && done_.fault && program_.Describe(*done_.fault).uninitialised_class;
+    return program_.binding().may_restart && done_.fault &&
+           program_.Describe(*done_.fault).uninitialised_class;
   }
 
   void CopyOut() {

@@ -5,8 +5,9 @@
 
 namespace kernlift::runtime {
 
-/// Copies in, runs each pass through all of the route's steps, and copies out. A fault ends the launch after its
-/// pass, and what was written stands. `has_run` says whether the kernel has ever ended well on the device.
+/// Copies in, runs each pass through all of the route's steps, and copies out. A fault ends the launch after
+/// its pass, and what was written stands. `has_run` says whether the kernel has ever ended well on the
+/// device.
 Execution Execute(const Program& program, const Route& route, const Request& request, bool has_run);
 
 }  // namespace kernlift::runtime

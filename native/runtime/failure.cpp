@@ -12,14 +12,15 @@ namespace kernlift::runtime {
 namespace {
 
 Diagnostic Reset(std::string cause, const driver::Device& device) {
-  return {.code = codes::kDeviceReset,
-          .stage = Stage::kLaunch,
-          .cause = std::move(cause),
-          .remedy =
-              "Give each work item less to do, and use more items or passes, so that Kernlift can cut the launch "
-              "into short parts. Or use a GPU that drives no display, or raise the system's limit (TdrDelay on "
-              "Windows). Other kernels go on using the device.",
-          .device = device.description};
+  return {
+      .code = codes::kDeviceReset,
+      .stage = Stage::kLaunch,
+      .cause = std::move(cause),
+      .remedy =
+          "Give each work item less to do, and use more items or passes, so that Kernlift can cut the launch "
+          "into short parts. Or use a GPU that drives no display, or raise the system's limit (TdrDelay on "
+          "Windows). Other kernels go on using the device.",
+      .device = device.description};
 }
 
 }  // namespace
@@ -50,41 +51,56 @@ Diagnostic DescribeError(const cl::Error& error, Stage stage, const driver::Devi
   return failure;
 }
 
-// Intel's and NVIDIA's drivers report a stopped kernel as CL_OUT_OF_RESOURCES, from whichever call comes next.
+// Intel's and NVIDIA's drivers report a stopped kernel as CL_OUT_OF_RESOURCES, from whichever call comes
+// next.
 bool IsReset(const cl::Error& error, std::chrono::duration<double> time, const driver::Device& device) {
   if (std::string_view(error.what()) == "clCreateBuffer") return false;
-  return error.err() == CL_OUT_OF_RESOURCES || (time >= kWatchdogTime && !device.limits.is_cpu &&
-                                                error.err() != CL_MEM_OBJECT_ALLOCATION_FAILURE && error.err() != CL_OUT_OF_HOST_MEMORY);
+  return error.err() == CL_OUT_OF_RESOURCES ||
+         (time >= kWatchdogTime && !device.limits.is_cpu && error.err() != CL_MEM_OBJECT_ALLOCATION_FAILURE &&
+          error.err() != CL_OUT_OF_HOST_MEMORY);
 }
 
-Diagnostic DescribeReset(const cl::Error& error, std::chrono::duration<double> time, const driver::Device& device) {
+Diagnostic DescribeReset(const cl::Error& error, std::chrono::duration<double> time,
+                         const driver::Device& device) {
   const bool was_long = time >= kWatchdogTime;
-  Diagnostic reset = Reset(Format("the device was reset after the kernel had run for {:.1f} s, {}: {}", time.count(),
-                                  was_long ? "most likely by the watchdog that stops long kernels"
-                                           : "by a watchdog that stopped another program or by a fault of the driver",
-                                  driver::Describe(error)), device);
-  if (!was_long) reset.remedy = "The next launch opens the device again. If this recurs, run `java -jar kernlift.jar doctor`, and update the driver.";
+  Diagnostic reset =
+      Reset(Format("the device was reset after the kernel had run for {:.1f} s, {}: {}", time.count(),
+                   was_long ? "most likely by the watchdog that stops long kernels"
+                            : "by a watchdog that stopped another program or by a fault of the driver",
+                   driver::Describe(error)),
+            device);
+  if (!was_long)
+    reset.remedy =
+        "The next launch opens the device again. If this recurs, run `java -jar kernlift.jar doctor`, and "
+        "update the driver.";
   return reset;
 }
 
 Diagnostic DescribeOthersReset(const cl::Error& error, const driver::Device& device) {
-  Diagnostic reset = Reset("the device was reset because of another kernel: " + driver::Describe(error), device);
+  Diagnostic reset =
+      Reset("the device was reset because of another kernel: " + driver::Describe(error), device);
   reset.remedy = "See the warning for that kernel. The next launch opens the device again.";
   return reset;
 }
 
 Diagnostic DescribeAvoidedReset(const driver::Device& device) {
-  return Reset("the launch was not submitted, since a watchdog reset the device when this kernel's work items had no more to do", device);
+  return Reset(
+      "the launch was not submitted, since a watchdog reset the device when this kernel's work items had no "
+      "more to do",
+      device);
 }
 
 Diagnostic DescribeConflict(std::string_view atomic, const driver::Device& device) {
-  return {.code = codes::kAtomicChanged,
-          .stage = Stage::kTransfer,
-          .cause = Format("another thread changed {} while the launch was using its values, and a device works on a copy", atomic),
-          .remedy =
-              "Give the launch an atomic of its own. For tickets, reserve a range with one getAndAdd before the "
-              "launch.",
-          .device = device.description};
+  return {
+      .code = codes::kAtomicChanged,
+      .stage = Stage::kTransfer,
+      .cause = Format(
+          "another thread changed {} while the launch was using its values, and a device works on a copy",
+          atomic),
+      .remedy =
+          "Give the launch an atomic of its own. For tickets, reserve a range with one getAndAdd before the "
+          "launch.",
+      .device = device.description};
 }
 
 Diagnostic DescribeLoss(const std::vector<std::string>& arrays, const driver::Device& device) {

@@ -18,7 +18,8 @@ inline constexpr std::chrono::seconds kWatchdogTime{1};
 
 /// Whether an error that came when a kernel had been running for this time means that the device was reset.
 bool IsReset(const cl::Error& error, std::chrono::duration<double> time, const driver::Device& device);
-Diagnostic DescribeReset(const cl::Error& error, std::chrono::duration<double> time, const driver::Device& device);
+Diagnostic DescribeReset(const cl::Error& error, std::chrono::duration<double> time,
+                         const driver::Device& device);
 /// For an error in a context that another launch's reset has killed.
 Diagnostic DescribeOthersReset(const cl::Error& error, const driver::Device& device);
 /// For a launch that is not submitted, since one like it has made the device reset.

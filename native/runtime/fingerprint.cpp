@@ -46,8 +46,8 @@ std::vector<size_t> HashBlocks(HostBuffer& array, Span span) {
     const Span chunk = Meet(all, {begin, begin + most});
     array.Read(chunk, bytes.get());
     ForEachPiece(chunk, array.BytesOf(1), [&](Span piece) {
-      hashes[static_cast<size_t>(piece.begin / block - blocks.begin)] = HashOf(
-          {bytes.get() + array.BytesOf(piece.begin - begin), array.BytesOf(LengthOf(piece))});
+      hashes[static_cast<size_t>(piece.begin / block - blocks.begin)] =
+          HashOf({bytes.get() + array.BytesOf(piece.begin - begin), array.BytesOf(LengthOf(piece))});
     });
   }
   return hashes;

@@ -16,7 +16,8 @@ class Fingerprint {
   /// Copies the blocks in which these spans begin or end, so that changes on the two sides can be told apart.
   /// Other blocks go out of focus.
   void Focus(HostBuffer& array, Span one, Span other);
-  /// What has changed since: elements of the span in blocks that are in focus, and else whole blocks that meet it.
+  /// What has changed since: elements of the span in blocks that are in focus, and else whole blocks that
+  /// meet it.
   std::vector<Span> FindChanges(HostBuffer& array, Span span) const;
 
  private:

@@ -8,7 +8,8 @@
 namespace kernlift::runtime {
 
 void HostBuffer::WriteChanges(const Versions& versions) {
-  for (Span run = NextChangedRun(versions, versions.span.begin); !run.empty(); run = NextChangedRun(versions, run.end))
+  for (Span run = NextChangedRun(versions, versions.span.begin); !run.empty();
+       run = NextChangedRun(versions, run.end))
     Write(run, versions.Part(run).results);
 }
 
@@ -40,18 +41,21 @@ void WindowView::Read(Span span, void* to) {
 
 void WindowView::Write(Span span, const void* from) {
   ForEachPart(span, [&](Span part, int64_t shift) {
-    whole_.Write(Shifted(part, shift), static_cast<const std::byte*>(from) + BytesOf(part.begin - span.begin));
+    whole_.Write(Shifted(part, shift),
+                 static_cast<const std::byte*>(from) + BytesOf(part.begin - span.begin));
   });
 }
 
 void WindowView::WriteChanges(const Versions& versions) {
-  ForEachPart(versions.span, [&](Span part, int64_t shift) { whole_.WriteChanges(versions.Part(part).ShiftedBy(shift)); });
+  ForEachPart(versions.span,
+              [&](Span part, int64_t shift) { whole_.WriteChanges(versions.Part(part).ShiftedBy(shift)); });
 }
 
 size_t WindowView::Update(Combiner combiner, std::span<const Change> changes) {
   std::vector<Change> shifted(changes.begin(), changes.end());
   for (Change& change : shifted) {
-    ForEachPart({change.index, change.index + 1}, [&](Span /*part*/, int64_t shift) { change.index += shift; });
+    ForEachPart({change.index, change.index + 1},
+                [&](Span /*part*/, int64_t shift) { change.index += shift; });
   }
   return whole_.Update(combiner, shifted);
 }

@@ -95,8 +95,8 @@ class WindowView final : public HostBuffer {
   std::byte* FixedAddress() override;
 
  private:
-  /// Calls `copy` with each part of the span that lies together in the whole buffer, and how much further on it
-  /// is there.
+  /// Calls `copy` with each part of the span that lies together in the whole buffer, and how much further on
+  /// it is there.
   template <typename Copy>
   void ForEachPart(Span span, Copy copy) const;
 

@@ -61,7 +61,8 @@ void KeptArray::Close(Outcome& outcome) {
        .cause = Format("Java changed {} while it was resident, {}", name_,
                        is_overwritten_ ? "and results that had not been fetched have replaced the change"
                                        : "and never sent it, so launches may have used its old contents"),
-       .remedy = "Inside the block, fetch an array before you change what a launch wrote, and send it after every change: kept.send(array)."});
+       .remedy = "Inside the block, fetch an array before you change what a launch wrote, and send it after "
+                 "every change: kept.send(array)."});
 }
 
 void KeptArray::Inspect(Residency::Copy& copy) {

@@ -11,8 +11,8 @@
 
 namespace kernlift::runtime {
 
-/// One array that `Resident` keeps on a device. It notices changes that Java makes without sending them. Where
-/// two of these share a row, at most one has a copy. The methods need `mutex`.
+/// One array that `Resident` keeps on a device. It notices changes that Java makes without sending them.
+/// Where two of these share a row, at most one has a copy. The methods need `mutex`.
 class KeptArray {
  public:
   /// A scratch array is Kernlift's own: its first contents do not matter, and the user's Java cannot see it.

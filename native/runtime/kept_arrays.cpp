@@ -135,7 +135,8 @@ void FindUnfetched(const HostBuffer& array, Outcome& outcome) {
         {.code = codes::kNotFetched,
          .stage = Stage::kTransfer,
          .cause = Format("{} has results on the device, which send() with no argument would drop", *name),
-         .remedy = "Name the arrays that Java has changed, as in kept.send(input), or call fetch() before changing them."});
+         .remedy = "Name the arrays that Java has changed, as in kept.send(input), or call fetch() before "
+                   "changing them."});
   });
 }
 
@@ -196,8 +197,7 @@ Loan::Loan(Request& request, const driver::Device& device, Outcome& outcome) {
   for (auto& [kept, user, lock] : shares_) {
     if (!user) continue;
     HostBuffer& buffer = *request.buffers[*user];
-    if (request.residency != nullptr && request.residency->Surrender(buffer, outcome))
-      kept->Send(buffer);
+    if (request.residency != nullptr && request.residency->Surrender(buffer, outcome)) kept->Send(buffer);
     request.kept[*user] = &kept->Lend(buffer);
   }
 }

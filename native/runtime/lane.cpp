@@ -72,7 +72,8 @@ void Lane::Fetch(Transfer& transfer, Span span, bool only_verifies) {
   if (span.empty()) return;
   Use(transfer.device);
   if (const std::byte* storage = SharedStorage(transfer, span)) {
-    deliveries_.push_back({&transfer, span, needs_mappings_ ? Map(transfer, span, false) : storage, nullptr, only_verifies});
+    deliveries_.push_back(
+        {&transfer, span, needs_mappings_ ? Map(transfer, span, false) : storage, nullptr, only_verifies});
     return;
   }
   const HostBuffer& host = *transfer.host;
@@ -87,12 +88,14 @@ void Lane::Fetch(Transfer& transfer, Span span, bool only_verifies) {
   }
 }
 
-void Lane::CopyOnDevice(const PooledBuffer& from, size_t from_offset, const PooledBuffer& to, size_t to_offset, size_t bytes) {
+void Lane::CopyOnDevice(const PooledBuffer& from, size_t from_offset, const PooledBuffer& to,
+                        size_t to_offset, size_t bytes) {
   Use(from);
   Use(to);
   has_commands_ = true;
   cl::Event event;
-  queue_.enqueueCopyBuffer(from->handle, to->handle, from_offset, to_offset, bytes, nullptr, needs_events_ ? &event : nullptr);
+  queue_.enqueueCopyBuffer(from->handle, to->handle, from_offset, to_offset, bytes, nullptr,
+                           needs_events_ ? &event : nullptr);
   if (needs_events_) last_copy_.emplace(std::move(event));
 }
 

@@ -63,14 +63,15 @@ class Lane {
   /// The same, but the transfer only verifies them.
   void Verify(Transfer& transfer, Span span) { Fetch(transfer, span, true); }
   /// Copies bytes from one buffer of the device to another.
-  void CopyOnDevice(const PooledBuffer& from, size_t from_offset, const PooledBuffer& to, size_t to_offset, size_t bytes);
+  void CopyOnDevice(const PooledBuffer& from, size_t from_offset, const PooledBuffer& to, size_t to_offset,
+                    size_t bytes);
   /// For a buffer that is laid over the host's data: has the device's stores show there by the end of
   /// `Finish`.
   void Reveal(Transfer& transfer, Span span);
   /// Keeps a buffer from being freed or reused while queued commands may touch it.
   void Use(const PooledBuffer& buffer);
-  /// Queues work items of a kernel whose arguments are set. Commands with the same `order` run one after another,
-  /// whichever lanes they are on, provided that each lane is flushed.
+  /// Queues work items of a kernel whose arguments are set. Commands with the same `order` run one after
+  /// another, whichever lanes they are on, provided that each lane is flushed.
   void Enqueue(const cl::Kernel& kernel, const WorkRange& range, Order* order = nullptr);
   /// Has the device start on what is queued.
   void Flush();

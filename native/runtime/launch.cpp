@@ -14,7 +14,8 @@ namespace {
 /// Without regard to what is kept on the device.
 Room BareRoom(const DeviceLimits& device, const Request& request) {
   // A CPU that shares the host's memory has no link to keep busy.
-  const bool has_link = request.mode == LaneMode::kCopies || (request.mode == LaneMode::kShared && !device.is_cpu);
+  const bool has_link =
+      request.mode == LaneMode::kCopies || (request.mode == LaneMode::kShared && !device.is_cpu);
   // The rest of the memory is for the driver, and for the rounding of buffers' sizes.
   return {.may_overlap = request.may_overlap && has_link, .memory_bytes = device.memory_bytes / 4 * 3};
 }
@@ -89,8 +90,8 @@ class Launcher {
     return execution;
   }
 
-  /// Runs the route. It runs a second time if that fails for want of memory that the pool was holding, or because
-  /// another thread changed an atomic meanwhile.
+  /// Runs the route. It runs a second time if that fails for want of memory that the pool was holding, or
+  /// because another thread changed an atomic meanwhile.
   Execution ExecuteWithRetry(const Route& route) {
     BufferPool& pool = route.steps.front()->variant->context->pool();
     Execution execution = ExecuteOnce(route);

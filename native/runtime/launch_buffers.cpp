@@ -14,11 +14,11 @@ Span Replaced(const BufferUse& use) { return use.read.empty() && use.IsFilled() 
 
 /// The order in which results reach Java, where other threads may be watching.
 enum class Rank : uint8_t {
-  kClaim,         ///< Atomics such as tickets, which give the launch the right to its other stores.
-  kData,          ///< Plain arrays and fields.
-  kAtomic,        ///< Atomics that an item updates before all else.
-  kLateAtomic,    ///< Atomics that may announce the data.
-  kFlag,          ///< Volatile fields, and atomics that are only set.
+  kClaim,       ///< Atomics such as tickets, which give the launch the right to its other stores.
+  kData,        ///< Plain arrays and fields.
+  kAtomic,      ///< Atomics that an item updates before all else.
+  kLateAtomic,  ///< Atomics that may announce the data.
+  kFlag,        ///< Volatile fields, and atomics that are only set.
 };
 
 Rank RankOf(const BufferUse& use, const BufferArgument& buffer) {
@@ -38,7 +38,8 @@ LaunchBuffers::LaunchBuffers(const Binding& binding, const Request& request, Dev
       rules_(context.RulesFor(request.mode)),
       transfers_(uses.size()),
       states_(uses.size()) {
-  rules_.is_tentative = !has_run || binding.may_restart || std::ranges::any_of(uses, &BufferUse::ObservesAtomics);
+  rules_.is_tentative =
+      !has_run || binding.may_restart || std::ranges::any_of(uses, &BufferUse::ObservesAtomics);
 }
 
 void LaunchBuffers::CopyIn(size_t buffer, HostBuffer& host, std::function<bool()> has_faulted, Lane& lane) {
@@ -51,8 +52,12 @@ void LaunchBuffers::CopyIn(size_t buffer, HostBuffer& host, std::function<bool()
   Provide(transfer, Lifetime::kLaunch, lane);
 }
 
-void LaunchBuffers::CopyIn(Visit& visit, const BufferUse& use, std::function<bool()> has_faulted, Lane& lane) {
-  visit.transfer = {.host = &visit.view, .name = binding_.buffers[visit.buffer].name, .use = &use, .has_faulted = std::move(has_faulted)};
+void LaunchBuffers::CopyIn(Visit& visit, const BufferUse& use, std::function<bool()> has_faulted,
+                           Lane& lane) {
+  visit.transfer = {.host = &visit.view,
+                    .name = binding_.buffers[visit.buffer].name,
+                    .use = &use,
+                    .has_faulted = std::move(has_faulted)};
   Provide(visit.transfer, Lifetime::kSlice, lane);
 }
 
@@ -66,7 +71,8 @@ void LaunchBuffers::Provide(Transfer& transfer, Lifetime lifetime, Lane& lane) {
     transfer.is_touched = !use.written.empty();
     return;
   }
-  transfer.device = context_.pool().Acquire(bytes, placement.transport == Transport::kShared ? Storage::kShared : Storage::kDevice);
+  transfer.device = context_.pool().Acquire(
+      bytes, placement.transport == Transport::kShared ? Storage::kShared : Storage::kDevice);
   if (placement.NeedsTwin())
     transfer.twin = context_.host_pool().Acquire(host.BytesOf(LengthOf(use.written)), Storage::kHost);
   // No element may be read twice, or the device could start from another value than its twin.
@@ -85,7 +91,8 @@ void LaunchBuffers::BindResident(size_t buffer, Residency& keeper, Lane& lane) {
   const BufferUse& use = uses_[buffer];
   State& state = states_[buffer];
   transfer.placement = Place(host, use, Lifetime::kResident, rules_);
-  const Storage storage = transfer.placement.transport == Transport::kShared ? Storage::kShared : Storage::kDevice;
+  const Storage storage =
+      transfer.placement.transport == Transport::kShared ? Storage::kShared : Storage::kDevice;
   state.copy = &keeper.Bind(host, binding_.buffers[buffer].name, context_, storage);
   transfer.device = state.copy->device;
   const Span all{0, host.length()};
@@ -112,7 +119,8 @@ void LaunchBuffers::CopyOut(std::list<Visit>& visits, bool is_last, Lane& lane) 
     for_each_output([&](Transfer& transfer, Rank rank) {
       if (rank != due) return;
       const Span written = transfer.use->written;
-      transfer.placement.transport == Transport::kZeroCopy ? lane.Reveal(transfer, written) : lane.Download(transfer, written);
+      transfer.placement.transport == Transport::kZeroCopy ? lane.Reveal(transfer, written)
+                                                           : lane.Download(transfer, written);
     });
   }
 }

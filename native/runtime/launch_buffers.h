@@ -31,8 +31,8 @@ class LaunchBuffers {
   /// One for each buffer; empty for those that slices bring.
   std::span<const Transfer> transfers() const { return transfers_; }
 
-  /// Puts a buffer on the device for the whole launch. `host` is the request's buffer, or a window of one that
-  /// is not resident.
+  /// Puts a buffer on the device for the whole launch. `host` is the request's buffer, or a window of one
+  /// that is not resident.
   void CopyIn(size_t buffer, HostBuffer& host, std::function<bool()> has_faulted, Lane& lane);
   /// The same for one slice, which does `use` to the window.
   void CopyIn(Visit& visit, const BufferUse& use, std::function<bool()> has_faulted, Lane& lane);
@@ -43,11 +43,12 @@ class LaunchBuffers {
 
   /// After the kernel has run: notes which resident copies are now newer than Java's arrays.
   void KeepResults();
-  /// Instead of that and of `CopyOut`: makes the resident copies what they were. Needs: `Binding::may_restart`.
+  /// Instead of that and of `CopyOut`: makes the resident copies what they were. Needs:
+  /// `Binding::may_restart`.
   void DiscardResults(Lane& lane);
   /// After the kernel has started and the launch has failed: gives up the resident copies that the kernel may
-  /// have changed, and names the arrays that are lost or spoiled. With `would_differ`, running the launch again
-  /// need not store to the same elements.
+  /// have changed, and names the arrays that are lost or spoiled. With `would_differ`, running the launch
+  /// again need not store to the same elements.
   void AssessDamage(bool would_differ, Execution& failed);
 
  private:

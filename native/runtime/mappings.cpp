@@ -9,8 +9,9 @@ namespace kernlift::runtime {
 std::byte* Mappings::Open(const PooledBuffer& buffer, size_t offset, size_t bytes, bool for_writing) {
   parts_.reserve(parts_.size() + 1);
   cl::Event opening;
-  void* address = queue_.enqueueMapBuffer(buffer->handle, for_writing ? CL_TRUE : CL_FALSE,
-                                          for_writing ? CL_MAP_WRITE : CL_MAP_READ, offset, bytes, nullptr, &opening);
+  void* address =
+      queue_.enqueueMapBuffer(buffer->handle, for_writing ? CL_TRUE : CL_FALSE,
+                              for_writing ? CL_MAP_WRITE : CL_MAP_READ, offset, bytes, nullptr, &opening);
   parts_.push_back({buffer, address, std::move(opening)});
   return static_cast<std::byte*>(address);
 }

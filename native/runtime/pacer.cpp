@@ -18,13 +18,16 @@ constexpr Seconds kTellingTime{1e-3};
 /// The steps that one compute unit takes in a nanosecond, before anything has been measured.
 constexpr double kCpuStepsAtOnce = 4;
 constexpr double kGpuStepsAtOnce = 16;
-/// The work items that a compute unit of a large GPU can hold, and those of a small one that drives a display.
+/// The work items that a compute unit of a large GPU can hold, and those of a small one that drives a
+/// display.
 constexpr size_t kItemsPerUnit = 2048;
 constexpr size_t kItemsPerWatchedUnit = 256;
 
 size_t Product(const std::array<size_t, 3>& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
 
-double StepsOfItem(const LaunchPlan& plan) { return plan.effort.steps / static_cast<double>(Product(plan.global)); }
+double StepsOfItem(const LaunchPlan& plan) {
+  return plan.effort.steps / static_cast<double>(Product(plan.global));
+}
 
 size_t GroupsToFill(const LaunchPlan& plan, const DeviceLimits& device, bool has_watchdog) {
   const size_t items = device.is_cpu ? 1 : has_watchdog ? kItemsPerWatchedUnit : kItemsPerUnit;
@@ -50,17 +53,21 @@ void Speed::NoteReset(const LaunchPlan& plan, bool was_hopeless) {
     fatal_item_steps_ = std::min(fatal_item_steps_.load(), StepsOfItem(plan));
 }
 
-bool Speed::WouldReset(const LaunchPlan& plan) const { return has_caused_reset_ && StepsOfItem(plan) >= fatal_item_steps_; }
+bool Speed::WouldReset(const LaunchPlan& plan) const {
+  return has_caused_reset_ && StepsOfItem(plan) >= fatal_item_steps_;
+}
 
 Pacer::Pacer(const LaunchPlan& plan, const DeviceLimits& device, const Speed& speed, Patience patience)
     : plan_(plan),
-      aim_((patience.has_watchdog || patience.has_other_threads ? kLongInCompany : kLongAlone) / kPartsInLong),
+      aim_((patience.has_watchdog || patience.has_other_threads ? kLongInCompany : kLongAlone) /
+           kPartsInLong),
       groups_(Product(plan.global) / Product(plan.local)),
       fill_(GroupsToFill(plan, device, patience.has_watchdog)),
       wanted_(groups_) {
   if (groups_ <= fill_) return;
   const std::optional<Seconds> measured = speed.StepTime();
-  // How long such loops ran last time says little of this time. That is a risk to take only without a watchdog.
+  // How long such loops ran last time says little of this time. That is a risk to take only without a
+  // watchdog.
   const bool is_unknown =
       !plan.effort.is_bounded && (patience.has_watchdog || (patience.has_other_threads && !measured));
   if (is_unknown || speed.HasCausedReset()) {

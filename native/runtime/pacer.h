@@ -8,8 +8,9 @@
 #include "native/runtime/lane.h"
 #include "translator/api/launch.h"
 
-/// A device runs one command to its end. So a long pass is cut into parts of whole groups, which OpenCL may run
-/// in any order anyway. Between two parts another thread's launch gets its turn, and a watchdog sees progress.
+/// A device runs one command to its end. So a long pass is cut into parts of whole groups, which OpenCL may
+/// run in any order anyway. Between two parts another thread's launch gets its turn, and a watchdog sees
+/// progress.
 namespace kernlift::runtime {
 
 using Seconds = std::chrono::duration<double>;

@@ -19,8 +19,8 @@ bool SuitsZeroCopy(const HostBuffer& array, const BufferUse& use, const Placemen
   if (!rules.allows_zero_copy || bytes < kFewestZeroCopyBytes) return false;
   if (!use.written.empty()) {
     if (rules.is_tentative || !use.atomics.empty() || (use.rewrites && !use.IsFilled())) return false;
-    // A GPU's driver may write back all that it was given. And it may stop a long kernel, after which the next
-    // device needs the inputs as they were.
+    // A GPU's driver may write back all that it was given. And it may stop a long kernel, after which the
+    // next device needs the inputs as they were.
     const bool is_pure_output = use.read.empty() && use.IsFilled() && LengthOf(use.written) == array.length();
     if (!rules.is_cpu && !is_pure_output) return false;
   }
@@ -38,7 +38,8 @@ Merge MergeOf(const BufferUse& use) {
 
 }  // namespace
 
-Placement Place(HostBuffer& host, const BufferUse& use, Placement::Lifetime lifetime, const PlacementRules& rules) {
+Placement Place(HostBuffer& host, const BufferUse& use, Placement::Lifetime lifetime,
+                const PlacementRules& rules) {
   using Transport = Placement::Transport;
   const bool is_shared = host.BytesOf(host.length()) >= rules.shared_from_bytes;
   if (lifetime == Placement::Lifetime::kResident) {

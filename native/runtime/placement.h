@@ -23,11 +23,11 @@ struct Placement {
   };
   /// How results reach Java. Whichever it is, only what work items stored changes there.
   enum class Merge : uint8_t {
-    kNone,             ///< There is nothing to copy back.
-    kWhole,            ///< Every element of the span was stored, so all are copied.
+    kNone,              ///< There is nothing to copy back.
+    kWhole,             ///< Every element of the span was stored, so all are copied.
     kWholeUnlessFault,  ///< As `kWhole`, but as `kChanges` after a fault.
-    kChanges,          ///< The elements that differ from their twins are copied.
-    kAtomic,           ///< Each change is applied atomically, on top of what other threads did.
+    kChanges,           ///< The elements that differ from their twins are copied.
+    kAtomic,            ///< Each change is applied atomically, on top of what other threads did.
   };
 
   bool NeedsTwin() const { return merge > Merge::kWhole; }
@@ -52,6 +52,7 @@ struct PlacementRules {
 };
 
 /// Decides how a buffer of this lifetime travels and how its results return.
-Placement Place(HostBuffer& host, const BufferUse& use, Placement::Lifetime lifetime, const PlacementRules& rules);
+Placement Place(HostBuffer& host, const BufferUse& use, Placement::Lifetime lifetime,
+                const PlacementRules& rules);
 
 }  // namespace kernlift::runtime

@@ -35,7 +35,8 @@ void Poller::Poll(const cl::CommandQueue& queue, const cl::Event& pass) {
 
 cl_int StatusOf(const cl::Event& command) noexcept {
   cl_int state = CL_QUEUED;
-  const cl_int status = clGetEventInfo(command(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
+  const cl_int status =
+      clGetEventInfo(command(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
   return status == CL_SUCCESS ? state : status;
 }
 
@@ -44,7 +45,8 @@ void AwaitSuccess(const cl::Event& command, const char* what) {
   while (state > CL_COMPLETE) {
     const cl_int status = clWaitForEvents(1, &command());
     // Then the command's own status says more.
-    if (status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) driver::RequireSuccess(status, "clWaitForEvents");
+    if (status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+      driver::RequireSuccess(status, "clWaitForEvents");
     state = command.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
   }
   if (state < CL_COMPLETE) throw cl::Error(state, what);

@@ -39,7 +39,8 @@ struct Request {
   bool MayStart(int32_t pass) const { return !gate || gate(pass) || pass == 0; }
   /// Waits until the launch may use the atomics that it updates, and gives what keeps its turn.
   std::shared_ptr<void> AwaitTurn(std::span<const BufferUse> uses) const {
-    const bool has_atomics = std::ranges::any_of(uses, [](const BufferUse& use) { return !use.atomics.empty(); });
+    const bool has_atomics =
+        std::ranges::any_of(uses, [](const BufferUse& use) { return !use.atomics.empty(); });
     return has_atomics && take_turn ? take_turn(uses) : nullptr;
   }
 

@@ -54,8 +54,7 @@ Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, Dev
       kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
   Copy* copy = selected != copies_.end() ? &*selected : Find(array);
   if (copy == nullptr) {
-    copy = &copies_.emplace_back(
-        array, context.pool().Acquire(array.BytesOf(array.length()), storage));
+    copy = &copies_.emplace_back(array, context.pool().Acquire(array.BytesOf(array.length()), storage));
     copy->is_stale = kind_ != Kind::kScratch;
     if (kind_ == Kind::kScratch) kind_ = Kind::kShared;
   }
@@ -118,10 +117,10 @@ Residency::Copy* Residency::Find(const HostBuffer& array) {
 void Residency::Fetch(Copy& copy, Span span, Outcome& outcome) {
   if (span.empty()) return;
   if (!copy.unfetched.empty()) copy.leading.reset();
-  Transfer transfer{
-      .host = copy.host.get(), .device = copy.device, .name = copy.name};
+  Transfer transfer{.host = copy.host.get(), .device = copy.device, .name = copy.name};
   try {
-    const DeviceContext::LaneLease lane = context_->AcquireLane(copy.device->kind == Storage::kShared ? LaneMode::kShared : LaneMode::kCopies);
+    const DeviceContext::LaneLease lane =
+        context_->AcquireLane(copy.device->kind == Storage::kShared ? LaneMode::kShared : LaneMode::kCopies);
     TracedCopy copying(Activity::kCopyOut);
     lane->Download(transfer, span);
     lane->Finish();

@@ -29,9 +29,9 @@ class Residency {
 
     std::unique_ptr<HostBuffer> host;
     PooledBuffer device;
-    std::string name;      ///< Under which a launch last used it.
-    Span unfetched;        ///< Where the device is newer than the host.
-    Span used;             ///< What launches have read or written since the host's contents were last looked at.
+    std::string name;  ///< Under which a launch last used it.
+    Span unfetched;    ///< Where the device is newer than the host.
+    Span used;         ///< What launches have read or written since the host's contents were last looked at.
     bool is_stale = true;  ///< The host's contents are to replace the device's. Then nothing is unfetched.
     /// The buffer that `Select` found it to be, in the launch that is being readied.
     const HostBuffer* user = nullptr;

@@ -21,7 +21,8 @@ int32_t WordOf(const LaunchPlan& plan, const WorkRange& range, uint32_t word) {
 }
 
 Transfer ProvideWhole(MemoryView& view, std::string_view name, DeviceContext& context, Lane& lane) {
-  const Storage storage = context.RulesFor(lane.mode()).shared_from_bytes == 0 ? Storage::kShared : Storage::kDevice;
+  const Storage storage =
+      context.RulesFor(lane.mode()).shared_from_bytes == 0 ? Storage::kShared : Storage::kDevice;
   Transfer transfer{&view, context.pool().Acquire(view.BytesOf(view.length()), storage), name};
   lane.Upload(transfer, {0, view.length()});
   return transfer;
@@ -31,7 +32,11 @@ Transfer ProvideWhole(MemoryView& view, std::string_view name, DeviceContext& co
 
 Submission::Submission(const Binding& binding, const Prepared& prepared, const std::vector<uint64_t>& scalars,
                        Patience patience)
-    : binding_(binding), prepared_(prepared), variant_(*prepared.variant), scalars_(scalars), patience_(patience) {}
+    : binding_(binding),
+      prepared_(prepared),
+      variant_(*prepared.variant),
+      scalars_(scalars),
+      patience_(patience) {}
 
 void Submission::Open(Lane& lane) {
   for (const Parameter& parameter : variant_.source.parameters) {
@@ -52,8 +57,10 @@ void Submission::Open(Lane& lane) {
 void Submission::Enqueue(Lane& lane, Buffers buffers, Span passes, Lane::Order* order) {
   start_ = last_progress_ = Clock::now();
   passes_ = LengthOf(passes);
-  if (pacer_.emplace(prepared_.plan, variant_.context->device().limits, *variant_.speed, patience_).ShouldCut()) {
-    for (int64_t pass = passes.begin; pass < passes.end; ++pass) EnqueueInParts(lane, buffers, static_cast<int32_t>(pass), order);
+  if (pacer_.emplace(prepared_.plan, variant_.context->device().limits, *variant_.speed, patience_)
+          .ShouldCut()) {
+    for (int64_t pass = passes.begin; pass < passes.end; ++pass)
+      EnqueueInParts(lane, buffers, static_cast<int32_t>(pass), order);
   } else {
     EnqueueRange(lane, buffers, passes, WorkRange::Of(prepared_.plan), order);
   }
@@ -76,12 +83,14 @@ void Submission::EnqueueInParts(Lane& lane, Buffers buffers, int32_t pass, Lane:
   }
 }
 
-void Submission::EnqueueRange(Lane& lane, Buffers buffers, Span passes, const WorkRange& range, Lane::Order* order) {
+void Submission::EnqueueRange(Lane& lane, Buffers buffers, Span passes, const WorkRange& range,
+                              Lane::Order* order) {
   const std::vector<Parameter>& parameters = variant_.source.parameters;
   const std::lock_guard lock(variant_.mutex);
   for (auto pass = static_cast<int32_t>(passes.begin); pass < passes.end; ++pass) {
     for (cl_uint i = 0; i < parameters.size(); ++i) {
-      if (pass == passes.begin || ChangesWithPass(parameters[i].kind)) SetArgument(i, buffers, pass, range, lane);
+      if (pass == passes.begin || ChangesWithPass(parameters[i].kind))
+        SetArgument(i, buffers, pass, range, lane);
     }
     lane.Enqueue(variant_.kernel->handle, range, order);
     has_started_ = true;
@@ -112,7 +121,8 @@ std::optional<FaultRecord> Submission::fault() const {
   return std::nullopt;
 }
 
-void Submission::SetArgument(cl_uint position, Buffers buffers, int32_t pass, const WorkRange& range, Lane& lane) {
+void Submission::SetArgument(cl_uint position, Buffers buffers, int32_t pass, const WorkRange& range,
+                             Lane& lane) {
   const auto set = [&](uint64_t identity, const auto& value) {
     std::optional<uint64_t>& current = variant_.arguments[position];
     if (current == identity) return;

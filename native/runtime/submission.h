@@ -20,7 +20,8 @@ class Submission {
   using Buffers = std::span<const PooledBuffer* const>;
 
   /// `scalars` must outlive this.
-  Submission(const Binding& binding, const Prepared& prepared, const std::vector<uint64_t>& scalars, Patience patience);
+  Submission(const Binding& binding, const Prepared& prepared, const std::vector<uint64_t>& scalars,
+             Patience patience);
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;
 
@@ -29,8 +30,8 @@ class Submission {
   /// Queues the passes, and the download of their fault. A long pass is cut into parts, which are waited for.
   /// See `Lane::Enqueue` for `order`.
   void Enqueue(Lane& lane, Buffers buffers, Span passes, Lane::Order* order);
-  /// Needs: the lane has finished. Notes the variant's speed, and leaves clean fault records to the lane's next
-  /// launch.
+  /// Needs: the lane has finished. Notes the variant's speed, and leaves clean fault records to the lane's
+  /// next launch.
   std::optional<FaultRecord> Close(Lane& lane);
   /// Keeps the variant from doing again what has just made the device reset.
   void NoteReset() const;

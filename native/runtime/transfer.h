@@ -30,7 +30,7 @@ struct Transfer {
   Placement placement{.merge = Placement::Merge::kWhole};
   // A placement with a twin needs these.
   const BufferUse* use = nullptr;
-  PooledBuffer twin;                 ///< What the device was given of `use->written`.
+  PooledBuffer twin;                  ///< What the device was given of `use->written`.
   std::function<bool()> has_faulted;  ///< Asked when results arrive, which is after the fault record has.
 
   int64_t sent = 0;         ///< How many elements uploads have taken from the host.

@@ -26,8 +26,9 @@ uint64_t GroupThatFitsStack(const Source& source, const driver::Device& device) 
 /// Why a variant allows no larger groups, where that is not the driver's own limit. It continues a sentence.
 std::string LimitOfStack(const Variant& variant, const driver::Device& device) {
   if (GroupThatFitsStack(variant.source, device) > variant.kernel->limits.max_group_size) return "";
-  return Format(", since each work item has {} bytes of its own and a group's must fit {} bytes of a thread's stack",
-                variant.source.private_bytes, device.limits.group_private_bytes);
+  return Format(
+      ", since each work item has {} bytes of its own and a group's must fit {} bytes of a thread's stack",
+      variant.source.private_bytes, device.limits.group_private_bytes);
 }
 
 Diagnostics OnDevice(Diagnostics diagnostics, const driver::Device& device) {

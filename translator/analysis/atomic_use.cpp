@@ -18,7 +18,8 @@ bool IsResultUsed(const Access& access, const Survey& survey) {
 }
 
 Combiner CombinerOf(const Access& write, const Survey& survey) {
-  if (write.instruction->op != ir::Op::kAtomic || IsResultUsed(write, survey)) return Combiner::kCompareAndSet;
+  if (write.instruction->op != ir::Op::kAtomic || IsResultUsed(write, survey))
+    return Combiner::kCompareAndSet;
   switch (write.instruction->atomic) {
     case ir::AtomicOp::kAdd: return Combiner::kAdd;
     case ir::AtomicOp::kMin: return Combiner::kMin;
@@ -52,7 +53,9 @@ std::optional<std::vector<AtomicSpan>> FindBlindUpdates(const std::vector<const 
     joined.back().span = Hull(joined.back().span, update.span);
   }
   for (const Access* load : accesses) {
-    const auto is_loaded = [&](const AtomicSpan& update) { return !Meet(update.span, SpanOf(*load, end)).empty(); };
+    const auto is_loaded = [&](const AtomicSpan& update) {
+      return !Meet(update.span, SpanOf(*load, end)).empty();
+    };
     if (!load->writes() && std::ranges::any_of(joined, is_loaded)) return std::nullopt;
   }
   return joined;

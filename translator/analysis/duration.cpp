@@ -72,10 +72,12 @@ Effort EstimateEffort(const Survey& survey, const Ranges& ranges) {
       }
       const ir::Loops& loops = structure.loops;
       for (auto loop = loops.Innermost(block); loop != kNo<ir::LoopId>; loop = loops[loop].parent) {
-        const double most =
-            id == ir::kKernelFunction ? ranges.counters[loop].most_trips.value_or(kTripsOfAnyInt) : kTripsOfAnyInt;
-        const bool is_counted = most < kTripsOfAnyInt || (id == ir::kKernelFunction && ranges.counters[loop].count &&
-                                                          ranges.counters[loop].count->IsConstant());
+        const double most = id == ir::kKernelFunction
+                                ? ranges.counters[loop].most_trips.value_or(kTripsOfAnyInt)
+                                : kTripsOfAnyInt;
+        const bool is_counted =
+            most < kTripsOfAnyInt || (id == ir::kKernelFunction && ranges.counters[loop].count &&
+                                      ranges.counters[loop].count->IsConstant());
         is_bounded &= is_counted;
         if (is_counted) once *= most + 1;
       }

@@ -26,8 +26,8 @@ bool RunsToItsEnd(const Structure& kernel, ir::LoopId loop, const Counter& count
          });
 }
 
-/// The variables whose every value the block certainly sees, each with its extent as the coefficient: the axes
-/// of the range, and the counters of the loops around the block. Nothing if an item may miss the block.
+/// The variables whose every value the block certainly sees, each with its extent as the coefficient: the
+/// axes of the range, and the counters of the loops around the block. Nothing if an item may miss the block.
 std::optional<std::vector<Term>> SweptBy(ir::BlockId block, const Structure& kernel, const Ranges& ranges) {
   std::vector<Term> swept;
   bool is_reached = ranges.is_certain[block];
@@ -73,7 +73,8 @@ std::optional<Interval> Covered(const Sweep& sweep, const std::vector<Sweep>& sw
   std::vector<std::pair<Wide, Wide>> steps;  // The length of each, and how far all of them lead.
   for (size_t i = 0; i < sweep.extents.size(); ++i) {
     const Wide coefficient = sweep.index.terms[i].coefficient;
-    if (sweep.extents[i] > 1) steps.emplace_back(Magnitude(coefficient), coefficient * (sweep.extents[i] - 1));
+    if (sweep.extents[i] > 1)
+      steps.emplace_back(Magnitude(coefficient), coefficient * (sweep.extents[i] - 1));
   }
   std::ranges::sort(steps);
   Wide low = sweep.index.constant;
@@ -117,7 +118,8 @@ std::vector<BufferUse> FindFootprint(const Survey& survey, const Ranges& ranges,
     if (span.empty()) continue;
     if (access.reads()) uses[buffer].read = Hull(uses[buffer].read, span);
     if (access.writes()) uses[buffer].written = Hull(uses[buffer].written, span);
-    if (std::optional<Sweep> sweep = SweepOf(access, survey, ranges)) sweeps[buffer].push_back(*std::move(sweep));
+    if (std::optional<Sweep> sweep = SweepOf(access, survey, ranges))
+      sweeps[buffer].push_back(*std::move(sweep));
   }
   const BufferUse::Fill fill = ranges.CanFault() ? BufferUse::Fill::kUnlessFault : BufferUse::Fill::kSure;
   for (size_t buffer = 0; buffer < uses.size(); ++buffer) {

@@ -105,8 +105,8 @@ struct LaunchPlan {
   std::array<size_t, 3> global{1, 1, 1};
   std::array<size_t, 3> local{1, 1, 1};
   std::vector<int32_t> words;  ///< Sizes and strides that the variant takes as arguments.
-  /// The first of three words that are 0 here. To run only some of the groups, set them to the ids of the first
-  /// one, and give the driver a global offset to match.
+  /// The first of three words that are 0 here. To run only some of the groups, set them to the ids of the
+  /// first one, and give the driver a global offset to match.
   uint32_t first_group_word = 0;
   std::vector<BufferUse> buffers;
   Effort effort;

@@ -49,7 +49,8 @@ struct Slicing {
   bool local_is_derived = true;
   /// For each buffer, whether it has one window for all slices, and so can stay on the device between them.
   std::vector<bool> is_shared;
-  /// What all slices together do to each buffer. If it is shared, the spans count from the start of its window.
+  /// What all slices together do to each buffer. If it is shared, the spans count from the start of its
+  /// window.
   std::vector<BufferUse> uses;
 
   bool is_oversized = false;  ///< The launch does not fit the device in one piece.

@@ -29,7 +29,9 @@ inline Span Hull(Span one, Span other) {
 }
 
 /// The elements that are in both. There may be none.
-inline Span Meet(Span one, Span other) { return {std::max(one.begin, other.begin), std::min(one.end, other.end)}; }
+inline Span Meet(Span one, Span other) {
+  return {std::max(one.begin, other.begin), std::min(one.end, other.end)};
+}
 
 inline Span Shifted(Span span, int64_t by) { return {span.begin + by, span.end + by}; }
 

@@ -41,8 +41,9 @@ bool ReadsFloatBits(const ir::Module& module) {
 
 uint64_t PrivateBytes(const ir::Module& module, const Usage& usage) {
   // What other functions share with the kernel is in its context, which is private memory too.
-  uint64_t bytes =
-      sizeof(uint64_t) * std::ranges::count_if(usage.inputs, [](const auto& input) { return input.second.is_shared; });
+  uint64_t bytes = sizeof(uint64_t) * std::ranges::count_if(usage.inputs, [](const auto& input) {
+                     return input.second.is_shared;
+                   });
   for (const ir::MemoryId id : module.memories.ids()) {
     const ir::Memory& memory = module.memories[id];
     if (memory.space == ir::Space::kPrivate && usage.inputs.contains(Input::Of(id)))

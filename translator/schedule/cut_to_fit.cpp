@@ -33,16 +33,18 @@ Diagnostic DescribeMisfit(const Cutter& cutter, const CutTrial& trial, Span ids)
 }
 
 Diagnostic DescribeRestart() {
-  return Lack(codes::kCannotSlice,
-              "the launch cannot run in slices: it may come to a class that is not initialised yet, and could not "
-              "start again once slices have changed the arrays",
-              "Use the classes that the kernel names once before the launch, so that they are initialised.", {});
+  return Lack(
+      codes::kCannotSlice,
+      "the launch cannot run in slices: it may come to a class that is not initialised yet, and could not "
+      "start again once slices have changed the arrays",
+      "Use the classes that the kernel names once before the launch, so that they are initialised.", {});
 }
 
 }  // namespace
 
 void CutToFit(Cutter& cutter) {
-  if (cutter.binding().may_restart) return cutter.Decline(cutter.result().obstacle.emplace(DescribeRestart()).cause);
+  if (cutter.binding().may_restart)
+    return cutter.Decline(cutter.result().obstacle.emplace(DescribeRestart()).cause);
   CutTrial trial = cutter.BestTrial();
   const auto windows = [&](int64_t extent) {
     return cutter.Windows(trial, cutter.TypicalReach(trial, extent));

@@ -37,7 +37,8 @@ bool KeepOverlappingWhole(const Cutter& cutter, CutTrial& trial) {
 
 void CutToOverlap(Cutter& cutter) {
   if (cutter.passes() > 1) return cutter.Decline("the data stays on the device for all the passes");
-  if (cutter.MayRunAgain()) return cutter.Decline("no result may reach Java while the launch may have to run again");
+  if (cutter.MayRunAgain())
+    return cutter.Decline("no result may reach Java while the launch may have to run again");
   if (cutter.Items() < 2 * cutter.ItemsToFill()) {
     return cutter.Decline("half of the work items would leave the device partly idle");
   }

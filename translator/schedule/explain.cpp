@@ -36,7 +36,8 @@ std::vector<std::string> Copies(const ir::Module& module, const LaunchFacts& fac
     const bool is_merged = !use.written.empty() && use.fill == BufferUse::Fill::kUnsure;
     lines.push_back(Format("{} ({}[{}]): {} to the device, {} back{}", module.memories[id].name,
                            NameOf(module.memories[id].element), length, SpanText(in, length),
-                           SpanText(use.written, length), is_merged ? ", of which only changes are stored" : ""));
+                           SpanText(use.written, length),
+                           is_merged ? ", of which only changes are stored" : ""));
   }
   return lines;
 }
@@ -99,8 +100,7 @@ std::string Annotate(const Source& source) {
       continue;
     }
     std::string place = ToString(frame);
-    std::replace_if(
-        place.begin(), place.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    std::replace_if(place.begin(), place.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
     text += Format("{:<{}}  // {}\n", line, kCommentColumn, place);
     last = frame;
   }

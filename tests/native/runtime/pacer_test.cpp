@@ -15,7 +15,10 @@ DeviceLimits Cpu() {
 }
 
 LaunchPlan Plan(std::array<size_t, 3> groups, Effort effort) {
-  return {.dimensions = 3, .global = {4 * groups[0], 2 * groups[1], groups[2]}, .local = {4, 2, 1}, .effort = effort};
+  return {.dimensions = 3,
+          .global = {4 * groups[0], 2 * groups[1], groups[2]},
+          .local = {4, 2, 1},
+          .effort = effort};
 }
 
 size_t GroupsIn(const WorkRange& part) { return part.global[0] / 4 * (part.global[1] / 2) * part.global[2]; }
