@@ -3,6 +3,7 @@
 
 #include <jni.h>
 
+#include "native/jni/background.h"
 #include "native/jni/elements.h"
 #include "native/os/lasting.h"
 
@@ -24,6 +25,7 @@ bool is_spent = false;
 extern "C" JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   if (is_spent) return JNI_ERR;
   AttachWorkers(vm);
+  ProvideBackground(vm);
   return JNI_VERSION_1_8;
 }
 

@@ -19,6 +19,7 @@ class BinaryCache {
   explicit BinaryCache(std::string folder, uint64_t max_bytes = kDefaultMaxBytes)
       : folder_(std::move(folder)), max_bytes_(max_bytes) {}
 
+  bool IsOn() const { return !folder_.empty(); }
   /// Whether `Store` has somewhere to write. Creates the folder.
   bool IsWritable() const;
 

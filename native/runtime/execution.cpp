@@ -53,6 +53,10 @@ class Executor {
     const std::shared_ptr<void> turn = request_.AwaitTurn(uses_);
     std::optional<driver::SignalGuard> guard;
     if (!std::ranges::all_of(route_.steps, &Prepared::HasRun)) guard.emplace();
+    // A CPU's driver compiles most of a kernel at its first launch.
+    const Variant& first = *route_.steps.front()->variant;
+    const bool may_compile_long = guard && first.source.is_large && context_.device().limits.is_cpu;
+    const std::shared_ptr<void> watch = may_compile_long ? first.WatchBuild() : nullptr;
     try {
       for (Track& track : tracks_) track.lane = context_.AcquireLane(request_.mode);
       CopyIn();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "native/runtime/background.h"
 #include "native/runtime/codes.h"
 #include "native/runtime/failure.h"
 #include "native/runtime/inexact.h"
@@ -15,50 +16,23 @@ namespace {
 
 /// Enough for the few sizes that a loop alternates between, on each of several threads.
 constexpr size_t kMaxRecentPlans = 32;
-constexpr size_t kMaxRememberedSizes = 1024;
+constexpr size_t kMaxWishes = 256;
+/// Launches that have lost this share of a build's time are likely to go on.
+constexpr double kLossToBuild = 0.25;
 
 size_t GroupSize(const LaunchPlan& plan) { return plan.local[0] * plan.local[1] * plan.local[2]; }
-
-uint64_t GroupThatFitsStack(const Source& source, const driver::Device& device) {
-  return device.limits.group_private_bytes / std::max<uint64_t>(source.private_bytes, 1);
-}
-
-/// Why a variant allows no larger groups, where that is not the driver's own limit. It continues a sentence.
-std::string LimitOfStack(const Variant& variant, const driver::Device& device) {
-  if (GroupThatFitsStack(variant.source, device) > variant.kernel->limits.max_group_size) return "";
-  return Format(
-      ", since each work item has {} bytes of its own and a group's must fit {} bytes of a thread's stack",
-      variant.source.private_bytes, device.limits.group_private_bytes);
-}
-
-Diagnostics OnDevice(Diagnostics diagnostics, const driver::Device& device) {
-  for (Diagnostic& diagnostic : diagnostics) diagnostic.device = device.description;
-  return diagnostics;
-}
 
 Diagnostic GroupRejected(const Prepared& prepared, const driver::Device& device) {
   return {.code = codes::kGroupRejected,
           .stage = Stage::kLaunch,
           .cause = Format("the launch needs groups of {} work items, and the built kernel allows {}{}",
                           GroupSize(prepared.plan), prepared.variant->kernel->limits.max_group_size,
-                          LimitOfStack(*prepared.variant, device)),
+                          prepared.variant->LimitOfStack()),
           .remedy = "Create the Range with a smaller group size, or with none.",
           .device = device.description};
 }
 
 }  // namespace
-
-bool Prepared::HasRun() const {
-  if (*is_known_to_have_run) return true;
-  const std::lock_guard lock(variant->mutex);
-  return *is_known_to_have_run = variant->launched.contains({plan.global, plan.local});
-}
-
-void Prepared::NoteRun() const {
-  const std::lock_guard lock(variant->mutex);
-  if (variant->launched.size() == kMaxRememberedSizes) variant->launched.clear();
-  variant->launched.insert({plan.global, plan.local});
-}
 
 Diagnostic DescribeDemotion(Diagnostic reason) {
   reason.code = codes::kTunedVariantFailed;
@@ -70,20 +44,53 @@ Diagnostic DescribeDemotion(Diagnostic reason) {
 Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& device,
                                                           const LaunchFacts& facts, const Options& options,
                                                           Outcome& outcome) {
-  if (std::shared_ptr<const Prepared> recent = FindRecent(device, facts, options)) return recent;
-  Result<Prepared> result;
-  const Traced building(Activity::kBuild);
-  const size_t builds_before = outcome.builds;
-  LargeStack::Run([&](LargeStack&) { result = PlanAndBuild(device, facts, options, outcome); });
-  if (outcome.builds > builds_before) building.End(static_cast<int64_t>(outcome.builds - builds_before));
-  if (!result) return result.errors();
-  RemarkOnFlaws(device, result->plan, outcome);
-  auto prepared = std::make_shared<const Prepared>(std::move(*result));
-  const std::lock_guard lock(mutex_);
-  std::erase_if(recent_, [](const Recent& recent) { return recent.prepared->IsRetired(); });
-  if (recent_.size() == kMaxRecentPlans) recent_.erase(recent_.begin());
-  recent_.push_back({&device, facts, options, prepared});
+  auto [prepared, wish] = FindRecent(device, facts, options);
+  if (!prepared) {
+    const Traced building(Activity::kBuild);
+    const size_t builds_before = outcome.builds;
+    Result<Prepared> result = PlanAndBuild(device, facts, options, outcome);
+    if (outcome.builds > builds_before) building.End(static_cast<int64_t>(outcome.builds - builds_before));
+    if (!result) return result.errors();
+    RemarkOnFlaws(device, result->plan, outcome);
+    prepared = std::make_shared<const Prepared>(std::move(*result));
+    wish = Remember({&device, facts, options, prepared});
+  }
+  if (wish) CountLoss(wish, *prepared, facts.passes, options);
   return prepared;
+}
+
+std::shared_ptr<Variants::Wish> Variants::Remember(Recent recent) {
+  const std::lock_guard lock(mutex_);
+  if (const auto& shortfall = recent.prepared->plan.shortfall) {
+    if (wishes_.size() == kMaxWishes) wishes_.clear();
+    std::shared_ptr<Wish>& wish = wishes_[{recent.device, recent.options.fast_math, shortfall->best.key}];
+    if (!wish) wish = std::make_shared<Wish>();
+    if (!wish->is_settled) recent.wish = wish;
+  }
+  std::erase_if(recent_, IsOutdated);
+  if (recent_.size() == kMaxRecentPlans) recent_.erase(recent_.begin());
+  return recent_.emplace_back(std::move(recent)).wish;
+}
+
+// Variants give the same bits, unless fast math lets the driver fuse what it likes. Then the clock must have
+// no say in which one runs: the loss is the estimated one, and the launch that decides waits for the build.
+void Variants::CountLoss(const std::shared_ptr<Wish>& wish, const Prepared& instead, int32_t passes,
+                         const Options& options) {
+  const bool is_exact = !options.fast_math && !program_->binding().fast_math;
+  const Shortfall& shortfall = *instead.plan.shortfall;
+  const Seconds measured = instead.variant->speed->StepTime().value_or(Seconds()) * instead.plan.effort.steps * passes;
+  const double lost = shortfall.lost_share * std::max(shortfall.seconds, is_exact ? measured.count() : 0);
+  if ((wish->lost_seconds += lost) < kLossToBuild * shortfall.build_seconds || wish->is_granted.exchange(true)) return;
+
+  const auto upgrade = [wish, options, program = program_, cache = cache_, plan = shortfall.best,
+                        best = SlotFor(instead.variant->context, options, shortfall.best.key)] {
+    const Traced building(Activity::kBuild);
+    Outcome unheard;
+    if (best->Build(*program, plan, options, cache, unheard)) program->Adopt(plan);
+    building.End(static_cast<int64_t>(unheard.builds));
+    wish->is_settled = true;
+  };
+  if (!is_exact || background == nullptr || !background->Start(upgrade)) upgrade();
 }
 
 void Variants::Reject(const Prepared& prepared, const Diagnostics& reasons) {
@@ -95,14 +102,19 @@ void Variants::Reject(const Prepared& prepared, const Diagnostics& reasons) {
   std::erase_if(recent_, [&](const Recent& recent) { return recent.prepared->variant == prepared.variant; });
 }
 
-std::shared_ptr<const Prepared> Variants::FindRecent(const driver::Device& device, const LaunchFacts& facts,
+bool Variants::IsOutdated(const Recent& recent) {
+  return recent.prepared->IsRetired() || (recent.wish && recent.wish->is_settled);
+}
+
+std::pair<std::shared_ptr<const Prepared>, std::shared_ptr<Variants::Wish>> Variants::FindRecent(const driver::Device& device, const LaunchFacts& facts,
                                                      const Options& options) {
   const std::lock_guard lock(mutex_);
   const auto found = std::find_if(recent_.rbegin(), recent_.rend(), [&](const Recent& recent) {
-    return recent.device == &device && recent.options == options && !recent.prepared->IsRetired() &&
+    return recent.device == &device && recent.options == options && !IsOutdated(recent) &&
            program_->ArePlannedAlike(recent.facts, facts);
   });
-  return found == recent_.rend() ? nullptr : found->prepared;
+  if (found == recent_.rend()) return {};
+  return {found->prepared, found->wish};
 }
 
 Result<Prepared> Variants::PlanAndBuild(const driver::Device& device, LaunchFacts facts,
@@ -110,10 +122,11 @@ Result<Prepared> Variants::PlanAndBuild(const driver::Device& device, LaunchFact
   std::string why_limited;
   // Each round lowers `group_limit`, so there is a last one.
   while (true) {
-    const Result<LaunchPlan> plan = [&] {
+    Result<LaunchPlan> plan;
+    LargeStack::Run([&](LargeStack&) {
       const Stopwatch stopwatch(outcome.times.generate);
-      return program_->Plan(facts, device.limits, options);
-    }();
+      plan = program_->Plan(facts, device.limits, options);
+    });
     if (!plan) {
       Diagnostics lacks = OnDevice(plan.errors(), device);
       lacks.front().cause += why_limited;
@@ -126,7 +139,7 @@ Result<Prepared> Variants::PlanAndBuild(const driver::Device& device, LaunchFact
       if (GroupSize(*plan) <= allowed) return prepared;
       if (allowed > 0 && allowed < facts.group_limit) {
         facts.group_limit = static_cast<uint32_t>(allowed);
-        why_limited = LimitOfStack(*prepared->variant, device);
+        why_limited = prepared->variant->LimitOfStack();
         continue;
       }
       prepared = GroupRejected(*prepared, device);
@@ -140,61 +153,29 @@ Result<Prepared> Variants::PlanAndBuild(const driver::Device& device, LaunchFact
 
 Result<Prepared> Variants::BuildOnce(const driver::Device& device, const LaunchPlan& plan,
                                      const Options& options, Outcome& outcome) {
-  Prepared prepared{.plan = plan};
   std::shared_ptr<DeviceContext> context;
   try {
     const Stopwatch stopwatch(outcome.times.build);
-    context = DeviceContext::For(device);
+    LargeStack::Run([&](LargeStack&) { context = DeviceContext::For(device); });
   } catch (const cl::Error& error) {
     return DescribeError(error, Stage::kBuild, device);
   }
-  {
-    const std::array switches{options.fast_math, options.prove_checks, options.permute, options.block,
-                              options.vectorize};
-    const std::lock_guard lock(mutex_);
-    std::shared_ptr<Variant>& slot = variants_[{&device, switches, plan.key}];
-    if (!slot || slot->context != context) {
-      const std::shared_ptr<Variant> retired = std::exchange(slot, std::make_shared<Variant>());
-      slot->context = context;
-      if (retired) slot->speed = retired->speed;
-    }
-    prepared.variant = slot;
-  }
-  Variant& variant = *prepared.variant;
-  const std::lock_guard lock(variant.mutex);
-  if (!variant.failure.empty()) return variant.failure;
-  if (variant.kernel) return prepared;
-  const Result<> built = BuildVariant(variant, prepared, options, outcome);
-  if (built) return prepared;
-  // One call that fails may work the next time, and memory may come free. A compiler does not change its
-  // mind.
-  const Code code = built.errors().front().code;
-  if (code != codes::kDeviceFailed && code != codes::kOutOfMemory) variant.failure = built.errors();
-  return built.errors();
+  Prepared prepared{plan, SlotFor(context, options, plan.key)};
+  const Result<> built = prepared.variant->Build(*program_, plan, options, cache_, outcome);
+  if (!built) return built.errors();
+  return prepared;
 }
 
-Result<> Variants::BuildVariant(Variant& variant, const Prepared& prepared, const Options& options,
-                                Outcome& outcome) const {
-  const driver::Device& device = variant.context->device();
-  ++outcome.builds;
-  {
-    const Stopwatch stopwatch(outcome.times.generate);
-    Result<Source> source = program_->Generate(prepared.plan, device.limits, options);
-    if (!source) return OnDevice(source.errors(), device);
-    variant.source = std::move(*source);
+std::shared_ptr<Variant> Variants::SlotFor(const std::shared_ptr<DeviceContext>& context, const Options& options,
+                                           const std::string& key) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Variant>& slot = variants_[{&context->device(), options.fast_math, key}];
+  if (!slot || slot->context != context) {
+    const std::shared_ptr<Variant> retired = std::exchange(slot, std::make_shared<Variant>());
+    slot->context = context;
+    if (retired) slot->speed = retired->speed;
   }
-  const Stopwatch stopwatch(outcome.times.build);
-  Result<BuiltKernel> kernel = Build(*variant.context, variant.source, cache_);
-  if (!kernel) return kernel.errors();
-  variant.kernel = std::move(*kernel);
-  size_t& group_limit = variant.kernel->limits.max_group_size;
-  group_limit = std::min<uint64_t>(group_limit, GroupThatFitsStack(variant.source, device));
-  variant.arguments.resize(variant.source.parameters.size());
-  variant.source.lines = {};
-  const bool wants_exactness = !options.fast_math && !program_->binding().fast_math;
-  if (wants_exactness && !outcome.source) RemarkIfInexact(device, variant.source, outcome);
-  outcome.source = variant.source.text;
-  return {};
+  return slot;
 }
 
 }  // namespace kernlift::runtime

@@ -4,48 +4,13 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
-#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
 
-#include "native/runtime/binary_cache.h"
-#include "native/runtime/build.h"
-#include "native/runtime/outcome.h"
-#include "native/runtime/pacer.h"
-#include "translator/api/program.h"
+#include "native/runtime/variant.h"
 
 namespace kernlift::runtime {
-
-/// One variant of a program, built for one device.
-struct Variant {
-  std::shared_ptr<DeviceContext> context;
-  /// It passes to the build that replaces this one after a reset.
-  std::shared_ptr<Speed> speed = std::make_shared<Speed>();
-  /// Guards the build, and afterwards `launched` and the kernel's arguments.
-  std::mutex mutex;
-  Source source;
-  std::optional<BuiltKernel> kernel;
-  /// What each of its arguments is set to: a scalar's bits, or a buffer's number.
-  std::vector<std::optional<uint64_t>> arguments;
-  Diagnostics failure;  ///< Why it will never be used.
-  /// The global and group sizes that it has run with. A driver may compile again for each new pair.
-  std::set<std::pair<std::array<size_t, 3>, std::array<size_t, 3>>> launched;
-};
-
-/// A plan whose variant is built and allows its groups.
-struct Prepared {
-  /// Whether the variant has run at the plan's sizes, so that the driver has nothing left to compile.
-  bool HasRun() const;
-  void NoteRun() const;
-  bool IsRetired() const { return variant->context->IsRetired(); }
-
-  LaunchPlan plan;
-  std::shared_ptr<Variant> variant;
-  /// Spares most launches the look into the variant's sizes.
-  std::shared_ptr<std::atomic<bool>> is_known_to_have_run = std::make_shared<std::atomic<bool>>();
-};
 
 /// The remark for a launch that went on with the plain variant after the tuned one failed for this reason.
 Diagnostic DescribeDemotion(Diagnostic reason);
@@ -60,6 +25,7 @@ class Variants {
 
   /// Plans the launch and builds its variant, each unless that has been done. A tuned variant that does not
   /// build gives way to the plain one. Adds times, and for a new build its source and remarks, to `outcome`.
+  /// Once launches have lost enough time to a general variant, their best one is built in the background.
   Result<std::shared_ptr<const Prepared>> Prepare(const driver::Device& device, const LaunchFacts& facts,
                                                   const Options& options, Outcome& outcome);
 
@@ -67,28 +33,39 @@ class Variants {
   void Reject(const Prepared& prepared, const Diagnostics& reasons);
 
  private:
+  /// A variant that launches have done without.
+  struct Wish {
+    std::atomic<double> lost_seconds = 0;
+    std::atomic<bool> is_granted = false;
+    std::atomic<bool> is_settled = false;  ///< Its build has ended.
+  };
   struct Recent {
-    const driver::Device* device;
+    const driver::Device* device = nullptr;
     LaunchFacts facts;
     Options options;
     std::shared_ptr<const Prepared> prepared;
+    std::shared_ptr<Wish> wish;  ///< Null unless the plan has a shortfall that may yet be made good.
   };
-  using VariantKey = std::tuple<const driver::Device*, std::array<bool, 5>, std::string>;
+  /// With whether math is fast, and the plan's key.
+  using VariantKey = std::tuple<const driver::Device*, bool, std::string>;
 
-  std::shared_ptr<const Prepared> FindRecent(const driver::Device& device, const LaunchFacts& facts,
+  static bool IsOutdated(const Recent& recent);
+  std::pair<std::shared_ptr<const Prepared>, std::shared_ptr<Wish>> FindRecent(const driver::Device& device, const LaunchFacts& facts,
                                              const Options& options);
+  std::shared_ptr<Wish> Remember(Recent recent);
   Result<Prepared> PlanAndBuild(const driver::Device& device, LaunchFacts facts, const Options& options,
                                 Outcome& outcome);
   Result<Prepared> BuildOnce(const driver::Device& device, const LaunchPlan& plan, const Options& options,
                              Outcome& outcome);
-  Result<> BuildVariant(Variant& variant, const Prepared& prepared, const Options& options,
-                        Outcome& outcome) const;
+  std::shared_ptr<Variant> SlotFor(const std::shared_ptr<DeviceContext>& context, const Options& options, const std::string& key);
+  void CountLoss(const std::shared_ptr<Wish>& wish, const Prepared& instead, int32_t passes, const Options& options);
 
   std::shared_ptr<const Program> program_;
   BinaryCache cache_;
   std::mutex mutex_;
   std::vector<Recent> recent_;  ///< Newest last.
   std::map<VariantKey, std::shared_ptr<Variant>> variants_;
+  std::map<VariantKey, std::shared_ptr<Wish>> wishes_;
 };
 
 }  // namespace kernlift::runtime

@@ -90,6 +90,8 @@ struct Effort {
   bool is_bounded = true;
 };
 
+struct Shortfall;
+
 namespace schedule {
 struct Variant;
 }
@@ -110,7 +112,16 @@ struct LaunchPlan {
   uint32_t first_group_word = 0;
   std::vector<BufferUse> buffers;
   Effort effort;
+  std::shared_ptr<const Shortfall> shortfall;  ///< Null if the variant is the best for this launch.
   Diagnostics flaws;  ///< Why it may not give Java's answer. Empty without `Options::accepts_flaws`.
+};
+
+/// What a launch loses by running a general variant, because its best one has not been built.
+struct Shortfall {
+  LaunchPlan best;
+  double seconds = 0;        ///< The launch's estimated time; 0 if there is no estimate.
+  double lost_share = 0;     ///< Of its time.
+  double build_seconds = 0;  ///< Estimated too.
 };
 
 /// One argument of the generated kernel.
@@ -134,6 +145,8 @@ struct Parameter {
 struct Source {
   std::string text;
   std::string entry;
+  Frame place;  ///< A line of the kernel's outermost method.
+  bool is_large = false;  ///< It has functions that are too large to inline.
   std::string build_options;
   std::vector<Parameter> parameters;
   uint64_t private_bytes = 0;  ///< What the private arrays of one work item take.

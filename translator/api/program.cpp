@@ -100,12 +100,17 @@ Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const DeviceLimits& d
     }
     auto choice = state_->catalogue.Choose(request);
     if (!choice) return choice.errors();
+    // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to come.
+    if (options != options.Plain()) state_->catalogue.Admit(choice->plan);
+    if (choice->plan.shortfall) return std::move(choice->plan);
     const std::scoped_lock lock(state_->mutex);
     if (state_->plans.size() == kRememberedPlans) state_->plans.pop_back();
     state_->plans.emplace_front(std::move(request), choice->plan);
     return std::move(choice->plan);
   });
 }
+
+void Program::Adopt(const LaunchPlan& best) const { state_->catalogue.Admit(best); }
 
 Result<Source> Program::Generate(const LaunchPlan& plan, const DeviceLimits& device,
                                  const Options& options) const {

@@ -74,6 +74,9 @@ class Program {
   /// different keys that it gives is bounded. Equal arguments give a plan that may be used again.
   Result<LaunchPlan> Plan(const LaunchFacts& facts, const DeviceLimits& device, const Options& options) const;
 
+  /// Says that the best plan of a shortfall has been built. Later plans use it.
+  void Adopt(const LaunchPlan& best) const;
+
   /// The OpenCL C of a plan that this program gave for the same device and options.
   Result<Source> Generate(const LaunchPlan& plan, const DeviceLimits& device, const Options& options) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "translator/api/fault.h"
 #include "translator/emit/addresses.h"
 #include "translator/emit/dispatch.h"
 #include "translator/emit/function_writer.h"
@@ -22,6 +23,7 @@ void WritePreamble(const Unit& unit, bool fast_math, Listing& listing) {
   enable(unit.usage.has_doubles || unit.operations.needs_doubles(), "cl_khr_fp64");
   enable(unit.usage.has_long_atomics, "cl_khr_int64_base_atomics");
   enable(unit.usage.has_extended_long_atomics, "cl_khr_int64_extended_atomics");
+  for (const std::string& definition : unit.faults.Definitions()) listing.Add("\n" + definition);
   for (const std::string& definition : unit.helpers.Definitions()) listing.Add("\n" + definition);
   unit.interface.DeclareContext(listing);
 }
@@ -44,6 +46,7 @@ uint64_t PrivateBytes(const ir::Module& module, const Usage& usage) {
   uint64_t bytes = sizeof(uint64_t) * std::ranges::count_if(usage.inputs, [](const auto& input) {
                      return input.second.is_shared;
                    });
+  if (usage.defers_faults) bytes += sizeof(FaultRecord::calls);
   for (const ir::MemoryId id : module.memories.ids()) {
     const ir::Memory& memory = module.memories[id];
     if (memory.space == ir::Space::kPrivate && usage.inputs.contains(Input::Of(id)))
@@ -73,15 +76,16 @@ Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options
     round = SplitIntoRounds(module);
     if (!device.is_cpu) module.functions[*round].inlining = ir::Inlining::kRequired;
   }
-  const Usage usage(module);
+  const Usage usage(module, round);
   // CPU drivers miscompile barriers that a return can skip.
   const Interface interface(module, usage, device, stops_after_fault && !(round && device.is_cpu));
   Result<std::vector<Parameter>> parameters = interface.Parameters();
   if (!parameters) return parameters.errors();
 
-  Helpers helpers(device.has_longs);
+  Helpers helpers;
+  Faults faults(module, device.has_longs);
   Operations operations(device, options.fast_math, ReadsFloatBits(module), helpers);
-  Unit unit{module, usage, interface, operations, helpers, round};
+  Unit unit{module, usage, interface, operations, helpers, faults, round};
   Listing functions;
   for (const ir::FunctionId id : usage.callees_first) {
     MakeReducible(module.functions[id]);
@@ -91,12 +95,13 @@ Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options
   Listing listing;
   WritePreamble(unit, options.fast_math, listing);
   listing.Add(functions);
-  Source source{listing.text(), interface.NameOf(ir::kKernelFunction),
-                BuildOptions(operations, options.fast_math), std::move(*parameters)};
-  source.private_bytes = PrivateBytes(module, usage);
+  Source source{.text = listing.text(), .entry = interface.NameOf(ir::kKernelFunction), .is_large = usage.calls_out_of_line,
+                .build_options = BuildOptions(operations, options.fast_math), .parameters = std::move(*parameters),
+                .private_bytes = PrivateBytes(module, usage)};
   source.lines.reserve(listing.locations().size());
   for (const ir::LocationId location : listing.locations()) {
     std::vector<Frame> path = ir::PathOf(module, location);
+    if (!path.empty()) source.place = path.back();
     source.lines.push_back(path.empty() ? Frame{} : std::move(path.front()));
   }
   return source;

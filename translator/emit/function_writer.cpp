@@ -16,9 +16,6 @@ using ir::Op;
 using ir::ValueId;
 using Statements = std::span<const Statement>;
 
-/// Some drivers inline every call they may, which takes exponential time in a deep call graph.
-constexpr double kLargestInlinedFunction = 2000;
-
 std::string Barrier(int64_t fences) {
   if ((fences & ir::kGlobalFence) == 0) return "barrier(CLK_LOCAL_MEM_FENCE);";
   return Format("barrier({}CLK_GLOBAL_MEM_FENCE);",
@@ -42,6 +39,7 @@ class FunctionWriter {
     listing_.Add("");
     IsKernel() ? unit_.interface.OpenKernel(listing_) : OpenFunction();
     IsKernel() && unit_.round ? WriteRounds() : WriteScope(kFunctionScope);
+    if (has_pending_) WriteFailure();
     listing_.Close();
   }
 
@@ -69,7 +67,7 @@ class FunctionWriter {
     }
     if (function_.inlining == ir::Inlining::kRequired) {
       listing_.Add("__attribute__((always_inline))");
-    } else if (id_ == unit_.round || (usage.calls > 1 && usage.inlined_size > kLargestInlinedFunction)) {
+    } else if (usage.is_out_of_line) {
       listing_.Add("__attribute__((noinline))");
     }
     listing_.Open(Format("{} {}({})", function_.results.empty() ? "void" : TypeName(function_.results[0]),
@@ -280,16 +278,23 @@ class FunctionWriter {
   }
 
   void WriteCheck(const ir::Instruction& check) {
-    const auto site = check.As<ir::SiteId>();
-    const std::string pointer = unit_.interface.Read(kFaultRecord, id_);
-    Expression record = unit_.helpers.RecordFault(pointer, site, check.location,
-                                                  ReadAll(std::span(check.operands).subspan(1)));
-    // An item that stops for a class is half done, so no other item's fault may hide that.
-    if (unit_.module.sites[site].AwaitsClass())
-      record.text += Format("; atomic_xchg(&{}->site, {})", pointer, Index(site) + 1);
-    listing_.Add(Format("if ({}) {{ {}{}; {} }}", Condition(check.operands[0], false),
-                        IsKernel() ? "" : Interface::FailureIn(id_) + " = ", record.text, Leave()),
-                 check.location);
+    const std::vector<Expression> operands = ReadAll(std::span(check.operands).subspan(1));
+    std::string steps;
+    if (unit_.usage.functions[id_].is_users) {
+      steps = unit_.faults.Defer(Interface::PendingIn(id_), check, operands);
+    } else {
+      steps = unit_.faults.Record(unit_.interface.Read(kFaultRecord, id_), check, operands);
+      if (!IsKernel()) steps += Format("; {} = {}", Interface::FailureIn(id_), Faults::kRecorded);
+    }
+    listing_.Add(Format("if ({}) {{ {}; {} }}", Condition(check.operands[0], false), steps, Leave()), check.location);
+  }
+
+  /// The end of a function that is not the user's, but has called one that faulted.
+  void WriteFailure() {
+    listing_.Add(Leave());
+    listing_.Add("kl_failed:");
+    listing_.Add(unit_.faults.RecordPending(unit_.interface.Read(kFaultRecord, id_), Interface::PendingIn(id_)) + ";");
+    listing_.Add(Leave());
   }
 
   void WriteCall(const ir::Instruction& call) {
@@ -302,9 +307,11 @@ class FunctionWriter {
     if (!unit_.usage.MayFault(call)) return;
     const std::string failure = Interface::FailureIn(id_);
     if (unit_.module.functions[callee].is_item) return listing_.Add(failure + " = 0;");
-    const std::string record =
-        unit_.helpers.RecordCall(unit_.interface.Read(kFaultRecord, id_), failure, call.location);
-    listing_.Add(Format("if ({}) {{ {}; {} }}", failure, record, Leave()), call.location);
+    if (!unit_.usage.functions[callee].is_users) return listing_.Add(Format("if ({}) {}", failure, Leave()));
+    has_pending_ = !unit_.usage.functions[id_].is_users;
+    listing_.Add(Format("if ({}) {{ {}; {} }}", failure, unit_.faults.AddCaller(Interface::PendingIn(id_), call.location),
+                        has_pending_ ? "goto kl_failed;" : Leave()),
+                 call.location);
   }
 
   Array ArrayOf(const ir::Instruction& access) const {
@@ -355,6 +362,7 @@ class FunctionWriter {
   Namer namer_;
   IdVector<ValueId, std::string> names_;
   Listing& listing_;
+  bool has_pending_ = false;  ///< Some call goes to `kl_failed`.
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "translator/emit/faults.h"
 #include "translator/emit/helpers.h"
 #include "translator/emit/interface.h"
 #include "translator/emit/listing.h"
@@ -19,6 +20,7 @@ struct Unit {
   const Interface& interface;
   Operations& operations;
   Helpers& helpers;
+  Faults& faults;
   /// The function for one round, if the kernel has been split into rounds.
   std::optional<ir::FunctionId> round;
 };

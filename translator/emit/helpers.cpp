@@ -4,7 +4,6 @@
 #include <array>
 #include <string_view>
 
-#include "translator/api/fault.h"
 #include "translator/emit/pieces.h"
 #include "translator/emit/rounding.h"
 #include "translator/emit/sine.h"
@@ -153,12 +152,6 @@ std::string Expand(std::string_view body, ir::Type operand, ir::Type result, std
   return text;
 }
 
-int32_t NumberOf(ir::LocationId location) { return static_cast<int32_t>(location); }
-
-// The failure of an item that came too late for the fault record, and of the one that claimed it.
-constexpr int kLost = 1;
-constexpr int kClaimed = 2;
-
 }  // namespace
 
 Expression Helpers::Apply(Helper helper, const std::vector<Expression>& operands, ir::Type result) {
@@ -265,67 +258,8 @@ std::string Helpers::StoringPieces(Primitive element, uint8_t lanes) {
   return name;
 }
 
-Expression Helpers::BitsOf(const Expression& value) const {
-  switch (value.type.kind) {
-    case ir::Kind::kF64: return Call("as_" + BitsType(), {value}, ir::kI64);
-    case ir::Kind::kF32:
-      return {Format(fmt::runtime(has_longs_ ? "as_uint({})" : "(int2)(as_int({}), 0)"), value.text)};
-    default:
-      return has_longs_ ? value : Expression{Format("(int2)({0}, {0} >> 31)", value.At(Precedence::kUnary))};
-  }
-}
-
-Expression Helpers::RecordFault(const std::string& record, ir::SiteId site, ir::LocationId location,
-                                const std::vector<Expression>& operands) {
-  constexpr size_t kIds = 3;
-  const size_t count = std::min(operands.size() - kIds, FaultRecord::kMaxValues);
-  const std::string name = Format("kl_fault{}", count);
-  std::vector<Expression> arguments{
-      {record}, {std::to_string(Index(site))}, {std::to_string(NumberOf(location))}};
-  arguments.insert(arguments.end(), operands.end() - kIds, operands.end());
-  for (size_t i = 0; i < count; ++i) arguments.push_back(BitsOf(operands[i]));
-  has_faults_ = true;
-  if (!functions_.contains(name)) {
-    std::string parameters;
-    std::string stores;
-    for (size_t i = 0; i < count; ++i) {
-      parameters += Format(", {} value{}", BitsType(), i);
-      stores += Format("  record->values[{0}] = value{0};\n", i);
-    }
-    functions_[name] =
-        Format(R"(int {}(global kl_fault_record* record, int site, int location, int x, int y, int z{}) {{
-  if (atomic_cmpxchg(&record->site, 0, site + 1) != 0) return {};
-  record->location = location;
-  record->item[0] = x;
-  record->item[1] = y;
-  record->item[2] = z;
-{}  return {};
-}})",
-               name, parameters, kLost, stores, kClaimed);
-  }
-  return Call(name, arguments, ir::kI32);
-}
-
-std::string Helpers::RecordCall(const std::string& record, const std::string& failure,
-                                ir::LocationId location) {
-  functions_["kl_called_from"] =
-      Format(R"(void kl_called_from(global kl_fault_record* record, int failure, int location) {{
-  if (failure == {} && record->call_count < {}) record->calls[record->call_count++] = location;
-}})",
-             kClaimed, FaultRecord::kMaxCalls);
-  return Format("kl_called_from({}, {}, {})", record, failure, NumberOf(location));
-}
-
 std::vector<std::string> Helpers::Definitions() const {
   std::vector<std::string> definitions;
-  if (has_faults_) {
-    definitions.push_back(Format(R"(typedef struct {{
-  int site, location, item[3], call_count;
-  {} values[{}];
-  int calls[{}];
-}} kl_fault_record;)",
-                                 BitsType(), FaultRecord::kMaxValues, FaultRecord::kMaxCalls));
-  }
   for (const auto& [name, text] : functions_) definitions.push_back(text);
   return definitions;
 }

@@ -48,8 +48,6 @@ enum class Helper : uint8_t {
 /// The functions that a program needs before its own. Only those asked for are defined.
 class Helpers {
  public:
-  explicit Helpers(bool has_longs) : has_longs_(has_longs) {}
-
   /// A call of `helper` for the type of the first operand.
   Expression Apply(Helper helper, const std::vector<Expression>& operands, ir::Type result);
   /// A call of the driver's `pow`, `fmod` or `remainder`, in a form that every driver gets right.
@@ -69,22 +67,9 @@ class Helpers {
   std::string LoadingPieces(Primitive element, uint8_t lanes);
   std::string StoringPieces(Primitive element, uint8_t lanes);
 
-  /// A call that tries to claim the fault record. It gives a failure, which is not zero. `operands` are a
-  /// check's after its condition.
-  Expression RecordFault(const std::string& record, ir::SiteId site, ir::LocationId location,
-                         const std::vector<Expression>& operands);
-  /// A call that adds a call's location to the record, if `failure` tells that this item claimed it.
-  std::string RecordCall(const std::string& record, const std::string& failure, ir::LocationId location);
-
-  /// The type of the fault record if there are faults, then each function.
   std::vector<std::string> Definitions() const;
 
  private:
-  Expression BitsOf(const Expression& value) const;
-  std::string BitsType() const { return has_longs_ ? "long" : "int2"; }
-
-  bool has_longs_;
-  bool has_faults_ = false;
   /// Defined in the order of their names, so a function must sort after those that it calls.
   std::map<std::string, std::string> functions_;
 };

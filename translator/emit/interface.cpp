@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "translator/api/codes.h"
+#include "translator/api/fault.h"
 #include "translator/emit/expression.h"
 #include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
@@ -46,7 +47,7 @@ Interface::Interface(const ir::Module& module, const Usage& usage, const DeviceL
   }
   for (const auto& [input, use] : usage.inputs) {
     Entry& entry = entries_[input] = Describe(input);
-    if (entry.value.empty()) entry.value = entry.name;
+    if (entry.value.empty()) entry.value = (IsArrayInContext(input) ? "kl." : "") + entry.name;
   }
   ChooseParameters();
 }
@@ -135,16 +136,34 @@ std::string Interface::ContextIn(ir::FunctionId function) {
 }
 
 std::string Interface::FailureIn(ir::FunctionId function) {
-  return function == ir::kKernelFunction ? "kl.kl_failure" : "kl->kl_failure";
+  return function == ir::kKernelFunction ? "kl.kl_pending.site" : "kl->kl_pending.site";
+}
+
+std::string Interface::PendingIn(ir::FunctionId function) {
+  return function == ir::kKernelFunction ? "&kl.kl_pending" : "&kl->kl_pending";
+}
+
+// A function that is not inlined finds the context in memory, and would have to load a pointer from it first.
+bool Interface::IsArrayInContext(Input input) const {
+  return usage_.calls_out_of_line && input.op == Op::kLoad && usage_.inputs.at(input).is_shared &&
+         module_.memories[static_cast<ir::MemoryId>(input.index)].space == ir::Space::kPrivate;
+}
+
+std::string Interface::ArrayDeclaration(Input input) const {
+  const ir::Memory& memory = module_.memories[static_cast<ir::MemoryId>(input.index)];
+  return Format("{} {}[{}]", ElementName(memory.element), entries_.at(input).name,
+                std::max<uint64_t>(uint64_t{memory.slots} * memory.capacity, 1));
 }
 
 void Interface::DeclareContext(Listing& listing) const {
   if (!HasContext()) return;
   listing.Add("");
   listing.Open("typedef struct");
-  listing.Add("int kl_failure;");
+  if (usage_.inputs.contains(kFaultRecord)) listing.Add("kl_pending_fault kl_pending;");
   for (const auto& [input, entry] : entries_) {
-    if (usage_.inputs.at(input).is_shared) listing.Add(Format("{} {};", entry.type, entry.name));
+    if (IsArrayInContext(input)) {
+      listing.Add(ArrayDeclaration(input) + ";");
+    } else if (usage_.inputs.at(input).is_shared) listing.Add(Format("{} {};", entry.type, entry.name));
   }
   listing.Close(" kl_context;");
 }
@@ -156,10 +175,9 @@ void Interface::OpenKernel(Listing& listing) const {
                       declarations_.empty() ? "void" : "\n    ", Join(declarations_, ",\n    ")));
   for (const ir::MemoryId id : module_.memories.ids()) {
     const ir::Memory& memory = module_.memories[id];
-    const auto entry = entries_.find(Input::Of(id));
-    if (entry == entries_.end() || memory.space == ir::Space::kGlobal) continue;
-    const std::string array = Format("{} {}[{}]", ElementName(memory.element), entry->second.name,
-                                     std::max<uint64_t>(uint64_t{memory.slots} * memory.capacity, 1));
+    const Input input = Input::Of(id);
+    if (!entries_.contains(input) || memory.space == ir::Space::kGlobal || IsArrayInContext(input)) continue;
+    const std::string array = ArrayDeclaration(input);
     if (memory.space == ir::Space::kLocal) {
       listing.Add(Format("local {} __attribute__((aligned(16)));", array), memory.location);
     } else {
@@ -185,10 +203,18 @@ void Interface::OpenKernel(Listing& listing) const {
     listing.Add(Format("const {0} {1} = as_{0}(kl_scalars[{2}]{3});", entry.type, entry.name, scalar.index,
                        is_wide ? "" : ".x"));
   }
-  if (!HasContext()) return;
-  listing.Add("kl_context kl;\nkl.kl_failure = 0;");
+  if (HasContext()) FillContext(listing);
+}
+
+void Interface::FillContext(Listing& listing) const {
+  listing.Add("kl_context kl;");
+  if (usage_.inputs.contains(kFaultRecord)) listing.Add("kl.kl_pending.site = 0;");
+  if (usage_.defers_faults) {
+    listing.Add(Format("int kl_calls[{}];", FaultRecord::kMaxCalls));
+    listing.Add("kl.kl_pending.calls = kl_calls;\nkl.kl_pending.call_count = 0;");
+  }
   for (const auto& [input, entry] : entries_) {
-    if (usage_.inputs.at(input).is_shared) listing.Add(Format("kl.{} = {};", entry.name, entry.value));
+    if (usage_.inputs.at(input).is_shared && !IsArrayInContext(input)) listing.Add(Format("kl.{} = {};", entry.name, entry.value));
   }
 }
 

@@ -7,6 +7,8 @@
 namespace kernlift::emit {
 namespace {
 
+constexpr uint8_t kFewestMathLanes = 4;
+
 using ir::Kind;
 using ir::Op;
 using Operands = std::vector<Expression>;
@@ -184,6 +186,8 @@ Expression Operations::Extreme(Op op, const Operands& operands) {
 
 Expression Operations::Math(ir::MathFunction function, const Operands& operands) {
   const ir::Type type = operands[0].type;
+  if (device_.is_cpu && ir::IsTranscendental(function) && type.lanes < kFewestMathLanes)
+    return MathInLanes(function, operands);
   if (function == ir::MathFunction::kPow && !fast_math_) return helpers_.Apply(Helper::kPow, operands, type);
   if (MayWiden(type) && (function == ir::MathFunction::kSin || function == ir::MathFunction::kCos)) {
     needs_doubles_ = true;
@@ -200,6 +204,20 @@ Expression Operations::Math(ir::MathFunction function, const Operands& operands)
   if (function == ir::MathFunction::kSqrt && NeedsCorrection(type))
     return helpers_.Apply(Helper::kRoundedSqrt, operands, type);
   return Call(ir::InfoOf(function).name, operands, type);
+}
+
+// A CPU's library has other code for narrower operands, which rounds differently. The result must not tell
+// whether the item ran in lanes.
+Expression Operations::MathInLanes(ir::MathFunction function, const Operands& operands) {
+  const ir::Type type = operands[0].type;
+  const ir::Type wide{type.kind, kFewestMathLanes};
+  Operands widened;
+  for (const Expression& operand : operands) {
+    widened.push_back({type.lanes == 1 ? Format("({})({})", TypeName(wide), operand.text)
+                                       : Format("({}).s0101", operand.text),
+                       wide, Precedence::kUnary});
+  }
+  return {Math(function, widened).text + (type.lanes == 1 ? ".s0" : ".s01"), type};
 }
 
 Expression Operations::Convert(const Expression& operand, ir::Type type) {

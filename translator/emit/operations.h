@@ -41,6 +41,7 @@ class Operations {
   Expression Divide(ir::Op op, const std::vector<Expression>& operands);
   Expression Extreme(ir::Op op, const std::vector<Expression>& operands);
   Expression Math(ir::MathFunction function, const std::vector<Expression>& operands);
+  Expression MathInLanes(ir::MathFunction function, const std::vector<Expression>& operands);
   Expression Convert(const Expression& operand, ir::Type type);
   /// Whether `type` is a CPU's vector, for which a helper may take a way through doubles and longs.
   bool MayWiden(ir::Type type) const;

@@ -7,7 +7,26 @@ namespace kernlift::emit {
 
 using ir::Op;
 
-Usage::Usage(const ir::Module& module)
+namespace {
+
+/// A driver inlines every call that it may. In a large kernel the copies take minutes to build, overflow a
+/// GPU's instruction cache, and keep apart work items that could have run one function together.
+constexpr double kLargestCopiedFunction = 150;
+/// A schedule calls an item from a few places at most, and its context should stay in registers.
+constexpr double kLargestCopiedItem = 2000;
+
+/// About how many of a device's instructions it becomes.
+double CodeSizeOf(const ir::Instruction& instruction) {
+  constexpr double kLibraryFunction = 60;
+  constexpr double kDivision = 10;
+  if (instruction.op == Op::kMath && ir::IsTranscendental(instruction.As<ir::MathFunction>())) return kLibraryFunction;
+  if (instruction.op == Op::kDiv || instruction.op == Op::kRem) return kDivision;
+  return instruction.op == Op::kConstant ? 0 : 1;
+}
+
+}  // namespace
+
+Usage::Usage(const ir::Module& module, std::optional<ir::FunctionId> round)
     : callees_first(ir::CalleesFirst(module)), functions(module.functions.size()) {
   for (const ir::FunctionId id : callees_first) {
     const ir::Function& function = module.functions[id];
@@ -23,6 +42,26 @@ Usage::Usage(const ir::Module& module)
       has_long_atomics = true;
       has_extended_long_atomics |= instruction.atomic >= ir::AtomicOp::kMin;
     });
+    OfFunction& own = functions[id];
+    own.is_out_of_line = id == round;
+    own.is_users = id != ir::kKernelFunction && id != round && !function.is_item &&
+                   function.inlining != ir::Inlining::kRequired;
+    defers_faults |= own.is_users && own.may_fault;
+  }
+  ChooseOutOfLine(module);
+}
+
+void Usage::ChooseOutOfLine(const ir::Module& module) {
+  IdVector<ir::FunctionId, double> sizes(functions.size());
+  for (const ir::FunctionId id : callees_first) {
+    ir::ForEachInstruction(module.functions[id], [&](const ir::Instruction& each) {
+      const bool is_inlined = each.op == Op::kCall && !functions[each.As<ir::FunctionId>()].is_out_of_line;
+      sizes[id] += is_inlined ? sizes[each.As<ir::FunctionId>()] : CodeSizeOf(each);
+    });
+    OfFunction& own = functions[id];
+    own.is_out_of_line |= own.calls > 1 && sizes[id] > (own.is_users ? kLargestCopiedFunction : kLargestCopiedItem);
+    own.is_out_of_line &= module.functions[id].inlining != ir::Inlining::kRequired;
+    calls_out_of_line |= own.is_users && own.is_out_of_line;
   }
 }
 
@@ -34,7 +73,6 @@ bool Usage::MayFault(const ir::Instruction& instruction) const {
 void Usage::Note(ir::FunctionId function, const ir::Instruction& instruction) {
   const Op op = instruction.op;
   OfFunction& own = functions[function];
-  ++own.inlined_size;
   own.may_fault |= MayFault(instruction);
   synchronises |= op == Op::kBarrier || op == Op::kAtomic;
   KL_INVARIANT(op != Op::kBarrier || function == ir::kKernelFunction);
@@ -50,7 +88,6 @@ void Usage::Note(ir::FunctionId function, const ir::Instruction& instruction) {
     OfFunction& callee = functions[instruction.As<ir::FunctionId>()];
     ++callee.calls;
     own.needs_context |= callee.needs_context;
-    own.inlined_size += callee.inlined_size;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "translator/ir/ir.h"
@@ -29,11 +30,13 @@ struct Usage {
   struct OfFunction {
     bool may_fault = false;
     bool needs_context = false;
+    bool is_users = false;  ///< No schedule made it. It leaves its faults pending.
+    bool is_out_of_line = false;
     uint32_t calls = 0;
-    double inlined_size = 0;  ///< Its instructions, were every call in it inlined.
   };
 
-  explicit Usage(const ir::Module& module);
+  /// `round` is the function for one round, if there is one.
+  explicit Usage(const ir::Module& module, std::optional<ir::FunctionId> round = std::nullopt);
 
   bool MayFault(const ir::Instruction& instruction) const;
 
@@ -44,8 +47,11 @@ struct Usage {
   bool has_long_atomics = false;
   bool has_extended_long_atomics = false;
   bool synchronises = false;  ///< By barriers or atomics.
+  bool defers_faults = false;
+  bool calls_out_of_line = false;  ///< Some of the user's functions stay functions on the device.
 
  private:
+  void ChooseOutOfLine(const ir::Module& module);
   void Note(ir::FunctionId function, const ir::Instruction& instruction);
   OfInput& Note(ir::FunctionId function, Input input);
 };

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "translator/schedule/planner.h"
 
@@ -18,24 +19,33 @@ struct Request {
   bool operator==(const Request&) const = default;
 };
 
-/// The variants that one kernel has been given. It keeps their number bounded, and is safe to share between
-/// threads. It points to the subject.
+/// The variants that one kernel has been given. A launch takes one of them, or waits for a general one, rather
+/// than wait for one that fits only its own sizes. It is safe to share between threads, and points to the subject.
 class Catalogue {
  public:
   explicit Catalogue(const Subject& subject) : subject_(subject) {}
 
-  /// The cheapest schedule at first. With many variants, one of those if it is nearly as good; at last the
-  /// plain one.
-  Result<Choice> Choose(const Request& request);
+  /// What the launch is to run now. If that is not its best variant, the plan has a `shortfall`.
+  Result<Choice> Choose(const Request& request) const;
+  /// Notes that the plan's variant is built, or is about to be.
+  void Admit(const LaunchPlan& plan);
 
  private:
-  std::optional<Choice> CheapestKnown(const Request& request, const std::vector<Offer>& offers);
-  bool Admit(const Choice& choice, size_t limit);
+  struct Contents {
+    std::set<std::string> keys;
+    std::set<std::string> names;  ///< Of their schedules.
+    std::set<std::string> fixed_sizes;
+    std::set<std::vector<bool>> partial_proofs;
+  };
+
+  Result<Choice> ChooseInstead(const Request& request, const Choice& best, const Contents& known) const;
+  Result<Choice> Generalise(const Request& request, const Choice& best, const Contents& known) const;
+  std::optional<Choice> CheapestKnown(const Request& request, const Contents& known) const;
+  bool IsLarge() const { return subject_.survey.call_order.size() > 1; }
 
   const Subject& subject_;
-  std::mutex mutex_;
-  std::set<std::string> keys_;
-  std::set<std::string> names_;  ///< Of their schedules.
+  mutable std::mutex mutex_;
+  Contents contents_;
 };
 
 }  // namespace kernlift::schedule

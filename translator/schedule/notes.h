@@ -23,13 +23,15 @@ struct Note {
 };
 
 struct Notes {
+  static constexpr const char* kProof = "range proof";
+
   explicit Notes(const Situation& situation);
 
   /// Says how the schedule applies each optimisation that it has.
   void Describe(const Schedule& schedule, const Situation& situation);
   std::vector<Note> InOrder() const;
 
-  Note proof{"range proof"};
+  Note proof{kProof};
   Note permutation{"permutation"};
   Note blocking{"blocking"};
   Note vectors{"vectors"};

@@ -102,6 +102,7 @@ class Planner {
 
   Choice Take(const Schedule& schedule) {
     const Layout& layout = schedule.layout;
+    variant_.schedule_name = NameOf(schedule);
     if (schedule.loop) Block(schedule);
     Launch(layout, schedule.range, schedule.group);
     // The guard costs a GPU nothing, so one variant serves every size there.

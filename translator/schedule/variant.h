@@ -243,6 +243,7 @@ struct Bundle {
 
 /// Everything that decides a variant's source. Ids are those of the kernel function before scheduling.
 struct Variant {
+  std::string schedule_name;  ///< Empty for one that is not weighed against others.
   /// For each check, in the survey's order, whether it is left out.
   std::vector<bool> proven;
   IdVector<ir::MemoryId, uint32_t> capacities;

@@ -19,6 +19,7 @@ final class Catalogue {
         KERNELS.put("lennard-jones", Pairs::lennardJones);
         KERNELS.put("gravity-double", Pairs::gravityDouble);
         KERNELS.put("potential-in-place", Pairs::potentialInPlace);
+        KERNELS.put("nbody-interleaved", Pairs::nbodyInterleaved);
         KERNELS.put("k-means", Pairs::kMeans);
         KERNELS.put("rank-sort", Pairs::rankSort);
         KERNELS.put("gaussian-density", Pairs::gaussianDensity);
@@ -52,6 +53,7 @@ final class Catalogue {
         KERNELS.put("binary-search", Irregular::binarySearch);
         KERNELS.put("page-rank", Irregular::pageRank);
         KERNELS.put("bitonic-step", Irregular::bitonicStep);
+        KERNELS.put("renderer", Renderer::launch);
         KERNELS.put("totals", Groups::totals);
         KERNELS.put("byte-histogram", Groups::byteHistogram);
         KERNELS.put("wide-histogram", Groups::wideHistogram);

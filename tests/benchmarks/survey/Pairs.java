@@ -59,6 +59,43 @@ final class Pairs {
         });
     }
 
+    /** Items race, since each moves its body while others read it. The step is too short for that to show. */
+    static Launch nbodyInterleaved(Data data) {
+        int n = data.size(2048, 32_768);
+        float[] places = data.floats(3 * n);
+        float[] speeds = data.floats(3 * n);
+        float step = 1e-7f;
+        return new Launch(n, new Kernel() {
+            @Override
+            public void run() {
+                int own = 3 * getGlobalId();
+                int end = 3 * getGlobalSize();
+                float x = places[own];
+                float y = places[own + 1];
+                float z = places[own + 2];
+                float pullX = 0;
+                float pullY = 0;
+                float pullZ = 0;
+                for (int other = 0; other < end; other += 3) {
+                    float dx = places[other] - x;
+                    float dy = places[other + 1] - y;
+                    float dz = places[other + 2] - z;
+                    float inverse = rsqrt(dx * dx + dy * dy + dz * dz + 1);
+                    float pull = 5 * inverse * inverse * inverse;
+                    pullX += pull * dx;
+                    pullY += pull * dy;
+                    pullZ += pull * dz;
+                }
+                places[own] = x + speeds[own] * step;
+                places[own + 1] = y + speeds[own + 1] * step;
+                places[own + 2] = z + speeds[own + 2] * step;
+                speeds[own] += pullX * step;
+                speeds[own + 1] += pullY * step;
+                speeds[own + 2] += pullZ * step;
+            }
+        }).inexact();
+    }
+
     static Launch potentialInPlace(Data data) {
         int n = data.size(3000, 50_000);
         float[] x = data.floats(n);

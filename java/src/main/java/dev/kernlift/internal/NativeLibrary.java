@@ -51,8 +51,8 @@ public final class NativeLibrary {
 
     /** Naming them here keeps a tool that drops unused classes from a jar from dropping these. */
     static List<Class<?>> calledFromNativeCode() {
-        return List.of(AtomicChanges.class, AtomicTurn.class, ClassFiles.class, DiagnosticException.class,
-                Heap.class, ObjectIndex.class, Rows.class, Scatter.class, StandIns.class);
+        return List.of(AtomicChanges.class, AtomicTurn.class, Background.class, ClassFiles.class,
+                DiagnosticException.class, Heap.class, ObjectIndex.class, Rows.class, Scatter.class, StandIns.class);
     }
 
     private static Diagnostic load() {
