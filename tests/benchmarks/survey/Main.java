@@ -74,7 +74,7 @@ public final class Main {
             Map<String, String[]> theirs = run("Aparapi", "aparapi" + File.separator + "*", List.of(size), names);
             for (String name : names) {
                 String[] report = ours.get(name);
-                boolean isExact = Boolean.parseBoolean(report[2]);
+                boolean isExact = Boolean.parseBoolean(report[2]) && !options.contains("-Dkernlift.fastMath=true");
                 times.merge(name, timeOf(report, report[0], java.get(name), isExact), Math::min);
                 peers.merge(name, timeOf(theirs.get(name), report[0], java.get(name), false), Math::min);
             }
