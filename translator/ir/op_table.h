@@ -52,8 +52,8 @@ inline bool IsPure(Op op) { return InfoOf(op).purity == Purity::kPure; }
 /// Whether the instruction does more than give values. A load does not.
 inline bool HasEffect(Op op) { return InfoOf(op).purity == Purity::kEffect; }
 /// A load, store or atomic. Its first operand is the index.
-/// Whether it is only within a bound of Java's result.
-constexpr bool IsTranscendental(MathFunction function) { return function >= MathFunction::kRsqrt; }
+/// Whether a device takes it from a library of approximations.
+constexpr bool IsTranscendental(MathFunction function) { return function > MathFunction::kRsqrt; }
 constexpr bool IsAccess(Op op) { return op == Op::kLoad || op == Op::kStore || op == Op::kAtomic; }
 /// As the table says, but that a call names a symbol in `Form::kObjects`.
 Immediate ImmediateOf(Op op, Form form);

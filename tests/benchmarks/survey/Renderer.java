@@ -113,17 +113,15 @@ final class Renderer extends Kernel {
         return nearest;
     }
 
-    private float corner(int column, int row) {
-        return numbers[lattice[lattice[column & 255] + (row & 255)]];
-    }
-
     private float noise(float u, float v) {
         int column = (int) floor(u);
         int row = (int) floor(v);
         float right = u - column;
         float up = v - row;
-        float below = corner(column, row) * (1 - right) + corner(column + 1, row) * right;
-        float above = corner(column, row + 1) * (1 - right) + corner(column + 1, row + 1) * right;
+        int here = lattice[column & 255] + (row & 127);
+        int next = lattice[column + 1 & 255] + (row & 127);
+        float below = numbers[lattice[here]] * (1 - right) + numbers[lattice[next]] * right;
+        float above = numbers[lattice[here + 1]] * (1 - right) + numbers[lattice[next + 1]] * right;
         return below * (1 - up) + above * up;
     }
 
@@ -132,11 +130,11 @@ final class Renderer extends Kernel {
         float scale = 1 + 6 * numbers[at];
         float value = numbers[at + 1];
         if (texture % 4 == 1) {
-            value *= noise(scale * u, scale * v);
+            value *= noise(scale * u, scale * v) + 0.5f * noise(9 * u, 9 * v) - 0.25f * noise(19 * u, 19 * v);
         } else if (texture % 4 == 2) {
-            value = 0.5f + 0.5f * sin(scale * u + 4 * noise(u, v) + 2 * noise(2 * u, 2 * v));
+            value = 0.5f + 0.5f * sin(scale * u + 4 * noise(u, v) + 2 * noise(2 * u, 2 * v) + noise(4 * u, 4 * v));
         } else if (texture % 4 == 3) {
-            value = exp(-numbers[at + 2] * abs(cos(scale * atan2(u, v))));
+            value = exp(-numbers[at + 2] * abs(cos(scale * atan2(u, v) + noise(u, v) + noise(v, u))));
         }
         return value;
     }
