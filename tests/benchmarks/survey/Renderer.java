@@ -51,7 +51,7 @@ final class Renderer extends Kernel {
             int body = nearest();
             bounce = body < 0 ? BOUNCES : bounce + 1;
             if (body < 0) {
-                light += weight * texture(0, ray[3], ray[4]);
+                light += weight * (1 + ray[4]);
             } else {
                 advance(distance(body));
                 light += weight * glow(body);
