@@ -95,6 +95,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_ru
     };
     const auto run = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
       request.residency = request.is_explicit ? residency : nullptr;
+      request.NeverKeepVolatiles(executable.program().binding());
       if (launch != nullptr)
         request.gate = [env, launch](int32_t pass) { return MayStart(env, launch, pass); };
       if (!request.is_explicit) bring_home(outcome);

@@ -9,6 +9,8 @@
 namespace kernlift::jni {
 namespace {
 
+using Lease = std::shared_ptr<runtime::KeptArray>;
+
 /// Calls `use` with different primitive arrays of one type, at least one, as one buffer.
 template <typename Use>
 void WithRows(JNIEnv* env, jobjectArray rows, const Use& use) {
@@ -30,20 +32,17 @@ void WithRows(JNIEnv* env, jobjectArray rows, const Use& use) {
 
 }  // namespace
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_keepRows(JNIEnv* env, jclass /*type*/,
-                                                                                jobjectArray rows,
-                                                                                jboolean is_scratch) {
-  WithRows(env, rows,
-           [&](const runtime::HostBuffer& array) { runtime::Keep(array, is_scratch != JNI_FALSE); });
+extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_keepRows(JNIEnv* env, jclass /*type*/, jobjectArray rows, jboolean is_scratch) {
+  Lease* lease = nullptr;
+  WithRows(env, rows, [&](const runtime::HostBuffer& array) { lease = new Lease(runtime::Keep(array, is_scratch != JNI_FALSE)); });
+  return reinterpret_cast<jlong>(lease);
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_releaseRows(JNIEnv* env,
-                                                                                   jclass /*type*/,
-                                                                                   jobjectArray rows,
-                                                                                   jobject report) {
-  WithRows(env, rows, [&](const runtime::HostBuffer& array) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_endLease(JNIEnv* env, jclass /*type*/, jlong handle, jobject report) {
+  const std::unique_ptr<Lease> lease(FromHandle<Lease>(handle));
+  Guarded(env, [&] {
     runtime::Outcome outcome;
-    runtime::Release(array, outcome);
+    runtime::Release(**lease, outcome);
     WriteOutcome(env, outcome, nullptr, report);
   });
 }

@@ -69,7 +69,7 @@ class Executor {
     } catch (const cl::Error& error) {
       return Fail(Explain(error), false);
     } catch (const AtomicConflict& conflict) {
-      return Fail(DescribeConflict(conflict.name, context_.device()), true);
+      return GiveWay(conflict);
     } catch (...) {
       Stop();
       if (has_started_) buffers_.KeepResults();
@@ -82,17 +82,27 @@ class Executor {
  private:
   bool IsBroughtBySlices(size_t buffer) const { return slicing_ != nullptr && !slicing_->is_shared[buffer]; }
 
+  bool IsFlag(size_t buffer) const {
+    return program_.binding().buffers[buffer].is_volatile || !uses_[buffer].atomics.empty();
+  }
+
+  void CopyIn(size_t buffer, Lane& lane) {
+    HostBuffer* host = request_.buffers[buffer].get();
+    if (slicing_ != nullptr && LengthOf(slicing_->slices.front().windows[buffer]) != host->length())
+      host = &trimmed_.emplace_back(*host, slicing_->slices.front().windows[buffer]);
+    buffers_.CopyIn(buffer, *host, [this] { return HasFaulted(); }, lane);
+    // Queues know nothing of each other, so slices that share a result must be told to take turns.
+    takes_turns_ |= tracks_.size() > 1 && !uses_[buffer].written.empty();
+  }
+
   void CopyIn() {
     Lane& lane = *tracks_.front().lane;
     TracedCopy copying(Activity::kCopyIn);
-    for (size_t i = 0; i < uses_.size(); ++i) {
-      if (IsBroughtBySlices(i)) continue;
-      HostBuffer* host = request_.buffers[i].get();
-      if (slicing_ != nullptr && LengthOf(slicing_->slices.front().windows[i]) != host->length())
-        host = &trimmed_.emplace_back(*host, slicing_->slices.front().windows[i]);
-      buffers_.CopyIn(i, *host, [this] { return HasFaulted(); }, lane);
-      // Queues know nothing of each other, so slices that share a result must be told to take turns.
-      takes_turns_ |= tracks_.size() > 1 && !uses_[i].written.empty();
+    // An item that sees a flag must see the data that another thread stored before it.
+    for (const bool takes_flags : {true, false}) {
+      for (size_t i = 0; i < uses_.size(); ++i) {
+        if (!IsBroughtBySlices(i) && IsFlag(i) == takes_flags) CopyIn(i, lane);
+      }
     }
     if (tracks_.size() > 1 && lane.IsBusy()) lane.Finish();
     copying.End(buffers_.transfers(), &lane);
@@ -163,8 +173,7 @@ class Executor {
     for (auto next = track.visits.begin(); can_wait && next != track.visits.end();) {
       const auto visit = next++;
       const BufferUse& use = uses_[visit->buffer];
-      if (!use.written.empty() &&
-          (!use.read.empty() || program_.binding().buffers[visit->buffer].is_volatile))
+      if (!use.written.empty() && (!use.read.empty() || IsFlag(visit->buffer)))
         waiting_.splice(waiting_.end(), track.visits, visit);
     }
     buffers_.CopyOut(track.visits, false, *track.lane);
@@ -227,6 +236,18 @@ class Executor {
     }
     if (context_.IsRetired()) return DescribeOthersReset(error, context_.device());
     return DescribeError(error, stage_, context_.device());
+  }
+
+  /// A conflict that is noticed before any result has reached Java leaves no trace.
+  Execution GiveWay(const AtomicConflict& conflict) {
+    Stop();
+    if (buffers_.HasDelivered()) return Fail(DescribeConflict(conflict.name, context_.device()), true);
+    try {
+      buffers_.DiscardResults(*context_.AcquireLane(request_.mode));
+    } catch (const cl::Error& error) {
+      return Fail(DescribeError(error, Stage::kTransfer, context_.device()), true);
+    }
+    return {.failure = DescribeConflict(conflict.name, context_.device())};
   }
 
   Execution Fail(Diagnostic reason, bool would_differ) {

@@ -23,7 +23,7 @@ Residency& KeptArray::Lend(HostBuffer& array) {
 
 void KeptArray::NoteUse(HostBuffer& array) {
   const Residency::Copy* copy = residency_.only_copy();
-  if (!is_scratch && copy != nullptr) fingerprint_.Focus(array, copy->used, copy->unfetched);
+  if (!is_scratch && copy != nullptr) fingerprint_.Focus(array, copy->used, copy->unfetched.hull());
 }
 
 const std::string* KeptArray::Unfetched() {
@@ -34,10 +34,11 @@ const std::string* KeptArray::Unfetched() {
 void KeptArray::Fetch(Outcome& outcome) {
   if (Unfetched() == nullptr) return;
   Residency::Copy& copy = *residency_.only_copy();
-  const Span fetched = copy.unfetched;
+  const SpanSet fetched = copy.unfetched;
   Inspect(copy);
   residency_.FetchResults(outcome);
-  if (!is_scratch) fingerprint_.Take(*host, fetched);
+  if (is_scratch) return;
+  for (const Span span : fetched.spans()) fingerprint_.Take(*host, span);
 }
 
 void KeptArray::BringHome(Outcome& outcome) {
@@ -67,10 +68,10 @@ void KeptArray::Close(Outcome& outcome) {
 
 void KeptArray::Inspect(Residency::Copy& copy) {
   const Span used = std::exchange(copy.used, {});
-  if (is_scratch || used.empty()) return;
+  if (is_scratch || used.empty() || host->IsGone()) return;
   for (const Span change : fingerprint_.FindChanges(*host, used)) {
     name_ = copy.name;
-    (Covers(copy.unfetched, change) ? is_overwritten_ : is_unsent_) = true;
+    (copy.unfetched.Contains(change) ? is_overwritten_ : is_unsent_) = true;
   }
 }
 

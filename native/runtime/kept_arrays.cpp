@@ -54,16 +54,13 @@ KeptSearch Search(const Register& all, const HostBuffers& buffers) {
   return search;
 }
 
-/// Calls `change` with the record of exactly this array, or null; then drops those that nobody keeps or can
-/// reach.
+/// Calls `change` with the records, and then drops those that nobody keeps or can reach.
 template <typename Change>
-void ChangeRegister(const HostBuffer& array, const Change& change) {
+void ChangeRegister(const Change& change) {
   Register& all = TheRegister();
   KeptList dropped;  // Their buffers are freed outside the lock.
   const std::lock_guard lock(all.mutex);
-  const auto found =
-      std::ranges::find_if(all.arrays, [&](const auto& kept) { return array.Is(*kept->host); });
-  change(found == all.arrays.end() ? nullptr : found->get(), all.arrays);
+  change(all.arrays);
   std::erase_if(all.arrays, [&](const std::shared_ptr<KeptArray>& kept) {
     const bool is_over = kept->keepers == 0 || kept->host->IsGone();
     if (is_over) dropped.push_back(kept);
@@ -100,24 +97,24 @@ void CopyInstead(const HostBuffer& kept, Request& request, Outcome& outcome) {
 
 }  // namespace
 
-void Keep(const HostBuffer& array, bool is_scratch) {
-  ChangeRegister(array, [&](KeptArray* known, KeptList& arrays) {
-    if (known != nullptr) {
-      ++known->keepers;
-    } else {
-      arrays.push_back(std::make_shared<KeptArray>(array, is_scratch));
-    }
+std::shared_ptr<KeptArray> Keep(const HostBuffer& array, bool is_scratch) {
+  std::shared_ptr<KeptArray> kept;
+  ChangeRegister([&](KeptList& arrays) {
+    const auto found = std::ranges::find_if(arrays, [&](const auto& each) { return array.Is(*each->host); });
+    if (found != arrays.end()) ++(*found)->keepers;
+    kept = found != arrays.end() ? *found : arrays.emplace_back(std::make_shared<KeptArray>(array, is_scratch));
   });
+  return kept;
 }
 
-void Release(const HostBuffer& array, Outcome& outcome) {
-  for (const auto& kept : SelectKept([&](const KeptArray& each) { return array.Is(*each.host); })) {
+void Release(KeptArray& kept, Outcome& outcome) {
+  {
     // Launches wait for this lock, and then find the results at home.
-    const std::lock_guard lock(kept->mutex);
-    if (kept->keepers == 1 && !kept->is_scratch) kept->Close(outcome);
-    --kept->keepers;
+    const std::lock_guard lock(kept.mutex);
+    if (!kept.is_scratch) kept.keepers == 1 ? kept.Close(outcome) : kept.Fetch(outcome);
+    --kept.keepers;
   }
-  ChangeRegister(array, [](KeptArray* /*known*/, KeptList& /*arrays*/) {});
+  ChangeRegister([](KeptList& /*arrays*/) {});
 }
 
 void FetchKept(const HostBuffer& array, Outcome& outcome) {

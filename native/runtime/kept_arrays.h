@@ -16,10 +16,10 @@ class KeptArray;
 
 /// Starts to keep an array, or counts one more keeper. Nothing is copied yet. A scratch array is Kernlift's
 /// own: its first contents do not matter, and the user's Java cannot see it.
-void Keep(const HostBuffer& array, bool is_scratch);
-/// Counts one keeper less. The last frees the copy, after fetching any results but a scratch array's. It
+std::shared_ptr<KeptArray> Keep(const HostBuffer& array, bool is_scratch);
+/// Fetches any results but a scratch array's, and counts one keeper less. The last frees the copy, and
 /// adds a diagnostic if Java has changed the array without sending it.
-void Release(const HostBuffer& array, Outcome& outcome);
+void Release(KeptArray& kept, Outcome& outcome);
 /// Downloads the results that any part of the array has on a device.
 void FetchKept(const HostBuffer& array, Outcome& outcome);
 /// Adds a diagnostic for each part of the array that has results on a device.

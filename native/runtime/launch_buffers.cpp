@@ -35,11 +35,12 @@ LaunchBuffers::LaunchBuffers(const Binding& binding, const Request& request, Dev
       request_(request),
       context_(context),
       uses_(uses),
+      may_discard_(binding.may_restart),
       rules_(context.RulesFor(request.mode)),
       transfers_(uses.size()),
       states_(uses.size()) {
-  rules_.is_tentative =
-      !has_run || binding.may_restart || std::ranges::any_of(uses, &BufferUse::ObservesAtomics);
+  for (size_t i = 0; i < uses.size(); ++i) may_discard_ |= uses[i].ObservesAtomics() && request.KeeperOf(i) == nullptr;
+  rules_.is_tentative = !has_run || may_discard_;
 }
 
 void LaunchBuffers::CopyIn(size_t buffer, HostBuffer& host, std::function<bool()> has_faulted, Lane& lane) {
@@ -97,7 +98,7 @@ void LaunchBuffers::BindResident(size_t buffer, Residency& keeper, Lane& lane) {
   transfer.device = state.copy->device;
   const Span all{0, host.length()};
   if (state.copy->is_stale && !Covers(Replaced(use), all)) lane.Upload(transfer, all);
-  if (!binding_.may_restart || use.written.empty() || state.copy->is_stale) return;
+  if (!may_discard_ || use.written.empty() || state.copy->is_stale) return;
   const size_t bytes = host.BytesOf(LengthOf(use.written));
   state.backup = context_.pool().Acquire(bytes, Storage::kDevice);
   lane.CopyOnDevice(transfer.device, host.BytesOf(use.written.begin), state.backup, 0, bytes);
@@ -129,13 +130,17 @@ void LaunchBuffers::NoteDeliveries(const std::list<Visit>& visits) {
   for (const Visit& visit : visits) states_[visit.buffer].is_touched |= visit.transfer.is_touched;
 }
 
+bool LaunchBuffers::HasDelivered() const {
+  return std::ranges::any_of(transfers_, &Transfer::is_touched) || std::ranges::any_of(states_, &State::is_touched);
+}
+
 void LaunchBuffers::KeepResults() {
   for (size_t i = 0; i < states_.size(); ++i) {
     Residency::Copy* copy = states_[i].copy;
     if (copy == nullptr) continue;
     copy->is_stale = false;
-    copy->unfetched = Hull(copy->unfetched, uses_[i].written);
-    copy->used = Hull(copy->used, Hull(uses_[i].read, uses_[i].written));
+    copy->unfetched.Add(uses_[i].written);
+    copy->used = Hull(copy->used, Hull(uses_[i].read, uses_[i].Preserved()));
   }
 }
 
@@ -163,7 +168,7 @@ void LaunchBuffers::AssessDamage(bool would_differ, Execution& failed) {
     if (use.written.empty()) continue;
     bool is_lost = !is_repeatable && (would_differ || transfers_[i].delivered < LengthOf(use.written));
     if (Residency::Copy* copy = states_[i].copy) {
-      is_lost |= !Covers(Replaced(use), copy->unfetched);
+      is_lost |= !Covers(Replaced(use), copy->unfetched.hull());
       copy->is_stale = true;
       copy->unfetched = {};
     }

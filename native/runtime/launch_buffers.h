@@ -41,10 +41,13 @@ class LaunchBuffers {
   /// Call it before visits are dropped.
   void NoteDeliveries(const std::list<Visit>& visits);
 
+  /// Whether any result may have reached Java.
+  bool HasDelivered() const;
+
   /// After the kernel has run: notes which resident copies are now newer than Java's arrays.
   void KeepResults();
-  /// Instead of that and of `CopyOut`: makes the resident copies what they were. Needs:
-  /// `Binding::may_restart`.
+  /// Instead of that: makes the resident copies what they were. Needs: `Binding::may_restart`, or an
+  /// `AtomicConflict`.
   void DiscardResults(Lane& lane);
   /// After the kernel has started and the launch has failed: gives up the resident copies that the kernel may
   /// have changed, and names the arrays that are lost or spoiled. With `would_differ`, running the launch
@@ -65,6 +68,7 @@ class LaunchBuffers {
   const Request& request_;
   DeviceContext& context_;
   std::span<const BufferUse> uses_;
+  bool may_discard_;  ///< The launch may have to leave no trace.
   PlacementRules rules_;
   std::vector<Transfer> transfers_;
   std::vector<State> states_;

@@ -11,7 +11,7 @@ constexpr Seconds kLongAlone{1.0};
 constexpr Seconds kLongInCompany{0.2};
 constexpr double kPartsInLong = 4;
 /// The next part is at most so many times the last, since its work items may have more to do.
-constexpr double kMostGrowth = 4;
+constexpr double kMostGrowth = 8;
 /// A shorter launch is mostly overhead, which says nothing of a larger one.
 constexpr Seconds kTellingTime{1e-3};
 
@@ -66,10 +66,8 @@ Pacer::Pacer(const LaunchPlan& plan, const DeviceLimits& device, const Speed& sp
       wanted_(groups_) {
   if (groups_ <= fill_) return;
   const std::optional<Seconds> measured = speed.StepTime();
-  // How long such loops ran last time says little of this time. That is a risk to take only without a
-  // watchdog.
-  const bool is_unknown =
-      !plan.effort.is_bounded && (patience.has_watchdog || (patience.has_other_threads && !measured));
+  // How long such loops ran last time says little of this time. Only a thread that is alone takes that risk.
+  const bool is_unknown = !plan.effort.is_bounded && (patience.has_watchdog || patience.has_other_threads);
   if (is_unknown || speed.HasCausedReset()) {
     Want(0);
     return;

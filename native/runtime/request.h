@@ -11,7 +11,7 @@
 #include "native/runtime/host_buffer.h"
 #include "native/runtime/lane.h"
 #include "native/runtime/residency.h"
-#include "translator/api/fault.h"
+#include "translator/api/program.h"
 
 namespace kernlift::runtime {
 
@@ -32,6 +32,14 @@ struct Request {
   Residency* KeeperOf(size_t buffer) const {
     Residency* own = buffers[buffer]->IsOneArray() ? residency : nullptr;
     return kept.empty() ? own : kept[buffer].value_or(own);
+  }
+  /// No `put` or `get` can name the array inside an atomic, so it travels at every launch.
+  void NeverKeepVolatiles(const Binding& binding) {
+    for (size_t i = 0; residency != nullptr && i < buffers.size(); ++i) {
+      if (!binding.buffers[i].is_volatile) continue;
+      kept.resize(buffers.size());
+      kept[i] = nullptr;
+    }
   }
   /// The work items of one pass.
   int64_t Items() const { return int64_t{facts.global[0]} * facts.global[1] * facts.global[2]; }

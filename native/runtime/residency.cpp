@@ -38,7 +38,7 @@ void Residency::Select(const HostBuffers& buffers, uint64_t series, Outcome& out
     const HostBuffer* user = found ? buffers[*found].get() : nullptr;
     copy.user = user != nullptr && user->IsOneArray() ? user : nullptr;
     if (user != copy.user) {
-      Fetch(copy, copy.unfetched, outcome);
+      Fetch(copy, outcome);
       copy.unfetched = {};
     }
   }
@@ -81,14 +81,13 @@ void Residency::Put(const HostBuffer& array) {
   }
 }
 
-void Residency::Get(HostBuffer& array, Outcome& outcome) {
-  Copy* copy = Find(array);
-  if (copy != nullptr && !copy->is_stale) Fetch(*copy, {0, array.length()}, outcome);
+void Residency::Get(const HostBuffer& array, Outcome& outcome) {
+  if (Copy* copy = Find(array)) Fetch(*copy, outcome);
 }
 
 void Residency::FetchResults(Outcome& outcome) {
   for (Copy& copy : copies_) {
-    if (!copy.host->IsGone()) Fetch(copy, copy.unfetched, outcome);
+    if (!copy.host->IsGone()) Fetch(copy, outcome);
   }
 }
 
@@ -102,7 +101,7 @@ bool Residency::Surrender(const HostBuffer& array, Outcome& outcome) {
   copies_.remove_if([&](Copy& copy) {
     if (!array.Includes(*copy.host)) return false;
     had_results |= !copy.unfetched.empty();
-    Fetch(copy, copy.unfetched, outcome);
+    Fetch(copy, outcome);
     return true;
   });
   return had_results;
@@ -114,20 +113,19 @@ Residency::Copy* Residency::Find(const HostBuffer& array) {
   return found == copies_.end() ? nullptr : &*found;
 }
 
-void Residency::Fetch(Copy& copy, Span span, Outcome& outcome) {
-  if (span.empty()) return;
-  if (!copy.unfetched.empty()) copy.leading.reset();
+void Residency::Fetch(Copy& copy, Outcome& outcome) {
+  if (copy.unfetched.empty()) return;
+  copy.leading.reset();
   Transfer transfer{.host = copy.host.get(), .device = copy.device, .name = copy.name};
   try {
     const DeviceContext::LaneLease lane =
         context_->AcquireLane(copy.device->kind == Storage::kShared ? LaneMode::kShared : LaneMode::kCopies);
     TracedCopy copying(Activity::kCopyOut);
-    lane->Download(transfer, span);
+    for (const Span span : copy.unfetched.spans()) lane->Download(transfer, span);
     lane->Finish();
     copying.End({&transfer, 1});
     copy.unfetched = {};
   } catch (const cl::Error& error) {
-    if (copy.unfetched.empty()) return;  // Java has every result already.
     outcome.Lose({copy.name}, context_->device());
     outcome.Fail({DescribeError(error, Stage::kTransfer, context_->device())});
   }

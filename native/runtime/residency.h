@@ -8,6 +8,7 @@
 #include "native/runtime/device_context.h"
 #include "native/runtime/host_buffer.h"
 #include "native/runtime/outcome.h"
+#include "native/runtime/span_set.h"
 
 namespace kernlift::runtime {
 
@@ -30,8 +31,8 @@ class Residency {
     std::unique_ptr<HostBuffer> host;
     PooledBuffer device;
     std::string name;  ///< Under which a launch last used it.
-    Span unfetched;    ///< Where the device is newer than the host.
-    Span used;         ///< What launches have read or written since the host's contents were last looked at.
+    SpanSet unfetched;  ///< Where the device is newer than the host.
+    Span used;         ///< Where launches have relied on its contents, since the host's were last looked at.
     bool is_stale = true;  ///< The host's contents are to replace the device's. Then nothing is unfetched.
     /// The buffer that `Select` found it to be, in the launch that is being readied.
     const HostBuffer* user = nullptr;
@@ -63,8 +64,8 @@ class Residency {
   std::optional<LeadingInts> LeadingIntsOf(HostBuffer& array, const std::string& name);
 
   void Put(const HostBuffer& array);
-  /// Downloads the whole array. After a loss the copy is kept, so that asking again may succeed.
-  void Get(HostBuffer& array, Outcome& outcome);
+  /// Downloads the array's unfetched results. After a loss the copy is kept, so that asking again may succeed.
+  void Get(const HostBuffer& array, Outcome& outcome);
   /// Downloads all unfetched results. After a loss they stay unfetched.
   void FetchResults(Outcome& outcome);
   /// Downloads all unfetched results and forgets every copy.
@@ -74,7 +75,7 @@ class Residency {
 
  private:
   Copy* Find(const HostBuffer& array);
-  void Fetch(Copy& copy, Span span, Outcome& outcome);
+  void Fetch(Copy& copy, Outcome& outcome);
 
   Kind kind_;
   std::shared_ptr<DeviceContext> context_;

@@ -76,6 +76,11 @@ cl_int Ledger::Enter(std::string_view call, const void* receiver) {
   if (write(log_, line.data(), line.size()) < 0) std::abort();
   if (action.empty()) return CL_SUCCESS;
   if (action == "take-signals") return TakeSignals();
+  if (action == "linger") {
+    lock.unlock();
+    std::this_thread::sleep_for(std::chrono::seconds(5));
+    return CL_SUCCESS;
+  }
   ++counters_->failures;
   lock.unlock();
   if (action == "throw") throw std::runtime_error("thrown by the fake driver");

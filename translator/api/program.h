@@ -30,7 +30,7 @@ struct BufferArgument {
   Primitive element = Primitive::kInt;
   BufferSource source;
   bool may_write = false;  ///< In any launch; `LaunchPlan::buffers` is more exact.
-  /// It is a volatile field, so another thread that sees its new value must see the launch's other stores.
+  /// Its elements are volatile, so whoever sees a new value there must see the stores that came before it.
   bool is_volatile = false;
 };
 

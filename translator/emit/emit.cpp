@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/api/fault.h"
 #include "translator/emit/addresses.h"
 #include "translator/emit/dispatch.h"
 #include "translator/emit/function_writer.h"
@@ -46,7 +45,6 @@ uint64_t PrivateBytes(const ir::Module& module, const Usage& usage) {
   uint64_t bytes = sizeof(uint64_t) * std::ranges::count_if(usage.inputs, [](const auto& input) {
                      return input.second.is_shared;
                    });
-  if (usage.defers_faults) bytes += sizeof(FaultRecord::calls);
   for (const ir::MemoryId id : module.memories.ids()) {
     const ir::Memory& memory = module.memories[id];
     if (memory.space == ir::Space::kPrivate && usage.inputs.contains(Input::Of(id)))
@@ -82,15 +80,13 @@ Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options
   Result<std::vector<Parameter>> parameters = interface.Parameters();
   if (!parameters) return parameters.errors();
 
+  for (const ir::FunctionId id : usage.callees_first) MakeReducible(module.functions[id]);
   Helpers helpers;
-  Faults faults(module, device.has_longs);
+  Faults faults(module, usage, device.has_longs);
   Operations operations(device, options.fast_math, ReadsFloatBits(module), helpers);
   Unit unit{module, usage, interface, operations, helpers, faults, round};
   Listing functions;
-  for (const ir::FunctionId id : usage.callees_first) {
-    MakeReducible(module.functions[id]);
-    WriteFunction(unit, id, functions);
-  }
+  for (const ir::FunctionId id : usage.callees_first) WriteFunction(unit, id, functions);
 
   Listing listing;
   WritePreamble(unit, options.fast_math, listing);

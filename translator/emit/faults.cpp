@@ -1,94 +1,115 @@
 #include "translator/emit/faults.h"
 
 #include <algorithm>
+#include <bit>
+#include <ranges>
 
 #include "translator/api/fault.h"
-#include "translator/support/format.h"
+#include "translator/ir/walk.h"
 
 namespace kernlift::emit {
-namespace {
 
-/// Stores the parameters of a `Signature` but for the site.
-std::string StoreDetails(size_t values) {
-  std::string text = "  to->location = location;\n  to->item[0] = x;\n  to->item[1] = y;\n  to->item[2] = z;\n";
-  for (size_t i = 0; i < values; ++i) text += Format("  to->values[{0}] = value{0};\n", i);
-  return text;
+Faults::Faults(const ir::Module& module, const Usage& usage, bool has_longs)
+    : module_(module), usage_(usage), has_longs_(has_longs), places_(module.functions.size(), -1) {
+  IdVector<ir::FunctionId, std::vector<int32_t>> calls(module.functions.size());
+  for (const ir::FunctionId id : std::views::reverse(usage.callees_first)) {
+    if (usage.functions[id].is_users && usage.functions[id].may_fault) {
+      places_[id] = static_cast<int32_t>(callers_.size());
+      callers_.push_back(static_cast<int32_t>(std::bit_width(calls[id].size() / 2 - 1)));
+      callers_.insert(callers_.end(), calls[id].begin(), calls[id].end());
+    }
+    ir::ForEachInstruction(module.functions[id], [&](const ir::Instruction& call) {
+      if (call.op != ir::Op::kCall) return;
+      std::vector<int32_t>& of_callee = calls[call.As<ir::FunctionId>()];
+      call_numbers_[&call] = of_callee.size() / 2;
+      of_callee.insert(of_callee.end(), {static_cast<int32_t>(call.location), places_[id]});
+    });
+  }
 }
 
-}  // namespace
+std::string Faults::PathFor(const ir::Instruction& call, ir::FunctionId caller) const {
+  const size_t number = call_numbers_.at(&call);
+  if (!TakesPath(caller)) return std::to_string(number);
+  const int32_t bits = callers_.at(places_[call.As<ir::FunctionId>()]);
+  return bits == 0 ? "kl_path" : Format("kl_path << {} | {}", bits, number);
+}
 
-std::string Faults::Record(const std::string& record, const ir::Instruction& check,
+std::string Faults::Record(const std::string& record, const ir::Instruction& check, ir::FunctionId function,
                            const std::vector<Expression>& operands) {
-  const auto [values, name, heading, call] = Sign("fault", "global kl_fault_record*", record, check, operands);
-  if (!functions_.contains(name))
-    functions_[name] = Format("{} {{\n  if (!kl_claim(to, site)) return;\n{}}}", heading, StoreDetails(values));
-  return call;
-}
-
-std::string Faults::Defer(const std::string& pending, const ir::Instruction& check,
-                          const std::vector<Expression>& operands) {
-  const auto [values, name, heading, call] = Sign("defer", "kl_pending_fault*", pending, check, operands);
-  most_pending_values_ = std::max(most_pending_values_, values);
-  if (!functions_.contains(name))
-    functions_[name] = Format("{} {{\n  to->site = site;\n{}}}", heading, StoreDetails(values));
-  return call;
-}
-
-std::string Faults::AddCaller(const std::string& pending, ir::LocationId location) {
-  functions_["kl_called_from"] = Format(R"(void kl_called_from(kl_pending_fault* fault, int location) {{
-  if (fault->call_count < {}) fault->calls[fault->call_count++] = location;
-}})",
-                                        FaultRecord::kMaxCalls);
-  return Format("kl_called_from({}, {})", pending, static_cast<int32_t>(location));
-}
-
-// Callees are written first, so every value is known by now.
-std::string Faults::RecordPending(const std::string& record, const std::string& pending) {
-  std::string copies;
-  for (size_t i = 0; i < most_pending_values_; ++i) copies += Format("    to->values[{0}] = fault->values[{0}];\n", i);
-  functions_["kl_record_pending"] = Format(R"(void kl_record_pending(global kl_fault_record* to, kl_pending_fault* fault) {{
-  if (kl_claim(to, fault->site)) {{
-    to->location = fault->location;
-    to->item[0] = fault->item[0];
-    to->item[1] = fault->item[1];
-    to->item[2] = fault->item[2];
-{}    to->call_count = fault->call_count;
-    for (int i = 0; i < fault->call_count; ++i) to->calls[i] = fault->calls[i];
-  }}
-  fault->site = {};
-  fault->call_count = 0;
-}})",
-                                           copies, kRecorded);
-  return Format("kl_record_pending({}, {})", record, pending);
+  constexpr size_t kIds = 3;
+  const size_t values = std::min(operands.size() - kIds, FaultRecord::kMaxValues);
+  const std::string name = Format("kl_fault{}{}", values, TakesPath(function) ? "_in" : "");
+  std::string arguments = Format("{}, {}, {}", record, check.As<size_t>() + 1, static_cast<int32_t>(check.location));
+  for (size_t i = operands.size() - kIds; i < operands.size(); ++i) arguments += ", " + operands[i].text;
+  std::string parameters;
+  std::string steps;
+  for (size_t i = 0; i < values; ++i) {
+    arguments += ", " + BitsOf(operands[i]);
+    parameters += Format(", {} value{}", BitsType(), i);
+    steps += Format("  record->values[{0}] = value{0};\n", i);
+  }
+  if (TakesPath(function)) {
+    arguments += Format(", {}, kl_path", places_[function]);
+    parameters += ", int place, " + PathParameter();
+    steps += "  kl_unwind(record, place, kl_path);\n";
+  }
+  functions_[name] = Format(R"({}void {}(global kl_fault_record* record, int site, int location, int x, int y, int z{}) {{
+  if (!kl_claim(record, site)) return;
+  record->location = location;
+  record->item[0] = x;
+  record->item[1] = y;
+  record->item[2] = z;
+{}}})",
+                            TakesPath(function) ? "__attribute__((noinline))\n" : "", name, parameters, steps);
+  return Format("{}({})", name, arguments);
 }
 
 std::vector<std::string> Faults::Definitions() const {
   if (functions_.empty()) return {};
-  const auto type = [&](size_t values, const std::string& calls, std::string_view name) {
-    return Format("typedef struct {{\n  int site, location, item[3], call_count;\n  {} values[{}];\n  {};\n}} {};",
-                  BitsType(), values, calls, name);
-  };
-  std::vector<std::string> definitions{
-      type(FaultRecord::kMaxValues, Format("int calls[{}]", FaultRecord::kMaxCalls), "kl_fault_record"),
-      // An array at an unknown index would keep the whole context out of registers.
-      type(most_pending_values_, "private int* calls", "kl_pending_fault"), Claim()};
+  std::vector<std::string> definitions{Format(R"(typedef struct {{
+  int site, location, item[3], call_count;
+  {} values[{}];
+  int calls[{}];
+}} kl_fault_record;)",
+                                              BitsType(), FaultRecord::kMaxValues, FaultRecord::kMaxCalls),
+                                       Claim()};
+  if (!callers_.empty()) definitions.insert(definitions.end(), {Macros(), Unwind()});
   for (const auto& [name, text] : functions_) definitions.push_back(text);
   return definitions;
 }
 
-Faults::Signature Faults::Sign(std::string_view stem, std::string_view target_type, const std::string& target,
-                               const ir::Instruction& check, const std::vector<Expression>& operands) const {
-  constexpr size_t kIds = 3;
-  const size_t values = std::min(operands.size() - kIds, FaultRecord::kMaxValues);
-  const std::string name = Format("kl_{}{}", stem, values);
-  std::string parameters = Format("{} to, int site, int location, int x, int y, int z", target_type);
-  std::string arguments = Format("{}, {}, {}", target, check.As<size_t>() + 1, static_cast<int32_t>(check.location));
-  for (size_t i = operands.size() - kIds; i < operands.size(); ++i) arguments += ", " + operands[i].text;
-  for (size_t i = 0; i < values; ++i) {
-    parameters += Format(", {} value{}", BitsType(), i);
-    arguments += ", " + BitsOf(operands[i]);
-  }
-  return {values, name, Format("void {}({})", name, parameters), Format("{}({})", name, arguments)};
+// The outermost calls of a very deep path have been shifted out.
+std::string Faults::Unwind() const {
+  std::string table;
+  for (size_t i = 0; i < callers_.size(); ++i) table += Format("{}{},", i % 16 == 0 ? "\n  " : " ", callers_[i]);
+  return Format(R"(constant int kl_callers[] = {{{}
+}};
+
+void kl_unwind(global kl_fault_record* record, int place, {}) {{
+  int count = 0;
+  for (int left = 8 * sizeof kl_path; place >= 0 && count < {} && kl_callers[place] <= left; ++count) {{
+    const int bits = kl_callers[place];
+    const int call = place + 1 + 2 * (int)(kl_path & ((1 << bits) - 1));
+    record->calls[count] = kl_callers[call];
+    place = kl_callers[call + 1];
+    kl_path >>= bits;
+    left -= bits;
+  }}
+  record->call_count = count;
+}})",
+                table, PathParameter(), FaultRecord::kMaxCalls);
+}
+
+std::string Faults::Macros() const {
+  const std::string flags = "#define KL_STOP(flag) flag = 1\n#define KL_HAS_STOPPED(flag) flag";
+  if (usage_.outlives_faults) return flags;
+  return Format(R"(#ifdef __NV_CL_C_VERSION
+#define KL_STOP(flag) asm volatile("exit;"); __builtin_unreachable()
+#define KL_HAS_STOPPED(flag) 0
+#else
+{}
+#endif)",
+                flags);
 }
 
 // An item that stops for a class is half done, so no other item's fault may hide that.

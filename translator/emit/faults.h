@@ -5,47 +5,48 @@
 #include <vector>
 
 #include "translator/emit/expression.h"
+#include "translator/emit/usage.h"
 #include "translator/ir/ir.h"
+#include "translator/support/format.h"
 
 namespace kernlift::emit {
 
-/// The code by which a work item that faults fills the fault record. The kernel does that where it faults. A
-/// user's function leaves the fault *pending* in private memory, for its callers to add their lines to. With
-/// an atomic in every function, a GPU's compiler no longer lets a warp's diverged items meet again.
+/// The code by which a work item that faults fills the fault record and stops.
+///
+/// A user's function that may fault takes its *path*: a number to which each call adds the few bits that say
+/// which of the callee's calls it is. So the whole stack is known at the fault, and the item need not return
+/// through it. Those returns would keep a GPU's diverged items from meeting again before a function's end.
 class Faults {
  public:
-  /// What a pending fault's `site` is once it has been recorded.
-  static constexpr int kRecorded = -1;
+  Faults(const ir::Module& module, const Usage& usage, bool has_longs);
 
-  Faults(const ir::Module& module, bool has_longs) : module_(module), has_longs_(has_longs) {}
+  bool TakesPath(ir::FunctionId function) const { return places_[function] >= 0; }
+  std::string PathParameter() const { return Format("{} kl_path", has_longs_ ? "ulong" : "uint"); }
+  /// The argument for it. Needs: a call of a function that takes a path.
+  std::string PathFor(const ir::Instruction& call, ir::FunctionId caller) const;
 
-  /// These give calls. `record` and `pending` are pointers, and `operands` a check's after its condition.
-  std::string Record(const std::string& record, const ir::Instruction& check, const std::vector<Expression>& operands);
-  std::string Defer(const std::string& pending, const ir::Instruction& check, const std::vector<Expression>& operands);
-  std::string AddCaller(const std::string& pending, ir::LocationId location);
-  std::string RecordPending(const std::string& record, const std::string& pending);
+  /// A call that tries to claim the record. `operands` are the check's after its condition.
+  std::string Record(const std::string& record, const ir::Instruction& check, ir::FunctionId function,
+                     const std::vector<Expression>& operands);
 
-  /// The types, then the functions that were asked for. Nothing if there were none.
+  /// The record's type and the functions that were asked for. Where a function takes a path, also the macros
+  /// `KL_STOP` and `KL_HAS_STOPPED`, which set and read a flag unless the device can end the item there and then.
   std::vector<std::string> Definitions() const;
 
  private:
-  /// The start of a function that takes the details of a fault, and a call of it.
-  struct Signature {
-    size_t values;
-    std::string name;
-    std::string heading;
-    std::string call;
-  };
-
-  Signature Sign(std::string_view stem, std::string_view target_type, const std::string& target,
-                 const ir::Instruction& check, const std::vector<Expression>& operands) const;
   std::string Claim() const;
+  std::string Unwind() const;
+  std::string Macros() const;
   std::string BitsOf(const Expression& value) const;
   std::string BitsType() const { return has_longs_ ? "long" : "int2"; }
 
   const ir::Module& module_;
+  const Usage& usage_;
   bool has_longs_;
-  size_t most_pending_values_ = 1;
+  /// For each function that takes a path: its number of bits, then each call's location and caller's place.
+  std::vector<int32_t> callers_;
+  IdVector<ir::FunctionId, int32_t> places_;  ///< In that table, or -1.
+  std::map<const ir::Instruction*, size_t> call_numbers_;
   std::map<std::string, std::string> functions_;
 };
 

@@ -39,7 +39,6 @@ class FunctionWriter {
     listing_.Add("");
     IsKernel() ? unit_.interface.OpenKernel(listing_) : OpenFunction();
     IsKernel() && unit_.round ? WriteRounds() : WriteScope(kFunctionScope);
-    if (has_pending_) WriteFailure();
     listing_.Close();
   }
 
@@ -60,6 +59,7 @@ class FunctionWriter {
     const Usage::OfFunction& usage = unit_.usage.functions[id_];
     std::vector<std::string> parameters;
     if (usage.needs_context) parameters.emplace_back(Interface::kContextParameter);
+    if (unit_.faults.TakesPath(id_)) parameters.push_back(unit_.faults.PathParameter());
     for (const ValueId value : function_.blocks[ir::kEntryBlock].parameters)
       parameters.push_back(Declaration(value));
     for (size_t i = 1; i < function_.results.size(); ++i) {
@@ -278,28 +278,21 @@ class FunctionWriter {
   }
 
   void WriteCheck(const ir::Instruction& check) {
-    const std::vector<Expression> operands = ReadAll(std::span(check.operands).subspan(1));
-    std::string steps;
-    if (unit_.usage.functions[id_].is_users) {
-      steps = unit_.faults.Defer(Interface::PendingIn(id_), check, operands);
-    } else {
-      steps = unit_.faults.Record(unit_.interface.Read(kFaultRecord, id_), check, operands);
-      if (!IsKernel()) steps += Format("; {} = {}", Interface::FailureIn(id_), Faults::kRecorded);
+    std::string steps = unit_.faults.Record(unit_.interface.Read(kFaultRecord, id_), check, id_,
+                                            ReadAll(std::span(check.operands).subspan(1)));
+    if (unit_.faults.TakesPath(id_)) {
+      steps += Format("; KL_STOP({})", Interface::FailureIn(id_));
+    } else if (!IsKernel()) {
+      steps += Format("; {} = 1", Interface::FailureIn(id_));
     }
     listing_.Add(Format("if ({}) {{ {}; {} }}", Condition(check.operands[0], false), steps, Leave()), check.location);
   }
 
-  /// The end of a function that is not the user's, but has called one that faulted.
-  void WriteFailure() {
-    listing_.Add(Leave());
-    listing_.Add("kl_failed:");
-    listing_.Add(unit_.faults.RecordPending(unit_.interface.Read(kFaultRecord, id_), Interface::PendingIn(id_)) + ";");
-    listing_.Add(Leave());
-  }
-
   void WriteCall(const ir::Instruction& call) {
     const auto callee = call.As<ir::FunctionId>();
+    const bool takes_path = unit_.faults.TakesPath(callee);
     std::vector<Expression> arguments = ReadAll(call.operands);
+    if (takes_path) arguments.insert(arguments.begin(), {unit_.faults.PathFor(call, id_)});
     if (unit_.usage.functions[callee].needs_context)
       arguments.insert(arguments.begin(), {Interface::ContextIn(id_)});
     for (size_t i = 1; i < call.results.size(); ++i) arguments.push_back({"&" + NameOf(call.results[i])});
@@ -307,11 +300,7 @@ class FunctionWriter {
     if (!unit_.usage.MayFault(call)) return;
     const std::string failure = Interface::FailureIn(id_);
     if (unit_.module.functions[callee].is_item) return listing_.Add(failure + " = 0;");
-    if (!unit_.usage.functions[callee].is_users) return listing_.Add(Format("if ({}) {}", failure, Leave()));
-    has_pending_ = !unit_.usage.functions[id_].is_users;
-    listing_.Add(Format("if ({}) {{ {}; {} }}", failure, unit_.faults.AddCaller(Interface::PendingIn(id_), call.location),
-                        has_pending_ ? "goto kl_failed;" : Leave()),
-                 call.location);
+    listing_.Add(Format("if ({}) {}", takes_path ? Format("KL_HAS_STOPPED({})", failure) : failure, Leave()), call.location);
   }
 
   Array ArrayOf(const ir::Instruction& access) const {
@@ -362,7 +351,6 @@ class FunctionWriter {
   Namer namer_;
   IdVector<ValueId, std::string> names_;
   Listing& listing_;
-  bool has_pending_ = false;  ///< Some call goes to `kl_failed`.
 };
 
 }  // namespace

@@ -136,11 +136,7 @@ std::string Interface::ContextIn(ir::FunctionId function) {
 }
 
 std::string Interface::FailureIn(ir::FunctionId function) {
-  return function == ir::kKernelFunction ? "kl.kl_pending.site" : "kl->kl_pending.site";
-}
-
-std::string Interface::PendingIn(ir::FunctionId function) {
-  return function == ir::kKernelFunction ? "&kl.kl_pending" : "&kl->kl_pending";
+  return function == ir::kKernelFunction ? "kl.kl_failure" : "kl->kl_failure";
 }
 
 // A function that is not inlined finds the context in memory, and would have to load a pointer from it first.
@@ -159,7 +155,7 @@ void Interface::DeclareContext(Listing& listing) const {
   if (!HasContext()) return;
   listing.Add("");
   listing.Open("typedef struct");
-  if (usage_.inputs.contains(kFaultRecord)) listing.Add("kl_pending_fault kl_pending;");
+  listing.Add("int kl_failure;");
   for (const auto& [input, entry] : entries_) {
     if (IsArrayInContext(input)) {
       listing.Add(ArrayDeclaration(input) + ";");
@@ -207,12 +203,7 @@ void Interface::OpenKernel(Listing& listing) const {
 }
 
 void Interface::FillContext(Listing& listing) const {
-  listing.Add("kl_context kl;");
-  if (usage_.inputs.contains(kFaultRecord)) listing.Add("kl.kl_pending.site = 0;");
-  if (usage_.defers_faults) {
-    listing.Add(Format("int kl_calls[{}];", FaultRecord::kMaxCalls));
-    listing.Add("kl.kl_pending.calls = kl_calls;\nkl.kl_pending.call_count = 0;");
-  }
+  listing.Add("kl_context kl;\nkl.kl_failure = 0;");
   for (const auto& [input, entry] : entries_) {
     if (usage_.inputs.at(input).is_shared && !IsArrayInContext(input)) listing.Add(Format("kl.{} = {};", entry.name, entry.value));
   }

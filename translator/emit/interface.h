@@ -29,8 +29,6 @@ class Interface {
   /// The context as a parameter, and as an argument or a pointer.
   static constexpr std::string_view kContextParameter = "kl_context* kl";
   static std::string ContextIn(ir::FunctionId function);
-  /// A pointer to the context's pending fault.
-  static std::string PendingIn(ir::FunctionId function);
   /// The context's member that is not zero once the item has faulted in a function.
   static std::string FailureIn(ir::FunctionId function);
 

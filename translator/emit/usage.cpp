@@ -46,7 +46,7 @@ Usage::Usage(const ir::Module& module, std::optional<ir::FunctionId> round)
     own.is_out_of_line = id == round;
     own.is_users = id != ir::kKernelFunction && id != round && !function.is_item &&
                    function.inlining != ir::Inlining::kRequired;
-    defers_faults |= own.is_users && own.may_fault;
+    outlives_faults |= function.is_item || id == round;
   }
   ChooseOutOfLine(module);
 }
@@ -74,6 +74,7 @@ void Usage::Note(ir::FunctionId function, const ir::Instruction& instruction) {
   const Op op = instruction.op;
   OfFunction& own = functions[function];
   own.may_fault |= MayFault(instruction);
+  outlives_faults |= op == Op::kBarrier;
   synchronises |= op == Op::kBarrier || op == Op::kAtomic;
   KL_INVARIANT(op != Op::kBarrier || function == ir::kKernelFunction);
   if (ReadsInput(op)) {

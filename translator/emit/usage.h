@@ -30,7 +30,7 @@ struct Usage {
   struct OfFunction {
     bool may_fault = false;
     bool needs_context = false;
-    bool is_users = false;  ///< No schedule made it. It leaves its faults pending.
+    bool is_users = false;  ///< No schedule made it.
     bool is_out_of_line = false;
     uint32_t calls = 0;
   };
@@ -47,7 +47,8 @@ struct Usage {
   bool has_long_atomics = false;
   bool has_extended_long_atomics = false;
   bool synchronises = false;  ///< By barriers or atomics.
-  bool defers_faults = false;
+  /// A work item that has faulted must go on: to a barrier, or to the next of the user's items.
+  bool outlives_faults = false;
   bool calls_out_of_line = false;  ///< Some of the user's functions stay functions on the device.
 
  private:

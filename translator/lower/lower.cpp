@@ -99,6 +99,13 @@ std::vector<std::string> AwaitedClasses(const ir::Module& module) {
   return {names.begin(), names.end()};
 }
 
+/// Whether the node is the array inside an `AtomicIntegerArray` or `AtomicLongArray`.
+bool BacksAtomic(const Shape& shape, NodeId node) {
+  return std::ranges::any_of(shape.links, [&](const Link& link) {
+    return link.field && link.field->owner.starts_with("java/util/concurrent/atomic/") && std::ranges::count(link.targets, node) > 0;
+  });
+}
+
 Result<Lowered> Finish(Round& round, const Instance& entry) {
   ir::Module& module = round.translation.module;
   ProblemReport report(module);
@@ -124,6 +131,7 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
   binding.may_restart = !binding.shape.uninitialised_classes.empty();
   round.storage.Describe(binding);
   for (BufferArgument& buffer : binding.buffers) {
+    if (buffer.source.kind == BufferSource::Kind::kElements) buffer.is_volatile = BacksAtomic(shape, buffer.source.node);
     if (buffer.source.kind != BufferSource::Kind::kColumn) continue;
     const auto& [owner, name, descriptor] = buffer.source.field;
     buffer.is_volatile =

@@ -10,6 +10,7 @@
 #include "translator/schedule/meetings.h"
 #include "translator/schedule/members.h"
 #include "translator/schedule/no_wrap.h"
+#include "translator/schedule/opaque_math.h"
 #include "translator/schedule/specialise.h"
 #include "translator/schedule/tally.h"
 #include "translator/schedule/tiers.h"
@@ -102,6 +103,7 @@ void OffsetGroupIds(ir::Function& function) {
 }  // namespace
 
 ir::Module Apply(ir::Module module, const Variant& variant) {
+  const std::set<ir::LocationId> foldable = FindFoldableMath(module);
   RemoveSettled(variant, module);
   MarkUnwrapped(variant.unwrapped, module.functions[ir::kKernelFunction]);
   for (const ir::FunctionId id : module.functions.ids()) BindItem(id, variant, module);
@@ -130,6 +132,7 @@ ir::Module Apply(ir::Module module, const Variant& variant) {
     RunOneItemEach(variant.mapping, module.functions[ir::kKernelFunction]);
   }
   for (ir::Function& function : module.functions) OffsetGroupIds(function);
+  MakeMathOpaque(foldable, module);
   passes::Simplify(module);
   return module;
 }

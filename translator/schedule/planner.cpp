@@ -178,7 +178,7 @@ class Planner {
 
   // Other schedules compute indices early, or for items that do not exist.
   bool RunsItemsAsWritten() const {
-    return !variant_.blocking && variant_.special.empty() && variant_.bundle.lanes == 1 &&
+    return !variant_.blocking && variant_.special.KeepsCode() && variant_.bundle.lanes == 1 &&
            (!variant_.member_loops || variant_.member_loops->lanes == 1);
   }
 

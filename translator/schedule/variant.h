@@ -30,8 +30,9 @@ constexpr size_t InteriorEnd(size_t axis) { return InteriorBegin(kMaxAxes) + axi
 /// The last of the device's ids in its last dimension.
 inline constexpr size_t kLastId = InteriorEnd(kMaxAxes);
 inline constexpr size_t kTrips = kLastId + 1;
+inline constexpr size_t kZero = kTrips + 1;
 /// See `LaunchPlan::first_group_word`.
-constexpr size_t FirstGroup(size_t dimension) { return kTrips + 1 + dimension; }
+constexpr size_t FirstGroup(size_t dimension) { return kZero + 1 + dimension; }
 /// The words of `Affine`s follow the last buffer's.
 constexpr size_t Length(size_t buffer) { return FirstGroup(3) + buffer; }
 
@@ -223,10 +224,11 @@ struct Specialisation {
   bool Unrolls(ir::BlockId header) const {
     return std::ranges::count(unrolled, header, &Unrolled::header) > 0;
   }
-  bool empty() const {
-    return shortcuts.empty() && constants.empty() && unrolled.empty() && run_ahead.empty() &&
-           strips.empty() && hinted.empty();
+  /// Whether the code is as written, but for hints.
+  bool KeepsCode() const {
+    return shortcuts.empty() && constants.empty() && unrolled.empty() && run_ahead.empty() && strips.empty();
   }
+  bool empty() const { return KeepsCode() && hinted.empty(); }
 };
 
 /// The user's items that one work item runs in step, in the lanes of vectors.

@@ -130,21 +130,59 @@ TEST(Variants, PlanIgnoresScalarsThatOnlyFeedResults) {
   EXPECT_NE(trial.Plan(Cpu()).key, first.key);
 }
 
-TEST(Variants, AreBounded) {
-  constexpr size_t kArrays = 7;
+constexpr size_t kOptionalArrays = 7;
+
+// The checks that can fail are another set for each pattern.
+LaunchPlan PlanWithShortArrays(Trial& trial, uint64_t pattern) {
+  for (size_t i = 0; i < kOptionalArrays; ++i) trial.facts.buffer_lengths[i + 1] = (pattern >> i & 1) == 0 ? 4 : 3;
+  return trial.Plan(Gpu());
+}
+
+Trial OptionalArrays() {
   Sketch k({4});
   const auto data = k.Array("data", Primitive::kInt, 16);
-  for (size_t i = 0; i < kArrays; ++i)
+  for (size_t i = 0; i < kOptionalArrays; ++i)
     k.Store(k.Array("array", Primitive::kInt, 4), k.Load(data, k.Id() + static_cast<int32_t>(i)) & 3, 1);
-  Trial trial(k.Finish(), k.facts);
+  return {k.Finish(), k.facts};
+}
 
+TEST(Variants, ChangingChecksShareOneThatHasThemAll) {
+  Trial trial = OptionalArrays();
   std::set<std::string> keys;
-  // The checks that can fail are another set each time.
-  for (uint64_t pattern = 0; pattern < 1 << kArrays; ++pattern) {
-    for (size_t i = 0; i < kArrays; ++i) trial.facts.buffer_lengths[i + 1] = (pattern >> i & 1) == 0 ? 4 : 3;
-    keys.insert(trial.Plan(Gpu()).key);
+  for (uint64_t pattern = 1; pattern < 1 << kOptionalArrays; ++pattern) {
+    const LaunchPlan plan = PlanWithShortArrays(trial, pattern);
+    EXPECT_EQ(plan.shortfall != nullptr, pattern > 1);
+    keys.insert(plan.key);
   }
-  EXPECT_EQ(keys.size(), 49);
+  EXPECT_EQ(keys.size(), 2);
+}
+
+TEST(Variants, AdoptedOnesAreUsedAndAreBounded) {
+  Trial trial = OptionalArrays();
+  std::set<std::string> keys;
+  for (uint64_t pattern = 1; pattern < 1 << kOptionalArrays; ++pattern) {
+    if (const auto shortfall = PlanWithShortArrays(trial, pattern).shortfall) {
+      trial.program().Adopt(shortfall->best);
+      EXPECT_EQ(PlanWithShortArrays(trial, pattern).key, shortfall->best.key);
+    }
+    keys.insert(PlanWithShortArrays(trial, pattern).key);
+  }
+  EXPECT_EQ(keys.size(), 48);
+}
+
+TEST(Variants, AGrowingLoopCostsFewBuilds) {
+  for (const DeviceLimits& device : {Gpu(), Cpu()}) {
+    Sketch k({1 << 16});
+    const auto in = k.Array("in", Primitive::kInt, 1 << 17);
+    const Exprs sum = k.For({.end = k.Scalar(1)}, {0}, [&](Expr t, const Exprs& so_far) {
+      return Exprs{so_far[0] + k.Load(in, k.Id() + t)};
+    });
+    k.Store(k.Array("out", Primitive::kInt, 1 << 16), k.Id(), sum[0]);
+    Trial trial(k.Finish(), k.facts);
+    std::set<std::string> keys;
+    for (trial.facts.scalars[0] = 1; trial.facts.scalars[0] <= 32; ++trial.facts.scalars[0]) keys.insert(trial.Plan(device).key);
+    EXPECT_LE(keys.size(), 4);
+  }
 }
 
 TEST(Variants, ManyShapesShareAFewTiles) {

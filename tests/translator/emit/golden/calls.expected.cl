@@ -6,18 +6,45 @@ typedef struct {
   int calls[64];
 } kl_fault_record;
 
-void kl_called_from(global kl_fault_record* record, int failure, int location) {
-  if (failure == 2 && record->call_count < 64) record->calls[record->call_count++] = location;
+int kl_claim(global kl_fault_record* record, int site) {
+  if (atomic_cmpxchg(&record->site, 0, site) == 0) return 1;
+  return 0;
 }
 
-int kl_fault1(global kl_fault_record* record, int site, int location, int x, int y, int z, long value0) {
-  if (atomic_cmpxchg(&record->site, 0, site + 1) != 0) return 1;
+#ifdef __NV_CL_C_VERSION
+#define KL_STOP(flag) asm volatile("exit;"); __builtin_unreachable()
+#define KL_HAS_STOPPED(flag) 0
+#else
+#define KL_STOP(flag) flag = 1
+#define KL_HAS_STOPPED(flag) flag
+#endif
+
+constant int kl_callers[] = {
+  0, 0, -1,
+};
+
+void kl_unwind(global kl_fault_record* record, int place, ulong kl_path) {
+  int count = 0;
+  for (int left = 8 * sizeof kl_path; place >= 0 && count < 64 && kl_callers[place] <= left; ++count) {
+    const int bits = kl_callers[place];
+    const int call = place + 1 + 2 * (int)(kl_path & ((1 << bits) - 1));
+    record->calls[count] = kl_callers[call];
+    place = kl_callers[call + 1];
+    kl_path >>= bits;
+    left -= bits;
+  }
+  record->call_count = count;
+}
+
+__attribute__((noinline))
+void kl_fault1_in(global kl_fault_record* record, int site, int location, int x, int y, int z, long value0, int place, ulong kl_path) {
+  if (!kl_claim(record, site)) return;
   record->location = location;
   record->item[0] = x;
   record->item[1] = y;
   record->item[2] = z;
   record->values[0] = value0;
-  return 2;
+  kl_unwind(record, place, kl_path);
 }
 
 int kl_gpu_div_int(int a, int b) {
@@ -38,9 +65,9 @@ int local_(int half_) {
   return (int)((uint)half_ >> 1);
 }
 
-int divide_(kl_context* kl, int a_, int* kl_result1) {
+int divide_(kl_context* kl, ulong kl_path, int a_, int* kl_result1) {
   int b_ = kl->shared_[0];
-  if (!(b_ != 0)) { kl->kl_failure = kl_fault1(kl->kl_record, 0, 1, kl->kl_global_id0, 0, 0, a_); return 0; }
+  if (!(b_ != 0)) { kl_fault1_in(kl->kl_record, 1, 1, kl->kl_global_id0, 0, 0, a_, 0, kl_path); KL_STOP(kl->kl_failure); return 0; }
   *kl_result1 = a_ % 7;
   return kl_gpu_div_int(a_, b_);
 }
@@ -58,8 +85,8 @@ kernel void run_(
   int rest_;
   shared_[0] = (int)get_global_id(0);
   own_[(int)get_global_id(0)] = 5L;
-  int quotient_ = divide_(&kl, 100, &rest_);
-  if (kl.kl_failure) { kl_called_from(kl_record, kl.kl_failure, 0); return; }
+  int quotient_ = divide_(&kl, 0, 100, &rest_);
+  if (KL_HAS_STOPPED(kl.kl_failure)) return;
   int t1 = local_(rest_);
   out_[t1] = quotient_;
 }

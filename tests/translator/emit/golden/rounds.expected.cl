@@ -6,14 +6,18 @@ typedef struct {
   int calls[64];
 } kl_fault_record;
 
-int kl_fault1(global kl_fault_record* record, int site, int location, int x, int y, int z, long value0) {
-  if (atomic_cmpxchg(&record->site, 0, site + 1) != 0) return 1;
+int kl_claim(global kl_fault_record* record, int site) {
+  if (atomic_cmpxchg(&record->site, 0, site) == 0) return 1;
+  return 0;
+}
+
+void kl_fault1(global kl_fault_record* record, int site, int location, int x, int y, int z, long value0) {
+  if (!kl_claim(record, site)) return;
   record->location = location;
   record->item[0] = x;
   record->item[1] = y;
   record->item[2] = z;
   record->values[0] = value0;
-  return 2;
 }
 
 typedef struct {
@@ -49,7 +53,7 @@ int one_round_(kl_context* kl, int step_) {
   kl->sum_kept_[0] = sum_;
   if (k_ < 3) {
     int index_ = (int)((uint)kl->kl_global_id0 + k_);
-    if (!((uint)index_ < (uint)kl->kl_word0)) { kl->kl_failure = kl_fault1(kl->kl_record, 0, -1, kl->kl_global_id0, 0, 0, index_); return 0; }
+    if (!((uint)index_ < (uint)kl->kl_word0)) { kl_fault1(kl->kl_record, 1, -1, kl->kl_global_id0, 0, 0, index_); kl->kl_failure = 1; return 0; }
     kl->tile_[kl->kl_local_id0] = kl->data_[index_];
     return 1;
   }

@@ -185,6 +185,23 @@ class ResidentTest {
     }
 
     @Test
+    void javaMayChangeWhatLaunchesOnlyFillAndWhatLiesBetween() {
+        try (var kept = Resident.of(values)) {
+            for (int round = 0; round < 2; round++) {
+                for (int first : new int[] {0, 56}) {
+                    Parallel.forEach(8, i -> values[first + i] = 1);
+                    Where.DEVICE.assertRanHere();
+                }
+                Arrays.fill(values, 8, 56, 1);
+                kept.fetch();
+                assertAll(1, values);
+                Arrays.fill(values, 9);
+            }
+        }
+        assertAll(9, values);
+    }
+
+    @Test
     void aBareSendRefusesToDropResults() {
         try (var kept = Resident.of(values, other)) {
             add(values, 1);
@@ -382,9 +399,7 @@ class ResidentTest {
     @Test
     void aForgottenResidentKeepsNoArrayAlive() {
         WeakReference<int[]> array = forget();
-        for (int round = 0; round < 20 && array.get() != null; round++) {
-            System.gc();
-        }
+        System.gc();
         assertNull(array.get());
         addInJava(values, 1);
         assertAll(1, values);

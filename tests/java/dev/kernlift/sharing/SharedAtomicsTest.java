@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.aparapi.Kernel;
-import com.aparapi.Range;
 import dev.kernlift.Kernlift;
 import dev.kernlift.KernliftException;
 import dev.kernlift.aparapi.Sandbox;
@@ -64,9 +63,21 @@ class SharedAtomicsTest {
         }
     }
 
+    private static final class Reader extends Kernel {
+        final int[] data = new int[200_000];
+        final AtomicIntegerArray ready = new AtomicIntegerArray(data.length);
+        final int[] seen = new int[data.length];
+
+        @Override
+        public void run() {
+            int i = getGlobalId();
+            seen[i] = data[0] < 0 || ready.get(i) == 0 ? -1 : data[i];
+        }
+    }
+
     private static CompletableFuture<Void> inThreads(int threads, IntConsumer work) {
         return CompletableFuture.allOf(IntStream.range(0, threads)
-                .mapToObj(thread -> CompletableFuture.runAsync(() -> work.accept(thread), task -> new Thread(task).start()))
+                .mapToObj(n -> CompletableFuture.runAsync(() -> work.accept(n), task -> new Thread(task).start()))
                 .toArray(CompletableFuture<?>[]::new));
     }
 
@@ -134,15 +145,53 @@ class SharedAtomicsTest {
     }
 
     @Test
+    void aConflictCostsNoResultOfEarlierLaunches() {
+        AtomicInteger next = new AtomicInteger();
+        Tickets kernel = new Tickets(next);
+        kernel.setExplicit(true);
+        OnDevice.execute(kernel, ITEMS);
+        CompletableFuture<Void> launches = inThreads(1, thread -> assertThrows(KernliftException.class, () -> {
+            for (int launch = 0; launch < 10_000; launch++) {
+                OnDevice.execute(kernel, 1);
+            }
+        }));
+        while (!launches.isDone()) {
+            next.incrementAndGet();
+        }
+        launches.join();
+        kernel.get(kernel.taken);
+        assertEquals(ITEMS, IntStream.of(kernel.taken).distinct().count());
+    }
+
+    @Test
+    void anItemThatSeesAFlagSeesTheDataBeforeIt() {
+        for (int round = 0; round < 20; round++) {
+            Reader kernel = new Reader();
+            CompletableFuture<Void> writer = inThreads(1, thread -> {
+                for (int i = 0; i < kernel.data.length; i++) {
+                    kernel.data[i] = 7;
+                    kernel.ready.set(i, 1);
+                }
+            });
+            OnDevice.execute(kernel, kernel.data.length);
+            writer.join();
+            assertTrue(IntStream.of(kernel.seen).allMatch(value -> value == 7 || value == -1));
+        }
+    }
+
+    @Test
     void withNowhereElseToRunItThrowsAndLeavesNoTrace() {
         AtomicInteger next = new AtomicInteger();
         Tickets kernel = new Tickets(next);
-        CompletableFuture<Void> launches = inThreads(1, thread -> assertContains(assertThrows(KernliftException.class, () -> {
-            for (int launch = 0; launch < 10_000; launch++) {
-                kernel.taken[0] = -1;
-                OnDevice.execute(kernel, Range.create(ITEMS));
-            }
-        }).getMessage(), "KL310"));
+        CompletableFuture<Void> launches = inThreads(1, thread -> {
+            KernliftException thrown = assertThrows(KernliftException.class, () -> {
+                for (int launch = 0; launch < 10_000; launch++) {
+                    kernel.taken[0] = -1;
+                    OnDevice.execute(kernel, ITEMS);
+                }
+            });
+            assertContains(thrown.getMessage(), "KL310");
+        });
         while (!launches.isDone()) {
             next.incrementAndGet();
         }

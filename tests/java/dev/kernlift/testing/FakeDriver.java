@@ -190,6 +190,11 @@ public final class FakeDriver {
         return rule("clFinish", nth, nth, "watchdog");
     }
 
+    /** The first such call takes five seconds. */
+    public FakeDriver lingerAt(String call) {
+        return rule(call, 1, 1, "linger");
+    }
+
     public FakeDriver crashAt(String call) {
         return rule(call, 1, 1, "crash");
     }

@@ -30,73 +30,32 @@ import java.util.logging.Logger;
  * collector has found it. Safe for any number of threads.
  */
 public final class Resident implements AutoCloseable {
-    private final Block block = new Block();
-    private final Cleaner.Cleanable guard = Garbage.afterDrop(this, block);
+    private final Leases leases = new Leases();
+    private final Cleaner.Cleanable guard = Garbage.afterDrop(this, leases);
+    /** Each once, in the order given. Null once closed. */
+    private List<KeptArray> kept = new ArrayList<>();
+    private final Map<Object, KeptArray> byArray = new IdentityHashMap<>();
 
-    /** The arrays, which must outlive a {@code Resident} that is dropped. */
-    private static final class Block implements Runnable {
-        /** Each once, in the order given. Null once closed. */
-        private List<KeptArray> kept = new ArrayList<>();
-        private final Map<Object, KeptArray> byArray = new IdentityHashMap<>();
+    /** Ends a block that was dropped. Nobody is there to catch an exception. */
+    private static final class Leases implements Runnable {
+        private final List<KeptArray.Lease> all = new ArrayList<>();
 
-        synchronized void add(Object array) {
-            if (!byArray.containsKey(array)) {
-                KeptArray added = new KeptArray(array);
-                added.keep(false);
-                byArray.put(array, added);
-                kept.add(added);
-            }
+        synchronized void add(KeptArray.Lease lease) {
+            all.add(lease);
         }
 
-        synchronized void fetch(Object[] arrays) {
-            bringHome(select(arrays), KeptArray::fetch);
-        }
-
-        synchronized void send(Object[] arrays) {
-            List<KeptArray> selected = select(arrays);
-            List<Diagnostic> dropped = new ArrayList<>();
-            if (selected == kept) {
-                selected.forEach(array -> dropped.addAll(array.unfetched()));
-            }
-            if (!dropped.isEmpty()) {
-                throw new KernliftException("send() with no argument would drop results, so nothing was sent",
-                        new Execution(List.of(), dropped), List.of());
-            }
-            selected.forEach(KeptArray::send);
-        }
-
-        synchronized void close() {
-            List<KeptArray> all = kept == null ? List.of() : kept;
-            kept = null;
-            byArray.clear();
-            bringHome(all, KeptArray::close);
-        }
-
-        /** Ends a block that was dropped. Nobody is there to catch an exception. */
         @Override
-        public void run() {
+        public synchronized void run() {
+            List<Outcome> outcomes = new ArrayList<>();
+            for (KeptArray.Lease lease : all) {
+                outcomes.add(lease.end());
+            }
             try {
-                close();
+                requireNoLoss(outcomes);
             } catch (KernliftException e) {
                 Logger.getLogger("dev.kernlift").logp(Level.WARNING, "Kernlift", null,
                         "A Resident was dropped without close(), and " + e.getMessage());
             }
-        }
-
-        private List<KeptArray> select(Object[] arrays) {
-            if (kept == null) {
-                throw new IllegalStateException("this Resident is closed, and its arrays are at home");
-            }
-            Object[] given = listOf(arrays);
-            List<KeptArray> selected = new ArrayList<>();
-            for (Object array : given) {
-                if (!byArray.containsKey(array)) {
-                    throw new IllegalArgumentException(
-                            "this " + array.getClass().getTypeName() + " was not given to Resident.of");
-                }
-                selected.add(byArray.get(array));
-            }
-            return given.length == 0 ? kept : selected;
         }
     }
 
@@ -119,7 +78,7 @@ public final class Resident implements AutoCloseable {
         }
         Resident resident = new Resident();
         for (Object array : given) {
-            resident.block.add(array);
+            resident.add(array);
         }
         return resident;
     }
@@ -131,7 +90,7 @@ public final class Resident implements AutoCloseable {
      * @throws KernliftException if the device has failed and taken results with it
      */
     public synchronized void fetch(Object... arrays) {
-        block.fetch(arrays);
+        bringHome(select(arrays), KeptArray::fetch);
     }
 
     /**
@@ -142,7 +101,16 @@ public final class Resident implements AutoCloseable {
      * @throws KernliftException if no array is named, and one has results that were not fetched
      */
     public synchronized void send(Object... arrays) {
-        block.send(arrays);
+        List<KeptArray> selected = select(arrays);
+        List<Diagnostic> dropped = new ArrayList<>();
+        if (selected == kept) {
+            selected.forEach(array -> dropped.addAll(array.unfetched()));
+        }
+        if (!dropped.isEmpty()) {
+            throw new KernliftException("send() with no argument would drop results, so nothing was sent",
+                    new Execution(List.of(), dropped), List.of());
+        }
+        selected.forEach(KeptArray::send);
     }
 
     /**
@@ -153,11 +121,40 @@ public final class Resident implements AutoCloseable {
      */
     @Override
     public synchronized void close() {
+        List<KeptArray> all = kept == null ? List.of() : kept;
+        kept = null;
+        byArray.clear();
         try {
-            block.close();
+            bringHome(all, KeptArray::close);
         } finally {
             guard.clean();
         }
+    }
+
+    private synchronized void add(Object array) {
+        if (!byArray.containsKey(array)) {
+            KeptArray added = new KeptArray(array);
+            added.keep(false);
+            leases.add(added.lease());
+            byArray.put(array, added);
+            kept.add(added);
+        }
+    }
+
+    private List<KeptArray> select(Object[] arrays) {
+        if (kept == null) {
+            throw new IllegalStateException("this Resident is closed, and its arrays are at home");
+        }
+        Object[] given = listOf(arrays);
+        List<KeptArray> selected = new ArrayList<>();
+        for (Object array : given) {
+            if (!byArray.containsKey(array)) {
+                throw new IllegalArgumentException(
+                        "this " + array.getClass().getTypeName() + " was not given to Resident.of");
+            }
+            selected.add(byArray.get(array));
+        }
+        return given.length == 0 ? kept : selected;
     }
 
     /** A {@code float[][]} given alone arrives as the list itself. */
@@ -171,10 +168,17 @@ public final class Resident implements AutoCloseable {
     }
 
     private static void bringHome(List<KeptArray> arrays, Function<KeptArray, Outcome> how) {
+        List<Outcome> outcomes = new ArrayList<>();
+        for (KeptArray array : arrays) {
+            outcomes.add(how.apply(array));
+        }
+        requireNoLoss(outcomes);
+    }
+
+    private static void requireNoLoss(List<Outcome> outcomes) {
         List<String> lost = new ArrayList<>();
         List<Diagnostic> reasons = new ArrayList<>();
-        for (KeptArray array : arrays) {
-            Outcome outcome = how.apply(array);
+        for (Outcome outcome : outcomes) {
             lost.addAll(outcome.lostArrays());
             reasons.addAll(outcome.diagnostics());
         }

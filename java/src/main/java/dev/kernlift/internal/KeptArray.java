@@ -19,7 +19,28 @@ public final class KeptArray {
 
     /** The one-dimensional arrays that it is made of, in the order in which a launch lays them out. */
     private final Object[] rows;
-    private boolean kept;
+    private final Lease lease = new Lease();
+
+    /** What is needed to stop keeping an array. It does not keep the array alive. */
+    public static final class Lease {
+        private long handle;
+
+        /**
+         * Brings home what is left on the device, unless the array is scratch. A second call does nothing.
+         *
+         * @return {@code DONE}, with a diagnostic if Java has changed the array and not sent it; or {@code LOST}
+         */
+        public Outcome end() {
+            Outcome outcome = new Outcome();
+            long ending = handle;
+            handle = 0;
+            if (ending != 0) {
+                endLease(ending, outcome);
+                KEPT.decrementAndGet();
+            }
+            return outcome;
+        }
+    }
 
     /** While it is open, every array that was kept at its start is at home, for Java code to use. */
     public static final class Leave implements AutoCloseable {
@@ -62,33 +83,21 @@ public final class KeptArray {
 
     /** Starts to keep the array. Scratch is Kernlift's own: it is never uploaded at first, nor brought home unasked. */
     public void keep(boolean isScratch) {
-        kept = rows.length > 0 && !Settings.get().isJavaFirst() && NativeLibrary.isLoaded();
-        if (kept) {
+        if (rows.length > 0 && !Settings.get().isJavaFirst() && NativeLibrary.isLoaded()) {
             KEPT.incrementAndGet();
-            keepRows(rows, isScratch);
+            lease.handle = keepRows(rows, isScratch);
         }
     }
 
-    /**
-     * Undoes {@link #keep}. The last keeper brings home what is left on the device, unless the array is scratch.
-     *
-     * @return {@code DONE}, with a diagnostic if Java has changed the array and not sent it; or {@code LOST}
-     */
-    public Outcome release() {
-        Outcome outcome = new Outcome();
-        if (kept) {
-            kept = false;
-            releaseRows(rows, outcome);
-            KEPT.decrementAndGet();
-        }
-        return outcome;
+    public Lease lease() {
+        return lease;
     }
 
-    /** Fetches and releases the array. It gives what {@link #release} does, unless the fetch met a loss. */
+    /** Fetches and releases the array. It gives what {@link Lease#end} does, unless the fetch met a loss. */
     public Outcome close() {
         Outcome fetched = fetch();
         // Another thread may have launched since.
-        Outcome released = release();
+        Outcome released = lease.end();
         return fetched.lostArrays().isEmpty() ? released : fetched;
     }
 
@@ -132,9 +141,9 @@ public final class KeptArray {
         }
     }
 
-    private static native void keepRows(Object[] rows, boolean isScratch);
+    private static native long keepRows(Object[] rows, boolean isScratch);
 
-    private static native void releaseRows(Object[] rows, Outcome outcome);
+    private static native void endLease(long handle, Outcome outcome);
 
     private static native void fetchRows(Object[] rows, Outcome outcome);
 

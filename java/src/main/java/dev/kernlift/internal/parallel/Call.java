@@ -216,7 +216,7 @@ final class Call implements Job {
 
     private static void release(KeptArray array) {
         if (array != null) {
-            array.release();
+            array.lease().end();
         }
     }
 
