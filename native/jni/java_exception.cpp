@@ -111,7 +111,7 @@ class ExceptionMaker {
     jobject made = Construct(description.class_name, description.constructor, exists);
     if (exists) {
       Call(made, "setStackTrace", "([Ljava/lang/StackTraceElement;)V",
-           *Local<>(env_, NewStackTrace(env_, description.stack)));
+           *Local<>(env_, NewStackTrace(env_, AsStackTrace(description.stack))));
     }
     return made;
   }

@@ -19,7 +19,7 @@ Diagnostic ObjectsChanged() {
           .cause = "the objects that the kernel reaches kept changing while it was being translated",
           .remedy =
               "Do not assign the kernel's fields, or those of objects that it reaches, from another thread "
-              "during execute()."};
+              "during the launch."};
 }
 
 }  // namespace

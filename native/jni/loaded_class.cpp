@@ -86,11 +86,9 @@ std::optional<classfile::ClassFile> Parse(const std::optional<std::vector<uint8_
   return parsed ? std::optional(std::move(*parsed)) : std::nullopt;
 }
 
-}  // namespace
-
 // A retransformation gives a whole class file, but agents that can retransform make their changes anew for
 // it, and may make others than they did to the loaded class. So the loaded instructions have the last word.
-std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type,
+std::optional<std::vector<uint8_t>> ChooseClassBytes(JNIEnv* env, jclass type,
                                                      const std::optional<std::vector<uint8_t>>& file) {
   jvmtiEnv* tool = Tool(env);
   if (tool == nullptr) return file;
@@ -104,6 +102,15 @@ std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type,
     if (!annotated) annotated = std::move(candidate);
   }
   return RebuildClass(tool, env, type, annotated ? *annotated : *loaded);
+}
+
+}  // namespace
+
+std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type,
+                                                     const std::optional<std::vector<uint8_t>>& file) {
+  std::optional<std::vector<uint8_t>> bytes = ChooseClassBytes(env, type, file);
+  // The JVM keeps a class's source map only for a debugger.
+  return bytes && file ? classfile::WithSourceMapOf(std::move(*bytes), *file) : bytes;
 }
 
 std::optional<ClassState> SettledStateOf(JNIEnv* env, jclass type) {

@@ -24,7 +24,7 @@ void PassOnError(JNIEnv* env, jthrowable error, const Fault& fault, jobject outc
   if (fault.exception.class_name != lift::FailedClass("").class_name) return;
   jmethodID set =
       MethodOf(env, outcome, "setException", "(Ljava/lang/Throwable;[Ljava/lang/StackTraceElement;III)V");
-  jobjectArray stack = NewStackTrace(env, fault.stack);
+  jobjectArray stack = NewStackTrace(env, AsStackTrace(fault.stack));
   env->CallVoidMethod(outcome, set, error, stack, fault.item[0], fault.item[1], fault.item[2]);
   CheckJava(env);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "translator/analysis/races.h"
 #include "translator/api/codes.h"
@@ -10,6 +11,7 @@
 #include "translator/lower/calls.h"
 #include "translator/lower/host_objects.h"
 #include "translator/lower/lower.h"
+#include "translator/lower/problems.h"
 #include "translator/support/format.h"
 
 namespace kernlift::check {
@@ -27,7 +29,7 @@ Datum Attempt(Scope& scope, const std::function<Datum()>& lower) {
   try {
     return lower();
   } catch (const Refusal& refusal) {
-    scope.instance.problems.push_back({refusal.diagnostic(), scope.code.location()});
+    lower::NoteProblem(scope, refusal);
   } catch (const lower::AlreadyRefused&) {  // NOLINT(bugprone-empty-catch): its cause has been noted.
   }
   scope.code.MoveTo(scope.code.AddBlock());
@@ -50,6 +52,7 @@ Datum Materialise(Scope& scope, const Supposed& value) {
 }
 
 void CallPassedFunction(Scope& scope, const PassedFunction& passed) {
+  scope.round.translation.authors.Adopt(passed.call.class_name);
   scope.code.SetLocation(scope.tables.Intern(passed.call));
   const std::vector<classfile::Method>& methods = scope.classes.Get(passed.interface).methods;
   const auto method = std::ranges::find_if(
@@ -80,11 +83,14 @@ Diagnostics PlanSmallestLaunch(lower::Lowered lowered) {
   return diagnostics;
 }
 
-Diagnostics Translate(DeclaredHost& host, const lower::Entry& entry, const lower::Decider& decide) {
+/// Adds its work to `steps`.
+Diagnostics Translate(DeclaredHost& host, const lower::Entry& entry, const lower::Decider& decide, size_t& steps) {
   // A function is passed to a loop, whether or not it uses its index.
   const auto launches = host.ClassOf(host.Kernel()) == kHolderOfCaptures ? analysis::Launches::kOfSeveralItems
                                                                          : analysis::Launches::kUnknown;
-  Result<lower::Lowered> lowered = lower::Lower(host, entry, decide);
+  lower::Budget budget;
+  Result<lower::Lowered> lowered = lower::Lower(host, budget, entry, decide);
+  steps += budget.Total();
   if (!lowered) return lowered.errors();
   Diagnostics found = lowered->binding.warnings;
   std::ranges::move(analysis::FindRaces(lowered->module, launches), std::back_inserter(found));
@@ -94,7 +100,7 @@ Diagnostics Translate(DeclaredHost& host, const lower::Entry& entry, const lower
 
 bool IsFault(const Diagnostic& diagnostic) {
   const Code code = diagnostic.code;
-  return code != codes::kCannotSuppose && code != codes::kRace && code != codes::kLostTotal;
+  return code != codes::kCannotSuppose && code != codes::kSearchEnded && code != codes::kRace && code != codes::kLostTotal;
 }
 
 Diagnostic DependsOnSwitches(Diagnostic refusal, const std::set<FieldName>& flags) {
@@ -126,10 +132,12 @@ class StaticBranches {
     };
   }
 
-  /// Over all trials, any `kNeighbours` branches in a row go every combination of ways.
+  /// Over all trials, any `kNeighbours` branches in a row go every combination of ways. Each odd trial
+  /// is the opposite of the one before, so that the first two take every branch both ways.
   lower::Decider Trial(size_t trial) {
-    return [this, trial](const std::string& branch, const std::set<FieldName>& /*unread*/) {
-      return std::optional(((trial >> (NumberOf(branch) % kNeighbours)) & 1) == 0);
+    const size_t ways = trial % 2 == 0 ? trial : ~(trial - 1);
+    return [this, ways](const std::string& branch, const std::set<FieldName>& /*unread*/) {
+      return std::optional(((ways >> (NumberOf(branch) % kNeighbours)) & 1) == 0);
     };
   }
 
@@ -147,24 +155,44 @@ class StaticBranches {
   std::set<FieldName> fields_;
 };
 
+bool IsComplete(const Diagnostics& diagnostics) {
+  return std::ranges::none_of(diagnostics, [](const Diagnostic& one) {
+    return one.code == codes::kSearchEnded || one.code == codes::kOverBudget;
+  });
+}
+
+bool HasFault(const Diagnostics& diagnostics, const Diagnostic& fault) {
+  return std::ranges::any_of(diagnostics, [&](const Diagnostic& other) { return IsSameFault(fault, other); });
+}
+
 /// A line that some setting of the switches leaves out is no certain fault.
 Diagnostics Check(const std::string& kernel_class, const DeclaredHost::ClassLoader& load,
                   const std::set<std::string>& extended, const lower::Entry& entry) {
+  constexpr size_t kLeastTrials = 2;
+  constexpr size_t kStepsForTrials = 4'000'000;
   DeclaredHost host(kernel_class, load, {.is_cautious = true, .extended = extended});
   StaticBranches branches;
-  Diagnostics diagnostics = Translate(host, entry, branches.Survey());
+  size_t steps = 0;
+  Diagnostics diagnostics = Translate(host, entry, branches.Survey(), steps);
   std::set<FieldName> switches = host.switches_read();
   switches.insert(branches.fields().begin(), branches.fields().end());
   if (switches.empty()) return diagnostics;
-  for (size_t trial = 0; trial < branches.TrialCount() && std::ranges::any_of(diagnostics, IsFault);
+  // A certain fault is in every trial, so any complete one has those that the survey did not get to.
+  bool has_all_faults = IsComplete(diagnostics);
+  for (size_t trial = 0; trial < branches.TrialCount() && (trial < kLeastTrials || steps < kStepsForTrials) &&
+                         std::ranges::any_of(diagnostics, IsFault);
        ++trial) {
     DeclaredHost decided(kernel_class, load,
                          {.is_cautious = true, .extended = extended, .switches_off = true});
-    const Diagnostics remaining = Translate(decided, entry, branches.Trial(trial));
+    const Diagnostics remaining = Translate(decided, entry, branches.Trial(trial), steps);
+    if (!IsComplete(remaining)) continue;
     for (Diagnostic& diagnostic : diagnostics) {
-      const bool remains = std::ranges::any_of(
-          remaining, [&](const Diagnostic& other) { return IsSameFault(diagnostic, other); });
-      if (!remains && IsFault(diagnostic)) diagnostic = DependsOnSwitches(diagnostic, switches);
+      if (IsFault(diagnostic) && !HasFault(remaining, diagnostic))
+        diagnostic = DependsOnSwitches(diagnostic, switches);
+    }
+    if (std::exchange(has_all_faults, true)) continue;
+    for (const Diagnostic& other : remaining) {
+      if (IsFault(other) && !HasFault(diagnostics, other)) diagnostics.push_back(other);
     }
   }
   return diagnostics;

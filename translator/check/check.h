@@ -8,8 +8,8 @@
 #include "translator/support/diagnostic.h"
 
 /// Finds, from class files alone, the lines that no device can run. A diagnostic with the code
-/// `kCannotSuppose` is no fault: it marks what only a running program can decide. Nor are the
-/// warnings `kRace` and `kLostTotal`.
+/// `kCannotSuppose` is no fault: it marks what only a running program can decide. Nor are `kSearchEnded` and
+/// the warnings `kRace` and `kLostTotal`.
 namespace kernlift::check {
 
 /// Every reason why the kernel class is refused whatever the device and the launch. `extended` are the

@@ -18,11 +18,20 @@ constexpr uint32_t kMaxCodeBytes = 65535;
 /// They are only hints, and each store searches them.
 constexpr size_t kMaxLocalNames = 4096;
 
+constexpr std::string_view kSourceMapAttribute = "SourceDebugExtension";
+
+/// Where some parts of a class file lie.
+struct Landmarks {
+  size_t after_pool = 0;  ///< In bytes from the end of the file; likewise the next.
+  size_t attributes = 0;
+  std::span<const uint8_t> source_map;
+};
+
 class Parser {
  public:
   explicit Parser(ClassFile& result) : result_(result) {}
 
-  void Parse(Reader& reader) {
+  Landmarks Parse(Reader& reader) {
     if (reader.U4() != kMagic) Malformed("it does not start as a class file does");
     const uint16_t minor_version = reader.U2();
     result_.major_version = reader.U2();
@@ -30,18 +39,23 @@ class Parser {
       Malformed(Format("its version, {}.{}, is older than Java 1.0", result_.major_version, minor_version));
     }
     result_.pool = ConstantPool(reader);
+    Landmarks landmarks{.after_pool = reader.remaining()};
     result_.access = reader.U2();
     result_.name = ClassName(reader);
     result_.super_name = OptionalClassName(reader);
     for (int n = reader.U2(); n > 0; --n) result_.interfaces.push_back(ClassName(reader));
     for (int n = reader.U2(); n > 0; --n) result_.fields.push_back(ReadField(reader));
     for (int n = reader.U2(); n > 0; --n) result_.methods.push_back(ReadMethod(reader));
+    landmarks.attributes = reader.remaining();
     ForEachAttribute(reader, [&](const std::string& name, Reader& content) {
       if (name == "SourceFile") result_.source_file = Text(content);
+      if (name == kSourceMapAttribute) landmarks.source_map = content.Take(content.remaining());
       if (name == "BootstrapMethods") ReadBootstraps(content);
       ReadAnnotations(name, content, result_);
     });
     if (reader.remaining() > 0) Malformed("it has bytes after its end");
+    result_.source_map = SourceMap(std::string(landmarks.source_map.begin(), landmarks.source_map.end()));
+    return landmarks;
   }
 
  private:
@@ -170,6 +184,20 @@ const Member* Find(const std::vector<Member>& members, std::string_view name, st
   return nullptr;
 }
 
+std::optional<Landmarks> FindLandmarks(std::span<const uint8_t> bytes) {
+  try {
+    ClassFile ignored;
+    Reader reader(bytes);
+    return Parser(ignored).Parse(reader);
+  } catch (const Refusal&) {
+    return std::nullopt;
+  }
+}
+
+void AppendNumber(std::vector<uint8_t>& bytes, size_t number, unsigned size) {
+  while (size-- > 0) bytes.push_back(static_cast<uint8_t>(number >> (8 * size)));
+}
+
 }  // namespace
 
 int Body::LineAt(uint32_t offset) const {
@@ -205,6 +233,33 @@ Result<ClassFile> ParseClass(std::span<const uint8_t> bytes) {
     return error;
   }
   return result;
+}
+
+std::vector<uint8_t> WithSourceMapOf(std::vector<uint8_t> bytes, std::span<const uint8_t> original) {
+  constexpr size_t kPoolCountOffset = 8;
+  if (std::ranges::search(original, kSourceMapAttribute).empty()) return bytes;
+  const std::optional<Landmarks> donor = FindLandmarks(original);
+  const std::optional<Landmarks> own = FindLandmarks(bytes);
+  if (!donor || !own || donor->source_map.empty() || !own->source_map.empty()) return bytes;
+
+  Reader reader(bytes);
+  std::vector<uint8_t> grown;
+  const auto append = [&](const auto& more) { grown.insert(grown.end(), more.begin(), more.end()); };
+  append(reader.Take(kPoolCountOffset));
+  const size_t name = reader.U2();
+  AppendNumber(grown, name + 1, 2);
+  append(reader.Take(reader.remaining() - own->after_pool));
+  AppendNumber(grown, static_cast<size_t>(Tag::kUtf8), 1);
+  AppendNumber(grown, kSourceMapAttribute.size(), 2);
+  append(kSourceMapAttribute);
+  append(reader.Take(reader.remaining() - own->attributes));
+  const size_t attributes = reader.U2();
+  AppendNumber(grown, attributes + 1, 2);
+  append(reader.Take(reader.remaining()));
+  AppendNumber(grown, name, 2);
+  AppendNumber(grown, donor->source_map.size(), 4);
+  append(donor->source_map);
+  return std::max(name, attributes) < UINT16_MAX ? grown : bytes;
 }
 
 }  // namespace kernlift::classfile

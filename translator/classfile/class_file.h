@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "translator/classfile/constant_pool.h"
+#include "translator/classfile/source_map.h"
 #include "translator/support/diagnostic.h"
 
 namespace kernlift::classfile {
@@ -96,6 +97,7 @@ struct ClassFile : Declaration {
   std::vector<Method> methods;
   std::vector<Bootstrap> bootstraps;
   std::string source_file;
+  SourceMap source_map;
 
   const Field* FindField(std::string_view field_name, std::string_view descriptor) const;
   const Method* FindMethod(std::string_view method_name, std::string_view descriptor) const;
@@ -103,5 +105,8 @@ struct ClassFile : Declaration {
 
 /// Reads any version from 45 on; one newer than we know is attempted. Leaves the bytecode itself undecoded.
 Result<ClassFile> ParseClass(std::span<const uint8_t> bytes);
+
+/// `bytes` with the source map of `original`, if both are class files and only that one has a map.
+std::vector<uint8_t> WithSourceMapOf(std::vector<uint8_t> bytes, std::span<const uint8_t> original);
 
 }  // namespace kernlift::classfile

@@ -22,10 +22,4 @@ ir::Type TypeOfDescriptor(std::string_view descriptor) {
   return classfile::IsReference(descriptor) ? ir::kRef : ir::TypeOf(PrimitiveOf(descriptor.at(0)));
 }
 
-Frame FrameOf(classfile::ResolvedMethod method, uint32_t offset) {
-  const std::optional<classfile::Body>& body = method.method->body;
-  return {classfile::JavaName(method.owner->name), classfile::ToUtf8(method.method->name),
-          classfile::ToUtf8(method.owner->source_file), body ? body->LineAt(offset) : 0};
-}
-
 }  // namespace kernlift::lift

@@ -23,7 +23,4 @@ ir::Function Lift(classfile::ResolvedMethod method, classfile::ClassLibrary& cla
 /// The IR type of a field descriptor.
 ir::Type TypeOfDescriptor(std::string_view descriptor);
 
-/// The line of `method` that the bytecode at `offset` came from.
-Frame FrameOf(classfile::ResolvedMethod method, uint32_t offset);
-
 }  // namespace kernlift::lift

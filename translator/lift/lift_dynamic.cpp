@@ -73,7 +73,7 @@ void Lifter::LiftDynamic(const Bytecode& code) {
     const ValueId result = Unsupported(
         codes::kUnsupportedConstruct,
         Format("{}() is linked at run time by {}", classfile::ToUtf8(site.name), classfile::JavaName(linker)),
-        "Compute the value before execute() and keep it in a field, or call an ordinary method.",
+        "Compute the value before the launch and keep it in a field, or call an ordinary method.",
         gives ? TypeOfDescriptor(signature.result) : ir::kRef);
     if (gives) Push(result);
   }

@@ -1,6 +1,7 @@
 #include "translator/lift/lifter.h"
 
 #include "translator/api/codes.h"
+#include "translator/lift/locations.h"
 #include "translator/support/refusal.h"
 
 namespace kernlift::lift {
@@ -48,7 +49,7 @@ void Lifter::Enter() {
   if (constructs) signature.result = "L";
   if (signature.result != "V") function_.results.push_back(TypeOfDescriptor(signature.result));
 
-  out_.SetLocation(tables_.Intern(FrameOf(method_, 0)));
+  out_.SetLocation(LocationOf(method_, 0, tables_));
   out_.AddBlock();
   Values arguments;
   for (const std::string& descriptor : signature.parameters) {
@@ -79,7 +80,7 @@ void Lifter::LiftBlock(Pending start) {
   for (position_ = start.position;;) {
     const Bytecode& code = flow_.code()[position_];
     const auto [line, fresh] = lines_.try_emplace(flow_.body().LineAt(code.offset));
-    if (fresh) line->second = tables_.Intern(FrameOf(method_, code.offset));
+    if (fresh) line->second = LocationOf(method_, code.offset, tables_);
     out_.SetLocation(line->second);
     if (!LiftConstant(code) && !LiftLocal(code) && !LiftShuffle(code) && !LiftArithmetic(code) &&
         !LiftConversion(code) && !LiftArray(code) && !LiftObject(code)) {
@@ -182,7 +183,7 @@ ir::ValueId Lifter::Use(const Slot& slot, ir::Type type) {
   }
   if (slot.kind == Slot::Kind::kBuilder && type == ir::kRef) {
     return Unsupported(codes::kUnsupportedConstruct, "a StringBuilder is kept, and a device has no strings",
-                       "Store the numbers in an array, and make the text after execute().");
+                       "Store the numbers in an array, and make the text after the launch.");
   }
   Malformed("an instruction gets an operand of the wrong type");
 }

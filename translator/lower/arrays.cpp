@@ -145,7 +145,7 @@ void PutElement(Scope& scope, const Object& array, ValueId index, const Datum& v
         codes::kReferenceStore,
         Format("the code stores a reference in {}, an array that outlives the work item",
                scope.graph.NameOf(sort.node)),
-        "Fill the array with objects before execute() and store to their fields, or store the numbers in "
+        "Fill the array with objects before the launch and store to their fields, or store the numbers in "
         "arrays of primitives.");
   }
   const std::string component = classfile::ClassOfDescriptor(sort.class_name.substr(1));

@@ -5,8 +5,11 @@
 #include "translator/api/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lift/lift.h"
+#include "translator/lower/blame.h"
+#include "translator/lower/host_only.h"
 #include "translator/lower/intrinsics.h"
 #include "translator/lower/objects.h"
+#include "translator/lower/problems.h"
 #include "translator/lower/specialize.h"
 #include "translator/lower/suppression.h"
 #include "translator/support/format.h"
@@ -22,29 +25,6 @@ using ir::Op;
 
 namespace {
 
-std::string Describe(const std::string& owner, const std::string& method) {
-  if (method == "<init>") return Format("new {}()", classfile::SimpleName(owner));
-  return Format("{}.{}()", classfile::SimpleName(owner), classfile::ToUtf8(method));
-}
-
-/// Runs `call`. What it refuses inside a library is reported for the user's call, whose line they know.
-Datum Blaming(const Scope& scope, const std::string& owner, const std::string& method,
-              const std::function<Datum()>& call) {
-  if (scope.instance.is_library || !IsLibraryClass(owner)) return call();
-  try {
-    return call();
-  } catch (const Refusal& refusal) {
-    const Diagnostic& inner = refusal.diagnostic();
-    if (inner.code == codes::kCannotSuppose) throw;
-    const bool names_the_call = inner.code == codes::kHostOnlyCall || inner.code == codes::kTooLarge;
-    throw Refusal(inner.code == codes::kTooLarge ? inner.code : codes::kHostOnlyCall,
-                  Format("{} cannot run on a device: {}", Describe(owner, method), inner.cause),
-                  names_the_call
-                      ? inner.remedy
-                      : "Do this part before or after execute(), or write it out with arrays and loops.");
-  }
-}
-
 Datum CallInstance(Scope& scope, ResolvedMethod method, const Data& arguments) {
   Coder& code = scope.code;
   if (method.method->Is(classfile::kStatic)) scope.RequireInitialised(method.owner->name);
@@ -53,12 +33,11 @@ Datum CallInstance(Scope& scope, ResolvedMethod method, const Data& arguments) {
   // `try`.
   const bool needs_path =
       scope.catcher != nullptr || HoldsException(scope, arguments) ||
-      HoldsException(scope, Specialize(scope.round, method, arguments, kNo<ir::LocationId>).results);
+      HoldsException(scope, Specialize(scope, method, arguments, kNo<ir::LocationId>).results);
   const ir::LocationId path =
       needs_path ? scope.tables.Under(code.location(), scope.path) : kNo<ir::LocationId>;
-  const Instance& callee = Specialize(scope.round, method, arguments, path);
+  const Instance& callee = Specialize(scope, method, arguments, path);
   Instance& caller = scope.instance;
-  caller.calls.emplace_back(&callee, code.location());
   caller.allocates |= callee.allocates && callee.must_inline;
   caller.stores_slots |= callee.stores_slots;
   caller.sizes_memory |= callee.sizes_memory;
@@ -135,25 +114,46 @@ Datum CallClosure(Scope& scope, const Object& closure, const std::string& descri
   return Adapt(scope, result, body.result, called.result);
 }
 
-Datum CallOnOneReceiver(Scope& scope, ResolvedMethod method, const Data& arguments) {
+[[noreturn]] void RefuseMissingCode(Scope& scope, ResolvedMethod method, const Data& arguments) {
   const classfile::Method& called = *method.method;
-  return Blaming(scope, method.owner->name, called.name, [&] {
+  const std::string name = DescribeMethod(classfile::JavaName(method.owner->name), classfile::ToUtf8(called.name));
+  if (called.Is(classfile::kAbstract) &&
+      scope.classes.Get(scope.SortOf(arguments[0].objects[0]).class_name).Is(classfile::kAbstract)) {
+    throw Refusal(codes::kCannotSuppose, Format("what {} does depends on the run-time object", name),
+                  codes::kAskTheProgram);
+  }
+  const bool is_native = called.Is(classfile::kNative);
+  const bool is_named_later = scope.round.translation.authors.Of(method.owner->name) != Author::kUser;
+  throw Refusal(is_native ? codes::kHostOnlyCall : codes::kMemberNotFound,
+                is_native && is_named_later ? "it is native code" : Format("{} has no bytecode", name),
+                "Call it before the launch and keep the result in a field, or write it in Java.");
+}
+
+/// Runs `call`. If a library's method is refused as a whole, the refusal's path starts with that method.
+template <typename Call>
+Datum Naming(const Scope& scope, const std::string& owner, const std::string& method, const Call& call) {
+  try {
+    return call();
+  } catch (Refusal& refusal) {
+    if (refusal.diagnostic().path.empty() && scope.round.translation.authors.Of(owner) != Author::kUser)
+      refusal.AddFrames({{classfile::JavaName(owner), classfile::ToUtf8(method)}});
+    throw;
+  }
+}
+
+Datum CallOnOneReceiver(Scope& scope, ResolvedMethod method, const Data& arguments) {
+  // Resolving a call takes as long as several other operations.
+  constexpr size_t kStepsPerCall = 10;
+  Spend(scope.round, kStepsPerCall + CountObjects(arguments));
+  const classfile::Method& called = *method.method;
+  return Naming(scope, method.owner->name, called.name, [&] {
     if (auto result = CallIntrinsic(scope, method, arguments)) {
       return called.name != "<init>" && called.descriptor.ends_with(")V") ? Datum::Nothing()
                                                                           : std::move(*result);
     }
     RefuseHostOnly(method.owner->name, called.name);
-    if (called.body) return CallInstance(scope, method, arguments);
-    if (called.Is(classfile::kAbstract) &&
-        scope.classes.Get(scope.SortOf(arguments[0].objects[0]).class_name).Is(classfile::kAbstract)) {
-      throw Refusal(
-          codes::kCannotSuppose,
-          Format("what {} does depends on the run-time object", Describe(method.owner->name, called.name)),
-          codes::kAskTheProgram);
-    }
-    throw Refusal(called.Is(classfile::kNative) ? codes::kHostOnlyCall : codes::kMemberNotFound,
-                  Format("{} has no bytecode", Describe(method.owner->name, called.name)),
-                  "Call it before execute() and keep the result in a field, or write it in Java.");
+    if (!called.body) RefuseMissingCode(scope, method, arguments);
+    return CallInstance(scope, method, arguments);
   });
 }
 
@@ -185,7 +185,12 @@ Datum CallExact(Scope& scope, ResolvedMethod method, Data arguments) {
 
 Datum CallVirtual(Scope& scope, const MemberName& method, const Data& arguments) {
   // Method handles have no declarations to resolve.
-  if (method.owner.starts_with("java/lang/invoke/")) RefuseHostOnly(method.owner, method.name);
+  if (method.owner.starts_with("java/lang/invoke/")) {
+    Naming(scope, method.owner, method.name, [&] {
+      RefuseHostOnly(method.owner, method.name);
+      return Datum::Nothing();
+    });
+  }
   const ResolvedMethod declared = scope.classes.ResolveMethod(method);
   // `System.out` may be anyone's subclass, whose insides would tell the user nothing.
   if (declared.owner->name == "java/io/PrintStream") return CallExact(scope, declared, arguments);

@@ -78,6 +78,14 @@ std::vector<ir::ValueId> ValuesOf(std::span<const Datum> data) {
   return values;
 }
 
+size_t CountObjects(const Data& data) {
+  size_t count = 0;
+  for (const Datum& datum : data) {
+    for (const Object& object : datum.objects) count += 1 + CountObjects(object.fields);
+  }
+  return count;
+}
+
 size_t DepthOf(const Datum& datum) {
   size_t depth = 0;
   for (const Object& object : datum.objects) {

@@ -61,6 +61,8 @@ std::vector<Datum*> PartsOf(Data& data);
 /// The value of each of some primitives.
 std::vector<ir::ValueId> ValuesOf(std::span<const Datum> data);
 
+/// How many objects there are in them, at any depth.
+size_t CountObjects(const Data& data);
 /// How deeply objects nest in it.
 size_t DepthOf(const Datum& datum);
 

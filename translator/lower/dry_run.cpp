@@ -18,8 +18,6 @@ using classfile::ResolvedMethod;
 using ir::Op;
 using DryValues = std::vector<DryValue>;
 
-/// This many take about as long as it would to stop a launch and build the kernel again.
-constexpr int kMaxDrySteps = 2'000'000;
 constexpr int kMaxDryCalls = 50;
 
 /// Whether the method is one of the JDK's functions of floating-point numbers, which never throw.
@@ -213,7 +211,7 @@ class DryRun {
       heap_.PutElement(arguments[2], to + i, elements[static_cast<size_t>(i)]);
   }
 
-  void Spend(int64_t steps) { Prove((steps_ += steps) <= kMaxDrySteps); }
+  void Spend(int64_t steps) { Prove(initialisers_.Afford(steps, steps_ += steps)); }
 
   const classfile::ClassFile& type_;
   Initialisers& initialisers_;

@@ -6,7 +6,6 @@
 #include "translator/classfile/boxes.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/cells.h"
-#include "translator/lower/intrinsics.h"
 #include "translator/lower/text.h"
 #include "translator/support/format.h"
 

@@ -104,7 +104,7 @@ void HostGraph::Place(LinkId link, ObjectId object) {
   if (targets.size() > kMaxTargets) {
     throw Refusal(codes::kTooLarge,
                   Format("{} holds more than {} different classes or strings", NameOf(from), kMaxTargets),
-                  "Give each a number before execute(), and pass the numbers in an int[].");
+                  "Give each a number before the launch, and pass the numbers in an int[].");
   }
 }
 

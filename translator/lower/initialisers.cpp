@@ -40,6 +40,19 @@ ClassState Initialisers::StateOf(const std::string& name) {
   return known != states_.end() ? known->second : states_[name] = host_.StateOf(name);
 }
 
+bool Initialisers::Afford(int64_t steps, int64_t own_steps) {
+  // This many take about as long as it would to stop a launch and build the kernel again.
+  constexpr int64_t kMostForOne = 2'000'000;
+  // Past this many in all, only short initialisers pass, such as those of enums and switches.
+  constexpr int64_t kMostForAll = 10'000'000;
+  constexpr int64_t kShort = 20'000;
+  // Interpreting an operation is this much quicker than lowering it.
+  constexpr int64_t kPerLoweringStep = 8;
+  budget_.SpendOnce(static_cast<size_t>((steps_ + steps) / kPerLoweringStep - steps_ / kPerLoweringStep));
+  steps_ += steps;
+  return own_steps <= (steps_ <= kMostForAll ? kMostForOne : kShort);
+}
+
 // A class counts as harmful during its own dry run, since initialisers that form a cycle can tell which of
 // them started.
 bool Initialisers::IsHarmless(const classfile::ClassFile& type) {

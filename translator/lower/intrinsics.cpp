@@ -28,66 +28,6 @@ using ir::ValueId;
 
 namespace {
 
-struct HostOnly {
-  std::string_view prefix;  ///< Of `owner.method`.
-  std::string_view why;
-  std::string_view remedy;
-};
-
-constexpr std::string_view kWriteLater =
-    "Store the values in an array, and print or save them after execute().";
-constexpr std::string_view kNoWaiting = "Use AtomicInteger or a barrier, or split the work into passes.";
-constexpr std::string_view kOwnRandom =
-    "Give each work item its own generator, such as a xorshift on a long seeded from getGlobalId().";
-constexpr std::string_view kComputeBefore =
-    "Call it before execute() and keep the result in a field, or write it out with arrays and loops.";
-
-constexpr auto kHostOnly = std::to_array<HostOnly>({
-    {"java/io/", "a device has no input or output", kWriteLater},
-    {"java/nio/file/", "a device has no input or output", kWriteLater},
-    {"java/net/", "a device has no input or output", kWriteLater},
-    {"java/util/logging/", "a device has no input or output", kWriteLater},
-    {"java/lang/Thread", "a device has no Java threads", kNoWaiting},
-    {"java/lang/Object.wait", "work items cannot wait for each other", kNoWaiting},
-    {"java/lang/Object.notify", "work items cannot wait for each other", kNoWaiting},
-    {"java/util/concurrent/locks/", "work items cannot wait for a lock", kNoWaiting},
-    {"java/lang/Math.random", "its generator is shared by the whole JVM", kOwnRandom},
-    {"java/lang/StrictMath.random", "its generator is shared by the whole JVM", kOwnRandom},
-    {"java/util/Random.", "its generator depends on the JVM's atomics", kOwnRandom},
-    {"java/util/concurrent/ThreadLocalRandom", "its generator belongs to a Java thread", kOwnRandom},
-    {"java/util/concurrent/atomic/AtomicReference.compareAndSet", "work items cannot share references",
-     "Share an index into an array instead, in an AtomicInteger."},
-    {"java/util/concurrent/atomic/LongA", "it keeps a cell for each Java thread", "Use an AtomicLong."},
-    {"java/util/concurrent/atomic/DoubleA", "it keeps a cell for each Java thread",
-     "Store each work item's value in an array, and combine them after execute()."},
-    {"java/util/ArrayList.grow", "a device has no heap for a list to grow in",
-     "Use an array of a fixed length, and a count of the elements in use."},
-    {"java/math/BigInteger.<init>", "its numbers grow without bound",
-     "Use long or double, or keep the digits in an int[] of a fixed length."},
-    {"java/lang/Enum.valueOf", "it looks the name up by reflection",
-     "Switch on the name, or index values()."},
-    {"java/lang/String.format",
-     "its pattern must be a constant that takes the values in order, with a plain %s for text",
-     "Build the message with +."},
-    {"java/lang/Throwable.printStackTrace", "a device has no input or output",
-     "Let the exception leave the kernel, or note it in an array, and print it after execute()."},
-    {"java/util/stream/", "streams allocate without bound", "Write the stream as a loop."},
-    {"java/lang/String", "a device has no strings",
-     "Work on numbers or a char[], and make the text after execute()."},
-    {"java/lang/Throwable.", "an exception on a device has only its class, its message and your own fields",
-     "Catch it by class, or let it leave the kernel: execute() then throws it whole."},
-    {"java/lang/System.", "it needs the JVM", kComputeBefore},
-    {"java/lang/Runtime.", "it needs the JVM", kComputeBefore},
-    {"java/lang/Class.", "it needs the JVM", kComputeBefore},
-    {"java/lang/invoke/", "it needs the JVM", kComputeBefore},
-    {"java/lang/reflect/", "it needs the JVM", kComputeBefore},
-});
-
-/// `Kernel` itself, or one of the classes that it extends for its ids, maths and atomics.
-bool IsKernelClass(const std::string& name) {
-  return name.starts_with("com/aparapi/Kernel") || name.starts_with("com/amd/aparapi/Kernel");
-}
-
 std::optional<Datum> CallRangeMethod(Scope& scope, const std::string& name, const Data& arguments) {
   constexpr int kDimensions = 3;
   constexpr auto kMethods =
@@ -229,20 +169,6 @@ std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data
 }
 
 }  // namespace
-
-bool IsLibraryClass(const std::string& name) {
-  return IsKernelClass(name) || name == kStandIns ||
-         std::ranges::any_of(std::array{"java/", "javax/", "jdk/", "sun/", "kotlin/", "scala/"},
-                             [&](const char* prefix) { return name.starts_with(prefix); });
-}
-
-void RefuseHostOnly(const std::string& owner, const std::string& method) {
-  const std::string full_name = owner + "." + method;
-  for (const HostOnly& entry : kHostOnly) {
-    if (full_name.starts_with(entry.prefix))
-      throw Refusal(codes::kHostOnlyCall, std::string(entry.why), std::string(entry.remedy));
-  }
-}
 
 std::optional<Datum> CallIntrinsic(Scope& scope, ResolvedMethod method, const Data& arguments) {
   const std::string& owner = method.owner->name;

@@ -7,11 +7,12 @@
 #include "translator/analysis/lost_totals.h"
 #include "translator/api/codes.h"
 #include "translator/ir/walk.h"
+#include "translator/lower/blame.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/copied_lengths.h"
 #include "translator/lower/host_objects.h"
 #include "translator/lower/lambdas.h"
-#include "translator/lower/method_walk.h"
+#include "translator/lower/problems.h"
 #include "translator/lower/slots.h"
 #include "translator/lower/waiting_loops.h"
 #include "translator/passes/pipeline.h"
@@ -21,16 +22,9 @@ namespace kernlift::lower {
 namespace {
 
 constexpr int kMaxRounds = 100;
-constexpr size_t kMaxDiagnostics = 100;
-
-Diagnostic TooLarge(std::string cause) {
-  return {.code = codes::kTooLarge,
-          .cause = std::move(cause),
-          .remedy = "Split it into several smaller kernels."};
-}
 
 /// Makes the kernel function: the prologue, then `run()`.
-Instance LowerEntry(Round& round, const Entry& call) {
+void LowerEntry(Round& round, const Entry& call) {
   ir::Module& module = round.translation.module;
   module.functions.Add({});
   Instance entry;
@@ -40,45 +34,15 @@ Instance LowerEntry(Round& round, const Entry& call) {
   scope.code.MoveTo(body);
   call(scope);
   if (!scope.code.IsDead()) scope.code.End(ir::Exit::kReturn);
-  for (const auto& [callee, location] : entry.calls)
-    module.functions[callee->function].inlining = ir::Inlining::kRequired;
+  ir::ForEachInstruction(function, [&](const ir::Instruction& instruction) {
+    if (instruction.op == ir::Op::kCall)
+      module.functions[instruction.As<ir::FunctionId>()].inlining = ir::Inlining::kRequired;
+  });
   scope.code.MoveTo(ir::kEntryBlock);
   EmitPrologue(scope);
   scope.code.Jump(body);
   module.functions[ir::kKernelFunction] = std::move(function);
-  return entry;
 }
-
-/// Each refused line once, with the first path of calls that leads to it.
-class ProblemReport {
- public:
-  explicit ProblemReport(const ir::Module& module) : module_(module) {}
-
-  void Visit(const Instance& instance, const std::vector<Frame>& callers) {
-    if (!visited_.insert(&instance).second) return;
-    const auto path_to = [&](ir::LocationId location) {
-      std::vector<Frame> path = ir::PathOf(module_, location);
-      path.insert(path.end(), callers.begin(), callers.end());
-      return path;
-    };
-    for (const Problem& problem : instance.problems) {
-      Diagnostic diagnostic = problem.diagnostic;
-      diagnostic.path = path_to(problem.location);
-      const bool is_new = lines_.emplace(diagnostic.code, module_.locations[problem.location].frame).second;
-      if (is_new && diagnostics.size() < kMaxDiagnostics) diagnostics.push_back(std::move(diagnostic));
-    }
-    for (const auto& [callee, location] : instance.calls) {
-      if (!visited_.contains(callee)) Visit(*callee, path_to(location));
-    }
-  }
-
-  Diagnostics diagnostics;
-
- private:
-  const ir::Module& module_;
-  std::set<const Instance*> visited_;
-  std::set<std::pair<Code, Frame>> lines_;
-};
 
 bool AsksForFastMath(Translation& translation) {
   const std::string asker = SourceClassOf(translation.host, translation.classes);
@@ -99,12 +63,8 @@ std::vector<std::string> AwaitedClasses(const ir::Module& module) {
   return {names.begin(), names.end()};
 }
 
-Result<Lowered> Finish(Round& round, const Instance& entry) {
+Result<Lowered> Finish(Round& round) {
   ir::Module& module = round.translation.module;
-  ProblemReport report(module);
-  report.Visit(entry, {});
-  if (!report.diagnostics.empty()) return std::move(report.diagnostics);
-
   Diagnostics warnings;
   for (const auto& [field, memory] : round.item_fields)
     std::ranges::move(analysis::FindLostTotal(module, memory), std::back_inserter(warnings));
@@ -133,19 +93,36 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
   return Lowered{std::move(binding), std::move(module)};
 }
 
-Result<Lowered> LowerUntilSettled(Host& host, const Entry& call, const Decider& decide) {
-  Translation translation(host, decide);
+/// Blames the user's calls for what is only refused once the whole module is there.
+Result<Lowered> FinishOrBlame(Round& round) {
+  Result<Lowered> lowered = Finish(round);
+  if (lowered) return lowered;
+  Diagnostics refusals;
+  for (const Diagnostic& refusal : lowered.errors())
+    refusals.push_back(BlameUsersCall(refusal, round.translation.authors));
+  return refusals;
+}
+
+Result<Lowered> LowerUntilSettled(Host& host, Budget& budget, const Entry& call, const Decider& decide) {
+  Translation translation(host, decide, budget);
+  for (const classfile::ClassFile* type : translation.classes.Chain(SourceClassOf(host, translation.classes)))
+    translation.authors.Adopt(type->name);
   auto knowledge = std::make_unique<Knowledge>(translation);
   for (int attempt = 0; attempt < kMaxRounds; ++attempt) {
     Round round(translation, *knowledge);
-    const Instance entry = LowerEntry(round, call);
-    if (knowledge->is_obsolete || knowledge->graph.IsMisplaced()) {
-      knowledge = std::make_unique<Knowledge>(translation);
-    } else if (!knowledge->graph.TakeGrowth() && !round.is_stale) {
-      return Finish(round, entry);
+    try {
+      LowerEntry(round, call);
+    } catch (const RoundCutShort&) {  // NOLINT(bugprone-empty-catch): the round has noted why.
     }
+    const bool is_obsolete = knowledge->is_obsolete || knowledge->graph.IsMisplaced();
+    const bool is_settled = !is_obsolete && !knowledge->graph.TakeGrowth() && !round.is_stale;
+    if (std::optional<Diagnostics> refusals = Verdict(round, is_settled)) return std::move(*refusals);
+    if (is_settled) return FinishOrBlame(round);
+    if (is_obsolete) knowledge = std::make_unique<Knowledge>(translation);
   }
-  return TooLarge(Format("the types of the kernel's objects do not settle in {} rounds", kMaxRounds));
+  return Diagnostic{.code = codes::kTooLarge,
+                    .cause = Format("the types of the kernel's objects do not settle in {} rounds", kMaxRounds),
+                    .remedy = "Split it into several smaller kernels."};
 }
 
 }  // namespace
@@ -155,13 +132,16 @@ void CallRun(Scope& scope) {
               {Datum::Of(HostObject(scope, kKernelNode))});
 }
 
-Result<Lowered> Lower(Host& host, const Entry& entry, const Decider& decide) {
+Result<Lowered> Lower(Host& host) {
+  Budget budget;
+  return Lower(host, budget, CallRun, {});
+}
+
+Result<Lowered> Lower(Host& host, Budget& budget, const Entry& entry, const Decider& decide) {
   try {
-    return LowerUntilSettled(host, entry, decide);
+    return LowerUntilSettled(host, budget, entry, decide);
   } catch (const Refusal& refusal) {
     return refusal.diagnostic();
-  } catch (const KernelTooLarge&) {
-    return TooLarge(Format("the kernel needs more than {} operations", kMaxKernelSize));
   }
 }
 

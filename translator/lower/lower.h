@@ -4,6 +4,7 @@
 
 #include "translator/api/program.h"
 #include "translator/ir/ir.h"
+#include "translator/lower/budget.h"
 #include "translator/lower/foresight.h"
 
 namespace kernlift::lower {
@@ -21,8 +22,11 @@ struct Lowered {
 };
 
 /// Lifts, specialises and optimises all that the host's kernel reaches from `run()`.
-/// Gives: `Form::kScalar`, and how to fill its scalars and buffers. Fails with every line that cannot run on
-/// a device. Without `decide`, a branch on a static final field that the host does not give stays open.
-Result<Lowered> Lower(Host& host, const Entry& entry = CallRun, const Decider& decide = {});
+/// Gives: `Form::kScalar`, and how to fill its scalars and buffers. Fails with the lines that cannot run on a
+/// device: all of them, unless the last diagnostic is `kSearchEnded` or `kOverBudget`.
+Result<Lowered> Lower(Host& host);
+/// The same from any entry, with a fresh budget that afterwards tells what was spent. Without `decide`, a
+/// branch on a static final field that the host does not give stays open.
+Result<Lowered> Lower(Host& host, Budget& budget, const Entry& entry, const Decider& decide);
 
 }  // namespace kernlift::lower

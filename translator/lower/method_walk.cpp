@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "translator/api/codes.h"
 #include "translator/lift/lift.h"
 #include "translator/lower/operations.h"
+#include "translator/lower/problems.h"
 #include "translator/lower/suppression.h"
 #include "translator/lower/tail_calls.h"
 #include "translator/support/format.h"
@@ -19,6 +21,8 @@ using ir::ValueId;
 namespace {
 
 constexpr size_t kMaxCases = 512;
+/// Setting up a walk takes time for the code that it then leaves out, too.
+constexpr size_t kValuesPerStep = 4;
 
 class Walk {
  public:
@@ -39,8 +43,7 @@ class Walk {
       if (Enter(block)) LowerBlock(source_.blocks[block]);
     }
     Finish();
-    scope_.round.size += code_.function().values.size();
-    if (scope_.round.size > kMaxKernelSize) throw KernelTooLarge();
+    Charge(data_.size() / kValuesPerStep);
     return is_stable_;
   }
 
@@ -105,18 +108,41 @@ class Walk {
     return data;
   }
 
+  /// Spends so many steps, and one for each value and block that has been made since the last time.
+  void Charge(size_t steps) {
+    const size_t made = code_.function().values.size() + code_.function().blocks.size();
+    Spend(scope_.round, steps + made - std::exchange(charged_, made));
+  }
+
+  /// The method that an instruction of the user's calls by name.
+  std::optional<Frame> CalleeOf(const ir::Instruction* instruction) const {
+    if (instruction == nullptr || (instruction->op != Op::kInvoke && instruction->op != Op::kInvokeVirtual))
+      return std::nullopt;
+    const ir::Module& module = scope_.tables.module();
+    if (scope_.round.translation.authors.Of(module.locations[instruction->location].frame.class_name) != Author::kUser)
+      return std::nullopt;
+    const ir::Symbol& symbol = module.symbols[instruction->As<ir::SymbolId>()];
+    return Frame{classfile::JavaName(symbol.owner), classfile::ToUtf8(symbol.name)};
+  }
+
   /// Runs `lower`, and says whether it got through. The user's code is lowered further after a refusal, to
-  /// find the other lines that cannot run.
+  /// find the other lines that cannot run. A library is left at once, since the user can only drop the call.
   template <typename Lower>
-  bool Attempt(const Lower& lower) {
+  bool Attempt(const ir::Instruction* instruction, const Lower& lower) {
+    const Author author = scope_.instance.author;
     try {
       lower();
       return true;
-    } catch (const Refusal& refusal) {
-      if (scope_.instance.is_library) throw;
-      scope_.instance.problems.push_back({refusal.diagnostic(), code_.location()});
+    } catch (Refusal& refusal) {
+      // What class files cannot tell is no verdict, and a third party's code may go on to give one.
+      const bool is_open = refusal.diagnostic().code == codes::kCannotSuppose;
+      if (author == Author::kPlatform || (author == Author::kThirdParty && !is_open)) {
+        refusal.AddFrames(ir::PathOf(scope_.tables.module(), code_.location()));
+        throw;
+      }
+      NoteProblem(scope_, refusal, CalleeOf(instruction));
     } catch (const AlreadyRefused&) {
-      if (scope_.instance.is_library) throw;
+      if (author == Author::kPlatform) throw;
     }
     code_.MoveTo(code_.AddBlock());
     return false;
@@ -126,8 +152,9 @@ class Walk {
     for (const ir::Instruction& instruction : block.instructions) {
       code_.SetLocation(instruction.location);
       Data results;
-      const bool lowered = Attempt([&] {
+      const bool lowered = Attempt(&instruction, [&] {
         Data operands = Get(instruction.operands);
+        Charge(1 + CountObjects(operands));
         if (IsTailCall(scope_, request_.method, source_, block, instruction, operands)) {
           Recurse(instruction, std::move(operands));
         } else if (instruction.op == Op::kSuppress) {
@@ -144,7 +171,7 @@ class Walk {
       Define(instruction.results, std::move(results));
     }
     code_.SetLocation(block.terminator.location);
-    Attempt([&] { LowerExit(block.terminator); });
+    Attempt(nullptr, [&] { LowerExit(block.terminator); });
   }
 
   /// Every live variable is a parameter of each join, so a change to the values at hand reaches all later
@@ -246,6 +273,7 @@ class Walk {
   }
 
   void Transfer(BlockId target, Data data) {
+    Charge(data.size() + CountObjects(data));
     const ir::Cfg& cfg = request_.lifted.cfg;
     if (cfg.PositionOf(target) > cfg.PositionOf(current_))
       return joins_[target].Arrive(code_, std::move(data));
@@ -288,6 +316,7 @@ class Walk {
   BlockId current_ = ir::kEntryBlock;
   ValueId depth_ = kNo<ValueId>;     ///< How many tail calls have led here.
   std::optional<size_t> shrinking_;  ///< The parameter that `IsEuclidean` has found.
+  size_t charged_ = 0;
   bool is_stable_ = true;
 };
 

@@ -1,17 +1,10 @@
 #pragma once
 
-#include <exception>
 #include <map>
 
 #include "translator/lower/scope.h"
 
 namespace kernlift::lower {
-
-/// The most IR values that one round may make. A kernel of 200,000 lines needs about a third of it.
-inline constexpr size_t kMaxKernelSize = 16'000'000;
-
-/// Ends the whole translation.
-struct KernelTooLarge : std::exception {};
 
 /// The types of the parameters of the blocks that edges lead back to.
 using LoopTypes = std::map<ir::BlockId, Data>;

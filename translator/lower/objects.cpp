@@ -89,7 +89,7 @@ void Put(Scope& scope, const Object& holder, ResolvedField field, const Datum& v
         Format("the code stores a reference in {}, of an object that outlives the work item",
                Describe(field)),
         "Keep the reference in a local variable. To give results back, store their numbers in arrays or "
-        "in fields of objects that exist before execute().");
+        "in fields of objects that exist before the launch.");
   }
   if (const auto place = MutablePlace(scope, holder, field)) {
     scope.code.Do(Op::kStore, {place->index, value.value}, place->memory);

@@ -5,7 +5,6 @@
 #include "translator/api/codes.h"
 #include "translator/ir/walk.h"
 #include "translator/lift/lift.h"
-#include "translator/lower/intrinsics.h"
 #include "translator/lower/method_walk.h"
 #include "translator/support/format.h"
 
@@ -21,6 +20,8 @@ const LiftedMethod& LiftOnce(Translation& translation, classfile::ResolvedMethod
   auto known = translation.lifted.find(method.method);
   if (known != translation.lifted.end()) return known->second;
   ir::Function function = lift::Lift(method, translation.classes, translation.tables);
+  translation.budget.Earn(function.values.size());
+  translation.budget.SpendOnce(function.values.size());
   ir::Cfg cfg(function);
   return translation.lifted.emplace(method.method, LiftedMethod{std::move(function), std::move(cfg)})
       .first->second;
@@ -28,12 +29,13 @@ const LiftedMethod& LiftOnce(Translation& translation, classfile::ResolvedMethod
 
 void CheckNotRecursive(const Round& round, const InstanceKey& key) {
   size_t activations = 0;
-  for (const InstanceKey* active : round.stack) {
+  for (const Activation& activation : round.stack) {
+    const InstanceKey* active = activation.key;
     if (active->method != key.method) continue;
     if (++activations < kMaxActivations && std::is_neq(CompareTypes(active->arguments, key.arguments)))
       continue;
     const std::string name = classfile::ToUtf8(key.method->name);
-    const classfile::Method* last = round.stack.back()->method;
+    const classfile::Method* last = round.stack.back().key->method;
     throw Refusal(
         codes::kRecursion,
         Format("{}() calls itself{}, and a device has no call stack", name,
@@ -48,13 +50,13 @@ void CheckNotRecursive(const Round& round, const InstanceKey& key) {
   }
 }
 
-/// Keeps a key on the round's stack for as long as it lives.
-class Activation {
+/// Keeps an activation on the round's stack for as long as it lives.
+class Activating {
  public:
-  Activation(Round& round, const InstanceKey& key) : round_(round) { round.stack.push_back(&key); }
-  ~Activation() { round_.stack.pop_back(); }
-  Activation(const Activation&) = delete;
-  Activation& operator=(const Activation&) = delete;
+  Activating(Round& round, const Activation& activation) : round_(round) { round.stack.push_back(activation); }
+  ~Activating() { round_.stack.pop_back(); }
+  Activating(const Activating&) = delete;
+  Activating& operator=(const Activating&) = delete;
 
  private:
   Round& round_;
@@ -79,8 +81,9 @@ void BlameCaller(ir::Function& function) {
 
 }  // namespace
 
-const Instance& Specialize(Round& round, classfile::ResolvedMethod method, const Data& arguments,
+const Instance& Specialize(Scope& caller, classfile::ResolvedMethod method, const Data& arguments,
                            ir::LocationId path) {
+  Round& round = caller.round;
   InstanceKey key{method.method, arguments, path};
   if (const auto known = round.instances.find(key); known != round.instances.end()) return known->second;
   CheckNotRecursive(round, key);
@@ -89,14 +92,14 @@ const Instance& Specialize(Round& round, classfile::ResolvedMethod method, const
   Instance instance;
   ir::Function function;
   {
-    const Activation activation(round, key);
+    const Activating activating(round, {method, &key, caller.code.location(), round.translation.budget.SpentInRound()});
     LoopTypes loops;
     do {
-      instance = {.is_library = IsLibraryClass(method.owner->name)};
+      instance = {.author = round.translation.authors.Of(method.owner->name)};
       function = {.name = lifted.function.name};
     } while (!WalkMethod(round, {method, lifted, key, loops}, instance, function));
   }
-  if (instance.is_library) BlameCaller(function);
+  if (instance.author == Author::kPlatform) BlameCaller(function);
   instance.must_inline = MustInline(instance);
   if (instance.must_inline) function.inlining = ir::Inlining::kRequired;
   instance.function = round.translation.module.functions.Add(std::move(function));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "translator/lower/world.h"
+#include "translator/lower/scope.h"
 
 namespace kernlift::lower {
 
@@ -9,9 +9,10 @@ namespace kernlift::lower {
 ///
 /// Gives: a function in `Form::kSlots` whose parameters are the parts of the arguments, without the branches
 /// that the types rule out. A tail call of the method itself is a loop. With a `path`, it returns its
-/// exceptions rather than ending the work item. What it refuses in the user's code becomes the instance's
-/// problems, and lowering goes on; other recursion, and anything refused in a library, throws a `Refusal`.
-const Instance& Specialize(Round& round, classfile::ResolvedMethod method, const Data& arguments,
+/// exceptions rather than ending the work item. What it refuses in the user's code becomes the round's
+/// problems, and lowering goes on; other recursion, and anything refused in a library, throws a `Refusal`
+/// whose path holds the library's frames.
+const Instance& Specialize(Scope& caller, classfile::ResolvedMethod method, const Data& arguments,
                            ir::LocationId path);
 
 }  // namespace kernlift::lower

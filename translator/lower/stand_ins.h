@@ -11,6 +11,9 @@ namespace kernlift::lower {
 
 inline constexpr std::string_view kStandIns = "dev/kernlift/internal/StandIns";
 
+/// That class, or one that is nested in it.
+inline bool IsStandInClass(std::string_view name) { return name.starts_with(kStandIns); }
+
 /// Calls the method's stand-in, or one of the native methods that the stand-ins use. Nothing for any other.
 std::optional<Datum> CallStandIn(Scope& scope, classfile::ResolvedMethod method, const Data& arguments);
 

@@ -8,6 +8,8 @@
 #include "translator/classfile/class_library.h"
 #include "translator/ir/cfg.h"
 #include "translator/lift/tables.h"
+#include "translator/lower/authors.h"
+#include "translator/lower/budget.h"
 #include "translator/lower/foresight.h"
 #include "translator/lower/host_graph.h"
 #include "translator/lower/initialisers.h"
@@ -32,15 +34,22 @@ struct ExceptionNeeds {
 
 /// Lasts for the whole translation.
 struct Translation {
-  Translation(Host& from, const Decider& decider)
-      : host(from),
-        decide(decider),
-        classes([&from](const std::string& name) { return from.ClassBytes(name); }) {}
+  Translation(Host& from, const Decider& decider, Budget& work)
+      : host(from), decide(decider), budget(work), classes([this](const std::string& name) { return ReadClass(name); }) {}
+
+  std::optional<std::vector<uint8_t>> ReadClass(const std::string& name) {
+    // Getting a class from the JVM takes about as long as this.
+    constexpr size_t kStepsPerClass = 3000;
+    budget.SpendOnce(kStepsPerClass);
+    return host.ClassBytes(name);
+  }
 
   Host& host;
   const Decider& decide;  ///< May be empty.
+  Budget& budget;
+  Authors authors;
   classfile::ClassLibrary classes;
-  Initialisers initialisers{host, classes};
+  Initialisers initialisers{host, classes, budget};
   ir::Module module{.form = ir::Form::kSlots};
   lift::Tables tables{module};
   std::map<const classfile::Method*, LiftedMethod> lifted;
@@ -71,13 +80,13 @@ struct Knowledge {
 
 struct Problem {
   Diagnostic diagnostic;
-  ir::LocationId location{};
+  bool is_certain = false;  ///< The round had not yet found an object to be of the wrong sort.
 };
 
 /// A method as specialised for one list of argument types.
 struct Instance {
   ir::FunctionId function{};
-  bool is_library = false;
+  Author author = Author::kUser;
   /// Its result, then the exception if it was called in a `try`. Empty if it never returns.
   Data results;
   std::optional<Foresight> foreseen_result;
@@ -85,8 +94,6 @@ struct Instance {
   bool stores_slots = false;  ///< Into objects or arrays, itself or through calls.
   bool sizes_memory = false;  ///< By a value that only the launch can bound, itself or through calls.
   bool must_inline = false;
-  std::vector<Problem> problems;
-  std::vector<std::pair<const Instance*, ir::LocationId>> calls;
 };
 
 struct InstanceKey {
@@ -102,21 +109,31 @@ struct InstanceKey {
   }
 };
 
+/// A method that is being lowered.
+struct Activation {
+  classfile::ResolvedMethod method;
+  const InstanceKey* key = nullptr;
+  ir::LocationId call{};
+  size_t start = 0;  ///< The steps that the round had taken by then.
+};
+
 /// One attempt at lowering the whole kernel. It starts by clearing the module's functions and storage.
 struct Round {
   Round(Translation& whole, Knowledge& known) : translation(whole), knowledge(known), storage(whole.module) {
     whole.module.functions = {};
+    whole.budget.StartRound();
   }
 
   Translation& translation;
   Knowledge& knowledge;
   Storage storage;
   std::map<InstanceKey, Instance> instances;
-  std::vector<const InstanceKey*> stack;
+  std::vector<Activation> stack;
+  std::vector<Problem> problems;
   std::map<NodeId, ir::MemoryId> local_memories;
   std::map<FieldName, ir::MemoryId> item_fields;     ///< The kernel's own fields, as each work item's copy.
   ir::MemoryId exception_count = kNo<ir::MemoryId>;  ///< Gives exceptions their identity.
-  size_t size = 0;                                   ///< In IR values.
+  bool is_cut_short = false;
   bool is_stale = false;                             ///< It relied on something that it then disproved.
 };
 

@@ -23,6 +23,12 @@ struct Frame {
   std::string method;
   std::string file;  ///< Empty where the class file does not say.
   int line = 0;      ///< 0 where the class file does not say.
+  /// For code that its compiler inlined or copied, the place that the JVM's stack traces give instead, whose
+  /// line may be past the end of the file. They have no frame for a function that `is_inlined`.
+  std::string traced_class;
+  std::string traced_file;
+  int traced_line = 0;
+  bool is_inlined = false;
 
   auto operator<=>(const Frame&) const = default;
 };
@@ -40,6 +46,9 @@ struct Diagnostic {
 };
 
 using Diagnostics = std::vector<Diagnostic>;
+
+/// A path of calls as the JVM would put it in an exception.
+std::vector<Frame> AsStackTrace(std::vector<Frame> path);
 
 /// `Tree.depth(Tree.java:41)`.
 std::string ToString(const Frame& frame);

@@ -3,6 +3,7 @@
 #include <exception>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "translator/support/diagnostic.h"
 
@@ -17,6 +18,10 @@ class Refusal : public std::exception {
 
   const char* what() const noexcept override { return diagnostic_.cause.c_str(); }
   const Diagnostic& diagnostic() const { return diagnostic_; }
+  /// Continues its path outwards, as it leaves a method.
+  void AddFrames(const std::vector<Frame>& frames) {
+    diagnostic_.path.insert(diagnostic_.path.end(), frames.begin(), frames.end());
+  }
 
  private:
   Diagnostic diagnostic_;
