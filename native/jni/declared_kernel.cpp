@@ -53,7 +53,7 @@ int64_t Assume(JNIEnv* env, jobject assumptions, const std::string& name, char k
 void AssumeFacts(JNIEnv* env, jobject assumptions, const Binding& binding, LaunchFacts& facts) {
   const auto is_flat_array = [&](NodeId id) {
     const Node& node = binding.shape.nodes[id];
-    return !node.is_table && node.class_name.size() == 2;
+    return !node.is_table && (node.class_name.size() == 2 || node.IsString());
   };
   for (const ScalarArgument& scalar : binding.scalars) {
     char kind = kPrimitiveLetters.at(static_cast<size_t>(scalar.type));
@@ -68,6 +68,10 @@ void AssumeFacts(JNIEnv* env, jobject assumptions, const Binding& binding, Launc
         (buffer.source.node == kStatics || !binding.shape.nodes[buffer.source.node].is_table);
     if (is_one_field) {
       facts.buffer_lengths.push_back(1);
+      continue;
+    }
+    if (buffer.source.kind == BufferSource::Kind::kText) {
+      facts.buffer_lengths.push_back(std::ssize(buffer.source.text));
       continue;
     }
     const bool is_flat =

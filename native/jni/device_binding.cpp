@@ -6,6 +6,7 @@
 #include "native/jni/java_buffers.h"
 #include "native/jni/kernel_class.h"
 #include "native/jni/launch_objects.h"
+#include "native/jni/messages.h"
 #include "native/jni/restart.h"
 #include "native/jni/support.h"
 #include "native/runtime/kept_arrays.h"
@@ -64,6 +65,7 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
     }
     ReadRequest(env, encoded, reading->request());
     use(*reading->specialisation().executable, reading->request(), outcome);
+    if (outcome.fault) FillInHostStrings(reading->snapshot(), outcome.fault->exception);
     // The reading's frame of references must close before the result is made.
     std::shared_ptr<const ClassDirectory> classes =
         outcome.fault ? reading->specialisation().classes : nullptr;

@@ -9,6 +9,7 @@
 #include "native/jni/primitives.h"
 #include "native/jni/retained_arrays.h"
 #include "native/jni/rows.h"
+#include "native/jni/string_buffers.h"
 
 namespace kernlift::jni {
 namespace {
@@ -128,7 +129,9 @@ std::unique_ptr<HostBuffer> MakeBuffer(const Snapshot& snapshot, const BufferArg
                                        jfieldID field) {
   const BufferSource& source = buffer.source;
   switch (source.kind) {
+    case BufferSource::Kind::kText: return BufferOfText(source.text);
     case BufferSource::Kind::kElements:
+      if (snapshot.layout().binding.shape.nodes[source.node].IsString()) return BufferOfStrings(snapshot, source.node);
       if (const Snapshot::Table* table = snapshot.table(source.node)) {
         return std::make_unique<JoinedArrays>(snapshot.env(), *table, buffer.element);
       }

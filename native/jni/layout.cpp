@@ -42,9 +42,9 @@ class Resolver {
       const Node& node = shape_.nodes[id];
       const Local<jclass> type = classes_.Find(env_, node.class_name);
       KL_INVARIANT(static_cast<bool>(type));
-      layout_.nodes.Add({Weak(env_, *type), node.class_name.starts_with('[')});
+      layout_.nodes.Add({Weak(env_, *type), node.class_name.starts_with('[') || node.IsString()});
       layout_.needs_walk |= node.is_table;
-      if (!node.text &&
+      if (!node.IsString() &&
           (!node.is_table || !node.class_name.starts_with('[') || IsPrimitiveArray(node.class_name))) {
         by_class[node.class_name].push_back(id);
       }
@@ -60,8 +60,9 @@ class Resolver {
     if (link.field) {
       KL_INVARIANT(!IsPrimitiveLetter(link.field->descriptor.at(0)));
       handle.field = Resolve(link.from, *link.field);
-      handle.is_typed = IsPrimitiveArray(link.field->descriptor) && link.targets.size() == 1 &&
-                        shape_.nodes[link.targets[0]].class_name == link.field->descriptor;
+      const std::string declared = classfile::ClassOfDescriptor(link.field->descriptor);
+      handle.is_typed = (IsPrimitiveArray(declared) || declared == kStringClass) && link.targets.size() == 1 &&
+                        shape_.nodes[link.targets[0]].class_name == declared;
       handle.is_direct = !is_table(link.from) && std::ranges::none_of(link.targets, is_table);
     } else {
       KL_INVARIANT(layout_.nodes[link.from].is_array &&
@@ -79,7 +80,8 @@ class Resolver {
         KL_INVARIANT(source.node != kStatics);
         return Resolve(source.node, source.field, buffer.element);
       case BufferSource::Kind::kElements: {
-        const std::string& class_name = shape_.nodes[source.node].class_name;
+        const Node& node = shape_.nodes[source.node];
+        const std::string class_name = node.IsString() ? "[C" : node.class_name;
         KL_INVARIANT(IsPrimitiveArray(class_name) && PrimitiveOf(class_name[1]) == buffer.element);
         break;
       }
@@ -90,6 +92,7 @@ class Resolver {
         break;
       case BufferSource::Kind::kOffsets:
       case BufferSource::Kind::kLengths: KL_INVARIANT(shape_.nodes[source.node].is_table); break;
+      case BufferSource::Kind::kText: break;
     }
     return {};
   }

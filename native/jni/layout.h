@@ -22,7 +22,7 @@ struct FieldHandle {
 struct Layout {
   struct NodeHandle {
     Weak type;
-    bool is_array = false;
+    bool is_array = false;  ///< Or a string.
   };
   struct LinkHandle {
     FieldHandle field;

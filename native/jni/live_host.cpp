@@ -83,9 +83,11 @@ ObjectId LiveHost::ElementOf(ObjectId array, int32_t index) {
   return IdOf(*Local<>(env_, Checked(env_, element)));
 }
 
-std::string LiveHost::TextOf(ObjectId string) {
+std::optional<std::string> LiveHost::TextOf(ObjectId string, int32_t limit) {
   KL_INVARIANT(ClassOf(string) == "java/lang/String");
-  return ToModifiedUtf8(env_, static_cast<jstring>(*ObjectOf(string)));
+  const Local<jstring> text(env_, ObjectOf(string).Release());
+  if (env_->GetStringLength(*text) > limit) return std::nullopt;
+  return ToModifiedUtf8(env_, *text);
 }
 
 ObjectId LiveHost::IdOf(jobject object) {

@@ -29,7 +29,7 @@ class LiveHost final : public Host {
   std::optional<uint64_t> ReadConstant(ObjectId holder, const FieldName& field) override;
   int32_t LengthOf(ObjectId array) override;
   ObjectId ElementOf(ObjectId array, int32_t index) override;
-  std::string TextOf(ObjectId string) override;
+  std::optional<std::string> TextOf(ObjectId string, int32_t limit) override;
 
  private:
   ObjectId IdOf(jobject object);

@@ -42,7 +42,7 @@ class ObjectIndex {
                                                 const std::vector<ObjectIndex*>& indices);
   int32_t Find(jobject object) const;
   Local<> At(int32_t number) const { return {env_, env_->GetObjectArrayElement(objects_, number)}; }
-  /// Of the objects from this number on, which must be arrays.
+  /// Of the objects from this number on, which must be arrays or strings.
   std::vector<int32_t> LengthsFrom(int32_t number) const;
   bool Overlaps(const ObjectIndex& other) const;
 

@@ -91,6 +91,12 @@ void GetRegion(JNIEnv* env, jobject array, Primitive type, Span span, void* to) 
   CheckJava(env);
 }
 
+void GetCharacters(JNIEnv* env, jobject string, Span span, void* to) {
+  env->GetStringRegion(static_cast<jstring>(string), static_cast<jsize>(span.begin),
+                       static_cast<jsize>(span.end - span.begin), static_cast<jchar*>(to));
+  CheckJava(env);
+}
+
 void SetRegion(JNIEnv* env, jobject array, Primitive type, Span span, const void* from) {
   WithAccess(type, [&]<typename A>(A access) {
     (env->*access.set_region)(static_cast<typename A::Array>(array), static_cast<jsize>(span.begin),

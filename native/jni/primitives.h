@@ -20,5 +20,7 @@ jvalue ToValue(Primitive type, uint64_t bits);
 /// for one to end, so the span should be short.
 void GetRegion(JNIEnv* env, jobject array, Primitive type, Span span, void* to);
 void SetRegion(JNIEnv* env, jobject array, Primitive type, Span span, const void* from);
+/// As `GetRegion`, for a string.
+void GetCharacters(JNIEnv* env, jobject string, Span span, void* to);
 
 }  // namespace kernlift::jni

@@ -76,8 +76,13 @@ int32_t Snapshot::RowCount(NodeId node) const {
 
 jsize Snapshot::LengthOf(NodeId node) const {
   const Single& array = singles_[node];
-  if (array.length == 0) array.length = env_->GetArrayLength(static_cast<jarray>(array.object));
+  if (array.length == 0) array.length = Measure(node, array.object);
   return array.length;
+}
+
+jsize Snapshot::Measure(NodeId node, jobject array) const {
+  return shape_.nodes[node].IsString() ? env_->GetStringLength(static_cast<jstring>(array))
+                                       : env_->GetArrayLength(static_cast<jarray>(array));
 }
 
 Local<> Snapshot::Row(NodeId node, int32_t row) const {
@@ -98,6 +103,9 @@ void Snapshot::ReadScalars(std::vector<uint64_t>& values) const {
     } else if (scalar.source.kind == ScalarSource::Kind::kField) {
       KL_INVARIANT(single(node) != nullptr);
       values[i] = ReadField(env_, single(node), field.id, scalar.type);
+    } else if (scalar.source.kind == ScalarSource::Kind::kHash) {
+      static jmethodID hash = MethodOf(env_, single(node), "hashCode", "()I");
+      values[i] = static_cast<uint64_t>(int64_t{Checked(env_, env_->CallIntMethod(single(node), hash))});
     } else if (const Table* rows = table(node)) {
       values[i] = rows->rows.size() == 0 ? 0 : static_cast<uint64_t>(rows->starts[1]);
     } else {
@@ -270,12 +278,8 @@ NodeId Snapshot::TargetOf(LinkId id, jobject referent) const {
   const std::vector<NodeId>& targets = shape_.links[id].targets;
   if (layout_.links[id].is_typed) return targets[0];
   const Local<> type(env_, env_->GetObjectClass(referent));
-  std::optional<std::string> text;
   for (const NodeId target : targets) {
-    if (!layout_.nodes[target].type.Is(env_, *type)) continue;
-    const Node& node = shape_.nodes[target];
-    if (node.text && !text) text = ToModifiedUtf8(env_, static_cast<jstring>(referent));
-    if (!node.text || node.text == text) return target;
+    if (layout_.nodes[target].type.Is(env_, *type)) return target;
   }
   return kNo<NodeId>;
 }
@@ -283,7 +287,7 @@ NodeId Snapshot::TargetOf(LinkId id, jobject referent) const {
 bool Snapshot::Bind(NodeId node, Local<> object) {
   jobject& bound = singles_[node].object;
   const Node& wanted = shape_.nodes[node];
-  if (bound != nullptr) return wanted.text || env_->IsSameObject(bound, *object) != JNI_FALSE;
+  if (bound != nullptr) return env_->IsSameObject(bound, *object) != JNI_FALSE;
   bound = object.Release();
   if (!remembered_.empty() && layout_.nodes[node].is_array) return remembered_[node].Is(env_, bound);
   return !wanted.length || LengthOf(node) == *wanted.length;
@@ -294,7 +298,7 @@ int32_t Snapshot::AddRow(NodeId node, jobject object) {
   const int32_t next = rows.rows.size();
   const int32_t row = rows.rows.Intern(object);
   if (row != next || !layout_.nodes[node].is_array) return row;
-  return AddLength(node, env_->GetArrayLength(static_cast<jarray>(object))) ? row : ObjectIndex::kAbsent;
+  return AddLength(node, Measure(node, object)) ? row : ObjectIndex::kAbsent;
 }
 
 bool Snapshot::AddLength(NodeId node, int32_t length) {
@@ -306,7 +310,7 @@ bool Snapshot::AddLength(NodeId node, int32_t length) {
 bool Snapshot::IsComplete() const {
   for (const NodeId id : shape_.nodes.ids()) {
     const Node& node = shape_.nodes[id];
-    if (!node.is_table && !node.text && single(id) == nullptr) return false;
+    if (!node.is_table && single(id) == nullptr) return false;
   }
   return true;
 }

@@ -13,7 +13,7 @@
 namespace kernlift::jni {
 
 /// The objects that a kernel reaches at one moment, sorted into the nodes of a shape. It is a frame of local
-/// references, so it must be destroyed before any frame that was opened earlier.
+/// references, so it must be destroyed before any frame that was opened earlier. A string counts as an array.
 class Snapshot {
  public:
   struct Table {
@@ -75,6 +75,8 @@ class Snapshot {
   };
 
   Snapshot(JNIEnv* env, const Layout& layout, jobject kernel);
+
+  jsize Measure(NodeId node, jobject array) const;
 
   // Each of these that gives a bool gives false where the objects do not have the shape.
   bool FollowDirectLinks();

@@ -18,8 +18,10 @@ std::vector<LinkId> FindPlainLinks(const Shape& shape) {
   IdVector<NodeId, bool> is_filled(shape.nodes.size());
   for (const LinkId id : shape.links.ids()) {
     const Link& link = shape.links[id];
-    if (link.from == kStatics || link.nullable || link.targets.size() != 1) continue;
+    if (link.from == kStatics || link.targets.size() != 1) continue;
     const Node& table = shape.nodes[link.targets[0]];
+    // A link to strings allows for nulls even if it has never held one.
+    if (link.nullable && !table.IsString()) continue;
     if (!table.is_table || ways_in[link.targets[0]] != 1 || !table.pinned.empty()) continue;
     // Objects that many others share are no list of distinct ones.
     if (shape.nodes[link.from].is_table &&

@@ -38,8 +38,8 @@ class Interviewer final : public Host {
   ObjectId ElementOf(ObjectId array, int32_t index) override {
     return AskAndNote([=](Host& host) { return host.ElementOf(array, index); });
   }
-  std::string TextOf(ObjectId string) override {
-    return AskAndNote([=](Host& host) { return host.TextOf(string); });
+  std::optional<std::string> TextOf(ObjectId string, int32_t limit) override {
+    return AskAndNote([=](Host& host) { return host.TextOf(string, limit); });
   }
 
   /// Raises what the host threw, even if the translator caught it.

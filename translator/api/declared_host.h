@@ -21,7 +21,7 @@ class DeclaredHost : public Host {
   using ClassLoader = classfile::ClassLibrary::Source;
 
   struct Policy {
-    /// Also refuses where a guess could hide code or invent a fault: an `Object`, a string, an enum variable,
+    /// Also refuses where a guess could hide code or invent a fault: an `Object`, a `Class`, a static final string, an enum variable,
     /// and a chain of objects of one class.
     bool is_cautious = false;
     /// Classes known to have a subclass. A cautious host refuses a field of one.
@@ -46,7 +46,7 @@ class DeclaredHost : public Host {
   std::optional<uint64_t> ReadConstant(ObjectId holder, const FieldName& field) override;
   int32_t LengthOf(ObjectId array) override;
   ObjectId ElementOf(ObjectId array, int32_t index) override;
-  std::string TextOf(ObjectId string) override;
+  std::optional<std::string> TextOf(ObjectId string, int32_t limit) override;
 
  private:
   struct Object {

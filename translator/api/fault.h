@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "translator/api/shape.h"
 #include "translator/support/diagnostic.h"
 #include "translator/support/primitive.h"
 
@@ -24,11 +25,26 @@ struct FaultRecord {
   std::array<int32_t, kMaxCalls> calls;     ///< The locations of the calls that led there, innermost first.
 };
 
-/// Literal text (modified UTF-8), or a primitive value that is printed as Java prints it.
+/// Literal text (modified UTF-8), a primitive value that is printed as Java prints it, or a step towards text
+/// that only the host has.
 struct TextPiece {
+  enum class Role : uint8_t {
+    kPrinted,
+    kHostString,  ///< The string of `node`. For a table, the value is its row.
+    kReceiver,    ///< Starts the pieces of the string on which the matching `kCall` is made.
+    kArgument,    ///< An int for that call.
+    /// `text` is the name and descriptor of a method of `String`. The pieces since the `kReceiver` stand for
+    /// its result, or for the message of what it throws.
+    kCall,
+  };
+
+  bool IsLiteral() const { return role == Role::kPrinted && !type; }
+
   std::string text;
   std::optional<Primitive> type;
   uint64_t bits = 0;  ///< Filled in by `Program::Describe`.
+  Role role = Role::kPrinted;
+  NodeId node = kNo<NodeId>;
 
   auto operator<=>(const TextPiece&) const = default;
 };

@@ -48,8 +48,8 @@ class Host {
   virtual std::optional<uint64_t> ReadConstant(ObjectId holder, const FieldName& field) = 0;
   virtual int32_t LengthOf(ObjectId array) = 0;
   virtual ObjectId ElementOf(ObjectId array, int32_t index) = 0;
-  /// The characters of a `java.lang.String`.
-  virtual std::string TextOf(ObjectId string) = 0;
+  /// The characters of a `java.lang.String`. Nothing if they are not known, or are more than `limit`.
+  virtual std::optional<std::string> TextOf(ObjectId string, int32_t limit) = 0;
 };
 
 }  // namespace kernlift

@@ -3,6 +3,7 @@
 #include "translator/api/codes.h"
 #include "translator/lift/recipes.h"
 #include "translator/lower/cells.h"
+#include "translator/lower/characters.h"
 #include "translator/lower/memory_spaces.h"
 #include "translator/support/format.h"
 
@@ -117,6 +118,7 @@ Datum ArraysOf(const Scope& scope, Datum reference, std::string_view element) {
 ValueId LengthOf(Scope& scope, const Object& array) {
   const Sort& sort = scope.SortOf(array);
   if (sort.kind == Sort::Kind::kHost) return HostLength(scope, array);
+  if (sort.kind == Sort::Kind::kCharacters) return CharactersOf(scope, array.fields[0].objects[0]).length;
   const std::optional<int32_t> length = scope.knowledge.sorts.pools()[sort.pool].length;
   return length ? scope.code.Int(*length) : array.fields[1].value;
 }
@@ -129,6 +131,8 @@ Place ElementPlace(Scope& scope, const Object& array, ValueId index) {
 
 Datum GetElement(Scope& scope, const Object& array, ValueId index) {
   const Sort& sort = scope.SortOf(array);
+  if (sort.kind == Sort::Kind::kCharacters)
+    return scope.code.Wrap(CharactersOf(scope, array.fields[0].objects[0]).at(index));
   if (!IsReference(sort.class_name.substr(1))) return Load(scope, ElementPlace(scope, array, index));
   if (sort.kind == Sort::Kind::kArray) return LoadCell(scope, ElementsOf(sort), array, index);
   return FollowElement(scope, sort.node, HostPosition(scope, array, index));
@@ -136,6 +140,7 @@ Datum GetElement(Scope& scope, const Object& array, ValueId index) {
 
 void PutElement(Scope& scope, const Object& array, ValueId index, const Datum& value) {
   const Sort& sort = scope.SortOf(array);
+  if (sort.kind == Sort::Kind::kCharacters) return NeedOwnCharacters(scope, sort);
   if (!value.is_reference) {
     const Place place = ElementPlace(scope, array, index);
     return scope.code.Do(Op::kStore, {place.index, value.value}, place.memory);
@@ -165,6 +170,17 @@ Datum CloneArray(Scope& scope, const Object& array) {
     PutElement(scope, copy.objects[0], index, GetElement(scope, array, index));
   });
   return copy;
+}
+
+Datum CharArrayOf(Scope& scope, const Object& string) {
+  const ir::LocationId here = scope.code.location();
+  Datum view = scope.Make({.kind = Sort::Kind::kCharacters, .class_name = "[C", .location = here}, {Datum::Of(string)});
+  return scope.round.translation.copied_strings.contains(here) ? CloneArray(scope, view.objects[0]) : view;
+}
+
+void NeedOwnCharacters(Scope& scope, const Sort& view) {
+  scope.round.translation.copied_strings.insert(view.location);
+  scope.knowledge.is_obsolete = true;
 }
 
 void CopyArray(Scope& scope, const Data& arguments) {

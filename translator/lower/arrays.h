@@ -22,6 +22,10 @@ Datum GetElement(Scope& scope, const Object& array, ir::ValueId index);
 void PutElement(Scope& scope, const Object& array, ir::ValueId index, const Datum& value);
 
 Datum CloneArray(Scope& scope, const Object& array);
+/// `toCharArray()`. The result reads the string itself, unless an earlier round found that it needs a copy.
+Datum CharArrayOf(Scope& scope, const Object& string);
+/// Has the next round make that copy, for an array of `Sort::Kind::kCharacters`.
+void NeedOwnCharacters(Scope& scope, const Sort& view);
 /// `System.arraycopy`.
 void CopyArray(Scope& scope, const Data& arguments);
 

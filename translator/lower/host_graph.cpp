@@ -41,6 +41,13 @@ LinkId HostGraph::Follow(NodeId from, const std::optional<FieldName>& field) {
   if (const auto known = links_.find({from, field}); known != links_.end()) return known->second;
   const LinkId link = newest_ = shape_.links.Add({from, field});
   followed_.Add(0);
+  const std::string declared = field ? field->descriptor : shape_.nodes[from].class_name.substr(1);
+  if (declared == classfile::DescriptorOfClass(kStringClass) && !IsFromSingle(link)) {
+    // This covers whatever it may come to hold.
+    shape_.links[link].nullable = true;
+    shape_.links[link].targets = {NodeForStrings(link)};
+    return links_[{from, field}] = link;
+  }
   if (from != kStatics) members_[from].links.push_back(link);
   for (behind_ = {link}; !behind_.empty();) {
     const LinkId next = behind_.back();
@@ -86,12 +93,11 @@ void HostGraph::Place(LinkId link, ObjectId object) {
     return;
   }
   const NodeId from = shape_.links[link].from;
-  const bool from_single = shape_.links[link].field && (from == kStatics || !shape_.nodes[from].is_table);
   const std::string class_name = host_.ClassOf(object);
   NodeId target{};
-  if (class_name == "java/lang/String") {
-    target = PlaceText(link, object);
-  } else if (from_single) {
+  if (class_name == kStringClass) {
+    target = NodeForStrings(link);
+  } else if (IsFromSingle(link)) {
     target = PlaceSingle(link, object, class_name);
   } else {
     target =
@@ -103,15 +109,20 @@ void HostGraph::Place(LinkId link, ObjectId object) {
   grew_ |= link != newest_;
   if (targets.size() > kMaxTargets) {
     throw Refusal(codes::kTooLarge,
-                  Format("{} holds more than {} different classes or strings", NameOf(from), kMaxTargets),
+                  Format("{} holds more than {} different classes", NameOf(from), kMaxTargets),
                   "Give each a number before the launch, and pass the numbers in an int[].");
   }
 }
 
-NodeId HostGraph::PlaceText(LinkId link, ObjectId string) {
-  const auto [entry, fresh] = texts_.try_emplace(host_.TextOf(string));
-  if (fresh) entry->second = AddNode(link, {.class_name = "java/lang/String", .text = entry->first});
-  return entry->second;
+// Nothing is reached through a string, so there is no need to know which ones a node holds.
+NodeId HostGraph::NodeForStrings(LinkId link) {
+  const NodeId known = TargetOf(link, kStringClass);
+  return known != kNo<NodeId> ? known : AddNode(link, {.class_name = kStringClass, .is_table = !IsFromSingle(link)});
+}
+
+bool HostGraph::IsFromSingle(LinkId link) const {
+  const NodeId from = shape_.links[link].from;
+  return shape_.links[link].field && (from == kStatics || !shape_.nodes[from].is_table);
 }
 
 NodeId HostGraph::PlaceSingle(LinkId link, ObjectId object, const std::string& class_name) {
@@ -221,7 +232,7 @@ void HostGraph::NoteRegularity(LinkId id) {
   if (link.from == kStatics || link.nullable || link.targets.size() != 1) return;
   const Node& parent = shape_.nodes[link.from];
   Node& table = shape_.nodes[link.targets[0]];
-  if (!table.is_table || placement_.tabled.contains(table.class_name) || (parent.is_table && !parent.regular))
+  if (!table.is_table || table.IsString() || placement_.tabled.contains(table.class_name) || (parent.is_table && !parent.regular))
     return;
   const std::vector<ObjectId>& holders = members_[link.from].objects;
   const std::vector<ObjectId>& rows = members_[link.targets[0]].objects;

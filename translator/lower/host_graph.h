@@ -59,7 +59,8 @@ class HostGraph {
 
   void Advance(LinkId link);
   void Place(LinkId link, ObjectId object);
-  NodeId PlaceText(LinkId link, ObjectId string);
+  NodeId NodeForStrings(LinkId link);
+  bool IsFromSingle(LinkId link) const;
   NodeId PlaceSingle(LinkId link, ObjectId object, const std::string& class_name);
   NodeId PlaceRow(LinkId link, ObjectId object, const std::string& class_name);
   NodeId PlaceArrayRow(LinkId link, ObjectId array, const std::string& class_name);
@@ -85,7 +86,6 @@ class HostGraph {
   std::unordered_map<ObjectId, NodeId> rows_;
   std::map<std::string, size_t> node_counts_;  ///< By class.
   std::map<std::string, NodeId> class_tables_;
-  std::map<std::string, NodeId> texts_;
   std::vector<LinkId> behind_;
   LinkId newest_ = kNo<LinkId>;
   bool grew_ = false;

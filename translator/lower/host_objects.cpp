@@ -102,6 +102,10 @@ Datum MarkVolatile(Scope& scope, Datum read, const std::string& name) {
   return read;
 }
 
+ValueId HostHash(Scope& scope, NodeId string) {
+  return ReadScalar(scope, {ScalarSource::Kind::kHash, string}, {scope.graph.NameOf(string) + ".hash"});
+}
+
 ValueId HostLength(Scope& scope, const Object& array) {
   const NodeId node = scope.SortOf(array).node;
   if (!scope.graph[node].is_table || scope.graph[node].regular) return CommonLength(scope, node);

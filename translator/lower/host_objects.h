@@ -28,6 +28,10 @@ Place FieldPlace(Scope& scope, const Object& object, const FieldName& field);
 /// Gives `read` back, and notes that another thread may change it. `name` is what the user calls it.
 Datum MarkVolatile(Scope& scope, Datum read, const std::string& name);
 
+/// Of a single string, which computes it only once.
+ir::ValueId HostHash(Scope& scope, NodeId string);
+
+/// These take a string for an array of chars.
 ir::ValueId HostLength(Scope& scope, const Object& array);
 /// The index of an element among those of all the arrays of its node.
 ir::ValueId HostPosition(Scope& scope, const Object& array, ir::ValueId index);

@@ -17,6 +17,7 @@
 #include "translator/lower/numeric_intrinsics.h"
 #include "translator/lower/objects.h"
 #include "translator/lower/stand_ins.h"
+#include "translator/lower/strings.h"
 #include "translator/lower/text.h"
 #include "translator/support/format.h"
 
@@ -146,6 +147,7 @@ std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data
   if (owner.starts_with("java/util/concurrent/atomic/")) return CallAtomic(scope, owner, name, arguments);
   if (owner == "java/lang/Class") return CallClassMethod(scope, name, arguments);
   if (owner == "java/lang/reflect/Array" && name == "newInstance") return NewArrayOfClass(scope, arguments);
+  if (owner == "scala/reflect/ClassTag$" && name == "apply") return MakeClassTag(scope, arguments);
   if (owner == "java/lang/Enum" && name == "getDeclaringClass") {
     // The constant's class, or its superclass if the constant has a body: the one below Enum and Object.
     const auto& chain = scope.classes.Chain(scope.SortOf(arguments[0].objects.at(0)).class_name);
@@ -184,8 +186,8 @@ std::optional<Datum> CallIntrinsic(Scope& scope, ResolvedMethod method, const Da
     if (called.Is(classfile::kStatic)) return std::nullopt;
     return CallKernelMethod(scope, called.name, {arguments.begin() + 1, arguments.end()});
   }
-  if (auto result = CallStandIn(scope, method, arguments)) return result;
-  return CallLibrary(scope, method, arguments);
+  if (auto result = CallLibrary(scope, method, arguments)) return result;
+  return CallStandIn(scope, method, arguments);
 }
 
 }  // namespace kernlift::lower

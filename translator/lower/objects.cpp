@@ -5,9 +5,12 @@
 #include "translator/api/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lift/lift.h"
+#include "translator/lower/arrays.h"
 #include "translator/lower/cells.h"
+#include "translator/lower/class_objects.h"
 #include "translator/lower/exceptions.h"
 #include "translator/lower/memory_spaces.h"
+#include "translator/lower/strings.h"
 #include "translator/lower/suppression.h"
 #include "translator/support/format.h"
 
@@ -54,7 +57,7 @@ void NeedIdentity(Scope& scope, const Sort& sort) {
 [[noreturn]] void RefuseField(const Sort& sort, ResolvedField field) {
   throw Refusal(codes::kUnsupportedConstruct,
                 Format("the code uses {} of {}, which a device cannot do", Describe(field),
-                       sort.kind == Kind::kException ? "an exception" : "a string"),
+                       sort.kind == Kind::kException ? "an exception" : "a string or a class"),
                 "Keep the value in a local variable instead.");
 }
 
@@ -69,7 +72,7 @@ Datum MarkIfVolatile(Scope& scope, Datum read, NodeId holder, ResolvedField fiel
 
 Datum GetHostField(Scope& scope, const Object& holder, ResolvedField field) {
   const Sort& sort = scope.SortOf(holder);
-  if (scope.graph[sort.node].text) RefuseField(sort, field);
+  if (sort.class_name == kStringClass) RefuseField(sort, field);
   if (classfile::IsReference(field.field->descriptor))
     return FollowField(scope, sort.node, RowOf(scope, holder), field);
   const bool is_written = scope.knowledge.written.contains({sort.node, NameOf(field)});
@@ -130,9 +133,19 @@ ValueId SameObject(Scope& scope, const Object& left, const Object& right) {
   if (MayBeCopies(scope, sort, scope.SortOf(right))) scope.graph.NeedIdentity(sort.class_name);
   if (left.tag != right.tag) return scope.code.Bool(false);
   if (sort.kind == Kind::kValue) NeedIdentity(scope, sort);
+  if (sort.kind == Kind::kCharacters) {
+    NeedOwnCharacters(scope, sort);
+    return scope.code.Bool(true);
+  }
   if (sort.kind == Kind::kException) return AreSameException(scope, left, right);
   if (left.fields.empty() || sort.kind == Kind::kValue) return scope.code.Bool(true);
   return scope.code.Compare(Op::kEq, left.fields[0].value, right.fields[0].value);
+}
+
+/// What a static final field holds, if that is a string or a class that the translation can know.
+std::optional<Datum> ConstantObject(Scope& scope, const FieldName& field) {
+  if (field.descriptor == classfile::DescriptorOfClass(kStringClass)) return ConstantString(scope, field);
+  return PrimitiveClassIn(scope, field);
 }
 
 }  // namespace
@@ -220,9 +233,12 @@ Datum InitField(Scope& scope, const Datum& holder, ResolvedField field, const Da
 
 Datum GetStatic(Scope& scope, ResolvedField field) {
   const ir::Type type = lift::TypeOfDescriptor(field.field->descriptor);
-  if (type == ir::kRef)
-    return MarkIfVolatile(scope, FollowField(scope, kStatics, kNo<ValueId>, field), kStatics, field);
   const FieldName name = NameOf(field);
+  if (type == ir::kRef) {
+    if (auto constant = field.field->Is(classfile::kFinal) ? ConstantObject(scope, name) : std::nullopt)
+      return std::move(*constant);
+    return MarkIfVolatile(scope, FollowField(scope, kStatics, kNo<ValueId>, field), kStatics, field);
+  }
   if (!field.field->Is(classfile::kFinal))
     return MarkIfVolatile(scope, ScalarField(scope, kStatics, name), kStatics, field);
   if (const auto bits = scope.round.translation.host.ReadConstant(ObjectId::kNull, name)) {

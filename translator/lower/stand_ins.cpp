@@ -5,6 +5,7 @@
 
 #include "translator/lower/arrays.h"
 #include "translator/lower/calls.h"
+#include "translator/lower/strings.h"
 
 namespace kernlift::lower {
 namespace {
@@ -29,16 +30,20 @@ Datum SwapElements(Scope& scope, const Data& arguments) {
 std::optional<Datum> CallStandIn(Scope& scope, classfile::ResolvedMethod method, const Data& arguments) {
   constexpr auto kReplaced = std::to_array<std::string_view>(
       {"java/util/Arrays.sort", "jdk/internal/util/ArraysSupport.mismatch",
-       "java/util/Objects.checkFromToIndex", "java/util/Objects.checkFromIndexSize"});
+       "java/lang/reflect/Array.getLength", "java/util/Objects.checkFromToIndex", "java/util/Objects.checkFromIndexSize"});
   const std::string& name = method.method->name;
-  if (method.owner->name == kStandIns && name == "lengthOf") return LengthOfAny(scope, arguments[0]);
-  if (method.owner->name == kStandIns && name == "swap") return SwapElements(scope, arguments);
-  if (std::ranges::count(kReplaced, method.owner->name + "." + name) == 0) return std::nullopt;
+  const std::string& owner = method.owner->name;
+  if (owner == kStandIns && name == "swap") return SwapElements(scope, arguments);
+  if (owner == kStandIns && name == "lengthOf") return LengthOfAny(scope, arguments[0]);
+  if (owner == kStringStandIns && method.method->Is(classfile::kNative))
+    return CallStringPrimitive(scope, name, arguments);
+  const bool is_of_string = owner == kStringClass && !method.method->Is(classfile::kStatic);
+  if (!is_of_string && std::ranges::count(kReplaced, owner + "." + name) == 0) return std::nullopt;
   const classfile::Signature signature = classfile::ParseSignature(method.method->descriptor);
-  std::string descriptor = "(";
+  std::string descriptor = is_of_string ? "(Ljava/lang/String;" : "(";
   for (const std::string& type : signature.parameters)
     descriptor += type.starts_with('[') ? "Ljava/lang/Object;" : type;
-  const classfile::ClassFile& stand_ins = scope.classes.Get(std::string(kStandIns));
+  const classfile::ClassFile& stand_ins = scope.classes.Get(std::string(is_of_string ? kStringStandIns : kStandIns));
   const classfile::Method* stand_in = stand_ins.FindMethod(name, descriptor + ")" + signature.result);
   if (stand_in == nullptr) return std::nullopt;
   return CallExact(scope, {&stand_ins, stand_in}, arguments);

@@ -5,9 +5,7 @@
 
 #include "translator/api/codes.h"
 #include "translator/classfile/boxes.h"
-#include "translator/lift/recipes.h"
 #include "translator/lower/calls.h"
-#include "translator/lower/formatting.h"
 #include "translator/lower/objects.h"
 #include "translator/support/format.h"
 
@@ -18,17 +16,19 @@ using ir::ValueId;
 
 namespace {
 
-constexpr const char* kString = "java/lang/String";
+using Role = TextPiece::Role;
+
 constexpr size_t kMaxTextBytes = 2000;
 constexpr size_t kMaxTextValues = 8;
 constexpr size_t kMaxSpellings = 256;
-constexpr size_t kLongestIndexedText = 256;
+/// What a piece counts for besides its text, so that joining the host's strings in a loop ends too.
+constexpr size_t kBytesPerPiece = 16;
 
 [[noreturn]] void RefuseText(const std::string& cause) {
   throw Refusal(
       codes::kUnsupportedConstruct, cause,
-      Format("On a device, text can only be a constant or an exception's message, made of constants and up "
-             "to {} primitive values.",
+      Format("On a device, text can only be joined from a fixed few strings, and for an exception's message "
+             "from up to {} primitive values.",
              kMaxTextValues));
 }
 
@@ -37,13 +37,34 @@ void AddValue(Spelling& spelling, Primitive type, const Datum& value) {
   spelling.values.push_back(value);
 }
 
+void AddString(const Scope& scope, Spelling& spelling, const Object& string) {
+  const Sort& sort = scope.SortOf(string);
+  std::vector<TextPiece>& pieces = spelling.arguments.emplace_back().pieces;
+  if (sort.kind == Sort::Kind::kHost) {
+    pieces = {{.role = Role::kHostString, .node = sort.node}};
+    if (!string.fields.empty()) pieces[0].type = Primitive::kInt;
+  } else if (const auto text = TextOf(scope, string)) {
+    pieces = {{*text}};
+  } else {
+    pieces = sort.pieces;
+  }
+  spelling.values.insert(spelling.values.end(), string.fields.begin(), string.fields.end());
+}
+
+/// Whether the pieces are one call of `substring` and nothing else.
+bool IsSubstring(const std::vector<TextPiece>& pieces) {
+  if (pieces.empty() || pieces.back().role != Role::kCall || pieces.back().text != kSubstring) return false;
+  int depth = 0;
+  return std::all_of(pieces.begin(), pieces.end() - 1, [&](const TextPiece& piece) {
+    depth += (piece.role == Role::kReceiver ? 1 : 0) - (piece.role == Role::kCall ? 1 : 0);
+    return depth > 0;
+  });
+}
+
 void AddObject(Scope& scope, Spelling& spelling, const Object& object) {
   const Sort& sort = scope.SortOf(object);
-  if (const auto text = TextOf(scope, object)) {
-    spelling.arguments.push_back({{{*text}}});
-  } else if (sort.class_name == kString) {
-    spelling.arguments.push_back({sort.pieces});
-    spelling.values.insert(spelling.values.end(), object.fields.begin(), object.fields.end());
+  if (sort.class_name == kStringClass) {
+    AddString(scope, spelling, object);
   } else if (sort.kind == Sort::Kind::kException) {
     SpellException(scope, object, spelling);
     spelling.causes.push_back(Datum::Of(object));
@@ -81,28 +102,6 @@ Datum SpellRest(Scope& scope, std::span<const Datum> parts, std::span<const std:
   });
 }
 
-Datum CharacterAt(Scope& scope, const std::u16string& text, ValueId index) {
-  Coder& code = scope.code;
-  const ValueId length = code.Int(static_cast<int32_t>(text.size()));
-  scope.RequireIndex(index, length, lift::OutOfBounds("StringIndexOutOfBoundsException"));
-  ValueId character = code.Int(0);
-  for (size_t i = 0; i < text.size(); ++i) {
-    const ValueId is_here = code.Compare(Op::kEq, index, code.Int(static_cast<int32_t>(i)));
-    character = code.Fold(Op::kSelect, ir::kI32, {is_here, code.Int(text[i]), character});
-  }
-  return code.Wrap(character);
-}
-
-std::optional<Datum> Equals(Scope& scope, const std::string& text, const Datum& other) {
-  ValueId equal = scope.code.Bool(false);
-  for (const Object& object : other.objects) {
-    const std::optional<std::string> other_text = TextOf(scope, object);
-    if (!other_text && scope.IsInstance(object, kString)) return std::nullopt;
-    if (other_text == text) equal = scope.code.Binary(Op::kOr, equal, scope.code.HasTag(other, object.tag));
-  }
-  return scope.code.Boolean(equal);
-}
-
 }  // namespace
 
 Datum Literal(Scope& scope, const std::string& class_name, const std::string& text) {
@@ -111,9 +110,10 @@ Datum Literal(Scope& scope, const std::string& class_name, const std::string& te
 
 std::optional<std::string> TextOf(const Scope& scope, const Object& object) {
   const Sort& sort = scope.SortOf(object);
-  if (sort.class_name != kString) return std::nullopt;
-  if (sort.kind == Sort::Kind::kHost) return scope.graph[sort.node].text;
-  if (!object.fields.empty()) return std::nullopt;
+  if (sort.kind != Sort::Kind::kText || sort.class_name != kStringClass ||
+      !std::ranges::all_of(sort.pieces, &TextPiece::IsLiteral)) {
+    return std::nullopt;
+  }
   std::string text;
   for (const TextPiece& piece : sort.pieces) text += piece.text;
   return text;
@@ -157,7 +157,7 @@ Datum Printable(Scope& scope, const Datum& part) {
     const Sort& sort = scope.SortOf(object);
     if (sort.kind != Sort::Kind::kHost && sort.kind != Sort::Kind::kValue && sort.kind != Sort::Kind::kPooled)
       return false;
-    return sort.class_name != kString && !classfile::Unboxed(sort.class_name) &&
+    return sort.class_name != kStringClass && !classfile::Unboxed(sort.class_name) &&
            scope.classes.SelectMethod(sort.class_name, scope.classes.ResolveMethod(to_string)).owner->name !=
                to_string.owner;
   };
@@ -177,14 +177,16 @@ Datum MakeText(Scope& scope, const std::vector<ExceptionArgument>& parts, Data v
   for (const ExceptionArgument& part : parts) {
     if (part.cause) RefuseText("an exception is made into text");
     for (const TextPiece& piece : part.is_null ? std::vector<TextPiece>{{"null"}} : part.pieces) {
-      size += piece.text.size();
-      if (piece.type || pieces.back().type) pieces.emplace_back();
-      pieces.back().text += piece.text;
-      pieces.back().type = piece.type;
+      size += piece.text.size() + (piece.IsLiteral() ? 0 : kBytesPerPiece);
+      if (piece.IsLiteral() && pieces.back().IsLiteral()) {
+        pieces.back().text += piece.text;
+      } else {
+        pieces.push_back(piece);
+      }
     }
   }
   if (size > kMaxTextBytes) RefuseText("the text can grow without bound");
-  return scope.Make({.kind = Sort::Kind::kText, .class_name = kString, .pieces = std::move(pieces)},
+  return scope.Make({.kind = Sort::Kind::kText, .class_name = kStringClass, .pieces = std::move(pieces)},
                     std::move(values));
 }
 
@@ -199,28 +201,31 @@ Datum Concatenate(Scope& scope, const Data& parts, const std::vector<std::string
   });
 }
 
-std::optional<Datum> CallStringMethod(Scope& scope, const classfile::Method& method, const Data& arguments) {
-  Coder& code = scope.code;
-  const std::string& name = method.name;
-  if (name == "valueOf" && arguments.size() == 1 && !method.descriptor.starts_with("([")) {
-    return Concatenate(scope, arguments, classfile::ParseSignature(method.descriptor).parameters);
+Spelling SpellCall(Scope& scope, const Object& string, std::string_view method, const std::vector<ValueId>& arguments) {
+  Spelling spelling;
+  AddString(scope, spelling, string);
+  std::vector<TextPiece>& pieces = spelling.arguments[0].pieces;
+  pieces.insert(pieces.begin(), {.role = Role::kReceiver});
+  for (const ValueId argument : arguments) {
+    pieces.push_back({.type = Primitive::kInt, .role = Role::kArgument});
+    spelling.values.push_back(scope.code.Wrap(argument));
   }
-  if ((name == "format" || name == "formatted") && arguments.size() == 2)
-    return FormatText(scope, arguments[0], arguments[1]);
-  if (method.Is(classfile::kStatic) || arguments[0].objects.size() != 1) return std::nullopt;
-  if (name == "toString") return arguments[0];
-  const std::optional<std::string> text = TextOf(scope, arguments[0].objects[0]);
-  if (!text) return std::nullopt;
-  const std::u16string units = classfile::ToUtf16(*text);
-  if (name == "equals") return Equals(scope, *text, arguments[1]);
-  if (name == "length") return code.Wrap(code.Int(static_cast<int32_t>(units.size())));
-  if (name == "isEmpty") return code.Boolean(code.Bool(units.empty()));
-  if (name == "charAt" && units.size() <= kLongestIndexedText)
-    return CharacterAt(scope, units, arguments[1].value);
-  if (name != "hashCode") return std::nullopt;
-  uint32_t hash = 0;
-  for (const char16_t unit : units) hash = 31 * hash + unit;
-  return code.Wrap(code.Int(static_cast<int32_t>(hash)));
+  pieces.push_back({.text = std::string(method), .role = Role::kCall});
+  return spelling;
+}
+
+// A part of a part has the sort of that part, so a loop can go on cutting a string.
+Datum Substring(Scope& scope, const Object& string, ValueId begin, ValueId end) {
+  if (IsSubstring(scope.SortOf(string).pieces)) {
+    Object part = string;
+    const std::span<Datum> bounds = std::span(part.fields).last(2);
+    bounds[1].value = scope.code.Binary(Op::kAdd, bounds[0].value, end);
+    bounds[0].value = scope.code.Binary(Op::kAdd, bounds[0].value, begin);
+    return Datum::Of(std::move(part));
+  }
+  Spelling spelling = SpellCall(scope, string, kSubstring, {begin, end});
+  return scope.Make({.kind = Sort::Kind::kText, .class_name = kStringClass, .pieces = spelling.arguments[0].pieces},
+                    std::move(spelling.values));
 }
 
 }  // namespace kernlift::lower

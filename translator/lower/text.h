@@ -7,13 +7,16 @@
 
 #include "translator/lower/scope.h"
 
-/// A device has no strings. Their text is fixed at translation time, but for numbers that the host fills in
-/// when it makes an exception from them.
+/// A device makes no strings. One that a kernel joins or cuts is a list of pieces, which is fixed at translation
+/// time, and the values that fill them. The host spells it out if it is an exception's message.
 namespace kernlift::lower {
+
+/// The `TextPiece::Role::kCall` whose result a device can read.
+inline constexpr std::string_view kSubstring = "substring(II)Ljava/lang/String;";
 
 /// A string constant, or with `java/lang/Class` a class literal.
 Datum Literal(Scope& scope, const std::string& class_name, const std::string& text);
-/// The characters of a string that holds no numbers.
+/// The characters of a string that is made of constants alone.
 std::optional<std::string> TextOf(const Scope& scope, const Object& object);
 
 /// A list of values as the host can rebuild them, on a path where each is of one sort.
@@ -37,7 +40,9 @@ Datum Printable(Scope& scope, const Datum& part);
 Datum MakeText(Scope& scope, const std::vector<ExceptionArgument>& parts, Data values);
 /// Joins `parts`, whose descriptors are `types`, as `+` does.
 Datum Concatenate(Scope& scope, const Data& parts, const std::vector<std::string>& types);
-/// A method of `java.lang.String`, or nothing if a device cannot run it.
-std::optional<Datum> CallStringMethod(Scope& scope, const classfile::Method& method, const Data& arguments);
+/// One argument: what the host gets from calling `method`, a name and a descriptor, on the string.
+Spelling SpellCall(Scope& scope, const Object& string, std::string_view method, const std::vector<ir::ValueId>& arguments);
+/// Needs: a range within the string.
+Datum Substring(Scope& scope, const Object& string, ir::ValueId begin, ir::ValueId end);
 
 }  // namespace kernlift::lower

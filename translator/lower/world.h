@@ -55,6 +55,7 @@ struct Translation {
   std::map<const classfile::Method*, LiftedMethod> lifted;
   Placement placement;
   std::set<std::string> pooled_classes;  ///< Whose objects need an identity.
+  std::set<ir::LocationId> copied_strings;  ///< The calls of `toCharArray()` whose arrays need one.
   ExceptionNeeds exception_needs;
 };
 

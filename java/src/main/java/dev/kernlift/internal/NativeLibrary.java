@@ -52,7 +52,7 @@ public final class NativeLibrary {
     /** Naming them here keeps a tool that drops unused classes from a jar from dropping these. */
     static List<Class<?>> calledFromNativeCode() {
         return List.of(AtomicChanges.class, AtomicTurn.class, ClassFiles.class, DiagnosticException.class,
-                Heap.class, ObjectIndex.class, Rows.class, Scatter.class, StandIns.class);
+                Heap.class, ObjectIndex.class, Rows.class, Scatter.class, StandIns.class, StringStandIns.class);
     }
 
     private static Diagnostic load() {

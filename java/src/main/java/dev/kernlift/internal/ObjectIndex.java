@@ -1,6 +1,5 @@
 package dev.kernlift.internal;
 
-import java.lang.reflect.Array;
 import java.util.Arrays;
 
 /** Numbers objects by identity for native code, which reads {@link #objects} and {@link #size}. */
@@ -61,11 +60,11 @@ final class ObjectIndex {
         return buckets[probe(object)] - 1;
     }
 
-    /** Needs: all the objects are arrays. */
+    /** Needs: all the objects are arrays or strings. */
     int[] lengthsFrom(int first) {
         int[] lengths = new int[size - first];
         for (int i = 0; i < lengths.length; i++) {
-            lengths[i] = Array.getLength(objects[first + i]);
+            lengths[i] = Rows.lengthOf(objects[first + i]);
         }
         return lengths;
     }

@@ -55,17 +55,25 @@ final class Rows {
         return true;
     }
 
+    /** Of an array, or of a string, which counts as an array of chars that is only read. */
+    static int lengthOf(Object row) {
+        return row instanceof String ? ((String) row).length() : Array.getLength(row);
+    }
+
     /** An array of the same type as these. */
     static Object newRelay(Object[] arrays, int length) {
-        return Array.newInstance(arrays[0].getClass().getComponentType(), length);
+        Class<?> element = arrays[0] instanceof String ? char.class : arrays[0].getClass().getComponentType();
+        return Array.newInstance(element, length);
     }
 
     /** Copies so many elements to the relay or from it, from one in the first array on through the following. */
     static void copyElements(Object[] arrays, int first, int element, Object relay, int count, boolean intoRows) {
         int start = element;
         for (int row = first, done = 0; done < count; row++, start = 0) {
-            int length = Math.min(Array.getLength(arrays[row]) - start, count - done);
-            if (intoRows) {
+            int length = Math.min(lengthOf(arrays[row]) - start, count - done);
+            if (arrays[row] instanceof String) {
+                ((String) arrays[row]).getChars(start, start + length, (char[]) relay, done);
+            } else if (intoRows) {
                 System.arraycopy(relay, done, arrays[row], start, length);
             } else {
                 System.arraycopy(arrays[row], start, relay, done, length);

@@ -72,6 +72,13 @@ final class StandIns {
         return from;
     }
 
+    static int getLength(Object array) {
+        if (!array.getClass().isArray()) {
+            throw new IllegalArgumentException("Argument is not an array");
+        }
+        return lengthOf(array);
+    }
+
     /** The translator supplies this and {@link #swap}, for arrays of any class. */
     private static native int lengthOf(Object array);
 
