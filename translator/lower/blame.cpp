@@ -44,7 +44,9 @@ std::string DescribeDetour(const Frame& innermost, const Frame& entered) {
 std::string DescribeMethod(std::string_view class_name, std::string_view method) {
   std::string_view owner = class_name.substr(class_name.rfind('.') + 1);
   if (method == "<init>") return Format("new {}()", owner);
-  // The marks of Scala's objects and extension methods, and of Kotlin's calls with default arguments.
+  // The marks of Scala's objects and extension methods, of the parts of Kotlin's library classes, and of its
+  // calls with default arguments.
+  if (const size_t part = owner.find("Kt__"); part != std::string_view::npos) owner = owner.substr(0, part + 2);
   if (owner.ends_with('$')) owner.remove_suffix(1);
   for (const std::string_view mark : {"$extension", "$default"}) {
     if (method.ends_with(mark)) method.remove_suffix(mark.size());

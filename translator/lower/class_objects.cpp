@@ -31,6 +31,14 @@ std::optional<Primitive> PrimitiveNamed(std::string_view name) {
   return std::nullopt;
 }
 
+Datum IsAssignable(Scope& scope, const std::string& to, const Datum& from) {
+  scope.RequireNotNull(from, "isAssignableFrom() is given null");
+  return scope.Cases(from, ir::kI32, [&](const Object& type) {
+    const std::string name = ClassNamedBy(scope, type);
+    return scope.code.Boolean(scope.code.Bool(PrimitiveNamed(name) ? name == to : scope.classes.IsSubtype(name, to)));
+  });
+}
+
 Datum ComponentOf(Scope& scope, const std::string& type) {
   if (!type.starts_with('[')) return Datum::Null();
   const std::string element = type.substr(1);
@@ -49,6 +57,7 @@ std::optional<Datum> CallClassMethod(Scope& scope, const std::string& name, cons
   const std::string type = ClassNamedBy(scope, arguments[0].objects[0]);
   if (name == "isInstance") return scope.code.Boolean(scope.InstanceOf(arguments[1], type));
   if (name == "cast") return scope.Cast(arguments[1], type);
+  if (name == "isAssignableFrom" && IsKnownClass(scope, arguments[1])) return IsAssignable(scope, type, arguments[1]);
   if (name == "isArray") return scope.code.Boolean(scope.code.Bool(type.starts_with('[')));
   if (name == "isPrimitive") return scope.code.Boolean(scope.code.Bool(PrimitiveNamed(type).has_value()));
   if (name == "getComponentType") return ComponentOf(scope, type);

@@ -148,6 +148,8 @@ std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data
   if (owner == "java/lang/Class") return CallClassMethod(scope, name, arguments);
   if (owner == "java/lang/reflect/Array" && name == "newInstance") return NewArrayOfClass(scope, arguments);
   if (owner == "scala/reflect/ClassTag$" && name == "apply") return MakeClassTag(scope, arguments);
+  // It orders a constructor's stores for other threads, and none sees what a work item makes.
+  if (owner == "scala/runtime/Statics" && name == "releaseFence") return Datum::Nothing();
   if (owner == "java/lang/Enum" && name == "getDeclaringClass") {
     // The constant's class, or its superclass if the constant has a body: the one below Enum and Object.
     const auto& chain = scope.classes.Chain(scope.SortOf(arguments[0].objects.at(0)).class_name);

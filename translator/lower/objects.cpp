@@ -116,15 +116,23 @@ bool MayBeCopies(const Scope& scope, const Sort& left, const Sort& right) {
          (scope.graph[left.node].is_table || scope.graph[right.node].is_table);
 }
 
+/// Whether the code only compares two such objects by identity so as to skip a comparison of their values,
+/// which would give the same.
+bool IsShortcut(const Scope& scope, const Sort& sort) {
+  if (sort.kind == Kind::kClosure) return false;
+  const Frame& frame = scope.tables.module().locations[scope.code.location()].frame;
+  // In Scala a boxed NaN equals itself only by that shortcut.
+  if (frame.class_name == "scala.runtime.BoxesRunTime")
+    return sort.class_name != "java/lang/Float" && sort.class_name != "java/lang/Double";
+  return frame.class_name == "java.util.HashMap" ||
+         (frame.class_name.starts_with("kotlin.comparisons.") && frame.method == "compareValues");
+}
+
 ValueId SameObject(Scope& scope, const Object& left, const Object& right) {
   const Sort& sort = scope.SortOf(left);
   if (sort.kind == Kind::kUnknown || scope.SortOf(right).kind == Kind::kUnknown) throw AlreadyRefused();
   if (HasNoIdentity(sort, scope.SortOf(right))) {
-    // It only compares keys by identity so as to skip `equals`.
-    if (scope.tables.module().locations[scope.code.location()].frame.class_name == "java.util.HashMap" &&
-        sort.kind != Kind::kClosure) {
-      return scope.code.Bool(false);
-    }
+    if (IsShortcut(scope, sort)) return scope.code.Bool(false);
     throw Refusal(codes::kUnsupportedConstruct,
                   Format("the code compares two {} objects by identity, which they do not keep on a device",
                          classfile::SimpleName(sort.class_name)),
