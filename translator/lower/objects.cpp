@@ -5,9 +5,12 @@
 #include "translator/api/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lift/lift.h"
+#include "translator/lower/arrays.h"
 #include "translator/lower/cells.h"
+#include "translator/lower/class_objects.h"
 #include "translator/lower/exceptions.h"
 #include "translator/lower/memory_spaces.h"
+#include "translator/lower/strings.h"
 #include "translator/lower/suppression.h"
 #include "translator/support/format.h"
 
@@ -54,7 +57,7 @@ void NeedIdentity(Scope& scope, const Sort& sort) {
 [[noreturn]] void RefuseField(const Sort& sort, ResolvedField field) {
   throw Refusal(codes::kUnsupportedConstruct,
                 Format("the code uses {} of {}, which a device cannot do", Describe(field),
-                       sort.kind == Kind::kException ? "an exception" : "a string"),
+                       sort.kind == Kind::kException ? "an exception" : "a string or a class"),
                 "Keep the value in a local variable instead.");
 }
 
@@ -69,7 +72,7 @@ Datum MarkIfVolatile(Scope& scope, Datum read, NodeId holder, ResolvedField fiel
 
 Datum GetHostField(Scope& scope, const Object& holder, ResolvedField field) {
   const Sort& sort = scope.SortOf(holder);
-  if (scope.graph[sort.node].text) RefuseField(sort, field);
+  if (sort.class_name == kStringClass) RefuseField(sort, field);
   if (classfile::IsReference(field.field->descriptor))
     return FollowField(scope, sort.node, RowOf(scope, holder), field);
   const bool is_written = scope.knowledge.written.contains({sort.node, NameOf(field)});
@@ -89,7 +92,7 @@ void Put(Scope& scope, const Object& holder, ResolvedField field, const Datum& v
         Format("the code stores a reference in {}, of an object that outlives the work item",
                Describe(field)),
         "Keep the reference in a local variable. To give results back, store their numbers in arrays or "
-        "in fields of objects that exist before execute().");
+        "in fields of objects that exist before the launch.");
   }
   if (const auto place = MutablePlace(scope, holder, field)) {
     scope.code.Do(Op::kStore, {place->index, value.value}, place->memory);
@@ -113,15 +116,23 @@ bool MayBeCopies(const Scope& scope, const Sort& left, const Sort& right) {
          (scope.graph[left.node].is_table || scope.graph[right.node].is_table);
 }
 
+/// Whether the code only compares two such objects by identity so as to skip a comparison of their values,
+/// which would give the same.
+bool IsShortcut(const Scope& scope, const Sort& sort) {
+  if (sort.kind == Kind::kClosure) return false;
+  const Frame& frame = scope.tables.module().locations[scope.code.location()].frame;
+  // In Scala a boxed NaN equals itself only by that shortcut.
+  if (frame.class_name == "scala.runtime.BoxesRunTime")
+    return sort.class_name != "java/lang/Float" && sort.class_name != "java/lang/Double";
+  return frame.class_name == "java.util.HashMap" ||
+         (frame.class_name.starts_with("kotlin.comparisons.") && frame.method == "compareValues");
+}
+
 ValueId SameObject(Scope& scope, const Object& left, const Object& right) {
   const Sort& sort = scope.SortOf(left);
   if (sort.kind == Kind::kUnknown || scope.SortOf(right).kind == Kind::kUnknown) throw AlreadyRefused();
   if (HasNoIdentity(sort, scope.SortOf(right))) {
-    // It only compares keys by identity so as to skip `equals`.
-    if (scope.tables.module().locations[scope.code.location()].frame.class_name == "java.util.HashMap" &&
-        sort.kind != Kind::kClosure) {
-      return scope.code.Bool(false);
-    }
+    if (IsShortcut(scope, sort)) return scope.code.Bool(false);
     throw Refusal(codes::kUnsupportedConstruct,
                   Format("the code compares two {} objects by identity, which they do not keep on a device",
                          classfile::SimpleName(sort.class_name)),
@@ -130,9 +141,19 @@ ValueId SameObject(Scope& scope, const Object& left, const Object& right) {
   if (MayBeCopies(scope, sort, scope.SortOf(right))) scope.graph.NeedIdentity(sort.class_name);
   if (left.tag != right.tag) return scope.code.Bool(false);
   if (sort.kind == Kind::kValue) NeedIdentity(scope, sort);
+  if (sort.kind == Kind::kCharacters) {
+    NeedOwnCharacters(scope, sort);
+    return scope.code.Bool(true);
+  }
   if (sort.kind == Kind::kException) return AreSameException(scope, left, right);
   if (left.fields.empty() || sort.kind == Kind::kValue) return scope.code.Bool(true);
   return scope.code.Compare(Op::kEq, left.fields[0].value, right.fields[0].value);
+}
+
+/// What a static final field holds, if that is a string or a class that the translation can know.
+std::optional<Datum> ConstantObject(Scope& scope, const FieldName& field) {
+  if (field.descriptor == classfile::DescriptorOfClass(kStringClass)) return ConstantString(scope, field);
+  return PrimitiveClassIn(scope, field);
 }
 
 }  // namespace
@@ -220,9 +241,12 @@ Datum InitField(Scope& scope, const Datum& holder, ResolvedField field, const Da
 
 Datum GetStatic(Scope& scope, ResolvedField field) {
   const ir::Type type = lift::TypeOfDescriptor(field.field->descriptor);
-  if (type == ir::kRef)
-    return MarkIfVolatile(scope, FollowField(scope, kStatics, kNo<ValueId>, field), kStatics, field);
   const FieldName name = NameOf(field);
+  if (type == ir::kRef) {
+    if (auto constant = field.field->Is(classfile::kFinal) ? ConstantObject(scope, name) : std::nullopt)
+      return std::move(*constant);
+    return MarkIfVolatile(scope, FollowField(scope, kStatics, kNo<ValueId>, field), kStatics, field);
+  }
   if (!field.field->Is(classfile::kFinal))
     return MarkIfVolatile(scope, ScalarField(scope, kStatics, name), kStatics, field);
   if (const auto bits = scope.round.translation.host.ReadConstant(ObjectId::kNull, name)) {
