@@ -63,7 +63,15 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
       return nullptr;
     }
     ReadRequest(env, encoded, reading->request());
-    use(*reading->specialisation().executable, reading->request(), outcome);
+    const Diagnostic* wait = *reading->specialisation().wait;
+    if (wait == nullptr) use(*reading->specialisation().executable, reading->request(), outcome);
+    if (outcome.fault) wait = outcome.fault->wait;
+    if (wait != nullptr) {
+      *reading->specialisation().wait = wait;
+      outcome.fault.reset();
+      outcome.Refuse({*wait});
+      otherwise(outcome);
+    }
     // The reading's frame of references must close before the result is made.
     std::shared_ptr<const ClassDirectory> classes =
         outcome.fault ? reading->specialisation().classes : nullptr;

@@ -2,6 +2,7 @@
 
 #include <jni.h>
 
+#include <atomic>
 #include <memory>
 
 #include "native/jni/launch_objects.h"
@@ -16,6 +17,8 @@ struct Specialisation {
   std::unique_ptr<runtime::Executable> executable;
   std::shared_ptr<const Layout> layout;
   std::shared_ptr<const ClassDirectory> classes;
+  /// The `Fault::wait` of the first launch that had one. No later launch is tried.
+  std::unique_ptr<std::atomic<const Diagnostic*>> wait = std::make_unique<std::atomic<const Diagnostic*>>();
 };
 
 /// A kernel object read for the specialisation whose shape it has. A lasting one can be put aside, and serves

@@ -194,8 +194,7 @@ class Executor {
   }
 
   bool MustRestart() const {
-    return program_.binding().may_restart && done_.fault &&
-           program_.Describe(*done_.fault).uninitialised_class;
+    return program_.binding().may_restart && done_.fault && program_.Describe(*done_.fault).IsStop();
   }
 
   void CopyOut() {

@@ -33,7 +33,7 @@ Instructions ScatteredAccesses(const Ranges& ranges) {
   return scattered;
 }
 
-double StepsOf(ir::MathFunction function) {
+double StepsOfMath(ir::MathFunction function) {
   using ir::MathFunction;
   if (function == MathFunction::kRemainder) return kRemainderSteps;
   const bool is_slow = function == MathFunction::kSin || function == MathFunction::kCos ||
@@ -41,10 +41,11 @@ double StepsOf(ir::MathFunction function) {
   return is_slow ? kPeriodicSteps : kFunctionSteps;
 }
 
-double StepsOf(const ir::Instruction& instruction, const ir::Function& function,
-               const Instructions& scattered) {
-  if (instruction.op == Op::kAtomic || scattered.contains(&instruction)) return kMissSteps;
-  if (instruction.op == Op::kMath) return StepsOf(instruction.As<ir::MathFunction>());
+}  // namespace
+
+double StepsOf(const ir::Instruction& instruction, const ir::Function& function) {
+  if (instruction.op == Op::kAtomic) return kMissSteps;
+  if (instruction.op == Op::kMath) return StepsOfMath(instruction.As<ir::MathFunction>());
   if (instruction.op == Op::kBarrier) return kFunctionSteps;
   if (instruction.op == Op::kRem && function.values[instruction.result()].type.IsFloat())
     return kRemainderSteps;
@@ -52,8 +53,6 @@ double StepsOf(const ir::Instruction& instruction, const ir::Function& function,
   // Constants, scalars and ids cost nothing.
   return instruction.operands.empty() ? 0 : 1;
 }
-
-}  // namespace
 
 Effort EstimateEffort(const Survey& survey, const Ranges& ranges) {
   // A loop that nothing but its counter's type bounds, as over a sparse row, has no bound of any use.
@@ -67,8 +66,9 @@ Effort EstimateEffort(const Survey& survey, const Ranges& ranges) {
     for (const ir::BlockId block : structure.cfg.order()) {
       double once = 1;
       for (const ir::Instruction& instruction : structure.function.blocks[block].instructions) {
-        once += instruction.op == Op::kCall ? steps[instruction.As<ir::FunctionId>()]
-                                            : StepsOf(instruction, structure.function, scattered);
+        once += instruction.op == Op::kCall        ? steps[instruction.As<ir::FunctionId>()]
+                : scattered.contains(&instruction) ? kMissSteps
+                                                   : StepsOf(instruction, structure.function);
       }
       const ir::Loops& loops = structure.loops;
       for (auto loop = loops.Innermost(block); loop != kNo<ir::LoopId>; loop = loops[loop].parent) {

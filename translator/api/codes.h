@@ -21,6 +21,7 @@ inline constexpr Code kMemorySpace{112};
 inline constexpr Code kPrivateArrayTooLong{113};
 inline constexpr Code kClassInitialising{114};
 inline constexpr Code kWaitingLoop{115};
+inline constexpr Code kAtomicLock{314};
 
 // Warnings: the kernel runs, but cannot do what it seems to be meant for.
 inline constexpr Code kRace{120};

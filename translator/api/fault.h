@@ -61,10 +61,13 @@ struct ExceptionArgument {
 struct ExceptionRecipe {
   /// In the place of a constructor: nothing is thrown, and the item stops for the class to be initialised.
   static constexpr const char* kInitialiser = "<clinit>";
+  /// Likewise, but the item stops in a loop that may wait for the volatile or atomic `class_name` to change.
+  static constexpr const char* kWait = "<wait>";
   /// The class of what a tail call throws at its limit of depth.
   static constexpr const char* kOverflow = "java/lang/StackOverflowError";
 
   bool AwaitsClass() const { return constructor == kInitialiser; }
+  bool AwaitsThread() const { return constructor == kWait; }
 
   std::string class_name;
   std::string constructor;  ///< Its descriptor.
@@ -77,12 +80,16 @@ struct ExceptionRecipe {
 
 /// The exception that Java would have thrown.
 struct Fault {
+  bool IsStop() const { return uninitialised_class || wait != nullptr; }
+
   ExceptionRecipe exception;
   std::vector<Frame> stack;  ///< Innermost first, ending in `run()`.
   std::array<int32_t, 3> item{};
   /// If set, nothing was thrown: the item came to a class that Java would initialise there. The host does
   /// that, and starts the launch again.
   std::optional<std::string> uninitialised_class;
+  /// If set, nothing was thrown: the item ran out of steps, and this is its entry in `Binding::waits`.
+  const Diagnostic* wait = nullptr;
 };
 
 }  // namespace kernlift

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -42,8 +43,10 @@ struct Binding {
   /// The kernel class asks for relaxed arithmetic, whatever the options say.
   bool fast_math = false;
   bool has_sizes = false;  ///< Some scalars stand for size elements.
-  /// A work item may stop with `Fault::uninitialised_class`, after which the launch must leave no trace.
+  /// A work item may stop with a fault that `Fault::IsStop`, after which the launch must leave no trace.
   bool may_restart = false;
+  /// For each fault site at which a work item runs out of steps, why the kernel must then run in Java.
+  std::map<int32_t, Diagnostic> waits;
   /// Mistakes in the kernel that do not keep it from running. They apply to launches of several work items.
   Diagnostics warnings;
 };

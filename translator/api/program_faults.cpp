@@ -9,11 +9,10 @@ namespace kernlift {
 Fault Program::Describe(const FaultRecord& record) const {
   const ir::Module& module = subject().module;
   Fault fault{.exception = module.sites[static_cast<ir::SiteId>(record.site - 1)], .item = record.item};
-  if (fault.exception.AwaitsClass()) {
-    // The rest of the record may be that of another item, whose fault this one overruled.
-    fault.uninitialised_class = fault.exception.class_name;
-    return fault;
-  }
+  if (fault.exception.AwaitsClass()) fault.uninitialised_class = fault.exception.class_name;
+  if (fault.exception.AwaitsThread()) fault.wait = &binding().waits.at(record.site - 1);
+  // The rest of the record may be that of another item, whose fault this one overruled.
+  if (fault.IsStop()) return fault;
   size_t next = 0;
   for (ExceptionArgument& argument : fault.exception.arguments) {
     for (TextPiece& piece : argument.pieces) {

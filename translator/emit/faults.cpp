@@ -91,11 +91,11 @@ Faults::Signature Faults::Sign(std::string_view stem, std::string_view target_ty
   return {values, name, Format("void {}({})", name, parameters), Format("{}({})", name, arguments)};
 }
 
-// An item that stops for a class is half done, so no other item's fault may hide that.
+// An item that stops for a class or a thread is half done, so no other item's fault may hide that.
 std::string Faults::Claim() const {
   std::string overruling;
   for (const ir::SiteId site : module_.sites.ids()) {
-    if (module_.sites[site].AwaitsClass())
+    if (module_.sites[site].AwaitsClass() || module_.sites[site].AwaitsThread())
       overruling += Format("  if (site == {}) atomic_xchg(&record->site, site);\n", Index(site) + 1);
   }
   return Format(R"(int kl_claim(global kl_fault_record* record, int site) {{

@@ -1,6 +1,7 @@
 #include "translator/emit/interface.h"
 
 #include <algorithm>
+#include <set>
 
 #include "translator/api/codes.h"
 #include "translator/api/fault.h"
@@ -17,19 +18,21 @@ using ir::Op;
 /// Drivers differ in padding, so every parameter is counted as a pointer.
 constexpr size_t kParameterBytes = 8;
 
-/// The site of the checks on the depth of tail calls. A group that meets at barriers cannot leave one by one.
-std::optional<ir::SiteId> FindOverflowWithoutBarriers(const ir::Module& module) {
-  std::optional<ir::SiteId> overflow;
+/// The sites of the checks on the depth of tail calls, and on the steps of loops that may wait. None if a
+/// group meets at barriers, since it cannot leave one by one.
+std::set<ir::SiteId> FindLimitsWithoutBarriers(const ir::Module& module) {
+  std::set<ir::SiteId> limits;
   bool has_barriers = false;
   for (const ir::FunctionId id : ir::CalleesFirst(module)) {
     ir::ForEachInstruction(module.functions[id], [&](const ir::Instruction& each) {
       has_barriers |= each.op == Op::kBarrier;
-      if (each.op == Op::kCheck &&
-          module.sites[each.As<ir::SiteId>()].class_name == ExceptionRecipe::kOverflow)
-        overflow = each.As<ir::SiteId>();
+      if (each.op != Op::kCheck) return;
+      const ExceptionRecipe& site = module.sites[each.As<ir::SiteId>()];
+      if (site.class_name == ExceptionRecipe::kOverflow || site.AwaitsThread())
+        limits.insert(each.As<ir::SiteId>());
     });
   }
-  return has_barriers ? std::nullopt : overflow;
+  return has_barriers ? std::set<ir::SiteId>() : limits;
 }
 
 }  // namespace
@@ -191,11 +194,9 @@ void Interface::OpenKernel(Listing& listing) const {
     listing.Add(
         "if (kl_earlier_record->site != 0) { if (kl_record->site == 0) kl_record->site = -1; return; }");
   }
-  // An overflow takes long to reach, so the work items that start after one do not each go there too.
-  if (const std::optional<ir::SiteId> overflow = FindOverflowWithoutBarriers(module_)) {
-    listing.Add(Format("if (((volatile global kl_fault_record*) kl_record)->site == {}) return;",
-                       Index(*overflow) + 1));
-  }
+  // A limit takes long to reach, so the work items that start after one has do not each go there too.
+  for (const ir::SiteId limit : FindLimitsWithoutBarriers(module_))
+    listing.Add(Format("if (((volatile global kl_fault_record*) kl_record)->site == {}) return;", Index(limit) + 1));
   for (const Input scalar : spilled_) {
     const Entry& entry = entries_.at(scalar);
     const bool is_wide =

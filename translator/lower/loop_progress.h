@@ -2,17 +2,15 @@
 
 #include "translator/lower/loop_view.h"
 
+/// The two kinds of loop that are known before a launch to need no Java thread, or to need one. Both
+/// functions need a simplified function with its `kVolatileRead`s.
 namespace kernlift::lower {
 
-enum class Tickets : uint8_t {
-  kFew,  ///< Their bound must fit an int.
-  kAny,
-};
+/// Whether the loop goes round only when it has lost a compare-and-set with a value that it had just read.
+/// Another work item has then got further, so all of them end.
+bool IsRetry(const LoopView& view);
 
-/// Whether the loop ends even if no thread of the host stores anything, since every trip makes progress. A
-/// trip does so when it passes the test of a counter or of a ticket, which is the result of an atomic
-/// addition, or when it loses a compare-and-set to another work item. A bound that only stands for "never",
-/// such as `Integer.MAX_VALUE`, does not count, and nor does a counter's bound that may be any long.
-bool EndsUnaided(const LoopView& view, Tickets tickets);
+/// Whether nothing that the loop does can change the tests that leave it.
+bool IsSpin(const LoopView& view);
 
 }  // namespace kernlift::lower

@@ -11,29 +11,52 @@ using ir::BlockId;
 using ir::Op;
 using ir::ValueId;
 
-bool RunsOnceEveryTrip(const LoopView& view, BlockId block) {
-  return view.loops.Innermost(block) == view.id &&
-         std::ranges::all_of(view.loop().latches,
-                             [&](BlockId latch) { return view.cfg.Dominates(block, latch); });
+/// Whether the paths from a branch in the loop must have met at the block: it runs once on every trip, or
+/// starts an inner loop that does.
+bool IsMeeting(const LoopView& view, BlockId branch, BlockId block) {
+  const ir::LoopId own = view.loops.Innermost(block);
+  const bool starts_other = view.loops[own].header == block && view.loops[own].parent == view.id &&
+                            !view.loops.Contains(own, branch);
+  return (own == view.id || starts_other) && view.RunsEveryTrip(block);
 }
 
-/// Adds what a branch decides: the blocks up to where its paths must have met, and the parameters there that
-/// the paths fill differently.
-void FollowBranch(const LoopView& view, BlockId branch, Influence& influence) {
-  std::set<BlockId> decided;
-  std::set<BlockId> meetings;
-  for (std::vector<BlockId> pending{branch}; !pending.empty();) {
-    const ir::Terminator& exit = view.function.blocks[pending.back()].terminator;
-    pending.pop_back();
-    for (const ir::Edge& edge : exit.edges) {
-      if (!view.Contains(edge.target)) continue;
-      if (RunsOnceEveryTrip(view, edge.target)) {
-        meetings.insert(edge.target);
-      } else if (decided.insert(edge.target).second) {
-        pending.push_back(edge.target);
+/// The blocks that a branch decides, and those at which its paths meet.
+struct Fork {
+  /// Takes the innermost loop, up to that of `view`, that the paths do not leave before they meet.
+  Fork(const LoopView& view, BlockId branch) {
+    LoopView scope = view;
+    scope.id = view.loops.Innermost(branch);
+    while (!Walk(scope, branch) && scope.id != view.id) scope.id = scope.loop().parent;
+  }
+
+  /// Gives false if a path leaves the loop.
+  bool Walk(const LoopView& scope, BlockId branch) {
+    decided.clear();
+    meetings.clear();
+    bool stays = true;
+    for (std::vector<BlockId> pending{branch}; !pending.empty();) {
+      const ir::Terminator& exit = scope.function.blocks[pending.back()].terminator;
+      pending.pop_back();
+      for (const ir::Edge& edge : exit.edges) {
+        if (!scope.Contains(edge.target)) {
+          stays = false;
+        } else if (IsMeeting(scope, branch, edge.target)) {
+          meetings.insert(edge.target);
+        } else if (decided.insert(edge.target).second) {
+          pending.push_back(edge.target);
+        }
       }
     }
+    return stays;
   }
+
+  std::set<BlockId> decided;
+  std::set<BlockId> meetings;
+};
+
+/// Adds the blocks that a branch decides, and the parameters that its paths fill differently.
+void FollowBranch(const LoopView& view, BlockId branch, Influence& influence) {
+  const auto [decided, meetings] = Fork(view, branch);
   for (const BlockId block : decided) {
     influence.blocks.insert(block);
     const std::vector<ValueId>& parameters = view.function.blocks[block].parameters;
@@ -48,6 +71,25 @@ void FollowBranch(const LoopView& view, BlockId branch, Influence& influence) {
       if (passed.size() > 1) influence.values.insert(parameter);
     }
   }
+}
+
+std::set<ValueId> FollowData(const LoopView& view, std::set<ValueId> sources) {
+  const auto is_reached = [&](ValueId value) { return sources.contains(value); };
+  for (size_t before = 0; before != sources.size();) {
+    before = sources.size();
+    for (const BlockId id : view.loop().blocks) {
+      const ir::Block& block = view.function.blocks[id];
+      for (const ValueId parameter : block.parameters) {
+        if (std::ranges::any_of(view.origins.InputsOf(parameter), is_reached, &Origins::Input::value))
+          sources.insert(parameter);
+      }
+      for (const ir::Instruction& instruction : block.instructions) {
+        if (std::ranges::any_of(instruction.operands, is_reached))
+          sources.insert(instruction.results.begin(), instruction.results.end());
+      }
+    }
+  }
+  return sources;
 }
 
 void FollowMemory(const LoopView& view, Influence& influence) {
@@ -94,23 +136,19 @@ const ir::Instruction* Origins::AccessOf(ValueId value) const {
   return definition->op == Op::kLoad || definition->op == Op::kAtomic ? definition : nullptr;
 }
 
-std::set<ValueId> FollowData(const LoopView& view, std::set<ValueId> sources) {
-  const auto is_reached = [&](ValueId value) { return sources.contains(value); };
-  for (size_t before = 0; before != sources.size();) {
-    before = sources.size();
-    for (const BlockId id : view.loop().blocks) {
-      const ir::Block& block = view.function.blocks[id];
-      for (const ValueId parameter : block.parameters) {
-        if (std::ranges::any_of(view.origins.InputsOf(parameter), is_reached, &Origins::Input::value))
-          sources.insert(parameter);
-      }
-      for (const ir::Instruction& instruction : block.instructions) {
-        if (std::ranges::any_of(instruction.operands, is_reached))
-          sources.insert(instruction.results.begin(), instruction.results.end());
-      }
-    }
-  }
-  return sources;
+std::optional<int64_t> Origins::ConstantOf(ValueId value) const {
+  const ir::Instruction* definition = DefinitionOf(value);
+  if (definition == nullptr || definition->op != Op::kConstant) return std::nullopt;
+  return definition->immediate;
+}
+
+bool LoopView::Leaves(BlockId block) const {
+  return !std::ranges::all_of(function.blocks[block].terminator.edges,
+                              [&](const ir::Edge& edge) { return Contains(edge.target); });
+}
+
+bool LoopView::RunsEveryTrip(BlockId block) const {
+  return std::ranges::all_of(loop().latches, [&](BlockId latch) { return cfg.Dominates(block, latch); });
 }
 
 Influence FollowInfluence(const LoopView& view, std::set<ValueId> sources) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -22,6 +23,7 @@ class Origins {
   const ir::Instruction* DefinitionOf(ir::ValueId value) const { return definitions_[value]; }
   ir::BlockId HomeOf(ir::ValueId value) const { return homes_[value]; }
   const std::vector<Input>& InputsOf(ir::ValueId parameter) const { return inputs_[parameter]; }
+  std::optional<int64_t> ConstantOf(ir::ValueId value) const;
   /// The load or atomic that gave the value, also through a `kVolatileRead`; or null.
   const ir::Instruction* AccessOf(ir::ValueId value) const;
 
@@ -36,6 +38,10 @@ struct LoopView {
   const ir::Loop& loop() const { return loops[id]; }
   bool Contains(ir::BlockId block) const { return loops.Contains(id, block); }
   bool Defines(ir::ValueId value) const { return Contains(origins.HomeOf(value)); }
+  /// Whether an edge leads from the block out of the loop.
+  bool Leaves(ir::BlockId block) const;
+  /// Whether no trip goes round without passing the block.
+  bool RunsEveryTrip(ir::BlockId block) const;
 
   const ir::Function& function;
   const ir::Cfg& cfg;
@@ -50,9 +56,7 @@ struct Influence {
   std::set<ir::BlockId> blocks;  ///< Those that run on a trip, or do not, depending on the values.
 };
 
-/// The values that the loop computes from `sources`.
-std::set<ir::ValueId> FollowData(const LoopView& view, std::set<ir::ValueId> sources);
-/// The same, and also by way of branches and memory.
+/// Follows `sources` through the loop's operations, branches and memory.
 Influence FollowInfluence(const LoopView& view, std::set<ir::ValueId> sources);
 
 }  // namespace kernlift::lower

@@ -7,6 +7,8 @@
 #include "translator/analysis/lost_totals.h"
 #include "translator/api/codes.h"
 #include "translator/ir/walk.h"
+#include "translator/lower/atomic_locks.h"
+#include "translator/lower/atomic_retries.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/copied_lengths.h"
 #include "translator/lower/host_objects.h"
@@ -110,18 +112,23 @@ Result<Lowered> Finish(Round& round, const Instance& entry) {
     std::ranges::move(analysis::FindLostTotal(module, memory), std::back_inserter(warnings));
   round.storage.Compact();
   if (auto done = passes::InlineAndSimplify(module); !done) return done.errors();
-  if (Diagnostics waits = FindWaitingLoops(module); !waits.empty()) return waits;
+  auto waits = LimitWaitingLoops(module, round.storage);
   EraseVolatileReads(module);
   ReserveCopiedLengthsAtSource(module);
   if (auto done = AssignSlots(module, round.knowledge.sorts.pools(), round.storage.purposes()); !done)
     return done.errors();
   if (auto done = passes::Optimise(module); !done) return done.errors();
+  FuseAtomicRetries(module);
+  // A loop that spins for a lock is better explained as the lock.
+  if (Diagnostics locks = FindAtomicLocks(module); !locks.empty()) return locks;
+  if (!waits) return waits.errors();
   round.storage.Compact();
 
   const Shape& shape = round.knowledge.graph.shape();
   Binding binding{.shape = shape, .fast_math = AsksForFastMath(round.translation)};
   binding.shape.uninitialised_classes = AwaitedClasses(module);
-  binding.may_restart = !binding.shape.uninitialised_classes.empty();
+  binding.waits = std::move(*waits);
+  binding.may_restart = !binding.shape.uninitialised_classes.empty() || !binding.waits.empty();
   round.storage.Describe(binding);
   for (BufferArgument& buffer : binding.buffers) {
     if (buffer.source.kind != BufferSource::Kind::kColumn) continue;

@@ -8,6 +8,7 @@
 #include "translator/api/codes.h"
 #include "translator/ir/walk.h"
 #include "translator/lower/loop_progress.h"
+#include "translator/lower/step_budget.h"
 #include "translator/passes/edit.h"
 #include "translator/support/format.h"
 
@@ -37,39 +38,33 @@ bool MayBeDeliberate(const ExceptionRecipe& site) {
   return !site.AwaitsClass() && std::ranges::count(kAccidents, site.class_name) == 0;
 }
 
-/// Whether the poll only moves through the elements of an atomic array: it follows links in it, as in a
-/// union-find, or searches it for a place to put a value, as in a hash table.
-bool IsTraversal(const LoopView& view, const Poll& poll, const std::vector<Poll>& polls) {
-  const ir::Instruction* access = view.origins.AccessOf(poll.instruction->result());
-  if (access == nullptr) return false;
-  const std::vector<ValueId>& carried = view.function.blocks[view.loop().header].parameters;
-  const std::set<ValueId> varying = FollowData(view, {carried.begin(), carried.end()});
-  std::set<ValueId> elements;
-  bool inserts = false;
-  for (const Poll& other : polls) {
-    const ir::Instruction* its =
-        other.IsOpaque() ? nullptr : view.origins.AccessOf(other.instruction->result());
-    if (its == nullptr || its->immediate != access->immediate) continue;
-    elements.insert(other.instruction->result());
-    if (its->op != Op::kAtomic || its->atomic != ir::AtomicOp::kCompareExchange) continue;
-    const ir::Instruction* put = view.origins.DefinitionOf(its->operands[2]);
-    inserts |= varying.contains(its->operands[0]) && (put == nullptr || put->op != Op::kConstant);
-  }
-  const ValueId index = access->operands[0];
-  return (inserts && varying.contains(index)) || FollowData(view, std::move(elements)).contains(index);
+/// The blocks of a loop that do not belong to a retry.
+std::vector<BlockId> BlocksOutsideRetries(const LoopView& view, const std::set<ir::LoopId>& retries) {
+  std::vector<BlockId> blocks = view.loop().blocks;
+  std::erase_if(blocks, [&](BlockId block) { return retries.contains(view.loops.Innermost(block)); });
+  return blocks;
 }
 
 class WaitFinder {
  public:
-  explicit WaitFinder(const ir::Module& module) : module_(module) {}
+  explicit WaitFinder(ir::Module& module) : module_(module) {}
 
-  Diagnostics Run() {
+  Result<std::map<int32_t, Diagnostic>> Run(Storage& storage) {
     const std::vector<FunctionId> callees_first = ir::CalleesFirst(module_);
-    for (const FunctionId id : callees_first) polls_[id] = PollsOf(module_.functions[id]);
+    for (const FunctionId id : callees_first) {
+      polls_[id] = PollsOf(module_.functions[id]);
+      if (HasLoops(module_.functions[id])) looping_.insert(id);
+    }
     for (const FunctionId id : std::views::reverse(callees_first)) {
       if (!polls_[id].empty()) Examine(id);
     }
-    return std::move(diagnostics_);
+    if (!refusals_.empty()) return std::move(refusals_);
+    if (!waits_.empty()) {
+      const ir::Memory cell{
+          .name = "steps", .space = ir::Space::kPrivate, .element = Primitive::kLong, .capacity = 1};
+      EnforceStepBudget(module_, std::move(watches_), storage.MemoryFor("step budget", cell));
+    }
+    return std::move(waits_);
   }
 
  private:
@@ -93,6 +88,22 @@ class WaitFinder {
     return polls;
   }
 
+  bool CallsLoop(const ir::Block& block) const {
+    return std::ranges::any_of(block.instructions, [&](const ir::Instruction& each) {
+      return each.op == Op::kCall && looping_.contains(each.As<FunctionId>());
+    });
+  }
+
+  bool HasLoops(const ir::Function& function) const {
+    // The blocks are in reverse postorder, so only a cycle has an edge that leads back.
+    for (const BlockId id : function.blocks.ids()) {
+      const auto leads_back = [&](const ir::Edge& edge) { return edge.target <= id; };
+      const ir::Block& block = function.blocks[id];
+      if (CallsLoop(block) || std::ranges::any_of(block.terminator.edges, leads_back)) return true;
+    }
+    return false;
+  }
+
   void Examine(FunctionId id) {
     const std::vector<Poll>& polls = polls_[id];
     for (const Poll& poll : polls) {
@@ -102,29 +113,46 @@ class WaitFinder {
     const ir::Function& function = module_.functions[id];
     const ir::Cfg cfg(function);
     // A cycle with several entries is no loop that could be examined.
-    if (!cfg.IsReducible()) return Report(id, polls[0]);
+    if (!cfg.IsReducible()) return Refuse(id, polls[0]);
     const ir::Loops loops(function, cfg);
     const Origins origins(function);
+    std::set<ir::LoopId> retries;
     for (const ir::LoopId loop : loops.all().ids()) {
-      if (const std::optional<Poll> poll = FindWait({function, cfg, loops, origins, loop}, polls))
-        Report(id, *poll);
+      const LoopView view{function, cfg, loops, origins, loop};
+      if (IsRetry(view)) {
+        retries.insert(loop);
+        continue;
+      }
+      for (const Poll& poll : polls) {
+        if (view.Contains(poll.block)) Follow(id, view, poll, BlocksOutsideRetries(view, retries));
+      }
     }
   }
 
-  std::optional<Poll> FindWait(const LoopView& view, std::vector<Poll> polls) const {
-    std::erase_if(polls, [&](const Poll& poll) { return !view.Contains(poll.block); });
-    if (polls.empty() || EndsUnaided(view, Tickets::kFew)) return std::nullopt;
-    const bool is_queue = EndsUnaided(view, Tickets::kAny);
-    for (const Poll& poll : polls) {
-      if (poll.IsOpaque()) return poll;
-      const bool is_addition =
-          poll.instruction->op == Op::kAtomic && poll.instruction->atomic == ir::AtomicOp::kAdd;
-      if (is_queue && is_addition) continue;
-      if (DecidesEnd(view, FollowInfluence(view, {poll.instruction->result()})) &&
-          !IsTraversal(view, poll, polls))
-        return poll;
+  /// Watches those of the loop's `blocks` whose work the poll may cut short: all if it may end the loop, and
+  /// else the inner loops that it may end or skip.
+  void Follow(FunctionId id, const LoopView& view, const Poll& poll, std::vector<BlockId> blocks) {
+    const Influence influence =
+        poll.IsOpaque() ? Influence() : FollowInfluence(view, {poll.instruction->result()});
+    if (poll.IsOpaque() || DecidesEnd(view, influence)) {
+      if (IsSpin(view)) return Refuse(id, poll);
+    } else {
+      std::erase_if(blocks, [&](BlockId block) {
+        const bool repeats = view.loops.Innermost(block) != view.id;
+        const ir::Block& code = view.function.blocks[block];
+        const auto is_passed = [&](const ir::Instruction& each) {
+          return each.op == Op::kCall && std::ranges::any_of(each.operands, [&](ValueId operand) {
+                   return influence.values.contains(operand);
+                 });
+        };
+        if (influence.blocks.contains(block)) return !repeats && !CallsLoop(code);
+        return !CallsLoop(code) || std::ranges::none_of(code.instructions, is_passed);
+      });
     }
-    return std::nullopt;
+    if (blocks.empty()) return;
+    Watch& watch = watches_[id];
+    watch.blocks.insert(blocks.begin(), blocks.end());
+    if (!watch.polls.contains(poll.instruction)) watch.polls[poll.instruction] = AddSite(id, poll);
   }
 
   /// A loop without an exit can only be meant to end by an exception, whichever that is.
@@ -141,9 +169,7 @@ class WaitFinder {
             (each.op == Op::kCheck && MayBeDeliberate(module_.sites[each.As<ir::SiteId>()]));
         if (may_throw && !each.operands.empty() && is_decided(each.operands[0])) return true;
       }
-      if (std::ranges::all_of(block.terminator.edges,
-                              [&](const ir::Edge& edge) { return view.Contains(edge.target); }))
-        continue;
+      if (!view.Leaves(id)) continue;
       if (is_decided(block.terminator.operands[0])) return true;
       has_exit = true;
     }
@@ -156,35 +182,57 @@ class WaitFinder {
     return path;
   }
 
-  void Report(FunctionId id, const Poll& poll) {
-    std::string_view name = poll.name;
-    for (const std::string_view inside : {".value", ".array"}) {
-      if (name.ends_with(inside)) name.remove_suffix(inside.size());
-    }
+  void Refuse(FunctionId id, const Poll& poll) {
+    const std::string_view name = NameOfAtomic(poll.name);
     std::vector<Frame> path = PathTo(id, poll);
-    if (std::ranges::count(diagnostics_, path, &Diagnostic::path) > 0) return;
-    diagnostics_.push_back(
+    if (std::ranges::count(refusals_, path, &Diagnostic::path) > 0) return;
+    refusals_.push_back(
         {.code = codes::kWaitingLoop,
-         .cause =
-             Format("a loop may wait for {} to change, and a device does not see what Java's threads store "
-                    "during a launch",
-                    name),
-         .remedy =
-             Format("Count the loop's trips in an int up to a bound, and launch again from Java until {} "
-                    "changes. If the loop is not meant to wait, read the value once before it.",
-                    name),
+         .cause = Format("a loop may wait for {} to change, and {}", name, kBlindness),
+         .remedy = Format("Count the loop's trips up to a bound, and launch again from Java until {} changes. "
+                          "If the loop is not meant to wait, read the value once before it.",
+                          name),
          .path = std::move(path)});
   }
 
-  const ir::Module& module_;
+  ir::SiteId AddSite(FunctionId id, const Poll& poll) {
+    const std::string name(NameOfAtomic(poll.name));
+    const ir::SiteId site = module_.sites.Add({name, ExceptionRecipe::kWait});
+    waits_[static_cast<int32_t>(site)] = {
+        .code = codes::kWaitingLoop,
+        .cause = Format("a work item has spent {} billion steps in a loop that may wait for {} to change, and {}",
+                        kStepBudget / 1'000'000'000, name, kBlindness),
+        .remedy = Format("Give each work item less to do, and launch again from Java until {} changes or the "
+                         "work is done. If the loop is not meant to wait, read the value once before it.",
+                         name),
+        .path = PathTo(id, poll)};
+    return site;
+  }
+
+  static constexpr std::string_view kBlindness =
+      "a device does not see what Java's threads store during a launch";
+
+  ir::Module& module_;
   std::map<FunctionId, std::vector<Poll>> polls_;
   std::map<FunctionId, std::vector<Frame>> callers_;  ///< One path of calls to each function that polls.
-  Diagnostics diagnostics_;
+  std::set<FunctionId> looping_;                      ///< Those that have a loop, or call one that has.
+  std::map<FunctionId, Watch> watches_;
+  std::map<int32_t, Diagnostic> waits_;
+  Diagnostics refusals_;
 };
 
 }  // namespace
 
-Diagnostics FindWaitingLoops(const ir::Module& module) { return WaitFinder(module).Run(); }
+Result<std::map<int32_t, Diagnostic>> LimitWaitingLoops(ir::Module& module, Storage& storage) {
+  return WaitFinder(module).Run(storage);
+}
+
+std::string_view NameOfAtomic(std::string_view name) {
+  for (const std::string_view inside : {".value", ".array"}) {
+    if (name.ends_with(inside)) name.remove_suffix(inside.size());
+  }
+  return name;
+}
 
 void EraseVolatileReads(ir::Module& module) {
   for (ir::Function& function : module.functions) {

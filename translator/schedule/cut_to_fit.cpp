@@ -32,7 +32,14 @@ Diagnostic DescribeMisfit(const Cutter& cutter, const CutTrial& trial, Span ids)
       ir::PathOf(trial.probe->module(), access.location));
 }
 
-Diagnostic DescribeRestart() {
+Diagnostic DescribeRestart(const Binding& binding) {
+  if (!binding.waits.empty()) {
+    return Lack(codes::kCannotSlice,
+                "the launch cannot run in slices: this loop may wait for a Java thread, and the launch could not "
+                "start again in Java once slices have changed the arrays",
+                "Read the volatile or atomic once before the loop, or split the arrays over several launches.",
+                binding.waits.begin()->second.path);
+  }
   return Lack(
       codes::kCannotSlice,
       "the launch cannot run in slices: it may come to a class that is not initialised yet, and could not "
@@ -44,7 +51,7 @@ Diagnostic DescribeRestart() {
 
 void CutToFit(Cutter& cutter) {
   if (cutter.binding().may_restart)
-    return cutter.Decline(cutter.result().obstacle.emplace(DescribeRestart()).cause);
+    return cutter.Decline(cutter.result().obstacle.emplace(DescribeRestart(cutter.binding())).cause);
   CutTrial trial = cutter.BestTrial();
   const auto windows = [&](int64_t extent) {
     return cutter.Windows(trial, cutter.TypicalReach(trial, extent));

@@ -69,8 +69,8 @@ class Cutter {
   std::optional<Span> MakeSlices(const CutTrial& trial, int64_t extent);
   /// Whether a slice may use what another writes, through different windows.
   bool IsEntangled(size_t buffer) const;
-  /// Whether the launch's results may be thrown away, for an atomic that the host has changed or a class that
-  /// must be initialised.
+  /// Whether the launch's results may be thrown away, for an atomic that the host has changed or a work item
+  /// that has stopped.
   bool MayRunAgain() const {
     return binding().may_restart || std::ranges::any_of(uses_, &BufferUse::ObservesAtomics);
   }

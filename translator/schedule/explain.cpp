@@ -50,6 +50,7 @@ std::vector<std::string> RemainingChecks(const analysis::Survey& survey, const V
     const ExceptionRecipe& site = survey.module.sites[check.As<ir::SiteId>()];
     std::string exception = (site.AwaitsClass() ? "a restart to initialise " : "") + site.class_name;
     std::replace(exception.begin(), exception.end(), '/', '.');
+    if (site.AwaitsThread()) exception = "a limit on the steps that may wait for " + site.class_name;
     std::vector<std::string> places;
     for (const Frame& frame : ir::PathOf(survey.module, check.location)) places.push_back(ToString(frame));
     lines.push_back(places.empty() ? exception : Format("{} at {}", exception, Join(places, ", from ")));
