@@ -24,6 +24,7 @@ inline constexpr Code kWaitingLoop{115};
 inline constexpr Code kOverBudget{116};
 /// Only ever follows a refusal.
 inline constexpr Code kSearchEnded{117};
+inline constexpr Code kAtomicLock{118};
 
 // Warnings: the kernel runs, but cannot do what it seems to be meant for.
 inline constexpr Code kRace{120};
