@@ -11,6 +11,8 @@
 #include "native/driver/text.h"
 #include "native/runtime/build_log.h"
 #include "native/runtime/failure.h"
+#include "native/runtime/kept_arrays.h"
+#include "translator/api/codes.h"
 #include "translator/support/format.h"
 
 namespace kernlift::binding {
@@ -40,14 +42,16 @@ Declaration DeclarationOf(const cl::Kernel& kernel, cl_uint index) {
   }
 }
 
-std::vector<Entry> EntriesOf(cl::Program& program, const driver::Device& device) {
+std::vector<Entry> EntriesOf(cl::Program& program, const driver::Device& device, uint64_t private_bytes) {
   std::vector<cl::Kernel> kernels;
   // Some drivers refuse to make the kernels of a program that has none.
   if (!Clean(program.getInfo<CL_PROGRAM_KERNEL_NAMES>()).empty()) program.createKernels(&kernels);
   std::vector<Entry> entries;
   for (const cl::Kernel& kernel : kernels) {
+    const uint64_t item_bytes = std::max<uint64_t>({1, private_bytes, kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device.handle)});
     Entry entry{.name = Clean(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()),
-                .max_group_size = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle),
+                .max_group_size = std::min<uint64_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle), device.limits.group_private_bytes / item_bytes),
+                .local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.handle),
                 .handle = kernel};
     const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
     for (cl_uint i = 0; i < count; ++i) entry.parameters.push_back(DeclarationOf(kernel, i));
@@ -67,6 +71,28 @@ Diagnostic BuildFailure(const cl::Program& program, const driver::Device& device
           .device = device.description,
           .log = log.text,
           .source_file = runtime::SaveSource(source)};
+}
+
+/// What a CPU's driver would end the process for, rather than report.
+Diagnostics FindExcesses(const Entry& entry, const LaunchPlan& plan, const std::vector<Argument>& arguments, const driver::Device& device) {
+  Diagnostics excesses;
+  if (const size_t group = plan.local[0] * plan.local[1] * plan.local[2]; group > entry.max_group_size) {
+    excesses.push_back({.code = codes::kGroupSize,
+                        .stage = Stage::kLaunch,
+                        .cause = Format("the range has groups of {} work items, and the device has room for {} with their private arrays", group, entry.max_group_size),
+                        .remedy = "Create the Range with a smaller group size, or make the private arrays smaller.",
+                        .device = device.description});
+  }
+  uint64_t local_bytes = entry.local_bytes;
+  for (const Argument& argument : arguments) local_bytes += argument.kind == Argument::Kind::kLocal ? argument.bytes : 0;
+  if (local_bytes > device.limits.local_memory_bytes) {
+    excesses.push_back({.code = codes::kNeedsLocalMemory,
+                        .stage = Stage::kLaunch,
+                        .cause = Format("the call needs {} bytes of local memory, and the device has {}", local_bytes, device.limits.local_memory_bytes),
+                        .remedy = "Make the local arrays smaller, or choose another device.",
+                        .device = device.description});
+  }
+  return excesses;
 }
 
 /// One run of a kernel.
@@ -167,7 +193,7 @@ class Call {
 
 }  // namespace
 
-Result<Program> Program::Build(const driver::Device& device, const std::string& source) {
+Result<Program> Program::Build(const driver::Device& device, const std::string& source, uint64_t private_bytes) {
   const driver::SignalGuard guard;
   try {
     const auto context = runtime::DeviceContext::For(device);
@@ -176,7 +202,7 @@ Result<Program> Program::Build(const driver::Device& device, const std::string& 
         clBuildProgram(program(), 1, &device.handle(), "-cl-kernel-arg-info", nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) return BuildFailure(program, device, {.text = source});
     driver::RequireSuccess(status, "clBuildProgram");
-    return Program(context, source, EntriesOf(program, device));
+    return Program(context, source, private_bytes, EntriesOf(program, device, private_bytes));
   } catch (const cl::Error& error) {
     return runtime::DescribeError(error, Stage::kBuild, device);
   }
@@ -184,15 +210,21 @@ Result<Program> Program::Build(const driver::Device& device, const std::string& 
 
 runtime::Outcome Program::Run(size_t entry, const LaunchPlan& plan, const std::vector<Argument>& arguments,
                               runtime::LaneMode mode) {
+  runtime::Outcome outcome;
   if (context_->IsRetired()) {
-    Result<Program> rebuilt = Build(context_->device(), source_);
+    Result<Program> rebuilt = Build(context_->device(), source_, private_bytes_);
     if (!rebuilt) {
-      runtime::Outcome failed;
-      failed.Fail(rebuilt.errors());
-      return failed;
+      outcome.Fail(rebuilt.errors());
+      return outcome;
     }
     *this = std::move(*rebuilt);
   }
+  const Diagnostics excesses = FindExcesses(entries_.at(entry), plan, arguments, context_->device());
+  if (!excesses.empty()) outcome.Fail(excesses);
+  const runtime::HomeLeave leave(outcome, [&](const runtime::HostBuffer& kept) {
+    return std::ranges::any_of(arguments, [&](const Argument& each) { return each.array && each.array->Includes(kept); });
+  });
+  if (outcome.status != runtime::Status::kDone) return outcome;
   // A driver may compile again for each new size.
   const driver::SignalGuard guard;
   return Call(*context_, entries_.at(entry).handle).Run(plan, arguments, mode);

@@ -9,6 +9,7 @@
 #include "native/jni/messages.h"
 #include "native/jni/restart.h"
 #include "native/jni/support.h"
+#include "native/runtime/codes.h"
 #include "native/runtime/kept_arrays.h"
 #include "native/runtime/launch.h"
 #include "native/runtime/sizes.h"
@@ -50,6 +51,21 @@ std::unique_ptr<Reading> ReadAfresh(JNIEnv* env, KernelClass& type, jobject kern
   return nullptr;
 }
 
+/// Null if the kernel is refused. Numbering the objects and rows that it reaches takes some of Java's heap.
+std::unique_ptr<Reading> ReadKernel(JNIEnv* env, KernelClass& type, jobject kernel, Outcome& outcome) {
+  try {
+    std::unique_ptr<Reading> reading = type.Reread(env, kernel);
+    return reading ? std::move(reading) : ReadAfresh(env, type, kernel, outcome);
+  } catch (const PendingJavaException&) {
+    if (!ClearOutOfMemory(env)) throw;
+  }
+  outcome.Refuse({{.code = codes::kHeapFull,
+                   .stage = Stage::kTransfer,
+                   .cause = "Java's heap has no room to number the objects and rows that the kernel reaches, which takes up to 36 bytes for each",
+                   .remedy = "Raise -Xmx, or keep the data in a few arrays of primitives."}});
+  return nullptr;
+}
+
 /// Reads the kernel and calls `use`, unless it is refused; gives what `NewOutcome` does. `otherwise` is
 /// called where `use` is not.
 template <typename Use, typename Otherwise>
@@ -57,8 +73,7 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
                    Otherwise otherwise) {
   KernelClass& type = *FromHandle<KernelClass>(programs);
   const auto attempt = [&](Outcome& outcome) -> std::shared_ptr<const ClassDirectory> {
-    std::unique_ptr<Reading> reading = type.Reread(env, kernel);
-    if (!reading) reading = ReadAfresh(env, type, kernel, outcome);
+    std::unique_ptr<Reading> reading = ReadKernel(env, type, kernel, outcome);
     if (!reading) {
       otherwise(outcome);
       return nullptr;

@@ -55,9 +55,9 @@ LaunchPlan PlanOf(const LaunchFacts& facts) {
 extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_HandWrittenProgram_build(JNIEnv* env,
                                                                                        jclass /*type*/,
                                                                                        jint device,
-                                                                                       jstring source) {
+                                                                                       jstring source, jlong private_bytes) {
   return Guarded(env, [&]() -> jlong {
-    Result<binding::Program> program = binding::Program::Build(DeviceAt(device), ToUtf8(env, source));
+    Result<binding::Program> program = binding::Program::Build(DeviceAt(device), ToUtf8(env, source), static_cast<uint64_t>(private_bytes));
     if (program) return reinterpret_cast<jlong>(new binding::Program(std::move(*program)));
     ThrowDiagnostics(env, program.errors());
     return 0;

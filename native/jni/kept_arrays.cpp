@@ -78,7 +78,7 @@ extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_beginLea
                                                                                    jobject report) {
   return Guarded(env, [&] {
     runtime::Outcome outcome;
-    auto leave = std::make_unique<runtime::HomeLeave>(outcome);
+    auto leave = std::make_unique<runtime::HomeLeave>(outcome, [](const runtime::HostBuffer&) { return true; });
     WriteOutcome(env, outcome, nullptr, report);
     return reinterpret_cast<jlong>(leave.release());
   });

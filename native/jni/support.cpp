@@ -51,6 +51,15 @@ void CheckJava(JNIEnv* env) {
   if (env->ExceptionCheck() != JNI_FALSE) throw PendingJavaException();
 }
 
+bool ClearOutOfMemory(JNIEnv* env) {
+  const LocalFrame frame(env);
+  jthrowable pending = env->ExceptionOccurred();
+  env->ExceptionClear();
+  if (env->IsInstanceOf(pending, Checked(env, env->FindClass("java/lang/OutOfMemoryError"))) != JNI_FALSE) return true;
+  env->Throw(pending);
+  return false;
+}
+
 void RethrowInJava(JNIEnv* env) noexcept {
   if (env->ExceptionCheck() != JNI_FALSE) return;
   try {

@@ -19,6 +19,9 @@ struct PendingJavaException {};
 /// Throws `PendingJavaException` if a Java exception is pending.
 void CheckJava(JNIEnv* env);
 
+/// Clears the pending Java exception if it is an `OutOfMemoryError`, and says whether it was.
+bool ClearOutOfMemory(JNIEnv* env);
+
 /// The result of a JNI call that may have raised an exception.
 template <typename T>
 T Checked(JNIEnv* env, T result) {

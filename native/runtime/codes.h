@@ -18,5 +18,6 @@ inline constexpr Code kAtomicChanged{310};
 inline constexpr Code kDeviceReset{311};
 inline constexpr Code kNotSent{312};
 inline constexpr Code kNotFetched{313};
+inline constexpr Code kHeapFull{314};
 
 }  // namespace kernlift::codes

@@ -160,8 +160,8 @@ void SupposeKept(Request& request, Residency& keeper) {
   }
 }
 
-HomeLeave::HomeLeave(Outcome& outcome)
-    : arrays_(SelectKept([](const KeptArray& kept) { return !kept.is_scratch; })) {
+HomeLeave::HomeLeave(Outcome& outcome, const std::function<bool(const HostBuffer& kept)>& is_wanted)
+    : arrays_(SelectKept([&](const KeptArray& kept) { return !kept.is_scratch && is_wanted(*kept.host); })) {
   for (const auto& kept : arrays_) ++kept->leaves;
   for (const auto& kept : arrays_) {
     const std::lock_guard lock(kept->mutex);

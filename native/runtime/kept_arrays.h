@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -35,8 +36,8 @@ void SupposeKept(Request& request, Residency& keeper);
 class HomeLeave {
  public:
   /// Brings them home, which may end `outcome` in a loss. Each later use of such an array then reports it
-  /// too.
-  explicit HomeLeave(Outcome& outcome);
+  /// too. Those for which `is_wanted` is false stay where they are.
+  HomeLeave(Outcome& outcome, const std::function<bool(const HostBuffer& kept)>& is_wanted);
   ~HomeLeave();
   HomeLeave(const HomeLeave&) = delete;
   HomeLeave& operator=(const HomeLeave&) = delete;

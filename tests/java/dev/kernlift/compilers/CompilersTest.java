@@ -52,8 +52,11 @@ class CompilersTest {
     void kotlin() throws IOException {
         String classPath = path(CLASS_PATH, jars("kotlin-stdlib-"));
         jvm().start(List.of("-cp", jars(""), "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"), "-no-stdlib", "-no-reflect",
-                "-jvm-target", "11", "-cp", classPath, "-d", folder.toString(), source("Kotlin.kt")).successfulOut();
+                "-jvm-target", "11", "-cp", classPath, "-d", folder.toString(), source("Kotlin.kt"),
+                source("Inlined.kt")).successfulOut();
         assertVerified(1, jvm().start(List.of("-cp", path(folder, classPath), "Kotlin")));
+        assertEquals("Inlined.kt:4, Inlined.kt:11\nInlined.kt:12\n",
+                new ChildJvm(folder).start(List.of("-cp", path(folder, classPath), "Inlined")).successfulOut());
     }
 
     @Test

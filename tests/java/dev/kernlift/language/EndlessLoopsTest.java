@@ -1,6 +1,7 @@
 package dev.kernlift.language;
 
 import static dev.kernlift.testing.TextAssertions.assertContains;
+import static dev.kernlift.testing.TextAssertions.assertLacks;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -56,33 +57,33 @@ class EndlessLoopsTest {
         }
     }
 
+    private static Diagnostic assertRefused(int code, String words, IntConsumer body) {
+        Diagnostic refusal = OnDevice.refusal(kernelOf(body), Range.create(ITEMS)).get(0);
+        assertEquals(code, refusal.code(), refusal.toString());
+        assertContains(refusal.cause(), words);
+        assertEquals("EndlessLoopsTest.java", refusal.path().get(0).getFileName());
+        return refusal;
+    }
+
     private void assertWaits(String name, IntConsumer body) {
-        Kernel kernel = kernelOf(body);
-        // A launch that should have been refused would hang.
-        assertContains(Kernlift.explain(kernel, Range.create(ITEMS)), "KL115");
-        List<Diagnostic> refusals = OnDevice.refusal(kernel, Range.create(ITEMS));
-        assertContains(refusals.get(0).cause(), name + " to change");
-        assertEquals("EndlessLoopsTest.java", refusals.get(0).path().get(0).getFileName());
+        assertLacks(assertRefused(115, name + " to change", body).cause(), "steps");
+    }
+
+    /** Each of these takes about a second, so the others are only explained. */
+    private void assertRunsOutOfSteps(String name, IntConsumer body) {
+        assertContains(assertRefused(115, name + " to change", body).cause(), "4 billion steps");
+        assertArrayEquals(new int[ITEMS], work);
+    }
+
+    private void assertHasBudget(String name, IntConsumer body) {
+        assertContains(Kernlift.explain(kernelOf(body), Range.create(ITEMS)), "steps that may wait for ", name);
     }
 
     @Test
-    void aLoopThatWaitsForAVolatileFieldIsRefused() {
+    void aLoopThatCanOnlyWaitIsRefused() {
         assertWaits("stop", i -> {
             while (!stop) {
                 work[i]++;
-            }
-        });
-        assertWaits("level", i -> {
-            boolean[] done = {false};
-            while (!done[0]) {
-                if (++work[i] % 100 == 0 && isHigh()) {
-                    done[0] = true;
-                }
-            }
-        });
-        assertWaits("stop", i -> {
-            while (++work[i] != 0) {
-                throwIfStopped();
             }
         });
         assertWaits("latest", i -> {
@@ -90,44 +91,8 @@ class EndlessLoopsTest {
                 work[i]++;
             }
         });
-        assertWaits("stop", i -> {
-            for (int k = 0; k < Integer.MAX_VALUE && !stop; k++) {
-                work[i]++;
-            }
-        });
-        assertWaits("stop", i -> {
-            for (long k = 0; k < limit && !stop; k++) {
-                work[i]++;
-            }
-        });
-    }
-
-    @Test
-    void aLoopThatWaitsForAnAtomicIsRefused() {
-        assertWaits("flag", i -> {
-            while (!flag.get()) {
-                if (count.incrementAndGet() == work[i]) {
-                    flag.set(true);
-                }
-            }
-        });
         assertWaits("count", i -> {
-            while (!count.compareAndSet(0, i + 1)) {
-                work[i]++;
-            }
-        });
-        assertWaits("count", i -> {
-            for (int seen = count.get(); seen == 0 || !count.compareAndSet(seen, seen - 1); seen = count.get()) {
-                work[i]++;
-            }
-        });
-        assertWaits("count", i -> {
-            while (count.decrementAndGet() < 0) {
-                count.incrementAndGet();
-            }
-        });
-        assertWaits("cells", i -> {
-            for (int k = i; cells.get(k) == 0; k = (k + 1) % ITEMS) {
+            while (!count.compareAndSet(7, i + 1)) {
                 work[i]++;
             }
         });
@@ -136,10 +101,83 @@ class EndlessLoopsTest {
                 work[i]++;
             }
         });
-        assertWaits("flag", i -> {
+    }
+
+    @Test
+    void aLoopThatMayAlsoEndByItselfHasABudget() {
+        assertHasBudget("level", i -> {
+            boolean[] done = {false};
+            while (!done[0]) {
+                if (++work[i] % 100 == 0 && isHigh()) {
+                    done[0] = true;
+                }
+            }
+        });
+        assertHasBudget("stop", i -> {
+            while (++work[i] != 0) {
+                throwIfStopped();
+            }
+        });
+        assertHasBudget("stop", i -> {
+            for (long k = 0; k <= limit && !stop; k++) {
+                work[i]++;
+            }
+        });
+        assertHasBudget("flag", i -> {
+            while (!flag.get()) {
+                if (count.incrementAndGet() == work[i]) {
+                    flag.set(true);
+                }
+            }
+        });
+        assertHasBudget("cells", i -> {
+            for (int k = i; cells.get(k) == 0; k = (k + 1) % ITEMS) {
+                work[i]++;
+            }
+        });
+        assertHasBudget("flag", i -> {
             while (ticket.getAndIncrement() < limit && !flag.get()) {
                 work[i]++;
             }
+        });
+    }
+
+    @Test
+    void aLaunchThatRunsOutOfStepsLeavesNoTrace() {
+        assertRunsOutOfSteps("stop", i -> {
+            for (int k = 0; k < 1_000_000 && !stop; k++) {
+                for (int inner = 0; inner < 1_000_000; inner++) {
+                    work[i] += inner / (k + 1);
+                }
+            }
+        });
+        assertRunsOutOfSteps("cells", i -> {
+            for (int place = i; !cells.compareAndSet(place, 1, 2); place = (place + 1) % ITEMS) {
+                work[i]++;
+            }
+        });
+    }
+
+    @Test
+    void anAtomicThatIsUsedAsALockIsRefused() {
+        assertRefused(118, "count like a lock", i -> {
+            while (!count.compareAndSet(0, 1)) {
+                work[i]++;
+            }
+            work[0]++;
+            count.set(0);
+        });
+        assertRefused(118, "flag like a lock", i -> {
+            if (!flag.getAndSet(true)) {
+                work[0]++;
+                flag.set(false);
+            }
+        });
+        assertRefused(118, "count like a lock", i -> {
+            if (count.decrementAndGet() >= 0) {
+                work[0]++;
+            }
+            count.incrementAndGet();
         });
     }
 

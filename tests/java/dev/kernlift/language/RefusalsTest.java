@@ -127,7 +127,7 @@ class RefusalsTest {
         Diagnostic printing = assertRefusedAsMarked(new Offender()).stream()
                 .filter(refusal -> refusal.cause().contains("PrintStream.println()")).findFirst().orElseThrow();
         assertEquals(List.of("report", "run"), printing.path().stream().map(StackTraceElement::getMethodName).toList());
-        assertTrue(printing.remedy().contains("after execute()"), printing.remedy());
+        assertTrue(printing.remedy().contains("after the launch"), printing.remedy());
     }
 
     @Test

@@ -31,6 +31,7 @@ class SharedAtomicsTest {
         final AtomicLong total = new AtomicLong();
         final AtomicIntegerArray bins = new AtomicIntegerArray(4);
         final AtomicInteger highest = new AtomicInteger();
+        final AtomicLong lowest = new AtomicLong();
         final AtomicInteger bits = new AtomicInteger();
         final int[] plain = new int[2];
 
@@ -39,6 +40,7 @@ class SharedAtomicsTest {
             tally(getGlobalId());
             atomicAdd(plain, 0, 1);
             atomicMax(highest, getGlobalId());
+            lowest.accumulateAndGet(-getGlobalId(), Math::min);
             atomicOr(bits, 1);
         }
 
@@ -93,6 +95,7 @@ class SharedAtomicsTest {
             first.tally(0);
             first.plain[1]++;
             first.highest.accumulateAndGet(ITEMS + own, Math::max);
+            first.lowest.accumulateAndGet(-ITEMS - own, Math::min);
             first.bits.updateAndGet(bits -> bits ^ 2);
         }
         launches.join();
@@ -103,6 +106,7 @@ class SharedAtomicsTest {
         assertEquals(launched / 4, first.bins.get(3));
         assertArrayEquals(new int[] {launched, own}, first.plain);
         assertEquals(ITEMS + own - 1, first.highest.get());
+        assertEquals(1 - ITEMS - own, first.lowest.get());
         assertEquals(own % 2 * 2 + 1, first.bits.get());
     }
 

@@ -11,6 +11,7 @@ public final class HandWrittenProgram implements AutoCloseable {
 
     private final List<Entry> entries = new ArrayList<>();
     private final Cleaner.Cleanable release;
+    private final boolean mayUseAtomics;
     private long handle;
 
     /** How an argument is passed, in the order of {@code binding::Argument::Kind}. */
@@ -81,10 +82,12 @@ public final class HandWrittenProgram implements AutoCloseable {
     /**
      * Builds the source.
      *
+     * @param privateBytes what a work item's own arrays take at the least
      * @throws DiagnosticException if it does not build
      */
-    public HandWrittenProgram(DeviceInfo device, String source) {
-        long built = build(device.index(), source);
+    public HandWrittenProgram(DeviceInfo device, String source, long privateBytes) {
+        long built = build(device.index(), source, privateBytes);
+        mayUseAtomics = source.contains("atom");
         handle = built;
         release = CLEANER.register(this, () -> free(built));
         for (String[] texts : describe(built)) {
@@ -120,8 +123,15 @@ public final class HandWrittenProgram implements AutoCloseable {
             words[3 * index + 1] = argument.bytes;
             words[3 * index + 2] = argument.bits;
         }
-        run(handle, entries.indexOf(entry), launch.encode(null), names, words, arrays, outcome);
-        Reference.reachabilityFence(this);
+        Object[] outputs = arguments.stream().filter(each -> mayUseAtomics && each.kind == Kind.OUTPUT)
+                .map(each -> each.array).toArray();
+        Object turn = AtomicTurn.take(outputs, true);
+        try {
+            run(handle, entries.indexOf(entry), launch.encode(null), names, words, arrays, outcome);
+        } finally {
+            AtomicTurn.end(turn);
+            Reference.reachabilityFence(this);
+        }
         return outcome;
     }
 
@@ -131,7 +141,7 @@ public final class HandWrittenProgram implements AutoCloseable {
         release.clean();
     }
 
-    private static native long build(int device, String source);
+    private static native long build(int device, String source, long privateBytes);
 
     private static native String[][] describe(long program);
 

@@ -54,7 +54,7 @@ public final class Binder implements InvocationHandler {
         if (Config.enableShowGeneratedOpenCL) {
             System.out.println(text);
         }
-        program = new HandWrittenProgram(device, text);
+        program = new HandWrittenProgram(device, text, PrivateArrays.largestIn(text));
         for (BoundMethod launcher : launchers) {
             methods.put(launcher.method(), launcher);
             entries.put(launcher.method(), launcher.match(program.entries()));
