@@ -16,7 +16,7 @@ class Inlined : Kernel() {
         @JvmStatic
         fun main(args: Array<String>) {
             val kernel = Inlined()
-            kernel.execute(2)
+            kernel.execute(1)
             for (refusal in Kernlift.lastExecution(kernel).get().diagnostics()) {
                 println(refusal.path().joinToString { "${it.fileName}:${it.lineNumber}" })
             }

@@ -43,7 +43,7 @@ class Scala(offset: Int) extends Probe:
     for v <- table do sum = sum * 3 + v
     for j <- table.indices do sum ^= table(j) * j
     sum += table.sum + (0 until i % 7).sum + (1 to i % 6).foldLeft(1L)(_ * _)
-    sum += Array.fill(3)(i).sum + Array.tabulate(4)(_ * i)(i % 4) + Array.fill(2)(i * 0.5f).sum.toLong
+    sum += Array.fill(3)(i).sum + Array.tabulate(4)(_ * i).apply(i % 4) + Array.fill(2)(i * 0.5f).sum.toLong
     sum += (try 60 / (i % 4) catch case _: ArithmeticException => -1)
     sum * 31 + java.lang.Float.floatToIntBits((Vec(i / 3f) + Vec(0.25f, 2f).copy(y = 0.5f)).length)
 

@@ -134,11 +134,16 @@ std::map<const ir::Instruction*, bool> FindFollowers(const ir::Module& module, c
   return followers;
 }
 
+/// Whether the function does more with the value than store it.
+bool MayDecide(const ir::Function& function, ValueId value) {
+  int uses = 0;
+  for (const ir::Block& block : function.blocks) ir::ForEachUse(block, [&](ValueId used) { uses += used == value ? 1 : 0; });
+  ir::ForEachInstruction(function, [&](const ir::Instruction& each) { uses -= each.op == Op::kStore && each.operands[1] == value ? 1 : 0; });
+  return uses > 0;
+}
+
 bool IsLock(const ir::Module& module, const AtomicUpdate& taking, const std::vector<AtomicUpdate>& updates) {
-  bool is_used = false;
-  for (const ir::Block& block : taking.function->blocks)
-    ir::ForEachUse(block, [&](ValueId value) { is_used |= value == taking.instruction->result(); });
-  if (!is_used) return false;
+  if (!MayDecide(*taking.function, taking.instruction->result())) return false;
   const std::map<const ir::Instruction*, bool> followers = FindFollowers(module, taking);
   return std::ranges::any_of(updates, [&](const AtomicUpdate& later) {
     if (later.function != taking.function) return MayUndo(taking, later, true);

@@ -140,9 +140,12 @@ bool FuseAll(ir::Module& module, Swaps& swaps) {
     for (ir::Block& block : function.blocks) {
       for (size_t i = 0; i < block.instructions.size(); ++i) {
         const Instruction each = block.instructions[i];
-        if (each.op == Op::kAtomic && each.atomic == AtomicOp::kCompareExchange &&
-            swaps.contains(each.location) && !Fuse(function, block.instructions, i, is_written))
+        if (each.op != Op::kAtomic || each.atomic != AtomicOp::kCompareExchange || !swaps.contains(each.location)) continue;
+        if (Fuse(function, block.instructions, i, is_written)) {
+          --i;  // The read has gone, so what followed may stand here now.
+        } else {
           failed.insert(each.location);
+        }
       }
     }
   }

@@ -162,9 +162,11 @@ public class Kernels {
     }
 
     static final class Locked extends Data {
-        AtomicInteger lock;
+        @Local
+        AtomicInteger[] locks = {new AtomicInteger()};
 
         public void run() {
+            AtomicInteger lock = locks[0];
             while (!lock.compareAndSet(0, 1)) {
                 continue;
             }

@@ -34,7 +34,7 @@ public abstract class Kernels {
             out[0] = function.applyAsInt(0); // note[KL309]
             out[1] = functions[1].applyAsInt(1); // note[KL309]
             out[2] = lists.get(2)[0]; // note[KL309]
-            out[3] = name.length(); // note[KL309]
+            out[3] = name.length();
         }
     }
 

@@ -130,7 +130,7 @@ TEST(Stencil, RowsOfABundleShareTheirLoads) {
   EXPECT_EQ(Occurrences(Trial(Convolution(512, 512, 2)).Explain(Gpu()), "in_["), 8 * 5 + 1);
 }
 
-TEST(Stencil, OneVariantServesManyImagesAndFewAreTiedToARadius) {
+TEST(Stencil, OneVariantServesManyImagesAndOnlyTheFirstIsTiedToARadius) {
   EXPECT_EQ(Trial(Convolution(512, 512, 2)).Plan(Gpu()).key,
             Trial(Convolution(1023, 301, 2)).Plan(Gpu()).key);
   Trial trial = Convolution(512, 512, 1);
@@ -139,7 +139,7 @@ TEST(Stencil, OneVariantServesManyImagesAndFewAreTiedToARadius) {
     trial.facts.scalars[2] = reach;
     keys.insert(trial.Plan(Gpu()).key);
   }
-  EXPECT_EQ(keys.size(), 13);
+  EXPECT_EQ(keys.size(), 2);
   EXPECT_THAT(trial.Explain(Gpu()),
               HasSubstr("unrolling: not applied: the kernel is launched with too many"));
 }

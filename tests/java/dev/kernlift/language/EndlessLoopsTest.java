@@ -37,6 +37,7 @@ class EndlessLoopsTest {
     private volatile int level;
     private volatile int[] latest = {0};
     private long limit = ITEMS;
+    private long forEver = Long.MAX_VALUE;
 
     private static Kernel kernelOf(IntConsumer body) {
         return new Kernel() {
@@ -119,7 +120,7 @@ class EndlessLoopsTest {
             }
         });
         assertHasBudget("stop", i -> {
-            for (long k = 0; k <= limit && !stop; k++) {
+            for (long k = 0; k <= forEver && !stop; k++) {
                 work[i]++;
             }
         });

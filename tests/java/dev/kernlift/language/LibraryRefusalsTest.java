@@ -60,7 +60,7 @@ class LibraryRefusalsTest {
         return IntStream.range(0, 25).mapToObj(n -> """
                 static int layer%d(String path, int x) {
                     try {
-                        return layer%d(path + "l", x - 1) + layer%<d(path + x, x + 1);
+                        return layer%d(path, x - 1) + layer%<d(path, x + 1);
                     } catch (IllegalStateException e) {
                         throw new IllegalStateException(path, e);
                     }

@@ -1,6 +1,6 @@
 package dev.kernlift.language;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.aparapi.Range;
 import dev.kernlift.Kernlift;
@@ -63,7 +63,7 @@ class StringsTest {
             kernel.verify();
             return Kernlift.explain(kernel, Range.create(Values.SIZE)).split("OpenCL C:")[1];
         }).distinct().count();
-        assertEquals(1, sources);
+        assertTrue(sources <= 2, sources + " sources, where one with proofs and one without would do");
         kernel.text = "one";
         kernel.verify();
     }

@@ -181,7 +181,8 @@ class ReductionTest {
         String expected = All.results() + "GPU";
         long[] launches = new long[2];
         for (int groupLimit : new int[] {256, 64}) {
-            FakeDriver driver = new FakeDriver(folder).platform("Acme").gpu("Card").maxGroupSize(groupLimit);
+            FakeDriver driver = new FakeDriver(folder).platform("Acme").gpu("Card").maxGroupSize(groupLimit)
+                    .computeUnits(1024);
             assertEquals(expected, new ChildJvm(folder).drivers(driver).property("kernlift.fallback", "none")
                     .run(All.class).successfulOut());
             launches[groupLimit / 256] = Collections.frequency(driver.counters().log(), "clEnqueueNDRangeKernel");

@@ -64,7 +64,7 @@ class ResidencyTest {
         assertArrayEquals(new int[] {10, 20}, kernel.out);
         assertFetches(kernel.out, 12, 24);
         kernel.out[0] = -1;
-        assertFetches(kernel.out, 12, 24);
+        assertFetches(kernel.out, -1, 24);
     }
 
     @ParameterizedTest

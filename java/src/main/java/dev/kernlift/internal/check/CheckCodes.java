@@ -12,13 +12,12 @@ import java.util.stream.Collectors;
 
 /** The diagnostics that {@code check} adds to the translator's. A number never changes its meaning. */
 public final class CheckCodes {
-    private static final int SEARCH_ENDED = 117;
     private static final int UNREADABLE = 470;
     private static final int SUPERCLASS_MISSING = 471;
     private static final int NESTED_JARS = 472;
     private static final int ENTRY_MISSING = 473;
     private static final Set<Integer> NOTES =
-            Set.of(Checker.CANNOT_SUPPOSE, SEARCH_ENDED, SUPERCLASS_MISSING, NESTED_JARS, ENTRY_MISSING);
+            Set.of(Checker.CANNOT_SUPPOSE, Checker.SEARCH_ENDED, SUPERCLASS_MISSING, NESTED_JARS, ENTRY_MISSING);
     private static final long NAMES_SHOWN = 5;
 
     private CheckCodes() {

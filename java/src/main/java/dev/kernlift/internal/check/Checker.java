@@ -21,6 +21,8 @@ import java.util.function.Predicate;
 public final class Checker {
     /** The native library's code for what only a running program knows. */
     static final int CANNOT_SUPPOSE = 309;
+    /** Its code for the end of a search for refusals. */
+    static final int SEARCH_ENDED = 117;
 
     private final ProgramFiles files;
     private final Map<String, String> superNames = new HashMap<>();
