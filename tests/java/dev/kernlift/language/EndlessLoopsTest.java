@@ -58,21 +58,21 @@ class EndlessLoopsTest {
         }
     }
 
-    private static Diagnostic assertRefused(int code, String words, IntConsumer body) {
+    private static Diagnostic assertRefused(String code, String words, IntConsumer body) {
         Diagnostic refusal = OnDevice.refusal(kernelOf(body), Range.create(ITEMS)).get(0);
-        assertEquals(code, refusal.code(), refusal.toString());
+        assertEquals(code, "KL" + refusal.code(), refusal.toString());
         assertContains(refusal.cause(), words);
         assertEquals("EndlessLoopsTest.java", refusal.path().get(0).getFileName());
         return refusal;
     }
 
     private void assertWaits(String name, IntConsumer body) {
-        assertLacks(assertRefused(115, name + " to change", body).cause(), "steps");
+        assertLacks(assertRefused("KL115", name + " to change", body).cause(), "steps");
     }
 
     /** Each of these takes about a second, so the others are only explained. */
     private void assertRunsOutOfSteps(String name, IntConsumer body) {
-        assertContains(assertRefused(115, name + " to change", body).cause(), "4 billion steps");
+        assertContains(assertRefused("KL115", name + " to change", body).cause(), "4 billion steps");
         assertArrayEquals(new int[ITEMS], work);
     }
 
@@ -161,20 +161,20 @@ class EndlessLoopsTest {
 
     @Test
     void anAtomicThatIsUsedAsALockIsRefused() {
-        assertRefused(118, "count like a lock", i -> {
+        assertRefused("KL118", "count like a lock", i -> {
             while (!count.compareAndSet(0, 1)) {
                 work[i]++;
             }
             work[0]++;
             count.set(0);
         });
-        assertRefused(118, "flag like a lock", i -> {
+        assertRefused("KL118", "flag like a lock", i -> {
             if (!flag.getAndSet(true)) {
                 work[0]++;
                 flag.set(false);
             }
         });
-        assertRefused(118, "count like a lock", i -> {
+        assertRefused("KL118", "count like a lock", i -> {
             if (count.decrementAndGet() >= 0) {
                 work[0]++;
             }

@@ -55,26 +55,21 @@ class LibraryRefusalsTest {
         assertBlames("Pattern.matcher()", "indexOf()", i -> digits.matcher("12").groupCount() + i);
     }
 
-    /** Each of 25 layers calls the next twice inside a try, which makes 33 million paths. */
+    /** Each of 25 layers calls the next with two kinds of function, which makes 33 million kinds in the end. */
     private static String layers(String firstLine) {
         return IntStream.range(0, 25).mapToObj(n -> """
-                static int layer%d(String path, int x) {
-                    try {
-                        return layer%d(path, x - 1) + layer%<d(path, x + 1);
-                    } catch (IllegalStateException e) {
-                        throw new IllegalStateException(path, e);
-                    }
+                static int layer%d(java.util.function.IntUnaryOperator f) {
+                    return layer%d(x -> f.applyAsInt(x) + 1) + layer%<d(x -> f.applyAsInt(x) * 3);
                 }
                 """.formatted(n, n + 1)).collect(Collectors.joining("", "class Layers extends com.aparapi.Kernel {", """
-                static int layer25(String path, int x) {
-                    if (x == 7) throw new IllegalStateException(path);
-                    return x;
+                static int layer25(java.util.function.IntUnaryOperator f) {
+                    return f.applyAsInt(7);
                 }
                 final int[] cells = new int[8];
                 public void run() {
                     if (cells[getGlobalId()] == -1) {
                         %s
-                        cells[0] = layer0("root", getGlobalId());
+                        cells[0] = layer0(x -> x + cells[1]);
                     }
                 }
                 public static void main(String[] arguments) {
@@ -87,7 +82,7 @@ class LibraryRefusalsTest {
                 """.formatted(firstLine)));
     }
 
-    /** The caps on processor time and on private memory are far above what it needs, and far below the paths' cost. */
+    /** The caps on processor time and on private memory are far above what it needs, and far below what all would cost. */
     @ParameterizedTest
     @CsvSource({"Thread.yield();, KL104KL117", ";, KL116"})
     void translationEndsWithinItsBudget(String firstLine, String codes) throws IOException {
