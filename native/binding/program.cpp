@@ -48,9 +48,12 @@ std::vector<Entry> EntriesOf(cl::Program& program, const driver::Device& device,
   if (!Clean(program.getInfo<CL_PROGRAM_KERNEL_NAMES>()).empty()) program.createKernels(&kernels);
   std::vector<Entry> entries;
   for (const cl::Kernel& kernel : kernels) {
-    const uint64_t item_bytes = std::max<uint64_t>({1, private_bytes, kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device.handle)});
+    const uint64_t item_bytes = std::max<uint64_t>(
+        {1, private_bytes, kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device.handle)});
     Entry entry{.name = Clean(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()),
-                .max_group_size = std::min<uint64_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle), device.limits.group_private_bytes / item_bytes),
+                .max_group_size =
+                    std::min<uint64_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle),
+                                       device.limits.group_private_bytes / item_bytes),
                 .local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.handle),
                 .handle = kernel};
     const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
@@ -74,21 +77,27 @@ Diagnostic BuildFailure(const cl::Program& program, const driver::Device& device
 }
 
 /// What a CPU's driver would end the process for, rather than report.
-Diagnostics FindExcesses(const Entry& entry, const LaunchPlan& plan, const std::vector<Argument>& arguments, const driver::Device& device) {
+Diagnostics FindExcesses(const Entry& entry, const LaunchPlan& plan, const std::vector<Argument>& arguments,
+                         const driver::Device& device) {
   Diagnostics excesses;
   if (const size_t group = plan.local[0] * plan.local[1] * plan.local[2]; group > entry.max_group_size) {
-    excesses.push_back({.code = codes::kGroupSize,
-                        .stage = Stage::kLaunch,
-                        .cause = Format("the range has groups of {} work items, and the device has room for {} with their private arrays", group, entry.max_group_size),
-                        .remedy = "Create the Range with a smaller group size, or make the private arrays smaller.",
-                        .device = device.description});
+    excesses.push_back(
+        {.code = codes::kGroupSize,
+         .stage = Stage::kLaunch,
+         .cause = Format("the range has groups of {} work items, and the device has room for {} with their "
+                         "private arrays",
+                         group, entry.max_group_size),
+         .remedy = "Create the Range with a smaller group size, or make the private arrays smaller.",
+         .device = device.description});
   }
   uint64_t local_bytes = entry.local_bytes;
-  for (const Argument& argument : arguments) local_bytes += argument.kind == Argument::Kind::kLocal ? argument.bytes : 0;
+  for (const Argument& argument : arguments)
+    local_bytes += argument.kind == Argument::Kind::kLocal ? argument.bytes : 0;
   if (local_bytes > device.limits.local_memory_bytes) {
     excesses.push_back({.code = codes::kNeedsLocalMemory,
                         .stage = Stage::kLaunch,
-                        .cause = Format("the call needs {} bytes of local memory, and the device has {}", local_bytes, device.limits.local_memory_bytes),
+                        .cause = Format("the call needs {} bytes of local memory, and the device has {}",
+                                        local_bytes, device.limits.local_memory_bytes),
                         .remedy = "Make the local arrays smaller, or choose another device.",
                         .device = device.description});
   }
@@ -193,7 +202,8 @@ class Call {
 
 }  // namespace
 
-Result<Program> Program::Build(const driver::Device& device, const std::string& source, uint64_t private_bytes) {
+Result<Program> Program::Build(const driver::Device& device, const std::string& source,
+                               uint64_t private_bytes) {
   const driver::SignalGuard guard;
   try {
     const auto context = runtime::DeviceContext::For(device);
@@ -222,7 +232,8 @@ runtime::Outcome Program::Run(size_t entry, const LaunchPlan& plan, const std::v
   const Diagnostics excesses = FindExcesses(entries_.at(entry), plan, arguments, context_->device());
   if (!excesses.empty()) outcome.Fail(excesses);
   const runtime::HomeLeave leave(outcome, [&](const runtime::HostBuffer& kept) {
-    return std::ranges::any_of(arguments, [&](const Argument& each) { return each.array && each.array->Includes(kept); });
+    return std::ranges::any_of(
+        arguments, [&](const Argument& each) { return each.array && each.array->Includes(kept); });
   });
   if (outcome.status != runtime::Status::kDone) return outcome;
   // A driver may compile again for each new size.

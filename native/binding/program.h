@@ -44,8 +44,10 @@ struct Argument {
 /// A built program. One thread at a time may use it.
 class Program {
  public:
-  /// A failure carries the driver's log, and the file where the source was saved. A work item's own arrays take at least `private_bytes`.
-  static Result<Program> Build(const driver::Device& device, const std::string& source, uint64_t private_bytes);
+  /// A failure carries the driver's log, and the file where the source was saved. A work item's own arrays
+  /// take at least `private_bytes`.
+  static Result<Program> Build(const driver::Device& device, const std::string& source,
+                               uint64_t private_bytes);
 
   const std::vector<Entry>& entries() const { return entries_; }
 
@@ -55,8 +57,12 @@ class Program {
                        runtime::LaneMode mode);
 
  private:
-  Program(std::shared_ptr<runtime::DeviceContext> context, std::string source, uint64_t private_bytes, std::vector<Entry> entries)
-      : context_(std::move(context)), source_(std::move(source)), private_bytes_(private_bytes), entries_(std::move(entries)) {}
+  Program(std::shared_ptr<runtime::DeviceContext> context, std::string source, uint64_t private_bytes,
+          std::vector<Entry> entries)
+      : context_(std::move(context)),
+        source_(std::move(source)),
+        private_bytes_(private_bytes),
+        entries_(std::move(entries)) {}
 
   std::shared_ptr<runtime::DeviceContext> context_;
   std::string source_;  ///< To build it again after the device has been reset.

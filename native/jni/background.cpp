@@ -43,7 +43,8 @@ class JavaBackground final : public runtime::Background {
     std::shared_ptr<void> watch;
     Try([&](JNIEnv* env, const BackgroundClass& known) {
       const Local<> message(env, NewString(env, text));
-      const Local<> thread(env, Checked(env, env->CallStaticObjectMethod(*known.type, known.log_if_slow, *message)));
+      const Local<> thread(
+          env, Checked(env, env->CallStaticObjectMethod(*known.type, known.log_if_slow, *message)));
       watch.reset(env->NewGlobalRef(*thread), [env, &known](jobject watcher) {
         if (watcher == nullptr) return;
         if (env->ExceptionCheck() == JNI_FALSE) {
@@ -78,7 +79,8 @@ class JavaBackground final : public runtime::Background {
 
 void ProvideBackground(JavaVM* vm) { runtime::background = &os::Lasting(new JavaBackground(vm)); }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_Background_work(JNIEnv* env, jclass /*type*/, jlong handle) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_Background_work(JNIEnv* env, jclass /*type*/,
+                                                                             jlong handle) {
   const std::unique_ptr<BackgroundWork> work(FromHandle<BackgroundWork>(handle));
   Guarded(env, *work);
 }

@@ -61,7 +61,8 @@ std::unique_ptr<Reading> ReadKernel(JNIEnv* env, KernelClass& type, jobject kern
   }
   outcome.Refuse({{.code = codes::kHeapFull,
                    .stage = Stage::kTransfer,
-                   .cause = "Java's heap has no room to number the objects and rows that the kernel reaches, which takes up to 36 bytes for each",
+                   .cause = "Java's heap has no room to number the objects and rows that the kernel reaches, "
+                            "which takes up to 36 bytes for each",
                    .remedy = "Raise -Xmx, or keep the data in a few arrays of primitives."}});
   return nullptr;
 }

@@ -52,12 +52,11 @@ LaunchPlan PlanOf(const LaunchFacts& facts) {
 
 }  // namespace
 
-extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_HandWrittenProgram_build(JNIEnv* env,
-                                                                                       jclass /*type*/,
-                                                                                       jint device,
-                                                                                       jstring source, jlong private_bytes) {
+extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_HandWrittenProgram_build(
+    JNIEnv* env, jclass /*type*/, jint device, jstring source, jlong private_bytes) {
   return Guarded(env, [&]() -> jlong {
-    Result<binding::Program> program = binding::Program::Build(DeviceAt(device), ToUtf8(env, source), static_cast<uint64_t>(private_bytes));
+    Result<binding::Program> program =
+        binding::Program::Build(DeviceAt(device), ToUtf8(env, source), static_cast<uint64_t>(private_bytes));
     if (program) return reinterpret_cast<jlong>(new binding::Program(std::move(*program)));
     ThrowDiagnostics(env, program.errors());
     return 0;

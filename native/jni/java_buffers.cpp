@@ -131,7 +131,8 @@ std::unique_ptr<HostBuffer> MakeBuffer(const Snapshot& snapshot, const BufferArg
   switch (source.kind) {
     case BufferSource::Kind::kText: return BufferOfText(source.text);
     case BufferSource::Kind::kElements:
-      if (snapshot.layout().binding.shape.nodes[source.node].IsString()) return BufferOfStrings(snapshot, source.node);
+      if (snapshot.layout().binding.shape.nodes[source.node].IsString())
+        return BufferOfStrings(snapshot, source.node);
       if (const Snapshot::Table* table = snapshot.table(source.node)) {
         return std::make_unique<JoinedArrays>(snapshot.env(), *table, buffer.element);
       }

@@ -41,14 +41,16 @@ bool JoinedArrays::HasShortRows(Span span) const {
 }
 
 void JoinedArrays::Read(Span span, void* to) {
-  ReadWith([this](JNIEnv* env, jobject row, Span part, void* place) { GetRegion(env, row, type_, part, place); }, span, to);
+  ReadWith(
+      [this](JNIEnv* env, jobject row, Span part, void* place) { GetRegion(env, row, type_, part, place); },
+      span, to);
 }
 
-void JoinedArrays::ReadWith(const std::function<void(JNIEnv*, jobject, Span, void*)>& read_row, Span span, void* to) const {
+void JoinedArrays::ReadWith(const std::function<void(JNIEnv*, jobject, Span, void*)>& read_row, Span span,
+                            void* to) const {
   if (HasShortRows(span) && ReadShortRows(env_, table_.rows, table_.starts, type_, span, to)) return;
   ForEachRow(span, [&](JNIEnv* env, jobject row, Span part, int64_t start) {
-    read_row(env, row, Shifted(part, -start),
-              static_cast<std::byte*>(to) + BytesOf(part.begin - span.begin));
+    read_row(env, row, Shifted(part, -start), static_cast<std::byte*>(to) + BytesOf(part.begin - span.begin));
   });
 }
 

@@ -17,7 +17,8 @@ class JoinedArrays final : public runtime::HostBuffer {
 
   void Read(Span span, void* to) override;
   /// The same, with another way to copy a span of one row.
-  void ReadWith(const std::function<void(JNIEnv*, jobject, Span, void*)>& read_row, Span span, void* to) const;
+  void ReadWith(const std::function<void(JNIEnv*, jobject, Span, void*)>& read_row, Span span,
+                void* to) const;
   void Write(Span span, const void* from) override;
   void WriteChanges(const runtime::Versions& versions) override;
   size_t Update(Combiner combiner, std::span<const runtime::Change> changes) override;

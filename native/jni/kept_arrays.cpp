@@ -32,13 +32,19 @@ void WithRows(JNIEnv* env, jobjectArray rows, const Use& use) {
 
 }  // namespace
 
-extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_keepRows(JNIEnv* env, jclass /*type*/, jobjectArray rows, jboolean is_scratch) {
+extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_keepRows(JNIEnv* env, jclass /*type*/,
+                                                                                 jobjectArray rows,
+                                                                                 jboolean is_scratch) {
   Lease* lease = nullptr;
-  WithRows(env, rows, [&](const runtime::HostBuffer& array) { lease = new Lease(runtime::Keep(array, is_scratch != JNI_FALSE)); });
+  WithRows(env, rows, [&](const runtime::HostBuffer& array) {
+    lease = new Lease(runtime::Keep(array, is_scratch != JNI_FALSE));
+  });
   return reinterpret_cast<jlong>(lease);
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_endLease(JNIEnv* env, jclass /*type*/, jlong handle, jobject report) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_endLease(JNIEnv* env, jclass /*type*/,
+                                                                                jlong handle,
+                                                                                jobject report) {
   const std::unique_ptr<Lease> lease(FromHandle<Lease>(handle));
   Guarded(env, [&] {
     runtime::Outcome outcome;
@@ -78,7 +84,8 @@ extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_beginLea
                                                                                    jobject report) {
   return Guarded(env, [&] {
     runtime::Outcome outcome;
-    auto leave = std::make_unique<runtime::HomeLeave>(outcome, [](const runtime::HostBuffer&) { return true; });
+    auto leave =
+        std::make_unique<runtime::HomeLeave>(outcome, [](const runtime::HostBuffer&) { return true; });
     WriteOutcome(env, outcome, nullptr, report);
     return reinterpret_cast<jlong>(leave.release());
   });

@@ -97,8 +97,8 @@ void WriteOutcome(JNIEnv* env, const runtime::Outcome& outcome, const ClassDirec
   if (const std::optional<Fault>& fault = outcome.fault) {
     KL_INVARIANT(classes != nullptr);
     Call(env, target, "setException", "(Ljava/lang/Throwable;[Ljava/lang/StackTraceElement;III)V",
-         NewException(env, fault->exception, *classes), NewStackTrace(env, AsStackTrace(fault->stack)), fault->item[0],
-         fault->item[1], fault->item[2]);
+         NewException(env, fault->exception, *classes), NewStackTrace(env, AsStackTrace(fault->stack)),
+         fault->item[0], fault->item[1], fault->item[2]);
   }
   if (outcome.source)
     Call(env, target, "setSource", "(Ljava/lang/String;)V", NewString(env, *outcome.source));

@@ -61,8 +61,8 @@ class Resolver {
       KL_INVARIANT(!IsPrimitiveLetter(link.field->descriptor.at(0)));
       handle.field = Resolve(link.from, *link.field);
       const std::string declared = classfile::ClassOfDescriptor(link.field->descriptor);
-      handle.is_typed = (IsPrimitiveArray(declared) || declared == kStringClass) && link.targets.size() == 1 &&
-                        shape_.nodes[link.targets[0]].class_name == declared;
+      handle.is_typed = (IsPrimitiveArray(declared) || declared == kStringClass) &&
+                        link.targets.size() == 1 && shape_.nodes[link.targets[0]].class_name == declared;
       handle.is_direct = !is_table(link.from) && std::ranges::none_of(link.targets, is_table);
     } else {
       KL_INVARIANT(layout_.nodes[link.from].is_array &&

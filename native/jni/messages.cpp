@@ -52,7 +52,8 @@ std::string SpellCall(JNIEnv* env, const std::string& receiver, const std::strin
   const LocalFrame frame(env);
   jstring string = Checked(env, env->NewStringUTF(receiver.c_str()));
   const size_t descriptor = method.find('(');
-  jmethodID id = MethodOf(env, string, method.substr(0, descriptor).c_str(), method.substr(descriptor).c_str());
+  jmethodID id =
+      MethodOf(env, string, method.substr(0, descriptor).c_str(), method.substr(descriptor).c_str());
   jobject result = nullptr;
   if (method.ends_with(';')) {
     result = env->CallObjectMethodA(string, id, arguments.data());
@@ -63,7 +64,8 @@ std::string SpellCall(JNIEnv* env, const std::string& receiver, const std::strin
   }
   if (jthrowable thrown = env->ExceptionOccurred()) {
     env->ExceptionClear();
-    result = Checked(env, env->CallObjectMethod(thrown, MethodOf(env, thrown, "getMessage", "()Ljava/lang/String;")));
+    result = Checked(
+        env, env->CallObjectMethod(thrown, MethodOf(env, thrown, "getMessage", "()Ljava/lang/String;")));
   }
   return result == nullptr ? "null" : ToModifiedUtf8(env, static_cast<jstring>(result));
 }
@@ -77,7 +79,8 @@ void FillInHostStrings(const Snapshot& snapshot, ExceptionRecipe& recipe) {
       // An exception that was not suppressed after all has no meaningful row.
       const auto row = static_cast<int32_t>(piece.bits);
       const bool exists = row >= 0 && row < snapshot.RowCount(piece.node);
-      piece = {exists ? ToModifiedUtf8(snapshot.env(), static_cast<jstring>(*snapshot.Row(piece.node, row))) : ""};
+      piece = {exists ? ToModifiedUtf8(snapshot.env(), static_cast<jstring>(*snapshot.Row(piece.node, row)))
+                      : ""};
     }
   }
 }

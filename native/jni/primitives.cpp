@@ -17,7 +17,7 @@ struct Access {
   void (JNIEnv::*set)(jobject, jfieldID, T);
   void (JNIEnv::*get_region)(A, jsize, jsize, T*);
   void (JNIEnv::*set_region)(A, jsize, jsize, const T*);
-  T jvalue::* member;
+  T jvalue::*member;
 };
 
 #define KL_ACCESS(Name, type, member)                                                      \

@@ -22,8 +22,8 @@ bool ReadColumn(JNIEnv* env, const ObjectIndex& table, Span rows, jfieldID field
 bool WriteColumn(JNIEnv* env, const ObjectIndex& table, Span rows, jfieldID field, Primitive type,
                  const void* from);
 
-/// These copy a span of the elements of arrays that lie end to end, each from its entry in `starts`. Strings are read
-/// as arrays of chars.
+/// These copy a span of the elements of arrays that lie end to end, each from its entry in `starts`. Strings
+/// are read as arrays of chars.
 bool ReadShortRows(JNIEnv* env, const ObjectIndex& table, const std::vector<int64_t>& starts, Primitive type,
                    Span span, void* to);
 bool WriteShortRows(JNIEnv* env, const ObjectIndex& table, const std::vector<int64_t>& starts, Primitive type,

@@ -33,11 +33,12 @@ std::unique_ptr<runtime::HostBuffer> BufferOfStrings(const Snapshot& snapshot, N
       JoinedArrays(env, *table, Primitive::kChar).ReadWith(GetCharacters, span, to);
     });
   }
-  return std::make_unique<ReadOnlyChars>(snapshot.LengthOf(node), [env, string = snapshot.array(node)](Span span, jchar* to) {
-    ForEachPiece(env, string, span, Primitive::kChar, [&](JNIEnv* own, jobject shared, Span piece) {
-      GetCharacters(own, shared, piece, to + (piece.begin - span.begin));
-    });
-  });
+  return std::make_unique<ReadOnlyChars>(
+      snapshot.LengthOf(node), [env, string = snapshot.array(node)](Span span, jchar* to) {
+        ForEachPiece(env, string, span, Primitive::kChar, [&](JNIEnv* own, jobject shared, Span piece) {
+          GetCharacters(own, shared, piece, to + (piece.begin - span.begin));
+        });
+      });
 }
 
 std::unique_ptr<runtime::HostBuffer> BufferOfText(const std::u16string& text) {

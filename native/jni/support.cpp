@@ -55,7 +55,8 @@ bool ClearOutOfMemory(JNIEnv* env) {
   const LocalFrame frame(env);
   jthrowable pending = env->ExceptionOccurred();
   env->ExceptionClear();
-  if (env->IsInstanceOf(pending, Checked(env, env->FindClass("java/lang/OutOfMemoryError"))) != JNI_FALSE) return true;
+  if (env->IsInstanceOf(pending, Checked(env, env->FindClass("java/lang/OutOfMemoryError"))) != JNI_FALSE)
+    return true;
   env->Throw(pending);
   return false;
 }

@@ -34,7 +34,7 @@ std::string FileContaining(const void* address) {
 }
 
 bool IsPrivateFolder(const std::string& folder) {
-  struct stat status{};
+  struct stat status {};
   return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
@@ -57,7 +57,7 @@ std::string WritePrivateFile(const std::string& prefix, std::string_view suffix,
 }
 
 std::optional<std::string> DenyingGroup(const std::string& path) {
-  struct stat status{};
+  struct stat status {};
   if (access(path.c_str(), R_OK | W_OK) == 0 || stat(path.c_str(), &status) != 0) return std::nullopt;
   group entry{};
   group* found = nullptr;

@@ -21,7 +21,7 @@ std::array<struct sigaction, kClassicSignals> noted_handlers;
 
 struct Change {
   int signal = 0;
-  struct sigaction action{};
+  struct sigaction action {};
   /// The library of the new handler. It is empty where that says nothing of who installed it: for `SIG_DFL`,
   /// `SIG_IGN`, generated code and the C library's functions.
   std::string library;
@@ -34,7 +34,7 @@ bool IsFault(int signal) { return std::ranges::count(kFaultSignals, signal) > 0;
 std::vector<Change> FindChanges() {
   std::vector<Change> changes;
   for (int signal = 1; signal < kClassicSignals; ++signal) {
-    struct sigaction now{};
+    struct sigaction now {};
     sigaction(signal, nullptr, &now);
     if (now.sa_handler == noted_handlers[signal].sa_handler) continue;
     const std::string library = FileContaining(reinterpret_cast<const void*>(now.sa_handler));
@@ -62,7 +62,7 @@ int ShieldedSigaction(int signal, const struct sigaction* action, struct sigacti
 
 SignalHandler ShieldedSignal(int signal, SignalHandler handler) {
   if (!IsFrozen(signal)) return std::signal(signal, handler);
-  struct sigaction now{};
+  struct sigaction now {};
   return sigaction(signal, nullptr, &now) == 0 ? now.sa_handler : SIG_ERR;
 }
 

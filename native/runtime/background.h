@@ -13,7 +13,8 @@ class Background {
   /// Runs the work on a new thread, which the process waits for before it ends normally. Gives false if there
   /// is none to be had.
   virtual bool Start(std::function<void()> work) = 0;
-  /// Logs the text in a few seconds, unless the result has been dropped by then or it was the last one logged.
+  /// Logs the text in a few seconds, unless the result has been dropped by then or it was the last one
+  /// logged.
   virtual std::shared_ptr<void> LogIfSlow(const std::string& text) = 0;
 };
 

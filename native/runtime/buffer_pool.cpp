@@ -67,8 +67,8 @@ std::unique_ptr<DeviceBuffer> BufferPool::Create(size_t bytes, Storage kind) con
   buffer->bytes = bytes;
   buffer->kind = kind;
   if (kind != Storage::kDevice) {
-    buffer->storage.reset(static_cast<std::byte*>(operator new(RoundUp(bytes, kPageBytes),
-                                                               std::align_val_t{kPageBytes}, std::nothrow)));
+    buffer->storage.reset(static_cast<std::byte*>(operator new (RoundUp(bytes, kPageBytes),
+                                                                std::align_val_t{kPageBytes}, std::nothrow)));
     if (!buffer->storage) throw cl::Error(CL_OUT_OF_HOST_MEMORY, "operator new");
   }
   if (kind == Storage::kHost) return buffer;

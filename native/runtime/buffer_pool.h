@@ -21,7 +21,7 @@ enum class Storage : uint8_t {
 
 struct DeviceBuffer {
   struct Free {
-    void operator()(std::byte* memory) const { operator delete(memory, std::align_val_t{kPageBytes}); }
+    void operator()(std::byte* memory) const { operator delete (memory, std::align_val_t{kPageBytes}); }
   };
 
   static uint64_t NextNumber();

@@ -90,7 +90,8 @@ class Executor {
     HostBuffer* host = request_.buffers[buffer].get();
     if (slicing_ != nullptr && LengthOf(slicing_->slices.front().windows[buffer]) != host->length())
       host = &trimmed_.emplace_back(*host, slicing_->slices.front().windows[buffer]);
-    buffers_.CopyIn(buffer, *host, [this] { return HasFaulted(); }, lane);
+    buffers_.CopyIn(
+        buffer, *host, [this] { return HasFaulted(); }, lane);
     // Queues know nothing of each other, so slices that share a result must be told to take turns.
     takes_turns_ |= tracks_.size() > 1 && !uses_[buffer].written.empty();
   }
@@ -159,7 +160,8 @@ class Executor {
     for (size_t i = 0; i < uses_.size(); ++i) {
       if (!IsBroughtBySlices(i)) continue;
       Visit& visit = track.visits.emplace_back(i, *request_.buffers[i], track.slice->windows[i]);
-      buffers_.CopyIn(visit, plan.buffers[i], [this] { return HasFaulted(); }, *track.lane);
+      buffers_.CopyIn(
+          visit, plan.buffers[i], [this] { return HasFaulted(); }, *track.lane);
       arguments[i] = &visit.transfer.device;
       copying.Add(visit.transfer);
     }

@@ -102,7 +102,8 @@ std::shared_ptr<KeptArray> Keep(const HostBuffer& array, bool is_scratch) {
   ChangeRegister([&](KeptList& arrays) {
     const auto found = std::ranges::find_if(arrays, [&](const auto& each) { return array.Is(*each->host); });
     if (found != arrays.end()) ++(*found)->keepers;
-    kept = found != arrays.end() ? *found : arrays.emplace_back(std::make_shared<KeptArray>(array, is_scratch));
+    kept =
+        found != arrays.end() ? *found : arrays.emplace_back(std::make_shared<KeptArray>(array, is_scratch));
   });
   return kept;
 }

@@ -39,7 +39,8 @@ LaunchBuffers::LaunchBuffers(const Binding& binding, const Request& request, Dev
       rules_(context.RulesFor(request.mode)),
       transfers_(uses.size()),
       states_(uses.size()) {
-  for (size_t i = 0; i < uses.size(); ++i) may_discard_ |= uses[i].ObservesAtomics() && request.KeeperOf(i) == nullptr;
+  for (size_t i = 0; i < uses.size(); ++i)
+    may_discard_ |= uses[i].ObservesAtomics() && request.KeeperOf(i) == nullptr;
   rules_.is_tentative = !has_run || may_discard_;
 }
 
@@ -131,7 +132,8 @@ void LaunchBuffers::NoteDeliveries(const std::list<Visit>& visits) {
 }
 
 bool LaunchBuffers::HasDelivered() const {
-  return std::ranges::any_of(transfers_, &Transfer::is_touched) || std::ranges::any_of(states_, &State::is_touched);
+  return std::ranges::any_of(transfers_, &Transfer::is_touched) ||
+         std::ranges::any_of(states_, &State::is_touched);
 }
 
 void LaunchBuffers::KeepResults() {

@@ -30,9 +30,9 @@ class Residency {
 
     std::unique_ptr<HostBuffer> host;
     PooledBuffer device;
-    std::string name;  ///< Under which a launch last used it.
+    std::string name;   ///< Under which a launch last used it.
     SpanSet unfetched;  ///< Where the device is newer than the host.
-    Span used;         ///< Where launches have relied on its contents, since the host's were last looked at.
+    Span used;          ///< Where launches have relied on its contents, since the host's were last looked at.
     bool is_stale = true;  ///< The host's contents are to replace the device's. Then nothing is unfetched.
     /// The buffer that `Select` found it to be, in the launch that is being readied.
     const HostBuffer* user = nullptr;
@@ -64,7 +64,8 @@ class Residency {
   std::optional<LeadingInts> LeadingIntsOf(HostBuffer& array, const std::string& name);
 
   void Put(const HostBuffer& array);
-  /// Downloads the array's unfetched results. After a loss the copy is kept, so that asking again may succeed.
+  /// Downloads the array's unfetched results. After a loss the copy is kept, so that asking again may
+  /// succeed.
   void Get(const HostBuffer& array, Outcome& outcome);
   /// Downloads all unfetched results. After a loss they stay unfetched.
   void FetchResults(Outcome& outcome);

@@ -19,14 +19,14 @@ uint64_t GroupThatFitsStack(const Source& source, const driver::Device& device) 
 }
 
 std::string BuildNotice(const Source& source, const driver::Device& device, const BinaryCache& cache) {
-  return Format("The driver of {} is still building {}: {} lines of OpenCL C. {}", device.name, ToString(source.place),
-                source.lines.size(),
+  return Format("The driver of {} is still building {}: {} lines of OpenCL C. {}", device.name,
+                ToString(source.place), source.lines.size(),
                 cache.IsOn() ? "The result is cached, so later runs do not wait."
                              : "With kernlift.cache on, later runs would not wait.");
 }
 
-Result<> GenerateAndBuild(Variant& variant, const Program& program, const LaunchPlan& plan, const Options& options,
-                          const BinaryCache& cache, Outcome& outcome) {
+Result<> GenerateAndBuild(Variant& variant, const Program& program, const LaunchPlan& plan,
+                          const Options& options, const BinaryCache& cache, Outcome& outcome) {
   const driver::Device& device = variant.context->device();
   Result<Source> source;
   LargeStack::Run([&](LargeStack&) {

@@ -20,8 +20,8 @@ namespace kernlift::runtime {
 struct Variant {
   /// Builds it, unless that has been done or has failed for good. Adds times, and for a new build its source
   /// and remarks, to `outcome`. Needs: the thread's own stack.
-  Result<> Build(const Program& program, const LaunchPlan& plan, const Options& options, const BinaryCache& cache,
-                 Outcome& outcome);
+  Result<> Build(const Program& program, const LaunchPlan& plan, const Options& options,
+                 const BinaryCache& cache, Outcome& outcome);
   /// While the result exists, a wait of some seconds is logged as this variant's build.
   std::shared_ptr<void> WatchBuild() const;
   /// Why it allows no larger groups, where that is not the driver's own limit. It continues a sentence.

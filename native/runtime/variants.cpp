@@ -78,9 +78,12 @@ void Variants::CountLoss(const std::shared_ptr<Wish>& wish, const Prepared& inst
                          const Options& options) {
   const bool is_exact = !options.fast_math && !program_->binding().fast_math;
   const Shortfall& shortfall = *instead.plan.shortfall;
-  const Seconds measured = instead.variant->speed->StepTime().value_or(Seconds()) * instead.plan.effort.steps * passes;
+  const Seconds measured =
+      instead.variant->speed->StepTime().value_or(Seconds()) * instead.plan.effort.steps * passes;
   const double lost = shortfall.lost_share * std::max(shortfall.seconds, is_exact ? measured.count() : 0);
-  if ((wish->lost_seconds += lost) < kLossToBuild * shortfall.build_seconds || wish->is_granted.exchange(true)) return;
+  if ((wish->lost_seconds += lost) < kLossToBuild * shortfall.build_seconds ||
+      wish->is_granted.exchange(true))
+    return;
 
   const auto upgrade = [wish, options, program = program_, cache = cache_, plan = shortfall.best,
                         best = SlotFor(instead.variant->context, options, shortfall.best.key)] {
@@ -106,8 +109,8 @@ bool Variants::IsOutdated(const Recent& recent) {
   return recent.prepared->IsRetired() || (recent.wish && recent.wish->is_settled);
 }
 
-std::pair<std::shared_ptr<const Prepared>, std::shared_ptr<Variants::Wish>> Variants::FindRecent(const driver::Device& device, const LaunchFacts& facts,
-                                                     const Options& options) {
+std::pair<std::shared_ptr<const Prepared>, std::shared_ptr<Variants::Wish>> Variants::FindRecent(
+    const driver::Device& device, const LaunchFacts& facts, const Options& options) {
   const std::lock_guard lock(mutex_);
   const auto found = std::find_if(recent_.rbegin(), recent_.rend(), [&](const Recent& recent) {
     return recent.device == &device && recent.options == options && !IsOutdated(recent) &&
@@ -166,8 +169,8 @@ Result<Prepared> Variants::BuildOnce(const driver::Device& device, const LaunchP
   return prepared;
 }
 
-std::shared_ptr<Variant> Variants::SlotFor(const std::shared_ptr<DeviceContext>& context, const Options& options,
-                                           const std::string& key) {
+std::shared_ptr<Variant> Variants::SlotFor(const std::shared_ptr<DeviceContext>& context,
+                                           const Options& options, const std::string& key) {
   const std::lock_guard lock(mutex_);
   std::shared_ptr<Variant>& slot = variants_[{&context->device(), options.fast_math, key}];
   if (!slot || slot->context != context) {

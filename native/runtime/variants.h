@@ -50,15 +50,18 @@ class Variants {
   using VariantKey = std::tuple<const driver::Device*, bool, std::string>;
 
   static bool IsOutdated(const Recent& recent);
-  std::pair<std::shared_ptr<const Prepared>, std::shared_ptr<Wish>> FindRecent(const driver::Device& device, const LaunchFacts& facts,
-                                             const Options& options);
+  std::pair<std::shared_ptr<const Prepared>, std::shared_ptr<Wish>> FindRecent(const driver::Device& device,
+                                                                               const LaunchFacts& facts,
+                                                                               const Options& options);
   std::shared_ptr<Wish> Remember(Recent recent);
   Result<Prepared> PlanAndBuild(const driver::Device& device, LaunchFacts facts, const Options& options,
                                 Outcome& outcome);
   Result<Prepared> BuildOnce(const driver::Device& device, const LaunchPlan& plan, const Options& options,
                              Outcome& outcome);
-  std::shared_ptr<Variant> SlotFor(const std::shared_ptr<DeviceContext>& context, const Options& options, const std::string& key);
-  void CountLoss(const std::shared_ptr<Wish>& wish, const Prepared& instead, int32_t passes, const Options& options);
+  std::shared_ptr<Variant> SlotFor(const std::shared_ptr<DeviceContext>& context, const Options& options,
+                                   const std::string& key);
+  void CountLoss(const std::shared_ptr<Wish>& wish, const Prepared& instead, int32_t passes,
+                 const Options& options);
 
   std::shared_ptr<const Program> program_;
   BinaryCache cache_;

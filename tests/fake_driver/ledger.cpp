@@ -21,7 +21,7 @@ Counters* MapCounters(const std::string& file) {
 }
 
 cl_int TakeSignals() {
-  struct sigaction action{};
+  struct sigaction action {};
   action.sa_handler = _exit;
   for (const int signal : {SIGFPE, SIGSEGV}) sigaction(signal, &action, nullptr);
   constexpr useconds_t kLinger = 200'000;

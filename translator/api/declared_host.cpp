@@ -86,7 +86,9 @@ ObjectId DeclaredHost::ElementOf(ObjectId array, int32_t /*index*/) {
   return Suppose(array, holder.field, classfile::ClassOfDescriptor(holder.class_name.substr(1)));
 }
 
-std::optional<std::string> DeclaredHost::TextOf(ObjectId /*string*/, int32_t /*limit*/) { return std::nullopt; }
+std::optional<std::string> DeclaredHost::TextOf(ObjectId /*string*/, int32_t /*limit*/) {
+  return std::nullopt;
+}
 
 ObjectId DeclaredHost::Suppose(ObjectId holder, const FieldName& field, const std::string& class_name) {
   if (const auto known = referents_.find({holder, field}); known != referents_.end()) return known->second;
@@ -117,7 +119,8 @@ bool DeclaredHost::IsUndecided(ObjectId holder, const FieldName& field, const st
   if (class_name == kStringClass) {
     // A launch takes the text of a static final field for a constant, which may rule out code.
     const classfile::ClassFile* owner = holder == ObjectId::kNull ? Find(field.owner) : nullptr;
-    const classfile::Field* declared = owner != nullptr ? owner->FindField(field.name, field.descriptor) : nullptr;
+    const classfile::Field* declared =
+        owner != nullptr ? owner->FindField(field.name, field.descriptor) : nullptr;
     return declared != nullptr && declared->Is(classfile::kFinal);
   }
   return class_name == "java/lang/Object" || class_name == "java/lang/Class" ||

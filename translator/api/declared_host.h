@@ -21,8 +21,8 @@ class DeclaredHost : public Host {
   using ClassLoader = classfile::ClassLibrary::Source;
 
   struct Policy {
-    /// Also refuses where a guess could hide code or invent a fault: an `Object`, a `Class`, a static final string, an enum variable,
-    /// and a chain of objects of one class.
+    /// Also refuses where a guess could hide code or invent a fault: an `Object`, a `Class`, a static final
+    /// string, an enum variable, and a chain of objects of one class.
     bool is_cautious = false;
     /// Classes known to have a subclass. A cautious host refuses a field of one.
     std::set<std::string> extended;

@@ -145,7 +145,7 @@ struct Parameter {
 struct Source {
   std::string text;
   std::string entry;
-  Frame place;  ///< A line of the kernel's outermost method.
+  Frame place;            ///< A line of the kernel's outermost method.
   bool is_large = false;  ///< It has functions that are too large to inline.
   std::string build_options;
   std::vector<Parameter> parameters;

@@ -100,7 +100,8 @@ Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const DeviceLimits& d
     }
     auto choice = state_->catalogue.Choose(request);
     if (!choice) return choice.errors();
-    // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to come.
+    // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to
+    // come.
     if (options != options.Plain()) state_->catalogue.Admit(choice->plan);
     if (choice->plan.shortfall) return std::move(choice->plan);
     const std::scoped_lock lock(state_->mutex);

@@ -26,8 +26,8 @@ inline constexpr const char* kStringClass = "java/lang/String";
 /// reached through array elements or the fields of other tables; each distinct object takes one row, numbered
 /// in the order that they are met. The arrays of a table lie end to end in row order.
 ///
-/// A string counts as an array of chars. Each link has a node of its own for strings, so it makes no difference
-/// to a shape which of them are the same object.
+/// A string counts as an array of chars. Each link has a node of its own for strings, so it makes no
+/// difference to a shape which of them are the same object.
 struct Node {
   bool IsString() const { return class_name == kStringClass; }
 
@@ -55,8 +55,8 @@ struct Link {
 /// The classes, nullness and aliasing that a translation relies on. A kernel object has the shape when
 ///  - every referent of every link is null on a nullable link, or has a target of its exact class;
 ///  - all links to one single lead to one object, and different singles are different objects, strings aside;
-///  - an object or a primitive array, but no string, belongs to one node only, but for a single and the table it is pinned
-///  in;
+///  - an object or a primitive array, but no string, belongs to one node only, but for a single and the table
+///  it is pinned in;
 ///  - regular tables are regular, and arrays with a `length` have it.
 /// A single's first link comes before the links from it. Links from tables may form cycles.
 struct Shape {

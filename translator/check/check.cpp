@@ -84,7 +84,8 @@ Diagnostics PlanSmallestLaunch(lower::Lowered lowered) {
 }
 
 /// Adds its work to `steps`.
-Diagnostics Translate(DeclaredHost& host, const lower::Entry& entry, const lower::Decider& decide, size_t& steps) {
+Diagnostics Translate(DeclaredHost& host, const lower::Entry& entry, const lower::Decider& decide,
+                      size_t& steps) {
   // A function is passed to a loop, whether or not it uses its index.
   const auto launches = host.ClassOf(host.Kernel()) == kHolderOfCaptures ? analysis::Launches::kOfSeveralItems
                                                                          : analysis::Launches::kUnknown;
@@ -100,7 +101,8 @@ Diagnostics Translate(DeclaredHost& host, const lower::Entry& entry, const lower
 
 bool IsFault(const Diagnostic& diagnostic) {
   const Code code = diagnostic.code;
-  return code != codes::kCannotSuppose && code != codes::kSearchEnded && code != codes::kRace && code != codes::kLostTotal;
+  return code != codes::kCannotSuppose && code != codes::kSearchEnded && code != codes::kRace &&
+         code != codes::kLostTotal;
 }
 
 Diagnostic DependsOnSwitches(Diagnostic refusal, const std::set<FieldName>& flags) {

@@ -72,7 +72,8 @@ void SourceMap::Stratum::ReadLines(std::string_view& text) {
   const int count = TakeNumber(line, ",").value_or(1);
   const std::optional<int> output = TakeNumber(line, ":");
   const int step = TakeNumber(line, ",").value_or(1);
-  if (first && output && step > 0 && *first <= UINT16_MAX) lines.push_back({*first, file, count, *output, step});
+  if (first && output && step > 0 && *first <= UINT16_MAX)
+    lines.push_back({*first, file, count, *output, step});
 }
 
 std::optional<SourceMap::Place> SourceMap::Stratum::Find(int line) const {

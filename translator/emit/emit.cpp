@@ -91,8 +91,11 @@ Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options
   Listing listing;
   WritePreamble(unit, options.fast_math, listing);
   listing.Add(functions);
-  Source source{.text = listing.text(), .entry = interface.NameOf(ir::kKernelFunction), .is_large = usage.calls_out_of_line,
-                .build_options = BuildOptions(operations, options.fast_math), .parameters = std::move(*parameters),
+  Source source{.text = listing.text(),
+                .entry = interface.NameOf(ir::kKernelFunction),
+                .is_large = usage.calls_out_of_line,
+                .build_options = BuildOptions(operations, options.fast_math),
+                .parameters = std::move(*parameters),
                 .private_bytes = PrivateBytes(module, usage)};
   source.lines.reserve(listing.locations().size());
   for (const ir::LocationId location : listing.locations()) {

@@ -39,7 +39,8 @@ std::string Faults::Record(const std::string& record, const ir::Instruction& che
   constexpr size_t kIds = 3;
   const size_t values = std::min(operands.size() - kIds, FaultRecord::kMaxValues);
   const std::string name = Format("kl_fault{}{}", values, TakesPath(function) ? "_in" : "");
-  std::string arguments = Format("{}, {}, {}", record, check.As<size_t>() + 1, static_cast<int32_t>(check.location));
+  std::string arguments =
+      Format("{}, {}, {}", record, check.As<size_t>() + 1, static_cast<int32_t>(check.location));
   for (size_t i = operands.size() - kIds; i < operands.size(); ++i) arguments += ", " + operands[i].text;
   std::string parameters;
   std::string steps;
@@ -53,14 +54,15 @@ std::string Faults::Record(const std::string& record, const ir::Instruction& che
     parameters += ", int place, " + PathParameter();
     steps += "  kl_unwind(record, place, kl_path);\n";
   }
-  functions_[name] = Format(R"({}void {}(global kl_fault_record* record, int site, int location, int x, int y, int z{}) {{
+  functions_[name] =
+      Format(R"({}void {}(global kl_fault_record* record, int site, int location, int x, int y, int z{}) {{
   if (!kl_claim(record, site)) return;
   record->location = location;
   record->item[0] = x;
   record->item[1] = y;
   record->item[2] = z;
 {}}})",
-                            TakesPath(function) ? "__attribute__((noinline))\n" : "", name, parameters, steps);
+             TakesPath(function) ? "__attribute__((noinline))\n" : "", name, parameters, steps);
   return Format("{}({})", name, arguments);
 }
 
@@ -81,7 +83,8 @@ std::vector<std::string> Faults::Definitions() const {
 // The outermost calls of a very deep path have been shifted out.
 std::string Faults::Unwind() const {
   std::string table;
-  for (size_t i = 0; i < callers_.size(); ++i) table += Format("{}{},", i % 16 == 0 ? "\n  " : " ", callers_[i]);
+  for (size_t i = 0; i < callers_.size(); ++i)
+    table += Format("{}{},", i % 16 == 0 ? "\n  " : " ", callers_[i]);
   return Format(R"(constant int kl_callers[] = {{{}
 }};
 
@@ -129,7 +132,8 @@ std::string Faults::Claim() const {
 std::string Faults::BitsOf(const Expression& value) const {
   switch (value.type.kind) {
     case ir::Kind::kF64: return Format("as_{}({})", BitsType(), value.text);
-    case ir::Kind::kF32: return Format(fmt::runtime(has_longs_ ? "as_uint({})" : "(int2)(as_int({}), 0)"), value.text);
+    case ir::Kind::kF32:
+      return Format(fmt::runtime(has_longs_ ? "as_uint({})" : "(int2)(as_int({}), 0)"), value.text);
     default: return has_longs_ ? value.text : Format("(int2)({0}, {0} >> 31)", value.At(Precedence::kUnary));
   }
 }

@@ -30,7 +30,8 @@ class Faults {
                      const std::vector<Expression>& operands);
 
   /// The record's type and the functions that were asked for. Where a function takes a path, also the macros
-  /// `KL_STOP` and `KL_HAS_STOPPED`, which set and read a flag unless the device can end the item there and then.
+  /// `KL_STOP` and `KL_HAS_STOPPED`, which set and read a flag unless the device can end the item there and
+  /// then.
   std::vector<std::string> Definitions() const;
 
  private:

@@ -285,7 +285,8 @@ class FunctionWriter {
     } else if (!IsKernel()) {
       steps += Format("; {} = 1", Interface::FailureIn(id_));
     }
-    listing_.Add(Format("if ({}) {{ {}; {} }}", Condition(check.operands[0], false), steps, Leave()), check.location);
+    listing_.Add(Format("if ({}) {{ {}; {} }}", Condition(check.operands[0], false), steps, Leave()),
+                 check.location);
   }
 
   void WriteCall(const ir::Instruction& call) {
@@ -300,7 +301,8 @@ class FunctionWriter {
     if (!unit_.usage.MayFault(call)) return;
     const std::string failure = Interface::FailureIn(id_);
     if (unit_.module.functions[callee].is_item) return listing_.Add(failure + " = 0;");
-    listing_.Add(Format("if ({}) {}", takes_path ? Format("KL_HAS_STOPPED({})", failure) : failure, Leave()), call.location);
+    listing_.Add(Format("if ({}) {}", takes_path ? Format("KL_HAS_STOPPED({})", failure) : failure, Leave()),
+                 call.location);
   }
 
   Array ArrayOf(const ir::Instruction& access) const {

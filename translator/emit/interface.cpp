@@ -162,7 +162,8 @@ void Interface::DeclareContext(Listing& listing) const {
   for (const auto& [input, entry] : entries_) {
     if (IsArrayInContext(input)) {
       listing.Add(ArrayDeclaration(input) + ";");
-    } else if (usage_.inputs.at(input).is_shared) listing.Add(Format("{} {};", entry.type, entry.name));
+    } else if (usage_.inputs.at(input).is_shared)
+      listing.Add(Format("{} {};", entry.type, entry.name));
   }
   listing.Close(" kl_context;");
 }
@@ -192,7 +193,8 @@ void Interface::OpenKernel(Listing& listing) const {
   }
   // A limit takes long to reach, so the work items that start after one has do not each go there too.
   for (const ir::SiteId limit : FindLimitsWithoutBarriers(module_))
-    listing.Add(Format("if (((volatile global kl_fault_record*) kl_record)->site == {}) return;", Index(limit) + 1));
+    listing.Add(
+        Format("if (((volatile global kl_fault_record*) kl_record)->site == {}) return;", Index(limit) + 1));
   for (const Input scalar : spilled_) {
     const Entry& entry = entries_.at(scalar);
     const bool is_wide =
@@ -206,7 +208,8 @@ void Interface::OpenKernel(Listing& listing) const {
 void Interface::FillContext(Listing& listing) const {
   listing.Add("kl_context kl;\nkl.kl_failure = 0;");
   for (const auto& [input, entry] : entries_) {
-    if (usage_.inputs.at(input).is_shared && !IsArrayInContext(input)) listing.Add(Format("kl.{} = {};", entry.name, entry.value));
+    if (usage_.inputs.at(input).is_shared && !IsArrayInContext(input))
+      listing.Add(Format("kl.{} = {};", entry.name, entry.value));
   }
 }
 

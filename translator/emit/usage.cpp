@@ -19,7 +19,8 @@ constexpr double kLargestCopiedItem = 2000;
 double CodeSizeOf(const ir::Instruction& instruction) {
   constexpr double kLibraryFunction = 60;
   constexpr double kDivision = 10;
-  if (instruction.op == Op::kMath && ir::IsTranscendental(instruction.As<ir::MathFunction>())) return kLibraryFunction;
+  if (instruction.op == Op::kMath && ir::IsTranscendental(instruction.As<ir::MathFunction>()))
+    return kLibraryFunction;
   if (instruction.op == Op::kDiv || instruction.op == Op::kRem) return kDivision;
   return instruction.op == Op::kConstant ? 0 : 1;
 }
@@ -59,7 +60,8 @@ void Usage::ChooseOutOfLine(const ir::Module& module) {
       sizes[id] += is_inlined ? sizes[each.As<ir::FunctionId>()] : CodeSizeOf(each);
     });
     OfFunction& own = functions[id];
-    own.is_out_of_line |= own.calls > 1 && sizes[id] > (own.is_users ? kLargestCopiedFunction : kLargestCopiedItem);
+    own.is_out_of_line |=
+        own.calls > 1 && sizes[id] > (own.is_users ? kLargestCopiedFunction : kLargestCopiedItem);
     own.is_out_of_line &= module.functions[id].inlining != ir::Inlining::kRequired;
     calls_out_of_line |= own.is_users && own.is_out_of_line;
   }

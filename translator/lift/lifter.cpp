@@ -182,7 +182,8 @@ ir::ValueId Lifter::Use(const Slot& slot, ir::Type type) {
     return state_.self;
   }
   if (slot.kind == Slot::Kind::kBuilder && type == ir::kRef) {
-    return Unsupported(codes::kUnsupportedConstruct, "a StringBuilder is kept, and a device has no heap for its text",
+    return Unsupported(codes::kUnsupportedConstruct,
+                       "a StringBuilder is kept, and a device has no heap for its text",
                        "Store the numbers in an array, and make the text after the launch.");
   }
   Malformed("an instruction gets an operand of the wrong type");

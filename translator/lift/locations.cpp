@@ -14,8 +14,10 @@ std::string InlinedFunctionAt(classfile::ResolvedMethod method, uint32_t offset)
   std::string_view name = "inlined";
   uint32_t latest = 0;
   for (const classfile::LocalName& local : method.method->body.value().locals) {
-    const bool is_inner = latest <= local.begin && local.begin <= offset && offset - local.begin < local.length;
-    if (!is_inner || pool.TagAt(local.name) != classfile::Tag::kUtf8 || !pool.Utf8(local.name).starts_with(kMark))
+    const bool is_inner =
+        latest <= local.begin && local.begin <= offset && offset - local.begin < local.length;
+    if (!is_inner || pool.TagAt(local.name) != classfile::Tag::kUtf8 ||
+        !pool.Utf8(local.name).starts_with(kMark))
       continue;
     name = std::string_view(pool.Utf8(local.name)).substr(kMark.size());
     latest = local.begin;
@@ -33,12 +35,14 @@ ir::LocationId LocationOf(classfile::ResolvedMethod method, uint32_t offset, Tab
   const auto origin = body ? owner.source_map.OriginOf(frame.line) : std::nullopt;
   if (!origin) return tables.Intern(frame);
   const bool is_of_library = origin->path.starts_with("kotlin/") && !owner.name.starts_with("kotlin/");
-  if (!is_of_library && origin->line == frame.line && origin->file == owner.source_file) return tables.Intern(frame);
+  if (!is_of_library && origin->line == frame.line && origin->file == owner.source_file)
+    return tables.Intern(frame);
 
   const auto call = owner.source_map.InlinedAt(frame.line);
   const classfile::SourceMap::Place& own = call ? *call : *origin;
   frame.traced_class = frame.class_name;
-  // Without a call, the whole class is a copy of one in an inlined function, as for the comparator of sortedBy.
+  // Without a call, the whole class is a copy of one in an inlined function, as for the comparator of
+  // sortedBy.
   if (!call && is_of_library) frame.class_name = classfile::JavaName(origin->path);
   frame.traced_file = std::exchange(frame.file, classfile::ToUtf8(own.file));
   frame.traced_line = std::exchange(frame.line, own.line);

@@ -174,7 +174,8 @@ Datum CloneArray(Scope& scope, const Object& array) {
 
 Datum CharArrayOf(Scope& scope, const Object& string) {
   const ir::LocationId here = scope.code.location();
-  Datum view = scope.Make({.kind = Sort::Kind::kCharacters, .class_name = "[C", .location = here}, {Datum::Of(string)});
+  Datum view = scope.Make({.kind = Sort::Kind::kCharacters, .class_name = "[C", .location = here},
+                          {Datum::Of(string)});
   return scope.round.translation.copied_strings.contains(here) ? CloneArray(scope, view.objects[0]) : view;
 }
 

@@ -42,15 +42,17 @@ bool AreAlike(const Origins& origins, ValueId one, ValueId other, int depth = 4)
   const ir::Instruction* second = origins.DefinitionOf(other);
   return depth > 0 && first != nullptr && second != nullptr && !ir::HasEffect(first->op) &&
          first->op == second->op && first->immediate == second->immediate &&
-         std::ranges::equal(first->operands, second->operands,
-                            [&](ValueId left, ValueId right) { return AreAlike(origins, left, right, depth - 1); });
+         std::ranges::equal(first->operands, second->operands, [&](ValueId left, ValueId right) {
+           return AreAlike(origins, left, right, depth - 1);
+         });
 }
 
 /// 1 if the update raises the value, -1 if it lowers it, and 0 if that is not known. An amount that is no
 /// constant is taken to be positive.
 int DirectionOf(const AtomicUpdate& update) {
   const auto sign_of = [&](ValueId amount) {
-    if (const std::optional<int64_t> constant = update.origins->ConstantOf(amount)) return *constant < 0 ? -1 : 1;
+    if (const std::optional<int64_t> constant = update.origins->ConstantOf(amount))
+      return *constant < 0 ? -1 : 1;
     const ir::Instruction* definition = update.origins->DefinitionOf(amount);
     return definition != nullptr && definition->op == Op::kNeg ? -1 : 1;
   };
@@ -59,8 +61,8 @@ int DirectionOf(const AtomicUpdate& update) {
   if (const std::optional<int64_t> put = update.ConstantOperand())
     return *put > update.ConstantExpected().value_or(0) ? 1 : -1;
   const ir::Instruction* sum = update.origins->DefinitionOf(update.operand());
-  if (!update.Is(AtomicOp::kCompareExchange) || sum == nullptr || (sum->op != Op::kAdd && sum->op != Op::kSub) ||
-      sum->operands[0] != update.instruction->operands[1])
+  if (!update.Is(AtomicOp::kCompareExchange) || sum == nullptr ||
+      (sum->op != Op::kAdd && sum->op != Op::kSub) || sum->operands[0] != update.instruction->operands[1])
     return 0;
   return sum->op == Op::kAdd ? sign_of(sum->operands[1]) : -sign_of(sum->operands[1]);
 }
@@ -72,7 +74,8 @@ bool IsTestedAgainstConstant(const AtomicUpdate& update) {
     if (!ir::IsComparison(test.op)) return;
     for (const size_t side : {0, 1}) {
       const ir::Instruction* tested = update.origins->DefinitionOf(test.operands[side]);
-      if (tested != nullptr && tested->op == Op::kAdd) tested = update.origins->DefinitionOf(tested->operands[0]);
+      if (tested != nullptr && tested->op == Op::kAdd)
+        tested = update.origins->DefinitionOf(tested->operands[0]);
       is_tested |= tested == update.instruction && update.origins->ConstantOf(test.operands[1 - side]);
     }
   });
@@ -115,16 +118,19 @@ bool MayUndo(const AtomicUpdate& taking, const AtomicUpdate& later, bool guards_
 std::map<const ir::Instruction*, bool> FindFollowers(const ir::Module& module, const AtomicUpdate& start) {
   std::map<const ir::Instruction*, bool> followers;
   std::set<std::pair<ir::BlockId, bool>> seen;
-  const auto after = static_cast<size_t>(start.instruction - start.function->blocks[start.block].instructions.data()) + 1;
-  for (std::vector<std::tuple<ir::BlockId, size_t, bool>> pending{{start.block, after, false}}; !pending.empty();) {
+  const auto after =
+      static_cast<size_t>(start.instruction - start.function->blocks[start.block].instructions.data()) + 1;
+  for (std::vector<std::tuple<ir::BlockId, size_t, bool>> pending{{start.block, after, false}};
+       !pending.empty();) {
     auto [id, next, has_stored] = pending.back();
     pending.pop_back();
     const ir::Block& block = start.function->blocks[id];
     for (; next < block.instructions.size() && &block.instructions[next] != start.instruction; ++next) {
       const ir::Instruction& each = block.instructions[next];
       if (each.op == Op::kAtomic) followers[&each] |= has_stored;
-      has_stored |= each.op == Op::kCall ||
-                    (each.op == Op::kStore && module.memories[each.As<ir::MemoryId>()].space == ir::Space::kGlobal);
+      has_stored |=
+          each.op == Op::kCall ||
+          (each.op == Op::kStore && module.memories[each.As<ir::MemoryId>()].space == ir::Space::kGlobal);
     }
     if (next < block.instructions.size()) continue;
     for (const ir::Edge& edge : block.terminator.edges) {
@@ -137,8 +143,11 @@ std::map<const ir::Instruction*, bool> FindFollowers(const ir::Module& module, c
 /// Whether the function does more with the value than store it.
 bool MayDecide(const ir::Function& function, ValueId value) {
   int uses = 0;
-  for (const ir::Block& block : function.blocks) ir::ForEachUse(block, [&](ValueId used) { uses += used == value ? 1 : 0; });
-  ir::ForEachInstruction(function, [&](const ir::Instruction& each) { uses -= each.op == Op::kStore && each.operands[1] == value ? 1 : 0; });
+  for (const ir::Block& block : function.blocks)
+    ir::ForEachUse(block, [&](ValueId used) { uses += used == value ? 1 : 0; });
+  ir::ForEachInstruction(function, [&](const ir::Instruction& each) {
+    uses -= each.op == Op::kStore && each.operands[1] == value ? 1 : 0;
+  });
   return uses > 0;
 }
 
@@ -153,13 +162,15 @@ bool IsLock(const ir::Module& module, const AtomicUpdate& taking, const std::vec
 }
 
 Diagnostic DescribeLock(const ir::Module& module, const ir::Instruction& taking) {
-  return {.code = codes::kAtomicLock,
-          .cause = Format("the kernel takes and releases {} like a lock, and a device would hold only a copy of "
-                          "it, which keeps no Java thread out",
-                          NameOfAtomic(module.memories[taking.As<ir::MemoryId>()].name)),
-          .remedy = "Update the data that it guards with atomic operations, such as addAndGet or accumulateAndGet, "
-                    "or give each work item elements of its own and combine them afterwards.",
-          .path = ir::PathOf(module, taking.location)};
+  return {
+      .code = codes::kAtomicLock,
+      .cause = Format("the kernel takes and releases {} like a lock, and a device would hold only a copy of "
+                      "it, which keeps no Java thread out",
+                      NameOfAtomic(module.memories[taking.As<ir::MemoryId>()].name)),
+      .remedy =
+          "Update the data that it guards with atomic operations, such as addAndGet or accumulateAndGet, "
+          "or give each work item elements of its own and combine them afterwards.",
+      .path = ir::PathOf(module, taking.location)};
 }
 
 }  // namespace
@@ -171,7 +182,8 @@ Diagnostics FindAtomicLocks(const ir::Module& module) {
     const ir::Function& function = module.functions[id];
     for (const ir::BlockId block : function.blocks.ids()) {
       for (const ir::Instruction& each : function.blocks[block].instructions) {
-        if (each.op != Op::kAtomic || module.memories[each.As<ir::MemoryId>()].space != ir::Space::kGlobal) continue;
+        if (each.op != Op::kAtomic || module.memories[each.As<ir::MemoryId>()].space != ir::Space::kGlobal)
+          continue;
         const Origins& its = origins.try_emplace(id, function).first->second;
         updates[each.As<ir::MemoryId>()].push_back({&each, &function, &its, block});
       }
@@ -181,7 +193,8 @@ Diagnostics FindAtomicLocks(const ir::Module& module) {
   for (const auto& entry : updates) {
     const std::vector<AtomicUpdate>& all = entry.second;
     if (all.size() < 2) continue;
-    const auto lock = std::ranges::find_if(all, [&](const AtomicUpdate& each) { return IsLock(module, each, all); });
+    const auto lock =
+        std::ranges::find_if(all, [&](const AtomicUpdate& each) { return IsLock(module, each, all); });
     if (lock != all.end()) locks.push_back(DescribeLock(module, *lock->instruction));
   }
   return locks;

@@ -54,12 +54,14 @@ struct Combination {
 };
 
 const Instruction* FindAmong(const std::vector<Instruction>& instructions, ValueId value) {
-  const auto found = std::ranges::find(instructions, value, [](const Instruction& each) { return each.result(); });
+  const auto found =
+      std::ranges::find(instructions, value, [](const Instruction& each) { return each.result(); });
   return found == instructions.end() ? nullptr : &*found;
 }
 
 /// `derived` is all that is computed from `old` on the way to `fresh`.
-std::optional<Combination> FindCombination(const std::vector<Instruction>& derived, ValueId old, ValueId fresh) {
+std::optional<Combination> FindCombination(const std::vector<Instruction>& derived, ValueId old,
+                                           ValueId fresh) {
   const Instruction* last = FindAmong(derived, fresh);
   if (last == nullptr) return std::nullopt;
   if (last->op == Op::kSelect) last = FindAmong(derived, last->operands[0]);
@@ -140,7 +142,9 @@ bool FuseAll(ir::Module& module, Swaps& swaps) {
     for (ir::Block& block : function.blocks) {
       for (size_t i = 0; i < block.instructions.size(); ++i) {
         const Instruction each = block.instructions[i];
-        if (each.op != Op::kAtomic || each.atomic != AtomicOp::kCompareExchange || !swaps.contains(each.location)) continue;
+        if (each.op != Op::kAtomic || each.atomic != AtomicOp::kCompareExchange ||
+            !swaps.contains(each.location))
+          continue;
         if (Fuse(function, block.instructions, i, is_written)) {
           --i;  // The read has gone, so what followed may stand here now.
         } else {

@@ -15,10 +15,10 @@ constexpr std::string_view kMoveTheCall =
 
 /// Whether the refusal is of something that the code does, which the user cannot change in a library.
 bool IsOfConstruct(Code code) {
-  constexpr std::array kConstructs{codes::kHostOnlyCall,        codes::kRecursion,
-                                   codes::kLock,                codes::kStaticStore,
-                                   codes::kReferenceStore,      codes::kUnboundedAllocation,
-                                   codes::kUnsupportedConstruct};
+  constexpr std::array kConstructs{
+      codes::kHostOnlyCall,        codes::kRecursion,      codes::kLock,
+      codes::kStaticStore,         codes::kReferenceStore, codes::kUnboundedAllocation,
+      codes::kUnsupportedConstruct};
   return std::ranges::count(kConstructs, code) > 0;
 }
 
@@ -46,7 +46,8 @@ std::string DescribeMethod(std::string_view class_name, std::string_view method)
   if (method == "<init>") return Format("new {}()", owner);
   // The marks of Scala's objects and extension methods, of the parts of Kotlin's library classes, and of its
   // calls with default arguments.
-  if (const size_t part = owner.find("Kt__"); part != std::string_view::npos) owner = owner.substr(0, part + 2);
+  if (const size_t part = owner.find("Kt__"); part != std::string_view::npos)
+    owner = owner.substr(0, part + 2);
   if (owner.ends_with('$')) owner.remove_suffix(1);
   for (const std::string_view mark : {"$extension", "$default"}) {
     if (method.ends_with(mark)) method.remove_suffix(mark.size());
@@ -56,14 +57,15 @@ std::string DescribeMethod(std::string_view class_name, std::string_view method)
 
 Diagnostic BlameUsersCall(Diagnostic refusal, const Authors& authors, const std::optional<Frame>& written) {
   std::vector<Frame>& path = refusal.path;
-  const auto users =
-      std::ranges::find_if(path, [&](const Frame& frame) { return authors.Of(frame.class_name) == Author::kUser; });
+  const auto users = std::ranges::find_if(
+      path, [&](const Frame& frame) { return authors.Of(frame.class_name) == Author::kUser; });
   if (users == path.begin()) return refusal;
   const Frame& entered = *(users - 1);
   const Frame& called = written ? *written : entered;
   if (refusal.code != codes::kCannotSuppose) {
-    refusal.cause = Format("{} cannot run on a device{}: {}", DescribeMethod(called.class_name, called.method),
-                           DescribeDetour(path.front(), entered), refusal.cause);
+    refusal.cause =
+        Format("{} cannot run on a device{}: {}", DescribeMethod(called.class_name, called.method),
+               DescribeDetour(path.front(), entered), refusal.cause);
   }
   if (IsOfConstruct(refusal.code)) {
     refusal.remedy = RemedyFor(refusal, called, authors.Of(entered.class_name));

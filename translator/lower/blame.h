@@ -16,6 +16,7 @@ std::string DescribeMethod(std::string_view class_name, std::string_view method)
 /// call there. The library's own reason follows. Any other refusal is left alone.
 ///
 /// `written` is the method that the user's line names, which may be one that the library's class overrides.
-Diagnostic BlameUsersCall(Diagnostic refusal, const Authors& authors, const std::optional<Frame>& written = {});
+Diagnostic BlameUsersCall(Diagnostic refusal, const Authors& authors,
+                          const std::optional<Frame>& written = {});
 
 }  // namespace kernlift::lower

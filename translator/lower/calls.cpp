@@ -116,7 +116,8 @@ Datum CallClosure(Scope& scope, const Object& closure, const std::string& descri
 
 [[noreturn]] void RefuseMissingCode(Scope& scope, ResolvedMethod method, const Data& arguments) {
   const classfile::Method& called = *method.method;
-  const std::string name = DescribeMethod(classfile::JavaName(method.owner->name), classfile::ToUtf8(called.name));
+  const std::string name =
+      DescribeMethod(classfile::JavaName(method.owner->name), classfile::ToUtf8(called.name));
   if (called.Is(classfile::kAbstract) &&
       scope.classes.Get(scope.SortOf(arguments[0].objects[0]).class_name).Is(classfile::kAbstract)) {
     throw Refusal(codes::kCannotSuppose, Format("what {} does depends on the run-time object", name),

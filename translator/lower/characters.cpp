@@ -62,20 +62,24 @@ Characters Joined(Coder& code, Characters left, Characters right) {
   const ValueId length = code.Binary(Op::kAdd, left.length, right.length);
   return {length, [&code, left = std::move(left), right = std::move(right)](ValueId index) {
             const auto from_left = [&] { return code.Wrap(left.at(index)); };
-            const auto from_right = [&] { return code.Wrap(right.at(code.Binary(Op::kSub, index, left.length))); };
+            const auto from_right = [&] {
+              return code.Wrap(right.at(code.Binary(Op::kSub, index, left.length)));
+            };
             return code.If(code.Compare(Op::kLt, index, left.length), ir::kI32, from_left, from_right).value;
           }};
 }
 
 Characters Cut(Coder& code, Characters whole, ValueId begin, ValueId end) {
-  return {code.Binary(Op::kSub, end, begin),
-          [&code, begin, at = std::move(whole.at)](ValueId index) { return at(code.Binary(Op::kAdd, begin, index)); }};
+  return {code.Binary(Op::kSub, end, begin), [&code, begin, at = std::move(whole.at)](ValueId index) {
+            return at(code.Binary(Op::kAdd, begin, index));
+          }};
 }
 
 [[noreturn]] void RefuseUnspelt() {
-  throw Refusal(codes::kUnsupportedConstruct,
-                "the string has numbers or a message in it, which are only spelt out once an exception reaches Java",
-                "Work on the numbers themselves, or make the string before the launch.");
+  throw Refusal(
+      codes::kUnsupportedConstruct,
+      "the string has numbers or a message in it, which are only spelt out once an exception reaches Java",
+      "Work on the numbers themselves, or make the string before the launch.");
 }
 
 /// Takes pieces and their values off the front of its lists.

@@ -35,7 +35,8 @@ Datum IsAssignable(Scope& scope, const std::string& to, const Datum& from) {
   scope.RequireNotNull(from, "isAssignableFrom() is given null");
   return scope.Cases(from, ir::kI32, [&](const Object& type) {
     const std::string name = ClassNamedBy(scope, type);
-    return scope.code.Boolean(scope.code.Bool(PrimitiveNamed(name) ? name == to : scope.classes.IsSubtype(name, to)));
+    return scope.code.Boolean(
+        scope.code.Bool(PrimitiveNamed(name) ? name == to : scope.classes.IsSubtype(name, to)));
   });
 }
 
@@ -57,7 +58,8 @@ std::optional<Datum> CallClassMethod(Scope& scope, const std::string& name, cons
   const std::string type = ClassNamedBy(scope, arguments[0].objects[0]);
   if (name == "isInstance") return scope.code.Boolean(scope.InstanceOf(arguments[1], type));
   if (name == "cast") return scope.Cast(arguments[1], type);
-  if (name == "isAssignableFrom" && IsKnownClass(scope, arguments[1])) return IsAssignable(scope, type, arguments[1]);
+  if (name == "isAssignableFrom" && IsKnownClass(scope, arguments[1]))
+    return IsAssignable(scope, type, arguments[1]);
   if (name == "isArray") return scope.code.Boolean(scope.code.Bool(type.starts_with('[')));
   if (name == "isPrimitive") return scope.code.Boolean(scope.code.Bool(PrimitiveNamed(type).has_value()));
   if (name == "getComponentType") return ComponentOf(scope, type);
@@ -74,7 +76,8 @@ std::optional<Datum> NewArrayOfClass(Scope& scope, const Data& arguments) {
   return scope.Cases(arguments[0], ir::kRef, [&](const Object& type) {
     const std::string name = ClassNamedBy(scope, type);
     const std::optional<Primitive> primitive = PrimitiveNamed(name);
-    const std::string element = primitive ? std::string{LetterOf(*primitive)} : classfile::DescriptorOfClass(name);
+    const std::string element =
+        primitive ? std::string{LetterOf(*primitive)} : classfile::DescriptorOfClass(name);
     return NewArray(scope, "[" + element, length, "reflected");
   });
 }
@@ -86,8 +89,10 @@ std::optional<Datum> PrimitiveClassIn(Scope& scope, const FieldName& field) {
 
 std::optional<Datum> MakeClassTag(Scope& scope, const Data& arguments) {
   const std::string tag = "scala/reflect/ClassTag$GenericClassTag";
-  if (arguments.size() != 2 || arguments[1].nullable || !IsKnownClass(scope, arguments[1])) return std::nullopt;
-  const classfile::ClassFile& factory = scope.classes.Get(scope.SortOf(arguments[0].objects.at(0)).class_name);
+  if (arguments.size() != 2 || arguments[1].nullable || !IsKnownClass(scope, arguments[1]))
+    return std::nullopt;
+  const classfile::ClassFile& factory =
+      scope.classes.Get(scope.SortOf(arguments[0].objects.at(0)).class_name);
   return scope.Cases(arguments[1], ir::kRef, [&](const Object& type) {
     if (std::string name = ClassNamedBy(scope, type); PrimitiveNamed(name)) {
       name[0] = static_cast<char>(name[0] - 'a' + 'A');

@@ -14,8 +14,8 @@ std::optional<Datum> CallClassMethod(Scope& scope, const std::string& name, cons
 std::optional<Datum> NewArrayOfClass(Scope& scope, const Data& arguments);
 /// The class in a static field such as `Integer.TYPE`, or nothing for any other field.
 std::optional<Datum> PrimitiveClassIn(Scope& scope, const FieldName& field);
-/// Scala's `ClassTag.apply(Class)` without the cache that it keeps in the JVM, or nothing for a class that is not
-/// known.
+/// Scala's `ClassTag.apply(Class)` without the cache that it keeps in the JVM, or nothing for a class that is
+/// not known.
 std::optional<Datum> MakeClassTag(Scope& scope, const Data& arguments);
 
 }  // namespace kernlift::lower

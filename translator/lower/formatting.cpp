@@ -53,7 +53,8 @@ std::optional<Datum> FormatText(Scope& scope, const Datum& pattern, const Datum&
   return Spell(scope, pieces, std::vector<std::string>(pieces.size(), "L"), [&](Spelling spelling) {
     for (size_t i = 1; i < parts->size(); i += 2) {
       std::vector<TextPiece>& spelt = spelling.arguments[i].pieces;
-      if (spelt.size() == 1 && spelt[0].type && spelt[0].role == TextPiece::Role::kPrinted) spelt[0].text = (*parts)[i];
+      if (spelt.size() == 1 && spelt[0].type && spelt[0].role == TextPiece::Role::kPrinted)
+        spelt[0].text = (*parts)[i];
     }
     return MakeText(scope, spelling.arguments, std::move(spelling.values));
   });

@@ -117,7 +117,8 @@ void HostGraph::Place(LinkId link, ObjectId object) {
 // Nothing is reached through a string, so there is no need to know which ones a node holds.
 NodeId HostGraph::NodeForStrings(LinkId link) {
   const NodeId known = TargetOf(link, kStringClass);
-  return known != kNo<NodeId> ? known : AddNode(link, {.class_name = kStringClass, .is_table = !IsFromSingle(link)});
+  return known != kNo<NodeId> ? known
+                              : AddNode(link, {.class_name = kStringClass, .is_table = !IsFromSingle(link)});
 }
 
 bool HostGraph::IsFromSingle(LinkId link) const {
@@ -232,7 +233,8 @@ void HostGraph::NoteRegularity(LinkId id) {
   if (link.from == kStatics || link.nullable || link.targets.size() != 1) return;
   const Node& parent = shape_.nodes[link.from];
   Node& table = shape_.nodes[link.targets[0]];
-  if (!table.is_table || table.IsString() || placement_.tabled.contains(table.class_name) || (parent.is_table && !parent.regular))
+  if (!table.is_table || table.IsString() || placement_.tabled.contains(table.class_name) ||
+      (parent.is_table && !parent.regular))
     return;
   const std::vector<ObjectId>& holders = members_[link.from].objects;
   const std::vector<ObjectId>& rows = members_[link.targets[0]].objects;

@@ -138,8 +138,11 @@ std::optional<Datum> CloneObject(Scope& scope, const Object& original) {
 /// Scala's `format`, whose variable arguments are an array in a wrapper.
 std::optional<Datum> FormatSequence(Scope& scope, const Datum& pattern, const Datum& values) {
   const std::string wrapper = "scala/collection/immutable/ArraySeq$ofRef";
-  if (values.nullable || values.objects.size() != 1 || scope.SortOf(values.objects[0]).class_name != wrapper) return std::nullopt;
-  return FormatText(scope, pattern, GetField(scope, values, scope.classes.ResolveField({wrapper, "unsafeArray", "[Ljava/lang/Object;"})));
+  if (values.nullable || values.objects.size() != 1 || scope.SortOf(values.objects[0]).class_name != wrapper)
+    return std::nullopt;
+  return FormatText(
+      scope, pattern,
+      GetField(scope, values, scope.classes.ResolveField({wrapper, "unsafeArray", "[Ljava/lang/Object;"})));
 }
 
 std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data& arguments) {
@@ -155,7 +158,8 @@ std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data
   if (owner == "java/lang/Class") return CallClassMethod(scope, name, arguments);
   if (owner == "java/lang/reflect/Array" && name == "newInstance") return NewArrayOfClass(scope, arguments);
   if (owner == "scala/reflect/ClassTag$" && name == "apply") return MakeClassTag(scope, arguments);
-  if (owner == "scala/collection/StringOps$" && name == "format$extension") return FormatSequence(scope, arguments[1], arguments[2]);
+  if (owner == "scala/collection/StringOps$" && name == "format$extension")
+    return FormatSequence(scope, arguments[1], arguments[2]);
   // It orders a constructor's stores for other threads, and none sees what a work item makes.
   if (owner == "scala/runtime/Statics" && name == "releaseFence") return Datum::Nothing();
   if (owner == "java/lang/Enum" && name == "getDeclaringClass") {

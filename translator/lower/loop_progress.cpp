@@ -92,7 +92,8 @@ class ProgressProof {
     if (origins_.DefinitionOf(value) == nullptr)
       return ForAllInputs(value, [&](ValueId input) { return IsFresh(input, swap); });
     const ir::Instruction* access = origins_.AccessOf(value);
-    return access != nullptr && access->immediate == swap.immediate && access->operands[0] == swap.operands[0];
+    return access != nullptr && access->immediate == swap.immediate &&
+           access->operands[0] == swap.operands[0];
   }
 
   /// Whether the value stays the same from trip to trip, unless another thread stores something.
@@ -115,10 +116,11 @@ class ProgressProof {
 
   bool IsChangedByAnother(const ir::Instruction& access) const {
     return std::ranges::any_of(view_.loop().blocks, [&](ir::BlockId block) {
-      return std::ranges::any_of(view_.function.blocks[block].instructions, [&](const ir::Instruction& other) {
-        return (other.op == Op::kStore || other.op == Op::kAtomic) && other.immediate == access.immediate &&
-               &other != &access;
-      });
+      return std::ranges::any_of(view_.function.blocks[block].instructions,
+                                 [&](const ir::Instruction& other) {
+                                   return (other.op == Op::kStore || other.op == Op::kAtomic) &&
+                                          other.immediate == access.immediate && &other != &access;
+                                 });
     });
   }
 

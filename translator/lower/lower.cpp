@@ -68,7 +68,8 @@ std::vector<std::string> AwaitedClasses(const ir::Module& module) {
 /// Whether the node is the array inside an `AtomicIntegerArray` or `AtomicLongArray`.
 bool BacksAtomic(const Shape& shape, NodeId node) {
   return std::ranges::any_of(shape.links, [&](const Link& link) {
-    return link.field && link.field->owner.starts_with("java/util/concurrent/atomic/") && std::ranges::count(link.targets, node) > 0;
+    return link.field && link.field->owner.starts_with("java/util/concurrent/atomic/") &&
+           std::ranges::count(link.targets, node) > 0;
   });
 }
 
@@ -98,7 +99,8 @@ Result<Lowered> Finish(Round& round) {
   binding.may_restart = !binding.shape.uninitialised_classes.empty() || !binding.waits.empty();
   round.storage.Describe(binding);
   for (BufferArgument& buffer : binding.buffers) {
-    if (buffer.source.kind == BufferSource::Kind::kElements) buffer.is_volatile = BacksAtomic(shape, buffer.source.node);
+    if (buffer.source.kind == BufferSource::Kind::kElements)
+      buffer.is_volatile = BacksAtomic(shape, buffer.source.node);
     if (buffer.source.kind != BufferSource::Kind::kColumn) continue;
     const auto& [owner, name, descriptor] = buffer.source.field;
     buffer.is_volatile =
@@ -135,9 +137,10 @@ Result<Lowered> LowerUntilSettled(Host& host, Budget& budget, const Entry& call,
     if (is_settled) return FinishOrBlame(round);
     if (is_obsolete) knowledge = std::make_unique<Knowledge>(translation);
   }
-  return Diagnostic{.code = codes::kTooLarge,
-                    .cause = Format("the types of the kernel's objects do not settle in {} rounds", kMaxRounds),
-                    .remedy = "Split it into several smaller kernels."};
+  return Diagnostic{
+      .code = codes::kTooLarge,
+      .cause = Format("the types of the kernel's objects do not settle in {} rounds", kMaxRounds),
+      .remedy = "Split it into several smaller kernels."};
 }
 
 }  // namespace

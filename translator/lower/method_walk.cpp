@@ -119,7 +119,8 @@ class Walk {
     if (instruction == nullptr || (instruction->op != Op::kInvoke && instruction->op != Op::kInvokeVirtual))
       return std::nullopt;
     const ir::Module& module = scope_.tables.module();
-    if (scope_.round.translation.authors.Of(module.locations[instruction->location].frame.class_name) != Author::kUser)
+    if (scope_.round.translation.authors.Of(module.locations[instruction->location].frame.class_name) !=
+        Author::kUser)
       return std::nullopt;
     const ir::Symbol& symbol = module.symbols[instruction->As<ir::SymbolId>()];
     return Frame{classfile::JavaName(symbol.owner), classfile::ToUtf8(symbol.name)};

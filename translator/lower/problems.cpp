@@ -34,7 +34,8 @@ void AddProblem(Round& round, Diagnostic diagnostic, std::span<const Activation>
   const auto is_alike = [&](const Problem& known) {
     const Diagnostic& other = known.diagnostic;
     if (other.code != added.code) return false;
-    return other.path.empty() || added.path.empty() ? other.cause == added.cause : other.path[0] == added.path[0];
+    return other.path.empty() || added.path.empty() ? other.cause == added.cause
+                                                    : other.path[0] == added.path[0];
   };
   // Notes have a limit of their own, so that they cannot crowd out a fault.
   const auto of_its_kind = static_cast<size_t>(std::ranges::count(round.problems, IsFault(problem), IsFault));
@@ -45,16 +46,19 @@ void AddProblem(Round& round, Diagnostic diagnostic, std::span<const Activation>
 /// Blames the innermost call that has taken most of the round.
 void AddExcess(Round& round, size_t limit) {
   const size_t spent = round.translation.budget.SpentInRound();
-  const auto end = std::ranges::find_if(round.stack, [&](const Activation& each) { return each.start > spent / 2; });
+  const auto end =
+      std::ranges::find_if(round.stack, [&](const Activation& each) { return each.start > spent / 2; });
   const std::span<const Activation> heavy(round.stack.begin(), end);
   Diagnostic excess{
       .code = codes::kOverBudget,
       .cause = Format("translating the calls that start here takes more than {} steps, since a method is "
                       "translated anew for each kind of argument, and inside a try for each path of calls",
                       limit),
-      .remedy = "Make the call before or after the launch, catch exceptions nearer to where they are thrown, or "
-                "split the kernel."};
-  if (!heavy.empty()) AppendFrames(round, lift::LocationOf(heavy.back().method, 0, round.translation.tables), excess.path);
+      .remedy =
+          "Make the call before or after the launch, catch exceptions nearer to where they are thrown, or "
+          "split the kernel."};
+  if (!heavy.empty())
+    AppendFrames(round, lift::LocationOf(heavy.back().method, 0, round.translation.tables), excess.path);
   AddProblem(round, std::move(excess), heavy, std::nullopt);
   round.problems.back().is_certain = true;
 }
@@ -87,13 +91,15 @@ std::optional<Diagnostics> Verdict(const Round& round, bool is_settled) {
     found.push_back(problem.diagnostic);
     has_fault |= IsFault(problem);
   }
-  const bool ends = is_settled ? !found.empty() : has_fault && (budget.HasSearchedEnough() || budget.PassedLimit());
+  const bool ends =
+      is_settled ? !found.empty() : has_fault && (budget.HasSearchedEnough() || budget.PassedLimit());
   if (!ends) return std::nullopt;
   if ((round.is_cut_short || !is_settled) && found.back().code != codes::kOverBudget) {
-    found.push_back({.code = codes::kSearchEnded,
-                     .cause = "the search for lines that cannot run ended after this one, so there may be more",
-                     .remedy = "Mend the lines that are named, and try again.",
-                     .path = found.back().path});
+    found.push_back(
+        {.code = codes::kSearchEnded,
+         .cause = "the search for lines that cannot run ended after this one, so there may be more",
+         .remedy = "Mend the lines that are named, and try again.",
+         .path = found.back().path});
   }
   return found;
 }

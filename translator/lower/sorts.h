@@ -17,7 +17,8 @@ struct Sort {
     kValue,        ///< Made in the kernel, and never changed or compared: its Java fields.
     kPooled,       ///< Made in the kernel, with an identity: its slot in `pool`.
     kArray,        ///< A private array: its slot in `pool`, then its length unless the pool's is fixed.
-    kCharacters,   ///< The result of `toCharArray()` at `location`, which is never changed or compared: the string.
+    kCharacters,   ///< The result of `toCharArray()` at `location`, which is never changed or compared: the
+                   ///< string.
     kClosure,      ///< The lambda `symbol`: what it captured.
     kText,         ///< The string or `Class` that `pieces` spell: their values.
     kException,    ///< The exception of `site`, made at `location`: the site's values, then its identity

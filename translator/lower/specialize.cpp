@@ -53,7 +53,9 @@ void CheckNotRecursive(const Round& round, const InstanceKey& key) {
 /// Keeps an activation on the round's stack for as long as it lives.
 class Activating {
  public:
-  Activating(Round& round, const Activation& activation) : round_(round) { round.stack.push_back(activation); }
+  Activating(Round& round, const Activation& activation) : round_(round) {
+    round.stack.push_back(activation);
+  }
   ~Activating() { round_.stack.pop_back(); }
   Activating(const Activating&) = delete;
   Activating& operator=(const Activating&) = delete;
@@ -92,7 +94,8 @@ const Instance& Specialize(Scope& caller, classfile::ResolvedMethod method, cons
   Instance instance;
   ir::Function function;
   {
-    const Activating activating(round, {method, &key, caller.code.location(), round.translation.budget.SpentInRound()});
+    const Activating activating(
+        round, {method, &key, caller.code.location(), round.translation.budget.SpentInRound()});
     LoopTypes loops;
     do {
       instance = {.author = round.translation.authors.Of(method.owner->name)};

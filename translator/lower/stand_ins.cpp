@@ -30,7 +30,8 @@ Datum SwapElements(Scope& scope, const Data& arguments) {
 std::optional<Datum> CallStandIn(Scope& scope, classfile::ResolvedMethod method, const Data& arguments) {
   constexpr auto kReplaced = std::to_array<std::string_view>(
       {"java/util/Arrays.sort", "jdk/internal/util/ArraysSupport.mismatch",
-       "java/lang/reflect/Array.getLength", "java/util/Objects.checkFromToIndex", "java/util/Objects.checkFromIndexSize"});
+       "java/lang/reflect/Array.getLength", "java/util/Objects.checkFromToIndex",
+       "java/util/Objects.checkFromIndexSize"});
   const std::string& name = method.method->name;
   const std::string& owner = method.owner->name;
   if (owner == kStandIns && name == "swap") return SwapElements(scope, arguments);
@@ -43,7 +44,8 @@ std::optional<Datum> CallStandIn(Scope& scope, classfile::ResolvedMethod method,
   std::string descriptor = is_of_string ? "(Ljava/lang/String;" : "(";
   for (const std::string& type : signature.parameters)
     descriptor += type.starts_with('[') ? "Ljava/lang/Object;" : type;
-  const classfile::ClassFile& stand_ins = scope.classes.Get(std::string(is_of_string ? kStringStandIns : kStandIns));
+  const classfile::ClassFile& stand_ins =
+      scope.classes.Get(std::string(is_of_string ? kStringStandIns : kStandIns));
   const classfile::Method* stand_in = stand_ins.FindMethod(name, descriptor + ")" + signature.result);
   if (stand_in == nullptr) return std::nullopt;
   return CallExact(scope, {&stand_ins, stand_in}, arguments);

@@ -68,7 +68,8 @@ void Instrument(ir::Function& function, const Watch& watch, ir::MemoryId cell) {
       if (const auto poll = watch.polls.find(&each); poll != watch.polls.end()) {
         code.SetLocation(each.location);
         const ValueId steps = spent();
-        code.Do(Op::kCheck, {code.Compare(Op::kLt, steps, code.Constant(ir::kI64, kStepBudget))}, poll->second);
+        code.Do(Op::kCheck, {code.Compare(Op::kLt, steps, code.Constant(ir::kI64, kStepBudget))},
+                poll->second);
       }
       function.blocks[id].instructions.push_back(std::move(each));
     }

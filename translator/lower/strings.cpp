@@ -32,12 +32,13 @@ void RequireRange(Scope& scope, const Object& string, ValueId begin, ValueId end
       code.Binary(Op::kAnd, code.Compare(Op::kLe, code.Int(0), begin), code.Compare(Op::kLe, begin, end));
   const ValueId fits = code.Compare(Op::kLe, end, CharactersOf(scope, string).length);
   // `subSequence` fails as `substring` does, and is never taken for a result.
-  RequireOfString(scope, code.Binary(Op::kAnd, is_ordered, fits), string, "subSequence(II)Ljava/lang/CharSequence;",
-                  {begin, end});
+  RequireOfString(scope, code.Binary(Op::kAnd, is_ordered, fits), string,
+                  "subSequence(II)Ljava/lang/CharSequence;", {begin, end});
 }
 
 /// The char at `index + offset`, as `method` finds it for `index`.
-Datum CheckedCharAt(Scope& scope, const Object& string, std::string_view method, ValueId index, int32_t offset) {
+Datum CheckedCharAt(Scope& scope, const Object& string, std::string_view method, ValueId index,
+                    int32_t offset) {
   Coder& code = scope.code;
   const Characters characters = CharactersOf(scope, string);
   const ValueId position = offset == 0 ? index : code.Binary(Op::kAdd, index, code.Int(offset));
@@ -61,7 +62,8 @@ std::optional<Datum> FoldEquals(Scope& scope, const Object& string, const Datum&
 /// A hash that no work item has to compute.
 std::optional<Datum> ReadyHash(Scope& scope, const Object& string) {
   const Sort& sort = scope.SortOf(string);
-  if (sort.kind == Sort::Kind::kHost && string.fields.empty()) return scope.code.Wrap(HostHash(scope, sort.node));
+  if (sort.kind == Sort::Kind::kHost && string.fields.empty())
+    return scope.code.Wrap(HostHash(scope, sort.node));
   const std::optional<std::string> text = TextOf(scope, string);
   if (!text) return std::nullopt;
   uint32_t hash = 0;
@@ -94,7 +96,8 @@ std::optional<Datum> CallStringMethod(Scope& scope, const classfile::Method& met
 Datum CallStringPrimitive(Scope& scope, const std::string& name, const Data& arguments) {
   if (name == "release") {
     constexpr int32_t kVersionBeforeFirstRelease = 44;
-    return scope.code.Wrap(scope.code.Int(scope.classes.Get(kStringClass).major_version - kVersionBeforeFirstRelease));
+    return scope.code.Wrap(
+        scope.code.Int(scope.classes.Get(kStringClass).major_version - kVersionBeforeFirstRelease));
   }
   const ValueId index = arguments.at(1).value;
   return scope.Cases(arguments[0], name == "requireRange" ? ir::kRef : ir::kI32, [&](const Object& string) {

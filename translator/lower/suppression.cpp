@@ -135,8 +135,9 @@ Suppression::Suppression(Scope& scope, Datum primary, Datum added, const Data& a
     return std::ranges::count(primary_.objects, object.tag, &Object::tag) > 0;
   };
   if (HoldsAny(arguments, may_be_primary) ||
-      std::ranges::any_of(scope.knowledge.cells,
-                          [&](const auto& cell) { return HoldsAny({&cell.second, 1}, may_be_primary); })) {
+      std::ranges::any_of(scope.knowledge.cells, [&](const auto& cell) {
+        return HoldsAny({&cell.second, 1}, may_be_primary);
+      })) {
     RefuseSuppression(
         "addSuppressed() changes an exception that was passed to this method, or that a field or "
         "array holds");

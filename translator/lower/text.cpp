@@ -201,7 +201,8 @@ Datum Concatenate(Scope& scope, const Data& parts, const std::vector<std::string
   });
 }
 
-Spelling SpellCall(Scope& scope, const Object& string, std::string_view method, const std::vector<ValueId>& arguments) {
+Spelling SpellCall(Scope& scope, const Object& string, std::string_view method,
+                   const std::vector<ValueId>& arguments) {
   Spelling spelling;
   AddString(scope, spelling, string);
   std::vector<TextPiece>& pieces = spelling.arguments[0].pieces;
@@ -224,8 +225,9 @@ Datum Substring(Scope& scope, const Object& string, ValueId begin, ValueId end) 
     return Datum::Of(std::move(part));
   }
   Spelling spelling = SpellCall(scope, string, kSubstring, {begin, end});
-  return scope.Make({.kind = Sort::Kind::kText, .class_name = kStringClass, .pieces = spelling.arguments[0].pieces},
-                    std::move(spelling.values));
+  return scope.Make(
+      {.kind = Sort::Kind::kText, .class_name = kStringClass, .pieces = spelling.arguments[0].pieces},
+      std::move(spelling.values));
 }
 
 }  // namespace kernlift::lower

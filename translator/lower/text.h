@@ -7,8 +7,8 @@
 
 #include "translator/lower/scope.h"
 
-/// A device makes no strings. One that a kernel joins or cuts is a list of pieces, which is fixed at translation
-/// time, and the values that fill them. The host spells it out if it is an exception's message.
+/// A device makes no strings. One that a kernel joins or cuts is a list of pieces, which is fixed at
+/// translation time, and the values that fill them. The host spells it out if it is an exception's message.
 namespace kernlift::lower {
 
 /// The `TextPiece::Role::kCall` whose result a device can read.
@@ -41,7 +41,8 @@ Datum MakeText(Scope& scope, const std::vector<ExceptionArgument>& parts, Data v
 /// Joins `parts`, whose descriptors are `types`, as `+` does.
 Datum Concatenate(Scope& scope, const Data& parts, const std::vector<std::string>& types);
 /// One argument: what the host gets from calling `method`, a name and a descriptor, on the string.
-Spelling SpellCall(Scope& scope, const Object& string, std::string_view method, const std::vector<ir::ValueId>& arguments);
+Spelling SpellCall(Scope& scope, const Object& string, std::string_view method,
+                   const std::vector<ir::ValueId>& arguments);
 /// Needs: a range within the string.
 Datum Substring(Scope& scope, const Object& string, ir::ValueId begin, ir::ValueId end);
 

@@ -189,9 +189,10 @@ class WaitFinder {
     refusals_.push_back(
         {.code = codes::kWaitingLoop,
          .cause = Format("a loop may wait for {} to change, and {}", name, kBlindness),
-         .remedy = Format("Count the loop's trips up to a bound, and launch again from Java until {} changes. "
-                          "If the loop is not meant to wait, read the value once before it.",
-                          name),
+         .remedy =
+             Format("Count the loop's trips up to a bound, and launch again from Java until {} changes. "
+                    "If the loop is not meant to wait, read the value once before it.",
+                    name),
          .path = std::move(path)});
   }
 
@@ -200,8 +201,9 @@ class WaitFinder {
     const ir::SiteId site = module_.sites.Add({name, ExceptionRecipe::kWait});
     waits_[static_cast<int32_t>(site)] = {
         .code = codes::kWaitingLoop,
-        .cause = Format("a work item has spent {} billion steps in a loop that may wait for {} to change, and {}",
-                        kStepBudget / 1'000'000'000, name, kBlindness),
+        .cause =
+            Format("a work item has spent {} billion steps in a loop that may wait for {} to change, and {}",
+                   kStepBudget / 1'000'000'000, name, kBlindness),
         .remedy = Format("Give each work item less to do, and launch again from Java until {} changes or the "
                          "work is done. If the loop is not meant to wait, read the value once before it.",
                          name),

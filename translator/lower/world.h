@@ -35,7 +35,10 @@ struct ExceptionNeeds {
 /// Lasts for the whole translation.
 struct Translation {
   Translation(Host& from, const Decider& decider, Budget& work)
-      : host(from), decide(decider), budget(work), classes([this](const std::string& name) { return ReadClass(name); }) {}
+      : host(from),
+        decide(decider),
+        budget(work),
+        classes([this](const std::string& name) { return ReadClass(name); }) {}
 
   std::optional<std::vector<uint8_t>> ReadClass(const std::string& name) {
     // Getting a class from the JVM takes about as long as this.
@@ -54,7 +57,7 @@ struct Translation {
   lift::Tables tables{module};
   std::map<const classfile::Method*, LiftedMethod> lifted;
   Placement placement;
-  std::set<std::string> pooled_classes;  ///< Whose objects need an identity.
+  std::set<std::string> pooled_classes;     ///< Whose objects need an identity.
   std::set<ir::LocationId> copied_strings;  ///< The calls of `toCharArray()` whose arrays need one.
   ExceptionNeeds exception_needs;
 };
@@ -135,7 +138,7 @@ struct Round {
   std::map<FieldName, ir::MemoryId> item_fields;     ///< The kernel's own fields, as each work item's copy.
   ir::MemoryId exception_count = kNo<ir::MemoryId>;  ///< Gives exceptions their identity.
   bool is_cut_short = false;
-  bool is_stale = false;                             ///< It relied on something that it then disproved.
+  bool is_stale = false;  ///< It relied on something that it then disproved.
 };
 
 }  // namespace kernlift::lower

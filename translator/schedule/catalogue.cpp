@@ -26,7 +26,8 @@ double BuildSeconds(const analysis::Survey& survey) {
   constexpr double kLeast = 0.3;
   constexpr double kEachValue = 1e-3;
   double values = 0;
-  for (const ir::FunctionId id : survey.call_order) values += static_cast<double>(survey.module.functions[id].values.size());
+  for (const ir::FunctionId id : survey.call_order)
+    values += static_cast<double>(survey.module.functions[id].values.size());
   return kLeast + kEachValue * values;
 }
 
@@ -71,13 +72,16 @@ Result<Choice> Catalogue::Choose(const Request& request) const {
     if (note.name == Notes::kProof && !note.is_applied && request.options.prove_checks)
       note.reason = "this variant keeps every check, so that other sizes need no build of their own";
   }
-  taken->notes.push_back({"reuse", true, "a more general variant spares this launch the wait for a build of its own"});
+  taken->notes.push_back(
+      {"reuse", true, "a more general variant spares this launch the wait for a build of its own"});
   // A large kernel gains little from proofs, and a CPU's driver would compile it again at its first launch.
-  if (!IsLarge()) taken->plan.shortfall = std::make_shared<Shortfall>(Shortfall{best->plan, seconds, share, build_seconds});
+  if (!IsLarge())
+    taken->plan.shortfall = std::make_shared<Shortfall>(Shortfall{best->plan, seconds, share, build_seconds});
   return taken;
 }
 
-Result<Choice> Catalogue::ChooseInstead(const Request& request, const Choice& best, const Contents& known) const {
+Result<Choice> Catalogue::ChooseInstead(const Request& request, const Choice& best,
+                                        const Contents& known) const {
   Result<Choice> general = Generalise(request, best, known);
   if (!general || known.keys.contains(general->plan.key)) return general;
   const bool is_full = known.keys.size() >= kMaxVariants;
@@ -87,7 +91,8 @@ Result<Choice> Catalogue::ChooseInstead(const Request& request, const Choice& be
     return std::move(*built);
   }
   if (!is_full) return general;
-  Result<Choice> plain = schedule::Choose(subject_, request.facts, request.device, request.options.Plain(), false);
+  Result<Choice> plain =
+      schedule::Choose(subject_, request.facts, request.device, request.options.Plain(), false);
   if (plain) {
     for (Note& note : plain->notes) note.reason = Format("the kernel already has {} variants", kMaxVariants);
   }
@@ -96,8 +101,11 @@ Result<Choice> Catalogue::ChooseInstead(const Request& request, const Choice& be
 
 // A kernel's first fixed sizes and first partial proofs are likely to last. Once they have changed, they are
 // likely to change again. A large kernel cannot afford even one change.
-Result<Choice> Catalogue::Generalise(const Request& request, const Choice& best, const Contents& known) const {
-  const auto is_another = [](const auto& earlier, const auto& value) { return !earlier.empty() && !earlier.contains(value); };
+Result<Choice> Catalogue::Generalise(const Request& request, const Choice& best,
+                                     const Contents& known) const {
+  const auto is_another = [](const auto& earlier, const auto& value) {
+    return !earlier.empty() && !earlier.contains(value);
+  };
   const std::string sizes = FixedSizesOf(*best.plan.variant);
   const bool sizes_vary = !sizes.empty() && is_another(known.fixed_sizes, sizes);
   const bool proofs_vary = HasPartialProofs(*best.plan.variant) &&
@@ -123,7 +131,8 @@ std::optional<Choice> Catalogue::CheapestKnown(const Request& request, const Con
     std::multimap<double, size_t> likely;
     for (size_t i = 0; i < first->offers.size(); ++i) {
       const Schedule& schedule = first->offers[i].schedule;
-      if (i != first->taken && known.names.contains(NameOf(schedule))) likely.emplace(schedule.estimate.microseconds, i);
+      if (i != first->taken && known.names.contains(NameOf(schedule)))
+        likely.emplace(schedule.estimate.microseconds, i);
     }
     for (const auto& [time, offer] : likely) {
       if (consider(choose(offer))) break;
@@ -137,7 +146,8 @@ void Catalogue::Admit(const LaunchPlan& plan) {
   const std::scoped_lock lock(mutex_);
   if (!contents_.keys.insert(plan.key).second) return;
   contents_.names.insert(variant.schedule_name);
-  if (std::string sizes = FixedSizesOf(variant); !sizes.empty()) contents_.fixed_sizes.insert(std::move(sizes));
+  if (std::string sizes = FixedSizesOf(variant); !sizes.empty())
+    contents_.fixed_sizes.insert(std::move(sizes));
   if (HasPartialProofs(variant)) contents_.partial_proofs.insert(variant.proven);
 }
 

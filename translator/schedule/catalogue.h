@@ -19,8 +19,9 @@ struct Request {
   bool operator==(const Request&) const = default;
 };
 
-/// The variants that one kernel has been given. A launch takes one of them, or waits for a general one, rather
-/// than wait for one that fits only its own sizes. It is safe to share between threads, and points to the subject.
+/// The variants that one kernel has been given. A launch takes one of them, or waits for a general one,
+/// rather than wait for one that fits only its own sizes. It is safe to share between threads, and points to
+/// the subject.
 class Catalogue {
  public:
   explicit Catalogue(const Subject& subject) : subject_(subject) {}

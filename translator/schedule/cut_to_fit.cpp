@@ -34,11 +34,12 @@ Diagnostic DescribeMisfit(const Cutter& cutter, const CutTrial& trial, Span ids)
 
 Diagnostic DescribeRestart(const Binding& binding) {
   if (!binding.waits.empty()) {
-    return Lack(codes::kCannotSlice,
-                "the launch cannot run in slices: this loop may wait for a Java thread, and the launch could not "
-                "start again in Java once slices have changed the arrays",
-                "Read the volatile or atomic once before the loop, or split the arrays over several launches.",
-                binding.waits.begin()->second.path);
+    return Lack(
+        codes::kCannotSlice,
+        "the launch cannot run in slices: this loop may wait for a Java thread, and the launch could not "
+        "start again in Java once slices have changed the arrays",
+        "Read the volatile or atomic once before the loop, or split the arrays over several launches.",
+        binding.waits.begin()->second.path);
   }
   return Lack(
       codes::kCannotSlice,

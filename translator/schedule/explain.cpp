@@ -101,7 +101,8 @@ std::string Annotate(const Source& source) {
       continue;
     }
     std::string place = ToString(frame);
-    std::replace_if(place.begin(), place.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    std::replace_if(
+        place.begin(), place.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
     text += Format("{:<{}}  // {}\n", line, kCommentColumn, place);
     last = frame;
   }

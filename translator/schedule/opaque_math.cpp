@@ -27,10 +27,12 @@ IdVector<ir::ValueId, bool> FindUnknowable(const ir::Module& module, const ir::F
     for (const ir::Block& block : function.blocks) {
       for (const ir::Instruction& each : block.instructions) {
         const bool is_known =
-            each.op == ir::Op::kLoad     ? module.memories[each.As<ir::MemoryId>()].space == ir::Space::kPrivate
+            each.op == ir::Op::kLoad ? module.memories[each.As<ir::MemoryId>()].space == ir::Space::kPrivate
             : each.op == ir::Op::kScalar ? function.values[each.result()].type.IsInteger()
-            : each.op == ir::Op::kSelect ? !is_unknowable(each.operands[1]) && !is_unknowable(each.operands[2])
-                                         : each.op == ir::Op::kConstant || (!each.operands.empty() && std::ranges::none_of(each.operands, is_unknowable));
+            : each.op == ir::Op::kSelect
+                ? !is_unknowable(each.operands[1]) && !is_unknowable(each.operands[2])
+                : each.op == ir::Op::kConstant ||
+                      (!each.operands.empty() && std::ranges::none_of(each.operands, is_unknowable));
         if (is_known && !each.results.empty()) learn(each.results[0]);
       }
       for (const auto& [target, arguments] : block.terminator.edges) {

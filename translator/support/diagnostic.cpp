@@ -15,7 +15,8 @@ std::string Place(const Frame& frame) {
 std::vector<Frame> AsStackTrace(std::vector<Frame> path) {
   std::erase_if(path, [](const Frame& frame) { return frame.is_inlined; });
   for (Frame& frame : path) {
-    if (frame.traced_line > 0) frame = {frame.traced_class, frame.method, frame.traced_file, frame.traced_line};
+    if (frame.traced_line > 0)
+      frame = {frame.traced_class, frame.method, frame.traced_file, frame.traced_line};
   }
   return path;
 }

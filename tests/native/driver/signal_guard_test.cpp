@@ -27,7 +27,7 @@ using Take = int (*)(int signal, decltype(&sigaction) setter);
 using Open = void* (*)(const char* name, const char* function);
 
 Handler HandlerOf(int signal) {
-  struct sigaction action{};
+  struct sigaction action {};
   sigaction(signal, nullptr, &action);
   return action.sa_handler;
 }
@@ -125,9 +125,7 @@ TEST_F(SignalGuardTest, KeepsWhatOthersInstallMeanwhile) {
     ASSERT_NE(std::signal(SIGUSR2, SIG_IGN), SIG_ERR);
     reinterpret_cast<Take>(dlsym(dlopen(NewCopy("profiler").c_str(), RTLD_NOW), "Take"))(SIGFPE, nullptr);
     profilers = HandlerOf(SIGFPE);
-    {
-      const SignalGuard inner;
-    }
+    { const SignalGuard inner; }
     take(SIGUSR1, &sigaction);
   }
   EXPECT_EQ(HandlerOf(SIGUSR1), &ProgramsHandler);

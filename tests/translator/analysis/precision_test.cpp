@@ -155,18 +155,18 @@ TEST(Precision, LoopsCountInEveryStyle) {
 }
 
 TEST(Precision, ChunksEndAtAMinimum) {
-  EXPECT_TRUE(ExpectTight({8}, 75, [](Sketch& k, ir::MemoryId out) {
-                const Expr first = k.Id() * 10;
-                k.Repeat({first, Apply(Op::kMin, first + 10, k.Scalar(75))},
-                         [&](Expr i) { k.Store(out, i, 1); });
-              }).is_independent);
+  EXPECT_TRUE(
+      ExpectTight({8}, 75, [](Sketch& k, ir::MemoryId out) {
+        const Expr first = k.Id() * 10;
+        k.Repeat({first, Apply(Op::kMin, first + 10, k.Scalar(75))}, [&](Expr i) { k.Store(out, i, 1); });
+      }).is_independent);
 }
 
 TEST(Precision, GridStrideLoopsAreIndependent) {
-  EXPECT_TRUE(ExpectTight({8}, 75, [](Sketch& k, ir::MemoryId out) {
-                k.Repeat({k.Id(), k.Scalar(75), k.Leaf(Op::kGlobalSize)},
-                         [&](Expr i) { k.Store(out, i, 1); });
-              }).is_independent);
+  EXPECT_TRUE(
+      ExpectTight({8}, 75, [](Sketch& k, ir::MemoryId out) {
+        k.Repeat({k.Id(), k.Scalar(75), k.Leaf(Op::kGlobalSize)}, [&](Expr i) { k.Store(out, i, 1); });
+      }).is_independent);
 }
 
 TEST(Precision, HalvingStrideStaysInsideItsGroup) {

@@ -139,7 +139,8 @@ done:
   const FaultRecord record = kernel.Run(launch);
   EXPECT_EQ(record.site, 1);
   EXPECT_THAT(record.item, ::testing::ElementsAre(31, 5, 6));
-  EXPECT_EQ(record.values, (decltype(record.values){static_cast<uint64_t>(ir::BitsOf(-1.5F)), uint64_t{0} - 2, static_cast<uint64_t>(ir::BitsOf(0.25))}));
+  EXPECT_EQ(record.values, (decltype(record.values){static_cast<uint64_t>(ir::BitsOf(-1.5F)), uint64_t{0} - 2,
+                                                    static_cast<uint64_t>(ir::BitsOf(0.25))}));
   for (int32_t item = 0; item < kItems; ++item) {
     EXPECT_EQ(launch.Get<int32_t>(0, item), item < 24 ? 28 + item / kGroup * 64 : 0);
   }

@@ -134,7 +134,8 @@ constexpr size_t kOptionalArrays = 7;
 
 // The checks that can fail are another set for each pattern.
 LaunchPlan PlanWithShortArrays(Trial& trial, uint64_t pattern) {
-  for (size_t i = 0; i < kOptionalArrays; ++i) trial.facts.buffer_lengths[i + 1] = (pattern >> i & 1) == 0 ? 4 : 3;
+  for (size_t i = 0; i < kOptionalArrays; ++i)
+    trial.facts.buffer_lengths[i + 1] = (pattern >> i & 1) == 0 ? 4 : 3;
   return trial.Plan(Gpu());
 }
 
@@ -180,7 +181,8 @@ TEST(Variants, AGrowingLoopCostsFewBuilds) {
     k.Store(k.Array("out", Primitive::kInt, 1 << 16), k.Id(), sum[0]);
     Trial trial(k.Finish(), k.facts);
     std::set<std::string> keys;
-    for (trial.facts.scalars[0] = 1; trial.facts.scalars[0] <= 32; ++trial.facts.scalars[0]) keys.insert(trial.Plan(device).key);
+    for (trial.facts.scalars[0] = 1; trial.facts.scalars[0] <= 32; ++trial.facts.scalars[0])
+      keys.insert(trial.Plan(device).key);
     EXPECT_LE(keys.size(), 4);
   }
 }

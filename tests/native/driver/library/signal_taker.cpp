@@ -11,7 +11,7 @@ namespace {
 void Handler(int /*signal*/) {}
 
 int Install(int signal, decltype(&sigaction) setter) {
-  struct sigaction action{};
+  struct sigaction action {};
   action.sa_handler = Handler;
   return setter(signal, &action, nullptr);
 }
