@@ -9,7 +9,7 @@ namespace kernlift::runtime {
 namespace {
 
 /// Large enough for several threads to share the copying of one chunk.
-constexpr uint64_t kSlotBytes = uint64_t{8} << 20;
+constexpr uint64_t kSlotBytes = uint64_t{16} << 20;
 constexpr size_t kChunkAlignment = 256;
 /// A driver may hold commands back until it is flushed. From this size on, starting early repays the call.
 constexpr size_t kFlushBytes = size_t{128} << 10;
