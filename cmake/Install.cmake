@@ -12,7 +12,8 @@ install(TARGETS kernlift_translator kernlift-translate EXPORT Kernlift INCLUDES 
 install(EXPORT Kernlift NAMESPACE Kernlift:: FILE KernliftConfig.cmake DESTINATION ${package})
 
 # The API and what it includes. None of these needs fmt.
-install(DIRECTORY translator/api translator/classfile translator/support DESTINATION ${headers}/translator
+install(DIRECTORY translator/api translator/classfile translator/support translator/targets translator/types
+  DESTINATION ${headers}/translator
   FILES_MATCHING PATTERN *.h PATTERN format.h EXCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

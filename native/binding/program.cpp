@@ -12,7 +12,7 @@
 #include "native/runtime/build_log.h"
 #include "native/runtime/failure.h"
 #include "native/runtime/kept_arrays.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/support/format.h"
 
 namespace kernlift::binding {

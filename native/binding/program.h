@@ -8,7 +8,7 @@
 #include "native/runtime/device_context.h"
 #include "native/runtime/host_buffer.h"
 #include "native/runtime/outcome.h"
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 #include "translator/support/diagnostic.h"
 
 /// Hand-written OpenCL C, on the contexts, queues and buffers that translated kernels use.

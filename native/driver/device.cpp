@@ -63,10 +63,10 @@ bool HasWatchdog(const Device& device) {
   return device.type == DeviceType::kGpu || os::kSystem == os::System::kWindows;
 }
 
-DeviceLimits QueryLimits(const Device& device) {
+Target QueryTarget(const Device& device) {
   const cl::Device& handle = device.handle;
   const auto floats = Query<cl_device_fp_config>(handle, CL_DEVICE_SINGLE_FP_CONFIG);
-  DeviceLimits limits{
+  Target limits{
       .is_cpu = device.type == DeviceType::kCpu || device.is_emulator,
       .language_version = ParseVersion(device.language_version),
       .has_doubles = HasExtension(device.extensions, "cl_khr_fp64"),
@@ -142,7 +142,7 @@ Device QueryDevice(cl_device_id handle, const Platform& platform) {
                    Query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE,
   };
   result.is_emulator = IsEmulator(result);
-  result.limits = QueryLimits(result);
+  result.limits = QueryTarget(result);
   result.description = DescriptionOf(result);
   return result;
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "native/driver/opencl.h"
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 
 namespace kernlift::driver {
 
@@ -36,7 +36,7 @@ struct Device {
   std::string driver_version;
   std::string extensions;
   std::string description;  ///< The device with its driver and versions, for `Diagnostic::device`.
-  DeviceLimits limits;
+  Target limits;
   bool has_unified_memory = false;
   bool is_emulator = false;  ///< Software on the CPU that plays other hardware, whatever its `type`.
   bool is_usable = true;     ///< It is available and has a compiler.

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "native/jni/references.h"
-#include "translator/api/host.h"
+#include "translator/types/host.h"
 
 namespace kernlift::jni {
 

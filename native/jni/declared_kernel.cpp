@@ -148,7 +148,7 @@ Java_dev_kernlift_internal_DeclaredKernel_explain(JNIEnv* env, jobject kernel, j
       ReadRequest(env, encoded, request);
       AssumeFacts(env, assumptions, program.binding(), request.facts);
       const std::string listed = ToUtf8(env, limits);
-      runtime::Explain(program, listed.empty() ? LimitsAt(kTypicalGpu) : LimitsFromText(listed), request,
+      runtime::Explain(program, listed.empty() ? TargetAt(kTypicalGpu) : LimitsFromText(listed), request,
                        outcome);
       std::ranges::copy(program.binding().warnings, std::back_inserter(outcome.diagnostics));
     }

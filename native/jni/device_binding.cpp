@@ -13,7 +13,7 @@
 #include "native/runtime/kept_arrays.h"
 #include "native/runtime/launch.h"
 #include "native/runtime/sizes.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/support/format.h"
 
 namespace kernlift::jni {
@@ -153,7 +153,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_ex
       static Residency stand_in;
       request.residency = request.is_explicit ? &stand_in : nullptr;
       runtime::SupposeKept(request, stand_in);
-      runtime::Explain(program, LimitsAt(device), request, outcome);
+      runtime::Explain(program, TargetAt(device), request, outcome);
     };
     return WithKernel(env, programs, kernel, encoded, explain, DoNothing);
   });

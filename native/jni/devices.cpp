@@ -17,7 +17,7 @@ jobjectArray NewProperties(JNIEnv* env, const driver::Device& device) {
     properties.emplace_back(name);
     properties.push_back(Format("{}", value));
   };
-  const DeviceLimits& limits = device.limits;
+  const Target& limits = device.limits;
   add("id", device.id);
   add("type", driver::NameOf(device.type));
   add("name", device.name);

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "native/runtime/changes.h"
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 #include "translator/support/primitive.h"
 
 /// Moves the elements of Java's arrays, with the runtime's workers where there are many.

@@ -3,7 +3,7 @@
 #include <jni.h>
 
 #include "native/jni/class_directory.h"
-#include "translator/api/fault.h"
+#include "translator/types/fault.h"
 
 namespace kernlift::jni {
 

@@ -73,7 +73,7 @@ const driver::Device& DeviceAt(jint index) {
   return driver::DiscoverDevices().devices.at(static_cast<size_t>(index));
 }
 
-DeviceLimits LimitsAt(jint index) {
+Target TargetAt(jint index) {
   if (index >= 0) return DeviceAt(index).limits;
   return {.compute_units = 40,
           .max_group_size = 1024,

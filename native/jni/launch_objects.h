@@ -24,7 +24,7 @@ bool MayStart(JNIEnv* env, jobject launch, int32_t pass);
 /// The device at this place in the list.
 const driver::Device& DeviceAt(jint index);
 /// Its limits; for a negative index, those of a typical GPU.
-DeviceLimits LimitsAt(jint index);
+Target TargetAt(jint index);
 
 /// Fills a fresh Java `Outcome`. `classes` may be null unless there is a fault.
 void WriteOutcome(JNIEnv* env, const runtime::Outcome& outcome, const ClassDirectory* classes,

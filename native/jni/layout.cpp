@@ -5,7 +5,7 @@
 
 #include "native/jni/live_host.h"
 #include "native/jni/support.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/classfile/names.h"
 #include "translator/support/format.h"
 

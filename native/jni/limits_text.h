@@ -5,7 +5,7 @@
 #include <cstring>
 #include <string>
 
-#include "translator/api/target.h"
+#include "translator/targets/target.h"
 #include "translator/support/format.h"
 #include "translator/support/invariant.h"
 
@@ -13,21 +13,21 @@
 /// the same build of the library can read it.
 namespace kernlift::jni {
 
-inline std::string ToText(const DeviceLimits& limits) {
-  std::array<uint8_t, sizeof(DeviceLimits)> bytes{};
+inline std::string ToText(const Target& limits) {
+  std::array<uint8_t, sizeof(Target)> bytes{};
   std::memcpy(bytes.data(), &limits, bytes.size());
   std::string text;
   for (const uint8_t byte : bytes) text += Format("{:02x}", byte);
   return text;
 }
 
-inline DeviceLimits LimitsFromText(const std::string& text) {
+inline Target LimitsFromText(const std::string& text) {
   constexpr int kBase = 16;
-  std::array<uint8_t, sizeof(DeviceLimits)> bytes{};
+  std::array<uint8_t, sizeof(Target)> bytes{};
   KL_INVARIANT(text.size() == 2 * bytes.size());
   for (size_t i = 0; i < bytes.size(); ++i)
     bytes.at(i) = static_cast<uint8_t>(std::stoi(text.substr(2 * i, 2), nullptr, kBase));
-  return std::bit_cast<DeviceLimits>(bytes);
+  return std::bit_cast<Target>(bytes);
 }
 
 }  // namespace kernlift::jni

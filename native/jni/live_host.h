@@ -8,7 +8,7 @@
 
 #include "native/jni/class_directory.h"
 #include "native/jni/object_index.h"
-#include "translator/api/host.h"
+#include "translator/types/host.h"
 
 namespace kernlift::jni {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "translator/api/host.h"
+#include "translator/types/host.h"
 
 namespace kernlift::jni {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "native/jni/snapshot.h"
-#include "translator/api/fault.h"
+#include "translator/types/fault.h"
 
 /// Spells out the text of an exception that a work item threw.
 namespace kernlift::jni {

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 #include "translator/support/primitive.h"
 
 /// JNI's eight functions for each access, chosen by type. Bits are as in `LaunchFacts::scalars`.

@@ -3,7 +3,7 @@
 #include "native/jni/launch_objects.h"
 #include "native/jni/loaded_class.h"
 #include "native/jni/support.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/classfile/names.h"
 #include "translator/lift/recipes.h"
 #include "translator/support/format.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "native/jni/object_index.h"
-#include "translator/api/span.h"
+#include "translator/types/span.h"
 #include "translator/support/primitive.h"
 
 /// Has Java's `Rows` work on many rows of a table at once, where JNI would take some 50 ns for each. A `Span`

@@ -3,7 +3,7 @@
 #include <exception>
 #include <new>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::jni {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "native/jni/references.h"
-#include "translator/api/shape.h"
+#include "translator/types/shape.h"
 
 namespace kernlift::jni {
 

@@ -5,7 +5,7 @@
 #include "native/driver/opencl.h"
 #include "native/runtime/binary_cache.h"
 #include "native/runtime/device_context.h"
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 #include "translator/support/diagnostic.h"
 
 namespace kernlift::runtime {

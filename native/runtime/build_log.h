@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 
 namespace kernlift::runtime {
 

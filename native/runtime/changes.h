@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "translator/api/span.h"
+#include "translator/types/span.h"
 
 /// Finds what a launch changed, by comparing a buffer's results with its *twin*: a copy of what the device
 /// started from. Java's array cannot serve for that, since other threads may have stored to it meanwhile.

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "native/runtime/variants.h"
-#include "translator/api/slicing.h"
+#include "translator/partition/slicing.h"
 
 namespace kernlift::runtime {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "native/runtime/codes.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/support/format.h"
 
 namespace kernlift::runtime {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "native/runtime/changes.h"
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 
 namespace kernlift::runtime {
 

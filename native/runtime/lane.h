@@ -10,7 +10,7 @@
 #include "native/runtime/mappings.h"
 #include "native/runtime/poller.h"
 #include "native/runtime/transfer.h"
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 
 namespace kernlift::runtime {
 

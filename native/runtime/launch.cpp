@@ -5,14 +5,14 @@
 #include "native/runtime/codes.h"
 #include "native/runtime/execution.h"
 #include "native/runtime/large_stack.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/support/format.h"
 
 namespace kernlift::runtime {
 namespace {
 
 /// Without regard to what is kept on the device.
-Room BareRoom(const DeviceLimits& device, const Request& request) {
+Room BareRoom(const Target& device, const Request& request) {
   // A CPU that shares the host's memory has no link to keep busy.
   const bool has_link =
       request.mode == LaneMode::kCopies || (request.mode == LaneMode::kShared && !device.is_cpu);
@@ -20,7 +20,7 @@ Room BareRoom(const DeviceLimits& device, const Request& request) {
   return {.may_overlap = request.may_overlap && has_link, .memory_bytes = device.memory_bytes / 4 * 3};
 }
 
-Room RoomFor(const DeviceLimits& device, const Request& request) {
+Room RoomFor(const Target& device, const Request& request) {
   Room room = BareRoom(device, request);
   for (size_t i = 0; i < request.buffers.size(); ++i) {
     if (request.KeeperOf(i) == nullptr) continue;
@@ -40,7 +40,7 @@ uint64_t TravellingBytes(const Program& program, const Request& request) {
   return bytes;
 }
 
-bool MayNeedSlices(const Program& program, const DeviceLimits& device, const Request& request) {
+bool MayNeedSlices(const Program& program, const Target& device, const Request& request) {
   return TravellingBytes(program, request) >= Slicer::FewestBytes(device, BareRoom(device, request));
 }
 
@@ -163,7 +163,7 @@ class Launcher {
   std::shared_ptr<const Slicing> slicing_;
 };
 
-Result<std::string> ExplainSlices(const Program& program, const DeviceLimits& device,
+Result<std::string> ExplainSlices(const Program& program, const Target& device,
                                   const Request& request) {
   if (!MayNeedSlices(program, device, request))
     return program.Explain(request.facts, device, request.options);
@@ -208,7 +208,7 @@ void Compile(Executable& executable, const driver::Device& device, const Request
   outcome.limits = variant.kernel->limits;
 }
 
-void Explain(const Program& program, const DeviceLimits& device, const Request& request, Outcome& outcome) {
+void Explain(const Program& program, const Target& device, const Request& request, Outcome& outcome) {
   LargeStack::Run([&](LargeStack&) {
     Result<std::string> text = ExplainSlices(program, device, request);
     if (text) {

@@ -17,6 +17,6 @@ void Launch(Executable& executable, const driver::Device& device, const Request&
 void Compile(Executable& executable, const driver::Device& device, const Request& request, Outcome& outcome);
 
 /// Gives, in place of the source, what `Program::Explain` says of the request. Needs no device.
-void Explain(const Program& program, const DeviceLimits& device, const Request& request, Outcome& outcome);
+void Explain(const Program& program, const Target& device, const Request& request, Outcome& outcome);
 
 }  // namespace kernlift::runtime

@@ -7,7 +7,7 @@
 
 #include "native/runtime/build.h"
 #include "native/runtime/lane.h"
-#include "translator/api/fault.h"
+#include "translator/types/fault.h"
 #include "translator/support/diagnostic.h"
 
 namespace kernlift::runtime {

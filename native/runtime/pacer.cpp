@@ -29,7 +29,7 @@ double StepsOfItem(const LaunchPlan& plan) {
   return plan.effort.steps / static_cast<double>(Product(plan.global));
 }
 
-size_t GroupsToFill(const LaunchPlan& plan, const DeviceLimits& device, bool has_watchdog) {
+size_t GroupsToFill(const LaunchPlan& plan, const Target& device, bool has_watchdog) {
   const size_t items = device.is_cpu ? 1 : has_watchdog ? kItemsPerWatchedUnit : kItemsPerUnit;
   return device.compute_units * std::max<size_t>(1, items / Product(plan.local));
 }
@@ -57,7 +57,7 @@ bool Speed::WouldReset(const LaunchPlan& plan) const {
   return has_caused_reset_ && StepsOfItem(plan) >= fatal_item_steps_;
 }
 
-Pacer::Pacer(const LaunchPlan& plan, const DeviceLimits& device, const Speed& speed, Patience patience)
+Pacer::Pacer(const LaunchPlan& plan, const Target& device, const Speed& speed, Patience patience)
     : plan_(plan),
       aim_((patience.has_watchdog || patience.has_other_threads ? kLongInCompany : kLongAlone) /
            kPartsInLong),

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "native/runtime/lane.h"
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 
 /// A device runs one command to its end. So a long pass is cut into parts of whole groups, which OpenCL may
 /// run in any order anyway. Between two parts another thread's launch gets its turn, and a watchdog sees
@@ -44,7 +44,7 @@ struct Patience {
 class Pacer {
  public:
   /// `plan` must outlive this.
-  Pacer(const LaunchPlan& plan, const DeviceLimits& device, const Speed& speed, Patience patience);
+  Pacer(const LaunchPlan& plan, const Target& device, const Speed& speed, Patience patience);
 
   /// Whether the pass is to run in parts at all.
   bool ShouldCut() const { return wanted_ < groups_; }

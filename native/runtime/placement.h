@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "native/runtime/host_buffer.h"
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 
 namespace kernlift::runtime {
 

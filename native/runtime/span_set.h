@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "translator/api/span.h"
+#include "translator/types/span.h"
 
 namespace kernlift::runtime {
 

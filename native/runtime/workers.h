@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "translator/api/span.h"
+#include "translator/types/span.h"
 
 /// Threads that share the host's work on large arrays, since one core cannot fill the link to a GPU.
 namespace kernlift::runtime {

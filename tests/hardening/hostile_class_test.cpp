@@ -7,7 +7,7 @@
 
 #include "tests/hardening/lift_class.h"
 #include "tests/translator/classfile/class_writer.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/support/format.h"
 
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "translator/analysis/linear.h"
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 
 namespace kernlift::analysis {
 

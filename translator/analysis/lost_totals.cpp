@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
 #include "translator/support/format.h"

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "translator/analysis/guards.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/ir/walk.h"
 #include "translator/support/format.h"
 

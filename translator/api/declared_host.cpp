@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "translator/api/codes.h"
-#include "translator/api/shape.h"
+#include "translator/types/codes.h"
+#include "translator/types/shape.h"
 #include "translator/classfile/bytecode.h"
 #include "translator/classfile/names.h"
 #include "translator/lower/memory_spaces.h"

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "translator/api/host.h"
+#include "translator/types/host.h"
 #include "translator/classfile/class_library.h"
 
 namespace kernlift {

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <utility>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/emit/emit.h"
 #include "translator/schedule/apply.h"
 #include "translator/schedule/catalogue.h"
@@ -88,7 +88,7 @@ bool Program::ArePlannedAlike(const LaunchFacts& one, const LaunchFacts& other) 
   return Relevant(one) == Relevant(other);
 }
 
-Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const DeviceLimits& device,
+Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const Target& device,
                                  const Options& options) const {
   return Guarded([&]() -> Result<LaunchPlan> {
     schedule::Request request{Relevant(facts), device, options};
@@ -113,7 +113,7 @@ Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const DeviceLimits& d
 
 void Program::Adopt(const LaunchPlan& best) const { state_->catalogue.Admit(best); }
 
-Result<Source> Program::Generate(const LaunchPlan& plan, const DeviceLimits& device,
+Result<Source> Program::Generate(const LaunchPlan& plan, const Target& device,
                                  const Options& options) const {
   Options effective = options;
   effective.fast_math = options.fast_math || state_->binding.fast_math;
@@ -123,7 +123,7 @@ Result<Source> Program::Generate(const LaunchPlan& plan, const DeviceLimits& dev
   });
 }
 
-Result<std::string> Program::Explain(const LaunchFacts& facts, const DeviceLimits& device,
+Result<std::string> Program::Explain(const LaunchFacts& facts, const Target& device,
                                      const Options& options) const {
   return Guarded([&]() -> Result<std::string> {
     auto choice = state_->catalogue.Choose({Relevant(facts), device, options});

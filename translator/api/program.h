@@ -1,14 +1,13 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "translator/api/fault.h"
-#include "translator/api/host.h"
-#include "translator/api/launch.h"
-#include "translator/api/shape.h"
+#include "translator/types/fault.h"
+#include "translator/types/host.h"
+#include "translator/types/launch.h"
+#include "translator/types/binding.h"
 #include "translator/support/diagnostic.h"
 
 namespace kernlift {
@@ -19,37 +18,6 @@ struct Module;
 namespace schedule {
 struct Subject;
 }
-
-struct ScalarArgument {
-  std::string name;  ///< As the user would write it: `n`, `scene.width`, `a.length`.
-  Primitive type = Primitive::kInt;
-  ScalarSource source;
-};
-
-struct BufferArgument {
-  std::string name;
-  Primitive element = Primitive::kInt;
-  BufferSource source;
-  bool may_write = false;  ///< In any launch; `LaunchPlan::buffers` is more exact.
-  /// Its elements are volatile, so whoever sees a new value there must see the stores that came before it.
-  bool is_volatile = false;
-};
-
-/// What the runtime must read from a kernel object to launch it.
-struct Binding {
-  Shape shape;
-  std::vector<ScalarArgument> scalars;
-  std::vector<BufferArgument> buffers;
-  /// The kernel class asks for relaxed arithmetic, whatever the options say.
-  bool fast_math = false;
-  bool has_sizes = false;  ///< Some scalars stand for size elements.
-  /// A work item may stop with a fault that `Fault::IsStop`, after which the launch must leave no trace.
-  bool may_restart = false;
-  /// For each fault site at which a work item runs out of steps, why the kernel must then run in Java.
-  std::map<int32_t, Diagnostic> waits;
-  /// Mistakes in the kernel that do not keep it from running. They apply to launches of several work items.
-  Diagnostics warnings;
-};
 
 /// One kernel class translated for one shape. It is independent of devices and safe to share between threads.
 class Program {
@@ -75,17 +43,17 @@ class Program {
 
   /// Proves what it can of this launch and chooses a variant, or says what the device lacks. The number of
   /// different keys that it gives is bounded. Equal arguments give a plan that may be used again.
-  Result<LaunchPlan> Plan(const LaunchFacts& facts, const DeviceLimits& device, const Options& options) const;
+  Result<LaunchPlan> Plan(const LaunchFacts& facts, const Target& device, const Options& options) const;
 
   /// Says that the best plan of a shortfall has been built. Later plans use it.
   void Adopt(const LaunchPlan& best) const;
 
   /// The OpenCL C of a plan that this program gave for the same device and options.
-  Result<Source> Generate(const LaunchPlan& plan, const DeviceLimits& device, const Options& options) const;
+  Result<Source> Generate(const LaunchPlan& plan, const Target& device, const Options& options) const;
 
   /// The source annotated with Java lines, the copies, the remaining checks, and each optimisation with its
   /// reason.
-  Result<std::string> Explain(const LaunchFacts& facts, const DeviceLimits& device,
+  Result<std::string> Explain(const LaunchFacts& facts, const Target& device,
                               const Options& options) const;
 
   /// Reads a record that an item has claimed.

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "translator/analysis/races.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/api/program.h"
 #include "translator/lower/lower.h"
 #include "translator/support/format.h"

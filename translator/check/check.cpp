@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "translator/analysis/races.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/check/parallel_calls.h"
 #include "translator/classfile/names.h"
 #include "translator/lower/calls.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/support/format.h"
 #include "translator/support/refusal.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/support/format.h"
 #include "translator/support/primitive.h"
 #include "translator/support/refusal.h"

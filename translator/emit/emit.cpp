@@ -62,7 +62,7 @@ std::string BuildOptions(const Operations& operations, bool fast_math) {
 
 }  // namespace
 
-Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options& options,
+Result<Source> Emit(ir::Module module, const Target& device, const Options& options,
                     bool stops_after_fault) {
   KL_INVARIANT(module.form == ir::Form::kScheduled);
   for (ir::Function& function : module.functions) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 #include "translator/ir/ir.h"
 
 namespace kernlift::emit {
@@ -10,7 +10,7 @@ namespace kernlift::emit {
 /// has the types and atomics that it uses. The last three operands of each check are the user's global ids.
 /// Gives: a parameter for each buffer, scalar and word in use. Fails when the buffers alone are too many.
 /// With `stops_after_fault`, the kernel takes a `kEarlierFault` if it can fault and the device allows that.
-Result<Source> Emit(ir::Module module, const DeviceLimits& device, const Options& options,
+Result<Source> Emit(ir::Module module, const Target& device, const Options& options,
                     bool stops_after_fault = false);
 
 }  // namespace kernlift::emit

@@ -4,7 +4,7 @@
 #include <bit>
 #include <ranges>
 
-#include "translator/api/fault.h"
+#include "translator/types/fault.h"
 #include "translator/ir/walk.h"
 
 namespace kernlift::emit {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "translator/api/codes.h"
-#include "translator/api/fault.h"
+#include "translator/types/codes.h"
+#include "translator/types/fault.h"
 #include "translator/emit/expression.h"
 #include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
@@ -37,7 +37,7 @@ std::set<ir::SiteId> FindLimitsWithoutBarriers(const ir::Module& module) {
 
 }  // namespace
 
-Interface::Interface(const ir::Module& module, const Usage& usage, const DeviceLimits& device,
+Interface::Interface(const ir::Module& module, const Usage& usage, const Target& device,
                      bool stops_after_fault)
     : module_(module),
       usage_(usage),

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 #include "translator/emit/listing.h"
 #include "translator/emit/namer.h"
 #include "translator/emit/usage.h"
@@ -16,7 +16,7 @@ namespace kernlift::emit {
 /// the context, which holds whatever the other functions use. It also names the functions.
 class Interface {
  public:
-  Interface(const ir::Module& module, const Usage& usage, const DeviceLimits& device, bool stops_after_fault);
+  Interface(const ir::Module& module, const Usage& usage, const Target& device, bool stops_after_fault);
 
   /// Fails if the parameters are too many even with every scalar in a buffer.
   Result<std::vector<Parameter>> Parameters() const;

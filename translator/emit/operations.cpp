@@ -56,7 +56,7 @@ Expression Compare(Op op, const Expression& left, const Expression& right, ir::T
   return type.lanes > 1 && IsWide(left.type) ? Cast("int", mask, type) : mask;
 }
 
-Expression Select(const Operands& operands, ir::Type type, const DeviceLimits& device) {
+Expression Select(const Operands& operands, ir::Type type, const Target& device) {
   // Of `?:`, NVIDIA makes a branch around the arithmetic behind an operand, and iterations no longer overlap.
   if (!device.is_cpu && type == ir::kF32)
     return Call("select", {operands[2], operands[1], Cast(operands[0], Kind::kI32)}, type);

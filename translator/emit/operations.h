@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 #include "translator/emit/expression.h"
 #include "translator/emit/helpers.h"
 #include "translator/ir/ir.h"
@@ -21,7 +21,7 @@ struct Array {
 class Operations {
  public:
   /// With `keeps_nans`, a minimum or maximum gives the very NaN that it was given.
-  Operations(const DeviceLimits& device, bool fast_math, bool keeps_nans, Helpers& helpers)
+  Operations(const Target& device, bool fast_math, bool keeps_nans, Helpers& helpers)
       : device_(device), fast_math_(fast_math), keeps_nans_(keeps_nans), helpers_(helpers) {}
 
   /// A pure instruction that has operands.
@@ -48,7 +48,7 @@ class Operations {
   /// Arranges for a division or root of `type` to be rounded correctly, and tells if that takes a helper.
   bool NeedsCorrection(ir::Type type);
 
-  const DeviceLimits& device_;
+  const Target& device_;
   bool fast_math_;
   bool keeps_nans_;
   Helpers& helpers_;

@@ -151,7 +151,7 @@ class Spiller {
 
 }  // namespace
 
-bool NeedsRounds(const ir::Module& module, const DeviceLimits& device) {
+bool NeedsRounds(const ir::Module& module, const Target& device) {
   const ir::Function& kernel = module.functions[ir::kKernelFunction];
   if (std::ranges::none_of(kernel.blocks, HasBarrier)) return false;
   return device.is_cpu || MayFaultBeforeBarrier(module, ir::Cfg(kernel), Usage(module));

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 #include "translator/ir/ir.h"
 
 /// A work item that faults cannot tell which barrier the rest of its group will reach next. So a kernel that
@@ -14,7 +14,7 @@ namespace kernlift::emit {
 inline constexpr int32_t kFinished = -1;
 
 /// Whether the kernel may fault before a barrier, or on a CPU device has one at all.
-bool NeedsRounds(const ir::Module& module, const DeviceLimits& device);
+bool NeedsRounds(const ir::Module& module, const Target& device);
 
 /// Moves the kernel's code to a new function, one round: from the step to start at, first 0, to the step to
 /// go on with. Values that outlast a round go to private memories. Gives that function, and leaves in the

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "translator/api/fault.h"
+#include "translator/types/fault.h"
 #include "translator/ir/op.h"
 #include "translator/support/diagnostic.h"
 #include "translator/support/ids.h"

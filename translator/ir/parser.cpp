@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/ir/bits.h"
 #include "translator/ir/lexer.h"
 #include "translator/ir/op_table.h"

@@ -3,7 +3,7 @@
 #include <set>
 #include <utility>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/support/refusal.h"
 
 namespace kernlift::lift {

@@ -1,7 +1,7 @@
 // Constants, local variables, the operand stack and arithmetic.
 #include <array>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/ir/bits.h"
 #include "translator/lift/lifter.h"
 #include "translator/lift/recipes.h"

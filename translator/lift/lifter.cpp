@@ -1,6 +1,6 @@
 #include "translator/lift/lifter.h"
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/lift/locations.h"
 #include "translator/support/refusal.h"
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "translator/api/fault.h"
+#include "translator/types/fault.h"
 
 namespace kernlift::lift {
 

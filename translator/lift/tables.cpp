@@ -1,6 +1,6 @@
 #include "translator/lift/tables.h"
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/support/refusal.h"
 
 namespace kernlift::lift {

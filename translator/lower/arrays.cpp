@@ -1,6 +1,6 @@
 #include "translator/lower/arrays.h"
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/lift/recipes.h"
 #include "translator/lower/cells.h"
 #include "translator/lower/characters.h"

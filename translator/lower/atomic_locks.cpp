@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
 #include "translator/lower/loop_view.h"

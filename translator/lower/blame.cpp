@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/lower/host_only.h"
 #include "translator/support/format.h"
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/lower/host_objects.h"
 #include "translator/lower/text.h"
 

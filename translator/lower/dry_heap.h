@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "translator/api/host.h"
+#include "translator/types/host.h"
 #include "translator/classfile/class_library.h"
 
 namespace kernlift::lower {

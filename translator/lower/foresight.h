@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "translator/api/host.h"
+#include "translator/types/host.h"
 
 namespace kernlift::lower {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/classfile/names.h"
 #include "translator/lower/lambdas.h"
 #include "translator/support/format.h"

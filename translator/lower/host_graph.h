@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "translator/api/shape.h"
+#include "translator/types/shape.h"
 #include "translator/classfile/class_library.h"
 
 namespace kernlift::lower {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/support/refusal.h"
 
 namespace kernlift::lower {

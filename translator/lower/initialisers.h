@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "translator/api/host.h"
+#include "translator/types/host.h"
 #include "translator/classfile/class_library.h"
 #include "translator/lower/budget.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lift/recipes.h"
 #include "translator/lower/arrays.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "translator/api/host.h"
+#include "translator/types/host.h"
 #include "translator/classfile/class_library.h"
 
 /// What lowering knows of the host's lambdas, and of the kernels that `Parallel` puts round them.

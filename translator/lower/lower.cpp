@@ -5,7 +5,7 @@
 #include <set>
 
 #include "translator/analysis/lost_totals.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/ir/walk.h"
 #include "translator/lower/atomic_locks.h"
 #include "translator/lower/atomic_retries.h"

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "translator/api/program.h"
+#include "translator/types/binding.h"
 #include "translator/ir/ir.h"
 #include "translator/lower/budget.h"
 #include "translator/lower/foresight.h"

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/lower/arrays.h"
 #include "translator/lower/host_objects.h"
 #include "translator/support/format.h"

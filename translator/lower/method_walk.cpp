@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/lift/lift.h"
 #include "translator/lower/operations.h"
 #include "translator/lower/problems.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lift/lift.h"
 #include "translator/lower/arrays.h"

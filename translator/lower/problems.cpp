@@ -5,7 +5,7 @@
 #include <ranges>
 #include <span>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/lift/locations.h"
 #include "translator/lower/blame.h"
 #include "translator/support/format.h"

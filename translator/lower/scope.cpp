@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/lift/recipes.h"
 #include "translator/lower/suppression.h"
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <set>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/ir/walk.h"
 #include "translator/lower/coder.h"
 #include "translator/lower/collector.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "translator/api/shape.h"
+#include "translator/types/shape.h"
 #include "translator/lower/datum.h"
 
 namespace kernlift::lower {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/ir/walk.h"
 #include "translator/lift/lift.h"
 #include "translator/lower/method_walk.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <tuple>
 
-#include "translator/api/program.h"
+#include "translator/types/binding.h"
 #include "translator/lower/datum.h"
 
 namespace kernlift::lower {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/lower/host_objects.h"
 #include "translator/lower/objects.h"
 

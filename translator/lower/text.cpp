@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/objects.h"

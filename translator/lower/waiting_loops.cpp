@@ -5,7 +5,7 @@
 #include <map>
 #include <ranges>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/ir/walk.h"
 #include "translator/lower/loop_progress.h"
 #include "translator/lower/step_budget.h"

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/ir/builder.h"
 #include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"

@@ -5,15 +5,15 @@
 
 #include "translator/passes/convert_branches.h"
 #include "translator/passes/simplify.h"
-#include "translator/schedule/block_writer.h"
-#include "translator/schedule/items.h"
-#include "translator/schedule/meetings.h"
-#include "translator/schedule/members.h"
-#include "translator/schedule/no_wrap.h"
-#include "translator/schedule/opaque_math.h"
-#include "translator/schedule/specialise.h"
-#include "translator/schedule/tally.h"
-#include "translator/schedule/tiers.h"
+#include "translator/schedule/transforms/tile/tile_writer.h"
+#include "translator/schedule/codegen/items.h"
+#include "translator/schedule/transforms/check_barriers/check_barriers.h"
+#include "translator/schedule/transforms/work_item_loops/work_item_loops.h"
+#include "translator/schedule/transforms/no_wrap/no_wrap.h"
+#include "translator/schedule/codegen/opaque_math.h"
+#include "translator/schedule/transforms/unroll/unroll.h"
+#include "translator/schedule/transforms/privatise/write.h"
+#include "translator/schedule/codegen/versioning.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -109,24 +109,24 @@ ir::Module Apply(ir::Module module, const Variant& variant) {
   for (const ir::FunctionId id : module.functions.ids()) BindItem(id, variant, module);
   for (const ir::MemoryId id : variant.streamed) module.memories[id].is_streamed = true;
   module.form = ir::Form::kScheduled;
-  for (const Strip& strip : variant.special.strips) {
-    for (const Strip::Row& row : strip.rows) module.memories[row.memory].moves_in_pieces = true;
+  for (const RowVectors& vectors : variant.special.strips) {
+    for (const RowVectors::Row& row : vectors.rows) module.memories[row.memory].moves_in_pieces = true;
   }
-  if (variant.blocking) {
+  if (variant.tiled) {
     RewriteLoops(module, variant.special, module.functions[ir::kKernelFunction]);
-    const Tile& tile = variant.blocking->tile;
-    const auto block = tile.stages_terms ? BlockByTerms : tile.is_shared ? BlockInLocalMemory : BlockInPanels;
-    block(module, variant.mapping, *variant.blocking);
+    const Tile& tile = variant.tiled->tile;
+    const auto block = tile.is_cooperative ? ReduceCooperatively : tile.is_shared ? TileInLocalMemory : TileWithPacking;
+    block(module, variant.mapping, *variant.tiled);
     if (tile.is_shared) StraightenParts(module);
-  } else if (variant.bundle.lanes > 1 || !variant.special.shortcuts.empty()) {
+  } else if (variant.coarsening.lanes > 1 || !variant.special.shortcuts.empty()) {
     RunInTiers(module, variant);
   } else if (variant.member_loops) {
     RunMembersInLoops(module, *variant.member_loops);
   } else if (variant.has_meetings) {
     RewriteLoops(module, variant.special, module.functions[ir::kKernelFunction]);
     RunWithMeetings(module);
-  } else if (variant.tallying) {
-    RunWithTallies(module, variant.mapping, *variant.tallying);
+  } else if (variant.privatisation) {
+    RunWithPrivateCopies(module, variant.mapping, *variant.privatisation);
   } else {
     if (!variant.special.empty()) module.functions[ir::kKernelFunction] = Specialise(module, variant.special);
     RunOneItemEach(variant.mapping, module.functions[ir::kKernelFunction]);

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/schedule/bundles.h"
-#include "translator/schedule/capabilities.h"
-#include "translator/schedule/item_load.h"
-#include "translator/schedule/lane_price.h"
-#include "translator/schedule/run_ahead.h"
-#include "translator/schedule/specialise.h"
-#include "translator/schedule/strips.h"
-#include "translator/schedule/tiles.h"
-#include "translator/schedule/vectors.h"
+#include "translator/schedule/transforms/coarsen/coarsen.h"
+#include "translator/schedule/base/capabilities.h"
+#include "translator/schedule/cost/item_load.h"
+#include "translator/schedule/cost/lane_price.h"
+#include "translator/schedule/transforms/speculate/speculate.h"
+#include "translator/schedule/transforms/unroll/unroll.h"
+#include "translator/schedule/transforms/row_vectors/find.h"
+#include "translator/schedule/transforms/tile/shapes.h"
+#include "translator/schedule/transforms/vectorise/vectorise.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -36,13 +36,13 @@ Found* FoundOrNoted(std::variant<Found, std::string>& outcome, Note& note) {
 
 class Lister {
  public:
-  Lister(const Situation& situation, const IdVector<ir::MemoryId, uint32_t>& capacities, bool may_fix_sizes,
+  Lister(const LaunchAnalysis& launch, const IdVector<ir::MemoryId, uint32_t>& capacities, bool may_fix_sizes,
          Notes& notes)
-      : at_(situation),
-        survey_(situation.survey),
-        facts_(situation.facts),
-        device_(situation.device),
-        options_(situation.options),
+      : launch_(launch),
+        survey_(launch.survey),
+        facts_(launch.facts),
+        device_(launch.device),
+        options_(launch.options),
         capacities_(capacities),
         may_fix_sizes_(may_fix_sizes),
         notes_(notes) {}
@@ -50,12 +50,12 @@ class Lister {
   std::vector<Schedule> Run() {
     Specialise();
     OfferOneItemEach();
-    const std::string obstacle = at_.ObstacleToMerging();
+    const std::string obstacle = launch_.ObstacleToMerging();
     if (Allows(notes_.vectors, options_.vectorize,
-               obstacle.empty() ? ObstacleToLanes(survey_, at_.proven) : obstacle)) {
+               obstacle.empty() ? ObstacleToLanes(survey_, launch_.proven) : obstacle)) {
       device_.is_cpu ? OfferVectors() : OfferBundles();
     }
-    if (Allows(notes_.blocking, options_.block, obstacle)) OfferTiles();
+    if (Allows(notes_.tiled, options_.block, obstacle)) OfferTiles();
     return std::move(schedules_);
   }
 
@@ -64,25 +64,25 @@ class Lister {
 
   // Of the items that run the specialised code.
   const analysis::Ranges& SpecialRanges() const {
-    return finest_->interior ? finest_->interior->ranges : at_.ranges;
+    return finest_->interior ? finest_->interior->ranges : launch_.ranges;
   }
 
   void Offer(Schedule schedule) {
-    schedule.load = schedule.loop ? LoadOfTile(schedule, device_) : LoadOfItems(schedule, at_);
-    schedule.load.memory_bytes = at_.memory_bytes;
+    schedule.load = schedule.loop ? LoadOfTile(schedule, device_) : LoadOfItems(schedule, launch_);
+    schedule.load.memory_bytes = launch_.memory_bytes;
     schedule.estimate = EstimateOf(schedule.load, device_);
     schedules_.push_back(std::move(schedule));
   }
 
   void Specialise() {
-    std::string obstacle = survey_.uses_atomics ? at_.obstacle : at_.ObstacleToRewriting();
+    std::string obstacle = survey_.uses_atomics ? launch_.obstacle : launch_.ObstacleToRewriting();
     if (obstacle.empty() && survey_.kernel().function.values.size() > kMaxSpecialisedValues) {
       obstacle = "the kernel is too large";
     }
     std::optional<analysis::Interior> interior;
-    if (Allows(notes_.interior, options_.prove_checks, at_.obstacle.empty() ? obstacle : at_.obstacle,
+    if (Allows(notes_.interior, options_.prove_checks, launch_.obstacle.empty() ? obstacle : launch_.obstacle,
                "the middle of the range is no simpler than its borders")) {
-      interior = analysis::FindInterior(survey_, facts_, at_.ranges);
+      interior = analysis::FindInterior(survey_, facts_, launch_.ranges);
     }
     if (interior) notes_.interior.reason = "it gains only in vectors or in unrolled loops, over long rows";
     Allows(notes_.run_ahead, options_.block,
@@ -100,18 +100,18 @@ class Lister {
 
   std::shared_ptr<const Refinement> Refine(std::optional<analysis::Interior> interior) const {
     auto refinement = std::make_shared<Refinement>(Refinement{std::move(interior)});
-    const analysis::Ranges& ranges = refinement->interior ? refinement->interior->ranges : at_.ranges;
+    const analysis::Ranges& ranges = refinement->interior ? refinement->interior->ranges : launch_.ranges;
     Specialisation& special = refinement->special;
     if (refinement->interior) special.shortcuts = refinement->interior->shortcuts;
     if (!may_rewrite_loops_) return refinement;
-    const double items_per_unit = at_.Items() / device_.compute_units;
-    if (!device_.is_cpu) special.run_ahead = FindRunAhead(survey_, ranges, at_.proven, items_per_unit);
-    if (may_fix_sizes_) FindUnrolling(survey_, ranges, facts_, device_.is_cpu, at_.MayFault(), special);
+    const double items_per_unit = launch_.Items() / device_.compute_units;
+    if (!device_.is_cpu) special.run_ahead = FindRunAhead(survey_, ranges, launch_.proven, items_per_unit);
+    if (may_fix_sizes_) FindUnrolling(survey_, ranges, facts_, device_.is_cpu, launch_.MayFault(), special);
     if (device_.is_cpu) return refinement;
-    special.hinted = FindStarvedLoops(survey_, ranges, at_.proven, items_per_unit);
-    std::erase_if(special.hinted, [&](const RunAhead& loop) {
+    special.hinted = FindStarvedLoops(survey_, ranges, launch_.proven, items_per_unit);
+    std::erase_if(special.hinted, [&](const SpeculatedLoop& loop) {
       return special.Unrolls(loop.header) ||
-             std::ranges::count(special.run_ahead, loop.header, &RunAhead::header) > 0;
+             std::ranges::count(special.run_ahead, loop.header, &SpeculatedLoop::header) > 0;
     });
     return refinement;
   }
@@ -123,8 +123,8 @@ class Lister {
   void OfferOneItemEach() {
     const Schedule plain = Spread(Layout::OfDimensions(facts_), false);
     Offer(plain);
-    const analysis::Grid& grid = at_.ranges.grid;
-    const bool may_permute = options_.permute && at_.obstacle.empty();
+    const analysis::Grid& grid = launch_.ranges.grid;
+    const bool may_permute = options_.permute && launch_.obstacle.empty();
     const Layout best =
         Layout::OfAxes(may_permute ? ByLocality(survey_, SpecialRanges()) : InUserOrder(grid), grid);
     if (best.IsPermuted(grid)) {
@@ -143,23 +143,23 @@ class Lister {
     Offer(std::move(unrolled));
   }
 
-  // The loops that have strips get nothing else. A short one inside another gains more from being unrolled.
-  void AddStrips(std::vector<Strip> strips, Specialisation& special) const {
+  // The loops that have row vectors get nothing else. A short one inside another gains more from being unrolled.
+  void AddStrips(std::vector<RowVectors> strips, Specialisation& special) const {
     const ir::Loops& loops = survey_.kernel().loops;
-    for (Strip& strip : strips) {
-      if (special.Unrolls(strip.header) && loops[loops.Innermost(strip.header)].parent != kNo<ir::LoopId>)
+    for (RowVectors& vectors : strips) {
+      if (special.Unrolls(vectors.header) && loops[loops.Innermost(vectors.header)].parent != kNo<ir::LoopId>)
         continue;
-      const auto is_same = [&](const auto& loop) { return loop.header == strip.header; };
+      const auto is_same = [&](const auto& loop) { return loop.header == vectors.header; };
       std::erase_if(special.unrolled, is_same);
       std::erase_if(special.run_ahead, is_same);
       std::erase_if(special.hinted, is_same);
-      special.strips.push_back(std::move(strip));
+      special.strips.push_back(std::move(vectors));
     }
   }
 
   void OfferStrips(Schedule schedule, analysis::VariableId axis) {
-    if (device_.is_cpu || !options_.block || !at_.ObstacleToCopying().empty()) return;
-    std::vector<Strip> strips = FindStrips(at_, at_.ranges, axis, may_fix_sizes_);
+    if (device_.is_cpu || !options_.block || !launch_.ObstacleToCopying().empty()) return;
+    std::vector<RowVectors> strips = FindRowVectors(launch_, launch_.ranges, axis, may_fix_sizes_);
     if (strips.empty()) return;
     Refinement refinement = *RefinementFor(false);
     AddStrips(std::move(strips), refinement.special);
@@ -183,21 +183,21 @@ class Lister {
         device_.is_cpu && bytes > 0) {
       limit = std::min(limit, kGroupStackBytes / bytes);
     }
-    const bool keeps_named = !facts_.local_is_derived && !at_.obstacle.empty() &&
+    const bool keeps_named = !facts_.local_is_derived && !launch_.obstacle.empty() &&
                              FitsDevice(named, facts_, device_) && named[0] * named[1] * named[2] <= limit;
     return keeps_named ? named : FreeGroup(range, limit, device_);
   }
 
   // Still without a group.
-  Schedule InLanes(const Layout& layout, const Bundle& bundle) const {
+  Schedule InLanes(const Layout& layout, const Coarsening& coarsening) const {
     Schedule schedule{.kind = Kind::kLanes,
                       .layout = layout,
                       .is_rearranged = true,
                       .range = layout.Range(),
                       .refinement = RefinementFor(layout.HasGridAxes()),
-                      .bundle = bundle};
-    size_t& extent = schedule.range.at(bundle.axis);
-    extent = RoundUp(extent, size_t{bundle.lanes} * bundle.stride) / bundle.lanes;
+                      .coarsening = coarsening};
+    size_t& extent = schedule.range.at(coarsening.axis);
+    extent = RoundUp(extent, size_t{coarsening.lanes} * coarsening.stride) / coarsening.lanes;
     return schedule;
   }
 
@@ -207,9 +207,9 @@ class Lister {
     const Layout* layout = FoundOrNoted(found, notes_.vectors);
     if (layout == nullptr) return;
     Schedule schedule = InLanes(*layout, {lanes});
-    schedule.bundle.covers_border =
-        schedule.refinement->interior && PaysInLanes(layout->entries[0].variable, survey_, at_.ranges);
-    schedule.bundle.overlaps = layout->Range()[0] % lanes != 0 && MayRunTwice(survey_, at_.ranges);
+    schedule.coarsening.covers_border =
+        schedule.refinement->interior && PaysInLanes(layout->entries[0].variable, survey_, launch_.ranges);
+    schedule.coarsening.overlaps = layout->Range()[0] % lanes != 0 && MayRunTwice(survey_, launch_.ranges);
     // A group's work items run one after another: down a column, they use up the cache lines of a transposed
     // access.
     const Sizes& range = schedule.range;
@@ -224,10 +224,10 @@ class Lister {
     auto found = FindBundlings(survey_, SpecialRanges(), finest_->special, facts_, device_, options_.permute);
     const auto* bundlings = FoundOrNoted(found, notes_.vectors);
     if (bundlings == nullptr) return;
-    for (const Bundling& bundling : *bundlings) {
-      Schedule schedule = InLanes(bundling.layout, bundling.bundle);
-      schedule.group = bundling.group;
-      schedule.kept_words = bundling.kept_words;
+    for (const CoarseGrid& grid : *bundlings) {
+      Schedule schedule = InLanes(grid.layout, grid.coarsening);
+      schedule.group = grid.group;
+      schedule.kept_words = grid.kept_words;
       Offer(std::move(schedule));
     }
   }
@@ -241,31 +241,31 @@ class Lister {
     return tiles;
   }
 
-  // For the loops after a blocked one that walk along a row, as the second half of a normalisation does.
-  std::shared_ptr<const Refinement> RefineAfter(const Candidate& blocked) const {
+  // For the loops after a tiled one that walk along a row, as the second half of a normalisation does.
+  std::shared_ptr<const Refinement> RefineAfter(const Tiling& blocked) const {
     const auto is_after = [&](ir::BlockId header) {
-      return header != blocked.blocking.header &&
-             survey_.kernel().cfg.Dominates(blocked.blocking.header, header);
+      return header != blocked.tiled.header &&
+             survey_.kernel().cfg.Dominates(blocked.tiled.header, header);
     };
     Refinement refinement;
-    for (const RunAhead& loop :
-         FindRunAhead(survey_, at_.ranges, at_.proven, at_.Items() / device_.compute_units)) {
+    for (const SpeculatedLoop& loop :
+         FindRunAhead(survey_, launch_.ranges, launch_.proven, launch_.Items() / device_.compute_units)) {
       if (loop.stores_last && is_after(loop.header)) refinement.special.run_ahead.push_back(loop);
     }
-    std::vector<Strip> strips =
-        FindStrips(at_, at_.ranges, blocked.layout.entries[0].variable, may_fix_sizes_);
-    std::erase_if(strips, [&](const Strip& strip) { return !is_after(strip.header); });
+    std::vector<RowVectors> strips =
+        FindRowVectors(launch_, launch_.ranges, blocked.layout.entries[0].variable, may_fix_sizes_);
+    std::erase_if(strips, [&](const RowVectors& vectors) { return !is_after(vectors.header); });
     AddStrips(std::move(strips), refinement.special);
     return std::make_shared<const Refinement>(std::move(refinement));
   }
 
   void OfferTiles() {
-    auto found = FindBlocking(survey_, at_.ranges, at_.proven, at_.words, device_.is_cpu, options_.permute);
-    Candidate* candidate = FoundOrNoted(found, notes_.blocking);
+    auto found = FindTiledLoop(survey_, launch_.ranges, launch_.proven, launch_.words, device_.is_cpu, options_.permute);
+    Tiling* candidate = FoundOrNoted(found, notes_.tiled);
     if (candidate == nullptr) return;
-    const auto loop = std::make_shared<const Candidate>(std::move(*candidate));
+    const auto loop = std::make_shared<const Tiling>(std::move(*candidate));
     auto fitting = FindTiles(loop->demand);
-    const auto* tiles = FoundOrNoted(fitting, notes_.blocking);
+    const auto* tiles = FoundOrNoted(fitting, notes_.tiled);
     if (tiles == nullptr) return;
     const auto refinement = device_.is_cpu ? nullptr : RefineAfter(*loop);
     for (const Tile& tile : *tiles) {
@@ -287,10 +287,10 @@ class Lister {
     }
   }
 
-  const Situation& at_;
+  const LaunchAnalysis& launch_;
   const analysis::Survey& survey_;
   const LaunchFacts& facts_;
-  const DeviceLimits& device_;
+  const Target& device_;
   const Options& options_;
   const IdVector<ir::MemoryId, uint32_t>& capacities_;
   bool may_fix_sizes_;
@@ -302,10 +302,10 @@ class Lister {
 
 }  // namespace
 
-std::vector<Schedule> ListSchedules(const Situation& situation,
+std::vector<Schedule> ListSchedules(const LaunchAnalysis& launch,
                                     const IdVector<ir::MemoryId, uint32_t>& capacities, bool may_fix_sizes,
                                     Notes& notes) {
-  return Lister(situation, capacities, may_fix_sizes, notes).Run();
+  return Lister(launch, capacities, may_fix_sizes, notes).Run();
 }
 
 }  // namespace kernlift::schedule

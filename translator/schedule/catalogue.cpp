@@ -36,8 +36,8 @@ std::string FixedSizesOf(const Variant& variant) {
   std::string sizes;
   for (const FixedScalar& fixed : variant.special.constants) sizes += Format("K{}", fixed.value);
   for (const Unrolled& loop : variant.special.unrolled) sizes += Format("U{}", loop.trips);
-  for (const Strip& strip : variant.special.strips) {
-    if (!strip.aligns) sizes += Format("S{}", strip.iterations);
+  for (const RowVectors& vectors : variant.special.strips) {
+    if (!vectors.aligns) sizes += Format("S{}", vectors.iterations);
   }
   return sizes;
 }

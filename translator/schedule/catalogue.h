@@ -13,7 +13,7 @@ namespace kernlift::schedule {
 /// All that a choice depends on, but for the choices before it.
 struct Request {
   LaunchFacts facts;
-  DeviceLimits device;
+  Target device;
   Options options;
 
   bool operator==(const Request&) const = default;

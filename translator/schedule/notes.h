@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "translator/schedule/schedule.h"
-#include "translator/schedule/situation.h"
+#include "translator/schedule/base/launch_analysis.h"
 
 /// What `explain` says of a choice.
 namespace kernlift::schedule {
@@ -25,15 +25,15 @@ struct Note {
 struct Notes {
   static constexpr const char* kProof = "range proof";
 
-  explicit Notes(const Situation& situation);
+  explicit Notes(const LaunchAnalysis& launch);
 
   /// Says how the schedule applies each optimisation that it has.
-  void Describe(const Schedule& schedule, const Situation& situation);
+  void Describe(const Schedule& schedule, const LaunchAnalysis& launch);
   std::vector<Note> InOrder() const;
 
   Note proof{kProof};
   Note permutation{"permutation"};
-  Note blocking{"blocking"};
+  Note tiled{"blocking"};
   Note vectors{"vectors"};
   Note interior{"interior"};
   Note unrolling{"unrolling"};
@@ -45,7 +45,7 @@ struct Notes {
   Note terms{"shared terms", false, ""};
   Note members{"loops over groups", false, ""};
   Note meetings{"checked barriers", false, ""};
-  Note tallies{"gathered atomics", false, "the kernel has no atomics"};
+  Note copies{"gathered atomics", false, "the kernel has no atomics"};
 };
 
 /// It differs for any two schedules of a launch.

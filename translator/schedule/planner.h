@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "translator/analysis/survey.h"
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 #include "translator/schedule/notes.h"
-#include "translator/schedule/unnest.h"
+#include "translator/schedule/transforms/unnest/unnest.h"
 #include "translator/schedule/variant.h"
 
 namespace kernlift::schedule {
@@ -46,7 +46,7 @@ struct Subject {
 /// Analyses one launch and takes the schedule with the lowest estimate, or says what the device lacks. With
 /// `may_fix_sizes`, the variant may hold for one length of a short loop only. Tests and measurements can have
 /// the offer `forced` taken instead.
-Result<Choice> Choose(const Subject& subject, const LaunchFacts& facts, const DeviceLimits& device,
+Result<Choice> Choose(const Subject& subject, const LaunchFacts& facts, const Target& device,
                       const Options& options, bool may_fix_sizes,
                       std::optional<size_t> forced = std::nullopt);
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "translator/schedule/cost.h"
-#include "translator/schedule/find_blocking.h"
+#include "translator/schedule/cost/estimate.h"
+#include "translator/schedule/transforms/tile/find.h"
 
 namespace kernlift::schedule {
 
@@ -26,11 +26,11 @@ struct Schedule {
   Sizes group{1, 1, 1};
 
   std::shared_ptr<const Refinement> refinement;
-  Bundle bundle;
-  double kept_words = 0;  ///< What each item of a bundle holds in registers over a loop.
+  Coarsening coarsening;
+  double kept_words = 0;  ///< What each item of a coarsening holds in registers over a loop.
 
   /// Of a tiled schedule.
-  std::shared_ptr<const Candidate> loop;
+  std::shared_ptr<const Tiling> loop;
   Tile tile;
   std::array<uint32_t, 2> cover{1, 1};  ///< In this launch; at most the tile's.
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "translator/analysis/survey.h"
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 
 /// Sizes that a kernel keeps in an array, as in `int[] dimensions`, are as good as fields once they are read
 /// before the launch.

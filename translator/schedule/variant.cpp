@@ -11,35 +11,35 @@ std::string KeyOf(const Affine& form) {
   return key + ")";
 }
 
-std::string KeyOf(const Blocking& blocking) {
-  const Tile& tile = blocking.tile;
-  std::string key = Format(" block {} {} {} {} {}", Index(blocking.header), Index(blocking.test), tile.depth,
+std::string KeyOf(const TiledLoop& tiled) {
+  const Tile& tile = tiled.tile;
+  std::string key = Format(" block {} {} {} {} {}", Index(tiled.header), Index(tiled.test), tile.depth,
                            tile.unroll, tile.is_shared ? "local" : "private");
   for (const auto& sizes : {tile.group, tile.registers, tile.cover})
     key += Format(" {}x{}", sizes[0], sizes[1]);
-  if (blocking.is_guarded) key += " guarded";
-  if (tile.crews > 1) key += Format(" crews {}", tile.crews);
-  if (tile.stages_terms) {
+  if (tiled.is_guarded) key += " guarded";
+  if (tile.teams > 1) key += Format(" crews {}", tile.teams);
+  if (tile.is_cooperative) {
     key += " terms";
-    for (const ir::ValueId term : blocking.terms) key += Format(" {}", Index(term));
+    for (const ir::ValueId term : tiled.terms) key += Format(" {}", Index(term));
   }
-  if (const auto& own = blocking.iterations)
+  if (const auto& own = tiled.iterations)
     key += Format(" from {} to {}", own->begins_at_zero ? "0" : KeyOf(own->begin), KeyOf(own->end));
-  for (const Cell& cell : blocking.cells) {
+  for (const Cell& cell : tiled.cells) {
     key += Format(" C{}={}{}", Index(cell.memory), Index(cell.initial), KeyOf(cell.index));
   }
-  for (const Operand& operand : blocking.operands) {
+  for (const Operand& operand : tiled.operands) {
     key += Format(" {}{}{}", operand.runs_along_loop ? 'L' : 'A', Index(operand.load), KeyOf(operand.index));
   }
-  for (const Induction& induction : blocking.inductions) {
+  for (const Induction& induction : tiled.inductions) {
     key += Format(" I{}{}", Index(induction.value), KeyOf(induction.form));
   }
   return key;
 }
 
-std::string KeyOf(const Strip& strip) {
-  std::string key = Format(" strip {}*{}{}", Index(strip.header), strip.iterations, strip.aligns ? "a" : "");
-  for (const Strip::Row& row : strip.rows) {
+std::string KeyOf(const RowVectors& vectors) {
+  std::string key = Format(" strip {}*{}{}", Index(vectors.header), vectors.iterations, vectors.aligns ? "a" : "");
+  for (const RowVectors::Row& row : vectors.rows) {
     key += Format(" {}[{}]{}", Index(row.memory), Index(row.index), row.is_stored ? "=" : "");
     for (const auto& [value, offset] : row.loads) key += Format(",{}@{}", Index(value), offset);
   }
@@ -55,8 +55,8 @@ std::string KeyOf(const Specialisation& special) {
   for (const auto& [header, test, trips] : special.unrolled) key += Format(" U{}*{}", Index(header), trips);
   for (const auto& [header, iterations, stores_last, is_whole] : special.run_ahead)
     key += Format(" R{}*{}{}{}", Index(header), iterations, stores_last ? "s" : "", is_whole ? "w" : "");
-  for (const Strip& strip : special.strips) key += KeyOf(strip);
-  for (const RunAhead& hint : special.hinted) key += Format(" H{}*{}", Index(hint.header), hint.iterations);
+  for (const RowVectors& vectors : special.strips) key += KeyOf(vectors);
+  for (const SpeculatedLoop& hint : special.hinted) key += Format(" H{}*{}", Index(hint.header), hint.iterations);
   return key;
 }
 
@@ -78,18 +78,18 @@ std::string KeyOf(const Variant& variant) {
   if (variant.mapping.alternates) key += " alternating";
   for (const AxisValue& known : variant.axis_values)
     key += Format(" {}={}+{}", Index(known.value), known.axis, known.offset);
-  if (variant.blocking) key += KeyOf(*variant.blocking);
+  if (variant.tiled) key += KeyOf(*variant.tiled);
   key += KeyOf(variant.special);
-  if (const auto& [lanes, axis, stride, covers_border, overlaps] = variant.bundle; lanes > 1) {
+  if (const auto& [lanes, axis, stride, covers_border, overlaps] = variant.coarsening; lanes > 1) {
     key += Format(" lanes {} {} {}{}{}", lanes, axis, stride, covers_border ? " border" : "",
                   overlaps ? " overlapping" : "");
   }
   for (const ir::MemoryId memory : variant.streamed) key += Format(" streamed {}", Index(memory));
   for (const ir::MemoryId memory : variant.blended) key += Format(" blended {}", Index(memory));
-  if (variant.tallying) {
-    key += Format(" tally {}", variant.tallying->group);
-    for (const Tally& tally : variant.tallying->tallies)
-      key += Format(" {}[{}]", Index(tally.memory), tally.capacity);
+  if (variant.privatisation) {
+    key += Format(" tally {}", variant.privatisation->group);
+    for (const PrivateCopy& array : variant.privatisation->copies)
+      key += Format(" {}[{}]", Index(array.memory), array.capacity);
   }
   if (const auto& loops = variant.member_loops)
     key += Format(" members {} {}", loops->lanes, loops->capacity);

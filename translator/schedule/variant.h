@@ -72,7 +72,7 @@ struct Affine {
   uint32_t counter = Factor::kZero;
 };
 
-/// A load in a blocked loop that neighbouring work items share.
+/// A load in a tiled loop that neighbouring work items share.
 struct Operand {
   ir::ValueId load{};
   Affine index;
@@ -82,13 +82,13 @@ struct Operand {
   bool VariesAlong(size_t axis) const { return index.axes.at(axis) != Affine::Factor::kZero; }
 };
 
-/// An integer of a blocked loop that is computed from the counter rather than carried.
+/// An integer of a tiled loop that is computed from the counter rather than carried.
 struct Induction {
   ir::ValueId value{};
   Affine form;
 };
 
-/// An element that a blocked loop updates in place, and that stays in a register meanwhile.
+/// An element that a tiled loop updates in place, and that stays in a register meanwhile.
 struct Cell {
   ir::MemoryId memory{};
   Affine index;
@@ -100,8 +100,8 @@ struct Tile {
   /// The words that one read of local memory can bring.
   static constexpr uint32_t kRun = 4;
 
-  std::array<size_t, 3> DeviceGroup() const { return {group[0], size_t{group[1]} * crews, 1}; }
-  uint32_t Members() const { return group[0] * group[1] * crews; }
+  std::array<size_t, 3> DeviceGroup() const { return {group[0], size_t{group[1]} * teams, 1}; }
+  uint32_t Members() const { return group[0] * group[1] * teams; }
 
   /// The work items that compute.
   std::array<uint32_t, 2> group{1, 1};
@@ -116,12 +116,12 @@ struct Tile {
   /// The operands are staged in local memory for a group, or else in private memory for one work item.
   bool is_shared = false;
   /// The device's group is this many times as large along the second axis. The others only fetch operands.
-  uint32_t crews = 1;
-  /// Or else all crews compute the loop's terms, and those are staged rather than its operands.
-  bool stages_terms = false;
+  uint32_t teams = 1;
+  /// Or else all teams compute the loop's terms, and those are staged rather than its operands.
+  bool is_cooperative = false;
 };
 
-/// The iterations of a blocked loop that an item runs, on a counter that all items share. It may be none.
+/// The iterations of a tiled loop that an item runs, on a counter that all items share. It may be none.
 struct Iterations {
   Affine begin;
   Affine end;
@@ -129,7 +129,7 @@ struct Iterations {
 };
 
 /// A block of the user's items runs one loop together, reading each operand once.
-struct Blocking {
+struct TiledLoop {
   ir::BlockId header{};
   ir::BlockId test{};  ///< The only block that leaves the loop.
   std::vector<Operand> operands;
@@ -145,20 +145,20 @@ struct Blocking {
 };
 
 /// The elements of an array that the kernel only updates with one kind of atomic, and never reads.
-struct Tally {
+struct PrivateCopy {
   ir::MemoryId memory{};
   ir::AtomicOp op{};
   uint32_t capacity = 0;  ///< Of each group's copy.
 };
 
-struct Tallying {
-  std::vector<Tally> tallies;
+struct Privatisation {
+  std::vector<PrivateCopy> copies;
   uint32_t group = 1;   ///< Its work items.
   uint32_t groups = 1;  ///< In this launch; the source does not depend on it.
 };
 
 /// One work item runs all the members of one of the user's groups.
-struct MemberLoops {
+struct WorkItemLoops {
   uint32_t lanes = 1;     ///< It divides the group's size along dimension 0.
   uint32_t capacity = 1;  ///< The most members that a group may have.
 };
@@ -178,15 +178,15 @@ struct Unrolled {
 };
 
 /// A loop that takes several iterations at once, ahead of their checks.
-struct RunAhead {
+struct SpeculatedLoop {
   ir::BlockId header{};
   uint32_t iterations = 0;
   bool stores_last = false;  ///< The stores of all those iterations follow the loads of all.
   bool is_whole = false;     ///< They are all that the loop has.
 };
 
-/// A loop that moves the elements of several iterations as vectors. See `strips.h`.
-struct Strip {
+/// A loop that moves the elements of several iterations as vectors. See `row vectors.h`.
+struct RowVectors {
   struct Load {
     ir::ValueId value{};
     int32_t offset = 0;  ///< From the row's index.
@@ -217,9 +217,9 @@ struct Specialisation {
   std::vector<analysis::Shortcut> shortcuts;
   std::vector<FixedScalar> constants;
   std::vector<Unrolled> unrolled;  ///< Inner loops first.
-  std::vector<RunAhead> run_ahead;
-  std::vector<Strip> strips;
-  std::vector<RunAhead> hinted;  ///< Loops without checks, which the driver is asked to unroll so far.
+  std::vector<SpeculatedLoop> run_ahead;
+  std::vector<RowVectors> strips;
+  std::vector<SpeculatedLoop> hinted;  ///< Loops without checks, which the driver is asked to unroll so far.
 
   bool Unrolls(ir::BlockId header) const {
     return std::ranges::count(unrolled, header, &Unrolled::header) > 0;
@@ -232,14 +232,14 @@ struct Specialisation {
 };
 
 /// The user's items that one work item runs in step, in the lanes of vectors.
-struct Bundle {
+struct Coarsening {
   uint32_t lanes = 1;
   size_t axis = 0;
   /// How far apart they are: 1, or the width of a group.
   uint32_t stride = 1;
   /// Whether those outside the interior run in lanes too.
   bool covers_border = false;
-  /// The items at the end of a row fill no bundle, so one that ends with the row runs some others again.
+  /// The items at the end of a row fill no coarsening, so one that ends with the row runs some others again.
   bool overlaps = false;
 };
 
@@ -253,18 +253,18 @@ struct Variant {
   std::vector<AxisValue> axis_values;
   /// Which of the kernel's unnested forms is meant, if not the kernel as written.
   std::optional<size_t> unnested;
-  std::optional<Blocking> blocking;
+  std::optional<TiledLoop> tiled;
   Specialisation special;
-  Bundle bundle;
+  Coarsening coarsening;
   std::vector<ir::MemoryId> streamed;  ///< See `streaming.h`.
   std::vector<ir::MemoryId> blended;   ///< See `blending.h`.
-  std::optional<Tallying> tallying;
-  std::optional<MemberLoops> member_loops;
+  std::optional<Privatisation> privatisation;
+  std::optional<WorkItemLoops> member_loops;
   bool has_meetings = false;           ///< See `meetings.h`.
   std::vector<ir::ValueId> unwrapped;  ///< Index arithmetic that does not overflow.
 };
 
-/// Tells apart the variants of one kernel. It leaves out what follows from the rest, and `Tallying::groups`.
+/// Tells apart the variants of one kernel. It leaves out what follows from the rest, and `Privatisation::groups`.
 std::string KeyOf(const Variant& variant);
 
 }  // namespace kernlift::schedule

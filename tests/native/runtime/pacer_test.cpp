@@ -7,8 +7,8 @@
 namespace kernlift::runtime {
 namespace {
 
-DeviceLimits Cpu() {
-  DeviceLimits device;
+Target Cpu() {
+  Target device;
   device.is_cpu = true;
   device.compute_units = 2;
   return device;

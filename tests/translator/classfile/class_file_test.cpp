@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/translator/classfile/class_writer.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/classfile/bytecode.h"
 #include "translator/support/refusal.h"
 

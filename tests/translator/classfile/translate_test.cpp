@@ -5,7 +5,7 @@
 #include <random>
 
 #include "tests/translator/classfile/class_writer.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/api/declared_host.h"
 #include "translator/api/program.h"
 #include "translator/classfile/class_file.h"

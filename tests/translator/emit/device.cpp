@@ -17,7 +17,7 @@ struct BuiltKernel::State {
   IdVector<ir::ScalarId, ir::Scalar> scalars;
 };
 
-BuiltKernel::BuiltKernel(const ir::Module& module, DeviceLimits limits, const Options& options)
+BuiltKernel::BuiltKernel(const ir::Module& module, Target limits, const Options& options)
     : state_(std::make_unique<State>()) {
   const cl::Device device = state_->context.getInfo<CL_CONTEXT_DEVICES>().at(0);
   limits.has_exact_divide_sqrt &=

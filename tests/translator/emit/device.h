@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "translator/api/fault.h"
-#include "translator/api/launch.h"
+#include "translator/types/fault.h"
+#include "translator/types/launch.h"
 #include "translator/ir/ir.h"
 
 namespace kernlift::testing {
@@ -33,7 +33,7 @@ struct Launch {
 /// A module emitted and built for the first OpenCL device. Throws, with the driver's log, if that fails.
 class BuiltKernel {
  public:
-  explicit BuiltKernel(const ir::Module& module, DeviceLimits limits = {}, const Options& options = {});
+  explicit BuiltKernel(const ir::Module& module, Target limits = {}, const Options& options = {});
   ~BuiltKernel();
 
   const Source& source() const { return source_; }

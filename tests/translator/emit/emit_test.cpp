@@ -10,7 +10,7 @@
 #include "tests/translator/testing/interpreter.h"
 #include "tests/translator/testing/random_module.h"
 #include "tests/translator/testing/text.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/emit/namer.h"
 #include "translator/emit/structurizer.h"
 #include "translator/ir/bits.h"
@@ -48,7 +48,7 @@ void ExpectRecordOf(const testing::Outcome& outcome, const FaultRecord& record, 
 }
 
 /// With barriers, a fault ends its whole group early. Gives how many items were compared.
-int ExpectAsInterpreted(const ir::Module& module, bool has_barriers, const DeviceLimits& limits = {}) {
+int ExpectAsInterpreted(const ir::Module& module, bool has_barriers, const Target& limits = {}) {
   BuiltKernel kernel(module, limits);
   int compared = 0;
   for (const int32_t scalar : {-1, 0, 2, 13, 1000}) {

@@ -126,7 +126,7 @@ class Harness {
     first_ = out_.Binary(Op::kMul, out_.Make(Op::kDeviceId, ir::kI32), out_.Int(lanes));
   }
 
-  void Check(const DeviceLimits& limits) {
+  void Check(const Target& limits) {
     const std::vector<Case> cases = AllCases();
     ASSERT_GT(cases.size(), 100);
     std::vector<int64_t> inputs;

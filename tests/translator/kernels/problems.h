@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "translator/api/launch.h"
+#include "translator/types/launch.h"
 #include "translator/ir/ir.h"
 
 /// Typical kernels, at any size.

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "translator/api/launch.h"
-#include "translator/schedule/writer.h"
+#include "translator/types/launch.h"
+#include "translator/schedule/base/writer.h"
 
 namespace kernlift::testing {
 

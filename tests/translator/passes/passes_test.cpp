@@ -6,7 +6,7 @@
 #include "tests/translator/testing/interpreter.h"
 #include "tests/translator/testing/random_module.h"
 #include "tests/translator/testing/text.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 #include "translator/ir/printer.h"
 #include "translator/ir/validator.h"
 #include "translator/ir/walk.h"

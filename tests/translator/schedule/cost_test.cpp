@@ -18,18 +18,18 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-DeviceLimits LargeGpu() {
-  DeviceLimits device = Gpu(132);
+Target LargeGpu() {
+  Target device = Gpu(132);
   device.local_memory_bytes = 48 << 10;
   return device;
 }
 
-Schedule Chosen(const Trial& trial, const DeviceLimits& device = LargeGpu()) {
+Schedule Chosen(const Trial& trial, const Target& device = LargeGpu()) {
   const schedule::Choice choice = trial.Choose(device);
   return choice.offers.at(choice.taken).schedule;
 }
 
-double TimeOf(const Load& load, const DeviceLimits& device = Gpu()) {
+double TimeOf(const Load& load, const Target& device = Gpu()) {
   return EstimateOf(load, device).microseconds;
 }
 
@@ -74,8 +74,8 @@ TEST(Cost, TilesShrinkWithTheProblem) {
 }
 
 TEST(Cost, FewItemsWithLongLoopsGetHelpWithFetching) {
-  EXPECT_GT(Chosen(Product({8192, 8192, 1})).tile.crews, 1);
-  EXPECT_GT(Chosen(Product({1, 8192, 8192})).tile.crews, 1);
+  EXPECT_GT(Chosen(Product({8192, 8192, 1})).tile.teams, 1);
+  EXPECT_GT(Chosen(Product({1, 8192, 8192})).tile.teams, 1);
 }
 
 TEST(Cost, WhatGainsNothingIsNotBuilt) {
@@ -97,15 +97,15 @@ TEST(Cost, ATranspositionScattersItsLoadsRatherThanItsStores) {
 }
 
 TEST(Cost, StreamingKeepsSeveralLoadsInFlight) {
-  EXPECT_GT(Chosen(Saxpy(1 << 26)).bundle.lanes, 1);
+  EXPECT_GT(Chosen(Saxpy(1 << 26)).coarsening.lanes, 1);
   EXPECT_EQ(Chosen(StridedDot(1 << 16, (1 << 26) - 5)).kind, Schedule::Kind::kUnrolled);
 }
 
 TEST(Cost, CheapTermsAreSharedOnlyWhileMostWarpsWouldIdle) {
-  EXPECT_TRUE(Chosen(AllPairs(1 << 10, false)).tile.stages_terms);
-  EXPECT_FALSE(Chosen(AllPairs(1 << 14, false)).tile.stages_terms);
+  EXPECT_TRUE(Chosen(AllPairs(1 << 10, false)).tile.is_cooperative);
+  EXPECT_FALSE(Chosen(AllPairs(1 << 14, false)).tile.is_cooperative);
   EXPECT_EQ(Chosen(AllPairs(1 << 16, true)).tile.registers[0], 1);
-  EXPECT_TRUE(Chosen(Fourier(1 << 14)).tile.stages_terms);
+  EXPECT_TRUE(Chosen(Fourier(1 << 14)).tile.is_cooperative);
 }
 
 TEST(Cost, ManyBodiesShareEachReadBetweenTwoItems) {
@@ -168,10 +168,10 @@ TEST(Cost, ACpusDriverIsLeftToSumARowOfInts) {
 }
 
 TEST(Cost, LanesFollowTheVectorWidth) {
-  DeviceLimits narrow = Cpu();
+  Target narrow = Cpu();
   narrow.vector_bytes = 16;
-  EXPECT_EQ(Chosen(AllPairs(4096, false), Cpu()).bundle.lanes, 16);
-  EXPECT_EQ(Chosen(AllPairs(4096, false), narrow).bundle.lanes, 8);
+  EXPECT_EQ(Chosen(AllPairs(4096, false), Cpu()).coarsening.lanes, 16);
+  EXPECT_EQ(Chosen(AllPairs(4096, false), narrow).coarsening.lanes, 8);
 }
 
 TEST(Cost, ExplainListsTheEstimatesFromTheCheapestOn) {

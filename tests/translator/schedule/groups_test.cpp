@@ -1,4 +1,4 @@
-// A kernel with barriers that is cut into stretches must leave the same bytes and fault as the kernel as
+// A kernel with barriers that is cut into regions must leave the same bytes and fault as the kernel as
 // written.
 
 #include <gmock/gmock.h>

@@ -23,7 +23,7 @@ bool Applies(const schedule::Choice& choice, const std::string& optimisation) {
 }
 
 schedule::Choice CheapestWith(const std::string& optimisation, const Trial& trial,
-                              const DeviceLimits& device) {
+                              const Target& device) {
   schedule::Choice best = trial.Choose(device);
   const auto cost = [&](size_t offer) { return best.offers[offer].schedule.estimate.microseconds; };
   if (Applies(best, optimisation)) return best;
@@ -37,33 +37,33 @@ schedule::Choice CheapestWith(const std::string& optimisation, const Trial& tria
 
 }  // namespace
 
-DeviceLimits Cpu() {
+Target Cpu() {
   return {.is_cpu = true, .has_dedicated_local_memory = false, .compute_units = 2, .vector_bytes = 32};
 }
 
-DeviceLimits Gpu(uint32_t compute_units) {
+Target Gpu(uint32_t compute_units) {
   return {.compute_units = compute_units, .max_buffer_bytes = uint64_t{16} << 30};
 }
 
-LaunchPlan Trial::Plan(const DeviceLimits& device, const Options& options) const {
+LaunchPlan Trial::Plan(const Target& device, const Options& options) const {
   return OrThrow(program_.Plan(facts, device, options));
 }
 
-std::string Trial::Explain(const DeviceLimits& device, const Options& options) const {
+std::string Trial::Explain(const Target& device, const Options& options) const {
   return OrThrow(program_.Explain(facts, device, options));
 }
 
-schedule::Choice Trial::Choose(const DeviceLimits& device, const Options& options,
+schedule::Choice Trial::Choose(const Target& device, const Options& options,
                                std::optional<size_t> forced) const {
   return OrThrow(schedule::Choose(program_.subject(), facts, device, options, true, forced));
 }
 
-Effects Trial::Run(const LaunchPlan& plan, const DeviceLimits& device) const {
+Effects Trial::Run(const LaunchPlan& plan, const Target& device) const {
   const auto errors =
       ir::Validate(schedule::Apply(program_.subject().ModuleFor(*plan.variant), *plan.variant));
   if (!errors.empty()) throw std::logic_error(errors.front());
   Rig rig(program_, facts, ints);
-  DeviceLimits able = device;
+  Target able = device;
   able.has_exact_divide_sqrt &= Rig::Limits().has_exact_divide_sqrt;
   rig.Launch(plan, OrThrow(program_.Generate(plan, able, {})));
   return rig.Read();
@@ -71,11 +71,11 @@ Effects Trial::Run(const LaunchPlan& plan, const DeviceLimits& device) const {
 
 Effects Trial::RunPlain() const { return Run(Plan(Cpu(), Options().Plain()), Cpu()); }
 
-void ExpectSame(const Trial& trial, const std::vector<DeviceLimits>& devices, const std::string& optimisation,
+void ExpectSame(const Trial& trial, const std::vector<Target>& devices, const std::string& optimisation,
                 const std::string& fault) {
   const Effects expected = trial.RunPlain();
   ASSERT_EQ(expected.fault, fault);
-  for (const DeviceLimits& device : devices) {
+  for (const Target& device : devices) {
     const schedule::Choice choice = CheapestWith(optimisation, trial, device);
     ASSERT_TRUE(Applies(choice, optimisation)) << trial.Explain(device);
     const Effects actual = trial.Run(choice.plan, device);

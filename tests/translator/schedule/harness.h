@@ -10,9 +10,9 @@
 
 namespace kernlift::testing {
 
-DeviceLimits Cpu();
+Target Cpu();
 /// With few compute units, small launches get the tiles of large ones.
-DeviceLimits Gpu(uint32_t compute_units = 1);
+Target Gpu(uint32_t compute_units = 1);
 
 /// A module's program, and one launch of it.
 class Trial {
@@ -23,15 +23,15 @@ class Trial {
 
   const Program& program() const { return program_; }
   /// Throw if the launch is refused.
-  LaunchPlan Plan(const DeviceLimits& device, const Options& options = {}) const;
-  std::string Explain(const DeviceLimits& device, const Options& options = {}) const;
+  LaunchPlan Plan(const Target& device, const Options& options = {}) const;
+  std::string Explain(const Target& device, const Options& options = {}) const;
 
   /// With the offer `forced` taken, if one is given.
-  schedule::Choice Choose(const DeviceLimits& device, const Options& options = {},
+  schedule::Choice Choose(const Target& device, const Options& options = {},
                           std::optional<size_t> forced = std::nullopt) const;
 
   /// Runs a plan for `device` on the first OpenCL device, whatever that is.
-  Effects Run(const LaunchPlan& plan, const DeviceLimits& device) const;
+  Effects Run(const LaunchPlan& plan, const Target& device) const;
   /// The same for the kernel as it was written.
   Effects RunPlain() const;
 
@@ -44,7 +44,7 @@ class Trial {
 
 /// Each device must be offered the optimisation. The cheapest schedule that has it must leave the bytes and
 /// the fault that the plain kernel leaves.
-void ExpectSame(const Trial& trial, const std::vector<DeviceLimits>& devices, const std::string& optimisation,
+void ExpectSame(const Trial& trial, const std::vector<Target>& devices, const std::string& optimisation,
                 const std::string& fault = "");
 
 /// The same for the GPU's schedule of that name, whatever its estimate.

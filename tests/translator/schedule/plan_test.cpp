@@ -4,7 +4,7 @@
 
 #include "tests/translator/kernels/sketch.h"
 #include "tests/translator/schedule/harness.h"
-#include "translator/api/codes.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::testing {
 namespace {
@@ -36,7 +36,7 @@ Trial WithOwnArray(ir::Space space, int64_t length) {
   });
 }
 
-void ExpectRefusal(const Trial& trial, const DeviceLimits& device, Code code, const std::string& cause) {
+void ExpectRefusal(const Trial& trial, const Target& device, Code code, const std::string& cause) {
   const auto plan = trial.program().Plan(trial.facts, device, {});
   ASSERT_FALSE(plan);
   const Diagnostic& refusal = plan.errors().at(0);
@@ -106,7 +106,7 @@ TEST(Groups, RacyKernelsKeepTheirMapping) {
 }
 
 TEST(Tiles, FitTheGroupsThatTheKernelMayHave) {
-  const DeviceLimits large = Gpu(132);
+  const Target large = Gpu(132);
   Trial limited = Product({4096, 4096, 4096});
   limited.facts.group_limit = 64;
   EXPECT_THAT(limited.Plan(large).local, ElementsAre(8, 8, 1));
@@ -172,7 +172,7 @@ TEST(Variants, AdoptedOnesAreUsedAndAreBounded) {
 }
 
 TEST(Variants, AGrowingLoopCostsFewBuilds) {
-  for (const DeviceLimits& device : {Gpu(), Cpu()}) {
+  for (const Target& device : {Gpu(), Cpu()}) {
     Sketch k({1 << 16});
     const auto in = k.Array("in", Primitive::kInt, 1 << 17);
     const Exprs sum = k.For({.end = k.Scalar(1)}, {0}, [&](Expr t, const Exprs& so_far) {
@@ -198,8 +198,8 @@ TEST(Variants, ManyShapesShareAFewTiles) {
   EXPECT_LT(keys.size(), 32);
   trial.facts = Product({3000, 3000, 3000}).facts;
   const LaunchPlan large = trial.Plan(Gpu(132));
-  ASSERT_TRUE(large.variant->blocking);
-  EXPECT_GE(large.variant->blocking->tile.cover[0], 32);
+  ASSERT_TRUE(large.variant->tiled);
+  EXPECT_GE(large.variant->tiled->tile.cover[0], 32);
 }
 
 TEST(Explain, GivesCopiesChecksAndReasons) {

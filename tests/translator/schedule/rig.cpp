@@ -105,7 +105,7 @@ Rig::Rig(const Program& program, const LaunchFacts& facts, const Ints& ints)
 
 Rig::~Rig() = default;
 
-DeviceLimits Rig::Limits() {
+Target Rig::Limits() {
   const cl::Device& device = TheSession().device;
   return {.is_cpu = device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU,
           .has_exact_divide_sqrt =

@@ -27,7 +27,7 @@ class Rig {
   ~Rig();
 
   /// What a schedule depends on, of the device that rigs use.
-  static DeviceLimits Limits();
+  static Target Limits();
   /// Builds the source, which is then kept for all rigs.
   static void Build(const Source& source);
 

@@ -1,4 +1,4 @@
-// Interiors, unrolled loops and bundles must leave the same bytes as the kernel as it was written.
+// Interiors, unrolled loops and coarsened work items must leave the same bytes as the kernel as it was written.
 
 #include <gmock/gmock.h>
 
@@ -119,7 +119,7 @@ TEST(Stencil, FewWorkItemsUnrollALongLoopFurther) {
   });
   k.Store(sums, k.Id(), sum[0]);
   const Trial trial(k.Finish(), k.facts);
-  DeviceLimits device = Gpu(8);
+  Target device = Gpu(8);
   device.has_dedicated_local_memory = false;
   EXPECT_THAT(trial.Explain(device), HasSubstr("#pragma unroll 32"));
   ExpectSame(trial, {device}, "unrolling");

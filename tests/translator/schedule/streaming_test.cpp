@@ -10,7 +10,7 @@ namespace {
 
 constexpr int32_t kLarge = 5'000'011;
 
-bool IsStreamed(const Trial& trial, const DeviceLimits& device = Cpu()) {
+bool IsStreamed(const Trial& trial, const Target& device = Cpu()) {
   return trial.Explain(device).find("streamed stores: applied") != std::string::npos;
 }
 
@@ -35,7 +35,7 @@ TEST(Streaming, LeavesThePlainKernelsBytesAtAnyAlignment) {
 }
 
 TEST(Streaming, IsOnlyForDataThatACpusCacheCannotHold) {
-  DeviceLimits roomy = Cpu();
+  Target roomy = Cpu();
   roomy.cache_bytes = 256 << 20;
   EXPECT_TRUE(IsStreamed(Saxpy(kLarge)));
   EXPECT_FALSE(IsStreamed(Saxpy(kLarge), roomy));

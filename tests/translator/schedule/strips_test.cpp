@@ -1,4 +1,4 @@
-// A loop that runs in strips must leave the same bytes and the same fault as the kernel as written.
+// A loop that runs in row vectors must leave the same bytes and the same fault as the kernel as written.
 
 #include <gmock/gmock.h>
 

@@ -15,7 +15,7 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-void ExpectBlocked(Sketch& k, const std::vector<DeviceLimits>& devices = {Gpu(8), Cpu()}) {
+void ExpectBlocked(Sketch& k, const std::vector<Target>& devices = {Gpu(8), Cpu()}) {
   ExpectSame({k.Finish(), k.facts}, devices, "blocking");
 }
 
@@ -121,7 +121,7 @@ TEST(Edges, ARowEndsWithAWholeVectorOnlyIfItemsMayRunTwice) {
     const Expr place = k.Id(1) * 45 + k.Id(0);
     k.Store(out, place, k.Load(updates ? out : in, place) * 3 / (k.Id(0) + 1));
     const Trial trial(k.Finish(), k.facts);
-    EXPECT_EQ(trial.Plan(Cpu()).variant->bundle.overlaps, !updates);
+    EXPECT_EQ(trial.Plan(Cpu()).variant->coarsening.overlaps, !updates);
     ExpectSame(trial, {Cpu()}, "vectors");
   }
 }
@@ -257,7 +257,7 @@ TEST(Tuned, RemaindersAreTakenLaneByLane) {
 
 TEST(Tuned, MinimaUsePtxOnlyWhereTheDriverTakesIt) {
   const Trial trial = Product({.rows = 33, .depth = 40, .columns = 35, .is_min_plus = true});
-  DeviceLimits device = Gpu();
+  Target device = Gpu();
   EXPECT_THAT(trial.Explain(device), Not(HasSubstr("asm")));
   device.has_ptx_nan_extremes = true;
   EXPECT_THAT(trial.Explain(device), HasSubstr("asm(\"min.NaN.f32"));

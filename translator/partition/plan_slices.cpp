@@ -1,0 +1,43 @@
+#include "translator/partition/plan_slices.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "translator/partition/policies.h"
+#include "translator/schedule/planner.h"
+
+namespace kernlift::partition {
+
+uint64_t FewestBytesToSlice(const Target& device, const Room& room) {
+  const uint64_t fitting = std::min(device.max_buffer_bytes, room.memory_bytes);
+  // An array that is read and written travels twice.
+  return room.may_overlap ? std::min(fitting, kOverlapBytes / 2) : fitting;
+}
+
+Slicing PlanSlices(const Program& program, const LaunchFacts& facts, const Target& device,
+                   const Room& room, const SlicePrograms& programs) {
+  const analysis::Survey& survey = program.subject().survey;
+  if (GlobalAccesses(survey.module).empty()) return {.reason = "the kernel touches no array"};
+  // Every slice must have the same groups, where the kernel or the user cares for them.
+  LaunchFacts grouped = facts;
+  if (survey.observes_groups) {
+    const auto local = schedule::ObservedGroup(survey, facts, device);
+    if (!local) return {.reason = local.errors().front().cause};
+    grouped.local = *local;
+    grouped.local_is_derived = false;
+  } else if (facts.local_is_derived) {
+    grouped.local = {1, 1, 1};
+  }
+  Partitioner partitioner(program, std::move(grouped), device, room, programs);
+  if (partitioner.result().is_oversized) {
+    PartitionToFit(partitioner);
+  } else if (room.may_overlap) {
+    PartitionToOverlap(partitioner);
+  } else {
+    partitioner.result().reason =
+        "the data fits the device, and overlapping is switched off or would not help there";
+  }
+  return std::move(partitioner.result());
+}
+
+}  // namespace kernlift::partition

@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <utility>
+
+#include "translator/types/codes.h"
+#include "translator/schedule/base/capabilities.h"
+#include "translator/partition/policies.h"
+#include "translator/support/format.h"
+
+namespace kernlift::partition {
+namespace {
+
+/// Blames the access that reaches furthest in the buffer that a slice needs most of.
+Diagnostic DescribeMisfit(const Partitioner& partitioner, const Partition& partition, Span ids) {
+  const Reach reach =
+      partition.probe->ReachOf(static_cast<int32_t>(ids.begin), static_cast<int32_t>(LengthOf(ids)));
+  const std::vector<Window> windows = partitioner.Windows(partition, reach);
+  const auto blame = [&](size_t access) {
+    const auto buffer = partition.probe->accesses()[access]->As<size_t>();
+    return std::pair(partitioner.Bytes(buffer, windows[buffer]), LengthOf(reach[access]));
+  };
+  size_t worst = 0;
+  for (size_t i = 1; i < reach.size(); ++i) worst = blame(i) > blame(worst) ? i : worst;
+  const ir::Instruction& access = *partition.probe->accesses().at(worst);
+  return schedule::Lack(
+      codes::kCannotSlice,
+      Format("the launch cannot run in slices that fit the device: even for {:.0f} of its work items, "
+             "this {} {} may touch any of the elements {} to {}",
+             partitioner.Items(partition, LengthOf(ids)), access.op == ir::Op::kLoad ? "read of" : "write to",
+             partitioner.binding().buffers[access.As<size_t>()].name, reach[worst].begin, reach[worst].end - 1),
+      "Keep what one work item touches together, as in a[id * width + k], or split the array over "
+      "several launches.",
+      ir::PathOf(partition.probe->module(), access.location));
+}
+
+Diagnostic DescribeRestart(const Binding& binding) {
+  if (!binding.waits.empty()) {
+    return schedule::Lack(
+        codes::kCannotSlice,
+        "the launch cannot run in slices: this loop may wait for a Java thread, and the launch could not "
+        "start again in Java once slices have changed the arrays",
+        "Read the volatile or atomic once before the loop, or split the arrays over several launches.",
+        binding.waits.begin()->second.path);
+  }
+  return schedule::Lack(
+      codes::kCannotSlice,
+      "the launch cannot run in slices: it may come to a class that is not initialised yet, and could not "
+      "start again once slices have changed the arrays",
+      "Use the classes that the kernel names once before the launch, so that they are initialised.", {});
+}
+
+}  // namespace
+
+void PartitionToFit(Partitioner& partitioner) {
+  if (partitioner.binding().may_restart)
+    return partitioner.Decline(partitioner.result().obstacle.emplace(DescribeRestart(partitioner.binding())).cause);
+  Partition partition = partitioner.BestPartition();
+  const auto windows = [&](int64_t extent) {
+    return partitioner.Windows(partition, partitioner.TypicalReach(partition, extent));
+  };
+  // Where neighbouring slices share much, wider ones copy it less often.
+  const uint64_t wanted =
+      std::max(kSliceBytes, 4 * partitioner.VaryingBytes(partition.coverages, windows(partition.narrowest)));
+  const int64_t extent = partitioner.Widest(partition, [&](int64_t wider) {
+    const std::vector<Window> typical = windows(wider);
+    return partitioner.Fits(partition.coverages, typical, Slicing::kInFlight) &&
+           (partitioner.VaryingBytes(partition.coverages, typical) <= wanted ||
+            partitioner.Items(partition, wider) <= partitioner.ItemsToFill());
+  });
+  std::optional<Span> misfit = partitioner.MakeSlices(partition, extent);
+  if (misfit && std::ranges::count(partition.coverages, Coverage::kSpan) > 0) {
+    std::ranges::replace(partition.coverages, Coverage::kSpan, Coverage::kPieces);
+    misfit = partitioner.MakeSlices(partition, extent);
+  }
+  if (misfit)
+    return partitioner.Decline(partitioner.result().obstacle.emplace(DescribeMisfit(partitioner, partition, *misfit)).cause);
+  for (const RangeSlice& slice : partitioner.result().slices) {
+    partitioner.result().is_serial |= !partitioner.Fits(partition.coverages, slice.windows, Slicing::kInFlight);
+  }
+  for (size_t i = 0; i < partitioner.BufferCount(); ++i) partitioner.result().is_serial |= partitioner.IsEntangled(i);
+  partitioner.result().reason =
+      Format("the data does not fit the device at once, so it goes through in {}", partitioner.Count());
+}
+
+}  // namespace kernlift::partition

@@ -1,0 +1,85 @@
+#include "translator/schedule/transforms/blend_stores/blend_stores.h"
+
+#include <algorithm>
+#include <map>
+
+namespace kernlift::schedule {
+namespace {
+
+using analysis::Box;
+using analysis::Interval;
+using analysis::Linear;
+using analysis::VariableId;
+using analysis::Wide;
+
+// Needs: a form in the axes alone.
+Interval RangeIn(const Box& box, const Linear& index) {
+  Interval range{index.constant, index.constant};
+  for (const auto& [variable, coefficient] : index.terms) {
+    const auto& [low, high] = box.at(Index(variable));
+    range.low += coefficient * (coefficient < 0 ? high : low);
+    range.high += coefficient * (coefficient < 0 ? low : high);
+  }
+  return range;
+}
+
+// Whether no two items of one pass have the same index: each axis steps over all that the shorter steps
+// reach.
+bool DiffersIn(const Box& box, const Linear& index, const analysis::Grid& grid) {
+  std::multimap<Wide, Wide> steps;
+  for (size_t axis = 0; axis < box.size(); ++axis) {
+    if (!grid.axes()[axis].IsPass())
+      steps.emplace(analysis::Magnitude(index.CoefficientOf(static_cast<VariableId>(axis))),
+                    box[axis].high - box[axis].low);
+  }
+  Wide reach = 0;
+  for (const auto& [step, count] : steps) {
+    if (step <= reach) return false;
+    reach += step * count;
+  }
+  return true;
+}
+
+bool RunsWithLanes(const Linear& index, const Layout& layout, const analysis::Grid& grid) {
+  if (layout.HasGridAxes()) return index.CoefficientOf(layout.entries.front().variable) == 1;
+  return std::ranges::all_of(grid.IdOf(0).terms, [&](const analysis::Term& digit) {
+    return index.CoefficientOf(digit.variable) == digit.coefficient;
+  });
+}
+
+bool MayBlend(ir::MemoryId memory, const Box& box, const Layout& layout, const LaunchAnalysis& at) {
+  const analysis::Access* first = nullptr;
+  Box storing = box;
+  Interval written;
+  bool is_conditional = false;
+  for (const analysis::Access& store : at.ranges.accesses) {
+    if (store.memory() != memory || !store.writes()) continue;
+    written = first == nullptr ? store.span : Hull(written, store.span);
+    first = first == nullptr ? &store : first;
+    if (store.index != first->index) return false;
+    std::ranges::transform(storing, store.axis_ranges, storing.begin(), analysis::Hull);
+    is_conditional |= !at.ranges.is_certain[store.block];
+  }
+  if (!is_conditional || !at.ranges.grid.RangeOf(first->index)) return false;
+  const Interval touched = RangeIn(box, first->index);
+  return written.Contains(touched) && touched.low >= 0 &&
+         touched.high < at.facts.buffer_lengths.at(Index(memory)) &&
+         RunsWithLanes(first->index, layout, at.ranges.grid) &&
+         DiffersIn(storing, first->index, at.ranges.grid);
+}
+
+}  // namespace
+
+std::vector<ir::MemoryId> FindBlended(const LaunchAnalysis& at, const Schedule& schedule) {
+  if (!at.device.is_cpu || schedule.loop || schedule.coarsening.lanes == 1) return {};
+  Box box;
+  for (const analysis::Axis& axis : at.ranges.grid.axes()) box.push_back({0, axis.extent - 1});
+  if (schedule.refinement && schedule.refinement->interior) box = schedule.refinement->interior->box;
+  std::vector<ir::MemoryId> blended;
+  for (const ir::MemoryId memory : at.survey.module.memories.ids()) {
+    if (MayBlend(memory, box, schedule.layout, at)) blended.push_back(memory);
+  }
+  return blended;
+}
+
+}  // namespace kernlift::schedule

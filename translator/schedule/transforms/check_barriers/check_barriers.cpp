@@ -1,0 +1,79 @@
+#include "translator/schedule/transforms/check_barriers/check_barriers.h"
+
+#include <utility>
+
+#include "translator/schedule/codegen/barrier_regions.h"
+
+namespace kernlift::schedule {
+namespace {
+
+using ir::Op;
+using ir::ValueId;
+
+class CheckedBarrierWriter {
+ public:
+  explicit CheckedBarrierWriter(ir::Module& module)
+      : module_(module),
+        regions_(module, 1),
+        kernel_(regions_.Skeleton()),
+        code_(kernel_),
+        flags_(module.memories.Add({.name = "stop", .space = ir::Space::kLocal, .capacity = 2})),
+        turn_(module.memories.Add({.name = "turn", .space = ir::Space::kPrivate, .capacity = 1})) {}
+
+  void Write() {
+    code_.Prepend(ir::kEntryBlock, [&] { Begin(); });
+    for (const ir::BlockId start : regions_.starts())
+      code_.Prepend(start, [&] { Run(regions_.From(start)); });
+    module_.functions[ir::kKernelFunction] = std::move(kernel_);
+  }
+
+ private:
+  void Begin() {
+    for (size_t d = 0; d < 3; ++d) own_.push_back(code_.Make(Op::kDeviceLocalId, ir::kI32, {}, d));
+    const ValueId zero = own_.emplace_back(code_.Int(0));
+    const ValueId place = code_.Binary(Op::kOr, own_[0], code_.Binary(Op::kOr, own_[1], own_[2]));
+    code_.When(code_.Compare(Op::kEq, place, zero), [&] {
+      for (const int32_t flag : {0, 1}) code_.Do(Op::kStore, {code_.Int(flag), zero}, flags_);
+    });
+    code_.Do(Op::kStore, {zero, zero}, turn_);
+    code_.Do(Op::kBarrier, {}, ir::kLocalFence);
+  }
+
+  // BarrierRegions take turns with two flags, so that a fast member cannot raise the one that a slow member has
+  // yet to read.
+  void Run(const BarrierRegion& region) {
+    ir::Function item = region.AsItem();
+    item.inlining = ir::Inlining::kRequired;
+    const ValueId is_done =
+        code_.Call(module_, module_.functions.Add(std::move(item)), own_ + region.shared)[0];
+    if (!region.ends_at_barrier) return code_.ReturnIf(code_.Bool(true), {});
+    if (!region.MayFault()) return code_.Do(Op::kBarrier, {}, regions_.fences());
+    const ValueId zero = code_.Int(0);
+    const ValueId one = code_.Int(1);
+    const ValueId turn = code_.Make(Op::kLoad, ir::kI32, {zero}, turn_);
+    code_.When(code_.Not(is_done), [&] { code_.Atomic(ir::AtomicOp::kOr, flags_, {turn, one}); });
+    code_.Do(Op::kBarrier, {}, regions_.fences() | ir::kLocalFence);
+    code_.ReturnIf(code_.Compare(Op::kNe, code_.Make(Op::kLoad, ir::kI32, {turn}, flags_), zero), {});
+    code_.Do(Op::kStore, {zero, code_.Binary(Op::kXor, turn, one)}, turn_);
+  }
+
+  ir::Module& module_;
+  const BarrierRegions regions_;
+  ir::Function kernel_;
+  Writer code_;
+  ir::MemoryId flags_;
+  ir::MemoryId turn_;
+  Values own_;  // The regions' own parameters.
+};
+
+}  // namespace
+
+std::string ObstacleToMeetings(const LaunchAnalysis& launch) {
+  if (!launch.MayFault()) return "no check remains";
+  if (CountBarriers(launch.survey.kernel()) == 0) return "the kernel has no barrier";
+  return ObstacleToRegions(launch);
+}
+
+void RunWithMeetings(ir::Module& module) { CheckedBarrierWriter(module).Write(); }
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "translator/schedule/cost/estimate.h"
+#include "translator/schedule/base/layout.h"
+#include "translator/schedule/transforms/tile/terms.h"
+
+namespace kernlift::schedule {
+
+/// What a block's tile must make room for. Sizes are in 32-bit words.
+struct Demand {
+  /// An operand.
+  struct Stream {
+    /// How many different elements a block of items reads in one iteration.
+    uint32_t WidthIn(const std::array<uint32_t, 2>& items) const { return axis ? items.at(*axis) : 1; }
+
+    std::optional<size_t> axis;  ///< The one that it varies along.
+    uint32_t words = 1;
+    bool runs_along_loop = false;
+  };
+
+  int64_t Blocks(const std::array<uint32_t, 2>& cover) const {
+    return (extents[0] + cover[0] - 1) / cover[0] * ((extents[1] + cover[1] - 1) / cover[1]) * layers;
+  }
+  /// The iterations that a block runs: all that any of its items has.
+  double TripsOfBlock(const std::array<uint32_t, 2>& cover) const {
+    return trips + (slopes[0] * (cover[0] - 1) + slopes[1] * (cover[1] - 1)) / 2;
+  }
+
+  std::array<int64_t, 2> extents{1, 1};
+  int64_t layers = 1;     ///< The product of the other axes' extents.
+  double trips = 0;       ///< Of an average item.
+  double most_trips = 0;  ///< Of the longest, if they differ.
+  /// How far the two ends of an item's iterations move from one item to the next along each axis.
+  std::array<double, 2> slopes{};
+  std::vector<Stream> streams;
+  uint32_t item_words = 0;  ///< Its state and invariants.
+  uint32_t widest_words = 1;
+  uint32_t step_operations = 1;
+  uint32_t kernel_operations = 1;
+  double direct_loads = 0;  ///< In each iteration, of what is not staged.
+  Price step;
+  Price rest;                    ///< Of the code around the loop.
+  bool shares_operands = false;  ///< Staging them may gain.
+  std::optional<Terms> terms;    ///< If staging those may gain.
+};
+
+/// A loop that can be tiled, still without a tile.
+struct Tiling {
+  TiledLoop tiled;
+  Layout layout;
+  Demand demand;
+  std::vector<int32_t> words;  ///< The launch's, with those that the tiled reads.
+};
+
+/// The kernel's busiest loop in which neighbouring work items read the same elements, or whose terms a GPU's
+/// idle work items could compute; or why there is none. Needs: independent work items, in a reducible kernel
+/// without calls.
+std::variant<Tiling, std::string> FindTiledLoop(const analysis::Survey& survey,
+                                                  const analysis::Ranges& ranges,
+                                                  const std::vector<bool>& proven,
+                                                  const std::vector<int32_t>& words, bool is_cpu,
+                                                  bool may_permute);
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "translator/support/diagnostic.h"
+#include "translator/types/shape.h"
+
+/// How the values of a live kernel object become the arguments of its translated program.
+namespace kernlift {
+
+struct ScalarArgument {
+  std::string name;  ///< As the user would write it: `n`, `scene.width`, `a.length`.
+  Primitive type = Primitive::kInt;
+  ScalarSource source;
+};
+
+struct BufferArgument {
+  std::string name;
+  Primitive element = Primitive::kInt;
+  BufferSource source;
+  bool may_write = false;  ///< In any launch; `LaunchPlan::buffers` is more exact.
+  /// Its elements are volatile, so whoever sees a new value there must see the stores that came before it.
+  bool is_volatile = false;
+};
+
+/// What the runtime must read from a kernel object to launch it.
+struct Binding {
+  Shape shape;
+  std::vector<ScalarArgument> scalars;
+  std::vector<BufferArgument> buffers;
+  /// The kernel class asks for relaxed arithmetic, whatever the options say.
+  bool fast_math = false;
+  bool has_sizes = false;  ///< Some scalars stand for size elements.
+  /// A work item may stop with a fault that `Fault::IsStop`, after which the launch must leave no trace.
+  bool may_restart = false;
+  /// For each fault site at which a work item runs out of steps, why the kernel must then run in Java.
+  std::map<int32_t, Diagnostic> waits;
+  /// Mistakes in the kernel that do not keep it from running. They apply to launches of several work items.
+  Diagnostics warnings;
+};
+
+}  // namespace kernlift

@@ -1,0 +1,157 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "translator/types/span.h"
+#include "translator/targets/target.h"
+#include "translator/support/diagnostic.h"
+
+namespace kernlift {
+
+/// An element of an int buffer that a kernel takes a size from.
+struct SizeElement {
+  static constexpr uint32_t kMaxIndex = 16;
+
+  uint32_t buffer = 0;
+  uint32_t index = 0;  ///< Below `kMaxIndex`.
+
+  bool operator==(const SizeElement&) const = default;
+};
+
+/// Everything about one `execute` that a plan may depend on.
+struct LaunchFacts {
+  int dimensions = 1;
+  std::array<int32_t, 3> global{1, 1, 1};  ///< Each at least 1: an empty range is never launched.
+  std::array<int32_t, 3> local{1, 1, 1};
+  bool local_is_derived = true;  ///< The user named no group size, so another divisor will do.
+  int32_t passes = 1;
+  /// The largest group that the built kernel allows, once that is known to be below the device's limit.
+  uint32_t group_limit = UINT32_MAX;
+  /// One for each scalar: integers extended to 64 bits as Java widens them, floats and doubles as their raw
+  /// bits.
+  std::vector<uint64_t> scalars;
+  /// One for each buffer, in elements.
+  std::vector<int64_t> buffer_lengths;
+
+  bool operator==(const LaunchFacts&) const = default;
+};
+
+/// How the change that a launch made to an atomic is applied to the host's, which other threads may have
+/// changed meanwhile. It is in the order of Java's `AtomicChanges`.
+enum class Combiner : uint8_t {
+  kAdd,
+  kMin,
+  kMax,
+  kAnd,
+  kOr,
+  kXor,
+  kSet,
+  /// The launch used the atomic's values, so its change is right only if the host has made none.
+  kCompareAndSet,
+};
+
+/// Elements that a launch updates atomically, all in one way.
+struct AtomicSpan {
+  Span span;
+  Combiner combiner = Combiner::kCompareAndSet;
+};
+
+/// What one launch may do to one buffer, over all its passes. All spans lie inside the buffer.
+struct BufferUse {
+  /// Whether the launch is sure to store every element of `written`.
+  enum class Fill : uint8_t { kUnsure, kUnlessFault, kSure };
+
+  bool IsFilled() const { return fill == Fill::kSure; }
+  /// What must be copied in only so that elements which no item stores can be told from the others.
+  Span Preserved() const { return IsFilled() ? Span{} : written; }
+  /// Whether the launch's results rest on the values of atomics that it changes.
+  bool ObservesAtomics() const { return !atomics.empty() && atomics[0].combiner == Combiner::kCompareAndSet; }
+
+  Span read;
+  Span written;
+  Fill fill = Fill::kUnsure;
+  /// The variant may store what it found in elements that no item stores. That is harmless in a copy only.
+  bool rewrites = false;
+  /// If there are any, they do not overlap, and hold every element that is written.
+  std::vector<AtomicSpan> atomics;
+  /// An item may update these atomics after it has stored to another buffer.
+  bool atomics_follow_stores = false;
+};
+
+/// About how long a launch runs, before anything has been measured.
+struct Effort {
+  /// The instructions of one pass, each weighted by its time on one core in nanoseconds.
+  double steps = 0;
+  /// If not, there are loops whose length is not known before the launch. They count as one iteration.
+  bool is_bounded = true;
+};
+
+struct Shortfall;
+
+namespace schedule {
+struct Variant;
+}
+
+/// How to run one `execute` on one device.
+struct LaunchPlan {
+  /// For one program, device and options, equal keys give equal source.
+  std::string key;
+  std::shared_ptr<const schedule::Variant> variant;
+  bool is_tuned = false;           ///< Planning again with the optimisations off gives a plainer variant.
+  bool stops_after_fault = false;  ///< There are several passes, and one may fault.
+  int dimensions = 1;
+  std::array<size_t, 3> global{1, 1, 1};
+  std::array<size_t, 3> local{1, 1, 1};
+  std::vector<int32_t> words;  ///< Sizes and strides that the variant takes as arguments.
+  /// The first of three words that are 0 here. To run only some of the groups, set them to the ids of the
+  /// first one, and give the driver a global offset to match.
+  uint32_t first_group_word = 0;
+  std::vector<BufferUse> buffers;
+  Effort effort;
+  std::shared_ptr<const Shortfall> shortfall;  ///< Null if the variant is the best for this launch.
+  Diagnostics flaws;  ///< Why it may not give Java's answer. Empty without `Options::accepts_flaws`.
+};
+
+/// What a launch loses by running a general variant, because its best one has not been built.
+struct Shortfall {
+  LaunchPlan best;
+  double seconds = 0;        ///< The launch's estimated time; 0 if there is no estimate.
+  double lost_share = 0;     ///< Of its time.
+  double build_seconds = 0;  ///< Estimated too.
+};
+
+/// One argument of the generated kernel.
+struct Parameter {
+  enum class Kind : uint8_t {
+    kBuffer,   ///< Buffer `index`. It has room for at least one element, even when its length is 0.
+    kScalar,   ///< Scalar `index`: 8 bytes for a long or double, else its low 4.
+    kScalars,  ///< A buffer holding all of `LaunchFacts::scalars`, when they are too many for arguments.
+    kWord,     ///< `LaunchPlan::words[index]`.
+    kPass,     ///< The pass, as an int.
+    kFault,    ///< A zeroed `FaultRecord`. Absent when nothing can fault.
+    /// The record of the pass before. If that is claimed, this pass only sets its own site to -1, unless it
+    /// has one.
+    kEarlierFault,
+  };
+  Kind kind = Kind::kBuffer;
+  uint32_t index = 0;
+};
+
+/// One variant's OpenCL C.
+struct Source {
+  std::string text;
+  std::string entry;
+  Frame place;            ///< A line of the kernel's outermost method.
+  bool is_large = false;  ///< It has functions that are too large to inline.
+  std::string build_options;
+  std::vector<Parameter> parameters;
+  uint64_t private_bytes = 0;  ///< What the private arrays of one work item take.
+  /// The Java behind each line of `text`, from line 1 on; a frame without a class where there is none.
+  std::vector<Frame> lines;
+};
+
+}  // namespace kernlift
