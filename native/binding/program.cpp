@@ -9,9 +9,9 @@
 #include "native/binding/codes.h"
 #include "native/driver/signal_guard.h"
 #include "native/driver/text.h"
-#include "native/runtime/build_log.h"
-#include "native/runtime/failure.h"
-#include "native/runtime/kept_arrays.h"
+#include "native/runtime/compile/build_log.h"
+#include "native/runtime/base/failure.h"
+#include "native/runtime/launch/resident_arrays.h"
 #include "translator/types/codes.h"
 #include "translator/support/format.h"
 
@@ -53,7 +53,7 @@ std::vector<Entry> EntriesOf(cl::Program& program, const driver::Device& device,
     Entry entry{.name = Clean(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()),
                 .max_group_size =
                     std::min<uint64_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle),
-                                       device.limits.group_private_bytes / item_bytes),
+                                       device.target.group_private_bytes / item_bytes),
                 .local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.handle),
                 .handle = kernel};
     const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
@@ -93,11 +93,11 @@ Diagnostics FindExcesses(const Entry& entry, const LaunchPlan& plan, const std::
   uint64_t local_bytes = entry.local_bytes;
   for (const Argument& argument : arguments)
     local_bytes += argument.kind == Argument::Kind::kLocal ? argument.bytes : 0;
-  if (local_bytes > device.limits.local_memory_bytes) {
+  if (local_bytes > device.target.local_memory_bytes) {
     excesses.push_back({.code = codes::kNeedsLocalMemory,
                         .stage = Stage::kLaunch,
                         .cause = Format("the call needs {} bytes of local memory, and the device has {}",
-                                        local_bytes, device.limits.local_memory_bytes),
+                                        local_bytes, device.target.local_memory_bytes),
                         .remedy = "Make the local arrays smaller, or choose another device.",
                         .device = device.description});
   }
@@ -110,28 +110,28 @@ class Call {
   Call(runtime::DeviceContext& context, cl::Kernel& kernel) : context_(context), kernel_(kernel) {}
 
   runtime::Outcome Run(const LaunchPlan& plan, const std::vector<Argument>& arguments,
-                       runtime::LaneMode mode) {
+                       runtime::QueueMode mode) {
     runtime::Outcome outcome;
     std::string culprit;
     Stage stage = Stage::kTransfer;
     std::optional<Clock::time_point> start;
     try {
-      const runtime::DeviceContext::LaneLease lane = context_.AcquireLane(mode);
+      const runtime::DeviceContext::QueueLease queue = context_.AcquireQueue(mode);
       for (cl_uint i = 0; i < arguments.size(); ++i) {
         culprit = Format(" for the argument {}", arguments[i].name);
         Pass(i, arguments[i], mode);
       }
       culprit.clear();
       for (runtime::Transfer& transfer : transfers_) {
-        lane->Use(transfer.device);
-        lane->Upload(transfer, {0, transfer.host->length()});
+        queue->Use(transfer.device);
+        queue->Upload(transfer, {0, transfer.host->length()});
       }
       stage = Stage::kLaunch;
-      lane->Enqueue(kernel_, runtime::WorkRange::Of(plan));
+      queue->Enqueue(kernel_, runtime::WorkRange::Of(plan));
       start = Clock::now();
-      for (runtime::Transfer* output : outputs_) lane->Download(*output, {0, output->host->length()});
-      lane->Finish();
-      outcome.events = lane->TakeEvents();
+      for (runtime::Transfer* output : outputs_) queue->Download(*output, {0, output->host->length()});
+      queue->Finish();
+      outcome.events = queue->TakeEvents();
     } catch (const cl::Error& error) {
       const bool is_reset = start && runtime::IsReset(error, Clock::now() - *start, context_.device());
       if (is_reset) context_.Retire();
@@ -145,7 +145,7 @@ class Call {
   }
 
  private:
-  void Pass(cl_uint position, const Argument& argument, runtime::LaneMode mode) {
+  void Pass(cl_uint position, const Argument& argument, runtime::QueueMode mode) {
     if (argument.kind == Argument::Kind::kScalar) {
       kernel_.setArg(position, argument.bytes, &argument.bits);
     } else if (argument.kind == Argument::Kind::kLocal) {
@@ -166,7 +166,7 @@ class Call {
     outputs_.push_back(&transfer);
   }
 
-  runtime::Transfer& TransferOf(const Argument& argument, runtime::LaneMode mode) {
+  runtime::Transfer& TransferOf(const Argument& argument, runtime::QueueMode mode) {
     runtime::HostBuffer& host = *argument.array;
     const std::unique_ptr<runtime::HostBuffer> identity = host.Retain();
     for (runtime::Transfer& earlier : transfers_) {
@@ -219,7 +219,7 @@ Result<Program> Program::Build(const driver::Device& device, const std::string& 
 }
 
 runtime::Outcome Program::Run(size_t entry, const LaunchPlan& plan, const std::vector<Argument>& arguments,
-                              runtime::LaneMode mode) {
+                              runtime::QueueMode mode) {
   runtime::Outcome outcome;
   if (context_->IsRetired()) {
     Result<Program> rebuilt = Build(context_->device(), source_, private_bytes_);
@@ -231,7 +231,7 @@ runtime::Outcome Program::Run(size_t entry, const LaunchPlan& plan, const std::v
   }
   const Diagnostics excesses = FindExcesses(entries_.at(entry), plan, arguments, context_->device());
   if (!excesses.empty()) outcome.Fail(excesses);
-  const runtime::HomeLeave leave(outcome, [&](const runtime::HostBuffer& kept) {
+  const runtime::HostAccess access(outcome, [&](const runtime::HostBuffer& kept) {
     return std::ranges::any_of(
         arguments, [&](const Argument& each) { return each.array && each.array->Includes(kept); });
   });

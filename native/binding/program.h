@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "native/runtime/device_context.h"
-#include "native/runtime/host_buffer.h"
-#include "native/runtime/outcome.h"
+#include "native/runtime/queue/device_context.h"
+#include "native/runtime/memory/host_buffer.h"
+#include "native/runtime/base/outcome.h"
 #include "translator/types/launch.h"
 #include "translator/support/diagnostic.h"
 
@@ -54,7 +54,7 @@ class Program {
   /// Runs one kernel over the sizes in `plan`, and waits for it. Two arguments that are one array share a
   /// buffer. Needs: arguments that suit the kernel.
   runtime::Outcome Run(size_t entry, const LaunchPlan& plan, const std::vector<Argument>& arguments,
-                       runtime::LaneMode mode);
+                       runtime::QueueMode mode);
 
  private:
   Program(std::shared_ptr<runtime::DeviceContext> context, std::string source, uint64_t private_bytes,

@@ -15,7 +15,7 @@ namespace {
 bool IsShown(const GpuVendor& vendor, const Discovery& found) {
   return std::ranges::any_of(found.devices, [&](const Device& device) {
     // Arm's driver reports the GPU's model as its vendor id.
-    return !device.limits.is_cpu &&
+    return !device.target.architecture.is_host &&
            (device.vendor_id == vendor.id || Lower(vendor.name).starts_with(Lower(device.vendor) + " "));
   });
 }

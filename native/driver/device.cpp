@@ -66,37 +66,35 @@ bool HasWatchdog(const Device& device) {
 Target QueryTarget(const Device& device) {
   const cl::Device& handle = device.handle;
   const auto floats = Query<cl_device_fp_config>(handle, CL_DEVICE_SINGLE_FP_CONFIG);
-  Target limits{
-      .is_cpu = device.type == DeviceType::kCpu || device.is_emulator,
-      .language_version = ParseVersion(device.language_version),
-      .has_doubles = HasExtension(device.extensions, "cl_khr_fp64"),
-      .has_longs = QueryText(handle, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" ||
-                   HasExtension(device.extensions, "cles_khr_int64"),
-      .has_long_atomics = HasExtension(device.extensions, "cl_khr_int64_base_atomics") &&
-                          HasExtension(device.extensions, "cl_khr_int64_extended_atomics"),
-      .has_exact_divide_sqrt = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
-      .has_denormals = (floats & CL_FP_DENORM) != 0,
-      .has_dedicated_local_memory = Query<cl_uint>(handle, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL,
-      .has_ptx_nan_extremes = HasExtension(device.extensions, "cl_nv_device_attribute_query") &&
-                              QueryOr<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0) >= 8,
-      .has_watchdog = HasWatchdog(device),
-      .compute_units = Clamp32(Query<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS)),
-      .vector_bytes = 4 * Clamp32(QueryOr<cl_uint>(handle, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1)),
-      .max_group_size = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
-      .local_memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE),
-      .cache_bytes = QueryOr<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, 0),
-      .memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE),
-      .max_buffer_bytes = Query<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-      .max_parameter_bytes = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE)),
-      .max_loop_iterations = MaxLoopIterations(device),
-  };
-  limits.has_broken_doubles = limits.has_doubles && HasBrokenDoubles(device);
-  if (limits.is_cpu) limits.group_private_bytes = GroupPrivateBytesOnCpu(device);
+  Target target = device.type == DeviceType::kCpu || device.is_emulator ? Target::Cpu() : Target();
+  target.language_version = ParseVersion(device.language_version);
+  target.has_doubles = HasExtension(device.extensions, "cl_khr_fp64");
+  target.has_longs = QueryText(handle, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" ||
+                   HasExtension(device.extensions, "cles_khr_int64");
+  target.has_long_atomics = HasExtension(device.extensions, "cl_khr_int64_base_atomics") &&
+                          HasExtension(device.extensions, "cl_khr_int64_extended_atomics");
+  target.has_exact_divide_sqrt = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  target.has_denormals = (floats & CL_FP_DENORM) != 0;
+  target.has_dedicated_local_memory = Query<cl_uint>(handle, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
+  target.has_ptx_nan_extremes = HasExtension(device.extensions, "cl_nv_device_attribute_query") &&
+                              QueryOr<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0) >= 8;
+  target.has_watchdog = HasWatchdog(device);
+  target.compute_units = Clamp32(Query<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS));
+  target.vector_bytes = 4 * Clamp32(QueryOr<cl_uint>(handle, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1));
+  target.max_group_size = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE));
+  target.local_memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE);
+  target.cache_bytes = QueryOr<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, 0);
+  target.memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE);
+  target.max_buffer_bytes = Query<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  target.max_parameter_bytes = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE));
+  target.max_loop_iterations = MaxLoopIterations(device);
+  target.has_broken_doubles = target.has_doubles && HasBrokenDoubles(device);
+  if (target.architecture.runs_group_as_loop) target.group_private_bytes = GroupPrivateBytesOnCpu(device);
   const auto extents = Query<std::vector<size_t>>(handle, CL_DEVICE_MAX_WORK_ITEM_SIZES);
-  for (size_t i = 0; i < limits.max_group_extent.size(); ++i) {
-    limits.max_group_extent[i] = i < extents.size() ? Clamp32(extents[i]) : 1;
+  for (size_t i = 0; i < target.max_group_extent.size(); ++i) {
+    target.max_group_extent[i] = i < extents.size() ? Clamp32(extents[i]) : 1;
   }
-  return limits;
+  return target;
 }
 
 std::string DescriptionOf(const Device& device) {
@@ -142,7 +140,7 @@ Device QueryDevice(cl_device_id handle, const Platform& platform) {
                    Query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE,
   };
   result.is_emulator = IsEmulator(result);
-  result.limits = QueryTarget(result);
+  result.target = QueryTarget(result);
   result.description = DescriptionOf(result);
   return result;
 }

@@ -36,7 +36,7 @@ struct Device {
   std::string driver_version;
   std::string extensions;
   std::string description;  ///< The device with its driver and versions, for `Diagnostic::device`.
-  Target limits;
+  Target target;
   bool has_unified_memory = false;
   bool is_emulator = false;  ///< Software on the CPU that plays other hardware, whatever its `type`.
   bool is_usable = true;     ///< It is available and has a compiler.

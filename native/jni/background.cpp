@@ -2,12 +2,15 @@
 
 #include "native/jni/background.h"
 
-#include "native/jni/references.h"
-#include "native/jni/support.h"
+#include "native/jvm/base/references.h"
+#include "native/jvm/base/support.h"
 #include "native/os/lasting.h"
-#include "native/runtime/background.h"
+#include "native/runtime/base/background.h"
 
 namespace kernlift::jni {
+
+using namespace jvm;
+
 namespace {
 
 using BackgroundWork = std::function<void()>;

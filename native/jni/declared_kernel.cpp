@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "native/jni/launch_objects.h"
-#include "native/jni/limits_text.h"
-#include "native/jni/references.h"
-#include "native/jni/support.h"
-#include "native/runtime/large_stack.h"
-#include "native/runtime/launch.h"
+#include "native/jvm/launch/launch_objects.h"
+#include "native/jvm/launch/target_text.h"
+#include "native/jvm/base/references.h"
+#include "native/jvm/base/support.h"
+#include "native/runtime/base/large_stack.h"
+#include "native/runtime/launch/launch.h"
 #include "translator/api/declared_host.h"
 #include "translator/check/check.h"
 #include "translator/classfile/bytecode.h"
@@ -15,6 +15,9 @@
 #include "translator/support/refusal.h"
 
 namespace kernlift::jni {
+
+using namespace jvm;
+
 namespace {
 
 std::optional<std::vector<uint8_t>> ReadClassFile(JNIEnv* env, jobject kernel, const std::string& name) {
@@ -148,7 +151,7 @@ Java_dev_kernlift_internal_DeclaredKernel_explain(JNIEnv* env, jobject kernel, j
       ReadRequest(env, encoded, request);
       AssumeFacts(env, assumptions, program.binding(), request.facts);
       const std::string listed = ToUtf8(env, limits);
-      runtime::Explain(program, listed.empty() ? TargetAt(kTypicalGpu) : LimitsFromText(listed), request,
+      runtime::Explain(program, listed.empty() ? TargetAt(kTypicalGpu) : TargetFromText(listed), request,
                        outcome);
       std::ranges::copy(program.binding().warnings, std::back_inserter(outcome.diagnostics));
     }

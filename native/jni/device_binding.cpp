@@ -3,20 +3,23 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "native/jni/java_buffers.h"
-#include "native/jni/kernel_class.h"
-#include "native/jni/launch_objects.h"
-#include "native/jni/messages.h"
-#include "native/jni/restart.h"
-#include "native/jni/support.h"
-#include "native/runtime/codes.h"
-#include "native/runtime/kept_arrays.h"
-#include "native/runtime/launch.h"
-#include "native/runtime/sizes.h"
+#include "native/jvm/buffers/java_buffers.h"
+#include "native/jvm/launch/kernel_class.h"
+#include "native/jvm/launch/launch_objects.h"
+#include "native/jvm/launch/messages.h"
+#include "native/jvm/launch/restart.h"
+#include "native/jvm/base/support.h"
+#include "native/runtime/base/codes.h"
+#include "native/runtime/launch/resident_arrays.h"
+#include "native/runtime/launch/launch.h"
+#include "native/runtime/launch/sizes.h"
 #include "translator/types/codes.h"
 #include "translator/support/format.h"
 
 namespace kernlift::jni {
+
+using namespace jvm;
+
 namespace {
 
 using runtime::Outcome;
@@ -126,9 +129,9 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_ru
         request.gate = [env, launch](int32_t pass) { return MayStart(env, launch, pass); };
       if (!request.is_explicit) bring_home(outcome);
       const driver::Device& target = DeviceAt(device);
-      const runtime::Loan loan(request, target, outcome);
+      const runtime::ResidentLock resident(request, target, outcome);
       runtime::Launch(runtime::TakeSizes(executable, request), target, request, outcome);
-      loan.NoteUse(request);
+      resident.NoteUse(request);
     };
     return WithKernel(env, programs, kernel, encoded, run, bring_home);
   });
@@ -148,12 +151,13 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_ex
     JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel, jint device, jintArray encoded) {
   return Guarded(env, [&] {
     const auto explain = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
-      const Program& program = runtime::TakeSizes(executable, request).program();
+      const runtime::Executable& sized = runtime::TakeSizes(executable, request);
       // What stays on the device is not sliced. Only its being somewhere matters, so this is never used.
       static Residency stand_in;
       request.residency = request.is_explicit ? &stand_in : nullptr;
-      runtime::SupposeKept(request, stand_in);
-      runtime::Explain(program, TargetAt(device), request, outcome);
+      runtime::SupposeResident(request, stand_in);
+      request.NeverKeepVolatiles(sized.program().binding());
+      device < 0 ? runtime::Explain(sized.program(), TargetAt(device), request, outcome) : runtime::Explain(sized, DeviceAt(device), request, outcome);
     };
     return WithKernel(env, programs, kernel, encoded, explain, DoNothing);
   });

@@ -3,11 +3,14 @@
 #include <cstdint>
 
 #include "native/driver/discovery.h"
-#include "native/jni/limits_text.h"
-#include "native/jni/support.h"
+#include "native/jvm/launch/target_text.h"
+#include "native/jvm/base/support.h"
 #include "translator/support/format.h"
 
 namespace kernlift::jni {
+
+using namespace jvm;
+
 namespace {
 
 /// Names and values in turn, as `DeviceInfo` reads them.
@@ -17,11 +20,11 @@ jobjectArray NewProperties(JNIEnv* env, const driver::Device& device) {
     properties.emplace_back(name);
     properties.push_back(Format("{}", value));
   };
-  const Target& limits = device.limits;
+  const Target& target = device.target;
   add("id", device.id);
   add("type", driver::NameOf(device.type));
   add("name", device.name);
-  add("limits", ToText(limits));
+  add("limits", ToText(target));
   add("vendor", device.vendor);
   add("description", device.description);
   add("handle", reinterpret_cast<intptr_t>(device.handle()));
@@ -38,23 +41,23 @@ jobjectArray NewProperties(JNIEnv* env, const driver::Device& device) {
   add("usable", device.is_usable);
   add("emulator", device.is_emulator);
   add("unifiedMemory", device.has_unified_memory);
-  add("doubles", limits.has_doubles);
-  add("brokenDoubles", limits.has_broken_doubles);
-  add("longs", limits.has_longs);
-  add("longAtomics", limits.has_long_atomics);
-  add("exactDivideSqrt", limits.has_exact_divide_sqrt);
-  add("denormals", limits.has_denormals);
-  add("watchdog", limits.has_watchdog);
-  add("maxLoopIterations", limits.LimitsLoops() ? limits.max_loop_iterations : 0);
-  add("groupPrivateBytes", limits.is_cpu ? limits.group_private_bytes : 0);
-  add("computeUnits", limits.compute_units);
-  add("maxGroupSize", limits.max_group_size);
-  add("maxGroupWidth", limits.max_group_extent[0]);
-  add("maxGroupHeight", limits.max_group_extent[1]);
-  add("maxGroupDepth", limits.max_group_extent[2]);
-  add("globalMemoryBytes", device.limits.memory_bytes);
-  add("localMemoryBytes", limits.local_memory_bytes);
-  add("maxBufferBytes", limits.max_buffer_bytes);
+  add("doubles", target.has_doubles);
+  add("brokenDoubles", target.has_broken_doubles);
+  add("longs", target.has_longs);
+  add("longAtomics", target.has_long_atomics);
+  add("exactDivideSqrt", target.has_exact_divide_sqrt);
+  add("denormals", target.has_denormals);
+  add("watchdog", target.has_watchdog);
+  add("maxLoopIterations", target.LimitsLoops() ? target.max_loop_iterations : 0);
+  add("groupPrivateBytes", target.architecture.is_host ? target.group_private_bytes : 0);
+  add("computeUnits", target.compute_units);
+  add("maxGroupSize", target.max_group_size);
+  add("maxGroupWidth", target.max_group_extent[0]);
+  add("maxGroupHeight", target.max_group_extent[1]);
+  add("maxGroupDepth", target.max_group_extent[2]);
+  add("globalMemoryBytes", device.target.memory_bytes);
+  add("localMemoryBytes", target.local_memory_bytes);
+  add("maxBufferBytes", target.max_buffer_bytes);
   return NewStrings(env, properties);
 }
 

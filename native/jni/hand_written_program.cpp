@@ -6,11 +6,14 @@
 #include <vector>
 
 #include "native/binding/program.h"
-#include "native/jni/java_buffers.h"
-#include "native/jni/launch_objects.h"
-#include "native/jni/support.h"
+#include "native/jvm/buffers/java_buffers.h"
+#include "native/jvm/launch/launch_objects.h"
+#include "native/jvm/base/support.h"
 
 namespace kernlift::jni {
+
+using namespace jvm;
+
 namespace {
 
 binding::Program& ProgramAt(jlong handle) { return *FromHandle<binding::Program>(handle); }

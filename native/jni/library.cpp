@@ -4,7 +4,7 @@
 #include <jni.h>
 
 #include "native/jni/background.h"
-#include "native/jni/elements.h"
+#include "native/jvm/base/elements.h"
 #include "native/os/lasting.h"
 
 #ifdef KERNLIFT_OWN_LIBSTDCXX
@@ -15,6 +15,9 @@ void __freeres() noexcept;  // NOLINT(bugprone-reserved-identifier, readability-
 #endif
 
 namespace kernlift::jni {
+
+using namespace jvm;
+
 namespace {
 
 /// A copy can stay mapped after its loader has gone, and cannot serve another.

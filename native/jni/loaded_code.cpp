@@ -1,10 +1,13 @@
 // The native methods of dev.kernlift.internal.executor.LoadedCode.
 
-#include "native/jni/class_directory.h"
-#include "native/jni/references.h"
-#include "native/jni/support.h"
+#include "native/jvm/classes/class_directory.h"
+#include "native/jvm/base/references.h"
+#include "native/jvm/base/support.h"
 
 namespace kernlift::jni {
+
+using namespace jvm;
+
 namespace {
 
 /// A private field of one of the JDK's classes. Null on a JVM that does not have it.

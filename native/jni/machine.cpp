@@ -4,10 +4,13 @@
 #include "native/doctor/hardware.h"
 #include "native/doctor/library_files.h"
 #include "native/doctor/shadowing.h"
-#include "native/jni/support.h"
+#include "native/jvm/base/support.h"
 #include "translator/support/format.h"
 
 namespace kernlift::jni {
+
+using namespace jvm;
+
 namespace {
 
 using Rows = std::vector<std::vector<std::string>>;

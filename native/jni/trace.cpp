@@ -1,11 +1,14 @@
 // The native method of dev.kernlift.internal.recording.Trace.
 
-#include "native/runtime/trace.h"
+#include "native/runtime/base/trace.h"
 
-#include "native/jni/references.h"
-#include "native/jni/support.h"
+#include "native/jvm/base/references.h"
+#include "native/jvm/base/support.h"
 
 namespace kernlift::jni {
+
+using namespace jvm;
+
 namespace {
 
 /// A profiler's trouble must not end a launch, so whatever Java throws here is dropped.

@@ -9,6 +9,11 @@ namespace kernlift::analysis {
 
 /// A value of the kernel function that is simpler for some work items than for all.
 struct Shortcut {
+  template <typename Fields>
+  void Visit(Fields& fields) {
+    fields("value", value)("outcome", outcome)("multiple", multiple);
+  }
+
   ir::ValueId value{};
   /// A comparison has this truth. Any other value equals its operand number `outcome`...
   uint32_t outcome = 0;

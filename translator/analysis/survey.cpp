@@ -153,4 +153,15 @@ Survey::Survey(const ir::Module& module)
   }
 }
 
+std::shared_ptr<const Survey> SurveyOf(ir::Module module) {
+  struct Owner {
+    explicit Owner(ir::Module source) : module(std::move(source)), survey(module) {}
+
+    ir::Module module;
+    Survey survey;
+  };
+  const auto owner = std::make_shared<const Owner>(std::move(module));
+  return {owner, &owner->survey};
+}
+
 }  // namespace kernlift::analysis

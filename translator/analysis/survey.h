@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -62,5 +63,8 @@ struct Survey {
   std::optional<ir::LocationId> uses_long_atomics;
   std::optional<ir::LocationId> counts_bits;
 };
+
+/// A survey that owns its module.
+std::shared_ptr<const Survey> SurveyOf(ir::Module module);
 
 }  // namespace kernlift::analysis

@@ -1,21 +1,17 @@
 #include "translator/api/program.h"
 
-#include <deque>
-#include <mutex>
 #include <utility>
 
 #include "translator/types/codes.h"
 #include "translator/emit/emit.h"
-#include "translator/schedule/apply.h"
 #include "translator/schedule/catalogue.h"
 #include "translator/schedule/explain.h"
+#include "translator/schedule/pipeline.h"
 #include "translator/schedule/sizes.h"
 #include "translator/support/format.h"
 
 namespace kernlift {
 namespace {
-
-constexpr size_t kRememberedPlans = 8;
 
 template <typename Work>
 auto Guarded(const Work& work) -> decltype(work()) {
@@ -33,18 +29,14 @@ auto Guarded(const Work& work) -> decltype(work()) {
 struct Program::State {
   State(Binding binding, ir::Module module)
       : binding(std::move(binding)),
-        subject(std::move(module)),
+        survey(analysis::SurveyOf(std::move(module))),
         size_elements(this->binding.has_sizes ? std::vector<SizeElement>()
-                                              : schedule::FindSizeElements(subject.survey)) {}
+                                              : schedule::FindSizeElements(*survey)) {}
 
   const Binding binding;
-  const schedule::Subject subject;
+  const std::shared_ptr<const analysis::Survey> survey;
   const std::vector<SizeElement> size_elements;
-
-  schedule::Catalogue catalogue{subject};
-
-  std::mutex mutex;
-  std::deque<std::pair<schedule::Request, LaunchPlan>> plans;  ///< The newest first.
+  schedule::Catalogue catalogue{survey};
 };
 
 Program::Program(Binding binding, ir::Module module)
@@ -54,12 +46,12 @@ Program::~Program() = default;
 
 const Binding& Program::binding() const { return state_->binding; }
 
-const schedule::Subject& Program::subject() const { return state_->subject; }
+const std::shared_ptr<const analysis::Survey>& Program::survey() const { return state_->survey; }
 
 const std::vector<SizeElement>& Program::size_elements() const { return state_->size_elements; }
 
 std::shared_ptr<const Program> Program::WithSizesAsScalars() const {
-  ir::Module module = schedule::WithSizesAsScalars(state_->subject.survey, state_->size_elements);
+  ir::Module module = schedule::WithSizesAsScalars(*survey(), state_->size_elements);
   Binding binding = state_->binding;
   binding.has_sizes = true;
   return WithMoreScalars(std::move(binding), std::move(module));
@@ -72,41 +64,23 @@ std::shared_ptr<const Program> WithMoreScalars(Binding binding, ir::Module modul
   return std::make_shared<const Program>(std::move(binding), std::move(module));
 }
 
-LaunchFacts Program::Relevant(LaunchFacts facts) const {
-  for (const ir::ScalarId scalar : state_->subject.module.scalars.ids()) {
-    if (!state_->subject.survey.is_scalar_tracked[scalar]) facts.scalars.at(Index(scalar)) = 0;
-  }
-  return facts;
-}
-
 bool Program::ArePlannedAlike(const LaunchFacts& one, const LaunchFacts& other) const {
   if (one.scalars == other.scalars) return one == other;
-  for (const ir::ScalarId scalar : state_->subject.module.scalars.ids()) {
+  for (const ir::ScalarId scalar : survey()->module.scalars.ids()) {
     const bool differs = one.scalars.at(Index(scalar)) != other.scalars.at(Index(scalar));
-    if (differs && state_->subject.survey.is_scalar_tracked[scalar]) return false;
+    if (differs && survey()->is_scalar_tracked[scalar]) return false;
   }
-  return Relevant(one) == Relevant(other);
+  LaunchFacts rest = other;
+  rest.scalars = one.scalars;
+  return one == rest;
 }
 
-Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const Target& device,
-                                 const Options& options) const {
+Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const Target& device, const Options& options) const {
   return Guarded([&]() -> Result<LaunchPlan> {
-    schedule::Request request{Relevant(facts), device, options};
-    {
-      const std::scoped_lock lock(state_->mutex);
-      for (const auto& [earlier, plan] : state_->plans) {
-        if (earlier == request) return plan;
-      }
-    }
-    auto choice = state_->catalogue.Choose(request);
+    auto choice = state_->catalogue.Choose({facts, device, options});
     if (!choice) return choice.errors();
-    // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to
-    // come.
+    // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to come.
     if (options != options.Plain()) state_->catalogue.Admit(choice->plan);
-    if (choice->plan.shortfall) return std::move(choice->plan);
-    const std::scoped_lock lock(state_->mutex);
-    if (state_->plans.size() == kRememberedPlans) state_->plans.pop_back();
-    state_->plans.emplace_front(std::move(request), choice->plan);
     return std::move(choice->plan);
   });
 }
@@ -118,15 +92,14 @@ Result<Source> Program::Generate(const LaunchPlan& plan, const Target& device,
   Options effective = options;
   effective.fast_math = options.fast_math || state_->binding.fast_math;
   return Guarded([&] {
-    return emit::Emit(schedule::Apply(state_->subject.ModuleFor(*plan.variant), *plan.variant), device,
-                      effective, plan.stops_after_fault);
+    return emit::Emit(schedule::ParseSchedule(plan.schedule).Apply(survey()->module), device, effective);
   });
 }
 
 Result<std::string> Program::Explain(const LaunchFacts& facts, const Target& device,
-                                     const Options& options) const {
+                                     const Options& options, const schedule::BufferRemark& remark) const {
   return Guarded([&]() -> Result<std::string> {
-    auto choice = state_->catalogue.Choose({Relevant(facts), device, options});
+    auto choice = state_->catalogue.Choose({facts, device, options});
     if (!choice) return choice.errors();
     if (state_->binding.has_sizes) {
       choice->notes.push_back({"sizes in arrays", true, "they are read before the launch, as fields are"});
@@ -137,7 +110,7 @@ Result<std::string> Program::Explain(const LaunchFacts& facts, const Target& dev
     }
     const auto source = Generate(choice->plan, device, options);
     if (!source) return source.errors();
-    return schedule::Explain(state_->subject.SurveyFor(*choice->plan.variant), facts, *choice, *source);
+    return schedule::Explain(facts, *choice, *source, remark);
   });
 }
 

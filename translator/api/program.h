@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,8 +17,8 @@ namespace kernlift {
 namespace ir {
 struct Module;
 }
-namespace schedule {
-struct Subject;
+namespace analysis {
+struct Survey;
 }
 
 /// One kernel class translated for one shape. It is independent of devices and safe to share between threads.
@@ -29,20 +31,19 @@ class Program {
   Program& operator=(const Program&) = delete;
 
   const Binding& binding() const;
-  const schedule::Subject& subject() const;
+  /// Its module, with what is known of that before any launch.
+  const std::shared_ptr<const analysis::Survey>& survey() const;
 
   /// A launch that knows these beforehand can get a plan as good as if they were fields.
   const std::vector<SizeElement>& size_elements() const;
   /// The program for such a launch. It takes them as further scalars: 0 for one outside its buffer.
   std::shared_ptr<const Program> WithSizesAsScalars() const;
 
-  /// The facts without those that no plan depends on, such as a time step or a seed.
-  LaunchFacts Relevant(LaunchFacts facts) const;
-  /// Whether `Relevant` gives the same for both.
+  /// Whether the two differ only in what no plan depends on, such as a time step or a seed.
   bool ArePlannedAlike(const LaunchFacts& one, const LaunchFacts& other) const;
 
   /// Proves what it can of this launch and chooses a variant, or says what the device lacks. The number of
-  /// different keys that it gives is bounded. Equal arguments give a plan that may be used again.
+  /// different schedules that it gives is bounded. Equal arguments give a plan that may be used again.
   Result<LaunchPlan> Plan(const LaunchFacts& facts, const Target& device, const Options& options) const;
 
   /// Says that the best plan of a shortfall has been built. Later plans use it.
@@ -52,9 +53,8 @@ class Program {
   Result<Source> Generate(const LaunchPlan& plan, const Target& device, const Options& options) const;
 
   /// The source annotated with Java lines, the copies, the remaining checks, and each optimisation with its
-  /// reason.
-  Result<std::string> Explain(const LaunchFacts& facts, const Target& device,
-                              const Options& options) const;
+  /// reason. `remark` may add to what is said of each buffer.
+  Result<std::string> Explain(const LaunchFacts& facts, const Target& device, const Options& options, const std::function<std::string(size_t buffer, std::span<const BufferUse>)>& remark = {}) const;
 
   /// Reads a record that an item has claimed.
   Fault Describe(const FaultRecord& record) const;

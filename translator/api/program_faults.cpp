@@ -2,12 +2,12 @@
 #include <utility>
 
 #include "translator/api/program.h"
-#include "translator/schedule/planner.h"
+#include "translator/analysis/ranges.h"
 
 namespace kernlift {
 
 Fault Program::Describe(const FaultRecord& record) const {
-  const ir::Module& module = subject().module;
+  const ir::Module& module = survey()->module;
   Fault fault{.exception = module.sites[static_cast<ir::SiteId>(record.site - 1)], .item = record.item};
   if (fault.exception.AwaitsClass()) fault.uninitialised_class = fault.exception.class_name;
   if (fault.exception.AwaitsThread()) fault.wait = &binding().waits.at(record.site - 1);

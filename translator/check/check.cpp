@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "translator/api/program.h"
 #include "translator/analysis/races.h"
 #include "translator/types/codes.h"
 #include "translator/check/parallel_calls.h"

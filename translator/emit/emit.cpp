@@ -62,8 +62,7 @@ std::string BuildOptions(const Operations& operations, bool fast_math) {
 
 }  // namespace
 
-Result<Source> Emit(ir::Module module, const Target& device, const Options& options,
-                    bool stops_after_fault) {
+Result<Source> Emit(ir::Module module, const Target& device, const Options& options) {
   KL_INVARIANT(module.form == ir::Form::kScheduled);
   for (ir::Function& function : module.functions) {
     if (options.fast_math) RepeatProducts(function);
@@ -72,11 +71,10 @@ Result<Source> Emit(ir::Module module, const Target& device, const Options& opti
   std::optional<ir::FunctionId> round;
   if (NeedsRounds(module, device)) {
     round = SplitIntoRounds(module);
-    if (!device.is_cpu) module.functions[*round].inlining = ir::Inlining::kRequired;
+    if (!device.dialect.needs_straight_barriers) module.functions[*round].inlining = ir::Inlining::kRequired;
   }
   const Usage usage(module, round);
-  // CPU drivers miscompile barriers that a return can skip.
-  const Interface interface(module, usage, device, stops_after_fault && !(round && device.is_cpu));
+  const Interface interface(module, usage, device, module.stops_after_fault && !(round && device.dialect.needs_straight_barriers));
   Result<std::vector<Parameter>> parameters = interface.Parameters();
   if (!parameters) return parameters.errors();
 

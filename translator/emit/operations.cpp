@@ -57,8 +57,7 @@ Expression Compare(Op op, const Expression& left, const Expression& right, ir::T
 }
 
 Expression Select(const Operands& operands, ir::Type type, const Target& device) {
-  // Of `?:`, NVIDIA makes a branch around the arithmetic behind an operand, and iterations no longer overlap.
-  if (!device.is_cpu && type == ir::kF32)
+  if (device.dialect.selects_floats_by_call && type == ir::kF32)
     return Call("select", {operands[2], operands[1], Cast(operands[0], Kind::kI32)}, type);
   const bool widens = operands[0].type.lanes > 1 && IsWide(type);
   const Expression condition = widens ? Cast(operands[0], Kind::kI64) : operands[0];
@@ -140,7 +139,7 @@ Expression Operations::Compute(const ir::Instruction& instruction, Operands oper
 }
 
 bool Operations::MayWiden(ir::Type type) const {
-  return type.lanes > 1 && device_.is_cpu && device_.has_doubles && !device_.has_broken_doubles &&
+  return type.lanes > 1 && device_.dialect.widens_to_doubles && device_.has_doubles && !device_.has_broken_doubles &&
          device_.has_longs;
 }
 
@@ -163,7 +162,7 @@ Expression Operations::Divide(Op op, const Operands& operands) {
         return helpers_.Apply(op == Op::kDiv ? Helper::kCpuDivAll : Helper::kCpuRemAll, operands, left.type);
       return helpers_.Apply(op == Op::kDiv ? Helper::kCpuDiv : Helper::kCpuRem, operands, left.type);
     }
-    if (!device_.is_cpu)
+    if (device_.dialect.divides_magnitudes)
       return helpers_.Apply(op == Op::kDiv ? Helper::kGpuDiv : Helper::kGpuRem, operands, left.type);
     return helpers_.Apply(op == Op::kDiv ? Helper::kDiv : Helper::kRem, operands, left.type);
   }
@@ -177,7 +176,7 @@ Expression Operations::Extreme(Op op, const Operands& operands) {
   if (type.IsInteger()) return Call(op == Op::kMin ? "min" : "max", operands, type);
   if (fast_math_) return Call(op == Op::kMin ? "fmin" : "fmax", operands, type);
   const bool is_min = op == Op::kMin;
-  if (device_.is_cpu && !keeps_nans_)
+  if (device_.dialect.picks_extremes && !keeps_nans_)
     return helpers_.Apply(is_min ? Helper::kCpuMin : Helper::kCpuMax, operands, type);
   if (device_.has_ptx_nan_extremes && !keeps_nans_ && type.kind == Kind::kF32)
     return helpers_.Apply(is_min ? Helper::kPtxMin : Helper::kPtxMax, operands, type);
@@ -186,7 +185,7 @@ Expression Operations::Extreme(Op op, const Operands& operands) {
 
 Expression Operations::Math(ir::MathFunction function, const Operands& operands) {
   const ir::Type type = operands[0].type;
-  if (device_.is_cpu && ir::IsTranscendental(function) && type.lanes < kFewestMathLanes)
+  if (device_.dialect.computes_math_in_lanes && ir::IsTranscendental(function) && type.lanes < kFewestMathLanes)
     return MathInLanes(function, operands);
   if (function == ir::MathFunction::kPow && !fast_math_) return helpers_.Apply(Helper::kPow, operands, type);
   if (MayWiden(type) && (function == ir::MathFunction::kSin || function == ir::MathFunction::kCos)) {
@@ -223,10 +222,10 @@ Expression Operations::MathInLanes(ir::MathFunction function, const Operands& op
 Expression Operations::Convert(const Expression& operand, ir::Type type) {
   if (operand.type.kind == Kind::kBool && type.lanes > 1) return Retyped(Prefix("-", operand), type);
   if (!operand.type.IsFloat() || type.IsFloat()) return Cast(operand, type.kind);
-  if (device_.is_cpu && type.lanes == 1)
+  if (device_.dialect.converts_by_tests && type.lanes == 1)
     return helpers_.Apply(type.kind == Kind::kI32 ? Helper::kCpuOneToInt : Helper::kCpuOneToLong, {operand},
                           type);
-  if (device_.is_cpu && operand.type.kind == Kind::kF32 && type.kind == Kind::kI32)
+  if (device_.dialect.converts_by_tests && operand.type.kind == Kind::kF32 && type.kind == Kind::kI32)
     return helpers_.Apply(Helper::kCpuToInt, {operand}, type);
   return helpers_.Apply(type.kind == Kind::kI32 ? Helper::kToInt : Helper::kToLong, {operand}, type);
 }
@@ -239,7 +238,6 @@ Expression Operations::Atomic(ir::AtomicOp atomic, const Array& array, Operands 
               type);
 }
 
-// PoCL's `vloadn` and `vstoren` take a vector apart, which for bytes is five times as slow.
 std::string Operations::Elements(const Array& array, const Expression& index, uint32_t lanes) {
   const std::string type = helpers_.Unaligned(Format("{}{}", ElementName(array.memory.element), lanes));
   return Format("(({} {}*){})->lanes", ir::kSpaceNames.at(Index(array.memory.space)), type,
@@ -252,7 +250,7 @@ Expression Operations::Load(const Array& array, const Expression& index, ir::Typ
             type};
   }
   const Expression elements{type.lanes == 1  ? Element(array, Signed(index))
-                            : device_.is_cpu ? Elements(array, index, type.lanes)
+                            : device_.dialect.moves_vectors_as_structs ? Elements(array, index, type.lanes)
                                              : Format("vload{}(0, {})", type.lanes, Address(array, index)),
                             type};
   return array.memory.element < Primitive::kInt ? Cast(elements, Kind::kI32) : elements;
@@ -269,7 +267,7 @@ std::string Operations::Store(const Array& array, const Expression& index, const
     return Format("{}({}, {})", helpers_.Streaming(ElementName(array.memory.element), value.type.lanes),
                   Address(array, index), elements.text);
   }
-  if (device_.is_cpu) return Format("{} = {}", Elements(array, index, value.type.lanes), elements.text);
+  if (device_.dialect.moves_vectors_as_structs) return Format("{} = {}", Elements(array, index, value.type.lanes), elements.text);
   return Format("vstore{}({}, 0, {})", value.type.lanes, elements.text, Address(array, index));
 }
 

@@ -192,6 +192,8 @@ struct Module {
   IdVector<SymbolId, Symbol> symbols;
   /// In `Form::kScheduled`, the one group size that the variant is launched with; zeros if any will do.
   std::array<uint32_t, 3> group_size{};
+  /// In `Form::kScheduled`: a launch has several passes, and none may start once an earlier one has faulted.
+  bool stops_after_fault = false;
 };
 
 /// How many slots each memory has at these capacities, those for its holders included. At most `UINT32_MAX`.

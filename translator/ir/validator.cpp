@@ -1,5 +1,6 @@
 #include "translator/ir/validator.h"
 
+#include <cstdlib>
 #include <bit>
 #include <utility>
 
@@ -220,5 +221,15 @@ class Validator {
 }  // namespace
 
 std::vector<std::string> Validate(const Module& module) { return Validator(module).Run(); }
+
+bool ValidatesEachPass() {
+  static const bool kIsWanted = std::getenv("KL_VALIDATE_IR") != nullptr;
+  return kIsWanted;
+}
+
+void RequireValid(const Module& module, std::string_view after) {
+  const std::vector<std::string> errors = Validate(module);
+  if (!errors.empty()) throw InternalError(Format("invalid IR after {}: {}", after, Join(errors, "; ")));
+}
 
 }  // namespace kernlift::ir

@@ -4,32 +4,32 @@
 #include <utility>
 
 #include "translator/analysis/footprint.h"
-#include "translator/schedule/planner.h"
+#include "translator/analysis/ranges.h"
+#include "translator/schedule/base/groups.h"
 #include "translator/support/format.h"
 
 namespace kernlift::partition {
 namespace {
 
 constexpr int64_t kMaxSlices = 4096;
-constexpr double kItemsPerUnit = 2048;
 
 }  // namespace
 
-Partitioner::Partitioner(const Program& program, LaunchFacts facts, const Target& device, const Room& room,
+Partitioner::Partitioner(const Program& program, LaunchFacts facts, const Target& target, const Room& room,
                const SlicePrograms& programs)
     : program_(program),
       facts_(std::move(facts)),
-      device_(device),
+      target_(target),
       room_(room),
       programs_(programs),
-      ranges_(analysis::FindRanges(program.subject().survey, facts_)),
-      uses_(analysis::FindFootprint(program.subject().survey, ranges_, facts_.buffer_lengths)) {
+      ranges_(analysis::FindRanges(*program.survey(), facts_)),
+      uses_(analysis::FindFootprint(*program.survey(), ranges_, facts_.buffer_lengths)) {
   result_.local = facts_.local;
   result_.local_is_derived = facts_.local_is_derived;
   result_.is_oversized = !Fits(Uniform(Coverage::kWhole), {}, 1);
 }
 
-double Partitioner::ItemsToFill() const { return kItemsPerUnit * device_.compute_units; }
+double Partitioner::ItemsToFill() const { return tuning().items_per_unit * target_.compute_units; }
 
 Window Partitioner::SharedWindow(size_t buffer, Coverage coverage) const {
   return {coverage == Coverage::kWhole ? Span{0, facts_.buffer_lengths[buffer]} : UsedSpan(buffer)};
@@ -64,7 +64,7 @@ bool Partitioner::Fits(const std::vector<Coverage>& coverages, const std::vector
   for (size_t i = 0; i < BufferCount(); ++i) {
     const bool varies = Varies(coverages[i]);
     const uint64_t bytes = Bytes(i, varies ? windows[i] : SharedWindow(i, coverages[i]));
-    if (bytes > device_.max_buffer_bytes) return false;
+    if (bytes > target_.max_buffer_bytes) return false;
     total += varies ? slices * bytes : bytes;
   }
   return total <= room_.memory_bytes;
@@ -75,7 +75,7 @@ Coverage Partitioner::CoverageOf(size_t buffer, const SliceProbe& probe, const R
   const uint64_t used = Bytes(buffer, {UsedSpan(buffer)});
   const uint64_t span = Bytes(buffer, probe.WindowOf(buffer, Coverage::kSpan, reach));
   if (!result_.is_oversized) return 4 * span < used ? Coverage::kSpan : Coverage::kWhole;
-  const uint64_t small = std::min(device_.max_buffer_bytes, room_.memory_bytes / 16);
+  const uint64_t small = std::min(target_.max_buffer_bytes, room_.memory_bytes / 16);
   if (used > small && 2 * Bytes(buffer, probe.WindowOf(buffer, Coverage::kPieces, reach)) < span) {
     return Coverage::kPieces;
   }
@@ -108,7 +108,7 @@ Partition Partitioner::BestPartition() const {
     for (const int64_t stride : strides) trials.push_back(Try(probe, stride));
   }
   const uint64_t least = std::ranges::min_element(trials, {}, &Partition::bytes)->bytes;
-  const uint64_t slack = std::min({kSliceBytes / 8, device_.max_buffer_bytes / 8, room_.memory_bytes / 32});
+  const uint64_t slack = std::min({tuning().slice_bytes / 8, target_.max_buffer_bytes / 8, room_.memory_bytes / 32});
   return *std::ranges::find_if(trials, [&](const Partition& partition) { return partition.bytes <= least + slack; });
 }
 

@@ -14,8 +14,6 @@
 namespace kernlift::partition {
 
 inline constexpr uint64_t kMiB = 1 << 20;
-/// One slice's copies should fit a queue's staging memory, so that queueing them never waits.
-inline constexpr uint64_t kSliceBytes = 24 * kMiB;
 
 /// One way to rewrite the range, as its narrowest slices would be.
 struct Partition {
@@ -30,10 +28,11 @@ struct Partition {
 /// arguments, but for the facts.
 class Partitioner {
  public:
-  Partitioner(const Program& program, LaunchFacts facts, const Target& device, const Room& room,
+  Partitioner(const Program& program, LaunchFacts facts, const Target& target, const Room& room,
          const SlicePrograms& programs);
 
   const Binding& binding() const { return program_.binding(); }
+  const Tuning::Overlap& tuning() const { return target_.tuning.overlap; }
   int32_t passes() const { return facts_.passes; }
   const BufferUse& UseOf(size_t buffer) const { return uses_[buffer]; }
   /// Without slices, until `MakeSlices` has run.
@@ -96,7 +95,7 @@ class Partitioner {
 
   const Program& program_;
   const LaunchFacts facts_;
-  const Target& device_;
+  const Target& target_;
   const Room& room_;
   const SlicePrograms& programs_;
   const analysis::Ranges ranges_;

@@ -4,31 +4,32 @@
 #include <utility>
 
 #include "translator/partition/policies.h"
-#include "translator/schedule/planner.h"
+#include "translator/analysis/ranges.h"
+#include "translator/schedule/base/groups.h"
 
 namespace kernlift::partition {
 
-uint64_t FewestBytesToSlice(const Target& device, const Room& room) {
-  const uint64_t fitting = std::min(device.max_buffer_bytes, room.memory_bytes);
+uint64_t FewestBytesToSlice(const Target& target, const Room& room) {
+  const uint64_t fitting = std::min(target.max_buffer_bytes, room.memory_bytes);
   // An array that is read and written travels twice.
-  return room.may_overlap ? std::min(fitting, kOverlapBytes / 2) : fitting;
+  return room.may_overlap ? std::min(fitting, target.tuning.overlap.fewest_bytes / 2) : fitting;
 }
 
-Slicing PlanSlices(const Program& program, const LaunchFacts& facts, const Target& device,
+Slicing PlanSlices(const Program& program, const LaunchFacts& facts, const Target& target,
                    const Room& room, const SlicePrograms& programs) {
-  const analysis::Survey& survey = program.subject().survey;
+  const analysis::Survey& survey = *program.survey();
   if (GlobalAccesses(survey.module).empty()) return {.reason = "the kernel touches no array"};
   // Every slice must have the same groups, where the kernel or the user cares for them.
   LaunchFacts grouped = facts;
   if (survey.observes_groups) {
-    const auto local = schedule::ObservedGroup(survey, facts, device);
+    const auto local = schedule::ObservedGroup(survey, facts, target);
     if (!local) return {.reason = local.errors().front().cause};
     grouped.local = *local;
     grouped.local_is_derived = false;
   } else if (facts.local_is_derived) {
     grouped.local = {1, 1, 1};
   }
-  Partitioner partitioner(program, std::move(grouped), device, room, programs);
+  Partitioner partitioner(program, std::move(grouped), target, room, programs);
   if (partitioner.result().is_oversized) {
     PartitionToFit(partitioner);
   } else if (room.may_overlap) {

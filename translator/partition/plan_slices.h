@@ -12,11 +12,11 @@ namespace kernlift::partition {
 using SlicePrograms = std::function<std::shared_ptr<const Program>(const SliceRewrite&)>;
 
 /// A launch whose buffers take fewer bytes than this is never sliced.
-uint64_t FewestBytesToSlice(const Target& device, const Room& room);
+uint64_t FewestBytesToSlice(const Target& target, const Room& room);
 
 /// Slices a launch that does not fit the room, or whose copies could overlap its work. Otherwise gives the
 /// reason.
-Slicing PlanSlices(const Program& program, const LaunchFacts& facts, const Target& device,
+Slicing PlanSlices(const Program& program, const LaunchFacts& facts, const Target& target,
                    const Room& room, const SlicePrograms& programs);
 
 }  // namespace kernlift::partition

@@ -6,8 +6,6 @@
 /// result.
 namespace kernlift::partition {
 
-/// Overlapping needs this much to copy.
-inline constexpr uint64_t kOverlapBytes = 32 * kMiB;
 
 /// For data that does not fit the device at once. If no slices do either, the result has the obstacle.
 void PartitionToFit(Partitioner& partitioner);

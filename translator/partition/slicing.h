@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -71,27 +70,16 @@ class Slicer {
   explicit Slicer(const Program& program) : program_(program) {}
 
   /// `Plan` gives no slices to a launch with fewer bytes than this in the buffers that are not kept.
-  static uint64_t FewestBytes(const Target& device, const Room& room);
+  static uint64_t FewestBytes(const Target& target, const Room& room);
 
-  /// What `Plan` lately gave for a launch that differs in nothing that bears on a plan, or null.
-  std::shared_ptr<const Slicing> Recall(const LaunchFacts& facts, const Target& device,
-                                        const Room& room);
   /// Never null. Where there are no slices, the result says why.
-  std::shared_ptr<const Slicing> Plan(const LaunchFacts& facts, const Target& device, const Room& room);
+  std::shared_ptr<const Slicing> Plan(const LaunchFacts& facts, const Target& target, const Room& room);
 
  private:
-  struct Recent {
-    LaunchFacts facts;
-    Target device;
-    Room room;
-    std::shared_ptr<const Slicing> slicing;
-  };
-
   std::shared_ptr<const Program> ProgramFor(const partition::SliceRewrite& rewrite);
 
   const Program& program_;
   std::mutex mutex_;
-  std::deque<Recent> recent_;  ///< The newest first.
   std::map<std::vector<int32_t>, std::shared_ptr<const Program>> slice_programs_;
 };
 

@@ -59,7 +59,7 @@ void PartitionToFit(Partitioner& partitioner) {
   };
   // Where neighbouring slices share much, wider ones copy it less often.
   const uint64_t wanted =
-      std::max(kSliceBytes, 4 * partitioner.VaryingBytes(partition.coverages, windows(partition.narrowest)));
+      std::max(partitioner.tuning().slice_bytes, 4 * partitioner.VaryingBytes(partition.coverages, windows(partition.narrowest)));
   const int64_t extent = partitioner.Widest(partition, [&](int64_t wider) {
     const std::vector<Window> typical = windows(wider);
     return partitioner.Fits(partition.coverages, typical, Slicing::kInFlight) &&

@@ -6,8 +6,6 @@
 namespace kernlift::partition {
 namespace {
 
-/// It aims for this many slices, since the first and last overlap little.
-constexpr uint64_t kOverlapSlices = 8;
 
 uint64_t VaryingTraffic(const Partitioner& partitioner, const Partition& partition) {
   uint64_t bytes = 0;
@@ -44,11 +42,11 @@ void PartitionToOverlap(Partitioner& partitioner) {
   }
   Partition partition = partitioner.BestPartition();
   do {
-    if (VaryingTraffic(partitioner, partition) < kOverlapBytes) {
+    if (VaryingTraffic(partitioner, partition) < partitioner.tuning().fewest_bytes) {
       return partitioner.Decline(
           "too little of the data belongs to one part of the range for overlapping to gain");
     }
-    const uint64_t wanted = std::min(kSliceBytes, VaryingTraffic(partitioner, partition) / kOverlapSlices);
+    const uint64_t wanted = std::min(partitioner.tuning().slice_bytes, VaryingTraffic(partitioner, partition) / partitioner.tuning().slices);
     partitioner.MakeSlices(partition, partitioner.Widest(partition, [&](int64_t wider) {
       return partitioner.Items(partition, wider / 2) < partitioner.ItemsToFill() ||
              partitioner.VaryingBytes(partition.coverages,

@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "translator/analysis/footprint.h"
-#include "translator/schedule/planner.h"
+#include "translator/analysis/ranges.h"
+#include "translator/schedule/base/groups.h"
 
 namespace kernlift::partition {
 
@@ -16,14 +17,14 @@ SliceProbe::SliceProbe(std::shared_ptr<const Program> program, int dimension, La
   for (size_t i = 0; i < accesses_.size(); ++i) numbers_[accesses_[i]] = i;
 }
 
-const ir::Module& SliceProbe::module() const { return program_->subject().module; }
+const ir::Module& SliceProbe::module() const { return program_->survey()->module; }
 
 Reach SliceProbe::ReachOf(int32_t origin, int32_t extent) const {
   LaunchFacts facts = facts_;
   facts.global.at(dimension_) = extent;
   for (const uint64_t scalar : SliceRewrite{dimension_}.ScalarsFor(origin, facts_)) facts.scalars.push_back(scalar);
   Reach reach(accesses_.size());
-  const analysis::Ranges ranges = analysis::FindRanges(program_->subject().survey, facts);
+  const analysis::Ranges ranges = analysis::FindRanges(*program_->survey(), facts);
   for (const analysis::Access& access : ranges.accesses) {
     Span& span = reach[numbers_.at(access.instruction)];
     span = Hull(span, analysis::SpanOf(access, facts.buffer_lengths.at(Index(access.memory()))));

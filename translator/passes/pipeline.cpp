@@ -7,16 +7,9 @@
 #include "translator/passes/inline_calls.h"
 #include "translator/passes/promote_cells.h"
 #include "translator/passes/simplify.h"
-#include "translator/support/format.h"
 
 namespace kernlift::passes {
 namespace {
-
-#ifdef NDEBUG
-constexpr bool kValidates = false;
-#else
-constexpr bool kValidates = true;
-#endif
 
 template <void (*Pass)(ir::Module&)>
 Result<> Infallibly(ir::Module& module) {
@@ -33,20 +26,14 @@ constexpr std::array kAllSteps{kSimplify, kInline, kPromoteCells, kConvertBranch
 constexpr std::array kBeforeSlots{kSimplify, kInline, kSimplify};
 constexpr std::array kAfterSlots{kSimplify, kPromoteCells, kSimplify, kConvertBranches, kSimplify};
 
-void RequireValid(const ir::Module& module, std::string_view after) {
-  if (!kValidates) return;
-  const std::vector<std::string> errors = ir::Validate(module);
-  if (!errors.empty()) throw InternalError(Format("invalid IR after {}: {}", after, Join(errors, "; ")));
-}
-
 }  // namespace
 
 Result<> RunSteps(std::span<const Step> steps, ir::Module& module, const Observer& observer) {
-  RequireValid(module, "the stage before the passes");
+  if (ir::ValidatesEachPass()) ir::RequireValid(module, "the stage before the passes");
   for (const Step& step : steps) {
     if (Result<> result = step.run(module); !result) return result;
     if (observer) observer(step, module);
-    RequireValid(module, step.name);
+    if (ir::ValidatesEachPass()) ir::RequireValid(module, step.name);
   }
   return {};
 }

@@ -16,7 +16,7 @@ struct Step {
 /// Sees the module after each step.
 using Observer = std::function<void(const Step&, const ir::Module&)>;
 
-/// Runs `steps` in order until one fails. Unless `NDEBUG` is defined, an invalid module before the first or
+/// Runs `steps` in order until one fails. If `ir::ValidatesEachPass`, an invalid module before the first or
 /// after any is an `InternalError`.
 Result<> RunSteps(std::span<const Step> steps, ir::Module& module, const Observer& observer = {});
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "translator/schedule/framework/transformation.h"
 #include "translator/support/format.h"
 
 namespace kernlift::schedule {
@@ -17,9 +18,7 @@ constexpr double kToleratedMicroseconds = 3;
 // The estimates say little of what checks cost, and nothing of schedules that are not weighed.
 constexpr double kLeastLostShare = 0.05;
 
-double SecondsOf(const Choice& choice) {
-  return choice.offers.empty() ? 0 : 1e-6 * choice.offers.at(choice.taken).schedule.estimate.microseconds;
-}
+double SecondsOf(const Choice& choice) { return 1e-6 * choice.chosen().estimate.microseconds; }
 
 // About what a driver takes.
 double BuildSeconds(const analysis::Survey& survey) {
@@ -31,49 +30,40 @@ double BuildSeconds(const analysis::Survey& survey) {
   return kLeast + kEachValue * values;
 }
 
-// The sizes that the variant holds for; empty if it holds for any.
-std::string FixedSizesOf(const Variant& variant) {
-  std::string sizes;
-  for (const FixedScalar& fixed : variant.special.constants) sizes += Format("K{}", fixed.value);
-  for (const Unrolled& loop : variant.special.unrolled) sizes += Format("U{}", loop.trips);
-  for (const RowVectors& vectors : variant.special.strips) {
-    if (!vectors.aligns) sizes += Format("S{}", vectors.iterations);
+// With one variant for all sizes of short loops, and optionally for all sets of checks too.
+Request Generally(Request request, bool proves) {
+  request.may_fix_sizes = false;
+  request.options.prove_checks &= proves;
+  return request;
+}
+
+// What a general variant leaves out has not been switched off by the user.
+void ExplainReuse(const Choice& best, Choice& taken) {
+  for (Note& note : taken.notes) {
+    const auto own = std::ranges::find(best.notes, note.name, &Note::name);
+    if (note.reason == kSwitchedOff && own != best.notes.end() && own->reason != kSwitchedOff) note.reason = "this variant keeps every check, so that other sizes need no build of their own";
   }
-  return sizes;
-}
-
-bool HasPartialProofs(const Variant& variant) {
-  return std::ranges::count(variant.proven, true) > 0 && std::ranges::count(variant.proven, false) > 0;
-}
-
-Options WithoutProofs(Options options) {
-  options.prove_checks = false;
-  return options;
+  taken.notes.push_back({"reuse", true, "a more general variant spares this launch the wait for a build of its own"});
 }
 
 }  // namespace
 
 Result<Choice> Catalogue::Choose(const Request& request) const {
-  Result<Choice> best = schedule::Choose(subject_, request.facts, request.device, request.options, true);
+  Result<Choice> best = schedule::Choose(kernel_, request);
   std::unique_lock lock(mutex_);
-  if (!best || contents_.keys.contains(best->plan.key)) return best;
+  if (!best || contents_.schedules.contains(best->plan.schedule)) return best;
   const Contents known = contents_;
   lock.unlock();
-  if ((known.keys.empty() && !IsLarge()) || request.options == request.options.Plain()) return best;
+  if ((known.schedules.empty() && !IsLarge()) || request.options == request.options.Plain()) return best;
   Result<Choice> taken = ChooseInstead(request, *best, known);
-  if (!taken || taken->plan.key == best->plan.key) return best;
-  if (known.keys.size() >= kMaxVariants) return taken;
+  if (!taken || taken->plan.schedule == best->plan.schedule) return best;
+  if (known.schedules.size() >= kMaxVariants) return taken;
 
   const double seconds = SecondsOf(*taken) * request.facts.passes;
   const double share = std::max(kLeastLostShare, seconds > 0 ? 1 - SecondsOf(*best) / SecondsOf(*taken) : 0);
-  const double build_seconds = BuildSeconds(subject_.survey);
+  const double build_seconds = BuildSeconds(*kernel_);
   if (seconds * share > build_seconds) return best;
-  for (Note& note : taken->notes) {
-    if (note.name == Notes::kProof && !note.is_applied && request.options.prove_checks)
-      note.reason = "this variant keeps every check, so that other sizes need no build of their own";
-  }
-  taken->notes.push_back(
-      {"reuse", true, "a more general variant spares this launch the wait for a build of its own"});
+  ExplainReuse(*best, *taken);
   // A large kernel gains little from proofs, and a CPU's driver would compile it again at its first launch.
   if (!IsLarge())
     taken->plan.shortfall = std::make_shared<Shortfall>(Shortfall{best->plan, seconds, share, build_seconds});
@@ -83,8 +73,8 @@ Result<Choice> Catalogue::Choose(const Request& request) const {
 Result<Choice> Catalogue::ChooseInstead(const Request& request, const Choice& best,
                                         const Contents& known) const {
   Result<Choice> general = Generalise(request, best, known);
-  if (!general || known.keys.contains(general->plan.key)) return general;
-  const bool is_full = known.keys.size() >= kMaxVariants;
+  if (!general || known.schedules.contains(general->plan.schedule)) return general;
+  const bool is_full = known.schedules.size() >= kMaxVariants;
   std::optional<Choice> built = CheapestKnown(request, known);
   if (built && (is_full || IsLarge() ||
                 SecondsOf(*built) <= kToleratedShare * SecondsOf(*general) + 1e-6 * kToleratedMicroseconds)) {
@@ -92,7 +82,7 @@ Result<Choice> Catalogue::ChooseInstead(const Request& request, const Choice& be
   }
   if (!is_full) return general;
   Result<Choice> plain =
-      schedule::Choose(subject_, request.facts, request.device, request.options.Plain(), false);
+      schedule::Choose(kernel_, {request.facts, request.target, request.options.Plain()});
   if (plain) {
     for (Note& note : plain->notes) note.reason = Format("the kernel already has {} variants", kMaxVariants);
   }
@@ -106,49 +96,44 @@ Result<Choice> Catalogue::Generalise(const Request& request, const Choice& best,
   const auto is_another = [](const auto& earlier, const auto& value) {
     return !earlier.empty() && !earlier.contains(value);
   };
-  const std::string sizes = FixedSizesOf(*best.plan.variant);
+  const auto& [name, sizes, proofs] = best.plan.traits;
   const bool sizes_vary = !sizes.empty() && is_another(known.fixed_sizes, sizes);
-  const bool proofs_vary = HasPartialProofs(*best.plan.variant) &&
-                           (IsLarge() || is_another(known.partial_proofs, best.plan.variant->proven));
+  const bool proofs_vary = !proofs.empty() && (IsLarge() || is_another(known.partial_proofs, proofs));
   if (!sizes_vary && !proofs_vary) return best;
-  return schedule::Choose(subject_, request.facts, request.device,
-                          proofs_vary ? WithoutProofs(request.options) : request.options, !sizes_vary);
+  Request general = Generally(request, !proofs_vary);
+  general.may_fix_sizes = !sizes_vary;
+  return schedule::Choose(kernel_, std::move(general));
 }
 
 std::optional<Choice> Catalogue::CheapestKnown(const Request& request, const Contents& known) const {
   std::optional<Choice> cheapest;
-  for (const Options& options : {request.options, WithoutProofs(request.options)}) {
-    const auto choose = [&](std::optional<size_t> offer) {
-      return schedule::Choose(subject_, request.facts, request.device, options, false, offer);
-    };
-    const auto consider = [&](const Result<Choice>& choice) {
-      if (!choice || !known.keys.contains(choice->plan.key)) return false;
-      if (!cheapest || SecondsOf(*choice) < SecondsOf(*cheapest)) cheapest = *choice;
-      return true;
-    };
-    const Result<Choice> first = choose(std::nullopt);
+  const auto consider = [&](const Result<Choice>& choice) {
+    if (!choice || !known.schedules.contains(choice->plan.schedule)) return false;
+    if (!cheapest || SecondsOf(*choice) < SecondsOf(*cheapest)) cheapest = *choice;
+    return true;
+  };
+  for (const bool proves : {true, false}) {
+    const Result<Choice> first = schedule::Choose(kernel_, Generally(request, proves));
     if (consider(first) || !first) continue;
     std::multimap<double, size_t> likely;
-    for (size_t i = 0; i < first->offers.size(); ++i) {
-      const Schedule& schedule = first->offers[i].schedule;
-      if (i != first->taken && known.names.contains(NameOf(schedule)))
-        likely.emplace(schedule.estimate.microseconds, i);
+    for (size_t i = 0; i < first->candidates.size(); ++i) {
+      const Candidate& candidate = first->candidates[i];
+      if (i != first->taken && known.names.contains(candidate.Name())) likely.emplace(candidate.estimate.microseconds, i);
     }
-    for (const auto& [time, offer] : likely) {
-      if (consider(choose(offer))) break;
+    for (const auto& [time, position] : likely) {
+      if (consider(schedule::Choose(kernel_, Generally(request, proves), position))) break;
     }
   }
   return cheapest;
 }
 
 void Catalogue::Admit(const LaunchPlan& plan) {
-  const Variant& variant = *plan.variant;
+  const auto& [name, sizes, proofs] = plan.traits;
   const std::scoped_lock lock(mutex_);
-  if (!contents_.keys.insert(plan.key).second) return;
-  contents_.names.insert(variant.schedule_name);
-  if (std::string sizes = FixedSizesOf(variant); !sizes.empty())
-    contents_.fixed_sizes.insert(std::move(sizes));
-  if (HasPartialProofs(variant)) contents_.partial_proofs.insert(variant.proven);
+  if (!contents_.schedules.insert(plan.schedule).second) return;
+  contents_.names.insert(name);
+  if (!sizes.empty()) contents_.fixed_sizes.insert(sizes);
+  if (!proofs.empty()) contents_.partial_proofs.insert(proofs);
 }
 
 }  // namespace kernlift::schedule

@@ -1,10 +1,10 @@
 #include "translator/schedule/explain.h"
 
 #include <algorithm>
+#include <sstream>
 #include <string_view>
 #include <utility>
 
-#include "translator/schedule/variant.h"
 #include "translator/support/format.h"
 
 namespace kernlift::schedule {
@@ -27,7 +27,7 @@ std::string SpanText(const Span& span, int64_t length) {
   return Format("elements {} to {}", span.begin, span.end - 1);
 }
 
-std::vector<std::string> Copies(const ir::Module& module, const LaunchFacts& facts, const LaunchPlan& plan) {
+std::vector<std::string> Copies(const ir::Module& module, const LaunchFacts& facts, const LaunchPlan& plan, const BufferRemark& remark) {
   std::vector<std::string> lines;
   for (const ir::MemoryId id : IdRange<ir::MemoryId>(plan.buffers.size())) {
     const BufferUse& use = plan.buffers[Index(id)];
@@ -38,14 +38,16 @@ std::vector<std::string> Copies(const ir::Module& module, const LaunchFacts& fac
                            NameOf(module.memories[id].element), length, SpanText(in, length),
                            SpanText(use.written, length),
                            is_merged ? ", of which only changes are stored" : ""));
+    if (remark) lines.back() += remark(Index(id), plan.buffers);
   }
   return lines;
 }
 
-std::vector<std::string> RemainingChecks(const analysis::Survey& survey, const Variant& variant) {
+std::vector<std::string> RemainingChecks(const LaunchAnalysis& launch) {
+  const analysis::Survey& survey = launch.survey;
   std::vector<std::string> lines;
   for (size_t i = 0; i < survey.checks.size(); ++i) {
-    if (variant.proven.at(i)) continue;
+    if (launch.proven.at(i)) continue;
     const ir::Instruction& check = *survey.checks[i];
     const ExceptionRecipe& site = survey.module.sites[check.As<ir::SiteId>()];
     std::string exception = (site.AwaitsClass() ? "a restart to initialise " : "") + site.class_name;
@@ -63,27 +65,31 @@ std::string TimeText(double microseconds) {
   return Format("{:.2f} ms", microseconds / 1000);
 }
 
-// From the cheapest on, with only the chosen one and the best few others of the many tiles.
+// From the cheapest on, with only the best few of the many tiles beside the chosen one.
 std::string Estimates(const Choice& choice) {
   constexpr size_t kShownTiles = 2;
-  if (choice.offers.size() < 2) return "";
-  std::vector<const Offer*> offers;
-  offers.reserve(choice.offers.size());
-  for (const Offer& offer : choice.offers) offers.push_back(&offer);
-  std::ranges::sort(
-      offers, {}, [](const Offer* offer) { return std::pair(offer->schedule.estimate.microseconds, offer); });
+  if (choice.candidates.size() < 2) return "";
+  std::vector<const Candidate*> ranked;
+  ranked.reserve(choice.candidates.size());
+  for (const Candidate& candidate : choice.candidates) ranked.push_back(&candidate);
+  std::ranges::sort(ranked, {}, [](const Candidate* each) { return std::pair(each->estimate.microseconds, each); });
   std::vector<std::string> lines;
   size_t tiles = 0;
-  for (const Offer* offer : offers) {
-    const auto& [microseconds, limit] = offer->schedule.estimate;
-    const bool is_chosen = offer == &choice.offers[choice.taken];
-    if (offer->schedule.loop && !is_chosen && ++tiles > kShownTiles) continue;
-    lines.push_back(Format("{}{}: {}, limited by {}{}", offer->unnested ? "unnested " : "",
-                           NameOf(offer->schedule), TimeText(microseconds), limit,
-                           is_chosen ? " (chosen)" : ""));
+  for (const Candidate* candidate : ranked) {
+    const auto& [microseconds, limit] = candidate->estimate;
+    const bool is_chosen = candidate == &choice.chosen();
+    if (candidate->load && !is_chosen && ++tiles > kShownTiles) continue;
+    lines.push_back(Format("{}: {}, limited by {}{}", candidate->Name(), TimeText(microseconds), limit, is_chosen ? " (chosen)" : ""));
   }
   if (tiles > kShownTiles) lines.push_back(Format("other tiles: {}", tiles - kShownTiles));
   return Section("Estimates for one pass", lines);
+}
+
+std::vector<std::string> LinesOf(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
 }
 
 // Names the Java line wherever it changes.
@@ -111,8 +117,8 @@ std::string Annotate(const Source& source) {
 
 }  // namespace
 
-std::string Explain(const analysis::Survey& survey, const LaunchFacts& facts, const Choice& choice,
-                    const Source& source) {
+std::string Explain(const LaunchFacts& facts, const Choice& choice, const Source& source, const BufferRemark& remark) {
+  const LaunchAnalysis& launch = *choice.chosen().launch;
   const LaunchPlan& plan = choice.plan;
   std::vector<std::string> notes;
   notes.reserve(choice.notes.size());
@@ -123,9 +129,9 @@ std::string Explain(const analysis::Survey& survey, const LaunchFacts& facts, co
   return Format("Launch: {} work items run as {} on the device, in groups of {}\n\n",
                 SizesText(facts.global, facts.dimensions), SizesText(plan.global, plan.dimensions),
                 SizesText(plan.local, plan.dimensions)) +
-         Section("Optimisations", notes) + Estimates(choice) +
-         Section("Copies", Copies(survey.module, facts, plan)) +
-         Section("Remaining checks", RemainingChecks(survey, *plan.variant)) + "OpenCL C:\n" +
+         Section("Optimisations", notes) + Estimates(choice) + Section("Schedule", LinesOf(plan.schedule)) +
+         Section("Copies", Copies(launch.survey.module, facts, plan, remark)) +
+         Section("Remaining checks", RemainingChecks(launch)) + "OpenCL C:\n" +
          Annotate(source);
 }
 

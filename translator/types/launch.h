@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "translator/types/options.h"
 #include "translator/types/span.h"
 #include "translator/targets/target.h"
 #include "translator/support/diagnostic.h"
@@ -92,17 +93,19 @@ struct Effort {
 
 struct Shortfall;
 
-namespace schedule {
-struct Variant;
-}
+/// What decides whether a kernel's next schedule is worth a build of its own.
+struct ScheduleTraits {
+  std::string name;
+  std::string fixed_sizes;           ///< The sizes that it is tied to; empty if it holds for any.
+  std::vector<bool> partial_proofs;  ///< The checks that it leaves out, if that is some and not all.
+};
 
 /// How to run one `execute` on one device.
 struct LaunchPlan {
-  /// For one program, device and options, equal keys give equal source.
-  std::string key;
-  std::shared_ptr<const schedule::Variant> variant;
-  bool is_tuned = false;           ///< Planning again with the optimisations off gives a plainer variant.
-  bool stops_after_fault = false;  ///< There are several passes, and one may fault.
+  /// The text of the schedule. For one program, device and options, equal texts give equal source.
+  std::string schedule;
+  ScheduleTraits traits;
+  bool is_tuned = false;  ///< Planning again with the optimisations off gives a plainer variant.
   int dimensions = 1;
   std::array<size_t, 3> global{1, 1, 1};
   std::array<size_t, 3> local{1, 1, 1};

@@ -1,4 +1,4 @@
-#include "native/runtime/changes.h"
+#include "native/runtime/memory/changes.h"
 
 #include <gtest/gtest.h>
 

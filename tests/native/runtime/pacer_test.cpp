@@ -1,4 +1,4 @@
-#include "native/runtime/pacer.h"
+#include "native/runtime/queue/pacer.h"
 
 #include <gtest/gtest.h>
 
@@ -8,8 +8,7 @@ namespace kernlift::runtime {
 namespace {
 
 Target Cpu() {
-  Target device;
-  device.is_cpu = true;
+  Target device = Target::Cpu();
   device.compute_units = 2;
   return device;
 }
@@ -26,8 +25,8 @@ size_t GroupsIn(const WorkRange& part) { return part.global[0] / 4 * (part.globa
 TEST(Pacer, CutsOnlyWhatWouldKeepSomeoneWaiting) {
   Speed speed;
   speed.Note(1e9, Seconds(1));
-  const auto cuts = [&](Effort effort, Patience patience) {
-    return Pacer(Plan({1000, 1, 1}, effort), Cpu(), speed, patience).ShouldCut();
+  const auto cuts = [&](Effort effort, Contention contention) {
+    return Pacer(Plan({1000, 1, 1}, effort), Cpu(), speed, contention).ShouldCut();
   };
   EXPECT_FALSE(cuts({.steps = 5e8}, {}));
   EXPECT_TRUE(cuts({.steps = 5e8}, {.has_other_threads = true}));

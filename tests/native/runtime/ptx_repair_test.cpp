@@ -1,4 +1,4 @@
-#include "native/runtime/ptx_repair.h"
+#include "native/runtime/compile/ptx_repair.h"
 
 #include <gtest/gtest.h>
 

@@ -52,7 +52,7 @@ Trial TrialOf(const Records& records) {
 // How many of the accesses in lanes take one element each.
 int CountSingles(const Records& records, Op op) {
   const Trial trial = TrialOf(records);
-  const ir::Module module = schedule::Apply(trial.program().subject().module, *trial.Plan(Cpu()).variant);
+  const ir::Module module = schedule::Apply(trial.program().survey()->module, *trial.Plan(Cpu()).variant);
   const auto wide = std::ranges::find(module.functions, "items", &ir::Function::name);
   if (wide == module.functions.end()) throw std::logic_error("the kernel does not run in lanes");
   int singles = 0;

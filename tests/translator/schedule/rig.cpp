@@ -76,7 +76,7 @@ std::vector<uint8_t> Arbitrary(Primitive element, int64_t length, std::mt19937& 
 
 struct Rig::State {
   bool IsWritten(size_t buffer) const {
-    return program.subject().survey.is_written[static_cast<ir::MemoryId>(buffer)];
+    return program.survey()->is_written[static_cast<ir::MemoryId>(buffer)];
   }
 
   const Program& program;
@@ -94,7 +94,7 @@ Rig::Rig(const Program& program, const LaunchFacts& facts, const Ints& ints)
   std::mt19937 random(static_cast<uint32_t>(facts.global[0]));
   for (const ir::MemoryId id : IdRange<ir::MemoryId>(facts.buffer_lengths.size())) {
     std::vector<uint8_t>& bytes = state_->data.emplace_back(
-        Arbitrary(program.subject().module.memories[id].element, facts.buffer_lengths[Index(id)], random));
+        Arbitrary(program.survey()->module.memories[id].element, facts.buffer_lengths[Index(id)], random));
     if (const auto given = ints.find(id); given != ints.end()) {
       KL_INVARIANT(given->second.size() * sizeof(int32_t) == bytes.size());
       std::memcpy(bytes.data(), given->second.data(), bytes.size());

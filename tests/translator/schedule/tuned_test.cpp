@@ -205,7 +205,7 @@ TEST(Tuned, ATileHasNoBranchToSkipAnItemsOwnIteration) {
     const auto tile = std::ranges::find_if(
         offers, [](const schedule::Offer& offer) { return NameOf(offer.schedule).starts_with("tile"); });
     const auto variant = trial.Choose(Gpu(), {}, tile - offers.begin()).plan.variant;
-    const ir::Module module = schedule::Apply(trial.program().subject().module, *variant);
+    const ir::Module module = schedule::Apply(trial.program().survey()->module, *variant);
     return *std::ranges::find(module.functions, "step", &ir::Function::name);
   };
   EXPECT_EQ(step_of(ir::Op::kNe).blocks.size(), 1);

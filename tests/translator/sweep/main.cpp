@@ -112,7 +112,7 @@ std::vector<Entrant> EntrantsOf(const Program& program, const LaunchFacts& facts
 
 const Source& SourceOf(const Program& program, const LaunchPlan& plan) {
   static std::map<std::string, Source> known;
-  const auto [entry, is_new] = known.try_emplace(ir::Print(program.subject().module) + plan.key);
+  const auto [entry, is_new] = known.try_emplace(ir::Print(program.survey()->module) + plan.key);
   if (is_new) entry->second = *program.Generate(plan, Rig::Limits(), {});
   return entry->second;
 }

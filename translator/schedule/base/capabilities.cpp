@@ -13,18 +13,16 @@ namespace {
 
 using Capacities = IdVector<ir::MemoryId, uint32_t>;
 
-// OpenCL cannot be asked. NVIDIA allows twice this, and CPU drivers take it from a thread's stack.
-constexpr uint64_t kMaxPrivateBytes = 256 << 10;
 
 std::string VersionText(int version) { return Format("{}.{}", version / 100, version / 10 % 10); }
 
 void FindVersionLack(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                     const Target& device, Diagnostics& lacks) {
+                     const Target& target, Diagnostics& lacks) {
   const auto need = [&](int version, std::string_view what, ir::LocationId location) {
-    if (device.language_version >= version) return;
+    if (target.language_version >= version) return;
     lacks.push_back(Lack(codes::kNeedsVersion,
                          Format("{} needs OpenCL C {}, and the device has {}", what, VersionText(version),
-                                VersionText(device.language_version)),
+                                VersionText(target.language_version)),
                          "Update the device's driver, or choose another device.",
                          ir::PathOf(survey.module, location)));
   };
@@ -90,10 +88,10 @@ Diagnostic Lack(Code code, std::string cause, std::string remedy, std::vector<Fr
 }
 
 Diagnostics FindLacks(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                      const LaunchFacts& facts, const Target& device) {
+                      const LaunchFacts& facts, const Target& target) {
   const ir::Module& module = survey.module;
   Diagnostics lacks;
-  if (survey.uses_doubles && !device.has_doubles) {
+  if (survey.uses_doubles && !target.has_doubles) {
     lacks.push_back(
         Lack(codes::kNeedsDoubles,
              "the kernel computes with double, and the device has only float (no cl_khr_fp64)",
@@ -101,27 +99,27 @@ Diagnostics FindLacks(const analysis::Survey& survey, const analysis::Ranges& ra
              "device.",
              ir::PathOf(module, *survey.uses_doubles)));
   }
-  if (survey.uses_longs && !device.has_longs) {
+  if (survey.uses_longs && !target.has_longs) {
     lacks.push_back(
         Lack(codes::kNeedsLongs,
              "the kernel computes with long, and the device has only 32-bit integers (no cles_khr_int64)",
              "Use int, or choose another device.", ir::PathOf(module, *survey.uses_longs)));
   }
-  if (survey.uses_long_atomics && !device.has_long_atomics) {
+  if (survey.uses_long_atomics && !target.has_long_atomics) {
     lacks.push_back(Lack(codes::kNeedsAtomics,
                          "the kernel updates a long atomically, and the device has only 32-bit atomics (no "
                          "cl_khr_int64_base_atomics or cl_khr_int64_extended_atomics)",
                          "Use an int or an AtomicInteger, or choose another device.",
                          ir::PathOf(module, *survey.uses_long_atomics)));
   }
-  FindVersionLack(survey, ranges, device, lacks);
+  FindVersionLack(survey, ranges, target, lacks);
   for (const ir::MemoryId id : IdRange<ir::MemoryId>(facts.buffer_lengths.size())) {
     const ir::Memory& memory = module.memories[id];
     const uint64_t bytes = facts.buffer_lengths[Index(id)] * SizeOf(memory.element);
-    if (bytes <= device.max_buffer_bytes || !survey.is_used[id]) continue;
+    if (bytes <= target.max_buffer_bytes || !survey.is_used[id]) continue;
     lacks.push_back(Lack(codes::kBufferTooLarge,
                          Format("{} takes {} bytes, and the device allows {} in one buffer", memory.name,
-                                bytes, device.max_buffer_bytes),
+                                bytes, target.max_buffer_bytes),
                          "Split the data over several arrays or launches, or choose another device.",
                          ir::PathOf(module, memory.location)));
   }
@@ -134,11 +132,11 @@ uint64_t BytesIn(ir::Space space, const analysis::Survey& survey, const Capaciti
 }
 
 Result<Capacities> ChooseCapacities(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                                    const Target& device) {
+                                    const Target& target) {
   const auto& memories = survey.module.memories;
   Capacities chosen(memories.size());
   for (const auto& [space, limit] :
-       {std::pair{ir::Space::kLocal, device.local_memory_bytes}, {ir::Space::kPrivate, kMaxPrivateBytes}}) {
+       {std::pair{ir::Space::kLocal, target.local_memory_bytes}, {ir::Space::kPrivate, target.max_private_bytes}}) {
     Capacities rounded = chosen;
     for (const ir::MemoryId id : memories.ids()) {
       if (memories[id].space != space) continue;

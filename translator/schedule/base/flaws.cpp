@@ -117,12 +117,12 @@ std::optional<ir::LocationId> FindFloatArithmetic(const analysis::Survey& survey
 }  // namespace
 
 Diagnostics FindFlaws(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                      const Target& device) {
+                      const Target& target) {
   Diagnostics flaws;
-  if (device.LimitsLoops()) {
-    if (auto cut = FindCutLoop(survey, ranges, device.max_loop_iterations)) flaws.push_back(*std::move(cut));
+  if (target.LimitsLoops()) {
+    if (auto cut = FindCutLoop(survey, ranges, target.max_loop_iterations)) flaws.push_back(*std::move(cut));
   }
-  if (survey.uses_doubles && device.has_broken_doubles) {
+  if (survey.uses_doubles && target.has_broken_doubles) {
     flaws.push_back(
         Lack(codes::kBrokenDoubles,
              "the kernel computes with double, and the device's driver is known to get doubles wrong",
@@ -132,7 +132,7 @@ Diagnostics FindFlaws(const analysis::Survey& survey, const analysis::Ranges& ra
   }
   // A GPU that flushes is worth its remark. A CPU that does is not, since Java runs on the same cores.
   if (const auto place =
-          device.is_cpu && !device.has_denormals ? FindFloatArithmetic(survey) : std::nullopt) {
+          target.architecture.is_host && !target.has_denormals ? FindFloatArithmetic(survey) : std::nullopt) {
     flaws.push_back(Lack(
         codes::kFlushingCpu,
         "the kernel computes with float, and this driver for the CPU may flush floats below 1.2E-38 to zero",

@@ -11,6 +11,6 @@ namespace kernlift::schedule {
 /// A diagnostic for each flaw of the device that this launch may meet. Where loops are limited, it supposes
 /// that the schedule adds none of its own.
 Diagnostics FindFlaws(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                      const Target& device);
+                      const Target& target);
 
 }  // namespace kernlift::schedule

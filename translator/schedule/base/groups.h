@@ -7,8 +7,6 @@
 
 namespace kernlift::schedule {
 
-/// A CPU driver keeps the private arrays of a whole group on one thread's stack.
-inline constexpr uint64_t kGroupStackBytes = 1 << 20;
 
 using Sizes = std::array<size_t, 3>;
 
@@ -24,16 +22,16 @@ inline double ItemsOf(const LaunchFacts& facts) {
 }
 
 /// The most work items that a group of this launch may have.
-uint32_t GroupLimit(const LaunchFacts& facts, const Target& device);
-bool FitsDevice(const Sizes& group, const LaunchFacts& facts, const Target& device);
+uint32_t GroupLimit(const LaunchFacts& facts, const Target& target);
+bool FitsDevice(const Sizes& group, const LaunchFacts& facts, const Target& target);
 
 /// The group size of a kernel that observes it: the user's, or other divisors of the range if the user named
 /// none and the derived ones are too large.
 Result<std::array<int32_t, 3>> ObservedGroup(const analysis::Survey& survey, const LaunchFacts& facts,
-                                             const Target& device);
+                                             const Target& target);
 
 /// A group of at most `limit` work items for a range that may be padded. There are few different ones, since
 /// some drivers compile anew for each.
-Sizes FreeGroup(const Sizes& range, uint32_t limit, const Target& device);
+Sizes FreeGroup(const Sizes& range, uint32_t limit, const Target& target);
 
 }  // namespace kernlift::schedule

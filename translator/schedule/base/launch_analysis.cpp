@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <map>
 
+#include "translator/analysis/footprint.h"
 #include "translator/analysis/independence.h"
+#include "translator/schedule/base/capabilities.h"
+#include "translator/schedule/base/flaws.h"
 #include "translator/schedule/base/layout.h"
 #include "translator/support/format.h"
 
 namespace kernlift::schedule {
 namespace {
 
-// Fewer instructions than this are over before a larger kernel would have paid for its build.
-constexpr double kWorthTuning = 1 << 16;
 
 std::vector<int32_t> CommonWords(const LaunchFacts& facts) {
   std::vector<int32_t> words(word::Length(0));
@@ -28,18 +29,27 @@ std::vector<int32_t> CommonWords(const LaunchFacts& facts) {
 
 }  // namespace
 
-LaunchAnalysis::LaunchAnalysis(const analysis::Survey& of, const LaunchFacts& launch, const Target& limits,
-                     const Options& switches)
-    : survey(of),
-      facts(launch),
-      device(limits),
-      options(switches),
+Result<std::shared_ptr<const LaunchAnalysis>> LaunchAnalysis::Of(std::shared_ptr<const analysis::Survey> kernel, Request request) {
+  const auto launch = std::make_shared<LaunchAnalysis>(std::move(kernel), std::move(request));
+  if (Diagnostics lacks = FindLacks(launch->survey, launch->ranges, launch->facts, launch->target); !lacks.empty()) return lacks;
+  launch->flaws = FindFlaws(launch->survey, launch->ranges, launch->target);
+  if (!launch->flaws.empty() && !launch->options.accepts_flaws) return launch->flaws;
+  auto capacities = ChooseCapacities(launch->survey, launch->ranges, launch->target);
+  if (!capacities) return capacities.errors();
+  launch->capacities = std::move(*capacities);
+  return std::shared_ptr<const LaunchAnalysis>(launch);
+}
+
+LaunchAnalysis::LaunchAnalysis(std::shared_ptr<const analysis::Survey> kernel, Request request)
+    : Request(std::move(request)),
+      survey_owner(std::move(kernel)),
+      survey(*survey_owner),
       ranges(analysis::FindRanges(survey, facts)),
       proven(options.prove_checks ? ranges.proven : std::vector<bool>(ranges.proven.size())),
-
       words(CommonWords(facts)),
       obstacle(FindObstacle()),
-      memory_bytes(CountBytes()) {}
+      memory_bytes(CountBytes()),
+      buffers(analysis::FindFootprint(survey, ranges, facts.buffer_lengths)) {}
 
 bool LaunchAnalysis::MayFault() const { return std::ranges::count(proven, false) > 0; }
 
@@ -74,7 +84,15 @@ std::string LaunchAnalysis::FindObstacle() const {
 std::string LaunchAnalysis::ObstacleToCopying() const {
   if (survey.call_order.size() > 1) return "the kernel is too large to become one function";
   if (!survey.kernel().cfg.IsReducible()) return "the kernel has a loop with several entries";
-  return Work(survey, ranges) * Items() < kWorthTuning ? "the launch is too small to gain" : "";
+  return Work(survey, ranges) * Items() < target.tuning.worth_tuning ? "the launch is too small to gain" : "";
+}
+
+std::string LaunchAnalysis::ObstacleToSpecialising() const {
+  // Each specialised copy is an analysis of its own.
+  constexpr size_t kMostValues = 2000;
+  if (survey.uses_atomics || survey.observes_groups) return obstacle;
+  if (std::string found = ObstacleToCopying(); !found.empty()) return found;
+  return survey.kernel().function.values.size() > kMostValues ? "the kernel is too large" : "";
 }
 
 std::string LaunchAnalysis::Where(ir::LocationId location) const {

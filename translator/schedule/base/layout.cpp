@@ -5,6 +5,7 @@
 
 #include "translator/ir/walk.h"
 #include "translator/schedule/base/loop_shape.h"
+#include "translator/support/format.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -13,9 +14,7 @@ using analysis::VariableId;
 
 // The 32-byte sectors that 32 neighbours along the axis touch, over all accesses.
 double Sectors(VariableId axis, ir::LoopId staged, const analysis::Survey& survey,
-               const analysis::Ranges& ranges) {
-  // A cache serves the rest of a sector to later loads, whereas each store goes all the way.
-  constexpr double kStoreWeight = 2;
+const analysis::Ranges& ranges, const Target& target) {
   double sectors = 0;
   for (const analysis::Access& access : ranges.accesses) {
     const bool in_kernel = access.function == ir::kKernelFunction;
@@ -23,7 +22,7 @@ double Sectors(VariableId axis, ir::LoopId staged, const analysis::Survey& surve
     const analysis::Wide bytes = analysis::Magnitude(access.index.CoefficientOf(axis)) *
                                  SizeOf(survey.module.memories[access.memory()].element);
     sectors += (in_kernel ? Frequency(access.block, survey, ranges) : 1) *
-               (access.writes() ? kStoreWeight : 1) *
+               (access.writes() ? target.tuning.locality.store_weight : 1) *
                static_cast<double>(std::clamp<analysis::Wide>(bytes, 1, 32));
   }
   return sectors;
@@ -62,10 +61,11 @@ Layout Layout::OfAxes(std::vector<VariableId> first, const analysis::Grid& grid)
   return layout;
 }
 
-Mapping Layout::ToMapping(bool is_padded) const {
-  Mapping mapping{.is_padded = is_padded};
-  for (const Entry& entry : entries) mapping.axes.push_back({entry.axis.dimension, entry.axis.stride == 1});
-  return mapping;
+std::vector<MappedAxis> Layout::MappedAxes() const {
+  std::vector<MappedAxis> axes;
+  axes.reserve(entries.size());
+  for (const Entry& entry : entries) axes.push_back({entry.axis.dimension, entry.axis.stride == 1});
+  return axes;
 }
 
 Sizes Layout::Range() const {
@@ -96,6 +96,14 @@ void Layout::WriteInterior(const analysis::Box& box, std::vector<int32_t>& words
     words.at(word::InteriorBegin(i)) = static_cast<int32_t>(inside.low);
     words.at(word::InteriorEnd(i)) = static_cast<int32_t>(inside.high + 1);
   }
+}
+
+std::string Layout::NameOfAxis(size_t position, const analysis::Grid& grid) const {
+  const analysis::Axis& axis = entries.at(position).axis;
+  std::string name = Format("getGlobalId({})", axis.dimension);
+  if (axis.stride > 1) name += Format(" / {}", axis.stride);
+  if (axis.stride * axis.extent < grid.SizeOf(axis.dimension)) name += Format(" % {}", axis.extent);
+  return name;
 }
 
 double TypicalTrips(const analysis::Counter& counter, const analysis::Grid& grid) {
@@ -130,28 +138,25 @@ bool RunsOn(const analysis::Axis& axis, int64_t wanted) {
   return axis.extent < wanted && axis.dimension == 0 && axis.stride == 1;
 }
 
-std::vector<VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                                   ir::LoopId staged) {
-  constexpr double kClearlyBetter = 0.75;
+std::vector<VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges, const Target& target, ir::LoopId staged) {
   std::vector<VariableId> order = InUserOrder(ranges.grid);
   IdVector<VariableId, double> sectors(ranges.grid.axes().size());
-  for (const VariableId axis : order) sectors[axis] = Sectors(axis, staged, survey, ranges);
+  for (const VariableId axis : order) sectors[axis] = Sectors(axis, staged, survey, ranges, target);
   for (auto place = order.begin(); place != order.end(); ++place) {
     const auto best = std::min_element(place, order.end(),
                                        [&](VariableId a, VariableId b) { return sectors[a] < sectors[b]; });
-    if (sectors[*best] < kClearlyBetter * sectors[*place]) std::rotate(place, best, best + 1);
+    if (sectors[*best] < target.tuning.locality.clearly_better * sectors[*place]) std::rotate(place, best, best + 1);
   }
   return order;
 }
 
-bool IsTransposed(const Layout& layout, const analysis::Ranges& ranges) {
-  constexpr analysis::Wide kLongStride = 32;
+bool IsTransposed(const Layout& layout, const analysis::Ranges& ranges, const Target& target) {
   return layout.entries.size() > 1 &&
          std::ranges::any_of(ranges.accesses, [&](const analysis::Access& access) {
            const auto stride = [&](size_t axis) {
              return analysis::Magnitude(access.index.CoefficientOf(layout.entries[axis].variable));
            };
-           return stride(1) == 1 && stride(0) >= kLongStride;
+           return stride(1) == 1 && stride(0) >= target.tuning.locality.long_stride;
          });
 }
 

@@ -4,7 +4,7 @@
 
 #include "translator/analysis/ranges.h"
 #include "translator/schedule/base/groups.h"
-#include "translator/schedule/variant.h"
+#include "translator/schedule/base/mapping.h"
 
 namespace kernlift::schedule {
 
@@ -21,7 +21,7 @@ struct Layout {
   /// The given axes of the grid, then its others. `kNo` stands for a filler.
   static Layout OfAxes(std::vector<analysis::VariableId> first, const analysis::Grid& grid);
 
-  Mapping ToMapping(bool is_padded) const;
+  std::vector<MappedAxis> MappedAxes() const;
   /// The extents along the device's three dimensions.
   Sizes Range() const;
   /// Whether neighbours run along another axis than in the kernel as written.
@@ -30,6 +30,8 @@ struct Layout {
   void WriteWords(std::vector<int32_t>& words) const;
   /// Whether each entry is an axis of the grid, as a box needs.
   bool HasGridAxes() const;
+  /// As the user would write it, such as `getGlobalId(0) % 3`.
+  std::string NameOfAxis(size_t position, const analysis::Grid& grid) const;
   void WriteInterior(const analysis::Box& box, std::vector<int32_t>& words) const;
 
   std::vector<Entry> entries;
@@ -47,8 +49,6 @@ double Frequency(ir::BlockId block, const analysis::Survey& survey, const analys
 /// The operations that a work item runs, as far as that is known.
 double Work(const analysis::Survey& survey, const analysis::Ranges& ranges);
 
-/// A row of fewer items than this leaves too much of a GPU's warp idle.
-inline constexpr int64_t kShortRow = 16;
 
 /// Whether the axis is the lowest digit of dimension 0, as in `id % 3`, and is shorter than `wanted`. A row
 /// of the whole dimension then runs on into the next digit.
@@ -56,11 +56,10 @@ bool RunsOn(const analysis::Axis& axis, int64_t wanted);
 
 /// The grid's axes of work items, starting with the one along which neighbours touch the closest elements.
 /// The user's order stands unless another is clearly better. The loads of the loop `staged` do not count.
-std::vector<analysis::VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                                             ir::LoopId staged = kNo<ir::LoopId>);
+std::vector<analysis::VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges, const Target& target, ir::LoopId staged = kNo<ir::LoopId>);
 
 /// Whether an access runs along the layout's second axis, and takes long strides along its first.
-bool IsTransposed(const Layout& layout, const analysis::Ranges& ranges);
+bool IsTransposed(const Layout& layout, const analysis::Ranges& ranges, const Target& target);
 
 /// The kernel's divisions and remainders whose value is just one of the layout's axes. A quotient may have a
 /// number added, as in a body; that goes to `words`.

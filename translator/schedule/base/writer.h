@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "translator/ir/builder.h"
-#include "translator/schedule/variant.h"
+#include "translator/schedule/base/words.h"
 
 namespace kernlift::schedule {
 

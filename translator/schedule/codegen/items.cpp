@@ -36,7 +36,7 @@ void Become(ir::Instruction& instruction, Op op, size_t immediate, Values operan
   instruction.operands = std::move(operands);
 }
 
-void Bind(ir::Instruction& instruction, const Variant& variant, const Values& ids, ValueId zero) {
+void Bind(ir::Instruction& instruction, const ir::Module& module, const Values& ids, ValueId zero) {
   const auto number = instruction.As<size_t>();
   switch (instruction.op) {
     case Op::kGlobalId: return Become(instruction, Op::kAdd, 0, {ids.at(number), zero});
@@ -48,7 +48,7 @@ void Bind(ir::Instruction& instruction, const Variant& variant, const Values& id
     case Op::kGroupCount: return Become(instruction, Op::kWord, word::GroupCount(number));
     case Op::kBufferLength: return Become(instruction, Op::kWord, word::Length(number));
     case Op::kCapacity:
-      return Become(instruction, Op::kConstant, variant.capacities[instruction.As<ir::MemoryId>()]);
+      return Become(instruction, Op::kConstant, module.memories[instruction.As<ir::MemoryId>()].capacity);
     case Op::kCheck: instruction.operands.insert(instruction.operands.end(), ids.begin(), ids.end()); return;
     default: return;
   }
@@ -99,9 +99,8 @@ ValueId IsInside(Writer& code, const Mapping& mapping, const Values& axes) {
   return inside;
 }
 
-void BindItem(ir::FunctionId id, const Variant& variant, ir::Module& module) {
+void BindItem(ir::FunctionId id, const Mapping& mapping, ir::Module& module) {
   ir::Function& function = module.functions[id];
-  const Mapping& mapping = variant.mapping;
   // The ids are computed in a spare block, and then put ahead of the entry's instructions.
   Writer code(function);
   const ir::BlockId spare = code.AddBlock();
@@ -114,15 +113,15 @@ void BindItem(ir::FunctionId id, const Variant& variant, ir::Module& module) {
   for (int dimension = 0; dimension < 3; ++dimension) ids.push_back(UserId(code, mapping, axes, dimension));
   const ValueId zero = code.Int(0);
   Values offsets;
-  for (const AxisValue& known : variant.axis_values) offsets.push_back(code.Scale(code.Int(1), known.offset));
+  for (const AxisValue& known : mapping.axis_values) offsets.push_back(code.Scale(code.Int(1), known.offset));
   std::vector<ir::Instruction> prologue = std::move(function.blocks[spare].instructions);
   function.blocks.resize(Index(spare));
 
   ir::ForEachInstruction(function, [&](ir::Instruction& instruction) {
-    Bind(instruction, variant, ids, zero);
+    Bind(instruction, module, ids, zero);
     if (!is_kernel || instruction.results.size() != 1) return;
     for (size_t i = 0; i < offsets.size(); ++i) {
-      const AxisValue& known = variant.axis_values[i];
+      const AxisValue& known = mapping.axis_values[i];
       if (known.value == instruction.result())
         Become(instruction, Op::kAdd, 0, {axes.at(known.axis), offsets[i]});
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "translator/schedule/base/mapping.h"
 #include "translator/schedule/base/writer.h"
 
 /// From a position along a mapping's axes to the user's work item.
@@ -17,6 +18,6 @@ ir::ValueId IsInside(Writer& code, const Mapping& mapping, const Values& axes);
 /// Makes the kernel function take the axes as parameters, or makes another function read them from the
 /// device. Replaces what only the user's range knows by those axes and words, and gives each check the user's
 /// ids. Values and blocks keep their ids.
-void BindItem(ir::FunctionId id, const Variant& variant, ir::Module& module);
+void BindItem(ir::FunctionId id, const Mapping& mapping, ir::Module& module);
 
 }  // namespace kernlift::schedule

@@ -5,7 +5,7 @@
 
 #include "translator/ir/builder.h"
 #include "translator/ir/walk.h"
-#include "translator/schedule/variant.h"
+#include "translator/schedule/base/words.h"
 
 namespace kernlift::schedule {
 namespace {

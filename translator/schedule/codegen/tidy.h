@@ -11,4 +11,8 @@ IdVector<ir::MemoryId, bool> WrittenBy(const ir::Function& item, const ir::Modul
 /// Folds its values and drops its unreachable blocks. Needs: no calls or barriers.
 void Tidy(const ir::Module& module, ir::Function& item);
 
+/// Moves what every iteration of a loop computes alike to before it. In lanes and under masks, a driver would
+/// no longer see that.
+void HoistInvariants(const ir::Module& module, ir::Function& item);
+
 }  // namespace kernlift::schedule

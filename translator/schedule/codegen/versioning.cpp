@@ -5,7 +5,6 @@
 #include "translator/schedule/codegen/interleaving.h"
 #include "translator/schedule/codegen/items.h"
 #include "translator/schedule/codegen/share_loads.h"
-#include "translator/schedule/transforms/unroll/unroll.h"
 #include "translator/schedule/codegen/widen.h"
 
 namespace kernlift::schedule {
@@ -16,13 +15,13 @@ using ir::ValueId;
 
 class VersionWriter {
  public:
-  VersionWriter(ir::Module& module, const Variant& variant)
+  VersionWriter(ir::Module& module, const FastItem& fast)
       : module_(module),
-        variant_(variant),
-        coarsening_(variant.coarsening),
+        fast_(fast),
+        coarsening_(fast.coarsening),
         kernel_{.name = module.functions[ir::kKernelFunction].name},
         code_(kernel_),
-        first_(DeviceAxes(code_, variant.mapping)) {
+        first_(DeviceAxes(code_, fast.mapping)) {
     ValueId& position = first_.at(coarsening_.axis);
     const ValueId member = code_.Binary(Op::kAnd, position, code_.Number(coarsening_.stride - 1));
     position = code_.Add(code_.Times(code_.Binary(Op::kSub, position, member), coarsening_.lanes), member);
@@ -52,19 +51,19 @@ class VersionWriter {
   void RunLanes() {
     const ir::Function item = module_.functions[ir::kKernelFunction];
     const Values last = AxesOf(code_.Number(coarsening_.lanes - 1));
-    const ValueId is_inside = IsInside(code_, variant_.mapping, last);
+    const ValueId is_inside = IsInside(code_, fast_.mapping, last);
     const ValueId is_special = code_.Binary(Op::kAnd, is_inside, IsInterior(last));
     const auto special = [&] {
-      return Run(Specialise(module_, variant_.special), "items", variant_.blended);
+      return Run(fast_.function, "items", fast_.blended);
     };
     const auto border = [&] { return code_.If(is_inside, [&] { return Run(item, "border_items", {}); }); };
     const ValueId is_done =
         (coarsening_.covers_border ? code_.If(is_special, special, border) : code_.If(is_special, special))[0];
     // Those of a work item in the padding are all outside.
-    code_.When(code_.Binary(Op::kAnd, code_.Not(is_done), IsInside(code_, variant_.mapping, first_)), [&] {
+    code_.When(code_.Binary(Op::kAnd, code_.Not(is_done), IsInside(code_, fast_.mapping, first_)), [&] {
       code_.Repeat({code_.Number(coarsening_.lanes), 1, 1}, [&](ValueId lane) {
         const Values axes = AxesOf(lane);
-        code_.When(IsInside(code_, variant_.mapping, axes), [&] { Call(item, "item", axes); });
+        code_.When(IsInside(code_, fast_.mapping, axes), [&] { Call(item, "item", axes); });
       });
     });
   }
@@ -77,7 +76,7 @@ class VersionWriter {
 
   ValueId IsInterior(const Values& last) {
     ValueId holds = code_.Bool(true);
-    for (size_t axis = 0; axis < last.size() && !variant_.special.shortcuts.empty(); ++axis) {
+    for (size_t axis = 0; axis < last.size() && fast_.is_for_interior; ++axis) {
       const ValueId has_begun = code_.Compare(Op::kLe, code_.Word(word::InteriorBegin(axis)), first_[axis]);
       const ValueId goes_on = code_.Below(last[axis], code_.Word(word::InteriorEnd(axis)));
       holds = code_.Binary(Op::kAnd, holds, code_.Binary(Op::kAnd, has_begun, goes_on));
@@ -106,7 +105,7 @@ class VersionWriter {
   }
 
   ir::Module& module_;
-  const Variant& variant_;
+  const FastItem& fast_;
   const Coarsening& coarsening_;
   ir::Function kernel_;
   Writer code_;
@@ -115,6 +114,6 @@ class VersionWriter {
 
 }  // namespace
 
-void RunInTiers(ir::Module& module, const Variant& variant) { VersionWriter(module, variant).Write(); }
+void WriteVersions(ir::Module& module, const FastItem& fast) { VersionWriter(module, fast).Write(); }
 
 }  // namespace kernlift::schedule

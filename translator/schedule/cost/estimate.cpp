@@ -10,125 +10,84 @@ namespace {
 
 using ir::Op;
 
-struct Machine {
-  double cycles_per_microsecond;
-  double launch_microseconds;
-  double memory_bytes_per_cycle;  // For each compute unit.
-};
-
-constexpr Machine kGpu{1750, 5.3, 13.1};
-constexpr Machine kCpu{3000, 20, 4};
-
-// One compute unit of a GPU. OpenCL tells none of these.
-constexpr double kUnitItems = 2048;
-constexpr double kUnitGroups = 32;
-constexpr double kUnitRegisters = 64 << 10;
-constexpr double kGroupsOfAllLocalMemory = 4;
-constexpr double kSlotsPerCycle = 3.3;
-constexpr double kAccessesPerCycle = 0.9;
-constexpr double kCacheBytesPerCycle = 53;
-constexpr double kCacheShareBytes = 192 << 10;
-constexpr double kCacheWaitCycles = 290;
-constexpr double kMemoryWaitCycles = 670;
-// Between one round of groups and the next, no load is under way.
-constexpr double kIdleMemoryCycles = 130;
-// What any work item needs.
-constexpr double kStartCycles = 440;
-constexpr double kBaseRegisters = 28;
-
-// An exact division, a root or a sine branches to a slow path for rare operands, so a warp cannot overlap it
-// with the next.
-constexpr double kSlowPathCycles = 26;
-
-// Times are added as a norm of this order: 1 would mean no overlap, and infinity a perfect one.
-constexpr double kOverlap = 5;
-
 struct Need {
   std::string_view resource;
   double cycles = 0;
 };
 
 // The groups that a compute unit holds at once.
-double ResidentGroups(const Load& load, const Target& device) {
-  const double items = std::ceil(load.members / kWarp) * kWarp;
-  const double local_bytes = kGroupsOfAllLocalMemory * static_cast<double>(device.local_memory_bytes);
+double ResidentGroups(const Load& load, const Target& target) {
+  const Costs::Unit& unit = target.costs.unit;
+  const double items = std::ceil(load.members / target.architecture.warp_size) * target.architecture.warp_size;
+  const double local_bytes = unit.groups_of_all_local_memory * static_cast<double>(target.local_memory_bytes);
   const double fitting =
-      std::min({kUnitGroups, kUnitItems / items, kUnitRegisters / (items * (kBaseRegisters + load.registers)),
+      std::min({unit.groups, unit.items / items, unit.registers / (items * (unit.base_registers + load.registers)),
                 local_bytes / std::max(load.local_bytes, 1.0)});
   return std::max(1.0, std::floor(fitting));
 }
 
-std::vector<Need> NeedsOfGpu(const Load& load, double groups, double memory_cycles,
-                             const Target& device) {
-  const bool is_cached = FitsCache(load.memory_bytes, device);
-  const double waiting = load.waits * (is_cached ? kCacheWaitCycles : kMemoryWaitCycles);
-  const double rounds = std::ceil(groups / ResidentGroups(load, device));
-  return {{"arithmetic", groups * load.slots / kSlotsPerCycle},
-          {"loads and stores", groups * load.accesses / kAccessesPerCycle},
-          {"the shared cache", groups * load.cache_bytes / kCacheBytesPerCycle},
-          {"memory bandwidth", is_cached ? 0 : memory_cycles + rounds * kIdleMemoryCycles},
-          {"latency", rounds * (kStartCycles + load.cycles + std::max(load.hidden_cycles, waiting))},
+std::vector<Need> NeedsOfWarps(const Load& load, double groups, double memory_cycles,
+                             const Target& target) {
+  const Costs::Unit& unit = target.costs.unit;
+  const bool is_cached = FitsCache(load.memory_bytes, target);
+  const double waiting = load.waits * (is_cached ? unit.cache_wait_cycles : unit.memory_wait_cycles);
+  const double rounds = std::ceil(groups / ResidentGroups(load, target));
+  return {{"arithmetic", groups * load.slots / unit.slots_per_cycle},
+          {"loads and stores", groups * load.accesses / unit.accesses_per_cycle},
+          {"the shared cache", groups * load.cache_bytes / unit.cache_bytes_per_cycle},
+          {"memory bandwidth", is_cached ? 0 : memory_cycles + rounds * unit.idle_memory_cycles},
+          {"latency", rounds * (unit.start_cycles + load.cycles + std::max(load.hidden_cycles, waiting))},
           {"its slowest work items", load.longest_cycles}};
 }
 
-// Of integers. A driver shifts or multiplies for a constant divisor, and a CPU's vectors of ints go through
-// doubles.
-Price PriceOfDivision(const ir::Instruction& division, const analysis::Structure& kernel) {
+Price PriceOfIntegerDivision(const ir::Instruction& division, const analysis::Structure& kernel, const Costs::Prices& prices) {
   const ir::Instruction* divisor = kernel.definitions[division.operands[1]].instruction;
-  const double words = WordsOf(kernel.function.values[division.result()].type);
-  if (divisor == nullptr || divisor->op != Op::kConstant) return {20 * words, 6, words > 1 ? 7 : 1.5};
-  if (std::has_single_bit(static_cast<uint64_t>(divisor->immediate))) return {3 * words, 1, 0.2 * words};
-  return {5 * words * words, 2, words > 1 ? 3 : 0.5};
+  const size_t width = WordsOf(kernel.function.values[division.result()].type) - 1;
+  if (divisor == nullptr || divisor->op != Op::kConstant) return prices.division.at(width);
+  const bool is_shift = std::has_single_bit(static_cast<uint64_t>(divisor->immediate));
+  return (is_shift ? prices.division_by_shift : prices.division_by_constant).at(width);
 }
 
 }  // namespace
 
-Estimate EstimateOf(const Load& load, const Target& device) {
-  const Machine& machine = device.is_cpu ? kCpu : kGpu;
-  const double groups = std::ceil(load.groups / device.compute_units);
-  const double memory_cycles = load.memory_bytes / (machine.memory_bytes_per_cycle * device.compute_units);
-  const std::vector<Need> needs = device.is_cpu ? std::vector<Need>{{"arithmetic", groups * load.slots},
+Estimate EstimateOf(const Load& load, const Target& target) {
+  const Costs::Machine& machine = target.costs.machine;
+  const double groups = std::ceil(load.groups / target.compute_units);
+  const double memory_cycles = load.memory_bytes / (machine.memory_bytes_per_cycle * target.compute_units);
+  const std::vector<Need> needs = !target.architecture.HasWarps() ? std::vector<Need>{{"arithmetic", groups * load.slots},
                                                                     {"memory bandwidth", memory_cycles}}
-                                                : NeedsOfGpu(load, groups, memory_cycles, device);
+                                                : NeedsOfWarps(load, groups, memory_cycles, target);
   double sum = 0;
-  for (const Need& need : needs) sum += std::pow(need.cycles, kOverlap);
-  const double running = std::pow(sum, 1 / kOverlap) / machine.cycles_per_microsecond;
+  for (const Need& need : needs) sum += std::pow(need.cycles, machine.overlap);
+  const double running = std::pow(sum, 1 / machine.overlap) / machine.cycles_per_microsecond;
   return {machine.launch_microseconds + running, running < machine.launch_microseconds
                                                      ? "the launch itself"
                                                      : std::ranges::max(needs, {}, &Need::cycles).resource};
 }
 
-bool FitsCache(double bytes, const Target& device) {
-  return bytes <= kCacheShareBytes * device.compute_units;
+bool FitsCache(double bytes, const Target& target) {
+  return bytes <= target.costs.unit.cache_share_bytes * target.compute_units;
 }
 
-Price& Price::operator+=(const Price& other) {
-  slots += other.slots;
-  scalar += other.scalar;
-  lane += other.lane;
-  stalls += other.stalls;
-  return *this;
-}
-
-Price PriceOf(const ir::Instruction& instruction, const analysis::Structure& kernel,
-              const analysis::Ranges& ranges) {
+Price PriceOf(const ir::Instruction& instruction, const analysis::Structure& kernel, const analysis::Ranges& ranges, const Costs& costs) {
   const Op op = instruction.op;
+  const Costs::Prices& prices = costs.prices;
   if (instruction.operands.empty() || op == Op::kCheck) return {};
-  if (ir::IsAccess(op)) return {1, 1, 0.125};
+  if (ir::IsAccess(op)) return prices.access;
   const ir::Type type = kernel.function.values[instruction.operands.back()].type;
-  const double words = WordsOf(type);
+  Price price = prices.arithmetic;
   if (op == Op::kMath) {
-    if (type.IsInteger()) return {2 * words, 1, 0.5};
     const bool is_native = instruction.As<ir::MathFunction>() == ir::MathFunction::kRsqrt;
-    return {(is_native ? 4 : 16) * words, 16, 3, is_native ? 0 : kSlowPathCycles};
-  }
-  if (op == Op::kDiv || op == Op::kRem) {
-    if (type.IsFloat()) return {10 * words, 4, 0.6, kSlowPathCycles};
+    price = type.IsInteger() ? prices.integer_function : is_native ? prices.native_function : prices.function;
+  } else if ((op == Op::kDiv || op == Op::kRem) && type.IsFloat()) {
+    price = prices.float_division;
+  } else if (op == Op::kDiv || op == Op::kRem) {
     // Taking an id apart needs no division.
     const std::optional<analysis::Linear>& form = ranges.forms[instruction.result()];
-    if (!form || !ranges.IsRegular(*form)) return PriceOfDivision(instruction, kernel);
+    if (!form || !ranges.IsRegular(*form)) return PriceOfIntegerDivision(instruction, kernel, prices);
   }
-  return {words, 0.5, 0.06};
+  price.slots *= WordsOf(type);
+  return price;
 }
 
 }  // namespace kernlift::schedule

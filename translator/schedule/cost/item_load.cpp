@@ -7,8 +7,7 @@
 
 #include "translator/schedule/cost/lane_price.h"
 #include "translator/schedule/base/loop_shape.h"
-#include "translator/schedule/transforms/speculate/speculate.h"
-#include "translator/schedule/transforms/row_vectors/find.h"
+#include "translator/schedule/base/row_updates.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -16,75 +15,58 @@ namespace {
 using analysis::VariableId;
 using ir::LoopId;
 
-constexpr double kSectorBytes = 32;
-constexpr double kLineBytes = 128;
-// The iterations whose loads a driver has in flight by itself.
-constexpr double kUsualAhead = 4;
-// What a driver leaves of the arithmetic on ids and counters: in a loop, in an unrolled one, and in each lane
-// after the first.
-constexpr double kLeftInLoop = 0.3;
-constexpr double kLeftUnrolled = 0.05;
-constexpr double kLeftInLane = 0.25;
-constexpr double kCheckSlots = 3;
-constexpr double kStartSlots = 16;
-// Of a warp that runs alone.
-constexpr double kCyclesPerSlot = 3.3;
-// A CPU's cycles for a cache line that no prefetcher brings.
-constexpr double kLineCycles = 8;
-// Of an item's cycles, what is left in the narrow lanes of a driver's own vectors.
-constexpr double kNarrowLaneShare = 0.04;
 
 class ItemMeter {
  public:
-  ItemMeter(const Schedule& schedule, const LaunchAnalysis& launch)
-      : schedule_(schedule),
-        launch_(launch),
-        kernel_(launch.survey.kernel()),
-        special_(schedule.refinement ? schedule.refinement->special : Specialisation()),
-        ranges_(schedule.refinement && schedule.refinement->interior ? schedule.refinement->interior->ranges
-                                                                     : launch.ranges),
-        lanes_(schedule.coarsening.lanes) {
-    for (const Layout::Entry& entry : schedule.layout.entries) axes_.push_back(entry.variable);
-    if (!schedule.layout.HasGridAxes()) axes_ = InUserOrder(ranges_.grid);
+  explicit ItemMeter(const LoopNest& nest)
+      : nest_(nest),
+        launch_(*nest.launch),
+        costs_(launch_.target.costs),
+        kernel_(launch_.survey.kernel()),
+        ranges_(nest.ranges()),
+        warp_(launch_.target.architecture.warp_size),
+        lanes_(nest.coarsening.lanes) {
+    for (const Layout::Entry& entry : nest.layout.entries) axes_.push_back(entry.variable);
+    if (!nest.layout.HasGridAxes()) axes_ = InUserOrder(ranges_.grid);
     axes_.resize(2, kNo<VariableId>);
     for (size_t d = 0; d < 3; ++d) {
-      const auto members = static_cast<double>(schedule.group.at(d));
+      const auto members = static_cast<double>(nest.group.at(d));
       load_.members *= members;
-      load_.groups *= std::ceil(static_cast<double>(schedule.range.at(d)) / members);
+      load_.groups *= std::ceil(static_cast<double>(nest.range.at(d)) / members);
     }
   }
 
-  Load OnCpu() {
-    const Price cycles = PriceAlong(axes_[0], launch_.survey, ranges_);
+  Load OnCores() {
+    const Price cycles = PriceAlong(axes_[0], launch_.survey, ranges_, costs_);
     // The items at the end of a row that fill no vector run alone.
-    const auto row = static_cast<double>(schedule_.layout.Range()[0]);
-    const double alone = lanes_ == 1 ? row : schedule_.coarsening.overlaps ? 0 : std::fmod(row, lanes_);
+    const auto row = static_cast<double>(nest_.layout.Range()[0]);
+    const double alone = lanes_ == 1 ? row : nest_.coarsening.overlaps ? 0 : std::fmod(row, lanes_);
     const double vectors = std::ceil((row - alone) / lanes_);
     double each = (vectors * lanes_ * cycles.lane + alone * cycles.scalar) / std::ceil(row / lanes_);
-    if (lanes_ == 1 && SuitsNarrowLanes()) each = kNarrowLaneShare * cycles.scalar;
-    if (lanes_ == 1 && special_.empty()) each -= SavedAlongRows();
+    if (lanes_ == 1 && SuitsNarrowLanes()) each = costs_.items.narrow_lane_share * cycles.scalar;
+    if (lanes_ == 1 && !nest_.is_specialised) each -= SavedAlongRows();
     // A loop that is gone no longer counts and tests, and a constant is no load.
-    if (!special_.empty()) each *= 1 - kLeftInLoop;
+    if (nest_.is_specialised) each *= 1 - costs_.items.left_in_loop;
     for (const analysis::Access& access : ranges_.accesses) {
       if (access.function != ir::kKernelFunction) continue;
       // A line serves the next iteration, or without a loop the next item.
       const LoopId loop = kernel_.loops.Innermost(access.block);
-      const bool items_are_far = BytesAlong(access, axes_[0]) >= kLineBytes;
+      const bool items_are_far = BytesAlong(access, axes_[0]) >= costs_.unit.line_bytes;
       const bool steps_are_far =
-          loop == kNo<LoopId> || BytesAlong(access, ranges_.counters[loop].variable) >= kLineBytes;
+          loop == kNo<LoopId> || BytesAlong(access, ranges_.counters[loop].variable) >= costs_.unit.line_bytes;
       if (steps_are_far && (items_are_far || RolledLoopOf(access.block) != kNo<LoopId>))
-        each += kLineCycles * FrequencyOf(access.block) * (items_are_far ? lanes_ : 1);
+        each += costs_.items.line_cycles * FrequencyOf(access.block) * (items_are_far ? lanes_ : 1);
     }
     if (const double share = BorderShare(); share > 0) {
-      const Price border = PriceAlong(axes_[0], launch_.survey, launch_.ranges);
-      each += share * lanes_ * (schedule_.coarsening.covers_border ? border.lane : border.scalar);
+      const Price border = PriceAlong(axes_[0], launch_.survey, launch_.ranges, costs_);
+      each += share * lanes_ * (nest_.coarsening.covers_border ? border.lane : border.scalar);
     }
     load_.slots = load_.members * each;
     return load_;
   }
 
-  Load OnGpu() {
-    double slots = kStartSlots;
+  Load InWarps() {
+    double slots = costs_.items.start_slots;
     for (const ir::BlockId block : kernel_.cfg.order()) slots += FrequencyOf(block) * SlotsOf(block);
     for (const analysis::Access& access : ranges_.accesses) {
       if (access.function != ir::kKernelFunction) continue;
@@ -95,36 +77,36 @@ class ItemMeter {
     }
     for (const auto& [loop, waits] : waits_) load_.waits += waits;
     load_.slots = Warps() * slots;
-    load_.cycles = kCyclesPerSlot * slots + lanes_ * PriceAlong(axes_[0], launch_.survey, ranges_).stalls;
-    load_.registers = lanes_ * (1 + schedule_.kept_words);
+    load_.cycles = costs_.items.cycles_per_slot * slots + lanes_ * PriceAlong(axes_[0], launch_.survey, ranges_, costs_).stalls;
+    load_.registers = lanes_ * (1 + nest_.kept_words);
     if (const double share = BorderShare(); share > 0) {
       const double border_slots = lanes_ * Work(launch_.survey, launch_.ranges);
       load_.slots += share * Warps() * border_slots;
-      load_.longest_cycles = kCyclesPerSlot * border_slots;
+      load_.longest_cycles = costs_.items.cycles_per_slot * border_slots;
     }
     return load_;
   }
 
  private:
-  double Warps() const { return std::ceil(load_.members / kWarp); }
+  double Warps() const { return std::ceil(load_.members / warp_); }
   double FrequencyOf(ir::BlockId block) const { return Frequency(block, launch_.survey, ranges_); }
 
   // The items that run in step along one of the layout's axes: in a vector, or in all coarsened work items of a warp.
   double StepAlong(size_t position) const {
-    const double lanes = position == schedule_.coarsening.axis ? lanes_ : 1;
-    if (launch_.device.is_cpu || position > 1) return lanes;
-    const double row = std::min(kWarp, static_cast<double>(schedule_.group[0]));
-    if (position == 1) return lanes * std::min(kWarp / row, static_cast<double>(schedule_.group[1]));
-    return lanes * std::max(row, static_cast<double>(schedule_.coarsening.stride));
+    const double lanes = position == nest_.coarsening.axis ? lanes_ : 1;
+    if (!launch_.target.architecture.HasWarps() || position > 1) return lanes;
+    const double row = std::min(warp_, static_cast<double>(nest_.group[0]));
+    if (position == 1) return lanes * std::min(warp_ / row, static_cast<double>(nest_.group[1]));
+    return lanes * std::max(row, static_cast<double>(nest_.coarsening.stride));
   }
 
   // Of those steps, the ones that run the kernel as written since one of their items is outside the interior.
   double BorderShare() const {
-    if (special_.shortcuts.empty()) return 0;
+    if (!nest_.interior) return 0;
     double inside = 1;
-    for (size_t position = 0; position < schedule_.layout.entries.size(); ++position) {
-      const auto& [axis, variable] = schedule_.layout.entries[position];
-      const auto& [low, high] = schedule_.refinement->interior->box.at(Index(variable));
+    for (size_t position = 0; position < nest_.layout.entries.size(); ++position) {
+      const auto& [axis, variable] = nest_.layout.entries[position];
+      const auto& [low, high] = nest_.interior->box.at(Index(variable));
       const double step = StepAlong(position);
       const double steps = std::ceil(static_cast<double>(axis.extent) / step);
       const double end = high + 1 == axis.extent ? steps : std::floor(static_cast<double>(high + 1) / step);
@@ -143,14 +125,10 @@ class ItemMeter {
     return form && ranges_.IsRegular(*form);
   }
 
-  bool IsUnrolled(LoopId loop) const {
-    return loop != kNo<LoopId> && special_.Unrolls(kernel_.loops[loop].header);
-  }
-
   // The innermost loop around the block that stays a loop.
   LoopId RolledLoopOf(ir::BlockId block) const {
     LoopId loop = kernel_.loops.Innermost(block);
-    while (IsUnrolled(loop)) loop = kernel_.loops[loop].parent;
+    while (nest_.Unrolls(loop)) loop = kernel_.loops[loop].parent;
     return loop;
   }
 
@@ -158,21 +136,19 @@ class ItemMeter {
   // widening the elements to ints, and unpicks the channels of a pixel with shuffles.
   bool SuitsNarrowLanes() const {
     constexpr double kPixelBytes = 8;
-    // A padded row's last group stays scalar.
-    constexpr size_t kFewestGroups = 16;
     const auto is_plain = [&](const ir::Instruction& instruction) {
       const bool saturates = instruction.op == ir::Op::kConvert &&
                              kernel_.function.values[instruction.operands[0]].type.IsFloat();
-      return !saturates && PriceOf(instruction, kernel_, ranges_).scalar <= 1;
+      return !saturates && PriceOf(instruction, kernel_, ranges_, costs_).scalar <= 1;
     };
     const auto is_narrow = [&](const analysis::Access& access) {
       return launch_.survey.module.memories[access.memory()].element < Primitive::kInt &&
              ranges_.IsRegular(access.index) && BytesAlong(access, axes_[0]) <= kPixelBytes;
     };
-    if (schedule_.range[0] % schedule_.group[0] != 0 &&
-        schedule_.range[0] < kFewestGroups * schedule_.group[0])
+    if (nest_.range[0] % nest_.group[0] != 0 &&
+        nest_.range[0] < costs_.items.narrow_lane_groups * nest_.group[0])
       return false;
-    return !schedule_.is_rearranged && InUserOrder(ranges_.grid).size() <= schedule_.layout.entries.size() &&
+    return !nest_.is_rearranged && InUserOrder(ranges_.grid).size() <= nest_.layout.entries.size() &&
            kernel_.cfg.order().size() == 1 && !launch_.MayFault() &&
            std::ranges::all_of(kernel_.function.blocks[ir::kEntryBlock].instructions, is_plain) &&
            std::ranges::all_of(ranges_.accesses, is_narrow);
@@ -181,10 +157,9 @@ class ItemMeter {
   // Whether a CPU's driver runs the iterations of an innermost loop in vectors: they are many, do not rest on
   // one another but for a reduction, and walk through neighbouring elements.
   bool SuitsRowLanes(LoopId loop) const {
-    constexpr double kFewestTrips = 32;
     const analysis::Counter& counter = ranges_.counters[loop];
     const ir::Loop& own = kernel_.loops[loop];
-    if (!counter.count || own.blocks.size() > 2 || TypicalTrips(counter, ranges_.grid) < kFewestTrips)
+    if (!counter.count || own.blocks.size() > 2 || TypicalTrips(counter, ranges_.grid) < costs_.items.row_lane_trips)
       return false;
     const std::vector<ir::ValueId>& carried = kernel_.function.blocks[own.header].parameters;
     // Where neighbours read the same elements or adjacent ones, lanes of items do better.
@@ -216,15 +191,13 @@ class ItemMeter {
 
   // The cycles that those vectors save an item.
   double SavedAlongRows() const {
-    // They go to the iterations that fill no vector, and to folding its lanes.
-    constexpr double kLostTrips = 16;
     double saved = 0;
     for (const LoopId loop : kernel_.loops.all().ids()) {
       if (!SuitsRowLanes(loop)) continue;
-      const double share = 1 - (kLostTrips / TypicalTrips(ranges_.counters[loop], ranges_.grid));
+      const double share = 1 - (costs_.items.lost_trips / TypicalTrips(ranges_.counters[loop], ranges_.grid));
       for (const ir::BlockId block : kernel_.loops[loop].blocks) {
         for (const ir::Instruction& instruction : kernel_.function.blocks[block].instructions) {
-          const Price price = PriceOf(instruction, kernel_, ranges_);
+          const Price price = PriceOf(instruction, kernel_, ranges_, costs_);
           saved += share * FrequencyOf(block) * (price.scalar - price.lane);
         }
       }
@@ -243,12 +216,12 @@ class ItemMeter {
   // But for its accesses.
   double SlotsOf(ir::BlockId block) const {
     const LoopId loop = kernel_.loops.Innermost(block);
-    const double left = loop == kNo<LoopId> ? 1 : IsUnrolled(loop) ? kLeftUnrolled : kLeftInLoop;
-    double slots = lanes_ * kCheckSlots * static_cast<double>(launch_.survey.ChecksIn(block, launch_.proven).size());
+    const double left = loop == kNo<LoopId> ? 1 : nest_.Unrolls(loop) ? costs_.items.left_unrolled : costs_.items.left_in_loop;
+    double slots = lanes_ * costs_.items.check_slots * static_cast<double>(launch_.survey.ChecksIn(block, launch_.proven).size());
     for (const ir::Instruction& instruction : kernel_.function.blocks[block].instructions) {
       if (ir::IsAccess(instruction.op) || instruction.op == ir::Op::kBelow) continue;
-      slots += PriceOf(instruction, kernel_, ranges_).slots *
-               (IsBookkeeping(instruction) ? left * (1 + kLeftInLane * (lanes_ - 1)) : lanes_);
+      slots += PriceOf(instruction, kernel_, ranges_, costs_).slots *
+               (IsBookkeeping(instruction) ? left * (1 + costs_.items.left_in_lane * (lanes_ - 1)) : lanes_);
     }
     return slots;
   }
@@ -262,28 +235,21 @@ class ItemMeter {
     return is_hoisted ? TypicalTrips(ranges_.counters[loop], ranges_.grid) : 1;
   }
 
-  const RowVectors* StripOf(LoopId loop) const {
-    if (loop == kNo<LoopId>) return nullptr;
-    const auto vectors = std::ranges::find(special_.strips, kernel_.loops[loop].header, &RowVectors::header);
-    return vectors == special_.strips.end() ? nullptr : &*vectors;
-  }
-
-  // How many iterations one access serves in a vectors.
+  // How many iterations one access serves, where it is a vector along the loop.
   double PieceOf(const analysis::Access& access) const {
-    const RowVectors* vectors = StripOf(kernel_.loops.Innermost(access.block));
-    if (vectors == nullptr || !IsInVector(*access.instruction, *vectors)) return 1;
+    const LoopForm& form = nest_.FormOf(kernel_.loops.Innermost(access.block));
+    if (!form.vector_accesses.contains(access.instruction)) return 1;
     const size_t bytes = SizeOf(launch_.survey.module.memories[access.memory()].element);
-    return static_cast<double>(
-        std::min<size_t>(std::bit_floor(vectors->iterations), ir::Memory::kPieceBytes / bytes));
+    return static_cast<double>(std::min<size_t>(std::bit_floor(form.vector_iterations), ir::Memory::kPieceBytes / bytes));
   }
 
   // How often a coarsening makes an access that one item makes once.
   double CopiesOf(const analysis::Access& access) const {
-    const double apart = BytesAlong(access, axes_.at(schedule_.coarsening.axis)) * schedule_.coarsening.stride;
+    const double apart = BytesAlong(access, axes_.at(nest_.coarsening.axis)) * nest_.coarsening.stride;
     if (access.writes() || !ranges_.IsRegular(access.index)) return lanes_;
     if (apart == 0) return 1;
     // Windows that an unrolled loop slides along the coarsening's axis overlap.
-    for (LoopId loop = kernel_.loops.Innermost(access.block); IsUnrolled(loop);
+    for (LoopId loop = kernel_.loops.Innermost(access.block); nest_.Unrolls(loop);
          loop = kernel_.loops[loop].parent) {
       const analysis::Counter& counter = ranges_.counters[loop];
       if (BytesAlong(access, counter.variable) == apart)
@@ -294,7 +260,7 @@ class ItemMeter {
 
   // The pieces of memory of a given size that a block of items touches at once.
   double Pieces(const analysis::Access& access, double piece, double items) const {
-    const double row = std::min({static_cast<double>(schedule_.group[0]), items,
+    const double row = std::min({static_cast<double>(nest_.group[0]), items,
                                  axes_[0] == kNo<VariableId>
                                      ? 1.0
                                      : static_cast<double>(ranges_.grid.axes()[Index(axes_[0])].extent)});
@@ -308,49 +274,38 @@ class ItemMeter {
 
   // Whether the access reads a row that the loop updates, in an order that is left to the driver.
   bool MeetsOwnStores(const analysis::Access& access, LoopId loop) const {
-    const auto is_ordered = [&](const SpeculatedLoop& ahead) {
-      return ahead.header == kernel_.loops[loop].header && (ahead.stores_last || ahead.iterations == 1);
-    };
-    return access.reads() && launch_.survey.is_written[access.memory()] && !IsUnrolled(loop) &&
-           StripOf(loop) == nullptr && std::ranges::none_of(special_.run_ahead, is_ordered) &&
-           std::ranges::none_of(special_.hinted, is_ordered) &&
+    return access.reads() && launch_.survey.is_written[access.memory()] && !nest_.Unrolls(loop) && !nest_.FormOf(loop).orders_stores &&
            RowUpdateOf(launch_.survey, ranges_, loop) != RowUpdate::kNone;
   }
 
   // The share of a loop's accesses that reach a new sector.
   double NoveltyOf(const analysis::Access& access, LoopId loop) const {
     if (loop == kNo<LoopId> || !ranges_.IsRegular(access.index) || MeetsOwnStores(access, loop)) return 1;
-    return std::min(1.0, BytesAlong(access, ranges_.counters[loop].variable) / kSectorBytes);
+    return std::min(1.0, BytesAlong(access, ranges_.counters[loop].variable) / costs_.unit.sector_bytes);
   }
 
   void Touch(const analysis::Access& access, double count) {
-    load_.accesses += count * Warps() * Pieces(access, kLineBytes, kWarp);
-    const double sectors = access.writes() ? Warps() * Pieces(access, kSectorBytes, kWarp)
-                                           : Pieces(access, kSectorBytes, load_.members);
+    load_.accesses += count * Warps() * Pieces(access, costs_.unit.line_bytes, warp_);
+    const double sectors = access.writes() ? Warps() * Pieces(access, costs_.unit.sector_bytes, warp_)
+                                           : Pieces(access, costs_.unit.sector_bytes, load_.members);
     // Every store goes on to the shared cache.
     const double novelty =
         access.writes()
             ? 1
             : std::min(1.0, PieceOf(access) * NoveltyOf(access, kernel_.loops.Innermost(access.block)));
-    load_.cache_bytes += count * sectors * kSectorBytes * novelty;
+    load_.cache_bytes += count * sectors * costs_.unit.sector_bytes * novelty;
   }
 
   // The iterations of a loop whose loads are in flight together.
   double AheadOf(const analysis::Access& access, LoopId loop) const {
     const ir::Loop& blocks = kernel_.loops[loop];
-    for (const SpeculatedLoop& ahead : special_.run_ahead) {
-      if (ahead.header == blocks.header) return ahead.iterations;
-    }
-    // A driver does not keep all the loads of a long body in flight.
-    for (const SpeculatedLoop& hint : special_.hinted) {
-      if (hint.header == blocks.header) return std::sqrt(kUsualAhead * hint.iterations);
-    }
+    const LoopForm& form = nest_.FormOf(loop);
+    if (form.iterations_ahead > 0) return form.iterations_ahead;
     const bool is_straight = std::ranges::all_of(blocks.blocks, [&](ir::BlockId block) {
       return kernel_.loops.Innermost(block) == loop && launch_.survey.ChecksIn(block, launch_.proven).empty();
     });
-    const RowVectors* vectors = StripOf(loop);
-    if (vectors != nullptr && (is_straight || IsInVector(*access.instruction, *vectors))) return vectors->iterations;
-    return is_straight && ranges_.counters[loop].count ? kUsualAhead : 1;
+    if (form.vector_iterations > 0 && (is_straight || form.vector_accesses.contains(access.instruction))) return form.vector_iterations;
+    return is_straight && ranges_.counters[loop].count ? costs_.items.usual_ahead : 1;
   }
 
   // The loads of one loop, or of the code outside all, wait together.
@@ -364,11 +319,12 @@ class ItemMeter {
     waits_[loop] = std::max(waits_[loop], waits);
   }
 
-  const Schedule& schedule_;
+  const LoopNest& nest_;
   const LaunchAnalysis& launch_;
+  const Costs& costs_;
   const analysis::Structure& kernel_;
-  const Specialisation special_;
   const analysis::Ranges& ranges_;
+  double warp_;
   double lanes_;
   std::vector<VariableId> axes_;  // The two along which the device's neighbours run.
   std::map<LoopId, double> waits_;
@@ -377,9 +333,9 @@ class ItemMeter {
 
 }  // namespace
 
-Load LoadOfItems(const Schedule& schedule, const LaunchAnalysis& launch) {
-  ItemMeter meter(schedule, launch);
-  return launch.device.is_cpu ? meter.OnCpu() : meter.OnGpu();
+Load LoadOfItems(const LoopNest& nest) {
+  ItemMeter meter(nest);
+  return nest.launch->target.architecture.HasWarps() ? meter.InWarps() : meter.OnCores();
 }
 
 }  // namespace kernlift::schedule

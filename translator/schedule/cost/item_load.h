@@ -1,12 +1,12 @@
 #pragma once
 
-#include "translator/schedule/schedule.h"
-#include "translator/schedule/base/launch_analysis.h"
+#include "translator/schedule/cost/estimate.h"
+#include "translator/schedule/cost/loop_nest.h"
 
 namespace kernlift::schedule {
 
-/// What a schedule without a tile asks of the device, but for `memory_bytes`. Every branch counts as taken,
-/// and functions that the kernel calls count for nothing.
-Load LoadOfItems(const Schedule& schedule, const LaunchAnalysis& launch);
+/// What a nest that runs its items one by one, or in lanes, asks of the device, but for `memory_bytes`. Every
+/// branch counts as taken, and functions that the kernel calls count for nothing.
+Load LoadOfItems(const LoopNest& nest);
 
 }  // namespace kernlift::schedule

@@ -1,7 +1,7 @@
 #include "translator/schedule/cost/lane_price.h"
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <map>
 
 #include "translator/schedule/codegen/interleaving.h"
@@ -16,9 +16,6 @@ using analysis::VariableId;
 // Lanes wait for the longest of their rows, and for the last of their searches to find something.
 constexpr double kLongestOverMeanRow = 1.6;
 constexpr double kLongestOverMeanSearch = 4;
-// For each lane of an access to elements that take turns, by their stride. Four words are a vector already,
-// which a driver finds in the scalar code.
-constexpr std::array<double, kMaxInterleaved + 1> kShuffleCycles{0, 0.3, 0.5, 0.8, 1.5};
 
 // An index that rests on loaded values may go anywhere.
 bool IsGathered(const ir::Instruction& access, VariableId axis, const analysis::Ranges& ranges) {
@@ -46,23 +43,23 @@ bool IsUnmasked(ir::BlockId block, const analysis::Structure& kernel, const anal
 
 // The cycles for each lane of an access that is gathered, or that `JoinInterleaved` is likely to take.
 double CyclesApart(const ir::Instruction& access, ir::BlockId block, VariableId axis,
-                   const analysis::Survey& survey, const analysis::Ranges& ranges) {
+                   const analysis::Survey& survey, const analysis::Ranges& ranges, const Costs& costs) {
   const auto memory = access.As<ir::MemoryId>();
   const analysis::Linear index = ranges.forms[access.operands[0]].value_or(analysis::Linear{});
   const analysis::Wide stride = analysis::Magnitude(index.CoefficientOf(axis));
   if (!ranges.IsRegular(index) || stride > kMaxInterleaved || !IsUnmasked(block, survey.kernel(), ranges))
-    return kGatherCycles;
+    return costs.prices.gather.lane;
   analysis::Wide turns = survey.is_written[memory] ? 0 : stride;
   std::vector<analysis::Linear> stored;
   for (const analysis::Access& other : ranges.accesses) {
     if (!survey.is_written[memory] || other.memory() != memory) continue;
     if (!(other.index - index).IsConstant() || std::ranges::count(stored, other.index) > 0)
-      return kGatherCycles;
+      return costs.prices.gather.lane;
     if (other.writes()) stored.push_back(other.index);
     if (other.instruction->op == access.op) ++turns;
   }
-  if (turns < stride) return kGatherCycles;
-  return kShuffleCycles.at(static_cast<size_t>(stride)) /
+  if (turns < stride) return costs.prices.gather.lane;
+  return costs.prices.shuffle_cycles.at(static_cast<size_t>(stride)) /
          (survey.module.memories[memory].element < Primitive::kInt ? 2 : 1);
 }
 
@@ -87,12 +84,10 @@ bool WalksRaggedRows(ir::LoopId loop, const analysis::Ranges& ranges) {
 
 // The cycles that a CPU waits in each iteration of a long, straight loop, beyond those that it works, for a
 // value that goes on to the next. Lanes wait together, and a short loop overlaps with the next item's.
-double WaitsOfRecurrence(ir::LoopId loop, const analysis::Structure& kernel, const analysis::Ranges& ranges) {
-  constexpr double kFewestTrips = 64;
-  constexpr double kFloatLatency = 4;
+double WaitsOfRecurrence(ir::LoopId loop, const analysis::Structure& kernel, const analysis::Ranges& ranges, const Costs& costs) {
   const ir::Loop& own = kernel.loops[loop];
   if (own.blocks.size() > 2 || own.latches.size() != 1 ||
-      TypicalTrips(ranges.counters[loop], ranges.grid) < kFewestTrips)
+      TypicalTrips(ranges.counters[loop], ranges.grid) < costs.items.overlapped_trips)
     return 0;
   const std::vector<ir::ValueId>& carried = kernel.function.blocks[own.header].parameters;
   double longest = 0;
@@ -101,12 +96,12 @@ double WaitsOfRecurrence(ir::LoopId loop, const analysis::Structure& kernel, con
     double work = 0;
     for (const ir::BlockId block : own.blocks) {
       for (const ir::Instruction& instruction : kernel.function.blocks[block].instructions) {
-        const double cycles = PriceOf(instruction, kernel, ranges).scalar;
+        const double cycles = PriceOf(instruction, kernel, ranges, costs).scalar;
         work += cycles;
         for (const ir::ValueId operand : instruction.operands) {
           if (!ready.contains(operand) || instruction.results.empty()) continue;
           const double latency =
-              std::max(cycles, kernel.function.values[operand].type.IsFloat() ? kFloatLatency : 1);
+              std::max(cycles, kernel.function.values[operand].type.IsFloat() ? costs.prices.float_latency : 1);
           ready[instruction.result()] = std::max(ready[instruction.result()], ready[operand] + latency);
         }
       }
@@ -131,7 +126,7 @@ bool Searches(ir::LoopId loop, const analysis::Structure& kernel) {
   });
 }
 
-Price PriceAlong(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges) {
+Price PriceAlong(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges, const Costs& costs) {
   const analysis::Structure& kernel = survey.kernel();
   Price total;
   for (const ir::BlockId block : kernel.cfg.order()) {
@@ -141,23 +136,26 @@ Price PriceAlong(VariableId axis, const analysis::Survey& survey, const analysis
                           : WalksRaggedRows(loop, ranges) ? kLongestOverMeanRow
                                                           : 1;
     for (const ir::Instruction& instruction : kernel.function.blocks[block].instructions) {
-      Price price = PriceOf(instruction, kernel, ranges);
+      Price price = PriceOf(instruction, kernel, ranges, costs);
       if (ir::IsAccess(instruction.op) && IsGathered(instruction, axis, ranges) &&
           !IsHoisted(instruction, loop, survey, ranges))
-        price.lane = CyclesApart(instruction, block, axis, survey, ranges);
+        price.lane = CyclesApart(instruction, block, axis, survey, ranges, costs);
       price.lane *= idling;
       total += price * frequency;
     }
     if (loop != kNo<ir::LoopId> && kernel.loops[loop].header == block)
-      total.scalar += frequency * WaitsOfRecurrence(loop, kernel, ranges);
+      total.scalar += frequency * WaitsOfRecurrence(loop, kernel, ranges, costs);
   }
   return total;
 }
 
-bool PaysInLanes(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges) {
-  constexpr double kWorthwhile = 0.75;
-  const Price price = PriceAlong(axis, survey, ranges);
-  return price.lane < kWorthwhile * price.scalar;
+bool PaysInLanes(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges, const Target& target) {
+  const Price price = PriceAlong(axis, survey, ranges, target.costs);
+  return price.lane < target.tuning.vectorise.worthwhile * price.scalar;
+}
+
+uint32_t ChooseLanes(uint32_t widest_words, const Target& target) {
+  return std::clamp(std::bit_floor(2 * target.vector_bytes / (4 * widest_words)), 4U, 16U);
 }
 
 }  // namespace kernlift::schedule

@@ -1,7 +1,12 @@
-#include "translator/schedule/transforms/blend_stores/blend_stores.h"
+// Blended stores. A CPU's lanes store a whole vector although only some of them run, and the others put back what they
+// found. Every item of the interior must have an element of its own, whether or not it gets to its store, and that
+// element must be within what the launch may write.
 
 #include <algorithm>
 #include <map>
+#include <utility>
+
+#include "translator/schedule/framework/transformation.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -47,39 +52,54 @@ bool RunsWithLanes(const Linear& index, const Layout& layout, const analysis::Gr
   });
 }
 
-bool MayBlend(ir::MemoryId memory, const Box& box, const Layout& layout, const LaunchAnalysis& at) {
+bool MayBlend(ir::MemoryId memory, const Box& box, const Layout& layout, const LaunchAnalysis& launch) {
   const analysis::Access* first = nullptr;
   Box storing = box;
   Interval written;
   bool is_conditional = false;
-  for (const analysis::Access& store : at.ranges.accesses) {
+  for (const analysis::Access& store : launch.ranges.accesses) {
     if (store.memory() != memory || !store.writes()) continue;
     written = first == nullptr ? store.span : Hull(written, store.span);
     first = first == nullptr ? &store : first;
     if (store.index != first->index) return false;
     std::ranges::transform(storing, store.axis_ranges, storing.begin(), analysis::Hull);
-    is_conditional |= !at.ranges.is_certain[store.block];
+    is_conditional |= !launch.ranges.is_certain[store.block];
   }
-  if (!is_conditional || !at.ranges.grid.RangeOf(first->index)) return false;
+  if (!is_conditional || !launch.ranges.grid.RangeOf(first->index)) return false;
   const Interval touched = RangeIn(box, first->index);
   return written.Contains(touched) && touched.low >= 0 &&
-         touched.high < at.facts.buffer_lengths.at(Index(memory)) &&
-         RunsWithLanes(first->index, layout, at.ranges.grid) &&
-         DiffersIn(storing, first->index, at.ranges.grid);
+         touched.high < launch.facts.buffer_lengths.at(Index(memory)) &&
+         RunsWithLanes(first->index, layout, launch.ranges.grid) &&
+         DiffersIn(storing, first->index, launch.ranges.grid);
+}
+
+struct BlendStep {
+  static constexpr std::string_view kName = "blend";
+  static constexpr Level kLevel = Level::kKernel;
+
+  void Visit(Fields& fields) { fields("memories", memories); }
+  void Apply(Rewrite& rewrite) const { rewrite.blended = memories; }
+
+  std::vector<ir::MemoryId> memories;
+};
+
+std::string BlendStores(Candidate& chosen) {
+  const LaunchAnalysis& launch = *chosen.launch;
+  if (!launch.target.architecture.has_vector_units || chosen.coarsening.lanes == 1) return "";
+  Box box;
+  for (const analysis::Axis& axis : launch.ranges.grid.axes()) box.push_back({0, axis.extent - 1});
+  if (chosen.interior) box = chosen.interior->box;
+  BlendStep step;
+  for (const ir::MemoryId memory : launch.survey.module.memories.ids()) {
+    if (MayBlend(memory, box, chosen.layout, launch)) step.memories.push_back(memory);
+  }
+  chosen.rewritten.insert(chosen.rewritten.end(), step.memories.begin(), step.memories.end());
+  if (!step.memories.empty()) chosen.Add(std::move(step));
+  return "";
 }
 
 }  // namespace
 
-std::vector<ir::MemoryId> FindBlended(const LaunchAnalysis& at, const Schedule& schedule) {
-  if (!at.device.is_cpu || schedule.loop || schedule.coarsening.lanes == 1) return {};
-  Box box;
-  for (const analysis::Axis& axis : at.ranges.grid.axes()) box.push_back({0, axis.extent - 1});
-  if (schedule.refinement && schedule.refinement->interior) box = schedule.refinement->interior->box;
-  std::vector<ir::MemoryId> blended;
-  for (const ir::MemoryId memory : at.survey.module.memories.ids()) {
-    if (MayBlend(memory, box, schedule.layout, at)) blended.push_back(memory);
-  }
-  return blended;
-}
+extern const Transformation kBlendStores{.step = kSyntaxOf<BlendStep>, .refine = BlendStores};
 
 }  // namespace kernlift::schedule

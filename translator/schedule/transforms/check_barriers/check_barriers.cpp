@@ -1,8 +1,11 @@
-#include "translator/schedule/transforms/check_barriers/check_barriers.h"
+// Checked barriers. A work item that faults may not simply return while the rest of its group waits at a barrier.
+// So it skips to the barrier that the others are bound for, and there all leave together. The kernel keeps its
+// own control flow, which a GPU runs faster than the emitter's rounds.
 
 #include <utility>
 
 #include "translator/schedule/codegen/barrier_regions.h"
+#include "translator/schedule/framework/transformation.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -66,14 +69,32 @@ class CheckedBarrierWriter {
   Values own_;  // The regions' own parameters.
 };
 
-}  // namespace
+struct CheckBarriersStep {
+  static constexpr std::string_view kName = "check-barriers";
+  static constexpr Level kLevel = Level::kEntry;
 
-std::string ObstacleToMeetings(const LaunchAnalysis& launch) {
+  void Visit(Fields& /*fields*/) {}
+  void Apply(Rewrite& rewrite) const { CheckedBarrierWriter(rewrite.ModuleForEntry()).Write(); }
+};
+
+std::string CheckAtBarriers(Candidate& chosen) {
+  const LaunchAnalysis& launch = *chosen.launch;
+  if (!launch.survey.observes_groups || launch.target.dialect.needs_straight_barriers) return "";
+  if (!launch.options.block) return kSwitchedOff;
   if (!launch.MayFault()) return "no check remains";
   if (CountBarriers(launch.survey.kernel()) == 0) return "the kernel has no barrier";
-  return ObstacleToRegions(launch);
+  if (std::string obstacle = ObstacleToRegions(launch); !obstacle.empty()) return obstacle;
+  chosen.Add(CheckBarriersStep{});
+  chosen.is_tuned = true;
+  return "";
 }
 
-void RunWithMeetings(ir::Module& module) { CheckedBarrierWriter(module).Write(); }
+std::string DescribeCheckedBarriers(const Candidate& chosen) {
+  return chosen.schedule.All<CheckBarriersStep>().empty() ? "" : "a group learns of a fault at the kernel's own barriers";
+}
+
+}  // namespace
+
+extern const Transformation kCheckBarriers{.title = "checked barriers", .step = kSyntaxOf<CheckBarriersStep>, .refine = CheckAtBarriers, .describe = DescribeCheckedBarriers};
 
 }  // namespace kernlift::schedule

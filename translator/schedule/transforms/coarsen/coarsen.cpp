@@ -1,8 +1,13 @@
-#include "translator/schedule/transforms/coarsen/coarsen.h"
+// Thread coarsening. On a GPU, each work item runs several of the user's items in step. Their loads are in flight
+// together, and what two of them read is read once.
 
 #include <algorithm>
+#include <utility>
 
 #include "translator/schedule/base/loop_shape.h"
+#include "translator/schedule/framework/transformation.h"
+#include "translator/schedule/transforms/vectorise/in_lanes.h"
+#include "translator/support/format.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -10,21 +15,19 @@ namespace {
 using analysis::VariableId;
 using ir::LoopId;
 
-// With more operations than this for each access, memory is not what a kernel waits for.
-constexpr double kOperationsPerAccess = 24;
-// The words that a work item can keep in registers over a loop.
-constexpr double kMaxKeptWords = 96;
-// Each lane is a copy of the kernel's code, so only a kernel with few accesses gets the most. Along one
-// dimension they share nothing, and only serve to put enough bytes in flight.
-constexpr double kFewAccesses = 9;
-constexpr double kFewBytes = 8;
-constexpr uint32_t kBundleGroup = 256;
+struct CoarsenStep : Coarsening {
+  static constexpr std::string_view kName = "coarsen";
+  static constexpr Level kLevel = Level::kEntry;
+
+  void Apply(Rewrite& rewrite) const { rewrite.RunInLanes(*this); }
+};
 
 // What the kernel's accesses mean for coarsened work items along one axis.
 struct Traffic {
-  Traffic(const analysis::Survey& survey, const analysis::Ranges& ranges, const Specialisation& special,
-          VariableId along) {
+  Traffic(const LoopNest& nest, VariableId along) {
+    const analysis::Survey& survey = nest.launch->survey;
     const analysis::Structure& kernel = survey.kernel();
+    const analysis::Ranges& ranges = nest.ranges();
     for (const analysis::Access& access : ranges.accesses) {
       const size_t bytes = SizeOf(survey.module.memories[access.memory()].element);
       const analysis::Wide step = analysis::Magnitude(access.index.CoefficientOf(along));
@@ -33,7 +36,7 @@ struct Traffic {
 
       double copies = 1;
       LoopId loop = kernel.loops.Innermost(access.block);
-      for (; loop != kNo<LoopId> && special.Unrolls(kernel.loops[loop].header);
+      for (; nest.Unrolls(loop);
            loop = kernel.loops[loop].parent) {
         copies *= static_cast<double>(ranges.counters[loop].trips.value_or(1));
       }
@@ -54,63 +57,68 @@ struct Traffic {
   double kept_words = 0;
 };
 
-std::string ObstacleInLoops(const analysis::Structure& kernel, const analysis::Ranges& ranges,
-                            const Specialisation& special) {
-  if (!special.run_ahead.empty()) return "running ahead already keeps several loads in flight";
+std::string ObstacleInLoops(const LoopNest& nest) {
+  const analysis::Structure& kernel = nest.launch->survey.kernel();
+  if (std::ranges::any_of(nest.loops, [](const auto& loop) { return loop.second.is_speculative; })) return "speculation already keeps several loads in flight";
   for (const LoopId loop : kernel.loops.all().ids()) {
-    const analysis::Counter& counter = ranges.counters[loop];
-    if (counter.variable != kNo<VariableId> && (!counter.trips || OnlyWayOut(kernel, loop) != counter.test))
-      return "a loop's number of iterations is not fixed for the launch";
+    const analysis::Counter& counter = nest.ranges().counters[loop];
+    if (counter.variable != kNo<VariableId> && (!counter.trips || OnlyWayOut(kernel, loop) != counter.test)) return "a loop's number of iterations is not fixed for the launch";
   }
   return "";
 }
 
-}  // namespace
+// Adds the candidate whose lanes run along the layout's `axis`, or says why there is none.
+std::string OfferLanes(Search& search, const Layout& layout, size_t axis, uint32_t lanes, const Traffic& traffic) {
+  const LaunchAnalysis& launch = search.launch();
+  const Target& target = launch.target;
+  const Tuning::Coarsen& tuning = target.tuning.coarsen;
+  const Sizes range = layout.Range();
+  if (lanes * traffic.kept_words > tuning.kept_words) return "the values of several items do not fit a work item's registers";
+  // The last work items of a row run one item at a time.
+  if (axis == 0 && range[0] < size_t{8} * lanes * tuning.group) return "the launch is too small to gain";
+  Sizes group{tuning.group, 1, 1};
+  if (axis == 1) {
+    // In a transposed access, a warp of a square group covers whole sectors along both axes.
+    group = IsTransposed(layout, search.Open(true).ranges(), target) ? Sizes{16, tuning.group / 16, 1} : FreeGroup({range[0], range[1] / lanes, range[2]}, GroupLimit(launch.facts, target), target);
+  }
+  if (!FitsDevice(group, launch.facts, target)) return "the device's groups are too small";
+  Candidate candidate = InLanes(search, layout, {lanes, axis, axis == 0 ? tuning.group : 1});
+  candidate.group = group;
+  candidate.kept_words = traffic.kept_words;
+  candidate.Add(CoarsenStep{candidate.coarsening});
+  search.candidates.push_back(std::move(candidate));
+  return "";
+}
 
-std::variant<std::vector<CoarseGrid>, std::string> FindBundlings(const analysis::Survey& survey,
-                                                               const analysis::Ranges& ranges,
-                                                               const Specialisation& special,
-                                                               const LaunchFacts& facts,
-                                                               const Target& device, bool may_permute) {
-  if (std::string obstacle = ObstacleInLoops(survey.kernel(), ranges, special); !obstacle.empty())
-    return obstacle;
-  const std::vector<VariableId> order = may_permute ? ByLocality(survey, ranges) : InUserOrder(ranges.grid);
+std::string OfferCoarsening(Search& search) {
+  const LaunchAnalysis& launch = search.launch();
+  const Tuning& tuning = launch.target.tuning;
+  if (!launch.target.architecture.HasWarps()) return "";
+  if (std::string obstacle = ObstacleToLanes(launch); !obstacle.empty()) return obstacle;
+  if (std::string obstacle = ObstacleInLoops(search.Open(true)); !obstacle.empty()) return obstacle;
+  const analysis::Ranges& ranges = search.Open(true).ranges();
+  const std::vector<VariableId> order = launch.options.permute ? ByLocality(launch.survey, ranges, launch.target) : InUserOrder(ranges.grid);
   if (order.empty()) return "the launch is too small to gain";
   Layout layout = Layout::OfAxes(order, ranges.grid);
-  if (RunsOn(layout.entries[0].axis, kShortRow)) layout = Layout::OfDimensions(facts);
-  const Sizes range = layout.Range();
-  const size_t axis = range[1] >= kShortRow ? 1 : 0;
-
-  const Traffic traffic(survey, ranges, special, order[std::min(axis, order.size() - 1)]);
-  if (Work(survey, ranges) > kOperationsPerAccess * traffic.accesses) {
-    return "the kernel computes more than it reads, and a GPU's work items are its lanes";
-  }
+  if (RunsOn(layout.entries[0].axis, tuning.locality.short_row)) layout = Layout::OfDimensions(launch.facts);
+  const size_t axis = std::cmp_greater_equal(layout.Range()[1], tuning.locality.short_row) ? 1 : 0;
+  const Traffic traffic(search.Open(true), order[std::min(axis, order.size() - 1)]);
+  if (Work(launch.survey, ranges) > tuning.coarsen.operations_per_access * traffic.accesses) return "the kernel computes more than it reads, and a GPU's work items are its lanes";
   if (traffic.has_loop && !traffic.shares_in_loop) return "neighbours share nothing that the loop reads";
-  const bool is_light = axis == 1 ? traffic.accesses <= kFewAccesses : traffic.moved_bytes <= kFewBytes;
-  std::vector<CoarseGrid> found;
-  std::string obstacle;
-  for (uint32_t lanes = 2; lanes <= (is_light ? 8 : 4) && obstacle.empty(); lanes *= 2) {
-    CoarseGrid grid{layout, {lanes, axis, kBundleGroup}, {kBundleGroup, 1, 1}, traffic.kept_words};
-    if (axis == 1) {
-      grid.coarsening.stride = 1;
-      // In a transposed access, a warp of a square group covers whole sectors along both axes.
-      grid.group = IsTransposed(layout, ranges) ? Sizes{16, kBundleGroup / 16, 1}
-                                                    : FreeGroup({range[0], range[1] / lanes, range[2]},
-                                                                GroupLimit(facts, device), device);
-    }
-    if (lanes * traffic.kept_words > kMaxKeptWords) {
-      obstacle = "the values of several items do not fit a work item's registers";
-    } else if (axis == 0 && range[0] < size_t{8} * lanes * kBundleGroup) {
-      // The last coarsening of a row runs one item at a time.
-      obstacle = "the launch is too small to gain";
-    } else if (!FitsDevice(grid.group, facts, device)) {
-      obstacle = "the device's groups are too small";
-    } else {
-      found.push_back(std::move(grid));
-    }
+  const bool is_light = axis == 1 ? traffic.accesses <= tuning.coarsen.few_accesses : traffic.moved_bytes <= tuning.coarsen.few_bytes;
+  for (uint32_t lanes = 2; lanes <= (is_light ? 8 : 4); lanes *= 2) {
+    if (std::string obstacle = OfferLanes(search, layout, axis, lanes, traffic); !obstacle.empty()) return lanes == 2 ? obstacle : kOutbid;
   }
-  if (found.empty()) return obstacle;
-  return found;
+  return kOutbid;
 }
+
+std::string DescribeCoarsening(const Candidate& chosen) {
+  if (chosen.schedule.All<CoarsenStep>().empty()) return "";
+  return Format("each work item runs {} items along {} in step, and reads once what they share", chosen.coarsening.lanes, chosen.layout.NameOfAxis(chosen.coarsening.axis, chosen.launch->ranges.grid));
+}
+
+}  // namespace
+
+extern const Transformation kCoarsen{.title = "thread coarsening", .step = kSyntaxOf<CoarsenStep>, .offer = OfferCoarsening, .describe = DescribeCoarsening};
 
 }  // namespace kernlift::schedule

@@ -1,10 +1,15 @@
-#include "translator/schedule/transforms/no_wrap/no_wrap.h"
+// Marks the int sums and products behind the kernel's indices that no item of the launch overflows. A driver that knows
+// this steps through an array instead of computing each address. The marks hold only where the operations stand,
+// so a schedule that moves them, or runs them for other items, gets none.
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
+#include "translator/analysis/arithmetic.h"
 #include "translator/ir/walk.h"
 #include "translator/schedule/base/writer.h"
+#include "translator/schedule/framework/transformation.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -33,8 +38,6 @@ Values ArgumentsFor(const analysis::Definition& parameter, const analysis::Struc
   return arguments;
 }
 
-}  // namespace
-
 std::vector<ValueId> FindUnwrapped(const analysis::Survey& survey, const analysis::Ranges& ranges) {
   const analysis::Structure& kernel = survey.kernel();
   Values pending;
@@ -62,11 +65,30 @@ std::vector<ValueId> FindUnwrapped(const analysis::Survey& survey, const analysi
   return {exact.begin(), exact.end()};
 }
 
-void MarkUnwrapped(const std::vector<ValueId>& values, ir::Function& kernel) {
-  ir::ForEachInstruction(kernel, [&](ir::Instruction& instruction) {
-    if (instruction.results.size() == 1 && std::ranges::binary_search(values, instruction.result()))
-      instruction.immediate = ir::kNoWrap;
-  });
+struct NoWrapStep {
+  static constexpr std::string_view kName = "no-wrap";
+  static constexpr Level kLevel = Level::kKernel;
+
+  void Visit(Fields& fields) { fields("values", values); }
+
+  void Apply(Rewrite& rewrite) const {
+    ir::ForEachInstruction(rewrite.module.functions[ir::kKernelFunction], [&](ir::Instruction& instruction) {
+      if (instruction.results.size() == 1 && std::ranges::binary_search(values, instruction.result())) instruction.immediate = ir::kNoWrap;
+    });
+  }
+
+  Values values;  // In ascending order.
+};
+
+std::string MarkExactIndices(Candidate& chosen) {
+  const LaunchAnalysis& launch = *chosen.launch;
+  if (!launch.options.prove_checks || !chosen.runs_as_written) return "";
+  if (Values values = FindUnwrapped(launch.survey, launch.ranges); !values.empty()) chosen.Add(NoWrapStep{std::move(values)});
+  return "";
 }
+
+}  // namespace
+
+extern const Transformation kNoWrap{.step = kSyntaxOf<NoWrapStep>, .refine = MarkExactIndices};
 
 }  // namespace kernlift::schedule

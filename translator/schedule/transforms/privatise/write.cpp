@@ -1,15 +1,11 @@
 #include "translator/schedule/transforms/privatise/write.h"
 
 #include <algorithm>
-#include <bit>
-#include <set>
 #include <utility>
 
-#include "translator/analysis/independence.h"
+#include "translator/analysis/ranges.h"
 #include "translator/ir/walk.h"
-#include "translator/schedule/base/groups.h"
 #include "translator/schedule/codegen/items.h"
-#include "translator/support/format.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -18,67 +14,12 @@ using ir::AtomicOp;
 using ir::Op;
 using ir::ValueId;
 
-constexpr uint32_t kMinCapacity = 256;
-constexpr uint32_t kTallyGroup = 256;
-constexpr uint64_t kMaxTallyLocalBytes = 16 << 10;
-constexpr uint64_t kMaxTallyPrivateBytes = 256 << 10;
-constexpr uint32_t kGroupsPerUnit = 8;
-// Merging costs an atomic for each element in each group, so each must get several items for it.
-constexpr int64_t kItemsPerElement = 8;
-constexpr double kMaxItems = 1 << 30;
-
 // The value that leaves an element as it is.
 int64_t IdentityOf(AtomicOp op, ir::Type type) {
   const analysis::Interval range = analysis::RangeOf(type);
   if (op == AtomicOp::kMin) return static_cast<int64_t>(range.high);
   if (op == AtomicOp::kMax) return static_cast<int64_t>(range.low);
   return op == AtomicOp::kAnd ? -1 : 0;
-}
-
-// Whether an element may get two kinds of atomic.
-bool MixesAtomics(ir::MemoryId memory, const analysis::Ranges& ranges) {
-  return std::ranges::any_of(ranges.accesses, [&](const analysis::Access& one) {
-    return one.memory() == memory && std::ranges::any_of(ranges.accesses, [&](const analysis::Access& other) {
-             return other.memory() == memory && other.instruction->atomic != one.instruction->atomic &&
-                    other.span.low <= one.span.high && one.span.low <= other.span.high;
-           });
-  });
-}
-
-// The operations of each global array that has atomics, or why one of them cannot wait.
-std::variant<std::vector<PrivateCopy>, std::string> FindCopies(const analysis::Survey& survey,
-                                                          const analysis::Ranges& ranges) {
-  const ir::Function& kernel = survey.kernel().function;
-  IdVector<ValueId, bool> is_used(kernel.values.size());
-  for (const ir::Block& block : kernel.blocks)
-    ir::ForEachUse(block, [&](ValueId value) { is_used[value] = true; });
-  std::vector<PrivateCopy> copies;
-  for (const ir::MemoryId memory : survey.module.memories.ids()) {
-    std::vector<const ir::Instruction*> accesses;
-    ir::ForEachInstruction(kernel, [&](const ir::Instruction& instruction) {
-      if (ir::IsAccess(instruction.op) && instruction.As<ir::MemoryId>() == memory)
-        accesses.push_back(&instruction);
-    });
-    const auto has = [&](const auto& test) { return std::any_of(accesses.begin(), accesses.end(), test); };
-    if (!survey.is_written[memory]) continue;
-    // A faulting item is run again to find its exception, so it must not have changed what it reads.
-    if (has([&](const auto* access) { return access->op != Op::kStore && is_used[access->result()]; })) {
-      return Format("the kernel reads {} as well as updating it", survey.module.memories[memory].name);
-    }
-    if (!has([](const auto* access) { return access->op == Op::kAtomic; })) continue;
-    const auto is_ordered = [](const auto* access) {
-      return access->op != Op::kAtomic || access->atomic == AtomicOp::kExchange ||
-             access->atomic == AtomicOp::kCompareExchange;
-    };
-    if (survey.module.memories[memory].space != ir::Space::kGlobal || has(is_ordered) ||
-        MixesAtomics(memory, ranges)) {
-      return Format("the order of the updates to {} matters", survey.module.memories[memory].name);
-    }
-    std::set<AtomicOp> kinds;
-    for (const ir::Instruction* access : accesses) kinds.insert(access->atomic);
-    for (const AtomicOp op : kinds) copies.push_back({memory, op});
-  }
-  return copies;
 }
 
 // The item with each failing check turned into a return. It gives whether that happened.
@@ -198,41 +139,6 @@ class PrivateCopyWriter {
 };
 
 }  // namespace
-
-std::variant<Privatisation, std::string> FindPrivatisation(const analysis::Survey& survey,
-                                                 const analysis::Ranges& ranges, const LaunchFacts& facts,
-                                                 const Target& device) {
-  if (survey.call_order.size() > 1) return "the kernel is too large to become one function";
-  auto found = FindCopies(survey, ranges);
-  if (auto* reason = std::get_if<std::string>(&found)) return std::move(*reason);
-  if (analysis::FindOverlap(ranges) != nullptr)
-    return "work items may write the same element without an atomic";
-  Privatisation privatisation{std::get<0>(std::move(found))};
-  uint64_t bytes = 0;
-  int64_t elements = 0;
-  for (PrivateCopy& array : privatisation.copies) {
-    const int64_t length = std::min<int64_t>(facts.buffer_lengths.at(Index(array.memory)), INT32_MAX);
-    array.capacity = std::max(kMinCapacity, std::bit_ceil(static_cast<uint32_t>(length)));
-    bytes += array.capacity * SizeOf(survey.module.memories[array.memory].element);
-    elements += array.capacity;
-  }
-  if (bytes > (device.is_cpu ? kMaxTallyPrivateBytes
-                             : std::min(kMaxTallyLocalBytes, device.local_memory_bytes / 2))) {
-    return "the arrays are too large for each group to have a copy";
-  }
-  const double items = ItemsOf(facts);
-  const double groups =
-      std::min(1.0 * kGroupsPerUnit * device.compute_units,
-               items / static_cast<double>(std::max<int64_t>(1, kItemsPerElement * elements)));
-  if (groups < device.compute_units) return "the launch is too small to gain";
-  if (items > kMaxItems) return "the range has more than 2^30 work items";
-  if (!device.is_cpu) {
-    privatisation.group =
-        std::bit_floor(std::min({kTallyGroup, GroupLimit(facts, device), device.max_group_extent[0]}));
-  }
-  privatisation.groups = static_cast<uint32_t>(groups);
-  return privatisation;
-}
 
 void RunWithPrivateCopies(ir::Module& module, const Mapping& mapping, const Privatisation& privatisation) {
   PrivateCopyWriter(module, mapping, privatisation).Write();

@@ -1,20 +1,27 @@
 #pragma once
 
-#include <string>
-#include <variant>
+#include <vector>
 
-#include "translator/analysis/ranges.h"
-#include "translator/schedule/variant.h"
+#include "translator/schedule/base/mapping.h"
+#include "translator/schedule/framework/fields.h"
 
-/// Atomic updates whose results nobody reads are gathered in a group's own copy of their array, which is
-/// merged into the real one at the end.
 namespace kernlift::schedule {
 
-/// The arrays to gather and the groups to do it, or why not. Needs: a kernel with atomics that does not
-/// observe its groups.
-std::variant<Privatisation, std::string> FindPrivatisation(const analysis::Survey& survey,
-                                                 const analysis::Ranges& ranges, const LaunchFacts& facts,
-                                                 const Target& device);
+/// The elements of an array that the kernel only updates with one kind of atomic, and never reads.
+struct PrivateCopy {
+  void Visit(Fields& fields) { fields("memory", memory)("op", op)("capacity", capacity); }
+
+  ir::MemoryId memory{};
+  ir::AtomicOp op{};
+  uint32_t capacity = 0;  ///< Of each group's copy.
+};
+
+struct Privatisation {
+  void Visit(Fields& fields) { fields("copies", copies)("group", group); }
+
+  std::vector<PrivateCopy> copies;
+  uint32_t group = 1;   ///< Its work items.
+};
 
 /// Gives each group a run of `word::Cover(0)` of the user's items. A fault is raised only once the group has
 /// merged its copies. Needs: a kernel function that takes its axes, without calls.

@@ -1,10 +1,11 @@
+#include "translator/schedule/transforms/row_vectors/write.h"
+
 #include <algorithm>
 #include <bit>
 #include <map>
 #include <utility>
 
 #include "translator/schedule/base/loop_shape.h"
-#include "translator/schedule/transforms/row_vectors/find.h"
 #include "translator/schedule/base/writer.h"
 
 namespace kernlift::schedule {
@@ -211,6 +212,13 @@ void WriteRowVectors(const RowVectors& vectors, const ir::Module& module, ir::Fu
   const ir::Function original = item;
   const analysis::Structure source(original);
   if (source.cfg.IsReachable(vectors.header)) RowVectorWriter(vectors, module, source, item).Write();
+}
+
+bool IsInVector(const ir::Instruction& access, const RowVectors& vectors) {
+  return std::ranges::any_of(vectors.rows, [&](const RowVectors::Row& row) {
+    if (access.op == Op::kStore) return row.is_stored && row.memory == access.As<ir::MemoryId>();
+    return std::ranges::count(row.loads, access.result(), &RowVectors::Load::value) > 0;
+  });
 }
 
 }  // namespace kernlift::schedule

@@ -1,12 +1,18 @@
-#include "translator/schedule/transforms/speculate/speculate.h"
+// Speculative loads. A check is a branch, and a GPU starts no load beyond a branch, so a loop with checks waits for
+// memory in every iteration. A loop without branches is put in front of it, which takes several iterations at
+// once. One counts only if it and all before it passed their checks. The loop as written takes over at the first
+// that did not.
 
 #include <algorithm>
-#include <bit>
 #include <map>
-#include <set>
+#include <utility>
 
 #include "translator/schedule/base/loop_shape.h"
+#include "translator/schedule/base/row_updates.h"
 #include "translator/schedule/base/writer.h"
+#include "translator/schedule/framework/transformation.h"
+#include "translator/schedule/transforms/speculate/lookahead.h"
+#include "translator/support/format.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -16,119 +22,18 @@ using ir::LoopId;
 using ir::Op;
 using ir::ValueId;
 
-constexpr size_t kMaxIterationsAhead = 16;
-constexpr size_t kMaxOperationsAhead = 384;
-constexpr double kMaxUnrolling = 32;
+struct SpeculatedLoop {
+  static constexpr std::string_view kName = "speculate";
+  static constexpr Level kLevel = Level::kItem;
 
-// The values of a loop that rest on what it loads: in the same iteration, or in an earlier one.
-struct Waiting {
-  Waiting(const analysis::Structure& kernel, LoopId loop)
-      : now(kernel.function.values.size()), earlier(now.size()) {
-    for (bool grew = true; grew;) {
-      const Waiting before = *this;
-      for (const BlockId id : kernel.loops[loop].blocks) Spread(kernel, loop, kernel.function.blocks[id]);
-      grew = before.now != now || before.earlier != earlier;
-    }
-  }
+  void Visit(Fields& fields) { fields("loop", header)("iterations", iterations)("stores-last", stores_last)("whole", is_whole); }
+  void Apply(Rewrite& rewrite) const;
 
-  void Spread(const analysis::Structure& kernel, LoopId loop, const ir::Block& block) {
-    for (const ir::Instruction& instruction : block.instructions) {
-      for (const ValueId result : instruction.results) {
-        for (const ValueId operand : instruction.operands) {
-          const bool is_fetched = instruction.op == Op::kLoad && kernel.IsDefinedIn(loop, operand) &&
-                                  !IsFixed(kernel, loop, operand);
-          if (now[operand] || is_fetched) now[result] = true;
-          if (earlier[operand]) earlier[result] = true;
-        }
-      }
-    }
-    for (const ir::Edge& edge : block.terminator.edges) {
-      if (!kernel.loops.Contains(loop, edge.target)) continue;
-      const bool repeats = edge.target == kernel.loops[loop].header;
-      for (size_t i = 0; i < edge.arguments.size(); ++i) {
-        const ValueId parameter = kernel.function.blocks[edge.target].parameters[i];
-        const ValueId argument = edge.arguments[i];
-        // Which way a join is reached may rest on a load too.
-        const bool waits = now[argument] || passed.try_emplace(parameter, argument).first->second != argument;
-        if (waits) now[parameter] = true;
-        if (earlier[argument] || (repeats && waits)) earlier[parameter] = true;
-      }
-    }
-  }
-
-  // Whether every iteration computes the same, as in `k < starts[row + 1]`.
-  static bool IsFixed(const analysis::Structure& kernel, LoopId loop, ValueId value, int depth = 4) {
-    if (!kernel.IsDefinedIn(loop, value)) return true;
-    const ir::Instruction* instruction = kernel.definitions[value].instruction;
-    return instruction != nullptr && depth > 0 &&
-           std::ranges::all_of(instruction->operands,
-                               [&](ValueId operand) { return IsFixed(kernel, loop, operand, depth - 1); });
-  }
-
-  IdVector<ValueId, bool> now;
-  IdVector<ValueId, bool> earlier;
-  std::map<ValueId, ValueId> passed;  // To each parameter, by the first edge within the loop.
+  BlockId header{};
+  uint32_t iterations = 0;
+  bool stores_last = false;  // The stores of all those iterations follow the loads of all.
+  bool is_whole = false;     // They are all that the loop has.
 };
-
-// Whether the block decides in every iteration, without waiting for a load, if the loop goes on.
-bool IsPromptExit(const analysis::Structure& kernel, LoopId loop, BlockId block, const Waiting& waiting) {
-  const ir::Terminator& end = kernel.function.blocks[block].terminator;
-  return end.exit == ir::Exit::kBranch && kernel.RunsEveryIteration(loop, block) &&
-         !waiting.now[end.operands[0]] && std::ranges::any_of(end.edges, [&](const ir::Edge& edge) {
-           return !kernel.loops.Contains(loop, edge.target) && !Throws(kernel.function, edge);
-         });
-}
-
-// An iteration's stores wait for its last check, so none of its loads may need them.
-bool CanRunAhead(const analysis::Survey& survey, LoopId loop) {
-  const analysis::Structure& kernel = survey.kernel();
-  const Waiting waiting(kernel, loop);
-  std::set<ir::MemoryId> stored;
-  bool fetches = false;
-  bool ends_promptly = false;
-  for (const BlockId id : kernel.loops[loop].blocks) {
-    if (kernel.loops.Innermost(id) != loop) return false;
-    ends_promptly = ends_promptly || IsPromptExit(kernel, loop, id, waiting);
-    for (const ir::Instruction& instruction : kernel.function.blocks[id].instructions) {
-      if (ir::IsPure(instruction.op) || instruction.op == Op::kCheck) continue;
-      const auto memory = instruction.As<ir::MemoryId>();
-      if ((instruction.op != Op::kLoad && instruction.op != Op::kStore) ||
-          survey.module.memories[memory].space != ir::Space::kGlobal) {
-        return false;
-      }
-      if (instruction.op == Op::kStore) {
-        stored.insert(memory);
-        continue;
-      }
-      if (stored.contains(memory) || waiting.earlier[instruction.operands[0]]) return false;
-      fetches = fetches || waiting.now[instruction.result()];
-    }
-  }
-  return fetches && ends_promptly;
-}
-
-bool HasCheck(const analysis::Survey& survey, LoopId loop, const std::vector<bool>& proven) {
-  return std::ranges::any_of(survey.kernel().loops[loop].blocks,
-                             [&](BlockId block) { return !survey.ChecksIn(block, proven).empty(); });
-}
-
-// The iterations whose loads together keep a compute unit's share of the memory busy.
-size_t IterationsToFill(double items_per_unit) {
-  constexpr double kLoadsPerUnit = 16384;
-  return std::bit_floor(static_cast<size_t>(std::min(kLoadsPerUnit / items_per_unit, kMaxUnrolling)));
-}
-
-// How many of the `wanted` iterations a loop can take at once.
-size_t IterationsAhead(const analysis::Survey& survey, const analysis::Ranges& ranges, LoopId loop,
-                       size_t wanted) {
-  const analysis::Structure& kernel = survey.kernel();
-  size_t operations = 1;
-  for (const BlockId block : kernel.loops[loop].blocks)
-    operations += OperationsIn(kernel.function.blocks[block]);
-  const auto trips = static_cast<size_t>(ranges.counters[loop].trips.value_or(INT32_MAX));
-  const size_t iterations = std::min({trips, wanted, std::bit_floor(kMaxOperationsAhead / operations)});
-  return iterations > 1 && CanRunAhead(survey, loop) ? iterations : 1;
-}
 
 class SpeculationWriter {
  public:
@@ -254,73 +159,58 @@ class SpeculationWriter {
   ValueId passed_{};   // No exit has been taken and no check has failed.
 };
 
+void SpeculatedLoop::Apply(Rewrite& rewrite) const {
+  const ir::Function original = rewrite.Item();
+  const analysis::Structure source(original);
+  if (source.cfg.IsReachable(header)) SpeculationWriter(source, source.loops.Innermost(header), rewrite.Item()).Write(*this);
+}
+
+// A loop gains if it has a check; or there are few work items and a driver cannot count its iterations, as of
+// `k += getGlobalSize()`, and so tests before each; or it is long, and updates a row alone.
+std::optional<SpeculatedLoop> FindSpeculation(const LaunchAnalysis& launch, const analysis::Ranges& ranges, LoopId loop) {
+  const analysis::Counter& counter = ranges.counters[loop];
+  size_t wanted = launch.target.tuning.speculate.iterations;
+  const bool is_long = counter.most_trips >= 2.0 * static_cast<double>(wanted);
+  const bool stores_last = is_long && RowUpdateOf(launch.survey, ranges, loop) == RowUpdate::kAlone;
+  if (!stores_last && !HasCheck(launch, loop)) {
+    if (counter.count || !is_long) return std::nullopt;
+    wanted = std::min(wanted, IterationsToFill(launch));
+  }
+  const size_t iterations = IterationsAhead(launch, ranges, loop, wanted);
+  if (iterations <= 1) return std::nullopt;
+  return SpeculatedLoop{launch.survey.kernel().loops[loop].header, static_cast<uint32_t>(iterations), stores_last, counter.trips == static_cast<int64_t>(iterations)};
+}
+
+std::string OfferSpeculation(Search& search) {
+  const LaunchAnalysis& launch = search.launch();
+  if (!launch.target.architecture.stalls_at_branches) return "";
+  if (!launch.options.block) return kSwitchedOff;
+  if (std::string obstacle = launch.ObstacleToSpecialising(); !obstacle.empty()) return obstacle;
+  std::string reason = "no loop waits for memory behind a check";
+  for (Candidate& candidate : search.candidates) {
+    for (const LoopId loop : candidate.open_loops) {
+      const std::optional<SpeculatedLoop> found = FindSpeculation(launch, candidate.ranges(), loop);
+      // The loops that follow a tile are a small part of its work, unless they update a row.
+      if (!found || (!candidate.is_open && !found->stores_last)) continue;
+      candidate.AddForLoop(loop, {.iterations_ahead = 1.0 * found->iterations, .is_speculative = true, .orders_stores = found->stores_last}, *found);
+      candidate.runs_as_written = false;
+      candidate.Label("speculative");
+      reason = kOutbid;
+    }
+  }
+  return reason;
+}
+
+std::string DescribeSpeculation(const Candidate& chosen) {
+  std::vector<std::string> loops;
+  for (const SpeculatedLoop* loop : chosen.schedule.All<SpeculatedLoop>()) {
+    loops.push_back(Format("{} iterations of the loop{} load before {}", loop->iterations, chosen.launch->Where(loop->header), loop->stores_last ? "any of them stores" : "their tests are decided"));
+  }
+  return Join(loops, "; ");
+}
+
 }  // namespace
 
-RowUpdate RowUpdateOf(const analysis::Survey& survey, const analysis::Ranges& ranges, LoopId loop) {
-  constexpr analysis::Wide kNearBytes = 16;
-  const auto is_inside = [&](const analysis::Access& access) {
-    return access.function == ir::kKernelFunction && survey.kernel().loops.Innermost(access.block) == loop;
-  };
-  bool updates = false;
-  bool is_entangled = false;
-  for (const analysis::Access& store : ranges.accesses) {
-    if (!store.writes() || !is_inside(store)) continue;
-    const analysis::Wide step =
-        analysis::Magnitude(store.index.CoefficientOf(ranges.counters[loop].variable)) *
-        SizeOf(survey.module.memories[store.memory()].element);
-    for (const analysis::Access& load : ranges.accesses) {
-      if (!load.reads() || !is_inside(load) || load.memory() != store.memory()) continue;
-      const bool is_own =
-          load.index == store.index && ranges.IsRegular(load.index) && step > 0 && step <= kNearBytes;
-      (is_own ? updates : is_entangled) = true;
-    }
-  }
-  return !updates ? RowUpdate::kNone : is_entangled ? RowUpdate::kEntangled : RowUpdate::kAlone;
-}
-
-std::vector<SpeculatedLoop> FindRunAhead(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                                   const std::vector<bool>& proven, double items_per_unit) {
-  std::vector<SpeculatedLoop> found;
-  for (const LoopId loop : survey.kernel().loops.all().ids()) {
-    const analysis::Counter& counter = ranges.counters[loop];
-    size_t wanted = kMaxIterationsAhead;
-    const bool is_long = counter.most_trips >= 2.0 * kMaxIterationsAhead;
-    const bool stores_last = is_long && RowUpdateOf(survey, ranges, loop) == RowUpdate::kAlone;
-    if (!stores_last && !HasCheck(survey, loop, proven)) {
-      if (counter.count || !is_long) continue;
-      wanted = std::min(wanted, IterationsToFill(items_per_unit));
-    }
-    if (const size_t iterations = IterationsAhead(survey, ranges, loop, wanted); iterations > 1)
-      found.push_back({survey.kernel().loops[loop].header, static_cast<uint32_t>(iterations), stores_last,
-                       counter.trips == static_cast<int64_t>(iterations)});
-  }
-  return found;
-}
-
-std::vector<SpeculatedLoop> FindStarvedLoops(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                                       const std::vector<bool>& proven, double items_per_unit) {
-  // What drivers unroll anyway.
-  constexpr size_t kUsualUnrolling = 4;
-  std::vector<SpeculatedLoop> found;
-  for (const LoopId loop : survey.kernel().loops.all().ids()) {
-    const analysis::Counter& counter = ranges.counters[loop];
-    if (!counter.count || counter.most_trips < 2 * kMaxUnrolling || HasCheck(survey, loop, proven)) continue;
-    const BlockId header = survey.kernel().loops[loop].header;
-    const size_t iterations = IterationsAhead(survey, ranges, loop, IterationsToFill(items_per_unit));
-    if (RowUpdateOf(survey, ranges, loop) == RowUpdate::kEntangled) {
-      found.push_back({header, 1});
-    } else if (iterations > kUsualUnrolling) {
-      found.push_back({header, static_cast<uint32_t>(iterations)});
-    }
-  }
-  return found;
-}
-
-void WriteRunAhead(const SpeculatedLoop& loop, ir::Function& item) {
-  const ir::Function original = item;
-  const analysis::Structure source(original);
-  if (!source.cfg.IsReachable(loop.header)) return;
-  SpeculationWriter(source, source.loops.Innermost(loop.header), item).Write(loop);
-}
+extern const Transformation kSpeculate{.title = "speculative loads", .step = kSyntaxOf<SpeculatedLoop>, .offer = OfferSpeculation, .describe = DescribeSpeculation};
 
 }  // namespace kernlift::schedule

@@ -17,41 +17,38 @@ using analysis::VariableId;
 using analysis::Wide;
 using ir::Op;
 
-constexpr int64_t kMinTrips = 8;
 // A panel's counter must be able to step past the last iteration.
 constexpr int64_t kMaxTrips = 1 << 30;
-// An axis shorter than this would leave most of a vector or a row of a group idle.
-constexpr int64_t kLongAxis = 8;
-// Neighbours this many elements apart no longer share what one memory access brings.
-constexpr Wide kScattered = 8;
 
 // Each step gives an obstacle, or an empty string.
 class Finder {
  public:
-  Finder(const analysis::Survey& survey, const analysis::Ranges& ranges, const std::vector<bool>& proven,
-         ir::LoopId loop)
-      : survey_(survey),
-        kernel_(survey.kernel()),
-        ranges_(ranges),
-        proven_(proven),
+  Finder(const LaunchAnalysis& launch, ir::LoopId loop)
+      : launch_(launch),
+        tuning_(launch.target.tuning.tile),
+        survey_(launch.survey),
+        kernel_(survey_.kernel()),
+        ranges_(launch.ranges),
+        proven_(launch.proven),
         loop_(loop),
-        counter_(ranges.counters[loop]),
-        iterations_(counter_.trips ? std::nullopt : FindIterations(kernel_, ranges, loop)) {}
+        counter_(ranges_.counters[loop]),
+        iterations_(counter_.trips ? std::nullopt : FindIterations(kernel_, ranges_, loop)) {}
 
-  std::variant<Tiling, std::string> Run(const std::vector<int32_t>& words, bool is_cpu, bool may_permute) {
+  std::variant<Tiling, std::string> Run() {
+    const bool has_warps = launch_.target.architecture.HasWarps();
     if (std::string obstacle = CheckShape(); !obstacle.empty()) return obstacle;
     TiledLoop& tiled = found_.tiled;
     tiled.header = kernel_.loops[loop_].header;
     tiled.test = counter_.test;
 
-    found_.words = words;
+    found_.words = launch_.words;
     found_.words[word::kTrips] = static_cast<int32_t>(counter_.trips.value_or(0));
     tiled.is_guarded = !ranges_.is_certain[tiled.header];
     // A block would run the longest of its items' loops for the sake of any one of them.
     if (iterations_ && tiled.is_guarded && IsGuardedByData())
       return "what the arrays hold decides which items run the loop";
     CollectAccesses();
-    ChooseAxes(may_permute);
+    ChooseAxes(launch_.options.permute);
     if (iterations_) {
       tiled.iterations = {ToWords(iterations_->begin), ToWords(iterations_->end),
                              iterations_->begin.IsConstant()};
@@ -63,7 +60,7 @@ class Finder {
     }
     if (!tiled.conditions.empty() && !tiled.cells.empty())
       return "a check remains in a loop that stores";
-    FindOperands(is_cpu);
+    FindOperands(has_warps);
     for (const ir::ValueId parameter : kernel_.function.blocks[tiled.header].parameters) {
       const auto form =
           kernel_.function.values[parameter].type == ir::kI32 ? AffineForm(parameter) : std::nullopt;
@@ -74,8 +71,8 @@ class Finder {
     // they have iterations of their own.
     const bool has_rows = Axis(1) != kNo<VariableId>;
     found_.demand.shares_operands = !tiled.operands.empty() && (has_rows || gathers_ || iterations_ ||
-                                                                   (!is_cpu && body.direct_loads == 0));
-    if (!is_cpu) OfferTerms(FindTerms(kernel_, ranges_, tiled, body));
+                                                                   (has_warps && body.direct_loads == 0));
+    if (has_warps) OfferTerms(FindTerms(launch_, tiled, body));
     if (!found_.demand.shares_operands && !found_.demand.terms)
       return "neighbouring work items share too little of what the loop reads";
     Measure(body);
@@ -108,7 +105,7 @@ class Finder {
       }
     }
     const double trips = TypicalTrips(counter_, ranges_.grid);
-    if (trips < kMinTrips) return "the loop is too short";
+    if (trips < tuning_.fewest_trips) return "the loop is too short";
     return trips > kMaxTrips ? "the loop is too long" : "";
   }
 
@@ -162,9 +159,9 @@ class Finder {
   // The first axis suits the accesses that are not staged. The second shares what varies along the first.
   void ChooseAxes(bool may_permute) {
     const std::vector<VariableId> order =
-        may_permute ? ByLocality(survey_, ranges_, loop_) : InUserOrder(ranges_.grid);
+        may_permute ? ByLocality(survey_, ranges_, launch_.target, loop_) : InUserOrder(ranges_.grid);
     const auto first = std::max_element(order.begin(), order.end(), [&](VariableId left, VariableId right) {
-      return may_permute && std::min(ExtentOf(left), kLongAxis) < std::min(ExtentOf(right), kLongAxis);
+      return may_permute && std::min(ExtentOf(left), tuning_.long_axis) < std::min(ExtentOf(right), tuning_.long_axis);
     });
     const VariableId x = first == order.end() ? kNo<VariableId> : *first;
     auto y = kNo<VariableId>;
@@ -174,7 +171,7 @@ class Finder {
       for (const Site& site : inside_) {
         const std::optional<Linear> index = StreamIndex(site);
         if (index && index->CoefficientOf(x) != 0 && index->CoefficientOf(axis) == 0) {
-          sharing += std::min(ExtentOf(axis), kLongAxis);
+          sharing += std::min(ExtentOf(axis), tuning_.long_axis);
         }
       }
       if (sharing > best) y = axis;
@@ -281,7 +278,7 @@ class Finder {
     });
   }
 
-  void FindOperands(bool is_cpu) {
+  void FindOperands(bool has_warps) {
     for (const Site& site : inside_) {
       const std::optional<Linear> index = StreamIndex(site);
       if (!index) continue;
@@ -292,8 +289,8 @@ class Finder {
       if (along_x != 0 && Axis(1) == kNo<VariableId>) {
         // No other item reads it: staging turns scattered reads into whole ones, and keeps many of a GPU's in
         // flight.
-        const bool is_scattered = runs_along_loop && along_x >= kScattered;
-        if (!is_scattered && (is_cpu || Magnitude(index->CoefficientOf(counter_.variable)) < kScattered))
+        const bool is_scattered = runs_along_loop && along_x >= tuning_.scattered;
+        if (!is_scattered && (!has_warps || Magnitude(index->CoefficientOf(counter_.variable)) < tuning_.scattered))
           continue;
         gathers_ = gathers_ || is_scattered;
       }
@@ -308,7 +305,6 @@ class Finder {
 
   void OfferTerms(Terms terms) {
     if (terms.values.empty() || terms.early.slots <= terms.late.slots + terms.words) return;
-    found_.tiled.terms = terms.values;
     found_.demand.terms = std::move(terms);
   }
 
@@ -338,24 +334,26 @@ class Finder {
 
   void PriceCode(const Iteration& body) {
     constexpr uint32_t kMathOperations = 16;
-    // An item that has no part in an iteration keeps its state.
-    constexpr Price kIdling{1, 0.5, 0.06};
+    const Costs& costs = launch_.target.costs;
     Demand& demand = found_.demand;
     demand.step_operations = std::max<uint32_t>(1, body.varying.size());
     demand.direct_loads = static_cast<double>(body.direct_loads);
-    if (iterations_) demand.step = kIdling;
+    // An item that has no part in an iteration keeps its state.
+    if (iterations_) demand.step = costs.prices.arithmetic;
     for (const ir::Instruction* instruction : body.varying) {
-      demand.step += instruction->op == Op::kLoad ? kDirectLoad : PriceOf(*instruction, kernel_, ranges_);
+      demand.step += instruction->op == Op::kLoad ? costs.prices.gather : PriceOf(*instruction, kernel_, ranges_, costs);
     }
     for (const ir::BlockId id : kernel_.cfg.order()) {
       for (const ir::Instruction& instruction : kernel_.function.blocks[id].instructions) {
         demand.kernel_operations += instruction.op == Op::kMath ? kMathOperations : 1;
         if (kernel_.loops.Contains(loop_, id)) continue;
-        demand.rest += PriceOf(instruction, kernel_, ranges_) * Frequency(id, survey_, ranges_);
+        demand.rest += PriceOf(instruction, kernel_, ranges_, costs) * Frequency(id, survey_, ranges_);
       }
     }
   }
 
+  const LaunchAnalysis& launch_;
+  const Tuning::Tile& tuning_;
   const analysis::Survey& survey_;
   const analysis::Structure& kernel_;
   const analysis::Ranges& ranges_;
@@ -371,11 +369,9 @@ class Finder {
 
 }  // namespace
 
-std::variant<Tiling, std::string> FindTiledLoop(const analysis::Survey& survey,
-                                                  const analysis::Ranges& ranges,
-                                                  const std::vector<bool>& proven,
-                                                  const std::vector<int32_t>& words, bool is_cpu,
-                                                  bool may_permute) {
+std::variant<Tiling, std::string> FindTiledLoop(const LaunchAnalysis& launch) {
+  const analysis::Survey& survey = launch.survey;
+  const analysis::Ranges& ranges = launch.ranges;
   const analysis::Structure& kernel = survey.kernel();
   auto busiest = kNo<ir::LoopId>;
   double most = 0;
@@ -392,7 +388,7 @@ std::variant<Tiling, std::string> FindTiledLoop(const analysis::Survey& survey,
     most = std::max(most, work);
   }
   if (busiest == kNo<ir::LoopId>) return "the kernel runs no loop";
-  return Finder(survey, ranges, proven, busiest).Run(words, is_cpu, may_permute);
+  return Finder(launch, busiest).Run();
 }
 
 }  // namespace kernlift::schedule

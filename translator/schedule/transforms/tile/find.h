@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "translator/schedule/cost/estimate.h"
+#include "translator/schedule/base/launch_analysis.h"
 #include "translator/schedule/base/layout.h"
 #include "translator/schedule/transforms/tile/terms.h"
 
@@ -58,10 +59,6 @@ struct Tiling {
 /// The kernel's busiest loop in which neighbouring work items read the same elements, or whose terms a GPU's
 /// idle work items could compute; or why there is none. Needs: independent work items, in a reducible kernel
 /// without calls.
-std::variant<Tiling, std::string> FindTiledLoop(const analysis::Survey& survey,
-                                                  const analysis::Ranges& ranges,
-                                                  const std::vector<bool>& proven,
-                                                  const std::vector<int32_t>& words, bool is_cpu,
-                                                  bool may_permute);
+std::variant<Tiling, std::string> FindTiledLoop(const LaunchAnalysis& launch);
 
 }  // namespace kernlift::schedule

@@ -4,6 +4,7 @@
 
 #include "translator/analysis/survey.h"
 #include "translator/schedule/base/writer.h"
+#include "translator/schedule/transforms/tile/tiled_loop.h"
 
 namespace kernlift::schedule {
 

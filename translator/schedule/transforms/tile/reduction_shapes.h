@@ -8,9 +8,9 @@
 namespace kernlift::schedule {
 
 /// Those that fit the device; none if the demand has no terms.
-std::vector<Tile> TermTiles(const Demand& demand, const LaunchFacts& facts, const Target& device);
+std::vector<Tile> TermTiles(const Demand& demand, const LaunchFacts& facts, const Target& target);
 
 /// Needs: one of the demand's `TermTiles`.
-Load LoadOfTermTile(const Tile& tile, const Demand& demand);
+Load LoadOfTermTile(const Tile& tile, const Demand& demand, const Target& target);
 
 }  // namespace kernlift::schedule

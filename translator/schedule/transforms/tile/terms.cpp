@@ -16,15 +16,14 @@ constexpr double kDear = kLightSlots + 1;
 
 class TermFinder {
  public:
-  TermFinder(const analysis::Structure& kernel, const analysis::Ranges& ranges, const TiledLoop& tiled,
+  TermFinder(const LaunchAnalysis& launch, const TiledLoop& tiled,
              const Iteration& body)
-      : kernel_(kernel),
-        ranges_(ranges),
+      : kernel_(launch.survey.kernel()), ranges_(launch.ranges), costs_(launch.target.costs),
         tiled_(tiled),
         body_(body),
-        is_late_(kernel.function.values.size()),
-        slots_(kernel.function.values.size()),
-        follows_state_(kernel.function.blocks.size()) {}
+        is_late_(kernel_.function.values.size()),
+        slots_(kernel_.function.values.size()),
+        follows_state_(kernel_.function.blocks.size()) {}
 
   Terms Run() {
     for (const ValueId carried : body_.carried) is_late_[carried] = true;
@@ -54,7 +53,7 @@ class TermFinder {
     if (CellOf(instruction, tiled_)) is_late_[instruction.result()] = true;
     if (std::ranges::count(body_.varying, &instruction) == 0) return;
     const ValueId result = instruction.result();
-    const Price price = instruction.op == Op::kLoad ? kDirectLoad : PriceOf(instruction, kernel_, ranges_);
+    const Price price = instruction.op == Op::kLoad ? costs_.prices.gather : PriceOf(instruction, kernel_, ranges_, costs_);
     is_late_[result] =
         follows_state_[block] ||
         std::ranges::any_of(instruction.operands, [&](ValueId value) -> bool { return is_late_[value]; });
@@ -95,6 +94,7 @@ class TermFinder {
 
   const analysis::Structure& kernel_;
   const analysis::Ranges& ranges_;
+  const Costs& costs_;
   const TiledLoop& tiled_;
   const Iteration& body_;
   IdVector<ValueId, bool> is_late_;
@@ -107,9 +107,9 @@ class TermFinder {
 
 }  // namespace
 
-Terms FindTerms(const analysis::Structure& kernel, const analysis::Ranges& ranges, const TiledLoop& tiled,
+Terms FindTerms(const LaunchAnalysis& launch, const TiledLoop& tiled,
                 const Iteration& body) {
-  return TermFinder(kernel, ranges, tiled, body).Run();
+  return TermFinder(launch, tiled, body).Run();
 }
 
 }  // namespace kernlift::schedule

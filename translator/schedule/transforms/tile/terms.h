@@ -1,5 +1,6 @@
 #pragma once
 
+#include "translator/schedule/base/launch_analysis.h"
 #include "translator/schedule/cost/estimate.h"
 #include "translator/schedule/transforms/tile/iteration.h"
 
@@ -16,7 +17,7 @@ struct Terms {
 
 /// In `sum += a[k] * cos(k * w)`, the product is the one term, and only the addition is late. What follows
 /// from the counter in a few steps is no term, since both parts can compute it.
-Terms FindTerms(const analysis::Structure& kernel, const analysis::Ranges& ranges, const TiledLoop& tiled,
+Terms FindTerms(const LaunchAnalysis& launch, const TiledLoop& tiled,
                 const Iteration& body);
 
 }  // namespace kernlift::schedule

@@ -1,4 +1,6 @@
-#include "translator/schedule/transforms/unnest/unnest.h"
+// Unnesting. In a nest of two loops, one that holds all the kernel's stores and carries nothing but counters becomes
+// a dimension of the range, so that the other can be tiled. An example is the loop over columns in a kernel that
+// computes a whole row in each work item.
 
 #include <algorithm>
 #include <optional>
@@ -7,6 +9,8 @@
 #include "translator/ir/walk.h"
 #include "translator/schedule/base/loop_shape.h"
 #include "translator/schedule/base/writer.h"
+#include "translator/schedule/framework/transformation.h"
+#include "translator/support/format.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -15,6 +19,8 @@ using ir::BlockId;
 using ir::LoopId;
 using ir::Op;
 
+// The new work items are numbered in this dimension.
+constexpr int kNewDimension = 2;
 // A larger kernel gains little from tiled, and is dear to copy.
 constexpr size_t kMaxNestValues = 2000;
 
@@ -31,7 +37,7 @@ bool IsPlainKernel(const analysis::Survey& survey) {
   for (const ir::Block& block : survey.kernel().function.blocks) {
     for (const ir::Instruction& instruction : block.instructions) {
       const bool reads_range = instruction.op == Op::kGlobalId || instruction.op == Op::kGlobalSize;
-      if (reads_range && instruction.immediate == Unnested::kDimension) return false;
+      if (reads_range && instruction.immediate == kNewDimension) return false;
       // A private array could carry values from one iteration to the next.
       if (ir::IsAccess(instruction.op) &&
           survey.module.memories[instruction.As<ir::MemoryId>()].space != ir::Space::kGlobal) {
@@ -91,15 +97,22 @@ std::optional<std::vector<const ir::Instruction*>> FindSteps(const analysis::Str
   return steps;
 }
 
-std::unique_ptr<Unnested> UnnestLoop(const analysis::Survey& survey, LoopId loop) {
+struct UnnestedLoop {
+  ir::Module module;
+  BlockId test{};  // The one block that leaves the loop.
+  // Whether the loop has effects ahead of its test, and so runs once more than it repeats.
+  bool tests_last = false;
+};
+
+// The result does the same only if its work items are independent and cannot fault.
+std::optional<UnnestedLoop> UnnestLoop(const analysis::Survey& survey, LoopId loop) {
   const analysis::Structure& kernel = survey.kernel();
   const BlockId test = OnlyWayOut(kernel, loop);
   const auto steps = FindSteps(kernel, loop);
-  if (test == kNo<BlockId> || !steps || !DoesEverything(kernel, loop)) return nullptr;
+  if (test == kNo<BlockId> || !steps || !DoesEverything(kernel, loop)) return std::nullopt;
 
-  Unnested::Origin origin{loop, test};
-  ir::Module module = survey.module;
-  ir::Function& function = module.functions[ir::kKernelFunction];
+  UnnestedLoop result{survey.module, test};
+  ir::Function& function = result.module.functions[ir::kKernelFunction];
   const std::vector<ir::Edge>& ways = kernel.function.blocks[test].terminator.edges;
   const size_t leaving = kernel.loops.Contains(loop, ways.at(0).target) ? 1 : 0;
   const BlockId header = kernel.loops[loop].header;
@@ -114,18 +127,18 @@ std::unique_ptr<Unnested> UnnestLoop(const analysis::Survey& survey, LoopId loop
     }
     if (in_loop && HasStore(function.blocks[block]) &&
         (block == test || !kernel.cfg.Dominates(test, block))) {
-      origin.tests_last = true;
+      result.tests_last = true;
     }
   }
 
-  if (!origin.tests_last) {
+  if (!result.tests_last) {
     // Every work item is an iteration that passes the test.
     const ir::Edge in = function.blocks[test].terminator.edges.at(1 - leaving);
     code.MoveTo(test);
     code.Jump(in.target, in.arguments);
   }
   code.MoveTo(enter);
-  const ir::ValueId iteration = code.Make(Op::kGlobalId, ir::kI32, {}, Unnested::kDimension);
+  const ir::ValueId iteration = code.Make(Op::kGlobalId, ir::kI32, {}, kNewDimension);
   Values values = code.AddParameters(enter, code.TypesOf(parameters));
   for (size_t i = 0; i < values.size(); ++i) {
     const ir::Instruction& step = *steps->at(i);
@@ -133,23 +146,66 @@ std::unique_ptr<Unnested> UnnestLoop(const analysis::Survey& survey, LoopId loop
     values[i] = code.Binary(step.op, values[i], code.Multiply(iteration, stride));
   }
   code.Jump(header, values);
-  return std::make_unique<Unnested>(std::move(module), origin);
+  return result;
+}
+
+struct UnnestStep {
+  static constexpr std::string_view kName = "unnest";
+  static constexpr Level kLevel = Level::kNest;
+
+  void Visit(Fields& fields) { fields("loop", header); }
+
+  void Apply(Rewrite& rewrite) const {
+    const analysis::Survey survey(rewrite.module);
+    std::optional<UnnestedLoop> unnested = UnnestLoop(survey, survey.kernel().loops.Innermost(header));
+    KL_INVARIANT(unnested);
+    rewrite = Rewrite(std::move(unnested->module));
+  }
+
+  BlockId header{};
+};
+
+// Null unless the launch can have the loop as a dimension.
+std::shared_ptr<const LaunchAnalysis> Unnest(const LaunchAnalysis& nested, LoopId loop) {
+  const analysis::Counter& counter = nested.ranges.counters[loop];
+  if (!counter.trips || !IsInNestOfTwo(nested.survey.kernel().loops, loop)) return nullptr;
+  std::optional<UnnestedLoop> unnested = UnnestLoop(nested.survey, loop);
+  if (!unnested || counter.test != unnested->test) return nullptr;
+  const int64_t iterations = *counter.trips + (unnested->tests_last ? 1 : 0);
+  if (iterations < 2 || iterations > INT32_MAX) return nullptr;
+  Request request{nested.facts, nested.target, nested.options, false};
+  request.facts.dimensions = kNewDimension + 1;
+  request.facts.global[kNewDimension] = static_cast<int32_t>(iterations);
+  auto launch = LaunchAnalysis::Of(analysis::SurveyOf(std::move(unnested->module)), std::move(request));
+  return launch ? *launch : nullptr;
+}
+
+std::string OfferUnnesting(Search& search) {
+  const LaunchAnalysis& launch = search.launch();
+  if (!launch.options.block || !launch.options.permute || launch.ranges.CanFault() || launch.facts.global[kNewDimension] > 1 || !IsPlainKernel(launch.survey)) return "";
+  const ir::Loops& loops = launch.survey.kernel().loops;
+  for (const LoopId loop : loops.all().ids()) {
+    const std::shared_ptr<const LaunchAnalysis> unnested = Unnest(launch, loop);
+    if (!unnested) continue;
+    for (Candidate& candidate : search.Explore(unnested)) {
+      // Only a tile repays it, and having one shows that the new items are independent.
+      if (!candidate.load) continue;
+      candidate.Add(UnnestStep{loops[loop].header});
+      candidate.Label(loops[loop].parent == kNo<LoopId> ? "unnested" : "unnested inside");
+      search.candidates.push_back(std::move(candidate));
+    }
+  }
+  return "";
+}
+
+std::string DescribeUnnesting(const Candidate& chosen) {
+  const auto steps = chosen.schedule.All<UnnestStep>();
+  if (steps.empty()) return "";
+  return Format("the iterations of the loop{} are work items of their own, as getGlobalId({})", chosen.launch->Where(steps[0]->header), kNewDimension);
 }
 
 }  // namespace
 
-Unnested::Unnested(ir::Module result, const Origin& from)
-    : module(std::move(result)), survey(module), origin(from) {}
-
-std::vector<std::unique_ptr<Unnested>> Unnest(const analysis::Survey& survey) {
-  std::vector<std::unique_ptr<Unnested>> forms;
-  if (!IsPlainKernel(survey)) return forms;
-  const ir::Loops& loops = survey.kernel().loops;
-  for (const LoopId loop : loops.all().ids()) {
-    if (!IsInNestOfTwo(loops, loop)) continue;
-    if (auto unnested = UnnestLoop(survey, loop)) forms.push_back(std::move(unnested));
-  }
-  return forms;
-}
+extern const Transformation kUnnest{.title = "unnesting", .step = kSyntaxOf<UnnestStep>, .offer = OfferUnnesting, .describe = DescribeUnnesting};
 
 }  // namespace kernlift::schedule

@@ -1,49 +1,47 @@
-#include "translator/schedule/transforms/vectorise/vectorise.h"
+// Vectorisation. On a CPU, neighbouring items run in the lanes of a vector, under masks where they part ways.
 
 #include <algorithm>
+#include <utility>
+#include <variant>
 
 #include "translator/schedule/cost/lane_price.h"
-#include "translator/schedule/codegen/widen.h"
+#include "translator/schedule/framework/transformation.h"
+#include "translator/schedule/transforms/vectorise/in_lanes.h"
 #include "translator/support/format.h"
 
 namespace kernlift::schedule {
+namespace {
 
 using analysis::VariableId;
 
-std::string ObstacleToLanes(const analysis::Survey& survey, const std::vector<bool>& proven) {
-  for (const ir::MemoryId id : survey.module.memories.ids()) {
-    if (survey.is_used[id] && survey.module.memories[id].space != ir::Space::kGlobal) {
-      return Format("each work item has its own array {}", survey.module.memories[id].name);
-    }
-  }
-  if (survey.kernel().function.values.size() > kMaxWidenedValues) return "the kernel is too large";
-  const ir::Instruction* update = FindUpdateBeforeCheck(survey.kernel(), [&](const ir::Instruction& check) {
-    return !proven.at(std::ranges::find(survey.checks, &check) - survey.checks.begin());
-  });
-  if (update == nullptr) return "";
-  return Format("a check remains after the kernel has updated {}",
-                survey.module.memories[update->As<ir::MemoryId>()].name);
-}
+struct VectoriseStep : Coarsening {
+  static constexpr std::string_view kName = "vectorise";
+  static constexpr Level kLevel = Level::kEntry;
 
+  void Apply(Rewrite& rewrite) const { rewrite.RunInLanes(*this); }
+};
+
+// Whether an item that runs twice leaves what it would leave once: it reads no array that it writes.
 bool MayRunTwice(const analysis::Survey& survey, const analysis::Ranges& ranges) {
   return std::ranges::none_of(ranges.accesses, [&](const analysis::Access& access) {
     return access.reads() && survey.is_written[access.memory()];
   });
 }
 
-std::variant<Layout, std::string> FindVectorLayout(const analysis::Survey& survey,
-                                                   const analysis::Ranges& ranges, const LaunchFacts& facts,
-                                                   uint32_t lanes, bool may_permute) {
-  const std::vector<VariableId> order = may_permute ? ByLocality(survey, ranges) : InUserOrder(ranges.grid);
+// A layout whose first axis is worth running in lanes, or why there is none.
+std::variant<Layout, std::string> FindVectorLayout(const LaunchAnalysis& launch, const analysis::Ranges& ranges, uint32_t lanes) {
+  const analysis::Survey& survey = launch.survey;
+  const bool may_permute = launch.options.permute;
+  const std::vector<VariableId> order = may_permute ? ByLocality(survey, ranges, launch.target) : InUserOrder(ranges.grid);
   bool is_long_enough = false;
   for (const VariableId axis : order) {
     if (!may_permute && axis != order.front()) break;
     const analysis::Axis& along = ranges.grid.axes()[Index(axis)];
     const bool is_whole = RunsOn(along, lanes);
-    if ((is_whole ? facts.global[0] : along.extent) < lanes) continue;
+    if ((is_whole ? launch.facts.global[0] : along.extent) < lanes) continue;
     is_long_enough = true;
-    if (!PaysInLanes(axis, survey, ranges)) continue;
-    return is_whole ? Layout::OfDimensions(facts) : Layout::OfAxes({axis}, ranges.grid);
+    if (!PaysInLanes(axis, survey, ranges, launch.target)) continue;
+    return is_whole ? Layout::OfDimensions(launch.facts) : Layout::OfAxes({axis}, ranges.grid);
   }
   if (!is_long_enough) return "the range is too narrow";
   for (const ir::LoopId loop : survey.kernel().loops.all().ids()) {
@@ -51,5 +49,43 @@ std::variant<Layout, std::string> FindVectorLayout(const analysis::Survey& surve
   }
   return "neighbouring work items' accesses are too scattered";
 }
+
+// A group's work items run one after another: down a column, they use up the cache lines of a transposed access.
+Sizes GroupForVectors(const Candidate& candidate, const analysis::Ranges& ranges) {
+  const LaunchAnalysis& launch = *candidate.launch;
+  const Sizes& range = candidate.range;
+  const Sizes span = IsTransposed(candidate.layout, ranges, launch.target) ? Sizes{1, range[1], range[0] * range[2]} : range;
+  Sizes group = FreeGroup(span, GroupLimit(launch.facts, launch.target), launch.target);
+  if (span != range) group[2] = 1;
+  return group;
+}
+
+std::string OfferVectors(Search& search) {
+  const LaunchAnalysis& launch = search.launch();
+  if (!launch.target.architecture.has_vector_units) return "";
+  if (std::string obstacle = ObstacleToLanes(launch); !obstacle.empty()) return obstacle;
+  const analysis::Ranges& ranges = search.Open(true).ranges();
+  const uint32_t lanes = ChooseLanes(launch.survey, launch.target);
+  auto found = FindVectorLayout(launch, ranges, lanes);
+  if (auto* reason = std::get_if<std::string>(&found)) return std::move(*reason);
+  const Layout& layout = std::get<Layout>(found);
+  Candidate candidate = InLanes(search, layout, {lanes});
+  Coarsening& coarsening = candidate.coarsening;
+  coarsening.covers_border = candidate.interior && PaysInLanes(layout.entries[0].variable, launch.survey, launch.ranges, launch.target);
+  coarsening.overlaps = layout.Range()[0] % lanes != 0 && MayRunTwice(launch.survey, launch.ranges);
+  candidate.group = GroupForVectors(candidate, ranges);
+  candidate.Add(VectoriseStep{coarsening});
+  search.candidates.push_back(std::move(candidate));
+  return kOutbid;
+}
+
+std::string DescribeVectors(const Candidate& chosen) {
+  if (chosen.schedule.All<VectoriseStep>().empty()) return "";
+  return Format("{} neighbours along {} run in the lanes of a vector", chosen.coarsening.lanes, chosen.layout.NameOfAxis(0, chosen.launch->ranges.grid));
+}
+
+}  // namespace
+
+extern const Transformation kVectorise{.title = "vectorisation", .step = kSyntaxOf<VectoriseStep>, .offer = OfferVectors, .describe = DescribeVectors};
 
 }  // namespace kernlift::schedule

@@ -1,16 +1,18 @@
-#include "translator/schedule/transforms/work_item_loops/work_item_loops.h"
+// Work-item loops. A CPU's driver handles barriers badly, so one work item runs a whole group of the user's, as
+// a loop over its members from each barrier to the next, and in vectors where that pays.
 
 #include <algorithm>
 #include <bit>
 #include <utility>
 
+#include "translator/analysis/uniformity.h"
 #include "translator/schedule/base/capabilities.h"
-#include "translator/schedule/codegen/interleaving.h"
-#include "translator/schedule/cost/lane_price.h"
 #include "translator/schedule/codegen/barrier_regions.h"
-#include "translator/schedule/transforms/tile/shapes.h"
-#include "translator/schedule/transforms/vectorise/vectorise.h"
+#include "translator/schedule/codegen/interleaving.h"
 #include "translator/schedule/codegen/widen.h"
+#include "translator/schedule/cost/lane_price.h"
+#include "translator/schedule/framework/transformation.h"
+#include "translator/support/format.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -19,18 +21,19 @@ using ir::BlockId;
 using ir::Op;
 using ir::ValueId;
 
-constexpr uint32_t kFewestLanes = 4;
 // Most launches then share one variant.
 constexpr uint32_t kUsualMembers = 256;
 
-uint32_t LanesFor(const LaunchAnalysis& at) {
-  const auto row = static_cast<uint32_t>(at.facts.local[0]);
-  const uint32_t lanes =
-      std::min(ChooseLanes(at.survey.uses_doubles || at.survey.uses_longs ? 2 : 1, at.device),
-               1U << std::countr_zero(row));
-  return lanes >= kFewestLanes && PaysInLanes(InUserOrder(at.ranges.grid).at(0), at.survey, at.ranges) ? lanes
-                                                                                                       : 1;
-}
+struct WorkItemLoops {
+  static constexpr std::string_view kName = "work-item-loops";
+  static constexpr Level kLevel = Level::kEntry;
+
+  void Visit(Fields& fields) { fields("lanes", lanes)("capacity", capacity); }
+  void Apply(Rewrite& rewrite) const;
+
+  uint32_t lanes = 1;     // It divides the group's size along dimension 0.
+  uint32_t capacity = 1;  // The most members that a group may have.
+};
 
 class WorkItemLoopWriter {
  public:
@@ -110,36 +113,64 @@ class WorkItemLoopWriter {
   Writer code_;
 };
 
-}  // namespace
-
-std::variant<WorkItemLoops, std::string> FindMemberLoops(const LaunchAnalysis& launch,
-                                                       const IdVector<ir::MemoryId, uint32_t>& capacities) {
-  const analysis::Survey& survey = launch.survey;
-  if (std::string obstacle = ObstacleToRegions(launch); !obstacle.empty()) return obstacle;
-  if (BytesIn(ir::Space::kPrivate, survey, capacities) > 0) return "each work item has arrays of its own";
-  const analysis::Structure& kernel = survey.kernel();
-  const analysis::Uniformity uniformity(kernel, survey.is_written);
-  const size_t barriers = CountBarriers(kernel);
-  const std::array<int32_t, 3>& local = launch.facts.local;
-  const WorkItemLoops loops{
-      LanesFor(launch),
-      std::max(kUsualMembers, std::bit_ceil(static_cast<uint32_t>(local[0] * local[1] * local[2])))};
-  if (barriers == 0 && loops.lanes == 1) return "they gain only with barriers or vectors";
-  // At worst, each value that varies outlasts a barrier.
-  uint64_t bytes = BytesIn(ir::Space::kLocal, survey, capacities);
-  for (const ValueId value : uniformity.varies.ids()) {
-    if (barriers > 0 && uniformity.varies[value])
-      bytes += uint64_t{4} * WordsOf(kernel.function.values[value].type) * loops.capacity;
-  }
-  if (bytes > kGroupStackBytes) return "the group's values may not fit a thread's stack";
-  return loops;
-}
-
-void RunMembersInLoops(ir::Module& module, const WorkItemLoops& loops) {
+void WorkItemLoops::Apply(Rewrite& rewrite) const {
+  ir::Module& module = rewrite.ModuleForEntry();
   for (ir::Memory& memory : module.memories) {
     if (memory.space == ir::Space::kLocal) memory.space = ir::Space::kPrivate;
   }
-  WorkItemLoopWriter(module, loops).Write();
+  WorkItemLoopWriter(module, *this).Write();
 }
+
+uint32_t LanesOfMembers(const LaunchAnalysis& launch) {
+  const auto row = static_cast<uint32_t>(launch.facts.local[0]);
+  const uint32_t lanes = std::min(ChooseLanes(launch.survey, launch.target), 1U << std::countr_zero(row));
+  const bool pays = lanes >= launch.target.tuning.vectorise.fewest_group_lanes && PaysInLanes(InUserOrder(launch.ranges.grid).at(0), launch.survey, launch.ranges, launch.target);
+  return pays ? lanes : 1;
+}
+
+// At worst, each value that varies outlasts a barrier.
+uint64_t BytesAcrossBarriers(const analysis::Survey& survey, uint32_t members) {
+  const analysis::Uniformity uniformity(survey.kernel(), survey.is_written);
+  uint64_t bytes = 0;
+  for (const ValueId value : uniformity.varies.ids()) {
+    if (uniformity.varies[value]) bytes += uint64_t{4} * WordsOf(survey.kernel().function.values[value].type) * members;
+  }
+  return bytes;
+}
+
+std::string OfferWorkItemLoops(Search& search) {
+  const LaunchAnalysis& launch = search.launch();
+  const analysis::Survey& survey = launch.survey;
+  if (!survey.observes_groups || !launch.target.architecture.runs_group_as_loop) return "";
+  if (!launch.options.vectorize) return kSwitchedOff;
+  if (std::string obstacle = ObstacleToRegions(launch); !obstacle.empty()) return obstacle;
+  if (BytesIn(ir::Space::kPrivate, survey, launch.capacities) > 0) return "each work item has arrays of its own";
+  const std::array<int32_t, 3>& local = launch.facts.local;
+  const auto members = static_cast<uint32_t>(local[0] * local[1] * local[2]);
+  const WorkItemLoops loops{LanesOfMembers(launch), std::max(kUsualMembers, std::bit_ceil(members))};
+  const bool has_barriers = CountBarriers(survey.kernel()) > 0;
+  if (!has_barriers && loops.lanes == 1) return "they gain only with barriers or vectors";
+  const uint64_t bytes = BytesIn(ir::Space::kLocal, survey, launch.capacities) + (has_barriers ? BytesAcrossBarriers(survey, loops.capacity) : 0);
+  if (bytes > launch.target.tuning.groups.stack_bytes) return "the group's values may not fit a thread's stack";
+
+  Candidate candidate = search.plain();
+  for (size_t d = 0; d < 3; ++d) candidate.range.at(d) /= local.at(d);
+  candidate.group = {1, 1, 1};
+  candidate.runs_as_written = loops.lanes == 1;
+  candidate.Label("work-item loops");
+  candidate.Add(loops);
+  search.Impose(std::move(candidate));
+  return "";
+}
+
+std::string DescribeWorkItemLoops(const Candidate& chosen) {
+  const auto steps = chosen.schedule.All<WorkItemLoops>();
+  if (steps.empty()) return "";
+  return "one work item runs all of a group, from each barrier to the next" + (steps[0]->lanes > 1 ? Format(", with {} neighbours in the lanes of a vector", steps[0]->lanes) : "");
+}
+
+}  // namespace
+
+extern const Transformation kWorkItemLoops{.title = "work-item loops", .step = kSyntaxOf<WorkItemLoops>, .offer = OfferWorkItemLoops, .describe = DescribeWorkItemLoops};
 
 }  // namespace kernlift::schedule

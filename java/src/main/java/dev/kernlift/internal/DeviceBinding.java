@@ -139,11 +139,7 @@ public final class DeviceBinding implements AutoCloseable {
         if (outcome.source().isEmpty()) {
             return new DiagnosticException(outcome.reasons()).getMessage();
         }
-        String mode = "Explicit mode: one-dimensional arrays stay on the device and travel whole, at first use, put "
-                + "and get. For them, Copies shows only what the launch needs and changes.\n\n";
-        String resident = "Resident arrays stay on the device. For them, what follows shows only what the launch needs "
-                + "and changes.\n\n";
-        return (launch.isExplicit() ? mode : KeptArray.isAnyKept() ? resident : "") + outcome.source().orElseThrow();
+        return outcome.source().orElseThrow();
     }
 
     /** The array fields of the kernel object itself that its code uses; none if it cannot be translated. */

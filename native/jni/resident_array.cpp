@@ -1,0 +1,103 @@
+// The native methods of dev.kernlift.internal.ResidentArray.
+
+#include "native/runtime/launch/resident_arrays.h"
+
+#include "native/jvm/buffers/java_buffers.h"
+#include "native/jvm/launch/launch_objects.h"
+#include "native/jvm/base/support.h"
+
+namespace kernlift::jni {
+
+using namespace jvm;
+
+namespace {
+
+using Lease = std::shared_ptr<runtime::ResidentArray>;
+
+/// Calls `use` with different primitive arrays of one type, at least one, as one buffer.
+template <typename Use>
+void WithRows(JNIEnv* env, jobjectArray rows, const Use& use) {
+  Guarded(env, [&] {
+    const jsize count = env->GetArrayLength(rows);
+    if (count == 1) {
+      use(*BufferOf(env, Checked(env, env->GetObjectArrayElement(rows, 0))));
+      return;
+    }
+    Snapshot::Table table(env);
+    for (jsize i = 0; i < count; ++i) {
+      const Local<jarray> row(env, Checked(env, env->GetObjectArrayElement(rows, i)));
+      table.rows.Intern(*row);
+      table.starts.push_back(table.starts.back() + env->GetArrayLength(*row));
+    }
+    use(*BufferOf(env, table));
+  });
+}
+
+}  // namespace
+
+extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_keepRows(JNIEnv* env, jclass /*type*/,
+                                                                                 jobjectArray rows,
+                                                                                 jboolean is_scratch) {
+  Lease* lease = nullptr;
+  WithRows(env, rows, [&](const runtime::HostBuffer& array) {
+    lease = new Lease(runtime::Keep(array, is_scratch != JNI_FALSE));
+  });
+  return reinterpret_cast<jlong>(lease);
+}
+
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_endLease(JNIEnv* env, jclass /*type*/,
+                                                                                jlong handle,
+                                                                                jobject report) {
+  const std::unique_ptr<Lease> lease(FromHandle<Lease>(handle));
+  Guarded(env, [&] {
+    runtime::Outcome outcome;
+    runtime::Release(**lease, outcome);
+    WriteOutcome(env, outcome, nullptr, report);
+  });
+}
+
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_fetchRows(JNIEnv* env, jclass /*type*/,
+                                                                                 jobjectArray rows,
+                                                                                 jobject report) {
+  WithRows(env, rows, [&](const runtime::HostBuffer& array) {
+    runtime::Outcome outcome;
+    runtime::FetchResident(array, outcome);
+    WriteOutcome(env, outcome, nullptr, report);
+  });
+}
+
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_findUnfetched(JNIEnv* env,
+                                                                                     jclass /*type*/,
+                                                                                     jobjectArray rows,
+                                                                                     jobject report) {
+  WithRows(env, rows, [&](const runtime::HostBuffer& array) {
+    runtime::Outcome outcome;
+    runtime::FindUnfetched(array, outcome);
+    WriteOutcome(env, outcome, nullptr, report);
+  });
+}
+
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_sendRows(JNIEnv* env, jclass /*type*/,
+                                                                                jobjectArray rows) {
+  WithRows(env, rows, runtime::SendResident);
+}
+
+extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_beginLeave(JNIEnv* env,
+                                                                                   jclass /*type*/,
+                                                                                   jobject report) {
+  return Guarded(env, [&] {
+    runtime::Outcome outcome;
+    auto access =
+        std::make_unique<runtime::HostAccess>(outcome, [](const runtime::HostBuffer&) { return true; });
+    WriteOutcome(env, outcome, nullptr, report);
+    return reinterpret_cast<jlong>(access.release());
+  });
+}
+
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_endLeave(JNIEnv* /*env*/,
+                                                                                jclass /*type*/,
+                                                                                jlong access) {
+  delete FromHandle<runtime::HostAccess>(access);
+}
+
+}  // namespace kernlift::jni

@@ -1,0 +1,38 @@
+#include "native/jvm/buffers/retained_arrays.h"
+
+#include <algorithm>
+
+#include "native/jvm/base/elements.h"
+
+namespace kernlift::jvm {
+
+template <typename Copy>
+void RetainedArrays::ForEachRow(Span span, const Copy& copy) const {
+  JNIEnv* env = rows_.front().array.env();
+  auto row = std::ranges::upper_bound(rows_, span.begin, {}, [](const Row& each) { return each.place.end; });
+  for (; row != rows_.end() && row->place.begin < span.end; ++row) {
+    const Span part = Meet(span, row->place);
+    const Local<> array = row->array.Lock(env);
+    if (array && !part.empty())
+      copy(env, *array, Shifted(part, -row->place.begin), BytesOf(part.begin - span.begin));
+  }
+}
+
+void RetainedArrays::Read(Span span, void* to) {
+  ForEachRow(span, [&](JNIEnv* env, jobject array, Span part, size_t done) {
+    ReadElements(env, array, type_, part, static_cast<std::byte*>(to) + done);
+  });
+}
+
+void RetainedArrays::Write(Span span, const void* from) {
+  ForEachRow(span, [&](JNIEnv* env, jobject array, Span part, size_t done) {
+    WriteElements(env, array, type_, part, static_cast<const std::byte*>(from) + done);
+  });
+}
+
+bool RetainedArrays::IsGone() const {
+  JNIEnv* env = rows_.front().array.env();
+  return std::ranges::all_of(rows_, [env](const Row& row) { return row.array.IsGone(env); });
+}
+
+}  // namespace kernlift::jvm

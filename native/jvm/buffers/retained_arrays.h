@@ -1,0 +1,45 @@
+#pragma once
+
+#include <jni.h>
+
+#include <vector>
+
+#include "native/jvm/base/references.h"
+#include "native/runtime/memory/host_buffer.h"
+#include "translator/support/primitive.h"
+
+namespace kernlift::jvm {
+
+/// The arrays that a device keeps one copy of, end to end. It does not keep them alive, and is used from
+/// whichever thread calls next.
+class RetainedArrays final : public runtime::HostBuffer {
+ public:
+  struct Row {
+    Weak array;
+    Span place;  ///< Among all the elements.
+  };
+
+  /// Needs: at least one row, and each beginning where the one before ends.
+  RetainedArrays(std::vector<Row> rows, Primitive type)
+      : HostBuffer(SizeOf(type), rows.back().place.end), rows_(std::move(rows)), type_(type) {}
+
+  static const std::vector<Row>& RowsOf(const HostBuffer& retained) {
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): `Retain` makes nothing else.
+    return static_cast<const RetainedArrays&>(retained).rows_;
+  }
+
+  void Read(Span span, void* to) override;
+  void Write(Span span, const void* from) override;
+  bool IsGone() const override;
+
+ private:
+  /// Calls `copy` with the environment, each row that is alive, its part of the span, and the bytes before
+  /// that part.
+  template <typename Copy>
+  void ForEachRow(Span span, const Copy& copy) const;
+
+  std::vector<Row> rows_;
+  Primitive type_;
+};
+
+}  // namespace kernlift::jvm

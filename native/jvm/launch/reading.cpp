@@ -1,0 +1,47 @@
+#include "native/jvm/launch/reading.h"
+
+#include <atomic>
+#include <utility>
+
+#include "native/jvm/launch/atomic_turn.h"
+#include "native/jvm/buffers/java_buffers.h"
+
+namespace kernlift::jvm {
+
+Reading::Reading(std::shared_ptr<const Specialisation> specialisation, std::unique_ptr<Snapshot> snapshot,
+                 bool should_last)
+    : specialisation_(std::move(specialisation)),
+      snapshot_(std::move(snapshot)),
+      is_lasting_(should_last && snapshot_->RememberArrays()) {
+  static std::atomic<uint64_t> count{0};
+  if (is_lasting_) request_.series = ++count;
+  snapshot_->ReadScalars(request_.facts.scalars);
+  request_.buffers = BuffersOf(*snapshot_);
+  request_.take_turn = [objects = snapshot_.get()](std::span<const BufferUse> uses) {
+    return TakeTurn(*objects, uses);
+  };
+  request_.facts.buffer_lengths.reserve(request_.buffers.size());
+  for (const auto& buffer : request_.buffers) request_.facts.buffer_lengths.push_back(buffer->length());
+}
+
+bool Reading::Suspend() {
+  snapshot_->Suspend();
+  // G1 frees a large array early only if there is not even a weak reference to it.
+  constexpr size_t kLargeBytes = size_t{512} << 10;
+  for (size_t i = 0; !is_resumed_ && i < request_.buffers.size(); ++i) {
+    const runtime::HostBuffer& buffer = *request_.buffers[i];
+    if (buffer.BytesOf(buffer.length()) >= kLargeBytes && request_.KeeperOf(i) == nullptr) return false;
+  }
+  return is_lasting_;
+}
+
+bool Reading::Resume(JNIEnv* env, jobject kernel) {
+  if (env != snapshot_->env() || specialisation_->classes->IsOutdated(env) || !snapshot_->Resume(kernel)) {
+    return false;
+  }
+  snapshot_->ReadScalars(request_.facts.scalars);
+  is_resumed_ = true;
+  return true;
+}
+
+}  // namespace kernlift::jvm

@@ -1,0 +1,55 @@
+#include "native/jvm/launch/restart.h"
+
+#include "native/jvm/launch/launch_objects.h"
+#include "native/jvm/classes/loaded_class.h"
+#include "native/jvm/base/support.h"
+#include "translator/types/codes.h"
+#include "translator/classfile/names.h"
+#include "translator/lift/recipes.h"
+#include "translator/support/format.h"
+
+namespace kernlift::jvm {
+namespace {
+
+Diagnostic StillInitialising(const std::string& class_name) {
+  return {.code = codes::kClassInitialising,
+          .cause = Format("the kernel uses {}, and was launched while this thread is initialising that class",
+                          classfile::JavaName(class_name)),
+          .remedy = "Launch it after the class's static initialiser has ended."};
+}
+
+/// Once a class has failed, its users throw `NoClassDefFoundError`, but the first gets the initialiser's
+/// error.
+void PassOnError(JNIEnv* env, jthrowable error, const Fault& fault, jobject outcome) {
+  if (fault.exception.class_name != lift::FailedClass("").class_name) return;
+  jmethodID set =
+      MethodOf(env, outcome, "setException", "(Ljava/lang/Throwable;[Ljava/lang/StackTraceElement;III)V");
+  jobjectArray stack = NewStackTrace(env, AsStackTrace(fault.stack));
+  env->CallVoidMethod(outcome, set, error, stack, fault.item[0], fault.item[1], fault.item[2]);
+  CheckJava(env);
+}
+
+}  // namespace
+
+jobject LaunchWithRestarts(JNIEnv* env, const LaunchAttempt& attempt) {
+  runtime::Outcome outcome;
+  Local<jthrowable> error(env, nullptr);
+  std::shared_ptr<const ClassDirectory> classes = attempt(outcome);
+  while (outcome.fault && outcome.fault->uninitialised_class) {
+    const std::string name = *outcome.fault->uninitialised_class;
+    outcome = {.times = outcome.times, .builds = outcome.builds};
+    const Local<jclass> type = classes->Find(env, name);
+    KL_INVARIANT(static_cast<bool>(type));
+    if (Local<jthrowable> thrown = Initialise(env, *type)) error = std::move(thrown);
+    if (SettledStateOf(env, *type)) {
+      classes = attempt(outcome);
+    } else {
+      outcome.Refuse({StillInitialising(name)});
+    }
+  }
+  jobject result = NewOutcome(env, outcome, classes.get());
+  if (error && outcome.fault) PassOnError(env, *error, *outcome.fault, result);
+  return result;
+}
+
+}  // namespace kernlift::jvm

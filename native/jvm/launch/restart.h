@@ -1,0 +1,22 @@
+#pragma once
+
+#include <jni.h>
+
+#include <functional>
+#include <memory>
+
+#include "native/jvm/classes/class_directory.h"
+#include "native/runtime/base/outcome.h"
+
+namespace kernlift::jvm {
+
+/// Reads a kernel and launches it once. After a fault it gives the classes of the translation that ran. By
+/// then it holds no lock and no array, since the user's code may run next.
+using LaunchAttempt = std::function<std::shared_ptr<const ClassDirectory>(runtime::Outcome&)>;
+
+/// Makes attempts until none stops with `Fault::uninitialised_class`, and initialises that class after each
+/// one that does. What an initialiser throws becomes the exception of the work item that needed the class.
+/// Gives what `NewOutcome` does.
+jobject LaunchWithRestarts(JNIEnv* env, const LaunchAttempt& attempt);
+
+}  // namespace kernlift::jvm

@@ -1,0 +1,159 @@
+#include "native/runtime/base/workers.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstring>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "native/os/lasting.h"
+#include "native/os/os.h"
+
+namespace kernlift::runtime {
+namespace {
+
+/// Below this, waking a thread takes longer than copying.
+constexpr size_t kMinSharedBytes = size_t{1} << 20;
+/// Enough to fill a PCIe 5 link in both directions.
+constexpr int kMaxThreads = 15;
+/// A large transfer is a run of copies with short gaps. A thread that slept through each would miss half of
+/// the next copy.
+constexpr std::chrono::microseconds kAlertTime{400};
+
+WorkerHooks worker_hooks;
+
+/// All the cores of a small machine, and all but one of a larger one's.
+int CopyThreads() {
+  const int cores = os::UsableCores();
+  return std::min(kMaxThreads, std::max(std::min(cores, 4), cores - 1));
+}
+
+/// Threads that take the pieces of one job at a time. The caller works too, so none of them need ever wake.
+class Workers {
+ public:
+  Workers() {
+    try {
+      for (int i = 1; i < CopyThreads(); ++i) {
+        threads_.emplace_back([this] {
+          if (!worker_hooks.start()) return;
+          Serve();
+          worker_hooks.stop();
+        });
+      }
+    } catch (const std::system_error&) {
+      return;  // The threads that did start will do.
+    }
+  }
+
+  ~Workers() {
+    {
+      const std::lock_guard lock(sleep_);
+      is_over_ = true;
+      has_work_.notify_all();
+    }
+    for (std::thread& thread : threads_) thread.join();
+  }
+
+  /// Calls `work` with each number below `count`. False, with nothing done, if another job is under way.
+  bool TryToRun(size_t count, const std::function<void(size_t)>& work) {
+    const std::unique_lock turn(turn_, std::try_to_lock);
+    if (!turn) return false;
+    work_ = &work;
+    count_ = count;
+    unfinished_ = count;
+    unclaimed_ = count;
+    if (sleepers_ > 0) {
+      const std::lock_guard lock(sleep_);
+      has_work_.notify_all();
+    }
+    TakePieces();
+    while (unfinished_ > 0) std::this_thread::yield();
+    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+    return true;
+  }
+
+ private:
+  void Serve() {
+    while (true) {
+      TakePieces();
+      const auto until = std::chrono::steady_clock::now() + kAlertTime;
+      while (unclaimed_ == 0 && std::chrono::steady_clock::now() < until) std::this_thread::yield();
+      if (unclaimed_ > 0) continue;
+      std::unique_lock lock(sleep_);
+      if (is_over_) return;
+      ++sleepers_;
+      // Even one that wakes too late for this job stays alert for the next.
+      if (unclaimed_ == 0) has_work_.wait(lock);
+      --sleepers_;
+    }
+  }
+
+  void TakePieces() {
+    for (size_t left = unclaimed_; left > 0;) {
+      if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
+      try {
+        (*work_)(count_ - left);
+      } catch (...) {
+        const std::lock_guard lock(sleep_);
+        if (!error_) error_ = std::current_exception();
+      }
+      --unfinished_;
+      left = unclaimed_;
+    }
+  }
+
+  std::mutex turn_;
+  // These two change only while no piece is unfinished.
+  const std::function<void(size_t)>* work_ = nullptr;
+  size_t count_ = 0;
+  std::atomic<size_t> unclaimed_ = 0;
+  std::atomic<size_t> unfinished_ = 0;
+  std::mutex sleep_;
+  std::condition_variable has_work_;
+  std::atomic<int> sleepers_ = 0;
+  // Workers change these two under `sleep_`.
+  bool is_over_ = false;
+  std::exception_ptr error_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace
+
+void SetWorkerHooks(WorkerHooks hooks) { worker_hooks = hooks; }
+
+bool IsWorthSharing(size_t bytes) {
+  // On few cores the caches hold a good part of a small copy, for the kernel or the caller to find there.
+  static const size_t kFewestBytes = CopyThreads() > 4 ? kMinSharedBytes : 4 * kMinSharedBytes;
+  return bytes >= kFewestBytes;
+}
+
+void ForEachPiece(Span span, size_t element_bytes, const std::function<void(Span)>& work) {
+  if (span.empty()) return;
+  const auto length = static_cast<int64_t>(kPieceBytes / element_bytes);
+  const int64_t first = span.begin / length;
+  const auto count = static_cast<size_t>((span.end - 1) / length - first + 1);
+  const auto take = [&](size_t piece) {
+    const int64_t begin = (first + static_cast<int64_t>(piece)) * length;
+    work(Meet(span, {begin, begin + length}));
+  };
+  if (IsWorthSharing(static_cast<size_t>(LengthOf(span)) * element_bytes)) {
+    static Workers& workers = os::Lasting(new Workers);
+    if (workers.TryToRun(count, take)) return;
+  }
+  for (size_t piece = 0; piece < count; ++piece) take(piece);
+}
+
+void ParallelCopy(void* to, const void* from, size_t bytes) {
+  ForEachPiece({0, static_cast<int64_t>(bytes)}, 1, [=](Span piece) {
+    std::memcpy(static_cast<std::byte*>(to) + piece.begin, static_cast<const std::byte*>(from) + piece.begin,
+                static_cast<size_t>(LengthOf(piece)));
+  });
+}
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,103 @@
+#include "native/runtime/compile/variant.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "native/runtime/base/background.h"
+#include "native/runtime/base/codes.h"
+#include "native/runtime/compile/inexact.h"
+#include "native/runtime/base/large_stack.h"
+#include "translator/support/format.h"
+
+namespace kernlift::runtime {
+namespace {
+
+constexpr size_t kMaxRememberedSizes = 1024;
+
+uint64_t GroupThatFitsStack(const Source& source, const driver::Device& device) {
+  return device.target.group_private_bytes / std::max<uint64_t>(source.private_bytes, 1);
+}
+
+std::string BuildNotice(const Source& source, const driver::Device& device, const BinaryCache& cache) {
+  return Format("The driver of {} is still building {}: {} lines of OpenCL C. {}", device.name,
+                ToString(source.place), source.lines.size(),
+                cache.IsOn() ? "The result is cached, so later runs do not wait."
+                             : "With kernlift.cache on, later runs would not wait.");
+}
+
+Result<> GenerateAndBuild(Variant& variant, const Program& program, const LaunchPlan& plan,
+                          const Options& options, const BinaryCache& cache, Outcome& outcome) {
+  const driver::Device& device = variant.context->device();
+  Result<Source> source;
+  LargeStack::Run([&](LargeStack&) {
+    const Stopwatch stopwatch(outcome.times.generate);
+    source = program.Generate(plan, device.target, options);
+  });
+  if (!source) return OnDevice(source.errors(), device);
+  variant.source = std::move(*source);
+  variant.build_notice = BuildNotice(variant.source, device, cache);
+
+  const Stopwatch stopwatch(outcome.times.build);
+  const std::shared_ptr<void> watch = variant.WatchBuild();
+  Result<BuiltKernel> kernel;
+  LargeStack::Run([&](LargeStack&) { kernel = Build(*variant.context, variant.source, cache); });
+  if (!kernel) return kernel.errors();
+  variant.kernel = std::move(*kernel);
+  return {};
+}
+
+}  // namespace
+
+Result<> Variant::Build(const Program& program, const LaunchPlan& plan, const Options& options,
+                        const BinaryCache& cache, Outcome& outcome) {
+  const std::lock_guard lock(mutex);
+  if (!failure.empty()) return failure;
+  if (kernel) return {};
+  ++outcome.builds;
+  if (Result<> built = GenerateAndBuild(*this, program, plan, options, cache, outcome); !built) {
+    // One call that fails may work the next time, and memory may come free. A compiler does not change its
+    // mind.
+    const Code code = built.errors().front().code;
+    if (code != codes::kDeviceFailed && code != codes::kOutOfMemory) failure = built.errors();
+    return built;
+  }
+  size_t& group_limit = kernel->limits.max_group_size;
+  group_limit = std::min<uint64_t>(group_limit, GroupThatFitsStack(source, context->device()));
+  arguments.resize(source.parameters.size());
+  source.lines = {};
+  const bool wants_exactness = !options.fast_math && !program.binding().fast_math;
+  if (wants_exactness && !outcome.source) RemarkIfInexact(context->device(), source, outcome);
+  outcome.source = source.text;
+  return {};
+}
+
+std::shared_ptr<void> Variant::WatchBuild() const {
+  return background != nullptr ? background->LogIfSlow(build_notice) : nullptr;
+}
+
+std::string Variant::LimitOfStack() const {
+  const driver::Device& device = context->device();
+  if (GroupThatFitsStack(source, device) > kernel->limits.max_group_size) return "";
+  return Format(
+      ", since each work item has {} bytes of its own and a group's must fit {} bytes of a thread's stack",
+      source.private_bytes, device.target.group_private_bytes);
+}
+
+bool Prepared::HasRun() const {
+  if (*is_known_to_have_run) return true;
+  const std::lock_guard lock(variant->mutex);
+  return *is_known_to_have_run = variant->launched.contains({plan.global, plan.local});
+}
+
+void Prepared::NoteRun() const {
+  const std::lock_guard lock(variant->mutex);
+  if (variant->launched.size() == kMaxRememberedSizes) variant->launched.clear();
+  variant->launched.insert({plan.global, plan.local});
+}
+
+Diagnostics OnDevice(Diagnostics diagnostics, const driver::Device& device) {
+  for (Diagnostic& diagnostic : diagnostics) diagnostic.device = device.description;
+  return diagnostics;
+}
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "native/runtime/compile/binary_cache.h"
+#include "native/runtime/compile/build.h"
+#include "native/runtime/base/outcome.h"
+#include "native/runtime/queue/pacer.h"
+#include "translator/api/program.h"
+
+namespace kernlift::runtime {
+
+/// One variant of a program, built for one device.
+struct Variant {
+  /// Builds it, unless that has been done or has failed for good. Adds times, and for a new build its source
+  /// and remarks, to `outcome`. Needs: the thread's own stack.
+  Result<> Build(const Program& program, const LaunchPlan& plan, const Options& options,
+                 const BinaryCache& cache, Outcome& outcome);
+  /// While the result exists, a wait of some seconds is logged as this variant's build.
+  std::shared_ptr<void> WatchBuild() const;
+  /// Why it allows no larger groups, where that is not the driver's own limit. It continues a sentence.
+  std::string LimitOfStack() const;
+
+  std::shared_ptr<DeviceContext> context;
+  /// It passes to the build that replaces this one after a reset.
+  std::shared_ptr<Speed> speed = std::make_shared<Speed>();
+  /// Guards the build, and afterwards `launched` and the kernel's arguments.
+  std::mutex mutex;
+  Source source;
+  std::string build_notice;
+  std::optional<BuiltKernel> kernel;
+  /// What each of its arguments is set to: a scalar's bits, or a buffer's number.
+  std::vector<std::optional<uint64_t>> arguments;
+  Diagnostics failure;  ///< Why it will never be used.
+  /// The global and group sizes that it has run with. A driver may compile again for each new pair.
+  std::set<std::pair<std::array<size_t, 3>, std::array<size_t, 3>>> launched;
+};
+
+/// A plan whose variant is built and allows its groups.
+struct Prepared {
+  /// Whether the variant has run at the plan's sizes, so that the driver has nothing left to compile.
+  bool HasRun() const;
+  void NoteRun() const;
+  bool IsRetired() const { return variant->context->IsRetired(); }
+
+  LaunchPlan plan;
+  std::shared_ptr<Variant> variant;
+  /// Spares most launches the look into the variant's sizes.
+  std::shared_ptr<std::atomic<bool>> is_known_to_have_run = std::make_shared<std::atomic<bool>>();
+};
+
+Diagnostics OnDevice(Diagnostics diagnostics, const driver::Device& device);
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,166 @@
+#include "native/runtime/compile/variants.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "native/runtime/base/background.h"
+#include "native/runtime/base/codes.h"
+#include "native/runtime/base/failure.h"
+#include "native/runtime/compile/inexact.h"
+#include "native/runtime/base/large_stack.h"
+#include "native/runtime/base/trace.h"
+#include "translator/support/format.h"
+
+namespace kernlift::runtime {
+namespace {
+
+constexpr size_t kMaxWishes = 256;
+/// Launches that have lost this share of a build's time are likely to go on.
+constexpr double kLossToBuild = 0.25;
+
+size_t GroupSize(const LaunchPlan& plan) { return plan.local[0] * plan.local[1] * plan.local[2]; }
+
+Diagnostic GroupRejected(const Prepared& prepared, const driver::Device& device) {
+  return {.code = codes::kGroupRejected,
+          .stage = Stage::kLaunch,
+          .cause = Format("the launch needs groups of {} work items, and the built kernel allows {}{}",
+                          GroupSize(prepared.plan), prepared.variant->kernel->limits.max_group_size,
+                          prepared.variant->LimitOfStack()),
+          .remedy = "Create the Range with a smaller group size, or with none.",
+          .device = device.description};
+}
+
+}  // namespace
+
+Diagnostic DescribeDemotion(Diagnostic reason) {
+  reason.code = codes::kTunedVariantFailed;
+  reason.cause =
+      "the optimised kernel failed, so the plain one ran, which may be much slower: " + reason.cause;
+  return reason;
+}
+
+Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& device,
+                                                          const LaunchFacts& facts, const Options& options,
+                                                          Outcome& outcome) {
+  auto known = plans_.Find([&](const auto& each) {
+    return each->device == &device && each->options == options && !each->IsOutdated() && program_->ArePlannedAlike(each->facts, facts);
+  });
+  if (!known) {
+    const Traced building(Activity::kBuild);
+    const size_t builds_before = outcome.builds;
+    Result<Prepared> result = PlanAndBuild(device, facts, options, outcome);
+    if (outcome.builds > builds_before) building.End(static_cast<int64_t>(outcome.builds - builds_before));
+    if (!result) return result.errors();
+    RemarkOnFlaws(device, result->plan, outcome);
+    const auto prepared = std::make_shared<const Prepared>(std::move(*result));
+    known = std::make_shared<const KnownPlan>(KnownPlan{&device, facts, options, prepared, WishFor(device, prepared->plan, options)});
+    plans_.RemoveIf([](const auto& each) { return each->IsOutdated(); });
+    plans_.Put(known);
+  }
+  if (known->wish) CountLoss(known->wish, *known->prepared, facts.passes, options);
+  return known->prepared;
+}
+
+std::shared_ptr<Variants::Wish> Variants::WishFor(const driver::Device& device, const LaunchPlan& plan, const Options& options) {
+  if (!plan.shortfall) return nullptr;
+  const std::lock_guard lock(mutex_);
+  if (wishes_.size() == kMaxWishes) wishes_.clear();
+  std::shared_ptr<Wish>& wish = wishes_[{&device, options.fast_math, plan.shortfall->best.schedule}];
+  if (!wish) wish = std::make_shared<Wish>();
+  return wish->is_settled ? nullptr : wish;
+}
+
+// Variants give the same bits, unless fast math lets the driver fuse what it likes. Then the clock must have
+// no say in which one runs: the loss is the estimated one, and the launch that decides waits for the build.
+void Variants::CountLoss(const std::shared_ptr<Wish>& wish, const Prepared& instead, int32_t passes,
+                         const Options& options) {
+  const bool is_exact = !options.fast_math && !program_->binding().fast_math;
+  const Shortfall& shortfall = *instead.plan.shortfall;
+  const Seconds measured =
+      instead.variant->speed->StepTime().value_or(Seconds()) * instead.plan.effort.steps * passes;
+  const double lost = shortfall.lost_share * std::max(shortfall.seconds, is_exact ? measured.count() : 0);
+  if ((wish->lost_seconds += lost) < kLossToBuild * shortfall.build_seconds ||
+      wish->is_granted.exchange(true))
+    return;
+
+  const auto upgrade = [wish, options, program = program_, cache = cache_, plan = shortfall.best,
+                        best = SlotFor(instead.variant->context, options, shortfall.best.schedule)] {
+    const Traced building(Activity::kBuild);
+    Outcome unheard;
+    if (best->Build(*program, plan, options, cache, unheard)) program->Adopt(plan);
+    building.End(static_cast<int64_t>(unheard.builds));
+    wish->is_settled = true;
+  };
+  if (!is_exact || background == nullptr || !background->Start(upgrade)) upgrade();
+}
+
+void Variants::Reject(const Prepared& prepared, const Diagnostics& reasons) {
+  {
+    const std::lock_guard lock(prepared.variant->mutex);
+    prepared.variant->failure = reasons;
+  }
+  plans_.RemoveIf([&](const auto& each) { return each->prepared->variant == prepared.variant; });
+}
+
+Result<Prepared> Variants::PlanAndBuild(const driver::Device& device, LaunchFacts facts,
+                                        const Options& options, Outcome& outcome) {
+  std::string why_limited;
+  // Each round lowers `group_limit`, so there is a last one.
+  while (true) {
+    Result<LaunchPlan> plan;
+    LargeStack::Run([&](LargeStack&) {
+      const Stopwatch stopwatch(outcome.times.generate);
+      plan = program_->Plan(facts, device.target, options);
+    });
+    if (!plan) {
+      Diagnostics lacks = OnDevice(plan.errors(), device);
+      lacks.front().cause += why_limited;
+      return lacks;
+    }
+    const size_t builds_before = outcome.builds;
+    Result<Prepared> prepared = BuildOnce(device, *plan, options, outcome);
+    if (prepared) {
+      const size_t allowed = prepared->variant->kernel->limits.max_group_size;
+      if (GroupSize(*plan) <= allowed) return prepared;
+      if (allowed > 0 && allowed < facts.group_limit) {
+        facts.group_limit = static_cast<uint32_t>(allowed);
+        why_limited = prepared->variant->LimitOfStack();
+        continue;
+      }
+      prepared = GroupRejected(*prepared, device);
+    }
+    if (!plan->is_tuned || options == options.Plain()) return prepared;
+    if (outcome.builds > builds_before)
+      outcome.diagnostics.push_back(DescribeDemotion(prepared.errors().front()));
+    return PlanAndBuild(device, facts, options.Plain(), outcome);
+  }
+}
+
+Result<Prepared> Variants::BuildOnce(const driver::Device& device, const LaunchPlan& plan,
+                                     const Options& options, Outcome& outcome) {
+  std::shared_ptr<DeviceContext> context;
+  try {
+    const Stopwatch stopwatch(outcome.times.build);
+    LargeStack::Run([&](LargeStack&) { context = DeviceContext::For(device); });
+  } catch (const cl::Error& error) {
+    return DescribeError(error, Stage::kBuild, device);
+  }
+  Prepared prepared{plan, SlotFor(context, options, plan.schedule)};
+  const Result<> built = prepared.variant->Build(*program_, plan, options, cache_, outcome);
+  if (!built) return built.errors();
+  return prepared;
+}
+
+std::shared_ptr<Variant> Variants::SlotFor(const std::shared_ptr<DeviceContext>& context,
+                                           const Options& options, const std::string& key) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Variant>& slot = variants_[{&context->device(), options.fast_math, key}];
+  if (!slot || slot->context != context) {
+    const std::shared_ptr<Variant> retired = std::exchange(slot, std::make_shared<Variant>());
+    slot->context = context;
+    if (retired) slot->speed = retired->speed;
+  }
+  return slot;
+}
+
+}  // namespace kernlift::runtime

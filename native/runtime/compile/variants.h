@@ -1,0 +1,77 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "native/runtime/compile/variant.h"
+#include "translator/support/recent_cache.h"
+
+namespace kernlift::runtime {
+
+/// The remark for a launch that went on with the plain variant after the tuned one failed for this reason.
+Diagnostic DescribeDemotion(Diagnostic reason);
+
+/// The builds and recent plans of one program, for all devices. Safe to share between threads.
+class Variants {
+ public:
+  Variants(std::shared_ptr<const Program> program, BinaryCache cache)
+      : program_(std::move(program)), cache_(std::move(cache)) {}
+
+  const Program& program() const { return *program_; }
+
+  /// Plans the launch and builds its variant, each unless that has been done. A tuned variant that does not
+  /// build gives way to the plain one. Adds times, and for a new build its source and remarks, to `outcome`.
+  /// Once launches have lost enough time to a general variant, their best one is built in the background.
+  Result<std::shared_ptr<const Prepared>> Prepare(const driver::Device& device, const LaunchFacts& facts,
+                                                  const Options& options, Outcome& outcome);
+
+  /// Keeps later launches from a tuned variant that failed to run.
+  void Reject(const Prepared& prepared, const Diagnostics& reasons);
+
+ private:
+  /// A variant that launches have done without.
+  struct Wish {
+    std::atomic<double> lost_seconds = 0;
+    std::atomic<bool> is_granted = false;
+    std::atomic<bool> is_settled = false;  ///< Its build has ended.
+  };
+  struct KnownPlan {
+    bool IsOutdated() const { return prepared->IsRetired() || (wish && wish->is_settled); }
+
+    const driver::Device* device = nullptr;
+    LaunchFacts facts;
+    Options options;
+    std::shared_ptr<const Prepared> prepared;
+    std::shared_ptr<Wish> wish;
+  };
+  /// With whether math is fast, and the plan's schedule.
+  using VariantKey = std::tuple<const driver::Device*, bool, std::string>;
+
+  /// Enough for the few sizes that a loop alternates between, on each of several threads.
+  static constexpr size_t kKnownPlans = 32;
+
+  /// Null unless the plan has a shortfall that may yet be made good.
+  std::shared_ptr<Wish> WishFor(const driver::Device& device, const LaunchPlan& plan, const Options& options);
+  Result<Prepared> PlanAndBuild(const driver::Device& device, LaunchFacts facts, const Options& options,
+                                Outcome& outcome);
+  Result<Prepared> BuildOnce(const driver::Device& device, const LaunchPlan& plan, const Options& options,
+                             Outcome& outcome);
+  std::shared_ptr<Variant> SlotFor(const std::shared_ptr<DeviceContext>& context, const Options& options,
+                                   const std::string& key);
+  void CountLoss(const std::shared_ptr<Wish>& wish, const Prepared& instead, int32_t passes,
+                 const Options& options);
+
+  std::shared_ptr<const Program> program_;
+  BinaryCache cache_;
+  RecentCache<KnownPlan> plans_{kKnownPlans};
+  std::mutex mutex_;
+  std::map<VariantKey, std::shared_ptr<Variant>> variants_;
+  std::map<VariantKey, std::shared_ptr<Wish>> wishes_;
+};
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,219 @@
+#include "native/runtime/launch/resident_arrays.h"
+
+#include <algorithm>
+#include <atomic>
+#include <iterator>
+
+#include "native/os/lasting.h"
+#include "native/runtime/base/codes.h"
+#include "native/runtime/resident/resident_array.h"
+#include "translator/support/format.h"
+
+namespace kernlift::runtime {
+
+namespace {
+
+using ResidentList = std::vector<std::shared_ptr<ResidentArray>>;
+
+struct Register {
+  std::mutex mutex;
+  ResidentList arrays;
+  uint64_t edition = 0;  ///< Counts the changes.
+  std::atomic<bool> is_empty{true};
+};
+
+Register& TheRegister() {
+  static auto& instance = os::Lasting(new Register);
+  return instance;
+}
+
+template <typename Wanted>
+ResidentList SelectResident(const Wanted& is_wanted) {
+  Register& all = TheRegister();
+  ResidentList selected;
+  if (all.is_empty) return selected;
+  const std::lock_guard lock(all.mutex);
+  for (const std::shared_ptr<ResidentArray>& kept : all.arrays) {
+    if (is_wanted(*kept)) selected.push_back(kept);
+  }
+  return selected;
+}
+
+/// Needs: the register's lock.
+ResidentSearch Search(const Register& all, const HostBuffers& buffers) {
+  ResidentSearch search{.edition = all.edition};
+  search.finds.reserve(buffers.size());
+  size_t next = 0;
+  for (size_t place = 0; place < all.arrays.size(); ++place) {
+    const HostBuffer& host = *all.arrays[place]->host;
+    const std::optional<size_t> user =
+        FindBuffer(buffers, next, [&](const HostBuffer& buffer) { return buffer.Is(host); });
+    const auto includes = [&](const HostBuffer& buffer) { return buffer.Includes(host); };
+    if (user || FindBuffer(buffers, next, includes)) search.finds.push_back({place, user});
+  }
+  return search;
+}
+
+/// Calls `change` with the records, and then drops those that nobody keeps or can reach.
+template <typename Change>
+void ChangeRegister(const Change& change) {
+  Register& all = TheRegister();
+  ResidentList dropped;  // Their buffers are freed outside the lock.
+  const std::lock_guard lock(all.mutex);
+  change(all.arrays);
+  std::erase_if(all.arrays, [&](const std::shared_ptr<ResidentArray>& kept) {
+    const bool is_over = kept->keepers == 0 || kept->host->IsGone();
+    if (is_over) dropped.push_back(kept);
+    return is_over;
+  });
+  ++all.edition;
+  all.is_empty = all.arrays.empty();
+}
+
+template <typename Use>
+void WithEachPart(const HostBuffer& array, const Use& use) {
+  for (const auto& kept : SelectResident([&](const ResidentArray& each) { return array.Includes(*each.host); })) {
+    const std::lock_guard lock(kept->mutex);
+    use(*kept);
+  }
+}
+
+void ReportLoss(const ResidentArray& kept, Outcome& outcome) {
+  if (kept.loss.status != Status::kLost) return;
+  outcome.status = Status::kLost;
+  std::ranges::copy(kept.loss.lost_arrays, std::back_inserter(outcome.lost_arrays));
+  std::ranges::copy(kept.loss.diagnostics, std::back_inserter(outcome.diagnostics));
+}
+
+/// An explicit kernel must not keep a copy of its own, where neither a close nor other launches would look.
+void CopyInstead(const HostBuffer& kept, Request& request, Outcome& outcome) {
+  if (request.residency == nullptr) return;
+  for (size_t i = 0; i < request.buffers.size(); ++i) {
+    if (request.kept[i] || !request.buffers[i]->Includes(kept)) continue;
+    request.residency->Surrender(*request.buffers[i], outcome);
+    request.kept[i] = nullptr;
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<ResidentArray> Keep(const HostBuffer& array, bool is_scratch) {
+  std::shared_ptr<ResidentArray> kept;
+  ChangeRegister([&](ResidentList& arrays) {
+    const auto found = std::ranges::find_if(arrays, [&](const auto& each) { return array.Is(*each->host); });
+    if (found != arrays.end()) ++(*found)->keepers;
+    kept =
+        found != arrays.end() ? *found : arrays.emplace_back(std::make_shared<ResidentArray>(array, is_scratch));
+  });
+  return kept;
+}
+
+void Release(ResidentArray& kept, Outcome& outcome) {
+  {
+    // Launches wait for this lock, and then find the results at home.
+    const std::lock_guard lock(kept.mutex);
+    if (!kept.is_scratch) kept.keepers == 1 ? kept.Close(outcome) : kept.Fetch(outcome);
+    --kept.keepers;
+  }
+  ChangeRegister([](ResidentList& /*arrays*/) {});
+}
+
+void FetchResident(const HostBuffer& array, Outcome& outcome) {
+  WithEachPart(array, [&](ResidentArray& kept) {
+    ReportLoss(kept, outcome);
+    kept.Fetch(outcome);
+  });
+}
+
+void FindUnfetched(const HostBuffer& array, Outcome& outcome) {
+  WithEachPart(array, [&](ResidentArray& kept) {
+    const std::string* name = kept.Unfetched();
+    if (name == nullptr) return;
+    outcome.diagnostics.push_back(
+        {.code = codes::kNotFetched,
+         .stage = Stage::kTransfer,
+         .cause = Format("{} has results on the device, which send() with no argument would drop", *name),
+         .remedy = "Name the arrays that Java has changed, as in kept.send(input), or call fetch() before "
+                   "changing them."});
+  });
+}
+
+void SendResident(HostBuffer& array) {
+  WithEachPart(array, [&](ResidentArray& kept) {
+    if (array.Is(*kept.host)) {
+      kept.Send(array);
+      return;
+    }
+    // The rows that are not sent keep their results.
+    const Span all{0, array.length()};
+    std::vector<std::byte> sent(array.BytesOf(array.length()));
+    if (!sent.empty()) array.Read(all, sent.data());
+    kept.MakeWayForPart();
+    if (!sent.empty()) array.Write(all, sent.data());
+  });
+}
+
+void SupposeResident(Request& request, Residency& keeper) {
+  request.kept.resize(request.buffers.size());
+  for (size_t i = 0; i < request.buffers.size(); ++i) {
+    if (!SelectResident([&](const ResidentArray& kept) { return request.buffers[i]->Is(*kept.host); }).empty())
+      request.kept[i] = &keeper;
+  }
+}
+
+HostAccess::HostAccess(Outcome& outcome, const std::function<bool(const HostBuffer& kept)>& is_wanted)
+    : arrays_(SelectResident([&](const ResidentArray& kept) { return !kept.is_scratch && is_wanted(*kept.host); })) {
+  for (const auto& kept : arrays_) ++kept->host_accesses;
+  for (const auto& kept : arrays_) {
+    const std::lock_guard lock(kept->mutex);
+    if (kept->loss.status == Status::kLost) continue;
+    kept->BringHome(kept->loss);
+    ReportLoss(*kept, outcome);
+  }
+}
+
+HostAccess::~HostAccess() {
+  for (const auto& kept : arrays_) --kept->host_accesses;
+}
+
+ResidentLock::ResidentLock(Request& request, const driver::Device& device, Outcome& outcome) {
+  FindShares(request);
+  if (shares_.empty()) return;
+  request.kept.resize(request.buffers.size());
+  for (auto& [kept, user, lock] : shares_) {
+    lock = std::unique_lock(kept->mutex);
+    ReportLoss(*kept, outcome);
+    const HostBuffer& host = *kept->host;
+    const bool serves = user && kept->keepers > 0 && kept->host_accesses == 0 &&
+                        host.BytesOf(host.length()) <= device.target.max_buffer_bytes;
+    if (!serves || kept->IsElsewhere(device)) kept->BringHome(outcome);
+    if (serves) continue;
+    CopyInstead(host, request, outcome);
+    user.reset();
+  }
+  // Only now is Java's side settled: what came home may be a row of an array that is lent.
+  for (auto& [kept, user, lock] : shares_) {
+    if (!user) continue;
+    HostBuffer& buffer = *request.buffers[*user];
+    if (request.residency != nullptr && request.residency->Surrender(buffer, outcome)) kept->Send(buffer);
+    request.kept[*user] = &kept->Provide(buffer);
+  }
+}
+
+void ResidentLock::NoteUse(const Request& request) const {
+  for (const Share& share : shares_) {
+    if (share.user) share.array->NoteUse(*request.buffers[*share.user]);
+  }
+}
+
+void ResidentLock::FindShares(Request& request) {
+  Register& all = TheRegister();
+  if (all.is_empty) return;
+  const std::lock_guard lock(all.mutex);
+  ResidentSearch& search = request.resident_search;
+  if (search.edition != all.edition) search = Search(all, request.buffers);
+  shares_.reserve(search.finds.size());
+  for (const auto& [place, user] : search.finds) shares_.push_back({all.arrays[place], user});
+}
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "native/runtime/base/outcome.h"
+#include "native/runtime/launch/request.h"
+
+/// The arrays that `Resident` keeps on devices, for every kernel and thread of the process. An array is known
+/// by its identity; a nested one by its rows, in order. Any thread may call anything here.
+namespace kernlift::runtime {
+
+class ResidentArray;
+
+/// Starts to keep an array, or counts one more keeper. Nothing is copied yet. A scratch array is Kernlift's
+/// own: its first contents do not matter, and the user's Java cannot see it.
+std::shared_ptr<ResidentArray> Keep(const HostBuffer& array, bool is_scratch);
+/// Fetches any results but a scratch array's, and counts one keeper less. The last frees the copy, and
+/// adds a diagnostic if Java has changed the array without sending it.
+void Release(ResidentArray& kept, Outcome& outcome);
+/// Downloads the results that any part of the array has on a device.
+void FetchResident(const HostBuffer& array, Outcome& outcome);
+/// Adds a diagnostic for each part of the array that has results on a device.
+void FindUnfetched(const HostBuffer& array, Outcome& outcome);
+/// Has the next launch take the host's contents, in place of any results on a device.
+void SendResident(HostBuffer& array);
+
+/// For a request that is only explained: gives each buffer that is a kept array this keeper.
+void SupposeResident(Request& request, Residency& keeper);
+
+/// While it exists, the arrays that were kept at its start are at home, and launches copy them like any
+/// other.
+class HostAccess {
+ public:
+  /// Brings them home, which may end `outcome` in a loss. Each later use of such an array then reports it
+  /// too. Those for which `is_wanted` is false stay where they are.
+  HostAccess(Outcome& outcome, const std::function<bool(const HostBuffer& kept)>& is_wanted);
+  ~HostAccess();
+  HostAccess(const HostAccess&) = delete;
+  HostAccess& operator=(const HostAccess&) = delete;
+
+ private:
+  std::vector<std::shared_ptr<ResidentArray>> arrays_;
+};
+
+/// Gives one launch the sole use of the kept arrays among its buffers, for as long as it exists.
+class ResidentLock {
+ public:
+  /// Fills `request.kept`. Copies that cannot serve this launch on this device go home, which may end
+  /// `outcome` in a loss.
+  ResidentLock(Request& request, const driver::Device& device, Outcome& outcome);
+  /// Call it after the launch.
+  void NoteUse(const Request& request) const;
+
+ private:
+  struct Share {
+    std::shared_ptr<ResidentArray> array;
+    std::optional<size_t> user;  ///< The buffer that is exactly this array.
+    std::unique_lock<std::mutex> lock;
+  };
+
+  void FindShares(Request& request);
+
+  std::vector<Share> shares_;
+};
+
+}  // namespace kernlift::runtime

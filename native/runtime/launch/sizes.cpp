@@ -1,0 +1,26 @@
+#include "native/runtime/launch/sizes.h"
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace kernlift::runtime {
+
+Executable& TakeSizes(Executable& executable, Request& request) {
+  const Program& program = executable.program();
+  if (executable.sized() == nullptr || !request.options.prove_checks) return executable;
+  std::vector<uint64_t> scalars = request.facts.scalars;
+  for (const auto& [buffer, index] : program.size_elements()) {
+    HostBuffer& array = *request.buffers.at(buffer);
+    Residency* keeper = request.KeeperOf(buffer);
+    const std::optional<LeadingInts> ints =
+        keeper != nullptr ? keeper->LeadingIntsOf(array, program.binding().buffers[buffer].name)
+                          : ReadLeadingInts(array);
+    if (!ints) return executable;
+    scalars.push_back(static_cast<uint64_t>(int64_t{ints->at(index)}));
+  }
+  request.facts.scalars = std::move(scalars);
+  return *executable.sized();
+}
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,158 @@
+#include "native/runtime/launch/submission.h"
+
+#include <utility>
+
+#include "native/driver/signal_guard.h"
+#include "native/runtime/base/failure.h"
+
+namespace kernlift::runtime {
+namespace {
+
+using Kind = Parameter::Kind;
+
+bool ChangesWithPass(Kind kind) {
+  return kind == Kind::kPass || kind == Kind::kFault || kind == Kind::kEarlierFault;
+}
+
+int32_t WordOf(const LaunchPlan& plan, const WorkRange& range, uint32_t word) {
+  const uint32_t dimension = word - plan.first_group_word;
+  if (dimension >= range.offset.size()) return plan.words.at(word);
+  return static_cast<int32_t>(range.offset.at(dimension) / range.local.at(dimension));
+}
+
+Transfer ProvideWhole(MemoryView& view, std::string_view name, DeviceContext& context, Queue& queue) {
+  const Storage storage =
+      context.RulesFor(queue.mode()).shared_from_bytes == 0 ? Storage::kShared : Storage::kDevice;
+  Transfer transfer{&view, context.pool().Acquire(view.BytesOf(view.length()), storage), name};
+  queue.Upload(transfer, {0, view.length()});
+  return transfer;
+}
+
+}  // namespace
+
+Submission::Submission(const Binding& binding, const Prepared& prepared, const std::vector<uint64_t>& scalars,
+                       Contention contention)
+    : binding_(binding),
+      prepared_(prepared),
+      variant_(*prepared.variant),
+      scalars_(scalars),
+      contention_(contention) {}
+
+void Submission::Open(Queue& queue) {
+  for (const Parameter& parameter : variant_.source.parameters) {
+    if (parameter.kind == Kind::kScalars) {
+      std::vector<uint64_t> values = scalars_;
+      MemoryView view(values.data(), sizeof(uint64_t), values.size());
+      spilled_scalars_ = ProvideWhole(view, "scalars", *variant_.context, queue).device;
+    } else if (parameter.kind == Kind::kFault || parameter.kind == Kind::kEarlierFault) {
+      constexpr std::string_view kName = "fault record";
+      PooledBuffer clear = std::move(queue.clear_fault_records.at(record_count_));
+      Record& record = records_.at(record_count_++).emplace();
+      record.transfer = clear ? Transfer{&record.view, std::move(clear), kName}
+                              : ProvideWhole(record.view, kName, *variant_.context, queue);
+    }
+  }
+}
+
+void Submission::Enqueue(Queue& queue, Buffers buffers, Span passes, Queue::Order* order) {
+  start_ = last_progress_ = Clock::now();
+  passes_ = LengthOf(passes);
+  if (pacer_.emplace(prepared_.plan, variant_.context->device().target, *variant_.speed, contention_)
+          .ShouldCut()) {
+    for (int64_t pass = passes.begin; pass < passes.end; ++pass)
+      EnqueueInParts(queue, buffers, static_cast<int32_t>(pass), order);
+  } else {
+    EnqueueRange(queue, buffers, passes, WorkRange::Of(prepared_.plan), order);
+  }
+  for (std::optional<Record>& record : records_) {
+    if (record) queue.Download(record->transfer, {0, record->view.length()});
+  }
+}
+
+void Submission::EnqueueInParts(Queue& queue, Buffers buffers, int32_t pass, Queue::Order* order) {
+  // A driver may compile again for each new size and offset.
+  const driver::SignalGuard guard;
+  pacer_.emplace(prepared_.plan, variant_.context->device().target, *variant_.speed, contention_);
+  queue.Wait();
+  last_progress_ = Clock::now();
+  while (const std::optional<WorkRange> part = pacer_->Next()) {
+    EnqueueRange(queue, buffers, {pass, pass + 1}, *part, order);
+    queue.Wait();
+    const Clock::time_point before = std::exchange(last_progress_, Clock::now());
+    pacer_->Note(last_progress_ - before);
+  }
+}
+
+void Submission::EnqueueRange(Queue& queue, Buffers buffers, Span passes, const WorkRange& range,
+                              Queue::Order* order) {
+  const std::vector<Parameter>& parameters = variant_.source.parameters;
+  const std::lock_guard lock(variant_.mutex);
+  for (auto pass = static_cast<int32_t>(passes.begin); pass < passes.end; ++pass) {
+    for (cl_uint i = 0; i < parameters.size(); ++i) {
+      if (pass == passes.begin || ChangesWithPass(parameters[i].kind))
+        SetArgument(i, buffers, pass, range, queue);
+    }
+    queue.Enqueue(variant_.kernel->handle, range, order);
+    has_started_ = true;
+  }
+}
+
+std::optional<FaultRecord> Submission::Close(Queue& queue) {
+  const bool has_run = prepared_.HasRun();
+  // A CPU's driver compiles during the first launch of each size.
+  if (has_run || pacer_->IsCut() || !variant_.context->device().target.architecture.is_host)
+    variant_.speed->Note(prepared_.plan.effort.steps * static_cast<double>(passes_), Clock::now() - start_);
+  if (!has_run && !pacer_->IsCut()) prepared_.NoteRun();
+  std::optional<FaultRecord> found = fault();
+  for (size_t i = 0; !found && i < record_count_; ++i) {
+    queue.clear_fault_records.at(i) = std::move(records_.at(i)->transfer.device);
+  }
+  return found;
+}
+
+void Submission::NoteReset() const {
+  if (RunningTime() >= kWatchdogTime) variant_.speed->NoteReset(prepared_.plan, pacer_->IsSmallest());
+}
+
+std::optional<FaultRecord> Submission::fault() const {
+  for (const std::optional<Record>& record : records_) {
+    if (record && record->contents.site > 0) return record->contents;
+  }
+  return std::nullopt;
+}
+
+void Submission::SetArgument(cl_uint position, Buffers buffers, int32_t pass, const WorkRange& range,
+                             Queue& queue) {
+  const auto set = [&](uint64_t identity, const auto& value) {
+    std::optional<uint64_t>& current = variant_.arguments[position];
+    if (current == identity) return;
+    current.reset();
+    variant_.kernel->handle.setArg(position, value);
+    current = identity;
+  };
+  const auto set_number = [&](auto number) { set(static_cast<uint64_t>(number), number); };
+  const auto set_buffer = [&](const PooledBuffer& buffer) {
+    queue.Use(buffer);
+    set(buffer->number, buffer->handle);
+  };
+  const Parameter parameter = variant_.source.parameters[position];
+  const auto turn = static_cast<size_t>(pass);
+  switch (parameter.kind) {
+    case Kind::kBuffer: set_buffer(*buffers[parameter.index]); break;
+    case Kind::kScalars: set_buffer(spilled_scalars_); break;
+    case Kind::kFault: set_buffer(records_.at(turn % record_count_)->transfer.device); break;
+    case Kind::kEarlierFault: set_buffer(records_.at((turn + 1) % record_count_)->transfer.device); break;
+    case Kind::kWord: set_number(WordOf(prepared_.plan, range, parameter.index)); break;
+    case Kind::kPass: set_number(pass); break;
+    case Kind::kScalar: {
+      const uint64_t bits = scalars_.at(parameter.index);
+      if (SizeOf(binding_.scalars.at(parameter.index).type) == sizeof bits) {
+        set_number(bits);
+      } else {
+        set_number(static_cast<uint32_t>(bits));
+      }
+    }
+  }
+}
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "native/runtime/queue/queue.h"
+#include "native/runtime/queue/pacer.h"
+#include "native/runtime/compile/variants.h"
+
+namespace kernlift::runtime {
+
+/// Passes of one prepared variant on one queue: its arguments and its fault. It must stay where it is until
+/// that queue has finished or been abandoned. Throws `cl::Error`.
+class Submission {
+ public:
+  /// The device's side of each of the program's buffers.
+  using Buffers = std::span<const PooledBuffer* const>;
+
+  /// `scalars` must outlive this.
+  Submission(const Binding& binding, const Prepared& prepared, const std::vector<uint64_t>& scalars,
+             Contention contention);
+  Submission(const Submission&) = delete;
+  Submission& operator=(const Submission&) = delete;
+
+  /// Uploads what the variant takes besides the program's buffers.
+  void Open(Queue& queue);
+  /// Queues the passes, and the download of their fault. A long pass is cut into parts, which are waited for.
+  /// See `Queue::Enqueue` for `order`.
+  void Enqueue(Queue& queue, Buffers buffers, Span passes, Queue::Order* order);
+  /// Needs: the queue has finished. Notes the variant's speed, and leaves clean fault records to the queue's
+  /// next launch.
+  std::optional<FaultRecord> Close(Queue& queue);
+  /// Keeps the variant from doing again what has just made the device reset.
+  void NoteReset() const;
+
+  bool has_started() const { return has_started_; }
+  std::chrono::steady_clock::time_point start() const { return start_; }
+  /// Since the device was last seen to have finished something.
+  Seconds RunningTime() const { return Clock::now() - last_progress_; }
+  /// False where only the host can keep the pass after a fault from running.
+  bool CanQueuePasses() const { return record_count_ != 1; }
+  /// As far as the queue has delivered it.
+  std::optional<FaultRecord> fault() const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Record {
+    Record() : view(&contents, 1, sizeof contents) {}
+
+    FaultRecord contents{};
+    MemoryView view;
+    Transfer transfer;
+  };
+
+  void EnqueueInParts(Queue& queue, Buffers buffers, int32_t pass, Queue::Order* order);
+  void EnqueueRange(Queue& queue, Buffers buffers, Span passes, const WorkRange& range, Queue::Order* order);
+  void SetArgument(cl_uint position, Buffers buffers, int32_t pass, const WorkRange& range, Queue& queue);
+
+  const Binding& binding_;
+  const Prepared& prepared_;
+  Variant& variant_;
+  const std::vector<uint64_t>& scalars_;
+  Contention contention_;
+  std::optional<Pacer> pacer_;
+  PooledBuffer spilled_scalars_;
+  /// With two, passes take turns, and each looks at the other's.
+  std::array<std::optional<Record>, 2> records_;
+  size_t record_count_ = 0;
+  bool has_started_ = false;
+  int64_t passes_ = 0;
+  Clock::time_point start_;
+  Clock::time_point last_progress_;
+};
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,91 @@
+#include "native/runtime/memory/buffer_pool.h"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <utility>
+
+namespace kernlift::runtime {
+namespace {
+
+constexpr size_t kMaxIdleBuffers = 256;
+
+size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
+
+/// Eight sizes to each doubling: near sizes share buffers, and an eighth at most is wasted.
+size_t SizeClass(size_t bytes) {
+  return RoundUp(std::max<size_t>(bytes, 1), std::max(kPageBytes, std::bit_floor(bytes) / 8));
+}
+
+}  // namespace
+
+uint64_t DeviceBuffer::NextNumber() {
+  static std::atomic<uint64_t> count{0};
+  return ++count;
+}
+
+BufferPool::BufferPool(cl::Context context, size_t max_buffer_bytes, size_t max_idle_bytes)
+    : context_(std::move(context)), max_buffer_bytes_(max_buffer_bytes), max_idle_bytes_(max_idle_bytes) {
+  idle_.reserve(kMaxIdleBuffers + 1);  // So that `Return`, which runs in a deleter, cannot throw.
+}
+
+PooledBuffer BufferPool::Acquire(size_t bytes, Storage kind) {
+  bytes = std::max(bytes, std::min(SizeClass(bytes), max_buffer_bytes_));
+  std::unique_ptr<DeviceBuffer> buffer = TakeIdle(bytes, kind);
+  if (!buffer) buffer = Create(bytes, kind);
+  return {buffer.release(), [this](DeviceBuffer* idle) { Return(std::unique_ptr<DeviceBuffer>(idle)); }};
+}
+
+PooledBuffer BufferPool::Wrap(std::byte* memory, size_t bytes, bool for_writing) const {
+  auto buffer = std::make_shared<DeviceBuffer>();
+  const cl_mem_flags access = for_writing ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+  buffer->handle = cl::Buffer(context_, access | CL_MEM_USE_HOST_PTR, bytes, memory);
+  buffer->bytes = bytes;
+  return buffer;
+}
+
+bool BufferPool::Empty() {
+  const std::lock_guard lock(mutex_);
+  idle_.clear();
+  return std::exchange(idle_bytes_, 0) > 0;
+}
+
+std::unique_ptr<DeviceBuffer> BufferPool::TakeIdle(size_t bytes, Storage kind) {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::find_if(idle_.rbegin(), idle_.rend(), [&](const auto& buffer) {
+    return buffer->bytes == bytes && buffer->kind == kind;
+  });
+  if (found == idle_.rend()) return nullptr;
+  std::unique_ptr<DeviceBuffer> buffer = std::move(*found);
+  idle_.erase(std::next(found).base());
+  idle_bytes_ -= bytes;
+  return buffer;
+}
+
+std::unique_ptr<DeviceBuffer> BufferPool::Create(size_t bytes, Storage kind) const {
+  auto buffer = std::make_unique<DeviceBuffer>();
+  buffer->bytes = bytes;
+  buffer->kind = kind;
+  if (kind != Storage::kDevice) {
+    buffer->storage.reset(static_cast<std::byte*>(operator new (RoundUp(bytes, kPageBytes),
+                                                                std::align_val_t{kPageBytes}, std::nothrow)));
+    if (!buffer->storage) throw cl::Error(CL_OUT_OF_HOST_MEMORY, "operator new");
+  }
+  if (kind == Storage::kHost) return buffer;
+  const cl_mem_flags flags = CL_MEM_READ_WRITE | (kind == Storage::kShared ? CL_MEM_USE_HOST_PTR : 0);
+  buffer->handle = cl::Buffer(context_, flags, bytes, buffer->storage.get());
+  return buffer;
+}
+
+void BufferPool::Return(std::unique_ptr<DeviceBuffer> buffer) {
+  if (buffer->bytes > max_idle_bytes_) return;
+  const std::lock_guard lock(mutex_);
+  idle_bytes_ += buffer->bytes;
+  idle_.push_back(std::move(buffer));
+  while (idle_bytes_ > max_idle_bytes_ || idle_.size() > kMaxIdleBuffers) {
+    idle_bytes_ -= idle_.front()->bytes;
+    idle_.erase(idle_.begin());
+  }
+}
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,134 @@
+#include "native/runtime/resident/residency.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "native/runtime/base/failure.h"
+#include "native/runtime/queue/traced_copy.h"
+
+namespace kernlift::runtime {
+namespace {
+
+std::atomic<uint64_t> held_bytes{0};
+
+}  // namespace
+
+Residency::Copy::Copy(const HostBuffer& array, PooledBuffer storage)
+    : host(array.Retain()), device(std::move(storage)) {
+  held_bytes += device->bytes;
+}
+
+Residency::Copy::~Copy() { held_bytes -= device->bytes; }
+
+uint64_t Residency::HeldBytes() { return held_bytes; }
+
+bool Residency::IsElsewhere(const driver::Device& device) const {
+  return !copies_.empty() && (&context_->device() != &device || context_->IsRetired());
+}
+
+void Residency::Select(const HostBuffers& buffers, uint64_t series, Outcome& outcome) {
+  const bool is_repeat = std::exchange(selected_series_, series) == series && series != 0;
+  if (is_repeat && std::ranges::all_of(copies_, [](const Copy& copy) { return copy.user != nullptr; }))
+    return;
+  size_t next = 0;
+  for (Copy& copy : copies_) {
+    const std::optional<size_t> found =
+        FindBuffer(buffers, next, [&](const HostBuffer& buffer) { return buffer.Includes(*copy.host); });
+    const HostBuffer* user = found ? buffers[*found].get() : nullptr;
+    copy.user = user != nullptr && user->IsOneArray() ? user : nullptr;
+    if (user != copy.user) {
+      Fetch(copy, outcome);
+      copy.unfetched = {};
+    }
+  }
+  copies_.remove_if([](const Copy& copy) {
+    return copy.user == nullptr && (copy.unfetched.empty() || copy.host->IsGone());
+  });
+}
+
+Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, DeviceContext& context,
+                                 Storage storage) {
+  if (context_.get() != &context) context_ = context.shared_from_this();
+  const auto selected =
+      kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
+  Copy* copy = selected != copies_.end() ? &*selected : Find(array);
+  if (copy == nullptr) {
+    copy = &copies_.emplace_back(array, context.pool().Acquire(array.BytesOf(array.length()), storage));
+    copy->is_stale = kind_ != Kind::kScratch;
+    if (kind_ == Kind::kScratch) kind_ = Kind::kShared;
+  }
+  if (copy->name != name) {
+    // A field that has come to refer to another array takes that array's contents, wherever they are newest.
+    copy->is_stale |= kind_ == Kind::kExplicit && copy->unfetched.empty();
+    copy->name = name;
+  }
+  if (copy->is_stale && array.BytesOf(1) == sizeof(int32_t)) copy->leading = ReadLeadingInts(array);
+  return *copy;
+}
+
+std::optional<LeadingInts> Residency::LeadingIntsOf(HostBuffer& array, const std::string& name) {
+  const Copy* copy = Find(array);
+  if (copy == nullptr || copy->is_stale) return ReadLeadingInts(array);
+  if (!copy->unfetched.empty()) return std::nullopt;
+  return kind_ == Kind::kExplicit && copy->name != name ? ReadLeadingInts(array) : copy->leading;
+}
+
+void Residency::Put(const HostBuffer& array) {
+  if (Copy* copy = Find(array)) {
+    copy->is_stale = true;
+    copy->unfetched = {};
+  }
+}
+
+void Residency::Get(const HostBuffer& array, Outcome& outcome) {
+  if (Copy* copy = Find(array)) Fetch(*copy, outcome);
+}
+
+void Residency::FetchResults(Outcome& outcome) {
+  for (Copy& copy : copies_) {
+    if (!copy.host->IsGone()) Fetch(copy, outcome);
+  }
+}
+
+void Residency::BringHome(Outcome& outcome) {
+  FetchResults(outcome);
+  copies_.clear();
+}
+
+bool Residency::Surrender(const HostBuffer& array, Outcome& outcome) {
+  bool had_results = false;
+  copies_.remove_if([&](Copy& copy) {
+    if (!array.Includes(*copy.host)) return false;
+    had_results |= !copy.unfetched.empty();
+    Fetch(copy, outcome);
+    return true;
+  });
+  return had_results;
+}
+
+Residency::Copy* Residency::Find(const HostBuffer& array) {
+  const auto found =
+      std::ranges::find_if(copies_, [&](const Copy& copy) { return array.Includes(*copy.host); });
+  return found == copies_.end() ? nullptr : &*found;
+}
+
+void Residency::Fetch(Copy& copy, Outcome& outcome) {
+  if (copy.unfetched.empty()) return;
+  copy.leading.reset();
+  Transfer transfer{.host = copy.host.get(), .device = copy.device, .name = copy.name};
+  try {
+    const DeviceContext::QueueLease queue =
+        context_->AcquireQueue(copy.device->kind == Storage::kShared ? QueueMode::kShared : QueueMode::kCopies);
+    TracedCopy copying(Activity::kCopyOut);
+    for (const Span span : copy.unfetched.spans()) queue->Download(transfer, span);
+    queue->Finish();
+    copying.End({&transfer, 1});
+    copy.unfetched = {};
+  } catch (const cl::Error& error) {
+    outcome.Lose({copy.name}, context_->device());
+    outcome.Fail({DescribeError(error, Stage::kTransfer, context_->device())});
+  }
+}
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,60 @@
+#include "translator/schedule/framework/candidate.h"
+
+#include <algorithm>
+
+#include "translator/schedule/base/capabilities.h"
+#include "translator/support/format.h"
+
+namespace kernlift::schedule {
+namespace {
+
+Sizes GroupForSingleItems(const Sizes& range, const LaunchAnalysis& launch) {
+  const Sizes named = SizesOf(launch.facts.local);
+  if (launch.survey.observes_groups) return named;
+  const Target& target = launch.target;
+  uint64_t limit = GroupLimit(launch.facts, target);
+  const uint64_t bytes = BytesIn(ir::Space::kPrivate, launch.survey, launch.capacities);
+  if (target.architecture.runs_group_as_loop && bytes > 0) limit = std::min(limit, target.tuning.groups.stack_bytes / bytes);
+  const bool keeps_named = !launch.facts.local_is_derived && !launch.obstacle.empty() &&
+                           FitsDevice(named, launch.facts, target) && named[0] * named[1] * named[2] <= limit;
+  return keeps_named ? named : FreeGroup(range, limit, target);
+}
+
+}  // namespace
+
+Candidate::Candidate(std::shared_ptr<const LaunchAnalysis> analysed) : words(analysed->words) {
+  launch = std::move(analysed);
+  Rearrange(Layout::OfDimensions(launch->facts));
+  is_rearranged = false;
+}
+
+void Candidate::Label(const std::string& label) {
+  if (std::ranges::count(labels_, label) == 0) labels_.push_back(label);
+  is_tuned = true;
+}
+
+void Candidate::Rearrange(Layout order) {
+  layout = std::move(order);
+  is_rearranged = true;
+  range = layout.Range();
+  group = GroupForSingleItems(range, *launch);
+}
+
+void Candidate::Close() {
+  is_open = false;
+  open_loops.clear();
+}
+
+std::string Candidate::Name() const { return labels_.empty() ? "plain" : Join(labels_, ", "); }
+
+Sizes Candidate::Global() const {
+  return {RoundUp(range[0], group[0]), RoundUp(range[1], group[1]), RoundUp(range[2], group[2])};
+}
+
+analysis::VariableId Candidate::InnermostAxis() const {
+  const analysis::VariableId own = layout.entries.at(0).variable;
+  const std::vector<analysis::VariableId> as_written = InUserOrder(launch->ranges.grid);
+  return own != kNo<analysis::VariableId> || as_written.empty() ? own : as_written[0];
+}
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "translator/schedule/base/mapping.h"
+#include "translator/schedule/framework/fields.h"
+
+namespace kernlift::schedule {
+
+/// A load in a tiled loop that neighbouring work items share.
+struct Operand {
+  void Visit(Fields& fields) { fields("load", load)("index", index)("along-loop", runs_along_loop); }
+
+  ir::ValueId load{};
+  Affine index;
+  /// Successive iterations read closer together than neighbouring items do.
+  bool runs_along_loop = false;
+
+  bool VariesAlong(size_t axis) const { return index.axes.at(axis) != Affine::Factor::kZero; }
+};
+
+/// An integer of a tiled loop that is computed from the counter rather than carried.
+struct Induction {
+  void Visit(Fields& fields) { fields("value", value)("form", form); }
+
+  ir::ValueId value{};
+  Affine form;
+};
+
+/// An element that a tiled loop updates in place, and that stays in a register meanwhile.
+struct Cell {
+  void Visit(Fields& fields) { fields("memory", memory)("index", index)("initial", initial); }
+
+  ir::MemoryId memory{};
+  Affine index;
+  ir::ValueId initial = kNo<ir::ValueId>;  ///< What the kernel stores there before the loop, if anything.
+};
+
+/// The sizes of a block, along the first two axes. All are powers of two.
+struct Tile {
+  /// The words that one read of local memory can bring.
+  static constexpr uint32_t kRun = 4;
+
+  std::array<size_t, 3> DeviceGroup() const { return {group[0], size_t{group[1]} * teams, 1}; }
+  uint32_t Members() const { return group[0] * group[1] * teams; }
+  void Visit(Fields& fields) { fields("group", group)("registers", registers)("cover", cover)("depth", depth)("unroll", unroll)("shared", is_shared)("teams", teams)("cooperative", is_cooperative); }
+
+
+  /// The work items that compute.
+  std::array<uint32_t, 2> group{1, 1};
+  /// The user's items that one work item holds in registers. On a CPU device, those along the first axis are
+  /// the lanes of a vector.
+  std::array<uint32_t, 2> registers{1, 1};
+  /// The most of the user's items that a group covers.
+  std::array<uint32_t, 2> cover{1, 1};
+  /// The iterations whose operands are staged at once, and in a shared tile how many of them are unrolled.
+  uint32_t depth = 1;
+  uint16_t unroll = 1;
+  /// The operands are staged in local memory for a group, or else in private memory for one work item.
+  bool is_shared = false;
+  /// The device's group is this many times as large along the second axis. The others only fetch operands.
+  uint32_t teams = 1;
+  /// Or else all teams compute the loop's terms, and those are staged rather than its operands.
+  bool is_cooperative = false;
+};
+
+/// The iterations of a tiled loop that an item runs, on a counter that all items share. It may be none.
+struct Iterations {
+  void Visit(Fields& fields) { fields("begin", begin)("end", end)("from-zero", begins_at_zero); }
+
+  Affine begin;
+  Affine end;
+  bool begins_at_zero = true;
+};
+
+/// A block of the user's items runs one loop together, reading each operand once.
+struct TiledLoop {
+  void Visit(Fields& fields) { fields("loop", header)("test", test)("size", tile)("guarded", is_guarded)("iterations", iterations)("operands", operands)("inductions", inductions)("cells", cells)("conditions", conditions)("terms", terms); }
+
+  ir::BlockId header{};
+  ir::BlockId test{};  ///< The only block that leaves the loop.
+  std::vector<Operand> operands;
+  std::vector<Induction> inductions;
+  std::vector<Cell> cells;
+  std::vector<ir::ValueId> conditions;  ///< Of the checks that remain in the loop.
+  std::vector<ir::ValueId> terms;       ///< See `terms.h`.
+  /// If they differ from item to item. Otherwise they run from 0 up to `word::kTrips`.
+  std::optional<Iterations> iterations;
+  /// Some items may not reach the loop. A block in which none does leaves it out.
+  bool is_guarded = false;
+  Tile tile;
+};
+
+}  // namespace kernlift::schedule

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace kernlift {
+
+/// The thresholds and sizes by which the scheduler narrows its search. None bears on a result.
+struct Tuning {
+  /// Fewer instructions than this are over before a larger kernel would have paid for its build.
+  double worth_tuning = 1 << 16;
+  /// Lanes and tiles take longer to build, so they must promise this share of a simpler schedule's time.
+  double worth_building = 0.97;
+
+  struct Groups {
+    struct Size {
+      double items_per_unit;
+      size_t group;
+    };
+    /// The first that the launch has the work items for. Each leaves several groups for every compute unit.
+    std::array<Size, 3> sizes{{{256, 256}, {0, 64}}};
+    uint32_t row = 32;  ///< A group is this wide before it gets more rows, which share a cache.
+    /// If a power of two this large divides the range, a group is no wider, so that it needs no guard.
+    uint32_t unguarded_row = UINT32_MAX;
+    uint64_t stack_bytes = 1 << 20;  ///< Of private memory, where a group runs on one thread's stack.
+  } groups;
+
+  /// Which axis neighbouring work items run along.
+  struct Locality {
+    int64_t short_row = 16;  ///< Fewer items leave too much of a warp idle.
+    /// A cache serves the rest of a sector to later loads, whereas each store goes all the way.
+    double store_weight = 2;
+    double clearly_better = 0.75;  ///< The user's order stands unless another touches this share of sectors.
+    int64_t long_stride = 32;
+  } locality;
+
+  struct Unroll {
+    size_t trips = 32;
+    size_t inner_trips = 128;  ///< An inner loop gains more: the outer can keep what it reads in registers.
+    size_t growth = 2560;      ///< The operations that it may add, before any are folded.
+  } unroll;
+
+  struct Speculate {
+    size_t iterations = 16;
+    size_t operations = 384;
+    double hinted_iterations = 32;  ///< The most that a driver is asked to unroll.
+    double loads_per_unit = 16384;  ///< So many in flight keep a compute unit's share of the memory busy.
+  } speculate;
+
+  struct RowVectors {
+    size_t bytes = 64;  ///< Of each row at once.
+    size_t iterations = 32;
+    size_t operations = 1024;
+    size_t words = 64;  ///< What a work item can hold in registers for all rows together.
+  } row_vectors;
+
+  struct Vectorise {
+    double worthwhile = 0.75;  ///< Lanes must promise this share of the scalar code's cycles.
+    uint32_t fewest_group_lanes = 4;
+  } vectorise;
+
+  struct Coarsen {
+    double operations_per_access = 24;  ///< With more, memory is not what a kernel waits for.
+    double kept_words = 96;             ///< What a work item can keep in registers over a loop.
+    /// Each lane is a copy of the kernel's code, so only a kernel with this few accesses gets the most lanes.
+    double few_accesses = 9;
+    double few_bytes = 8;  ///< The same along one dimension, where lanes only put more bytes in flight.
+    uint32_t group = 256;
+  } coarsen;
+
+  /// Stores that go past the caches.
+  struct Stream {
+    uint64_t least_cache_bytes = 32 << 20;  ///< Some drivers report only a core's own cache.
+    /// A line that leaves half filled costs more than reading it would have. That befalls the ends of a run...
+    size_t shortest_run_bytes = 2048;
+    size_t arrays = 4;  ///< ...and all lines, if more are open at once than a core has buffers for.
+  } stream;
+
+  struct Privatise {
+    uint32_t group = 256;
+    uint64_t bytes = 16 << 10;  ///< Of one group's copies.
+    uint32_t groups_per_unit = 8;
+    /// Merging costs an atomic for each element in each group, so each must get several items for it.
+    int64_t items_per_element = 8;
+  } privatise;
+
+  struct Tile {
+    /// The work items that compute, the items that each holds, and the teams of that size that fetch for them.
+    struct Shape {
+      std::array<uint32_t, 2> group;
+      std::array<uint32_t, 2> registers;
+      uint32_t teams = 1;
+    };
+    /// The few that stay near the best of 111 on the problems of `schedule_sweep`. Each one more is another
+    /// build for a kernel that is launched with many sizes.
+    std::array<Shape, 21> shapes{{
+        // Large problems.
+        {{16, 16}, {8, 8}},
+        {{16, 16}, {8, 4}},
+        {{8, 8}, {8, 4}},
+        {{16, 8}, {4, 4}},
+        {{8, 8}, {4, 4}},
+        {{16, 4}, {4, 4}},
+        {{16, 8}, {4, 2}},
+        {{16, 16}, {2, 2}},
+        {{8, 8}, {2, 2}},
+        {{8, 8}, {1, 1}},
+        // Few items with long loops.
+        {{16, 8}, {2, 2}, 2},
+        {{16, 8}, {1, 1}, 2},
+        {{16, 4}, {1, 1}, 4},
+        {{4, 4}, {1, 1}, 16},
+        // One row, or a few.
+        {{128, 1}, {1, 4}},
+        {{256, 1}, {2, 1}},
+        {{256, 1}, {1, 1}},
+        {{128, 1}, {1, 1}},
+        {{32, 1}, {1, 1}},
+        {{32, 1}, {1, 1}, 8},
+        {{8, 1}, {1, 1}, 16},
+    }};
+    double fewest_trips = 8;
+    int64_t long_axis = 8;  ///< A shorter one would leave most of a vector, or of a group's row, idle.
+    int64_t scattered = 8;  ///< Neighbours this many elements apart no longer share what one access brings.
+    // A work item can have about 128 registers before too few groups fit on a compute unit.
+    uint32_t item_words = 64;
+    uint32_t held_words = 80;
+    uint32_t fetched_words = 36;
+    uint32_t ragged_items = 16;  ///< Where each item has iterations of its own, their bounds take registers.
+    uint64_t local_bytes = 24 << 10;
+    uint64_t lone_local_bytes = 44 << 10;  ///< A tile with several teams has a compute unit to itself.
+    uint32_t code = 8192;                  ///< The instructions that its copies of the kernel may come to.
+    uint32_t unrolled = 1024;              ///< The same for its unrolled loop.
+    uint64_t packed_bytes = 256 << 10;  ///< What fits a core's second-level cache beside the data passing.
+    uint32_t vector_registers = 8;      ///< Half of the sixteen that most vector units have.
+    uint32_t reduction_group = 256;
+    /// Several groups must fit a compute unit, so that some compute terms while the others combine them.
+    uint64_t reduction_bytes = 32 << 10;
+    double reduction_unrolled_slots = 400;
+  } tile;
+
+  /// Slices whose copies overlap the work on others.
+  struct Overlap {
+    uint64_t fewest_bytes = 32 << 20;
+    /// One slice's copies should fit a queue's staging memory, so that queueing them never waits.
+    uint64_t slice_bytes = 24 << 20;
+    uint64_t slices = 8;  ///< It aims for this many, since the first and last overlap little.
+    double items_per_unit = 2048;  ///< A slice with fewer leaves a GPU partly idle.
+  } overlap;
+};
+
+}  // namespace kernlift
