@@ -6,7 +6,7 @@
 #include "translator/types/shape.h"
 #include "translator/classfile/bytecode.h"
 #include "translator/classfile/names.h"
-#include "translator/lower/memory_spaces.h"
+#include "translator/lower/heap/memory_spaces.h"
 #include "translator/support/format.h"
 #include "translator/support/ids.h"
 #include "translator/support/refusal.h"

@@ -9,10 +9,10 @@
 #include "translator/types/codes.h"
 #include "translator/check/parallel_calls.h"
 #include "translator/classfile/names.h"
-#include "translator/lower/calls.h"
-#include "translator/lower/host_objects.h"
+#include "translator/lower/calls/calls.h"
+#include "translator/lower/heap/host_objects.h"
 #include "translator/lower/lower.h"
-#include "translator/lower/problems.h"
+#include "translator/lower/state/problems.h"
 #include "translator/support/format.h"
 
 namespace kernlift::check {

@@ -7,18 +7,20 @@
 #include "translator/analysis/lost_totals.h"
 #include "translator/types/codes.h"
 #include "translator/ir/walk.h"
-#include "translator/lower/atomic_locks.h"
-#include "translator/lower/atomic_retries.h"
-#include "translator/lower/blame.h"
-#include "translator/lower/calls.h"
-#include "translator/lower/copied_lengths.h"
-#include "translator/lower/host_objects.h"
-#include "translator/lower/lambdas.h"
-#include "translator/lower/problems.h"
-#include "translator/lower/slots.h"
-#include "translator/lower/waiting_loops.h"
+#include "translator/lower/sharing/atomic_locks.h"
+#include "translator/lower/sharing/atomic_retries.h"
+#include "translator/lower/state/blame.h"
+#include "translator/lower/calls/calls.h"
+#include "translator/lower/slots/copied_lengths.h"
+#include "translator/lower/heap/host_objects.h"
+#include "translator/lower/host/lambdas.h"
+#include "translator/lower/state/problems.h"
+#include "translator/lower/slots/slots.h"
+#include "translator/lower/sharing/waiting_loops.h"
 #include "translator/passes/pipeline.h"
 #include "translator/support/format.h"
+#include "translator/lower/library/intrinsics.h"
+#include "translator/lower/walk/method_walk.h"
 
 namespace kernlift::lower {
 namespace {
@@ -121,7 +123,7 @@ Result<Lowered> FinishOrBlame(Round& round) {
 }
 
 Result<Lowered> LowerUntilSettled(Host& host, Budget& budget, const Entry& call, const Decider& decide) {
-  Translation translation(host, decide, budget);
+  Translation translation(host, decide, budget, {WalkMethod, CallIntrinsic});
   for (const classfile::ClassFile* type : translation.classes.Chain(SourceClassOf(host, translation.classes)))
     translation.authors.Adopt(type->name);
   auto knowledge = std::make_unique<Knowledge>(translation);

@@ -4,8 +4,8 @@
 
 #include "translator/types/binding.h"
 #include "translator/ir/ir.h"
-#include "translator/lower/budget.h"
-#include "translator/lower/foresight.h"
+#include "translator/lower/host/budget.h"
+#include "translator/lower/values/foresight.h"
 
 namespace kernlift::lower {
 

@@ -1,0 +1,67 @@
+#include "translator/lower/library/formatting.h"
+
+#include <utility>
+
+#include "translator/lower/heap/arrays.h"
+#include "translator/lower/library/text.h"
+
+namespace kernlift::lower {
+namespace {
+
+/// Literal text and conversions by turns, starting and ending with text.
+std::optional<std::vector<std::string>> SplitPattern(std::string_view pattern) {
+  std::vector<std::string> parts(1);
+  for (size_t start = pattern.find('%'); start != std::string_view::npos; start = pattern.find('%')) {
+    const size_t end = pattern.find_first_not_of("-#+ ,(.0123456789", start + 1);
+    if (end == std::string_view::npos) return std::nullopt;
+    const std::string_view conversion = pattern.substr(start, end + 1 - start);
+    parts.back() += pattern.substr(0, start);
+    if (conversion == "%%" || conversion == "%n") {
+      parts.back() += conversion == "%n" ? '\n' : '%';
+    } else if (conversion == "%s" || conversion == "%b" ||
+               std::string_view("cdoxXeEfgG").find(pattern[end]) != std::string_view::npos) {
+      parts.emplace_back(conversion);
+      parts.emplace_back();
+    } else {
+      return std::nullopt;
+    }
+    pattern.remove_prefix(end + 1);
+  }
+  parts.back() += pattern;
+  return parts;
+}
+
+}  // namespace
+
+std::optional<Datum> FormatText(Scope& scope, const Datum& pattern, const Datum& values) {
+  if (pattern.nullable || pattern.objects.size() != 1 || values.nullable || values.objects.size() != 1)
+    return std::nullopt;
+  const std::optional<std::string> text = TextOf(scope, pattern.objects[0]);
+  const auto parts = text ? SplitPattern(*text) : std::nullopt;
+  const Object& array = values.objects[0];
+  if (!parts || scope.SortOf(array).kind != Sort::Kind::kArray ||
+      scope.code.Known(LengthOf(scope, array)).value_or(-1) < static_cast<int32_t>(parts->size() / 2)) {
+    return std::nullopt;
+  }
+  Data pieces;
+  for (size_t i = 0; i < parts->size() && !scope.code.IsDead(); ++i) {
+    pieces.push_back(
+        i % 2 == 0 ? Literal(scope, "java/lang/String", (*parts)[i])
+                   : Printable(scope, GetElement(scope, array, scope.code.Int(static_cast<int32_t>(i / 2)))));
+  }
+  if (scope.code.IsDead()) return Datum::Nothing();
+  return Spell(scope, pieces, std::vector<std::string>(pieces.size(), "L"), [&](Spelling spelling) {
+    for (size_t i = 1; i < parts->size(); i += 2) {
+      std::vector<TextPiece>& spelt = spelling.arguments[i].pieces;
+      if (spelt.size() == 1 && spelt[0].type && spelt[0].role == TextPiece::Role::kPrinted)
+        spelt[0].text = (*parts)[i];
+    }
+    return MakeText(scope, spelling.arguments, std::move(spelling.values));
+  });
+}
+
+Datum FormatValue(Scope& scope, const std::string& conversion, Primitive type, const Datum& value) {
+  return MakeText(scope, {{{{conversion, type}}}}, {value});
+}
+
+}  // namespace kernlift::lower

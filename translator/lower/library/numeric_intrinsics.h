@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "translator/lower/state/scope.h"
+
+/// The library methods that are single operations of a device. The other numeric ones are translated from
+/// their bytecode, which gives Java's bits by itself.
+namespace kernlift::lower {
+
+/// A method of `Math`, or one of `Kernel` with the same name. With `exact_only`, one of `StrictMath`.
+std::optional<Datum> CallMath(Scope& scope, const std::string& name, std::span<const Datum> arguments,
+                              bool exact_only);
+/// A static method of `Integer`, `Long`, `Float` or `Double`.
+std::optional<Datum> CallBits(Scope& scope, const std::string& name, const Data& arguments);
+
+}  // namespace kernlift::lower
