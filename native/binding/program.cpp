@@ -9,11 +9,11 @@
 #include "native/binding/codes.h"
 #include "native/driver/signal_guard.h"
 #include "native/driver/text.h"
-#include "native/runtime/compile/build_log.h"
 #include "native/runtime/base/failure.h"
+#include "native/runtime/compile/build_log.h"
 #include "native/runtime/launch/resident_arrays.h"
-#include "translator/types/codes.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::binding {
 namespace {

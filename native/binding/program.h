@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "native/runtime/queue/device_context.h"
-#include "native/runtime/memory/host_buffer.h"
 #include "native/runtime/base/outcome.h"
-#include "translator/types/launch.h"
+#include "native/runtime/memory/host_buffer.h"
+#include "native/runtime/queue/device_context.h"
 #include "translator/support/diagnostic.h"
+#include "translator/types/launch.h"
 
 /// Hand-written OpenCL C, on the contexts, queues and buffers that translated kernels use.
 namespace kernlift::binding {

@@ -21,7 +21,10 @@ struct Platform {
 enum class DeviceType : uint8_t { kAccelerator, kGpu, kCpu, kOther };
 
 /// `accelerator`, `gpu`, `cpu` or `other`.
-std::string_view NameOf(DeviceType type);
+constexpr std::string_view NameOf(DeviceType type) {
+  constexpr std::array<std::string_view, 4> kNames{"accelerator", "gpu", "cpu", "other"};
+  return kNames.at(static_cast<size_t>(type));
+}
 
 struct Device {
   cl::Device handle;
@@ -41,11 +44,5 @@ struct Device {
   bool is_emulator = false;  ///< Software on the CPU that plays other hardware, whatever its `type`.
   bool is_usable = true;     ///< It is available and has a compiler.
 };
-
-/// Asks the driver for a platform's names. Throws `cl::Error`.
-Platform QueryPlatform(cl_platform_id handle);
-
-/// Asks the driver for everything but the id. Throws `cl::Error`.
-Device QueryDevice(cl_device_id handle, const Platform& platform);
 
 }  // namespace kernlift::driver

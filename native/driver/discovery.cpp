@@ -5,7 +5,7 @@
 #include <map>
 
 #include "native/driver/codes.h"
-#include "native/driver/platforms.h"
+#include "native/driver/queries.h"
 #include "native/driver/signal_guard.h"
 #include "native/os/lasting.h"
 #include "translator/support/format.h"

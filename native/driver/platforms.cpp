@@ -7,6 +7,7 @@
 #include "native/driver/icd_files.h"
 #include "native/driver/loader_copies.h"
 #include "native/driver/platform_lister.h"
+#include "native/driver/queries.h"
 #include "native/driver/signal_guard.h"
 #include "native/driver/text.h"
 #include "native/driver/vendors.h"

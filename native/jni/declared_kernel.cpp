@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "native/jvm/launch/launch_objects.h"
-#include "native/jvm/launch/target_text.h"
 #include "native/jvm/base/references.h"
 #include "native/jvm/base/support.h"
+#include "native/jvm/launch/launch_objects.h"
+#include "native/jvm/launch/target_text.h"
 #include "native/runtime/base/large_stack.h"
 #include "native/runtime/launch/launch.h"
 #include "translator/api/declared_host.h"

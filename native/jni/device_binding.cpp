@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "native/jvm/base/support.h"
 #include "native/jvm/buffers/java_buffers.h"
 #include "native/jvm/launch/kernel_class.h"
 #include "native/jvm/launch/launch_objects.h"
 #include "native/jvm/launch/messages.h"
 #include "native/jvm/launch/restart.h"
-#include "native/jvm/base/support.h"
 #include "native/runtime/base/codes.h"
-#include "native/runtime/launch/resident_arrays.h"
 #include "native/runtime/launch/launch.h"
+#include "native/runtime/launch/resident_arrays.h"
 #include "native/runtime/launch/sizes.h"
-#include "translator/types/codes.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::jni {
 
@@ -157,7 +157,8 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_ex
       request.residency = request.is_explicit ? &stand_in : nullptr;
       runtime::SupposeResident(request, stand_in);
       request.NeverKeepVolatiles(sized.program().binding());
-      device < 0 ? runtime::Explain(sized.program(), TargetAt(device), request, outcome) : runtime::Explain(sized, DeviceAt(device), request, outcome);
+      device < 0 ? runtime::Explain(sized.program(), TargetAt(device), request, outcome)
+                 : runtime::Explain(sized, DeviceAt(device), request, outcome);
     };
     return WithKernel(env, programs, kernel, encoded, explain, DoNothing);
   });

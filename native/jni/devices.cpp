@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "native/driver/discovery.h"
-#include "native/jvm/launch/target_text.h"
 #include "native/jvm/base/support.h"
+#include "native/jvm/launch/target_text.h"
 #include "translator/support/format.h"
 
 namespace kernlift::jni {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "native/binding/program.h"
+#include "native/jvm/base/support.h"
 #include "native/jvm/buffers/java_buffers.h"
 #include "native/jvm/launch/launch_objects.h"
-#include "native/jvm/base/support.h"
 
 namespace kernlift::jni {
 

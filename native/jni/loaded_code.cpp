@@ -1,8 +1,8 @@
 // The native methods of dev.kernlift.internal.executor.LoadedCode.
 
-#include "native/jvm/classes/class_directory.h"
 #include "native/jvm/base/references.h"
 #include "native/jvm/base/support.h"
+#include "native/jvm/classes/class_directory.h"
 
 namespace kernlift::jni {
 

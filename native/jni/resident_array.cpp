@@ -1,10 +1,9 @@
 // The native methods of dev.kernlift.internal.ResidentArray.
 
-#include "native/runtime/launch/resident_arrays.h"
-
+#include "native/jvm/base/support.h"
 #include "native/jvm/buffers/java_buffers.h"
 #include "native/jvm/launch/launch_objects.h"
-#include "native/jvm/base/support.h"
+#include "native/runtime/launch/resident_arrays.h"
 
 namespace kernlift::jni {
 

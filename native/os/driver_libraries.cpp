@@ -12,7 +12,7 @@
 #include "native/os/imports.h"
 #include "native/os/lasting.h"
 #include "native/os/os.h"
-#include "native/os/signal_handlers.h"
+#include "native/os/signal_shields.h"
 
 #ifdef KERNLIFT_REDIRECTS_IMPORTS
 

@@ -7,7 +7,7 @@
 /// at work proves nothing, since the program may load one of its own at any moment.
 ///
 /// A driver's library is watched by redirecting its imports. Its `dlopen` then tells of the next library, and
-/// its `sigaction` and `signal` go to the shields of signal_handlers.h.
+/// its `sigaction` and `signal` go to the shields of signal_shields.h.
 namespace kernlift::os {
 
 /// Does as `dlopen`, and counts the library as a driver's, with all that it is linked to.

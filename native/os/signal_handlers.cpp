@@ -1,22 +1,19 @@
-#include "native/os/signal_handlers.h"
-
+// Puts back the signal handlers that a driver has replaced, on POSIX systems.
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstdlib>
 #include <string>
 
 #include "native/os/driver_libraries.h"
 #include "native/os/os.h"
+#include "native/os/signal_shields.h"
 
 namespace kernlift::os {
 namespace {
 
-constexpr int kClassicSignals = 32;
 /// The JVM handles these from its start, and turns them into Java's exceptions.
 constexpr std::array kFaultSignals{SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 
-std::atomic<bool> are_handlers_frozen = false;
 std::array<struct sigaction, kClassicSignals> noted_handlers;
 
 struct Change {
@@ -26,8 +23,6 @@ struct Change {
   /// `SIG_IGN`, generated code and the C library's functions.
   std::string library;
 };
-
-bool IsFrozen(int signal) { return are_handlers_frozen && signal < kClassicSignals; }
 
 bool IsFault(int signal) { return std::ranges::count(kFaultSignals, signal) > 0; }
 
@@ -55,16 +50,6 @@ bool IsByDriver(const Change& change, const std::vector<Change>& changes) {
 }
 
 }  // namespace
-
-int ShieldedSigaction(int signal, const struct sigaction* action, struct sigaction* old) {
-  return sigaction(signal, IsFrozen(signal) ? nullptr : action, old);
-}
-
-SignalHandler ShieldedSignal(int signal, SignalHandler handler) {
-  if (!IsFrozen(signal)) return std::signal(signal, handler);
-  struct sigaction now {};
-  return sigaction(signal, nullptr, &now) == 0 ? now.sa_handler : SIG_ERR;
-}
 
 void FreezeSignalHandlers() {
   are_handlers_frozen = true;

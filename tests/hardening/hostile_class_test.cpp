@@ -7,8 +7,8 @@
 
 #include "tests/hardening/lift_class.h"
 #include "tests/translator/classfile/class_writer.h"
-#include "translator/types/codes.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "translator/analysis/footprint.h"
 #include "translator/ir/walk.h"
 
 namespace kernlift::analysis {

@@ -103,11 +103,6 @@ bool Fills(const std::vector<Sweep>& sweeps, const Span& span) {
 
 }  // namespace
 
-Span SpanOf(const Access& access, int64_t length) {
-  return {static_cast<int64_t>(std::clamp<Wide>(access.span.low, 0, length)),
-          static_cast<int64_t>(std::clamp<Wide>(access.span.high + 1, 0, length))};
-}
-
 std::vector<BufferUse> FindFootprint(const Survey& survey, const Ranges& ranges,
                                      const std::vector<int64_t>& buffer_lengths) {
   std::vector<BufferUse> uses(buffer_lengths.size());

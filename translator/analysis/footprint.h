@@ -6,9 +6,6 @@
 
 namespace kernlift::analysis {
 
-/// The elements that an access may touch in a buffer of this length.
-Span SpanOf(const Access& access, int64_t length);
-
 /// The part of each buffer that a launch may read and write, whether it stores all of the latter, and how it
 /// updates atomics there.
 std::vector<BufferUse> FindFootprint(const Survey& survey, const Ranges& ranges,

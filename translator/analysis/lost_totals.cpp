@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "translator/types/codes.h"
 #include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::analysis {
 namespace {

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "translator/analysis/guards.h"
-#include "translator/types/codes.h"
 #include "translator/ir/walk.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::analysis {
 namespace {

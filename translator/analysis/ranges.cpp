@@ -256,4 +256,9 @@ Ranges FindRangesWithin(const Survey& survey, const LaunchFacts& facts, const Gr
   return ranges;
 }
 
+Span SpanOf(const Access& access, int64_t length) {
+  return {static_cast<int64_t>(std::clamp<Wide>(access.span.low, 0, length)),
+          static_cast<int64_t>(std::clamp<Wide>(access.span.high + 1, 0, length))};
+}
+
 }  // namespace kernlift::analysis

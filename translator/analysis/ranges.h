@@ -23,6 +23,9 @@ struct Access {
   bool writes() const { return instruction->op != ir::Op::kLoad; }
 };
 
+/// The elements that an access may touch in a buffer of this length.
+Span SpanOf(const Access& access, int64_t length);
+
 /// The most that a launch asks of one local or private memory.
 struct Reservation {
   int64_t length = 0;

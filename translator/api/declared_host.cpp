@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "translator/types/codes.h"
-#include "translator/types/shape.h"
 #include "translator/classfile/bytecode.h"
 #include "translator/classfile/names.h"
 #include "translator/lower/heap/memory_spaces.h"
 #include "translator/support/format.h"
 #include "translator/support/ids.h"
 #include "translator/support/refusal.h"
+#include "translator/types/codes.h"
+#include "translator/types/shape.h"
 
 namespace kernlift {
 namespace {

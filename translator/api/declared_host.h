@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
-#include "translator/types/host.h"
 #include "translator/classfile/class_library.h"
+#include "translator/types/host.h"
 
 namespace kernlift {
 

@@ -2,13 +2,13 @@
 
 #include <utility>
 
-#include "translator/types/codes.h"
 #include "translator/emit/emit.h"
 #include "translator/schedule/catalogue.h"
 #include "translator/schedule/explain.h"
 #include "translator/schedule/pipeline.h"
 #include "translator/schedule/sizes.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift {
 namespace {
@@ -75,11 +75,13 @@ bool Program::ArePlannedAlike(const LaunchFacts& one, const LaunchFacts& other) 
   return one == rest;
 }
 
-Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const Target& device, const Options& options) const {
+Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const Target& device,
+                                 const Options& options) const {
   return Guarded([&]() -> Result<LaunchPlan> {
     auto choice = state_->catalogue.Choose({facts, device, options});
     if (!choice) return choice.errors();
-    // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to come.
+    // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to
+    // come.
     if (options != options.Plain()) state_->catalogue.Admit(choice->plan);
     return std::move(choice->plan);
   });
@@ -87,8 +89,7 @@ Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const Target& device,
 
 void Program::Adopt(const LaunchPlan& best) const { state_->catalogue.Admit(best); }
 
-Result<Source> Program::Generate(const LaunchPlan& plan, const Target& device,
-                                 const Options& options) const {
+Result<Source> Program::Generate(const LaunchPlan& plan, const Target& device, const Options& options) const {
   Options effective = options;
   effective.fast_math = options.fast_math || state_->binding.fast_math;
   return Guarded([&] {
@@ -96,8 +97,8 @@ Result<Source> Program::Generate(const LaunchPlan& plan, const Target& device,
   });
 }
 
-Result<std::string> Program::Explain(const LaunchFacts& facts, const Target& device,
-                                     const Options& options, const schedule::BufferRemark& remark) const {
+Result<std::string> Program::Explain(const LaunchFacts& facts, const Target& device, const Options& options,
+                                     const schedule::BufferRemark& remark) const {
   return Guarded([&]() -> Result<std::string> {
     auto choice = state_->catalogue.Choose({facts, device, options});
     if (!choice) return choice.errors();

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "translator/support/diagnostic.h"
+#include "translator/types/binding.h"
 #include "translator/types/fault.h"
 #include "translator/types/host.h"
 #include "translator/types/launch.h"
-#include "translator/types/binding.h"
-#include "translator/support/diagnostic.h"
 
 namespace kernlift {
 
@@ -54,7 +54,9 @@ class Program {
 
   /// The source annotated with Java lines, the copies, the remaining checks, and each optimisation with its
   /// reason. `remark` may add to what is said of each buffer.
-  Result<std::string> Explain(const LaunchFacts& facts, const Target& device, const Options& options, const std::function<std::string(size_t buffer, std::span<const BufferUse>)>& remark = {}) const;
+  Result<std::string> Explain(
+      const LaunchFacts& facts, const Target& device, const Options& options,
+      const std::function<std::string(size_t buffer, std::span<const BufferUse>)>& remark = {}) const;
 
   /// Reads a record that an item has claimed.
   Fault Describe(const FaultRecord& record) const;

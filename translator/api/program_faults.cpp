@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/api/program.h"
 #include "translator/analysis/ranges.h"
+#include "translator/api/program.h"
 
 namespace kernlift {
 

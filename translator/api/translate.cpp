@@ -2,10 +2,10 @@
 #include <utility>
 
 #include "translator/analysis/races.h"
-#include "translator/types/codes.h"
 #include "translator/api/program.h"
 #include "translator/lower/lower.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift {
 

@@ -4,9 +4,8 @@
 #include <map>
 #include <utility>
 
-#include "translator/api/program.h"
 #include "translator/analysis/races.h"
-#include "translator/types/codes.h"
+#include "translator/api/program.h"
 #include "translator/check/parallel_calls.h"
 #include "translator/classfile/names.h"
 #include "translator/lower/calls/calls.h"
@@ -14,6 +13,7 @@
 #include "translator/lower/lower.h"
 #include "translator/lower/state/problems.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::check {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <functional>
 
-#include "translator/types/codes.h"
 #include "translator/support/format.h"
 #include "translator/support/refusal.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::classfile {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "translator/types/codes.h"
 #include "translator/support/format.h"
 #include "translator/support/refusal.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::classfile {
 namespace {

@@ -74,7 +74,8 @@ Result<Source> Emit(ir::Module module, const Target& device, const Options& opti
     if (!device.dialect.needs_straight_barriers) module.functions[*round].inlining = ir::Inlining::kRequired;
   }
   const Usage usage(module, round);
-  const Interface interface(module, usage, device, module.stops_after_fault && !(round && device.dialect.needs_straight_barriers));
+  const Interface interface(module, usage, device,
+                            module.stops_after_fault && !(round && device.dialect.needs_straight_barriers));
   Result<std::vector<Parameter>> parameters = interface.Parameters();
   if (!parameters) return parameters.errors();
 

@@ -4,8 +4,8 @@
 #include <bit>
 #include <ranges>
 
-#include "translator/types/fault.h"
 #include "translator/ir/walk.h"
+#include "translator/types/fault.h"
 
 namespace kernlift::emit {
 

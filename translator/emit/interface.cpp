@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include "translator/types/codes.h"
-#include "translator/types/fault.h"
 #include "translator/emit/expression.h"
 #include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
+#include "translator/types/fault.h"
 
 namespace kernlift::emit {
 namespace {

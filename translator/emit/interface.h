@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "translator/types/launch.h"
 #include "translator/emit/listing.h"
 #include "translator/emit/namer.h"
 #include "translator/emit/usage.h"
 #include "translator/ir/ir.h"
+#include "translator/types/launch.h"
 
 namespace kernlift::emit {
 

@@ -139,8 +139,8 @@ Expression Operations::Compute(const ir::Instruction& instruction, Operands oper
 }
 
 bool Operations::MayWiden(ir::Type type) const {
-  return type.lanes > 1 && device_.dialect.widens_to_doubles && device_.has_doubles && !device_.has_broken_doubles &&
-         device_.has_longs;
+  return type.lanes > 1 && device_.dialect.widens_to_doubles && device_.has_doubles &&
+         !device_.has_broken_doubles && device_.has_longs;
 }
 
 bool Operations::NeedsCorrection(ir::Type type) {
@@ -185,7 +185,8 @@ Expression Operations::Extreme(Op op, const Operands& operands) {
 
 Expression Operations::Math(ir::MathFunction function, const Operands& operands) {
   const ir::Type type = operands[0].type;
-  if (device_.dialect.computes_math_in_lanes && ir::IsTranscendental(function) && type.lanes < kFewestMathLanes)
+  if (device_.dialect.computes_math_in_lanes && ir::IsTranscendental(function) &&
+      type.lanes < kFewestMathLanes)
     return MathInLanes(function, operands);
   if (function == ir::MathFunction::kPow && !fast_math_) return helpers_.Apply(Helper::kPow, operands, type);
   if (MayWiden(type) && (function == ir::MathFunction::kSin || function == ir::MathFunction::kCos)) {
@@ -249,9 +250,10 @@ Expression Operations::Load(const Array& array, const Expression& index, ir::Typ
     return {Format("{}({})", helpers_.LoadingPieces(array.memory.element, type.lanes), Address(array, index)),
             type};
   }
-  const Expression elements{type.lanes == 1  ? Element(array, Signed(index))
-                            : device_.dialect.moves_vectors_as_structs ? Elements(array, index, type.lanes)
-                                             : Format("vload{}(0, {})", type.lanes, Address(array, index)),
+  const Expression elements{type.lanes == 1 ? Element(array, Signed(index))
+                            : device_.dialect.moves_vectors_as_structs
+                                ? Elements(array, index, type.lanes)
+                                : Format("vload{}(0, {})", type.lanes, Address(array, index)),
                             type};
   return array.memory.element < Primitive::kInt ? Cast(elements, Kind::kI32) : elements;
 }
@@ -267,7 +269,8 @@ std::string Operations::Store(const Array& array, const Expression& index, const
     return Format("{}({}, {})", helpers_.Streaming(ElementName(array.memory.element), value.type.lanes),
                   Address(array, index), elements.text);
   }
-  if (device_.dialect.moves_vectors_as_structs) return Format("{} = {}", Elements(array, index, value.type.lanes), elements.text);
+  if (device_.dialect.moves_vectors_as_structs)
+    return Format("{} = {}", Elements(array, index, value.type.lanes), elements.text);
   return Format("vstore{}({}, 0, {})", value.type.lanes, elements.text, Address(array, index));
 }
 

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "translator/types/launch.h"
 #include "translator/emit/expression.h"
 #include "translator/emit/helpers.h"
 #include "translator/ir/ir.h"
+#include "translator/types/launch.h"
 
 namespace kernlift::emit {
 

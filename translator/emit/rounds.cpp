@@ -154,7 +154,8 @@ class Spiller {
 bool NeedsRounds(const ir::Module& module, const Target& device) {
   const ir::Function& kernel = module.functions[ir::kKernelFunction];
   if (std::ranges::none_of(kernel.blocks, HasBarrier)) return false;
-  return device.dialect.needs_straight_barriers || MayFaultBeforeBarrier(module, ir::Cfg(kernel), Usage(module));
+  return device.dialect.needs_straight_barriers ||
+         MayFaultBeforeBarrier(module, ir::Cfg(kernel), Usage(module));
 }
 
 ir::FunctionId SplitIntoRounds(ir::Module& module) {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "translator/types/launch.h"
 #include "translator/ir/ir.h"
+#include "translator/types/launch.h"
 
 /// A work item that faults cannot tell which barrier the rest of its group will reach next. So a kernel that
 /// may fault before a barrier runs in rounds: each item runs up to its next barrier, its end or its fault,

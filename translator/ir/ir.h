@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "translator/types/fault.h"
 #include "translator/ir/op.h"
 #include "translator/support/diagnostic.h"
 #include "translator/support/ids.h"
 #include "translator/support/primitive.h"
 #include "translator/support/small_vector.h"
+#include "translator/types/fault.h"
 
 /// Typed SSA over a control-flow graph. Blocks take parameters in place of phis.
 namespace kernlift::ir {

@@ -6,11 +6,11 @@
 #include <optional>
 #include <utility>
 
-#include "translator/types/codes.h"
 #include "translator/ir/bits.h"
 #include "translator/ir/lexer.h"
 #include "translator/ir/op_table.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::ir {
 namespace {

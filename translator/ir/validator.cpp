@@ -1,7 +1,7 @@
 #include "translator/ir/validator.h"
 
-#include <cstdlib>
 #include <bit>
+#include <cstdlib>
 #include <utility>
 
 #include "translator/ir/cfg.h"

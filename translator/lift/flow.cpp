@@ -3,8 +3,8 @@
 #include <set>
 #include <utility>
 
-#include "translator/types/codes.h"
 #include "translator/support/refusal.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lift {
 

@@ -18,8 +18,4 @@ ir::Function Lift(classfile::ResolvedMethod method, classfile::ClassLibrary& cla
   classfile::Malformed("the paths through a method disagree about what its variables hold");
 }
 
-ir::Type TypeOfDescriptor(std::string_view descriptor) {
-  return classfile::IsReference(descriptor) ? ir::kRef : ir::TypeOf(PrimitiveOf(descriptor.at(0)));
-}
-
 }  // namespace kernlift::lift

@@ -2,13 +2,10 @@
 
 #include "translator/classfile/class_library.h"
 #include "translator/ir/ir.h"
+#include "translator/lift/conventions.h"
 #include "translator/lift/tables.h"
 
 namespace kernlift::lift {
-
-/// The block after the entry. It takes the same parameters, so a tail call of the method itself can jump to
-/// it.
-inline constexpr ir::BlockId kBodyBlock{1};
 
 /// Turns one method with a body into SSA in `Form::kObjects`, by interpreting its operand stack.
 ///
@@ -19,8 +16,5 @@ inline constexpr ir::BlockId kBodyBlock{1};
 /// only for a method that is malformed or too large, or for a class that its handlers need and that cannot be
 /// read.
 ir::Function Lift(classfile::ResolvedMethod method, classfile::ClassLibrary& classes, Tables& tables);
-
-/// The IR type of a field descriptor.
-ir::Type TypeOfDescriptor(std::string_view descriptor);
 
 }  // namespace kernlift::lift

@@ -1,10 +1,10 @@
 // `invokedynamic`: each bootstrap method that compilers use is replaced by what it would link.
 #include <algorithm>
 
-#include "translator/types/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lift/lifter.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lift {
 

@@ -1,10 +1,10 @@
 // Constants, local variables, the operand stack and arithmetic.
 #include <array>
 
-#include "translator/types/codes.h"
 #include "translator/ir/bits.h"
 #include "translator/lift/lifter.h"
 #include "translator/lift/recipes.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lift {
 

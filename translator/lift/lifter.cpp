@@ -1,8 +1,8 @@
 #include "translator/lift/lifter.h"
 
-#include "translator/types/codes.h"
 #include "translator/lift/locations.h"
 #include "translator/support/refusal.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lift {
 

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "translator/ir/builder.h"
+#include "translator/lift/conventions.h"
 #include "translator/lift/flow.h"
-#include "translator/lift/lift.h"
+#include "translator/lift/tables.h"
 
 namespace kernlift::lift {
 

@@ -1,7 +1,7 @@
 #include "translator/lift/tables.h"
 
-#include "translator/types/codes.h"
 #include "translator/support/refusal.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lift {
 

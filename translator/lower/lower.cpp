@@ -5,22 +5,22 @@
 #include <set>
 
 #include "translator/analysis/lost_totals.h"
-#include "translator/types/codes.h"
 #include "translator/ir/walk.h"
-#include "translator/lower/sharing/atomic_locks.h"
-#include "translator/lower/sharing/atomic_retries.h"
-#include "translator/lower/state/blame.h"
 #include "translator/lower/calls/calls.h"
-#include "translator/lower/slots/copied_lengths.h"
 #include "translator/lower/heap/host_objects.h"
 #include "translator/lower/host/lambdas.h"
-#include "translator/lower/state/problems.h"
-#include "translator/lower/slots/slots.h"
+#include "translator/lower/library/intrinsics.h"
+#include "translator/lower/sharing/atomic_locks.h"
+#include "translator/lower/sharing/atomic_retries.h"
 #include "translator/lower/sharing/waiting_loops.h"
+#include "translator/lower/slots/copied_lengths.h"
+#include "translator/lower/slots/slots.h"
+#include "translator/lower/state/blame.h"
+#include "translator/lower/state/problems.h"
+#include "translator/lower/walk/method_walk.h"
 #include "translator/passes/pipeline.h"
 #include "translator/support/format.h"
-#include "translator/lower/library/intrinsics.h"
-#include "translator/lower/walk/method_walk.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <functional>
 
-#include "translator/types/binding.h"
 #include "translator/ir/ir.h"
 #include "translator/lower/host/budget.h"
 #include "translator/lower/values/foresight.h"
+#include "translator/types/binding.h"
 
 namespace kernlift::lower {
 

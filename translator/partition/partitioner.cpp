@@ -16,7 +16,7 @@ constexpr int64_t kMaxSlices = 4096;
 }  // namespace
 
 Partitioner::Partitioner(const Program& program, LaunchFacts facts, const Target& target, const Room& room,
-               const SlicePrograms& programs)
+                         const SlicePrograms& programs)
     : program_(program),
       facts_(std::move(facts)),
       target_(target),
@@ -40,7 +40,7 @@ std::vector<Window> Partitioner::Windows(const Partition& partition, const Reach
   for (size_t buffer = 0; buffer < BufferCount(); ++buffer) {
     const Coverage coverage = partition.coverages[buffer];
     windows.push_back(Varies(coverage) ? partition.probe->WindowOf(buffer, coverage, reach)
-                                        : SharedWindow(buffer, coverage));
+                                       : SharedWindow(buffer, coverage));
   }
   return windows;
 }
@@ -48,18 +48,18 @@ std::vector<Window> Partitioner::Windows(const Partition& partition, const Reach
 Reach Partitioner::TypicalReach(const Partition& partition, int64_t extent) const {
   extent = std::min(extent, Size(partition));
   return partition.probe->ReachOf(static_cast<int32_t>((Size(partition) - extent) / 2 / extent * extent),
-                              static_cast<int32_t>(extent));
+                                  static_cast<int32_t>(extent));
 }
 
 uint64_t Partitioner::VaryingBytes(const std::vector<Coverage>& coverages,
-                              const std::vector<Window>& windows) const {
+                                   const std::vector<Window>& windows) const {
   uint64_t bytes = 0;
   for (size_t i = 0; i < BufferCount(); ++i) bytes += Varies(coverages[i]) ? Bytes(i, windows[i]) : 0;
   return bytes;
 }
 
 bool Partitioner::Fits(const std::vector<Coverage>& coverages, const std::vector<Window>& windows,
-                  size_t slices) const {
+                       size_t slices) const {
   uint64_t total = 0;
   for (size_t i = 0; i < BufferCount(); ++i) {
     const bool varies = Varies(coverages[i]);
@@ -85,10 +85,12 @@ Coverage Partitioner::CoverageOf(size_t buffer, const SliceProbe& probe, const R
 
 Partition Partitioner::Try(std::shared_ptr<const SliceProbe> probe, int64_t stride) const {
   Partition partition{std::move(probe)};
-  partition.narrowest = partition.unit = std::lcm(stride, int64_t{facts_.local.at(partition.probe->dimension())});
+  partition.narrowest = partition.unit =
+      std::lcm(stride, int64_t{facts_.local.at(partition.probe->dimension())});
   while (partition.narrowest * kMaxSlices < Size(partition)) partition.narrowest *= 2;
   const Reach reach = TypicalReach(partition, partition.narrowest);
-  for (size_t i = 0; i < BufferCount(); ++i) partition.coverages.push_back(CoverageOf(i, *partition.probe, reach));
+  for (size_t i = 0; i < BufferCount(); ++i)
+    partition.coverages.push_back(CoverageOf(i, *partition.probe, reach));
   const std::vector<Window> windows = Windows(partition, reach);
   for (size_t i = 0; i < BufferCount(); ++i) partition.bytes += Bytes(i, windows[i]);
   return partition;
@@ -108,11 +110,14 @@ Partition Partitioner::BestPartition() const {
     for (const int64_t stride : strides) trials.push_back(Try(probe, stride));
   }
   const uint64_t least = std::ranges::min_element(trials, {}, &Partition::bytes)->bytes;
-  const uint64_t slack = std::min({tuning().slice_bytes / 8, target_.max_buffer_bytes / 8, room_.memory_bytes / 32});
-  return *std::ranges::find_if(trials, [&](const Partition& partition) { return partition.bytes <= least + slack; });
+  const uint64_t slack =
+      std::min({tuning().slice_bytes / 8, target_.max_buffer_bytes / 8, room_.memory_bytes / 32});
+  return *std::ranges::find_if(trials,
+                               [&](const Partition& partition) { return partition.bytes <= least + slack; });
 }
 
-std::optional<Span> Partitioner::AddSlices(const Partition& partition, const SliceRewrite& rewrite, Span ids) {
+std::optional<Span> Partitioner::AddSlices(const Partition& partition, const SliceRewrite& rewrite,
+                                           Span ids) {
   RangeSlice slice{static_cast<int32_t>(ids.begin), static_cast<int32_t>(LengthOf(ids))};
   const Reach reach = partition.probe->ReachOf(slice.origin, slice.extent);
   slice.windows = Windows(partition, reach);
@@ -122,7 +127,8 @@ std::optional<Span> Partitioner::AddSlices(const Partition& partition, const Sli
     return std::nullopt;
   }
   if (slice.extent <= partition.unit || std::ssize(result_.slices) > 2 * kMaxSlices) return ids;
-  const int64_t middle = ids.begin + (slice.extent + partition.unit - 1) / partition.unit / 2 * partition.unit;
+  const int64_t middle =
+      ids.begin + (slice.extent + partition.unit - 1) / partition.unit / 2 * partition.unit;
   const std::optional<Span> misfit = AddSlices(partition, rewrite, {ids.begin, middle});
   return misfit ? misfit : AddSlices(partition, rewrite, {middle, ids.end});
 }
@@ -131,7 +137,8 @@ std::optional<Span> Partitioner::MakeSlices(const Partition& partition, int64_t 
   const SliceRewrite rewrite = partition.probe->RewriteFor(partition.coverages);
   result_.slices.clear();
   for (int64_t origin = 0; origin < Size(partition); origin += extent) {
-    if (auto misfit = AddSlices(partition, rewrite, {origin, std::min(origin + extent, Size(partition))})) return misfit;
+    if (auto misfit = AddSlices(partition, rewrite, {origin, std::min(origin + extent, Size(partition))}))
+      return misfit;
   }
   result_.program = programs_(rewrite);
   result_.dimension = rewrite.dimension;

@@ -1,21 +1,24 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "translator/analysis/ranges.h"
-#include "translator/partition/plan_slices.h"
-#include "translator/schedule/base/groups.h"
 #include "translator/partition/windows.h"
+#include "translator/schedule/base/groups.h"
 
-/// What the two reasons for slicing a launch have in common; see `cut_policies.h`.
+/// What the two reasons for slicing a launch have in common; see `policies.h`.
 namespace kernlift::partition {
 
 inline constexpr uint64_t kMiB = 1 << 20;
 
-/// One way to rewrite the range, as its narrowest slices would be.
+/// Gives the program whose kernel has been changed by a rewrite.
+using SlicePrograms = std::function<std::shared_ptr<const Program>(const SliceRewrite&)>;
+
+/// One way to cut the range, as its narrowest slices would be.
 struct Partition {
   std::shared_ptr<const SliceProbe> probe;
   int64_t unit = 1;       ///< Every slice starts at a multiple of it.
@@ -24,12 +27,12 @@ struct Partition {
   uint64_t bytes = 0;  ///< On the device for one such slice.
 };
 
-/// Measures the ways to rewrite one launch, and writes the one that a policy takes to `result`. It points to its
+/// Measures the ways to cut one launch, and writes the one that a policy takes to `result`. It points to its
 /// arguments, but for the facts.
 class Partitioner {
  public:
   Partitioner(const Program& program, LaunchFacts facts, const Target& target, const Room& room,
-         const SlicePrograms& programs);
+              const SlicePrograms& programs);
 
   const Binding& binding() const { return program_.binding(); }
   const Tuning::Overlap& tuning() const { return target_.tuning.overlap; }
@@ -60,9 +63,9 @@ class Partitioner {
   Reach TypicalReach(const Partition& partition, int64_t extent) const;
   uint64_t VaryingBytes(const std::vector<Coverage>& coverages, const std::vector<Window>& windows) const;
   /// Whether the device has room for so many slices with these windows at once.
-  bool Fits(const std::vector<Coverage>& coverages, const std::vector<Window>& windows,
-            size_t slices) const;
-  /// The rewrite that needs the least memory; among near equals the outermost, which disturbs a schedule least.
+  bool Fits(const std::vector<Coverage>& coverages, const std::vector<Window>& windows, size_t slices) const;
+  /// The partition that needs the least memory; among near equals the outermost, which disturbs a schedule
+  /// least.
   Partition BestPartition() const;
   /// Gives the ids that fit in no slice, if there are any.
   std::optional<Span> MakeSlices(const Partition& partition, int64_t extent);

@@ -6,7 +6,6 @@
 /// result.
 namespace kernlift::partition {
 
-
 /// For data that does not fit the device at once. If no slices do either, the result has the obstacle.
 void PartitionToFit(Partitioner& partitioner);
 

@@ -23,7 +23,8 @@ bool IsGlobalAccess(const ir::Instruction& instruction, const ir::Module& module
 
 class CutWriter {
  public:
-  CutWriter(ir::Module& module, const SliceRewrite& rewrite) : module_(module), cut_(rewrite), first_(module.scalars.size()) {}
+  CutWriter(ir::Module& module, const SliceRewrite& rewrite)
+      : module_(module), cut_(rewrite), first_(module.scalars.size()) {}
 
   void Run() {
     for (const char* name : {"first_id", "range_size", "first_group", "group_count"}) {

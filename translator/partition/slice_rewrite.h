@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "translator/types/launch.h"
 #include "translator/ir/ir.h"
+#include "translator/types/launch.h"
 
 namespace kernlift::partition {
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/types/codes.h"
-#include "translator/schedule/base/capabilities.h"
 #include "translator/partition/policies.h"
+#include "translator/schedule/base/capabilities.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::partition {
 namespace {
@@ -26,7 +26,8 @@ Diagnostic DescribeMisfit(const Partitioner& partitioner, const Partition& parti
       Format("the launch cannot run in slices that fit the device: even for {:.0f} of its work items, "
              "this {} {} may touch any of the elements {} to {}",
              partitioner.Items(partition, LengthOf(ids)), access.op == ir::Op::kLoad ? "read of" : "write to",
-             partitioner.binding().buffers[access.As<size_t>()].name, reach[worst].begin, reach[worst].end - 1),
+             partitioner.binding().buffers[access.As<size_t>()].name, reach[worst].begin,
+             reach[worst].end - 1),
       "Keep what one work item touches together, as in a[id * width + k], or split the array over "
       "several launches.",
       ir::PathOf(partition.probe->module(), access.location));
@@ -52,14 +53,16 @@ Diagnostic DescribeRestart(const Binding& binding) {
 
 void PartitionToFit(Partitioner& partitioner) {
   if (partitioner.binding().may_restart)
-    return partitioner.Decline(partitioner.result().obstacle.emplace(DescribeRestart(partitioner.binding())).cause);
+    return partitioner.Decline(
+        partitioner.result().obstacle.emplace(DescribeRestart(partitioner.binding())).cause);
   Partition partition = partitioner.BestPartition();
   const auto windows = [&](int64_t extent) {
     return partitioner.Windows(partition, partitioner.TypicalReach(partition, extent));
   };
   // Where neighbouring slices share much, wider ones copy it less often.
   const uint64_t wanted =
-      std::max(partitioner.tuning().slice_bytes, 4 * partitioner.VaryingBytes(partition.coverages, windows(partition.narrowest)));
+      std::max(partitioner.tuning().slice_bytes,
+               4 * partitioner.VaryingBytes(partition.coverages, windows(partition.narrowest)));
   const int64_t extent = partitioner.Widest(partition, [&](int64_t wider) {
     const std::vector<Window> typical = windows(wider);
     return partitioner.Fits(partition.coverages, typical, Slicing::kInFlight) &&
@@ -72,11 +75,14 @@ void PartitionToFit(Partitioner& partitioner) {
     misfit = partitioner.MakeSlices(partition, extent);
   }
   if (misfit)
-    return partitioner.Decline(partitioner.result().obstacle.emplace(DescribeMisfit(partitioner, partition, *misfit)).cause);
+    return partitioner.Decline(
+        partitioner.result().obstacle.emplace(DescribeMisfit(partitioner, partition, *misfit)).cause);
   for (const RangeSlice& slice : partitioner.result().slices) {
-    partitioner.result().is_serial |= !partitioner.Fits(partition.coverages, slice.windows, Slicing::kInFlight);
+    partitioner.result().is_serial |=
+        !partitioner.Fits(partition.coverages, slice.windows, Slicing::kInFlight);
   }
-  for (size_t i = 0; i < partitioner.BufferCount(); ++i) partitioner.result().is_serial |= partitioner.IsEntangled(i);
+  for (size_t i = 0; i < partitioner.BufferCount(); ++i)
+    partitioner.result().is_serial |= partitioner.IsEntangled(i);
   partitioner.result().reason =
       Format("the data does not fit the device at once, so it goes through in {}", partitioner.Count());
 }

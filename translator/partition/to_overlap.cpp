@@ -6,12 +6,12 @@
 namespace kernlift::partition {
 namespace {
 
-
 uint64_t VaryingTraffic(const Partitioner& partitioner, const Partition& partition) {
   uint64_t bytes = 0;
   for (size_t i = 0; i < partitioner.BufferCount(); ++i) {
     if (Varies(partition.coverages[i]))
-      bytes += partitioner.Bytes(i, {partitioner.UseOf(i).read}) + partitioner.Bytes(i, {partitioner.UseOf(i).written});
+      bytes += partitioner.Bytes(i, {partitioner.UseOf(i).read}) +
+               partitioner.Bytes(i, {partitioner.UseOf(i).written});
   }
   return bytes;
 }
@@ -23,8 +23,10 @@ bool KeepOverlappingWhole(const Partitioner& partitioner, Partition& partition) 
   for (size_t i = 0; i < partitioner.BufferCount(); ++i) {
     if (!Varies(partition.coverages[i])) continue;
     uint64_t copied = 0;
-    for (const RangeSlice& slice : partitioner.result().slices) copied += partitioner.Bytes(i, slice.windows[i]);
-    if (!partitioner.IsEntangled(i) && 4 * copied <= 5 * partitioner.Bytes(i, {partitioner.UsedSpan(i)})) continue;
+    for (const RangeSlice& slice : partitioner.result().slices)
+      copied += partitioner.Bytes(i, slice.windows[i]);
+    if (!partitioner.IsEntangled(i) && 4 * copied <= 5 * partitioner.Bytes(i, {partitioner.UsedSpan(i)}))
+      continue;
     partition.coverages[i] = Coverage::kWhole;
     has_changed = true;
   }
@@ -46,11 +48,13 @@ void PartitionToOverlap(Partitioner& partitioner) {
       return partitioner.Decline(
           "too little of the data belongs to one part of the range for overlapping to gain");
     }
-    const uint64_t wanted = std::min(partitioner.tuning().slice_bytes, VaryingTraffic(partitioner, partition) / partitioner.tuning().slices);
+    const uint64_t wanted = std::min(partitioner.tuning().slice_bytes,
+                                     VaryingTraffic(partitioner, partition) / partitioner.tuning().slices);
     partitioner.MakeSlices(partition, partitioner.Widest(partition, [&](int64_t wider) {
       return partitioner.Items(partition, wider / 2) < partitioner.ItemsToFill() ||
-             partitioner.VaryingBytes(partition.coverages,
-                                 partitioner.Windows(partition, partitioner.TypicalReach(partition, wider))) <= wanted;
+             partitioner.VaryingBytes(
+                 partition.coverages,
+                 partitioner.Windows(partition, partitioner.TypicalReach(partition, wider))) <= wanted;
     }));
   } while (KeepOverlappingWhole(partitioner, partition));
   partitioner.result().reason = Format("copies overlap the work, in {}", partitioner.Count());

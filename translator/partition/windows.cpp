@@ -22,7 +22,8 @@ const ir::Module& SliceProbe::module() const { return program_->survey()->module
 Reach SliceProbe::ReachOf(int32_t origin, int32_t extent) const {
   LaunchFacts facts = facts_;
   facts.global.at(dimension_) = extent;
-  for (const uint64_t scalar : SliceRewrite{dimension_}.ScalarsFor(origin, facts_)) facts.scalars.push_back(scalar);
+  for (const uint64_t scalar : SliceRewrite{dimension_}.ScalarsFor(origin, facts_))
+    facts.scalars.push_back(scalar);
   Reach reach(accesses_.size());
   const analysis::Ranges ranges = analysis::FindRanges(*program_->survey(), facts);
   for (const analysis::Access& access : ranges.accesses) {
@@ -56,7 +57,8 @@ SliceRewrite SliceProbe::RewriteFor(const std::vector<Coverage>& coverages) cons
   for (const ir::Instruction* access : accesses_) {
     const Coverage coverage = coverages.at(access->As<size_t>());
     int32_t& shift = shift_of_buffer[access->As<size_t>()];
-    if (coverage == Coverage::kPieces || (coverage != Coverage::kWhole && shift == SliceRewrite::kUnshifted)) {
+    if (coverage == Coverage::kPieces ||
+        (coverage != Coverage::kWhole && shift == SliceRewrite::kUnshifted)) {
       shift = shifts++;
     }
     rewrite.shift_of_access.push_back(shift);

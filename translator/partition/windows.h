@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "translator/partition/slicing.h"
 #include "translator/partition/slice_rewrite.h"
+#include "translator/partition/slicing.h"
 
 /// Which parts of the buffers a slice of a launch touches.
 namespace kernlift::partition {
@@ -26,7 +26,8 @@ inline bool Varies(Coverage coverage) { return coverage >= Coverage::kSpan; }
 /// Analyses slices of one launch along one dimension.
 class SliceProbe {
  public:
-  /// `program` has been rewrite along `dimension`, without shifts. `facts` are the whole launch's.
+  /// `program` has been rewritten for slices along `dimension`, without shifts. `facts` are the whole
+  /// launch's.
   SliceProbe(std::shared_ptr<const Program> program, int dimension, LaunchFacts facts);
 
   int dimension() const { return dimension_; }
@@ -39,7 +40,8 @@ class SliceProbe {
 
   SliceRewrite RewriteFor(const std::vector<Coverage>& coverages) const;
   /// The scalars that take the accesses of a slice into its windows.
-  std::vector<uint64_t> ScalarsFor(const RangeSlice& slice, const Reach& reach, const SliceRewrite& rewrite) const;
+  std::vector<uint64_t> ScalarsFor(const RangeSlice& slice, const Reach& reach,
+                                   const SliceRewrite& rewrite) const;
 
  private:
   std::shared_ptr<const Program> program_;

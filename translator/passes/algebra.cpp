@@ -6,7 +6,6 @@
 
 #include "translator/ir/bits.h"
 #include "translator/ir/op_table.h"
-#include "translator/passes/conditions.h"
 #include "translator/passes/evaluate.h"
 
 namespace kernlift::passes {

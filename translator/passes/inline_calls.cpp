@@ -7,12 +7,12 @@
 #include <unordered_map>
 #include <utility>
 
-#include "translator/types/codes.h"
 #include "translator/ir/builder.h"
 #include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
 #include "translator/passes/edit.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::passes {
 namespace {

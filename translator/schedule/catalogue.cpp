@@ -41,9 +41,11 @@ Request Generally(Request request, bool proves) {
 void ExplainReuse(const Choice& best, Choice& taken) {
   for (Note& note : taken.notes) {
     const auto own = std::ranges::find(best.notes, note.name, &Note::name);
-    if (note.reason == kSwitchedOff && own != best.notes.end() && own->reason != kSwitchedOff) note.reason = "this variant keeps every check, so that other sizes need no build of their own";
+    if (note.reason == kSwitchedOff && own != best.notes.end() && own->reason != kSwitchedOff)
+      note.reason = "this variant keeps every check, so that other sizes need no build of their own";
   }
-  taken.notes.push_back({"reuse", true, "a more general variant spares this launch the wait for a build of its own"});
+  taken.notes.push_back(
+      {"reuse", true, "a more general variant spares this launch the wait for a build of its own"});
 }
 
 }  // namespace
@@ -81,8 +83,7 @@ Result<Choice> Catalogue::ChooseInstead(const Request& request, const Choice& be
     return std::move(*built);
   }
   if (!is_full) return general;
-  Result<Choice> plain =
-      schedule::Choose(kernel_, {request.facts, request.target, request.options.Plain()});
+  Result<Choice> plain = schedule::Choose(kernel_, {request.facts, request.target, request.options.Plain()});
   if (plain) {
     for (Note& note : plain->notes) note.reason = Format("the kernel already has {} variants", kMaxVariants);
   }
@@ -118,7 +119,8 @@ std::optional<Choice> Catalogue::CheapestKnown(const Request& request, const Con
     std::multimap<double, size_t> likely;
     for (size_t i = 0; i < first->candidates.size(); ++i) {
       const Candidate& candidate = first->candidates[i];
-      if (i != first->taken && known.names.contains(candidate.Name())) likely.emplace(candidate.estimate.microseconds, i);
+      if (i != first->taken && known.names.contains(candidate.Name()))
+        likely.emplace(candidate.estimate.microseconds, i);
     }
     for (const auto& [time, position] : likely) {
       if (consider(schedule::Choose(kernel_, Generally(request, proves), position))) break;

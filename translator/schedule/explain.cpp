@@ -27,7 +27,8 @@ std::string SpanText(const Span& span, int64_t length) {
   return Format("elements {} to {}", span.begin, span.end - 1);
 }
 
-std::vector<std::string> Copies(const ir::Module& module, const LaunchFacts& facts, const LaunchPlan& plan, const BufferRemark& remark) {
+std::vector<std::string> Copies(const ir::Module& module, const LaunchFacts& facts, const LaunchPlan& plan,
+                                const BufferRemark& remark) {
   std::vector<std::string> lines;
   for (const ir::MemoryId id : IdRange<ir::MemoryId>(plan.buffers.size())) {
     const BufferUse& use = plan.buffers[Index(id)];
@@ -72,14 +73,16 @@ std::string Estimates(const Choice& choice) {
   std::vector<const Candidate*> ranked;
   ranked.reserve(choice.candidates.size());
   for (const Candidate& candidate : choice.candidates) ranked.push_back(&candidate);
-  std::ranges::sort(ranked, {}, [](const Candidate* each) { return std::pair(each->estimate.microseconds, each); });
+  std::ranges::sort(ranked, {},
+                    [](const Candidate* each) { return std::pair(each->estimate.microseconds, each); });
   std::vector<std::string> lines;
   size_t tiles = 0;
   for (const Candidate* candidate : ranked) {
     const auto& [microseconds, limit] = candidate->estimate;
     const bool is_chosen = candidate == &choice.chosen();
     if (candidate->load && !is_chosen && ++tiles > kShownTiles) continue;
-    lines.push_back(Format("{}: {}, limited by {}{}", candidate->Name(), TimeText(microseconds), limit, is_chosen ? " (chosen)" : ""));
+    lines.push_back(Format("{}: {}, limited by {}{}", candidate->Name(), TimeText(microseconds), limit,
+                           is_chosen ? " (chosen)" : ""));
   }
   if (tiles > kShownTiles) lines.push_back(Format("other tiles: {}", tiles - kShownTiles));
   return Section("Estimates for one pass", lines);
@@ -117,7 +120,8 @@ std::string Annotate(const Source& source) {
 
 }  // namespace
 
-std::string Explain(const LaunchFacts& facts, const Choice& choice, const Source& source, const BufferRemark& remark) {
+std::string Explain(const LaunchFacts& facts, const Choice& choice, const Source& source,
+                    const BufferRemark& remark) {
   const LaunchAnalysis& launch = *choice.chosen().launch;
   const LaunchPlan& plan = choice.plan;
   std::vector<std::string> notes;
@@ -131,8 +135,7 @@ std::string Explain(const LaunchFacts& facts, const Choice& choice, const Source
                 SizesText(plan.local, plan.dimensions)) +
          Section("Optimisations", notes) + Estimates(choice) + Section("Schedule", LinesOf(plan.schedule)) +
          Section("Copies", Copies(launch.survey.module, facts, plan, remark)) +
-         Section("Remaining checks", RemainingChecks(launch)) + "OpenCL C:\n" +
-         Annotate(source);
+         Section("Remaining checks", RemainingChecks(launch)) + "OpenCL C:\n" + Annotate(source);
 }
 
 }  // namespace kernlift::schedule

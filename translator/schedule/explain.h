@@ -12,6 +12,7 @@ namespace kernlift::schedule {
 using BufferRemark = std::function<std::string(size_t buffer, std::span<const BufferUse> uses)>;
 
 /// The text of `Program::Explain`. `source` is that of the choice's schedule.
-std::string Explain(const LaunchFacts& facts, const Choice& choice, const Source& source, const BufferRemark& remark);
+std::string Explain(const LaunchFacts& facts, const Choice& choice, const Source& source,
+                    const BufferRemark& remark);
 
 }  // namespace kernlift::schedule

@@ -25,7 +25,8 @@ Schedule ParseSchedule(std::string_view text) {
   Schedule schedule;
   std::istringstream lines{std::string(text)};
   for (std::string name, rest; lines >> name;) {
-    const auto found = std::ranges::find(ThePipeline(), name, [](const auto* each) { return each->step.name; });
+    const auto found =
+        std::ranges::find(ThePipeline(), name, [](const auto* each) { return each->step.name; });
     if (found == ThePipeline().end()) throw SyntaxError(Format("there is no step '{}'", name));
     rest.clear();
     std::getline(lines, rest);

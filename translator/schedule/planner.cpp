@@ -35,24 +35,26 @@ std::vector<Note> Refine(Candidate& chosen, std::vector<std::string> reasons) {
 LaunchPlan PlanOf(const Candidate& chosen) {
   const LaunchAnalysis& launch = *chosen.launch;
   const bool has_partial_proofs = launch.MayFault() && std::ranges::count(launch.proven, true) > 0;
-  LaunchPlan plan{.schedule = chosen.schedule.ToString(),
-                  .traits = {chosen.Name(), chosen.fixed_sizes, has_partial_proofs ? launch.proven : std::vector<bool>()},
-                  .is_tuned = chosen.is_tuned,
-                  .dimensions = static_cast<int>(std::min<size_t>(chosen.layout.entries.size(), 3)),
-                  .global = chosen.Global(),
-                  .local = chosen.group,
-                  .words = chosen.words,
-                  .first_group_word = word::FirstGroup(0),
-                  .buffers = launch.buffers,
-                  .effort = analysis::EstimateEffort(launch.survey, launch.ranges),
-                  .flaws = launch.flaws};
+  LaunchPlan plan{
+      .schedule = chosen.schedule.ToString(),
+      .traits = {chosen.Name(), chosen.fixed_sizes, has_partial_proofs ? launch.proven : std::vector<bool>()},
+      .is_tuned = chosen.is_tuned,
+      .dimensions = static_cast<int>(std::min<size_t>(chosen.layout.entries.size(), 3)),
+      .global = chosen.Global(),
+      .local = chosen.group,
+      .words = chosen.words,
+      .first_group_word = word::FirstGroup(0),
+      .buffers = launch.buffers,
+      .effort = analysis::EstimateEffort(launch.survey, launch.ranges),
+      .flaws = launch.flaws};
   for (const ir::MemoryId memory : chosen.rewritten) plan.buffers.at(Index(memory)).rewrites = true;
   return plan;
 }
 
 }  // namespace
 
-Result<Choice> Choose(const std::shared_ptr<const analysis::Survey>& kernel, Request request, std::optional<size_t> forced) {
+Result<Choice> Choose(const std::shared_ptr<const analysis::Survey>& kernel, Request request,
+                      std::optional<size_t> forced) {
   if (request.target.LimitsLoops()) request.options = request.options.WithoutAddedLoops();
   if (kernel->observes_groups) {
     const auto local = ObservedGroup(*kernel, request.facts, request.target);

@@ -27,6 +27,7 @@ struct Choice {
 
 /// Takes the candidate with the lowest estimate, or says what the device lacks. Tests and measurements can
 /// have the candidate `forced` taken instead.
-Result<Choice> Choose(const std::shared_ptr<const analysis::Survey>& kernel, Request request, std::optional<size_t> forced = std::nullopt);
+Result<Choice> Choose(const std::shared_ptr<const analysis::Survey>& kernel, Request request,
+                      std::optional<size_t> forced = std::nullopt);
 
 }  // namespace kernlift::schedule

@@ -14,7 +14,9 @@ struct Price {
     stalls += other.stalls;
     return *this;
   }
-  Price operator*(double times) const { return {slots * times, scalar * times, lane * times, stalls * times}; }
+  Price operator*(double times) const {
+    return {slots * times, scalar * times, lane * times, stalls * times};
+  }
 
   double slots = 0;   ///< The instructions that a warp issues.
   double scalar = 0;  ///< A core's cycles for an item alone.
@@ -58,8 +60,8 @@ struct Costs {
   /// For operands of 32 bits. Wider ones take twice the slots, unless they have a price of their own.
   struct Prices {
     Price arithmetic{1, 0.5, 0.06};
-    Price access{1, 1, 0.125};   ///< One that neighbours make side by side.
-    Price gather{3, 1, 2.5};     ///< One that may go anywhere, and is clamped.
+    Price access{1, 1, 0.125};  ///< One that neighbours make side by side.
+    Price gather{3, 1, 2.5};    ///< One that may go anywhere, and is clamped.
     Price integer_function{2, 1, 0.5};
     Price native_function{4, 16, 3};
     // These two branch to a slow path for rare operands, so a warp cannot overlap one with the next.
@@ -103,7 +105,7 @@ struct Costs {
     double stash_accesses = 0.9;
     double item_accesses = 3.4;      ///< To store an item's result.
     double other_slot_cycles = 1.5;  ///< Of a warp that runs alone outside the loop.
-    double drain_cycles = 0.5;  ///< A group holds its registers until its stores have left, one by one.
+    double drain_cycles = 0.5;       ///< A group holds its registers until its stores have left, one by one.
     /// So few warps on a unit overlap the terms of several iterations, unless those have a slow path.
     double few_warps = 8;
     double overlapped_slot_cycles = 1.3;

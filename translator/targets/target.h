@@ -26,7 +26,8 @@ struct Architecture {
 
 /// Where the plainest OpenCL C is slow or wrong on a kind of driver, and the emitter writes something else.
 struct Dialect {
-  /// Of `?:` on floats, NVIDIA makes a branch around an operand's arithmetic, and iterations no longer overlap.
+  /// Of `?:` on floats, NVIDIA makes a branch around an operand's arithmetic, and iterations no longer
+  /// overlap.
   bool selects_floats_by_call = true;
   /// The hardware divides magnitudes anyway, and those need no guard against -1.
   bool divides_magnitudes = true;

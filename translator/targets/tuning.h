@@ -72,7 +72,8 @@ struct Tuning {
   /// Stores that go past the caches.
   struct Stream {
     uint64_t least_cache_bytes = 32 << 20;  ///< Some drivers report only a core's own cache.
-    /// A line that leaves half filled costs more than reading it would have. That befalls the ends of a run...
+    /// A line that leaves half filled costs more than reading it would have. That befalls the ends of a
+    /// run...
     size_t shortest_run_bytes = 2048;
     size_t arrays = 4;  ///< ...and all lines, if more are open at once than a core has buffers for.
   } stream;
@@ -86,7 +87,8 @@ struct Tuning {
   } privatise;
 
   struct Tile {
-    /// The work items that compute, the items that each holds, and the teams of that size that fetch for them.
+    /// The work items that compute, the items that each holds, and the teams of that size that fetch for
+    /// them.
     struct Shape {
       std::array<uint32_t, 2> group;
       std::array<uint32_t, 2> registers;
@@ -132,8 +134,8 @@ struct Tuning {
     uint64_t lone_local_bytes = 44 << 10;  ///< A tile with several teams has a compute unit to itself.
     uint32_t code = 8192;                  ///< The instructions that its copies of the kernel may come to.
     uint32_t unrolled = 1024;              ///< The same for its unrolled loop.
-    uint64_t packed_bytes = 256 << 10;  ///< What fits a core's second-level cache beside the data passing.
-    uint32_t vector_registers = 8;      ///< Half of the sixteen that most vector units have.
+    uint64_t packed_bytes = 256 << 10;     ///< What fits a core's second-level cache beside the data passing.
+    uint32_t vector_registers = 8;         ///< Half of the sixteen that most vector units have.
     uint32_t reduction_group = 256;
     /// Several groups must fit a compute unit, so that some compute terms while the others combine them.
     uint64_t reduction_bytes = 32 << 10;
@@ -145,7 +147,7 @@ struct Tuning {
     uint64_t fewest_bytes = 32 << 20;
     /// One slice's copies should fit a queue's staging memory, so that queueing them never waits.
     uint64_t slice_bytes = 24 << 20;
-    uint64_t slices = 8;  ///< It aims for this many, since the first and last overlap little.
+    uint64_t slices = 8;           ///< It aims for this many, since the first and last overlap little.
     double items_per_unit = 2048;  ///< A slice with fewer leaves a GPU partly idle.
   } overlap;
 };

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "translator/types/shape.h"
 #include "translator/support/diagnostic.h"
 #include "translator/support/primitive.h"
+#include "translator/types/shape.h"
 
 namespace kernlift {
 

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "translator/support/diagnostic.h"
+#include "translator/targets/target.h"
 #include "translator/types/options.h"
 #include "translator/types/span.h"
-#include "translator/targets/target.h"
-#include "translator/support/diagnostic.h"
 
 namespace kernlift {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "translator/types/host.h"
 #include "translator/support/ids.h"
 #include "translator/support/primitive.h"
+#include "translator/types/host.h"
 
 namespace kernlift {
 

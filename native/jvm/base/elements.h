@@ -6,8 +6,8 @@
 #include <span>
 
 #include "native/runtime/memory/changes.h"
-#include "translator/types/launch.h"
 #include "translator/support/primitive.h"
+#include "translator/types/launch.h"
 
 /// Moves the elements of Java's arrays, with the runtime's workers where there are many.
 namespace kernlift::jvm {

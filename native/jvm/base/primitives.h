@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "translator/types/launch.h"
 #include "translator/support/primitive.h"
+#include "translator/types/launch.h"
 
 /// JNI's eight functions for each access, chosen by type. Bits are as in `LaunchFacts::scalars`.
 namespace kernlift::jvm {

@@ -5,11 +5,11 @@
 #include <cstring>
 
 #include "native/jvm/base/elements.h"
-#include "native/jvm/buffers/joined_arrays.h"
 #include "native/jvm/base/primitives.h"
+#include "native/jvm/buffers/joined_arrays.h"
 #include "native/jvm/buffers/retained_arrays.h"
-#include "native/jvm/objects/rows.h"
 #include "native/jvm/buffers/string_buffers.h"
+#include "native/jvm/objects/rows.h"
 
 namespace kernlift::jvm {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "native/jvm/base/elements.h"
-#include "native/jvm/buffers/joined_arrays.h"
 #include "native/jvm/base/primitives.h"
+#include "native/jvm/buffers/joined_arrays.h"
 
 namespace kernlift::jvm {
 namespace {

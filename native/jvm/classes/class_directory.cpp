@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "native/jvm/classes/loaded_class.h"
 #include "native/jvm/base/support.h"
+#include "native/jvm/classes/loaded_class.h"
 #include "translator/support/format.h"
 
 namespace kernlift::jvm {

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "native/jvm/launch/messages.h"
 #include "native/jvm/base/primitives.h"
 #include "native/jvm/base/support.h"
+#include "native/jvm/launch/messages.h"
 #include "translator/classfile/names.h"
 
 namespace kernlift::jvm {

@@ -116,7 +116,8 @@ Result<std::shared_ptr<const Specialisation>> KernelClass::Specialise(JNIEnv* en
         std::make_unique<runtime::Executable>(*translation.program, cache_), *layout, host.classes()});
   }
   if (translation.interview) {
-    refusals_.Put(std::make_shared<const Refused>(Refused{*std::move(translation.interview), layout.errors()}));
+    refusals_.Put(
+        std::make_shared<const Refused>(Refused{*std::move(translation.interview), layout.errors()}));
   }
   return layout.errors();
 }

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "native/driver/discovery.h"
-#include "native/jvm/launch/java_exception.h"
 #include "native/jvm/base/support.h"
+#include "native/jvm/launch/java_exception.h"
 
 namespace kernlift::jvm {
 namespace {

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <utility>
 
-#include "native/jvm/launch/atomic_turn.h"
 #include "native/jvm/buffers/java_buffers.h"
+#include "native/jvm/launch/atomic_turn.h"
 
 namespace kernlift::jvm {
 

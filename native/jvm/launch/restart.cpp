@@ -1,12 +1,12 @@
 #include "native/jvm/launch/restart.h"
 
-#include "native/jvm/launch/launch_objects.h"
-#include "native/jvm/classes/loaded_class.h"
 #include "native/jvm/base/support.h"
-#include "translator/types/codes.h"
+#include "native/jvm/classes/loaded_class.h"
+#include "native/jvm/launch/launch_objects.h"
 #include "translator/classfile/names.h"
 #include "translator/lift/recipes.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::jvm {
 namespace {

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <string>
 
-#include "translator/targets/target.h"
 #include "translator/support/format.h"
 #include "translator/support/invariant.h"
+#include "translator/targets/target.h"
 
 /// A device's target as text, which carries them from a child process to a parent that starts no driver. Only
 /// the same build of the library can read it.

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include "native/jvm/objects/live_host.h"
 #include "native/jvm/base/support.h"
-#include "translator/types/codes.h"
+#include "native/jvm/objects/live_host.h"
 #include "translator/classfile/names.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::jvm {
 namespace {

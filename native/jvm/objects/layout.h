@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "native/jvm/classes/class_directory.h"
 #include "native/jvm/base/references.h"
+#include "native/jvm/classes/class_directory.h"
 #include "native/jvm/objects/table_memory.h"
 #include "translator/api/program.h"
 

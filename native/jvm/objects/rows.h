@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "native/jvm/objects/object_index.h"
-#include "translator/types/span.h"
 #include "translator/support/primitive.h"
+#include "translator/types/span.h"
 
 /// Has Java's `Rows` work on many rows of a table at once, where JNI would take some 50 ns for each. A `Span`
 /// must not be empty. Each function gives null or false, with no exception pending, where Java may not reach

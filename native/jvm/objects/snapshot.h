@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
+#include "native/jvm/base/support.h"
 #include "native/jvm/objects/layout.h"
 #include "native/jvm/objects/object_index.h"
-#include "native/jvm/base/support.h"
 
 namespace kernlift::jvm {
 

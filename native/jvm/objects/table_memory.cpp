@@ -6,7 +6,6 @@
 namespace kernlift::jvm {
 namespace {
 
-
 std::vector<LinkId> FindPlainLinks(const Shape& shape) {
   IdVector<NodeId, int> ways_in(shape.nodes.size());
   for (const Link& link : shape.links) {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "native/jvm/base/references.h"
-#include "translator/types/shape.h"
 #include "translator/support/recent_cache.h"
+#include "translator/types/shape.h"
 
 namespace kernlift::jvm {
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "native/runtime/base/codes.h"
-#include "translator/types/codes.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -56,8 +56,8 @@ Diagnostic DescribeError(const cl::Error& error, Stage stage, const driver::Devi
 bool IsReset(const cl::Error& error, std::chrono::duration<double> time, const driver::Device& device) {
   if (std::string_view(error.what()) == "clCreateBuffer") return false;
   return error.err() == CL_OUT_OF_RESOURCES ||
-         (time >= kWatchdogTime && !device.target.architecture.is_host && error.err() != CL_MEM_OBJECT_ALLOCATION_FAILURE &&
-          error.err() != CL_OUT_OF_HOST_MEMORY);
+         (time >= kWatchdogTime && !device.target.architecture.is_host &&
+          error.err() != CL_MEM_OBJECT_ALLOCATION_FAILURE && error.err() != CL_OUT_OF_HOST_MEMORY);
 }
 
 Diagnostic DescribeReset(const cl::Error& error, std::chrono::duration<double> time,

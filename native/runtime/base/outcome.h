@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "native/driver/device.h"
-#include "translator/types/fault.h"
 #include "translator/support/diagnostic.h"
+#include "translator/types/fault.h"
 
 namespace kernlift::runtime {
 

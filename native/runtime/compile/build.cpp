@@ -5,9 +5,9 @@
 #include "native/driver/intel_vectoriser.h"
 #include "native/driver/signal_guard.h"
 #include "native/driver/text.h"
-#include "native/runtime/compile/build_log.h"
 #include "native/runtime/base/codes.h"
 #include "native/runtime/base/failure.h"
+#include "native/runtime/compile/build_log.h"
 #include "native/runtime/compile/ptx_repair.h"
 #include "translator/support/format.h"
 
@@ -23,7 +23,8 @@ class Builder {
       : context_(context.handle()),
         device_(context.device()),
         source_(source),
-        text_(driver::RestrainIntelVectoriser(device_.platform.name, device_.target.architecture.is_host, source.text)),
+        text_(driver::RestrainIntelVectoriser(device_.platform.name, device_.target.architecture.is_host,
+                                              source.text)),
         cache_(cache),
         key_(Join({device_.description, device_.platform.version, device_.version, device_.driver_version,
                    source.build_options, std::string(kCacheEdition), text_},

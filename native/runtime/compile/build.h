@@ -3,11 +3,11 @@
 #include <cstdint>
 
 #include "native/driver/opencl.h"
+#include "native/runtime/base/outcome.h"
 #include "native/runtime/compile/binary_cache.h"
 #include "native/runtime/queue/device_context.h"
-#include "native/runtime/base/outcome.h"
-#include "translator/types/launch.h"
 #include "translator/support/diagnostic.h"
+#include "translator/types/launch.h"
 
 namespace kernlift::runtime {
 

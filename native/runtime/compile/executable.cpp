@@ -25,8 +25,8 @@ std::shared_ptr<const Slicing> Executable::Slice(const driver::Device& device, c
 }
 
 Result<PreparedLaunch> Executable::Prepare(const driver::Device& device, const LaunchFacts& facts,
-                                  std::shared_ptr<const Slicing> slicing, const Options& options,
-                                  Outcome& outcome) {
+                                           std::shared_ptr<const Slicing> slicing, const Options& options,
+                                           Outcome& outcome) {
   if (slicing && !slicing->slices.empty()) {
     const bool is_needed = slicing->is_oversized;
     Result<PreparedLaunch> launch = PrepareSlices(device, facts, std::move(slicing), options, outcome);
@@ -38,10 +38,11 @@ Result<PreparedLaunch> Executable::Prepare(const driver::Device& device, const L
 }
 
 Result<PreparedLaunch> Executable::PrepareSlices(const driver::Device& device, const LaunchFacts& facts,
-                                        std::shared_ptr<const Slicing> slicing, const Options& options,
-                                        Outcome& outcome) {
+                                                 std::shared_ptr<const Slicing> slicing,
+                                                 const Options& options, Outcome& outcome) {
   const auto known = sliced_launches_.Find([&](const auto& each) {
-    return each->launch.slicing == slicing && each->device == &device && each->options == options && !each->launch.steps.front()->IsRetired();
+    return each->launch.slicing == slicing && each->device == &device && each->options == options &&
+           !each->launch.steps.front()->IsRetired();
   });
   if (known) return known->launch;
   PreparedLaunch launch{std::move(slicing)};

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "native/runtime/compile/variants.h"
-#include "translator/partition/slicing.h"
+#include "translator/partition/slicer.h"
 #include "translator/support/recent_cache.h"
 
 namespace kernlift::runtime {
@@ -44,7 +44,8 @@ class Executable {
   /// As `Variants::Prepare`, for each slice. Slices that would only be faster give way to the whole launch if
   /// they cannot be prepared.
   Result<PreparedLaunch> Prepare(const driver::Device& device, const LaunchFacts& facts,
-                        std::shared_ptr<const Slicing> slicing, const Options& options, Outcome& outcome);
+                                 std::shared_ptr<const Slicing> slicing, const Options& options,
+                                 Outcome& outcome);
 
   /// For a device that shares the host's memory, whether a launch of any size has ended well on it.
   bool HasRunOn(const driver::Device& device) const { return ran_on_ == &device; }
@@ -77,8 +78,8 @@ class Executable {
   static constexpr size_t kKnownLaunches = 8;
 
   Result<PreparedLaunch> PrepareSlices(const driver::Device& device, const LaunchFacts& facts,
-                              std::shared_ptr<const Slicing> slicing, const Options& options,
-                              Outcome& outcome);
+                                       std::shared_ptr<const Slicing> slicing, const Options& options,
+                                       Outcome& outcome);
   Variants& VariantsOf(const PreparedLaunch& launch);
 
   std::unique_ptr<Executable> sized_;

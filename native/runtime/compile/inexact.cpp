@@ -9,7 +9,9 @@ namespace kernlift::runtime {
 
 // On a CPU, flushing is a flaw like any other.
 void RemarkIfInexact(const driver::Device& device, const Source& source, Outcome& outcome) {
-  if (device.target.has_denormals || device.target.architecture.is_host || !driver::Contains(source.text, "float")) return;
+  if (device.target.has_denormals || device.target.architecture.is_host ||
+      !driver::Contains(source.text, "float"))
+    return;
   outcome.diagnostics.push_back(
       {.code = codes::kInexactDevice,
        .stage = Stage::kCapability,

@@ -5,8 +5,8 @@
 
 #include "native/runtime/base/background.h"
 #include "native/runtime/base/codes.h"
-#include "native/runtime/compile/inexact.h"
 #include "native/runtime/base/large_stack.h"
+#include "native/runtime/compile/inexact.h"
 #include "translator/support/format.h"
 
 namespace kernlift::runtime {

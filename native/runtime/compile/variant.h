@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "native/runtime/base/outcome.h"
 #include "native/runtime/compile/binary_cache.h"
 #include "native/runtime/compile/build.h"
-#include "native/runtime/base/outcome.h"
 #include "native/runtime/queue/pacer.h"
 #include "translator/api/program.h"
 

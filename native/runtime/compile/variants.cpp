@@ -6,9 +6,9 @@
 #include "native/runtime/base/background.h"
 #include "native/runtime/base/codes.h"
 #include "native/runtime/base/failure.h"
-#include "native/runtime/compile/inexact.h"
 #include "native/runtime/base/large_stack.h"
 #include "native/runtime/base/trace.h"
+#include "native/runtime/compile/inexact.h"
 #include "translator/support/format.h"
 
 namespace kernlift::runtime {
@@ -43,7 +43,8 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
                                                           const LaunchFacts& facts, const Options& options,
                                                           Outcome& outcome) {
   auto known = plans_.Find([&](const auto& each) {
-    return each->device == &device && each->options == options && !each->IsOutdated() && program_->ArePlannedAlike(each->facts, facts);
+    return each->device == &device && each->options == options && !each->IsOutdated() &&
+           program_->ArePlannedAlike(each->facts, facts);
   });
   if (!known) {
     const Traced building(Activity::kBuild);
@@ -53,7 +54,8 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
     if (!result) return result.errors();
     RemarkOnFlaws(device, result->plan, outcome);
     const auto prepared = std::make_shared<const Prepared>(std::move(*result));
-    known = std::make_shared<const KnownPlan>(KnownPlan{&device, facts, options, prepared, WishFor(device, prepared->plan, options)});
+    known = std::make_shared<const KnownPlan>(
+        KnownPlan{&device, facts, options, prepared, WishFor(device, prepared->plan, options)});
     plans_.RemoveIf([](const auto& each) { return each->IsOutdated(); });
     plans_.Put(known);
   }
@@ -61,7 +63,8 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
   return known->prepared;
 }
 
-std::shared_ptr<Variants::Wish> Variants::WishFor(const driver::Device& device, const LaunchPlan& plan, const Options& options) {
+std::shared_ptr<Variants::Wish> Variants::WishFor(const driver::Device& device, const LaunchPlan& plan,
+                                                  const Options& options) {
   if (!plan.shortfall) return nullptr;
   const std::lock_guard lock(mutex_);
   if (wishes_.size() == kMaxWishes) wishes_.clear();

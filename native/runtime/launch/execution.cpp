@@ -43,8 +43,8 @@ class Executor {
         uses_(slicing_ != nullptr ? slicing_->uses : launch.steps.front()->plan.buffers),
         buffers_(program.binding(), request, context_, uses_, has_run),
         streams_(slicing_ == nullptr || slicing_->is_serial
-                    ? 1
-                    : std::min(Slicing::kInFlight, launch.steps.size())) {}
+                     ? 1
+                     : std::min(Slicing::kInFlight, launch.steps.size())) {}
 
   Execution Run() {
     const auto would_reset = [](const auto& step) { return step->variant->speed->WouldReset(step->plan); };
@@ -55,7 +55,8 @@ class Executor {
     if (!std::ranges::all_of(launch_.steps, &Prepared::HasRun)) guard.emplace();
     // A CPU's driver compiles most of a kernel at its first launch.
     const Variant& first = *launch_.steps.front()->variant;
-    const bool may_compile_long = guard && first.source.is_large && context_.device().target.architecture.is_host;
+    const bool may_compile_long =
+        guard && first.source.is_large && context_.device().target.architecture.is_host;
     const std::shared_ptr<void> watch = may_compile_long ? first.WatchBuild() : nullptr;
     try {
       for (Stream& stream : streams_) stream.queue = context_.AcquireQueue(request_.mode);
@@ -80,7 +81,9 @@ class Executor {
   }
 
  private:
-  bool IsBroughtBySlices(size_t buffer) const { return request_.LifetimeOf(buffer, slicing_) == Placement::Lifetime::kSlice; }
+  bool IsBroughtBySlices(size_t buffer) const {
+    return request_.LifetimeOf(buffer, slicing_) == Placement::Lifetime::kSlice;
+  }
 
   bool IsFlag(size_t buffer) const {
     return program_.binding().buffers[buffer].is_volatile || !uses_[buffer].atomics.empty();
@@ -127,7 +130,8 @@ class Executor {
       Stream& first = streams_.front();
       const bool can_batch = slicing_ == nullptr && first.submission->CanQueuePasses();
       const auto start = first.submission->start();
-      for (size_t i = 0; i < streams_.size(); ++i) Retire(streams_[(launch_.steps.size() + i) % streams_.size()]);
+      for (size_t i = 0; i < streams_.size(); ++i)
+        Retire(streams_[(launch_.steps.size() + i) % streams_.size()]);
       const bool was_quick = std::chrono::steady_clock::now() - start < kBatchTime;
       batch = can_batch && was_quick ? std::min(2 * batch, kMaxBatch) : std::max(batch / 2, 1);
     }
@@ -143,7 +147,7 @@ class Executor {
       stream.slice = &slicing_->slices[step];
       stream.slice_scalars = request_.facts.scalars;
       stream.slice_scalars.insert(stream.slice_scalars.end(), stream.slice->scalars.begin(),
-                                 stream.slice->scalars.end());
+                                  stream.slice->scalars.end());
       stream.submission.emplace(slicing_->program->binding(), prepared, stream.slice_scalars, contention_);
     }
     stream.submission->Open(queue);
@@ -287,7 +291,8 @@ class Executor {
 
 }  // namespace
 
-Execution Execute(const Program& program, const PreparedLaunch& launch, const Request& request, bool has_run) {
+Execution Execute(const Program& program, const PreparedLaunch& launch, const Request& request,
+                  bool has_run) {
   return Executor(program, launch, request, has_run).Run();
 }
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "native/runtime/base/codes.h"
-#include "native/runtime/launch/execution.h"
 #include "native/runtime/base/failure.h"
 #include "native/runtime/base/large_stack.h"
-#include "translator/types/codes.h"
+#include "native/runtime/launch/execution.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -15,8 +15,8 @@ namespace {
 /// Without regard to what is kept on the device.
 Room BareRoom(const Target& device, const Request& request) {
   // A CPU that shares the host's memory has no link to keep busy.
-  const bool has_link =
-      request.mode == QueueMode::kCopies || (request.mode == QueueMode::kShared && !device.architecture.is_host);
+  const bool has_link = request.mode == QueueMode::kCopies ||
+                        (request.mode == QueueMode::kShared && !device.architecture.is_host);
   // The rest of the memory is for the driver, and for the rounding of buffers' sizes.
   return {.may_overlap = request.may_overlap && has_link, .memory_bytes = device.memory_bytes / 4 * 3};
 }
@@ -112,12 +112,14 @@ class Launcher {
     const Room room{false, bytes / 2, RoomFor(device_.target, request_).is_kept};
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
     if (slicing_->slices.empty()) return;
-    if (const Result<PreparedLaunch> launch = Prepare(request_.options)) execution = ExecuteWithRetry(*launch);
+    if (const Result<PreparedLaunch> launch = Prepare(request_.options))
+      execution = ExecuteWithRetry(*launch);
   }
 
   void TryPlain(const PreparedLaunch& tuned, Execution& execution) {
     const Diagnostic reason = *execution.failure;
-    if (const Result<PreparedLaunch> plain = Prepare(request_.options.Plain())) execution = ExecuteWithRetry(*plain);
+    if (const Result<PreparedLaunch> plain = Prepare(request_.options.Plain()))
+      execution = ExecuteWithRetry(*plain);
     if (execution.failure) return;
     outcome_.diagnostics.push_back(DescribeDemotion(reason));
     if (reason.code != codes::kOutOfMemory) executable_.Reject(tuned, {reason});
@@ -165,9 +167,11 @@ class Launcher {
 };
 
 /// `rules` are null without a device.
-Result<std::string> ExplainSlices(const Program& program, const Target& device, const PlacementRules* rules, const Request& request, LargeStack& stack) {
+Result<std::string> ExplainSlices(const Program& program, const Target& device, const PlacementRules* rules,
+                                  const Request& request, LargeStack& stack) {
   std::shared_ptr<const Slicing> slicing;
-  if (MayNeedSlices(program, device, request)) slicing = Slicer(program).Plan(request.facts, device, RoomFor(device, request));
+  if (MayNeedSlices(program, device, request))
+    slicing = Slicer(program).Plan(request.facts, device, RoomFor(device, request));
   const bool is_cut = slicing && slicing->program != nullptr;
   const auto placement = [&](size_t buffer, std::span<const BufferUse> uses) -> std::string {
     if (rules == nullptr) return "";
@@ -178,7 +182,10 @@ Result<std::string> ExplainSlices(const Program& program, const Target& device, 
     stack.OnOwnStack([&] { placed = Place(*request.buffers[buffer], uses[buffer], lifetime, own); });
     return "; " + ToString(placed);
   };
-  Result<std::string> text = is_cut ? slicing->program->Explain(slicing->FactsOf(slicing->slices.front(), request.facts), device, request.options, placement) : program.Explain(request.facts, device, request.options, placement);
+  Result<std::string> text =
+      is_cut ? slicing->program->Explain(slicing->FactsOf(slicing->slices.front(), request.facts), device,
+                                         request.options, placement)
+             : program.Explain(request.facts, device, request.options, placement);
   if (!slicing) return text;
   if (text) {
     return Format("Slices: {}: {}.{}\n\n{}", is_cut ? "applied" : "not applied", slicing->reason,
@@ -189,7 +196,8 @@ Result<std::string> ExplainSlices(const Program& program, const Target& device, 
   return reasons;
 }
 
-void ExplainWith(const Program& program, const Target& target, const PlacementRules* rules, const Request& request, Outcome& outcome) {
+void ExplainWith(const Program& program, const Target& target, const PlacementRules* rules,
+                 const Request& request, Outcome& outcome) {
   LargeStack::Run([&](LargeStack& stack) {
     Result<std::string> text = ExplainSlices(program, target, rules, request, stack);
     if (text) {
@@ -229,7 +237,8 @@ void Explain(const Program& program, const Target& target, const Request& reques
   ExplainWith(program, target, nullptr, request, outcome);
 }
 
-void Explain(const Executable& executable, const driver::Device& device, const Request& request, Outcome& outcome) {
+void Explain(const Executable& executable, const driver::Device& device, const Request& request,
+             Outcome& outcome) {
   PlacementRules rules;
   try {
     LargeStack::Run([&](LargeStack&) { rules = DeviceContext::For(device)->RulesFor(request.mode); });

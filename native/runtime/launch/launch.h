@@ -1,8 +1,8 @@
 #pragma once
 
 #include "native/driver/device.h"
-#include "native/runtime/compile/executable.h"
 #include "native/runtime/base/outcome.h"
+#include "native/runtime/compile/executable.h"
 #include "native/runtime/launch/request.h"
 
 namespace kernlift::runtime {
@@ -19,6 +19,7 @@ void Compile(Executable& executable, const driver::Device& device, const Request
 /// Gives, in place of the source, what `Program::Explain` says of the request. Needs no device.
 void Explain(const Program& program, const Target& target, const Request& request, Outcome& outcome);
 /// The same, with the placement that each buffer would have on this device.
-void Explain(const Executable& executable, const driver::Device& device, const Request& request, Outcome& outcome);
+void Explain(const Executable& executable, const driver::Device& device, const Request& request,
+             Outcome& outcome);
 
 }  // namespace kernlift::runtime

@@ -55,9 +55,9 @@ void LaunchBuffers::CopyIn(size_t buffer, HostBuffer& host, std::function<bool()
 void LaunchBuffers::CopyIn(SliceBuffer& part, const BufferUse& use, std::function<bool()> has_faulted,
                            Queue& queue) {
   part.transfer = {.host = &part.view,
-                    .name = binding_.buffers[part.buffer].name,
-                    .use = &use,
-                    .has_faulted = std::move(has_faulted)};
+                   .name = binding_.buffers[part.buffer].name,
+                   .use = &use,
+                   .has_faulted = std::move(has_faulted)};
   Provide(part.transfer, Lifetime::kSlice, queue);
 }
 
@@ -150,7 +150,7 @@ void LaunchBuffers::DiscardResults(Queue& queue) {
     if (!states_[i].backup) continue;
     const HostBuffer& host = *transfers_[i].host;
     queue.CopyOnDevice(states_[i].backup, 0, transfers_[i].device, host.BytesOf(uses_[i].written.begin),
-                      host.BytesOf(LengthOf(uses_[i].written)));
+                       host.BytesOf(LengthOf(uses_[i].written)));
   }
   queue.Finish();
 }

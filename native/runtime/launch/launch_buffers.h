@@ -16,7 +16,8 @@ class LaunchBuffers {
  public:
   /// A window of a buffer, on the device for one slice.
   struct SliceBuffer {
-    SliceBuffer(size_t buffer, HostBuffer& whole, const Window& window) : buffer(buffer), view(whole, window) {}
+    SliceBuffer(size_t buffer, HostBuffer& whole, const Window& window)
+        : buffer(buffer), view(whole, window) {}
 
     size_t buffer;
     WindowView view;

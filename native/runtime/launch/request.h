@@ -44,12 +44,14 @@ struct Request {
   /// `slicing` is null for a launch without slices.
   Placement::Lifetime LifetimeOf(size_t buffer, const Slicing* slicing) const {
     if (KeeperOf(buffer) != nullptr) return Placement::Lifetime::kResident;
-    return slicing != nullptr && !slicing->is_shared[buffer] ? Placement::Lifetime::kSlice : Placement::Lifetime::kLaunch;
+    return slicing != nullptr && !slicing->is_shared[buffer] ? Placement::Lifetime::kSlice
+                                                             : Placement::Lifetime::kLaunch;
   }
   /// Whether the launch may have to leave no trace, and start again.
   bool MayBeDiscarded(const Binding& binding, std::span<const BufferUse> uses) const {
     bool observes_atomics = false;
-    for (size_t i = 0; i < uses.size(); ++i) observes_atomics |= uses[i].ObservesAtomics() && KeeperOf(i) == nullptr;
+    for (size_t i = 0; i < uses.size(); ++i)
+      observes_atomics |= uses[i].ObservesAtomics() && KeeperOf(i) == nullptr;
     return binding.may_restart || observes_atomics;
   }
   /// The work items of one pass.

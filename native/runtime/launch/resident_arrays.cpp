@@ -72,7 +72,8 @@ void ChangeRegister(const Change& change) {
 
 template <typename Use>
 void WithEachPart(const HostBuffer& array, const Use& use) {
-  for (const auto& kept : SelectResident([&](const ResidentArray& each) { return array.Includes(*each.host); })) {
+  for (const auto& kept :
+       SelectResident([&](const ResidentArray& each) { return array.Includes(*each.host); })) {
     const std::lock_guard lock(kept->mutex);
     use(*kept);
   }
@@ -102,8 +103,8 @@ std::shared_ptr<ResidentArray> Keep(const HostBuffer& array, bool is_scratch) {
   ChangeRegister([&](ResidentList& arrays) {
     const auto found = std::ranges::find_if(arrays, [&](const auto& each) { return array.Is(*each->host); });
     if (found != arrays.end()) ++(*found)->keepers;
-    kept =
-        found != arrays.end() ? *found : arrays.emplace_back(std::make_shared<ResidentArray>(array, is_scratch));
+    kept = found != arrays.end() ? *found
+                                 : arrays.emplace_back(std::make_shared<ResidentArray>(array, is_scratch));
   });
   return kept;
 }
@@ -156,13 +157,16 @@ void SendResident(HostBuffer& array) {
 void SupposeResident(Request& request, Residency& keeper) {
   request.kept.resize(request.buffers.size());
   for (size_t i = 0; i < request.buffers.size(); ++i) {
-    if (!SelectResident([&](const ResidentArray& kept) { return request.buffers[i]->Is(*kept.host); }).empty())
+    if (!SelectResident([&](const ResidentArray& kept) {
+           return request.buffers[i]->Is(*kept.host);
+         }).empty())
       request.kept[i] = &keeper;
   }
 }
 
 HostAccess::HostAccess(Outcome& outcome, const std::function<bool(const HostBuffer& kept)>& is_wanted)
-    : arrays_(SelectResident([&](const ResidentArray& kept) { return !kept.is_scratch && is_wanted(*kept.host); })) {
+    : arrays_(SelectResident(
+          [&](const ResidentArray& kept) { return !kept.is_scratch && is_wanted(*kept.host); })) {
   for (const auto& kept : arrays_) ++kept->host_accesses;
   for (const auto& kept : arrays_) {
     const std::lock_guard lock(kept->mutex);

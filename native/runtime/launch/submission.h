@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "native/runtime/queue/queue.h"
-#include "native/runtime/queue/pacer.h"
 #include "native/runtime/compile/variants.h"
+#include "native/runtime/queue/pacer.h"
+#include "native/runtime/queue/queue.h"
 
 namespace kernlift::runtime {
 

@@ -58,8 +58,10 @@ Placement Place(HostBuffer& host, const BufferUse& use, Placement::Lifetime life
 std::string ToString(const Placement& placement) {
   constexpr std::array kLifetimes{"for each slice", "for the launch", "resident"};
   constexpr std::array kTransports{"staged", "in shared memory", "zero-copy"};
-  constexpr std::array kMerges{"", ", stored whole", ", stored whole unless an item faults", ", merged by its changes", ", merged atomically"};
-  return Format("{}, {}{}", kLifetimes.at(Index(placement.lifetime)), kTransports.at(Index(placement.transport)), kMerges.at(Index(placement.merge)));
+  constexpr std::array kMerges{"", ", stored whole", ", stored whole unless an item faults",
+                               ", merged by its changes", ", merged atomically"};
+  return Format("{}, {}{}", kLifetimes.at(Index(placement.lifetime)),
+                kTransports.at(Index(placement.transport)), kMerges.at(Index(placement.merge)));
 }
 
 }  // namespace kernlift::runtime

@@ -15,7 +15,6 @@ constexpr double kMostGrowth = 8;
 /// A shorter launch is mostly overhead, which says nothing of a larger one.
 constexpr Seconds kTellingTime{1e-3};
 
-
 size_t Product(const std::array<size_t, 3>& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
 
 double StepsOfItem(const LaunchPlan& plan) {
@@ -23,7 +22,8 @@ double StepsOfItem(const LaunchPlan& plan) {
 }
 
 size_t GroupsToFill(const LaunchPlan& plan, const Target& device, bool has_watchdog) {
-  const auto items = static_cast<size_t>(has_watchdog ? device.costs.unit.watched_items : device.costs.unit.items);
+  const auto items =
+      static_cast<size_t>(has_watchdog ? device.costs.unit.watched_items : device.costs.unit.items);
   return device.compute_units * std::max<size_t>(1, items / Product(plan.local));
 }
 
@@ -60,7 +60,8 @@ Pacer::Pacer(const LaunchPlan& plan, const Target& device, const Speed& speed, C
   if (groups_ <= fill_) return;
   const std::optional<Seconds> measured = speed.StepTime();
   // How long such loops ran last time says little of this time. Only a thread that is alone takes that risk.
-  const bool is_unknown = !plan.effort.is_bounded && (contention.has_watchdog || contention.has_other_threads);
+  const bool is_unknown =
+      !plan.effort.is_bounded && (contention.has_watchdog || contention.has_other_threads);
   if (is_unknown || speed.HasCausedReset()) {
     Want(0);
     return;

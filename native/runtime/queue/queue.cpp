@@ -89,7 +89,7 @@ void Queue::Fetch(Transfer& transfer, Span span, bool only_verifies) {
 }
 
 void Queue::CopyOnDevice(const PooledBuffer& from, size_t from_offset, const PooledBuffer& to,
-                        size_t to_offset, size_t bytes) {
+                         size_t to_offset, size_t bytes) {
   Use(from);
   Use(to);
   has_commands_ = true;
@@ -173,7 +173,7 @@ std::vector<Event> Queue::TakeEvents() { return std::exchange(events_, {}); }
 std::byte* Queue::SharedStorage(const Transfer& transfer, Span span) const {
   std::byte* storage = transfer.device->storage.get();
   return mode_ == QueueMode::kShared && storage != nullptr ? storage + transfer.host->BytesOf(span.begin)
-                                                          : nullptr;
+                                                           : nullptr;
 }
 
 std::byte* Queue::Map(const Transfer& transfer, Span span, bool for_writing) {

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "native/driver/device.h"
-#include "native/runtime/queue/mappings.h"
 #include "native/runtime/base/outcome.h"
-#include "native/runtime/queue/poller.h"
 #include "native/runtime/memory/transfer.h"
+#include "native/runtime/queue/mappings.h"
+#include "native/runtime/queue/poller.h"
 #include "translator/types/launch.h"
 
 namespace kernlift::runtime {
@@ -31,11 +31,11 @@ struct WorkRange {
   std::array<size_t, 3> offset{};
 };
 
-/// An in-order command queue with pinned staging memory, for one thread at a time. Commands do not block: a launch
-/// whose data fits the staging memory waits once, in `Finish`, and touches the host's data only after every
-/// command has succeeded. Larger data goes round the staging memory in chunks, the host working on one while
-/// the device works on another. Results reach the host in the order in which they were asked for.
-/// A transfer must stay where it is until its queue has finished or been abandoned. Everything but `Abandon`
+/// An in-order command queue with pinned staging memory, for one thread at a time. Commands do not block: a
+/// launch whose data fits the staging memory waits once, in `Finish`, and touches the host's data only after
+/// every command has succeeded. Larger data goes round the staging memory in chunks, the host working on one
+/// while the device works on another. Results reach the host in the order in which they were asked for. A
+/// transfer must stay where it is until its queue has finished or been abandoned. Everything but `Abandon`
 /// throws `cl::Error`, and what the host's side of a transfer throws.
 class Queue {
  public:

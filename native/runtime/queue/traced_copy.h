@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "native/runtime/queue/queue.h"
 #include "native/runtime/base/trace.h"
+#include "native/runtime/queue/queue.h"
 
 namespace kernlift::runtime {
 

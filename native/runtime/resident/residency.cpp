@@ -118,8 +118,8 @@ void Residency::Fetch(Copy& copy, Outcome& outcome) {
   copy.leading.reset();
   Transfer transfer{.host = copy.host.get(), .device = copy.device, .name = copy.name};
   try {
-    const DeviceContext::QueueLease queue =
-        context_->AcquireQueue(copy.device->kind == Storage::kShared ? QueueMode::kShared : QueueMode::kCopies);
+    const DeviceContext::QueueLease queue = context_->AcquireQueue(
+        copy.device->kind == Storage::kShared ? QueueMode::kShared : QueueMode::kCopies);
     TracedCopy copying(Activity::kCopyOut);
     for (const Span span : copy.unfetched.spans()) queue->Download(transfer, span);
     queue->Finish();

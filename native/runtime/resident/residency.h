@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "native/runtime/queue/device_context.h"
-#include "native/runtime/memory/host_buffer.h"
 #include "native/runtime/base/outcome.h"
 #include "native/runtime/base/span_set.h"
+#include "native/runtime/memory/host_buffer.h"
+#include "native/runtime/queue/device_context.h"
 
 namespace kernlift::runtime {
 

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <string>
 
-#include "native/runtime/memory/fingerprint.h"
 #include "native/runtime/base/outcome.h"
+#include "native/runtime/memory/fingerprint.h"
 #include "native/runtime/resident/residency.h"
 
 namespace kernlift::runtime {

@@ -11,10 +11,10 @@
 #include <thread>
 
 #include "native/os/os.h"
-#include "native/runtime/compile/binary_cache.h"
-#include "native/runtime/compile/build_log.h"
 #include "native/runtime/base/large_stack.h"
 #include "native/runtime/base/workers.h"
+#include "native/runtime/compile/binary_cache.h"
+#include "native/runtime/compile/build_log.h"
 
 namespace kernlift::runtime {
 namespace {

@@ -3,9 +3,9 @@
 #include <gmock/gmock.h>
 
 #include "tests/translator/classfile/class_writer.h"
-#include "translator/types/codes.h"
 #include "translator/classfile/bytecode.h"
 #include "translator/support/refusal.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::classfile {
 namespace {

@@ -5,13 +5,13 @@
 #include <random>
 
 #include "tests/translator/classfile/class_writer.h"
-#include "translator/types/codes.h"
 #include "translator/api/declared_host.h"
 #include "translator/api/program.h"
 #include "translator/classfile/class_file.h"
 #include "translator/ir/walk.h"
 #include "translator/lower/lower.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::classfile {
 namespace {

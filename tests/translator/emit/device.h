@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
+#include "translator/ir/ir.h"
 #include "translator/types/fault.h"
 #include "translator/types/launch.h"
-#include "translator/ir/ir.h"
 
 namespace kernlift::testing {
 

@@ -10,12 +10,12 @@
 #include "tests/translator/testing/interpreter.h"
 #include "tests/translator/testing/random_module.h"
 #include "tests/translator/testing/text.h"
-#include "translator/types/codes.h"
 #include "translator/emit/namer.h"
 #include "translator/emit/structurizer.h"
 #include "translator/ir/bits.h"
 #include "translator/passes/pipeline.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::emit {
 namespace {

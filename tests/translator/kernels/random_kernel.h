@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "translator/types/launch.h"
 #include "translator/ir/ir.h"
+#include "translator/types/launch.h"
 
 namespace kernlift::testing {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "translator/types/launch.h"
 #include "translator/schedule/base/writer.h"
+#include "translator/types/launch.h"
 
 namespace kernlift::testing {
 

@@ -6,7 +6,6 @@
 #include "tests/translator/testing/interpreter.h"
 #include "tests/translator/testing/random_module.h"
 #include "tests/translator/testing/text.h"
-#include "translator/types/codes.h"
 #include "translator/ir/printer.h"
 #include "translator/ir/validator.h"
 #include "translator/ir/walk.h"
@@ -14,6 +13,7 @@
 #include "translator/passes/pipeline.h"
 #include "translator/passes/simplify.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::passes {
 namespace {

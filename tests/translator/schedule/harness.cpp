@@ -22,8 +22,7 @@ bool Applies(const schedule::Choice& choice, const std::string& optimisation) {
       choice.notes, [&](const schedule::Note& note) { return note.is_applied && note.name == optimisation; });
 }
 
-schedule::Choice CheapestWith(const std::string& optimisation, const Trial& trial,
-                              const Target& device) {
+schedule::Choice CheapestWith(const std::string& optimisation, const Trial& trial, const Target& device) {
   schedule::Choice best = trial.Choose(device);
   const auto cost = [&](size_t offer) { return best.offers[offer].schedule.estimate.microseconds; };
   if (Applies(best, optimisation)) return best;

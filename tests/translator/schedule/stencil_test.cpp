@@ -1,4 +1,5 @@
-// Interiors, unrolled loops and coarsened work items must leave the same bytes as the kernel as it was written.
+// Interiors, unrolled loops and coarsened work items must leave the same bytes as the kernel as it was
+// written.
 
 #include <gmock/gmock.h>
 

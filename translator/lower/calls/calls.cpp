@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
-#include "translator/types/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lift/lift.h"
+#include "translator/lower/calls/specialize.h"
+#include "translator/lower/heap/objects.h"
+#include "translator/lower/heap/suppression.h"
+#include "translator/lower/heap/throwing.h"
 #include "translator/lower/state/blame.h"
 #include "translator/lower/state/host_only.h"
-#include "translator/lower/heap/objects.h"
 #include "translator/lower/state/problems.h"
-#include "translator/lower/calls/specialize.h"
-#include "translator/lower/heap/suppression.h"
 #include "translator/support/format.h"
-#include "translator/lower/heap/throwing.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 

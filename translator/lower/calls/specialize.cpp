@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "translator/types/codes.h"
 #include "translator/ir/walk.h"
 #include "translator/lift/lift.h"
-#include "translator/support/format.h"
 #include "translator/lower/state/problems.h"
+#include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 namespace {

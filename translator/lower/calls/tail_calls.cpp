@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <span>
+
 #include "translator/lower/heap/throwing.h"
 
 namespace kernlift::lower {
@@ -87,7 +88,7 @@ ValueId Deepen(Scope& scope, ValueId depth) {
   constexpr int32_t kMaxTailCalls = 1 << 20;
   Coder& code = scope.code;
   Require(scope, code.Compare(Op::kLt, depth, code.Int(kMaxTailCalls)),
-                scope.tables.Intern(ExceptionRecipe{ExceptionRecipe::kOverflow, "()V"}));
+          scope.tables.Intern(ExceptionRecipe{ExceptionRecipe::kOverflow, "()V"}));
   return code.Binary(Op::kAdd, depth, code.Int(1));
 }
 

@@ -1,12 +1,12 @@
 #include "translator/lower/heap/arrays.h"
 
-#include "translator/types/codes.h"
 #include "translator/lift/recipes.h"
 #include "translator/lower/heap/cells.h"
 #include "translator/lower/heap/characters.h"
 #include "translator/lower/heap/memory_spaces.h"
-#include "translator/support/format.h"
 #include "translator/lower/heap/throwing.h"
+#include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 
@@ -32,7 +32,8 @@ void CheckSpan(Scope& scope, const Object& array, ValueId start, ValueId count, 
   };
   const ValueId length = LengthOf(scope, array);
   if (count == kNo<ValueId>) {
-    return Require(scope, code.Compare(Op::kLe, code.Int(0), start), site(std::string(side)), {start, length});
+    return Require(scope, code.Compare(Op::kLe, code.Int(0), start), site(std::string(side)),
+                   {start, length});
   }
   const ValueId fits = code.Compare(Op::kLe, count, code.Binary(Op::kSub, length, start));
   Require(scope, fits, site(Format("last {}", side)), {code.Binary(Op::kAdd, start, count), length});
@@ -50,8 +51,8 @@ void CopyBetween(Scope& scope, const Object& from, const Object& to, const Data&
   };
   if (!(holds_references(from_class) && holds_references(to_class)) &&
       (from_class != to_class || from_class[0] != '[')) {
-    return Require(scope, code.Bool(false), scope.tables.Intern(lift::Throwing("ArrayStoreException",
-                                                                              "arraycopy: type mismatch")));
+    return Require(scope, code.Bool(false),
+                   scope.tables.Intern(lift::Throwing("ArrayStoreException", "arraycopy: type mismatch")));
   }
   CheckSpan(scope, from, source, kNo<ValueId>, "source");
   CheckSpan(scope, to, target, kNo<ValueId>, "destination");
@@ -142,7 +143,7 @@ void PutElement(Scope& scope, const Object& array, ValueId index, const Datum& v
     if (scope.IsInstance(object, component)) continue;
     const std::string name = lift::BinaryName(scope.SortOf(object).class_name);
     Require(scope, scope.code.Not(scope.code.HasTag(value, object.tag)),
-                  scope.tables.Intern(lift::Throwing("ArrayStoreException", name)));
+            scope.tables.Intern(lift::Throwing("ArrayStoreException", name)));
   }
   StoreCell(scope, ElementsOf(sort), array, index, value);
 }

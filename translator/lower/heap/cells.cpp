@@ -1,9 +1,9 @@
 #include "translator/lower/heap/cells.h"
 
+#include "translator/classfile/names.h"
 #include "translator/ir/typing.h"
 #include "translator/lift/lift.h"
 #include "translator/support/format.h"
-#include "translator/classfile/names.h"
 
 namespace kernlift::lower {
 

@@ -29,7 +29,8 @@ void StoreCell(Scope& scope, const Cell& cell, const Object& object, ir::ValueId
 Datum DefaultOf(Scope& scope, std::string_view descriptor);
 
 /// Primitive arrays of one length share a pool, so that a method is translated once for all of them.
-Sort ArraySort(Scope& scope, const std::string& class_name, std::optional<int32_t> length, const std::string& site);
+Sort ArraySort(Scope& scope, const std::string& class_name, std::optional<int32_t> length,
+               const std::string& site);
 /// The private array that `owner` names for the work item's whole life. It starts undefined.
 Datum FixedArray(Scope& scope, const std::string& class_name, int32_t length, const std::string& owner);
 

@@ -4,9 +4,9 @@
 #include <span>
 #include <utility>
 
-#include "translator/types/codes.h"
 #include "translator/lower/heap/host_objects.h"
 #include "translator/lower/heap/spelling.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 

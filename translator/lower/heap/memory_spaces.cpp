@@ -2,10 +2,10 @@
 
 #include <charconv>
 
-#include "translator/types/codes.h"
 #include "translator/lower/heap/cells.h"
 #include "translator/lower/heap/host_objects.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 namespace {

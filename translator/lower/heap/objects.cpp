@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "translator/types/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lift/lift.h"
 #include "translator/lower/heap/arrays.h"
@@ -10,6 +9,7 @@
 #include "translator/lower/heap/memory_spaces.h"
 #include "translator/lower/heap/suppression.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 

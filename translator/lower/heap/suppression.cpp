@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "translator/types/codes.h"
 #include "translator/lower/heap/host_objects.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 

@@ -11,7 +11,9 @@ using ir::ValueId;
 Datum Cast(Scope& scope, const Datum& reference, const std::string& class_name) {
   Datum narrowed = scope.Narrow(reference, class_name);
   if (narrowed.objects.size() < reference.objects.size()) {
-    Require(scope, scope.code.Binary(ir::Op::kOr, scope.code.HasTag(reference, Tag::kNull), scope.InstanceOf(reference, class_name)),
+    Require(scope,
+            scope.code.Binary(ir::Op::kOr, scope.code.HasTag(reference, Tag::kNull),
+                              scope.InstanceOf(reference, class_name)),
             scope.tables.Intern(lift::BadCast(class_name)));
   }
   return narrowed;
@@ -22,16 +24,17 @@ Datum Exception(Scope& scope, ir::SiteId site, const std::vector<ValueId>& value
   for (const ValueId value : values) fields.push_back(scope.code.Wrap(value));
   AppendIdentity(scope, causes, fields);
   return scope.Make({.kind = Sort::Kind::kException,
-               .class_name = scope.tables.module().sites[site].class_name,
-               .site = site,
-               .location = scope.tables.Under(scope.code.location(), scope.path)},
-              std::move(fields));
+                     .class_name = scope.tables.module().sites[site].class_name,
+                     .site = site,
+                     .location = scope.tables.Under(scope.code.location(), scope.path)},
+                    std::move(fields));
 }
 
 void Raise(Scope& scope, const Datum& exception) {
   Datum thrown = scope.Narrow(exception, "java/lang/Throwable");
   thrown.nullable = false;
-  if (scope.catcher != nullptr && !thrown.objects.empty()) return scope.catcher->Arrive(scope.code, {std::move(thrown)});
+  if (scope.catcher != nullptr && !thrown.objects.empty())
+    return scope.catcher->Arrive(scope.code, {std::move(thrown)});
   const ir::LocationId here = scope.code.location();
   scope.Cases(thrown, ir::kRef, [&](const Object& object) {
     const Sort& sort = scope.SortOf(object);
@@ -83,7 +86,7 @@ void RequireInitialised(Scope& scope, const std::string& class_name) {
     return Require(scope, scope.code.Bool(false), scope.tables.Intern(lift::FailedClass(class_name)));
   }
   scope.code.Do(Op::kCheck, {scope.code.Bool(false)},
-          scope.tables.Intern(ExceptionRecipe{class_name, ExceptionRecipe::kInitialiser}));
+                scope.tables.Intern(ExceptionRecipe{class_name, ExceptionRecipe::kInitialiser}));
   scope.code.DeadEnd();
 }
 

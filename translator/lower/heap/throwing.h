@@ -3,14 +3,16 @@
 #include "translator/lift/recipes.h"
 #include "translator/lower/state/scope.h"
 
-/// Java's exceptions. One that a handler can catch is a branch, and any other a check that ends the work item.
+/// Java's exceptions. One that a handler can catch is a branch, and any other a check that ends the work
+/// item.
 namespace kernlift::lower {
 
 /// Goes on only where `reference` is null or a `class_name`.
 Datum Cast(Scope& scope, const Datum& reference, const std::string& class_name);
 
 /// The exception of `site`, made here.
-Datum Exception(Scope& scope, ir::SiteId site, const std::vector<ir::ValueId>& values, const Data& causes = {});
+Datum Exception(Scope& scope, ir::SiteId site, const std::vector<ir::ValueId>& values,
+                const Data& causes = {});
 
 /// Throws a non-null exception: to the catcher if there is one, else out of the work item.
 void Raise(Scope& scope, const Datum& exception);

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "translator/types/host.h"
 #include "translator/classfile/class_library.h"
+#include "translator/types/host.h"
 
 namespace kernlift::lower {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/types/codes.h"
 #include "translator/classfile/names.h"
 #include "translator/lower/host/lambdas.h"
 #include "translator/support/format.h"
 #include "translator/support/refusal.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 namespace {

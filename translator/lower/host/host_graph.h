@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "translator/types/shape.h"
 #include "translator/classfile/class_library.h"
+#include "translator/types/shape.h"
 
 namespace kernlift::lower {
 

@@ -3,10 +3,10 @@
 #include <map>
 #include <string>
 
-#include "translator/types/host.h"
 #include "translator/classfile/class_library.h"
 #include "translator/lower/host/budget.h"
 #include "translator/lower/host/dry_run.h"
+#include "translator/types/host.h"
 
 namespace kernlift::lower {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "translator/types/host.h"
 #include "translator/classfile/class_library.h"
+#include "translator/types/host.h"
 
 /// What lowering knows of the host's lambdas, and of the kernels that `Parallel` puts round them.
 namespace kernlift::lower {

@@ -7,8 +7,8 @@
 #include "translator/lift/lift.h"
 #include "translator/lower/heap/arrays.h"
 #include "translator/lower/heap/objects.h"
-#include "translator/support/format.h"
 #include "translator/lower/heap/throwing.h"
+#include "translator/support/format.h"
 
 namespace kernlift::lower {
 

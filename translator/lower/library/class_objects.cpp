@@ -4,11 +4,11 @@
 
 #include "translator/classfile/boxes.h"
 #include "translator/lift/recipes.h"
-#include "translator/lower/heap/arrays.h"
 #include "translator/lower/calls/calls.h"
+#include "translator/lower/heap/arrays.h"
 #include "translator/lower/heap/objects.h"
-#include "translator/lower/library/text.h"
 #include "translator/lower/heap/throwing.h"
+#include "translator/lower/library/text.h"
 
 namespace kernlift::lower {
 namespace {
@@ -73,7 +73,7 @@ std::optional<Datum> NewArrayOfClass(Scope& scope, const Data& arguments) {
   Coder& code = scope.code;
   const ir::ValueId length = arguments[1].value;
   Require(scope, code.Compare(ir::Op::kLe, code.Int(0), length),
-                scope.tables.Intern(lift::Throwing("NegativeArraySizeException", "{}", 1)), {length});
+          scope.tables.Intern(lift::Throwing("NegativeArraySizeException", "{}", 1)), {length});
   return scope.Cases(arguments[0], ir::kRef, [&](const Object& type) {
     const std::string name = ClassNamedBy(scope, type);
     const std::optional<Primitive> primitive = PrimitiveNamed(name);

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "translator/types/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lower/calls/calls.h"
 #include "translator/lower/heap/cells.h"
+#include "translator/lower/heap/objects.h"
+#include "translator/lower/heap/throwing.h"
 #include "translator/lower/library/text.h"
 #include "translator/support/format.h"
-#include "translator/lower/heap/throwing.h"
-#include "translator/lower/heap/objects.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 
@@ -51,7 +51,7 @@ Datum Construct(Scope& scope, classfile::ResolvedMethod constructor, Data argume
   const ir::LocationId here = scope.tables.Under(scope.code.location(), scope.path);
   Datum made = Spell(scope, std::span(arguments).subspan(1), types, [&](const Spelling& spelling) {
     return Exception(scope, scope.tables.Intern(RecipeOf(scope, {class_name, descriptor}, spelling, here)),
-                           ValuesOf(spelling.values), spelling.causes);
+                     ValuesOf(spelling.values), spelling.causes);
   });
   if (!scope.knowledge.exceptions_have.fields.contains(class_name)) return made;
   for (const ResolvedField field : UserFields(scope, class_name)) {

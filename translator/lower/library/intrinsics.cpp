@@ -3,24 +3,24 @@
 #include <algorithm>
 #include <array>
 
-#include "translator/types/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lift/recipes.h"
-#include "translator/lower/heap/arrays.h"
-#include "translator/lower/library/atomics.h"
 #include "translator/lower/calls/calls.h"
+#include "translator/lower/heap/arrays.h"
+#include "translator/lower/heap/memory_spaces.h"
+#include "translator/lower/heap/objects.h"
+#include "translator/lower/heap/throwing.h"
+#include "translator/lower/host/lambdas.h"
+#include "translator/lower/library/atomics.h"
 #include "translator/lower/library/class_objects.h"
 #include "translator/lower/library/exceptions.h"
 #include "translator/lower/library/formatting.h"
-#include "translator/lower/host/lambdas.h"
-#include "translator/lower/heap/memory_spaces.h"
 #include "translator/lower/library/numeric_intrinsics.h"
-#include "translator/lower/heap/objects.h"
 #include "translator/lower/library/stand_ins.h"
 #include "translator/lower/library/strings.h"
 #include "translator/lower/library/text.h"
 #include "translator/support/format.h"
-#include "translator/lower/heap/throwing.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 
@@ -110,7 +110,7 @@ std::optional<Datum> CallObjectsMethod(Scope& scope, const classfile::Method& me
     const ValueId inside = code.Binary(Op::kAnd, code.Compare(Op::kLe, code.Int(0), index),
                                        code.Compare(Op::kLt, index, length));
     Require(scope, inside, scope.tables.Intern(lift::OutOfBounds("IndexOutOfBoundsException")),
-                  {index, length});
+            {index, length});
     return arguments[0];
   }
   if (method.name != "equals") return std::nullopt;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "translator/types/codes.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "translator/lower/heap/arrays.h"
 #include "translator/lower/calls/calls.h"
-#include "translator/lower/library/strings.h"
+#include "translator/lower/heap/arrays.h"
 #include "translator/lower/heap/throwing.h"
+#include "translator/lower/library/strings.h"
 
 namespace kernlift::lower {
 namespace {

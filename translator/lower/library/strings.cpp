@@ -5,9 +5,9 @@
 
 #include "translator/lower/heap/arrays.h"
 #include "translator/lower/heap/characters.h"
+#include "translator/lower/heap/throwing.h"
 #include "translator/lower/library/formatting.h"
 #include "translator/lower/library/text.h"
-#include "translator/lower/heap/throwing.h"
 
 namespace kernlift::lower {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <span>
 
-#include "translator/types/codes.h"
 #include "translator/classfile/boxes.h"
 #include "translator/lower/calls/calls.h"
 #include "translator/lower/heap/objects.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 

@@ -5,12 +5,12 @@
 #include <set>
 #include <tuple>
 
-#include "translator/types/codes.h"
 #include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
 #include "translator/lower/sharing/loop_view.h"
 #include "translator/lower/sharing/waiting_loops.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 namespace {

@@ -5,12 +5,12 @@
 #include <map>
 #include <ranges>
 
-#include "translator/types/codes.h"
 #include "translator/ir/walk.h"
 #include "translator/lower/sharing/loop_progress.h"
 #include "translator/lower/sharing/step_budget.h"
 #include "translator/passes/edit.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 namespace {

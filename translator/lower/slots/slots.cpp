@@ -5,12 +5,12 @@
 #include <memory>
 #include <set>
 
-#include "translator/types/codes.h"
 #include "translator/ir/walk.h"
-#include "translator/lower/values/coder.h"
 #include "translator/lower/slots/collector.h"
 #include "translator/lower/slots/slot_roots.h"
+#include "translator/lower/values/coder.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 

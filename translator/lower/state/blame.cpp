@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "translator/types/codes.h"
 #include "translator/lower/state/host_only.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "translator/types/codes.h"
 #include "translator/support/refusal.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 namespace {

@@ -5,10 +5,10 @@
 #include <ranges>
 #include <span>
 
-#include "translator/types/codes.h"
 #include "translator/lift/locations.h"
 #include "translator/lower/state/blame.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 namespace {

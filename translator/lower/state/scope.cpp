@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 namespace kernlift::lower {
 
 using ir::Op;

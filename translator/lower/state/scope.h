@@ -3,8 +3,8 @@
 #include <string>
 
 #include "translator/lift/recipes.h"
-#include "translator/lower/values/coder.h"
 #include "translator/lower/state/world.h"
+#include "translator/lower/values/coder.h"
 #include "translator/support/refusal.h"
 
 namespace kernlift::lower {

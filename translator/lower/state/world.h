@@ -10,9 +10,9 @@
 #include "translator/lift/tables.h"
 #include "translator/lower/host/authors.h"
 #include "translator/lower/host/budget.h"
-#include "translator/lower/values/foresight.h"
 #include "translator/lower/host/host_graph.h"
 #include "translator/lower/host/initialisers.h"
+#include "translator/lower/values/foresight.h"
 #include "translator/lower/values/sorts.h"
 #include "translator/lower/values/storage.h"
 
@@ -37,20 +37,20 @@ struct Round;
 struct Scope;
 struct WalkRequest;
 
-/// Lowering is recursive: a call is lowered by walking its method or by an intrinsic, and both make calls. The
-/// code for calls reaches those two through here, so that no module depends on one above it.
+/// Lowering is recursive: a call is lowered by walking its method or by an intrinsic, and both make calls.
+/// The code for calls reaches those two through here, so that no module depends on one above it.
 struct Stages {
   bool (*walk_method)(Round& round, const WalkRequest& request, Instance& instance, ir::Function& function);
-  std::optional<Datum> (*call_intrinsic)(Scope& scope, classfile::ResolvedMethod method, const Data& arguments);
+  std::optional<Datum> (*call_intrinsic)(Scope& scope, classfile::ResolvedMethod method,
+                                         const Data& arguments);
 };
 
 /// Lasts for the whole translation.
 struct Translation {
   Translation(Host& from, const Decider& decider, Budget& work, Stages above)
-      : stages(above), host(from),
-        decide(decider),
-        budget(work),
-        classes([this](const std::string& name) { return ReadClass(name); }) {}
+      : stages(above), host(from), decide(decider), budget(work), classes([this](const std::string& name) {
+          return ReadClass(name);
+        }) {}
 
   std::optional<std::vector<uint8_t>> ReadClass(const std::string& name) {
     // Getting a class from the JVM takes about as long as this.

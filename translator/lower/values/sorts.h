@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "translator/types/shape.h"
 #include "translator/lower/values/datum.h"
+#include "translator/types/shape.h"
 
 namespace kernlift::lower {
 

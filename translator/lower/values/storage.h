@@ -5,8 +5,8 @@
 #include <string>
 #include <tuple>
 
-#include "translator/types/binding.h"
 #include "translator/lower/values/datum.h"
+#include "translator/types/binding.h"
 
 namespace kernlift::lower {
 

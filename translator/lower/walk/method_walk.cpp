@@ -4,15 +4,15 @@
 #include <memory>
 #include <utility>
 
-#include "translator/types/codes.h"
 #include "translator/lift/lift.h"
-#include "translator/lower/walk/operations.h"
-#include "translator/lower/state/problems.h"
-#include "translator/lower/heap/suppression.h"
 #include "translator/lower/calls/tail_calls.h"
-#include "translator/support/format.h"
-#include "translator/lower/heap/throwing.h"
 #include "translator/lower/heap/objects.h"
+#include "translator/lower/heap/suppression.h"
+#include "translator/lower/heap/throwing.h"
+#include "translator/lower/state/problems.h"
+#include "translator/lower/walk/operations.h"
+#include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 

@@ -4,13 +4,13 @@
 #include <utility>
 
 #include "translator/lift/lift.h"
-#include "translator/lower/heap/arrays.h"
 #include "translator/lower/calls/calls.h"
+#include "translator/lower/heap/arrays.h"
 #include "translator/lower/heap/objects.h"
-#include "translator/lower/library/text.h"
 #include "translator/lower/heap/throwing.h"
 #include "translator/lower/library/class_objects.h"
 #include "translator/lower/library/strings.h"
+#include "translator/lower/library/text.h"
 
 namespace kernlift::lower {
 
@@ -23,7 +23,8 @@ Datum ReadStatic(Scope& scope, classfile::ResolvedField field) {
   std::optional<Datum> constant;
   if (field.field->Is(classfile::kFinal) && field.field->descriptor.starts_with('L')) {
     const FieldName name{field.owner->name, field.field->name, field.field->descriptor};
-    constant = name.descriptor == classfile::DescriptorOfClass(kStringClass) ? ConstantString(scope, name) : PrimitiveClassIn(scope, name);
+    constant = name.descriptor == classfile::DescriptorOfClass(kStringClass) ? ConstantString(scope, name)
+                                                                             : PrimitiveClassIn(scope, name);
   }
   return constant ? std::move(*constant) : GetStatic(scope, field);
 }
@@ -107,7 +108,7 @@ Data LowerInstruction(Scope& scope, const ir::Function& function, const ir::Inst
   switch (op) {
     case Op::kCheck:
       Require(scope, operands[0].value, instruction.As<ir::SiteId>(),
-                    ValuesOf(std::span(operands).subspan(1)));
+              ValuesOf(std::span(operands).subspan(1)));
       return {};
     case Op::kException: return {Exception(scope, instruction.As<ir::SiteId>(), ValuesOf(operands))};
     case Op::kIsNull: return {code.Wrap(code.HasTag(operands[0], Tag::kNull))};

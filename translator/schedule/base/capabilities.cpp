@@ -5,19 +5,18 @@
 #include <numeric>
 #include <utility>
 
-#include "translator/types/codes.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::schedule {
 namespace {
 
 using Capacities = IdVector<ir::MemoryId, uint32_t>;
 
-
 std::string VersionText(int version) { return Format("{}.{}", version / 100, version / 10 % 10); }
 
-void FindVersionLack(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                     const Target& target, Diagnostics& lacks) {
+void FindVersionLack(const analysis::Survey& survey, const analysis::Ranges& ranges, const Target& target,
+                     Diagnostics& lacks) {
   const auto need = [&](int version, std::string_view what, ir::LocationId location) {
     if (target.language_version >= version) return;
     lacks.push_back(Lack(codes::kNeedsVersion,
@@ -135,8 +134,8 @@ Result<Capacities> ChooseCapacities(const analysis::Survey& survey, const analys
                                     const Target& target) {
   const auto& memories = survey.module.memories;
   Capacities chosen(memories.size());
-  for (const auto& [space, limit] :
-       {std::pair{ir::Space::kLocal, target.local_memory_bytes}, {ir::Space::kPrivate, target.max_private_bytes}}) {
+  for (const auto& [space, limit] : {std::pair{ir::Space::kLocal, target.local_memory_bytes},
+                                     {ir::Space::kPrivate, target.max_private_bytes}}) {
     Capacities rounded = chosen;
     for (const ir::MemoryId id : memories.ids()) {
       if (memories[id].space != space) continue;

@@ -5,10 +5,10 @@
 #include <optional>
 #include <ranges>
 
-#include "translator/types/codes.h"
 #include "translator/ir/walk.h"
 #include "translator/schedule/base/capabilities.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -116,8 +116,7 @@ std::optional<ir::LocationId> FindFloatArithmetic(const analysis::Survey& survey
 
 }  // namespace
 
-Diagnostics FindFlaws(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                      const Target& target) {
+Diagnostics FindFlaws(const analysis::Survey& survey, const analysis::Ranges& ranges, const Target& target) {
   Diagnostics flaws;
   if (target.LimitsLoops()) {
     if (auto cut = FindCutLoop(survey, ranges, target.max_loop_iterations)) flaws.push_back(*std::move(cut));

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "translator/types/codes.h"
 #include "translator/schedule/base/capabilities.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -22,7 +22,9 @@ int32_t LargestDivisor(int32_t size, size_t at_most) {
 
 size_t WantedItems(const Sizes& range, const Target& target) {
   const double share = Volume(range) / target.compute_units;
-  return std::ranges::find_if(target.tuning.groups.sizes, [&](const auto& size) { return share >= size.items_per_unit; })->group;
+  return std::ranges::find_if(target.tuning.groups.sizes,
+                              [&](const auto& size) { return share >= size.items_per_unit; })
+      ->group;
 }
 
 }  // namespace

@@ -7,7 +7,6 @@
 
 namespace kernlift::schedule {
 
-
 using Sizes = std::array<size_t, 3>;
 
 inline Sizes SizesOf(const std::array<int32_t, 3>& sizes) {

@@ -13,7 +13,6 @@
 namespace kernlift::schedule {
 namespace {
 
-
 std::vector<int32_t> CommonWords(const LaunchFacts& facts) {
   std::vector<int32_t> words(word::Length(0));
   for (size_t d = 0; d < 3; ++d) {
@@ -29,9 +28,12 @@ std::vector<int32_t> CommonWords(const LaunchFacts& facts) {
 
 }  // namespace
 
-Result<std::shared_ptr<const LaunchAnalysis>> LaunchAnalysis::Of(std::shared_ptr<const analysis::Survey> kernel, Request request) {
+Result<std::shared_ptr<const LaunchAnalysis>> LaunchAnalysis::Of(
+    std::shared_ptr<const analysis::Survey> kernel, Request request) {
   const auto launch = std::make_shared<LaunchAnalysis>(std::move(kernel), std::move(request));
-  if (Diagnostics lacks = FindLacks(launch->survey, launch->ranges, launch->facts, launch->target); !lacks.empty()) return lacks;
+  if (Diagnostics lacks = FindLacks(launch->survey, launch->ranges, launch->facts, launch->target);
+      !lacks.empty())
+    return lacks;
   launch->flaws = FindFlaws(launch->survey, launch->ranges, launch->target);
   if (!launch->flaws.empty() && !launch->options.accepts_flaws) return launch->flaws;
   auto capacities = ChooseCapacities(launch->survey, launch->ranges, launch->target);

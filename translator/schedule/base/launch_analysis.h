@@ -22,7 +22,8 @@ struct Request {
 /// What the analyses say of one request. Every transformation starts from it, and none changes it.
 struct LaunchAnalysis : Request {
   /// Fails with what the device lacks. The survey must outlive the result.
-  static Result<std::shared_ptr<const LaunchAnalysis>> Of(std::shared_ptr<const analysis::Survey> kernel, Request request);
+  static Result<std::shared_ptr<const LaunchAnalysis>> Of(std::shared_ptr<const analysis::Survey> kernel,
+                                                          Request request);
 
   LaunchAnalysis(std::shared_ptr<const analysis::Survey> kernel, Request request);
 

@@ -14,7 +14,7 @@ using analysis::VariableId;
 
 // The 32-byte sectors that 32 neighbours along the axis touch, over all accesses.
 double Sectors(VariableId axis, ir::LoopId staged, const analysis::Survey& survey,
-const analysis::Ranges& ranges, const Target& target) {
+               const analysis::Ranges& ranges, const Target& target) {
   double sectors = 0;
   for (const analysis::Access& access : ranges.accesses) {
     const bool in_kernel = access.function == ir::kKernelFunction;
@@ -138,14 +138,16 @@ bool RunsOn(const analysis::Axis& axis, int64_t wanted) {
   return axis.extent < wanted && axis.dimension == 0 && axis.stride == 1;
 }
 
-std::vector<VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges, const Target& target, ir::LoopId staged) {
+std::vector<VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges,
+                                   const Target& target, ir::LoopId staged) {
   std::vector<VariableId> order = InUserOrder(ranges.grid);
   IdVector<VariableId, double> sectors(ranges.grid.axes().size());
   for (const VariableId axis : order) sectors[axis] = Sectors(axis, staged, survey, ranges, target);
   for (auto place = order.begin(); place != order.end(); ++place) {
     const auto best = std::min_element(place, order.end(),
                                        [&](VariableId a, VariableId b) { return sectors[a] < sectors[b]; });
-    if (sectors[*best] < target.tuning.locality.clearly_better * sectors[*place]) std::rotate(place, best, best + 1);
+    if (sectors[*best] < target.tuning.locality.clearly_better * sectors[*place])
+      std::rotate(place, best, best + 1);
   }
   return order;
 }

@@ -49,14 +49,14 @@ double Frequency(ir::BlockId block, const analysis::Survey& survey, const analys
 /// The operations that a work item runs, as far as that is known.
 double Work(const analysis::Survey& survey, const analysis::Ranges& ranges);
 
-
 /// Whether the axis is the lowest digit of dimension 0, as in `id % 3`, and is shorter than `wanted`. A row
 /// of the whole dimension then runs on into the next digit.
 bool RunsOn(const analysis::Axis& axis, int64_t wanted);
 
 /// The grid's axes of work items, starting with the one along which neighbours touch the closest elements.
 /// The user's order stands unless another is clearly better. The loads of the loop `staged` do not count.
-std::vector<analysis::VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges, const Target& target, ir::LoopId staged = kNo<ir::LoopId>);
+std::vector<analysis::VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges,
+                                             const Target& target, ir::LoopId staged = kNo<ir::LoopId>);
 
 /// Whether an access runs along the layout's second axis, and takes long strides along its first.
 bool IsTransposed(const Layout& layout, const analysis::Ranges& ranges, const Target& target);

@@ -7,8 +7,8 @@
 
 #include "translator/ir/walk.h"
 #include "translator/passes/edit.h"
-#include "translator/schedule/codegen/polynomials.h"
 #include "translator/schedule/base/writer.h"
+#include "translator/schedule/codegen/polynomials.h"
 
 namespace kernlift::schedule {
 namespace {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "translator/passes/edit.h"
-#include "translator/schedule/codegen/polynomials.h"
 #include "translator/schedule/base/writer.h"
+#include "translator/schedule/codegen/polynomials.h"
 
 namespace kernlift::schedule {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "translator/ir/op_table.h"
 #include "translator/passes/edit.h"
 #include "translator/passes/fold_values.h"
 #include "translator/passes/simplify.h"
 #include "translator/passes/tidy_flow.h"
-#include "translator/ir/op_table.h"
 #include "translator/schedule/base/loop_shape.h"
 #include "translator/schedule/base/writer.h"
 
@@ -20,7 +20,9 @@ void Hoist(const analysis::Structure& before, ir::LoopId loop, const IdVector<ir
            ir::Function& item) {
   const ir::BlockId header = before.loops[loop].header;
   IdVector<ir::ValueId, bool> is_hoisted(item.values.size());
-  const auto is_fixed = [&](ir::ValueId value) { return is_hoisted[value] || !before.IsDefinedIn(loop, value); };
+  const auto is_fixed = [&](ir::ValueId value) {
+    return is_hoisted[value] || !before.IsDefinedIn(loop, value);
+  };
   Writer code(item);
   code.MoveTo(code.AddBlock());
   RedirectEntries(before, loop, code.block(), item);
@@ -64,7 +66,8 @@ void HoistInvariants(const ir::Module& module, ir::Function& item) {
     if (module.memories[id].space != ir::Space::kGlobal) may_change[id] = true;
   }
   const size_t loops = analysis::Structure(item).loops.all().size();
-  for (const ir::LoopId loop : IdRange<ir::LoopId>(loops)) Hoist(analysis::Structure(item), loop, may_change, item);
+  for (const ir::LoopId loop : IdRange<ir::LoopId>(loops))
+    Hoist(analysis::Structure(item), loop, may_change, item);
 }
 
 }  // namespace kernlift::schedule

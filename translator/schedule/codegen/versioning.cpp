@@ -53,12 +53,10 @@ class VersionWriter {
     const Values last = AxesOf(code_.Number(coarsening_.lanes - 1));
     const ValueId is_inside = IsInside(code_, fast_.mapping, last);
     const ValueId is_special = code_.Binary(Op::kAnd, is_inside, IsInterior(last));
-    const auto special = [&] {
-      return Run(fast_.function, "items", fast_.blended);
-    };
+    const auto special = [&] { return Run(fast_.function, "items", fast_.blended); };
     const auto border = [&] { return code_.If(is_inside, [&] { return Run(item, "border_items", {}); }); };
-    const ValueId is_done =
-        (coarsening_.covers_border ? code_.If(is_special, special, border) : code_.If(is_special, special))[0];
+    const ValueId is_done = (coarsening_.covers_border ? code_.If(is_special, special, border)
+                                                       : code_.If(is_special, special))[0];
     // Those of a work item in the padding are all outside.
     code_.When(code_.Binary(Op::kAnd, code_.Not(is_done), IsInside(code_, fast_.mapping, first_)), [&] {
       code_.Repeat({code_.Number(coarsening_.lanes), 1, 1}, [&](ValueId lane) {

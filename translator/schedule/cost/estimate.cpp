@@ -18,16 +18,16 @@ struct Need {
 // The groups that a compute unit holds at once.
 double ResidentGroups(const Load& load, const Target& target) {
   const Costs::Unit& unit = target.costs.unit;
-  const double items = std::ceil(load.members / target.architecture.warp_size) * target.architecture.warp_size;
+  const double items =
+      std::ceil(load.members / target.architecture.warp_size) * target.architecture.warp_size;
   const double local_bytes = unit.groups_of_all_local_memory * static_cast<double>(target.local_memory_bytes);
-  const double fitting =
-      std::min({unit.groups, unit.items / items, unit.registers / (items * (unit.base_registers + load.registers)),
-                local_bytes / std::max(load.local_bytes, 1.0)});
+  const double fitting = std::min({unit.groups, unit.items / items,
+                                   unit.registers / (items * (unit.base_registers + load.registers)),
+                                   local_bytes / std::max(load.local_bytes, 1.0)});
   return std::max(1.0, std::floor(fitting));
 }
 
-std::vector<Need> NeedsOfWarps(const Load& load, double groups, double memory_cycles,
-                             const Target& target) {
+std::vector<Need> NeedsOfWarps(const Load& load, double groups, double memory_cycles, const Target& target) {
   const Costs::Unit& unit = target.costs.unit;
   const bool is_cached = FitsCache(load.memory_bytes, target);
   const double waiting = load.waits * (is_cached ? unit.cache_wait_cycles : unit.memory_wait_cycles);
@@ -40,7 +40,8 @@ std::vector<Need> NeedsOfWarps(const Load& load, double groups, double memory_cy
           {"its slowest work items", load.longest_cycles}};
 }
 
-Price PriceOfIntegerDivision(const ir::Instruction& division, const analysis::Structure& kernel, const Costs::Prices& prices) {
+Price PriceOfIntegerDivision(const ir::Instruction& division, const analysis::Structure& kernel,
+                             const Costs::Prices& prices) {
   const ir::Instruction* divisor = kernel.definitions[division.operands[1]].instruction;
   const size_t width = WordsOf(kernel.function.values[division.result()].type) - 1;
   if (divisor == nullptr || divisor->op != Op::kConstant) return prices.division.at(width);
@@ -54,9 +55,10 @@ Estimate EstimateOf(const Load& load, const Target& target) {
   const Costs::Machine& machine = target.costs.machine;
   const double groups = std::ceil(load.groups / target.compute_units);
   const double memory_cycles = load.memory_bytes / (machine.memory_bytes_per_cycle * target.compute_units);
-  const std::vector<Need> needs = !target.architecture.HasWarps() ? std::vector<Need>{{"arithmetic", groups * load.slots},
-                                                                    {"memory bandwidth", memory_cycles}}
-                                                : NeedsOfWarps(load, groups, memory_cycles, target);
+  const std::vector<Need> needs =
+      !target.architecture.HasWarps()
+          ? std::vector<Need>{{"arithmetic", groups * load.slots}, {"memory bandwidth", memory_cycles}}
+          : NeedsOfWarps(load, groups, memory_cycles, target);
   double sum = 0;
   for (const Need& need : needs) sum += std::pow(need.cycles, machine.overlap);
   const double running = std::pow(sum, 1 / machine.overlap) / machine.cycles_per_microsecond;
@@ -69,7 +71,8 @@ bool FitsCache(double bytes, const Target& target) {
   return bytes <= target.costs.unit.cache_share_bytes * target.compute_units;
 }
 
-Price PriceOf(const ir::Instruction& instruction, const analysis::Structure& kernel, const analysis::Ranges& ranges, const Costs& costs) {
+Price PriceOf(const ir::Instruction& instruction, const analysis::Structure& kernel,
+              const analysis::Ranges& ranges, const Costs& costs) {
   const Op op = instruction.op;
   const Costs::Prices& prices = costs.prices;
   if (instruction.operands.empty() || op == Op::kCheck) return {};

@@ -45,6 +45,7 @@ bool FitsCache(double bytes, const Target& target);
 inline uint32_t WordsOf(ir::Type type) { return type == ir::kI64 || type == ir::kF64 ? 2 : 1; }
 
 /// An access is priced as one that neighbours make side by side.
-Price PriceOf(const ir::Instruction& instruction, const analysis::Structure& kernel, const analysis::Ranges& ranges, const Costs& costs);
+Price PriceOf(const ir::Instruction& instruction, const analysis::Structure& kernel,
+              const analysis::Ranges& ranges, const Costs& costs);
 
 }  // namespace kernlift::schedule

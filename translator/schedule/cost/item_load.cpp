@@ -5,16 +5,15 @@
 #include <cmath>
 #include <map>
 
-#include "translator/schedule/cost/lane_price.h"
 #include "translator/schedule/base/loop_shape.h"
 #include "translator/schedule/base/row_updates.h"
+#include "translator/schedule/cost/lane_price.h"
 
 namespace kernlift::schedule {
 namespace {
 
 using analysis::VariableId;
 using ir::LoopId;
-
 
 class ItemMeter {
  public:
@@ -52,8 +51,8 @@ class ItemMeter {
       // A line serves the next iteration, or without a loop the next item.
       const LoopId loop = kernel_.loops.Innermost(access.block);
       const bool items_are_far = BytesAlong(access, axes_[0]) >= costs_.unit.line_bytes;
-      const bool steps_are_far =
-          loop == kNo<LoopId> || BytesAlong(access, ranges_.counters[loop].variable) >= costs_.unit.line_bytes;
+      const bool steps_are_far = loop == kNo<LoopId> || BytesAlong(access, ranges_.counters[loop].variable) >=
+                                                            costs_.unit.line_bytes;
       if (steps_are_far && (items_are_far || RolledLoopOf(access.block) != kNo<LoopId>))
         each += costs_.items.line_cycles * FrequencyOf(access.block) * (items_are_far ? lanes_ : 1);
     }
@@ -77,7 +76,8 @@ class ItemMeter {
     }
     for (const auto& [loop, waits] : waits_) load_.waits += waits;
     load_.slots = Warps() * slots;
-    load_.cycles = costs_.items.cycles_per_slot * slots + lanes_ * PriceAlong(axes_[0], launch_.survey, ranges_, costs_).stalls;
+    load_.cycles = costs_.items.cycles_per_slot * slots +
+                   lanes_ * PriceAlong(axes_[0], launch_.survey, ranges_, costs_).stalls;
     load_.registers = lanes_ * (1 + nest_.kept_words);
     if (const double share = BorderShare(); share > 0) {
       const double border_slots = lanes_ * Work(launch_.survey, launch_.ranges);
@@ -91,7 +91,8 @@ class ItemMeter {
   double Warps() const { return std::ceil(load_.members / warp_); }
   double FrequencyOf(ir::BlockId block) const { return Frequency(block, launch_.survey, ranges_); }
 
-  // The items that run in step along one of the layout's axes: in a vector, or in all coarsened work items of a warp.
+  // The items that run in step along one of the layout's axes: in a vector, or in all coarsened work items of
+  // a warp.
   double StepAlong(size_t position) const {
     const double lanes = position == nest_.coarsening.axis ? lanes_ : 1;
     if (!launch_.target.architecture.HasWarps() || position > 1) return lanes;
@@ -159,7 +160,8 @@ class ItemMeter {
   bool SuitsRowLanes(LoopId loop) const {
     const analysis::Counter& counter = ranges_.counters[loop];
     const ir::Loop& own = kernel_.loops[loop];
-    if (!counter.count || own.blocks.size() > 2 || TypicalTrips(counter, ranges_.grid) < costs_.items.row_lane_trips)
+    if (!counter.count || own.blocks.size() > 2 ||
+        TypicalTrips(counter, ranges_.grid) < costs_.items.row_lane_trips)
       return false;
     const std::vector<ir::ValueId>& carried = kernel_.function.blocks[own.header].parameters;
     // Where neighbours read the same elements or adjacent ones, lanes of items do better.
@@ -216,8 +218,11 @@ class ItemMeter {
   // But for its accesses.
   double SlotsOf(ir::BlockId block) const {
     const LoopId loop = kernel_.loops.Innermost(block);
-    const double left = loop == kNo<LoopId> ? 1 : nest_.Unrolls(loop) ? costs_.items.left_unrolled : costs_.items.left_in_loop;
-    double slots = lanes_ * costs_.items.check_slots * static_cast<double>(launch_.survey.ChecksIn(block, launch_.proven).size());
+    const double left = loop == kNo<LoopId>   ? 1
+                        : nest_.Unrolls(loop) ? costs_.items.left_unrolled
+                                              : costs_.items.left_in_loop;
+    double slots = lanes_ * costs_.items.check_slots *
+                   static_cast<double>(launch_.survey.ChecksIn(block, launch_.proven).size());
     for (const ir::Instruction& instruction : kernel_.function.blocks[block].instructions) {
       if (ir::IsAccess(instruction.op) || instruction.op == ir::Op::kBelow) continue;
       slots += PriceOf(instruction, kernel_, ranges_, costs_).slots *
@@ -240,7 +245,8 @@ class ItemMeter {
     const LoopForm& form = nest_.FormOf(kernel_.loops.Innermost(access.block));
     if (!form.vector_accesses.contains(access.instruction)) return 1;
     const size_t bytes = SizeOf(launch_.survey.module.memories[access.memory()].element);
-    return static_cast<double>(std::min<size_t>(std::bit_floor(form.vector_iterations), ir::Memory::kPieceBytes / bytes));
+    return static_cast<double>(
+        std::min<size_t>(std::bit_floor(form.vector_iterations), ir::Memory::kPieceBytes / bytes));
   }
 
   // How often a coarsening makes an access that one item makes once.
@@ -274,7 +280,8 @@ class ItemMeter {
 
   // Whether the access reads a row that the loop updates, in an order that is left to the driver.
   bool MeetsOwnStores(const analysis::Access& access, LoopId loop) const {
-    return access.reads() && launch_.survey.is_written[access.memory()] && !nest_.Unrolls(loop) && !nest_.FormOf(loop).orders_stores &&
+    return access.reads() && launch_.survey.is_written[access.memory()] && !nest_.Unrolls(loop) &&
+           !nest_.FormOf(loop).orders_stores &&
            RowUpdateOf(launch_.survey, ranges_, loop) != RowUpdate::kNone;
   }
 
@@ -304,7 +311,8 @@ class ItemMeter {
     const bool is_straight = std::ranges::all_of(blocks.blocks, [&](ir::BlockId block) {
       return kernel_.loops.Innermost(block) == loop && launch_.survey.ChecksIn(block, launch_.proven).empty();
     });
-    if (form.vector_iterations > 0 && (is_straight || form.vector_accesses.contains(access.instruction))) return form.vector_iterations;
+    if (form.vector_iterations > 0 && (is_straight || form.vector_accesses.contains(access.instruction)))
+      return form.vector_iterations;
     return is_straight && ranges_.counters[loop].count ? costs_.items.usual_ahead : 1;
   }
 

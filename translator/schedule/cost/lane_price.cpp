@@ -4,9 +4,9 @@
 #include <bit>
 #include <map>
 
-#include "translator/schedule/codegen/interleaving.h"
 #include "translator/schedule/base/layout.h"
 #include "translator/schedule/base/loop_shape.h"
+#include "translator/schedule/codegen/interleaving.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -84,7 +84,8 @@ bool WalksRaggedRows(ir::LoopId loop, const analysis::Ranges& ranges) {
 
 // The cycles that a CPU waits in each iteration of a long, straight loop, beyond those that it works, for a
 // value that goes on to the next. Lanes wait together, and a short loop overlaps with the next item's.
-double WaitsOfRecurrence(ir::LoopId loop, const analysis::Structure& kernel, const analysis::Ranges& ranges, const Costs& costs) {
+double WaitsOfRecurrence(ir::LoopId loop, const analysis::Structure& kernel, const analysis::Ranges& ranges,
+                         const Costs& costs) {
   const ir::Loop& own = kernel.loops[loop];
   if (own.blocks.size() > 2 || own.latches.size() != 1 ||
       TypicalTrips(ranges.counters[loop], ranges.grid) < costs.items.overlapped_trips)
@@ -100,8 +101,8 @@ double WaitsOfRecurrence(ir::LoopId loop, const analysis::Structure& kernel, con
         work += cycles;
         for (const ir::ValueId operand : instruction.operands) {
           if (!ready.contains(operand) || instruction.results.empty()) continue;
-          const double latency =
-              std::max(cycles, kernel.function.values[operand].type.IsFloat() ? costs.prices.float_latency : 1);
+          const double latency = std::max(
+              cycles, kernel.function.values[operand].type.IsFloat() ? costs.prices.float_latency : 1);
           ready[instruction.result()] = std::max(ready[instruction.result()], ready[operand] + latency);
         }
       }
@@ -126,7 +127,8 @@ bool Searches(ir::LoopId loop, const analysis::Structure& kernel) {
   });
 }
 
-Price PriceAlong(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges, const Costs& costs) {
+Price PriceAlong(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges,
+                 const Costs& costs) {
   const analysis::Structure& kernel = survey.kernel();
   Price total;
   for (const ir::BlockId block : kernel.cfg.order()) {
@@ -149,7 +151,8 @@ Price PriceAlong(VariableId axis, const analysis::Survey& survey, const analysis
   return total;
 }
 
-bool PaysInLanes(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges, const Target& target) {
+bool PaysInLanes(VariableId axis, const analysis::Survey& survey, const analysis::Ranges& ranges,
+                 const Target& target) {
   const Price price = PriceAlong(axis, survey, ranges, target.costs);
   return price.lane < target.tuning.vectorise.worthwhile * price.scalar;
 }

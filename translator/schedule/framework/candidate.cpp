@@ -14,7 +14,8 @@ Sizes GroupForSingleItems(const Sizes& range, const LaunchAnalysis& launch) {
   const Target& target = launch.target;
   uint64_t limit = GroupLimit(launch.facts, target);
   const uint64_t bytes = BytesIn(ir::Space::kPrivate, launch.survey, launch.capacities);
-  if (target.architecture.runs_group_as_loop && bytes > 0) limit = std::min(limit, target.tuning.groups.stack_bytes / bytes);
+  if (target.architecture.runs_group_as_loop && bytes > 0)
+    limit = std::min(limit, target.tuning.groups.stack_bytes / bytes);
   const bool keeps_named = !launch.facts.local_is_derived && !launch.obstacle.empty() &&
                            FitsDevice(named, launch.facts, target) && named[0] * named[1] * named[2] <= limit;
   return keeps_named ? named : FreeGroup(range, limit, target);

@@ -59,7 +59,8 @@ int64_t Fields::Number(int64_t printed) {
   const std::string word = Word(std::to_string(printed));
   int64_t number = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error != std::errc() || end != word.data() + word.size()) throw SyntaxError(Format("'{}' is no number", word));
+  if (error != std::errc() || end != word.data() + word.size())
+    throw SyntaxError(Format("'{}' is no number", word));
   return number;
 }
 

@@ -47,7 +47,9 @@ void OffsetGroupIds(ir::Function& function) {
 
 Rewrite::Rewrite(ir::Module source) : module(std::move(source)), foldable_math_(FindFoldableMath(module)) {}
 
-ir::Function& Rewrite::Item() { return item_ ? *item_ : item_.emplace(module.functions[ir::kKernelFunction]); }
+ir::Function& Rewrite::Item() {
+  return item_ ? *item_ : item_.emplace(module.functions[ir::kKernelFunction]);
+}
 
 ir::Module& Rewrite::ModuleForEntry() {
   KL_INVARIANT(!has_entry_ && !is_peeled);

@@ -12,8 +12,8 @@ namespace kernlift::schedule {
 /// A kernel on its way from `Form::kScalar` to `Form::kScheduled`. The steps of a schedule edit it in turn.
 ///
 /// Once its items are mapped to the device, the kernel function runs one item, and takes that item's axes as
-/// parameters. Steps that change loops edit a copy of it, so that the original can still run a border. At most
-/// one step then writes the function in which a work item starts.
+/// parameters. Steps that change loops edit a copy of it, so that the original can still run a border. At
+/// most one step then writes the function in which a work item starts.
 class Rewrite {
  public:
   explicit Rewrite(ir::Module source);

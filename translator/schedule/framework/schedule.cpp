@@ -30,7 +30,8 @@ ir::Module Schedule::Apply(ir::Module module) const {
     step->Apply(rewrite);
     if (!ir::ValidatesEachPass()) continue;
     // A mapped kernel is no valid module before it has an entry.
-    ir::RequireValid(step->level() < Level::kMapping ? rewrite.module : Rewrite(rewrite).Finish(), step->name());
+    ir::RequireValid(step->level() < Level::kMapping ? rewrite.module : Rewrite(rewrite).Finish(),
+                     step->name());
   }
   return std::move(rewrite).Finish();
 }

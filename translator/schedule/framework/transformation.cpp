@@ -15,7 +15,8 @@ Search::Search(std::shared_ptr<const LaunchAnalysis> launch, Pipeline pipeline) 
   for (const ir::LoopId loop : open.launch->survey.kernel().loops.all().ids()) open.open_loops.insert(loop);
   for (const Transformation* each : pipeline) {
     std::string reason;
-    if (each->offer != nullptr) reason = is_imposed_ ? Format("the launch runs with {}", plain().Name()) : each->offer(*this);
+    if (each->offer != nullptr)
+      reason = is_imposed_ ? Format("the launch runs with {}", plain().Name()) : each->offer(*this);
     reasons.push_back(std::move(reason));
   }
   if (!is_imposed_) Estimate();

@@ -1,6 +1,6 @@
-// Blended stores. A CPU's lanes store a whole vector although only some of them run, and the others put back what they
-// found. Every item of the interior must have an element of its own, whether or not it gets to its store, and that
-// element must be within what the launch may write.
+// Blended stores. A CPU's lanes store a whole vector although only some of them run, and the others put back
+// what they found. Every item of the interior must have an element of its own, whether or not it gets to its
+// store, and that element must be within what the launch may write.
 
 #include <algorithm>
 #include <map>

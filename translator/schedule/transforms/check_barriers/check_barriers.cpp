@@ -1,6 +1,6 @@
-// Checked barriers. A work item that faults may not simply return while the rest of its group waits at a barrier.
-// So it skips to the barrier that the others are bound for, and there all leave together. The kernel keeps its
-// own control flow, which a GPU runs faster than the emitter's rounds.
+// Checked barriers. A work item that faults may not simply return while the rest of its group waits at a
+// barrier. So it skips to the barrier that the others are bound for, and there all leave together. The kernel
+// keeps its own control flow, which a GPU runs faster than the emitter's rounds.
 
 #include <utility>
 
@@ -42,8 +42,8 @@ class CheckedBarrierWriter {
     code_.Do(Op::kBarrier, {}, ir::kLocalFence);
   }
 
-  // BarrierRegions take turns with two flags, so that a fast member cannot raise the one that a slow member has
-  // yet to read.
+  // BarrierRegions take turns with two flags, so that a fast member cannot raise the one that a slow member
+  // has yet to read.
   void Run(const BarrierRegion& region) {
     ir::Function item = region.AsItem();
     item.inlining = ir::Inlining::kRequired;
@@ -90,11 +90,16 @@ std::string CheckAtBarriers(Candidate& chosen) {
 }
 
 std::string DescribeCheckedBarriers(const Candidate& chosen) {
-  return chosen.schedule.All<CheckBarriersStep>().empty() ? "" : "a group learns of a fault at the kernel's own barriers";
+  return chosen.schedule.All<CheckBarriersStep>().empty()
+             ? ""
+             : "a group learns of a fault at the kernel's own barriers";
 }
 
 }  // namespace
 
-extern const Transformation kCheckBarriers{.title = "checked barriers", .step = kSyntaxOf<CheckBarriersStep>, .refine = CheckAtBarriers, .describe = DescribeCheckedBarriers};
+extern const Transformation kCheckBarriers{.title = "checked barriers",
+                                           .step = kSyntaxOf<CheckBarriersStep>,
+                                           .refine = CheckAtBarriers,
+                                           .describe = DescribeCheckedBarriers};
 
 }  // namespace kernlift::schedule

@@ -1,5 +1,5 @@
-// Scalar specialisation. The small fields that bound an unrolled loop, or that are a short stride between a CPU's
-// lanes, become constants, so that the indices which follow from them fold.
+// Scalar specialisation. The small fields that bound an unrolled loop, or that are a short stride between a
+// CPU's lanes, become constants, so that the indices which follow from them fold.
 
 #include <map>
 
@@ -26,7 +26,8 @@ struct FixedScalar {
 
   void Apply(Rewrite& rewrite) const {
     ir::ForEachInstruction(rewrite.Item(), [&](ir::Instruction& instruction) {
-      if (instruction.op == Op::kScalar && instruction.As<ir::ScalarId>() == scalar) instruction = {Op::kConstant, {}, instruction.results, value};
+      if (instruction.op == Op::kScalar && instruction.As<ir::ScalarId>() == scalar)
+        instruction = {Op::kConstant, {}, instruction.results, value};
     });
   }
 
@@ -35,12 +36,12 @@ struct FixedScalar {
 };
 
 // The scalars that a loop's bounds are computed from, as far as they are as small as the loop is short.
-void FixBounds(const analysis::Structure& kernel, ir::BlockId header, const LoopForm& loop, const LaunchFacts& facts, Constants& constants) {
+void FixBounds(const analysis::Structure& kernel, ir::BlockId header, const LoopForm& loop,
+               const LaunchFacts& facts, Constants& constants) {
   Values pending{kernel.function.blocks[loop.test].terminator.operands[0]};
   for (const BlockId from : kernel.cfg.Predecessors(header)) {
     for (const ir::Edge& edge : kernel.function.blocks[from].terminator.edges) {
-      if (edge.target == header && !kernel.cfg.Dominates(header, from))
-        pending = pending + edge.arguments;
+      if (edge.target == header && !kernel.cfg.Dominates(header, from)) pending = pending + edge.arguments;
     }
   }
   IdVector<ValueId, bool> seen(kernel.function.values.size());
@@ -60,8 +61,7 @@ void FixBounds(const analysis::Structure& kernel, ir::BlockId header, const Loop
 }
 
 // A short stride that is known as such makes neighbours' elements one vector, or a few.
-void FixShortStrides(const analysis::Survey& survey, const analysis::Ranges& ranges,
-                     Constants& constants) {
+void FixShortStrides(const analysis::Survey& survey, const analysis::Ranges& ranges, Constants& constants) {
   const analysis::Structure& kernel = survey.kernel();
   ir::ForEachInstruction(kernel.function, [&](const ir::Instruction& instruction) {
     if (instruction.op != Op::kMul || kernel.function.values[instruction.result()].type != ir::kI32) return;
@@ -87,9 +87,11 @@ std::string OfferConstants(Search& search) {
     if (!candidate.is_open) continue;
     Constants constants;
     for (const auto& [loop, form] : candidate.loops) {
-      if (form.unrolled_trips > 0) FixBounds(kernel, kernel.loops[loop].header, form, launch.facts, constants);
+      if (form.unrolled_trips > 0)
+        FixBounds(kernel, kernel.loops[loop].header, form, launch.facts, constants);
     }
-    if (launch.target.architecture.has_vector_units) FixShortStrides(launch.survey, candidate.ranges(), constants);
+    if (launch.target.architecture.has_vector_units)
+      FixShortStrides(launch.survey, candidate.ranges(), constants);
     for (const auto& [scalar, value] : constants) {
       candidate.Add(FixedScalar{scalar, value});
       candidate.fixed_sizes += Format("scalar {};", value);
@@ -102,12 +104,17 @@ std::string OfferConstants(Search& search) {
 
 std::string DescribeConstants(const Candidate& chosen) {
   std::vector<std::string> scalars;
-  for (const FixedScalar* fixed : chosen.schedule.All<FixedScalar>()) scalars.push_back(Format("{} is {}", chosen.launch->survey.module.scalars[fixed->scalar].name, fixed->value));
+  for (const FixedScalar* fixed : chosen.schedule.All<FixedScalar>())
+    scalars.push_back(
+        Format("{} is {}", chosen.launch->survey.module.scalars[fixed->scalar].name, fixed->value));
   return Join(scalars, ", ");
 }
 
 }  // namespace
 
-extern const Transformation kFixScalars{.title = "constant fields", .step = kSyntaxOf<FixedScalar>, .offer = OfferConstants, .describe = DescribeConstants};
+extern const Transformation kFixScalars{.title = "constant fields",
+                                        .step = kSyntaxOf<FixedScalar>,
+                                        .offer = OfferConstants,
+                                        .describe = DescribeConstants};
 
 }  // namespace kernlift::schedule

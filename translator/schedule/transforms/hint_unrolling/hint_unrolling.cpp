@@ -1,6 +1,6 @@
-// Unrolling by the driver. A launch with few work items cannot keep a GPU's memory busy, so the driver is asked to
-// unroll its long, light loops further than it would. A loop that updates a row and reads other elements of the
-// same array is kept from being unrolled instead.
+// Unrolling by the driver. A launch with few work items cannot keep a GPU's memory busy, so the driver is
+// asked to unroll its long, light loops further than it would. A loop that updates a row and reads other
+// elements of the same array is kept from being unrolled instead.
 
 #include <cmath>
 
@@ -26,7 +26,9 @@ struct UnrollingHint {
 // 0 where the driver's own choice will do.
 size_t IterationsToHint(const LaunchAnalysis& launch, const analysis::Ranges& ranges, ir::LoopId loop) {
   const analysis::Counter& counter = ranges.counters[loop];
-  if (!counter.count || counter.most_trips < 2 * launch.target.tuning.speculate.hinted_iterations || HasCheck(launch, loop)) return 0;
+  if (!counter.count || counter.most_trips < 2 * launch.target.tuning.speculate.hinted_iterations ||
+      HasCheck(launch, loop))
+    return 0;
   if (RowUpdateOf(launch.survey, ranges, loop) == RowUpdate::kEntangled) return 1;
   const size_t iterations = IterationsAhead(launch, ranges, loop, IterationsToFill(launch));
   return static_cast<double>(iterations) > launch.target.costs.items.usual_ahead ? iterations : 0;
@@ -34,7 +36,9 @@ size_t IterationsToHint(const LaunchAnalysis& launch, const analysis::Ranges& ra
 
 std::string OfferHints(Search& search) {
   const LaunchAnalysis& launch = search.launch();
-  if (!launch.target.architecture.stalls_at_branches || !launch.options.block || !launch.ObstacleToSpecialising().empty()) return "";
+  if (!launch.target.architecture.stalls_at_branches || !launch.options.block ||
+      !launch.ObstacleToSpecialising().empty())
+    return "";
   std::string reason;
   for (Candidate& candidate : search.candidates) {
     for (const ir::LoopId loop : candidate.open_loops) {
@@ -43,7 +47,8 @@ std::string OfferHints(Search& search) {
       if (iterations == 0) continue;
       // A driver does not keep all the loads of a long body in flight.
       const double ahead = std::sqrt(launch.target.costs.items.usual_ahead * iterations);
-      candidate.AddForLoop(loop, {.iterations_ahead = ahead, .orders_stores = iterations == 1}, UnrollingHint{launch.survey.kernel().loops[loop].header, iterations});
+      candidate.AddForLoop(loop, {.iterations_ahead = ahead, .orders_stores = iterations == 1},
+                           UnrollingHint{launch.survey.kernel().loops[loop].header, iterations});
       candidate.Label("hinted");
       reason = kOutbid;
     }
@@ -54,13 +59,17 @@ std::string OfferHints(Search& search) {
 std::string DescribeHints(const Candidate& chosen) {
   std::vector<std::string> loops;
   for (const UnrollingHint* hint : chosen.schedule.All<UnrollingHint>()) {
-    loops.push_back(Format("{} iteration{} at a time of the loop{}", hint->iterations, hint->iterations == 1 ? "" : "s", chosen.launch->Where(hint->header)));
+    loops.push_back(Format("{} iteration{} at a time of the loop{}", hint->iterations,
+                           hint->iterations == 1 ? "" : "s", chosen.launch->Where(hint->header)));
   }
   return Join(loops, "; ");
 }
 
 }  // namespace
 
-extern const Transformation kHintUnrolling{.title = "unrolling by the driver", .step = kSyntaxOf<UnrollingHint>, .offer = OfferHints, .describe = DescribeHints};
+extern const Transformation kHintUnrolling{.title = "unrolling by the driver",
+                                           .step = kSyntaxOf<UnrollingHint>,
+                                           .offer = OfferHints,
+                                           .describe = DescribeHints};
 
 }  // namespace kernlift::schedule

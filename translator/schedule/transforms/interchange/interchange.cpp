@@ -1,5 +1,6 @@
 // Interchange. The axes of the range are put in the order in which neighbouring work items touch neighbouring
-// elements, so that their accesses coalesce. It has no step of its own, since `map` gives the order of the axes.
+// elements, so that their accesses coalesce. It has no step of its own, since `map` gives the order of the
+// axes.
 
 #include <utility>
 
@@ -14,7 +15,8 @@ std::string OfferInterchange(Search& search) {
   if (!launch.options.permute) return kSwitchedOff;
   if (!launch.obstacle.empty()) return launch.obstacle;
   const analysis::Grid& grid = launch.ranges.grid;
-  const Layout best = Layout::OfAxes(ByLocality(launch.survey, search.Open(true).ranges(), launch.target), grid);
+  const Layout best =
+      Layout::OfAxes(ByLocality(launch.survey, search.Open(true).ranges(), launch.target), grid);
   const bool differs = best.IsPermuted(grid);
   const auto interchange = [&](Candidate& candidate) {
     if (differs || candidate.is_rearranged) candidate.Rearrange(best);
@@ -32,11 +34,13 @@ std::string OfferInterchange(Search& search) {
 std::string DescribeInterchange(const Candidate& chosen) {
   const analysis::Grid& grid = chosen.launch->ranges.grid;
   if (!chosen.is_rearranged || !chosen.layout.IsPermuted(grid)) return "";
-  return Format("neighbours run along {}, which keeps their accesses together", chosen.layout.NameOfAxis(0, grid));
+  return Format("neighbours run along {}, which keeps their accesses together",
+                chosen.layout.NameOfAxis(0, grid));
 }
 
 }  // namespace
 
-extern const Transformation kInterchange{.title = "interchange", .offer = OfferInterchange, .describe = DescribeInterchange};
+extern const Transformation kInterchange{
+    .title = "interchange", .offer = OfferInterchange, .describe = DescribeInterchange};
 
 }  // namespace kernlift::schedule

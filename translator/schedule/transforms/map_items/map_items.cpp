@@ -1,5 +1,5 @@
-// Maps the user's items to the device's work items, as the chosen candidate has laid them out. From here on the kernel
-// takes its ids from axes, and its sizes from words.
+// Maps the user's items to the device's work items, as the chosen candidate has laid them out. From here on
+// the kernel takes its ids from axes, and its sizes from words.
 
 #include <algorithm>
 
@@ -13,11 +13,14 @@ struct MapStep {
   static constexpr std::string_view kName = "map";
   static constexpr Level kLevel = Level::kMapping;
 
-  void Visit(Fields& fields) { fields("axes", axes)("values", axis_values)("padded", is_padded)("by-groups", tests_groups); }
+  void Visit(Fields& fields) {
+    fields("axes", axes)("values", axis_values)("padded", is_padded)("by-groups", tests_groups);
+  }
 
   void Apply(Rewrite& rewrite) const {
     rewrite.mapping = {axes, axis_values, is_padded, tests_groups, rewrite.mapping.alternates};
-    for (const ir::FunctionId id : rewrite.module.functions.ids()) BindItem(id, rewrite.mapping, rewrite.module);
+    for (const ir::FunctionId id : rewrite.module.functions.ids())
+      BindItem(id, rewrite.mapping, rewrite.module);
     rewrite.module.form = ir::Form::kScheduled;
   }
 
@@ -29,9 +32,11 @@ struct MapStep {
 
 bool NeedsGuard(const Candidate& chosen) {
   if (chosen.launch->survey.observes_groups) return false;
-  // Unless it keeps a driver's loop from being vectorised, the guard is free, and one variant serves every size.
+  // Unless it keeps a driver's loop from being vectorised, the guard is free, and one variant serves every
+  // size.
   const bool is_free = !chosen.launch->target.architecture.runs_group_as_loop;
-  const bool has_digits = std::ranges::any_of(chosen.layout.entries, [](const Layout::Entry& entry) { return entry.axis.stride > 1; });
+  const bool has_digits = std::ranges::any_of(
+      chosen.layout.entries, [](const Layout::Entry& entry) { return entry.axis.stride > 1; });
   return chosen.is_padded.value_or(is_free || has_digits || chosen.Global() != chosen.range);
 }
 
@@ -39,9 +44,12 @@ std::string MapItems(Candidate& chosen) {
   const LaunchAnalysis& launch = *chosen.launch;
   MapStep step{.axes = chosen.layout.MappedAxes(), .is_padded = NeedsGuard(chosen)};
   chosen.layout.WriteWords(chosen.words);
-  if (chosen.is_rearranged) step.axis_values = FindAxisValues(chosen.layout, launch.survey, launch.ranges, chosen.words);
+  if (chosen.is_rearranged)
+    step.axis_values = FindAxisValues(chosen.layout, launch.survey, launch.ranges, chosen.words);
   if (chosen.interior) chosen.layout.WriteInterior(chosen.interior->box, chosen.words);
-  step.tests_groups = step.is_padded && chosen.runs_as_written && launch.target.architecture.runs_group_as_loop && launch.survey.kernel().loops.all().empty();
+  step.tests_groups = step.is_padded && chosen.runs_as_written &&
+                      launch.target.architecture.runs_group_as_loop &&
+                      launch.survey.kernel().loops.all().empty();
   if (step.tests_groups) chosen.words[word::Cover(0)] = static_cast<int32_t>(chosen.group[0]);
   chosen.Add(std::move(step));
   return "";

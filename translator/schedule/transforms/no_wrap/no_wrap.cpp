@@ -1,6 +1,6 @@
-// Marks the int sums and products behind the kernel's indices that no item of the launch overflows. A driver that knows
-// this steps through an array instead of computing each address. The marks hold only where the operations stand,
-// so a schedule that moves them, or runs them for other items, gets none.
+// Marks the int sums and products behind the kernel's indices that no item of the launch overflows. A driver
+// that knows this steps through an array instead of computing each address. The marks hold only where the
+// operations stand, so a schedule that moves them, or runs them for other items, gets none.
 
 #include <algorithm>
 #include <set>
@@ -73,7 +73,8 @@ struct NoWrapStep {
 
   void Apply(Rewrite& rewrite) const {
     ir::ForEachInstruction(rewrite.module.functions[ir::kKernelFunction], [&](ir::Instruction& instruction) {
-      if (instruction.results.size() == 1 && std::ranges::binary_search(values, instruction.result())) instruction.immediate = ir::kNoWrap;
+      if (instruction.results.size() == 1 && std::ranges::binary_search(values, instruction.result()))
+        instruction.immediate = ir::kNoWrap;
     });
   }
 
@@ -83,7 +84,8 @@ struct NoWrapStep {
 std::string MarkExactIndices(Candidate& chosen) {
   const LaunchAnalysis& launch = *chosen.launch;
   if (!launch.options.prove_checks || !chosen.runs_as_written) return "";
-  if (Values values = FindUnwrapped(launch.survey, launch.ranges); !values.empty()) chosen.Add(NoWrapStep{std::move(values)});
+  if (Values values = FindUnwrapped(launch.survey, launch.ranges); !values.empty())
+    chosen.Add(NoWrapStep{std::move(values)});
   return "";
 }
 

@@ -1,5 +1,5 @@
-// Border peeling. Clamps, wrap-arounds and guards only matter near the edges of the range. The items further in,
-// the interior, get a copy of the kernel without them, and the borders run the kernel as it was written.
+// Border peeling. Clamps, wrap-arounds and guards only matter near the edges of the range. The items further
+// in, the interior, get a copy of the kernel without them, and the borders run the kernel as it was written.
 
 #include <algorithm>
 #include <utility>
@@ -41,7 +41,8 @@ struct PeelStep {
       code.MoveTo(id);
       for (ir::Instruction& instruction : std::exchange(item.blocks[id].instructions, {})) {
         for (const analysis::Shortcut& shortcut : shortcuts) {
-          if (std::ranges::count(instruction.results, shortcut.value) > 0) TakeShortcut(shortcut, instruction, code);
+          if (std::ranges::count(instruction.results, shortcut.value) > 0)
+            TakeShortcut(shortcut, instruction, code);
         }
         item.blocks[id].instructions.push_back(std::move(instruction));
       }
@@ -54,7 +55,8 @@ struct PeelStep {
 
 // Without lanes, only the unrolled loops of a stencil repay a second copy of the kernel.
 bool RepaysPeeling(const Candidate& candidate) {
-  const bool unrolls = std::ranges::any_of(candidate.loops, [](const auto& loop) { return loop.second.unrolled_trips > 0; });
+  const bool unrolls =
+      std::ranges::any_of(candidate.loops, [](const auto& loop) { return loop.second.unrolled_trips > 0; });
   const int64_t short_row = candidate.launch->target.tuning.locality.short_row;
   return candidate.coarsening.lanes > 1 || (unrolls && !RunsOn(candidate.layout.entries[0].axis, short_row));
 }
@@ -64,7 +66,8 @@ std::string OfferPeeling(Search& search) {
   if (!launch.options.prove_checks) return kSwitchedOff;
   if (!launch.obstacle.empty()) return launch.obstacle;
   if (std::string obstacle = launch.ObstacleToSpecialising(); !obstacle.empty()) return obstacle;
-  std::optional<analysis::Interior> interior = analysis::FindInterior(launch.survey, launch.facts, launch.ranges);
+  std::optional<analysis::Interior> interior =
+      analysis::FindInterior(launch.survey, launch.facts, launch.ranges);
   if (!interior) return "the middle of the range is no simpler than its borders";
   Candidate peeled = search.Open(false);
   peeled.Add(PeelStep{interior->shortcuts});
@@ -79,11 +82,15 @@ std::string OfferPeeling(Search& search) {
 
 std::string DescribePeeling(const Candidate& chosen) {
   if (!chosen.interior) return "";
-  return Format("items away from the borders skip {} of the kernel's conditions and clamps", chosen.interior->shortcuts.size());
+  return Format("items away from the borders skip {} of the kernel's conditions and clamps",
+                chosen.interior->shortcuts.size());
 }
 
 }  // namespace
 
-extern const Transformation kPeel{.title = "border peeling", .step = kSyntaxOf<PeelStep>, .offer = OfferPeeling, .describe = DescribePeeling};
+extern const Transformation kPeel{.title = "border peeling",
+                                  .step = kSyntaxOf<PeelStep>,
+                                  .offer = OfferPeeling,
+                                  .describe = DescribePeeling};
 
 }  // namespace kernlift::schedule

@@ -27,7 +27,9 @@ struct PrivatiseStep : Privatisation {
   static constexpr std::string_view kName = "privatise";
   static constexpr Level kLevel = Level::kEntry;
 
-  void Apply(Rewrite& rewrite) const { RunWithPrivateCopies(rewrite.ModuleForEntry(), rewrite.mapping, *this); }
+  void Apply(Rewrite& rewrite) const {
+    RunWithPrivateCopies(rewrite.ModuleForEntry(), rewrite.mapping, *this);
+  }
 };
 
 // Whether an element may get two kinds of atomic.
@@ -42,7 +44,7 @@ bool MixesAtomics(ir::MemoryId memory, const analysis::Ranges& ranges) {
 
 // The operations of each global array that has atomics, or why one of them cannot wait.
 std::variant<std::vector<PrivateCopy>, std::string> FindCopies(const analysis::Survey& survey,
-                                                          const analysis::Ranges& ranges) {
+                                                               const analysis::Ranges& ranges) {
   const ir::Function& kernel = survey.kernel().function;
   IdVector<ValueId, bool> is_used(kernel.values.size());
   for (const ir::Block& block : kernel.blocks)
@@ -98,10 +100,12 @@ std::string OfferPrivatisation(Search& search) {
   if (launch.survey.call_order.size() > 1) return "the kernel is too large to become one function";
   auto found = FindCopies(launch.survey, launch.ranges);
   if (auto* reason = std::get_if<std::string>(&found)) return std::move(*reason);
-  if (analysis::FindOverlap(launch.ranges) != nullptr) return "work items may write the same element without an atomic";
+  if (analysis::FindOverlap(launch.ranges) != nullptr)
+    return "work items may write the same element without an atomic";
 
   PrivatiseStep step{{std::get<0>(std::move(found))}};
-  step.group = std::bit_floor(std::min({tuning.group, GroupLimit(launch.facts, target), target.max_group_extent[0]}));
+  step.group =
+      std::bit_floor(std::min({tuning.group, GroupLimit(launch.facts, target), target.max_group_extent[0]}));
   uint64_t bytes = 0;
   int64_t elements = 0;
   for (PrivateCopy& copy : step.copies) {
@@ -111,8 +115,11 @@ std::string OfferPrivatisation(Search& search) {
     elements += copy.capacity;
   }
   // A group of one keeps its copies in private memory, and any other in local memory.
-  if (bytes > tuning.bytes || (tuning.group > 1 && bytes > target.local_memory_bytes / 2)) return "the arrays are too large for each group to have a copy";
-  const double groups = std::min(1.0 * tuning.groups_per_unit * target.compute_units, launch.Items() / static_cast<double>(std::max<int64_t>(1, tuning.items_per_element * elements)));
+  if (bytes > tuning.bytes || (tuning.group > 1 && bytes > target.local_memory_bytes / 2))
+    return "the arrays are too large for each group to have a copy";
+  const double groups = std::min(
+      1.0 * tuning.groups_per_unit * target.compute_units,
+      launch.Items() / static_cast<double>(std::max<int64_t>(1, tuning.items_per_element * elements)));
   if (groups < target.compute_units) return "the launch is too small to gain";
   if (launch.Items() > kMostItems) return "the range has more than 2^30 work items";
   search.Impose(InGroups(search.plain(), std::move(step), static_cast<size_t>(groups)));
@@ -121,11 +128,15 @@ std::string OfferPrivatisation(Search& search) {
 
 std::string DescribePrivatisation(const Candidate& chosen) {
   if (chosen.schedule.All<PrivatiseStep>().empty()) return "";
-  return Format("each group gathers the updates of {} items before it touches the array", chosen.words[word::Cover(0)]);
+  return Format("each group gathers the updates of {} items before it touches the array",
+                chosen.words[word::Cover(0)]);
 }
 
 }  // namespace
 
-extern const Transformation kPrivatise{.title = "privatised atomics", .step = kSyntaxOf<PrivatiseStep>, .offer = OfferPrivatisation, .describe = DescribePrivatisation};
+extern const Transformation kPrivatise{.title = "privatised atomics",
+                                       .step = kSyntaxOf<PrivatiseStep>,
+                                       .offer = OfferPrivatisation,
+                                       .describe = DescribePrivatisation};
 
 }  // namespace kernlift::schedule

@@ -107,7 +107,9 @@ class PrivateCopyWriter {
   }
 
   // This work item's turns at `count` things, as offsets from its own number.
-  Writer::Range Share(ValueId count) { return {code_.Binary(Op::kSub, count, member_), privatisation_.group}; }
+  Writer::Range Share(ValueId count) {
+    return {code_.Binary(Op::kSub, count, member_), privatisation_.group};
+  }
 
   template <typename Visit>
   void ForEachElement(const Visit& visit) {

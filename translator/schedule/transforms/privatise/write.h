@@ -20,7 +20,7 @@ struct Privatisation {
   void Visit(Fields& fields) { fields("copies", copies)("group", group); }
 
   std::vector<PrivateCopy> copies;
-  uint32_t group = 1;   ///< Its work items.
+  uint32_t group = 1;  ///< Its work items.
 };
 
 /// Gives each group a run of `word::Cover(0)` of the user's items. A fault is raised only once the group has

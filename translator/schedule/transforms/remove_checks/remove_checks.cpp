@@ -41,7 +41,8 @@ struct RemoveChecksStep {
     for (ir::Function& function : rewrite.module.functions) {
       for (ir::Block& block : function.blocks) {
         for (ir::Instruction& instruction : std::exchange(block.instructions, {})) {
-          if (instruction.op != Op::kCheck || !proven.at(check++)) block.instructions.push_back(std::move(instruction));
+          if (instruction.op != Op::kCheck || !proven.at(check++))
+            block.instructions.push_back(std::move(instruction));
         }
       }
       AvoidDeadEnds(function);
@@ -61,13 +62,19 @@ std::string DescribeProofs(const Candidate& chosen) {
 
 std::string OfferProofs(Search& search) {
   const LaunchAnalysis& launch = search.launch();
-  for (Candidate& candidate : search.candidates) candidate.Add(RemoveChecksStep{launch.proven, launch.facts.passes > 1 && launch.MayFault()});
+  for (Candidate& candidate : search.candidates)
+    candidate.Add(RemoveChecksStep{launch.proven, launch.facts.passes > 1 && launch.MayFault()});
   if (launch.proven.empty()) return "the kernel has no checks";
-  return launch.options.prove_checks ? Format("0 of {} checks cannot fail in this launch", launch.proven.size()) : kSwitchedOff;
+  return launch.options.prove_checks
+             ? Format("0 of {} checks cannot fail in this launch", launch.proven.size())
+             : kSwitchedOff;
 }
 
 }  // namespace
 
-extern const Transformation kRemoveChecks{.title = "range proof", .step = kSyntaxOf<RemoveChecksStep>, .offer = OfferProofs, .describe = DescribeProofs};
+extern const Transformation kRemoveChecks{.title = "range proof",
+                                          .step = kSyntaxOf<RemoveChecksStep>,
+                                          .offer = OfferProofs,
+                                          .describe = DescribeProofs};
 
 }  // namespace kernlift::schedule

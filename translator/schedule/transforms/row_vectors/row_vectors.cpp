@@ -1,6 +1,6 @@
-// Vectorised row loads. Where each of a GPU's work items walks along a row of its own, a warp touches 32 cache lines
-// for 32 elements. So several iterations of such a loop load their elements as vectors before they start, and
-// store theirs as vectors when they have ended.
+// Vectorised row loads. Where each of a GPU's work items walks along a row of its own, a warp touches 32
+// cache lines for 32 elements. So several iterations of such a loop load their elements as vectors before
+// they start, and store theirs as vectors when they have ended.
 
 #include <algorithm>
 #include <bit>
@@ -45,9 +45,11 @@ class RowFinder {
     // The first row is the one that gets aligned, which matters most to a store.
     for (const Op op : {Op::kStore, Op::kLoad}) {
       for (const Access* access : inside_) {
-        if (access->instruction->op != op || IsInVector(*access->instruction, vectors) || !Walks(*access, axis))
+        if (access->instruction->op != op || IsInVector(*access->instruction, vectors) ||
+            !Walks(*access, axis))
           continue;
-        if (std::optional<RowVectors::Row> row = RowOf(*access, vectors)) vectors.rows.push_back(std::move(*row));
+        if (std::optional<RowVectors::Row> row = RowOf(*access, vectors))
+          vectors.rows.push_back(std::move(*row));
       }
     }
     // Loads and stores that take turns on one line of the cache need another cure.
@@ -136,8 +138,7 @@ class RowFinder {
       widest = std::max(widest, bytes);
       words += bytes > 4 ? 2 : 1;
     }
-    const size_t room =
-        std::min({tuning.iterations, tuning.operations / operations_, tuning.words / words});
+    const size_t room = std::min({tuning.iterations, tuning.operations / operations_, tuning.words / words});
     const auto trips = static_cast<size_t>(counter_.trips.value_or(0));
     const auto typical = static_cast<size_t>(TypicalTrips(counter_, ranges_.grid));
     const bool is_whole = launch_.may_fix_sizes && trips > 0 && trips <= room;
@@ -181,7 +182,9 @@ bool AddRowVectors(Candidate& candidate) {
     if (!found) continue;
     LoopForm form{.orders_stores = true, .vector_iterations = found->iterations};
     for (const Access& access : launch.ranges.accesses) {
-      if (launch.survey.kernel().loops.Innermost(access.block) == loop && IsInVector(*access.instruction, *found)) form.vector_accesses.insert(access.instruction);
+      if (launch.survey.kernel().loops.Innermost(access.block) == loop &&
+          IsInVector(*access.instruction, *found))
+        form.vector_accesses.insert(access.instruction);
     }
     if (!found->aligns) candidate.fixed_sizes += Format("row of {};", found->iterations);
     candidate.AddForLoop(loop, std::move(form), RowVectorsStep{std::move(*found)});
@@ -194,7 +197,8 @@ bool AddRowVectors(Candidate& candidate) {
 
 std::string OfferRowVectors(Search& search) {
   const LaunchAnalysis& launch = search.launch();
-  if (!launch.target.architecture.HasWarps() || !launch.options.block || !launch.ObstacleToCopying().empty()) return "";
+  if (!launch.target.architecture.HasWarps() || !launch.options.block || !launch.ObstacleToCopying().empty())
+    return "";
   // The model of a tile knows nothing of the loops that follow it, so there is nothing to weigh there.
   for (Candidate& candidate : search.candidates) {
     if (!candidate.is_open) AddRowVectors(candidate);
@@ -211,14 +215,19 @@ std::string DescribeRowVectors(const Candidate& chosen) {
   for (const RowVectorsStep* step : chosen.schedule.All<RowVectorsStep>()) {
     std::vector<std::string> rows;
     rows.reserve(step->rows.size());
-    for (const RowVectors::Row& row : step->rows) rows.push_back(chosen.launch->survey.module.memories[row.memory].name);
-    loops.push_back(Format("{} iterations of the loop{} move their elements of {} together", step->iterations, chosen.launch->Where(step->test), Join(rows, ", ")));
+    for (const RowVectors::Row& row : step->rows)
+      rows.push_back(chosen.launch->survey.module.memories[row.memory].name);
+    loops.push_back(Format("{} iterations of the loop{} move their elements of {} together", step->iterations,
+                           chosen.launch->Where(step->test), Join(rows, ", ")));
   }
   return Join(loops, "; ");
 }
 
 }  // namespace
 
-extern const Transformation kRowVectors{.title = "vectorised row loads", .step = kSyntaxOf<RowVectorsStep>, .offer = OfferRowVectors, .describe = DescribeRowVectors};
+extern const Transformation kRowVectors{.title = "vectorised row loads",
+                                        .step = kSyntaxOf<RowVectorsStep>,
+                                        .offer = OfferRowVectors,
+                                        .describe = DescribeRowVectors};
 
 }  // namespace kernlift::schedule

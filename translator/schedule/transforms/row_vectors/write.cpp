@@ -50,7 +50,7 @@ class Forecast {
 class RowVectorWriter {
  public:
   RowVectorWriter(const RowVectors& vectors, const ir::Module& module, const analysis::Structure& source,
-              ir::Function& item)
+                  ir::Function& item)
       : vectors_(vectors),
         module_(module),
         source_(source),
@@ -121,7 +121,8 @@ class RowVectorWriter {
     Forecast forecast(source_, loop_, code_, parameters);
     const size_t unit =
         std::min<size_t>(vectors_.iterations, kWholeSectorBytes / SizeOf(ElementOf(vectors_.rows[0])));
-    const ValueId rest = code_.Binary(Op::kAnd, forecast.At(0, vectors_.rows[0].index), code_.Number(unit - 1));
+    const ValueId rest =
+        code_.Binary(Op::kAnd, forecast.At(0, vectors_.rows[0].index), code_.Number(unit - 1));
     const ValueId is_early = Both(code_.Compare(Op::kNe, rest, code_.Int(0)), GoesOn(forecast, 0));
     code_.Branch(is_early, {NextBlock(), parameters}, {top, parameters});
     AppendIteration(header);
@@ -183,7 +184,8 @@ class RowVectorWriter {
     return true;
   }
 
-  // Turns a load of one of the vectors's elements into that element. Those beyond its ends are still in memory.
+  // Turns a load of one of the vectors's elements into that element. Those beyond its ends are still in
+  // memory.
   void Forward(ir::Instruction& load, size_t iteration, const std::map<ValueId, ValueId>& copies) {
     for (size_t row = 0; load.op == Op::kLoad && row < vectors_.rows.size(); ++row) {
       for (const auto& [value, offset] : vectors_.rows[row].loads) {

@@ -16,7 +16,9 @@ struct SizeArraysStep {
   void Apply(Rewrite& rewrite) const {
     ir::Module& module = rewrite.module;
     for (ir::Function& function : module.functions) {
-      for (ir::Block& block : function.blocks) std::erase_if(block.instructions, [](const ir::Instruction& each) { return each.op == ir::Op::kReserve; });
+      for (ir::Block& block : function.blocks)
+        std::erase_if(block.instructions,
+                      [](const ir::Instruction& each) { return each.op == ir::Op::kReserve; });
     }
     IdVector<ir::MemoryId, uint32_t> lengths;
     for (const uint32_t capacity : capacities) lengths.Add(capacity);
@@ -34,7 +36,8 @@ struct SizeArraysStep {
 std::string OfferSizes(Search& search) {
   const auto& capacities = search.launch().capacities;
   if (std::ranges::all_of(capacities, [](uint32_t capacity) { return capacity == 0; })) return "";
-  for (Candidate& candidate : search.candidates) candidate.Add(SizeArraysStep{{capacities.begin(), capacities.end()}});
+  for (Candidate& candidate : search.candidates)
+    candidate.Add(SizeArraysStep{{capacities.begin(), capacities.end()}});
   return "";
 }
 

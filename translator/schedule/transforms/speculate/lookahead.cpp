@@ -54,21 +54,27 @@ bool CanRunAhead(const analysis::Survey& survey, LoopId loop) {
 }  // namespace
 
 bool HasCheck(const LaunchAnalysis& launch, LoopId loop) {
-  return std::ranges::any_of(launch.survey.kernel().loops[loop].blocks, [&](BlockId block) { return !launch.survey.ChecksIn(block, launch.proven).empty(); });
+  return std::ranges::any_of(launch.survey.kernel().loops[loop].blocks, [&](BlockId block) {
+    return !launch.survey.ChecksIn(block, launch.proven).empty();
+  });
 }
 
 size_t IterationsToFill(const LaunchAnalysis& launch) {
   const Tuning::Speculate& tuning = launch.target.tuning.speculate;
   const double items_per_unit = launch.Items() / launch.target.compute_units;
-  return std::bit_floor(static_cast<size_t>(std::min(tuning.loads_per_unit / items_per_unit, tuning.hinted_iterations)));
+  return std::bit_floor(
+      static_cast<size_t>(std::min(tuning.loads_per_unit / items_per_unit, tuning.hinted_iterations)));
 }
 
-size_t IterationsAhead(const LaunchAnalysis& launch, const analysis::Ranges& ranges, LoopId loop, size_t wanted) {
+size_t IterationsAhead(const LaunchAnalysis& launch, const analysis::Ranges& ranges, LoopId loop,
+                       size_t wanted) {
   const analysis::Structure& kernel = launch.survey.kernel();
   size_t operations = 1;
-  for (const BlockId block : kernel.loops[loop].blocks) operations += OperationsIn(kernel.function.blocks[block]);
+  for (const BlockId block : kernel.loops[loop].blocks)
+    operations += OperationsIn(kernel.function.blocks[block]);
   const auto trips = static_cast<size_t>(ranges.counters[loop].trips.value_or(INT32_MAX));
-  const size_t iterations = std::min({trips, wanted, std::bit_floor(launch.target.tuning.speculate.operations / operations)});
+  const size_t iterations =
+      std::min({trips, wanted, std::bit_floor(launch.target.tuning.speculate.operations / operations)});
   return iterations > 1 && CanRunAhead(launch.survey, loop) ? iterations : 1;
 }
 

@@ -47,8 +47,9 @@ struct Waiting {
     if (!kernel.IsDefinedIn(loop, value)) return true;
     const ir::Instruction* instruction = kernel.definitions[value].instruction;
     return instruction != nullptr && depth > 0 &&
-           std::ranges::all_of(instruction->operands,
-                               [&](ir::ValueId operand) { return IsFixed(kernel, loop, operand, depth - 1); });
+           std::ranges::all_of(instruction->operands, [&](ir::ValueId operand) {
+             return IsFixed(kernel, loop, operand, depth - 1);
+           });
   }
 
   IdVector<ir::ValueId, bool> now;
@@ -64,6 +65,7 @@ size_t IterationsToFill(const LaunchAnalysis& launch);
 
 /// How many of the `wanted` iterations a loop can take at once: 1 unless it is an innermost one whose next
 /// addresses and whose end are known before this iteration's loads have arrived.
-size_t IterationsAhead(const LaunchAnalysis& launch, const analysis::Ranges& ranges, ir::LoopId loop, size_t wanted);
+size_t IterationsAhead(const LaunchAnalysis& launch, const analysis::Ranges& ranges, ir::LoopId loop,
+                       size_t wanted);
 
 }  // namespace kernlift::schedule

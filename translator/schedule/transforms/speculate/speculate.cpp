@@ -1,7 +1,7 @@
-// Speculative loads. A check is a branch, and a GPU starts no load beyond a branch, so a loop with checks waits for
-// memory in every iteration. A loop without branches is put in front of it, which takes several iterations at
-// once. One counts only if it and all before it passed their checks. The loop as written takes over at the first
-// that did not.
+// Speculative loads. A check is a branch, and a GPU starts no load beyond a branch, so a loop with checks
+// waits for memory in every iteration. A loop without branches is put in front of it, which takes several
+// iterations at once. One counts only if it and all before it passed their checks. The loop as written takes
+// over at the first that did not.
 
 #include <algorithm>
 #include <map>
@@ -26,7 +26,9 @@ struct SpeculatedLoop {
   static constexpr std::string_view kName = "speculate";
   static constexpr Level kLevel = Level::kItem;
 
-  void Visit(Fields& fields) { fields("loop", header)("iterations", iterations)("stores-last", stores_last)("whole", is_whole); }
+  void Visit(Fields& fields) {
+    fields("loop", header)("iterations", iterations)("stores-last", stores_last)("whole", is_whole);
+  }
   void Apply(Rewrite& rewrite) const;
 
   BlockId header{};
@@ -162,12 +164,14 @@ class SpeculationWriter {
 void SpeculatedLoop::Apply(Rewrite& rewrite) const {
   const ir::Function original = rewrite.Item();
   const analysis::Structure source(original);
-  if (source.cfg.IsReachable(header)) SpeculationWriter(source, source.loops.Innermost(header), rewrite.Item()).Write(*this);
+  if (source.cfg.IsReachable(header))
+    SpeculationWriter(source, source.loops.Innermost(header), rewrite.Item()).Write(*this);
 }
 
 // A loop gains if it has a check; or there are few work items and a driver cannot count its iterations, as of
 // `k += getGlobalSize()`, and so tests before each; or it is long, and updates a row alone.
-std::optional<SpeculatedLoop> FindSpeculation(const LaunchAnalysis& launch, const analysis::Ranges& ranges, LoopId loop) {
+std::optional<SpeculatedLoop> FindSpeculation(const LaunchAnalysis& launch, const analysis::Ranges& ranges,
+                                              LoopId loop) {
   const analysis::Counter& counter = ranges.counters[loop];
   size_t wanted = launch.target.tuning.speculate.iterations;
   const bool is_long = counter.most_trips >= 2.0 * static_cast<double>(wanted);
@@ -178,7 +182,8 @@ std::optional<SpeculatedLoop> FindSpeculation(const LaunchAnalysis& launch, cons
   }
   const size_t iterations = IterationsAhead(launch, ranges, loop, wanted);
   if (iterations <= 1) return std::nullopt;
-  return SpeculatedLoop{launch.survey.kernel().loops[loop].header, static_cast<uint32_t>(iterations), stores_last, counter.trips == static_cast<int64_t>(iterations)};
+  return SpeculatedLoop{launch.survey.kernel().loops[loop].header, static_cast<uint32_t>(iterations),
+                        stores_last, counter.trips == static_cast<int64_t>(iterations)};
 }
 
 std::string OfferSpeculation(Search& search) {
@@ -192,7 +197,11 @@ std::string OfferSpeculation(Search& search) {
       const std::optional<SpeculatedLoop> found = FindSpeculation(launch, candidate.ranges(), loop);
       // The loops that follow a tile are a small part of its work, unless they update a row.
       if (!found || (!candidate.is_open && !found->stores_last)) continue;
-      candidate.AddForLoop(loop, {.iterations_ahead = 1.0 * found->iterations, .is_speculative = true, .orders_stores = found->stores_last}, *found);
+      candidate.AddForLoop(loop,
+                           {.iterations_ahead = 1.0 * found->iterations,
+                            .is_speculative = true,
+                            .orders_stores = found->stores_last},
+                           *found);
       candidate.runs_as_written = false;
       candidate.Label("speculative");
       reason = kOutbid;
@@ -204,13 +213,18 @@ std::string OfferSpeculation(Search& search) {
 std::string DescribeSpeculation(const Candidate& chosen) {
   std::vector<std::string> loops;
   for (const SpeculatedLoop* loop : chosen.schedule.All<SpeculatedLoop>()) {
-    loops.push_back(Format("{} iterations of the loop{} load before {}", loop->iterations, chosen.launch->Where(loop->header), loop->stores_last ? "any of them stores" : "their tests are decided"));
+    loops.push_back(Format("{} iterations of the loop{} load before {}", loop->iterations,
+                           chosen.launch->Where(loop->header),
+                           loop->stores_last ? "any of them stores" : "their tests are decided"));
   }
   return Join(loops, "; ");
 }
 
 }  // namespace
 
-extern const Transformation kSpeculate{.title = "speculative loads", .step = kSyntaxOf<SpeculatedLoop>, .offer = OfferSpeculation, .describe = DescribeSpeculation};
+extern const Transformation kSpeculate{.title = "speculative loads",
+                                       .step = kSyntaxOf<SpeculatedLoop>,
+                                       .offer = OfferSpeculation,
+                                       .describe = DescribeSpeculation};
 
 }  // namespace kernlift::schedule

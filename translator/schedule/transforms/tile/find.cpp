@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "translator/schedule/transforms/tile/ragged.h"
 #include "translator/schedule/base/loop_shape.h"
 #include "translator/schedule/transforms/tile/iteration.h"
+#include "translator/schedule/transforms/tile/ragged.h"
 #include "translator/support/format.h"
 
 namespace kernlift::schedule {
@@ -51,15 +51,14 @@ class Finder {
     ChooseAxes(launch_.options.permute);
     if (iterations_) {
       tiled.iterations = {ToWords(iterations_->begin), ToWords(iterations_->end),
-                             iterations_->begin.IsConstant()};
+                          iterations_->begin.IsConstant()};
     }
     if (std::string obstacle = FindCells(); !obstacle.empty()) return obstacle;
     for (const ir::BlockId id : kernel_.loops[loop_].blocks) {
       for (const ir::Instruction* check : survey_.ChecksIn(id, proven_))
         tiled.conditions.push_back(check->operands[0]);
     }
-    if (!tiled.conditions.empty() && !tiled.cells.empty())
-      return "a check remains in a loop that stores";
+    if (!tiled.conditions.empty() && !tiled.cells.empty()) return "a check remains in a loop that stores";
     FindOperands(has_warps);
     for (const ir::ValueId parameter : kernel_.function.blocks[tiled.header].parameters) {
       const auto form =
@@ -71,7 +70,7 @@ class Finder {
     // they have iterations of their own.
     const bool has_rows = Axis(1) != kNo<VariableId>;
     found_.demand.shares_operands = !tiled.operands.empty() && (has_rows || gathers_ || iterations_ ||
-                                                                   (has_warps && body.direct_loads == 0));
+                                                                (has_warps && body.direct_loads == 0));
     if (has_warps) OfferTerms(FindTerms(launch_, tiled, body));
     if (!found_.demand.shares_operands && !found_.demand.terms)
       return "neighbouring work items share too little of what the loop reads";
@@ -161,7 +160,8 @@ class Finder {
     const std::vector<VariableId> order =
         may_permute ? ByLocality(survey_, ranges_, launch_.target, loop_) : InUserOrder(ranges_.grid);
     const auto first = std::max_element(order.begin(), order.end(), [&](VariableId left, VariableId right) {
-      return may_permute && std::min(ExtentOf(left), tuning_.long_axis) < std::min(ExtentOf(right), tuning_.long_axis);
+      return may_permute &&
+             std::min(ExtentOf(left), tuning_.long_axis) < std::min(ExtentOf(right), tuning_.long_axis);
     });
     const VariableId x = first == order.end() ? kNo<VariableId> : *first;
     auto y = kNo<VariableId>;
@@ -290,7 +290,8 @@ class Finder {
         // No other item reads it: staging turns scattered reads into whole ones, and keeps many of a GPU's in
         // flight.
         const bool is_scattered = runs_along_loop && along_x >= tuning_.scattered;
-        if (!is_scattered && (!has_warps || Magnitude(index->CoefficientOf(counter_.variable)) < tuning_.scattered))
+        if (!is_scattered &&
+            (!has_warps || Magnitude(index->CoefficientOf(counter_.variable)) < tuning_.scattered))
           continue;
         gathers_ = gathers_ || is_scattered;
       }
@@ -341,7 +342,8 @@ class Finder {
     // An item that has no part in an iteration keeps its state.
     if (iterations_) demand.step = costs.prices.arithmetic;
     for (const ir::Instruction* instruction : body.varying) {
-      demand.step += instruction->op == Op::kLoad ? costs.prices.gather : PriceOf(*instruction, kernel_, ranges_, costs);
+      demand.step +=
+          instruction->op == Op::kLoad ? costs.prices.gather : PriceOf(*instruction, kernel_, ranges_, costs);
     }
     for (const ir::BlockId id : kernel_.cfg.order()) {
       for (const ir::Instruction& instruction : kernel_.function.blocks[id].instructions) {

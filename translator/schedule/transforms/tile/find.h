@@ -3,9 +3,9 @@
 #include <string>
 #include <variant>
 
-#include "translator/schedule/cost/estimate.h"
 #include "translator/schedule/base/launch_analysis.h"
 #include "translator/schedule/base/layout.h"
+#include "translator/schedule/cost/estimate.h"
 #include "translator/schedule/transforms/tile/terms.h"
 
 namespace kernlift::schedule {

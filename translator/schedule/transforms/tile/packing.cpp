@@ -1,8 +1,8 @@
 #include <utility>
 
 #include "translator/ir/typing.h"
-#include "translator/schedule/transforms/tile/tile_writer.h"
 #include "translator/schedule/codegen/widen.h"
+#include "translator/schedule/transforms/tile/tile_writer.h"
 
 namespace kernlift::schedule {
 namespace {

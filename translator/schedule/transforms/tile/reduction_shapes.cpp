@@ -7,7 +7,6 @@
 namespace kernlift::schedule {
 namespace {
 
-
 uint64_t TermBytes(const Tile& tile, const Terms& terms) {
   return uint64_t{4} * terms.words * tile.group[0] * (tile.depth + Tile::kRun);
 }
@@ -29,7 +28,8 @@ std::vector<Tile> TermTiles(const Demand& demand, const LaunchFacts& facts, cons
     for (const uint32_t share : {8, 4}) {
       tile.depth = share * tile.teams;
       tile.unroll = static_cast<uint16_t>(std::clamp(unroll, 1U, share));
-      if (TermBytes(tile, *demand.terms) >= std::min(tuning.reduction_bytes, target.local_memory_bytes)) continue;
+      if (TermBytes(tile, *demand.terms) >= std::min(tuning.reduction_bytes, target.local_memory_bytes))
+        continue;
       if (FitsDevice(tile.DeviceGroup(), facts, target)) tiles.push_back(tile);
       break;
     }
@@ -49,7 +49,8 @@ Load LoadOfTermTile(const Tile& tile, const Demand& demand, const Target& target
   const double early_slots =
       early.slots + words + static_cast<double>(demand.streams.size()) * target.costs.prices.gather.slots;
   const double late_slots = late.slots + 1.0 * words / Tile::kRun + (demand.most_trips > 0 ? 2 + words : 0);
-  const double own_slots = turns * early_slots + stages * costs.stage_slots + costs.item_slots + demand.rest.slots;
+  const double own_slots =
+      turns * early_slots + stages * costs.stage_slots + costs.item_slots + demand.rest.slots;
   // A warp's work items stand for several iterations, and for items that may each read a row.
   double lines = words + demand.direct_loads * tile.group[0];
   double fetched_words = demand.direct_loads * tile.group[0];
@@ -65,7 +66,8 @@ Load LoadOfTermTile(const Tile& tile, const Demand& demand, const Target& target
             .cache_bytes = 4 * trips * fetched_words,
             .registers = 1.0 * demand.item_words + tile.unroll,
             .waits = stages,
-            .cycles = stages * target.costs.unit.barrier_cycles + own_slots * costs.slot_cycles + turns * early.stalls +
+            .cycles = stages * target.costs.unit.barrier_cycles + own_slots * costs.slot_cycles +
+                      turns * early.stalls +
                       trips * (std::max(costs.chain_cycles, late_slots * costs.slot_cycles) + late.stalls)};
   load.longest_cycles = load.cycles * demand.most_trips / trips;
   return load;

@@ -12,7 +12,6 @@ namespace {
 
 using Pair = std::array<uint32_t, 2>;
 
-
 // The words of operands that one iteration needs for so many items along each axis.
 uint32_t OperandWords(const Demand& demand, const Pair& items) {
   uint32_t words = 0;
@@ -40,9 +39,11 @@ std::optional<Tile> Complete(const Tuning::Tile::Shape& shape, const Demand& dem
   tile.teams = teams;
   const uint32_t items = registers[0] * registers[1];
   const uint32_t held = items * demand.item_words;
-  if (held > tuning.item_words || (items > 1 && items * demand.kernel_operations > tuning.code)) return std::nullopt;
+  if (held > tuning.item_words || (items > 1 && items * demand.kernel_operations > tuning.code))
+    return std::nullopt;
   if (items > tuning.ragged_items && demand.slopes[0] + demand.slopes[1] > 0) return std::nullopt;
-  const uint64_t room = std::min(teams > 1 ? tuning.lone_local_bytes : tuning.local_bytes, target.local_memory_bytes);
+  const uint64_t room =
+      std::min(teams > 1 ? tuning.lone_local_bytes : tuning.local_bytes, target.local_memory_bytes);
   const uint32_t deepest = teams > 1 ? 512 : group[1] == 1 ? 128 : 64;
   // A loop of a few stages has few iterations left over, and fetches little in vain.
   const auto wanted =
@@ -78,7 +79,10 @@ std::vector<Tile> PrivateTile(const Demand& demand, const Target& target) {
   const uint32_t row_bytes = 4 * lanes * std::max(demand.item_words, 1U);
   const bool has_rows = demand.extents[1] > 1;
   const uint32_t rows =
-      has_rows ? std::clamp(std::bit_floor(target.tuning.tile.vector_registers * target.vector_bytes / row_bytes), 1U, 8U) : 1;
+      has_rows
+          ? std::clamp(std::bit_floor(target.tuning.tile.vector_registers * target.vector_bytes / row_bytes),
+                       1U, 8U)
+          : 1;
   Tile tile{.registers = {lanes, rows}, .cover = {64, has_rows ? 128U : 1U}, .depth = 128};
   // Rows that only one item reads come from memory, and a core prefetches only so many at once.
   const auto is_own_row = [](const Demand::Stream& stream) {
@@ -100,7 +104,8 @@ std::vector<Tile> PrivateTile(const Demand& demand, const Target& target) {
   return {tile};
 }
 
-Load LoadOfPackedTile(const Tile& tile, const Pair& cover, const Demand& demand, const Costs::PackedTiles& costs) {
+Load LoadOfPackedTile(const Tile& tile, const Pair& cover, const Demand& demand,
+                      const Costs::PackedTiles& costs) {
   Pair size = cover;
   for (size_t axis = 0; axis < 2; ++axis) {
     size.at(axis) =
@@ -109,8 +114,8 @@ Load LoadOfPackedTile(const Tile& tile, const Pair& cover, const Demand& demand,
   const double items = 1.0 * size[0] * size[1];
   double iteration = items * demand.step.lane;
   for (const Demand::Stream& stream : demand.streams) {
-    iteration +=
-        stream.WidthIn(size) * (stream.runs_along_loop == (stream.axis == 0) ? costs.turn_cycles : costs.copy_cycles);
+    iteration += stream.WidthIn(size) *
+                 (stream.runs_along_loop == (stream.axis == 0) ? costs.turn_cycles : costs.copy_cycles);
   }
   return {.groups = static_cast<double>(demand.Blocks(cover)),
           .slots = demand.TripsOfBlock(cover) * iteration + items * (costs.item_cycles + demand.rest.scalar)};
@@ -120,7 +125,8 @@ Load LoadOfPackedTile(const Tile& tile, const Pair& cover, const Demand& demand,
 // alone on its unit overlaps the terms of several iterations, unless they have a slow path.
 double SweepSlotCycles(double warps, const Demand& demand, const Target& target) {
   const Costs::SharedTiles& costs = target.costs.shared_tiles;
-  const bool overlaps = demand.terms && demand.step.stalls == 0 && warps <= costs.few_warps * target.compute_units;
+  const bool overlaps =
+      demand.terms && demand.step.stalls == 0 && warps <= costs.few_warps * target.compute_units;
   return overlaps ? costs.overlapped_slot_cycles : costs.slot_cycles;
 }
 
@@ -136,7 +142,8 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand, const Target& targ
   const double fetched = FetchedWords(tile, demand);
   const double read = OperandWords(demand, tile.registers);
   const double step_slots = items * demand.step.slots + read / Tile::kRun;
-  const double sweep_slots = trips * (step_slots + costs.loop_slots / tile.unroll) + left_over * costs.loop_slots;
+  const double sweep_slots =
+      trips * (step_slots + costs.loop_slots / tile.unroll) + left_over * costs.loop_slots;
   const double staging_slots = stages * (fetched * costs.fetch_slots + costs.stage_slots);
   const double rest_slots = items * (costs.item_slots + demand.rest.slots);
   const auto groups = static_cast<double>(demand.Blocks(tile.cover));
@@ -151,7 +158,8 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand, const Target& targ
             .registers = items * demand.item_words + fetched + read,
             .waits = stages + trips * demand.direct_loads / Tile::kRun / tile.unroll,
             .hidden_cycles = sweep_slots * slot_cycles + trips * items * demand.step.stalls,
-            .cycles = stages * target.costs.unit.barrier_cycles + (staging_slots + rest_slots) * costs.other_slot_cycles +
+            .cycles = stages * target.costs.unit.barrier_cycles +
+                      (staging_slots + rest_slots) * costs.other_slot_cycles +
                       costs.drain_cycles * tile.cover[0] * tile.cover[1]};
   load.longest_cycles = load.hidden_cycles * demand.most_trips / trips;
   for (const Demand::Stream& stream : demand.streams) {
@@ -184,7 +192,8 @@ std::array<uint32_t, 2> ChooseCover(const Tile& tile, const Demand& demand, cons
 
 Load LoadOfTile(const Tile& tile, const Pair& cover, const Demand& demand, const Target& target) {
   if (tile.is_cooperative) return LoadOfTermTile(tile, demand, target);
-  return tile.is_shared ? LoadOfSharedTile(tile, demand, target) : LoadOfPackedTile(tile, cover, demand, target.costs.packed_tiles);
+  return tile.is_shared ? LoadOfSharedTile(tile, demand, target)
+                        : LoadOfPackedTile(tile, cover, demand, target.costs.packed_tiles);
 }
 
 }  // namespace kernlift::schedule

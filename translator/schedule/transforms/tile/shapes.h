@@ -15,6 +15,7 @@ std::vector<Tile> ListTiles(const Demand& demand, const LaunchFacts& facts, cons
 std::array<uint32_t, 2> ChooseCover(const Tile& tile, const Demand& demand, const Target& target);
 
 /// What a tiled schedule asks of the device, but for `memory_bytes`.
-Load LoadOfTile(const Tile& tile, const std::array<uint32_t, 2>& cover, const Demand& demand, const Target& target);
+Load LoadOfTile(const Tile& tile, const std::array<uint32_t, 2>& cover, const Demand& demand,
+                const Target& target);
 
 }  // namespace kernlift::schedule

@@ -16,9 +16,10 @@ constexpr double kDear = kLightSlots + 1;
 
 class TermFinder {
  public:
-  TermFinder(const LaunchAnalysis& launch, const TiledLoop& tiled,
-             const Iteration& body)
-      : kernel_(launch.survey.kernel()), ranges_(launch.ranges), costs_(launch.target.costs),
+  TermFinder(const LaunchAnalysis& launch, const TiledLoop& tiled, const Iteration& body)
+      : kernel_(launch.survey.kernel()),
+        ranges_(launch.ranges),
+        costs_(launch.target.costs),
         tiled_(tiled),
         body_(body),
         is_late_(kernel_.function.values.size()),
@@ -53,7 +54,8 @@ class TermFinder {
     if (CellOf(instruction, tiled_)) is_late_[instruction.result()] = true;
     if (std::ranges::count(body_.varying, &instruction) == 0) return;
     const ValueId result = instruction.result();
-    const Price price = instruction.op == Op::kLoad ? costs_.prices.gather : PriceOf(instruction, kernel_, ranges_, costs_);
+    const Price price =
+        instruction.op == Op::kLoad ? costs_.prices.gather : PriceOf(instruction, kernel_, ranges_, costs_);
     is_late_[result] =
         follows_state_[block] ||
         std::ranges::any_of(instruction.operands, [&](ValueId value) -> bool { return is_late_[value]; });
@@ -107,8 +109,7 @@ class TermFinder {
 
 }  // namespace
 
-Terms FindTerms(const LaunchAnalysis& launch, const TiledLoop& tiled,
-                const Iteration& body) {
+Terms FindTerms(const LaunchAnalysis& launch, const TiledLoop& tiled, const Iteration& body) {
   return TermFinder(launch, tiled, body).Run();
 }
 

@@ -17,7 +17,6 @@ struct Terms {
 
 /// In `sum += a[k] * cos(k * w)`, the product is the one term, and only the addition is late. What follows
 /// from the counter in a few steps is no term, since both parts can compute it.
-Terms FindTerms(const LaunchAnalysis& launch, const TiledLoop& tiled,
-                const Iteration& body);
+Terms FindTerms(const LaunchAnalysis& launch, const TiledLoop& tiled, const Iteration& body);
 
 }  // namespace kernlift::schedule

@@ -1,7 +1,7 @@
-// Tiling. A block of the user's items runs the kernel's busiest loop together, so that what several of them read is
-// read once. A GPU stages those operands in local memory and keeps a tile of items in each work item's registers.
-// A CPU packs them in private memory and sweeps its tile with vectors. Where a GPU has too few items, its idle work
-// items compute the loop's terms instead, which is a cooperative reduction.
+// Tiling. A block of the user's items runs the kernel's busiest loop together, so that what several of them
+// read is read once. A GPU stages those operands in local memory and keeps a tile of items in each work
+// item's registers. A CPU packs them in private memory and sweeps its tile with vectors. Where a GPU has too
+// few items, its idle work items compute the loop's terms instead, which is a cooperative reduction.
 
 #include <utility>
 
@@ -28,7 +28,9 @@ struct TileStep : TiledLoop {
   static constexpr Level kLevel = Level::kEntry;
 
   void Apply(Rewrite& rewrite) const {
-    const auto write = tile.is_cooperative ? ReduceCooperatively : tile.is_shared ? TileInLocalMemory : TileWithPacking;
+    const auto write = tile.is_cooperative ? ReduceCooperatively
+                       : tile.is_shared    ? TileInLocalMemory
+                                           : TileWithPacking;
     write(rewrite.ModuleForEntry(), rewrite.mapping, *this);
     if (tile.is_shared) StraightenParts(rewrite.module);
   }
@@ -36,8 +38,11 @@ struct TileStep : TiledLoop {
 
 std::string NameOfTile(const Tile& tile) {
   if (!tile.is_shared) return "packed tile";
-  if (tile.is_cooperative) return Format("reduction of {} items by {} work items", tile.group[0], tile.Members());
-  return Format("tile of {} x {} work items with {} x {} items each{}", tile.group[0], tile.group[1], tile.registers[0], tile.registers[1], tile.teams > 1 ? Format(", fetched by {}", tile.Members()) : "");
+  if (tile.is_cooperative)
+    return Format("reduction of {} items by {} work items", tile.group[0], tile.Members());
+  return Format("tile of {} x {} work items with {} x {} items each{}", tile.group[0], tile.group[1],
+                tile.registers[0], tile.registers[1],
+                tile.teams > 1 ? Format(", fetched by {}", tile.Members()) : "");
 }
 
 Candidate Tiled(Candidate candidate, const Tiling& tiling, const Tile& tile) {
@@ -47,7 +52,8 @@ Candidate Tiled(Candidate candidate, const Tiling& tiling, const Tile& tile) {
   candidate.group = tile.DeviceGroup();
   candidate.words = tiling.words;
   for (size_t axis = 0; axis < 2; ++axis) {
-    candidate.range.at(axis) = RoundUp(candidate.range.at(axis), cover.at(axis)) / cover.at(axis) * candidate.group.at(axis);
+    candidate.range.at(axis) =
+        RoundUp(candidate.range.at(axis), cover.at(axis)) / cover.at(axis) * candidate.group.at(axis);
     candidate.words[word::Cover(axis)] = static_cast<int32_t>(cover.at(axis));
   }
   for (const Cell& cell : tiling.tiled.cells) candidate.rewritten.push_back(cell.memory);
@@ -79,7 +85,8 @@ std::string OfferTiles(Search& search) {
   const Tiling& tiling = std::get<Tiling>(found);
   const bool is_packed = !target.architecture.HasWarps();
   if (is_packed && !launch.options.vectorize) return "it needs vectors, which are switched off";
-  if (!is_packed && !target.has_dedicated_local_memory) return "the device's local memory is no faster than its global memory";
+  if (!is_packed && !target.has_dedicated_local_memory)
+    return "the device's local memory is no faster than its global memory";
   const std::vector<Tile> tiles = ListTiles(tiling.demand, launch.facts, target);
   for (const Tile& tile : tiles) search.candidates.push_back(Tiled(search.plain(), tiling, tile));
   return tiles.empty() ? "the loop's values do not fit the device's registers and groups" : kOutbid;
@@ -90,12 +97,20 @@ std::string DescribeTile(const Candidate& chosen) {
   if (steps.empty()) return "";
   const Tile& tile = steps[0]->tile;
   const std::string place = chosen.launch->Where(steps[0]->test);
-  if (tile.is_cooperative) return Format("in a cooperative reduction, {} work items compute the terms of the loop{} for each item, and one combines them in order", tile.teams, place);
-  return Format("{} x {} items share the operands of the loop{} through {} memory, {} iterations at a time{}", chosen.words[word::Cover(0)], chosen.words[word::Cover(1)], place, tile.is_shared ? "local" : "private", tile.depth, tile.is_shared ? "" : Format(", in vectors of {} lanes", tile.registers[0]));
+  if (tile.is_cooperative)
+    return Format(
+        "in a cooperative reduction, {} work items compute the terms of the loop{} for each item, and one "
+        "combines them in order",
+        tile.teams, place);
+  return Format("{} x {} items share the operands of the loop{} through {} memory, {} iterations at a time{}",
+                chosen.words[word::Cover(0)], chosen.words[word::Cover(1)], place,
+                tile.is_shared ? "local" : "private", tile.depth,
+                tile.is_shared ? "" : Format(", in vectors of {} lanes", tile.registers[0]));
 }
 
 }  // namespace
 
-extern const Transformation kTile{.title = "tiling", .step = kSyntaxOf<TileStep>, .offer = OfferTiles, .describe = DescribeTile};
+extern const Transformation kTile{
+    .title = "tiling", .step = kSyntaxOf<TileStep>, .offer = OfferTiles, .describe = DescribeTile};
 
 }  // namespace kernlift::schedule

@@ -25,8 +25,7 @@ bool IsSafeAnywhere(const ir::Function& function) {
 
 }  // namespace
 
-TileWriter::TileWriter(ir::Module& module, const Mapping& mapping, const TiledLoop& tiled,
-                         Outline outline)
+TileWriter::TileWriter(ir::Module& module, const Mapping& mapping, const TiledLoop& tiled, Outline outline)
     : module_(module),
       mapping_(mapping),
       tile_(tiled.tile),
@@ -74,7 +73,7 @@ ValueId TileWriter::AnyInGroup(ValueId flag) {
 }
 
 std::array<ValueId, 2> TileWriter::IterationsOfBlock(const std::array<ValueId, 2>& origin,
-                                                      const std::array<ValueId, 2>& cover) {
+                                                     const std::array<ValueId, 2>& cover) {
   const auto [first, count] = IterationsAtCorners(origin, cover);
   if (!reached_) return {first, count};
   const ValueId reached = code_.Make(ir::Op::kLoad, ir::kI32, {code_.Int(0)}, *reached_);
@@ -82,7 +81,7 @@ std::array<ValueId, 2> TileWriter::IterationsOfBlock(const std::array<ValueId, 2
 }
 
 std::array<ValueId, 2> TileWriter::IterationsAtCorners(const std::array<ValueId, 2>& origin,
-                                                        const std::array<ValueId, 2>& cover) {
+                                                       const std::array<ValueId, 2>& cover) {
   using ir::Op;
   if (!tiled_.iterations) return IterationsOf(code_, tiled_, {});
   std::array<ValueId, 2> last{};
@@ -143,7 +142,7 @@ ValueId TileWriter::LoadClamped(const Source& source, ValueId index) {
 }
 
 ir::MemoryId TileWriter::AddMemory(const std::string& name, ir::Space space, ir::Type type,
-                                    uint32_t capacity) {
+                                   uint32_t capacity) {
   return module_.memories.Add(
       {.name = name, .space = space, .element = ir::PrimitiveFor(type), .capacity = capacity});
 }

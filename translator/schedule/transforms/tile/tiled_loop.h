@@ -45,8 +45,10 @@ struct Tile {
 
   std::array<size_t, 3> DeviceGroup() const { return {group[0], size_t{group[1]} * teams, 1}; }
   uint32_t Members() const { return group[0] * group[1] * teams; }
-  void Visit(Fields& fields) { fields("group", group)("registers", registers)("cover", cover)("depth", depth)("unroll", unroll)("shared", is_shared)("teams", teams)("cooperative", is_cooperative); }
-
+  void Visit(Fields& fields) {
+    fields("group", group)("registers", registers)("cover", cover)("depth", depth)("unroll", unroll)(
+        "shared", is_shared)("teams", teams)("cooperative", is_cooperative);
+  }
 
   /// The work items that compute.
   std::array<uint32_t, 2> group{1, 1};
@@ -77,7 +79,11 @@ struct Iterations {
 
 /// A block of the user's items runs one loop together, reading each operand once.
 struct TiledLoop {
-  void Visit(Fields& fields) { fields("loop", header)("test", test)("size", tile)("guarded", is_guarded)("iterations", iterations)("operands", operands)("inductions", inductions)("cells", cells)("conditions", conditions)("terms", terms); }
+  void Visit(Fields& fields) {
+    fields("loop", header)("test", test)("size", tile)("guarded", is_guarded)("iterations", iterations)(
+        "operands", operands)("inductions", inductions)("cells", cells)("conditions", conditions)("terms",
+                                                                                                  terms);
+  }
 
   ir::BlockId header{};
   ir::BlockId test{};  ///< The only block that leaves the loop.

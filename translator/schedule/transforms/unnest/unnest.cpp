@@ -1,6 +1,6 @@
-// Unnesting. In a nest of two loops, one that holds all the kernel's stores and carries nothing but counters becomes
-// a dimension of the range, so that the other can be tiled. An example is the loop over columns in a kernel that
-// computes a whole row in each work item.
+// Unnesting. In a nest of two loops, one that holds all the kernel's stores and carries nothing but counters
+// becomes a dimension of the range, so that the other can be tiled. An example is the loop over columns in a
+// kernel that computes a whole row in each work item.
 
 #include <algorithm>
 #include <optional>
@@ -182,7 +182,9 @@ std::shared_ptr<const LaunchAnalysis> Unnest(const LaunchAnalysis& nested, LoopI
 
 std::string OfferUnnesting(Search& search) {
   const LaunchAnalysis& launch = search.launch();
-  if (!launch.options.block || !launch.options.permute || launch.ranges.CanFault() || launch.facts.global[kNewDimension] > 1 || !IsPlainKernel(launch.survey)) return "";
+  if (!launch.options.block || !launch.options.permute || launch.ranges.CanFault() ||
+      launch.facts.global[kNewDimension] > 1 || !IsPlainKernel(launch.survey))
+    return "";
   const ir::Loops& loops = launch.survey.kernel().loops;
   for (const LoopId loop : loops.all().ids()) {
     const std::shared_ptr<const LaunchAnalysis> unnested = Unnest(launch, loop);
@@ -201,11 +203,15 @@ std::string OfferUnnesting(Search& search) {
 std::string DescribeUnnesting(const Candidate& chosen) {
   const auto steps = chosen.schedule.All<UnnestStep>();
   if (steps.empty()) return "";
-  return Format("the iterations of the loop{} are work items of their own, as getGlobalId({})", chosen.launch->Where(steps[0]->header), kNewDimension);
+  return Format("the iterations of the loop{} are work items of their own, as getGlobalId({})",
+                chosen.launch->Where(steps[0]->header), kNewDimension);
 }
 
 }  // namespace
 
-extern const Transformation kUnnest{.title = "unnesting", .step = kSyntaxOf<UnnestStep>, .offer = OfferUnnesting, .describe = DescribeUnnesting};
+extern const Transformation kUnnest{.title = "unnesting",
+                                    .step = kSyntaxOf<UnnestStep>,
+                                    .offer = OfferUnnesting,
+                                    .describe = DescribeUnnesting};
 
 }  // namespace kernlift::schedule

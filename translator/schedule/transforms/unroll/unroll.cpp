@@ -64,7 +64,10 @@ void UnrollShortLoops(Candidate& candidate) {
     const analysis::Counter& counter = candidate.ranges().counters[id];
     const auto trips = static_cast<size_t>(counter.trips.value_or(0));
     const bool is_inner = loop.parent != kNo<LoopId>;
-    const bool unrolls = !holds_loop[id] && !candidate.loops.contains(id) && trips > 0 && trips <= (is_inner ? tuning.inner_trips : tuning.trips) && (trips - 1) * sizes[id] <= room && OnlyWayOut(kernel, id) == counter.test && !(launch.MayFault() && MayThrowFrom(kernel, id));
+    const bool unrolls = !holds_loop[id] && !candidate.loops.contains(id) && trips > 0 &&
+                         trips <= (is_inner ? tuning.inner_trips : tuning.trips) &&
+                         (trips - 1) * sizes[id] <= room && OnlyWayOut(kernel, id) == counter.test &&
+                         !(launch.MayFault() && MayThrowFrom(kernel, id));
     if (unrolls) {
       room -= (trips - 1) * sizes[id];
       const UnrolledLoop step{loop.header, counter.test, static_cast<uint32_t>(trips)};
@@ -87,17 +90,23 @@ std::string OfferUnrolling(Search& search) {
   for (Candidate& candidate : search.candidates) {
     if (candidate.is_open) UnrollShortLoops(candidate);
   }
-  return search.Open(true).schedule.All<UnrolledLoop>().empty() ? "no loop is short, and as long for every work item" : kOutbid;
+  return search.Open(true).schedule.All<UnrolledLoop>().empty()
+             ? "no loop is short, and as long for every work item"
+             : kOutbid;
 }
 
 std::string DescribeUnrolling(const Candidate& chosen) {
   std::vector<std::string> loops;
-  for (const UnrolledLoop* loop : chosen.schedule.All<UnrolledLoop>()) loops.push_back(Format("all {} iterations of the loop{}", loop->trips, chosen.launch->Where(loop->test)));
+  for (const UnrolledLoop* loop : chosen.schedule.All<UnrolledLoop>())
+    loops.push_back(Format("all {} iterations of the loop{}", loop->trips, chosen.launch->Where(loop->test)));
   return Join(loops, "; ");
 }
 
 }  // namespace
 
-extern const Transformation kUnroll{.title = "unrolling", .step = kSyntaxOf<UnrolledLoop>, .offer = OfferUnrolling, .describe = DescribeUnrolling};
+extern const Transformation kUnroll{.title = "unrolling",
+                                    .step = kSyntaxOf<UnrolledLoop>,
+                                    .offer = OfferUnrolling,
+                                    .describe = DescribeUnrolling};
 
 }  // namespace kernlift::schedule

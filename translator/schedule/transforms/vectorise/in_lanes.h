@@ -10,8 +10,8 @@ namespace kernlift::schedule {
 /// thread coarsening both do that.
 std::string ObstacleToLanes(const LaunchAnalysis& launch);
 
-/// The open candidate that suits the layout, with its items in these lanes. Its step and its group are still to
-/// be given.
+/// The open candidate that suits the layout, with its items in these lanes. Its step and its group are still
+/// to be given.
 Candidate InLanes(const Search& search, const Layout& layout, const Coarsening& coarsening);
 
 }  // namespace kernlift::schedule

@@ -29,10 +29,12 @@ bool MayRunTwice(const analysis::Survey& survey, const analysis::Ranges& ranges)
 }
 
 // A layout whose first axis is worth running in lanes, or why there is none.
-std::variant<Layout, std::string> FindVectorLayout(const LaunchAnalysis& launch, const analysis::Ranges& ranges, uint32_t lanes) {
+std::variant<Layout, std::string> FindVectorLayout(const LaunchAnalysis& launch,
+                                                   const analysis::Ranges& ranges, uint32_t lanes) {
   const analysis::Survey& survey = launch.survey;
   const bool may_permute = launch.options.permute;
-  const std::vector<VariableId> order = may_permute ? ByLocality(survey, ranges, launch.target) : InUserOrder(ranges.grid);
+  const std::vector<VariableId> order =
+      may_permute ? ByLocality(survey, ranges, launch.target) : InUserOrder(ranges.grid);
   bool is_long_enough = false;
   for (const VariableId axis : order) {
     if (!may_permute && axis != order.front()) break;
@@ -50,11 +52,13 @@ std::variant<Layout, std::string> FindVectorLayout(const LaunchAnalysis& launch,
   return "neighbouring work items' accesses are too scattered";
 }
 
-// A group's work items run one after another: down a column, they use up the cache lines of a transposed access.
+// A group's work items run one after another: down a column, they use up the cache lines of a transposed
+// access.
 Sizes GroupForVectors(const Candidate& candidate, const analysis::Ranges& ranges) {
   const LaunchAnalysis& launch = *candidate.launch;
   const Sizes& range = candidate.range;
-  const Sizes span = IsTransposed(candidate.layout, ranges, launch.target) ? Sizes{1, range[1], range[0] * range[2]} : range;
+  const Sizes span =
+      IsTransposed(candidate.layout, ranges, launch.target) ? Sizes{1, range[1], range[0] * range[2]} : range;
   Sizes group = FreeGroup(span, GroupLimit(launch.facts, launch.target), launch.target);
   if (span != range) group[2] = 1;
   return group;
@@ -71,7 +75,8 @@ std::string OfferVectors(Search& search) {
   const Layout& layout = std::get<Layout>(found);
   Candidate candidate = InLanes(search, layout, {lanes});
   Coarsening& coarsening = candidate.coarsening;
-  coarsening.covers_border = candidate.interior && PaysInLanes(layout.entries[0].variable, launch.survey, launch.ranges, launch.target);
+  coarsening.covers_border = candidate.interior && PaysInLanes(layout.entries[0].variable, launch.survey,
+                                                               launch.ranges, launch.target);
   coarsening.overlaps = layout.Range()[0] % lanes != 0 && MayRunTwice(launch.survey, launch.ranges);
   candidate.group = GroupForVectors(candidate, ranges);
   candidate.Add(VectoriseStep{coarsening});
@@ -81,11 +86,15 @@ std::string OfferVectors(Search& search) {
 
 std::string DescribeVectors(const Candidate& chosen) {
   if (chosen.schedule.All<VectoriseStep>().empty()) return "";
-  return Format("{} neighbours along {} run in the lanes of a vector", chosen.coarsening.lanes, chosen.layout.NameOfAxis(0, chosen.launch->ranges.grid));
+  return Format("{} neighbours along {} run in the lanes of a vector", chosen.coarsening.lanes,
+                chosen.layout.NameOfAxis(0, chosen.launch->ranges.grid));
 }
 
 }  // namespace
 
-extern const Transformation kVectorise{.title = "vectorisation", .step = kSyntaxOf<VectoriseStep>, .offer = OfferVectors, .describe = DescribeVectors};
+extern const Transformation kVectorise{.title = "vectorisation",
+                                       .step = kSyntaxOf<VectoriseStep>,
+                                       .offer = OfferVectors,
+                                       .describe = DescribeVectors};
 
 }  // namespace kernlift::schedule

@@ -1,5 +1,5 @@
-// Work-item loops. A CPU's driver handles barriers badly, so one work item runs a whole group of the user's, as
-// a loop over its members from each barrier to the next, and in vectors where that pays.
+// Work-item loops. A CPU's driver handles barriers badly, so one work item runs a whole group of the user's,
+// as a loop over its members from each barrier to the next, and in vectors where that pays.
 
 #include <algorithm>
 #include <bit>
@@ -124,7 +124,9 @@ void WorkItemLoops::Apply(Rewrite& rewrite) const {
 uint32_t LanesOfMembers(const LaunchAnalysis& launch) {
   const auto row = static_cast<uint32_t>(launch.facts.local[0]);
   const uint32_t lanes = std::min(ChooseLanes(launch.survey, launch.target), 1U << std::countr_zero(row));
-  const bool pays = lanes >= launch.target.tuning.vectorise.fewest_group_lanes && PaysInLanes(InUserOrder(launch.ranges.grid).at(0), launch.survey, launch.ranges, launch.target);
+  const bool pays =
+      lanes >= launch.target.tuning.vectorise.fewest_group_lanes &&
+      PaysInLanes(InUserOrder(launch.ranges.grid).at(0), launch.survey, launch.ranges, launch.target);
   return pays ? lanes : 1;
 }
 
@@ -133,7 +135,8 @@ uint64_t BytesAcrossBarriers(const analysis::Survey& survey, uint32_t members) {
   const analysis::Uniformity uniformity(survey.kernel(), survey.is_written);
   uint64_t bytes = 0;
   for (const ValueId value : uniformity.varies.ids()) {
-    if (uniformity.varies[value]) bytes += uint64_t{4} * WordsOf(survey.kernel().function.values[value].type) * members;
+    if (uniformity.varies[value])
+      bytes += uint64_t{4} * WordsOf(survey.kernel().function.values[value].type) * members;
   }
   return bytes;
 }
@@ -144,14 +147,17 @@ std::string OfferWorkItemLoops(Search& search) {
   if (!survey.observes_groups || !launch.target.architecture.runs_group_as_loop) return "";
   if (!launch.options.vectorize) return kSwitchedOff;
   if (std::string obstacle = ObstacleToRegions(launch); !obstacle.empty()) return obstacle;
-  if (BytesIn(ir::Space::kPrivate, survey, launch.capacities) > 0) return "each work item has arrays of its own";
+  if (BytesIn(ir::Space::kPrivate, survey, launch.capacities) > 0)
+    return "each work item has arrays of its own";
   const std::array<int32_t, 3>& local = launch.facts.local;
   const auto members = static_cast<uint32_t>(local[0] * local[1] * local[2]);
   const WorkItemLoops loops{LanesOfMembers(launch), std::max(kUsualMembers, std::bit_ceil(members))};
   const bool has_barriers = CountBarriers(survey.kernel()) > 0;
   if (!has_barriers && loops.lanes == 1) return "they gain only with barriers or vectors";
-  const uint64_t bytes = BytesIn(ir::Space::kLocal, survey, launch.capacities) + (has_barriers ? BytesAcrossBarriers(survey, loops.capacity) : 0);
-  if (bytes > launch.target.tuning.groups.stack_bytes) return "the group's values may not fit a thread's stack";
+  const uint64_t bytes = BytesIn(ir::Space::kLocal, survey, launch.capacities) +
+                         (has_barriers ? BytesAcrossBarriers(survey, loops.capacity) : 0);
+  if (bytes > launch.target.tuning.groups.stack_bytes)
+    return "the group's values may not fit a thread's stack";
 
   Candidate candidate = search.plain();
   for (size_t d = 0; d < 3; ++d) candidate.range.at(d) /= local.at(d);
@@ -166,11 +172,16 @@ std::string OfferWorkItemLoops(Search& search) {
 std::string DescribeWorkItemLoops(const Candidate& chosen) {
   const auto steps = chosen.schedule.All<WorkItemLoops>();
   if (steps.empty()) return "";
-  return "one work item runs all of a group, from each barrier to the next" + (steps[0]->lanes > 1 ? Format(", with {} neighbours in the lanes of a vector", steps[0]->lanes) : "");
+  return "one work item runs all of a group, from each barrier to the next" +
+         (steps[0]->lanes > 1 ? Format(", with {} neighbours in the lanes of a vector", steps[0]->lanes)
+                              : "");
 }
 
 }  // namespace
 
-extern const Transformation kWorkItemLoops{.title = "work-item loops", .step = kSyntaxOf<WorkItemLoops>, .offer = OfferWorkItemLoops, .describe = DescribeWorkItemLoops};
+extern const Transformation kWorkItemLoops{.title = "work-item loops",
+                                           .step = kSyntaxOf<WorkItemLoops>,
+                                           .offer = OfferWorkItemLoops,
+                                           .describe = DescribeWorkItemLoops};
 
 }  // namespace kernlift::schedule

@@ -1,4 +1,4 @@
-#include "native/driver/device.h"
+#include "native/driver/queries.h"
 
 #include <algorithm>
 #include <vector>
@@ -70,14 +70,14 @@ Target QueryTarget(const Device& device) {
   target.language_version = ParseVersion(device.language_version);
   target.has_doubles = HasExtension(device.extensions, "cl_khr_fp64");
   target.has_longs = QueryText(handle, CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" ||
-                   HasExtension(device.extensions, "cles_khr_int64");
+                     HasExtension(device.extensions, "cles_khr_int64");
   target.has_long_atomics = HasExtension(device.extensions, "cl_khr_int64_base_atomics") &&
-                          HasExtension(device.extensions, "cl_khr_int64_extended_atomics");
+                            HasExtension(device.extensions, "cl_khr_int64_extended_atomics");
   target.has_exact_divide_sqrt = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   target.has_denormals = (floats & CL_FP_DENORM) != 0;
   target.has_dedicated_local_memory = Query<cl_uint>(handle, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
   target.has_ptx_nan_extremes = HasExtension(device.extensions, "cl_nv_device_attribute_query") &&
-                              QueryOr<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0) >= 8;
+                                QueryOr<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0) >= 8;
   target.has_watchdog = HasWatchdog(device);
   target.compute_units = Clamp32(Query<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS));
   target.vector_bytes = 4 * Clamp32(QueryOr<cl_uint>(handle, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1));
@@ -105,11 +105,6 @@ std::string DescriptionOf(const Device& device) {
 }
 
 }  // namespace
-
-std::string_view NameOf(DeviceType type) {
-  constexpr std::array<std::string_view, 4> kNames{"accelerator", "gpu", "cpu", "other"};
-  return kNames.at(static_cast<size_t>(type));
-}
 
 Platform QueryPlatform(cl_platform_id handle) {
   const cl::Platform platform(handle);

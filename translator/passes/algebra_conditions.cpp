@@ -1,5 +1,4 @@
-#include "translator/passes/conditions.h"
-
+// The identities of `Reduce` that turn the JVM's booleans and three-way comparisons back into conditions.
 #include <utility>
 
 #include "translator/passes/algebra.h"
