@@ -1,4 +1,4 @@
-// With the native method of dev.kernlift.internal.Background.
+// With the native method of dev.kernlift.internal.upcall.Background.
 
 #include "native/jni/background.h"
 
@@ -17,7 +17,7 @@ using BackgroundWork = std::function<void()>;
 
 struct BackgroundClass {
   explicit BackgroundClass(JNIEnv* env)
-      : type(env, "dev/kernlift/internal/Background"),
+      : type(env, "dev/kernlift/internal/upcall/Background"),
         start(type.StaticMethod(env, "start", "(J)V")),
         log_if_slow(type.StaticMethod(env, "logIfSlow", "(Ljava/lang/String;)Ljava/lang/Thread;")),
         cancel(type.StaticMethod(env, "cancel", "(Ljava/lang/Thread;)V")) {}
@@ -82,8 +82,9 @@ class JavaBackground final : public runtime::Background {
 
 void ProvideBackground(JavaVM* vm) { runtime::background = &os::Lasting(new JavaBackground(vm)); }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_Background_work(JNIEnv* env, jclass /*type*/,
-                                                                             jlong handle) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_upcall_Background_work(JNIEnv* env,
+                                                                                    jclass /*type*/,
+                                                                                    jlong handle) {
   const std::unique_ptr<BackgroundWork> work(FromHandle<BackgroundWork>(handle));
   Guarded(env, *work);
 }

@@ -1,4 +1,4 @@
-// The native methods of dev.kernlift.internal.DeclaredKernel.
+// The native methods of dev.kernlift.internal.launch.DeclaredKernel.
 
 #include <algorithm>
 
@@ -118,9 +118,9 @@ int DimensionsUsed(const classfile::ClassFile& file) {
 
 }  // namespace
 
-extern "C" JNIEXPORT jint JNICALL Java_dev_kernlift_internal_DeclaredKernel_dimensions(JNIEnv* env,
-                                                                                       jobject kernel,
-                                                                                       jstring name) {
+extern "C" JNIEXPORT jint JNICALL Java_dev_kernlift_internal_launch_DeclaredKernel_dimensions(JNIEnv* env,
+                                                                                              jobject kernel,
+                                                                                              jstring name) {
   return Guarded(env, [&] {
     const auto parsed = classfile::ParseClass(
         ReadClassFile(env, kernel, ToModifiedUtf8(env, name)).value_or(std::vector<uint8_t>()));
@@ -132,9 +132,9 @@ extern "C" JNIEXPORT jint JNICALL Java_dev_kernlift_internal_DeclaredKernel_dime
   });
 }
 
-extern "C" JNIEXPORT void JNICALL
-Java_dev_kernlift_internal_DeclaredKernel_explain(JNIEnv* env, jobject kernel, jstring name, jstring limits,
-                                                  jintArray encoded, jobject assumptions, jobject report) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_DeclaredKernel_explain(
+    JNIEnv* env, jobject kernel, jstring name, jstring limits, jintArray encoded, jobject assumptions,
+    jobject report) {
   Guarded(env, [&] {
     const std::string class_name = ToModifiedUtf8(env, name);
     Result<std::shared_ptr<const Program>> translated;
@@ -159,7 +159,7 @@ Java_dev_kernlift_internal_DeclaredKernel_explain(JNIEnv* env, jobject kernel, j
   });
 }
 
-extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_DeclaredKernel_check(
+extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_launch_DeclaredKernel_check(
     JNIEnv* env, jobject kernel, jstring name, jobjectArray extended_classes) {
   return Guarded(env, [&] {
     const std::string class_name = ToModifiedUtf8(env, name);
@@ -172,7 +172,7 @@ extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_DeclaredKer
   });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_DeclaredKernel_checkFunctions(
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_DeclaredKernel_checkFunctions(
     JNIEnv* env, jobject kernel, jstring name, jobjectArray extended_classes, jobject visitor) {
   Guarded(env, [&] {
     const std::string class_name = ToModifiedUtf8(env, name);

@@ -1,4 +1,4 @@
-// The native methods of dev.kernlift.internal.DeviceBinding and Residencies.
+// The native methods of dev.kernlift.internal.launch.DeviceBinding and Residencies.
 
 #include <algorithm>
 #include <cstdint>
@@ -106,15 +106,13 @@ void DoNothing(Outcome& /*outcome*/) {}
 
 }  // namespace
 
-extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_DeviceBinding_register(JNIEnv* env,
-                                                                                     jclass /*type*/,
-                                                                                     jobjectArray key,
-                                                                                     jstring cache_folder) {
+extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_launch_DeviceBinding_register(
+    JNIEnv* env, jclass /*type*/, jobjectArray key, jstring cache_folder) {
   return Guarded(
       env, [&] { return reinterpret_cast<jlong>(&KernelClass::For(env, key, ToUtf8(env, cache_folder))); });
 }
 
-extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_run(
+extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_DeviceBinding_run(
     JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel, jlong residency_handle, jint device,
     jintArray encoded, jobject launch) {
   return Guarded(env, [&] {
@@ -137,7 +135,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_ru
   });
 }
 
-extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_compile(
+extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_DeviceBinding_compile(
     JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel, jint device, jintArray encoded) {
   return Guarded(env, [&] {
     const auto compile = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
@@ -147,7 +145,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_co
   });
 }
 
-extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_explain(
+extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_DeviceBinding_explain(
     JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel, jint device, jintArray encoded) {
   return Guarded(env, [&] {
     const auto explain = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
@@ -164,7 +162,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_DeviceBinding_ex
   });
 }
 
-extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_DeviceBinding_arrayFields(
+extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_launch_DeviceBinding_arrayFields(
     JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel) {
   return Guarded(env, [&] {
     std::vector<jfieldID> fields;
@@ -184,32 +182,33 @@ extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_DeviceBindi
   });
 }
 
-extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_Residencies_allocate(JNIEnv* env,
-                                                                                   jclass /*type*/) {
+extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_launch_Residencies_allocate(JNIEnv* env,
+                                                                                          jclass /*type*/) {
   return Guarded(env, [] { return reinterpret_cast<jlong>(new Residency); });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_Residencies_free(JNIEnv* /*env*/,
-                                                                              jclass /*type*/,
-                                                                              jlong residency) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_Residencies_free(JNIEnv* /*env*/,
+                                                                                     jclass /*type*/,
+                                                                                     jlong residency) {
   delete FromHandle<Residency>(residency);
 }
 
-extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_Residencies_heldBytes(JNIEnv* /*env*/,
-                                                                                    jclass /*type*/) {
+extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_launch_Residencies_heldBytes(JNIEnv* /*env*/,
+                                                                                           jclass /*type*/) {
   return static_cast<jlong>(Residency::HeldBytes());
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_Residencies_put(JNIEnv* env, jclass /*type*/,
-                                                                             jlong residency, jobject array) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_Residencies_put(JNIEnv* env,
+                                                                                    jclass /*type*/,
+                                                                                    jlong residency,
+                                                                                    jobject array) {
   Guarded(env, [&] {
     if (const auto buffer = BufferOf(env, array)) FromHandle<Residency>(residency)->Put(*buffer);
   });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_Residencies_get(JNIEnv* env, jclass /*type*/,
-                                                                             jlong residency, jobject array,
-                                                                             jobject report) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_Residencies_get(
+    JNIEnv* env, jclass /*type*/, jlong residency, jobject array, jobject report) {
   Guarded(env, [&] {
     Outcome outcome;
     if (const auto buffer = BufferOf(env, array)) FromHandle<Residency>(residency)->Get(*buffer, outcome);
@@ -217,10 +216,10 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_Residencies_get(JNI
   });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_Residencies_bringHome(JNIEnv* env,
-                                                                                   jclass /*type*/,
-                                                                                   jlong residency,
-                                                                                   jobject report) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_Residencies_bringHome(JNIEnv* env,
+                                                                                          jclass /*type*/,
+                                                                                          jlong residency,
+                                                                                          jobject report) {
   Guarded(env, [&] {
     Outcome outcome;
     FromHandle<Residency>(residency)->BringHome(outcome);

@@ -1,4 +1,4 @@
-// The native methods of dev.kernlift.internal.Devices.
+// The native methods of dev.kernlift.internal.device.Devices.
 
 #include <cstdint>
 
@@ -63,18 +63,18 @@ jobjectArray NewProperties(JNIEnv* env, const driver::Device& device) {
 
 }  // namespace
 
-extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Devices_discover(JNIEnv* env,
-                                                                                      jclass /*type*/,
-                                                                                      jstring library,
-                                                                                      jstring root) {
+extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_device_Devices_discover(JNIEnv* env,
+                                                                                             jclass /*type*/,
+                                                                                             jstring library,
+                                                                                             jstring root) {
   return Guarded(env, [&] {
     driver::DiscoverDevices({ToUtf8(env, library), ToUtf8(env, root)});
     return NewArray(env, "[Ljava/lang/String;", driver::DiscoverDevices().devices, NewProperties);
   });
 }
 
-extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Devices_findings(JNIEnv* env,
-                                                                                      jclass /*type*/) {
+extern "C" JNIEXPORT jobjectArray JNICALL
+Java_dev_kernlift_internal_device_Devices_findings(JNIEnv* env, jclass /*type*/) {
   return Guarded(env, [&] { return NewDiagnostics(env, driver::DiscoverDevices().diagnostics); });
 }
 

@@ -1,4 +1,4 @@
-// The native methods of dev.kernlift.internal.HandWrittenProgram.
+// The native methods of dev.kernlift.internal.launch.HandWrittenProgram.
 
 #include <array>
 #include <string>
@@ -55,7 +55,7 @@ LaunchPlan PlanOf(const LaunchFacts& facts) {
 
 }  // namespace
 
-extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_HandWrittenProgram_build(
+extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_launch_HandWrittenProgram_build(
     JNIEnv* env, jclass /*type*/, jint device, jstring source, jlong private_bytes) {
   return Guarded(env, [&]() -> jlong {
     Result<binding::Program> program =
@@ -67,12 +67,12 @@ extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_HandWrittenProgram
 }
 
 extern "C" JNIEXPORT jobjectArray JNICALL
-Java_dev_kernlift_internal_HandWrittenProgram_describe(JNIEnv* env, jclass /*type*/, jlong program) {
+Java_dev_kernlift_internal_launch_HandWrittenProgram_describe(JNIEnv* env, jclass /*type*/, jlong program) {
   return Guarded(
       env, [&] { return NewArray(env, "[Ljava/lang/String;", ProgramAt(program).entries(), NewEntry); });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_HandWrittenProgram_run(
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_HandWrittenProgram_run(
     JNIEnv* env, jclass /*type*/, jlong program, jint entry, jintArray encoded, jobjectArray names,
     jlongArray words, jobjectArray arrays, jobject report) {
   Guarded(env, [&] {
@@ -87,9 +87,9 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_HandWrittenProgram_
   });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_HandWrittenProgram_free(JNIEnv* /*env*/,
-                                                                                     jclass /*type*/,
-                                                                                     jlong program) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_HandWrittenProgram_free(JNIEnv* /*env*/,
+                                                                                            jclass /*type*/,
+                                                                                            jlong program) {
   delete &ProgramAt(program);
 }
 

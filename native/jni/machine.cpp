@@ -1,4 +1,4 @@
-// The native methods of dev.kernlift.internal.Machine.
+// The native methods of dev.kernlift.internal.device.Machine.
 
 #include "native/doctor/examine.h"
 #include "native/doctor/hardware.h"
@@ -25,27 +25,30 @@ driver::Host HostAt(JNIEnv* env, jstring root) { return driver::Host(ToUtf8(env,
 
 extern "C" {
 
-JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_hiddenGpus(JNIEnv* env, jclass /*type*/,
-                                                                             jstring root) {
+JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_device_Machine_hiddenGpus(JNIEnv* env,
+                                                                                    jclass /*type*/,
+                                                                                    jstring root) {
   return Guarded(env, [&] {
     return NewDiagnostics(env, driver::ExplainHiddenGpus(HostAt(env, root), driver::DiscoverDevices()));
   });
 }
 
-JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_examine(JNIEnv* env, jclass /*type*/,
-                                                                          jstring root,
-                                                                          jboolean call_drivers) {
+JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_device_Machine_examine(JNIEnv* env, jclass /*type*/,
+                                                                                 jstring root,
+                                                                                 jboolean call_drivers) {
   return Guarded(env, [&] {
     const auto depth = call_drivers != JNI_FALSE ? driver::Depth::kCall : driver::Depth::kLoad;
     return NewDiagnostics(env, driver::Examine(HostAt(env, root), driver::DiscoverDevices(), depth));
   });
 }
 
-JNIEXPORT jstring JNICALL Java_dev_kernlift_internal_Machine_openedLibrary(JNIEnv* env, jclass /*type*/) {
+JNIEXPORT jstring JNICALL Java_dev_kernlift_internal_device_Machine_openedLibrary(JNIEnv* env,
+                                                                                  jclass /*type*/) {
   return Guarded(env, [&] { return NewString(env, driver::DiscoverDevices().library); });
 }
 
-JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_platformRows(JNIEnv* env, jclass /*type*/) {
+JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_device_Machine_platformRows(JNIEnv* env,
+                                                                                      jclass /*type*/) {
   return Guarded(env, [&] {
     Rows rows;
     for (const driver::Platform& platform : driver::DiscoverDevices().platforms) {
@@ -55,8 +58,8 @@ JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_platformRows(J
   });
 }
 
-JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_gpus(JNIEnv* env, jclass /*type*/,
-                                                                       jstring root) {
+JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_device_Machine_gpus(JNIEnv* env, jclass /*type*/,
+                                                                              jstring root) {
   return Guarded(env, [&] {
     Rows rows;
     for (const driver::Gpu& gpu : driver::FindGpus(HostAt(env, root))) {
@@ -69,8 +72,10 @@ JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_gpus(JNIEnv* e
   });
 }
 
-JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_icdEntries(JNIEnv* env, jclass /*type*/,
-                                                                             jstring root, jstring loader) {
+JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_device_Machine_icdEntries(JNIEnv* env,
+                                                                                    jclass /*type*/,
+                                                                                    jstring root,
+                                                                                    jstring loader) {
   return Guarded(env, [&] {
     Rows rows;
     for (const driver::IcdEntry& entry : driver::ReadIcdEntries(HostAt(env, root), ToUtf8(env, loader))) {
@@ -80,22 +85,23 @@ JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_icdEntries(JNI
   });
 }
 
-JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_Machine_libraries(JNIEnv* env, jclass /*type*/,
-                                                                            jstring root) {
+JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_device_Machine_libraries(JNIEnv* env,
+                                                                                   jclass /*type*/,
+                                                                                   jstring root) {
   return Guarded(env, [&] { return NewStrings(env, driver::FindOpenClLibraries(HostAt(env, root))); });
 }
 
-JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_Machine_checkArchitecture(JNIEnv* env, jclass /*type*/,
-                                                                               jstring file) {
+JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_device_Machine_checkArchitecture(JNIEnv* env,
+                                                                                      jclass /*type*/,
+                                                                                      jstring file) {
   return Guarded(env, [&] {
     const auto wrong = driver::CheckArchitecture(ToUtf8(env, file));
     return wrong ? NewDiagnostic(env, *wrong) : nullptr;
   });
 }
 
-JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_Machine_describeShadowing(JNIEnv* env, jclass /*type*/,
-                                                                               jstring root, jstring in_use,
-                                                                               jstring hidden) {
+JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_device_Machine_describeShadowing(
+    JNIEnv* env, jclass /*type*/, jstring root, jstring in_use, jstring hidden) {
   return Guarded(env, [&] {
     const auto finding =
         driver::DescribeShadowing(HostAt(env, root), ToUtf8(env, in_use), ToUtf8(env, hidden));

@@ -1,4 +1,4 @@
-// The native methods of dev.kernlift.internal.ResidentArray.
+// The native methods of dev.kernlift.internal.launch.ResidentArray.
 
 #include "native/jvm/base/support.h"
 #include "native/jvm/buffers/java_buffers.h"
@@ -34,9 +34,8 @@ void WithRows(JNIEnv* env, jobjectArray rows, const Use& use) {
 
 }  // namespace
 
-extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_keepRows(JNIEnv* env, jclass /*type*/,
-                                                                                 jobjectArray rows,
-                                                                                 jboolean is_scratch) {
+extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_launch_ResidentArray_keepRows(
+    JNIEnv* env, jclass /*type*/, jobjectArray rows, jboolean is_scratch) {
   Lease* lease = nullptr;
   WithRows(env, rows, [&](const runtime::HostBuffer& array) {
     lease = new Lease(runtime::Keep(array, is_scratch != JNI_FALSE));
@@ -44,9 +43,10 @@ extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_keepRows
   return reinterpret_cast<jlong>(lease);
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_endLease(JNIEnv* env, jclass /*type*/,
-                                                                                jlong handle,
-                                                                                jobject report) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArray_endLease(JNIEnv* env,
+                                                                                           jclass /*type*/,
+                                                                                           jlong handle,
+                                                                                           jobject report) {
   const std::unique_ptr<Lease> lease(FromHandle<Lease>(handle));
   Guarded(env, [&] {
     runtime::Outcome outcome;
@@ -55,9 +55,10 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_endLease(
   });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_fetchRows(JNIEnv* env, jclass /*type*/,
-                                                                                 jobjectArray rows,
-                                                                                 jobject report) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArray_fetchRows(JNIEnv* env,
+                                                                                            jclass /*type*/,
+                                                                                            jobjectArray rows,
+                                                                                            jobject report) {
   WithRows(env, rows, [&](const runtime::HostBuffer& array) {
     runtime::Outcome outcome;
     runtime::FetchResident(array, outcome);
@@ -65,10 +66,8 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_fetchRows
   });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_findUnfetched(JNIEnv* env,
-                                                                                     jclass /*type*/,
-                                                                                     jobjectArray rows,
-                                                                                     jobject report) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArray_findUnfetched(
+    JNIEnv* env, jclass /*type*/, jobjectArray rows, jobject report) {
   WithRows(env, rows, [&](const runtime::HostBuffer& array) {
     runtime::Outcome outcome;
     runtime::FindUnfetched(array, outcome);
@@ -76,14 +75,13 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_findUnfet
   });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_sendRows(JNIEnv* env, jclass /*type*/,
-                                                                                jobjectArray rows) {
+extern "C" JNIEXPORT void JNICALL
+Java_dev_kernlift_internal_launch_ResidentArray_sendRows(JNIEnv* env, jclass /*type*/, jobjectArray rows) {
   WithRows(env, rows, runtime::SendResident);
 }
 
-extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_beginLeave(JNIEnv* env,
-                                                                                   jclass /*type*/,
-                                                                                   jobject report) {
+extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_launch_ResidentArray_beginHostAccess(
+    JNIEnv* env, jclass /*type*/, jobject report) {
   return Guarded(env, [&] {
     runtime::Outcome outcome;
     auto access =
@@ -93,9 +91,8 @@ extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_KeptArray_beginLea
   });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_KeptArray_endLeave(JNIEnv* /*env*/,
-                                                                                jclass /*type*/,
-                                                                                jlong access) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArray_endHostAccess(
+    JNIEnv* /*env*/, jclass /*type*/, jlong access) {
   delete FromHandle<runtime::HostAccess>(access);
 }
 

@@ -23,6 +23,7 @@ check_cycles() {
     includes | folders $depth | tsort >/dev/null || return
   done
   imports | folders 4 | grep -E '^dev/kernlift/internal\S* dev/kernlift/internal' | tsort >/dev/null || return
-  # The core is all of dev.kernlift. Aparapi's API rests on it, and never the other way round.
-  ! imports | grep -E '^dev\S* com/'
+  # Both APIs rest on the core. Only the tools, and Kernlift's questions about a Kernel, use Aparapi's API.
+  ! imports | grep -E '^dev\S* com/|^com\S* dev/kernlift/(Parallel|internal/parallel)' |
+    grep -vE '^dev/kernlift/(Kernlift |internal/(check|cli|doctor)/)'
 }

@@ -52,8 +52,7 @@ public final class Relocate {
 
     private static byte[] relocate(String name, byte[] bytes) {
         if (name.endsWith(".pro")) {
-            return new String(bytes, StandardCharsets.UTF_8).replace(FROM.replace('/', '.'), TO.replace('/', '.'))
-                    .getBytes(StandardCharsets.UTF_8);
+            return moveText(new String(bytes, StandardCharsets.UTF_8)).getBytes(StandardCharsets.UTF_8);
         }
         return name.endsWith(".class") ? relocate(new ClassReader(bytes)) : bytes;
     }
@@ -68,6 +67,12 @@ public final class Relocate {
                 return uncheck ? "java/lang/RuntimeException" : move(name);
             }
 
+            /** The names of properties and of classes that are loaded by name. */
+            @Override
+            public Object mapValue(Object value) {
+                return value instanceof String ? moveText((String) value) : super.mapValue(value);
+            }
+
             @Override
             public String mapPackageName(String name) {
                 return move(name + "/").replaceFirst("/$", "");
@@ -80,6 +85,10 @@ public final class Relocate {
         });
         reader.accept(MATHS_CLASSES.contains(self) ? new LaterMaths(self, mover) : mover, 0);
         return writer.toByteArray();
+    }
+
+    private static String moveText(String text) {
+        return text.replace(FROM.replace('/', '.'), TO.replace('/', '.'));
     }
 
     private static String move(String name) {

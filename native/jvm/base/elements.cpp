@@ -55,7 +55,7 @@ bool GivesOriginals(JNIEnv* env) {
 uint64_t NeverMovesFrom(JNIEnv* env) {
   static std::atomic<uint64_t> known{0};
   if (known != 0) return known;
-  const Local<jclass> heap(env, Checked(env, env->FindClass("dev/kernlift/internal/Heap")));
+  const Local<jclass> heap(env, Checked(env, env->FindClass("dev/kernlift/internal/upcall/Heap")));
   jmethodID ask = Checked(env, env->GetStaticMethodID(*heap, "neverMovesFrom", "()J"));
   const jlong bytes = Checked(env, env->CallStaticLongMethod(*heap, ask));
   return known = bytes < INT64_MAX && GivesOriginals(env) ? bytes : INT64_MAX;
@@ -103,7 +103,7 @@ void WriteElements(JNIEnv* env, jobject array, Primitive type, Span span, const 
 }
 
 ChangeWriter::ChangeWriter(JNIEnv* env, Primitive type) : type_(type) {
-  static const KnownClass kScatter(env, "dev/kernlift/internal/Scatter");
+  static const KnownClass kScatter(env, "dev/kernlift/internal/upcall/Scatter");
   static jmethodID store =
       kScatter.StaticMethod(env, "store", "(Ljava/lang/Object;Ljava/nio/ByteBuffer;Ljava/nio/ByteBuffer;I)V");
   scatter_class_ = *kScatter;
@@ -137,7 +137,7 @@ bool ChangeWriter::Scatter(JNIEnv* env, jobject array, const runtime::Versions& 
 
 size_t UpdateAtomically(JNIEnv* env, jobject target, Combiner combiner,
                         std::span<const runtime::Change> changes) {
-  static const KnownClass kChanges(env, "dev/kernlift/internal/AtomicChanges");
+  static const KnownClass kChanges(env, "dev/kernlift/internal/upcall/AtomicChanges");
   static jmethodID apply = kChanges.StaticMethod(env, "apply", "(Ljava/lang/Object;ILjava/nio/ByteBuffer;)I");
   const Local<> listed = ViewOf(env, changes.data(), changes.size_bytes());
   CheckJava(env);

@@ -134,7 +134,7 @@ jobjectArray NewDiagnostics(JNIEnv* env, const Diagnostics& diagnostics) {
 void ThrowDiagnostics(JNIEnv* env, const Diagnostics& diagnostics) {
   const LocalFrame frame(env);
   env->Throw(
-      static_cast<jthrowable>(Construct(env, "dev/kernlift/internal/DiagnosticException",
+      static_cast<jthrowable>(Construct(env, "dev/kernlift/internal/base/DiagnosticException",
                                         "([Ldev/kernlift/Diagnostic;)V", NewDiagnostics(env, diagnostics))));
 }
 

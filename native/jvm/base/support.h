@@ -98,7 +98,7 @@ jobjectArray NewStackTrace(JNIEnv* env, const std::vector<Frame>& frames);
 jobject NewDiagnostic(JNIEnv* env, const Diagnostic& diagnostic);
 /// A `dev.kernlift.Diagnostic[]`.
 jobjectArray NewDiagnostics(JNIEnv* env, const Diagnostics& diagnostics);
-/// Leaves a `dev.kernlift.internal.DiagnosticException` pending. Needs: at least one diagnostic.
+/// Leaves a `dev.kernlift.internal.base.DiagnosticException` pending. Needs: at least one diagnostic.
 void ThrowDiagnostics(JNIEnv* env, const Diagnostics& diagnostics);
 
 }  // namespace kernlift::jvm

@@ -9,7 +9,7 @@
 namespace kernlift::jvm {
 namespace {
 
-constexpr const char* kClassFiles = "dev/kernlift/internal/ClassFiles";
+constexpr const char* kClassFiles = "dev/kernlift/internal/upcall/ClassFiles";
 
 // The ids are looked up at each call. Caching them behind a C++ lock would have that lock held while a class
 // is initialised, and none of this is on the path of a repeated launch.

@@ -7,7 +7,7 @@ namespace kernlift::jvm {
 
 std::shared_ptr<void> TakeTurn(const Snapshot& snapshot, std::span<const BufferUse> uses) {
   JNIEnv* env = snapshot.env();
-  static const KnownClass kTurn(env, "dev/kernlift/internal/AtomicTurn");
+  static const KnownClass kTurn(env, "dev/kernlift/internal/upcall/AtomicTurn");
   static const KnownClass kObject(env, "java/lang/Object");
   static jmethodID take = kTurn.StaticMethod(env, "take", "([Ljava/lang/Object;Z)Ljava/lang/Object;");
   static jmethodID end = kTurn.StaticMethod(env, "end", "(Ljava/lang/Object;)V");

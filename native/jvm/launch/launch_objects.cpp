@@ -115,7 +115,7 @@ void WriteOutcome(JNIEnv* env, const runtime::Outcome& outcome, const ClassDirec
 
 jobject NewOutcome(JNIEnv* env, const runtime::Outcome& outcome, const ClassDirectory* classes) {
   if (outcome.IsQuiet()) return nullptr;
-  static const KnownClass kType(env, "dev/kernlift/internal/Outcome");
+  static const KnownClass kType(env, "dev/kernlift/internal/launch/Outcome");
   static jmethodID constructor = Checked(env, env->GetMethodID(*kType, "<init>", "()V"));
   jobject target = Checked(env, env->NewObject(*kType, constructor));
   WriteOutcome(env, outcome, classes, target);

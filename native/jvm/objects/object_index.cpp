@@ -11,12 +11,13 @@ namespace {
 
 struct IndexClass {
   explicit IndexClass(JNIEnv* env)
-      : type(env, "dev/kernlift/internal/ObjectIndex"),
+      : type(env, "dev/kernlift/internal/upcall/ObjectIndex"),
         make(Checked(env, env->GetMethodID(*type, "<init>", "()V"))),
         intern(Checked(env, env->GetMethodID(*type, "intern", "(Ljava/lang/Object;)I"))),
         find(Checked(env, env->GetMethodID(*type, "find", "(Ljava/lang/Object;)I"))),
         lengths(Checked(env, env->GetMethodID(*type, "lengthsFrom", "(I)[I"))),
-        overlaps(Checked(env, env->GetMethodID(*type, "overlaps", "(Ldev/kernlift/internal/ObjectIndex;)Z"))),
+        overlaps(Checked(
+            env, env->GetMethodID(*type, "overlaps", "(Ldev/kernlift/internal/upcall/ObjectIndex;)Z"))),
         is_exactly(Checked(env, env->GetMethodID(*type, "isExactly", "([Ljava/lang/Object;)Z"))),
         sort(type.StaticMethod(env, "sort", "([Ljava/lang/Object;[Ljava/lang/Object;[Ljava/lang/Object;)[I")),
         objects(Checked(env, env->GetFieldID(*type, "objects", "[Ljava/lang/Object;"))),

@@ -15,7 +15,7 @@ constexpr size_t kRelayBytes = size_t{32} << 10;
 
 struct RowsClass {
   explicit RowsClass(JNIEnv* env)
-      : type(env, "dev/kernlift/internal/Rows"),
+      : type(env, "dev/kernlift/internal/upcall/Rows"),
         referents(type.StaticMethod(env, "referents",
                                     "([Ljava/lang/Object;IILjava/lang/reflect/Field;)[Ljava/lang/Object;")),
         copy_column(type.StaticMethod(

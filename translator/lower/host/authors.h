@@ -7,8 +7,8 @@
 
 namespace kernlift::lower {
 
-inline constexpr std::string_view kStandIns = "dev/kernlift/internal/StandIns";
-inline constexpr std::string_view kStringStandIns = "dev/kernlift/internal/StringStandIns";
+inline constexpr std::string_view kStandIns = "dev/kernlift/internal/standin/StandIns";
+inline constexpr std::string_view kStringStandIns = "dev/kernlift/internal/standin/StringStandIns";
 
 inline bool IsStandInClass(std::string_view name) { return name == kStandIns || name == kStringStandIns; }
 

@@ -8,7 +8,7 @@ import com.aparapi.Kernel;
 import com.aparapi.device.Device;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.internal.kernel.KernelManager;
-import dev.kernlift.internal.Devices;
+import dev.kernlift.internal.device.Devices;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
 import java.nio.file.Path;

@@ -31,8 +31,8 @@ class SetupSituationsTest {
         public static void main(String[] arguments) {
             Increment kernel = new Increment();
             kernel.execute(kernel.values.length).execute(kernel.values.length);
-            Attempt landing = Kernlift.lastExecution(kernel).orElseThrow().ranOn().orElseThrow();
-            System.out.print(Arrays.toString(kernel.values) + " " + landing.place() + " " + landing.device());
+            Attempt lastPlace = Kernlift.lastExecution(kernel).orElseThrow().ranOn().orElseThrow();
+            System.out.print(Arrays.toString(kernel.values) + " " + lastPlace.place() + " " + lastPlace.device());
         }
     }
 
@@ -146,9 +146,9 @@ class SetupSituationsTest {
     }
 
     /** Checks the answer and where it came from, and gives what was logged. */
-    private static String run(ChildJvm child, String landing) {
+    private static String run(ChildJvm child, String lastPlace) {
         ChildJvm.Result result = child.property("user.language", "en").run(Increment.class);
-        assertContains(result.successfulOut() + "\n" + result.err(), "[3, 4, 5, 6, 7] " + landing);
+        assertContains(result.successfulOut() + "\n" + result.err(), "[3, 4, 5, 6, 7] " + lastPlace);
         assertLacks(result.err(), "\tat ");
         return result.err();
     }

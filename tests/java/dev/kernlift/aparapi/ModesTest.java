@@ -19,7 +19,7 @@ import dev.kernlift.Attempt;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.Execution;
 import dev.kernlift.Kernlift;
-import dev.kernlift.internal.Devices;
+import dev.kernlift.internal.device.Devices;
 import dev.kernlift.testing.OnDevice;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

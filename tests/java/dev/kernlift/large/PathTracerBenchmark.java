@@ -1,8 +1,8 @@
 package dev.kernlift.large;
 
 import dev.kernlift.fuzz.Javac;
-import dev.kernlift.internal.DeviceBinding;
-import dev.kernlift.internal.Launch;
+import dev.kernlift.internal.launch.DeviceBinding;
+import dev.kernlift.internal.launch.Launch;
 import dev.kernlift.testing.ChildJvm;
 import java.io.IOException;
 import java.net.URL;

@@ -1,7 +1,7 @@
 package com.aparapi;
 
-import com.aparapi.internal.kernel.Log;
-import dev.kernlift.internal.LateSettings;
+import dev.kernlift.internal.chain.Log;
+import dev.kernlift.internal.settings.LateSettings;
 
 /** The system properties whose prefix is this package's name. They are read once, when the first kernel is made. */
 @SuppressWarnings("checkstyle:ConstantName")
@@ -78,7 +78,7 @@ public class Config {
 
     /** The logger that kernels' warnings go to, which is also the property that sets its level. */
     public static String getLoggerName() {
-        return PREFIX + "logLevel";
+        return Log.NAME;
     }
 
     private static boolean flag(String name) {

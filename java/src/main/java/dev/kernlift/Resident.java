@@ -1,9 +1,9 @@
 package dev.kernlift;
 
-import dev.kernlift.internal.Garbage;
-import dev.kernlift.internal.KeptArray;
-import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.base.Garbage;
 import dev.kernlift.internal.chain.Chain;
+import dev.kernlift.internal.launch.Outcome;
+import dev.kernlift.internal.launch.ResidentArray;
 import java.lang.ref.Cleaner;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -33,21 +33,21 @@ public final class Resident implements AutoCloseable {
     private final Leases leases = new Leases();
     private final Cleaner.Cleanable guard = Garbage.afterDrop(this, leases);
     /** Each once, in the order given. Null once closed. */
-    private List<KeptArray> kept = new ArrayList<>();
-    private final Map<Object, KeptArray> byArray = new IdentityHashMap<>();
+    private List<ResidentArray> kept = new ArrayList<>();
+    private final Map<Object, ResidentArray> byArray = new IdentityHashMap<>();
 
     /** Ends a block that was dropped. Nobody is there to catch an exception. */
     private static final class Leases implements Runnable {
-        private final List<KeptArray.Lease> all = new ArrayList<>();
+        private final List<ResidentArray.Lease> all = new ArrayList<>();
 
-        synchronized void add(KeptArray.Lease lease) {
+        synchronized void add(ResidentArray.Lease lease) {
             all.add(lease);
         }
 
         @Override
         public synchronized void run() {
             List<Outcome> outcomes = new ArrayList<>();
-            for (KeptArray.Lease lease : all) {
+            for (ResidentArray.Lease lease : all) {
                 outcomes.add(lease.end());
             }
             try {
@@ -71,7 +71,7 @@ public final class Resident implements AutoCloseable {
     public static Resident of(Object... arrays) {
         Object[] given = listOf(arrays);
         for (Object array : given) {
-            if (!KeptArray.canKeep(array)) {
+            if (!ResidentArray.canKeep(array)) {
                 throw new IllegalArgumentException("only arrays of primitive types can be resident, not a "
                         + array.getClass().getTypeName());
             }
@@ -90,7 +90,7 @@ public final class Resident implements AutoCloseable {
      * @throws KernliftException if the device has failed and taken results with it
      */
     public synchronized void fetch(Object... arrays) {
-        bringHome(select(arrays), KeptArray::fetch);
+        bringHome(select(arrays), ResidentArray::fetch);
     }
 
     /**
@@ -101,7 +101,7 @@ public final class Resident implements AutoCloseable {
      * @throws KernliftException if no array is named, and one has results that were not fetched
      */
     public synchronized void send(Object... arrays) {
-        List<KeptArray> selected = select(arrays);
+        List<ResidentArray> selected = select(arrays);
         List<Diagnostic> dropped = new ArrayList<>();
         if (selected == kept) {
             selected.forEach(array -> dropped.addAll(array.unfetched()));
@@ -110,7 +110,7 @@ public final class Resident implements AutoCloseable {
             throw new KernliftException("send() with no argument would drop results, so nothing was sent",
                     new Execution(List.of(), dropped), List.of());
         }
-        selected.forEach(KeptArray::send);
+        selected.forEach(ResidentArray::send);
     }
 
     /**
@@ -121,11 +121,11 @@ public final class Resident implements AutoCloseable {
      */
     @Override
     public synchronized void close() {
-        List<KeptArray> all = kept == null ? List.of() : kept;
+        List<ResidentArray> all = kept == null ? List.of() : kept;
         kept = null;
         byArray.clear();
         try {
-            bringHome(all, KeptArray::close);
+            bringHome(all, ResidentArray::close);
         } finally {
             guard.clean();
         }
@@ -133,7 +133,7 @@ public final class Resident implements AutoCloseable {
 
     private synchronized void add(Object array) {
         if (!byArray.containsKey(array)) {
-            KeptArray added = new KeptArray(array);
+            ResidentArray added = new ResidentArray(array);
             added.keep(false);
             leases.add(added.lease());
             byArray.put(array, added);
@@ -141,12 +141,12 @@ public final class Resident implements AutoCloseable {
         }
     }
 
-    private List<KeptArray> select(Object[] arrays) {
+    private List<ResidentArray> select(Object[] arrays) {
         if (kept == null) {
             throw new IllegalStateException("this Resident is closed, and its arrays are at home");
         }
         Object[] given = listOf(arrays);
-        List<KeptArray> selected = new ArrayList<>();
+        List<ResidentArray> selected = new ArrayList<>();
         for (Object array : given) {
             if (!byArray.containsKey(array)) {
                 throw new IllegalArgumentException(
@@ -160,16 +160,16 @@ public final class Resident implements AutoCloseable {
     /** A {@code float[][]} given alone arrives as the list itself. */
     private static Object[] listOf(Object[] arrays) {
         Objects.requireNonNull(arrays, "an array is null");
-        Object[] given = KeptArray.canKeep(arrays) ? new Object[] {arrays} : arrays.clone();
+        Object[] given = ResidentArray.canKeep(arrays) ? new Object[] {arrays} : arrays.clone();
         for (Object array : given) {
             Objects.requireNonNull(array, "an array is null");
         }
         return given;
     }
 
-    private static void bringHome(List<KeptArray> arrays, Function<KeptArray, Outcome> how) {
+    private static void bringHome(List<ResidentArray> arrays, Function<ResidentArray, Outcome> how) {
         List<Outcome> outcomes = new ArrayList<>();
-        for (KeptArray array : arrays) {
+        for (ResidentArray array : arrays) {
             outcomes.add(how.apply(array));
         }
         requireNoLoss(outcomes);

@@ -5,8 +5,8 @@ import static dev.kernlift.testing.TextAssertions.assertLacks;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.kernlift.Parallel;
-import dev.kernlift.internal.Machine;
-import dev.kernlift.internal.NativeLibrary;
+import dev.kernlift.internal.base.NativeLibrary;
+import dev.kernlift.internal.device.Machine;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
 import dev.kernlift.testing.FakeMachine;

@@ -14,10 +14,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.aparapi.Kernel;
-import dev.kernlift.internal.DeviceBinding;
-import dev.kernlift.internal.DeviceEvent;
-import dev.kernlift.internal.Launch;
-import dev.kernlift.internal.Outcome;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;

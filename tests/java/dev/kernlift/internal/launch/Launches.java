@@ -1,10 +1,7 @@
 package dev.kernlift.internal.launch;
 
-import dev.kernlift.internal.DeviceBinding;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.Devices;
-import dev.kernlift.internal.Launch;
-import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.device.DeviceInfo;
+import dev.kernlift.internal.device.Devices;
 
 /** Launches through {@link DeviceBinding} itself, which has no fallback to hide a failure. It needs no JUnit. */
 final class Launches {

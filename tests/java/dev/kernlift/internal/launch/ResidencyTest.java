@@ -8,9 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.aparapi.Kernel;
-import dev.kernlift.internal.DeviceBinding;
-import dev.kernlift.internal.Launch;
-import dev.kernlift.internal.Outcome;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 

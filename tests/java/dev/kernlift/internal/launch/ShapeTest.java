@@ -10,8 +10,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
 import com.aparapi.Kernel;
-import dev.kernlift.internal.DeviceBinding;
-import dev.kernlift.internal.Outcome;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;

@@ -5,10 +5,8 @@ import static dev.kernlift.internal.launch.Launches.over;
 import static dev.kernlift.internal.launch.Launches.require;
 
 import com.aparapi.Kernel;
-import dev.kernlift.internal.DeviceBinding;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.Devices;
-import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.device.DeviceInfo;
+import dev.kernlift.internal.device.Devices;
 import dev.kernlift.testing.FakeCounters;
 import dev.kernlift.testing.FakeCounters.Kind;
 import dev.kernlift.testing.FakeDriver;

@@ -2,7 +2,8 @@ package com.aparapi.internal.kernel;
 
 import com.aparapi.Config;
 import com.aparapi.Kernel.EXECUTION_MODE;
-import dev.kernlift.internal.Devices;
+import dev.kernlift.internal.chain.Log;
+import dev.kernlift.internal.device.Devices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -129,7 +130,8 @@ public final class ExecutionModes {
                     modes.add(EXECUTION_MODE.valueOf(term.strip().toUpperCase(Locale.ROOT)));
                 }
             } catch (IllegalArgumentException unknown) {
-                Log.badProperty("executionMode", term.strip(), "AUTO, GPU, ACC, CPU, JTP and SEQ, or a list of them");
+                Log.badProperty(Config.class.getPackageName() + ".executionMode", term.strip(),
+                        "AUTO, GPU, ACC, CPU, JTP and SEQ, or a list of them");
             }
         }
         return modes.isEmpty() ? List.of(EXECUTION_MODE.AUTO) : List.copyOf(modes);

@@ -2,7 +2,7 @@ package com.aparapi.internal.kernel;
 
 import com.aparapi.Kernel;
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.SetupCodes;
+import dev.kernlift.internal.base.SetupCodes;
 import dev.kernlift.internal.chain.Warnings;
 import dev.kernlift.internal.executor.LoadedCode;
 import java.lang.reflect.Field;
@@ -19,7 +19,7 @@ final class Fields {
         boolean opened = LoadedCode.open(field);
         if (!opened && Warnings.isFirst(owner, "not open")) {
             Module ours = Kernel.class.getModule();
-            Warnings.give(Log.logger(), new Diagnostic(SetupCodes.PACKAGE_NOT_OPEN, Diagnostic.Stage.LAUNCH,
+            Warnings.give(new Diagnostic(SetupCodes.PACKAGE_NOT_OPEN, Diagnostic.Stage.LAUNCH,
                     "in Java, work items cannot treat " + owner.getName() + "." + field.getName() + " as they do on "
                             + "a device, since its module does not open it and the native library is not loaded",
                     "Add `opens " + owner.getPackageName() + (ours.isNamed() ? " to " + ours.getName() : "")

@@ -7,21 +7,20 @@ import com.aparapi.device.Device;
 import com.aparapi.device.JavaDevice;
 import com.aparapi.device.OpenCLDevice;
 import dev.kernlift.Attempt;
-import dev.kernlift.internal.Launch;
-import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.chain.Job;
 import dev.kernlift.internal.executor.Body;
 import dev.kernlift.internal.executor.Fault;
 import dev.kernlift.internal.executor.Grid;
 import dev.kernlift.internal.executor.Order;
 import dev.kernlift.internal.executor.Sequential;
-import java.util.logging.Logger;
+import dev.kernlift.internal.launch.Launch;
+import dev.kernlift.internal.launch.Outcome;
 
 /** An execute of a kernel, as a job for the fallback chain. It serves again for executes that are just like it. */
 final class KernelJob implements Job {
     private final Kernel kernel;
     private final KernelRunner runner;
-    private final Itinerary itinerary;
+    private final KernelRoute plan;
     private final Grid grid;
     private final int[] global;
     private final int[] local;
@@ -32,10 +31,10 @@ final class KernelJob implements Job {
     private Range range;
     private long javaStart;
 
-    KernelJob(Kernel kernel, Itinerary itinerary, Range range, Grid grid, int passes) {
+    KernelJob(Kernel kernel, KernelRoute plan, Range range, Grid grid, int passes) {
         this.kernel = kernel;
         this.runner = KernelAccess.runnerOf(kernel);
-        this.itinerary = itinerary;
+        this.plan = plan;
         this.range = range;
         this.grid = grid;
         this.passes = passes;
@@ -58,8 +57,8 @@ final class KernelJob implements Job {
     }
 
     /** Needs: the range's grid from {@link #gridOf}. */
-    boolean serves(Itinerary otherItinerary, Range other, Grid otherGrid, int otherPasses) {
-        return otherItinerary == itinerary && otherGrid == grid && otherPasses == passes
+    boolean serves(KernelRoute otherItinerary, Range other, Grid otherGrid, int otherPasses) {
+        return otherItinerary == plan && otherGrid == grid && otherPasses == passes
                 && explicit == runner.keepsArraysOnDevice() && localIsDerived == other.isLocalIsDerived();
     }
 
@@ -80,20 +79,15 @@ final class KernelJob implements Job {
         return grid.items();
     }
 
-    @Override
-    public Logger logger() {
-        return Log.logger();
-    }
-
     /** The launch as the device of that step sees it. */
     Launch launchFor(int step) {
-        Device device = itinerary.device(step);
+        Device device = plan.device(step);
         return launch.sharedMemory(!(device instanceof OpenCLDevice) || ((OpenCLDevice) device).isSharedMemory());
     }
 
     @Override
     public Outcome runOnDevice(int step) {
-        Outcome outcome = runner.binding(kernel).run(itinerary.route().step(step).device(), launchFor(step));
+        Outcome outcome = runner.binding(kernel).run(plan.route().step(step).device(), launchFor(step));
         if (Config.enableShowGeneratedOpenCL) {
             Reports.showSource(kernel, outcome);
         }

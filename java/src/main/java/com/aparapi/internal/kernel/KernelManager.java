@@ -6,10 +6,11 @@ import com.aparapi.device.JavaDevice;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.internal.opencl.DeviceViews;
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.DeviceChoice;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.Devices;
 import dev.kernlift.internal.chain.Absence;
+import dev.kernlift.internal.chain.DefaultRoute;
+import dev.kernlift.internal.device.DeviceChoice;
+import dev.kernlift.internal.device.DeviceInfo;
+import dev.kernlift.internal.device.Devices;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
@@ -41,6 +42,10 @@ public class KernelManager {
     private volatile KernelPreferences defaults;
     /** What {@link #createDefaultPreferredDevices} last gave, unless a subclass has replaced it outright. */
     private volatile DeviceList derived;
+
+    static {
+        DefaultRoute.replaceBy(new PreferredRoute());
+    }
 
     private static final class PerClass {
         private final KernelPreferences preferences;
@@ -180,14 +185,14 @@ public class KernelManager {
         return devices;
     }
 
-    /** Orders accelerators by their compute units. */
+    /** Orders accelerators as {@code kernlift.device=auto} does, by their compute units. */
     protected Comparator<OpenCLDevice> getDefaultAcceleratorComparator() {
-        return new BestFirst(false);
+        return new BestFirst();
     }
 
-    /** Orders discrete GPUs before integrated ones, and then as {@link #selectLhs} does. */
+    /** Orders GPUs as {@code kernlift.device=auto} does: discrete before integrated, and then by compute units. */
     protected Comparator<OpenCLDevice> getDefaultGPUComparator() {
-        return new BestFirst(true);
+        return new BestFirst();
     }
 
     /** Whether the first device is the better: by compute units, unless one of the two is NVIDIA's. */
@@ -257,24 +262,12 @@ public class KernelManager {
     }
 
     private static final class BestFirst implements Comparator<OpenCLDevice> {
-        private final boolean gpus;
-
-        BestFirst(boolean gpus) {
-            this.gpus = gpus;
-        }
-
         @Override
         public int compare(OpenCLDevice a, OpenCLDevice b) {
-            if (!gpus) {
-                return Integer.compare(b.getMaxComputeUnits(), a.getMaxComputeUnits());
-            }
-            int byKind = Boolean.compare(isIntegrated(a), isIntegrated(b));
-            return byKind != 0 ? byKind : Boolean.compare(selectLhs(b, a), selectLhs(a, b));
-        }
-
-        private static boolean isIntegrated(OpenCLDevice device) {
-            DeviceInfo info = DeviceViews.infoOf(device);
-            return info != null && info.hasUnifiedMemory();
+            DeviceInfo one = DeviceViews.infoOf(a);
+            DeviceInfo other = DeviceViews.infoOf(b);
+            return one == null || other == null ? Integer.compare(b.getMaxComputeUnits(), a.getMaxComputeUnits())
+                    : DeviceChoice.DEFAULT_ORDER.compare(one, other);
         }
     }
 }

@@ -4,15 +4,15 @@ import com.aparapi.Kernel;
 import com.aparapi.device.Device;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.internal.opencl.DeviceViews;
-import dev.kernlift.internal.DeviceInfo;
 import dev.kernlift.internal.chain.History;
+import dev.kernlift.internal.device.DeviceInfo;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The devices that one kernel class tries, in order, and those that have failed it. */
 public class KernelPreferences {
     /** The last plan that these preferences alone decided, for the class's next new kernel to try. */
-    volatile Itinerary usualPlan;
+    volatile KernelRoute usualPlan;
 
     private final KernelManager manager;
     private final Class<? extends Kernel> kernelClass;

@@ -4,8 +4,8 @@ import com.aparapi.Kernel;
 import com.aparapi.device.Device;
 import com.aparapi.exception.CompileFailedException;
 import com.aparapi.exception.QueryFailedException;
-import dev.kernlift.internal.KernelLimits;
-import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.launch.KernelLimits;
+import dev.kernlift.internal.launch.Outcome;
 
 /** What a driver says of a kernel that it has built. A Java device gives neutral values. */
 public final class KernelQueries {

@@ -12,25 +12,27 @@ import com.aparapi.internal.opencl.DeviceViews;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.Execution;
 import dev.kernlift.KernliftException;
-import dev.kernlift.internal.DeviceBinding;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.KeptArray;
-import dev.kernlift.internal.LateSettings;
-import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.chain.Chain;
 import dev.kernlift.internal.chain.Codes;
 import dev.kernlift.internal.chain.History;
-import dev.kernlift.internal.chain.Precedent;
+import dev.kernlift.internal.chain.LastLaunch;
 import dev.kernlift.internal.chain.Step;
 import dev.kernlift.internal.chain.Warnings;
+import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.executor.Fault;
 import dev.kernlift.internal.executor.Grid;
 import dev.kernlift.internal.executor.LoadedCode;
 import dev.kernlift.internal.executor.Passes;
+import dev.kernlift.internal.launch.DeviceBinding;
+import dev.kernlift.internal.launch.Outcome;
+import dev.kernlift.internal.launch.ResidentArray;
+import dev.kernlift.internal.settings.CacheFolder;
+import dev.kernlift.internal.settings.LateSettings;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /**
  * The state behind one kernel object. Whatever executes, compiles or moves arrays needs the kernel's monitor; the
@@ -62,7 +64,7 @@ public final class KernelRunner {
     private volatile Passes passes = new Passes();
     private volatile boolean explicit;
     private volatile boolean autoCleanUp;
-    private volatile Landing landing;
+    private volatile LastPlace lastPlace;
     private DeviceBinding binding;
     /** Null until it is wanted, which for the thread pool's clones is never. */
     private StageEnds stages;
@@ -78,23 +80,32 @@ public final class KernelRunner {
     private KernelProfile classProfile;
     private LateSettings lateSettings;
     /** The last plans for a range without a device and with one, since most executes repeat the one before. */
-    private volatile Itinerary free;
-    private volatile Itinerary pinned;
+    private volatile KernelRoute free;
+    private volatile KernelRoute pinned;
 
     static {
+        CacheFolder.forbidWhile(new CacheSwitch());
         if (Config.dumpProfilesOnExit) {
             Reports.printSummaryOnExit();
         }
     }
 
+    /** A lambda in its place would add milliseconds to a program's start. */
+    private static final class CacheSwitch implements BooleanSupplier {
+        @Override
+        public boolean getAsBoolean() {
+            return BINARY_CACHING_DISABLED;
+        }
+    }
+
     /** Where the last execute ran, and under which modes and preferences. */
-    private static final class Landing {
+    private static final class LastPlace {
         private final Device device;
         private final Outcome outcome;
         private final History history;
         private final int modeChanges;
 
-        Landing(Device device, Outcome outcome, History history, int modeChanges) {
+        LastPlace(Device device, Outcome outcome, History history, int modeChanges) {
             this.device = device;
             this.outcome = outcome;
             this.history = history;
@@ -156,20 +167,20 @@ public final class KernelRunner {
 
     public String explain(Kernel kernel, Range range) {
         Grid grid = KernelAccess.gridOf(range);
-        Itinerary itinerary = plan(kernel, preferences(kernel), range.getDevice());
-        int step = itinerary.route().firstOpenClStep();
-        return new DeviceBinding(kernel).explain(itinerary.route().firstDevice(),
-                new KernelJob(kernel, itinerary, range, grid, 1).launchFor(step));
+        KernelRoute plan = plan(kernel, preferences(kernel), range.getDevice());
+        int step = plan.route().firstOpenClStep();
+        return new DeviceBinding(kernel).explain(plan.route().firstDevice(),
+                new KernelJob(kernel, plan, range, grid, 1).launchFor(step));
     }
 
     public Range createRange(Kernel kernel, int size) {
-        ownRange = Range.create(Itinerary.isAutomatic(modes.current()) ? expectedDevice(kernel, false) : null, size);
+        ownRange = Range.create(KernelRoute.isAutomatic(modes.current()) ? expectedDevice(kernel, false) : null, size);
         return ownRange;
     }
 
     /** Null only if the class's preferences leave the kernel no device. */
     public Device targetDevice(Kernel kernel) {
-        Landing last = landing;
+        LastPlace last = lastPlace;
         if (last != null && last.modeChanges == modes.changes() && last.history == preferences(kernel).history()) {
             return last.device;
         }
@@ -179,7 +190,7 @@ public final class KernelRunner {
     public String describe(Kernel kernel) {
         String name = kernel.getClass().getName();
         name = name.substring(name.lastIndexOf('.') + 1);
-        if (!Itinerary.isAutomatic(modes.current())) {
+        if (!KernelRoute.isAutomatic(modes.current())) {
             return name + ", mode=" + modes.current();
         }
         return name + ", devices=" + Reports.names(preferences(kernel).getPreferredDevices(kernel));
@@ -187,7 +198,7 @@ public final class KernelRunner {
 
     public void put(Object array) {
         if (mayBeResident(array)) {
-            new KeptArray(array).send();
+            new ResidentArray(array).send();
         }
         if (binding != null) {
             binding.put(array);
@@ -196,7 +207,7 @@ public final class KernelRunner {
 
     public void get(Kernel kernel, Object array) {
         if (mayBeResident(array)) {
-            checkForLoss(kernel, new KeptArray(array).fetch());
+            checkForLoss(kernel, new ResidentArray(array).fetch());
         }
         if (binding != null) {
             checkForLoss(kernel, binding.get(array));
@@ -225,7 +236,7 @@ public final class KernelRunner {
     }
 
     public List<ProfileInfo> events() {
-        Landing last = landing;
+        LastPlace last = lastPlace;
         return Reports.profileInfo(last == null || last.outcome == null ? List.of() : last.outcome.events());
     }
 
@@ -328,7 +339,7 @@ public final class KernelRunner {
     }
 
     private boolean mayBeResident(Object array) {
-        return explicit && KeptArray.isAnyKept() && array != null && KeptArray.canKeep(array);
+        return explicit && ResidentArray.isAnyKept() && array != null && ResidentArray.canKeep(array);
     }
 
     /**
@@ -341,22 +352,22 @@ public final class KernelRunner {
         }
         lateSettings.countLaunch();
         int modeChanges = modes.changes();
-        Itinerary itinerary = plan(kernel, classPreferences, range.getDevice());
-        if (job == null || !job.serves(itinerary, range, grid, passCount)) {
-            makeJob(kernel, itinerary, range, grid, passCount);
+        KernelRoute plan = plan(kernel, classPreferences, range.getDevice());
+        if (job == null || !job.serves(plan, range, grid, passCount)) {
+            makeJob(kernel, plan, range, grid, passCount);
         }
         job.use(range);
-        Precedent last = lastChain == null ? itinerary.precedent : lastChain.precedent();
-        Outcome tried = last == null ? null : last.follow(job, itinerary.route(), classPreferences.history());
-        if (tried != null && tried.isUneventful() && hasLanded(modeChanges)) {
-            conclude(kernel, landing.device, tried, stages().onDevice(start, start, tried));
+        LastLaunch last = lastChain == null ? plan.lastLaunch : lastChain.lastLaunch();
+        Outcome tried = last == null ? null : last.follow(job, plan.route(), classPreferences.history());
+        if (tried != null && tried.isUneventful() && hasRunIn(modeChanges)) {
+            conclude(kernel, lastPlace.device, tried, stages().onDevice(start, start, tried));
             return null;
         }
-        return runChain(kernel, itinerary, last, tried, modeChanges, start);
+        return runChain(kernel, plan, last, tried, modeChanges, start);
     }
 
-    private boolean hasLanded(int modeChanges) {
-        return landing != null && landing.modeChanges == modeChanges;
+    private boolean hasRunIn(int modeChanges) {
+        return lastPlace != null && lastPlace.modeChanges == modeChanges;
     }
 
     private void askManager(Kernel kernel) {
@@ -366,39 +377,39 @@ public final class KernelRunner {
         lateSettings = LATE_SETTINGS.get(kernel.getClass());
     }
 
-    private void makeJob(Kernel kernel, Itinerary itinerary, Range range, Grid grid, int passCount) {
-        job = new KernelJob(kernel, itinerary, range, grid, passCount);
+    private void makeJob(Kernel kernel, KernelRoute plan, Range range, Grid grid, int passCount) {
+        job = new KernelJob(kernel, plan, range, grid, passCount);
     }
 
-    private Fault runChain(Kernel kernel, Itinerary itinerary, Precedent last, Outcome tried, int modeChanges,
+    private Fault runChain(Kernel kernel, KernelRoute plan, LastLaunch last, Outcome tried, int modeChanges,
             long start) {
         History history = classPreferences.history();
-        boolean isAsBefore = last != null && hasLanded(modeChanges);
+        boolean isAsBefore = last != null && hasRunIn(modeChanges);
         KernelJob current = job;
-        Chain chain = new Chain(current, itinerary.route(), history);
+        Chain chain = new Chain(current, plan.route(), history);
         int step = -1;
         try {
             step = chain.run(last, tried);
         } finally {
-            if (!isAsBefore || chain.precedent() != last) {
-                land(chain, itinerary, step, history, modeChanges);
+            if (!isAsBefore || chain.lastLaunch() != last) {
+                land(chain, plan, step, history, modeChanges);
             }
         }
-        if (step > 0 && itinerary.mode(step) != itinerary.mode(0)) {
-            modes.fallTo(itinerary.mode(step));
+        if (step > 0 && plan.mode(step) != plan.mode(0)) {
+            modes.fallTo(plan.mode(step));
         }
         Outcome outcome = chain.outcome();
-        conclude(kernel, itinerary.device(step), outcome, outcome == null ? stages().inJava(start, current.javaStart())
+        conclude(kernel, plan.device(step), outcome, outcome == null ? stages().inJava(start, current.javaStart())
                 : stages().onDevice(start, chain.turnedAt(start), outcome));
         return chain.fault();
     }
 
     /** Keeps the record of an execute that was not just like the one before. {@code step} is -1 if it ran nowhere. */
-    private void land(Chain chain, Itinerary itinerary, int step, History history, int modeChanges) {
+    private void land(Chain chain, KernelRoute plan, int step, History history, int modeChanges) {
         lastChain = chain;
-        landing = step < 0 ? null : new Landing(itinerary.device(step), chain.outcome(), history, modeChanges);
-        if (chain.outcome() != null && chain.precedent() != itinerary.precedent) {
-            itinerary.precedent = chain.precedent();
+        lastPlace = step < 0 ? null : new LastPlace(plan.device(step), chain.outcome(), history, modeChanges);
+        if (chain.outcome() != null && chain.lastLaunch() != plan.lastLaunch) {
+            plan.lastLaunch = chain.lastLaunch();
         }
     }
 
@@ -412,8 +423,8 @@ public final class KernelRunner {
         }
     }
 
-    private Itinerary plan(Kernel kernel, KernelPreferences preferences, Device device) {
-        Itinerary plan = device == null ? free : pinned;
+    private KernelRoute plan(Kernel kernel, KernelPreferences preferences, Device device) {
+        KernelRoute plan = device == null ? free : pinned;
         if (plan != null && plan.isCurrent(kernel, modes, preferences, device)) {
             return plan;
         }
@@ -421,7 +432,7 @@ public final class KernelRunner {
         boolean shares = device == null && preferences.getKernelClass() == kernel.getClass();
         plan = shares && plan == null ? preferences.usualPlan : null;
         if (plan == null || !plan.isCurrent(kernel, modes, preferences, null)) {
-            plan = new Itinerary(kernel, modes, preferences, device);
+            plan = new KernelRoute(kernel, modes, preferences, device);
             if (shares && plan.isUsual()) {
                 preferences.usualPlan = plan;
             }
@@ -436,8 +447,8 @@ public final class KernelRunner {
 
     private Device expectedDevice(Kernel kernel, boolean heedRefusal) {
         KernelPreferences preferences = preferences(kernel);
-        Itinerary itinerary = plan(kernel, preferences, null);
-        return itinerary.device(Chain.expectedStep(itinerary.route(), preferences.history(), heedRefusal));
+        KernelRoute plan = plan(kernel, preferences, null);
+        return plan.device(Chain.expectedStep(plan.route(), preferences.history(), heedRefusal));
     }
 
     private static KernelPreferences preferences(Kernel kernel) {
@@ -446,7 +457,7 @@ public final class KernelRunner {
 
     private static void checkEntryPoint(Kernel kernel, String entryPoint) {
         if (!"run".equals(entryPoint) && Warnings.isFirst(kernel.getClass(), "entry point")) {
-            Warnings.give(Log.logger(), new Diagnostic(Codes.ENTRY_POINT_IGNORED, Diagnostic.Stage.LAUNCH,
+            Warnings.give(new Diagnostic(Codes.ENTRY_POINT_IGNORED, Diagnostic.Stage.LAUNCH,
                     kernel.getClass().getName() + " runs run(), not the entry point \"" + entryPoint + "\"",
                     "Make a kernel class for each entry point, or choose in run() by the value of a field."));
         }

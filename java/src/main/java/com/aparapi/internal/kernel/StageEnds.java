@@ -1,6 +1,6 @@
 package com.aparapi.internal.kernel;
 
-import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.launch.Outcome;
 
 /** The moments of {@link ProfilingEvent} in an execute that ends now. Each answer overwrites the one before. */
 final class StageEnds {

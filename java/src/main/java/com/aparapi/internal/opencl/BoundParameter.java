@@ -1,9 +1,9 @@
 package com.aparapi.internal.opencl;
 
 import com.aparapi.opencl.OpenCL;
-import dev.kernlift.internal.HandWrittenProgram.Argument;
-import dev.kernlift.internal.HandWrittenProgram.Declaration;
-import dev.kernlift.internal.HandWrittenProgram.Kind;
+import dev.kernlift.internal.launch.HandWrittenProgram.Argument;
+import dev.kernlift.internal.launch.HandWrittenProgram.Declaration;
+import dev.kernlift.internal.launch.HandWrittenProgram.Kind;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Array;
 import java.lang.reflect.Parameter;

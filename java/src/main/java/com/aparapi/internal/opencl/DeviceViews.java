@@ -2,11 +2,11 @@ package com.aparapi.internal.opencl;
 
 import com.aparapi.device.Device;
 import com.aparapi.device.OpenCLDevice;
-import com.aparapi.internal.kernel.Log;
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.Devices;
 import dev.kernlift.internal.chain.Codes;
+import dev.kernlift.internal.chain.Log;
+import dev.kernlift.internal.device.DeviceInfo;
+import dev.kernlift.internal.device.Devices;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -2,7 +2,7 @@ package com.aparapi.internal.opencl;
 
 import com.aparapi.opencl.OpenCL;
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.DiagnosticException;
+import dev.kernlift.internal.base.DiagnosticException;
 import dev.kernlift.internal.chain.Codes;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,8 +1,8 @@
 package dev.kernlift.internal.chain;
 
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.Devices;
+import dev.kernlift.internal.device.DeviceInfo;
+import dev.kernlift.internal.device.Devices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;

@@ -4,12 +4,12 @@ import dev.kernlift.Attempt;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.Execution;
 import dev.kernlift.KernliftException;
-import dev.kernlift.internal.Devices;
-import dev.kernlift.internal.KeptArray;
-import dev.kernlift.internal.Outcome;
-import dev.kernlift.internal.Settings;
+import dev.kernlift.internal.device.Devices;
 import dev.kernlift.internal.executor.Fault;
+import dev.kernlift.internal.launch.Outcome;
+import dev.kernlift.internal.launch.ResidentArray;
 import dev.kernlift.internal.recording.Trace;
+import dev.kernlift.internal.settings.Settings;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class Chain {
     private List<Diagnostic> notes = List.of();
     /** What failed devices have partly overwritten. */
     private final List<String> spoiled = new ArrayList<>(0);
-    private Precedent precedent;
+    private LastLaunch lastLaunch;
     private boolean refused;
     /** What the first step has reported, once it has. */
     private Outcome first;
@@ -75,16 +75,16 @@ public final class Chain {
     /**
      * Runs the job. An exception in the user's code ends the chain, and is left in {@link #fault}.
      *
-     * @param earlier what an earlier launch of the same code gave as its {@link #precedent}, or null
-     * @param tried what {@link Precedent#follow} gave for this launch, or null
+     * @param earlier what an earlier launch of the same code gave as its {@link #lastLaunch}, or null
+     * @param tried what {@link LastLaunch#follow} gave for this launch, or null
      * @return the index of the step at which it ran
      * @throws KernliftException if it ran nowhere, or a device took results with it
      */
-    public int run(Precedent earlier, Outcome tried) {
+    public int run(LastLaunch earlier, Outcome tried) {
         first = tried;
         if (tried != null && tried.isUneventful()) {
             outcome = tried;
-            precedent = earlier;
+            lastLaunch = earlier;
             return 0;
         }
         attempts = new ArrayList<>(1);
@@ -94,16 +94,16 @@ public final class Chain {
         if (bears && route.startsInJava() || refusal != null && refusal.standsFor(job)) {
             first = refusal == null ? null : refusal.outcome;
             int step = walk();
-            precedent = earlier;
+            lastLaunch = earlier;
             return step;
         }
         long items = job.items();
         long start = System.nanoTime();
         int step = walk();
         if (route.startsInJava() || step == 0 && outcome != null && outcome.isUneventful()) {
-            precedent = new Precedent(route, history, execution(), null);
+            lastLaunch = new LastLaunch(route, history, execution(), null);
         } else if (first != null && first.status() == Outcome.Status.REFUSED) {
-            precedent = new Precedent(route, history, execution(), new Refusal(first, refusal, items, start));
+            lastLaunch = new LastLaunch(route, history, execution(), new Refusal(first, refusal, items, start));
         }
         return step;
     }
@@ -133,12 +133,12 @@ public final class Chain {
 
     /** The record so far. */
     public Execution execution() {
-        return precedent != null ? precedent.record() : new Execution(attempts, notes);
+        return lastLaunch != null ? lastLaunch.record() : new Execution(attempts, notes);
     }
 
     /** What the next launch may follow, or null. */
-    public Precedent precedent() {
-        return precedent;
+    public LastLaunch lastLaunch() {
+        return lastLaunch;
     }
 
     /** What the device on which the job ran reported; null if it ran in Java. */
@@ -217,7 +217,7 @@ public final class Chain {
     private void runInJava(Step step) {
         checkFetched(step, job.bringHome());
         // There is no telling which arrays Java code will touch.
-        try (KeptArray.Leave leave = new KeptArray.Leave()) {
+        try (ResidentArray.HostAccess leave = new ResidentArray.HostAccess()) {
             checkFetched(step, leave.outcome());
             attempts.add(step.attempt(true, List.of()));
             // Before the run, which may be what keeps the user waiting.

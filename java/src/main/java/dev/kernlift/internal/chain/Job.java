@@ -1,9 +1,8 @@
 package dev.kernlift.internal.chain;
 
 import dev.kernlift.Attempt;
-import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.executor.Fault;
-import java.util.logging.Logger;
+import dev.kernlift.internal.launch.Outcome;
 
 /** One launch, as the fallback chain sees it. */
 public interface Job {
@@ -26,7 +25,4 @@ public interface Job {
 
     /** Runs in Java, and gives the exception that a work item threw, or null. */
     Fault runInJava(Attempt.Place place);
-
-    /** Asked for only when there is something to log. */
-    Logger logger();
 }

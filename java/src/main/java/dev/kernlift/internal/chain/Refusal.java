@@ -1,6 +1,6 @@
 package dev.kernlift.internal.chain;
 
-import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.launch.Outcome;
 
 /**
  * The translator's latest no. Asking it again takes ten times as long as a small pass in Java, so a loop of those asks

@@ -1,7 +1,7 @@
 package dev.kernlift.internal.chain;
 
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.DeviceInfo;
+import dev.kernlift.internal.device.DeviceInfo;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package dev.kernlift.internal.chain;
 
 import dev.kernlift.Attempt;
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.DeviceInfo;
+import dev.kernlift.internal.device.DeviceInfo;
 import java.util.List;
 
 /** One entry of a {@link Route}: an OpenCL device, a Java executor, or a device that was wanted and is not there. */

@@ -2,16 +2,15 @@ package dev.kernlift.internal.chain;
 
 import dev.kernlift.Attempt;
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.Devices;
-import dev.kernlift.internal.NativeLibrary;
-import dev.kernlift.internal.Printable;
+import dev.kernlift.internal.base.NativeLibrary;
+import dev.kernlift.internal.base.Printable;
+import dev.kernlift.internal.device.Devices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.logging.Level;
-import java.util.logging.Logger;
 
 /** Tells the user, briefly and once, why a class did not run where it should have. A healthy run never loads this. */
 public final class Warnings {
@@ -36,10 +35,10 @@ public final class Warnings {
     }
 
     /** Logs one diagnostic as a warning. */
-    public static void give(Logger logger, Diagnostic diagnostic) {
+    public static void give(Diagnostic diagnostic) {
         StringBuilder text = new StringBuilder();
         describe(text, "", List.of(diagnostic));
-        log(logger, Level.WARNING, text.toString().strip());
+        log(Level.WARNING, text.toString().strip());
     }
 
     /** Whether it tells of code that runs, but cannot do what it seems to be meant for. */
@@ -51,10 +50,10 @@ public final class Warnings {
      * Warns once for each class and place that it lands on, so that a later fall to a slower place is heard too, and
      * once for each mistake in its code.
      */
-    static void giveOnce(Job job, Step landing, List<Attempt> attempts, List<Diagnostic> notes) {
+    static void giveOnce(Job job, Step lastPlace, List<Attempt> attempts, List<Diagnostic> notes) {
         // Without the native library the news is the same for every class.
         boolean general = !notes.isEmpty() && !NativeLibrary.isLoaded();
-        boolean isNews = isFirst(general ? NativeLibrary.class : job.codeClass(), landing.description());
+        boolean isNews = isFirst(general ? NativeLibrary.class : job.codeClass(), lastPlace.description());
         for (Diagnostic remark : attempts.get(attempts.size() - 1).diagnostics()) {
             isNews |= isMistake(remark) && isFirst(job.codeClass(), remark.code() + " " + where(remark.path()));
         }
@@ -62,7 +61,7 @@ public final class Warnings {
             return;
         }
         StringBuilder text = new StringBuilder(job.name()).append(" runs on ");
-        text.append(landing.description()).append('.');
+        text.append(lastPlace.description()).append('.');
         describe(text, "\n  ", notes);
         for (Attempt attempt : attempts) {
             List<Diagnostic> reasons = attempt.diagnostics();
@@ -72,7 +71,7 @@ public final class Warnings {
             }
             describe(text, attempt.ran() ? "\n  " : "\n    ", reasons);
         }
-        log(job.logger(), Level.WARNING, text.toString());
+        log(Level.WARNING, text.toString());
     }
 
     /** Says, once in a process, which drivers were opened without the loader; and gives those findings. */
@@ -80,7 +79,7 @@ public final class Warnings {
         if (MENTIONED_UNLISTED.compareAndSet(false, true)) {
             StringBuilder text = new StringBuilder();
             describe(text, "\n", Unlisted.FINDINGS);
-            log(job.logger(), Level.INFO, text.toString().strip());
+            log(Level.INFO, text.toString().strip());
         }
         return Unlisted.FINDINGS;
     }
@@ -135,8 +134,8 @@ public final class Warnings {
     }
 
     /** Names Kernlift as the source, where the logger would name this method. */
-    private static void log(Logger logger, Level level, String text) {
-        logger.logp(level, "Kernlift", null, Printable.of(text));
+    private static void log(Level level, String text) {
+        Log.logger().logp(level, "Kernlift", null, Printable.of(text));
     }
 
     private static final class Unlisted {

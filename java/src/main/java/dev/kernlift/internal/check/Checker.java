@@ -1,9 +1,9 @@
 package dev.kernlift.internal.check;
 
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.DeclaredKernel;
-import dev.kernlift.internal.DiagnosticException;
+import dev.kernlift.internal.base.DiagnosticException;
 import dev.kernlift.internal.executor.ClassOutline;
+import dev.kernlift.internal.launch.DeclaredKernel;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;

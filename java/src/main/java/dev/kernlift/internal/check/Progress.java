@@ -1,6 +1,6 @@
 package dev.kernlift.internal.check;
 
-import dev.kernlift.internal.Printable;
+import dev.kernlift.internal.base.Printable;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Timer;

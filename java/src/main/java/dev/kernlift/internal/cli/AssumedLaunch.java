@@ -1,7 +1,7 @@
 package dev.kernlift.internal.cli;
 
-import dev.kernlift.internal.Assumptions;
-import dev.kernlift.internal.Launch;
+import dev.kernlift.internal.launch.Assumptions;
+import dev.kernlift.internal.launch.Launch;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.kernlift.internal.cli;
 
-import dev.kernlift.internal.NativeLibrary;
+import dev.kernlift.internal.base.NativeLibrary;
 import dev.kernlift.internal.check.Checker;
 import dev.kernlift.internal.check.Inventory;
 import dev.kernlift.internal.check.Progress;

@@ -1,13 +1,13 @@
 package dev.kernlift.internal.cli;
 
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.DeviceChoice;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.Settings;
+import dev.kernlift.internal.device.DeviceChoice;
+import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.doctor.Findings;
 import dev.kernlift.internal.doctor.Flaws;
 import dev.kernlift.internal.doctor.Probe;
 import dev.kernlift.internal.doctor.Prober;
+import dev.kernlift.internal.settings.Settings;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,17 +1,17 @@
 package dev.kernlift.internal.cli;
 
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.Assumptions;
-import dev.kernlift.internal.DeclaredKernel;
-import dev.kernlift.internal.DeviceChoice;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.NativeLibrary;
-import dev.kernlift.internal.Outcome;
-import dev.kernlift.internal.Settings;
+import dev.kernlift.internal.base.NativeLibrary;
 import dev.kernlift.internal.check.Inventory;
 import dev.kernlift.internal.check.ProgramFiles;
+import dev.kernlift.internal.device.DeviceChoice;
+import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.doctor.Probe;
 import dev.kernlift.internal.doctor.Prober;
+import dev.kernlift.internal.launch.Assumptions;
+import dev.kernlift.internal.launch.DeclaredKernel;
+import dev.kernlift.internal.launch.Outcome;
+import dev.kernlift.internal.settings.Settings;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;

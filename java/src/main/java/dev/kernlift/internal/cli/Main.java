@@ -1,6 +1,6 @@
 package dev.kernlift.internal.cli;
 
-import dev.kernlift.internal.Settings;
+import dev.kernlift.internal.settings.Settings;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.kernlift.internal.cli;
 
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.Printable;
+import dev.kernlift.internal.base.Printable;
 import dev.kernlift.internal.chain.Warnings;
 import dev.kernlift.internal.check.CheckCodes.Severity;
 import dev.kernlift.internal.doctor.Findings;

@@ -1,11 +1,11 @@
 package dev.kernlift.internal.doctor;
 
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.DeviceChoice;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.Machine;
-import dev.kernlift.internal.NativeLibrary;
-import dev.kernlift.internal.Settings;
+import dev.kernlift.internal.base.NativeLibrary;
+import dev.kernlift.internal.device.DeviceChoice;
+import dev.kernlift.internal.device.DeviceInfo;
+import dev.kernlift.internal.device.Machine;
+import dev.kernlift.internal.settings.Settings;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;

@@ -1,7 +1,7 @@
 package dev.kernlift.internal.doctor;
 
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.SetupCodes;
+import dev.kernlift.internal.base.SetupCodes;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -1,8 +1,8 @@
 package dev.kernlift.internal.doctor;
 
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.SetupCodes;
+import dev.kernlift.internal.base.SetupCodes;
+import dev.kernlift.internal.device.DeviceInfo;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

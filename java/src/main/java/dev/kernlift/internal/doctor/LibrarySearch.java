@@ -1,10 +1,10 @@
 package dev.kernlift.internal.doctor;
 
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.Machine;
-import dev.kernlift.internal.Settings;
-import dev.kernlift.internal.SetupCodes;
+import dev.kernlift.internal.base.SetupCodes;
+import dev.kernlift.internal.device.DeviceInfo;
+import dev.kernlift.internal.device.Machine;
+import dev.kernlift.internal.settings.Settings;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;

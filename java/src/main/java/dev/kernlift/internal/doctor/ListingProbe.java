@@ -1,8 +1,8 @@
 package dev.kernlift.internal.doctor;
 
-import dev.kernlift.internal.Devices;
-import dev.kernlift.internal.Machine;
-import dev.kernlift.internal.NativeLibrary;
+import dev.kernlift.internal.base.NativeLibrary;
+import dev.kernlift.internal.device.Devices;
+import dev.kernlift.internal.device.Machine;
 import java.io.IOException;
 
 /** A child process that lists the devices as a user's program would, and examines what is missing. */

@@ -1,6 +1,6 @@
 package dev.kernlift.internal.doctor;
 
-import dev.kernlift.internal.NativeLibrary;
+import dev.kernlift.internal.base.NativeLibrary;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;

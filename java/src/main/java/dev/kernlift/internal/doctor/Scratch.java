@@ -1,6 +1,6 @@
 package dev.kernlift.internal.doctor;
 
-import dev.kernlift.internal.TemporaryFolders;
+import dev.kernlift.internal.base.TemporaryFolders;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

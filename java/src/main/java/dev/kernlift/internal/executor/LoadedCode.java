@@ -1,6 +1,6 @@
 package dev.kernlift.internal.executor;
 
-import dev.kernlift.internal.NativeLibrary;
+import dev.kernlift.internal.base.NativeLibrary;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,21 +1,19 @@
 package dev.kernlift.internal.parallel;
 
-import com.aparapi.internal.kernel.DefaultRoute;
-import com.aparapi.internal.kernel.Log;
 import dev.kernlift.Attempt;
 import dev.kernlift.Execution;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.KeptArray;
-import dev.kernlift.internal.Outcome;
 import dev.kernlift.internal.chain.Chain;
+import dev.kernlift.internal.chain.DefaultRoute;
 import dev.kernlift.internal.chain.Job;
-import dev.kernlift.internal.chain.Precedent;
+import dev.kernlift.internal.chain.LastLaunch;
 import dev.kernlift.internal.chain.Route;
 import dev.kernlift.internal.chain.Step;
+import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.executor.Fault;
 import dev.kernlift.internal.executor.ThreadPool;
+import dev.kernlift.internal.launch.Outcome;
+import dev.kernlift.internal.launch.ResidentArray;
 import java.util.List;
-import java.util.logging.Logger;
 
 /**
  * One call of {@code Parallel}, as a job for the fallback chain. If a device fails in a later round of a reduction, the
@@ -35,8 +33,8 @@ final class Call implements Job {
     private final Route route = ThreadPool.isInWorkItem() ? WITHIN_ITEM : DefaultRoute.get();
     private Loop pending;
     /** The partial results that the pending round reads and writes, where they stay on a device; else null. */
-    private KeptArray input;
-    private KeptArray output;
+    private ResidentArray input;
+    private ResidentArray output;
 
     private Call(Loop first) {
         this.first = first;
@@ -77,11 +75,6 @@ final class Call implements Job {
     @Override
     public long items() {
         return Loop.gridOf(pending.range()).items();
-    }
-
-    @Override
-    public Logger logger() {
-        return Log.logger();
     }
 
     @Override
@@ -136,7 +129,7 @@ final class Call implements Job {
         release(output);
         output = null;
         if (loop instanceof Fold && !((Fold) loop).endsHere()) {
-            output = new KeptArray(((Fold) loop).results());
+            output = new ResidentArray(((Fold) loop).results());
             output.keep(true);
         }
         Site own = loop.body() == first.body() ? site : Site.of(loop);
@@ -161,7 +154,7 @@ final class Call implements Job {
             explain(explanation);
         }
         try {
-            Precedent last = site.precedent;
+            LastLaunch last = site.lastLaunch;
             Outcome tried = last == null ? null : last.follow(this, route, site.history);
             if (tried != null && tried.isUneventful()) {
                 Records.note(last.record());
@@ -174,13 +167,13 @@ final class Call implements Job {
         }
     }
 
-    private void runChain(Precedent last, Outcome tried) {
+    private void runChain(LastLaunch last, Outcome tried) {
         Chain chain = new Chain(this, route, site.history);
         try {
             chain.run(last, tried);
         } finally {
-            if (chain.precedent() != last) {
-                site.precedent = chain.precedent();
+            if (chain.lastLaunch() != last) {
+                site.lastLaunch = chain.lastLaunch();
             }
             Records.note(chain.execution());
         }
@@ -214,7 +207,7 @@ final class Call implements Job {
         return thrown;
     }
 
-    private static void release(KeptArray array) {
+    private static void release(ResidentArray array) {
         if (array != null) {
             array.lease().end();
         }

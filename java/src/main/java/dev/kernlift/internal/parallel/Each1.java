@@ -1,7 +1,7 @@
 package dev.kernlift.internal.parallel;
 
-import dev.kernlift.internal.Launch;
 import dev.kernlift.internal.executor.WorkItem;
+import dev.kernlift.internal.launch.Launch;
 import java.util.function.IntConsumer;
 
 /** {@code Parallel.forEach} in one dimension. */

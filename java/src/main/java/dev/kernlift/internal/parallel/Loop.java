@@ -1,8 +1,8 @@
 package dev.kernlift.internal.parallel;
 
-import dev.kernlift.internal.Launch;
 import dev.kernlift.internal.executor.Grid;
 import dev.kernlift.internal.executor.WorkItem;
+import dev.kernlift.internal.launch.Launch;
 import java.util.Arrays;
 import java.util.Objects;
 

@@ -1,15 +1,16 @@
 package dev.kernlift.internal.parallel;
 
-import dev.kernlift.internal.DeviceBinding;
-import dev.kernlift.internal.DeviceInfo;
-import dev.kernlift.internal.LateSettings;
-import dev.kernlift.internal.Launch;
-import dev.kernlift.internal.NativeLibrary;
-import dev.kernlift.internal.Outcome;
+import dev.kernlift.internal.base.NativeLibrary;
 import dev.kernlift.internal.chain.History;
-import dev.kernlift.internal.chain.Precedent;
+import dev.kernlift.internal.chain.LastLaunch;
+import dev.kernlift.internal.device.DeviceInfo;
+import dev.kernlift.internal.executor.Initialisers;
 import dev.kernlift.internal.executor.Pace;
 import dev.kernlift.internal.executor.PrivateCopy;
+import dev.kernlift.internal.launch.DeviceBinding;
+import dev.kernlift.internal.launch.Launch;
+import dev.kernlift.internal.launch.Outcome;
+import dev.kernlift.internal.settings.LateSettings;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,7 @@ final class Site {
     /** Such as {@code the lambda at Heat.java:12}. */
     final String name;
     /** Of the last call, or null. */
-    volatile Precedent precedent;
+    volatile LastLaunch lastLaunch;
     private final LateSettings lateSettings = new LateSettings();
     private final Class<?> loopClass;
     private final Class<?> bodyClass;

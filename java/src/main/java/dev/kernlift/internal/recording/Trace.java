@@ -1,7 +1,7 @@
 package dev.kernlift.internal.recording;
 
 import dev.kernlift.Diagnostic;
-import dev.kernlift.internal.NativeLibrary;
+import dev.kernlift.internal.base.NativeLibrary;
 import java.util.List;
 import java.util.Optional;
 import jdk.jfr.FlightRecorder;
