@@ -186,6 +186,9 @@
           <useModulePath>false</useModulePath>
           <failIfNoTests>true</failIfNoTests>
           <workingDirectory>${root.dir}</workingDirectory>
+          <environmentVariables>
+            <KL_VALIDATE_IR>1</KL_VALIDATE_IR>
+          </environmentVariables>
           <systemPropertyVariables>
             <kernlift.cache>${project.build.directory}/cache</kernlift.cache>
             <test.root>${root.dir}</test.root>

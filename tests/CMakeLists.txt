@@ -28,7 +28,7 @@ function(kernlift_add_tests name folder)
   # The tests' own code is not worth the optimiser's time.
   target_compile_options(${name}_tests PRIVATE -O0)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
-    PROPERTIES LABELS ${name} ${kernlift_test_properties})
+    PROPERTIES LABELS ${name} ENVIRONMENT KL_VALIDATE_IR=1 ${kernlift_test_properties})
 endfunction()
 
 # Runs the remaining arguments under Oclgrind, which reports races, divergent barriers and invalid accesses without

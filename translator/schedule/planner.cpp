@@ -67,6 +67,9 @@ Result<Choice> Choose(const std::shared_ptr<const analysis::Survey>& kernel, Req
   Choice choice{.candidates = std::move(search.candidates)};
   choice.taken = forced.value_or(Cheapest(choice.candidates));
   choice.notes = Refine(choice.candidates.at(choice.taken), std::move(search.reasons));
+  if (search.is_imposed)
+    choice.notes.push_back(
+        {"other optimisations", false, "they do not combine with " + choice.chosen().Name()});
   choice.plan = PlanOf(choice.chosen());
   return choice;
 }

@@ -16,9 +16,11 @@
 #include "translator/ir/parser.h"
 #include "translator/ir/printer.h"
 #include "translator/ir/validator.h"
+#include "translator/lift/lift.h"
 #include "translator/lower/lower.h"
 #include "translator/passes/pipeline.h"
 #include "translator/support/format.h"
+#include "translator/support/refusal.h"
 
 namespace kernlift::tool {
 namespace {
@@ -26,6 +28,7 @@ namespace {
 constexpr std::string_view kUsage = R"(usage: kernlift-translate [OPTION...] FILE.kir
        kernlift-translate [OPTION...] --class-path=FOLDER:... CLASS
   --passes=NAME,...  run these passes in order: {}
+  --lift=METHOD      print a class's methods of that name as they are lifted, before any is lowered
   --trace            print the module after each pass
   --opencl           print OpenCL C in place of IR, for a class or for a file in the scheduled form
   --fast-math        allow fused and relaxed arithmetic
@@ -47,6 +50,7 @@ class InputError : public std::runtime_error {
 struct Request {
   std::string input;
   std::vector<std::string> class_path;
+  std::string lifted;
   std::vector<passes::Step> steps;
   Options options;
   bool traces = false;
@@ -81,6 +85,8 @@ Request ParseArguments(const std::vector<std::string>& arguments) {
       for (const std::string& name : Split(value, ',')) request.steps.push_back(FindStep(name));
     } else if (argument.starts_with("--class-path=")) {
       request.class_path = Split(value, kPathSeparator);
+    } else if (argument.starts_with("--lift=")) {
+      request.lifted = value;
     } else if (argument == "--trace") {
       request.traces = true;
     } else if (argument == "--opencl") {
@@ -112,18 +118,18 @@ T Unwrap(Result<T> result) {
   throw InputError(Join(texts, ""));
 }
 
-void RequireValid(const ir::Module& module, std::string_view what) {
+void RefuseInvalid(const ir::Module& module, std::string_view what) {
   const std::vector<std::string> problems = ir::Validate(module);
   if (!problems.empty()) throw InputError(Format("{} is invalid:\n{}\n", what, Join(problems, "\n")));
 }
 
 void RunPasses(const Request& request, ir::Module& module, std::ostream& out) {
-  RequireValid(module, request.input);
+  RefuseInvalid(module, request.input);
   if (!request.steps.empty() && module.form == ir::Form::kObjects)
     throw InputError("no pass takes the objects form\n");
   Unwrap(passes::RunSteps(request.steps, module, [&](const passes::Step& step, const ir::Module& result) {
     if (request.traces) out << "; after " << step.name << "\n" << ir::Print(result) << "\n";
-    RequireValid(result, Format("the result of {}", step.name));
+    RefuseInvalid(result, Format("the result of {}", step.name));
   }));
 }
 
@@ -153,16 +159,34 @@ LaunchFacts SupposeLaunch(const Binding& binding) {
   return facts;
 }
 
+std::string LiftMethods(const std::string& class_name, const std::string& method_name,
+                        classfile::ClassLibrary::Source source) {
+  classfile::ClassLibrary classes(std::move(source));
+  ir::Module module{.form = ir::Form::kObjects};
+  lift::Tables tables(module);
+  const classfile::ClassFile& file = classes.Get(class_name);
+  for (const classfile::Method& method : file.methods) {
+    if (method.name == method_name && method.body)
+      module.functions.Add(lift::Lift({&file, &method}, classes, tables));
+  }
+  if (module.functions.size() == 0)
+    throw InputError(Format("the class has no code for a method '{}'\n", method_name));
+  RefuseInvalid(module, method_name);
+  return ir::Print(module);
+}
+
 std::string TranslateClass(const Request& request, std::ostream& trace) {
   std::string name = request.input;
   std::ranges::replace(name, '.', '/');
-  DeclaredHost host(name, [&](const std::string& wanted) -> std::optional<std::vector<uint8_t>> {
+  const auto read_class = [&](const std::string& wanted) -> std::optional<std::vector<uint8_t>> {
     for (const std::filesystem::path folder : request.class_path) {
       const std::optional<std::string> bytes = ReadFile(folder / (classfile::ToUtf8(wanted) + ".class"));
       if (bytes) return std::vector<uint8_t>(bytes->begin(), bytes->end());
     }
     return std::nullopt;
-  });
+  };
+  if (!request.lifted.empty()) return LiftMethods(name, request.lifted, read_class);
+  DeclaredHost host(name, read_class);
   lower::Lowered lowered = Unwrap(lower::Lower(host));
   RunPasses(request, lowered.module, trace);
   if (!request.wants_opencl) return ir::Print(lowered.module);
@@ -187,6 +211,8 @@ int RunCommand(const std::vector<std::string>& arguments, std::ostream& out, std
     return 2;
   } catch (const InputError& error) {
     errors << error.what();
+  } catch (const Refusal& refusal) {
+    errors << ToString(refusal.diagnostic());
   } catch (const std::logic_error& error) {
     errors << "internal error: " << error.what() << "\n";
   }

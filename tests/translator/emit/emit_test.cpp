@@ -98,8 +98,8 @@ TEST(Device, RunsBarriersInRoundsOnACpuEvenWithoutChecks) {
   }
   ASSERT_TRUE(passes::Optimise(module));
   EXPECT_THAT(Emit(module, {}, {})->text, Not(HasSubstr("kl_stop")));
-  ASSERT_THAT(Emit(module, {.is_cpu = true}, {})->text, HasSubstr("kl_stop"));
-  ExpectAsInterpreted(module, true, {.is_cpu = true});
+  ASSERT_THAT(Emit(module, Target::Cpu(), {})->text, HasSubstr("kl_stop"));
+  ExpectAsInterpreted(module, true, Target::Cpu());
 }
 
 TEST(Device, SharesLocalMemoryInRounds) {

@@ -201,9 +201,9 @@ TEST(Operations, GiveJavasBitsOnShortVectorsWithoutExactDivision) {
 
 TEST(Operations, GiveJavasBitsOnLongVectors) { Harness(16).Check({}); }
 
-TEST(Operations, GiveJavasBitsOnACpusScalars) { Harness(1).Check({.is_cpu = true}); }
+TEST(Operations, GiveJavasBitsOnACpusScalars) { Harness(1).Check(Target::Cpu()); }
 
-TEST(Operations, GiveJavasBitsOnACpusVectors) { Harness(8).Check({.is_cpu = true}); }
+TEST(Operations, GiveJavasBitsOnACpusVectors) { Harness(8).Check(Target::Cpu()); }
 
 TEST(Operations, DivideAllOfACpusLanesByOneInt) {
   constexpr uint8_t kLanes = 8;
@@ -232,7 +232,7 @@ TEST(Operations, DivideAllOfACpusLanesByOneInt) {
     testing::Launch launch{.items = divisors.size()};
     launch.Add(divisors);
     launch.Add(dividends);
-    testing::BuiltKernel(module, {.is_cpu = true}).Run(launch);
+    testing::BuiltKernel(module, Target::Cpu()).Run(launch);
     for (size_t i = 0; i < dividends.size(); ++i) {
       const std::vector<int64_t> operands{dividends[i], divisors[i / kLanes]};
       ASSERT_EQ(launch.Get<int32_t>(1, i), passes::Evaluate(op, 0, Kind::kI32, Kind::kI32, operands))

@@ -33,8 +33,8 @@ Guard Before(int32_t column) {
 }
 
 bool Blends(const Trial& trial) {
-  ExpectSame(trial, {Cpu()}, "vectors");
-  return !trial.Plan(Cpu()).variant->blended.empty();
+  ExpectSame(trial, {Cpu()}, "vectorisation");
+  return HasStep(trial.Plan(Cpu()), "blend");
 }
 
 TEST(Edges, LanesThatSkipAStoreKeepTheirElements) {

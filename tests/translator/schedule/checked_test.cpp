@@ -61,18 +61,18 @@ TEST(Edges, SparseRowsRunAheadAndStopAtTheirFirstFault) {
   for (const bool in_place : {false, true}) {
     Sparse sparse(in_place);
     Trial trial = sparse.Make();
-    ExpectSame(trial, {Gpu()}, "running ahead");
+    ExpectSame(trial, {Gpu()}, "speculative loads");
     // The last row now runs off its array and would hardly end.
     trial.ints[sparse.starts].back() = INT32_MAX;
-    ExpectSame(trial, {Gpu()}, "running ahead", "line 2 of item 600, 0, 0");
+    ExpectSame(trial, {Gpu()}, "speculative loads", "line 2 of item 600, 0, 0");
     trial.ints[sparse.columns].back() = -1;
-    ExpectSame(trial, {Gpu()}, "running ahead", "line 3 of item 600, 0, 0");
+    ExpectSame(trial, {Gpu()}, "speculative loads", "line 3 of item 600, 0, 0");
   }
 }
 
 // The first items have one iteration more than the others.
 TEST(Edges, ALoopThatStridesOverTheRangeRunsAhead) {
-  ExpectSame(StridedDot(301, 301 * 48 + 7), {Gpu()}, "running ahead");
+  ExpectSame(StridedDot(301, 301 * 48 + 7), {Gpu()}, "speculative loads");
 }
 
 // Each item divides the elements of its row by their keys, taking them from `behind` places before. Element 0
@@ -97,9 +97,9 @@ TEST(Edges, ARowsStoresWaitUnlessTheNextIterationReadsThem) {
   for (const int32_t behind : {0, 1}) {
     Trial trial = Rescaling(behind);
     EXPECT_EQ(trial.Explain(Gpu()).find("before any of them stores") != std::string::npos, behind == 0);
-    ExpectSame(trial, {Gpu()}, "running ahead");
+    ExpectSame(trial, {Gpu()}, "speculative loads");
     trial.ints[ir::MemoryId{0}][(7 * 53) + 21] = 0;
-    ExpectSame(trial, {Gpu()}, "running ahead", "line 1 of item 7, 0, 0");
+    ExpectSame(trial, {Gpu()}, "speculative loads", "line 1 of item 7, 0, 0");
   }
 }
 
@@ -112,14 +112,12 @@ TEST(Edges, AShortLoopRunsAheadOnce) {
   k.Repeat({.end = 9}, [&](Expr t) { k.Store(out, k.Load(places, (t * kItems) + k.Id()), t); });
   Trial trial(k.Finish(), k.facts);
   for (int32_t i = 9 * kItems; i-- > 0;) trial.ints[places].push_back(i);
-  ExpectSame(trial, {Gpu()}, "running ahead");
+  ExpectSame(trial, {Gpu()}, "speculative loads");
   trial.ints[places][(5 * kItems) + 3] = -1;
-  ExpectSame(trial, {Gpu()}, "running ahead", "line 1 of item 3, 0, 0");
+  ExpectSame(trial, {Gpu()}, "speculative loads", "line 1 of item 3, 0, 0");
 }
 
-TEST(Checked, ACpuLeavesRaggedRowsToScalarCode) {
-  EXPECT_THAT(Sparse(false).Make().Explain(Cpu()), HasSubstr("vectors: not applied"));
-}
+TEST(Checked, ACpuLeavesRaggedRowsToScalarCode) { EXPECT_FALSE(RunsInLanesOnCpu(Sparse(false).Make())); }
 
 TEST(Checked, ACpuLeavesASearchByDivisionToScalarCode) {
   const auto stopping_at = [](ir::Op test) {
@@ -133,7 +131,7 @@ TEST(Checked, ACpuLeavesASearchByDivisionToScalarCode) {
     return Trial(k.Finish(), k.facts);
   };
   EXPECT_THAT(stopping_at(ir::Op::kEq).Explain(Cpu()), HasSubstr("wait for the longest search"));
-  ExpectSame(stopping_at(ir::Op::kLt), {Cpu()}, "vectors");
+  ExpectSame(stopping_at(ir::Op::kLt), {Cpu()}, "vectorisation");
 }
 
 TEST(Checked, ACpuRunsRowsInLanesWhereEachStepWaitsForTheLast) {
@@ -150,9 +148,9 @@ TEST(Checked, ACpuRunsRowsInLanesWhereEachStepWaitsForTheLast) {
     });
     return Trial(k.Finish(), k.facts);
   };
-  EXPECT_THAT(filter(true).Explain(Cpu()), HasSubstr("vectors: applied"));
-  ExpectSame(filter(true), {Cpu()}, "vectors");
-  EXPECT_THAT(filter(false).Explain(Cpu()), HasSubstr("vectors: not applied"));
+  EXPECT_THAT(filter(true).Explain(Cpu()), HasSubstr("vectorisation: applied"));
+  ExpectSame(filter(true), {Cpu()}, "vectorisation");
+  EXPECT_FALSE(RunsInLanesOnCpu(filter(false)));
 }
 
 TEST(Checked, ARecurrenceInPlaceRunsOneIterationAtATime) {
@@ -165,11 +163,11 @@ TEST(Checked, ARecurrenceInPlaceRunsOneIterationAtATime) {
     return Exprs{};
   });
   const Trial trial(k.Finish(), k.facts);
-  EXPECT_THAT(trial.Explain(Gpu()), HasSubstr("unrolling: applied: 1 iteration at a time"));
-  ExpectSame(trial, {Gpu()}, "unrolling");
+  EXPECT_THAT(trial.Explain(Gpu()), HasSubstr("unrolling by the driver: applied: 1 iteration at a time"));
+  ExpectSame(trial, {Gpu()}, "unrolling by the driver");
 }
 
-TEST(Checked, ARowRunsInStripsAfterABlockedLoop) {
+TEST(Checked, ARowRunsInRowVectorsAfterATiledLoop) {
   constexpr int32_t kColumns = 203;
   Sketch k({301});
   const auto rows = k.Array("rows", Primitive::kFloat, int64_t{301} * kColumns);
@@ -184,15 +182,15 @@ TEST(Checked, ARowRunsInStripsAfterABlockedLoop) {
   });
   const Trial trial(k.Finish(), k.facts);
   EXPECT_THAT(trial.Explain(Gpu()),
-              ::testing::AllOf(HasSubstr("blocking: applied"), HasSubstr("strips: applied")));
-  ExpectSame(trial, {Gpu()}, "blocking");
+              ::testing::AllOf(HasSubstr("tiling: applied"), HasSubstr("vectorised row loads: applied")));
+  ExpectSame(trial, {Gpu()}, "tiling");
 }
 
-TEST(Checked, OnlyLoopsThatWaitBehindACheckRunAhead) {
+TEST(Checked, OnlyLoopsThatWaitBehindACheckSpeculate) {
   const Trial sparse = Sparse(false).Make();
   EXPECT_THAT(sparse.Explain(Gpu(), {.block = false}),
-              HasSubstr("running ahead: not applied: it is switched off"));
-  EXPECT_THAT(sparse.Explain(Cpu()), HasSubstr("running ahead: not applied: a CPU"));
+              HasSubstr("speculative loads: not applied: it is switched off"));
+  EXPECT_FALSE(HasStep(sparse.Plan(Cpu()), "speculate"));
 
   Sketch k({4096});
   const auto next = k.Array("next", Primitive::kInt, 4096);
@@ -200,7 +198,8 @@ TEST(Checked, OnlyLoopsThatWaitBehindACheckRunAhead) {
   const Exprs end = k.For({.end = k.Scalar(100)}, {k.Id()},
                           [&](Expr, const Exprs& at) { return Exprs{k.Load(next, at[0])}; });
   k.Store(out, k.Id(), end[0]);
-  EXPECT_THAT(Trial(k.Finish(), k.facts).Explain(Gpu()), HasSubstr("running ahead: not applied: no loop"));
+  EXPECT_THAT(Trial(k.Finish(), k.facts).Explain(Gpu()),
+              HasSubstr("speculative loads: not applied: no loop"));
 }
 
 TEST(Checked, ABinarySearchStaysAsItIs) {
@@ -213,7 +212,8 @@ TEST(Checked, ABinarySearchStaysAsItIs) {
     return k.If(k.Load(keys, middle) < k.Id(), above, [&] { return Exprs{now[0], middle}; });
   });
   k.Store(out, k.Id(), ends[0]);
-  EXPECT_THAT(Trial(k.Finish(), k.facts).Explain(Gpu()), HasSubstr("running ahead: not applied: no loop"));
+  EXPECT_THAT(Trial(k.Finish(), k.facts).Explain(Gpu()),
+              HasSubstr("speculative loads: not applied: no loop"));
 }
 
 // Not for Oclgrind: an idle lane reads element 0 and drops it, which that counts as a race with item 0.
@@ -235,7 +235,7 @@ TEST(Checked, LanesStartOverOneByOneWhenACheckFails) {
   trial.ints[indices] = Indices(kItems, 100);
   trial.ints[indices][77] = -9;
   trial.ints[indices][4099] = 100;
-  ExpectSame(trial, {Gpu(), Cpu()}, "vectors", "line 1 of item 4099, 0, 0");
+  ExpectSameInLanes(trial, "line 1 of item 4099, 0, 0");
 }
 
 TEST(Checked, AnUpdateBeforeACheckKeepsItemsApart) {
@@ -243,8 +243,9 @@ TEST(Checked, AnUpdateBeforeACheckKeepsItemsApart) {
   const auto counts = k.Array("counts", Primitive::kInt, 1 << 20);
   k.Store(counts, k.Id(), k.Load(counts, k.Id()) + 1);
   k.Check(k.Load(counts, k.Id()) < 9);
-  EXPECT_THAT(Trial(k.Finish(), k.facts).Explain(Gpu()),
-              HasSubstr("vectors: not applied: a check remains after the kernel has updated counts"));
+  EXPECT_THAT(
+      Trial(k.Finish(), k.facts).Explain(Gpu()),
+      HasSubstr("thread coarsening: not applied: a check remains after the kernel has updated counts"));
 }
 
 TEST(Edges, BlockedItemsFaultBeforeInAndAfterTheLoop) {
@@ -272,12 +273,12 @@ TEST(Edges, BlockedItemsFaultBeforeInAndAfterTheLoop) {
   trial.ints = {{a, Indices(kCells, 20)}, {b, Indices(kCells, 20)}, {bias, Indices(kCells, 50)}};
 
   trial.ints[a][5 * kSide + 9] = trial.ints[b][9 * kSide + 17] = 60;
-  ExpectSame(trial, {Gpu(), Cpu()}, "blocking", "line 2 of item 17, 5, 0");
+  ExpectSame(trial, {Gpu(), Cpu()}, "tiling", "line 2 of item 17, 5, 0");
   trial.ints[bias][5 * kSide + 17] = INT32_MIN;
-  ExpectSame(trial, {Gpu(), Cpu()}, "blocking", "line 1 of item 17, 5, 0");
+  ExpectSame(trial, {Gpu(), Cpu()}, "tiling", "line 1 of item 17, 5, 0");
   trial.ints[bias][5 * kSide + 17] = trial.ints[a][5 * kSide + 9] = 1;
   trial.ints[bias][kSide + 2] = 50;
-  ExpectSame(trial, {Gpu(), Cpu()}, "blocking", "line 3 of item 2, 1, 0");
+  ExpectSame(trial, {Gpu(), Cpu()}, "tiling", "line 3 of item 2, 1, 0");
 }
 
 }  // namespace

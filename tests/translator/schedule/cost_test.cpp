@@ -10,13 +10,14 @@
 namespace kernlift::testing {
 namespace {
 
+using schedule::Candidate;
 using schedule::EstimateOf;
 using schedule::Load;
-using schedule::Schedule;
 using ::testing::AllOf;
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
+using ::testing::StartsWith;
 
 Target LargeGpu() {
   Target device = Gpu(132);
@@ -24,9 +25,13 @@ Target LargeGpu() {
   return device;
 }
 
-Schedule Chosen(const Trial& trial, const Target& device = LargeGpu()) {
-  const schedule::Choice choice = trial.Choose(device);
-  return choice.offers.at(choice.taken).schedule;
+Candidate Chosen(const Trial& trial, const Target& device = LargeGpu()) {
+  return trial.Choose(device).chosen();
+}
+
+int32_t CoverOf(const Candidate& tiled, size_t axis) {
+  EXPECT_THAT(tiled.schedule.ToString(), HasSubstr("\ntile "));
+  return tiled.words.at(schedule::word::Cover(axis));
 }
 
 double TimeOf(const Load& load, const Target& device = Gpu()) {
@@ -62,28 +67,27 @@ TEST(Cost, RegistersAndLocalMemoryLeaveRoomForFewerGroupsToHideLatency) {
 
 TEST(Cost, TilesShrinkWithTheProblem) {
   const auto items = [](const ProductShape& shape) {
-    const Schedule schedule = Chosen(Product(shape));
-    EXPECT_EQ(schedule.kind, Schedule::Kind::kTiled);
-    return schedule.cover[0] * schedule.cover[1];
+    const Candidate tiled = Chosen(Product(shape));
+    return CoverOf(tiled, 0) * CoverOf(tiled, 1);
   };
   EXPECT_EQ(items({4096, 4096, 4096}), 128 * 128);
   EXPECT_LE(items({512, 512, 512}), 64 * 32);
   EXPECT_LE(items({64, 784, 128}), 128);
   EXPECT_LE(items({32, 65536, 32}), 32);
-  EXPECT_LE(Chosen(Product({65536, 512, 4})).cover[1], 4);
+  EXPECT_LE(CoverOf(Chosen(Product({65536, 512, 4})), 1), 4);
 }
 
 TEST(Cost, FewItemsWithLongLoopsGetHelpWithFetching) {
-  EXPECT_GT(Chosen(Product({8192, 8192, 1})).tile.teams, 1);
-  EXPECT_GT(Chosen(Product({1, 8192, 8192})).tile.teams, 1);
+  EXPECT_THAT(Chosen(Product({8192, 8192, 1})).schedule.ToString(), ContainsRegex("teams=([2-9]|1[0-9])"));
+  EXPECT_THAT(Chosen(Product({1, 8192, 8192})).schedule.ToString(), ContainsRegex("teams=([2-9]|1[0-9])"));
 }
 
 TEST(Cost, WhatGainsNothingIsNotBuilt) {
-  EXPECT_EQ(Chosen(Product({4096, 4, 4096})).kind, Schedule::Kind::kLanes);
+  EXPECT_GT(Chosen(Product({4096, 4, 4096})).coarsening.lanes, 1);
   const Trial streaming = Product({1, 32, 1 << 20});
   EXPECT_THAT(streaming.Explain(LargeGpu()),
-              HasSubstr("blocking: not applied: a schedule without it is estimated to be as fast or faster"));
-  EXPECT_EQ(Chosen(Transposition(128)).kind, Schedule::Kind::kPlain);
+              HasSubstr("tiling: not applied: a schedule without it is estimated to be as fast or faster"));
+  EXPECT_EQ(Chosen(Transposition(128)).Name(), "plain");
 }
 
 TEST(Cost, ATranspositionScattersItsLoadsRatherThanItsStores) {
@@ -98,20 +102,20 @@ TEST(Cost, ATranspositionScattersItsLoadsRatherThanItsStores) {
 
 TEST(Cost, StreamingKeepsSeveralLoadsInFlight) {
   EXPECT_GT(Chosen(Saxpy(1 << 26)).coarsening.lanes, 1);
-  EXPECT_EQ(Chosen(StridedDot(1 << 16, (1 << 26) - 5)).kind, Schedule::Kind::kUnrolled);
+  EXPECT_EQ(Chosen(StridedDot(1 << 16, (1 << 26) - 5)).Name(), "speculative");
 }
 
 TEST(Cost, CheapTermsAreSharedOnlyWhileMostWarpsWouldIdle) {
-  EXPECT_TRUE(Chosen(AllPairs(1 << 10, false)).tile.is_cooperative);
-  EXPECT_FALSE(Chosen(AllPairs(1 << 14, false)).tile.is_cooperative);
-  EXPECT_EQ(Chosen(AllPairs(1 << 16, true)).tile.registers[0], 1);
-  EXPECT_TRUE(Chosen(Fourier(1 << 14)).tile.is_cooperative);
+  EXPECT_THAT(Chosen(AllPairs(1 << 10, false)).Name(), StartsWith("reduction"));
+  EXPECT_THAT(Chosen(AllPairs(1 << 14, false)).Name(), Not(StartsWith("reduction")));
+  EXPECT_THAT(Chosen(AllPairs(1 << 16, true)).schedule.ToString(), HasSubstr("registers=[1 "));
+  EXPECT_THAT(Chosen(Fourier(1 << 14)).Name(), StartsWith("reduction"));
 }
 
 TEST(Cost, ManyBodiesShareEachReadBetweenTwoItems) {
-  EXPECT_EQ(Chosen(AllPairs(1 << 17, false)).tile.registers[0], 2);
+  EXPECT_THAT(Chosen(AllPairs(1 << 17, false)).schedule.ToString(), HasSubstr("registers=[2 "));
   // Here the longest work items decide.
-  EXPECT_EQ(Chosen(AllPairs(1 << 17, true)).tile.registers[0], 1);
+  EXPECT_THAT(Chosen(AllPairs(1 << 17, true)).schedule.ToString(), HasSubstr("registers=[1 "));
 }
 
 TEST(Cost, ACpusDriverIsLeftToVectoriseStraightCodeOnBytes) {
@@ -123,16 +127,16 @@ TEST(Cost, ACpusDriverIsLeftToVectoriseStraightCodeOnBytes) {
     return Trial(k.Finish(), k.facts);
   };
   // Rows of 64 times an odd number still need no guard.
-  EXPECT_FALSE(grey(64 * 4097).Plan(Cpu()).variant->mapping.is_padded);
+  EXPECT_FALSE(HasStep(grey(64 * 4097).Plan(Cpu()), "map", "padded"));
   EXPECT_EQ(Chosen(grey(64 * 4097), Cpu()).estimate.limit, "memory bandwidth");
   // Of other rows, only the last group has one.
-  EXPECT_TRUE(grey(64 * 4097 + 1).Plan(Cpu()).variant->mapping.tests_groups);
+  EXPECT_TRUE(HasStep(grey(64 * 4097 + 1).Plan(Cpu()), "map", "by-groups"));
   EXPECT_EQ(Chosen(grey(64 * 4097 + 1), Cpu()).estimate.limit, "memory bandwidth");
 }
 
 TEST(Cost, AWarpWithOneItemOnTheBorderPaysForIt) {
-  EXPECT_EQ(Chosen(Convolution(4096, 1024, 2)).kind, Schedule::Kind::kLanes);
-  EXPECT_EQ(Chosen(Convolution(28, 1 << 17, 2)).kind, Schedule::Kind::kPlain);
+  EXPECT_GT(Chosen(Convolution(4096, 1024, 2)).coarsening.lanes, 1);
+  EXPECT_EQ(Chosen(Convolution(28, 1 << 17, 2)).interior, nullptr);
 }
 
 TEST(Cost, ACpusDriverIsLeftToVectoriseALoopAlongARow) {
@@ -146,13 +150,13 @@ TEST(Cost, ACpusDriverIsLeftToVectoriseALoopAlongARow) {
       k.Store(out, place, k.Make(ir::Op::kMath, ir::kF32, {k.Load(in, place)}, Index(function)) / 3);
       return Exprs{};
     });
-    const Schedule chosen = Chosen(Trial(k.Finish(), k.facts), Cpu());
-    EXPECT_EQ(chosen.kind == Schedule::Kind::kPlain, function == ir::MathFunction::kSqrt);
+    const Candidate chosen = Chosen(Trial(k.Finish(), k.facts), Cpu());
+    EXPECT_EQ(chosen.Name() == "plain", function == ir::MathFunction::kSqrt);
   }
 }
 
 TEST(Cost, ACpusDriverIsLeftToSumARowOfInts) {
-  const auto explain = [](bool is_hash) {
+  const auto trial = [](bool is_hash) {
     constexpr int32_t kColumns = 1000;
     Sketch k({500});
     const auto in = k.Array("in", Primitive::kInt, int64_t{500} * kColumns);
@@ -161,10 +165,10 @@ TEST(Cost, ACpusDriverIsLeftToSumARowOfInts) {
       return Exprs{(is_hash ? sum[0] * 31 : sum[0]) + k.Load(in, (k.Id() * kColumns) + t)};
     });
     k.Store(out, k.Id(), last[0]);
-    return Trial(k.Finish(), k.facts).Explain(Cpu());
+    return Trial(k.Finish(), k.facts);
   };
-  EXPECT_THAT(explain(false), HasSubstr("vectors: not applied"));
-  EXPECT_THAT(explain(true), HasSubstr("vectors: applied"));
+  EXPECT_FALSE(RunsInLanesOnCpu(trial(false)));
+  EXPECT_TRUE(RunsInLanesOnCpu(trial(true)));
 }
 
 TEST(Cost, LanesFollowTheVectorWidth) {
@@ -179,7 +183,7 @@ TEST(Cost, ExplainListsTheEstimatesFromTheCheapestOn) {
       Trial(Product({4096, 4096, 4096})).Explain(LargeGpu()),
       AllOf(ContainsRegex("Estimates for one pass:\n  tile of 16 x 16 work items with 8 x 8 items each: "
                           "[0-9.]+ ms, limited by arithmetic \\(chosen\\)\n"),
-            ContainsRegex("\n  permuted: [^\n]*\n  plain: [^\n]*\n  other tiles: [0-9]+\n")));
+            ContainsRegex("\n  interchanged: [^\n]*\n  plain: [^\n]*\n  other tiles: [0-9]+\n")));
   EXPECT_THAT(Trial(Product({2, 2, 1})).Explain(LargeGpu()), Not(HasSubstr("Estimates")));
 }
 
@@ -187,10 +191,10 @@ TEST(Cost, EachOfferIsAVariantOfItsOwn) {
   const Trial trial = Product({300, 200, 100});
   std::set<std::string> keys;
   std::set<std::string> names;
-  const std::vector<schedule::Offer> offers = trial.Choose(LargeGpu()).offers;
+  const std::vector<Candidate> offers = trial.Choose(LargeGpu()).candidates;
   for (size_t i = 0; i < offers.size(); ++i) {
-    keys.insert(trial.Choose(LargeGpu(), {}, i).plan.key);
-    names.insert(NameOf(offers[i].schedule));
+    keys.insert(trial.Choose(LargeGpu(), {}, i).plan.schedule);
+    names.insert(offers[i].Name());
   }
   EXPECT_GT(offers.size(), 10);
   EXPECT_EQ(keys.size(), offers.size());

@@ -3,10 +3,11 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <sstream>
 #include <stdexcept>
 
 #include "translator/ir/validator.h"
-#include "translator/schedule/apply.h"
+#include "translator/schedule/pipeline.h"
 
 namespace kernlift::testing {
 namespace {
@@ -18,15 +19,18 @@ T OrThrow(Result<T> result) {
 }
 
 bool Applies(const schedule::Choice& choice, const std::string& optimisation) {
-  return std::ranges::any_of(
-      choice.notes, [&](const schedule::Note& note) { return note.is_applied && note.name == optimisation; });
+  return std::ranges::any_of(choice.notes, [&](const schedule::Note& note) {
+    return note.is_applied && (note.name == optimisation ||
+                               (optimisation.find(':') != std::string::npos &&
+                                (note.name + ": applied: " + note.reason).starts_with(optimisation)));
+  });
 }
 
 schedule::Choice CheapestWith(const std::string& optimisation, const Trial& trial, const Target& device) {
   schedule::Choice best = trial.Choose(device);
-  const auto cost = [&](size_t offer) { return best.offers[offer].schedule.estimate.microseconds; };
+  const auto cost = [&](size_t offer) { return best.candidates[offer].estimate.microseconds; };
   if (Applies(best, optimisation)) return best;
-  for (size_t offer = 0; offer < best.offers.size(); ++offer) {
+  for (size_t offer = 0; offer < best.candidates.size(); ++offer) {
     schedule::Choice other = trial.Choose(device, {}, offer);
     if (Applies(other, optimisation) && (!Applies(best, optimisation) || cost(offer) < cost(best.taken)))
       best = std::move(other);
@@ -37,7 +41,18 @@ schedule::Choice CheapestWith(const std::string& optimisation, const Trial& tria
 }  // namespace
 
 Target Cpu() {
-  return {.is_cpu = true, .has_dedicated_local_memory = false, .compute_units = 2, .vector_bytes = 32};
+  Target cpu = Target::Cpu();
+  cpu.compute_units = 2;
+  cpu.vector_bytes = 32;
+  return cpu;
+}
+
+bool HasStep(const LaunchPlan& plan, const std::string& name, const std::string& text) {
+  std::istringstream lines(plan.schedule);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.substr(0, line.find(' ')) == name && line.find(text) != std::string::npos) return true;
+  }
+  return false;
 }
 
 Target Gpu(uint32_t compute_units) {
@@ -54,13 +69,16 @@ std::string Trial::Explain(const Target& device, const Options& options) const {
 
 schedule::Choice Trial::Choose(const Target& device, const Options& options,
                                std::optional<size_t> forced) const {
-  return OrThrow(schedule::Choose(program_.subject(), facts, device, options, true, forced));
+  return OrThrow(schedule::Choose(program_.survey(), {facts, device, options}, forced));
+}
+
+ir::Module Trial::Apply(const LaunchPlan& plan) const {
+  return schedule::ParseSchedule(plan.schedule).Apply(program_.survey()->module);
 }
 
 Effects Trial::Run(const LaunchPlan& plan, const Target& device) const {
-  const auto errors =
-      ir::Validate(schedule::Apply(program_.subject().ModuleFor(*plan.variant), *plan.variant));
-  if (!errors.empty()) throw std::logic_error(errors.front());
+  ir::RequireValid(Apply(plan), "the schedule");
+  EXPECT_EQ(schedule::ParseSchedule(plan.schedule).ToString(), plan.schedule);
   Rig rig(program_, facts, ints);
   Target able = device;
   able.has_exact_divide_sqrt &= Rig::Limits().has_exact_divide_sqrt;
@@ -69,6 +87,12 @@ Effects Trial::Run(const LaunchPlan& plan, const Target& device) const {
 }
 
 Effects Trial::RunPlain() const { return Run(Plan(Cpu(), Options().Plain()), Cpu()); }
+
+bool RunsInLanesOnCpu(const Trial& trial) {
+  const LaunchPlan plan = trial.Plan(Cpu());
+  return HasStep(plan, "vectorise") || HasStep(plan, "tile") ||
+         (HasStep(plan, "work-item-loops") && !HasStep(plan, "work-item-loops", "lanes=1 "));
+}
 
 void ExpectSame(const Trial& trial, const std::vector<Target>& devices, const std::string& optimisation,
                 const std::string& fault) {
@@ -79,14 +103,18 @@ void ExpectSame(const Trial& trial, const std::vector<Target>& devices, const st
     ASSERT_TRUE(Applies(choice, optimisation)) << trial.Explain(device);
     const Effects actual = trial.Run(choice.plan, device);
     EXPECT_EQ(actual.fault, fault);
-    EXPECT_TRUE(actual.buffers == expected.buffers) << choice.plan.key;
+    EXPECT_TRUE(actual.buffers == expected.buffers) << choice.plan.schedule;
   }
 }
 
+void ExpectSameInLanes(const Trial& trial, const std::string& fault) {
+  ExpectSame(trial, {Gpu()}, "thread coarsening", fault);
+  ExpectSame(trial, {Cpu()}, "vectorisation", fault);
+}
+
 void ExpectSameAs(const Trial& trial, const std::string& schedule) {
-  const std::vector<schedule::Offer> offers = trial.Choose(Gpu()).offers;
-  const auto offer =
-      std::ranges::find(offers, schedule, [](const schedule::Offer& each) { return NameOf(each.schedule); });
+  const std::vector<schedule::Candidate> offers = trial.Choose(Gpu()).candidates;
+  const auto offer = std::ranges::find(offers, schedule, &schedule::Candidate::Name);
   ASSERT_NE(offer, offers.end()) << trial.Explain(Gpu());
   const Effects actual = trial.Run(trial.Choose(Gpu(), {}, offer - offers.begin()).plan, Gpu());
   EXPECT_EQ(actual.fault, "");

@@ -14,6 +14,9 @@ Target Cpu();
 /// With few compute units, small launches get the tiles of large ones.
 Target Gpu(uint32_t compute_units = 1);
 
+/// Whether a plan's schedule has a step of that name; `text` is also to stand in that step's line.
+bool HasStep(const LaunchPlan& plan, const std::string& name, const std::string& text = "");
+
 /// A module's program, and one launch of it.
 class Trial {
  public:
@@ -26,9 +29,12 @@ class Trial {
   LaunchPlan Plan(const Target& device, const Options& options = {}) const;
   std::string Explain(const Target& device, const Options& options = {}) const;
 
-  /// With the offer `forced` taken, if one is given.
+  /// With the candidate `forced` taken, if one is given.
   schedule::Choice Choose(const Target& device, const Options& options = {},
                           std::optional<size_t> forced = std::nullopt) const;
+
+  /// The kernel in `Form::kScheduled`.
+  ir::Module Apply(const LaunchPlan& plan) const;
 
   /// Runs a plan for `device` on the first OpenCL device, whatever that is.
   Effects Run(const LaunchPlan& plan, const Target& device) const;
@@ -42,10 +48,16 @@ class Trial {
   Program program_;
 };
 
-/// Each device must be offered the optimisation. The cheapest schedule that has it must leave the bytes and
-/// the fault that the plain kernel leaves.
+/// Whether a CPU's plan has vectors of any kind.
+bool RunsInLanesOnCpu(const Trial& trial);
+
+/// Each device must be offered the optimisation, which is named by how its line in `explain` starts. The
+/// cheapest schedule that has it must leave the bytes and the fault that the plain kernel leaves.
 void ExpectSame(const Trial& trial, const std::vector<Target>& devices, const std::string& optimisation,
                 const std::string& fault = "");
+
+/// The same for a GPU's thread coarsening and a CPU's vectorisation.
+void ExpectSameInLanes(const Trial& trial, const std::string& fault = "");
 
 /// The same for the GPU's schedule of that name, whatever its estimate.
 void ExpectSameAs(const Trial& trial, const std::string& schedule);

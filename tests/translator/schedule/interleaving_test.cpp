@@ -7,7 +7,6 @@
 #include "tests/translator/kernels/sketch.h"
 #include "tests/translator/schedule/harness.h"
 #include "translator/ir/walk.h"
-#include "translator/schedule/apply.h"
 
 namespace kernlift::testing {
 namespace {
@@ -52,7 +51,7 @@ Trial TrialOf(const Records& records) {
 // How many of the accesses in lanes take one element each.
 int CountSingles(const Records& records, Op op) {
   const Trial trial = TrialOf(records);
-  const ir::Module module = schedule::Apply(trial.program().survey()->module, *trial.Plan(Cpu()).variant);
+  const ir::Module module = trial.Apply(trial.Plan(Cpu()));
   const auto wide = std::ranges::find(module.functions, "items", &ir::Function::name);
   if (wide == module.functions.end()) throw std::logic_error("the kernel does not run in lanes");
   int singles = 0;
@@ -74,25 +73,25 @@ TEST(Interleaving, WholeRecordsMoveAsVectors) {
 TEST(Interleaving, FieldsThatNoItemWritesAreNotStored) {
   const Records records{.written = {0, 2}};
   EXPECT_GT(CountSingles(records, Op::kStore), 0);
-  ExpectSame(TrialOf(records), {Cpu()}, "vectors");
+  ExpectSame(TrialOf(records), {Cpu()}, "vectorisation");
 }
 
 TEST(Interleaving, LittleWorkOnLongRecordsStaysScalar) {
   const auto explain = [](int32_t stride) {
     return TrialOf({.stride = stride, .read = {0, 1}, .written = {0, 1}, .rounds = 0}).Explain(Cpu());
   };
-  EXPECT_THAT(explain(2), ::testing::HasSubstr("vectors: applied"));
-  EXPECT_THAT(explain(4), ::testing::HasSubstr("vectors: not applied"));
+  EXPECT_THAT(explain(2), ::testing::HasSubstr("vectorisation: applied"));
+  EXPECT_THAT(explain(4), ::testing::HasSubstr("vectorisation: not applied"));
 }
 
 TEST(Edges, InterleavedVectorsEndWithTheLastElementInUse) {
   ExpectSame(TrialOf({.element = Primitive::kByte, .stride = 4, .read = {0}, .written = {3, 1, 0, 2}}),
-             {Cpu()}, "vectors");
+             {Cpu()}, "vectorisation");
 }
 
 TEST(Edges, AnInterleavedFieldIsUpdatedTwice) {
   ExpectSame(TrialOf({.element = Primitive::kShort, .written = {0, 1, 2, 1}, .updates = true}), {Cpu()},
-             "vectors");
+             "vectorisation");
 }
 
 TEST(Interleaving, RandomRecords) {
@@ -108,7 +107,7 @@ TEST(Interleaving, RandomRecords) {
     for (int32_t field = below(4) == 0 ? 1 : 0; field < records.stride; ++field)
       records.written.push_back(field);
     std::ranges::shuffle(records.written, random);
-    ExpectSame(TrialOf(records), {Cpu()}, "vectors");
+    ExpectSame(TrialOf(records), {Cpu()}, "vectorisation");
   }
 }
 

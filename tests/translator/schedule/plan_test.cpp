@@ -112,22 +112,25 @@ TEST(Tiles, FitTheGroupsThatTheKernelMayHave) {
   EXPECT_THAT(limited.Plan(large).local, ElementsAre(8, 8, 1));
   limited.facts.group_limit = 16;
   EXPECT_THAT(limited.Explain(large),
-              AllOf(HasSubstr("blocking: not applied"), HasSubstr("permutation: applied")));
+              AllOf(HasSubstr("tiling: not applied"), HasSubstr("interchange: applied")));
 }
 
 TEST(Variants, OneServesManySizes) {
-  EXPECT_EQ(Trial(Product({512, 512, 512})).Plan(Cpu()).key, Trial(Product({257, 131, 67})).Plan(Cpu()).key);
-  EXPECT_NE(Trial(Product({512, 512, 512})).Plan(Cpu()).key,
-            Trial(Product({512, 512, 512})).Plan(Cpu(), Options().Plain()).key);
+  EXPECT_EQ(Trial(Product({512, 512, 512})).Plan(Cpu()).schedule,
+            Trial(Product({257, 131, 67})).Plan(Cpu()).schedule);
+  EXPECT_NE(Trial(Product({512, 512, 512})).Plan(Cpu()).schedule,
+            Trial(Product({512, 512, 512})).Plan(Cpu(), Options().Plain()).schedule);
 }
 
 TEST(Variants, PlanIgnoresScalarsThatOnlyFeedResults) {
   Trial trial = Product({64, 64, 64});
   const LaunchPlan first = trial.Plan(Cpu());
+  const LaunchFacts before = trial.facts;
   trial.facts.scalars[2] = 99;
-  EXPECT_EQ(trial.Plan(Cpu()).variant, first.variant);
+  EXPECT_TRUE(trial.program().ArePlannedAlike(trial.facts, before));
+  EXPECT_EQ(trial.Plan(Cpu()).schedule, first.schedule);
   trial.facts.scalars[0] = 65;
-  EXPECT_NE(trial.Plan(Cpu()).key, first.key);
+  EXPECT_NE(trial.Plan(Cpu()).schedule, first.schedule);
 }
 
 constexpr size_t kOptionalArrays = 7;
@@ -153,7 +156,7 @@ TEST(Variants, ChangingChecksShareOneThatHasThemAll) {
   for (uint64_t pattern = 1; pattern < 1 << kOptionalArrays; ++pattern) {
     const LaunchPlan plan = PlanWithShortArrays(trial, pattern);
     EXPECT_EQ(plan.shortfall != nullptr, pattern > 1);
-    keys.insert(plan.key);
+    keys.insert(plan.schedule);
   }
   EXPECT_EQ(keys.size(), 2);
 }
@@ -164,9 +167,9 @@ TEST(Variants, AdoptedOnesAreUsedAndAreBounded) {
   for (uint64_t pattern = 1; pattern < 1 << kOptionalArrays; ++pattern) {
     if (const auto shortfall = PlanWithShortArrays(trial, pattern).shortfall) {
       trial.program().Adopt(shortfall->best);
-      EXPECT_EQ(PlanWithShortArrays(trial, pattern).key, shortfall->best.key);
+      EXPECT_EQ(PlanWithShortArrays(trial, pattern).schedule, shortfall->best.schedule);
     }
-    keys.insert(PlanWithShortArrays(trial, pattern).key);
+    keys.insert(PlanWithShortArrays(trial, pattern).schedule);
   }
   EXPECT_EQ(keys.size(), 48);
 }
@@ -182,7 +185,7 @@ TEST(Variants, AGrowingLoopCostsFewBuilds) {
     Trial trial(k.Finish(), k.facts);
     std::set<std::string> keys;
     for (trial.facts.scalars[0] = 1; trial.facts.scalars[0] <= 32; ++trial.facts.scalars[0])
-      keys.insert(trial.Plan(device).key);
+      keys.insert(trial.Plan(device).schedule);
     EXPECT_LE(keys.size(), 4);
   }
 }
@@ -193,13 +196,13 @@ TEST(Variants, ManyShapesShareAFewTiles) {
   std::set<std::string> keys;
   for (size_t i = 0; i < 512; i += 3) {
     trial.facts = Product({kSides.at(i % 8), kSides.at(i / 8 % 8), kSides.at(i / 64)}).facts;
-    keys.insert(trial.Plan(Gpu(132)).key);
+    keys.insert(trial.Plan(Gpu(132)).schedule);
   }
   EXPECT_LT(keys.size(), 32);
   trial.facts = Product({3000, 3000, 3000}).facts;
   const LaunchPlan large = trial.Plan(Gpu(132));
-  ASSERT_TRUE(large.variant->tiled);
-  EXPECT_GE(large.variant->tiled->tile.cover[0], 32);
+  ASSERT_TRUE(HasStep(large, "tile"));
+  EXPECT_GE(large.words.at(schedule::word::Cover(0)), 32);
 }
 
 TEST(Explain, GivesCopiesChecksAndReasons) {
@@ -210,12 +213,12 @@ TEST(Explain, GivesCopiesChecksAndReasons) {
                     HasSubstr("c (float[4101]): nothing to the device, elements 0 to 4095 back"),
                     HasSubstr("Remaining checks:\n  none"), HasSubstr("// K.run(K.java:41)")));
   EXPECT_THAT(trial.Explain(Gpu(), {.block = false}),
-              AllOf(HasSubstr("blocking: not applied: it is switched off"),
-                    HasSubstr("permutation: applied: neighbours run along getGlobalId(1)")));
+              AllOf(HasSubstr("tiling: not applied: it is switched off"),
+                    HasSubstr("interchange: applied: neighbours run along getGlobalId(1)")));
   EXPECT_THAT(trial.Explain(Cpu(), {.permute = false}),
-              HasSubstr("permutation: not applied: it is switched off"));
+              HasSubstr("interchange: not applied: it is switched off"));
   EXPECT_THAT(trial.Explain(Cpu(), {.vectorize = false}),
-              HasSubstr("vectors: not applied: it is switched off"));
+              HasSubstr("vectorisation: not applied: it is switched off"));
   trial.facts.buffer_lengths[1] -= 1;
   EXPECT_THAT(trial.Explain(Gpu()),
               AllOf(HasSubstr("range proof: applied: 2 of 3 checks"),

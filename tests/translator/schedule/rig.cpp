@@ -34,8 +34,9 @@ struct Session {
   cl::Kernel& KernelOf(const Source& source) {
     if (const auto known = kernels.find(source.text); known != kernels.end()) return known->second;
     const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
-    const cl::Program program(context, driver::RestrainIntelVectoriser(platform.getInfo<CL_PLATFORM_NAME>(),
-                                                                       Rig::Limits().is_cpu, source.text));
+    const cl::Program program(
+        context, driver::RestrainIntelVectoriser(platform.getInfo<CL_PLATFORM_NAME>(),
+                                                 Rig::Limits().architecture.is_host, source.text));
     try {
       program.build(source.build_options.c_str());
     } catch (const cl::BuildError& error) {
@@ -107,17 +108,18 @@ Rig::~Rig() = default;
 
 Target Rig::Limits() {
   const cl::Device& device = TheSession().device;
-  return {.is_cpu = device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU,
-          .has_exact_divide_sqrt =
-              (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
-          .has_dedicated_local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL,
-          .has_ptx_nan_extremes = device.getInfo<CL_DEVICE_EXTENSIONS>().find(
-                                      "cl_nv_device_attribute_query") != std::string::npos &&
-                                  device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() >= 8,
-          .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
-          .vector_bytes = 4 * device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(),
-          .local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
-          .max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()};
+  Target target = device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU ? Target::Cpu() : Target();
+  target.has_exact_divide_sqrt =
+      (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  target.has_dedicated_local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL;
+  target.has_ptx_nan_extremes =
+      device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_device_attribute_query") != std::string::npos &&
+      device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() >= 8;
+  target.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+  target.vector_bytes = 4 * device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
+  target.local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  target.max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  return target;
 }
 
 void Rig::Build(const Source& source) { TheSession().KernelOf(source); }

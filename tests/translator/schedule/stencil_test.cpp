@@ -22,7 +22,9 @@ size_t Occurrences(const std::string& text, const std::string& part) {
   return count;
 }
 
-TEST(Edges, ClampedConvolution) { ExpectSame(Convolution(67, 35, 1), {Gpu(), Gpu(64), Cpu()}, "interior"); }
+TEST(Edges, ClampedConvolution) {
+  ExpectSame(Convolution(67, 35, 1), {Gpu(), Gpu(64), Cpu()}, "border peeling");
+}
 
 TEST(Edges, WrappedNeighboursOfALine) {
   Sketch k({71 * 33 - 5});
@@ -36,7 +38,7 @@ TEST(Edges, WrappedNeighboursOfALine) {
     return Exprs{state[0] * 3 + k.Load(in, (y + d + height) % height * width + (x - d + width * 2) % width)};
   });
   k.When(0 < sum[0], [&] { k.Store(out, k.Id(), sum[0]); });
-  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "interior");
+  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "border peeling");
 }
 
 TEST(Stencil, HalvesOfOneArrayTakeTurns) {
@@ -54,13 +56,13 @@ TEST(Stencil, HalvesOfOneArrayTakeTurns) {
   k.Store(grid, ((k.Leaf(Op::kPassId) ^ -1) & 1) * layer * 19 + place,
           k.Load(grid, from + 1) + k.Load(grid, from - 1) * k.Load(grid, from - row) +
               k.Load(grid, from + row) - k.Load(grid, from - layer));
-  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "interior");
+  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "border peeling");
 }
 
 TEST(Stencil, OddPassesRunBackwardsIfTheCacheIsTooSmall) {
   ExpectSame(Diffusion(203, 3), {Gpu()}, "alternating passes");
   for (const Trial& trial : {Trial(Diffusion(203, 1)), Trial(Diffusion(64, 3))})
-    EXPECT_FALSE(trial.Plan(Gpu()).variant->mapping.alternates);
+    EXPECT_FALSE(HasStep(trial.Plan(Gpu()), "reverse-odd-passes"));
 }
 
 // As `weights[n++]`.
@@ -91,7 +93,7 @@ TEST(Stencil, AnInteriorEndsWhereASumWrapsAround) {
   const auto out = k.Array("out", Primitive::kInt, 20011);
   const Expr high = k.Id() + k.Scalar(INT32_MAX - 20000);
   k.When(k.Id() < high, [&] { k.Store(out, k.Id(), k.Load(in, k.Id()) * 3); });
-  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "interior");
+  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "border peeling");
 }
 
 TEST(Stencil, AnItemReadsWhatItHasStored) {
@@ -107,7 +109,7 @@ TEST(Stencil, AnItemReadsWhatItHasStored) {
 
 TEST(Stencil, NearestCentre) {
   const Trial trial = NearestCentre(9001, 40, 5);
-  ExpectSameAs(trial, "4 lanes");
+  ExpectSameAs(trial, "unrolled, specialised, 4 lanes");
   ExpectSame(trial, {Cpu()}, "unrolling");
 }
 
@@ -123,22 +125,22 @@ TEST(Stencil, FewWorkItemsUnrollALongLoopFurther) {
   Target device = Gpu(8);
   device.has_dedicated_local_memory = false;
   EXPECT_THAT(trial.Explain(device), HasSubstr("#pragma unroll 32"));
-  ExpectSame(trial, {device}, "unrolling");
+  ExpectSame(trial, {device}, "unrolling by the driver");
 }
 
-TEST(Stencil, RowsOfABundleShareTheirLoads) {
+TEST(Stencil, CoarsenedRowsShareTheirLoads) {
   // Four rows of 5 x 5 windows cover 8 x 5 pixels, and the item as written has one more load.
   EXPECT_EQ(Occurrences(Trial(Convolution(512, 512, 2)).Explain(Gpu()), "in_["), 8 * 5 + 1);
 }
 
 TEST(Stencil, OneVariantServesManyImagesAndOnlyTheFirstIsTiedToARadius) {
-  EXPECT_EQ(Trial(Convolution(512, 512, 2)).Plan(Gpu()).key,
-            Trial(Convolution(1023, 301, 2)).Plan(Gpu()).key);
+  EXPECT_EQ(Trial(Convolution(512, 512, 2)).Plan(Gpu()).schedule,
+            Trial(Convolution(1023, 301, 2)).Plan(Gpu()).schedule);
   Trial trial = Convolution(512, 512, 1);
   std::set<std::string> keys;
   for (uint64_t reach = 1; reach <= 15; ++reach) {
     trial.facts.scalars[2] = reach;
-    keys.insert(trial.Plan(Gpu()).key);
+    keys.insert(trial.Plan(Gpu()).schedule);
   }
   EXPECT_EQ(keys.size(), 2);
   EXPECT_THAT(trial.Explain(Gpu()),
@@ -148,11 +150,12 @@ TEST(Stencil, OneVariantServesManyImagesAndOnlyTheFirstIsTiedToARadius) {
 TEST(Stencil, SwitchesAndSmallLaunchesGiveTheirReasons) {
   const Trial trial = Convolution(512, 512, 2);
   EXPECT_THAT(trial.Explain(Gpu(), {.prove_checks = false}),
-              HasSubstr("interior: not applied: it is switched off"));
+              HasSubstr("border peeling: not applied: it is switched off"));
   EXPECT_THAT(trial.Explain(Gpu(), {.block = false}),
               HasSubstr("unrolling: not applied: it is switched off"));
   EXPECT_THAT(trial.Explain(Gpu(), {.vectorize = false}),
-              AllOf(HasSubstr("vectors: not applied: it is switched off"), HasSubstr("interior: applied")));
+              AllOf(HasSubstr("thread coarsening: not applied: it is switched off"),
+                    HasSubstr("border peeling: applied")));
   EXPECT_FALSE(Trial(Convolution(8, 8, 1)).Plan(Gpu()).is_tuned);
   EXPECT_THAT(Trial(Convolution(128, 128, 2)).Plan(Gpu(132)).global, ElementsAre(128, 128, 1));
 }

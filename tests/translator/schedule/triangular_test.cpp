@@ -14,10 +14,10 @@ using ::testing::HasSubstr;
 // Half of the items have no iteration at all.
 TEST(Edges, SumFromTheRowToTheColumn) {
   ExpectSame(Product({.rows = 45, .depth = 53, .columns = 53, .span = ProductShape::Span::kFromRowToColumn}),
-             {Gpu(), Cpu()}, "blocking");
+             {Gpu(), Cpu()}, "tiling");
 }
 
-TEST(Triangular, LaterPairs) { ExpectSame(AllPairs(333, true), {Gpu(8), Cpu()}, "blocking"); }
+TEST(Triangular, LaterPairs) { ExpectSame(AllPairs(333, true), {Gpu(8), Cpu()}, "tiling"); }
 
 // Rows 0 to 2 have no iteration, and neither their cell nor their factor exists.
 TEST(Edges, AnEmptyLoopTouchesNothing) {
@@ -36,7 +36,7 @@ TEST(Edges, AnEmptyLoopTouchesNothing) {
     return Exprs{place[0] + 19};
   });
   k.Store(ends, k.Id(1) * 19 + k.Id(0), last[0]);
-  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "blocking");
+  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "tiling");
 }
 
 TEST(Triangular, AnItemFaultsOnlyInItsOwnIterations) {
@@ -52,9 +52,9 @@ TEST(Triangular, AnItemFaultsOnlyInItsOwnIterations) {
   Trial trial(k.Finish(), k.facts);
   // Each item would divide by zero just before its first iteration.
   for (int32_t i = 0; i < kItems; ++i) trial.ints[keys].push_back(i);
-  ExpectSame(trial, {Gpu(), Cpu()}, "blocking");
+  ExpectSame(trial, {Gpu(), Cpu()}, "tiling");
   trial.ints[keys][101] = 100;
-  ExpectSame(trial, {Gpu()}, "blocking", "line 1 of item 100, 0, 0");
+  ExpectSame(trial, {Gpu()}, "tiling", "line 1 of item 100, 0, 0");
 }
 
 // Each item below `active` adds up the elements before its own.
@@ -72,12 +72,12 @@ Trial PrefixSums(int32_t items, int32_t active, bool asks_array) {
 
 // With the 10^12 iterations of the other blocks, this would not end in time.
 TEST(Triangular, BlocksThatNoItemReachesAreSkipped) {
-  ExpectSame(PrefixSums(1 << 21, 700, false), {Gpu(), Cpu()}, "blocking");
+  ExpectSame(PrefixSums(1 << 21, 700, false), {Gpu(), Cpu()}, "tiling");
 }
 
 TEST(Triangular, AGuardOnDataKeepsItemsApart) {
   EXPECT_THAT(PrefixSums(700, 700, true).Explain(Cpu()),
-              HasSubstr("blocking: not applied: what the arrays hold"));
+              HasSubstr("tiling: not applied: what the arrays hold"));
 }
 
 TEST(Triangular, CountersNearTheEndOfIntAreNotShared) {
@@ -88,7 +88,7 @@ TEST(Triangular, CountersNearTheEndOfIntAreNotShared) {
                           [&](Expr t, const Exprs& state) { return Exprs{state[0] + k.Load(in, t)}; });
   k.Store(out, k.Id(), sum[0]);
   EXPECT_THAT(Trial(k.Finish(), k.facts).Explain(Gpu()),
-              HasSubstr("blocking: not applied: the loop's number of iterations"));
+              HasSubstr("tiling: not applied: the loop's number of iterations"));
 }
 
 }  // namespace

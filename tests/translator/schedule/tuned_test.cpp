@@ -5,7 +5,6 @@
 #include "tests/translator/kernels/random_kernel.h"
 #include "tests/translator/kernels/sketch.h"
 #include "tests/translator/schedule/harness.h"
-#include "translator/schedule/apply.h"
 
 namespace kernlift::testing {
 namespace {
@@ -15,8 +14,8 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-void ExpectBlocked(Sketch& k, const std::vector<Target>& devices = {Gpu(8), Cpu()}) {
-  ExpectSame({k.Finish(), k.facts}, devices, "blocking");
+void ExpectTiled(Sketch& k, const std::vector<Target>& devices = {Gpu(8), Cpu()}) {
+  ExpectSame({k.Finish(), k.facts}, devices, "tiling");
 }
 
 struct Matrices {
@@ -44,7 +43,7 @@ TEST(Edges, ProductOfSizesThatDivideByNothing) {
   Sketch k({37, 21});
   const Matrices m(k, Primitive::kFloat, 37, 67, 21);
   k.Store(m.c, k.Id(0) * m.columns + k.Id(1), m.Dot(k, k.Id(0), k.Id(1)));
-  ExpectBlocked(k, {Gpu(1), Gpu(64), Cpu()});
+  ExpectTiled(k, {Gpu(1), Gpu(64), Cpu()});
 }
 
 TEST(Edges, LargestTile) {
@@ -54,7 +53,7 @@ TEST(Edges, LargestTile) {
   ExpectSameAs({k.Finish(), k.facts}, "tile of 16 x 16 work items with 8 x 8 items each");
 }
 
-TEST(Edges, TileWithCrewsThatOnlyFetch) {
+TEST(Edges, TileWithTeamsThatOnlyFetch) {
   ExpectSameAs(Product({11, 301, 13}), "tile of 4 x 4 work items with 1 x 1 items each, fetched by 256");
 }
 
@@ -70,7 +69,7 @@ TEST(Edges, GuardedPaddedLineWithTransposedOperandsAndEpilogue) {
     return Exprs{state[0] + k.Load(m.a, t * m.rows + i) * k.Load(m.b, j * m.inner + t)};
   })[0];
   k.Store(m.c, k.Id(), Apply(Op::kMax, sum * 2 + k.Load(m.c, k.Id()) * 3, 0));
-  ExpectBlocked(k);
+  ExpectTiled(k);
 }
 
 TEST(Edges, ConditionalLoadsAndLookupsStayInsideTheirArrays) {
@@ -89,7 +88,7 @@ TEST(Edges, ConditionalLoadsAndLookupsStayInsideTheirArrays) {
     })[0];
     k.Store(m.c, i * m.columns + j, sum);
   });
-  ExpectBlocked(k);
+  ExpectTiled(k);
 }
 
 TEST(Edges, HistogramAndExtremesWithAnUnprovenIndex) {
@@ -101,7 +100,7 @@ TEST(Edges, HistogramAndExtremesWithAnUnprovenIndex) {
   k.Update(ir::AtomicOp::kAdd, bins, value / 10 + 100, 1);
   k.Update(ir::AtomicOp::kMax, extremes, 0, value * k.Id(0));
   k.Update(ir::AtomicOp::kMin, extremes, 1, value * k.Id(1));
-  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "gathered atomics");
+  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "privatised atomics");
 }
 
 TEST(Tuned, TwoKindsOfAtomicOnOneElementAreNotGathered) {
@@ -121,8 +120,8 @@ TEST(Edges, ARowEndsWithAWholeVectorOnlyIfItemsMayRunTwice) {
     const Expr place = k.Id(1) * 45 + k.Id(0);
     k.Store(out, place, k.Load(updates ? out : in, place) * 3 / (k.Id(0) + 1));
     const Trial trial(k.Finish(), k.facts);
-    EXPECT_EQ(trial.Plan(Cpu()).variant->coarsening.overlaps, !updates);
-    ExpectSame(trial, {Cpu()}, "vectors");
+    EXPECT_EQ(trial.Choose(Cpu()).chosen().coarsening.overlaps, !updates);
+    ExpectSame(trial, {Cpu()}, "vectorisation");
   }
 }
 
@@ -130,7 +129,10 @@ TEST(Tuned, OnlyIndexArithmeticThatCannotOverflowIsSigned) {
   for (const int32_t stride : {3, 1 << 30}) {
     Sketch k({8});
     k.Store(k.Array("out", Primitive::kInt, 100), k.Id() * k.Scalar(stride) + 2, 1);
-    EXPECT_EQ(Trial(k.Finish(), k.facts).Plan(Cpu()).variant->unwrapped.size(), stride == 3 ? 2 : 0);
+    const LaunchPlan plan = Trial(k.Finish(), k.facts).Plan(Cpu());
+    EXPECT_EQ(::testing::Value(plan.schedule, ::testing::ContainsRegex("no-wrap values=\\[[0-9]+ [0-9]+\\]")),
+              stride == 3);
+    EXPECT_EQ(HasStep(plan, "no-wrap"), stride == 3);
   }
 }
 
@@ -140,7 +142,7 @@ TEST(Edges, StreamingWithAGuard) {
   const auto out = k.Array("out", Primitive::kShort, 20000);
   k.When(k.Id() < k.Scalar(20000),
          [&] { k.Store(out, k.Id(), k.Load(in, k.Id()) * 77 + k.Load(out, k.Id())); });
-  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "vectors");
+  ExpectSameInLanes({k.Finish(), k.facts});
 }
 
 TEST(Edges, OnlyACpusLastGroupOfARowIsGuarded) {
@@ -151,7 +153,7 @@ TEST(Edges, OnlyACpusLastGroupOfARowIsGuarded) {
     k.Store(bytes, own, k.Load(bytes, own) + 1);
     const Trial trial(k.Finish(), k.facts);
     const LaunchPlan plan = trial.Plan(Cpu(), {.vectorize = false});
-    ASSERT_TRUE(plan.variant->mapping.tests_groups);
+    ASSERT_TRUE(HasStep(plan, "map", "by-groups"));
     EXPECT_TRUE(trial.Run(plan, Cpu()).buffers == trial.RunPlain().buffers);
   }
 }
@@ -168,7 +170,7 @@ TEST(Tuned, AccumulatesStraightIntoTheResult) {
       if (clears) return k.When(before < through, [&] { k.Store(m.c, cell, through); });
       k.Store(m.c, cell, before + through);
     });
-    ExpectBlocked(k);
+    ExpectTiled(k);
   }
 }
 
@@ -190,9 +192,9 @@ Trial PullsOnOthers(bool is_cleared, ir::Op test, int32_t elements) {
 }
 
 TEST(Edges, AnElementThatIsUpdatedBehindABranchStaysInARegister) {
-  ExpectSame(PullsOnOthers(true, ir::Op::kLt, 150), {Gpu()}, "blocking");
-  ExpectSame(PullsOnOthers(false, ir::Op::kNe, 150), {Gpu()}, "blocking");
-  ExpectSame(PullsOnOthers(false, ir::Op::kNe, 150), {Cpu()}, "vectors");
+  ExpectSame(PullsOnOthers(true, ir::Op::kLt, 150), {Gpu()}, "tiling");
+  ExpectSame(PullsOnOthers(false, ir::Op::kNe, 150), {Gpu()}, "tiling");
+  ExpectSame(PullsOnOthers(false, ir::Op::kNe, 150), {Cpu()}, "vectorisation");
   // The first item has no element, and never looks for one.
   EXPECT_THAT(PullsOnOthers(false, ir::Op::kLt, 149).Explain(Gpu()),
               HasSubstr("other than by updating one element"));
@@ -201,11 +203,10 @@ TEST(Edges, AnElementThatIsUpdatedBehindABranchStaysInARegister) {
 TEST(Tuned, ATileHasNoBranchToSkipAnItemsOwnIteration) {
   const auto step_of = [](ir::Op test) {
     const Trial trial = PullsOnOthers(true, test, 150);
-    const std::vector<schedule::Offer> offers = trial.Choose(Gpu()).offers;
-    const auto tile = std::ranges::find_if(
-        offers, [](const schedule::Offer& offer) { return NameOf(offer.schedule).starts_with("tile"); });
-    const auto variant = trial.Choose(Gpu(), {}, tile - offers.begin()).plan.variant;
-    const ir::Module module = schedule::Apply(trial.program().survey()->module, *variant);
+    const std::vector<schedule::Candidate> offers = trial.Choose(Gpu()).candidates;
+    const auto tile =
+        std::ranges::find_if(offers, [](const auto& offer) { return offer.Name().starts_with("tile"); });
+    const ir::Module module = trial.Apply(trial.Choose(Gpu(), {}, tile - offers.begin()).plan);
     return *std::ranges::find(module.functions, "step", &ir::Function::name);
   };
   EXPECT_EQ(step_of(ir::Op::kNe).blocks.size(), 1);
@@ -227,18 +228,18 @@ TEST(Tuned, CarriesSeveralValuesOverBatchesAndPasses) {
                  state[3] + 1};
   });
   k.Store(where, row * 18 + k.Id(1), k.Select(best[2], best[1], best[3]));
-  ExpectBlocked(k);
+  ExpectTiled(k);
 }
 
 TEST(Tuned, MatrixTimesVector) {
   Sketch k({301});
   const Matrices m(k, Primitive::kFloat, 301, 203, 1);
   k.Store(m.c, k.Id(), m.Dot(k, k.Id(), 0));
-  ExpectBlocked(k);
+  ExpectTiled(k);
 }
 
 TEST(Tuned, VectorTimesMatrix) {
-  ExpectSame(Product({1, 601, 77, 1, Primitive::kDouble}), {Gpu(8)}, "blocking");
+  ExpectSame(Product({1, 601, 77, 1, Primitive::kDouble}), {Gpu(8)}, "tiling");
 }
 
 // PoCL 5 gets the remainders of whole vectors of doubles wrong.
@@ -252,7 +253,7 @@ TEST(Tuned, RemaindersAreTakenLaneByLane) {
   const std::string text = trial.Explain(Cpu());
   EXPECT_THAT(text, ContainsRegex("fmod\\([^\n]*\\.s0[^\n]*\\.s0\\)"));
   EXPECT_THAT(text, ContainsRegex("fmod\\([^\n]*\\.s7[^\n]*\\.s7\\)"));
-  ExpectSame(trial, {Cpu()}, "vectors");
+  ExpectSame(trial, {Cpu()}, "vectorisation");
 }
 
 TEST(Tuned, MinimaUsePtxOnlyWhereTheDriverTakesIt) {
@@ -261,7 +262,7 @@ TEST(Tuned, MinimaUsePtxOnlyWhereTheDriverTakesIt) {
   EXPECT_THAT(trial.Explain(device), Not(HasSubstr("asm")));
   device.has_ptx_nan_extremes = true;
   EXPECT_THAT(trial.Explain(device), HasSubstr("asm(\"min.NaN.f32"));
-  ExpectSame(trial, {device}, "blocking");
+  ExpectSame(trial, {device}, "tiling");
 }
 
 TEST(Tuned, AKernelThatReadsTheBitsOfAMinimumGetsItsNaNUnchanged) {
@@ -276,8 +277,8 @@ TEST(Tuned, AKernelThatReadsTheBitsOfAMinimumGetsItsNaNUnchanged) {
 
 TEST(Tuned, AllPairs) {
   const Trial trial = AllPairs(333, false);
-  ExpectSame(trial, {Gpu()}, "blocking");
-  ExpectSame(trial, {Cpu()}, "vectors");
+  ExpectSame(trial, {Gpu()}, "tiling");
+  ExpectSame(trial, {Cpu()}, "vectorisation");
 }
 
 TEST(Tuned, RowForEachItem) {
@@ -306,7 +307,7 @@ TEST(Tuned, DigitsOfOneIdArePermuted) {
   const auto out = k.Array("out", Primitive::kInt, 7 * 13 * 5);
   const Expr id = k.Id();
   k.Store(out, id % 7 * 65 + id / 7 % 13 * 5 + id / 91, id);
-  ExpectSame({k.Finish(), k.facts}, {Gpu()}, "permutation");
+  ExpectSame({k.Finish(), k.facts}, {Gpu()}, "interchange");
 }
 
 // `--gtest_random_seed=N` tries other kernels.
@@ -317,11 +318,11 @@ TEST(Tuned, RandomControlFlowInVectors) {
     const RandomKernel kernel = TameKernel(seed);
     const Trial trial(kernel.module, kernel.facts);
     if (kernel.module.functions[ir::kKernelFunction].blocks.size() < 10 ||
-        trial.Explain(Cpu()).find("vectors: applied") == std::string::npos) {
+        trial.Explain(Cpu()).find("vectorisation: applied") == std::string::npos) {
       continue;
     }
     SCOPED_TRACE(seed);
-    ExpectSame(trial, {Cpu()}, "vectors");
+    ExpectSame(trial, {Cpu()}, "vectorisation");
     ++tried;
   }
 }

@@ -97,22 +97,22 @@ struct Entrant {
 std::vector<Entrant> EntrantsOf(const Program& program, const LaunchFacts& facts) {
   constexpr double kHopeless = 2;
   const auto choose = [&](std::optional<size_t> forced) {
-    return *schedule::Choose(program.subject(), facts, Rig::Limits(), {}, true, forced);
+    return *schedule::Choose(program.survey(), {facts, Rig::Limits(), {}}, forced);
   };
   const schedule::Choice choice = choose(std::nullopt);
-  const double cheapest = choice.offers.at(choice.taken).schedule.estimate.microseconds;
+  const double cheapest = choice.chosen().estimate.microseconds;
   std::vector<Entrant> entrants;
-  for (size_t i = 0; i < choice.offers.size(); ++i) {
-    const schedule::Schedule& offered = choice.offers[i].schedule;
-    if (offered.loop && offered.estimate.microseconds > kHopeless * cheapest) continue;
-    entrants.push_back({NameOf(offered), offered.estimate.microseconds, i == choice.taken, choose(i).plan});
+  for (size_t i = 0; i < choice.candidates.size(); ++i) {
+    const schedule::Candidate& offered = choice.candidates[i];
+    if (offered.load && offered.estimate.microseconds > kHopeless * cheapest) continue;
+    entrants.push_back({offered.Name(), offered.estimate.microseconds, i == choice.taken, choose(i).plan});
   }
   return entrants;
 }
 
 const Source& SourceOf(const Program& program, const LaunchPlan& plan) {
   static std::map<std::string, Source> known;
-  const auto [entry, is_new] = known.try_emplace(ir::Print(program.survey()->module) + plan.key);
+  const auto [entry, is_new] = known.try_emplace(ir::Print(program.survey()->module) + plan.schedule);
   if (is_new) entry->second = *program.Generate(plan, Rig::Limits(), {});
   return entry->second;
 }
@@ -173,7 +173,7 @@ void BuildShare(size_t part, size_t parts) {
   for (const auto& [name, problem] : AllProblems()) {
     const Program program({}, problem.module);
     for (const Entrant& entrant : EntrantsOf(program, problem.facts)) {
-      if (std::hash<std::string>()(entrant.plan.key) % parts == part)
+      if (std::hash<std::string>()(entrant.plan.schedule) % parts == part)
         Rig::Build(SourceOf(program, entrant.plan));
     }
   }

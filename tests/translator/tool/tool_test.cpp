@@ -1,12 +1,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <iterator>
 #include <sstream>
 
+#include "tests/translator/testing/golden.h"
 #include "translator/tool/command.h"
 
 namespace kernlift::tool {
@@ -32,29 +31,20 @@ Output Translate(const std::vector<std::string>& arguments) {
   return {status, out.str(), errors.str()};
 }
 
-std::string Read(const fs::path& path) {
-  std::ifstream file(path);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-/// Runs the options on the first line of each input under `folder`. With KERNLIFT_UPDATE_GOLDEN set, it
-/// rewrites the expected files.
+/// Runs the options on the first line of each input under `folder`.
 void CompareWithGoldenFiles(const fs::path& folder, const std::string& extension) {
   constexpr std::string_view kHeading = "; run: ";
   int compared = 0;
   for (const fs::path& input : fs::recursive_directory_iterator(folder)) {
     if (input.extension() != ".kir" || input.stem().extension() == ".expected") continue;
-    const std::string text = Read(input);
+    const std::string text = testing::ReadText(input);
     ASSERT_TRUE(text.starts_with(kHeading)) << input;
     std::istringstream options(text.substr(kHeading.size(), text.find('\n') - kHeading.size()));
     std::vector<std::string> arguments{std::istream_iterator<std::string>(options), {}};
     arguments.push_back(input.string());
     const Output output = Translate(arguments);
-    const fs::path expected = fs::path(input).replace_extension(".expected" + extension);
-    if (std::getenv("KERNLIFT_UPDATE_GOLDEN") != nullptr)
-      std::ofstream(expected, std::ios::binary) << output.out;
     EXPECT_EQ(output.errors, "") << input;
-    EXPECT_EQ(output.out, Read(expected)) << input;
+    testing::ExpectGolden(output.out, fs::path(input).replace_extension(".expected" + extension));
     ++compared;
   }
   EXPECT_GT(compared, 0);

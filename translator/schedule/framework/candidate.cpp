@@ -29,8 +29,8 @@ Candidate::Candidate(std::shared_ptr<const LaunchAnalysis> analysed) : words(ana
   is_rearranged = false;
 }
 
-void Candidate::Label(const std::string& label) {
-  if (std::ranges::count(labels_, label) == 0) labels_.push_back(label);
+void Candidate::Label(std::string label, ir::LoopId loop) {
+  labels_.emplace_back(std::move(label), loop);
   is_tuned = true;
 }
 
@@ -46,7 +46,13 @@ void Candidate::Close() {
   open_loops.clear();
 }
 
-std::string Candidate::Name() const { return labels_.empty() ? "plain" : Join(labels_, ", "); }
+std::string Candidate::Name() const {
+  std::vector<std::string> words;
+  for (const auto& [label, loop] : labels_) {
+    if (std::ranges::count(words, label) == 0) words.push_back(label);
+  }
+  return words.empty() ? "plain" : Join(words, ", ");
+}
 
 Sizes Candidate::Global() const {
   return {RoundUp(range[0], group[0]), RoundUp(range[1], group[1]), RoundUp(range[2], group[2])};

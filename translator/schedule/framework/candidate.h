@@ -28,15 +28,17 @@ struct Candidate : LoopNest {
     schedule.Add(step);
     return step;
   }
-  /// Adds a step that gives one loop this form, in place of any earlier step for that loop.
+  /// Adds a step that gives one loop this form and label, in place of any earlier step for that loop.
   template <typename Data>
-  void AddForLoop(ir::LoopId loop, LoopForm form, Data data) {
+  void AddForLoop(ir::LoopId loop, std::string label, LoopForm form, Data data) {
     if (loop_steps_.contains(loop)) schedule.Remove(*loop_steps_.at(loop));
     loop_steps_[loop] = Add(std::move(data));
     loops[loop] = std::move(form);
+    std::erase_if(labels_, [&](const auto& earlier) { return earlier.second == loop; });
+    Label(std::move(label), loop);
   }
   /// Names something that sets it apart from other candidates, and makes it a tuned one.
-  void Label(const std::string& label);
+  void Label(std::string label, ir::LoopId loop = kNo<ir::LoopId>);
   /// Gives each item of this layout a work item, in groups that suit it.
   void Rearrange(Layout order);
   /// Keeps later transformations from extending it.
@@ -72,7 +74,7 @@ struct Candidate : LoopNest {
   Estimate estimate;
 
  private:
-  std::vector<std::string> labels_;
+  std::vector<std::pair<std::string, ir::LoopId>> labels_;
   std::map<ir::LoopId, std::shared_ptr<const Step>> loop_steps_;
 };
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "translator/schedule/cost/item_load.h"
-#include "translator/support/format.h"
 
 namespace kernlift::schedule {
 
@@ -13,13 +12,9 @@ Search::Search(std::shared_ptr<const LaunchAnalysis> launch, Pipeline pipeline) 
   Candidate& open = candidates.back();
   open.is_open = true;
   for (const ir::LoopId loop : open.launch->survey.kernel().loops.all().ids()) open.open_loops.insert(loop);
-  for (const Transformation* each : pipeline) {
-    std::string reason;
-    if (each->offer != nullptr)
-      reason = is_imposed_ ? Format("the launch runs with {}", plain().Name()) : each->offer(*this);
-    reasons.push_back(std::move(reason));
-  }
-  if (!is_imposed_) Estimate();
+  for (const Transformation* each : pipeline)
+    reasons.push_back(each->offer == nullptr || is_imposed ? "" : each->offer(*this));
+  if (!is_imposed) Estimate();
 }
 
 const Candidate& Search::Open(bool peeled) const {
@@ -33,7 +28,7 @@ const Candidate& Search::Open(bool peeled) const {
 
 void Search::Impose(Candidate candidate) {
   candidates = {std::move(candidate)};
-  is_imposed_ = true;
+  is_imposed = true;
 }
 
 std::vector<Candidate> Search::Explore(std::shared_ptr<const LaunchAnalysis> other) const {

@@ -64,12 +64,12 @@ class Search {
   std::vector<Candidate> candidates;
   /// What each transformation's offer has given.
   std::vector<std::string> reasons;
+  bool is_imposed = false;
 
  private:
   void Estimate();
 
   Pipeline pipeline_;
-  bool is_imposed_ = false;
 };
 
 }  // namespace kernlift::schedule

@@ -47,9 +47,8 @@ std::string OfferHints(Search& search) {
       if (iterations == 0) continue;
       // A driver does not keep all the loads of a long body in flight.
       const double ahead = std::sqrt(launch.target.costs.items.usual_ahead * iterations);
-      candidate.AddForLoop(loop, {.iterations_ahead = ahead, .orders_stores = iterations == 1},
+      candidate.AddForLoop(loop, "hinted", {.iterations_ahead = ahead, .orders_stores = iterations == 1},
                            UnrollingHint{launch.survey.kernel().loops[loop].header, iterations});
-      candidate.Label("hinted");
       reason = kOutbid;
     }
   }

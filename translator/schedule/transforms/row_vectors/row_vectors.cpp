@@ -187,9 +187,8 @@ bool AddRowVectors(Candidate& candidate) {
         form.vector_accesses.insert(access.instruction);
     }
     if (!found->aligns) candidate.fixed_sizes += Format("row of {};", found->iterations);
-    candidate.AddForLoop(loop, std::move(form), RowVectorsStep{std::move(*found)});
+    candidate.AddForLoop(loop, "row vectors", std::move(form), RowVectorsStep{std::move(*found)});
     candidate.runs_as_written = false;
-    candidate.Label("row vectors");
     has_added = true;
   }
   return has_added;

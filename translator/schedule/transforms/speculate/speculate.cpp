@@ -197,13 +197,12 @@ std::string OfferSpeculation(Search& search) {
       const std::optional<SpeculatedLoop> found = FindSpeculation(launch, candidate.ranges(), loop);
       // The loops that follow a tile are a small part of its work, unless they update a row.
       if (!found || (!candidate.is_open && !found->stores_last)) continue;
-      candidate.AddForLoop(loop,
+      candidate.AddForLoop(loop, "speculative",
                            {.iterations_ahead = 1.0 * found->iterations,
                             .is_speculative = true,
                             .orders_stores = found->stores_last},
                            *found);
       candidate.runs_as_written = false;
-      candidate.Label("speculative");
       reason = kOutbid;
     }
   }

@@ -71,10 +71,9 @@ void UnrollShortLoops(Candidate& candidate) {
     if (unrolls) {
       room -= (trips - 1) * sizes[id];
       const UnrolledLoop step{loop.header, counter.test, static_cast<uint32_t>(trips)};
-      candidate.AddForLoop(id, {.unrolled_trips = step.trips, .test = step.test}, step);
+      candidate.AddForLoop(id, "unrolled", {.unrolled_trips = step.trips, .test = step.test}, step);
       candidate.fixed_sizes += Format("{} trips;", trips);
       candidate.runs_as_written = false;
-      candidate.Label("unrolled");
     }
     if (!is_inner) continue;
     sizes[loop.parent] += trips * sizes[id];

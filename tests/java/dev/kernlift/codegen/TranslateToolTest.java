@@ -12,9 +12,12 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.IntUnaryOperator;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code kernlift-translate} on classes, whose objects it supposes from their declared types. */
 class TranslateToolTest {
@@ -63,14 +66,38 @@ class TranslateToolTest {
         return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
     }
 
-    private static void assertPrints(String expected, int status, String option, String name) throws Exception {
+    private static String translate(int status, String option, Path classes, String name) throws Exception {
         Path tool = Path.of(System.getProperty("test.nativeDir"), "translator", "kernlift-translate");
-        String classPath = "--class-path=" + folderOf(Weights.class) + ":" + folderOf(Kernel.class) + ":" + platform;
+        String classPath = "--class-path=" + classes + ":" + folderOf(Kernel.class) + ":" + platform;
         Process process =
                 new ProcessBuilder(tool.toString(), option, classPath, name).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         assertEquals(status, process.waitFor(), output);
+        return output;
+    }
+
+    private static void assertPrints(String expected, int status, String option, String name) throws Exception {
+        String output = translate(status, option, folderOf(Weights.class), name);
         assertTrue(output.contains(expected), output);
+    }
+
+    /** With KERNLIFT_UPDATE_GOLDEN set, it rewrites the file. */
+    private static void assertGolden(String text, Path file) throws IOException {
+        if (System.getenv("KERNLIFT_UPDATE_GOLDEN") != null) {
+            Files.writeString(file, text);
+        }
+        assertEquals(Files.readString(file), text, file.toString());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Loops", "Shapes", "Handlers", "Closures"})
+    void liftsAndLowersAsTheGoldenFilesHaveIt(String name, @TempDir Path classes) throws Exception {
+        Path folder = Path.of(System.getProperty("test.root"), "tests/translator/lower");
+        assertEquals(0, ToolProvider.getSystemJavaCompiler().run(null, null, null, "--release", "11", "-proc:none",
+                "-cp", folderOf(Kernel.class).toString(), "-d", classes.toString(),
+                folder.resolve(name + ".java").toString()));
+        assertGolden(translate(0, "--lift=run", classes, name), folder.resolve(name + ".lifted.kir"));
+        assertGolden(translate(0, "--passes=", classes, name), folder.resolve(name + ".lowered.kir"));
     }
 
     @Test
@@ -88,5 +115,7 @@ class TranslateToolTest {
     @Test
     void namesAMissingClass() throws Exception {
         assertPrints("no.Such", 1, "--opencl", "no.Such");
+        assertPrints("no.Such", 1, "--lift=run", "no.Such");
+        assertPrints("no code for a method 'walk'", 1, "--lift=walk", Weights.class.getName());
     }
 }

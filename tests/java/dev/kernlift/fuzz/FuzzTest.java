@@ -37,7 +37,7 @@ class FuzzTest {
         Report report = Fuzzer.run(new Options("--family", "grid", "--seed", "200", "--classes", "4", "--shrink", "0",
                 "--findings", KEPT, "-Dkernlift.device=cpu"));
         assertEquals(List.of(), report.findings());
-        assertTrue(report.classesWith("vectors") >= 2, report.toString());
+        assertTrue(report.classesWith("vectorisation") >= 2, report.toString());
     }
 
     @Test
@@ -45,7 +45,7 @@ class FuzzTest {
         Report report = Fuzzer.run(new Options("--family", "groups", "--classes", "3", "--shrink", "0", "--findings",
                 KEPT, "-Dkernlift.device=cpu"));
         assertEquals(List.of(), report.findings());
-        assertTrue(report.classesWith("loops over groups") >= 2, report.toString());
+        assertTrue(report.classesWith("work-item loops") >= 2, report.toString());
     }
 
     @Test

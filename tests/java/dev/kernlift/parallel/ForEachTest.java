@@ -330,7 +330,7 @@ class ForEachTest {
             product[row * n + column] = sum;
         }));
         assertEquals(6 * n, product[n * n - 1]);
-        assertContains(text, "the lambda at ForEachTest.java:", "blocking: applied", "left (float[9216])",
+        assertContains(text, "the lambda at ForEachTest.java:", "tiling: applied", "left (float[9216])",
                 "product (float[9216]): nothing to the device", "FP_CONTRACT OFF");
         assertLacks(text, "Each2.java", "arg$", "$$Lambda");
         assertContains(Kernlift.explain(() -> { }), "no call");

@@ -41,7 +41,7 @@ class TunedKernelsTest {
     private static void assertVectorised(Supplier<Kernel> kernels, Range range) {
         Kernel kernel = OnDevice.assertSameAsJava(kernels, range);
         if (OnDevice.device().getType() == Device.TYPE.CPU) {
-            assertExplains(kernel, range, "vectors: applied");
+            assertExplains(kernel, range, "vectorisation: applied");
         }
     }
 
@@ -54,10 +54,10 @@ class TunedKernelsTest {
             Supplier<Product> products = () -> maker.make(shape[0], shape[1], shape[2]);
             Range range = products.get().range();
             Product product = OnDevice.assertSameAsJava(products, range);
-            if (Kernlift.explain(product, range).contains("blocking: applied")) {
+            if (Kernlift.explain(product, range).contains("tiling: applied")) {
                 blocked++;
             } else {
-                assertExplains(product, range, "blocking: not applied: a schedule without it is estimated");
+                assertExplains(product, range, "tiling: not applied: a schedule without it is estimated");
             }
         }
         assertTrue(blocked >= SHAPES.length / 2, blocked + " shapes were blocked");
@@ -76,7 +76,7 @@ class TunedKernelsTest {
         Product product = OnDevice.execute(new Product.Plain(64, 64, 64), Range.create2D(64, 64));
         Range tooTall = Range.create2D(65, 64);
         assertInstanceOf(ArrayIndexOutOfBoundsException.class, OnDevice.fault(product, tooTall));
-        assertExplains(product, tooTall, "blocking: applied");
+        assertExplains(product, tooTall, "tiling: applied");
     }
 
     @Test
@@ -195,7 +195,7 @@ class TunedKernelsTest {
     void histogramsAreGatheredAndStillThrow() {
         Histogram histogram = new Histogram();
         Range range = Range.create(histogram.values.length);
-        assertExplains(OnDevice.assertSameAsJava(Histogram::new, range), range, "gathered atomics: applied");
+        assertExplains(OnDevice.assertSameAsJava(Histogram::new, range), range, "privatised atomics: applied");
         histogram.values[12345] = 100;
         assertEquals("Index 100 out of bounds for length 100", OnDevice.fault(histogram, range).getMessage());
     }

@@ -101,7 +101,7 @@ class TwinsTest {
         Sized kernel = new Sized();
         assertEquals(SIDE, kernel.depthSeen());
         String text = Kernlift.explain(kernel, Range.create(SIDE * SIDE));
-        assertTrue(text.contains("sizes in arrays: applied") && text.contains("blocking: applied"), text);
+        assertTrue(text.contains("sizes in arrays: applied") && text.contains("tiling: applied"), text);
         kernel.sizes[1] = 40;
         assertEquals(40, kernel.depthSeen());
         kernel.sizes = new int[] {SIDE};
@@ -138,7 +138,7 @@ class TwinsTest {
         Bodies kernel = new Bodies();
         String shared = "may be one that another work item uses";
         String text = kernel.runAndCheck();
-        assertTrue(text.contains("blocking: applied") || text.contains("vectors: applied"), text);
+        assertTrue(text.contains("tiling: applied") || text.contains("vectorisation: applied"), text);
         kernel.bodies[7] = kernel.bodies[200];
         text = kernel.runAndCheck();
         assertTrue(text.contains(shared), text);
@@ -169,7 +169,7 @@ class TwinsTest {
             assertEquals(3 + 276 * (i % 13 - i % 7), samples[i].body.pull);
         }
         String text = Kernlift.explain(kernel, Range.create(samples.length));
-        assertTrue(text.contains("vectors: applied") && text.contains("unrolling: applied"), text);
+        assertTrue(text.contains("vectorisation: applied") && text.contains("unrolling: applied"), text);
     }
 
     @Test

@@ -51,8 +51,8 @@ class UpgradeTest {
     void anItemGivesTheSameBitsAloneAndInLanes() {
         Waves few = OnDevice.execute(new Waves() { }, 256);
         Waves all = new Waves() { };
-        assertContains(Kernlift.explain(few, Range.create(256)), "vectors: not applied");
-        assertContains(Kernlift.explain(all, Range.create(SIZE)), "vectors: applied");
+        assertContains(Kernlift.explain(few, Range.create(256)), "vectorisation: not applied");
+        assertContains(Kernlift.explain(all, Range.create(SIZE)), "vectorisation: applied");
         OnDevice.execute(all, SIZE);
         assertArrayEquals(Arrays.copyOf(few.out, 256), Arrays.copyOf(all.out, 256));
         assertArrayEquals(Arrays.copyOf(few.narrow, 256), Arrays.copyOf(all.narrow, 256));

@@ -208,6 +208,6 @@ class ExplainCommandTest {
     @Test
     void itWorksFromTheJarWithNoOpenCl(@TempDir Path folder) {
         assertContains(new ChildJvm(folder).withoutOpenCl().runJar("explain", OUTER + ".Product", "-cp", CLASSES)
-                .successfulOut(), "a typical GPU", "blocking: applied", "kernel void");
+                .successfulOut(), "a typical GPU", "tiling: applied", "kernel void");
     }
 }

@@ -52,18 +52,18 @@ Trial Turns(int32_t width) {
 
 TEST(Edges, ValuesOutlastBarriersInLoopsAndBranches) {
   Trial trial = Turns(16);
-  EXPECT_THAT(trial.Explain(Cpu()), HasSubstr("vectors: applied: 16 neighbours along getLocalId(0)"));
+  EXPECT_THAT(trial.Explain(Cpu()), HasSubstr("with 16 neighbours in the lanes of a vector"));
   for (const auto& [step, fault] : {std::pair{3, ""}, {32, "line 1 of item 25, 0, 0"}}) {
     trial.ints[ir::MemoryId{0}][25] = step;
-    ExpectSame(trial, {Cpu()}, "loops over groups", fault);
+    ExpectSame(trial, {Cpu()}, "work-item loops", fault);
     ExpectSame(trial, {Gpu()}, "checked barriers", fault);
   }
 }
 
 TEST(Groups, RowsThatFillNoVectorRunOneByOne) {
   const Trial trial = Turns(19);
-  EXPECT_THAT(trial.Explain(Cpu()), HasSubstr("vectors: not applied"));
-  ExpectSame(trial, {Cpu()}, "loops over groups");
+  EXPECT_FALSE(RunsInLanesOnCpu(trial));
+  ExpectSame(trial, {Cpu()}, "work-item loops");
 }
 
 // It is a race, which a CPU's driver lets pass.
@@ -77,7 +77,7 @@ TEST(Groups, MembersThatUpdateOneElementTakeTurns) {
   k.Store(sums, k.Leaf(Op::kGroupId),
           k.Load(sums, k.Leaf(Op::kGroupId)) + k.Load(tile, k.Leaf(Op::kLocalId)));
   const Trial trial(k.Finish(), k.facts, {{sums, std::vector<int32_t>(256)}});
-  ASSERT_THAT(trial.Explain(Cpu()), HasSubstr("vectors: applied"));
+  ASSERT_TRUE(RunsInLanesOnCpu(trial));
   const std::vector<uint8_t> bytes = trial.Run(trial.Plan(Cpu()), Cpu()).buffers[0];
   EXPECT_EQ(bytes.at(0) + 256 * bytes.at(1), 64 * 64);
 }
@@ -90,7 +90,7 @@ TEST(Groups, ABarrierThatOnlySomeMayReachIsLeftToTheDriver) {
   Barrier(k);
   k.Store(data, k.Id(), k.Id() * k.Id() + 5);
   EXPECT_THAT(Trial(k.Finish(), k.facts).Explain(Cpu()),
-              HasSubstr("loops over groups: not applied: not all of a group are sure to reach the barrier"));
+              HasSubstr("work-item loops: not applied: not all of a group are sure to reach the barrier"));
 }
 
 }  // namespace

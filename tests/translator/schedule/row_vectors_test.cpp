@@ -60,21 +60,21 @@ Trial TrialOf(const Walk& walk) {
   return {k.Finish(), k.facts};
 }
 
-TEST(Edges, StripsOfRowsThatAreAlignedDifferently) {
-  ExpectSameAs(TrialOf({.columns = 77, .padding = 1, .in_offsets = {-1, 0, 2}}), "strips");
+TEST(Edges, RowVectorsOfRowsThatAreAlignedDifferently) {
+  ExpectSameAs(TrialOf({.columns = 77, .padding = 1, .in_offsets = {-1, 0, 2}}), "row vectors");
 }
 
-TEST(Edges, AStripSeesItsOwnNarrowedStores) {
+TEST(Edges, ARowVectorSeesItsOwnNarrowedStores) {
   ExpectSameAs(
       TrialOf({.out = Primitive::kByte, .columns = 61, .before_store = {-2, 0, 1}, .after_store = {0}}),
-      "strips");
+      "row vectors");
 }
 
-TEST(Edges, AStripKeepsOneBitOfABoolean) {
-  ExpectSameAs(TrialOf({.out = Primitive::kBoolean, .columns = 93, .in_offsets = {0}}), "strips");
+TEST(Edges, ARowVectorKeepsOneBitOfABoolean) {
+  ExpectSameAs(TrialOf({.out = Primitive::kBoolean, .columns = 93, .in_offsets = {0}}), "row vectors");
 }
 
-TEST(Edges, AStoreThatTheLaunchNeverReachesStaysOutOfAStrip) {
+TEST(Edges, AStoreThatTheLaunchNeverReachesStaysOutOfARowVector) {
   constexpr int32_t kRows = 300;
   constexpr int32_t kColumns = 80;
   Sketch k({kRows});
@@ -88,17 +88,17 @@ TEST(Edges, AStoreThatTheLaunchNeverReachesStaysOutOfAStrip) {
     k.When(0 < mode, [&] { k.Store(out, place, 7); });
     return Exprs{next};
   });
-  ExpectSameAs({k.Finish(), k.facts}, "strips");
+  ExpectSameAs({k.Finish(), k.facts}, "row vectors");
 }
 
-TEST(Strips, AShortLoopIsOneStrip) {
+TEST(RowVectors, AShortLoopIsOneVector) {
   const Trial trial =
       TrialOf({.in = Primitive::kDouble, .columns = 7, .in_offsets = {0}, .before_store = {0}});
-  ExpectSameAs(trial, "strips");
-  EXPECT_THAT(trial.Explain(Gpu()), HasSubstr("strips: applied: 7 iterations"));
+  ExpectSameAs(trial, "row vectors");
+  EXPECT_THAT(trial.Explain(Gpu()), HasSubstr("vectorised row loads: applied: 7 iterations"));
 }
 
-TEST(Strips, RandomWalks) {
+TEST(RowVectors, RandomWalks) {
   constexpr int kWalks = 12;
   std::mt19937 random(GTEST_FLAG_GET(random_seed));
   const auto below = [&](uint32_t bound) { return static_cast<int32_t>(random() % bound); };
@@ -113,7 +113,7 @@ TEST(Strips, RandomWalks) {
     const bool is_triangular = below(4) == 0;
     ExpectSameAs(TrialOf({type(), type(), is_triangular ? 70 + below(30) : 4 + (below(2) * 40) + below(30),
                           below(4), offsets(), offsets(), offsets(), is_triangular, below(3) == 0}),
-                 "strips");
+                 "row vectors");
   }
 }
 
@@ -144,27 +144,28 @@ Trial Counts(bool in_groups) {
   return {k.Finish(), k.facts, ints};
 }
 
-TEST(Edges, AFaultInAStripKeepsTheEarlierStores) {
+TEST(Edges, AFaultInARowVectorKeepsTheEarlierStores) {
   Trial trial = Counts(false);
-  ExpectSame(trial, {Gpu()}, "strips");
+  ExpectSame(trial, {Gpu()}, "vectorised row loads");
   trial.ints[ir::MemoryId{0}][(75 * 9) + 30] = -1000;
-  ExpectSame(trial, {Gpu()}, "strips", "line 1 of item 9, 0, 0");
+  ExpectSame(trial, {Gpu()}, "vectorised row loads", "line 1 of item 9, 0, 0");
 }
 
-TEST(Edges, StripsBetweenBarriers) {
+TEST(Edges, RowVectorsBetweenBarriers) {
   Trial trial = Counts(true);
-  ExpectSame(trial, {Gpu()}, "strips");
+  ExpectSame(trial, {Gpu()}, "vectorised row loads");
   trial.ints[ir::MemoryId{0}][(75 * 9) + 30] = -1000;
-  ExpectSame(trial, {Gpu()}, "strips", "line 1 of item 9, 0, 0");
+  ExpectSame(trial, {Gpu()}, "vectorised row loads", "line 1 of item 9, 0, 0");
 }
 
-TEST(Strips, OnlyAGpusRowsThatLieApartHaveThem) {
-  const auto applies = HasSubstr("strips: applied");
+TEST(RowVectors, OnlyAGpusRowsThatLieApartHaveThem) {
+  const auto applies = HasSubstr("vectorised row loads: applied");
   const Trial rows = TrialOf({.columns = 500, .in_offsets = {0}});
   EXPECT_THAT(rows.Explain(Gpu()), applies);
   EXPECT_THAT(rows.Explain(Gpu(), {.block = false}), Not(applies));
   EXPECT_THAT(rows.Explain(Cpu()), Not(applies));
-  EXPECT_THAT(Trial(Filter(1 << 16, 500, Primitive::kFloat)).Explain(Gpu()), Not(HasSubstr("strips")));
+  EXPECT_THAT(Trial(Filter(1 << 16, 500, Primitive::kFloat)).Explain(Gpu()),
+              Not(HasSubstr("vectorised row loads")));
 }
 
 }  // namespace

@@ -12,11 +12,11 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 
 TEST(Edges, TermsBehindABranchInATriangularLoop) {
-  ExpectSameAs(AllPairs(83, true), "terms of 32 items, computed by 256");
+  ExpectSameAs(AllPairs(83, true), "reduction of 32 items by 256 work items");
 }
 
 // The nearest of the elements that pass a test, and in a cell the sum of those that came nearer.
-TEST(Terms, BranchesOnTheStateAndCellsStayWithTheItem) {
+TEST(Reduction, BranchesOnTheStateAndCellsStayWithTheItem) {
   Sketch k({21, 3});
   const auto in = k.Array("in", Primitive::kDouble, 3 * 300);
   const auto sums = k.Array("sums", Primitive::kDouble, 21 * 3);
@@ -36,10 +36,10 @@ TEST(Terms, BranchesOnTheStateAndCellsStayWithTheItem) {
         return k.If(distance < state[0], nearer, [&] { return state; });
       });
   k.Store(places, own, best[1]);
-  ExpectSameAs({k.Finish(), k.facts}, "terms of 8 items, computed by 256");
+  ExpectSameAs({k.Finish(), k.facts}, "reduction of 8 items by 256 work items");
 }
 
-TEST(Terms, AFailedCheckIsATerm) {
+TEST(Reduction, AFailedCheckIsATerm) {
   Sketch k({40});
   const auto keys = k.Array("keys", Primitive::kInt, 700);
   const auto out = k.Array("out", Primitive::kInt, 40);
@@ -50,13 +50,13 @@ TEST(Terms, AFailedCheckIsATerm) {
   k.Store(out, k.Id(), sum[0]);
   Trial trial(k.Finish(), k.facts);
   for (int32_t j = 0; j < 700; ++j) trial.ints[keys].push_back(40 + j);
-  ExpectSame(trial, {Gpu(8)}, "shared terms");
+  ExpectSame(trial, {Gpu(8)}, "tiling: applied: in a cooperative reduction");
   trial.ints[keys][699] = 17;
-  ExpectSame(trial, {Gpu(8)}, "shared terms", "line 1 of item 17, 0, 0");
+  ExpectSame(trial, {Gpu(8)}, "tiling: applied: in a cooperative reduction", "line 1 of item 17, 0, 0");
 }
 
-TEST(Terms, OnlyFewItemsWithDearTermsShareThem) {
-  const auto applies = HasSubstr("shared terms: applied");
+TEST(Reduction, OnlyFewItemsWithDearTermsShareThem) {
+  const auto applies = HasSubstr("tiling: applied: in a cooperative reduction");
   EXPECT_THAT(Trial(Fourier(8192)).Explain(Gpu(132)), applies);
   EXPECT_THAT(Trial(Fourier(8192)).Explain(Gpu(1)), Not(applies));
   EXPECT_THAT(Trial(Fourier(8192)).Explain(Cpu()), Not(applies));
