@@ -66,10 +66,12 @@
   <build>
     <directory>${root.dir}/build/java</directory>
     <testSourceDirectory>${root.dir}/tests/java</testSourceDirectory>
+    <testResources>
+      <testResource>
+        <directory>${root.dir}/tests/resources</directory>
+      </testResource>
+    </testResources>
     <resources>
-      <resource>
-        <directory>src/main/resources</directory>
-      </resource>
       <!-- Each shrinker and plugin has its own place for a library's rules. -->
       <resource>
         <directory>src/main/shrinker</directory>
@@ -184,6 +186,7 @@
         </executions>
         <configuration>
           <useModulePath>false</useModulePath>
+          <forkCount>2</forkCount>
           <failIfNoTests>true</failIfNoTests>
           <workingDirectory>${root.dir}</workingDirectory>
           <environmentVariables>

@@ -7,7 +7,7 @@
 #include "translator/emit/dispatch.h"
 #include "translator/emit/function_writer.h"
 #include "translator/emit/products.h"
-#include "translator/emit/rounds.h"
+#include "translator/emit/region_loop.h"
 #include "translator/ir/walk.h"
 #include "translator/support/format.h"
 
@@ -68,14 +68,14 @@ Result<Source> Emit(ir::Module module, const Target& device, const Options& opti
     if (options.fast_math) RepeatProducts(function);
     ExposeOffsets(function);
   }
-  std::optional<ir::FunctionId> round;
-  if (NeedsRounds(module, device)) {
-    round = SplitIntoRounds(module);
-    if (!device.dialect.needs_straight_barriers) module.functions[*round].inlining = ir::Inlining::kRequired;
+  std::optional<ir::FunctionId> region;
+  if (NeedsRegionLoop(module, device)) {
+    region = SplitAtBarriers(module);
+    if (!device.dialect.needs_straight_barriers) module.functions[*region].inlining = ir::Inlining::kRequired;
   }
-  const Usage usage(module, round);
+  const Usage usage(module, region);
   const Interface interface(module, usage, device,
-                            module.stops_after_fault && !(round && device.dialect.needs_straight_barriers));
+                            module.stops_after_fault && !(region && device.dialect.needs_straight_barriers));
   Result<std::vector<Parameter>> parameters = interface.Parameters();
   if (!parameters) return parameters.errors();
 
@@ -83,7 +83,7 @@ Result<Source> Emit(ir::Module module, const Target& device, const Options& opti
   Helpers helpers;
   Faults faults(module, usage, device.has_longs);
   Operations operations(device, options.fast_math, ReadsFloatBits(module), helpers);
-  Unit unit{module, usage, interface, operations, helpers, faults, round};
+  Unit unit{module, usage, interface, operations, helpers, faults, region};
   Listing functions;
   for (const ir::FunctionId id : usage.callees_first) WriteFunction(unit, id, functions);
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <unordered_set>
 
-#include "translator/emit/rounds.h"
+#include "translator/emit/region_loop.h"
 #include "translator/emit/structurizer.h"
 #include "translator/emit/variables.h"
 #include "translator/support/format.h"
@@ -38,7 +38,7 @@ class FunctionWriter {
   void Write() {
     listing_.Add("");
     IsKernel() ? unit_.interface.OpenKernel(listing_) : OpenFunction();
-    IsKernel() && unit_.round ? WriteRounds() : WriteScope(kFunctionScope);
+    IsKernel() && unit_.region ? WriteRegionLoop() : WriteScope(kFunctionScope);
     listing_.Close();
   }
 
@@ -74,18 +74,18 @@ class FunctionWriter {
                          unit_.interface.NameOf(id_), parameters.empty() ? "void" : Join(parameters, ", ")));
   }
 
-  // Rounds take turns with two flags, so that a fast item cannot raise the one that a slow item has yet to
-  // read.
-  void WriteRounds() {
+  // Barrier regions take turns with two flags, so that a fast item cannot raise the one that a slow item has
+  // yet to read.
+  void WriteRegionLoop() {
     listing_.Add("local int kl_stop[2];");
     listing_.Add(
         "if ((get_local_id(0) | get_local_id(1) | get_local_id(2)) == 0) kl_stop[0] = kl_stop[1] = 0;");
     listing_.Add(Barrier(ir::kLocalFence));
     listing_.Open("for (int kl_step = 0, kl_round = 0;; kl_round ^= 1)");
-    const Usage::OfFunction& round = unit_.usage.functions[*unit_.round];
-    listing_.Add(Format("kl_step = {}({}kl_step);", unit_.interface.NameOf(*unit_.round),
-                        round.needs_context ? Interface::ContextIn(id_) + ", " : ""));
-    if (round.may_fault)
+    const Usage::OfFunction& region = unit_.usage.functions[*unit_.region];
+    listing_.Add(Format("kl_step = {}({}kl_step);", unit_.interface.NameOf(*unit_.region),
+                        region.needs_context ? Interface::ContextIn(id_) + ", " : ""));
+    if (region.may_fault)
       listing_.Add(Format("if ({}) atomic_xchg(&kl_stop[kl_round], 1);", Interface::FailureIn(id_)));
     listing_.Add(Barrier(function_.blocks[ir::kEntryBlock].instructions.back().immediate));
     listing_.Add(Format("if (kl_stop[kl_round] | (kl_step == {})) return;", kFinished));

@@ -21,8 +21,8 @@ struct Unit {
   Operations& operations;
   Helpers& helpers;
   Faults& faults;
-  /// The function for one round, if the kernel has been split into rounds.
-  std::optional<ir::FunctionId> round;
+  /// The function for one barrier region, if the kernel has been split into barrier regions.
+  std::optional<ir::FunctionId> region;
 };
 
 /// Appends the definition of a reducible function.

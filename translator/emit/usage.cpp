@@ -27,7 +27,7 @@ double CodeSizeOf(const ir::Instruction& instruction) {
 
 }  // namespace
 
-Usage::Usage(const ir::Module& module, std::optional<ir::FunctionId> round)
+Usage::Usage(const ir::Module& module, std::optional<ir::FunctionId> region)
     : callees_first(ir::CalleesFirst(module)), functions(module.functions.size()) {
   for (const ir::FunctionId id : callees_first) {
     const ir::Function& function = module.functions[id];
@@ -44,10 +44,10 @@ Usage::Usage(const ir::Module& module, std::optional<ir::FunctionId> round)
       has_extended_long_atomics |= instruction.atomic >= ir::AtomicOp::kMin;
     });
     OfFunction& own = functions[id];
-    own.is_out_of_line = id == round;
-    own.is_users = id != ir::kKernelFunction && id != round && !function.is_item &&
+    own.is_out_of_line = id == region;
+    own.is_users = id != ir::kKernelFunction && id != region && !function.is_item &&
                    function.inlining != ir::Inlining::kRequired;
-    outlives_faults |= function.is_item || id == round;
+    outlives_faults |= function.is_item || id == region;
   }
   ChooseOutOfLine(module);
 }

@@ -35,8 +35,8 @@ struct Usage {
     uint32_t calls = 0;
   };
 
-  /// `round` is the function for one round, if there is one.
-  explicit Usage(const ir::Module& module, std::optional<ir::FunctionId> round = std::nullopt);
+  /// `barrier region` is the function for one barrier region, if there is one.
+  explicit Usage(const ir::Module& module, std::optional<ir::FunctionId> region = std::nullopt);
 
   bool MayFault(const ir::Instruction& instruction) const;
 

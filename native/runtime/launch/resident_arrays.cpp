@@ -195,7 +195,7 @@ ResidentLock::ResidentLock(Request& request, const driver::Device& device, Outco
     CopyInstead(host, request, outcome);
     user.reset();
   }
-  // Only now is Java's side settled: what came home may be a row of an array that is lent.
+  // Only now is Java's side settled: what came home may be a row of an array that the device uses in place.
   for (auto& [kept, user, lock] : shares_) {
     if (!user) continue;
     HostBuffer& buffer = *request.buffers[*user];

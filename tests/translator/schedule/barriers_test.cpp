@@ -19,16 +19,16 @@ void InGroups(Sketch& k, const std::array<int32_t, 3>& local) {
   k.facts.local_is_derived = false;
 }
 
-// Each member turns the tile by a loaded distance, twice more in odd groups. A bool and a float outlast
+// Each work item turns the tile by a loaded distance, twice more in odd groups. A bool and a float outlast
 // barriers.
 Trial Turns(int32_t width) {
   constexpr int32_t kGroups = 24;
-  const int32_t members = 2 * width;
+  const int32_t group_size = 2 * width;
   Sketch k({kGroups * width, 2});
   InGroups(k, {width, 2, 1});
-  const auto steps = k.Array("steps", Primitive::kInt, kGroups * members);
-  const auto data = k.Array("data", Primitive::kFloat, kGroups * members);
-  const auto tile = k.Array("tile", Primitive::kFloat, members, ir::Space::kLocal);
+  const auto steps = k.Array("steps", Primitive::kInt, kGroups * group_size);
+  const auto data = k.Array("data", Primitive::kFloat, kGroups * group_size);
+  const auto tile = k.Array("tile", Primitive::kFloat, group_size, ir::Space::kLocal);
   const Expr own = k.Leaf(Op::kLocalId, 1) * width + k.Leaf(Op::kLocalId, 0);
   const Expr place = k.Id(1) * (kGroups * width) + k.Id(0);
   const Expr first = k.Load(data, place);
@@ -46,7 +46,7 @@ Trial Turns(int32_t width) {
       });
   k.Store(data, place, k.Select(is_small, last[0], first));
   Ints ints;
-  for (int32_t i = 0; i < kGroups * members; ++i) ints[steps].push_back(i * 7 % members);
+  for (int32_t i = 0; i < kGroups * group_size; ++i) ints[steps].push_back(i * 7 % group_size);
   return {k.Finish(), k.facts, ints};
 }
 
@@ -67,7 +67,7 @@ TEST(Groups, RowsThatFillNoVectorRunOneByOne) {
 }
 
 // It is a race, which a CPU's driver lets pass.
-TEST(Groups, MembersThatUpdateOneElementTakeTurns) {
+TEST(Groups, WorkItemsThatUpdateOneElementTakeTurns) {
   Sketch k({1 << 14});
   InGroups(k, {64, 1, 1});
   const auto sums = k.Array("sums", Primitive::kInt, 256);

@@ -55,7 +55,7 @@ TEST(Cost, ComputeUnitsHelpOnlyIfThereAreGroupsForThem) {
 }
 
 TEST(Cost, RegistersAndLocalMemoryLeaveRoomForFewerGroupsToHideLatency) {
-  const Load light{.groups = 64, .members = 256, .registers = 4, .waits = 1e6};
+  const Load light{.groups = 64, .group_size = 256, .registers = 4, .waits = 1e6};
   Load heavy = light;
   heavy.registers = 100;
   EXPECT_NEAR(TimeOf(heavy) / TimeOf(light), 4, 0.01);

@@ -15,10 +15,10 @@ inline std::string ReadText(const std::filesystem::path& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-/// Compares a text with the file that holds what is expected. With KERNLIFT_UPDATE_GOLDEN set, it rewrites
+/// Compares a text with the file that holds what is expected. With UPDATE_GOLDEN set, it rewrites
 /// the file.
 inline void ExpectGolden(const std::string& text, const std::filesystem::path& file) {
-  if (std::getenv("KERNLIFT_UPDATE_GOLDEN") != nullptr) std::ofstream(file, std::ios::binary) << text;
+  if (std::getenv("UPDATE_GOLDEN") != nullptr) std::ofstream(file, std::ios::binary) << text;
   EXPECT_EQ(text, ReadText(file)) << file;
 }
 

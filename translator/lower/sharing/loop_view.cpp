@@ -13,7 +13,7 @@ using ir::ValueId;
 
 /// Whether the paths from a branch in the loop must have met at the block: it runs once on every trip, or
 /// starts an inner loop that does.
-bool IsMeeting(const LoopView& view, BlockId branch, BlockId block) {
+bool IsJoin(const LoopView& view, BlockId branch, BlockId block) {
   const ir::LoopId own = view.loops.Innermost(block);
   const bool starts_other = view.loops[own].header == block && view.loops[own].parent == view.id &&
                             !view.loops.Contains(own, branch);
@@ -32,7 +32,7 @@ struct Fork {
   /// Gives false if a path leaves the loop.
   bool Walk(const LoopView& scope, BlockId branch) {
     decided.clear();
-    meetings.clear();
+    joins.clear();
     bool stays = true;
     for (std::vector<BlockId> pending{branch}; !pending.empty();) {
       const ir::Terminator& exit = scope.function.blocks[pending.back()].terminator;
@@ -40,8 +40,8 @@ struct Fork {
       for (const ir::Edge& edge : exit.edges) {
         if (!scope.Contains(edge.target)) {
           stays = false;
-        } else if (IsMeeting(scope, branch, edge.target)) {
-          meetings.insert(edge.target);
+        } else if (IsJoin(scope, branch, edge.target)) {
+          joins.insert(edge.target);
         } else if (decided.insert(edge.target).second) {
           pending.push_back(edge.target);
         }
@@ -51,18 +51,18 @@ struct Fork {
   }
 
   std::set<BlockId> decided;
-  std::set<BlockId> meetings;
+  std::set<BlockId> joins;
 };
 
 /// Adds the blocks that a branch decides, and the parameters that its paths fill differently.
 void FollowBranch(const LoopView& view, BlockId branch, Influence& influence) {
-  const auto [decided, meetings] = Fork(view, branch);
+  const auto [decided, joins] = Fork(view, branch);
   for (const BlockId block : decided) {
     influence.blocks.insert(block);
     const std::vector<ValueId>& parameters = view.function.blocks[block].parameters;
     influence.values.insert(parameters.begin(), parameters.end());
   }
-  for (const BlockId block : meetings) {
+  for (const BlockId block : joins) {
     for (const ValueId parameter : view.function.blocks[block].parameters) {
       std::set<ValueId> passed;
       for (const auto& [from, value] : view.origins.InputsOf(parameter)) {

@@ -87,7 +87,7 @@ class Join {
   void Cover(Data& types) const;
   /// Finishes every arrival with a jump to `block`, whose parameters have `types`.
   void JumpTo(Coder& code, ir::BlockId block, const Data& types);
-  /// Continues after the meeting point, with its data. If nothing arrived, the code is dead and there are
+  /// Continues after the join, with its data. If nothing arrived, the code is dead and there are
   /// none.
   Data Close(Coder& code);
 

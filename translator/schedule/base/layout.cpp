@@ -74,7 +74,7 @@ Sizes Layout::Range() const {
   return range;
 }
 
-bool Layout::IsPermuted(const analysis::Grid& grid) const {
+bool Layout::IsInterchanged(const analysis::Grid& grid) const {
   const std::vector<VariableId> as_written = InUserOrder(grid);
   return !as_written.empty() && entries.at(0).variable != as_written[0];
 }

@@ -25,7 +25,7 @@ struct Layout {
   /// The extents along the device's three dimensions.
   Sizes Range() const;
   /// Whether neighbours run along another axis than in the kernel as written.
-  bool IsPermuted(const analysis::Grid& grid) const;
+  bool IsInterchanged(const analysis::Grid& grid) const;
   /// Sets each axis's `word::Extent` and `word::Stride`.
   void WriteWords(std::vector<int32_t>& words) const;
   /// Whether each entry is an axis of the grid, as a box needs.

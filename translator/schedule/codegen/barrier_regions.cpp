@@ -77,7 +77,7 @@ ValueId OwnParameter(const Writer& code, size_t position) {
   return code.function().blocks[ir::kEntryBlock].parameters.at(position);
 }
 
-ValueId MemberIn(const Writer& code) { return OwnParameter(code, BarrierRegion::kOwnParameters - 1); }
+ValueId LocalIdIn(const Writer& code) { return OwnParameter(code, BarrierRegion::kOwnParameters - 1); }
 
 }  // namespace
 
@@ -119,7 +119,7 @@ std::string ObstacleToRegions(const LaunchAnalysis& launch) {
   return "";
 }
 
-BarrierRegions::BarrierRegions(ir::Module& module, uint32_t members)
+BarrierRegions::BarrierRegions(ir::Module& module, uint32_t group_size)
     : module_(module),
       kernel_(CutAtBarriers(module.functions[ir::kKernelFunction], starts_, fences_)),
       structure_(kernel_),
@@ -127,7 +127,7 @@ BarrierRegions::BarrierRegions(ir::Module& module, uint32_t members)
       live_(kernel_.blocks.size()),
       is_apart_(kernel_.values.size()) {
   FindLive();
-  ChooseKept(members);
+  ChooseKept(group_size);
   FindApart();
 }
 
@@ -145,7 +145,7 @@ void BarrierRegions::FindLive() {
   }
 }
 
-void BarrierRegions::ChooseKept(uint32_t members) {
+void BarrierRegions::ChooseKept(uint32_t group_size) {
   IdVector<ValueId, uint32_t> depths(kernel_.values.size());
   for (const BlockId id : structure_.cfg.order()) {
     ir::ForEachDefinition(kernel_.blocks[id], [&](ValueId value) {
@@ -166,7 +166,7 @@ void BarrierRegions::ChooseKept(uint32_t members) {
       kept_[value] = module_.memories.Add({.name = kernel_.values[value].name + " kept",
                                            .space = ir::Space::kPrivate,
                                            .element = ir::PrimitiveFor(kernel_.values[value].type),
-                                           .capacity = members});
+                                           .capacity = group_size});
     }
   }
 }
@@ -203,7 +203,7 @@ std::vector<BlockId> BarrierRegions::BlocksFrom(BlockId start) const {
   return blocks;
 }
 
-// Members that update one element without an atomic are in a race. One after the other, they still lose
+// Work items that update one element without an atomic are in a race. One after the other, they still lose
 // nothing.
 bool BarrierRegions::SuitsLanes(const std::vector<BlockId>& blocks) const {
   std::set<ir::MemoryId> loaded;
@@ -225,7 +225,7 @@ ValueId BarrierRegions::Restore(ValueId value, Writer& code, Copies& copies, Val
   const ir::Instruction* made = structure_.definitions[value].instruction;
   ValueId copy{};
   if (const auto kept = kept_.find(value); kept != kept_.end()) {
-    copy = code.LoadKept(kept->second, MemberIn(code), type);
+    copy = code.LoadKept(kept->second, LocalIdIn(code), type);
   } else if (made == nullptr || (!uniformity_.varies[value] && !made->operands.empty())) {
     shared.push_back(value);
     copy = code.AddParameter(ir::kEntryBlock, type);
@@ -242,7 +242,7 @@ void BarrierRegions::Save(BlockId next, const std::vector<BlockId>& blocks, Writ
   for (const ValueId value : live_[next]) {
     const auto kept = kept_.find(value);
     if (kept != kept_.end() && std::ranges::count(blocks, structure_.definitions[value].block) > 0)
-      code.StoreKept(kept->second, MemberIn(code), value);
+      code.StoreKept(kept->second, LocalIdIn(code), value);
   }
 }
 

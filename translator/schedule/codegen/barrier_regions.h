@@ -11,9 +11,10 @@
 
 namespace kernlift::schedule {
 
-/// What one member of a group does from the kernel's start, or from a barrier, up to the next or to its end.
+/// What one work item of a group does from the kernel's start, or from a barrier, up to the next or to its
+/// end.
 struct BarrierRegion {
-  /// The local ids along the three dimensions, then the member's number within the group.
+  /// The local ids along the three dimensions, then the work item's number within the group.
   static constexpr size_t kOwnParameters = 4;
 
   bool MayFault() const;
@@ -22,8 +23,8 @@ struct BarrierRegion {
 
   /// It takes its own parameters, then `shared`. It has no results.
   ir::Function function;
-  Values shared;  ///< Values of the kernel that are the same for all members.
-  /// Members that are neighbours along dimension 0 may run it in step: they do not update one element.
+  Values shared;  ///< Values of the kernel that are the same for all work items.
+  /// Work items that are neighbours along dimension 0 may run it in step: they do not update one element.
   bool suits_lanes = false;
   bool ends_at_barrier = false;  ///< It may end at a barrier.
 };
@@ -36,12 +37,12 @@ std::string ObstacleToRegions(const LaunchAnalysis& launch);
 /// A kernel cut at its barriers.
 class BarrierRegions {
  public:
-  /// Adds an array of `members` elements to the module for each value of a member's own that outlasts a
+  /// Adds an array of `work items` elements to the module for each value of a work item's own that outlasts a
   /// barrier. Needs: a kernel function that takes its global ids, and has no `ObstacleToRegions`.
-  BarrierRegions(ir::Module& module, uint32_t members);
+  BarrierRegions(ir::Module& module, uint32_t group_size);
 
-  /// The kernel function with only what all members share: their way from barrier to barrier, and the values
-  /// that they have in common. It has no effects, and may only go past a start once its region has run
+  /// The kernel function with only what all work items share: their way from barrier to barrier, and the
+  /// values that they have in common. It has no effects, and may only go past a start once its region has run
   /// without a fault.
   ir::Function Skeleton() const;
   /// The blocks at which regions start. They have no parameters.
@@ -55,7 +56,7 @@ class BarrierRegions {
   using Copies = std::map<ir::ValueId, ir::ValueId>;
 
   void FindLive();
-  void ChooseKept(uint32_t members);
+  void ChooseKept(uint32_t group_size);
   void FindApart();
   std::vector<ir::BlockId> BlocksFrom(ir::BlockId start) const;
   bool SuitsLanes(const std::vector<ir::BlockId>& blocks) const;

@@ -23,8 +23,9 @@ class VersionWriter {
         code_(kernel_),
         first_(DeviceAxes(code_, fast.mapping)) {
     ValueId& position = first_.at(coarsening_.axis);
-    const ValueId member = code_.Binary(Op::kAnd, position, code_.Number(coarsening_.stride - 1));
-    position = code_.Add(code_.Times(code_.Binary(Op::kSub, position, member), coarsening_.lanes), member);
+    const ValueId local_id = code_.Binary(Op::kAnd, position, code_.Number(coarsening_.stride - 1));
+    position =
+        code_.Add(code_.Times(code_.Binary(Op::kSub, position, local_id), coarsening_.lanes), local_id);
   }
 
   void Write() {

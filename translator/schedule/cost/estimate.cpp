@@ -19,7 +19,7 @@ struct Need {
 double ResidentGroups(const Load& load, const Target& target) {
   const Costs::Unit& unit = target.costs.unit;
   const double items =
-      std::ceil(load.members / target.architecture.warp_size) * target.architecture.warp_size;
+      std::ceil(load.group_size / target.architecture.warp_size) * target.architecture.warp_size;
   const double local_bytes = unit.groups_of_all_local_memory * static_cast<double>(target.local_memory_bytes);
   const double fitting = std::min({unit.groups, unit.items / items,
                                    unit.registers / (items * (unit.base_registers + load.registers)),

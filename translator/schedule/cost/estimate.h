@@ -16,7 +16,7 @@ struct Load {
   double memory_bytes = 0;  ///< All that is read or written, each element once.
 
   // Of one group.
-  double members = 1;
+  double group_size = 1;
   double local_bytes = 0;
   double slots = 0;        ///< Instructions of a warp, or cycles of a CPU's core.
   double accesses = 0;     ///< Turns of 128 bytes at local memory or the compute unit's own cache.

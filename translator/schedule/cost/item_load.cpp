@@ -29,9 +29,9 @@ class ItemMeter {
     if (!nest.layout.HasGridAxes()) axes_ = InUserOrder(ranges_.grid);
     axes_.resize(2, kNo<VariableId>);
     for (size_t d = 0; d < 3; ++d) {
-      const auto members = static_cast<double>(nest.group.at(d));
-      load_.members *= members;
-      load_.groups *= std::ceil(static_cast<double>(nest.range.at(d)) / members);
+      const auto group_size = static_cast<double>(nest.group.at(d));
+      load_.group_size *= group_size;
+      load_.groups *= std::ceil(static_cast<double>(nest.range.at(d)) / group_size);
     }
   }
 
@@ -60,7 +60,7 @@ class ItemMeter {
       const Price border = PriceAlong(axes_[0], launch_.survey, launch_.ranges, costs_);
       each += share * lanes_ * (nest_.coarsening.covers_border ? border.lane : border.scalar);
     }
-    load_.slots = load_.members * each;
+    load_.slots = load_.group_size * each;
     return load_;
   }
 
@@ -88,7 +88,7 @@ class ItemMeter {
   }
 
  private:
-  double Warps() const { return std::ceil(load_.members / warp_); }
+  double Warps() const { return std::ceil(load_.group_size / warp_); }
   double FrequencyOf(ir::BlockId block) const { return Frequency(block, launch_.survey, ranges_); }
 
   // The items that run in step along one of the layout's axes: in a vector, or in all coarsened work items of
@@ -294,7 +294,7 @@ class ItemMeter {
   void Touch(const analysis::Access& access, double count) {
     load_.accesses += count * Warps() * Pieces(access, costs_.unit.line_bytes, warp_);
     const double sectors = access.writes() ? Warps() * Pieces(access, costs_.unit.sector_bytes, warp_)
-                                           : Pieces(access, costs_.unit.sector_bytes, load_.members);
+                                           : Pieces(access, costs_.unit.sector_bytes, load_.group_size);
     // Every store goes on to the shared cache.
     const double novelty =
         access.writes()

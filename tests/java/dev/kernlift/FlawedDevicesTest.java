@@ -11,6 +11,7 @@ import com.aparapi.internal.kernel.KernelManager;
 import dev.kernlift.internal.device.Devices;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
+import dev.kernlift.testing.FallsBack;
 import java.nio.file.Path;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -117,6 +118,7 @@ class FlawedDevicesTest {
     }
 
     @Test
+    @FallsBack
     void passesADeviceOverForTheKernelsThatItMayGetWrong() {
         ChildJvm.Result result = new ChildJvm(folder).drivers(llvmpipe()).property("kernlift.device", "cpu")
                 .run(RunSamples.class, "short", "nested", "short", "doubles", "floats");

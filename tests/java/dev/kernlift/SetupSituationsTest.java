@@ -8,6 +8,7 @@ import com.aparapi.Kernel;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
 import dev.kernlift.testing.FakeMachine;
+import dev.kernlift.testing.FallsBack;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
@@ -89,6 +90,7 @@ class SetupSituationsTest {
     }
 
     @Test
+    @FallsBack
     void threeDevicesFailInTurn() {
         ChildJvm child = new ChildJvm(root).drivers(
                 new FakeDriver(root, "nvidia.so").platform("NVIDIA CUDA").gpu("GeForce")
@@ -103,6 +105,7 @@ class SetupSituationsTest {
     }
 
     @Test
+    @FallsBack
     void aDriverCannotBeLoaded() {
         FakeMachine machine = new FakeMachine(root);
         machine.icdFile("intel.icd", FakeDriver.built("new/libfake_demanding.so").toString());
@@ -122,6 +125,7 @@ class SetupSituationsTest {
     }
 
     @Test
+    @FallsBack
     void aDriverThrowsACppException() {
         Path early = new FakeDriver(root).throwAt("clGetPlatformIDs").install();
         assertContains(run(new ChildJvm(root).property("kernlift.library", early), "THREAD_POOL"),
@@ -131,11 +135,13 @@ class SetupSituationsTest {
     }
 
     @Test
+    @FallsBack
     void thereIsNoOpenCl() {
         assertContains(run(new ChildJvm(root).withoutOpenCl(), "THREAD_POOL"), "KL202", "libOpenCL.so.1");
     }
 
     @Test
+    @FallsBack
     void thereIsNoNativeLibrary() {
         assertContains(run(new ChildJvm(root).property("os.arch", "riscv64"), "THREAD_POOL"), "KL200", "riscv64");
     }

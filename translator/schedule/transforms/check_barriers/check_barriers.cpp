@@ -1,6 +1,6 @@
 // Checked barriers. A work item that faults may not simply return while the rest of its group waits at a
 // barrier. So it skips to the barrier that the others are bound for, and there all leave together. The kernel
-// keeps its own control flow, which a GPU runs faster than the emitter's rounds.
+// keeps its own control flow, which a GPU runs faster than the emitter's loop over barrier regions.
 
 #include <utility>
 
@@ -42,7 +42,7 @@ class CheckedBarrierWriter {
     code_.Do(Op::kBarrier, {}, ir::kLocalFence);
   }
 
-  // BarrierRegions take turns with two flags, so that a fast member cannot raise the one that a slow member
+  // Barriers take turns with two flags, so that a fast work item cannot raise the one that a slow work item
   // has yet to read.
   void Run(const BarrierRegion& region) {
     ir::Function item = region.AsItem();

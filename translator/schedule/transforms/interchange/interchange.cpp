@@ -17,7 +17,7 @@ std::string OfferInterchange(Search& search) {
   const analysis::Grid& grid = launch.ranges.grid;
   const Layout best =
       Layout::OfAxes(ByLocality(launch.survey, search.Open(true).ranges(), launch.target), grid);
-  const bool differs = best.IsPermuted(grid);
+  const bool differs = best.IsInterchanged(grid);
   const auto interchange = [&](Candidate& candidate) {
     if (differs || candidate.is_rearranged) candidate.Rearrange(best);
     if (differs) candidate.Label("interchanged");
@@ -33,7 +33,7 @@ std::string OfferInterchange(Search& search) {
 // Tiles and lanes choose their own order, which counts too.
 std::string DescribeInterchange(const Candidate& chosen) {
   const analysis::Grid& grid = chosen.launch->ranges.grid;
-  if (!chosen.is_rearranged || !chosen.layout.IsPermuted(grid)) return "";
+  if (!chosen.is_rearranged || !chosen.layout.IsInterchanged(grid)) return "";
   return Format("neighbours run along {}, which keeps their accesses together",
                 chosen.layout.NameOfAxis(0, grid));
 }

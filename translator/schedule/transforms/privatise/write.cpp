@@ -50,7 +50,7 @@ class PrivateCopyWriter {
         privatisation_(privatisation),
         kernel_{.name = module.functions[ir::kKernelFunction].name},
         code_(kernel_),
-        member_(code_.Make(Op::kDeviceLocalId, ir::kI32)) {}
+        local_id_(code_.Make(Op::kDeviceLocalId, ir::kI32)) {}
 
   void Write() {
     ir::Function item = WithoutFaults(module_.functions[ir::kKernelFunction]);
@@ -68,7 +68,7 @@ class PrivateCopyWriter {
     Writer::Range turns = Share(count);
     if (privatisation_.group == 1) turns.unroll = 4;
     const ValueId failed = code_.For(turns, {code_.Int(-1)}, [&](ValueId turn, const Values& earlier) {
-      const ValueId number = code_.Add(code_.Add(begin, member_), turn);
+      const ValueId number = code_.Add(code_.Add(begin, local_id_), turn);
       return Values{code_.Select(code_.Call(module_, run, AxesOf(number))[0], number, earlier[0])};
     })[0];
     Synchronise();
@@ -108,7 +108,7 @@ class PrivateCopyWriter {
 
   // This work item's turns at `count` things, as offsets from its own number.
   Writer::Range Share(ValueId count) {
-    return {code_.Binary(Op::kSub, count, member_), privatisation_.group};
+    return {code_.Binary(Op::kSub, count, local_id_), privatisation_.group};
   }
 
   template <typename Visit>
@@ -117,7 +117,8 @@ class PrivateCopyWriter {
       const PrivateCopy& array = privatisation_.copies[i];
       const ir::Type type = ir::TypeOf(module_.memories[array.memory].element);
       code_.Repeat(Share(code_.Word(word::Length(Index(array.memory)))), [&](ValueId turn) {
-        visit(array, copies_[i], code_.Add(member_, turn), code_.Constant(type, IdentityOf(array.op, type)));
+        visit(array, copies_[i], code_.Add(local_id_, turn),
+              code_.Constant(type, IdentityOf(array.op, type)));
       });
     }
   }
@@ -136,7 +137,7 @@ class PrivateCopyWriter {
   const Privatisation& privatisation_;
   ir::Function kernel_;
   Writer code_;
-  ValueId member_;
+  ValueId local_id_;
   std::vector<ir::MemoryId> copies_;
 };
 

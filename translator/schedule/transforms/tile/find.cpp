@@ -156,11 +156,11 @@ class Finder {
   }
 
   // The first axis suits the accesses that are not staged. The second shares what varies along the first.
-  void ChooseAxes(bool may_permute) {
+  void ChooseAxes(bool may_interchange) {
     const std::vector<VariableId> order =
-        may_permute ? ByLocality(survey_, ranges_, launch_.target, loop_) : InUserOrder(ranges_.grid);
+        may_interchange ? ByLocality(survey_, ranges_, launch_.target, loop_) : InUserOrder(ranges_.grid);
     const auto first = std::max_element(order.begin(), order.end(), [&](VariableId left, VariableId right) {
-      return may_permute &&
+      return may_interchange &&
              std::min(ExtentOf(left), tuning_.long_axis) < std::min(ExtentOf(right), tuning_.long_axis);
     });
     const VariableId x = first == order.end() ? kNo<VariableId> : *first;

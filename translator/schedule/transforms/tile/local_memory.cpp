@@ -20,6 +20,7 @@ class LocalBlock : TileWriter {
     for (const Source& source : sources_) stages_.push_back(StageFor(source));
     Values items;
     ForEachItem([&](size_t x, size_t y) { items = items + Start(positions_[0][x], positions_[1][y]); });
+    FinishStarting();
     const std::array<ValueId, 2> iterations =
         IterationsOfBlock(origin_, {code_.Number(tile_.cover[0]), code_.Number(tile_.cover[1])});
     const ValueId begin = iterations[0];
@@ -66,7 +67,7 @@ class LocalBlock : TileWriter {
     std::vector<std::array<uint32_t, 2>> offsets;
   };
 
-  uint32_t GroupSize() const { return tile_.Members(); }
+  uint32_t GroupSize() const { return tile_.GroupSize(); }
   // One wide read of local memory serves a run of a work item's items, or if it has too few, of iterations.
   uint32_t RunOf(size_t axis) const { return tile_.registers.at(axis) < Tile::kRun ? 1 : Tile::kRun; }
   uint32_t OffsetOf(size_t axis, uint32_t item) const {
@@ -94,7 +95,7 @@ class LocalBlock : TileWriter {
         positions_.at(axis).push_back(code_.Plus(position, OffsetOf(axis, item)));
       }
     }
-    member_ = code_.Named(code_.Add(code_.Times(local[1], tile_.group[0]), local[0]), "member");
+    local_id_ = code_.Named(code_.Add(code_.Times(local[1], tile_.group[0]), local[0]), "member");
     computes_ = tile_.teams > 1 ? code_.Below(local[1], code_.Number(tile_.group[1])) : code_.Bool(true);
   }
 
@@ -124,8 +125,8 @@ class LocalBlock : TileWriter {
     stage.memory = AddMemory(module_.memories[source.memory].name + "_tile", ir::Space::kLocal, source.type,
                              std::max(stage.row_stride * tile_.depth, stage.column_stride * stage.width));
     const uint32_t run = transposes ? tile_.depth : stage.width;
-    stage.column = transposes ? Quotient(member_, run) : Remainder(member_, run);
-    stage.row = transposes ? Remainder(member_, run) : Quotient(member_, run);
+    stage.column = transposes ? Quotient(local_id_, run) : Remainder(local_id_, run);
+    stage.row = transposes ? Remainder(local_id_, run) : Quotient(local_id_, run);
     for (uint32_t element = 0; element < stage.width * tile_.depth; element += GroupSize()) {
       stage.offsets.push_back({element % run, element / run});
       if (transposes) std::swap(stage.offsets.back()[0], stage.offsets.back()[1]);
@@ -158,7 +159,7 @@ class LocalBlock : TileWriter {
       const ValueId place = PlaceOf(stage, stage.column, stage.row);
       const uint32_t elements = stage.width * tile_.depth;
       code_.When(
-          elements < GroupSize() ? code_.Below(member_, code_.Number(elements)) : code_.Bool(true), [&] {
+          elements < GroupSize() ? code_.Below(local_id_, code_.Number(elements)) : code_.Bool(true), [&] {
             for (const auto [column, row] : stage.offsets) {
               code_.Do(Op::kStore,
                        {code_.Plus(place, row * stage.row_stride + column * stage.column_stride), *next++},
@@ -212,7 +213,7 @@ class LocalBlock : TileWriter {
   std::array<ValueId, 2> origin_{};
   std::array<ValueId, 2> first_{};
   std::array<Values, 2> positions_;
-  ValueId member_{};    // Its number within the group.
+  ValueId local_id_{};  // Its number within the group.
   ValueId computes_{};  // It is of the first team.
   std::vector<Stage> stages_;
 };

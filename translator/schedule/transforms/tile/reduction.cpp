@@ -21,9 +21,10 @@ Outline WithTermsGiven(Outline outline) {
   return outline;
 }
 
-class TermBlock : TileWriter {
+class CooperativeReduction : TileWriter {
  public:
-  TermBlock(ir::Module& module, const Mapping& mapping, const TiledLoop& tiled, const Outline& outline)
+  CooperativeReduction(ir::Module& module, const Mapping& mapping, const TiledLoop& tiled,
+                       const Outline& outline)
       : TileWriter(module, mapping, tiled, WithTermsGiven(outline)) {
     for (const ValueId term : outline.terms) {
       const auto& [type, name] = outline.step.values[term];
@@ -41,18 +42,19 @@ class TermBlock : TileWriter {
                           code_.Number(tile_.DeviceGroup().at(axis) - 1));
     };
     column_ = local(0);
-    const ValueId crew = local(1);
+    const ValueId team = local(1);
     const ValueId origin = code_.Times(code_.Make(Op::kDeviceGroupId, ir::kI32, {}, 0), tile_.group[0]);
     x_ = code_.Add(origin, column_);
     y_ = code_.Make(Op::kDeviceGroupId, ir::kI32, {}, 1);
-    const ValueId combines = code_.Compare(Op::kEq, crew, code_.Int(0));
+    const ValueId combines = code_.Compare(Op::kEq, team, code_.Int(0));
     const Values started = Start(x_, y_);
+    FinishStarting();
     const std::array<ValueId, 2> iterations =
         IterationsOfBlock({origin, y_}, {code_.Number(tile_.group[0]), code_.Int(1)});
     const Values last =
         code_.For({iterations[1], tile_.depth, 1}, started, [&](ValueId done, const Values& item) {
           const ValueId first = code_.Add(iterations[0], done);
-          ComputeTerms(first, crew, started);
+          ComputeTerms(first, team, started);
           code_.Do(Op::kBarrier, {}, ir::kLocalFence);
           const ValueId left = code_.Binary(Op::kSub, iterations[1], done);
           Values next = code_.If(
@@ -99,10 +101,10 @@ class TermBlock : TileWriter {
   }
 
   // Each team takes a run of the stage's iterations. Those past the loop's end are never combined.
-  void ComputeTerms(ValueId first, ValueId crew, const Values& item) {
+  void ComputeTerms(ValueId first, ValueId team, const Values& item) {
     const uint32_t share = tile_.depth / tile_.teams;
     code_.Repeat({code_.Number(share), 1, tile_.unroll}, [&](ValueId turn) {
-      const ValueId row = code_.Add(code_.Times(crew, share), turn);
+      const ValueId row = code_.Add(code_.Times(team, share), turn);
       const ValueId counter = code_.Add(first, row);
       Values arguments = AxesAt(x_, y_) + Values{counter} + item;
       for (const Source& source : sources_)
@@ -148,7 +150,7 @@ class TermBlock : TileWriter {
 }  // namespace
 
 void ReduceCooperatively(ir::Module& module, const Mapping& mapping, const TiledLoop& tiled) {
-  TermBlock(module, mapping, tiled, OutlineLoop(module, tiled)).Write();
+  CooperativeReduction(module, mapping, tiled, OutlineLoop(module, tiled)).Write();
 }
 
 }  // namespace kernlift::schedule

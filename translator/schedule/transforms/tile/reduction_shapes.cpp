@@ -42,7 +42,7 @@ Load LoadOfTermTile(const Tile& tile, const Demand& demand, const Target& target
   const double warp = target.architecture.warp_size;
   if (!demand.terms) KL_UNREACHABLE();
   const auto& [values, words, early, late] = *demand.terms;
-  const double warps = tile.Members() / warp;
+  const double warps = tile.GroupSize() / warp;
   const double trips = demand.TripsOfBlock(tile.cover);
   const double stages = std::ceil(trips / tile.depth);
   const double turns = stages * tile.depth / tile.teams;
@@ -59,7 +59,7 @@ Load LoadOfTermTile(const Tile& tile, const Demand& demand, const Target& target
     fetched_words += stream.words * stream.WidthIn(tile.cover);
   }
   Load load{.groups = static_cast<double>(demand.Blocks(tile.cover)),
-            .members = static_cast<double>(tile.Members()),
+            .group_size = static_cast<double>(tile.GroupSize()),
             .local_bytes = static_cast<double>(TermBytes(tile, *demand.terms)),
             .slots = warps * own_slots + trips * late_slots,
             .accesses = warps * turns * lines + trips * words * tile.group[0] / warp,

@@ -27,7 +27,7 @@ uint64_t LocalBytes(const Tile& tile, const Demand& demand) {
 
 // The words that each work item fetches for one stage.
 uint32_t FetchedWords(const Tile& tile, const Demand& demand) {
-  return RoundUp(size_t{OperandWords(demand, tile.cover)} * tile.depth, tile.Members()) / tile.Members();
+  return RoundUp(size_t{OperandWords(demand, tile.cover)} * tile.depth, tile.GroupSize()) / tile.GroupSize();
 }
 
 // The shape with the deepest stages that fit.
@@ -134,7 +134,7 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand, const Target& targ
   const Costs::SharedTiles& costs = target.costs.shared_tiles;
   const double warp = target.architecture.warp_size;
   const double items = 1.0 * tile.registers[0] * tile.registers[1];
-  const double warps = std::ceil(tile.Members() / warp);
+  const double warps = std::ceil(tile.GroupSize() / warp);
   const double working_warps = std::ceil(tile.group[0] * tile.group[1] / warp);
   const double trips = demand.TripsOfBlock(tile.cover);
   const double stages = std::floor(trips / tile.depth) + 1;
@@ -150,7 +150,7 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand, const Target& targ
   const double slot_cycles = SweepSlotCycles(groups * working_warps * items, demand, target);
 
   Load load{.groups = groups,
-            .members = static_cast<double>(tile.Members()),
+            .group_size = static_cast<double>(tile.GroupSize()),
             .local_bytes = static_cast<double>(LocalBytes(tile, demand)),
             .slots = working_warps * (sweep_slots + rest_slots) + warps * staging_slots,
             .accesses = working_warps * (trips * (read * costs.read_accesses + items * demand.direct_loads) +

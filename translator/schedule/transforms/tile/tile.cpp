@@ -39,10 +39,10 @@ struct TileStep : TiledLoop {
 std::string NameOfTile(const Tile& tile) {
   if (!tile.is_shared) return "packed tile";
   if (tile.is_cooperative)
-    return Format("reduction of {} items by {} work items", tile.group[0], tile.Members());
+    return Format("reduction of {} items by {} work items", tile.group[0], tile.GroupSize());
   return Format("tile of {} x {} work items with {} x {} items each{}", tile.group[0], tile.group[1],
                 tile.registers[0], tile.registers[1],
-                tile.teams > 1 ? Format(", fetched by {}", tile.Members()) : "");
+                tile.teams > 1 ? Format(", fetched by {}", tile.GroupSize()) : "");
 }
 
 Candidate Tiled(Candidate candidate, const Tiling& tiling, const Tile& tile) {

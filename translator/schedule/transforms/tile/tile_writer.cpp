@@ -1,6 +1,7 @@
 #include "translator/schedule/transforms/tile/tile_writer.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "translator/analysis/survey.h"
@@ -109,6 +110,18 @@ Values TileWriter::Start(ValueId x, ValueId y) {
     code_.When(item.back(), [&] { code_.Do(ir::Op::kStore, {code_.Int(0), code_.Int(1)}, *reached_); });
   item.pop_back();
   return item;
+}
+
+void TileWriter::FinishStarting() {
+  std::set<ir::MemoryId> read;
+  ir::ForEachInstruction(module_.functions[start_], [&](const ir::Instruction& instruction) {
+    if (instruction.op == ir::Op::kLoad) read.insert(instruction.As<ir::MemoryId>());
+  });
+  bool overwrites = false;
+  ir::ForEachInstruction(module_.functions[finish_], [&](const ir::Instruction& instruction) {
+    overwrites |= instruction.op == ir::Op::kStore && read.contains(instruction.As<ir::MemoryId>());
+  });
+  if (tile_.teams > 1 && overwrites) code_.Do(ir::Op::kBarrier, {}, ir::kGlobalFence);
 }
 
 void TileWriter::Step(ValueId x, ValueId y, ValueId counter, const Values& operands, Values& item) {

@@ -30,6 +30,8 @@ class TileWriter {
                                                const std::array<ir::ValueId, 2>& cover);
   /// The item's state and invariants; arbitrary outside the range.
   Values Start(ir::ValueId x, ir::ValueId y);
+  /// After the last `Start`. Every team has read the items' arrays, and only one will write them.
+  void FinishStarting();
   /// Updates the state at the front of `item`.
   void Step(ir::ValueId x, ir::ValueId y, ir::ValueId counter, const Values& operands, Values& item);
   void Finish(ir::ValueId x, ir::ValueId y, Values item);

@@ -44,7 +44,7 @@ struct Tile {
   static constexpr uint32_t kRun = 4;
 
   std::array<size_t, 3> DeviceGroup() const { return {group[0], size_t{group[1]} * teams, 1}; }
-  uint32_t Members() const { return group[0] * group[1] * teams; }
+  uint32_t GroupSize() const { return group[0] * group[1] * teams; }
   void Visit(Fields& fields) {
     fields("group", group)("registers", registers)("cover", cover)("depth", depth)("unroll", unroll)(
         "shared", is_shared)("teams", teams)("cooperative", is_cooperative);

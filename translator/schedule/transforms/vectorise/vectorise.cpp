@@ -32,12 +32,12 @@ bool MayRunTwice(const analysis::Survey& survey, const analysis::Ranges& ranges)
 std::variant<Layout, std::string> FindVectorLayout(const LaunchAnalysis& launch,
                                                    const analysis::Ranges& ranges, uint32_t lanes) {
   const analysis::Survey& survey = launch.survey;
-  const bool may_permute = launch.options.permute;
+  const bool may_interchange = launch.options.permute;
   const std::vector<VariableId> order =
-      may_permute ? ByLocality(survey, ranges, launch.target) : InUserOrder(ranges.grid);
+      may_interchange ? ByLocality(survey, ranges, launch.target) : InUserOrder(ranges.grid);
   bool is_long_enough = false;
   for (const VariableId axis : order) {
-    if (!may_permute && axis != order.front()) break;
+    if (!may_interchange && axis != order.front()) break;
     const analysis::Axis& along = ranges.grid.axes()[Index(axis)];
     const bool is_whole = RunsOn(along, lanes);
     if ((is_whole ? launch.facts.global[0] : along.extent) < lanes) continue;

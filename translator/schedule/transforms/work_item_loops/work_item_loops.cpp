@@ -1,5 +1,5 @@
 // Work-item loops. A CPU's driver handles barriers badly, so one work item runs a whole group of the user's,
-// as a loop over its members from each barrier to the next, and in vectors where that pays.
+// as a loop over its work items from each barrier to the next, and in vectors where that pays.
 
 #include <algorithm>
 #include <bit>
@@ -22,7 +22,7 @@ using ir::Op;
 using ir::ValueId;
 
 // Most launches then share one variant.
-constexpr uint32_t kUsualMembers = 256;
+constexpr uint32_t kUsualGroupSize = 256;
 
 struct WorkItemLoops {
   static constexpr std::string_view kName = "work-item-loops";
@@ -32,7 +32,7 @@ struct WorkItemLoops {
   void Apply(Rewrite& rewrite) const;
 
   uint32_t lanes = 1;     // It divides the group's size along dimension 0.
-  uint32_t capacity = 1;  // The most members that a group may have.
+  uint32_t capacity = 1;  // The most work items that a group may have.
 };
 
 class WorkItemLoopWriter {
@@ -67,8 +67,9 @@ class WorkItemLoopWriter {
     return module_.functions.Add(std::move(wide));
   }
 
-  // Runs `body` for every `step`th member, with the parameters of its own. Gives whether it always gave true.
-  ValueId ForMembers(uint32_t step, const std::function<ValueId(const Values&)>& body) {
+  // Runs `body` for every `step`th work item, with the parameters of its own. Gives whether it always gave
+  // true.
+  ValueId ForWorkItems(uint32_t step, const std::function<ValueId(const Values&)>& body) {
     const auto size = [&](size_t dimension) { return code_.Word(word::LocalSize(dimension)); };
     return code_.For({size(2), 1, 1}, {code_.Bool(true)}, [&](ValueId z, const Values& before_plane) {
       return code_.For({size(1), 1, 1}, before_plane, [&](ValueId y, const Values& before_row) {
@@ -80,7 +81,7 @@ class WorkItemLoopWriter {
     })[0];
   }
 
-  // Gives whether no member has faulted. Lanes that meet a fault start over one by one.
+  // Gives whether no work item has faulted. Lanes that meet a fault start over one by one.
   ValueId RunAll(const BarrierRegion& region) {
     const bool is_wide = FitsLanes(region);
     ir::Function item = region.AsItem();
@@ -89,9 +90,9 @@ class WorkItemLoopWriter {
     const auto run = [&](ir::FunctionId function, const Values& own) {
       return code_.Call(module_, function, own + region.shared)[0];
     };
-    if (!is_wide) return ForMembers(1, [&](const Values& own) { return run(single, own); });
+    if (!is_wide) return ForWorkItems(1, [&](const Values& own) { return run(single, own); });
     const ir::FunctionId wide = AddWide(region);
-    return ForMembers(lanes_, [&](const Values& own) {
+    return ForWorkItems(lanes_, [&](const Values& own) {
       const ValueId is_done = run(wide, own);
       if (!region.MayFault()) return code_.Bool(true);
       const auto one_by_one = [&] {
@@ -121,7 +122,7 @@ void WorkItemLoops::Apply(Rewrite& rewrite) const {
   WorkItemLoopWriter(module, *this).Write();
 }
 
-uint32_t LanesOfMembers(const LaunchAnalysis& launch) {
+uint32_t LanesOfWorkItems(const LaunchAnalysis& launch) {
   const auto row = static_cast<uint32_t>(launch.facts.local[0]);
   const uint32_t lanes = std::min(ChooseLanes(launch.survey, launch.target), 1U << std::countr_zero(row));
   const bool pays =
@@ -131,12 +132,12 @@ uint32_t LanesOfMembers(const LaunchAnalysis& launch) {
 }
 
 // At worst, each value that varies outlasts a barrier.
-uint64_t BytesAcrossBarriers(const analysis::Survey& survey, uint32_t members) {
+uint64_t BytesAcrossBarriers(const analysis::Survey& survey, uint32_t group_size) {
   const analysis::Uniformity uniformity(survey.kernel(), survey.is_written);
   uint64_t bytes = 0;
   for (const ValueId value : uniformity.varies.ids()) {
     if (uniformity.varies[value])
-      bytes += uint64_t{4} * WordsOf(survey.kernel().function.values[value].type) * members;
+      bytes += uint64_t{4} * WordsOf(survey.kernel().function.values[value].type) * group_size;
   }
   return bytes;
 }
@@ -150,8 +151,8 @@ std::string OfferWorkItemLoops(Search& search) {
   if (BytesIn(ir::Space::kPrivate, survey, launch.capacities) > 0)
     return "each work item has arrays of its own";
   const std::array<int32_t, 3>& local = launch.facts.local;
-  const auto members = static_cast<uint32_t>(local[0] * local[1] * local[2]);
-  const WorkItemLoops loops{LanesOfMembers(launch), std::max(kUsualMembers, std::bit_ceil(members))};
+  const auto group_size = static_cast<uint32_t>(local[0] * local[1] * local[2]);
+  const WorkItemLoops loops{LanesOfWorkItems(launch), std::max(kUsualGroupSize, std::bit_ceil(group_size))};
   const bool has_barriers = CountBarriers(survey.kernel()) > 0;
   if (!has_barriers && loops.lanes == 1) return "they gain only with barriers or vectors";
   const uint64_t bytes = BytesIn(ir::Space::kLocal, survey, launch.capacities) +

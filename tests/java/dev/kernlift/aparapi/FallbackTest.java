@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
+import dev.kernlift.testing.FallsBack;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,6 +57,7 @@ class FallbackTest {
     }
 
     @Test
+    @FallsBack
     void threeDevicesFailInTurnForThreeReasonsAndAreNotAskedAgain() {
         FakeDriver driver = threeBadDevices();
         String err = assertEach("AUTO>AUTO JTP sum=64.0 [] GPU[300] GPU[150] CPU[301] THREAD_POOL[]",
@@ -114,6 +116,7 @@ class FallbackTest {
     }
 
     @Test
+    @FallsBack
     void withNoOpenClTheAnswerComesWithTheReason() {
         ChildJvm.Result result = machine().run(Increments.class);
         assertTrue(result.successfulOut().matches("(AUTO>AUTO JTP sum=64.0 \\[450, 2.*] THREAD_POOL\\[]\n){3}"),
@@ -134,6 +137,7 @@ class FallbackTest {
     }
 
     @Test
+    @FallsBack
     void aDeviceSettingThatMatchesNothingListsTheChoices() {
         String err = assertEach("AUTO>AUTO JTP sum=64.0 [402] THREAD_POOL[]",
                 machine(driver().cpu("Spare")).property("kernlift.device", "radeon").run(Increments.class));
@@ -141,6 +145,7 @@ class FallbackTest {
     }
 
     @Test
+    @FallsBack
     void theModePropertyGivesTheStartAndTheOrder() {
         ChildJvm.Result result = machine(driver().gpu("Old").failBuilds("no"))
                 .property("com.aparapi.executionMode", " Gpu , fpga,cpu,SEQ,").run(Increments.class);

@@ -332,9 +332,9 @@ class LifecycleTest {
     void aLiveKernelIsExplainedWithoutRunning() {
         var kernel = new Sandbox.Counting();
         Sandbox.assertContains(Kernlift.explain(kernel, Range.create(64)), "kernel void", "visits", "Sandbox.java:");
-        assertFalse(Kernlift.explain(kernel, Range.create(64)).contains("Explicit mode"));
+        assertFalse(Kernlift.explain(kernel, Range.create(64)).contains("; resident, "));
         kernel.setExplicit(true);
-        Sandbox.assertContains(Kernlift.explain(kernel, Range.create(64)), "Explicit mode", "kernel void");
+        Sandbox.assertContains(Kernlift.explain(kernel, Range.create(64)), "; resident, ", "kernel void");
         Sandbox.assertContains(Kernlift.explain(new Sandbox.Untranslatable(), Range.create(64)), "KL106");
         kernel.assertVisited(0);
     }

@@ -18,6 +18,7 @@ import com.aparapi.internal.opencl.OpenCLPlatform;
 import dev.kernlift.KernliftException;
 import dev.kernlift.internal.chain.Codes;
 import dev.kernlift.internal.device.Devices;
+import dev.kernlift.testing.FallsBack;
 import dev.kernlift.testing.OnDevice;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -122,6 +123,7 @@ class ManagerTest {
     }
 
     @Test
+    @FallsBack
     void newPreferencesClearTheFailures() {
         KernelManager manager = KernelManager.instance();
         Kernel kernel = new Sandbox.Untranslatable().execute(64);
@@ -139,6 +141,7 @@ class ManagerTest {
     }
 
     @Test
+    @FallsBack
     void aDeviceThatNoDriverKnowsIsNamedAndPassedOver() {
         var kernel = new Sandbox.Counting();
         Device invented = new OpenCLDevice(null, 42, Device.TYPE.GPU);

@@ -20,6 +20,7 @@ import dev.kernlift.Diagnostic;
 import dev.kernlift.Execution;
 import dev.kernlift.Kernlift;
 import dev.kernlift.internal.device.Devices;
+import dev.kernlift.testing.FallsBack;
 import dev.kernlift.testing.OnDevice;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -125,6 +126,7 @@ class ModesTest {
     }
 
     @Test
+    @FallsBack
     void aRefusalGetsOneWarningForItsClassWithTheLineAndARemedy() {
         class Noisy extends Sandbox.Untranslatable { }
 
@@ -167,6 +169,7 @@ class ModesTest {
     }
 
     @Test
+    @FallsBack
     void oneInstancesRefusalDoesNotKeepAnotherOffTheDevice() {
         Kernel refused = new Delegating(new Locked()).execute(8);
         OnDevice.assertRanOnDevice(new Delegating(new Twice()).execute(8));

@@ -81,9 +81,10 @@ class TranslateToolTest {
         assertTrue(output.contains(expected), output);
     }
 
-    /** With KERNLIFT_UPDATE_GOLDEN set, it rewrites the file. */
-    private static void assertGolden(String text, Path file) throws IOException {
-        if (System.getenv("KERNLIFT_UPDATE_GOLDEN") != null) {
+    /** With UPDATE_GOLDEN set, it rewrites the file. Line numbers in the JDK are left out, since they vary. */
+    private static void assertGolden(String printed, Path file) throws IOException {
+        String text = printed.replaceAll("(location \\S+ \"java\\..*\\.java\") \\d+", "$1 0");
+        if (System.getenv("UPDATE_GOLDEN") != null) {
             Files.writeString(file, text);
         }
         assertEquals(Files.readString(file), text, file.toString());

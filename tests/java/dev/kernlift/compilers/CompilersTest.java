@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FallsBack;
 import dev.kernlift.testing.Tools;
 import java.io.File;
 import java.io.IOException;
@@ -49,6 +50,7 @@ class CompilersTest {
     }
 
     @Test
+    @FallsBack
     void kotlin() throws IOException {
         String classPath = path(CLASS_PATH, jars("kotlin-stdlib-"));
         jvm().start(List.of("-cp", jars(""), "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"), "-no-stdlib", "-no-reflect",

@@ -9,6 +9,7 @@ import com.aparapi.Kernel;
 import com.aparapi.Range;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FallsBack;
 import dev.kernlift.testing.OnDevice;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -16,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -55,21 +57,27 @@ class LibraryRefusalsTest {
         assertBlames("Pattern.matcher()", "indexOf()", i -> digits.matcher("12").groupCount() + i);
     }
 
-    /** Each of 25 layers calls the next with two kinds of function, which makes 33 million kinds in the end. */
+    /** Each of 25 layers calls the next with one more function, of two kinds. That makes 33 million lists of them. */
     private static String layers(String firstLine) {
-        return IntStream.range(0, 25).mapToObj(n -> """
-                static int layer%d(java.util.function.IntUnaryOperator f) {
-                    return layer%d(x -> f.applyAsInt(x) + 1) + layer%<d(x -> f.applyAsInt(x) * 3);
+        IntFunction<String> functions = count -> IntStream.range(0, count)
+                .mapToObj(n -> ", java.util.function.IntUnaryOperator f" + n).collect(Collectors.joining());
+        String layers = IntStream.range(0, 25).mapToObj(n -> """
+                static int layer%d(int value%s) {
+                    return layer%d(value + 1%s, x -> x + 1) + layer%3$d(value%4$s, x -> x * 3);
                 }
-                """.formatted(n, n + 1)).collect(Collectors.joining("", "class Layers extends com.aparapi.Kernel {", """
-                static int layer25(java.util.function.IntUnaryOperator f) {
-                    return f.applyAsInt(7);
+                """.formatted(n, functions.apply(n), n + 1, functions.apply(n).replaceAll(" java\\S+", "")))
+                .collect(Collectors.joining());
+        return """
+                class Layers extends com.aparapi.Kernel {
+                %s
+                static int layer25(int value%s) {
+                    return f0.applyAsInt(value);
                 }
                 final int[] cells = new int[8];
                 public void run() {
                     if (cells[getGlobalId()] == -1) {
                         %s
-                        cells[0] = layer0(x -> x + cells[1]);
+                        cells[0] = layer0(cells[1]);
                     }
                 }
                 public static void main(String[] arguments) {
@@ -79,12 +87,13 @@ class LibraryRefusalsTest {
                             .forEach(each -> System.out.print("KL" + each.code()));
                 }
                 }
-                """.formatted(firstLine)));
+                """.formatted(layers, functions.apply(25), firstLine);
     }
 
-    /** The caps on processor time and on private memory are far above what it needs, and far below what all would cost. */
+    /** The caps on time and memory are far above what it needs, and far below what all the layers would cost. */
     @ParameterizedTest
     @CsvSource({"Thread.yield();, KL104KL117", ";, KL116"})
+    @FallsBack
     void translationEndsWithinItsBudget(String firstLine, String codes) throws IOException {
         Path source = Files.writeString(folder.resolve("Layers.java"), layers(firstLine));
         ChildJvm capped = new ChildJvm(folder).option("-Xmx128m").through("prlimit", "--cpu=60", "--data=2147483648");

@@ -13,6 +13,7 @@ import dev.kernlift.Resident;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeCounters;
 import dev.kernlift.testing.FakeDriver;
+import dev.kernlift.testing.FallsBack;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -164,6 +165,7 @@ class FailuresTest {
     }
 
     @Test
+    @FallsBack
     void withoutOpenClEverythingRunsInJava() {
         ChildJvm.Result result = new ChildJvm(folder).withoutOpenCl().run(Scenes.class, "mixed");
         assertEquals("THREAD_POOL ".repeat(5) + "116", result.successfulOut());
@@ -171,6 +173,7 @@ class FailuresTest {
     }
 
     @Test
+    @FallsBack
     void aReductionGoesOnElsewhereWithoutRepeatingATerm() {
         FakeDriver twoDevices = driver().gpu("Tired").failFrom("clEnqueueNDRangeKernel", 2, INVALID_OPERATION);
         assertEquals("GPU[302]>CPU 20000 20000", play("rounds", twoDevices.cpu("Spare")).successfulOut());
@@ -187,6 +190,7 @@ class FailuresTest {
     }
 
     @Test
+    @FallsBack
     void aLossThatOtherCodeMetReachesTheArraysOwner() {
         assertEquals("GPU 1 lost java 1 lost 1 lost GPU 8", play("bystander", driver().gpu("Dying")).successfulOut());
     }

@@ -16,6 +16,7 @@ import dev.kernlift.KernliftException;
 import dev.kernlift.Parallel;
 import dev.kernlift.aparapi.Sandbox;
 import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FallsBack;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Constructor;
@@ -220,6 +221,7 @@ class ForEachTest {
     }
 
     @Test
+    @FallsBack
     void aRefusalNamesTheLambdaOnceAndCostsNoOtherItsDevice() {
         int[] values = new int[8];
         int line = new Throwable().getStackTrace()[0].getLineNumber();

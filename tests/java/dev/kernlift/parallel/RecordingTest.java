@@ -12,6 +12,7 @@ import dev.kernlift.Parallel;
 import dev.kernlift.Resident;
 import dev.kernlift.aparapi.Sandbox;
 import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FallsBack;
 import dev.kernlift.testing.OnDevice;
 import java.io.IOException;
 import java.lang.invoke.LambdaMetafactory;
@@ -133,6 +134,7 @@ class RecordingTest {
     }
 
     @Test
+    @FallsBack
     void aFallbackGivesItsReasonAndLambdasShareNoLimit() throws Throwable {
         // Each is a class of its own, and together they are more than one class remembers.
         List<IntConsumer> lambdas = new ArrayList<>();
@@ -155,6 +157,7 @@ class RecordingTest {
     }
 
     @Test
+    @FallsBack
     void withNoRecordingNoEventClassIsLoaded() throws IOException {
         assertEquals("true3", new ChildJvm(folder).option("-Xlog:class+load:file=loaded.txt").run(Both.class)
                 .successfulOut());
@@ -164,6 +167,7 @@ class RecordingTest {
     }
 
     @Test
+    @FallsBack
     void aRuntimeWithoutTheModuleRunsEverything() {
         Path runtime = folder.resolve("runtime");
         assertEquals(0, ToolProvider.findFirst("jlink").orElseThrow().run(System.out, System.err,

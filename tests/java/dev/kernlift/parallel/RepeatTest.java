@@ -10,6 +10,7 @@ import dev.kernlift.Execution;
 import dev.kernlift.Kernlift;
 import dev.kernlift.Parallel;
 import dev.kernlift.aparapi.Sandbox;
+import dev.kernlift.testing.FallsBack;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
@@ -31,6 +32,7 @@ class RepeatTest {
     }
 
     @Test
+    @FallsBack
     void eachCallIsJudgedByItsOwnObjects() {
         for (int round = 0; round < 150; round++) {
             apply(2, PLAIN, Where.DEVICE);

@@ -11,6 +11,7 @@ import dev.kernlift.KernliftException;
 import dev.kernlift.Parallel;
 import dev.kernlift.Resident;
 import dev.kernlift.aparapi.Sandbox;
+import dev.kernlift.testing.FallsBack;
 import dev.kernlift.testing.OnDevice;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
@@ -112,6 +113,7 @@ class ResidentTest {
     }
 
     @Test
+    @FallsBack
     void callsInsideAJavaFallbackStayOnTheirThread() {
         int rows = 64;
         int[] cells = new int[rows * 500];
@@ -297,6 +299,7 @@ class ResidentTest {
     }
 
     @Test
+    @FallsBack
     void aLaunchFromWithinAFallbackLeavesItsResultsInJava() {
         try (var kept = Resident.of(values)) {
             add(values, 1);
@@ -397,6 +400,7 @@ class ResidentTest {
     }
 
     @Test
+    @FallsBack
     void aForgottenResidentKeepsNoArrayAlive() {
         WeakReference<int[]> array = forget();
         System.gc();

@@ -6,6 +6,7 @@ import com.aparapi.Kernel;
 import com.aparapi.Range;
 import dev.kernlift.Kernlift;
 import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FallsBack;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -72,6 +73,7 @@ class ScratchTest {
     }
 
     @Test
+    @FallsBack
     void groupsShrinkWhereTheyMayAndAreRefusedWhereNot() {
         assertEquals("true device\n".repeat(3) + "true KL155\ntrue device\ntrue KL155\n",
                 new ChildJvm(folder).run(Unobserved.class).successfulOut());

@@ -10,6 +10,7 @@ import com.aparapi.Kernel;
 import dev.kernlift.Kernlift;
 import dev.kernlift.KernliftException;
 import dev.kernlift.aparapi.Sandbox;
+import dev.kernlift.testing.FallsBack;
 import dev.kernlift.testing.OnDevice;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -125,6 +126,7 @@ class SharedAtomicsTest {
     }
 
     @Test
+    @FallsBack
     void aLaunchThatLosesItsTicketsToTheHostRunsInJavaAndSaysWhy() {
         AtomicInteger next = new AtomicInteger();
         Tickets kernel = new Tickets(next);

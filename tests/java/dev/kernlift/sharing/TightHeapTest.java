@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import com.aparapi.Kernel;
 import dev.kernlift.Kernlift;
 import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FallsBack;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -37,6 +38,7 @@ class TightHeapTest {
     }
 
     @Test
+    @FallsBack
     void withNoRoomToNumberItsObjectsAKernelRunsInJava() {
         assertEquals("true KL314", new ChildJvm(folder).option("-Xmx48m").run(Cells.class).successfulOut());
     }

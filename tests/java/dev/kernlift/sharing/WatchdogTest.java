@@ -9,6 +9,7 @@ import dev.kernlift.Kernlift;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeCounters;
 import dev.kernlift.testing.FakeDriver;
+import dev.kernlift.testing.FallsBack;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.stream.IntStream;
@@ -64,6 +65,7 @@ class WatchdogTest {
     }
 
     @Test
+    @FallsBack
     void aResetIsNamedAndTheNextLaunchRunsInParts() {
         ChildJvm.Result result = play("65536x100", "65536x100");
         assertEquals("true Java 1\ntrue GPU parts\n", result.successfulOut());
@@ -71,6 +73,7 @@ class WatchdogTest {
     }
 
     @Test
+    @FallsBack
     void whatCannotBeCutIsNotSubmittedAgainWhileShorterWorkIs() {
         assertEquals("true Java 1\ntrue Java 0\ntrue GPU 1\n", play("64x9000", "64x9000", "64x10").successfulOut());
     }

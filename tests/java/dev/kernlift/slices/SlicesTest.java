@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
+import dev.kernlift.testing.FallsBack;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,6 +45,7 @@ class SlicesTest {
     }
 
     @Test
+    @FallsBack
     void dataLargerThanAGpuGoesThroughInSlices() {
         String plays = "mirror passes blur ring product planes tally groups rows corner";
         String out = play(small(acme().gpu("Small")), 300_007, plays + " fault gather");
@@ -79,6 +81,7 @@ class SlicesTest {
     }
 
     @Test
+    @FallsBack
     void aFailureAmidOverlappedSlicesCostsNothing() {
         FakeDriver driver = acme().gpu("Dying").failFrom("clEnqueueNDRangeKernel", 5, INVALID_COMMAND_QUEUE);
         assertContains(play(driver, 9_000_001, "failure"), "failure: true", "KL302");

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
+import dev.kernlift.testing.FallsBack;
 import dev.kernlift.testing.Tools;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,6 +40,7 @@ class ZeroCopyTest {
     }
 
     @Test
+    @FallsBack
     void aCpuCopiesNothingUnderG1() {
         assertEquals(List.of(NOTHING, "[Java, device, lost [both, output]]"),
                 play(jvm("G1", cpu()), "copies", "failures"));
@@ -51,12 +53,14 @@ class ZeroCopyTest {
     }
 
     @Test
+    @FallsBack
     void anIntegratedGpuCopiesOnlyWhatAFailureCouldSpoil() {
         assertEquals(List.of("in [both], out [both]", "3 maps, 3 unmaps, 0 copies", "[Java, device]"),
                 play(jvm("G1", integratedGpu()), "copies", "calls", "failures"));
     }
 
     @Test
+    @FallsBack
     void anIntegratedGpuSharesItsBuffersWhereArraysMayMove() {
         assertEquals(List.of(EVERYTHING, "4 maps, 4 unmaps, 0 copies", "[Java, device]"),
                 play(jvm("Parallel", integratedGpu()), "copies", "calls", "failures"));

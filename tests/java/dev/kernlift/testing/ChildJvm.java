@@ -10,9 +10,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** Runs a program on the packaged jar in a JVM of its own, since a process lists its drivers only once. */
 public final class ChildJvm {
+    /** Is given all that each child has printed. */
+    static volatile Consumer<String> listener = text -> { };
+
     private static final int PATIENCE_SECONDS = 180;
 
     /** How a child ended, and what it printed. */
@@ -153,6 +157,7 @@ public final class ChildJvm {
                 child.destroyForcibly();
                 throw new AssertionError("the child JVM hangs: " + command + "\n" + read(out) + read(err));
             }
+            listener.accept(read(out) + read(err));
             return new Result(child.exitValue(), read(out), read(err));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.aparapi.Kernel;
 import dev.kernlift.internal.device.Devices;
 import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FallsBack;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -127,6 +128,7 @@ class NativeLibraryTest {
     }
 
     @Test
+    @FallsBack
     void runsKernelsInJavaWithOneMessageOnAnotherPlatform() {
         ChildJvm.Result result = new ChildJvm(folder).property("os.arch", "riscv64").run(RunTwoKernels.class);
         assertEquals("42", result.successfulOut());
@@ -134,6 +136,7 @@ class NativeLibraryTest {
     }
 
     @Test
+    @FallsBack
     void saysSoWhenItsPackagesWereRelocated() throws IOException {
         try (FileSystem jar = FileSystems.newFileSystem(ChildJvm.jar());
                 Stream<Path> files = Files.walk(jar.getPath("/"))) {

@@ -10,6 +10,7 @@ import dev.kernlift.internal.device.Machine;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
 import dev.kernlift.testing.FakeMachine;
+import dev.kernlift.testing.FallsBack;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -122,6 +123,7 @@ class DoctorCommandTest {
     }
 
     @Test
+    @FallsBack
     void namesAStubTheLoaderBehindItAndWhatPutsItFirst() {
         machine.driver("cpu.icd", new FakeDriver(root).platform("Soft").cpu("Cpu"));
         Path stub = new FakeDriver(root, "opt/sdk/libOpenCL.so.1").install();

@@ -159,7 +159,8 @@ public final class Chain {
     /** The exception for an outcome that is {@code LOST}, which the record should end with. */
     public static KernliftException loss(String owner, Execution record, List<String> arrays) {
         return new KernliftException("results of " + owner
-                + " were lost on a device; these arrays must be filled again: " + String.join(", ", arrays), record, arrays);
+                + " were lost on a device; these arrays must be filled again: " + String.join(", ", arrays),
+                record, arrays);
     }
 
     private boolean tryDevice(Step step, int index) {
@@ -217,8 +218,8 @@ public final class Chain {
     private void runInJava(Step step) {
         checkFetched(step, job.bringHome());
         // There is no telling which arrays Java code will touch.
-        try (ResidentArray.HostAccess leave = new ResidentArray.HostAccess()) {
-            checkFetched(step, leave.outcome());
+        try (ResidentArray.HostAccess access = new ResidentArray.HostAccess()) {
+            checkFetched(step, access.outcome());
             attempts.add(step.attempt(true, List.of()));
             // Before the run, which may be what keeps the user waiting.
             announce(step, false);

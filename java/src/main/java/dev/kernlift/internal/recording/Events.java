@@ -9,6 +9,9 @@ import jdk.jfr.Name;
 
 /** Kernlift's Flight Recorder events. Their names and fields are public, and listed in docs/profiling.md. */
 final class Events {
+    /** One of each kind, only to be asked whether the kind is enabled. */
+    private static final Common[] PROBES = {new Launch(), new Copy(), new Build(), new Translation(), new Fallback()};
+
     private Events() {
     }
 
@@ -21,7 +24,7 @@ final class Events {
         @Label("Device")
         String device;
 
-        /** Takes what {@code Traced::End} in native/runtime/trace.h gives. */
+        /** Takes what {@code Traced::End} in native/runtime/base/trace.h gives. */
         abstract void describe(long amount, String detail);
     }
 
@@ -104,8 +107,12 @@ final class Events {
     }
 
     static boolean isAnyEnabled() {
-        return new Launch().isEnabled() || new Copy().isEnabled() || new Build().isEnabled()
-                || new Translation().isEnabled() || new Fallback().isEnabled();
+        for (Common probe : PROBES) {
+            if (probe.isEnabled()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Null unless a recording wants it. */

@@ -1,4 +1,4 @@
-#include "translator/emit/rounds.h"
+#include "translator/emit/region_loop.h"
 
 #include <algorithm>
 #include <map>
@@ -72,17 +72,17 @@ int64_t ReturnAtBarriers(ir::Function& kernel) {
   return fences;
 }
 
-/// Gives a private memory to each value that is used where this round may not have defined it.
+/// Gives a private memory to each value that is used where this barrier region may not have defined it.
 class Spiller {
  public:
-  Spiller(ir::Module& module, ir::Function& round) : module_(module), round_(round), builder_(round) {}
+  Spiller(ir::Module& module, ir::Function& region) : module_(module), region_(region), builder_(region) {}
 
   void Run() {
-    const ir::Cfg cfg(round_);
-    IdVector<ir::ValueId, ir::BlockId> homes(round_.values.size());
+    const ir::Cfg cfg(region_);
+    IdVector<ir::ValueId, ir::BlockId> homes(region_.values.size());
     for (const ir::BlockId id : cfg.order()) {
-      ir::ForEachDefinition(round_.blocks[id], [&](ir::ValueId value) { homes[value] = id; });
-      for (const ir::Instruction& instruction : round_.blocks[id].instructions) {
+      ir::ForEachDefinition(region_.blocks[id], [&](ir::ValueId value) { homes[value] = id; });
+      for (const ir::Instruction& instruction : region_.blocks[id].instructions) {
         if (instruction.operands.empty() && ir::IsPure(instruction.op))
           fixed_[instruction.result()] = instruction;
       }
@@ -100,11 +100,11 @@ class Spiller {
       if (is_earlier(value)) value = Reload(value);
     };
     builder_.MoveTo(id);
-    for (ir::Instruction& instruction : std::exchange(round_.blocks[id].instructions, {})) {
+    for (ir::Instruction& instruction : std::exchange(region_.blocks[id].instructions, {})) {
       std::ranges::for_each(instruction.operands, reload);
-      round_.blocks[id].instructions.push_back(std::move(instruction));
+      region_.blocks[id].instructions.push_back(std::move(instruction));
     }
-    ir::ForEachExitUse(round_.blocks[id].terminator, reload);
+    ir::ForEachExitUse(region_.blocks[id].terminator, reload);
   }
 
   ir::ValueId Reload(ir::ValueId value) {
@@ -115,7 +115,7 @@ class Spiller {
     KL_INVARIANT(type.lanes == 1);
     const auto [cell, is_new] = cells_.try_emplace(value);
     if (is_new) {
-      cell->second = module_.memories.Add({.name = round_.values[value].name + " kept",
+      cell->second = module_.memories.Add({.name = region_.values[value].name + " kept",
                                            .space = ir::Space::kPrivate,
                                            .element = ir::PrimitiveFor(type),
                                            .capacity = 1});
@@ -134,37 +134,37 @@ class Spiller {
       builder_.Do(ir::Op::kStore, {builder_.Int(0), value}, cell->second);
     };
     builder_.MoveTo(id);
-    const std::vector<ir::Instruction> instructions = std::exchange(round_.blocks[id].instructions, {});
-    std::ranges::for_each(round_.blocks[id].parameters, save);
+    const std::vector<ir::Instruction> instructions = std::exchange(region_.blocks[id].instructions, {});
+    std::ranges::for_each(region_.blocks[id].parameters, save);
     for (const ir::Instruction& instruction : instructions) {
-      round_.blocks[id].instructions.push_back(instruction);
+      region_.blocks[id].instructions.push_back(instruction);
       std::ranges::for_each(instruction.results, save);
     }
   }
 
   ir::Module& module_;
-  ir::Function& round_;
+  ir::Function& region_;
   ir::Builder builder_;
-  std::map<ir::ValueId, ir::Instruction> fixed_;  ///< The same in every round, and so made again.
+  std::map<ir::ValueId, ir::Instruction> fixed_;  ///< The same in every barrier region, and so made again.
   std::map<ir::ValueId, ir::MemoryId> cells_;
 };
 
 }  // namespace
 
-bool NeedsRounds(const ir::Module& module, const Target& device) {
+bool NeedsRegionLoop(const ir::Module& module, const Target& device) {
   const ir::Function& kernel = module.functions[ir::kKernelFunction];
   if (std::ranges::none_of(kernel.blocks, HasBarrier)) return false;
   return device.dialect.needs_straight_barriers ||
          MayFaultBeforeBarrier(module, ir::Cfg(kernel), Usage(module));
 }
 
-ir::FunctionId SplitIntoRounds(ir::Module& module) {
-  ir::Function round = std::exchange(module.functions[ir::kKernelFunction], {});
-  module.functions[ir::kKernelFunction].name = std::exchange(round.name, "one_round");
-  round.results = {ir::kI32};
-  const int64_t fences = ReturnAtBarriers(round);
-  Spiller(module, round).Run();
-  const ir::FunctionId id = module.functions.Add(std::move(round));
+ir::FunctionId SplitAtBarriers(ir::Module& module) {
+  ir::Function region = std::exchange(module.functions[ir::kKernelFunction], {});
+  module.functions[ir::kKernelFunction].name = std::exchange(region.name, "one_round");
+  region.results = {ir::kI32};
+  const int64_t fences = ReturnAtBarriers(region);
+  Spiller(module, region).Run();
+  const ir::FunctionId id = module.functions.Add(std::move(region));
   ir::Builder kernel(module.functions[ir::kKernelFunction]);
   kernel.Make(ir::Op::kCall, ir::kI32, {kernel.Int(0)}, id);
   kernel.Do(ir::Op::kBarrier, {}, fences | ir::kLocalFence);
