@@ -104,7 +104,7 @@ void kl_unwind(global kl_fault_record* record, int place, {}) {{
 }
 
 std::string Faults::Macros() const {
-  const std::string flags = "#define KL_STOP(flag) flag = 1\n#define KL_HAS_STOPPED(flag) flag";
+  std::string flags = "#define KL_STOP(flag) flag = 1\n#define KL_HAS_STOPPED(flag) flag";
   if (usage_.outlives_faults) return flags;
   return Format(R"(#ifdef __NV_CL_C_VERSION
 #define KL_STOP(flag) asm volatile("exit;"); __builtin_unreachable()

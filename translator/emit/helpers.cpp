@@ -260,6 +260,7 @@ std::string Helpers::StoringPieces(Primitive element, uint8_t lanes) {
 
 std::vector<std::string> Helpers::Definitions() const {
   std::vector<std::string> definitions;
+  definitions.reserve(functions_.size());
   for (const auto& [name, text] : functions_) definitions.push_back(text);
   return definitions;
 }

@@ -169,7 +169,7 @@ std::string LiftMethods(const std::string& class_name, const std::string& method
     if (method.name == method_name && method.body)
       module.functions.Add(lift::Lift({&file, &method}, classes, tables));
   }
-  if (module.functions.size() == 0)
+  if (module.functions.empty())
     throw InputError(Format("the class has no code for a method '{}'\n", method_name));
   RefuseInvalid(module, method_name);
   return ir::Print(module);

@@ -82,9 +82,8 @@ void Variants::CountLoss(const std::shared_ptr<Wish>& wish, const Prepared& inst
   const Seconds measured =
       instead.variant->speed->StepTime().value_or(Seconds()) * instead.plan.effort.steps * passes;
   const double lost = shortfall.lost_share * std::max(shortfall.seconds, is_exact ? measured.count() : 0);
-  if ((wish->lost_seconds += lost) < kLossToBuild * shortfall.build_seconds ||
-      wish->is_granted.exchange(true))
-    return;
+  const double total = wish->lost_seconds += lost;
+  if (total < kLossToBuild * shortfall.build_seconds || wish->is_granted.exchange(true)) return;
 
   const auto upgrade = [wish, options, program = program_, cache = cache_, plan = shortfall.best,
                         best = SlotFor(instead.variant->context, options, shortfall.best.schedule)] {

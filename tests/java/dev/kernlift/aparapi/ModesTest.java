@@ -39,6 +39,7 @@ class ModesTest {
     }
 
     @Test
+    @FallsBack
     void autoStaysAutoWhereverTheKernelRuns() {
         var plain = new Sandbox.Counting();
         assertEquals(OnDevice.device(), plain.getTargetDevice());

@@ -45,7 +45,8 @@ class ScratchTest {
             kernel.execute(range);
             var record = Kernlift.lastExecution(kernel).orElseThrow();
             System.out.println(IntStream.of(kernel.out).allMatch(value -> value == 3) + " "
-                    + (record.ranOn().orElseThrow().place().isOpenCl() ? "device" : "KL" + record.diagnostics().get(0).code()));
+                    + (record.ranOn().orElseThrow().place().isOpenCl() ? "device"
+                            : "KL" + record.diagnostics().get(0).code()));
         }
 
         public static void main(String[] arguments) {

@@ -52,7 +52,8 @@ class WatchdogTest {
                 kernel.execute(kernel.ends.length);
                 int commands = commands() - before;
                 Execution record = Kernlift.lastExecution(kernel).orElseThrow();
-                boolean isRight = IntStream.range(0, kernel.ends.length).allMatch(i -> kernel.ends[i] == kernel.walk(i));
+                boolean isRight =
+                        IntStream.range(0, kernel.ends.length).allMatch(i -> kernel.ends[i] == kernel.walk(i));
                 System.out.println(isRight + " " + (record.ranOn().orElseThrow().place().isOpenCl() ? "GPU" : "Java")
                         + " " + (commands > 1 ? "parts" : commands));
             }

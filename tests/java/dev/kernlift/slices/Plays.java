@@ -53,7 +53,10 @@ final class Plays {
         };
     }
 
-    /** Runs twice, since only a repeated launch may work on the arrays themselves. Gives what {@code explain} says of slices. */
+    /**
+     * Runs twice, since only a repeated launch may work on the arrays themselves. Gives what {@code explain} says of
+     * slices.
+     */
     private static String compare(Supplier<Kernel> kernels, Range range, int passes) {
         Kernel inJava = kernels.get();
         inJava.setExecutionMode(Kernel.EXECUTION_MODE.JTP);

@@ -71,7 +71,8 @@ class ZeroCopyTest {
         FakeDriver driver = cpu().hastyWaits()
                 .failFrom("clFinish", SlowOutput.FIRST_FAILED_WAIT, INVALID_COMMAND_QUEUE);
         assertEquals("[output] are partly overwritten: output; 0 elements changed afterwards",
-                jvm("G1", driver).property("kernlift.disable", "proofs,permute,block,vectorize").run(SlowOutput.class).successfulOut().strip());
+                jvm("G1", driver).property("kernlift.disable", "proofs,permute,block,vectorize")
+                        .run(SlowOutput.class).successfulOut().strip());
     }
 
     @Test

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * Fails any test in which a kernel or a lambda falls back to Java, in this JVM or in a {@link ChildJvm}, unless the test
+ * Fails any test in which a kernel or a lambda falls back to Java, in this JVM or in a {@link ChildJvm}, unless it
  * is marked {@link FallsBack}. JUnit finds it as a service, so it guards every test.
  */
 public final class FallbackGuard extends Handler implements BeforeEachCallback, AfterEachCallback {

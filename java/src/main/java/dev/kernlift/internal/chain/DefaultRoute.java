@@ -6,7 +6,7 @@ import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.device.Devices;
 import java.util.function.Supplier;
 
-/** The route of a lambda: the devices of {@code kernlift.device} and then Java, unless the program has chosen others. */
+/** The route of a lambda: the devices of {@code kernlift.device} and then Java, unless the program chose others. */
 public final class DefaultRoute {
     private static volatile Supplier<Route> replacement;
     private static volatile DefaultRoute last;

@@ -7,7 +7,7 @@ import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
-/** The logger for kernels and lambdas. Loading this class starts {@code java.util.logging}, which a healthy run must not. */
+/** The logger for launches. Loading this class starts {@code java.util.logging}, which a healthy run must not. */
 public final class Log {
     /** As in Aparapi, this names both the logger and the property that sets its level. */
     public static final String NAME = "com.aparapi.logLevel";

@@ -101,7 +101,8 @@ final class DevicesCommand implements Command {
         terminal.row("64-bit atomics", device.hasLongAtomics() ? "yes" : "no");
         terminal.row("floats", exactness(device));
         for (String flaw : Flaws.of(device)) {
-            terminal.row("flaw", flaw + (DeviceChoice.names(Settings.get().device(), device) ? "; accepted, since kernlift.device names the device"
+            terminal.row("flaw", flaw + (DeviceChoice.names(Settings.get().device(), device)
+                    ? "; accepted, since kernlift.device names the device"
                     : "; such kernels go elsewhere"));
         }
     }

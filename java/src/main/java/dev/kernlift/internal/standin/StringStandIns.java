@@ -149,7 +149,8 @@ public final class StringStandIns {
 
     static int codePointBefore(String text, int index) {
         char last = endOfCodePoint(text, index);
-        return index > 1 && startsPair(text, index - 2, index) ? Character.toCodePoint(at(text, index - 2), last) : last;
+        return index > 1 && startsPair(text, index - 2, index)
+                ? Character.toCodePoint(at(text, index - 2), last) : last;
     }
 
     static int codePointCount(String text, int begin, int end) {
@@ -245,7 +246,8 @@ public final class StringStandIns {
         if (!Character.isSupplementaryCodePoint(point)) {
             return at(text, index) == point;
         }
-        return at(text, index) == Character.highSurrogate(point) && at(text, index + 1) == Character.lowSurrogate(point);
+        return at(text, index) == Character.highSurrogate(point)
+                && at(text, index + 1) == Character.lowSurrogate(point);
     }
 
     private static int find(String text, int point, int begin, int end) {
