@@ -44,6 +44,7 @@ public final class Trial {
     private final Subject subject;
     private final Subject twin;
     private final Kernel kernel;
+    private final Set<List<Object>> stored = new HashSet<>();
     private int round;
     private int faultsCompared;
     private List<String> optimisations = List.of();
@@ -98,7 +99,7 @@ public final class Trial {
      */
     private void runRound() throws Difference {
         twin.prepare(round);
-        Map<List<Integer>, Throwable> faults = Oracle.run(twin);
+        Map<List<Integer>, Throwable> faults = Oracle.run(twin, stored);
         if (!faults.isEmpty()) {
             launch(Set.of(), faults);
             if (!prepare(twin, faults.keySet())) {
@@ -111,13 +112,14 @@ public final class Trial {
                     launch(others, Map.of(item, faults.get(item)));
                 }
             }
-            Oracle.run(twin);
+            Oracle.run(twin, stored);
         }
         launch(faults.keySet(), Map.of());
         if (round == 0) {
             optimisations = APPLIED.matcher(Kernlift.explain(kernel, range())).results().map(each -> each.group(1))
                     .toList();
         }
+        Oracle.settleResultFields(subject, twin, stored);
         String difference = Graphs.difference(subject, twin);
         if (difference != null) {
             throw new Difference(Kind.WRONG_VALUE, difference);
