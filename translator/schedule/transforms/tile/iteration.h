@@ -9,7 +9,7 @@
 namespace kernlift::schedule {
 
 /// What one iteration of a tiled loop computes, once its operands and inductions are given. It is a body
-/// of the code; for slices of a launch, see `cut.h`.
+/// of the code; for slices of a launch, see `outline.h`.
 struct Iteration {
   Iteration(const analysis::Structure& kernel, const TiledLoop& tiled);
 

@@ -107,7 +107,7 @@ public final class Launch {
     }
 
     /**
-     * The launch in the order that {@code ReadRequest} in native/jni/launch_objects.cpp expects.
+     * The launch in the order that {@code ReadRequest} in native/jvm/launch/launch_objects.cpp expects.
      *
      * @param device null where no device's flaws matter
      */

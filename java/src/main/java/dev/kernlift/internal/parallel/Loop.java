@@ -8,7 +8,7 @@ import java.util.Objects;
 
 /**
  * The kernel round a user's function. The translator knows this package: it leaves its frames out of every path, and
- * the fields {@code body} and {@code operator} out of every name (translator/lower/lambdas.h).
+ * the fields {@code body} and {@code operator} out of every name (translator/lower/host/lambdas.h).
  */
 abstract class Loop {
     /** Every {@link #shortDepth} is below this. */

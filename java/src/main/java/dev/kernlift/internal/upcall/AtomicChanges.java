@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Applies what a launch did to its copies of atomics to the real ones, which other threads may be updating too. */
 public final class AtomicChanges {
-    /** In the order of {@code Combiner} in translator/api/launch.h, which describes them. */
+    /** In the order of {@code Combiner} in translator/types/launch.h, which describes them. */
     private enum Combiner { ADD, MIN, MAX, AND, OR, XOR, SET, COMPARE_AND_SET }
 
     private static final Combiner[] COMBINERS = Combiner.values();
