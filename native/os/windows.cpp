@@ -230,6 +230,9 @@ int UsableCores() {
   return std::max(1, static_cast<int>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS)));
 }
 
+// Large pages need a privilege here.
+void PreferHugePages(void* /*memory*/, size_t /*bytes*/) {}
+
 size_t DefaultStackBytes() {
   const auto* image = reinterpret_cast<const char*>(GetModuleHandleW(nullptr));
   const LONG headers = reinterpret_cast<const IMAGE_DOS_HEADER*>(image)->e_lfanew;

@@ -62,6 +62,7 @@ struct Costs {
     Price arithmetic{1, 0.5, 0.06};
     Price access{1, 1, 0.125};  ///< One that neighbours make side by side.
     Price gather{3, 1, 2.5};    ///< One that may go anywhere, and is clamped.
+    double scatter_lane = 5;    ///< A lane's store to a place of its own, which may need a branch.
     Price integer_function{2, 1, 0.5};
     Price native_function{4, 16, 3};
     // These two branch to a slow path for rare operands, so a warp cannot overlap one with the next.

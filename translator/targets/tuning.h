@@ -58,6 +58,7 @@ struct Tuning {
   struct Vectorise {
     double worthwhile = 0.75;  ///< Lanes must promise this share of the scalar code's cycles.
     uint32_t fewest_group_lanes = 4;
+    size_t transposed_row = 4;  ///< The vectors across a group, where another access runs down the columns.
   } vectorise;
 
   struct Coarsen {

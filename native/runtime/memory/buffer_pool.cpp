@@ -5,10 +5,15 @@
 #include <bit>
 #include <utility>
 
+#include "native/os/os.h"
+
 namespace kernlift::runtime {
 namespace {
 
 constexpr size_t kMaxIdleBuffers = 256;
+/// It holds a whole huge page, wherever it starts. Those spare a strided or scattered access the walk of the
+/// page tables.
+constexpr size_t kFewestHugePageBytes = size_t{4} << 20;
 
 size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
 
@@ -70,6 +75,7 @@ std::unique_ptr<DeviceBuffer> BufferPool::Create(size_t bytes, Storage kind) con
     buffer->storage.reset(static_cast<std::byte*>(operator new (RoundUp(bytes, kPageBytes),
                                                                 std::align_val_t{kPageBytes}, std::nothrow)));
     if (!buffer->storage) throw cl::Error(CL_OUT_OF_HOST_MEMORY, "operator new");
+    if (bytes >= kFewestHugePageBytes) os::PreferHugePages(buffer->storage.get(), bytes);
   }
   if (kind == Storage::kHost) return buffer;
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (kind == Storage::kShared ? CL_MEM_USE_HOST_PTR : 0);

@@ -73,6 +73,16 @@ Problem Hash(int32_t count, int32_t pitch, int32_t stride) {
   });
 }
 
+Problem Chase() {
+  return Small(kItems, [](Sketch& k, auto in, auto out) {
+    const Exprs end = k.For({.end = k.Scalar(100)}, {0}, [&](Expr, const Exprs& place) {
+      const Expr next = k.Load(in, place[0]);
+      return Exprs{next ^ k.Load(in, k.Id())};
+    });
+    k.Store(out, k.Id(), end[0]);
+  });
+}
+
 Problem RowOfAProduct() {
   constexpr int32_t kSide = 64;
   Sketch k({kSide});
@@ -115,6 +125,7 @@ std::vector<Sample> Samples() {
       {"coarsen", "coarsen", Saxpy(1 << 26), gpu},
       {"row-vectors", "row-vectors", Hash(128, 128, 1), gpu},
       {"unnest", "unnest", RowOfAProduct(), gpu, "tile of 8 x 8 work items with 1 x 1"},
+      {"hoist", "hoist", Chase(), gpu},
       {"map", "map", Saxpy(1001), gpu, "plain"},
       {"reverse-odd-passes", "reverse-odd-passes", Diffusion(203, 3), Gpu()},
       {"stream", "stream", Saxpy(1 << 24), Cpu()},

@@ -45,20 +45,20 @@ bool IsUnmasked(ir::BlockId block, const analysis::Structure& kernel, const anal
 double CyclesApart(const ir::Instruction& access, ir::BlockId block, VariableId axis,
                    const analysis::Survey& survey, const analysis::Ranges& ranges, const Costs& costs) {
   const auto memory = access.As<ir::MemoryId>();
+  const double apart = access.op == ir::Op::kLoad ? costs.prices.gather.lane : costs.prices.scatter_lane;
   const analysis::Linear index = ranges.forms[access.operands[0]].value_or(analysis::Linear{});
   const analysis::Wide stride = analysis::Magnitude(index.CoefficientOf(axis));
   if (!ranges.IsRegular(index) || stride > kMaxInterleaved || !IsUnmasked(block, survey.kernel(), ranges))
-    return costs.prices.gather.lane;
+    return apart;
   analysis::Wide turns = survey.is_written[memory] ? 0 : stride;
   std::vector<analysis::Linear> stored;
   for (const analysis::Access& other : ranges.accesses) {
     if (!survey.is_written[memory] || other.memory() != memory) continue;
-    if (!(other.index - index).IsConstant() || std::ranges::count(stored, other.index) > 0)
-      return costs.prices.gather.lane;
+    if (!(other.index - index).IsConstant() || std::ranges::count(stored, other.index) > 0) return apart;
     if (other.writes()) stored.push_back(other.index);
     if (other.instruction->op == access.op) ++turns;
   }
-  if (turns < stride) return costs.prices.gather.lane;
+  if (turns < stride) return apart;
   return costs.prices.shuffle_cycles.at(static_cast<size_t>(stride)) /
          (survey.module.memories[memory].element < Primitive::kInt ? 2 : 1);
 }

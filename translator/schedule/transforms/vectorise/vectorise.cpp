@@ -52,13 +52,15 @@ std::variant<Layout, std::string> FindVectorLayout(const LaunchAnalysis& launch,
   return "neighbouring work items' accesses are too scattered";
 }
 
-// A group's work items run one after another: down a column, they use up the cache lines of a transposed
-// access.
+// A group's work items run one after another: down a narrow column, they use up the cache lines of a
+// transposed access.
 Sizes GroupForVectors(const Candidate& candidate, const analysis::Ranges& ranges) {
   const LaunchAnalysis& launch = *candidate.launch;
   const Sizes& range = candidate.range;
-  const Sizes span =
-      IsTransposed(candidate.layout, ranges, launch.target) ? Sizes{1, range[1], range[0] * range[2]} : range;
+  const Sizes span = IsTransposed(candidate.layout, ranges, launch.target)
+                         ? Sizes{std::min(range[0], launch.target.tuning.vectorise.transposed_row), range[1],
+                                 range[0] * range[2]}
+                         : range;
   Sizes group = FreeGroup(span, GroupLimit(launch.facts, launch.target), launch.target);
   if (span != range) group[2] = 1;
   return group;
