@@ -32,7 +32,7 @@ final class Report {
         }
     }
 
-    /** Counts a valid class on which javac itself crashed. */
+    /** Counts a valid class on which javac itself crashed, or which happens to use an atomic like a lock. */
     synchronized void skipped() {
         skipped++;
     }
@@ -67,6 +67,6 @@ final class Report {
     public synchronized String toString() {
         return classes + " kernel classes with " + bodies + " generated bodies gave Java's answers on " + devices + ", "
                 + faults + " exceptions among them; " + findings.size() + " classes did not"
-                + (skipped == 0 ? "" : ", and javac crashed on " + skipped) + "\nOptimised: " + optimisations;
+                + (skipped == 0 ? "" : ", and " + skipped + " were skipped") + "\nOptimised: " + optimisations;
     }
 }

@@ -16,6 +16,9 @@ import java.util.stream.Stream;
 
 /** One of a run's parallel parts: a JVM for each configuration, and a scratch folder. It keeps what fails. */
 final class Shard implements AutoCloseable {
+    /** Random updates of an atomic may undo one another, and such a kernel is meant to run in Java. */
+    private static final String TAKES_A_LOCK = "REFUSED KL118";
+
     private final Options options;
     private final Report report;
     private final Path scratch;
@@ -53,6 +56,10 @@ final class Shard implements AutoCloseable {
         List<Verdict> verdicts = new ArrayList<>();
         for (Configuration configuration : options.configurations) {
             Verdict verdict = workers.get(configuration).judge(specimen.name(), classes);
+            if (verdict.signature().equals(TAKES_A_LOCK)) {
+                report.skipped();
+                return;
+            }
             if (!verdict.passed()) {
                 keep(specimen, configuration.option, verdict);
                 if (!options.shrinking.isZero() && options.file == null && verdict.kind() != Kind.TIMEOUT) {
