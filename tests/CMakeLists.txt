@@ -23,6 +23,7 @@ endif()
 function(kernlift_add_tests name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name}_tests ${sources})
+  kernlift_unity_by_folder(${name}_tests)
   target_link_libraries(${name}_tests PRIVATE GTest::gtest_main GTest::gmock ${ARGN})
   target_compile_definitions(${name}_tests PRIVATE KERNLIFT_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
   # The tests' own code is not worth the optimiser's time.

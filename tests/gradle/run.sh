@@ -6,10 +6,13 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 gradle=${1:-gradle}
 scratch=$(mktemp -d)
 project="$scratch/a project"
-# A home of its own, so that the one daemon is this test's to stop.
-export GRADLE_USER_HOME=$scratch/home
-# The daemon goes on writing for a moment after it has agreed to stop.
-trap '"$gradle" --stop >/dev/null; rm -rf "$scratch" 2>/dev/null || { sleep 5; rm -rf "$scratch" || true; }' EXIT
+# shellcheck source=scripts/lib/gradle.sh
+source "$root/scripts/lib/gradle.sh"
+trap 'rm -rf "$scratch"' EXIT
+if [ -z "${GRADLE_USER_HOME:-}" ]; then
+  start_gradle_home
+  trap 'stop_gradle_home "$gradle"; rm -rf "$scratch"' EXIT
+fi
 
 # Runs `gradle check`, which must end as the first argument says and print each of the others.
 expect() {
@@ -37,8 +40,7 @@ class $1 extends com.aparapi.Kernel {
 END
 }
 
-mkdir -p "$project/src/main/java/app" "$GRADLE_USER_HOME"
-echo 'org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' >"$GRADLE_USER_HOME/gradle.properties"
+mkdir -p "$project/src/main/java/app"
 cp "$root/build/kernlift.jar" "$project"
 echo "pluginManagement { includeBuild '$root/gradle' }" >"$project/settings.gradle"
 echo 'plugins { id "dev.kernlift" }' >"$project/build.gradle"

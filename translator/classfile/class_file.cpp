@@ -237,7 +237,9 @@ Result<ClassFile> ParseClass(std::span<const uint8_t> bytes) {
 
 std::vector<uint8_t> WithSourceMapOf(std::vector<uint8_t> bytes, std::span<const uint8_t> original) {
   constexpr size_t kPoolCountOffset = 8;
-  if (std::ranges::search(original, kSourceMapAttribute).empty()) return bytes;
+  if (std::search(original.begin(), original.end(), kSourceMapAttribute.begin(), kSourceMapAttribute.end()) ==
+      original.end())
+    return bytes;
   const std::optional<Landmarks> donor = FindLandmarks(original);
   const std::optional<Landmarks> own = FindLandmarks(bytes);
   if (!donor || !own || donor->source_map.empty() || !own->source_map.empty()) return bytes;

@@ -8,7 +8,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   set_target_properties(signal_taker PROPERTIES BUILD_RPATH $ORIGIN)
   add_dependencies(driver_tests signal_taker)
   target_compile_definitions(driver_tests PRIVATE KERNLIFT_SIGNAL_TAKER="$<TARGET_FILE:signal_taker>"
-    KERNLIFT_IS_SANITIZED=$<BOOL:${KERNLIFT_SANITIZE}>)
+    KERNLIFT_IS_SANITIZED=$<BOOL:$<1:${KERNLIFT_SANITIZE}>>)
 endif()
 
 if(NOT KERNLIFT_SANITIZE)

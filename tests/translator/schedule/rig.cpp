@@ -15,7 +15,6 @@
 #include "translator/support/format.h"
 
 namespace kernlift::testing {
-namespace {
 
 struct Session {
   static cl::Device FindDevice() {
@@ -50,6 +49,8 @@ struct Session {
   cl::CommandQueue queue{context, device, CL_QUEUE_PROFILING_ENABLE};
   std::map<std::string, cl::Kernel> kernels;
 };
+
+namespace {
 
 // It is never destroyed, since a driver may have shut down by then.
 Session& TheSession() {

@@ -1,2 +1,3 @@
 add_library(kernlift_ir_testing STATIC interpreter.cpp random_module.cpp text.cpp)
 target_link_libraries(kernlift_ir_testing PUBLIC kernlift_translator)
+kernlift_unity_by_folder(kernlift_ir_testing)

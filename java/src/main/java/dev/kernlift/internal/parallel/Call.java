@@ -186,6 +186,9 @@ final class Call implements Job {
         DeviceInfo device = route.firstDevice();
         Loop grouped = inGroupsOn(device);
         Loop loop = grouped != null ? grouped : first;
+        if (loop instanceof Fold) {
+            ((Fold) loop).results();
+        }
         text.append("Plan for ").append(site.name).append(":\n\n");
         text.append(site.explain(loop, device)).append('\n');
     }

@@ -12,9 +12,10 @@ public final class DoubleFold extends Fold {
     private final double identity;
     private final IntToDoubleFunction body;
     private final DoubleBinaryOperator operator;
-    private final double[] partialResults;
     /** Null unless it runs in groups. */
     private final double[] group_$local$;
+    /** A large one is null until {@link #results} is called. */
+    private double[] partialResults;
 
     private DoubleFold(Round round, Round stored, boolean isBuiltIn, double identity, IntToDoubleFunction body,
             DoubleBinaryOperator operator) {
@@ -22,7 +23,7 @@ public final class DoubleFold extends Fold {
         this.identity = identity;
         this.body = body;
         this.operator = operator;
-        this.partialResults = stored.number == 1 ? SPARE.take(stored.items()) : new double[stored.items()];
+        this.partialResults = isLarge() ? null : new double[stored.items()];
         this.group_$local$ = stored == round ? null : ONE_GROUP;
     }
 
@@ -96,6 +97,9 @@ public final class DoubleFold extends Fold {
 
     @Override
     double[] results() {
+        if (partialResults == null) {
+            partialResults = SPARE.take(stored.items());
+        }
         return partialResults;
     }
 
@@ -118,7 +122,9 @@ public final class DoubleFold extends Fold {
         for (int begin = 1; begin < count; begin += RUN) {
             answer = leftToRight(answer, last.partialResults, begin, Math.min(count, begin + RUN));
         }
-        SPARE.giveBack(partialResults);
+        if (isLarge() && partialResults != null) {
+            SPARE.giveBack(partialResults);
+        }
         return answer;
     }
 

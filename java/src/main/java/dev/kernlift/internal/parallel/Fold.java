@@ -28,7 +28,7 @@ abstract class Fold extends Loop {
         this.isBuiltIn = isBuiltIn;
     }
 
-    /** The array that takes the values of {@link #stored}. */
+    /** The array that takes the values of {@link #stored}. A large fold cannot run until this has been called. */
     abstract Object results();
 
     /** The same reduction's round after {@link #stored}. */
@@ -45,6 +45,11 @@ abstract class Fold extends Loop {
 
     /** Whether a plain loop over the values that go into a result gives the same as the two rounds do. */
     abstract boolean isPlain();
+
+    /** Whether it stores a long first round. Mostly a form that stores the next round runs in its place. */
+    final boolean isLarge() {
+        return stored.number == 1 && stored.items() > Round.GROUP;
+    }
 
     /** Whether the results are so few that the host combines them sooner than another launch would. */
     final boolean endsHere() {
@@ -67,7 +72,9 @@ abstract class Fold extends Loop {
     final Fold forJava() {
         Round second = round.next();
         boolean joins = round.number == 1 && (round.depth > 1 || ThreadPool.isFilledBy(second.blocks));
-        return joins ? storing(second) : this;
+        Fold fold = joins ? storing(second) : this;
+        fold.results();
+        return fold;
     }
 
     @Override
@@ -109,7 +116,7 @@ abstract class Fold extends Loop {
     }
 
     /**
-     * Keeps one large array between reductions, since clearing a new one takes longer than a GPU's whole launch. Any
+     * Keeps one large array between reductions, since clearing a new one takes as long as a CPU's launch. A full
      * collection may take it: G1 does not move such an array, so it could split the heap's free space.
      */
     static final class Spare<T> {
@@ -122,16 +129,14 @@ abstract class Fold extends Loop {
 
         /** An array of at least this length, with any contents. */
         T take(int length) {
-            WeakReference<T> kept = length > Round.GROUP ? idle.getAndSet(null) : null;
+            WeakReference<T> kept = idle.getAndSet(null);
             T array = kept == null ? null : kept.get();
             return array != null && Array.getLength(array) >= length
                     ? array : type.cast(Array.newInstance(type.getComponentType(), length));
         }
 
         void giveBack(T array) {
-            if (Array.getLength(array) > Round.GROUP) {
-                idle.set(new WeakReference<>(array));
-            }
+            idle.set(new WeakReference<>(array));
         }
     }
 }

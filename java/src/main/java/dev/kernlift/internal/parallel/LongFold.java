@@ -12,9 +12,10 @@ public final class LongFold extends Fold {
     private final long identity;
     private final IntToLongFunction body;
     private final LongBinaryOperator operator;
-    private final long[] partialResults;
     /** Null unless it runs in groups. */
     private final long[] group_$local$;
+    /** A large one is null until {@link #results} is called. */
+    private long[] partialResults;
 
     private LongFold(Round round, Round stored, boolean isBuiltIn, long identity, IntToLongFunction body,
             LongBinaryOperator operator) {
@@ -22,7 +23,7 @@ public final class LongFold extends Fold {
         this.identity = identity;
         this.body = body;
         this.operator = operator;
-        this.partialResults = stored.number == 1 ? SPARE.take(stored.items()) : new long[stored.items()];
+        this.partialResults = isLarge() ? null : new long[stored.items()];
         this.group_$local$ = stored == round ? null : ONE_GROUP;
     }
 
@@ -92,6 +93,9 @@ public final class LongFold extends Fold {
 
     @Override
     long[] results() {
+        if (partialResults == null) {
+            partialResults = SPARE.take(stored.items());
+        }
         return partialResults;
     }
 
@@ -114,7 +118,9 @@ public final class LongFold extends Fold {
         for (int begin = 1; begin < count; begin += RUN) {
             answer = leftToRight(answer, last.partialResults, begin, Math.min(count, begin + RUN));
         }
-        SPARE.giveBack(partialResults);
+        if (isLarge() && partialResults != null) {
+            SPARE.giveBack(partialResults);
+        }
         return answer;
     }
 
