@@ -86,10 +86,13 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
     const Diagnostic* wait = *reading->specialisation().wait;
     if (wait == nullptr) use(*reading->specialisation().executable, reading->request(), outcome);
     if (outcome.fault) wait = outcome.fault->wait;
-    if (wait != nullptr) {
-      *reading->specialisation().wait = wait;
+    if (wait != nullptr) *reading->specialisation().wait = wait;
+    std::optional<Diagnostic> refusal;
+    if (outcome.fault) refusal = ObstacleToRestart(*outcome.fault, reading->request().facts.passes);
+    if (wait != nullptr) refusal = *wait;
+    if (refusal) {
       outcome.fault.reset();
-      outcome.Refuse({*wait});
+      outcome.Refuse({*refusal});
       otherwise(outcome);
     }
     if (outcome.fault) FillInHostStrings(reading->snapshot(), outcome.fault->exception);

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "translator/analysis/ranges.h"
+#include "translator/analysis/store_order.h"
 #include "translator/api/program.h"
 
 namespace kernlift {
@@ -9,7 +10,14 @@ namespace kernlift {
 Fault Program::Describe(const FaultRecord& record) const {
   const ir::Module& module = survey()->module;
   Fault fault{.exception = module.sites[static_cast<ir::SiteId>(record.site - 1)], .item = record.item};
-  if (fault.exception.AwaitsClass()) fault.uninitialised_class = fault.exception.class_name;
+  if (fault.exception.AwaitsClass()) {
+    const auto site = static_cast<ir::SiteId>(record.site - 1);
+    fault.uninitialised_class = fault.exception.class_name;
+    fault.follows_stores = analysis::MayFollowStores(*survey(), site);
+    const auto use = std::ranges::find(survey()->checks, site,
+                                       [](const ir::Instruction* check) { return check->As<ir::SiteId>(); });
+    if (use != survey()->checks.end()) fault.stack = ir::PathOf(module, (*use)->location);
+  }
   if (fault.exception.AwaitsThread()) fault.wait = &binding().waits.at(record.site - 1);
   // The rest of the record may be that of another item, whose fault this one overruled.
   if (fault.IsStop()) return fault;

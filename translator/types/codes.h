@@ -25,6 +25,7 @@ inline constexpr Code kOverBudget{116};
 /// Only ever follows a refusal.
 inline constexpr Code kSearchEnded{117};
 inline constexpr Code kAtomicLock{118};
+inline constexpr Code kInitialiserAfterStores{119};
 
 // Warnings: the kernel runs, but cannot do what it seems to be meant for.
 inline constexpr Code kRace{120};

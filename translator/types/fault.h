@@ -104,6 +104,8 @@ struct Fault {
   /// If set, nothing was thrown: the item came to a class that Java would initialise there. The host does
   /// that, and starts the launch again.
   std::optional<std::string> uninitialised_class;
+  /// The item may have stored something before that, which the initialiser would have to see.
+  bool follows_stores = false;
   /// If set, nothing was thrown: the item ran out of steps, and this is its entry in `Binding::waits`.
   const Diagnostic* wait = nullptr;
 };

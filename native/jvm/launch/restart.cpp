@@ -31,6 +31,19 @@ void PassOnError(JNIEnv* env, jthrowable error, const Fault& fault, jobject outc
 
 }  // namespace
 
+std::optional<Diagnostic> ObstacleToRestart(const Fault& fault, int32_t passes) {
+  if (!fault.uninitialised_class || (!fault.follows_stores && passes == 1)) return std::nullopt;
+  const std::string name = classfile::JavaName(*fault.uninitialised_class);
+  return Diagnostic{
+      .code = codes::kInitialiserAfterStores,
+      .cause = Format("the kernel is the first to use {}, whose initialiser must come after the stores that "
+                      "the launch has made by then",
+                      name),
+      .remedy =
+          Format("Later launches run on the device. For this one to do so too, use {} once before it.", name),
+      .path = fault.stack};
+}
+
 jobject LaunchWithRestarts(JNIEnv* env, const LaunchAttempt& attempt) {
   runtime::Outcome outcome;
   Local<jthrowable> error(env, nullptr);

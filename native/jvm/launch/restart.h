@@ -19,4 +19,8 @@ using LaunchAttempt = std::function<std::shared_ptr<const ClassDirectory>(runtim
 /// Gives what `NewOutcome` does.
 jobject LaunchWithRestarts(JNIEnv* env, const LaunchAttempt& attempt);
 
+/// A restart runs the initialiser before all of the launch. Gives a refusal if Java could tell that from the
+/// order in which the item did things.
+std::optional<Diagnostic> ObstacleToRestart(const Fault& fault, int32_t passes);
+
 }  // namespace kernlift::jvm

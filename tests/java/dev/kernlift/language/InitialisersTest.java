@@ -5,11 +5,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
 import dev.kernlift.Kernlift;
+import dev.kernlift.testing.FallsBack;
 import dev.kernlift.testing.OnDevice;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -103,12 +103,54 @@ class InitialisersTest {
             @Override
             public void run() {
                 int i = getGlobalId();
-                sums[i]++;
+                sums[i] += i == Values.SIZE - 1 ? Late.VALUE + 1 : 1;
                 count.incrementAndGet();
-                sums[i] += i == Values.SIZE - 1 ? Late.VALUE : 0;
             }
         }, Values.SIZE);
         assertEquals(List.of(Values.SIZE + 4, Values.SIZE), List.of(Arrays.stream(sums).sum(), count.get()));
+    }
+
+    static final class Cells {
+        static final int[] BOTH = new int[2];
+    }
+
+    static final class SeesAStore {
+        static final int VALUE = Cells.BOTH[0];
+
+        static {
+            Cells.BOTH[1] = 5;
+        }
+    }
+
+    static final class SeesAPass {
+        static final int VALUE = Cells.BOTH[0];
+    }
+
+    @Test
+    @FallsBack
+    void anInitialiserComesAfterTheStoresBeforeIt() {
+        int[] cells = Cells.BOTH;
+        int[] seen = new int[1];
+        Kernel kernel = new Kernel() {
+            @Override
+            public void run() {
+                cells[0] = 42;
+                cells[1] = 9;
+                seen[0] = SeesAStore.VALUE;
+            }
+        }.execute(1);
+        assertEquals(List.of(42, 5), List.of(seen[0], cells[1]));
+        assertContains(Kernlift.lastExecution(kernel).orElseThrow().toString(), "KL119", "InitialisersTest.java");
+        OnDevice.execute(kernel, 1);
+        assertEquals(9, cells[1]);
+
+        new Kernel() {
+            @Override
+            public void run() {
+                cells[0] = getPassId() == 0 ? 7 : SeesAPass.VALUE + 1;
+            }
+        }.execute(1, 2);
+        assertEquals(8, cells[0]);
     }
 
     static class Launcher {
@@ -141,12 +183,11 @@ class InitialisersTest {
             @Override
             public void run() {
                 int i = getGlobalId();
-                steps[i] = 1 / i;
-                steps[i] = Hidden.VALUE;
+                steps[i] = 1 / i + Hidden.VALUE;
             }
         }, Range.create(2));
         assertInstanceOf(ArithmeticException.class, thrown);
-        assertTrue(steps[1] != 1, "item 1 stopped between its stores");
+        assertEquals(7, steps[1]);
     }
 
     static final class Broken {
