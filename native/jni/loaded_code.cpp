@@ -1,4 +1,4 @@
-// The native methods of dev.kernlift.internal.executor.LoadedCode.
+// The native methods of dev.kernlift.internal.bytecode.LoadedCode.
 
 #include "native/jvm/base/references.h"
 #include "native/jvm/base/support.h"
@@ -20,7 +20,7 @@ jfieldID FieldOfJdk(JNIEnv* env, const char* class_name, const char* name, const
 }  // namespace
 
 extern "C" JNIEXPORT jbyteArray JNICALL
-Java_dev_kernlift_internal_executor_LoadedCode_classBytes(JNIEnv* env, jclass /*caller*/, jclass type) {
+Java_dev_kernlift_internal_bytecode_LoadedCode_classBytes(JNIEnv* env, jclass /*caller*/, jclass type) {
   return Guarded(env, [&]() -> jbyteArray {
     const std::optional<std::vector<uint8_t>> bytes = ReadClass(env, type);
     if (!bytes) return nullptr;
@@ -31,7 +31,7 @@ Java_dev_kernlift_internal_executor_LoadedCode_classBytes(JNIEnv* env, jclass /*
   });
 }
 
-extern "C" JNIEXPORT jint JNICALL Java_dev_kernlift_internal_executor_LoadedCode_countRedefinitions(
+extern "C" JNIEXPORT jint JNICALL Java_dev_kernlift_internal_bytecode_LoadedCode_countRedefinitions(
     JNIEnv* env, jclass /*caller*/, jclass type) {
   return Guarded(env, [&] {
     static jfieldID count = FieldOfJdk(env, "java/lang/Class", "classRedefinedCount", "I");
@@ -40,7 +40,7 @@ extern "C" JNIEXPORT jint JNICALL Java_dev_kernlift_internal_executor_LoadedCode
 }
 
 extern "C" JNIEXPORT jboolean JNICALL
-Java_dev_kernlift_internal_executor_LoadedCode_makeAccessible(JNIEnv* env, jclass /*caller*/, jobject field) {
+Java_dev_kernlift_internal_bytecode_LoadedCode_makeAccessible(JNIEnv* env, jclass /*caller*/, jobject field) {
   return Guarded(env, [&]() -> jboolean {
     jfieldID is_accessible = FieldOfJdk(env, "java/lang/reflect/AccessibleObject", "override", "Z");
     if (is_accessible == nullptr) return JNI_FALSE;

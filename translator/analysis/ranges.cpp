@@ -112,6 +112,9 @@ class Walk {
         if (may_fail && !values_.Assume(instruction.operands[0], true)) return false;
       } else if (ir::IsComparison(instruction.op)) {
         if (id_ == ir::kKernelFunction && !ranges_.truths.empty()) Settle(instruction.result());
+      } else if (instruction.op == Op::kRem) {
+        if (id_ == ir::kKernelFunction && IsShort(instruction))
+          ranges_.short_remainders.push_back(instruction.result());
       } else if (instruction.op == Op::kReserve) {
         const Wide length =
             std::min<Wide>(constraints_.Upper(values_.FormOf(instruction.operands[0])), INT32_MAX);
@@ -122,6 +125,13 @@ class Walk {
       }
     }
     return true;
+  }
+
+  bool IsShort(const ir::Instruction& remainder) {
+    if (!values_.IsWanted(remainder.result())) return false;
+    const Interval dividend = constraints_.Range(values_.FormOf(remainder.operands[0]));
+    return dividend.low >= 0 &&
+           dividend.high < 2 * constraints_.Range(values_.FormOf(remainder.operands[1])).low;
   }
 
   void Settle(ir::ValueId comparison) {

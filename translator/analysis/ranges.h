@@ -49,6 +49,8 @@ struct Ranges {
   IdVector<ir::LoopId, Counter> counters;
   /// Whether every work item that ends without a fault has run the block.
   IdVector<ir::BlockId, bool> is_certain;
+  /// The integer remainders whose dividends are never negative, and below twice their divisors.
+  std::vector<ir::ValueId> short_remainders;
   /// Only from `FindRangesWithin`: the comparisons that always, or never, hold.
   IdVector<ir::ValueId, std::optional<bool>> truths;
 };

@@ -87,6 +87,15 @@ Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const Target& device,
   });
 }
 
+Result<LaunchPlan> Program::Preview(const LaunchFacts& facts, const Target& device,
+                                    const Options& options) const {
+  return Guarded([&]() -> Result<LaunchPlan> {
+    auto choice = schedule::Choose(survey(), {facts, device, options});
+    if (!choice) return choice.errors();
+    return std::move(choice->plan);
+  });
+}
+
 void Program::Adopt(const LaunchPlan& best) const { state_->catalogue.Admit(best); }
 
 Result<Source> Program::Generate(const LaunchPlan& plan, const Target& device, const Options& options) const {

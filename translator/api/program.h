@@ -46,6 +46,9 @@ class Program {
   /// different schedules that it gives is bounded. Equal arguments give a plan that may be used again.
   Result<LaunchPlan> Plan(const LaunchFacts& facts, const Target& device, const Options& options) const;
 
+  /// The best plan for a launch that may never be made. It has no bearing on later plans.
+  Result<LaunchPlan> Preview(const LaunchFacts& facts, const Target& device, const Options& options) const;
+
   /// Says that the best plan of a shortfall has been built. Later plans use it.
   void Adopt(const LaunchPlan& best) const;
 

@@ -42,7 +42,7 @@ Interface::Interface(const ir::Module& module, const Usage& usage, const Target&
     : module_(module),
       usage_(usage),
       max_parameters_(device.max_parameter_bytes / kParameterBytes),
-      stops_after_fault_(stops_after_fault && usage.inputs.contains(kFaultRecord)),
+      stops_after_fault_(stops_after_fault),
       function_names_(module.functions.size()) {
   for (auto id = usage.callees_first.rbegin(); id != usage.callees_first.rend(); ++id) {
     const std::string& hint = module.functions[*id].name;
@@ -102,7 +102,7 @@ void Interface::ChooseParameters() {
   }
   if (stops_after_fault_) {
     parameters_.push_back({Parameter::Kind::kEarlierFault});
-    declarations_.emplace_back("global const kl_fault_record* restrict kl_earlier_record");
+    declarations_.emplace_back("global const int* restrict kl_earlier_site");
   }
   if (!scalars.empty() && parameters_.size() + scalars.size() > max_parameters_) {
     parameters_.push_back({Parameter::Kind::kScalars});
@@ -188,8 +188,9 @@ void Interface::OpenKernel(Listing& listing) const {
     }
   }
   if (stops_after_fault_) {
-    listing.Add(
-        "if (kl_earlier_record->site != 0) { if (kl_record->site == 0) kl_record->site = -1; return; }");
+    listing.Add(usage_.inputs.contains(kFaultRecord)
+                    ? "if (*kl_earlier_site != 0) { if (kl_record->site == 0) kl_record->site = -1; return; }"
+                    : "if (*kl_earlier_site != 0) return;");
   }
   // A limit takes long to reach, so the work items that start after one has do not each go there too.
   for (const ir::SiteId limit : FindLimitsWithoutBarriers(module_))

@@ -46,6 +46,9 @@ LaunchPlan PlanOf(const Candidate& chosen) {
       .first_group_word = word::FirstGroup(0),
       .buffers = launch.buffers,
       .effort = analysis::EstimateEffort(launch.survey, launch.ranges),
+      .seconds = 1e-6 * chosen.estimate.microseconds,
+      .cannot_fault = std::ranges::count(launch.ranges.proven, false) == 0,
+      .is_independent = launch.obstacle.empty(),
       .flaws = launch.flaws};
   for (const ir::MemoryId memory : chosen.rewritten) plan.buffers.at(Index(memory)).rewrites = true;
   return plan;

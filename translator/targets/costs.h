@@ -32,6 +32,8 @@ struct Costs {
     double launch_microseconds = 5.3;
     double memory_bytes_per_cycle = 13.1;  ///< For each compute unit.
     double steps_per_nanosecond = 16;      ///< Of `Effort`, for each compute unit, until one is measured.
+    /// The same for one work group whose data is in the cache. It decides what a batch runs as one launch.
+    double group_steps_per_nanosecond = 64;
     /// Resources' times are added as a norm of this order: 1 would mean no overlap, infinity a perfect one.
     double overlap = 5;
   } machine;

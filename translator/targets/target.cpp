@@ -21,7 +21,8 @@ Target Target::Cpu() {
   cpu.costs.machine = {.cycles_per_microsecond = 3000,
                        .launch_microseconds = 20,
                        .memory_bytes_per_cycle = 4,
-                       .steps_per_nanosecond = 4};
+                       .steps_per_nanosecond = 4,
+                       .group_steps_per_nanosecond = 12};
   cpu.costs.unit.items = 1;
   cpu.costs.unit.watched_items = 1;
   // Its driver compiles anew for each size of group, and can only vectorise a long row without a guard.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -30,6 +31,8 @@ struct LaunchFacts {
   std::array<int32_t, 3> local{1, 1, 1};
   bool local_is_derived = true;  ///< The user named no group size, so another divisor will do.
   int32_t passes = 1;
+  /// It is queued behind a launch that may have faulted, and must then do nothing.
+  bool may_follow_fault = false;
   /// The largest group that the built kernel allows, once that is known to be below the device's limit.
   uint32_t group_limit = UINT32_MAX;
   /// One for each scalar: integers extended to 64 bits as Java widens them, floats and doubles as their raw
@@ -89,6 +92,7 @@ struct Effort {
   double steps = 0;
   /// If not, there are loops whose length is not known before the launch. They count as one iteration.
   bool is_bounded = true;
+  bool has_loops = false;
 };
 
 struct Shortfall;
@@ -115,6 +119,9 @@ struct LaunchPlan {
   uint32_t first_group_word = 0;
   std::vector<BufferUse> buffers;
   Effort effort;
+  double seconds = 0;           ///< The cost model's estimate for one pass; 0 if it has none.
+  bool cannot_fault = false;    ///< Every check is proved, whether or not the variant keeps it.
+  bool is_independent = false;  ///< No work item uses an element that another one writes.
   std::shared_ptr<const Shortfall> shortfall;  ///< Null if the variant is the best for this launch.
   Diagnostics flaws;  ///< Why it may not give Java's answer. Empty without `Options::accepts_flaws`.
 };
@@ -136,8 +143,8 @@ struct Parameter {
     kWord,     ///< `LaunchPlan::words[index]`.
     kPass,     ///< The pass, as an int.
     kFault,    ///< A zeroed `FaultRecord`. Absent when nothing can fault.
-    /// The record of the pass before. If that is claimed, this pass only sets its own site to -1, unless it
-    /// has one.
+    /// The record of the pass or launch before. If that is claimed, this pass only sets its own site to -1,
+    /// where it has a record and that has no site.
     kEarlierFault,
   };
   Kind kind = Kind::kBuffer;
@@ -146,6 +153,10 @@ struct Parameter {
 
 /// One variant's OpenCL C.
 struct Source {
+  bool Takes(Parameter::Kind kind) const {
+    return std::ranges::count(parameters, kind, &Parameter::kind) > 0;
+  }
+
   std::string text;
   std::string entry;
   Frame place;            ///< A line of the kernel's outermost method.

@@ -15,15 +15,17 @@ struct Access {
   T (JNIEnv::*get)(jobject, jfieldID);
   T (JNIEnv::*get_static)(jclass, jfieldID);
   void (JNIEnv::*set)(jobject, jfieldID, T);
+  void (JNIEnv::*set_static)(jclass, jfieldID, T);
   void (JNIEnv::*get_region)(A, jsize, jsize, T*);
   void (JNIEnv::*set_region)(A, jsize, jsize, const T*);
   T jvalue::*member;
 };
 
-#define KL_ACCESS(Name, type, member)                                                      \
-  Access<type, type##Array> {                                                              \
-    &JNIEnv::Get##Name##Field, &JNIEnv::GetStatic##Name##Field, &JNIEnv::Set##Name##Field, \
-        &JNIEnv::Get##Name##ArrayRegion, &JNIEnv::Set##Name##ArrayRegion, &jvalue::member  \
+#define KL_ACCESS(Name, type, member)                                                                      \
+  Access<type, type##Array> {                                                                              \
+    &JNIEnv::Get##Name##Field, &JNIEnv::GetStatic##Name##Field, &JNIEnv::Set##Name##Field,                 \
+        &JNIEnv::SetStatic##Name##Field, &JNIEnv::Get##Name##ArrayRegion, &JNIEnv::Set##Name##ArrayRegion, \
+        &jvalue::member                                                                                    \
   }
 
 template <typename Use>
@@ -74,6 +76,12 @@ uint64_t ReadStaticField(JNIEnv* env, jclass owner, jfieldID field, Primitive ty
 void WriteField(JNIEnv* env, jobject holder, jfieldID field, Primitive type, uint64_t bits) {
   WithAccess(type, [&]<typename A>(A access) {
     (env->*access.set)(holder, field, FromBits<typename A::Value>(bits));
+  });
+}
+
+void WriteStaticField(JNIEnv* env, jclass owner, jfieldID field, Primitive type, uint64_t bits) {
+  WithAccess(type, [&]<typename A>(A access) {
+    (env->*access.set_static)(owner, field, FromBits<typename A::Value>(bits));
   });
 }
 

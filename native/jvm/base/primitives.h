@@ -13,6 +13,7 @@ namespace kernlift::jvm {
 uint64_t ReadField(JNIEnv* env, jobject holder, jfieldID field, Primitive type);
 uint64_t ReadStaticField(JNIEnv* env, jclass owner, jfieldID field, Primitive type);
 void WriteField(JNIEnv* env, jobject holder, jfieldID field, Primitive type, uint64_t bits);
+void WriteStaticField(JNIEnv* env, jclass owner, jfieldID field, Primitive type, uint64_t bits);
 jvalue ToValue(Primitive type, uint64_t bits);
 
 /// These copy elements out of an array and into it, on the calling thread. They never open a critical region,

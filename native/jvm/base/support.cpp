@@ -3,6 +3,7 @@
 #include <exception>
 #include <new>
 
+#include "native/runtime/base/cancellation.h"
 #include "translator/types/codes.h"
 
 namespace kernlift::jvm {
@@ -66,6 +67,9 @@ void RethrowInJava(JNIEnv* env) noexcept {
   try {
     try {
       throw;
+    } catch (const runtime::Cancelled&) {
+      env->ThrowNew(Checked(env, env->FindClass("java/util/concurrent/CancellationException")),
+                    "the batch was cancelled");
     } catch (const std::bad_alloc&) {
       ThrowOutOfMemory(env);
     } catch (const std::exception& error) {

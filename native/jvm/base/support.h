@@ -29,8 +29,9 @@ T Checked(JNIEnv* env, T result) {
   return result;
 }
 
-/// Raises the C++ exception being handled in Java: `std::bad_alloc` as `OutOfMemoryError`, and anything else
-/// as a `DiagnosticException` that asks for a report. A Java exception that is already pending stays.
+/// Raises the C++ exception being handled in Java: `std::bad_alloc` as `OutOfMemoryError`, a cancel as
+/// `CancellationException`, and anything else as a `DiagnosticException` that asks for a report. A Java
+/// exception that is already pending stays.
 void RethrowInJava(JNIEnv* env) noexcept;
 
 /// The body of an entry point. No C++ exception leaves it: Java gets one of its own, and the result is zero.

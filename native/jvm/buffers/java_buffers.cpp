@@ -36,6 +36,11 @@ class OneArray final : public HostBuffer {
     return UpdateAtomically(env_, array_, combiner, changes);
   }
   bool IsOneArray() const override { return true; }
+  int32_t IdentityHash() const override {
+    static const KnownClass kSystem(env_, "java/lang/System");
+    static jmethodID hash = kSystem.StaticMethod(env_, "identityHashCode", "(Ljava/lang/Object;)I");
+    return Checked(env_, env_->CallStaticIntMethod(*kSystem, hash, array_));
+  }
   std::byte* FixedAddress() override { return FixedAddressOf(env_, array_, BytesOf(length())); }
   std::unique_ptr<HostBuffer> Retain() const override {
     std::vector<RetainedArrays::Row> rows;

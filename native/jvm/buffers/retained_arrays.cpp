@@ -30,6 +30,16 @@ void RetainedArrays::Write(Span span, const void* from) {
   });
 }
 
+void RetainedArrays::WriteChanges(const runtime::Versions& versions) {
+  const ChangeWriter writer(rows_.front().array.env(), type_);
+  ForEachRow(versions.span, [&](JNIEnv* env, jobject array, Span part, size_t done) {
+    const int64_t start = versions.span.begin + static_cast<int64_t>(done / BytesOf(1)) - part.begin;
+    ForEachPiece(env, array, part, type_, [&](JNIEnv* own_env, jobject own_array, Span piece) {
+      writer.Write(own_env, own_array, versions.Part(Shifted(piece, start)).ShiftedBy(-start));
+    });
+  });
+}
+
 bool RetainedArrays::IsGone() const {
   JNIEnv* env = rows_.front().array.env();
   return std::ranges::all_of(rows_, [env](const Row& row) { return row.array.IsGone(env); });

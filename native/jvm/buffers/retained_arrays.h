@@ -30,6 +30,7 @@ class RetainedArrays final : public runtime::HostBuffer {
 
   void Read(Span span, void* to) override;
   void Write(Span span, const void* from) override;
+  void WriteChanges(const runtime::Versions& versions) override;
   bool IsGone() const override;
 
  private:

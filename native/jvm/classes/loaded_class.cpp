@@ -113,6 +113,8 @@ std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type,
   return bytes && file ? classfile::WithSourceMapOf(std::move(*bytes), *file) : bytes;
 }
 
+bool HasToolInterface(JNIEnv* env) { return Tool(env) != nullptr; }
+
 std::optional<ClassState> SettledStateOf(JNIEnv* env, jclass type) {
   jvmtiEnv* tool = Tool(env);
   jint status = 0;

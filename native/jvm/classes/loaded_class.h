@@ -16,6 +16,9 @@ namespace kernlift::jvm {
 std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type,
                                                      const std::optional<std::vector<uint8_t>>& file);
 
+/// Whether the JVM has JVMTI.
+bool HasToolInterface(JNIEnv* env);
+
 /// Whether the class's initialiser has ended well or badly. Nothing if it has not ended. A JVM without JVMTI
 /// cannot tell, so there every class counts as initialised.
 std::optional<ClassState> SettledStateOf(JNIEnv* env, jclass type);

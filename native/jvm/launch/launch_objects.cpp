@@ -59,6 +59,7 @@ void ReadRequest(JNIEnv* env, jintArray encoded, LaunchRequest& request) {
                      .vectorize = flag(),
                      .accepts_flaws = flag()};
   request.may_overlap = flag();
+  request.facts.may_follow_fault = false;
   request.residency = nullptr;
   request.kept.clear();
   request.gate = nullptr;

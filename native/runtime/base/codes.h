@@ -19,5 +19,6 @@ inline constexpr Code kDeviceReset{311};
 inline constexpr Code kNotSent{312};
 inline constexpr Code kNotFetched{313};
 inline constexpr Code kHeapFull{314};
+inline constexpr Code kNotQueued{315};
 
 }  // namespace kernlift::codes

@@ -6,6 +6,7 @@
 #include "native/runtime/base/background.h"
 #include "native/runtime/base/codes.h"
 #include "native/runtime/base/large_stack.h"
+#include "native/runtime/base/statistics.h"
 #include "native/runtime/compile/inexact.h"
 #include "translator/support/format.h"
 
@@ -54,6 +55,7 @@ Result<> Variant::Build(const Program& program, const LaunchPlan& plan, const Op
   if (!failure.empty()) return failure;
   if (kernel) return {};
   ++outcome.builds;
+  Count(Statistic::kBuilds);
   if (Result<> built = GenerateAndBuild(*this, program, plan, options, cache, outcome); !built) {
     // One call that fails may work the next time, and memory may come free. A compiler does not change its
     // mind.

@@ -23,6 +23,7 @@ class Variants {
       : program_(std::move(program)), cache_(std::move(cache)) {}
 
   const Program& program() const { return *program_; }
+  const std::shared_ptr<const Program>& shared_program() const { return program_; }
 
   /// Plans the launch and builds its variant, each unless that has been done. A tuned variant that does not
   /// build gives way to the plain one. Adds times, and for a new build its source and remarks, to `outcome`.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "native/driver/signal_guard.h"
+#include "native/runtime/base/cancellation.h"
 #include "native/runtime/base/failure.h"
 #include "native/runtime/launch/launch_buffers.h"
 #include "native/runtime/launch/submission.h"
@@ -39,7 +40,7 @@ class Executor {
         slicing_(launch.HasSlices() ? launch.slicing.get() : nullptr),
         request_(request),
         context_(*launch.steps.front()->variant->context),
-        contention_{context_.HasWatchdog(), context_.NoteCaller()},
+        contention_{context_.HasWatchdog(), context_.NoteCaller() || IsCancellable()},
         uses_(slicing_ != nullptr ? slicing_->uses : launch.steps.front()->plan.buffers),
         buffers_(program.binding(), request, context_, uses_, has_run),
         streams_(slicing_ == nullptr || slicing_->is_serial
@@ -71,6 +72,10 @@ class Executor {
       return Fail(Explain(error), false);
     } catch (const AtomicConflict& conflict) {
       return GiveWay(conflict);
+    } catch (const Cancelled&) {
+      Stop();
+      if (has_started_) buffers_.KeepPartialResults();
+      throw;
     } catch (...) {
       Stop();
       if (has_started_) buffers_.KeepResults();
@@ -123,6 +128,7 @@ class Executor {
       for (size_t step = 0; step < launch_.steps.size(); ++step) {
         Stream& stream = streams_[step % streams_.size()];
         Retire(stream);
+        ThrowIfCancelled();
         Start(stream, step, next);
       }
       pass = static_cast<int32_t>(next.end);

@@ -136,12 +136,18 @@ bool LaunchBuffers::HasDelivered() const {
 
 void LaunchBuffers::KeepResults() {
   for (size_t i = 0; i < states_.size(); ++i) {
-    Residency::Copy* copy = states_[i].copy;
-    if (copy == nullptr) continue;
-    copy->is_stale = false;
-    copy->unfetched.Add(uses_[i].written);
-    copy->used = Hull(copy->used, Hull(uses_[i].read, uses_[i].Preserved()));
+    if (states_[i].copy != nullptr) states_[i].copy->NoteLaunch(uses_[i]);
   }
+}
+
+// A copy that was not uploaded, since the launch was to fill it, has no contents in the other items'
+// elements.
+void LaunchBuffers::KeepPartialResults() {
+  for (size_t i = 0; i < states_.size(); ++i) {
+    if (states_[i].copy != nullptr && states_[i].copy->is_stale && transfers_[i].sent == 0)
+      states_[i].copy = nullptr;
+  }
+  KeepResults();
 }
 
 // A copy without a backup is unchanged, or still stale.

@@ -154,6 +154,10 @@ void SendResident(HostBuffer& array) {
   });
 }
 
+bool IsResident(const HostBuffer& array) {
+  return !SelectResident([&](const ResidentArray& kept) { return array.Includes(*kept.host); }).empty();
+}
+
 void SupposeResident(Request& request, Residency& keeper) {
   request.kept.resize(request.buffers.size());
   for (size_t i = 0; i < request.buffers.size(); ++i) {
@@ -208,6 +212,15 @@ void ResidentLock::NoteUse(const Request& request) const {
   for (const Share& share : shares_) {
     if (share.user) share.array->NoteUse(*request.buffers[*share.user]);
   }
+}
+
+bool ResidentLock::ServesAll() const {
+  return std::ranges::all_of(shares_, [](const Share& share) { return share.user.has_value(); });
+}
+
+std::shared_ptr<ResidentArray> ResidentLock::ArrayOf(size_t buffer) const {
+  const auto found = std::ranges::find(shares_, std::optional(buffer), &Share::user);
+  return found == shares_.end() ? nullptr : found->array;
 }
 
 void ResidentLock::FindShares(Request& request) {

@@ -28,6 +28,9 @@ void FindUnfetched(const HostBuffer& array, Outcome& outcome);
 /// Has the next launch take the host's contents, in place of any results on a device.
 void SendResident(HostBuffer& array);
 
+/// Whether any part of the array is kept.
+bool IsResident(const HostBuffer& array);
+
 /// For a request that is only explained: gives each buffer that is a kept array this keeper.
 void SupposeResident(Request& request, Residency& keeper);
 
@@ -54,6 +57,10 @@ class ResidentLock {
   ResidentLock(Request& request, const driver::Device& device, Outcome& outcome);
   /// Call it after the launch.
   void NoteUse(const Request& request) const;
+  /// Whether each kept array that the launch reaches is one of its buffers, and stays on the device for it.
+  bool ServesAll() const;
+  /// The kept array that a buffer is, or null.
+  std::shared_ptr<ResidentArray> ArrayOf(size_t buffer) const;
 
  private:
   struct Share {

@@ -6,12 +6,14 @@
 
 namespace kernlift::runtime {
 
-Executable& TakeSizes(Executable& executable, Request& request) {
+Executable& TakeSizes(Executable& executable, Request& request,
+                      const std::function<bool(const HostBuffer&)>& is_unknown) {
   const Program& program = executable.program();
   if (executable.sized() == nullptr || !request.options.prove_checks) return executable;
   std::vector<uint64_t> scalars = request.facts.scalars;
   for (const auto& [buffer, index] : program.size_elements()) {
     HostBuffer& array = *request.buffers.at(buffer);
+    if (is_unknown && is_unknown(array)) return executable;
     Residency* keeper = request.KeeperOf(buffer);
     const std::optional<LeadingInts> ints =
         keeper != nullptr ? keeper->LeadingIntsOf(array, program.binding().buffers[buffer].name)

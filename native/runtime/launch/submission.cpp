@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "native/driver/signal_guard.h"
+#include "native/runtime/base/cancellation.h"
 #include "native/runtime/base/failure.h"
+#include "native/runtime/base/statistics.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -20,14 +22,6 @@ int32_t WordOf(const LaunchPlan& plan, const WorkRange& range, uint32_t word) {
   return static_cast<int32_t>(range.offset.at(dimension) / range.local.at(dimension));
 }
 
-Transfer ProvideWhole(MemoryView& view, std::string_view name, DeviceContext& context, Queue& queue) {
-  const Storage storage =
-      context.RulesFor(queue.mode()).shared_from_bytes == 0 ? Storage::kShared : Storage::kDevice;
-  Transfer transfer{&view, context.pool().Acquire(view.BytesOf(view.length()), storage), name};
-  queue.Upload(transfer, {0, view.length()});
-  return transfer;
-}
-
 }  // namespace
 
 Submission::Submission(const Binding& binding, const Prepared& prepared, const std::vector<uint64_t>& scalars,
@@ -39,43 +33,45 @@ Submission::Submission(const Binding& binding, const Prepared& prepared, const s
       contention_(contention) {}
 
 void Submission::Open(Queue& queue) {
-  for (const Parameter& parameter : variant_.source.parameters) {
-    if (parameter.kind == Kind::kScalars) {
-      std::vector<uint64_t> values = scalars_;
-      MemoryView view(values.data(), sizeof(uint64_t), values.size());
-      spilled_scalars_ = ProvideWhole(view, "scalars", *variant_.context, queue).device;
-    } else if (parameter.kind == Kind::kFault || parameter.kind == Kind::kEarlierFault) {
-      constexpr std::string_view kName = "fault record";
-      PooledBuffer clear = std::move(queue.clear_fault_records.at(record_count_));
-      Record& record = records_.at(record_count_++).emplace();
-      record.transfer = clear ? Transfer{&record.view, std::move(clear), kName}
-                              : ProvideWhole(record.view, kName, *variant_.context, queue);
-    }
-  }
+  const auto record_for = [&](Kind kind) -> PooledBuffer {
+    if (!variant_.source.Takes(kind)) return nullptr;
+    return records_.at(record_count_++).emplace(*variant_.context, queue).buffer();
+  };
+  PooledBuffer own = record_for(Kind::kFault);
+  Open(queue, std::move(own), record_for(Kind::kEarlierFault));
+}
+
+void Submission::Open(Queue& queue, PooledBuffer own_record, PooledBuffer earlier_record) {
+  record_buffers_ = {std::move(own_record), std::move(earlier_record)};
+  if (!variant_.source.Takes(Kind::kScalars)) return;
+  std::vector<uint64_t> values = scalars_;
+  MemoryView view(values.data(), sizeof(uint64_t), values.size());
+  spilled_scalars_ = UploadWhole(view, "scalars", *variant_.context, queue);
 }
 
 void Submission::Enqueue(Queue& queue, Buffers buffers, Span passes, Queue::Order* order) {
   start_ = last_progress_ = Clock::now();
   passes_ = LengthOf(passes);
-  if (pacer_.emplace(prepared_.plan, variant_.context->device().target, *variant_.speed, contention_)
-          .ShouldCut()) {
+  Count(Statistic::kLaunches, passes_);
+  if (pacer_.emplace(NewPacer()).ShouldCut()) {
     for (int64_t pass = passes.begin; pass < passes.end; ++pass)
       EnqueueInParts(queue, buffers, static_cast<int32_t>(pass), order);
   } else {
     EnqueueRange(queue, buffers, passes, WorkRange::Of(prepared_.plan), order);
   }
-  for (std::optional<Record>& record : records_) {
-    if (record) queue.Download(record->transfer, {0, record->view.length()});
+  for (std::optional<DeviceFaultRecord>& record : records_) {
+    if (record) record->Download(queue);
   }
 }
 
 void Submission::EnqueueInParts(Queue& queue, Buffers buffers, int32_t pass, Queue::Order* order) {
   // A driver may compile again for each new size and offset.
   const driver::SignalGuard guard;
-  pacer_.emplace(prepared_.plan, variant_.context->device().target, *variant_.speed, contention_);
+  pacer_.emplace(NewPacer());
   queue.Wait();
   last_progress_ = Clock::now();
   while (const std::optional<WorkRange> part = pacer_->Next()) {
+    ThrowIfCancelled();
     EnqueueRange(queue, buffers, {pass, pass + 1}, *part, order);
     queue.Wait();
     const Clock::time_point before = std::exchange(last_progress_, Clock::now());
@@ -104,9 +100,7 @@ std::optional<FaultRecord> Submission::Close(Queue& queue) {
     variant_.speed->Note(prepared_.plan.effort.steps * static_cast<double>(passes_), Clock::now() - start_);
   if (!has_run && !pacer_->IsCut()) prepared_.NoteRun();
   std::optional<FaultRecord> found = fault();
-  for (size_t i = 0; !found && i < record_count_; ++i) {
-    queue.clear_fault_records.at(i) = std::move(records_.at(i)->transfer.device);
-  }
+  for (size_t i = 0; !found && i < record_count_; ++i) records_.at(i)->Recycle(queue);
   return found;
 }
 
@@ -115,8 +109,8 @@ void Submission::NoteReset() const {
 }
 
 std::optional<FaultRecord> Submission::fault() const {
-  for (const std::optional<Record>& record : records_) {
-    if (record && record->contents.site > 0) return record->contents;
+  for (const std::optional<DeviceFaultRecord>& record : records_) {
+    if (record && record->contents().site > 0) return record->contents();
   }
   return std::nullopt;
 }
@@ -136,12 +130,12 @@ void Submission::SetArgument(cl_uint position, Buffers buffers, int32_t pass, co
     set(buffer->number, buffer->handle);
   };
   const Parameter parameter = variant_.source.parameters[position];
-  const auto turn = static_cast<size_t>(pass);
+  const size_t turn = record_count_ == 2 ? pass % 2 : 0;
   switch (parameter.kind) {
     case Kind::kBuffer: set_buffer(*buffers[parameter.index]); break;
     case Kind::kScalars: set_buffer(spilled_scalars_); break;
-    case Kind::kFault: set_buffer(records_.at(turn % record_count_)->transfer.device); break;
-    case Kind::kEarlierFault: set_buffer(records_.at((turn + 1) % record_count_)->transfer.device); break;
+    case Kind::kFault: set_buffer(record_buffers_.at(turn)); break;
+    case Kind::kEarlierFault: set_buffer(record_buffers_.at(1 - turn)); break;
     case Kind::kWord: set_number(WordOf(prepared_.plan, range, parameter.index)); break;
     case Kind::kPass: set_number(pass); break;
     case Kind::kScalar: {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "native/runtime/compile/variants.h"
+#include "native/runtime/launch/fault_records.h"
 #include "native/runtime/queue/pacer.h"
 #include "native/runtime/queue/queue.h"
 
@@ -27,6 +28,9 @@ class Submission {
 
   /// Uploads what the variant takes besides the program's buffers.
   void Open(Queue& queue);
+  /// The same for one pass whose fault records are the caller's. Either may be null if the variant does not
+  /// take it.
+  void Open(Queue& queue, PooledBuffer own_record, PooledBuffer earlier_record);
   /// Queues the passes, and the download of their fault. A long pass is cut into parts, which are waited for.
   /// See `Queue::Enqueue` for `order`.
   void Enqueue(Queue& queue, Buffers buffers, Span passes, Queue::Order* order);
@@ -41,21 +45,18 @@ class Submission {
   /// Since the device was last seen to have finished something.
   Seconds RunningTime() const { return Clock::now() - last_progress_; }
   /// False where only the host can keep the pass after a fault from running.
-  bool CanQueuePasses() const { return record_count_ != 1; }
+  bool CanQueuePasses() const { return !record_buffers_[0] || record_buffers_[1]; }
+  /// Whether a pass is to be cut into parts.
+  bool WillCut() const { return NewPacer().ShouldCut(); }
   /// As far as the queue has delivered it.
   std::optional<FaultRecord> fault() const;
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct Record {
-    Record() : view(&contents, 1, sizeof contents) {}
-
-    FaultRecord contents{};
-    MemoryView view;
-    Transfer transfer;
-  };
-
+  Pacer NewPacer() const {
+    return {prepared_.plan, variant_.context->device().target, *variant_.speed, contention_};
+  }
   void EnqueueInParts(Queue& queue, Buffers buffers, int32_t pass, Queue::Order* order);
   void EnqueueRange(Queue& queue, Buffers buffers, Span passes, const WorkRange& range, Queue::Order* order);
   void SetArgument(cl_uint position, Buffers buffers, int32_t pass, const WorkRange& range, Queue& queue);
@@ -68,8 +69,10 @@ class Submission {
   std::optional<Pacer> pacer_;
   PooledBuffer spilled_scalars_;
   /// With two, passes take turns, and each looks at the other's.
-  std::array<std::optional<Record>, 2> records_;
+  std::array<std::optional<DeviceFaultRecord>, 2> records_;
   size_t record_count_ = 0;
+  /// For a `kFault` and a `kEarlierFault` in the first pass.
+  std::array<PooledBuffer, 2> record_buffers_;
   bool has_started_ = false;
   int64_t passes_ = 0;
   Clock::time_point start_;

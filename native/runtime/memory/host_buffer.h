@@ -34,6 +34,8 @@ class HostBuffer {
 
   /// Whether this is all of one array and nothing more, so that it can stay on a device between launches.
   virtual bool IsOneArray() const { return false; }
+  /// For such an array, a hash of its identity.
+  virtual int32_t IdentityHash() const { return 0; }
   /// Where the elements are, if they lie together and the collector will never move them. Otherwise null.
   virtual std::byte* FixedAddress() { return nullptr; }
   /// For one array or a table of them, a view that outlasts the launch and does not keep them alive.

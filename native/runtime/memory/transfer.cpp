@@ -3,6 +3,7 @@
 #include <cstring>
 #include <vector>
 
+#include "native/runtime/base/statistics.h"
 #include "native/runtime/base/workers.h"
 
 namespace kernlift::runtime {
@@ -10,6 +11,7 @@ namespace kernlift::runtime {
 void Transfer::Send(Span span, std::byte* to) {
   host->Read(span, to);
   sent += LengthOf(span);
+  Count(Statistic::kBytesToDevice, host->BytesOf(LengthOf(span)));
   if (!twin) return;
   const Span kept = Meet(span, use->written);
   if (kept.empty()) return;
@@ -30,6 +32,7 @@ void Transfer::Deliver(Span span, const std::byte* results) {
     host->WriteChanges(VersionsOf(span, results));
   }
   delivered += LengthOf(span);
+  Count(Statistic::kBytesFromDevice, host->BytesOf(LengthOf(span)));
 }
 
 void Transfer::Verify(Span span, const std::byte* results) const {

@@ -35,6 +35,11 @@ class DeviceContext : public std::enable_shared_from_this<DeviceContext> {
   /// What the device allows a launch that asks for queues of this mode.
   PlacementRules RulesFor(QueueMode mode) const;
 
+  /// The storage that the host can fill for this queue with no command, if there is one.
+  Storage StorageFor(const Queue& queue) const {
+    return RulesFor(queue.mode()).shared_from_bytes == 0 ? Storage::kShared : Storage::kDevice;
+  }
+
   /// An idle queue. `kShared` becomes `kCopies` on a device with memory of its own. Throws `cl::Error`.
   QueueLease AcquireQueue(QueueMode mode);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "native/driver/vendors.h"
+#include "native/runtime/base/statistics.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -48,12 +49,16 @@ void Queue::Copy(Event::Kind kind, std::string_view label, Command enqueue) {
 
 void Queue::Upload(Transfer& transfer, Span span) {
   if (span.empty()) return;
-  const HostBuffer& host = *transfer.host;
   if (std::byte* storage = SharedStorage(transfer, span)) {
     transfer.Send(span, needs_mappings_ ? Map(transfer, span, true) : storage);
     if (needs_mappings_) mappings_.CloseLast();
     return;
   }
+  UploadInOrder(transfer, span);
+}
+
+void Queue::UploadInOrder(Transfer& transfer, Span span) {
+  const HostBuffer& host = *transfer.host;
   Use(transfer.device);
   while (!span.empty()) {
     const Chunk chunk = Stage(host, span);
@@ -128,7 +133,10 @@ void Queue::Flush() {
 
 void Queue::Wait() {
   if (has_commands_ && !passes_.empty()) poller_.Poll(queue_, passes_.back());
-  if (has_commands_) queue_.finish();
+  if (has_commands_) {
+    Count(Statistic::kWaits);
+    queue_.finish();
+  }
   // In Mesa 22.3, `clFinish` after `clFlush` does not wait.
   if (last_copy_) AwaitSuccess(*last_copy_, "a copy");
   last_copy_.reset();

@@ -48,9 +48,12 @@ class Queue {
   Queue& operator=(const Queue&) = delete;
 
   QueueMode mode() const { return mode_; }
+  const cl::CommandQueue& handle() const { return queue_; }
 
   /// Reads the host's data before it returns. Needs: no unfinished kernel that uses the buffer.
   void Upload(Transfer& transfer, Span span);
+  /// The same for any buffer. Kernels that are already queued still see its old contents.
+  void UploadInOrder(Transfer& transfer, Span span);
   /// Has the transfer deliver the results by the end of `Finish`.
   void Download(Transfer& transfer, Span span) { Fetch(transfer, span, false); }
   /// The same, but the transfer only verifies them.
@@ -80,8 +83,8 @@ class Queue {
   /// The finished commands since the last call.
   std::vector<Event> TakeEvents();
 
-  /// Zeroed fault records that an earlier launch left unclaimed, or nulls.
-  std::array<PooledBuffer, 2> clear_fault_records;
+  /// Zeroed fault records that earlier launches left unclaimed.
+  std::vector<PooledBuffer> clear_fault_records;
 
  private:
   struct Slot {

@@ -21,6 +21,12 @@ Residency::Copy::Copy(const HostBuffer& array, PooledBuffer storage)
 
 Residency::Copy::~Copy() { held_bytes -= device->bytes; }
 
+void Residency::Copy::NoteLaunch(const BufferUse& use) {
+  is_stale = false;
+  unfetched.Add(use.written);
+  used = Hull(used, Hull(use.read, use.Preserved()));
+}
+
 uint64_t Residency::HeldBytes() { return held_bytes; }
 
 bool Residency::IsElsewhere(const driver::Device& device) const {
@@ -48,7 +54,7 @@ void Residency::Select(const HostBuffers& buffers, uint64_t series, Outcome& out
 }
 
 Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, DeviceContext& context,
-                                 Storage storage) {
+                                 Storage storage, const Fence* own) {
   if (context_.get() != &context) context_ = context.shared_from_this();
   const auto selected =
       kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
@@ -58,6 +64,7 @@ Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, Dev
     copy->is_stale = kind_ != Kind::kScratch;
     if (kind_ == Kind::kScratch) kind_ = Kind::kShared;
   }
+  if (const std::shared_ptr<Fence> fence = copy->fence.lock(); fence && fence.get() != own) fence->Await();
   if (copy->name != name) {
     // A field that has come to refer to another array takes that array's contents, wherever they are newest.
     copy->is_stale |= kind_ == Kind::kExplicit && copy->unfetched.empty();
@@ -118,6 +125,7 @@ void Residency::Fetch(Copy& copy, Outcome& outcome) {
   copy.leading.reset();
   Transfer transfer{.host = copy.host.get(), .device = copy.device, .name = copy.name};
   try {
+    if (const std::shared_ptr<Fence> fence = copy.fence.lock()) fence->Await();
     const DeviceContext::QueueLease queue = context_->AcquireQueue(
         copy.device->kind == Storage::kShared ? QueueMode::kShared : QueueMode::kCopies);
     TracedCopy copying(Activity::kCopyOut);

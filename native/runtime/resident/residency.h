@@ -9,6 +9,7 @@
 #include "native/runtime/base/span_set.h"
 #include "native/runtime/memory/host_buffer.h"
 #include "native/runtime/queue/device_context.h"
+#include "native/runtime/queue/fence.h"
 
 namespace kernlift::runtime {
 
@@ -28,6 +29,9 @@ class Residency {
     Copy(const Copy&) = delete;
     Copy& operator=(const Copy&) = delete;
 
+    /// Notes that a launch has done this to it.
+    void NoteLaunch(const BufferUse& use);
+
     std::unique_ptr<HostBuffer> host;
     PooledBuffer device;
     std::string name;   ///< Under which a launch last used it.
@@ -38,6 +42,7 @@ class Residency {
     const HostBuffer* user = nullptr;
     /// What was last uploaded there, unless results have been fetched since. Only for elements of 4 bytes.
     std::optional<LeadingInts> leading;
+    std::weak_ptr<Fence> fence;  ///< Of a batch that has queued changes to it.
   };
 
   explicit Residency(Kind kind = Kind::kExplicit) : kind_(kind) {}
@@ -54,8 +59,10 @@ class Residency {
   void Select(const HostBuffers& buffers, uint64_t series, Outcome& outcome);
 
   /// The copy of an array, made if need be. Needs: no copies on another device, and unless the kind is
-  /// `kExplicit` the same array each time. Throws `cl::Error`.
-  Copy& Bind(HostBuffer& array, const std::string& name, DeviceContext& context, Storage storage);
+  /// `kExplicit` the same array each time. It waits for the changes of any batch but the caller's `own`.
+  /// Throws `cl::Error`.
+  Copy& Bind(HostBuffer& array, const std::string& name, DeviceContext& context, Storage storage,
+             const Fence* own = nullptr);
 
   /// The copy, if there is one. Needs: another kind than `kExplicit`.
   Copy* only_copy() { return copies_.empty() ? nullptr : &copies_.front(); }

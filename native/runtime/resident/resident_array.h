@@ -23,6 +23,8 @@ class ResidentArray {
   /// Call it after that launch.
   void NoteUse(HostBuffer& array);
   bool IsElsewhere(const driver::Device& device) const { return residency_.IsElsewhere(device); }
+  /// The device's copy, if there is one.
+  Residency::Copy* copy() { return residency_.only_copy(); }
   /// The name of the array if it has results that were not fetched.
   const std::string* Unfetched();
 

@@ -73,6 +73,19 @@ Problem Hash(int32_t count, int32_t pitch, int32_t stride) {
   });
 }
 
+// One item turns an array round by three places.
+Problem Rotation() {
+  Sketch k({1});
+  const auto in = k.Array("in", Primitive::kInt, 100);
+  const auto out = k.Array("out", Primitive::kInt, 100);
+  const Expr length = k.Scalar(100);
+  k.For({.end = length}, {}, [&](Expr t, const Exprs&) {
+    k.Store(out, t, k.Load(in, Apply(Op::kRem, t + 3, length)));
+    return Exprs{};
+  });
+  return {k.Finish(), k.facts};
+}
+
 Problem Chase() {
   return Small(kItems, [](Sketch& k, auto in, auto out) {
     const Exprs end = k.For({.end = k.Scalar(100)}, {0}, [&](Expr, const Exprs& place) {
@@ -131,6 +144,7 @@ std::vector<Sample> Samples() {
       {"stream", "stream", Saxpy(1 << 24), Cpu()},
       {"blend", "blend", OddOnes(), Cpu()},
       {"check-barriers", "check-barriers", Shuffle(), gpu},
+      {"wrap", "wrap", Rotation(), Cpu(), "plain"},
       {"no-wrap", "no-wrap", Hash(100, 3, 1), Cpu(), "plain"},
   };
 }

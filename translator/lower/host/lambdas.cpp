@@ -1,6 +1,7 @@
 #include "translator/lower/host/lambdas.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "translator/classfile/bytecode.h"
@@ -59,7 +60,8 @@ std::string CaptureName(const FieldName& field, classfile::ClassLibrary& classes
 }  // namespace
 
 std::string SourceNameOf(const FieldName& field, classfile::ClassLibrary& classes) {
-  if (field.owner.starts_with(kLoopPackage) && (field.name == "body" || field.name == "operator")) return "";
+  constexpr auto kFunctions = std::to_array<std::string_view>({"body", "operator", "rest"});
+  if (field.owner.starts_with(kLoopPackage) && std::ranges::count(kFunctions, field.name) > 0) return "";
   if (field.name.starts_with("arg$") && field.owner.find(kLambdaMark) != std::string::npos) {
     return CaptureName(field, classes);
   }

@@ -62,8 +62,8 @@ std::string DescribeProofs(const Candidate& chosen) {
 
 std::string OfferProofs(Search& search) {
   const LaunchAnalysis& launch = search.launch();
-  for (Candidate& candidate : search.candidates)
-    candidate.Add(RemoveChecksStep{launch.proven, launch.facts.passes > 1 && launch.MayFault()});
+  const bool stops = launch.facts.may_follow_fault || (launch.facts.passes > 1 && launch.MayFault());
+  for (Candidate& candidate : search.candidates) candidate.Add(RemoveChecksStep{launch.proven, stops});
   if (launch.proven.empty()) return "the kernel has no checks";
   return launch.options.prove_checks
              ? Format("0 of {} checks cannot fail in this launch", launch.proven.size())

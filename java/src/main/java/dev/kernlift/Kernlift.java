@@ -26,9 +26,15 @@ public final class Kernlift {
         return Records.last();
     }
 
+    /** The process's totals so far. */
+    public static Statistics statistics() {
+        return new Statistics();
+    }
+
     /**
      * Runs the code, and explains each call of {@link Parallel} that it makes on this thread as
-     * {@link #explain(Kernel, Range)} does a kernel.
+     * {@link #explain(Kernel, Range)} does a kernel. For a batch it also says what each line queues, waits for or
+     * copies.
      */
     public static String explain(Runnable code) {
         return Records.explain(code);

@@ -1,10 +1,14 @@
 package dev.kernlift;
 
+import dev.kernlift.internal.batch.AsyncBatch;
+import dev.kernlift.internal.batch.Batch;
+import dev.kernlift.internal.batch.ScopedCalls;
 import dev.kernlift.internal.parallel.DoubleFold;
 import dev.kernlift.internal.parallel.Each1;
 import dev.kernlift.internal.parallel.Each2;
 import dev.kernlift.internal.parallel.Each3;
 import dev.kernlift.internal.parallel.LongFold;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntConsumer;
 import java.util.function.IntToDoubleFunction;
@@ -38,6 +42,32 @@ public final class Parallel {
     }
 
     private Parallel() {
+    }
+
+    /**
+     * Runs code that makes many launches, and gives exactly what running it plainly gives. Its arrays stay on the
+     * device from one launch to the next, its launches are queued and fused, and the results of its reductions stay on
+     * the device until the code needs them. {@link Kernlift#explain(Runnable)} names each line that forces a wait or a
+     * copy.
+     */
+    public static void batch(Runnable code) {
+        Batch.run(code);
+    }
+
+    /**
+     * Starts a {@link #batch} on a daemon thread of its own. The future fails with what the code throws.
+     *
+     * <p>Once the future is cancelled, each launch throws {@link java.util.concurrent.CancellationException}, and a
+     * long one stops early. {@code cancel} returns when no launch will store anything more. The arrays then hold the
+     * results of the earlier launches, and perhaps of some work items of the one that was stopped.
+     */
+    public static CompletableFuture<Void> batchAsync(Runnable code) {
+        return AsyncBatch.start(code);
+    }
+
+    /** These same calls on other devices than the usual ones. The text names them as {@code kernlift.device} does. */
+    public static OnDevices on(String devices) {
+        return ScopedCalls.of(devices);
     }
 
     /** Calls the body for each index below {@code size}. */

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 
 import com.aparapi.Kernel;
-import dev.kernlift.internal.executor.ClassOutline;
+import dev.kernlift.internal.bytecode.ClassOutline;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeDriver;
 import java.io.ByteArrayOutputStream;

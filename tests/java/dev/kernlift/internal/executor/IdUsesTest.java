@@ -5,6 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.aparapi.Kernel;
+import dev.kernlift.internal.bytecode.ClassOutline;
+import dev.kernlift.internal.bytecode.Instruction;
+import dev.kernlift.internal.bytecode.LoadedCode;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.math.BigDecimal;

@@ -3,8 +3,8 @@ package com.aparapi.internal.kernel;
 import com.aparapi.Kernel;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.base.SetupCodes;
+import dev.kernlift.internal.bytecode.LoadedCode;
 import dev.kernlift.internal.chain.Warnings;
-import dev.kernlift.internal.executor.LoadedCode;
 import java.lang.reflect.Field;
 import java.util.Objects;
 

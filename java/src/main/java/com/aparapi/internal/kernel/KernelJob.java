@@ -57,8 +57,8 @@ final class KernelJob implements Job {
     }
 
     /** Needs: the range's grid from {@link #gridOf}. */
-    boolean serves(KernelRoute otherItinerary, Range other, Grid otherGrid, int otherPasses) {
-        return otherItinerary == plan && otherGrid == grid && otherPasses == passes
+    boolean serves(KernelRoute otherPlan, Range other, Grid otherGrid, int otherPasses) {
+        return otherPlan == plan && otherGrid == grid && otherPasses == passes
                 && explicit == runner.keepsArraysOnDevice() && localIsDerived == other.isLocalIsDerived();
     }
 
@@ -77,6 +77,10 @@ final class KernelJob implements Job {
     @Override
     public long items() {
         return grid.items();
+    }
+
+    KernelRoute plan() {
+        return plan;
     }
 
     /** The launch as the device of that step sees it. */

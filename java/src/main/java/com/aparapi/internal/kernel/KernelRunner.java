@@ -12,8 +12,12 @@ import com.aparapi.internal.opencl.DeviceViews;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.Execution;
 import dev.kernlift.KernliftException;
+import dev.kernlift.internal.base.Cancellation;
+import dev.kernlift.internal.bytecode.LoadedCode;
 import dev.kernlift.internal.chain.Chain;
+import dev.kernlift.internal.chain.Claim;
 import dev.kernlift.internal.chain.Codes;
+import dev.kernlift.internal.chain.Deferred;
 import dev.kernlift.internal.chain.History;
 import dev.kernlift.internal.chain.LastLaunch;
 import dev.kernlift.internal.chain.Step;
@@ -21,7 +25,6 @@ import dev.kernlift.internal.chain.Warnings;
 import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.executor.Fault;
 import dev.kernlift.internal.executor.Grid;
-import dev.kernlift.internal.executor.LoadedCode;
 import dev.kernlift.internal.executor.Passes;
 import dev.kernlift.internal.launch.DeviceBinding;
 import dev.kernlift.internal.launch.Outcome;
@@ -60,6 +63,7 @@ public final class KernelRunner {
     private static final boolean REPORTS =
             Config.enableExecutionModeReporting || Config.dumpProfileOnExecution || Config.enableProfilingCSV;
 
+    final KernelUser user = new KernelUser();
     private final ExecutionModes modes;
     private volatile Passes passes = new Passes();
     private volatile boolean explicit;
@@ -85,6 +89,7 @@ public final class KernelRunner {
 
     static {
         CacheFolder.forbidWhile(new CacheSwitch());
+        Claim.setKernels(new DeferredExecute.Calls());
         if (Config.dumpProfilesOnExit) {
             Reports.printSummaryOnExit();
         }
@@ -139,15 +144,22 @@ public final class KernelRunner {
             throw new IllegalArgumentException("the number of passes cannot be " + passCount);
         }
         checkEntryPoint(kernel, entryPoint);
+        Cancellation cancellation = Cancellation.current();
+        if (cancellation != null) {
+            cancellation.begin();
+        }
+        boolean isOutermost = user.takeForExecute();
         passes.begin();
         try {
-            Fault fault = run(kernel, range, grid, passCount, start);
-            if (fault != null) {
-                throw new AparapiKernelFailedException(fault.culprit(range.getDims()) + " of "
-                        + kernel.getClass().getName() + " threw " + fault.exception(), fault.exception());
-            }
+            throwIfFailed(kernel, range, run(kernel, range, grid, passCount, start));
         } finally {
             passes.end();
+            if (isOutermost) {
+                user.giveBack();
+            }
+            if (cancellation != null) {
+                cancellation.end();
+            }
         }
         if (kernel.isAutoCleanUpArrays()) {
             kernel.cleanUpArrays();
@@ -303,6 +315,25 @@ public final class KernelRunner {
         return outcome;
     }
 
+    /** An execute of one pass for a batch to queue; null if anything is to see it run. */
+    Deferred defer(Kernel kernel, Range range) {
+        Grid grid = job == null ? KernelAccess.gridOf(range) : job.gridOf(range);
+        prepare(kernel, range, grid, 1);
+        boolean isWatched = REPORTS || Config.enableProfiling || Config.enableShowGeneratedOpenCL
+                || classProfile.getReportObserver() != null;
+        return explicit || autoCleanUp || isWatched || grid.items() == 0 ? null : new DeferredExecute(
+                kernel, range, job, Chain.deviceForQueueing(job.plan().route(), classPreferences.history()));
+    }
+
+    /** Keeps the record of such an execute, and throws if it threw. */
+    void concludeDeferred(Kernel kernel, Range range, KernelJob deferred, Outcome outcome) {
+        job = deferred;
+        LastLaunch last = lastLaunch();
+        boolean repeats = last != null && last.ranFirstOn(job.plan().route(), classPreferences.history());
+        Fault fault = finish(kernel, repeats ? last : null, outcome, modes.changes(), System.nanoTime());
+        throwIfFailed(kernel, range, fault);
+    }
+
     boolean keepsArraysOnDevice() {
         return explicit && !copiesAutomatically;
     }
@@ -347,23 +378,44 @@ public final class KernelRunner {
      * constructor, and while it compiles, a CPU device has a core less.
      */
     private Fault run(Kernel kernel, Range range, Grid grid, int passCount, long start) {
+        int modeChanges = modes.changes();
+        prepare(kernel, range, grid, passCount);
+        LastLaunch last = lastLaunch();
+        Outcome tried = last == null ? null : last.follow(job, job.plan().route(), classPreferences.history());
+        return finish(kernel, last, tried, modeChanges, start);
+    }
+
+    /** Has {@link #job} serve this execute. */
+    private void prepare(Kernel kernel, Range range, Grid grid, int passCount) {
         if (manager != KernelManager.instance() || manager.getClass() != KernelManager.class) {
             askManager(kernel);
         }
         lateSettings.countLaunch();
-        int modeChanges = modes.changes();
         KernelRoute plan = plan(kernel, classPreferences, range.getDevice());
         if (job == null || !job.serves(plan, range, grid, passCount)) {
             makeJob(kernel, plan, range, grid, passCount);
         }
         job.use(range);
-        LastLaunch last = lastChain == null ? plan.lastLaunch : lastChain.lastLaunch();
-        Outcome tried = last == null ? null : last.follow(job, plan.route(), classPreferences.history());
-        if (tried != null && tried.isUneventful() && hasRunIn(modeChanges)) {
+    }
+
+    private LastLaunch lastLaunch() {
+        return lastChain == null ? job.plan().lastLaunch : lastChain.lastLaunch();
+    }
+
+    /** {@code tried} is what the first device has reported, or null. */
+    private Fault finish(Kernel kernel, LastLaunch last, Outcome tried, int modeChanges, long start) {
+        if (last != null && tried != null && tried.isUneventful() && hasRunIn(modeChanges)) {
             conclude(kernel, lastPlace.device, tried, stages().onDevice(start, start, tried));
             return null;
         }
-        return runChain(kernel, plan, last, tried, modeChanges, start);
+        return runChain(kernel, job.plan(), last, tried, modeChanges, start);
+    }
+
+    private static void throwIfFailed(Kernel kernel, Range range, Fault fault) {
+        if (fault != null) {
+            throw new AparapiKernelFailedException(fault.culprit(range.getDims()) + " of "
+                    + kernel.getClass().getName() + " threw " + fault.exception(), fault.exception());
+        }
     }
 
     private boolean hasRunIn(int modeChanges) {

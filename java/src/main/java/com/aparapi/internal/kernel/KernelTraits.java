@@ -1,12 +1,12 @@
 package com.aparapi.internal.kernel;
 
 import com.aparapi.Kernel;
+import dev.kernlift.internal.bytecode.ClassOutline;
+import dev.kernlift.internal.bytecode.LoadedCode;
 import dev.kernlift.internal.executor.Body;
-import dev.kernlift.internal.executor.ClassOutline;
 import dev.kernlift.internal.executor.Effects;
 import dev.kernlift.internal.executor.IdUses;
 import dev.kernlift.internal.executor.Initialisers;
-import dev.kernlift.internal.executor.LoadedCode;
 import dev.kernlift.internal.executor.Order;
 import dev.kernlift.internal.executor.Pace;
 import java.lang.invoke.MethodHandle;

@@ -1,7 +1,7 @@
 package com.aparapi.internal.kernel;
 
 import com.aparapi.Kernel;
-import dev.kernlift.internal.executor.LoadedCode;
+import dev.kernlift.internal.bytecode.LoadedCode;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;

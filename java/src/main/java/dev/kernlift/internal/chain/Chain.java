@@ -4,8 +4,10 @@ import dev.kernlift.Attempt;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.Execution;
 import dev.kernlift.KernliftException;
+import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.device.Devices;
 import dev.kernlift.internal.executor.Fault;
+import dev.kernlift.internal.launch.Counters;
 import dev.kernlift.internal.launch.Outcome;
 import dev.kernlift.internal.launch.ResidentArray;
 import dev.kernlift.internal.recording.Trace;
@@ -76,13 +78,13 @@ public final class Chain {
      * Runs the job. An exception in the user's code ends the chain, and is left in {@link #fault}.
      *
      * @param earlier what an earlier launch of the same code gave as its {@link #lastLaunch}, or null
-     * @param tried what {@link LastLaunch#follow} gave for this launch, or null
+     * @param tried what the first device has already reported for this launch, or null
      * @return the index of the step at which it ran
      * @throws KernliftException if it ran nowhere, or a device took results with it
      */
     public int run(LastLaunch earlier, Outcome tried) {
         first = tried;
-        if (tried != null && tried.isUneventful()) {
+        if (earlier != null && tried != null && tried.isUneventful()) {
             outcome = tried;
             lastLaunch = earlier;
             return 0;
@@ -122,13 +124,28 @@ public final class Chain {
                 note(step.absence());
                 Trace.missing(job.name(), step.absence());
             } else if (step.device() == null) {
+                Counters.LAUNCHES_IN_JAVA.increment();
+                countFallback(index);
                 runInJava(step);
                 return index;
             } else if (!refused && tryDevice(step, index)) {
+                countFallback(index);
                 return index;
             }
         }
         throw failure("could not run, and its list of preferred devices has no other place for it");
+    }
+
+    private static void countFallback(int step) {
+        if (step > 0) {
+            Counters.FALLBACKS.increment();
+        }
+    }
+
+    /** The device on which a batch may queue a launch of this code, or null. */
+    public static DeviceInfo deviceForQueueing(Route route, History history) {
+        DeviceInfo device = route.size() == 0 ? null : route.step(0).device();
+        return device == null || history.hasFailed(device) || history.wasRefused() ? null : device;
     }
 
     /** The record so far. */

@@ -7,6 +7,7 @@ public final class Codes {
     public static final int UNKNOWN_DEVICE = 452;
     public static final int ENTRY_POINT_IGNORED = 453;
     public static final int BAD_PROPERTY = 454;
+    public static final int BATCH_ABANDONED = 455;
 
     // 460, for hand-written source that does not build, is the native library's.
     public static final int NO_SOURCE = 461;

@@ -3,11 +3,16 @@ package dev.kernlift.internal.chain;
 import dev.kernlift.Attempt;
 import dev.kernlift.internal.device.DeviceChoice;
 import dev.kernlift.internal.device.DeviceInfo;
+import dev.kernlift.internal.device.DeviceScope;
 import dev.kernlift.internal.device.Devices;
+import java.util.Collections;
+import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.function.Supplier;
 
 /** The route of a lambda: the devices of {@code kernlift.device} and then Java, unless the program chose others. */
 public final class DefaultRoute {
+    private static final Map<DeviceScope, DefaultRoute> OF_SCOPES = Collections.synchronizedMap(new WeakHashMap<>());
     private static volatile Supplier<Route> replacement;
     private static volatile DefaultRoute last;
 
@@ -23,7 +28,7 @@ public final class DefaultRoute {
         }
         if (isAbsent) {
             route.add(Step.missing(choice.isExplicit() && !Devices.all().isEmpty() ? choice.problems()
-                    : Absence.of("kernlift.device")));
+                    : Absence.of(choice.source())));
         }
         for (DeviceInfo device : choice.devices()) {
             route.add(Step.on(device));
@@ -33,6 +38,10 @@ public final class DefaultRoute {
 
     /** The same object for as long as the choice stays. */
     public static Route get() {
+        DeviceScope scope = DeviceScope.current();
+        if (scope != null) {
+            return OF_SCOPES.computeIfAbsent(scope, each -> new DefaultRoute(each.choice())).route;
+        }
         if (replacement == null && last == null) {
             startAparapiIfConfigured();
         }

@@ -30,7 +30,12 @@ public final class LastLaunch {
      * uneventful outcome leaves nothing more to do, and {@link #record} stands for it. Any other goes to a chain.
      */
     public Outcome follow(Job job, Route otherRoute, History otherHistory) {
-        return ranOnDevice && bearsOn(otherRoute, otherHistory) && history.isClean() ? job.runOnDevice(0) : null;
+        return ranFirstOn(otherRoute, otherHistory) ? job.runOnDevice(0) : null;
+    }
+
+    /** Whether {@link #record} stands for an uneventful launch on the route's first device. */
+    public boolean ranFirstOn(Route otherRoute, History otherHistory) {
+        return ranOnDevice && bearsOn(otherRoute, otherHistory) && history.isClean();
     }
 
     public Execution record() {

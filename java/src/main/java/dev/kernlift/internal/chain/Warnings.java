@@ -41,6 +41,13 @@ public final class Warnings {
         log(Level.WARNING, text.toString().strip());
     }
 
+    /** Logs a sentence and its reasons as one warning. */
+    public static void give(String headline, List<Diagnostic> reasons) {
+        StringBuilder text = new StringBuilder(headline);
+        describe(text, "\n  ", reasons);
+        log(Level.WARNING, text.toString());
+    }
+
     /** Whether it tells of code that runs, but cannot do what it seems to be meant for. */
     public static boolean isMistake(Diagnostic diagnostic) {
         return diagnostic.code() == RACE || diagnostic.code() == LOST_TOTAL;

@@ -1,7 +1,7 @@
 package dev.kernlift.internal.check;
 
 import com.aparapi.Kernel;
-import dev.kernlift.internal.executor.ClassOutline;
+import dev.kernlift.internal.bytecode.ClassOutline;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.kernlift.internal.check;
 
 import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.base.DiagnosticException;
-import dev.kernlift.internal.executor.ClassOutline;
+import dev.kernlift.internal.bytecode.ClassOutline;
 import dev.kernlift.internal.launch.DeclaredKernel;
 import java.io.File;
 import java.io.IOException;

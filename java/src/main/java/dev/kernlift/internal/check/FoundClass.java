@@ -1,6 +1,6 @@
 package dev.kernlift.internal.check;
 
-import dev.kernlift.internal.executor.ClassOutline;
+import dev.kernlift.internal.bytecode.ClassOutline;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

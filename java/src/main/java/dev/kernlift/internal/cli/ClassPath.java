@@ -1,7 +1,7 @@
 package dev.kernlift.internal.cli;
 
+import dev.kernlift.internal.bytecode.ClassOutline;
 import dev.kernlift.internal.check.ApiPackages;
-import dev.kernlift.internal.executor.ClassOutline;
 import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;

@@ -21,6 +21,7 @@ public final class DeviceChoice {
     private static final List<String> AUTOMATIC =
             List.of("auto", "automatic", "default", "best", "any", "all", "opencl");
 
+    private final String source;
     private final List<DeviceInfo> devices;
     private final boolean explicit;
     private final boolean namesJava;
@@ -28,6 +29,12 @@ public final class DeviceChoice {
 
     /** Chooses among {@code ranked}, which is in the default order, by terms in lower case. */
     public DeviceChoice(List<String> terms, List<DeviceInfo> ranked) {
+        this("kernlift.device", terms, ranked);
+    }
+
+    /** The same for terms that were given to something else. */
+    DeviceChoice(String source, List<String> terms, List<DeviceInfo> ranked) {
+        this.source = source;
         explicit = !terms.isEmpty() && !AUTOMATIC.contains(terms.get(0));
         namesJava = terms.contains(JAVA);
         Set<DeviceInfo> chosen = new LinkedHashSet<>();
@@ -95,6 +102,11 @@ public final class DeviceChoice {
         return namesJava;
     }
 
+    /** What the terms were given to. */
+    public String source() {
+        return source;
+    }
+
     /** What matched nothing, with the choices. Nothing has logged it. */
     public List<Diagnostic> problems() {
         return problems;
@@ -146,7 +158,7 @@ public final class DeviceChoice {
         return name.toLowerCase(Locale.ROOT).replace(" ", "").contains(term.replace(" ", ""));
     }
 
-    private static Diagnostic noMatch(List<String> terms, List<DeviceInfo> ranked) {
+    private Diagnostic noMatch(List<String> terms, List<DeviceInfo> ranked) {
         StringJoiner devices = new StringJoiner(", ", "The devices are ",
                 ". If one is missing, `java -jar kernlift.jar doctor` says why.");
         devices.setEmptyValue("There is no OpenCL device; `java -jar kernlift.jar doctor` says why.");
@@ -154,7 +166,7 @@ public final class DeviceChoice {
             devices.add(device.id() + " (" + device.name() + ")");
         }
         return new Diagnostic(SetupCodes.NO_MATCHING_DEVICE, Diagnostic.Stage.SETTINGS,
-                "kernlift.device names \"" + String.join("\" and \"", terms) + "\", but OpenCL shows no "
+                source + " names \"" + String.join("\" and \"", terms) + "\", but OpenCL shows no "
                         + (TYPES.containsAll(terms) ? "device of that type" : "such device"),
                 "The choices are auto, gpu, cpu, accelerator, java, a device's id or part of its name. " + devices);
     }

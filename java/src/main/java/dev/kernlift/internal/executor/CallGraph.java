@@ -1,6 +1,11 @@
 package dev.kernlift.internal.executor;
 
-import dev.kernlift.internal.executor.ClassOutline.Member;
+import dev.kernlift.internal.bytecode.ClassOutline;
+import dev.kernlift.internal.bytecode.Instruction;
+import dev.kernlift.internal.bytecode.LoadedCode;
+import dev.kernlift.internal.bytecode.Member;
+import dev.kernlift.internal.bytecode.MethodCode;
+import dev.kernlift.internal.bytecode.Opcodes;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -66,7 +71,7 @@ final class CallGraph {
     private void followCalls(MethodCode method) {
         for (int number = 0; number < method.instructions.size(); number++) {
             Instruction instruction = method.instructions.get(number);
-            if (instruction.opcode == Instruction.INVOKEDYNAMIC) {
+            if (instruction.opcode == Opcodes.INVOKEDYNAMIC) {
                 followLambda(method, instruction);
             } else if (instruction.isCall()) {
                 follow(method, instruction.member, instruction.isVirtualCall());
@@ -106,7 +111,7 @@ final class CallGraph {
 
     /** Follows a call that takes the kernel as an argument. A lambda that captures the kernel calls nothing yet. */
     private void handOver(MethodCode caller, Instruction call) {
-        if (call.opcode == Instruction.INVOKEDYNAMIC) {
+        if (call.opcode == Opcodes.INVOKEDYNAMIC) {
             if (call.member.name.startsWith("makeConcat")) {
                 reachCallbacks(kernel);
             }

@@ -1,5 +1,9 @@
 package dev.kernlift.internal.executor;
 
+import dev.kernlift.internal.bytecode.Instruction;
+import dev.kernlift.internal.bytecode.LoadedCode;
+import dev.kernlift.internal.bytecode.MethodCode;
+import dev.kernlift.internal.bytecode.Opcodes;
 import java.lang.reflect.Field;
 import java.util.HashSet;
 import java.util.List;
@@ -69,7 +73,7 @@ public final class Effects {
         locksKernel |= method.isSynchronized() && isOwn;
         for (int number = 0; number < method.instructions.size(); number++) {
             Instruction instruction = method.instructions.get(number);
-            if (instruction.opcode == Instruction.MONITORENTER) {
+            if (instruction.opcode == Opcodes.MONITORENTER) {
                 locks = true;
                 locksKernel |= isOwn && takesThis(method, number);
             } else if (instruction.isVirtualCall()) {
@@ -85,7 +89,7 @@ public final class Effects {
             if (method.loadsThis(number)) {
                 return true;
             }
-            if (opcode != Instruction.DUP && opcode != Instruction.ASTORE && opcode != Instruction.ALOAD) {
+            if (opcode != Opcodes.DUP && opcode != Opcodes.ASTORE && opcode != Opcodes.ALOAD) {
                 return false;
             }
         }

@@ -1,5 +1,8 @@
 package dev.kernlift.internal.executor;
 
+import dev.kernlift.internal.bytecode.ClassOutline;
+import dev.kernlift.internal.bytecode.Instruction;
+import dev.kernlift.internal.bytecode.Opcodes;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -83,13 +86,13 @@ final class IdFlow {
         int[] operands = Arrays.copyOfRange(before, base, before.length);
         int[] after = Arrays.copyOf(before, base + instruction.pushes());
         int opcode = instruction.opcode;
-        if (opcode >= Instruction.ILOAD && opcode <= Instruction.ALOAD) {
+        if (opcode >= Opcodes.ILOAD && opcode <= Opcodes.ALOAD) {
             Arrays.fill(after, base, after.length, before[instruction.variable()]);
-        } else if (opcode >= Instruction.ISTORE && opcode <= Instruction.ASTORE) {
+        } else if (opcode >= Opcodes.ISTORE && opcode <= Opcodes.ASTORE) {
             System.arraycopy(operands, 0, after, instruction.variable(), operands.length);
-        } else if (opcode == Instruction.IINC) {
+        } else if (opcode == Opcodes.IINC) {
             after[instruction.variable()] = IdValues.mix(before[instruction.variable()]);
-        } else if (opcode >= Instruction.DUP && opcode <= Instruction.SWAP) {
+        } else if (opcode >= Opcodes.DUP && opcode <= Opcodes.SWAP) {
             // Each puts the top slots beneath the operands; swap has no room left for them on top.
             int moved = Math.max(1, after.length - before.length);
             System.arraycopy(before, before.length - moved, after, base, moved);
@@ -100,7 +103,7 @@ final class IdFlow {
         int[] successors = instruction.successors();
         if (successors.length == 0) {
             leak(IdValues.mix(operands));
-            reachesOtherGroups |= opcode != Instruction.RETURN;
+            reachesOtherGroups |= opcode != Opcodes.RETURN;
         } else if (successors.length > 1) {
             branchesOnLocalId |= IdValues.hasLocalId(IdValues.mix(operands));
         }
@@ -114,28 +117,28 @@ final class IdFlow {
     private int evaluate(int at, Instruction instruction, int[] operands) {
         int opcode = instruction.opcode;
         int mixed = IdValues.mix(operands);
-        if (opcode >= Instruction.ICONST_0 && opcode <= Instruction.ICONST_5) {
-            return IdValues.constant(opcode - Instruction.ICONST_0);
+        if (opcode >= Opcodes.ICONST_0 && opcode <= Opcodes.ICONST_5) {
+            return IdValues.constant(opcode - Opcodes.ICONST_0);
         }
-        if (opcode == Instruction.IADD) {
+        if (opcode == Opcodes.IADD) {
             return IdValues.add(operands[0], operands[1]);
         }
-        if (opcode == Instruction.IMUL || opcode == Instruction.ISHL) {
+        if (opcode == Opcodes.IMUL || opcode == Opcodes.ISHL) {
             return IdValues.multiply(operands[0], operands[1]);
         }
-        if (opcode >= Instruction.IALOAD && opcode <= Instruction.SALOAD) {
+        if (opcode >= Opcodes.IALOAD && opcode <= Opcodes.SALOAD) {
             costs[at] = IdValues.leaps(mixed, 1);
-            return opcode == Instruction.AALOAD ? IdValues.multiply(mixed, 0) : mixed;
+            return opcode == Opcodes.AALOAD ? IdValues.multiply(mixed, 0) : mixed;
         }
-        if (opcode >= Instruction.IASTORE && opcode <= Instruction.SASTORE) {
+        if (opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE) {
             int place = IdValues.mix(operands[0], operands[1]);
             costs[at] = IdValues.leaps(place, STORE_WEIGHT);
             leak(place);
             storesByGlobalId |= IdValues.hasIds(place) && !IdValues.hasLocalId(place);
             reachesOtherGroups |= !IdValues.isOfOneGroup(operands[1]);
-        } else if (opcode >= Instruction.IRETURN && opcode <= Instruction.RETURN) {
+        } else if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
             returned |= mixed;
-        } else if (opcode >= Instruction.INVOKEVIRTUAL && instruction.member != null) {
+        } else if (opcode >= Opcodes.INVOKEVIRTUAL && instruction.member != null) {
             return call(at, instruction, operands);
         } else if (instruction.isFieldStore()) {
             uses.store(instruction.member, IdValues.mix(operands[operands.length - 1]));
@@ -156,7 +159,7 @@ final class IdFlow {
         leak(mixed);
         reachesOtherGroups = true;
         // A lambda may stand for getLocalId itself.
-        leaksLocalId |= instruction.opcode == Instruction.INVOKEDYNAMIC;
+        leaksLocalId |= instruction.opcode == Opcodes.INVOKEDYNAMIC;
         IdFlow callee = uses.follow(instruction, arguments);
         if (callee == null) {
             return mixed;

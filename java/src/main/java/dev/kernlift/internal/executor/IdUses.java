@@ -1,6 +1,10 @@
 package dev.kernlift.internal.executor;
 
-import dev.kernlift.internal.executor.ClassOutline.Member;
+import dev.kernlift.internal.bytecode.ClassOutline;
+import dev.kernlift.internal.bytecode.Instruction;
+import dev.kernlift.internal.bytecode.LoadedCode;
+import dev.kernlift.internal.bytecode.Member;
+import dev.kernlift.internal.bytecode.Opcodes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -76,7 +80,7 @@ public final class IdUses {
         if (!own.contains(method.owner)) {
             return IdValues.hasIds(IdValues.mix(arguments)) ? follow(method.owner, method, arguments) : null;
         }
-        return follow(call.opcode == Instruction.INVOKEVIRTUAL ? own.get(0) : method.owner, method, arguments);
+        return follow(call.opcode == Opcodes.INVOKEVIRTUAL ? own.get(0) : method.owner, method, arguments);
     }
 
     void store(Member field, int value) {

@@ -1,5 +1,9 @@
 package dev.kernlift.internal.executor;
 
+import dev.kernlift.internal.bytecode.Instruction;
+import dev.kernlift.internal.bytecode.Member;
+import dev.kernlift.internal.bytecode.MethodCode;
+import dev.kernlift.internal.bytecode.Opcodes;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
@@ -98,8 +102,8 @@ final class Waits {
 
     private boolean polls(MethodCode method, int number) {
         Instruction instruction = method.instructions.get(number);
-        ClassOutline.Member member = instruction.member;
-        if (instruction.opcode == Instruction.GETFIELD || instruction.opcode == Instruction.GETSTATIC) {
+        Member member = instruction.member;
+        if (instruction.opcode == Opcodes.GETFIELD || instruction.opcode == Opcodes.GETSTATIC) {
             Field field = method.fieldOf(instruction);
             return field != null && Modifier.isVolatile(field.getModifiers());
         }
@@ -109,7 +113,7 @@ final class Waits {
         return member.owner.startsWith("java/util/concurrent/atomic/") && POLLING.contains(member.name)
                 || "atomicGet".equals(member.name) || pollers.contains(member.signature())
                 || "atomicAdd".equals(member.name)
-                        && method.instructions.get(number - 1).opcode == Instruction.ICONST_0;
+                        && method.instructions.get(number - 1).opcode == Opcodes.ICONST_0;
     }
 
     private static boolean blocks(Instruction instruction) {

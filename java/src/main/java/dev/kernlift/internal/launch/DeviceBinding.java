@@ -157,6 +157,11 @@ public final class DeviceBinding implements AutoCloseable {
         return outcome.source().orElseThrow();
     }
 
+    /** Queues the kernel in a batch, as {@link BatchQueue#enqueue} does. */
+    public Outcome enqueue(BatchQueue queue, Launch launch, int ticket) {
+        return queue.enqueue(kernel, programs(), launch, ticket, false);
+    }
+
     /** The array fields of the kernel object itself that its code uses; none if it cannot be translated. */
     public List<Field> arrayFields() {
         return NativeLibrary.isLoaded() ? List.of(arrayFields(programs(), kernel)) : List.of();

@@ -2,6 +2,7 @@ package dev.kernlift.internal.launch;
 
 import dev.kernlift.internal.device.DeviceChoice;
 import dev.kernlift.internal.device.DeviceInfo;
+import dev.kernlift.internal.device.DeviceScope;
 import dev.kernlift.internal.settings.Settings;
 import dev.kernlift.internal.settings.Settings.Optimisation;
 import java.util.Arrays;
@@ -19,16 +20,19 @@ public final class Launch {
     private boolean explicit;
     private boolean sharedMemory = true;
     private boolean profiled;
+    private boolean isExact;
     private IntPredicate gate;
     private volatile Encoding encoding;
 
     private static final class Encoding {
         private final Settings settings;
+        private final DeviceScope scope;
         private final DeviceInfo device;
         private final int[] ints;
 
-        Encoding(Settings settings, DeviceInfo device, int[] ints) {
+        Encoding(Settings settings, DeviceScope scope, DeviceInfo device, int[] ints) {
             this.settings = settings;
+            this.scope = scope;
             this.device = device;
             this.ints = ints;
         }
@@ -85,6 +89,13 @@ public final class Launch {
         return this;
     }
 
+    /** Rules out fast math, whatever the settings say. */
+    public Launch exact() {
+        isExact = true;
+        encoding = null;
+        return this;
+    }
+
     /** Asks for {@link Outcome#events()}. */
     public Launch profiled(boolean value) {
         profiled = value;
@@ -113,22 +124,25 @@ public final class Launch {
      */
     int[] encode(DeviceInfo device) {
         Settings settings = Settings.get();
+        DeviceScope scope = DeviceScope.current();
         Encoding known = encoding;
-        boolean isCurrent = known != null && known.settings == settings && known.device == device;
-        return isCurrent ? known.ints : encodeAnew(settings, device);
+        boolean isCurrent = known != null && known.settings == settings && known.device == device
+                && known.scope == scope;
+        return isCurrent ? known.ints : encodeAnew(settings, scope, device);
     }
 
-    private int[] encodeAnew(Settings settings, DeviceInfo device) {
+    private int[] encodeAnew(Settings settings, DeviceScope scope, DeviceInfo device) {
         int[] ints = {
             global.length, size(global, 0), size(global, 1), size(global, 2),
             size(local, 0), size(local, 1), size(local, 2), bit(localIsDerived), passes,
-            bit(explicit), bit(sharedMemory && settings.sharedMemory()), bit(profiled), bit(settings.fastMath()),
-            bit(settings.isEnabled(Optimisation.PROOFS)), bit(settings.isEnabled(Optimisation.PERMUTE)),
+            bit(explicit), bit(sharedMemory && settings.sharedMemory()), bit(profiled),
+            bit(settings.fastMath() && !isExact), bit(settings.isEnabled(Optimisation.PROOFS)),
+            bit(settings.isEnabled(Optimisation.PERMUTE)),
             bit(settings.isEnabled(Optimisation.BLOCK)), bit(settings.isEnabled(Optimisation.VECTORIZE)),
-            bit(device != null && DeviceChoice.names(settings.device(), device)),
+            bit(device != null && DeviceChoice.names(scope != null ? scope.terms() : settings.device(), device)),
             bit(settings.isEnabled(Optimisation.OVERLAP)),
         };
-        encoding = new Encoding(settings, device, ints);
+        encoding = new Encoding(settings, scope, device, ints);
         return ints;
     }
 

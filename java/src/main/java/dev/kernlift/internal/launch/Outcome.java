@@ -24,7 +24,7 @@ public final class Outcome {
     }
 
     /** Of every launch that has neither remarks nor times to report. */
-    static final Outcome QUIET = new Outcome();
+    public static final Outcome QUIET = new Outcome();
 
     private static final Status[] STATUSES = Status.values();
     private static final int OUT_OF_MEMORY = 303;
@@ -126,6 +126,14 @@ public final class Outcome {
             both.addAll(spoiledArrays());
             spoiledArrays = both;
         }
+        return this;
+    }
+
+    /** This, with further reasons after its own. */
+    Outcome because(List<Diagnostic> reasons) {
+        List<Diagnostic> both = new ArrayList<>(diagnostics());
+        both.addAll(reasons);
+        diagnostics = both;
         return this;
     }
 

@@ -2,6 +2,7 @@ package dev.kernlift.internal.parallel;
 
 import dev.kernlift.Attempt;
 import dev.kernlift.Execution;
+import dev.kernlift.internal.base.Cancellation;
 import dev.kernlift.internal.chain.Chain;
 import dev.kernlift.internal.chain.DefaultRoute;
 import dev.kernlift.internal.chain.Job;
@@ -29,14 +30,14 @@ final class Call implements Job {
     }
 
     private final Loop first;
-    private final Site site;
+    final Site site;
     private final Route route = ThreadPool.isInWorkItem() ? WITHIN_ITEM : DefaultRoute.get();
     private Loop pending;
     /** The partial results that the pending round reads and writes, where they stay on a device; else null. */
     private ResidentArray input;
     private ResidentArray output;
 
-    private Call(Loop first) {
+    Call(Loop first) {
         this.first = first;
         this.site = Site.of(first);
         this.pending = first;
@@ -49,8 +50,33 @@ final class Call implements Job {
             return loop;
         }
         Call call = new Call(loop);
-        call.run();
+        Cancellation cancellation = Cancellation.current();
+        if (cancellation == null) {
+            call.run();
+            return call.pending;
+        }
+        cancellation.begin();
+        try {
+            call.run();
+        } finally {
+            cancellation.end();
+        }
         return call.pending;
+    }
+
+    /** As {@link Chain#deviceForQueueing}. */
+    DeviceInfo deviceForQueueing() {
+        return Chain.deviceForQueueing(route, site.history);
+    }
+
+    /** Keeps the record of a call that a batch has queued on that device. Throws what the user's code threw. */
+    void conclude(Outcome outcome) {
+        LastLaunch last = site.lastLaunch;
+        if (last != null && outcome.isUneventful() && last.ranFirstOn(route, site.history)) {
+            Records.note(last.record());
+        } else {
+            runChain(null, outcome);
+        }
     }
 
     /** Records a call that has no indices. */
@@ -182,7 +208,7 @@ final class Call implements Job {
         }
     }
 
-    private void explain(StringBuilder text) {
+    void explain(StringBuilder text) {
         DeviceInfo device = route.firstDevice();
         Loop grouped = inGroupsOn(device);
         Loop loop = grouped != null ? grouped : first;
@@ -194,7 +220,7 @@ final class Call implements Job {
     }
 
     /** The pending loop in groups, if it has such a form and the device (null for a typical GPU) suits it. */
-    private Fold inGroupsOn(DeviceInfo device) {
+    Fold inGroupsOn(DeviceInfo device) {
         boolean suits = pending instanceof Fold
                 && (device == null || device.type() != DeviceInfo.Type.CPU && !site.withoutGroups.contains(device));
         return suits ? pending.inGroups() : null;

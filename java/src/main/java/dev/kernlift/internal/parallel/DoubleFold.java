@@ -27,6 +27,13 @@ public final class DoubleFold extends Fold {
         this.group_$local$ = stored == round ? null : ONE_GROUP;
     }
 
+    /** The first round of a reduction of at least one term. */
+    static Fold first(int size, double identity, IntToDoubleFunction term, DoubleBinaryOperator operator,
+            boolean isBuiltIn) {
+        Round first = Round.first(size, isBuiltIn);
+        return new DoubleFold(first, first, isBuiltIn, identity, term, operator);
+    }
+
     /** Runs a whole reduction. A built-in operator is commutative, cannot throw and reads no memory. */
     public static double reduce(
             int size, double identity, IntToDoubleFunction term, DoubleBinaryOperator operator, boolean isBuiltIn) {
@@ -91,6 +98,11 @@ public final class DoubleFold extends Fold {
     }
 
     @Override
+    Loop withBody(Object other) {
+        return new DoubleFold(round, stored, isBuiltIn, identity, (IntToDoubleFunction) other, operator);
+    }
+
+    @Override
     Object operator() {
         return operator;
     }
@@ -101,6 +113,21 @@ public final class DoubleFold extends Fold {
             partialResults = SPARE.take(stored.items());
         }
         return partialResults;
+    }
+
+    @Override
+    void storeIn(Object array) {
+        partialResults = (double[]) array;
+    }
+
+    @Override
+    Class<?> resultType() {
+        return double.class;
+    }
+
+    @Override
+    Object identity() {
+        return Double.isNaN(identity) ? Double.NaN : identity;
     }
 
     @Override

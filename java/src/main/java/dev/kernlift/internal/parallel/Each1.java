@@ -54,4 +54,9 @@ public final class Each1 extends Loop {
     Object body() {
         return body;
     }
+
+    @Override
+    Loop withBody(Object other) {
+        return new Each1(size, (IntConsumer) other);
+    }
 }

@@ -47,4 +47,9 @@ public final class Each2 extends Loop {
     Object body() {
         return body;
     }
+
+    @Override
+    Loop withBody(Object other) {
+        return new Each2(rows, columns, (Parallel.Body2) other);
+    }
 }

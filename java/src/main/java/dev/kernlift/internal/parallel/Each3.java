@@ -51,4 +51,9 @@ public final class Each3 extends Loop {
     Object body() {
         return body;
     }
+
+    @Override
+    Loop withBody(Object other) {
+        return new Each3(layers, rows, columns, (Parallel.Body3) other);
+    }
 }

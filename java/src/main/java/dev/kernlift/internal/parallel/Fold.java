@@ -31,6 +31,14 @@ abstract class Fold extends Loop {
     /** The array that takes the values of {@link #stored}. A large fold cannot run until this has been called. */
     abstract Object results();
 
+    /** Has it store in an array of {@link #resultType} that is long enough, in place of its own. */
+    abstract void storeIn(Object array);
+
+    abstract Class<?> resultType();
+
+    /** The boxed result for no terms. */
+    abstract Object identity();
+
     /** The same reduction's round after {@link #stored}. */
     abstract Fold following();
 

@@ -27,6 +27,13 @@ public final class LongFold extends Fold {
         this.group_$local$ = stored == round ? null : ONE_GROUP;
     }
 
+    /** The first round of a reduction of at least one term. */
+    static Fold first(int size, long identity, IntToLongFunction term, LongBinaryOperator operator,
+            boolean isBuiltIn) {
+        Round first = Round.first(size, isBuiltIn);
+        return new LongFold(first, first, isBuiltIn, identity, term, operator);
+    }
+
     /** Runs a whole reduction. A built-in operator is commutative, cannot throw and reads no memory. */
     public static long reduce(
             int size, long identity, IntToLongFunction term, LongBinaryOperator operator, boolean isBuiltIn) {
@@ -87,6 +94,11 @@ public final class LongFold extends Fold {
     }
 
     @Override
+    Loop withBody(Object other) {
+        return new LongFold(round, stored, isBuiltIn, identity, (IntToLongFunction) other, operator);
+    }
+
+    @Override
     Object operator() {
         return operator;
     }
@@ -97,6 +109,21 @@ public final class LongFold extends Fold {
             partialResults = SPARE.take(stored.items());
         }
         return partialResults;
+    }
+
+    @Override
+    void storeIn(Object array) {
+        partialResults = (long[]) array;
+    }
+
+    @Override
+    Class<?> resultType() {
+        return long.class;
+    }
+
+    @Override
+    Object identity() {
+        return identity;
     }
 
     @Override

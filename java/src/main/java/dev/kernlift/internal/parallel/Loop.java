@@ -26,6 +26,9 @@ abstract class Loop {
     /** The function that is called for each index. */
     abstract Object body();
 
+    /** The same loop with another function, which has the interface of this one's. */
+    abstract Loop withBody(Object other);
+
     /** The function that combines values, or null. */
     Object operator() {
         return null;
@@ -127,6 +130,10 @@ abstract class Loop {
     }
 
     static void localBarrier() {
+        throw new UnsupportedOperationException();
+    }
+
+    static void globalBarrier() {
         throw new UnsupportedOperationException();
     }
 }

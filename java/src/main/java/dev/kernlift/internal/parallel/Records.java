@@ -58,7 +58,7 @@ public final class Records {
     }
 
     /** Where to add an explanation, or null if none is wanted. */
-    static StringBuilder explanation() {
+    public static StringBuilder explanation() {
         return hasExplained ? EXPLANATION.get() : null;
     }
 }

@@ -1,6 +1,7 @@
 package dev.kernlift.internal.parallel;
 
 import dev.kernlift.internal.base.NativeLibrary;
+import dev.kernlift.internal.bytecode.LoadedCode;
 import dev.kernlift.internal.chain.History;
 import dev.kernlift.internal.chain.LastLaunch;
 import dev.kernlift.internal.device.DeviceInfo;
@@ -12,10 +13,12 @@ import dev.kernlift.internal.launch.Launch;
 import dev.kernlift.internal.launch.Outcome;
 import dev.kernlift.internal.settings.LateSettings;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
@@ -31,6 +34,7 @@ final class Site {
             return new AtomicReference<>(new Site[0]);
         }
     };
+    private static final AtomicLong COUNT = new AtomicLong();
     /** A loop of calls is spared the look-up. Threads may race, since any site will do. */
     private static WeakReference<Site> recent = new WeakReference<>(null);
 
@@ -41,6 +45,10 @@ final class Site {
     final Set<DeviceInfo> withoutGroups = ConcurrentHashMap.newKeySet();
     /** Such as {@code the lambda at Heat.java:12}. */
     final String name;
+    /** Unlike the site itself, it keeps no class alive. */
+    final long number = COUNT.incrementAndGet();
+    /** The root of what batches have found out about fusing launches that start with this one. */
+    final Fusion.Verdict verdicts = new Fusion.Verdict();
     /** Of the last call, or null. */
     volatile LastLaunch lastLaunch;
     private final LateSettings lateSettings = new LateSettings();
@@ -52,6 +60,7 @@ final class Site {
     /** By {@link Loop#shortDepth}. Threads may race, since they have no state and any copy will do. */
     private final JavaLoops[] loops = new JavaLoops[Loop.LONG_DEPTH];
     private volatile long programs;
+    private volatile Field[] captures;
     /** The last that left its groups open. */
     private volatile Launch launch;
 
@@ -112,7 +121,7 @@ final class Site {
         return new DeviceBinding(loop, programsOf(loop)).explain(device, launchOf(loop));
     }
 
-    private Launch launchOf(Loop loop) {
+    Launch launchOf(Loop loop) {
         int[] group = loop.group();
         if (group != null) {
             return new Launch(loop.range(), group).localIsDerived(false);
@@ -126,13 +135,34 @@ final class Site {
         return last;
     }
 
-    private long programsOf(Loop loop) {
+    long programsOf(Loop loop) {
         if (programs == 0 && NativeLibrary.isLoaded()) {
             Class<?> body = loop.body().getClass();
             programs = DeviceBinding.programsOf(
                     loop.getClass(), body, loop.operator() == null ? body : loop.operator().getClass());
         }
         return programs;
+    }
+
+    /** Whether two bodies of this site are sure to do the same: they are one, or lambdas with the same captures. */
+    boolean areAlike(Object one, Object other) {
+        if (one == other || !bodyClass.isSynthetic()) {
+            return one == other;
+        }
+        if (captures == null) {
+            captures = LoadedCode.fieldsOf(bodyClass);
+        }
+        try {
+            for (Field field : captures) {
+                if (!LoadedCode.open(field) || (field.getType().isPrimitive()
+                        ? !field.get(one).equals(field.get(other)) : field.get(one) != field.get(other))) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (IllegalAccessException closed) {
+            return false;
+        }
     }
 
     JavaLoops loops(int shortDepth) {

@@ -5,18 +5,37 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Makes stack traces read as if {@code Parallel} had called the user's function itself, on the caller's thread. */
-final class Stacks {
+public final class Stacks {
     private static final String PACKAGE = Stacks.class.getPackageName() + ".";
+    private static final String BATCH = "dev.kernlift.internal.batch.";
+    private static final String INTERPRETER = "dev.kernlift.internal.interpreter.";
+    private static final ThreadLocal<Supplier<String>> INTERPRETED = new ThreadLocal<>();
 
     private Stacks() {
     }
 
+    /** Sets what knows the line at which this thread's batch is, or null for none. Gives the one before. */
+    public static Supplier<String> swapInterpreted(Supplier<String> place) {
+        Supplier<String> outer = INTERPRETED.get();
+        if (place != null) {
+            INTERPRETED.set(place);
+        } else {
+            INTERPRETED.remove();
+        }
+        return outer;
+    }
+
     /** Where the user called {@code Parallel}, such as {@code Heat.java:12}. */
-    static String placeOfCall() {
+    public static String placeOfCall() {
         for (StackTraceElement frame : callers()) {
-            if (!frame.getClassName().equals(Parallel.class.getName())) {
+            String interpreted = frame.getClassName().startsWith(INTERPRETER) ? INTERPRETED.get().get() : null;
+            if (interpreted != null) {
+                return interpreted;
+            }
+            if (!isEntry(frame) && !frame.getClassName().startsWith(INTERPRETER)) {
                 return frame.getFileName() != null && frame.getLineNumber() > 0
                         ? frame.getFileName() + ":" + frame.getLineNumber()
                         : frame.getClassName() + "." + frame.getMethodName();
@@ -55,14 +74,18 @@ final class Stacks {
         }
     }
 
-    /** This thread's stack from the innermost method of {@code Parallel} on. */
+    /** This thread's stack from the innermost method of {@code Parallel} or of a batch on. */
     private static StackTraceElement[] callers() {
         StackTraceElement[] stack = new Throwable().getStackTrace();
         int first = 0;
-        while (first < stack.length && !stack[first].getClassName().equals(Parallel.class.getName())) {
+        while (first < stack.length && !isEntry(stack[first])) {
             first++;
         }
         return Arrays.copyOfRange(stack, first, stack.length);
+    }
+
+    private static boolean isEntry(StackTraceElement frame) {
+        return frame.getClassName().equals(Parallel.class.getName()) || frame.getClassName().startsWith(BATCH);
     }
 
     private static boolean isOurs(StackTraceElement frame) {

@@ -24,7 +24,19 @@ public final class Settings {
     }
 
     /** What {@code kernlift.disable} can turn off. */
-    public enum Optimisation { PROOFS, PERMUTE, BLOCK, VECTORIZE, OVERLAP, PIN }
+    public enum Optimisation {
+        PROOFS, PERMUTE, BLOCK, VECTORIZE, OVERLAP, PIN, BATCH,
+        FUSE_CHAINS, FUSE_REDUCTIONS, FUSE_EPILOGUES, FUSE_SIBLINGS, FUSE_LOOPS;
+
+        /** Whether a term of the setting covers it. */
+        boolean isNamedBy(String term) {
+            return "all".equals(term) || term().equals(term) || term().startsWith(term + "-");
+        }
+
+        String term() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
 
     /** The term of {@code kernlift.device} for the thread pool. */
     public static final String JAVA = "java";
@@ -55,10 +67,17 @@ public final class Settings {
                 "Leave it unset for the system's OpenCL. To use no OpenCL at all, set kernlift.device=java.");
         String root = reader.path("hostRoot");
         hostRoot = SettingsReader.meansNo(root) ? "" : root;
-        List<String> switches = List.of("proofs", "permute", "block", "vectorize", "overlap", "pin", "all");
-        for (String name : reader.choices("disable", switches)) {
-            disabled.addAll("all".equals(name)
-                    ? EnumSet.allOf(Optimisation.class) : EnumSet.of(Optimisation.valueOf(upper(name))));
+        List<String> switches = new ArrayList<>();
+        for (Optimisation optimisation : Optimisation.values()) {
+            switches.add(optimisation.term());
+        }
+        switches.addAll(List.of("fuse", "all"));
+        for (String term : reader.choices("disable", switches)) {
+            for (Optimisation optimisation : Optimisation.values()) {
+                if (optimisation.isNamedBy(term)) {
+                    disabled.add(optimisation);
+                }
+            }
         }
         problems = reader.finish();
     }
@@ -97,6 +116,13 @@ public final class Settings {
         // A variable comes to light when the property that hid it is cleared.
         now.keySet().removeAll(System.getenv().keySet());
         return now;
+    }
+
+    /** The terms that {@code kernlift.device} would have with this text. */
+    public static List<String> termsOf(String text) {
+        Properties one = new Properties();
+        one.setProperty("kernlift.device", text);
+        return new SettingsReader(one, Map.of()).list("device");
     }
 
     static void warn(String text) {

@@ -1,4 +1,4 @@
-package dev.kernlift.internal.executor;
+package dev.kernlift.internal.bytecode;
 
 import dev.kernlift.internal.base.NativeLibrary;
 import java.lang.reflect.Field;
@@ -23,6 +23,15 @@ public final class LoadedCode {
             outlines.put(type, NativeLibrary.isLoaded() ? watchAndRead(type) : ClassOutline.of(type));
         }
         return outlines.get(type);
+    }
+
+    /**
+     * The outline of any class, or null. A method of a hidden class has no code in it if the JVM shows only part of
+     * that. Needs: the native library.
+     */
+    public static ClassOutline outlineNow(Class<?> type) {
+        byte[] bytes = classBytes(type);
+        return bytes == null ? null : ClassOutline.of(bytes);
     }
 
     /** Whether a class that was read has been given other code since, as by a debugger. */
@@ -58,7 +67,7 @@ public final class LoadedCode {
     }
 
     /** The class that code in {@code context} means by a name with slashes, not initialised; or null. */
-    static Class<?> find(String name, Class<?> context) {
+    public static Class<?> find(String name, Class<?> context) {
         try {
             return Class.forName(name.replace('/', '.'), false, context.getClassLoader());
         } catch (ClassNotFoundException | LinkageError absent) {
@@ -73,13 +82,13 @@ public final class LoadedCode {
         }
         watched.add(type);
         redefinitions += countRedefinitions(type);
-        byte[] bytes = classBytes(type);
-        return bytes == null ? null : ClassOutline.of(bytes);
+        return outlineNow(type);
     }
 
     private static native byte[] classBytes(Class<?> type);
 
-    private static native int countRedefinitions(Class<?> type);
+    /** How often a class has been given other code. Needs: the native library. */
+    public static native int countRedefinitions(Class<?> type);
 
     private static native boolean makeAccessible(Field field);
 }

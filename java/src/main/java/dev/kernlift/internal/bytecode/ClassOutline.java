@@ -1,4 +1,4 @@
-package dev.kernlift.internal.executor;
+package dev.kernlift.internal.bytecode;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -6,35 +6,40 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.invoke.MethodType;
-import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /**
- * The little that the Java executors must know of a class file: the names in it, and its methods' code. They cannot
- * ask the translator, since they also run where the native library does not.
+ * What Kernlift's Java code must know of a class file: its constants, and its methods' code. The Java executors cannot
+ * ask the translator, since they also run where the native library does not. A batch interprets that code.
  *
  * <p>The commands {@code check} and {@code explain} also use it, to find kernels among classes that are not loaded.
  */
 public final class ClassOutline {
     private static final int UTF8 = 1;
+    private static final int INTEGER = 3;
+    private static final int FLOAT = 4;
     private static final int LONG = 5;
     private static final int DOUBLE = 6;
+    private static final int CLASS = 7;
+    private static final int STRING = 8;
     private static final int FIELD = 9;
     private static final int METHOD = 10;
     private static final int INTERFACE_METHOD = 11;
     private static final int METHOD_HANDLE = 15;
+    private static final int METHOD_TYPE = 16;
+    private static final int DYNAMIC = 17;
     private static final int CALL_SITE = 18;
     /** The bytes that follow each tag of the constant pool; 0 for those that are not fixed or not known. */
     private static final int[] SIZES = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
 
     private final int[] tags;
-    /** For a text, how far it starts from the end of the file. */
+    /** For a text, how far it starts from the end of the file. A long has its high half in the entry after. */
     private final int[] operands;
     private final String[] texts;
     private final int access;
@@ -43,78 +48,12 @@ public final class ClassOutline {
     /** The methods' code attributes, by {@link Member#signature}. */
     private final Map<String, byte[]> code = new HashMap<>();
     private final Map<String, Integer> methodAccess = new HashMap<>();
-    private final int[][] bootstrapArguments;
+    /** For each bootstrap method, its handle and then its arguments. */
+    private int[][] bootstraps = {};
+    private String sourceFile;
 
-    /** A field or method, by the class through which it is named. A lambda's call site has no such class. */
-    static final class Member {
-        final String owner;
-        final String name;
-        private final String descriptor;
-
-        Member(String owner, String name, String descriptor) {
-            this.owner = owner;
-            this.name = name;
-            this.descriptor = descriptor;
-        }
-
-        static Member of(Method method) {
-            MethodType type = MethodType.methodType(method.getReturnType(), method.getParameterTypes());
-            return new Member(null, method.getName(), type.toMethodDescriptorString());
-        }
-
-        /** What tells a method from the others of its class. */
-        String signature() {
-            return name + descriptor;
-        }
-
-        /** Whether a field has this type. A shrinker may give fields of different types one name. */
-        boolean holds(Class<?> type) {
-            return MethodType.methodType(type).toMethodDescriptorString().equals("()" + descriptor);
-        }
-
-        /** Whether a method has a parameter of one of some classes. */
-        boolean takesAny(List<String> classNames) {
-            return describesAny(descriptor.substring(0, descriptor.indexOf(')')), classNames);
-        }
-
-        /** The stack slots of a field's value or a method's result. */
-        int valueSlots() {
-            return slots(descriptor.charAt(descriptor.indexOf(')') + 1));
-        }
-
-        /** The stack slots of a method's arguments, without the receiver. */
-        int parameterSlots() {
-            int count = 0;
-            for (int at = 1; descriptor.charAt(at) != ')'; at++) {
-                count += slots(descriptor.charAt(at));
-                while (descriptor.charAt(at) == '[') {
-                    at++;
-                }
-                at = descriptor.charAt(at) == 'L' ? descriptor.indexOf(';', at) : at;
-            }
-            return count;
-        }
-
-        /** Whether a method takes only primitives and gives one. */
-        boolean isOfNumbers() {
-            return !descriptor.contains("[") && !descriptor.contains(";") && valueSlots() > 0;
-        }
-
-        @Override
-        public boolean equals(Object other) {
-            return other instanceof Member && Objects.equals(owner, ((Member) other).owner)
-                    && signature().equals(((Member) other).signature());
-        }
-
-        @Override
-        public int hashCode() {
-            return name.hashCode();
-        }
-
-        private static int slots(char type) {
-            return type == 'V' ? 0 : type == 'J' || type == 'D' ? 2 : 1;
-        }
-    }
+    /** What an entry of the constant pool stands for, where an instruction or a bootstrap method can load it. */
+    public enum Kind { LITERAL, CLASS, METHOD_TYPE, METHOD_HANDLE, DYNAMIC }
 
     private ClassOutline(byte[] bytes) throws IOException {
         DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
@@ -130,11 +69,17 @@ public final class ClassOutline {
         in.skipBytes(2 * in.readUnsignedShort());
         readMembers(in);
         readMembers(in);
-        bootstrapArguments = readBootstrapArguments(in);
+        Map<String, byte[]> attributes = readAttributes(in);
+        if (attributes.containsKey("BootstrapMethods")) {
+            readBootstraps(attributes.get("BootstrapMethods"));
+        }
+        if (attributes.containsKey("SourceFile")) {
+            sourceFile = texts[ByteBuffer.wrap(attributes.get("SourceFile")).getChar()];
+        }
     }
 
     /** The outline of a class's file, or null if its loader has none that can be understood. */
-    static ClassOutline of(Class<?> type) {
+    public static ClassOutline of(Class<?> type) {
         return read(type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class"));
     }
 
@@ -169,7 +114,8 @@ public final class ClassOutline {
     private static ClassOutline read(InputStream file) {
         try (InputStream in = file) {
             return in == null ? null : new ClassOutline(in.readAllBytes());
-        } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException unreadable) {
+        } catch (IOException | IndexOutOfBoundsException | BufferUnderflowException
+                | IllegalArgumentException unreadable) {
             return null;
         }
     }
@@ -199,9 +145,9 @@ public final class ClassOutline {
     }
 
     /** Whether one of some classes, named with slashes, occurs in the class by itself or in a descriptor. */
-    boolean mentionsAnyType(List<String> names) {
+    public boolean mentionsAnyType(List<String> names) {
         for (String text : texts) {
-            if (text != null && (names.contains(text) || describesAny(text, names))) {
+            if (text != null && (names.contains(text) || Member.describesAny(text, names))) {
                 return true;
             }
         }
@@ -209,12 +155,12 @@ public final class ClassOutline {
     }
 
     /** The code attribute of a method, whichever class names it; null if this class has none. */
-    byte[] codeOf(Member method) {
+    public byte[] codeOf(Member method) {
         return code.get(method.signature());
     }
 
     /** The modifiers of a method that has code. */
-    int accessOf(Member method) {
+    public int accessOf(Member method) {
         return methodAccess.get(method.signature());
     }
 
@@ -222,7 +168,7 @@ public final class ClassOutline {
      * The code attributes of the methods that may call, or make a lambda of, a method of some name. Bytes that look
      * like a call count as one, so the answer may be too large but never too small.
      */
-    List<byte[]> callersOf(String callee) {
+    public List<byte[]> callersOf(String callee) {
         List<byte[]> callers = new ArrayList<>();
         for (byte[] bytes : code.values()) {
             for (Member call : possibleCalls(bytes)) {
@@ -236,20 +182,20 @@ public final class ClassOutline {
     }
 
     /** The methods that the call site at an index of the constant pool makes a lambda of. */
-    List<Member> targetsOf(int callSite) {
+    public List<Member> targetsOf(int callSite) {
         List<Member> targets = new ArrayList<>();
-        int bootstrap = operands[callSite] >>> 16;
-        for (int argument : bootstrap < bootstrapArguments.length ? bootstrapArguments[bootstrap] : new int[0]) {
-            int target = operands[argument] & 0xFFFF;
-            if (tags[argument] == METHOD_HANDLE && tags[target] != FIELD) {
-                targets.add(member(target));
+        int[] bootstrap = bootstrapOf(callSite);
+        for (int position = 1; position < bootstrap.length; position++) {
+            int argument = bootstrap[position];
+            if (tags[argument] == METHOD_HANDLE && tags[operands[argument] & 0xFFFF] != FIELD) {
+                targets.add(member(argument));
             }
         }
         return targets;
     }
 
     /** The bodies of this class's lambdas that implement a method of an interface. */
-    List<Member> lambdasFor(Member method) {
+    public List<Member> lambdasFor(Member method) {
         List<Member> bodies = new ArrayList<>();
         for (int index = 1; index < tags.length; index++) {
             Member site = tags[index] == CALL_SITE ? member(index) : null;
@@ -266,9 +212,9 @@ public final class ClassOutline {
             int opcode = bytes[at] & 0xFF;
             int index = (bytes[at + 1] & 0xFF) << 8 | bytes[at + 2] & 0xFF;
             int tag = index < tags.length ? tags[index] : 0;
-            if (opcode == Instruction.INVOKEDYNAMIC && tag == CALL_SITE) {
+            if (opcode == Opcodes.INVOKEDYNAMIC && tag == CALL_SITE) {
                 calls.addAll(targetsOf(index));
-            } else if (opcode >= Instruction.INVOKEVIRTUAL && opcode < Instruction.INVOKEDYNAMIC
+            } else if (opcode >= Opcodes.INVOKEVIRTUAL && opcode < Opcodes.INVOKEDYNAMIC
                     && (tag == METHOD || tag == INTERFACE_METHOD)) {
                 calls.add(member(index));
             }
@@ -276,19 +222,58 @@ public final class ClassOutline {
         return calls;
     }
 
-    private static boolean describesAny(String descriptor, List<String> classNames) {
-        for (String name : classNames) {
-            int at = descriptor.indexOf(name);
-            if (at > 0 && descriptor.charAt(at - 1) == 'L' && descriptor.startsWith(";", at + name.length())) {
-                return true;
-            }
-        }
-        return false;
+    /** Null if the class does not say. */
+    public String sourceFile() {
+        return sourceFile;
     }
 
-    /** The field, method or call site at an index of the constant pool. */
-    Member member(int index) {
-        String owner = tags[index] == CALL_SITE ? null : texts[operands[operands[index] >>> 16]];
+    public Kind kindOf(int index) {
+        int tag = tags[index];
+        return tag == CLASS ? Kind.CLASS : tag == METHOD_TYPE ? Kind.METHOD_TYPE
+                : tag == METHOD_HANDLE ? Kind.METHOD_HANDLE : tag == DYNAMIC ? Kind.DYNAMIC : Kind.LITERAL;
+    }
+
+    /** The boxed number or the string at an index of the constant pool. */
+    public Object literal(int index) {
+        int low = operands[index];
+        switch (tags[index]) {
+            case INTEGER: return low;
+            case FLOAT: return Float.intBitsToFloat(low);
+            case STRING: return textOf(index).intern();
+            default:
+                long bits = (long) operands[index + 1] << Integer.SIZE | Integer.toUnsignedLong(low);
+                return tags[index] == LONG ? (Object) bits : (Object) Double.longBitsToDouble(bits);
+        }
+    }
+
+    /** The name of a class, the descriptor of a method type, or a string. */
+    public String textOf(int index) {
+        return texts[operands[index]];
+    }
+
+    /** The text that the constant pool has at an index. */
+    String text(int index) {
+        return texts[index];
+    }
+
+    /** The kind of a method handle, as {@link java.lang.invoke.MethodHandleInfo} numbers them. */
+    public int referenceKind(int handle) {
+        return operands[handle] >>> 16;
+    }
+
+    /** For a call site or a dynamic constant, the indices of its bootstrap method's handle and of its arguments. */
+    public int[] bootstrapOf(int index) {
+        int bootstrap = operands[index] >>> 16;
+        return bootstrap < bootstraps.length ? bootstraps[bootstrap] : new int[0];
+    }
+
+    /** The field, method, call site or dynamic constant at an index of the constant pool, or behind a handle there. */
+    public Member member(int index) {
+        if (tags[index] == METHOD_HANDLE) {
+            return member(operands[index] & 0xFFFF);
+        }
+        String owner = tags[index] == CALL_SITE || tags[index] == DYNAMIC ? null
+                : texts[operands[operands[index] >>> 16]];
         int nameAndType = operands[operands[index] & 0xFFFF];
         return new Member(owner, texts[nameAndType >>> 16], texts[nameAndType & 0xFFFF]);
     }
@@ -304,6 +289,10 @@ public final class ClassOutline {
             } else if (size == 0) {
                 throw new IOException("unknown constant tag " + tag);
             }
+            if (size == Long.BYTES) {
+                operands[index + 1] = in.readInt();
+                size -= Integer.BYTES;
+            }
             for (int i = 0; i < size; i++) {
                 operands[index] = operands[index] << 8 | in.readUnsignedByte();
             }
@@ -316,7 +305,7 @@ public final class ClassOutline {
         for (int members = in.readUnsignedShort(); members > 0; members--) {
             int modifiers = in.readUnsignedShort();
             String signature = texts[in.readUnsignedShort()] + texts[in.readUnsignedShort()];
-            byte[] attribute = readAttribute(in, "Code");
+            byte[] attribute = readAttributes(in).get("Code");
             if (attribute != null) {
                 code.put(signature, attribute);
                 methodAccess.put(signature, modifiers);
@@ -324,31 +313,24 @@ public final class ClassOutline {
         }
     }
 
-    private int[][] readBootstrapArguments(DataInputStream in) throws IOException {
-        byte[] attribute = readAttribute(in, "BootstrapMethods");
-        if (attribute == null) {
-            return new int[0][];
-        }
-        DataInputStream table = new DataInputStream(new ByteArrayInputStream(attribute));
-        int[][] all = new int[table.readUnsignedShort()][];
-        for (int method = 0; method < all.length; method++) {
-            table.skipBytes(2);
-            all[method] = new int[table.readUnsignedShort()];
-            for (int argument = 0; argument < all[method].length; argument++) {
-                all[method][argument] = table.readUnsignedShort();
+    private void readBootstraps(byte[] attribute) {
+        ByteBuffer table = ByteBuffer.wrap(attribute);
+        bootstraps = new int[table.getChar()][];
+        for (int method = 0; method < bootstraps.length; method++) {
+            int handle = table.getChar();
+            bootstraps[method] = new int[1 + table.getChar()];
+            bootstraps[method][0] = handle;
+            for (int argument = 1; argument < bootstraps[method].length; argument++) {
+                bootstraps[method][argument] = table.getChar();
             }
         }
-        return all;
     }
 
-    /** Reads a table of attributes, and gives the one of some name, or null. */
-    private byte[] readAttribute(DataInputStream in, String name) throws IOException {
-        byte[] wanted = null;
-        for (int attributes = in.readUnsignedShort(); attributes > 0; attributes--) {
-            boolean isWanted = name.equals(texts[in.readUnsignedShort()]);
-            byte[] attribute = in.readNBytes(in.readInt());
-            wanted = isWanted ? attribute : wanted;
+    private Map<String, byte[]> readAttributes(DataInputStream in) throws IOException {
+        Map<String, byte[]> attributes = new HashMap<>();
+        for (int left = in.readUnsignedShort(); left > 0; left--) {
+            attributes.put(texts[in.readUnsignedShort()], in.readNBytes(in.readInt()));
         }
-        return wanted;
+        return attributes;
     }
 }

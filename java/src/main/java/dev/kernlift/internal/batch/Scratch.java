@@ -1,0 +1,97 @@
+package dev.kernlift.internal.batch;
+
+import java.lang.reflect.Array;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * The arrays that a batch has made, and to which only its frames refer. Once no frame does, their results need not
+ * come home. It also counts what the batch keeps alive that plain code would not.
+ */
+final class Scratch {
+    private static final int FEWEST_TO_SWEEP = 64;
+    /** So many bytes of dead arrays may wait for a sweep, and as many again for a release. */
+    private static final long MOST_BYTES = Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 16);
+
+    private Set<Object> arrays = newSet();
+    private int countToSweep = FEWEST_TO_SWEEP;
+    private long bytesSinceSweep;
+    private long escapedBytes;
+
+    void add(Object array) {
+        arrays.add(array);
+        bytesSinceSweep += bytesOf(array);
+    }
+
+    boolean has(Object array) {
+        return arrays.contains(array);
+    }
+
+    void noteEscape(Object object) {
+        if (object != null && !arrays.isEmpty() && arrays.remove(object)) {
+            escapedBytes += bytesOf(object);
+        }
+    }
+
+    /** Counts an array that is not scratch. */
+    void noteOther(long bytes) {
+        escapedBytes += Math.min(bytes, MOST_BYTES + 1);
+    }
+
+    boolean needsSweep() {
+        return arrays.size() >= countToSweep || isHeavy();
+    }
+
+    /** Whether the dead ones may take much memory. */
+    boolean isHeavy() {
+        return bytesSinceSweep > MOST_BYTES;
+    }
+
+    /** Whether arrays that have escaped, and may be dead, take much memory. */
+    boolean needsRelease() {
+        return escapedBytes > MOST_BYTES;
+    }
+
+    /** Forgets the arrays that are not among the roots, and gives each to {@code drop}. */
+    void sweep(Consumer<Consumer<Object>> roots, Consumer<Object> drop) {
+        if (!arrays.isEmpty()) {
+            Set<Object> live = newSet();
+            Consumer<Object> mark = array -> {
+                if (arrays.remove(array)) {
+                    live.add(array);
+                }
+            };
+            roots.accept(root -> {
+                if (root instanceof Lazy) {
+                    ((Lazy) root).forEachCell(cell -> mark.accept(cell.array()));
+                } else {
+                    mark.accept(root);
+                }
+            });
+            arrays.forEach(drop);
+            arrays = live;
+        }
+        countToSweep = FEWEST_TO_SWEEP + 2 * arrays.size();
+        bytesSinceSweep = 0;
+    }
+
+    /** Says that code which may keep any of them is about to run. */
+    void clear() {
+        if (!arrays.isEmpty()) {
+            arrays = newSet();
+        }
+        bytesSinceSweep = 0;
+        escapedBytes = 0;
+    }
+
+    private static long bytesOf(Object array) {
+        Class<?> type = array.getClass();
+        return (long) Array.getLength(array) * (type == double[].class || type == long[].class ? 8 : 4);
+    }
+
+    private static Set<Object> newSet() {
+        return Collections.newSetFromMap(new IdentityHashMap<>());
+    }
+}

@@ -1,0 +1,354 @@
+package dev.kernlift.internal.batch;
+
+import dev.kernlift.Diagnostic;
+import dev.kernlift.Execution;
+import dev.kernlift.internal.base.Cancellation;
+import dev.kernlift.internal.chain.Chain;
+import dev.kernlift.internal.chain.Claim;
+import dev.kernlift.internal.chain.Codes;
+import dev.kernlift.internal.chain.Deferred;
+import dev.kernlift.internal.chain.Warnings;
+import dev.kernlift.internal.interpreter.Interpreter;
+import dev.kernlift.internal.interpreter.Savepoint;
+import dev.kernlift.internal.launch.BatchQueue;
+import dev.kernlift.internal.launch.Outcome;
+import dev.kernlift.internal.parallel.Fused;
+import dev.kernlift.internal.parallel.Fusion;
+import dev.kernlift.internal.parallel.Partials;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+
+/**
+ * The launches of a batch whose results have not come home. A launch is first <em>pending</em>, so that it can be fused
+ * with those that follow, and then <em>queued</em> on the device. Meanwhile the interpreter runs ahead. It is taken
+ * back to a launch that throws or cannot be queued, and after a failure of the device to the first one.
+ */
+final class Transaction implements AutoCloseable {
+    private static final int MOST_PENDING = 1024;
+    /** The queue waits before it has this many launches, so no earlier one can still throw. */
+    private static final int MOST_UNCHECKED = 2048;
+
+    final Scratch scratch = new Scratch();
+    final Partials partials = new Partials(scratch::add);
+    private final Interpreter interpreter;
+    private final Report report;
+    private final Cancellation cancellation = Cancellation.current();
+    private final List<Deferred> pending = new ArrayList<>();
+    private final List<Savepoint> starts = new ArrayList<>();
+    private final Deque<Queued> unchecked = new ArrayDeque<>();
+    /** The instructions whose launches have been refused. Theirs are queued at once, so that little is taken back. */
+    private final Set<Object> doubtful = new HashSet<>();
+    private BatchQueue queue;
+    private Claim claim;
+    /** Of the first launch since the last commit, or null. */
+    private Savepoint first;
+    /** Of the launch that is being added, whose arguments may be in no frame. */
+    private Savepoint adding;
+    /** Whether there has been a launch since the last release. */
+    private boolean isOpen;
+    private boolean hasFailed;
+    private int tickets;
+    private long changes;
+
+    private static final class Queued {
+        private final int ticket;
+        private final Deferred launch;
+        private final Savepoint start;
+
+        Queued(int ticket, Deferred launch, Savepoint start) {
+            this.ticket = ticket;
+            this.launch = launch;
+            this.start = start;
+        }
+    }
+
+    Transaction(Interpreter interpreter, Report report) {
+        this.interpreter = interpreter;
+        this.report = report;
+    }
+
+    /** After a failure, the rest of the batch makes plain launches, which fall back as any do. */
+    boolean hasFailed() {
+        return hasFailed;
+    }
+
+    /** Whether the device may have copies of arrays. */
+    boolean isOpen() {
+        return isOpen;
+    }
+
+    /** Whether it may have results. */
+    boolean hasResults() {
+        return first != null;
+    }
+
+    /** Changes whenever the device may have come to hold other arrays, or to have lost any. */
+    long changes() {
+        return changes;
+    }
+
+    long bytesOnDevice() {
+        return isOpen ? queue.bytes() : 0;
+    }
+
+    Claim claim() {
+        claim = claim == null ? new Claim() : claim;
+        return claim;
+    }
+
+    /** Whether another thread waits for a release. */
+    boolean isAwaited() {
+        return claim != null && claim.isWanted() || isOpen && cancellation != null && cancellation.isCancelled();
+    }
+
+    /** Needs: a launch that has a device. */
+    void add(Deferred launch, Savepoint start) {
+        adding = start;
+        try {
+            if (queue != null && queue.device() != launch.device()) {
+                flush("launches on another device");
+                queue.close();
+                queue = null;
+            }
+            Deferred last = pending.isEmpty() ? null : pending.get(pending.size() - 1);
+            if (last != null && !Fusion.mayJoin(last, launch)) {
+                submit();
+            }
+            open(launch);
+            first = first == null ? start : first;
+            pending.add(launch);
+            starts.add(start);
+            int most = launch.items() <= Fusion.SMALL ? MOST_PENDING : Fusion.MOST_MEMBERS;
+            if (pending.size() >= most || doubtful.contains(start.instruction())) {
+                submit();
+            }
+        } finally {
+            adding = null;
+        }
+    }
+
+    /** Queues the pending launches. */
+    void submit() {
+        if (pending.isEmpty()) {
+            return;
+        }
+        changes++;
+        int next = 0;
+        try {
+            while (next < pending.size()) {
+                next += enqueue(next);
+            }
+        } catch (BatchQueue.Interruption interruption) {
+            throw recover(interruption);
+        } catch (CancellationException cancelled) {
+            stopAt(starts.get(next));
+            throw cancelled;
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError trouble) {
+            // There is no telling how far the launch came. A plain one throws the same from the right place.
+            throw recover(queue.abandon(List.of(new Diagnostic(Codes.BATCH_ABANDONED, Diagnostic.Stage.LAUNCH,
+                    "queueing a launch threw " + trouble, "If this is not a lack of memory, please report it."))));
+        } finally {
+            pending.clear();
+            starts.clear();
+        }
+    }
+
+    /** Submits, and then does something with the queue that may wait. Needs: it is open. */
+    void withQueue(Consumer<BatchQueue> action) {
+        submit();
+        try {
+            action.accept(queue);
+        } catch (BatchQueue.Interruption interruption) {
+            throw recover(interruption);
+        }
+    }
+
+    BatchQueue.Whereabouts locate(Object array, int index) {
+        submit();
+        return isOpen ? queue.locate(array, index) : BatchQueue.Whereabouts.ABSENT;
+    }
+
+    void await(String reason) {
+        if (hasResults()) {
+            withQueue(BatchQueue::await);
+            unchecked.clear();
+            note("waits for the device, since it " + reason);
+        }
+    }
+
+    /** Frees the scratch arrays that are dead. {@code kept} is not, and may be null. */
+    void sweep(Object kept) {
+        submit();
+        if (isOpen && (scratch.isHeavy() || queue.mayHaveFault())) {
+            await("makes many scratch arrays");
+        }
+        changes++;
+        scratch.sweep(use -> {
+            use.accept(kept);
+            interpreter.forEachReference(use);
+            if (adding != null) {
+                adding.forEachReference(use);
+            }
+        }, isOpen ? queue::drop : array -> { });
+    }
+
+    /** Brings the results home. The copies stay on the device. The reason is null at the batch's end. */
+    void commit(String reason) {
+        if (!hasResults()) {
+            return;
+        }
+        withQueue(BatchQueue::await);
+        sweep(null);
+        partials.forEach(queue::drop);
+        withQueue(BatchQueue::commit);
+        unchecked.clear();
+        first = null;
+        note("waits for the device and brings the results home" + (reason == null ? "" : ", since it " + reason));
+    }
+
+    /** Commits and frees the copies, since Java or another thread may change any array. */
+    void release(String reason) {
+        flush(reason);
+        scratch.clear();
+        endClaim();
+    }
+
+    /** Commits and frees the copies, where nothing else is about to run. */
+    void flush(String reason) {
+        boolean hadResults = hasResults();
+        commit(reason);
+        if (isOpen) {
+            queue.release();
+            if (!hadResults && reason != null) {
+                note("has the arrays copied to the device again, since it " + reason);
+            }
+            shut();
+        }
+    }
+
+    void note(String event) {
+        if (report.isWanted()) {
+            report.note(interpreter::place, event);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (queue != null) {
+            queue.close();
+            queue = null;
+        }
+        first = null;
+        pending.clear();
+        starts.clear();
+        unchecked.clear();
+        shut();
+        endClaim();
+    }
+
+    private void open(Deferred launch) {
+        if (!isOpen && cancellation != null) {
+            cancellation.begin();
+        }
+        isOpen = true;
+        queue = queue == null ? new BatchQueue(launch.device()) : queue;
+    }
+
+    private void shut() {
+        if (isOpen && cancellation != null) {
+            cancellation.end();
+        }
+        isOpen = false;
+        changes++;
+    }
+
+    private void endClaim() {
+        if (claim != null) {
+            claim.end();
+            claim = null;
+        }
+    }
+
+    /** Queues a pending launch, with any that it can be fused with, and gives their number. */
+    private int enqueue(int position) {
+        if (cancellation != null) {
+            cancellation.check();
+        }
+        Deferred launch = pending.get(position);
+        Savepoint start = starts.get(position);
+        int ticket = ++tickets;
+        unchecked.addLast(new Queued(ticket, launch, start));
+        Fused fused = Fusion.find(pending, position);
+        boolean isFused = fused != null && fused.enqueue(queue, ticket);
+        if (!isFused) {
+            Outcome outcome = launch.enqueue(queue, ticket);
+            if (outcome.status() != Outcome.Status.DONE) {
+                throw refuse(position, "runs as it would outside a batch: " + describe(outcome.diagnostics().get(0)));
+            }
+            launch.conclude(outcome);
+        }
+        if (!queue.mayHaveFault()) {
+            unchecked.clear();
+        } else if (unchecked.size() > MOST_UNCHECKED) {
+            unchecked.removeFirst();
+        }
+        int count = isFused ? fused.count : 1;
+        for (int index = position; report.isWanted() && index < position + count; index++) {
+            report.notePlanOf(pending.get(index));
+            report.note(starts.get(index)::place, !isFused ? "queues a launch"
+                    : "queues a launch that is fused with those from " + start.place() + " on, " + fused.manner);
+        }
+        return count;
+    }
+
+    private static String describe(Diagnostic reason) {
+        String remedy = reason.remedy().endsWith(".") ? reason.remedy().substring(0, reason.remedy().length() - 1) : "";
+        return "KL" + reason.code() + " " + reason.cause() + (remedy.isEmpty() ? "" : ". " + remedy);
+    }
+
+    private Error refuse(int position, String reason) {
+        doubtful.add(starts.get(position).instruction());
+        return interpreter.redoInJvm(starts.get(position), reason);
+    }
+
+    /** Goes back to a launch that is about to throw, with all that came before it at home. */
+    private void stopAt(Savepoint start) {
+        pending.clear();
+        starts.clear();
+        adding = null;
+        interpreter.returnTo(start);
+        // The copies may have what Java stored after the launch, and has now taken back.
+        release("throws");
+    }
+
+    /** Throws what the program is to see, or gives what makes it start again. */
+    private Error recover(BatchQueue.Interruption interruption) {
+        Outcome outcome = interruption.outcome;
+        if (outcome.status() == Outcome.Status.THREW) {
+            Queued thrower =
+                    unchecked.stream().filter(each -> each.ticket == interruption.ticket).findAny().orElseThrow();
+            stopAt(thrower.start);
+            thrower.launch.conclude(outcome);
+            throw new AssertionError("the launch did not throw");
+        }
+        Savepoint start = first;
+        String device = queue.device().description();
+        close();
+        scratch.clear();
+        hasFailed = true;
+        if (outcome.status() == Outcome.Status.LOST) {
+            interpreter.returnTo(start);
+            throw Chain.loss("a batch", new Execution(List.of(), outcome.diagnostics()), outcome.lostArrays());
+        }
+        Warnings.give("A batch starts again from " + start.place() + ", one launch at a time, since " + device
+                + " failed:", outcome.diagnostics());
+        note("starts again, since the device failed");
+        return interpreter.redoInJvm(start, "follows a failure of the device");
+    }
+}

@@ -1,0 +1,111 @@
+package dev.kernlift.internal.interpreter;
+
+/**
+ * One running method. Its slots are the local variables and then the operand stack. A slot has bits and a reference,
+ * of which a primitive uses the bits, unless the reference is a {@link Promise}. A long or a double is in the first of
+ * its two slots. The arguments of a call stay on the caller's stack until it returns, so the call can be made again.
+ */
+final class Frame {
+    final Routine routine;
+    /** It must not change, since a savepoint may share it. */
+    final Frame caller;
+    final int depth;
+    /** Whether it or a caller is a constructor. */
+    final boolean isInConstructor;
+    final Progress entry;
+    final long[] bits;
+    final Object[] references;
+    /** The first free slot. */
+    int top;
+    Op op;
+    /** How many savepoints there had been when it was made or copied. */
+    long generation;
+
+    /** How far the interpreter had come at some moment. */
+    static final class Progress {
+        final long instructions;
+        final long launches;
+        final long pins;
+        final int stores;
+
+        Progress(long instructions, long launches, long pins, int stores) {
+            this.instructions = instructions;
+            this.launches = launches;
+            this.pins = pins;
+            this.stores = stores;
+        }
+    }
+
+    Frame(Routine routine, Frame caller, Progress entry, long generation) {
+        this.routine = routine;
+        this.caller = caller;
+        this.entry = entry;
+        this.generation = generation;
+        depth = caller == null ? 0 : caller.depth + 1;
+        isInConstructor = routine.isConstructor || caller != null && caller.isInConstructor;
+        bits = new long[routine.slots];
+        references = new Object[routine.slots];
+        top = routine.locals;
+        op = routine.entry;
+    }
+
+    Frame copy(long newGeneration) {
+        Frame copy = new Frame(routine, caller, entry, newGeneration);
+        copy.takeSlots(0, this, 0, top);
+        copy.top = top;
+        copy.op = op;
+        return copy;
+    }
+
+    void takeSlots(int to, Frame source, int from, int count) {
+        for (int index = 0; index < count; index++) {
+            bits[to + index] = source.bits[from + index];
+            references[to + index] = source.references[from + index];
+        }
+    }
+
+    /** The slot of the instruction's first operand. */
+    int operands() {
+        return top - op.pops;
+    }
+
+    /** Replaces the instruction's operands by its result, if it has one, and goes on to the next. */
+    void finish(long resultBits, Object resultReference) {
+        int slot = operands();
+        top = slot + op.pushes;
+        if (op.pushes > 0) {
+            references[top - 1] = null;
+            bits[slot] = resultBits;
+            references[slot] = resultReference;
+        }
+        op = op.next;
+    }
+
+    /** The same for a result of some type that is boxed, or a promise. */
+    void finishWith(char type, Object result) {
+        boolean isReference = type == 'L' || type == 'V' || result instanceof Promise;
+        finish(isReference ? 0 : Values.unbox(result), isReference ? result : null);
+    }
+
+    /** The instruction's operands, which have these types: boxed, or as the promises that they are. */
+    Object[] boxOperands(char[] types) {
+        Object[] boxes = new Object[types.length];
+        int slot = operands();
+        for (int index = 0; index < types.length; slot += Values.slotsOf(types[index++])) {
+            boxes[index] = types[index] == 'L' || references[slot] != null
+                    ? references[slot] : Values.box(types[index], bits[slot]);
+        }
+        return boxes;
+    }
+
+    /** Has every slot that refers to one object refer to another. */
+    void replace(Object old, Object replacement) {
+        for (int slot = 0; slot < top; slot++) {
+            references[slot] = references[slot] == old ? replacement : references[slot];
+        }
+    }
+
+    StackTraceElement place() {
+        return routine.placeOf(op);
+    }
+}

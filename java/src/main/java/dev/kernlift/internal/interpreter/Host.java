@@ -1,0 +1,75 @@
+package dev.kernlift.internal.interpreter;
+
+import dev.kernlift.internal.bytecode.Member;
+
+/**
+ * What an {@link Interpreter} tells of the code that it runs, so that launches can be put off for as long as that code
+ * cannot tell. Any method that may wait for a device may instead take the interpreter back to a {@link Savepoint}.
+ */
+public interface Host {
+    /** What {@link #take} gives for a call that it leaves to the JVM. */
+    Object NOT_TAKEN = new Object();
+
+    /** Whether a call, as an instruction names it, may be a launch. The answer never changes. */
+    boolean mayLaunch(Member call);
+
+    /** Whether calls of this method are to be offered to {@link #take}. The answer never changes. */
+    boolean watches(Class<?> owner, String name);
+
+    /** Whether a static method does nothing but run its {@code Runnable} as a batch. */
+    boolean startsBatch(Class<?> owner, String name);
+
+    /**
+     * Makes a call in place of the JVM, now or later.
+     *
+     * @param arguments boxed, with any receiver first
+     * @param start from where the call can be made again
+     * @return its boxed result or a promise of it; or {@link #NOT_TAKEN}
+     */
+    Object take(Class<?> owner, String name, Object[] arguments, Savepoint start);
+
+    /** Stands in for a lambda of a launch, some of whose captures are promises. Null if it cannot. */
+    Object bind(LambdaSite site, Object[] captures, Savepoint start) throws Throwable;
+
+    /**
+     * A promise of an operation on boxed numbers and promises, or null if they are to be forced.
+     *
+     * @param operation {@code add}, {@code sub}, {@code mul}, {@code div}, {@code neg}, {@code convert}, or the name of
+     *     a method of {@code Math}
+     * @param type the descriptor of the result
+     */
+    Promise combine(String operation, char type, Object[] operands);
+
+    /** Waits for a promise, and gives its boxed value. */
+    Object force(Promise promise);
+
+    /** Before a primitive element is read. Null if the array has its value, or else an array of that one value. */
+    Object beforeLoad(Object array, int index);
+
+    /** Before a primitive element is stored. */
+    void beforeStore(Object array, int index);
+
+    /** Before a field or an element of references is stored, which a launch that was put off may yet read. */
+    void beforeStore();
+
+    /** Makes a primitive array, to which only frames refer until it {@link #escapes}. */
+    Object newArray(Class<?> element, int length);
+
+    /** Before about so many bytes are taken for other arrays, which the journal may keep alive. */
+    void beforeAllocation(long bytes);
+
+    /** Says that something else than a frame now refers to an object, which may be null. */
+    void escapes(Object object);
+
+    /** Waits for the launches, so that the clock counts their time. */
+    void beforeClock();
+
+    /** Brings all results home and keeps nothing, since the JVM is about to run code. The end has no reason. */
+    void release(String reason);
+
+    /** Called every few thousand instructions. Gives the instructions that take as long as a release would. */
+    long poll();
+
+    /** How many launches the process has made, by any means. */
+    long launchesOfProcess();
+}

@@ -1,0 +1,38 @@
+package dev.kernlift.internal.interpreter;
+
+import dev.kernlift.internal.base.NativeLibrary;
+import java.lang.invoke.MethodHandles;
+
+/** What bytecode may do and Java source may not. Classes and fields are reached with no check of access. */
+public final class Jvm {
+    /** Null where the JVM does not allow all of this. */
+    static final MethodHandles.Lookup TRUSTED = NativeLibrary.isLoaded() ? trustedLookup() : null;
+
+    private Jvm() {
+    }
+
+    /** Whether code can be interpreted in this JVM. */
+    public static boolean isSuitable() {
+        return TRUSTED != null;
+    }
+
+    /** An object whose constructor has not run. */
+    static native Object allocate(Class<?> type);
+
+    static native boolean isInitialised(Class<?> type);
+
+    /** It initialises the class. */
+    static native long fieldId(Class<?> owner, String name, String descriptor, boolean isStatic);
+
+    // The holder of a static field is its class. The type is a descriptor's letter.
+
+    static native long getBits(Object holder, long id, char type, boolean isStatic);
+
+    static native void setBits(Object holder, long id, char type, boolean isStatic, long bits);
+
+    static native Object getReference(Object holder, long id, boolean isStatic);
+
+    static native void setReference(Object holder, long id, boolean isStatic, Object value);
+
+    private static native MethodHandles.Lookup trustedLookup();
+}

@@ -1,0 +1,32 @@
+package dev.kernlift.internal.interpreter;
+
+import java.util.function.Consumer;
+
+/** The interpreter's state just before a launch. Going back to it takes back every store that was made since. */
+public final class Savepoint {
+    /** At the call, or at the instruction before that makes its lambda. */
+    final Frame frame;
+    final Op call;
+    final int stores;
+
+    Savepoint(Frame frame, Op call, int stores) {
+        this.frame = frame;
+        this.call = call;
+        this.stores = stores;
+    }
+
+    /** What is the same for all launches of one instruction. */
+    public Object instruction() {
+        return call;
+    }
+
+    /** Such as {@code Heat.java:12}. */
+    public String place() {
+        return Traces.placeIn(frame, call);
+    }
+
+    /** Gives each object and promise that its frames refer to. */
+    public void forEachReference(Consumer<Object> use) {
+        Interpreter.forEachReference(frame, use);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.kernlift.internal.launch;
+
+import dev.kernlift.internal.device.DeviceInfo;
+
+/** What the scheduler expects of a launch that could be fused with others. */
+public final class Estimate {
+    /** With the cost of launching it. */
+    public final double seconds;
+    /** If one work group did all of it; infinite if the lengths of its loops are not known. */
+    public final double secondsInOneGroup;
+    /** Whether no work item uses an element that another one writes. */
+    public final boolean isIndependent;
+    public final boolean hasLoops;
+
+    /** Called from native code. */
+    Estimate(double seconds, double secondsInOneGroup, boolean isIndependent, boolean hasLoops) {
+        this.seconds = seconds;
+        this.secondsInOneGroup = secondsInOneGroup;
+        this.isIndependent = isIndependent;
+        this.hasLoops = hasLoops;
+    }
+
+    /**
+     * Translates and plans a launch, and builds nothing. Null for one that must stay by itself: it is refused, may
+     * fault, has fast math or a warning, or cannot be queued.
+     */
+    public static Estimate of(Object kernel, long programs, DeviceInfo device, Launch launch) {
+        return of(programs, kernel, device.index(), launch.encode(device));
+    }
+
+    private static native Estimate of(long programs, Object kernel, int device, int[] request);
+}

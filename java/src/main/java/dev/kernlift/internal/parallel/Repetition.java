@@ -1,0 +1,96 @@
+package dev.kernlift.internal.parallel;
+
+import dev.kernlift.Parallel;
+import java.util.List;
+import java.util.function.IntConsumer;
+
+/**
+ * The kernel that runs some small loops in turn, many times over, as one work group. OpenCL has no barrier across
+ * groups. On a CPU the group is one work item, whose loops the driver can vectorise.
+ */
+final class Repetition {
+    private final int times;
+    private final Stage body;
+
+    /** One of the loops, and those after it. */
+    private static class Stage {
+        final int rows;
+        final int columns;
+        final Object body;
+        final Stage rest;
+
+        Stage(Loop loop, Stage rest) {
+            int[] range = loop.range();
+            columns = range[0];
+            rows = range.length > 1 ? range[1] : 1;
+            body = loop instanceof Each1 ? new Row(loop.body()) : loop.body();
+            this.rest = rest;
+        }
+
+        void run() {
+            for (int row = 0; row < rows; row++) {
+                for (int column = 0; column < columns; column++) {
+                    ((Parallel.Body2) body).accept(row, column);
+                }
+            }
+            if (rest != null) {
+                rest.run();
+            }
+        }
+    }
+
+    private static final class SharedStage extends Stage {
+        private final int width;
+
+        SharedStage(Loop loop, Stage rest, int width) {
+            super(loop, rest);
+            this.width = width;
+        }
+
+        @Override
+        void run() {
+            for (int index = Loop.getLocalId(0); index < rows * columns; index += width) {
+                if (body instanceof Row) {
+                    ((Row) body).accept(0, index);
+                } else {
+                    ((Parallel.Body2) body).accept(index / columns, index % columns);
+                }
+            }
+            Loop.globalBarrier();
+            if (rest != null) {
+                rest.run();
+            }
+        }
+    }
+
+    private static final class Row implements Parallel.Body2 {
+        private final IntConsumer body;
+
+        Row(Object body) {
+            this.body = (IntConsumer) body;
+        }
+
+        @Override
+        public void accept(int row, int column) {
+            body.accept(column);
+        }
+    }
+
+    /** Needs: loops of one or two dimensions. The group has {@code width} work items. */
+    Repetition(List<LoopLaunch> launches, int times, int width) {
+        this.times = times;
+        Stage first = null;
+        for (int index = launches.size() - 1; index >= 0; index--) {
+            Loop loop = launches.get(index).loop;
+            first = width == 1 ? new Stage(loop, first) : new SharedStage(loop, first, width);
+        }
+        body = first;
+    }
+
+    /** One work item on a device. Java never calls it. */
+    void run() {
+        for (int time = 0; time < times; time++) {
+            body.run();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+#include "native/runtime/batch/admission.h"
+
+#include <utility>
+
+#include "native/runtime/base/codes.h"
+#include "translator/support/format.h"
+
+namespace kernlift::runtime {
+
+Diagnostic NotQueued(std::string_view what, std::string remedy) {
+  return {.code = codes::kNotQueued,
+          .stage = Stage::kLaunch,
+          .cause = Format("the launch is not queued, since {}", what),
+          .remedy = std::move(remedy)};
+}
+
+std::optional<Diagnostic> ObstacleToQueueing(const Binding& binding, const LaunchPlan& plan,
+                                             bool has_watchdog) {
+  // After a failure a batch starts again, and must not resubmit what has made the device reset.
+  constexpr double kSafeFromWatchdog = 0.05;
+  if (has_watchdog && (!plan.effort.is_bounded || plan.seconds > kSafeFromWatchdog)) {
+    return NotQueued("it may run long on a device that has a watchdog",
+                     "Keep its arrays in a Resident block, or use a GPU that drives no display.");
+  }
+  if (binding.may_restart) {
+    return NotQueued("a work item may stop for a class's initialiser, or in a loop that waits",
+                     "Use the classes that its own plan names once before the batch.");
+  }
+  for (size_t i = 0; i < plan.buffers.size(); ++i) {
+    const BufferArgument& buffer = binding.buffers[i];
+    if (buffer.is_volatile || !plan.buffers[i].atomics.empty()) {
+      return NotQueued(Format("{} is atomic or volatile, and other threads may use it", buffer.name),
+                       "Use a reduction, or keep the launch's other arrays in a Resident block.");
+    }
+    if (!plan.buffers[i].written.empty() && !IsMadeOfArrays(binding, i))
+      return NotQueued(Format("it stores to the field {}", buffer.name),
+                       "Keep that data in a primitive array.");
+  }
+  return std::nullopt;
+}
+
+bool IsMadeOfArrays(const Binding& binding, size_t buffer) {
+  const BufferSource& source = binding.buffers[buffer].source;
+  return source.kind == BufferSource::Kind::kElements && !binding.shape.nodes[source.node].IsString();
+}
+
+}  // namespace kernlift::runtime

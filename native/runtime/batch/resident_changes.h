@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "native/runtime/queue/fence.h"
+#include "native/runtime/resident/resident_array.h"
+
+namespace kernlift::runtime {
+
+/// The resident arrays whose copies a batch has changed since Java last had all its results. Other threads
+/// may use them meanwhile, and wait at a fence when they do.
+class ResidentChanges {
+ public:
+  const Fence* fence() const { return fence_.get(); }
+
+  /// Call it before an upload or a launch changes the copy. Needs: the array's lock.
+  void Note(const std::shared_ptr<ResidentArray>& array, const Queue& queue);
+  /// Says that the changes stand. Needs: the queue has finished.
+  void Clear();
+  /// Takes them back, by having the next launch upload Java's contents. Gives the names of the arrays for
+  /// which Java does not have the contents from before.
+  std::vector<std::string> Undo();
+
+ private:
+  /// For each, whether Java had its newest contents.
+  std::map<std::shared_ptr<ResidentArray>, bool> arrays_;
+  std::shared_ptr<Fence> fence_;
+};
+
+}  // namespace kernlift::runtime
