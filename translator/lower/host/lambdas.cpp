@@ -60,7 +60,7 @@ std::string CaptureName(const FieldName& field, classfile::ClassLibrary& classes
 }  // namespace
 
 std::string SourceNameOf(const FieldName& field, classfile::ClassLibrary& classes) {
-  constexpr auto kFunctions = std::to_array<std::string_view>({"body", "operator", "rest"});
+  constexpr auto kFunctions = std::to_array<std::string_view>({"body", "operator", "earlier"});
   if (field.owner.starts_with(kLoopPackage) && std::ranges::count(kFunctions, field.name) > 0) return "";
   if (field.name.starts_with("arg$") && field.owner.find(kLambdaMark) != std::string::npos) {
     return CaptureName(field, classes);

@@ -10,8 +10,9 @@ import java.util.function.IntToLongFunction;
  * The translator sees the classes of both, so the casts cost nothing.
  */
 final class Both implements IntConsumer, Parallel.Body2, Parallel.Body3, IntToDoubleFunction, IntToLongFunction {
+    /** It may be another of these. The translator would make a loop of such a call if it came last. */
+    private final Object earlier;
     private final Object body;
-    private final Object rest;
 
     /** A body that is called only for the indices below its own size. */
     static final class Below implements IntConsumer {
@@ -31,38 +32,38 @@ final class Both implements IntConsumer, Parallel.Body2, Parallel.Body3, IntToDo
         }
     }
 
-    Both(Object body, Object rest) {
+    Both(Object earlier, Object body) {
+        this.earlier = earlier;
         this.body = body;
-        this.rest = rest;
     }
 
     @Override
     public void accept(int index) {
+        ((IntConsumer) earlier).accept(index);
         ((IntConsumer) body).accept(index);
-        ((IntConsumer) rest).accept(index);
     }
 
     @Override
     public void accept(int row, int column) {
+        ((Parallel.Body2) earlier).accept(row, column);
         ((Parallel.Body2) body).accept(row, column);
-        ((Parallel.Body2) rest).accept(row, column);
     }
 
     @Override
     public void accept(int layer, int row, int column) {
+        ((Parallel.Body3) earlier).accept(layer, row, column);
         ((Parallel.Body3) body).accept(layer, row, column);
-        ((Parallel.Body3) rest).accept(layer, row, column);
     }
 
     @Override
     public double applyAsDouble(int index) {
-        ((IntConsumer) body).accept(index);
-        return ((IntToDoubleFunction) rest).applyAsDouble(index);
+        ((IntConsumer) earlier).accept(index);
+        return ((IntToDoubleFunction) body).applyAsDouble(index);
     }
 
     @Override
     public long applyAsLong(int index) {
-        ((IntConsumer) body).accept(index);
-        return ((IntToLongFunction) rest).applyAsLong(index);
+        ((IntConsumer) earlier).accept(index);
+        return ((IntToLongFunction) body).applyAsLong(index);
     }
 }

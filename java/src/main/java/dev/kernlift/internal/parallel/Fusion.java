@@ -191,12 +191,11 @@ public final class Fusion {
         long items = largest(members);
         Loop widest = null;
         Object body = null;
-        for (int index = members.size() - 1; index >= 0; index--) {
-            LoopLaunch member = members.get(index);
+        for (LoopLaunch member : members) {
             boolean isShort = member.items() < items;
             Object own = isShort ? new Both.Below((int) member.items(), member.loop.body()) : member.loop.body();
-            body = body == null ? own : new Both(own, body);
-            widest = widest == null && !isShort ? member.loop : widest;
+            body = body == null ? own : new Both(body, own);
+            widest = isShort ? widest : member.loop;
         }
         return widest.withBody(body);
     }

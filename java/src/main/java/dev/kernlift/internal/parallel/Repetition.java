@@ -12,29 +12,29 @@ final class Repetition {
     private final int times;
     private final Stage body;
 
-    /** One of the loops, and those after it. */
+    /** One of the loops, and those before it. The translator would make a loop of a call that came last. */
     private static class Stage {
         final int rows;
         final int columns;
         final Object body;
-        final Stage rest;
+        final Stage earlier;
 
-        Stage(Loop loop, Stage rest) {
+        Stage(Loop loop, Stage earlier) {
             int[] range = loop.range();
             columns = range[0];
             rows = range.length > 1 ? range[1] : 1;
             body = loop instanceof Each1 ? new Row(loop.body()) : loop.body();
-            this.rest = rest;
+            this.earlier = earlier;
         }
 
         void run() {
+            if (earlier != null) {
+                earlier.run();
+            }
             for (int row = 0; row < rows; row++) {
                 for (int column = 0; column < columns; column++) {
                     ((Parallel.Body2) body).accept(row, column);
                 }
-            }
-            if (rest != null) {
-                rest.run();
             }
         }
     }
@@ -42,13 +42,16 @@ final class Repetition {
     private static final class SharedStage extends Stage {
         private final int width;
 
-        SharedStage(Loop loop, Stage rest, int width) {
-            super(loop, rest);
+        SharedStage(Loop loop, Stage earlier, int width) {
+            super(loop, earlier);
             this.width = width;
         }
 
         @Override
         void run() {
+            if (earlier != null) {
+                earlier.run();
+            }
             for (int index = Loop.getLocalId(0); index < rows * columns; index += width) {
                 if (body instanceof Row) {
                     ((Row) body).accept(0, index);
@@ -57,9 +60,6 @@ final class Repetition {
                 }
             }
             Loop.globalBarrier();
-            if (rest != null) {
-                rest.run();
-            }
         }
     }
 
@@ -79,12 +79,11 @@ final class Repetition {
     /** Needs: loops of one or two dimensions. The group has {@code width} work items. */
     Repetition(List<LoopLaunch> launches, int times, int width) {
         this.times = times;
-        Stage first = null;
-        for (int index = launches.size() - 1; index >= 0; index--) {
-            Loop loop = launches.get(index).loop;
-            first = width == 1 ? new Stage(loop, first) : new SharedStage(loop, first, width);
+        Stage last = null;
+        for (LoopLaunch launch : launches) {
+            last = width == 1 ? new Stage(launch.loop, last) : new SharedStage(launch.loop, last, width);
         }
-        body = first;
+        body = last;
     }
 
     /** One work item on a device. Java never calls it. */
