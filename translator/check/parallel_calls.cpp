@@ -18,11 +18,19 @@ constexpr std::string_view kParallel = "dev/kernlift/Parallel";
 /// Lambdas that capture lambdas are followed until there are this many, since a loop can chain them for ever.
 constexpr int kMaxLambdas = 64;
 
+/// Whether the method takes functions that are to run on a device. A batch's own code runs in Java.
+bool TakesFunctions(std::string_view owner, std::string_view name) {
+  return (owner == kParallel || owner == "dev/kernlift/OnDevices") && name != "on" &&
+         !name.starts_with("batch");
+}
+
+bool TakesFunctions(const classfile::MemberName& method) { return TakesFunctions(method.owner, method.name); }
+
 bool RefersToParallel(const classfile::ClassFile& type, const classfile::DynamicName& site) {
   return site.bootstrap < type.bootstraps.size() &&
          std::ranges::any_of(type.bootstraps[site.bootstrap].arguments, [&](uint16_t argument) {
            return type.pool.TagAt(argument) == classfile::Tag::kMethodHandle &&
-                  type.pool.Handle(argument).member.owner == kParallel;
+                  TakesFunctions(type.pool.Handle(argument).member);
          });
 }
 
@@ -31,7 +39,8 @@ bool UsesParallel(const classfile::ClassFile& type, const classfile::Body& body)
     const auto index = static_cast<uint32_t>(code.operand);
     if (code.opcode == classfile::Opcode::kInvokedynamic)
       return RefersToParallel(type, type.pool.Dynamic(index));
-    return code.opcode == classfile::Opcode::kInvokestatic && type.pool.Member(index).owner == kParallel;
+    return code.In(classfile::Opcode::kInvokestatic, classfile::Opcode::kInvokeinterface) &&
+           TakesFunctions(type.pool.Member(index));
   });
 }
 
@@ -62,11 +71,14 @@ class Tracer {
   void AddPassedFunctions(std::vector<PassedFunction>& found) {
     ir::ForEachInstruction(function_, [&](const ir::Instruction& call) {
       if (call.op == ir::Op::kClosure) AddMethodReference(call, found);
-      if (call.op != ir::Op::kInvoke || SymbolOf(call).owner != kParallel) return;
+      const bool has_receiver = call.op == ir::Op::kInvokeVirtual;
+      if ((call.op != ir::Op::kInvoke && !has_receiver) ||
+          !TakesFunctions(SymbolOf(call).owner, SymbolOf(call).name))
+        return;
       const std::vector<std::string> types = classfile::ParseSignature(SymbolOf(call).descriptor).parameters;
       for (size_t i = 0; i < types.size(); ++i) {
         if (!types[i].starts_with('L')) continue;
-        for (const ir::ValueId origin : OriginsOf(call.operands[i])) {
+        for (const ir::ValueId origin : OriginsOf(call.operands[has_receiver ? i + 1 : i])) {
           lambdas_ = 0;
           found.push_back({module_.locations[call.location].frame, classfile::ClassOfDescriptor(types[i]),
                            Describe(origin, types[i], "the function")});
@@ -79,7 +91,7 @@ class Tracer {
   /// `Parallel::forEach` is called elsewhere, with a function that nothing here shows.
   void AddMethodReference(const ir::Instruction& closure, std::vector<PassedFunction>& found) const {
     const classfile::MemberName& target = tables_.LambdaOf(closure.As<ir::SymbolId>()).target.member;
-    if (target.owner != kParallel) return;
+    if (!TakesFunctions(target)) return;
     for (const std::string& type : classfile::ParseSignature(target.descriptor).parameters) {
       if (!type.starts_with('L')) continue;
       found.push_back({module_.locations[closure.location].frame,

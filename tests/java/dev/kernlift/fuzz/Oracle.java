@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Runs a kernel's work items one after another as plain Java calls. None of Kernlift takes part. */
 final class Oracle {
@@ -36,9 +37,14 @@ final class Oracle {
      * @param stored gets the name and value of each of the kernel's scalar fields, as each step has left it
      */
     static Map<List<Integer>, Throwable> run(Subject subject, Set<List<Object>> stored) {
+        return run(subject, stored, Runnable::run);
+    }
+
+    /** The same, with each step of each item given to a runner. */
+    static Map<List<Integer>, Throwable> run(Subject subject, Set<List<Object>> stored, Consumer<Runnable> runner) {
         Oracle oracle = new Oracle(subject, stored);
         Object[] initial = oracle.readScalars();
-        Subject.forEachItem(subject, (step, x, y, z) -> oracle.step(step, List.of(x, y, z), initial));
+        Subject.forEachItem(subject, (step, x, y, z) -> oracle.step(step, List.of(x, y, z), initial, runner));
         oracle.writeScalars(initial);
         return oracle.faults;
     }
@@ -57,13 +63,13 @@ final class Oracle {
     }
 
     /** A store to one of the kernel's own scalar fields is private to the work item. */
-    private void step(int step, List<Integer> item, Object[] initial) {
+    private void step(int step, List<Integer> item, Object[] initial, Consumer<Runnable> runner) {
         if (faults.containsKey(item)) {
             return;
         }
         writeScalars(keptOverBarriers.getOrDefault(item, initial));
         try {
-            subject.item(step, item.get(0), item.get(1), item.get(2));
+            runner.accept(() -> subject.item(step, item.get(0), item.get(1), item.get(2)));
         } catch (RuntimeException | AssertionError fault) {
             faults.put(item, fault);
         }

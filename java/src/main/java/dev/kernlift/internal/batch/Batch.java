@@ -80,7 +80,7 @@ public final class Batch implements Host {
 
     @Override
     public Object take(Class<?> owner, String name, Object[] arguments, Savepoint start) {
-        if (transaction.hasFailed() || transaction.isAwaited()) {
+        if (!mayDefer()) {
             return NOT_TAKEN;
         }
         if (owner == Parallel.class) {
@@ -106,7 +106,7 @@ public final class Batch implements Host {
             }
         }
         Optional<MethodHandle> constructor = LateCaptures.constructorFor(site, late);
-        if (constructor.isEmpty() || transaction.hasFailed() || transaction.isAwaited()) {
+        if (constructor.isEmpty() || !mayDefer()) {
             return null;
         }
         for (int index = late.nextSetBit(0); index >= 0; index = late.nextSetBit(index + 1)) {
@@ -116,6 +116,22 @@ public final class Batch implements Host {
             }
         }
         return constructor.get().invokeExact(captures);
+    }
+
+    @Override
+    public boolean storeLater(Object array, int index, Promise value, Savepoint start) {
+        return mayDefer() && !BatchQueue.isResident(array)
+                && add(LoopLaunch.exact(1, ((Lazy) value).storeIn(array, index)), start);
+    }
+
+    @Override
+    public Object cloneLater(Object array, Savepoint start) {
+        if (!mayDefer() || !isHeld(array)) {
+            return null;
+        }
+        int length = Array.getLength(array);
+        Object clone = newArray(array.getClass().getComponentType(), length);
+        return takeBulk(Bulk.of("arraycopy", new Object[] {array, 0, clone, 0, length}), start) == null ? clone : null;
     }
 
     @Override
@@ -173,10 +189,12 @@ public final class Batch implements Host {
 
     @Override
     public void release(String reason) {
-        if (report.isWanted() && reason != null && !transaction.isOpen() && reason.contains(", which ")) {
-            transaction.note("is left to the JVM, since it " + reason);
-        }
         transaction.release(reason);
+    }
+
+    @Override
+    public void noteLeftToJvm(String reason) {
+        transaction.note("is left to the JVM, since it " + reason);
     }
 
     @Override
@@ -262,12 +280,16 @@ public final class Batch implements Host {
             return expression.evaluated;
         }
         double[] value = new double[1];
-        if (!add(LoopLaunch.exact(1, index -> value[0] = expression.getAsDouble()), start)) {
+        if (!add(LoopLaunch.exact(1, expression.storeIn(value, 0)), start)) {
             return null;
         }
         transaction.scratch.add(value);
         expression.evaluated = Lazy.cellOf(value);
         return expression.evaluated;
+    }
+
+    private boolean mayDefer() {
+        return !transaction.hasFailed() && !transaction.isAwaited();
     }
 
     private boolean add(Deferred launch, Savepoint start) {

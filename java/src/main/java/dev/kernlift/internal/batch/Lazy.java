@@ -5,6 +5,7 @@ import java.util.function.Consumer;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleSupplier;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.IntConsumer;
 
 /**
  * An expression over the results of reductions, which Java or a device can work out. A float is held as a double.
@@ -77,6 +78,12 @@ abstract class Lazy implements Promise, DoubleSupplier {
         @Override
         public double getAsDouble() {
             return result[0];
+        }
+
+        @Override
+        IntConsumer storeIn(Object array, int index) {
+            long[] longs = (long[]) array;
+            return item -> longs[index] = result[0];
         }
 
         @Override
@@ -193,6 +200,16 @@ abstract class Lazy implements Promise, DoubleSupplier {
     }
 
     abstract void forEachCell(Consumer<Cell> use);
+
+    /** The body of a launch of one work item that stores its value in an array of its type, or of doubles. */
+    IntConsumer storeIn(Object array, int index) {
+        if (array instanceof float[]) {
+            float[] floats = (float[]) array;
+            return item -> floats[index] = (float) getAsDouble();
+        }
+        double[] doubles = (double[]) array;
+        return item -> doubles[index] = getAsDouble();
+    }
 
     /** Its value. Needs: it is known. */
     Object box() {

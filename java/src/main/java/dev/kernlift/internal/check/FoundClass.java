@@ -32,7 +32,8 @@ final class FoundClass {
         superName = name == null ? null : outline.superName();
         isAbstract = name != null && outline.isAbstract();
         asksForIds = name != null && outline.mentionsAny(List.of("getGlobalId"));
-        namesParallel = name != null && outline.mentionsAny(List.of("dev/kernlift/Parallel"));
+        namesParallel = name != null
+                && outline.mentionsAny(List.of("dev/kernlift/Parallel", "dev/kernlift/OnDevices"));
     }
 
     byte[] read() throws IOException {

@@ -12,6 +12,7 @@ import java.util.Arrays;
 final class Calls {
     /** A deeper call is the JVM's, which then counts the stack as it always does. */
     private static final int MOST_DEPTH = 200;
+    private static final String CALLS = "calls ";
     private static final Member FINALIZE = new Member(null, "finalize", "()V");
 
     private final Interpreter interpreter;
@@ -35,7 +36,7 @@ final class Calls {
         Callee callee = link.select(receiver);
         boolean isEmptyConstructor = callee.owner.type == Object.class && link.isConstructor;
         if (reason != null) {
-            callInJvm(frame, link, "calls " + callee + ", which " + reason);
+            callInJvm(frame, link, callee, reason);
         } else if (isEmptyConstructor && !(receiver instanceof Heap.Unconstructed)) {
             frame.finish(0, null);
         } else if (callee.isPure || isEmptyConstructor) {
@@ -136,7 +137,7 @@ final class Calls {
         }
         boolean clonesArray = owner == Object.class && "clone".equals(name)
                 && frame.references[slot].getClass().isArray();
-        Object clone = clonesArray ? heap.cloneOf(frame.references[slot]) : null;
+        Object clone = clonesArray ? heap.cloneOf(frame) : null;
         if (clone != null) {
             frame.finish(0, clone);
         }
@@ -147,19 +148,20 @@ final class Calls {
         boolean isBatch = link.isStatic && host.startsBatch(callee.owner.type, callee.name.name)
                 && frame.references[frame.operands()] != null;
         Object method = frame.depth >= MOST_DEPTH ? "is nested too deeply" : isBatch ? interpreter.startRoutine()
+                : link.isWatched && !callee.owner.isOfJdk ? "cannot be queued here"
                 : callee.isPlain ? callee.owner.method(callee.name, host) : "Kernlift cannot see into";
         boolean isNew = receiver instanceof Heap.Unconstructed;
         if (isNew && method instanceof Routine && hasFinalizer(callee.owner.type)) {
             method = "has a finalizer";
         }
         if (!(method instanceof Routine)) {
-            callInJvm(frame, link, "calls " + callee + ", which " + method);
+            callInJvm(frame, link, callee, (String) method);
             return;
         }
         Routine routine = (Routine) method;
         if (routine.isResting() && routine.takesRest(interpreter.allowanceOf(routine))) {
             long launches = host.launchesOfProcess();
-            callInJvm(frame, link, "calls " + callee + ", which " + Interpreter.RUNS_LONG);
+            callInJvm(frame, link, callee, Interpreter.RUNS_LONG);
             routine.launches |= host.launchesOfProcess() != launches;
             return;
         }
@@ -180,8 +182,12 @@ final class Calls {
         return finalizer.owner.type != Object.class;
     }
 
-    private void callInJvm(Frame frame, CallLink link, String reason) throws Throwable {
+    private void callInJvm(Frame frame, CallLink link, Callee callee, String why) throws Throwable {
+        String reason = callee.owner.isHidden && why.startsWith(CALLS) ? why : CALLS + callee + ", which " + why;
         interpreter.leave(reason);
+        if (!callee.owner.isOfJdk && (callee.isPlain || link.isWatched)) {
+            host.noteLeftToJvm(reason);
+        }
         call(frame, link);
     }
 

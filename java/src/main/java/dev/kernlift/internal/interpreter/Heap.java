@@ -54,6 +54,20 @@ final class Heap {
         frame.finish(0, null);
     }
 
+    /** The same where the value is a promise. Says whether the host has taken the store. */
+    boolean storeElementLater(Frame frame) {
+        int slot = frame.operands();
+        Object array = frame.references[slot];
+        int index = checkIndex(array, (int) frame.bits[slot + 1]);
+        if (frame.isInConstructor || interpreter.reasonToCallInJvm(frame.op) != null
+                || !host.storeLater(array, index, (Promise) frame.references[slot + 2], interpreter.save(frame.op))) {
+            return false;
+        }
+        interpreter.noteLaunch(null);
+        frame.finish(0, null);
+        return true;
+    }
+
     /** From {@code getstatic} to {@code putfield}. */
     void accessField(Frame frame) {
         Op op = frame.op;
@@ -128,14 +142,19 @@ final class Heap {
         return true;
     }
 
-    /** A clone of an array; null for a primitive one that is long. */
-    Object cloneOf(Object array) {
+    /** A clone of the array that is the frame's operand; null if it is long and the host does not copy it. */
+    Object cloneOf(Frame frame) {
+        Object array = frame.references[frame.operands()];
         if (array instanceof Object[]) {
             return ((Object[]) array).clone();
         }
         int length = Array.getLength(array);
         if (length > MOST_COPIED) {
-            return null;
+            Object clone = frame.isInConstructor ? null : host.cloneLater(array, interpreter.save(frame.op));
+            if (clone != null) {
+                interpreter.noteLaunch(null);
+            }
+            return clone;
         }
         Object clone = Array.newInstance(array.getClass().getComponentType(), length);
         for (int index = 0; index < length; index++) {

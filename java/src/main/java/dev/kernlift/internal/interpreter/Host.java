@@ -31,6 +31,12 @@ public interface Host {
     /** Stands in for a lambda of a launch, some of whose captures are promises. Null if it cannot. */
     Object bind(LambdaSite site, Object[] captures, Savepoint start) throws Throwable;
 
+    /** Has the device store a promise in an element, as a launch. False if it is to be forced instead. */
+    boolean storeLater(Object array, int index, Promise value, Savepoint start);
+
+    /** A new array that the device will make a copy of a primitive one, as a launch; or null. */
+    Object cloneLater(Object array, Savepoint start);
+
     /**
      * A promise of an operation on boxed numbers and promises, or null if they are to be forced.
      *
@@ -66,6 +72,9 @@ public interface Host {
 
     /** Brings all results home and keeps nothing, since the JVM is about to run code. The end has no reason. */
     void release(String reason);
+
+    /** Says why the JVM runs a method of the program's, whose launches are then no part of the batch. */
+    void noteLeftToJvm(String reason);
 
     /** Called every few thousand instructions. Gives the instructions that take as long as a release would. */
     long poll();

@@ -281,9 +281,12 @@ public final class Interpreter {
         }
     }
 
-    /** Otherwise it forces the operands. */
+    /** Finishes an instruction that has promises among its operands, or else forces them. Says which. */
     private boolean promiseResult(Frame current) {
         int opcode = current.op.opcode;
+        if (opcode >= Opcodes.IASTORE && opcode <= Opcodes.SASTORE && heap.storeElementLater(current)) {
+            return true;
+        }
         String operation = Arithmetic.operationOf(opcode);
         if (operation != null
                 && promise(current, operation, Arithmetic.operandsOf(opcode), Arithmetic.typeOf(opcode))) {

@@ -55,8 +55,9 @@ final class Linker {
 
     /** A handle that does what an instruction of the caller would. The kinds are those of {@link MethodHandleInfo}. */
     static MethodHandle handle(ClassCode caller, int kind, Member member) {
-        MethodHandles.Lookup lookup = caller.lookup();
         Class<?> owner = caller.classNamed(member.owner);
+        // Some JDKs take an array's clone() for Object's protected one.
+        MethodHandles.Lookup lookup = owner.isArray() ? Jvm.TRUSTED : caller.lookup();
         MethodType type = caller.methodType(member.descriptor);
         try {
             switch (kind) {

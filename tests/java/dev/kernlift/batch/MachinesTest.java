@@ -1,0 +1,204 @@
+package dev.kernlift.batch;
+
+import static dev.kernlift.testing.TextAssertions.assertContains;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.kernlift.Kernlift;
+import dev.kernlift.KernliftException;
+import dev.kernlift.Parallel;
+import dev.kernlift.Resident;
+import dev.kernlift.Statistics;
+import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FakeCounters;
+import dev.kernlift.testing.FakeDriver;
+import dev.kernlift.testing.FallsBack;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.TreeSet;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Batches on the machines that the fake driver plays, and with little memory. */
+class MachinesTest {
+    private static final int INVALID_OPERATION = -59;
+
+    @TempDir
+    static Path folder;
+
+    @SuppressWarnings("try")
+    static final class Scenes {
+        private static final int N = 20_000;
+
+        private final int[] counts = new int[N];
+        private final int[] order = new int[N];
+        private final float[] scaled = new float[N];
+        private int[] latest = {0};
+        private int turns;
+
+        public static void main(String[] args) {
+            switch (args[0]) {
+                case "once" -> System.out.print(new Scenes().outcome() + " " + place());
+                case "sweep" -> sweep(Boolean.parseBoolean(args[1]));
+                case "lost" -> lost();
+                case "repeat" -> repeat();
+                case "on" -> on();
+                case "memory" -> new Scenes().memory();
+                default -> throw new IllegalArgumentException(args[0]);
+            }
+        }
+
+        private static String place() {
+            return Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place().toString();
+        }
+
+        private void program() {
+            for (int step = 0; step < 3; step++) {
+                Parallel.forEach(N, i -> counts[i] += 1 + order[counts[i] % N]);
+                float mean = (float) (Parallel.sumLong(N, i -> counts[i]) / (double) N);
+                float[] target = scaled;
+                Parallel.forEach(N, i -> target[i] += mean);
+                order[step + 1] = (int) scaled[0];
+                turns++;
+            }
+        }
+
+        private String outcome() {
+            Parallel.batch(this::program);
+            return counts[N - 1] + " " + scaled[N - 1] + " " + turns;
+        }
+
+        /** Fails each of the driver's calls in turn. */
+        private static void sweep(boolean isResident) {
+            FakeCounters driver = FakeCounters.ofThisJvm();
+            new Scenes().outcome();
+            long before = driver.calls();
+            new Scenes().outcome();
+            Set<String> outcomes = new TreeSet<>();
+            for (long call = 1, calls = driver.calls() - before; call <= calls; call++) {
+                Scenes scenes = new Scenes();
+                try (var kept = isResident ? Resident.of(scenes.counts) : null) {
+                    driver.failCall(call, INVALID_OPERATION);
+                    scenes.outcome();
+                    driver.stopFailing();
+                }
+                outcomes.add(scenes.counts[N - 1] + " " + scenes.scaled[N - 1] + " " + scenes.turns);
+            }
+            System.out.print(outcomes + " " + (driver.failures() > 50) + " " + driver.misuses());
+        }
+
+        private static void lost() {
+            Scenes scenes = new Scenes();
+            try (var kept = Resident.of(scenes.counts)) {
+                scenes.outcome();
+                FakeCounters.ofThisJvm().failFromCall(30, INVALID_OPERATION);
+                scenes.outcome();
+            } catch (KernliftException loss) {
+                System.out.print(loss.lostArrays() + " " + scenes.turns);
+            }
+        }
+
+        private static void repeat() {
+            float[][] plain = {new float[2 * N], new float[2 * N]};
+            Arrays.fill(plain[0], 0, 100, 1);
+            float[][] batched = {plain[0].clone(), plain[1].clone()};
+            Parallel.on("java").batch(() -> FusionTest.smooth(plain));
+            long launches = Kernlift.statistics().launches();
+            Parallel.batch(() -> FusionTest.smooth(batched));
+            System.out.print(place() + " " + (Kernlift.statistics().launches() - launches) + " "
+                    + Arrays.deepEquals(plain, batched));
+        }
+
+        private static void on() {
+            int[] cells = new int[N];
+            for (String devices : new String[] {" Spare ", "GPU", "java", "nonesuch"}) {
+                Statistics before = Kernlift.statistics();
+                Parallel.on(devices).forEach(N, i -> cells[i]++);
+                System.out.print(place() + ":" + (Kernlift.statistics().fallbacks() - before.fallbacks()) + " ");
+            }
+            Parallel.on("cpu").batch(() -> {
+                Parallel.forEach(N, i -> cells[i]++);
+                System.out.print(place() + " ");
+                Parallel.forEach(N, i -> cells[i]++);
+                Parallel.on("gpu").forEach(N, i -> cells[i] *= 2);
+            });
+            System.out.print(place() + " " + Parallel.sumLong(N, i -> cells[i]) / N + " " + place());
+        }
+
+        /** All of it together would take many times the heap. */
+        private void memory() {
+            Parallel.batch(() -> {
+                for (int step = 0; step < 400; step++) {
+                    int[] scratch = new int[1 << 18];
+                    int[] old = latest;
+                    int[] next = new int[1 << 18];
+                    Parallel.forEach(N, i -> scratch[i] = old[0] + 1);
+                    Parallel.forEach(N, i -> next[i] = scratch[N - 1 - i]);
+                    latest = next;
+                }
+                for (int step = 0; step < 1_000_000; step++) {
+                    Parallel.forEach(64, i -> counts[i]++);
+                }
+            });
+            System.out.print(latest[0] + " " + counts[0] + " " + place());
+        }
+    }
+
+    private static FakeDriver driver() {
+        return new FakeDriver(folder).platform("Acme");
+    }
+
+    private static ChildJvm.Result play(FakeDriver driver, String... scene) {
+        return new ChildJvm(folder).drivers(driver).run(Scenes.class, scene);
+    }
+
+    @Test
+    void aGpuGivesTheSameAnswer() {
+        assertEquals("4 8.0 3 GPU", play(driver().gpu("Sound"), "once").successfulOut());
+    }
+
+    @Test
+    @FallsBack
+    void soDoesJavaWithoutOpenCl() {
+        ChildJvm.Result result = new ChildJvm(folder).withoutOpenCl().run(Scenes.class, "once");
+        assertEquals("4 8.0 3 THREAD_POOL", result.successfulOut());
+    }
+
+    @Test
+    void aDeviceThatFailsMidwayHandsTheWholeBatchOnAndSaysSo() {
+        FakeDriver driver = driver().gpu("Tired").failFrom("clFinish", 2, INVALID_OPERATION).cpu("Spare");
+        ChildJvm.Result result = play(driver, "once");
+        assertEquals("4 8.0 3 CPU", result.successfulOut());
+        assertContains(result.err(), "A batch starts again from MachinesTest.java:", "Tired", "KL302 clFinish");
+    }
+
+    @Test
+    @FallsBack
+    void noFailedCallChangesTheAnswer() {
+        assertEquals("[4 8.0 3] true 0", play(driver().gpu("Flaky"), "sweep", "false").successfulOut());
+    }
+
+    @Test
+    void theOnlyCopyOfAResidentArrayIsReportedAsLost() {
+        assertEquals("[counts] 3", play(driver().gpu("Dying").cpu("Spare"), "lost").successfulOut());
+    }
+
+    @Test
+    void aGpuRunsALoopOfSmallLaunchesAsOneGroup() {
+        assertEquals("GPU 1 true", play(driver().gpu("Sound"), "repeat").successfulOut());
+    }
+
+    @Test
+    @FallsBack
+    void onChoosesDevicesAsTheSettingDoes() {
+        ChildJvm.Result result = play(driver().gpu("Sound").cpu("Spare"), "on");
+        assertEquals("CPU:0 GPU:0 THREAD_POOL:0 THREAD_POOL:1 CPU GPU 12 GPU", result.successfulOut());
+        assertContains(result.err(), "Parallel.on names \"nonesuch\"");
+    }
+
+    @Test
+    void memoryStaysFlat() {
+        ChildJvm.Result result = new ChildJvm(folder).option("-Xmx64m").run(Scenes.class, "memory");
+        assertEquals("400 1000000 CPU", result.successfulOut());
+    }
+}
