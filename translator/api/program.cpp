@@ -1,5 +1,7 @@
 #include "translator/api/program.h"
 
+#include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "translator/emit/emit.h"
@@ -70,9 +72,23 @@ bool Program::ArePlannedAlike(const LaunchFacts& one, const LaunchFacts& other) 
     const bool differs = one.scalars.at(Index(scalar)) != other.scalars.at(Index(scalar));
     if (differs && survey()->is_scalar_tracked[scalar]) return false;
   }
-  LaunchFacts rest = other;
-  rest.scalars = one.scalars;
-  return one == rest;
+  return one.ButForScalars() == other.ButForScalars();
+}
+
+size_t Program::HashForPlanning(const LaunchFacts& facts) const {
+  constexpr uint64_t kOddMultiplier = 0x9E3779B97F4A7C15;
+  uint64_t hash = facts.may_follow_fault ? 1 : 0;
+  const auto mix = [&](auto value) {
+    hash = (std::rotl(hash, 29) ^ static_cast<uint64_t>(value)) * kOddMultiplier;
+  };
+  for (const ir::ScalarId scalar : survey()->module.scalars.ids()) {
+    if (survey()->is_scalar_tracked[scalar]) mix(facts.scalars.at(Index(scalar)));
+  }
+  std::ranges::for_each(facts.global, mix);
+  std::ranges::for_each(facts.local, mix);
+  std::ranges::for_each(facts.buffer_lengths, mix);
+  mix(facts.passes);
+  return static_cast<size_t>(hash);
 }
 
 Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const Target& device,

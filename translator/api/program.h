@@ -41,6 +41,8 @@ class Program {
 
   /// Whether the two differ only in what no plan depends on, such as a time step or a seed.
   bool ArePlannedAlike(const LaunchFacts& one, const LaunchFacts& other) const;
+  /// The same for any two that are.
+  size_t HashForPlanning(const LaunchFacts& facts) const;
 
   /// Proves what it can of this launch and chooses a variant, or says what the device lacks. The number of
   /// different schedules that it gives is bounded. Equal arguments give a plan that may be used again.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "translator/support/diagnostic.h"
@@ -41,6 +42,10 @@ struct LaunchFacts {
   /// One for each buffer, in elements.
   std::vector<int64_t> buffer_lengths;
 
+  auto ButForScalars() const {
+    return std::tie(dimensions, global, local, local_is_derived, passes, may_follow_fault, group_limit,
+                    buffer_lengths);
+  }
   bool operator==(const LaunchFacts&) const = default;
 };
 

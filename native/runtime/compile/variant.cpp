@@ -1,6 +1,7 @@
 #include "native/runtime/compile/variant.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "native/runtime/base/background.h"
@@ -17,6 +18,11 @@ constexpr size_t kMaxRememberedSizes = 1024;
 
 uint64_t GroupThatFitsStack(const Source& source, const driver::Device& device) {
   return device.target.group_private_bytes / std::max<uint64_t>(source.private_bytes, 1);
+}
+
+// A driver may compile again for each size of group, and for ranges that need wider ids.
+std::pair<std::array<size_t, 3>, size_t> SizeClassOf(const LaunchPlan& plan) {
+  return {plan.local, std::bit_width(std::ranges::max(plan.global) + 1)};
 }
 
 std::string BuildNotice(const Source& source, const driver::Device& device, const BinaryCache& cache) {
@@ -88,13 +94,13 @@ std::string Variant::LimitOfStack() const {
 bool Prepared::HasRun() const {
   if (*is_known_to_have_run) return true;
   const std::lock_guard lock(variant->mutex);
-  return *is_known_to_have_run = variant->launched.contains({plan.global, plan.local});
+  return *is_known_to_have_run = variant->launched.contains(SizeClassOf(plan));
 }
 
 void Prepared::NoteRun() const {
   const std::lock_guard lock(variant->mutex);
   if (variant->launched.size() == kMaxRememberedSizes) variant->launched.clear();
-  variant->launched.insert({plan.global, plan.local});
+  variant->launched.insert(SizeClassOf(plan));
 }
 
 Diagnostics OnDevice(Diagnostics diagnostics, const driver::Device& device) {

@@ -38,8 +38,8 @@ struct Variant {
   /// What each of its arguments is set to: a scalar's bits, or a buffer's number.
   std::vector<std::optional<uint64_t>> arguments;
   Diagnostics failure;  ///< Why it will never be used.
-  /// The global and group sizes that it has run with. A driver may compile again for each new pair.
-  std::set<std::pair<std::array<size_t, 3>, std::array<size_t, 3>>> launched;
+  /// The sizes of group that it has run with, each with the bits that the range's largest size takes.
+  std::set<std::pair<std::array<size_t, 3>, size_t>> launched;
 };
 
 /// A plan whose variant is built and allows its groups.

@@ -42,11 +42,11 @@ Diagnostic DescribeDemotion(Diagnostic reason) {
 Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& device,
                                                           const LaunchFacts& facts, const Options& options,
                                                           Outcome& outcome) {
-  auto known = plans_.Find([&](const auto& each) {
-    return each->device == &device && each->options == options && !each->IsOutdated() &&
-           program_->ArePlannedAlike(each->facts, facts);
-  });
-  if (!known) {
+  const size_t hash =
+      program_->HashForPlanning(facts) + 2 * std::hash<const void*>()(&device) + (options.fast_math ? 1 : 0);
+  std::shared_ptr<const KnownPlan> known = FindPlan(hash);
+  if (!known || known->device != &device || known->options != options || known->IsOutdated() ||
+      !program_->ArePlannedAlike(known->facts, facts)) {
     const Traced building(Activity::kBuild);
     const size_t builds_before = outcome.builds;
     Result<Prepared> result = PlanAndBuild(device, facts, options, outcome);
@@ -56,11 +56,27 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
     const auto prepared = std::make_shared<const Prepared>(std::move(*result));
     known = std::make_shared<const KnownPlan>(
         KnownPlan{&device, facts, options, prepared, WishFor(device, prepared->plan, options)});
-    plans_.RemoveIf([](const auto& each) { return each->IsOutdated(); });
-    plans_.Put(known);
+    KeepPlan(hash, known);
   }
   if (known->wish) CountLoss(known->wish, *known->prepared, facts.passes, options);
   return known->prepared;
+}
+
+std::shared_ptr<const Variants::KnownPlan> Variants::FindPlan(size_t hash) {
+  const std::lock_guard lock(mutex_);
+  const auto found = plans_.find(hash);
+  return found == plans_.end() ? nullptr : found->second;
+}
+
+// The plan that makes way is taken as if at random, so a loop with more sizes than there is room for still
+// finds some.
+void Variants::KeepPlan(size_t hash, std::shared_ptr<const KnownPlan> plan) {
+  const std::lock_guard lock(mutex_);
+  if (plans_.size() >= kKnownPlans) {
+    const auto next = plans_.upper_bound(hash);
+    plans_.erase(next != plans_.end() ? next : plans_.begin());
+  }
+  plans_[hash] = std::move(plan);
 }
 
 std::shared_ptr<Variants::Wish> Variants::WishFor(const driver::Device& device, const LaunchPlan& plan,
@@ -101,7 +117,8 @@ void Variants::Reject(const Prepared& prepared, const Diagnostics& reasons) {
     const std::lock_guard lock(prepared.variant->mutex);
     prepared.variant->failure = reasons;
   }
-  plans_.RemoveIf([&](const auto& each) { return each->prepared->variant == prepared.variant; });
+  const std::lock_guard lock(mutex_);
+  std::erase_if(plans_, [&](const auto& each) { return each.second->prepared->variant == prepared.variant; });
 }
 
 Result<Prepared> Variants::PlanAndBuild(const driver::Device& device, LaunchFacts facts,
@@ -158,6 +175,7 @@ std::shared_ptr<Variant> Variants::SlotFor(const std::shared_ptr<DeviceContext>&
   const std::lock_guard lock(mutex_);
   std::shared_ptr<Variant>& slot = variants_[{&context->device(), options.fast_math, key}];
   if (!slot || slot->context != context) {
+    std::erase_if(plans_, [](const auto& each) { return each.second->IsOutdated(); });
     const std::shared_ptr<Variant> retired = std::exchange(slot, std::make_shared<Variant>());
     slot->context = context;
     if (retired) slot->speed = retired->speed;

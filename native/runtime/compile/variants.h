@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "native/runtime/compile/variant.h"
-#include "translator/support/recent_cache.h"
 
 namespace kernlift::runtime {
 
@@ -53,9 +52,12 @@ class Variants {
   /// With whether math is fast, and the plan's schedule.
   using VariantKey = std::tuple<const driver::Device*, bool, std::string>;
 
-  /// Enough for the few sizes that a loop alternates between, on each of several threads.
-  static constexpr size_t kKnownPlans = 32;
+  /// Enough for a loop whose sizes change at each turn, as an elimination's do, to be planned only once. A
+  /// plan takes about 2 KB.
+  static constexpr size_t kKnownPlans = 4096;
 
+  std::shared_ptr<const KnownPlan> FindPlan(size_t hash);
+  void KeepPlan(size_t hash, std::shared_ptr<const KnownPlan> plan);
   /// Null unless the plan has a shortfall that may yet be made good.
   std::shared_ptr<Wish> WishFor(const driver::Device& device, const LaunchPlan& plan, const Options& options);
   Result<Prepared> PlanAndBuild(const driver::Device& device, LaunchFacts facts, const Options& options,
@@ -69,8 +71,8 @@ class Variants {
 
   std::shared_ptr<const Program> program_;
   BinaryCache cache_;
-  RecentCache<KnownPlan> plans_{kKnownPlans};
   std::mutex mutex_;
+  std::map<size_t, std::shared_ptr<const KnownPlan>> plans_;  ///< By a hash of what they are for.
   std::map<VariantKey, std::shared_ptr<Variant>> variants_;
   std::map<VariantKey, std::shared_ptr<Wish>> wishes_;
 };

@@ -38,6 +38,13 @@ public abstract class Loops {
         }
     }
 
+    static void inBatch(int[] data) {
+        Parallel.batch(() -> {
+            System.out.println("only Java runs this");
+            Parallel.on("gpu").forEach(data.length, i -> Thread.yield()); // error[KL104]
+        });
+    }
+
     static void asObject() {
         Parallel.forEach(3, new IntConsumer() {
             @Override

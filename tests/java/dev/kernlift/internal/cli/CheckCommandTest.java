@@ -120,7 +120,7 @@ class CheckCommandTest {
         assertReportsMarks("lambdas", out);
         assertContains(out, "at lambdas.Loops.throughLocals(Loops.java:", "run-time object in body,",
                 "run-time object in Loops.KEPT,", "the argument of Parallel::forEach",
-                "no kernels and 15 functions passed to Parallel");
+                "no kernels and 16 functions passed to Parallel");
     }
 
     @Test
