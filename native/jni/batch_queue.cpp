@@ -183,7 +183,8 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_Estimate_
         [&](runtime::LargeStack&) { plan = program.Preview(request.facts, target, request.options); });
     // Fast math would let the driver fuse a multiplication of one launch with an addition of the next.
     if (!plan || !plan->cannot_fault || request.options.fast_math || program.binding().fast_math ||
-        !program.binding().warnings.empty() || runtime::ObstacleToQueueing(program.binding(), *plan, false))
+        !program.binding().warnings.empty() ||
+        runtime::ObstacleToQueueing(program.binding(), *plan, request, false))
       return nullptr;
     const double in_group = plan->effort.is_bounded
                                 ? 1e-9 * plan->effort.steps / target.costs.machine.group_steps_per_nanosecond

@@ -55,6 +55,23 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArra
   });
 }
 
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArray_openBlock(JNIEnv* env,
+                                                                                            jclass /*type*/,
+                                                                                            jlong number) {
+  Guarded(env, [&] { runtime::OpenBlock(number); });
+}
+
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArray_closeBlock(JNIEnv* env,
+                                                                                             jclass /*type*/,
+                                                                                             jlong number,
+                                                                                             jobject report) {
+  Guarded(env, [&] {
+    runtime::Outcome outcome;
+    runtime::CloseBlock(number, outcome);
+    WriteOutcome(env, outcome, nullptr, report);
+  });
+}
+
 extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArray_fetchRows(JNIEnv* env,
                                                                                             jclass /*type*/,
                                                                                             jobjectArray rows,

@@ -36,6 +36,7 @@ class OneArray final : public HostBuffer {
     return UpdateAtomically(env_, array_, combiner, changes);
   }
   bool IsOneArray() const override { return true; }
+  int64_t ReachingBlock() const override { return BlockThatReaches(env_, array_, 1); }
   int32_t IdentityHash() const override {
     static const KnownClass kSystem(env_, "java/lang/System");
     static jmethodID hash = kSystem.StaticMethod(env_, "identityHashCode", "(Ljava/lang/Object;)I");

@@ -95,11 +95,23 @@ std::unique_ptr<runtime::HostBuffer> JoinedArrays::Retain() const {
   return std::make_unique<RetainedArrays>(std::move(rows), type_);
 }
 
+bool JoinedArrays::HasRow(const Weak& row) const {
+  const Local<> array = row.Lock(env_);
+  return array && table_.rows.Find(*array) != ObjectIndex::kAbsent;
+}
+
 bool JoinedArrays::Includes(const HostBuffer& retained) const {
-  return std::ranges::any_of(RetainedArrays::RowsOf(retained), [&](const RetainedArrays::Row& row) {
-    const Local<> array = row.array.Lock(env_);
-    return array && table_.rows.Find(*array) != ObjectIndex::kAbsent;
-  });
+  return std::ranges::any_of(RetainedArrays::RowsOf(retained),
+                             [&](const auto& row) { return HasRow(row.array); });
+}
+
+bool JoinedArrays::IncludesAll(const HostBuffer& retained) const {
+  return std::ranges::all_of(RetainedArrays::RowsOf(retained),
+                             [&](const auto& row) { return HasRow(row.array); });
+}
+
+int64_t JoinedArrays::ReachingBlock() const {
+  return table_.rows.size() == 0 ? 0 : BlockThatReaches(env_, table_.rows.objects(), table_.rows.size());
 }
 
 bool JoinedArrays::Is(const HostBuffer& retained) const {

@@ -24,9 +24,12 @@ class JoinedArrays final : public runtime::HostBuffer {
   size_t Update(Combiner combiner, std::span<const runtime::Change> changes) override;
   std::unique_ptr<HostBuffer> Retain() const override;
   bool Includes(const HostBuffer& retained) const override;
+  bool IncludesAll(const HostBuffer& retained) const override;
+  int64_t ReachingBlock() const override;
   bool Is(const HostBuffer& retained) const override;
 
  private:
+  bool HasRow(const Weak& row) const;
   bool HasShortRows(Span span) const;
   size_t RowAt(int64_t element) const;
   /// Calls `work` with a thread's environment, a row, its part of the span and where the row starts.

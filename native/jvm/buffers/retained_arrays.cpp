@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "native/jvm/base/elements.h"
+#include "native/jvm/base/support.h"
 
 namespace kernlift::jvm {
 
@@ -43,6 +44,12 @@ void RetainedArrays::WriteChanges(const runtime::Versions& versions) {
 bool RetainedArrays::IsGone() const {
   JNIEnv* env = rows_.front().array.env();
   return std::ranges::all_of(rows_, [env](const Row& row) { return row.array.IsGone(env); });
+}
+
+int64_t BlockThatReaches(JNIEnv* env, jobject arrays, int32_t count) {
+  static const KnownClass kReach(env, "dev/kernlift/internal/upcall/Reach");
+  static jmethodID find = kReach.StaticMethod(env, "blockOf", "(Ljava/lang/Object;I)J");
+  return Checked(env, env->CallStaticLongMethod(*kReach, find, arrays, count));
 }
 
 }  // namespace kernlift::jvm

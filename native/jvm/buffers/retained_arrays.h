@@ -43,4 +43,7 @@ class RetainedArrays final : public runtime::HostBuffer {
   Primitive type_;
 };
 
+/// As `HostBuffer::ReachingBlock`, for one primitive array, or for so many at the start of an `Object[]`.
+int64_t BlockThatReaches(JNIEnv* env, jobject arrays, int32_t count);
+
 }  // namespace kernlift::jvm

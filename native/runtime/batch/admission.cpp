@@ -15,7 +15,7 @@ Diagnostic NotQueued(std::string_view what, std::string remedy) {
 }
 
 std::optional<Diagnostic> ObstacleToQueueing(const Binding& binding, const LaunchPlan& plan,
-                                             bool has_watchdog) {
+                                             const Request& request, bool has_watchdog) {
   // After a failure a batch starts again, and must not resubmit what has made the device reset.
   constexpr double kSafeFromWatchdog = 0.05;
   if (has_watchdog && (!plan.effort.is_bounded || plan.seconds > kSafeFromWatchdog)) {
@@ -28,9 +28,9 @@ std::optional<Diagnostic> ObstacleToQueueing(const Binding& binding, const Launc
   }
   for (size_t i = 0; i < plan.buffers.size(); ++i) {
     const BufferArgument& buffer = binding.buffers[i];
-    if (buffer.is_volatile || !plan.buffers[i].atomics.empty()) {
+    if ((buffer.is_volatile || !plan.buffers[i].atomics.empty()) && request.KeeperOf(i) == nullptr) {
       return NotQueued(Format("{} is atomic or volatile, and other threads may use it", buffer.name),
-                       "Use a reduction, or keep the launch's other arrays in a Resident block.");
+                       "Use a reduction, or an atomic array that is in a Resident block.");
     }
     if (!plan.buffers[i].written.empty() && !IsMadeOfArrays(binding, i))
       return NotQueued(Format("it stores to the field {}", buffer.name),

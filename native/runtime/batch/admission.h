@@ -12,7 +12,7 @@ Diagnostic NotQueued(std::string_view what, std::string remedy);
 
 /// Why the launch needs Java's memory or Java's attention while it runs, if it does.
 std::optional<Diagnostic> ObstacleToQueueing(const Binding& binding, const LaunchPlan& plan,
-                                             bool has_watchdog);
+                                             const Request& request, bool has_watchdog);
 
 /// Whether a buffer has the elements of primitive arrays, as opposed to fields, text or structure.
 bool IsMadeOfArrays(const Binding& binding, size_t buffer);

@@ -157,7 +157,7 @@ void BatchQueue::Enqueue(Executable& executable, Request& request, const Ticket&
   if (IsBacklogFull()) Wait();
   const ResidentLock lock(request, device_, outcome);
   if (outcome.status != Status::kDone) return;
-  if (!lock.ServesAll()) {
+  if (!lock.ServesAll(request)) {
     return outcome.Refuse(
         {NotQueued("it reaches a resident array in another way than Resident.of was given it",
                    "Give Resident.of the arrays that the launches use.")});
@@ -172,7 +172,8 @@ void BatchQueue::Enqueue(Executable& executable, Request& request, const Ticket&
   const Prepared& prepared = **found;
   const LaunchPlan& plan = prepared.plan;
   const std::shared_ptr<DeviceContext>& context = prepared.variant->context;
-  if (const auto obstacle = ObstacleToQueueing(sized.program().binding(), plan, context->HasWatchdog()))
+  if (const auto obstacle =
+          ObstacleToQueueing(sized.program().binding(), plan, request, context->HasWatchdog()))
     return outcome.Refuse({*obstacle});
   if (is_fused && !(plan.cannot_fault && (plan.is_independent || plan.global == plan.local)))
     return outcome.Refuse({NotQueued("fusing it may change its results", "")});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <iterator>
+#include <map>
 
 #include "native/os/lasting.h"
 #include "native/runtime/base/codes.h"
@@ -18,6 +19,8 @@ using ResidentList = std::vector<std::shared_ptr<ResidentArray>>;
 struct Register {
   std::mutex mutex;
   ResidentList arrays;
+  std::map<int64_t, ResidentList> blocks;  ///< What has been kept for each that is open.
+  int host_accesses = 0;
   uint64_t edition = 0;  ///< Counts the changes.
   std::atomic<bool> is_empty{true};
 };
@@ -54,6 +57,21 @@ ResidentSearch Search(const Register& all, const HostBuffers& buffers) {
   return search;
 }
 
+/// Keeps the buffers that a block reaches, and says whether there were any. Needs: the register's lock.
+bool KeepReached(Register& all, const HostBuffers& buffers, const ResidentSearch& search) {
+  // Each launch looks through the register. Further arrays travel as if no block reached them.
+  constexpr size_t kMostForBlock = 4096;
+  if (all.blocks.empty() || all.host_accesses > 0) return false;
+  const size_t before = all.arrays.size();
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    if (std::ranges::count(search.finds, std::optional(i), &ResidentSearch::Find::user) > 0) continue;
+    const auto block = all.blocks.find(buffers[i]->ReachingBlock());
+    if (block != all.blocks.end() && block->second.size() < kMostForBlock)
+      block->second.push_back(all.arrays.emplace_back(std::make_shared<ResidentArray>(*buffers[i], false)));
+  }
+  return all.arrays.size() > before;
+}
+
 /// Calls `change` with the records, and then drops those that nobody keeps or can reach.
 template <typename Change>
 void ChangeRegister(const Change& change) {
@@ -67,7 +85,7 @@ void ChangeRegister(const Change& change) {
     return is_over;
   });
   ++all.edition;
-  all.is_empty = all.arrays.empty();
+  all.is_empty = all.arrays.empty() && all.blocks.empty();
 }
 
 template <typename Use>
@@ -77,6 +95,13 @@ void WithEachPart(const HostBuffer& array, const Use& use) {
     const std::lock_guard lock(kept->mutex);
     use(*kept);
   }
+}
+
+void LetGo(ResidentArray& kept, Outcome& outcome) {
+  // Launches wait for this lock, and then find the results at home.
+  const std::lock_guard lock(kept.mutex);
+  if (!kept.is_scratch) kept.keepers == 1 ? kept.Close(outcome) : kept.Fetch(outcome);
+  --kept.keepers;
 }
 
 void ReportLoss(const ResidentArray& kept, Outcome& outcome) {
@@ -110,12 +135,19 @@ std::shared_ptr<ResidentArray> Keep(const HostBuffer& array, bool is_scratch) {
 }
 
 void Release(ResidentArray& kept, Outcome& outcome) {
-  {
-    // Launches wait for this lock, and then find the results at home.
-    const std::lock_guard lock(kept.mutex);
-    if (!kept.is_scratch) kept.keepers == 1 ? kept.Close(outcome) : kept.Fetch(outcome);
-    --kept.keepers;
-  }
+  LetGo(kept, outcome);
+  ChangeRegister([](ResidentList& /*arrays*/) {});
+}
+
+void OpenBlock(int64_t number) {
+  ChangeRegister([&](ResidentList& /*arrays*/) { TheRegister().blocks[number]; });
+}
+
+void CloseBlock(int64_t number, Outcome& outcome) {
+  ResidentList reached;
+  ChangeRegister(
+      [&](ResidentList& /*arrays*/) { reached = std::move(TheRegister().blocks.extract(number).mapped()); });
+  for (const std::shared_ptr<ResidentArray>& kept : reached) LetGo(*kept, outcome);
   ChangeRegister([](ResidentList& /*arrays*/) {});
 }
 
@@ -141,7 +173,7 @@ void FindUnfetched(const HostBuffer& array, Outcome& outcome) {
 
 void SendResident(HostBuffer& array) {
   WithEachPart(array, [&](ResidentArray& kept) {
-    if (array.Is(*kept.host)) {
+    if (array.IncludesAll(*kept.host)) {
       kept.Send(array);
       return;
     }
@@ -155,22 +187,24 @@ void SendResident(HostBuffer& array) {
 }
 
 bool IsResident(const HostBuffer& array) {
-  return !SelectResident([&](const ResidentArray& kept) { return array.Includes(*kept.host); }).empty();
+  return array.ReachingBlock() != 0 ||
+         !SelectResident([&](const ResidentArray& kept) { return array.Includes(*kept.host); }).empty();
 }
 
 void SupposeResident(Request& request, Residency& keeper) {
   request.kept.resize(request.buffers.size());
   for (size_t i = 0; i < request.buffers.size(); ++i) {
-    if (!SelectResident([&](const ResidentArray& kept) {
-           return request.buffers[i]->Is(*kept.host);
-         }).empty())
+    const HostBuffer& buffer = *request.buffers[i];
+    if (buffer.ReachingBlock() != 0 ||
+        !SelectResident([&](const ResidentArray& kept) { return buffer.Is(*kept.host); }).empty())
       request.kept[i] = &keeper;
   }
 }
 
-HostAccess::HostAccess(Outcome& outcome, const std::function<bool(const HostBuffer& kept)>& is_wanted)
-    : arrays_(SelectResident(
-          [&](const ResidentArray& kept) { return !kept.is_scratch && is_wanted(*kept.host); })) {
+HostAccess::HostAccess(Outcome& outcome, const std::function<bool(const HostBuffer& kept)>& is_wanted) {
+  ChangeRegister([](ResidentList& /*arrays*/) { ++TheRegister().host_accesses; });
+  arrays_ =
+      SelectResident([&](const ResidentArray& kept) { return !kept.is_scratch && is_wanted(*kept.host); });
   for (const auto& kept : arrays_) ++kept->host_accesses;
   for (const auto& kept : arrays_) {
     const std::lock_guard lock(kept->mutex);
@@ -182,6 +216,7 @@ HostAccess::HostAccess(Outcome& outcome, const std::function<bool(const HostBuff
 
 HostAccess::~HostAccess() {
   for (const auto& kept : arrays_) --kept->host_accesses;
+  ChangeRegister([](ResidentList& /*arrays*/) { --TheRegister().host_accesses; });
 }
 
 ResidentLock::ResidentLock(Request& request, const driver::Device& device, Outcome& outcome) {
@@ -214,8 +249,13 @@ void ResidentLock::NoteUse(const Request& request) const {
   }
 }
 
-bool ResidentLock::ServesAll() const {
-  return std::ranges::all_of(shares_, [](const Share& share) { return share.user.has_value(); });
+bool ResidentLock::ServesAll(const Request& request) const {
+  return std::ranges::all_of(shares_, [&](const Share& share) {
+    for (size_t i = 0; !share.user && i < request.buffers.size(); ++i) {
+      if (request.KeeperOf(i) == nullptr && request.buffers[i]->Includes(*share.array->host)) return false;
+    }
+    return true;
+  });
 }
 
 std::shared_ptr<ResidentArray> ResidentLock::ArrayOf(size_t buffer) const {
@@ -228,7 +268,13 @@ void ResidentLock::FindShares(Request& request) {
   if (all.is_empty) return;
   const std::lock_guard lock(all.mutex);
   ResidentSearch& search = request.resident_search;
-  if (search.edition != all.edition) search = Search(all, request.buffers);
+  if (search.edition != all.edition) {
+    search = Search(all, request.buffers);
+    if (KeepReached(all, request.buffers, search)) {
+      ++all.edition;
+      search = Search(all, request.buffers);
+    }
+  }
   shares_.reserve(search.finds.size());
   for (const auto& [place, user] : search.finds) shares_.push_back({all.arrays[place], user});
 }

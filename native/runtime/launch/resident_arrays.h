@@ -21,6 +21,11 @@ std::shared_ptr<ResidentArray> Keep(const HostBuffer& array, bool is_scratch);
 /// Fetches any results but a scratch array's, and counts one keeper less. The last frees the copy, and
 /// adds a diagnostic if Java has changed the array without sending it.
 void Release(ResidentArray& kept, Outcome& outcome);
+/// Opens a block that reaches many arrays. Whatever array or table of them a launch uses is kept from then
+/// on, in the form in which the launch has it. `HostBuffer::ReachingBlock` gives the number.
+void OpenBlock(int64_t number);
+/// Releases what has been kept for it.
+void CloseBlock(int64_t number, Outcome& outcome);
 /// Downloads the results that any part of the array has on a device.
 void FetchResident(const HostBuffer& array, Outcome& outcome);
 /// Adds a diagnostic for each part of the array that has results on a device.
@@ -57,8 +62,8 @@ class ResidentLock {
   ResidentLock(Request& request, const driver::Device& device, Outcome& outcome);
   /// Call it after the launch.
   void NoteUse(const Request& request) const;
-  /// Whether each kept array that the launch reaches is one of its buffers, and stays on the device for it.
-  bool ServesAll() const;
+  /// Whether each buffer that has any part of a kept array stays on the device.
+  bool ServesAll(const Request& request) const;
   /// The kept array that a buffer is, or null.
   std::shared_ptr<ResidentArray> ArrayOf(size_t buffer) const;
 

@@ -42,6 +42,10 @@ class HostBuffer {
   virtual std::unique_ptr<HostBuffer> Retain() const { return nullptr; }
   /// Whether this is, or has among its rows, an array behind a result of `Retain`.
   virtual bool Includes(const HostBuffer& /*retained*/) const { return false; }
+  /// Whether it has all of those arrays among its rows.
+  virtual bool IncludesAll(const HostBuffer& retained) const { return Is(retained); }
+  /// For one array or a table of them, the number of a `Resident` block that reaches them all; else 0.
+  virtual int64_t ReachingBlock() const { return 0; }
   /// Whether this is exactly the arrays behind a result of `Retain`, in their order.
   virtual bool Is(const HostBuffer& /*retained*/) const { return false; }
   /// For a result of `Retain`, whether the array has been collected.

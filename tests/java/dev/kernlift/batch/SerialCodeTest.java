@@ -119,7 +119,7 @@ class SerialCodeTest {
         String plan = Traffic.of(this::everything).plan();
         assertEquals(plain.seen, seen);
         assertContains(plan, "locked(), which is synchronized", "uses the volatile field flag", "uses reflection",
-                "Arrays.sort()");
+                "CompletableFuture.supplyAsync()");
     }
 
     @Test

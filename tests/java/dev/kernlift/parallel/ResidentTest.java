@@ -387,9 +387,6 @@ class ResidentTest {
 
     @Test
     void mistakesAreNamed() {
-        assertContains(assertThrows(IllegalArgumentException.class, () -> Resident.of(values, new String[1]))
-                .getMessage(), "java.lang.String[]");
-        assertThrows(IllegalArgumentException.class, () -> Resident.of(5));
         assertThrows(NullPointerException.class, () -> Resident.of(values, null));
         add(values, 1);
         assertAll(1, values);

@@ -4,13 +4,11 @@ import dev.kernlift.internal.base.Garbage;
 import dev.kernlift.internal.chain.Chain;
 import dev.kernlift.internal.launch.Outcome;
 import dev.kernlift.internal.launch.ResidentArray;
+import dev.kernlift.internal.upcall.Reach;
 import java.lang.ref.Cleaner;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -32,9 +30,10 @@ import java.util.logging.Logger;
 public final class Resident implements AutoCloseable {
     private final Leases leases = new Leases();
     private final Cleaner.Cleanable guard = Garbage.afterDrop(this, leases);
-    /** Each once, in the order given. Null once closed. */
-    private List<ResidentArray> kept = new ArrayList<>();
-    private final Map<Object, ResidentArray> byArray = new IdentityHashMap<>();
+    /** Null once closed. */
+    private Reach reach;
+    /** The arrays within that reach, in one for each type. Null once closed. */
+    private List<ResidentArray> all;
 
     /** Ends a block that was dropped. Nobody is there to catch an exception. */
     private static final class Leases implements Runnable {
@@ -44,14 +43,18 @@ public final class Resident implements AutoCloseable {
             all.add(lease);
         }
 
-        @Override
-        public synchronized void run() {
+        synchronized List<Outcome> end() {
             List<Outcome> outcomes = new ArrayList<>();
             for (ResidentArray.Lease lease : all) {
                 outcomes.add(lease.end());
             }
+            return outcomes;
+        }
+
+        @Override
+        public void run() {
             try {
-                requireNoLoss(outcomes);
+                requireNoLoss(end());
             } catch (KernliftException e) {
                 Logger.getLogger("dev.kernlift").logp(Level.WARNING, "Kernlift", null,
                         "A Resident was dropped without close(), and " + e.getMessage());
@@ -59,51 +62,51 @@ public final class Resident implements AutoCloseable {
         }
     }
 
-    private Resident() {
+    private Resident(Object[] roots) {
+        reach = new Reach(roots);
+        all = partsOf(reach);
     }
 
     /**
-     * Starts to keep the arrays. Each is copied to the device by the first launch that needs it.
-     *
-     * @param arrays of primitive types, of any rank
-     * @throws IllegalArgumentException for anything else
+     * Starts to keep the primitive arrays that are given, and those that the given objects reach now. Each is copied to
+     * the device by the first launch that needs it. The other fields of objects still travel at each launch.
      */
-    public static Resident of(Object... arrays) {
-        Object[] given = listOf(arrays);
-        for (Object array : given) {
-            if (!ResidentArray.canKeep(array)) {
-                throw new IllegalArgumentException("only arrays of primitive types can be resident, not a "
-                        + array.getClass().getTypeName());
+    public static Resident of(Object... objects) {
+        Object[] given = listOf(objects);
+        Resident resident = new Resident(given);
+        for (Object each : given) {
+            if (ResidentArray.canKeep(each)) {
+                ResidentArray array = new ResidentArray(each);
+                array.keep(false);
+                resident.leases.add(array.lease());
             }
         }
-        Resident resident = new Resident();
-        for (Object array : given) {
-            resident.add(array);
-        }
+        resident.leases.add(ResidentArray.keepWithin(resident.reach));
         return resident;
     }
 
     /**
-     * Brings home what launches have written to these arrays, or with no argument to all. They stay on the device too.
+     * Brings home what launches have written to these arrays and to those that these objects reach, or with no argument
+     * to all. They stay on the device too.
      *
-     * @throws IllegalArgumentException for an array that was not given to {@link #of}
+     * @throws IllegalArgumentException for anything that what was given to {@link #of} did not reach
      * @throws KernliftException if the device has failed and taken results with it
      */
-    public synchronized void fetch(Object... arrays) {
-        bringHome(select(arrays), ResidentArray::fetch);
+    public synchronized void fetch(Object... objects) {
+        requireNoLoss(fetchAll(select(objects)));
     }
 
     /**
-     * Says that Java has changed these arrays, or with no argument all. The next launch that needs one copies it again,
-     * in place of any results that were not fetched.
+     * Says that Java has changed these arrays and those that these objects reach, or with no argument all. The next
+     * launch that needs one copies it again, in place of any results that were not fetched.
      *
-     * @throws IllegalArgumentException for an array that was not given to {@link #of}
-     * @throws KernliftException if no array is named, and one has results that were not fetched
+     * @throws IllegalArgumentException as {@link #fetch} does
+     * @throws KernliftException if nothing is named, and an array has results that were not fetched
      */
-    public synchronized void send(Object... arrays) {
-        List<ResidentArray> selected = select(arrays);
+    public synchronized void send(Object... objects) {
+        List<ResidentArray> selected = select(objects);
         List<Diagnostic> dropped = new ArrayList<>();
-        if (selected == kept) {
+        if (selected == all) {
             selected.forEach(array -> dropped.addAll(array.unfetched()));
         }
         if (!dropped.isEmpty()) {
@@ -114,6 +117,16 @@ public final class Resident implements AutoCloseable {
     }
 
     /**
+     * Drops the results that were not fetched from these arrays and those that these objects reach, or with no argument
+     * from all. They keep what Java has, so scratch does not come home when the block is closed.
+     *
+     * @throws IllegalArgumentException as {@link #fetch} does
+     */
+    public synchronized void discard(Object... objects) {
+        select(objects).forEach(ResidentArray::send);
+    }
+
+    /**
      * Brings every change home and frees the device's copies. Closing again does nothing.
      *
      * @throws KernliftException once all that can be is home: if the device has failed and taken results with it, or if
@@ -121,58 +134,58 @@ public final class Resident implements AutoCloseable {
      */
     @Override
     public synchronized void close() {
-        List<ResidentArray> all = kept == null ? List.of() : kept;
-        kept = null;
-        byArray.clear();
+        List<ResidentArray> arrays = all == null ? List.of() : all;
+        all = null;
+        reach = null;
         try {
-            bringHome(all, ResidentArray::close);
+            List<Outcome> fetched = fetchAll(arrays);
+            // Another thread may have launched since.
+            List<Outcome> released = leases.end();
+            requireNoLoss(fetched);
+            requireNoLoss(released);
         } finally {
             guard.clean();
         }
     }
 
-    private synchronized void add(Object array) {
-        if (!byArray.containsKey(array)) {
-            ResidentArray added = new ResidentArray(array);
-            added.keep(false);
-            leases.add(added.lease());
-            byArray.put(array, added);
-            kept.add(added);
-        }
-    }
-
-    private List<ResidentArray> select(Object[] arrays) {
-        if (kept == null) {
+    private List<ResidentArray> select(Object[] objects) {
+        if (all == null) {
             throw new IllegalStateException("this Resident is closed, and its arrays are at home");
         }
-        Object[] given = listOf(arrays);
-        List<ResidentArray> selected = new ArrayList<>();
-        for (Object array : given) {
-            if (!byArray.containsKey(array)) {
-                throw new IllegalArgumentException(
-                        "this " + array.getClass().getTypeName() + " was not given to Resident.of");
+        Object[] given = listOf(objects);
+        for (Object each : given) {
+            if (!reach.has(each)) {
+                throw new IllegalArgumentException("this " + each.getClass().getTypeName()
+                        + " was not given to Resident.of, and nothing that was given reached it");
             }
-            selected.add(byArray.get(array));
         }
-        return given.length == 0 ? kept : selected;
+        return given.length == 0 ? all : partsOf(new Reach(given));
     }
 
-    /** A {@code float[][]} given alone arrives as the list itself. */
-    private static Object[] listOf(Object[] arrays) {
-        Objects.requireNonNull(arrays, "an array is null");
-        Object[] given = ResidentArray.canKeep(arrays) ? new Object[] {arrays} : arrays.clone();
-        for (Object array : given) {
-            Objects.requireNonNull(array, "an array is null");
+    private static List<ResidentArray> partsOf(Reach reach) {
+        List<ResidentArray> parts = new ArrayList<>();
+        for (List<Object> arrays : reach.arrays()) {
+            parts.add(new ResidentArray(arrays.toArray()));
+        }
+        return parts;
+    }
+
+    /** A {@code float[][]} or a {@code Layer[]} that is given alone arrives as the list itself. */
+    private static Object[] listOf(Object[] objects) {
+        Objects.requireNonNull(objects, "an array is null");
+        Object[] given = objects.getClass() != Object[].class ? new Object[] {objects} : objects.clone();
+        for (Object each : given) {
+            Objects.requireNonNull(each, "an array is null");
         }
         return given;
     }
 
-    private static void bringHome(List<ResidentArray> arrays, Function<ResidentArray, Outcome> how) {
+    private static List<Outcome> fetchAll(List<ResidentArray> arrays) {
         List<Outcome> outcomes = new ArrayList<>();
         for (ResidentArray array : arrays) {
-            outcomes.add(how.apply(array));
+            outcomes.add(array.fetch());
         }
-        requireNoLoss(outcomes);
+        return outcomes;
     }
 
     private static void requireNoLoss(List<Outcome> outcomes) {

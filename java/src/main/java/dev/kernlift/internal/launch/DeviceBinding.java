@@ -14,6 +14,7 @@ import dev.kernlift.internal.upcall.Background;
 import dev.kernlift.internal.upcall.ClassFiles;
 import dev.kernlift.internal.upcall.Heap;
 import dev.kernlift.internal.upcall.ObjectIndex;
+import dev.kernlift.internal.upcall.Reach;
 import dev.kernlift.internal.upcall.Rows;
 import dev.kernlift.internal.upcall.Scatter;
 import java.lang.ref.Cleaner;
@@ -217,8 +218,8 @@ public final class DeviceBinding implements AutoCloseable {
     /** Naming them here keeps a tool that drops unused classes from a jar from dropping these. */
     static List<Class<?>> calledFromNativeCode() {
         return List.of(AtomicChanges.class, AtomicTurn.class, Background.class, ClassFiles.class,
-                DiagnosticException.class, Heap.class, ObjectIndex.class, Rows.class, Scatter.class, StandIns.class,
-                StringStandIns.class);
+                DiagnosticException.class, Heap.class, ObjectIndex.class, Reach.class, Rows.class, Scatter.class,
+                StandIns.class, StringStandIns.class);
     }
 
     private static native long register(Class<?>[] classes, String cacheFolder);

@@ -4,12 +4,14 @@ import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.base.NativeLibrary;
 import dev.kernlift.internal.recording.Trace;
 import dev.kernlift.internal.settings.Settings;
+import dev.kernlift.internal.upcall.Reach;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * One array that stays on a device for every launch of the process, until it is released. The native library finds it
@@ -18,6 +20,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class ResidentArray {
     /** While it is 0, nothing here needs the native library. */
     private static final AtomicInteger KEPT = new AtomicInteger();
+    private static final AtomicLong BLOCKS = new AtomicLong();
 
     /** The one-dimensional arrays that it is made of, in the order in which a launch lays them out. */
     private final Object[] rows;
@@ -26,6 +29,8 @@ public final class ResidentArray {
     /** What is needed to stop keeping an array. It does not keep the array alive. */
     public static final class Lease {
         private long handle;
+        /** Whether the handle is the number of a block. */
+        private boolean isBlock;
 
         /**
          * Brings home what is left on the device, unless the array is scratch. A second call does nothing.
@@ -37,7 +42,12 @@ public final class ResidentArray {
             long ending = handle;
             handle = 0;
             if (ending != 0) {
-                endLease(ending, outcome);
+                if (isBlock) {
+                    Reach.withdraw(ending);
+                    closeBlock(ending, outcome);
+                } else {
+                    endLease(ending, outcome);
+                }
                 KEPT.decrementAndGet();
             }
             return outcome;
@@ -62,11 +72,24 @@ public final class ResidentArray {
         }
     }
 
-    /** Needs: an array for which {@link #canKeep} holds. */
+    /** Needs: an array for which {@link #canKeep} holds, or a list of such arrays of one type. */
     public ResidentArray(Object array) {
         List<Object> found = new ArrayList<>();
         addRows(array, Collections.newSetFromMap(new IdentityHashMap<>(1)), found);
         rows = found.toArray();
+    }
+
+    /** Keeps, from its first use on, each array or table of arrays that is within the reach and that a launch uses. */
+    public static Lease keepWithin(Reach reach) {
+        Lease lease = new Lease();
+        if (!reach.arrays().isEmpty() && canKeepAny()) {
+            KEPT.incrementAndGet();
+            lease.isBlock = true;
+            lease.handle = BLOCKS.incrementAndGet();
+            reach.publish(lease.handle);
+            openBlock(lease.handle);
+        }
+        return lease;
     }
 
     /** Whether it is an array of a primitive type, of any rank. */
@@ -85,7 +108,7 @@ public final class ResidentArray {
 
     /** Starts to keep the array. Scratch is Kernlift's own: it is never uploaded at first, nor brought home unasked. */
     public void keep(boolean isScratch) {
-        if (rows.length > 0 && !Settings.get().isJavaFirst() && NativeLibrary.isLoaded()) {
+        if (rows.length > 0 && canKeepAny()) {
             KEPT.incrementAndGet();
             lease.handle = keepRows(rows, isScratch);
         }
@@ -93,14 +116,6 @@ public final class ResidentArray {
 
     public Lease lease() {
         return lease;
-    }
-
-    /** Fetches and releases the array. It gives what {@link Lease#end} does, unless the fetch met a loss. */
-    public Outcome close() {
-        Outcome fetched = fetch();
-        // Another thread may have launched since.
-        Outcome released = lease.end();
-        return fetched.lostArrays().isEmpty() ? released : fetched;
     }
 
     /**
@@ -133,6 +148,10 @@ public final class ResidentArray {
         }
     }
 
+    private static boolean canKeepAny() {
+        return !Settings.get().isJavaFirst() && NativeLibrary.isLoaded();
+    }
+
     private static void addRows(Object array, Set<Object> seen, List<Object> rows) {
         if (array instanceof Object[]) {
             for (Object part : (Object[]) array) {
@@ -146,6 +165,10 @@ public final class ResidentArray {
     private static native long keepRows(Object[] rows, boolean isScratch);
 
     private static native void endLease(long handle, Outcome outcome);
+
+    private static native void openBlock(long number);
+
+    private static native void closeBlock(long number, Outcome outcome);
 
     private static native void fetchRows(Object[] rows, Outcome outcome);
 

@@ -1,0 +1,113 @@
+package dev.kernlift.internal.upcall;
+
+import dev.kernlift.internal.bytecode.LoadedCode;
+import java.lang.ref.WeakReference;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * All that some objects reach at one moment, through fields and elements. Of the JDK's own objects it looks only into
+ * collections and atomics, since a thread or a class would lead to the whole heap. Immutable.
+ */
+public final class Reach {
+    private static final Set<String> CONTAINERS =
+            Set.of("java.util", "java.util.concurrent", "java.util.concurrent.atomic");
+    /** Those of the open {@code Resident} blocks, by number. */
+    private static final Map<Long, WeakReference<Reach>> OF_BLOCKS = new ConcurrentHashMap<>();
+
+    private final Set<Object> objects = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Map<Class<?>, List<Object>> arrays = new LinkedHashMap<>();
+
+    public Reach(Object... roots) {
+        Map<Class<?>, List<Field>> fields = new IdentityHashMap<>();
+        List<Object> found = new ArrayList<>();
+        for (Object root : roots) {
+            add(root, found);
+        }
+        for (int next = 0; next < found.size(); next++) {
+            Object object = found.get(next);
+            if (object instanceof Object[]) {
+                for (Object element : (Object[]) object) {
+                    add(element, found);
+                }
+            } else if (object.getClass().isArray()) {
+                arrays.computeIfAbsent(object.getClass(), type -> new ArrayList<>()).add(object);
+            } else {
+                for (Field field : fields.computeIfAbsent(object.getClass(), Reach::referencesIn)) {
+                    add(read(field, object), found);
+                }
+            }
+        }
+    }
+
+    public boolean has(Object object) {
+        return objects.contains(object);
+    }
+
+    /** Its primitive arrays, in a list for each type. */
+    public Collection<List<Object>> arrays() {
+        return arrays.values();
+    }
+
+    /** Has {@link #blockOf} know it until {@link #withdraw}, without keeping it alive. */
+    public void publish(long block) {
+        OF_BLOCKS.put(block, new WeakReference<>(this));
+    }
+
+    public static void withdraw(long block) {
+        OF_BLOCKS.remove(block);
+    }
+
+    /** Called from native code. A block that reaches a primitive array, or the first so many of a list; or 0. */
+    static long blockOf(Object arrays, int count) {
+        Object[] rows = arrays instanceof Object[] ? (Object[]) arrays : new Object[] {arrays};
+        for (Map.Entry<Long, WeakReference<Reach>> block : OF_BLOCKS.entrySet()) {
+            Reach reach = block.getValue().get();
+            int row = 0;
+            while (reach != null && row < count && reach.has(rows[row])) {
+                row++;
+            }
+            if (row == count) {
+                return block.getKey();
+            }
+        }
+        return 0;
+    }
+
+    private void add(Object object, List<Object> found) {
+        if (object != null && objects.add(object)) {
+            found.add(object);
+        }
+    }
+
+    private static List<Field> referencesIn(Class<?> exact) {
+        List<Field> references = new ArrayList<>();
+        for (Class<?> type = exact; type != null; type = type.getSuperclass()) {
+            boolean isOpaque = LoadedCode.isOfJdk(type) && !CONTAINERS.contains(type.getPackageName());
+            for (Field field : isOpaque ? new Field[0] : LoadedCode.fieldsOf(type)) {
+                if (!field.getType().isPrimitive() && !Modifier.isStatic(field.getModifiers())
+                        && LoadedCode.open(field)) {
+                    references.add(field);
+                }
+            }
+        }
+        return references;
+    }
+
+    private static Object read(Field field, Object holder) {
+        try {
+            return field.get(holder);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException("the field was opened", e);
+        }
+    }
+}
