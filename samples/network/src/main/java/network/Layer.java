@@ -1,7 +1,6 @@
 package network;
 
 import dev.kernlift.Parallel;
-import java.util.List;
 import java.util.SplittableRandom;
 
 /** A fully connected layer, with room for one batch. Every matrix is stored row by row. */
@@ -31,10 +30,6 @@ final class Layer {
         for (int i = 0; i < weights.length; i++) {
             weights[i] *= (float) Math.sqrt(3.0 / in);
         }
-    }
-
-    List<float[]> arrays() {
-        return List.of(outputs, errors, weights, gradients);
     }
 
     /** Computes the outputs for the rows of {@code inputs} from {@code first} on. A floor of 0 makes it a ReLU. */

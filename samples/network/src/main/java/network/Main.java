@@ -2,7 +2,7 @@ package network;
 
 import dev.kernlift.Kernlift;
 
-/** Trains one network with its arrays resident and one without, compares the two, and prints the times. */
+/** Trains one network inside Parallel.batch and one without it, compares the two, and prints the times. */
 public final class Main {
     private static final String USAGE = """
             Usage: network.Main [BATCH [EPOCHS]]
@@ -20,19 +20,19 @@ public final class Main {
 
         // Neither of the timed runs pays for translating and building.
         new Network(batch).train(training, 1);
-        new Network(batch).trainResident(training, 1);
+        new Network(batch).trainAsBatch(training, 1);
         Network copying = new Network(batch);
-        Network resident = new Network(batch);
+        Network batched = new Network(batch);
         double copyingTime = milliseconds(() -> copying.train(training, epochs));
-        double residentTime = milliseconds(() -> resident.trainResident(training, epochs));
+        double batchedTime = milliseconds(() -> batched.trainAsBatch(training, epochs));
 
         System.out.println("Device:   " + Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().device());
         System.out.printf("Copying:  %.1f ms for %d steps of %d examples%n", copyingTime, epochs * BATCHES, batch);
-        System.out.printf("Resident: %.1f ms, first upload and last download included: %.1f times as fast%n",
-                residentTime, copyingTime / residentTime);
-        double accuracy = resident.accuracy(Examples.generate(batch, 3));
+        System.out.printf("Batch:    %.1f ms, first upload and last download included: %.1f times as fast%n",
+                batchedTime, copyingTime / batchedTime);
+        double accuracy = batched.accuracy(Examples.generate(batch, 3));
         System.out.printf("Accuracy: %.1f%% on new examples%n", 100 * accuracy);
-        if (!resident.hasWeightsOf(copying)) {
+        if (!batched.hasWeightsOf(copying)) {
             exit(1, "The two runs gave different weights.");
         }
         if (accuracy < FAIR_ACCURACY) {

@@ -4,10 +4,7 @@ import static network.Examples.CLASSES;
 import static network.Examples.PIXELS;
 
 import dev.kernlift.Parallel;
-import dev.kernlift.Resident;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.SplittableRandom;
 
 /** A 784-128-10 classifier with a ReLU and a softmax, trained by gradient descent on batches. */
@@ -40,13 +37,8 @@ final class Network {
     }
 
     /** The same, with everything on the device from the first step to the last. */
-    void trainResident(Examples examples, int epochs) {
-        List<Object> arrays = new ArrayList<>(List.of(examples.pixels(), examples.labels()));
-        arrays.addAll(hidden.arrays());
-        arrays.addAll(top.arrays());
-        try (var kept = Resident.of(arrays.toArray())) {
-            train(examples, epochs);
-        }
+    void trainAsBatch(Examples examples, int epochs) {
+        Parallel.batch(() -> train(examples, epochs));
     }
 
     /** The share of one batch of examples whose class gets the highest score. */
