@@ -38,6 +38,7 @@ jobject WithQueue(JNIEnv* env, jlong handle, const Use& use) {
       use(own.queue, outcome);
     } catch (runtime::QueuedFault& thrown) {
       outcome = {.status = runtime::Status::kThrew, .fault = std::move(thrown.fault)};
+      own.queue.Resume(thrown);
       own.faulted_ticket = thrown.ticket.number;
       classes = thrown.ticket.classes;
     } catch (const cl::Error& error) {

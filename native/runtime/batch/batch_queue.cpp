@@ -21,6 +21,8 @@ namespace {
 constexpr size_t kMostLaunches = 1024;
 constexpr size_t kMostFaultRecords = 128;
 constexpr double kMostSeconds = 0.2;
+/// Each look-up of an array goes through all tables.
+constexpr size_t kMostTables = 64;
 /// A driver may hold commands back until it is flushed.
 constexpr size_t kLaunchesToFlush = 16;
 
@@ -65,6 +67,10 @@ class BatchQueue::Launch {
         return NotQueued(Format("an earlier launch reached {} in another way", binding_.buffers[i].name),
                          "Give each launch a matrix as a whole, or each its rows.");
       }
+      if (!is_resident && !array.IsOneArray() && batch_.arrays_.tables() >= kMostTables) {
+        return NotQueued(Format("the batch has used {} matrices", kMostTables),
+                         "Reuse a matrix, or use arrays of one dimension.");
+      }
       if (!is_resident) bytes += array.BytesOf(array.length());
     }
     if (bytes <= context_.device().target.memory_bytes / 2) return std::nullopt;
@@ -101,10 +107,13 @@ class BatchQueue::Launch {
 
   bool has_started() const { return submission_.has_started(); }
 
-  void NoteResults() {
+  void NoteResults(int32_t ticket) {
     for (size_t i = 0; i < buffers_.size(); ++i) {
       if (buffers_[i].held != nullptr) buffers_[i].held->NoteLaunch(uses_[i], IsFilled(i));
-      if (buffers_[i].copy != nullptr) buffers_[i].copy->NoteLaunch(uses_[i]);
+      if (buffers_[i].copy == nullptr) continue;
+      if (!is_sure_to_run_ && !uses_[i].written.empty())
+        batch_.residents_.NoteUnsure(lock_.ArrayOf(i), ticket);
+      buffers_[i].copy->NoteLaunch(uses_[i]);
     }
     lock_.NoteUse(request_);
   }
@@ -210,10 +219,10 @@ void BatchQueue::Enqueue(Executable& executable, Request& request, const Ticket&
     Wait();
     return outcome.Refuse({DescribeError(error, Stage::kLaunch, device_)});
   } catch (const Cancelled&) {
-    if (launch->has_started()) launch->NoteResults();
+    if (launch->has_started()) launch->NoteResults(ticket.number);
     throw;
   }
-  launch->NoteResults();
+  launch->NoteResults(ticket.number);
   if (request.facts.global != std::array{1, 1, 1} && !is_fused)
     std::ranges::move(sized.TakeWarnings(), std::back_inserter(outcome.diagnostics));
 }
@@ -238,6 +247,7 @@ void BatchQueue::Wait() {
   launches_ = 0;
   seconds_ = 0;
   if (fault) throw std::move(*fault);
+  residents_.Confirm();
 }
 
 BatchQueue::Whereabouts BatchQueue::Locate(const HostBuffer& array, int64_t index) {

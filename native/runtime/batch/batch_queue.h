@@ -18,7 +18,7 @@ namespace kernlift::runtime {
 /// them. It works as a transaction. Java's arrays change only in `Commit`, so after a failure the batch can
 /// start again from the first launch that followed the last one. For one thread at a time.
 ///
-/// Whatever may wait throws `QueuedFault`, after which the queue can be used as before, or `cl::Error`, after
+/// Whatever may wait throws `QueuedFault`, after which the queue can `Resume`, or `cl::Error`, after
 /// which only `Fail` may follow.
 class BatchQueue {
  public:
@@ -34,6 +34,8 @@ class BatchQueue {
                Outcome& outcome);
   /// Waits for all that is queued.
   void Wait();
+  /// Call it after catching a `QueuedFault`.
+  void Resume(const QueuedFault& fault) { residents_.ForgetLaunchesAfter(fault.ticket.number); }
   /// Whether a queued launch may have faulted.
   bool MayHaveFault() const { return !faults_.empty(); }
 

@@ -21,6 +21,7 @@ class HeldArrays {
   void Drop(const HostBuffer& array);
 
   uint64_t bytes() const { return bytes_; }
+  size_t tables() const { return tables_.size(); }
 
   template <typename Use>
   void ForEach(const Use& use) {

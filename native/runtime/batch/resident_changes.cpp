@@ -1,5 +1,8 @@
 #include "native/runtime/batch/resident_changes.h"
 
+#include <ranges>
+#include <utility>
+
 namespace kernlift::runtime {
 
 void ResidentChanges::Note(const std::shared_ptr<ResidentArray>& array, const Queue& queue) {
@@ -8,7 +11,24 @@ void ResidentChanges::Note(const std::shared_ptr<ResidentArray>& array, const Qu
   array->copy()->fence = fence_;
 }
 
+void ResidentChanges::NoteUnsure(const std::shared_ptr<ResidentArray>& array, int32_t ticket) {
+  unsure_.push_back({array, ticket, array->copy()->unfetched, array->copy()->used});
+}
+
+// Marks that another thread has added to must stay. Too many of them only cost a download.
+void ResidentChanges::ForgetLaunchesAfter(int32_t ticket) {
+  for (Marks& marks : std::views::reverse(unsure_)) {
+    const std::lock_guard lock(marks.array->mutex);
+    Residency::Copy* copy = marks.array->copy();
+    if (marks.ticket <= ticket || copy == nullptr || copy->is_stale || fence_->IsObserved()) continue;
+    copy->unfetched = std::move(marks.unfetched);
+    copy->used = marks.used;
+  }
+  unsure_.clear();
+}
+
 void ResidentChanges::Clear() {
+  unsure_.clear();
   arrays_.clear();
   fence_ = nullptr;
 }

@@ -18,6 +18,12 @@ class ResidentChanges {
 
   /// Call it before an upload or a launch changes the copy. Needs: the array's lock.
   void Note(const std::shared_ptr<ResidentArray>& array, const Queue& queue);
+  /// Call it before the copy is told of a launch that a fault may keep from running. Needs: the array's lock.
+  void NoteUnsure(const std::shared_ptr<ResidentArray>& array, int32_t ticket);
+  /// Says that those launches have run.
+  void Confirm() { unsure_.clear(); }
+  /// Has the copies forget those after this one, which has faulted.
+  void ForgetLaunchesAfter(int32_t ticket);
   /// Says that the changes stand. Needs: the queue has finished.
   void Clear();
   /// Takes them back, by having the next launch upload Java's contents. Gives the names of the arrays for
@@ -25,6 +31,15 @@ class ResidentChanges {
   std::vector<std::string> Undo();
 
  private:
+  /// What a copy knew before a launch.
+  struct Marks {
+    std::shared_ptr<ResidentArray> array;
+    int32_t ticket;
+    SpanSet unfetched;
+    Span used;
+  };
+
+  std::vector<Marks> unsure_;
   /// For each, whether Java had its newest contents.
   std::map<std::shared_ptr<ResidentArray>, bool> arrays_;
   std::shared_ptr<Fence> fence_;

@@ -10,6 +10,7 @@ import com.aparapi.Range;
 import dev.kernlift.Kernlift;
 import dev.kernlift.Parallel;
 import dev.kernlift.Resident;
+import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -290,20 +291,20 @@ class ResidenceTest {
     void explainNamesEachLineThatForcesACopy() {
         int[] values = new int[N];
         AtomicInteger odd = new AtomicInteger();
-        StringBuilder log = new StringBuilder();
+        StringWriter log = new StringWriter();
         long[] hashes = new long[1];
         Runnable count = () -> Parallel.forEach(N, i -> values[i]++);
         int line = new Throwable().getStackTrace()[0].getLineNumber();
         String plan = Traffic.of(() -> {
             count.run();
-            log.append(values[0]);
+            log.write('0' + values[0]);
             count.run();
             Parallel.forEach(N, i -> odd.addAndGet(values[i] & 2));
             count.run();
             hashes[0] = hash(values);
         }).plan();
         assertContains(plan, "Plan for the batch at Traffic.java:", ":" + (line - 1) + ": queues a launch (3 times)",
-                ":" + (line + 3) + ": waits for the device and brings the results home, since it calls StringBuilder.",
+                ":" + (line + 3) + ": waits for the device and brings the results home, since it calls StringWriter.",
                 ":" + (line + 5) + ": waits for the device and brings", "KL315", "odd.value is atomic",
                 "since it reads many elements");
         assertEquals(List.of("1", 2 * N, hash(all(3))), List.of(log.toString(), odd.get(), hashes[0]));

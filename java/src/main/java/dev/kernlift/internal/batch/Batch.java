@@ -1,10 +1,13 @@
 package dev.kernlift.internal.batch;
 
+import dev.kernlift.Diagnostic;
 import dev.kernlift.OnDevices;
 import dev.kernlift.Parallel;
 import dev.kernlift.internal.bytecode.Member;
-import dev.kernlift.internal.chain.Deferred;
+import dev.kernlift.internal.chain.Codes;
 import dev.kernlift.internal.chain.DefaultRoute;
+import dev.kernlift.internal.chain.Deferred;
+import dev.kernlift.internal.chain.Warnings;
 import dev.kernlift.internal.device.DeviceScope;
 import dev.kernlift.internal.executor.ThreadPool;
 import dev.kernlift.internal.interpreter.Host;
@@ -34,6 +37,8 @@ public final class Batch implements Host {
             "maxLong", "maxDouble", "reduceLong", "reduceDouble");
     /** Interpreting an instruction takes as long as copying so many bytes home and back. */
     private static final int BYTES_FOR_INSTRUCTION = 32;
+    /** About ten milliseconds' worth. */
+    private static final int POLLS_TO_WAIT = 256;
     /** A fill or copy of fewer elements is left to Java. */
     private static final int FEWEST_IN_BULK = 16;
 
@@ -42,6 +47,7 @@ public final class Batch implements Host {
     private final Transaction transaction = new Transaction(interpreter, report);
     private final Elements elements = new Elements(transaction, interpreter);
     private long mostBytes;
+    private int pollsSinceLaunch;
 
     private Batch() {
     }
@@ -80,7 +86,9 @@ public final class Batch implements Host {
 
     @Override
     public Object take(Class<?> owner, String name, Object[] arguments, Savepoint start) {
-        if (!mayDefer()) {
+        pollsSinceLaunch = 0;
+        if (!transaction.mayDefer()) {
+            transaction.notePlainLaunch();
             return NOT_TAKEN;
         }
         if (owner == Parallel.class) {
@@ -106,7 +114,7 @@ public final class Batch implements Host {
             }
         }
         Optional<MethodHandle> constructor = LateCaptures.constructorFor(site, late);
-        if (constructor.isEmpty() || !mayDefer()) {
+        if (constructor.isEmpty() || !transaction.mayDefer()) {
             return null;
         }
         for (int index = late.nextSetBit(0); index >= 0; index = late.nextSetBit(index + 1)) {
@@ -120,13 +128,13 @@ public final class Batch implements Host {
 
     @Override
     public boolean storeLater(Object array, int index, Promise value, Savepoint start) {
-        return mayDefer() && !BatchQueue.isResident(array)
+        return transaction.mayDefer() && !BatchQueue.isResident(array)
                 && add(LoopLaunch.exact(1, ((Lazy) value).storeIn(array, index)), start);
     }
 
     @Override
     public Object cloneLater(Object array, Savepoint start) {
-        if (!mayDefer() || !isHeld(array)) {
+        if (!transaction.mayDefer() || !isHeld(array)) {
             return null;
         }
         int length = Array.getLength(array);
@@ -162,19 +170,20 @@ public final class Batch implements Host {
 
     @Override
     public Object newArray(Class<?> element, int length) {
-        beforeAllocation(0);
         sweepIfDue(null);
         Object array = Array.newInstance(element, length);
-        transaction.scratch.add(array);
+        made(array);
         return array;
     }
 
     @Override
-    public void beforeAllocation(long bytes) {
-        if (transaction.scratch.needsRelease()) {
-            interpreter.leave("makes many arrays that outlast it");
-        }
-        transaction.scratch.noteOther(bytes);
+    public void made(Object object) {
+        transaction.scratch.add(object);
+    }
+
+    @Override
+    public boolean isCrowded() {
+        return transaction.scratch.needsRelease();
     }
 
     @Override
@@ -198,9 +207,25 @@ public final class Batch implements Host {
     }
 
     @Override
+    public void noteSlowLoop(Class<?> owner, String place) {
+        transaction.note("has a long loop that is interpreted, beside its method's launches");
+        if (Warnings.isFirst(owner, place)) {
+            Warnings.give(new Diagnostic(Codes.SLOW_SERIAL_LOOP, Diagnostic.Stage.LAUNCH, "the loop at " + place
+                    + " runs long, and a batch has to interpret it, which is slow",
+                    "Move the loop into a method of its own, which the JVM then runs at its full speed."));
+        }
+    }
+
+    @Override
     public long poll() {
         if (transaction.isAwaited()) {
             interpreter.leave("holds up another thread");
+        }
+        if (isCrowded()) {
+            interpreter.leave("has stored or allocated much");
+        }
+        if (++pollsSinceLaunch > 1) {
+            transaction.catchUp(pollsSinceLaunch % POLLS_TO_WAIT == 0);
         }
         mostBytes = Math.max(mostBytes, transaction.bytesOnDevice());
         return mostBytes / BYTES_FOR_INSTRUCTION;
@@ -275,8 +300,7 @@ public final class Batch implements Host {
         if (expression instanceof Lazy.Cell) {
             return (Lazy.Cell) expression;
         }
-        // A cell that is no longer scratch has been swept, or its launch may have been taken back.
-        if (expression.evaluated != null && transaction.scratch.has(expression.evaluated.array())) {
+        if (expression.evaluated != null && expression.evaluatedAfter == interpreter.rewinds()) {
             return expression.evaluated;
         }
         double[] value = new double[1];
@@ -285,11 +309,8 @@ public final class Batch implements Host {
         }
         transaction.scratch.add(value);
         expression.evaluated = Lazy.cellOf(value);
+        expression.evaluatedAfter = interpreter.rewinds();
         return expression.evaluated;
-    }
-
-    private boolean mayDefer() {
-        return !transaction.hasFailed() && !transaction.isAwaited();
     }
 
     private boolean add(Deferred launch, Savepoint start) {

@@ -62,6 +62,22 @@ final class Bulk {
             double[] target = (double[]) array;
             double value = (Double) boxed;
             return index -> target[from + index] = value;
+        } else if (array instanceof byte[]) {
+            byte[] target = (byte[]) array;
+            byte value = (Byte) boxed;
+            return index -> target[from + index] = value;
+        } else if (array instanceof short[]) {
+            short[] target = (short[]) array;
+            short value = (Short) boxed;
+            return index -> target[from + index] = value;
+        } else if (array instanceof char[]) {
+            char[] target = (char[]) array;
+            char value = (Character) boxed;
+            return index -> target[from + index] = value;
+        } else if (array instanceof boolean[]) {
+            boolean[] target = (boolean[]) array;
+            boolean value = (Boolean) boxed;
+            return index -> target[from + index] = value;
         }
         return null;
     }
@@ -82,6 +98,22 @@ final class Bulk {
         } else if (array instanceof double[]) {
             double[] source = (double[]) array;
             double[] target = (double[]) other;
+            return index -> target[to + index] = source[from + index];
+        } else if (array instanceof byte[]) {
+            byte[] source = (byte[]) array;
+            byte[] target = (byte[]) other;
+            return index -> target[to + index] = source[from + index];
+        } else if (array instanceof short[]) {
+            short[] source = (short[]) array;
+            short[] target = (short[]) other;
+            return index -> target[to + index] = source[from + index];
+        } else if (array instanceof char[]) {
+            char[] source = (char[]) array;
+            char[] target = (char[]) other;
+            return index -> target[to + index] = source[from + index];
+        } else if (array instanceof boolean[]) {
+            boolean[] source = (boolean[]) array;
+            boolean[] target = (boolean[]) other;
             return index -> target[to + index] = source[from + index];
         }
         return null;

@@ -15,6 +15,8 @@ final class Elements {
     private static final int STORE = 64;
     private static final int FETCH = 128;
     private static final int COMMIT = 1024;
+    /** That cost grows by one for so many bytes on the device. */
+    private static final int BYTES_FOR_ONE = 800;
 
     private final Transaction transaction;
     private final Interpreter interpreter;
@@ -77,7 +79,7 @@ final class Elements {
 
     private boolean spend(int cost) {
         spent += cost;
-        return spent > COMMIT;
+        return spent > COMMIT && spent > transaction.bytesOnDevice() / BYTES_FOR_ONE;
     }
 
     private Whereabouts locate(Object array, int index) {

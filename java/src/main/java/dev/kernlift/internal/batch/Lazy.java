@@ -19,6 +19,8 @@ abstract class Lazy implements Promise, DoubleSupplier {
     final char type;
     /** The cell in which a launch has been told to leave its value, or null. */
     Cell evaluated;
+    /** How often launches had been taken back by then. */
+    long evaluatedAfter;
     private final int nodes;
 
     /** The one element of an array that a launch fills. */

@@ -12,6 +12,9 @@ import java.util.function.Consumer;
  */
 final class Scratch {
     private static final int FEWEST_TO_SWEEP = 64;
+    private static final long OBJECT_BYTES = 48;
+    /** The least that a device's copy of an array takes. */
+    private static final long PAGE_BYTES = 4096;
     /** So many bytes of dead arrays may wait for a sweep, and as many again for a release. */
     private static final long MOST_BYTES = Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 16);
 
@@ -20,24 +23,20 @@ final class Scratch {
     private long bytesSinceSweep;
     private long escapedBytes;
 
-    void add(Object array) {
-        arrays.add(array);
-        bytesSinceSweep += bytesOf(array);
-    }
-
-    boolean has(Object array) {
-        return arrays.contains(array);
+    /** Takes any new object. Only a primitive array can be scratch. */
+    void add(Object made) {
+        if (made.getClass().isArray() && !(made instanceof Object[])) {
+            arrays.add(made);
+            bytesSinceSweep += bytesOf(made);
+        } else {
+            escapedBytes += bytesOf(made);
+        }
     }
 
     void noteEscape(Object object) {
         if (object != null && !arrays.isEmpty() && arrays.remove(object)) {
             escapedBytes += bytesOf(object);
         }
-    }
-
-    /** Counts an array that is not scratch. */
-    void noteOther(long bytes) {
-        escapedBytes += Math.min(bytes, MOST_BYTES + 1);
     }
 
     boolean needsSweep() {
@@ -64,11 +63,11 @@ final class Scratch {
                 }
             };
             roots.accept(root -> {
-                if (root instanceof Lazy) {
-                    ((Lazy) root).forEachCell(cell -> mark.accept(cell.array()));
-                } else {
-                    mark.accept(root);
+                Lazy lazy = root instanceof Lazy ? (Lazy) root : null;
+                if (lazy != null) {
+                    lazy.forEachCell(cell -> mark.accept(cell.array()));
                 }
+                mark.accept(lazy != null && lazy.evaluated != null ? lazy.evaluated.array() : root);
             });
             arrays.forEach(drop);
             arrays = live;
@@ -86,9 +85,18 @@ final class Scratch {
         escapedBytes = 0;
     }
 
-    private static long bytesOf(Object array) {
-        Class<?> type = array.getClass();
-        return (long) Array.getLength(array) * (type == double[].class || type == long[].class ? 8 : 4);
+    /** Roughly. The rows of a new matrix are all alike. */
+    private static long bytesOf(Object made) {
+        if (made instanceof Object[]) {
+            Object[] rows = (Object[]) made;
+            boolean isMatrix = rows.length > 0 && rows[0] != null && rows.getClass().getComponentType().isArray();
+            return OBJECT_BYTES + rows.length * (Long.BYTES + (isMatrix ? bytesOf(rows[0]) : 0));
+        }
+        Class<?> type = made.getClass();
+        if (type.isArray()) {
+            return PAGE_BYTES + (long) Array.getLength(made) * (type == double[].class || type == long[].class ? 8 : 4);
+        }
+        return OBJECT_BYTES + (made instanceof String ? 2L * ((String) made).length() : 0);
     }
 
     private static Set<Object> newSet() {

@@ -41,6 +41,7 @@ final class Transaction implements AutoCloseable {
     private final Cancellation cancellation = Cancellation.current();
     private final List<Deferred> pending = new ArrayList<>();
     private final List<Savepoint> starts = new ArrayList<>();
+    private final Payoff payoff = new Payoff();
     private final Deque<Queued> unchecked = new ArrayDeque<>();
     /** The instructions whose launches have been refused. Theirs are queued at once, so that little is taken back. */
     private final Set<Object> doubtful = new HashSet<>();
@@ -48,6 +49,8 @@ final class Transaction implements AutoCloseable {
     private Claim claim;
     /** Of the first launch since the last commit, or null. */
     private Savepoint first;
+    /** Of the first launch that has not been queued, or null. */
+    private Savepoint unqueued;
     /** Of the launch that is being added, whose arguments may be in no frame. */
     private Savepoint adding;
     /** Whether there has been a launch since the last release. */
@@ -73,9 +76,25 @@ final class Transaction implements AutoCloseable {
         this.report = report;
     }
 
-    /** After a failure, the rest of the batch makes plain launches, which fall back as any do. */
-    boolean hasFailed() {
-        return hasFailed;
+    /**
+     * Whether the next launch may be put off. After a failure, the rest of the batch makes plain launches, which fall
+     * back as any do.
+     */
+    boolean mayDefer() {
+        return !hasFailed && !isAwaited() && payoff.mayDefer();
+    }
+
+    /** Says that a plain launch has been made in the place of one that could have been put off. */
+    void notePlainLaunch() {
+        payoff.notePlainLaunch();
+    }
+
+    /** For serial code that has run for a while: lets the device work, and finds a fault that would end that code. */
+    void catchUp(boolean waits) {
+        submit();
+        if (waits && hasResults() && queue.mayHaveFault()) {
+            await("runs long while a launch may have thrown");
+        }
     }
 
     /** Whether the device may have copies of arrays. */
@@ -122,6 +141,8 @@ final class Transaction implements AutoCloseable {
             }
             open(launch);
             first = first == null ? start : first;
+            unqueued = unqueued == null ? start : unqueued;
+            payoff.noteDeferred();
             pending.add(launch);
             starts.add(start);
             int most = launch.items() <= Fusion.SMALL ? MOST_PENDING : Fusion.MOST_MEMBERS;
@@ -143,6 +164,7 @@ final class Transaction implements AutoCloseable {
         try {
             while (next < pending.size()) {
                 next += enqueue(next);
+                unqueued = next < starts.size() ? starts.get(next) : null;
             }
         } catch (BatchQueue.Interruption interruption) {
             throw recover(interruption);
@@ -151,6 +173,7 @@ final class Transaction implements AutoCloseable {
             throw cancelled;
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError trouble) {
             // There is no telling how far the launch came. A plain one throws the same from the right place.
+            hasFailed = true;
             throw recover(queue.abandon(List.of(new Diagnostic(Codes.BATCH_ABANDONED, Diagnostic.Stage.LAUNCH,
                     "queueing a launch threw " + trouble, "If this is not a lack of memory, please report it."))));
         } finally {
@@ -225,6 +248,7 @@ final class Transaction implements AutoCloseable {
         commit(reason);
         if (isOpen) {
             queue.release();
+            payoff.noteRelease(queue.device());
             if (!hadResults && reason != null) {
                 note("has the arrays copied to the device again, since it " + reason);
             }
@@ -238,13 +262,42 @@ final class Transaction implements AutoCloseable {
         }
     }
 
+    /**
+     * Ends the batch. If an error in Kernlift itself, such as a full heap, has kept it from committing, the arrays and
+     * fields are left as they were at some launch, as if that had thrown the error.
+     */
     @Override
     public void close() {
+        try {
+            Savepoint end = first == null ? null : commitIfPossible();
+            if (end != null) {
+                interpreter.takeBackStoresSince(end);
+            }
+        } finally {
+            discard();
+        }
+    }
+
+    /** Gives the launch up to which the results are now at home, or null for all. */
+    private Savepoint commitIfPossible() {
+        try {
+            if (!hasFailed) {
+                queue.commit();
+                return unqueued;
+            }
+        } catch (BatchQueue.Interruption | OutOfMemoryError failed) {
+            queue.abandon(List.of());
+        }
+        return first;
+    }
+
+    private void discard() {
         if (queue != null) {
             queue.close();
             queue = null;
         }
         first = null;
+        unqueued = null;
         pending.clear();
         starts.clear();
         unchecked.clear();
@@ -314,7 +367,9 @@ final class Transaction implements AutoCloseable {
 
     private Error refuse(int position, String reason) {
         doubtful.add(starts.get(position).instruction());
-        return interpreter.redoInJvm(starts.get(position), reason);
+        Error restart = interpreter.redoInJvm(starts.get(position), reason);
+        unqueued = null;
+        return restart;
     }
 
     /** Goes back to a launch that is about to throw, with all that came before it at home. */
@@ -322,7 +377,9 @@ final class Transaction implements AutoCloseable {
         pending.clear();
         starts.clear();
         adding = null;
+        unqueued = start;
         interpreter.returnTo(start);
+        unqueued = null;
         // The copies may have what Java stored after the launch, and has now taken back.
         release("throws");
     }
@@ -337,11 +394,12 @@ final class Transaction implements AutoCloseable {
             thrower.launch.conclude(outcome);
             throw new AssertionError("the launch did not throw");
         }
-        Savepoint start = first;
-        String device = queue.device().description();
-        close();
-        scratch.clear();
         hasFailed = true;
+        Savepoint start = first;
+        interpreter.takeBackStoresSince(start);
+        String device = queue.device().description();
+        discard();
+        scratch.clear();
         if (outcome.status() == Outcome.Status.LOST) {
             interpreter.returnTo(start);
             throw Chain.loss("a batch", new Execution(List.of(), outcome.diagnostics()), outcome.lostArrays());

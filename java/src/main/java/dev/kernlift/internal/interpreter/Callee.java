@@ -13,6 +13,8 @@ final class Callee {
     /** Of a method that could not be found, 0. */
     final int modifiers;
     final boolean isPure;
+    /** Whether its parameters are all primitives, boxes or strings. */
+    final boolean takesValues;
     /** Whether its code may be interpreted, if nothing in that code stands in the way. */
     final boolean isPlain;
 
@@ -20,7 +22,8 @@ final class Callee {
         this.owner = ClassCode.of(owner);
         this.name = name;
         this.modifiers = modifiers;
-        isPure = isFound && Library.isPure(owner, name.name, type);
+        takesValues = isFound && type.parameterList().stream().allMatch(Library::isValue);
+        isPure = isFound && Library.isPure(owner, name.name, takesValues);
         isPlain = isFound && Library.isPlain(this.owner);
     }
 

@@ -68,7 +68,7 @@ final class Calls {
                 interpreter.leave("turns a " + capture.getClass().getSimpleName() + " into text");
             }
         }
-        current.finish(0, site.make(captures));
+        current.finish(0, heap.made(site.make(captures)));
     }
 
     private boolean feedsLaunch(Frame frame) {
@@ -112,10 +112,14 @@ final class Calls {
     }
 
     private void callPure(Frame frame, CallLink link, Callee callee) throws Throwable {
-        boolean isMath = callee.owner.type == Math.class;
-        if (!isMath || !interpreter.settleOperands(frame)
-                || !interpreter.promise(frame, callee.name.name, link.parameters, link.result)) {
-            call(frame, link);
+        if (callee.owner.type == Math.class && interpreter.settleOperands(frame)
+                && interpreter.promise(frame, callee.name.name, link.parameters, link.result)) {
+            return;
+        }
+        call(frame, link);
+        // Class.cast gives what it was given. Any other array comes from the call itself.
+        if (link.result == 'L' && callee.owner.type != Class.class && frame.references[frame.top - 1] != null) {
+            heap.made(frame.references[frame.top - 1]);
         }
     }
 
@@ -127,6 +131,12 @@ final class Calls {
         if (Library.readsClock(owner, name)) {
             host.beforeClock();
             call(frame, link);
+            return true;
+        }
+        if (!link.isStatic && SelfContained.covers(frame.references[slot], callee)) {
+            interpreter.forceOperands(frame);
+            heap.journalStateOf(frame.references[slot]);
+            callPure(frame, link, callee);
             return true;
         }
         if (owner == System.class && "arraycopy".equals(name) && heap.copy(frame.references[slot],
@@ -171,7 +181,7 @@ final class Calls {
         Frame entered = interpreter.enter(routine);
         entered.takeSlots(0, frame, frame.operands(), frame.op.pops);
         if (isNew) {
-            entered.references[0] = Jvm.allocate(callee.owner.type);
+            entered.references[0] = heap.made(Jvm.allocate(callee.owner.type));
         }
     }
 

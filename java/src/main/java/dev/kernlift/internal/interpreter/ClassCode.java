@@ -73,7 +73,9 @@ final class ClassCode {
 
     /** The class that this one means by a name with slashes, not initialised. */
     Class<?> classNamed(String name) {
-        if (isHidden && name.equals(version().outline.className())) {
+        // Up to JDK 14, a lambda's class names itself without its address.
+        if (isHidden && (name.equals(version().outline.className())
+                || type.getName().startsWith(name.replace('/', '.') + "/"))) {
             return type;
         }
         try {

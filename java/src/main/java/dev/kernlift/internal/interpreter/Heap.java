@@ -146,7 +146,7 @@ final class Heap {
     Object cloneOf(Frame frame) {
         Object array = frame.references[frame.operands()];
         if (array instanceof Object[]) {
-            return ((Object[]) array).clone();
+            return made(((Object[]) array).clone());
         }
         int length = Array.getLength(array);
         if (length > MOST_COPIED) {
@@ -160,20 +160,31 @@ final class Heap {
         for (int index = 0; index < length; index++) {
             Values.setElement(clone, index, load(array, index));
         }
-        return clone;
+        return made(clone);
+    }
+
+    /** Before a call that may change a {@link SelfContained} object. */
+    void journalStateOf(Object object) {
+        host.beforeStore();
+        interpreter.makeRoomInJournal();
+        SelfContained.forEachField(object, journal::noteField);
+    }
+
+    /** Tells the host of a new object. */
+    Object made(Object object) {
+        host.made(object);
+        return object;
     }
 
     private void makeArrayOfReferences(Frame frame) throws Throwable {
         Class<?> element = classOf(frame);
         int[] lengths = new int[frame.op.pops];
-        double elements = 1;
         for (int dimension = 0; dimension < lengths.length; dimension++) {
             lengths[dimension] = checkLength(frame.bits[frame.operands() + dimension]);
-            elements *= lengths[dimension];
             element = frame.op.opcode == Opcodes.MULTIANEWARRAY ? element.getComponentType() : element;
         }
-        host.beforeAllocation((long) (elements * Long.BYTES));
-        frame.finish(0, Array.newInstance(element, lengths));
+        interpreter.makeRoomInJournal();
+        frame.finish(0, made(Array.newInstance(element, lengths)));
     }
 
     private long load(Object array, int index) {

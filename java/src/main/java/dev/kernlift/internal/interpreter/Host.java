@@ -58,11 +58,14 @@ public interface Host {
     /** Before a field or an element of references is stored, which a launch that was put off may yet read. */
     void beforeStore();
 
-    /** Makes a primitive array, to which only frames refer until it {@link #escapes}. */
+    /** Makes a primitive array, as if it were {@link #made}, once it has let go of dead ones. */
     Object newArray(Class<?> element, int length);
 
-    /** Before about so many bytes are taken for other arrays, which the journal may keep alive. */
-    void beforeAllocation(long bytes);
+    /** Says that the code has made an object, to which only frames refer until it {@link #escapes}. */
+    void made(Object object);
+
+    /** Whether what the code has made may take so much memory that the journal is to let go of it. */
+    boolean isCrowded();
 
     /** Says that something else than a frame now refers to an object, which may be null. */
     void escapes(Object object);
@@ -75,6 +78,9 @@ public interface Host {
 
     /** Says why the JVM runs a method of the program's, whose launches are then no part of the batch. */
     void noteLeftToJvm(String reason);
+
+    /** Says that a loop has been interpreted for long, and that its method cannot be abandoned. */
+    void noteSlowLoop(Class<?> owner, String place);
 
     /** Called every few thousand instructions. Gives the instructions that take as long as a release would. */
     long poll();

@@ -21,7 +21,9 @@ public final class Interpreter {
     /** What a method may take before the JVM runs it instead: half a millisecond, or 50 if it makes launches. */
     private static final long ALLOWANCE = 50_000;
     private static final long ALLOWANCE_WITH_LAUNCHES = 5_000_000;
-    /** What each launch adds to that. */
+    /** Half a second's worth. */
+    private static final long SLOW = 50_000_000;
+    /** What each launch adds to each of those. */
     private static final long LAUNCH_CREDIT = 10_000;
     private static final int MOST_JOURNALLED = 1 << 17;
 
@@ -40,7 +42,9 @@ public final class Interpreter {
     /** Counts the events behind which no call can be abandoned. */
     private long pins;
     private long generation;
+    private long rewinds;
     private boolean hasPromises;
+    private boolean hasToldOfSlowLoop;
     /** The call that the JVM is to make next, and why. */
     private Op forJvm;
     private String whyForJvm;
@@ -109,6 +113,16 @@ public final class Interpreter {
     public void returnTo(Savepoint start) {
         restore(start);
         frame.op = start.call;
+    }
+
+    /** How often it has gone back to a launch. */
+    public long rewinds() {
+        return rewinds;
+    }
+
+    /** Takes back the stores since a launch, and allocates nothing. Nothing can be interpreted afterwards. */
+    public void takeBackStoresSince(Savepoint start) {
+        journal.undoAfter(start.stores);
     }
 
     /** Whether the running call may yet be abandoned with some gain, so that the host should not {@link #pin} it. */
@@ -209,8 +223,8 @@ public final class Interpreter {
     }
 
     void makeRoomInJournal() {
-        if (journal.size() >= MOST_JOURNALLED) {
-            leave("makes many stores");
+        if (journal.size() >= MOST_JOURNALLED || host.isCrowded()) {
+            leave("has stored or allocated much");
         }
     }
 
@@ -334,7 +348,11 @@ public final class Interpreter {
 
     private void unwind(Throwable first) {
         Throwable thrown = first;
-        Traces.correct(thrown, frame);
+        try {
+            Traces.correct(thrown, frame);
+        } catch (OutOfMemoryError | StackOverflowError ignored) {
+            // The program's handlers matter more than its stack trace.
+        }
         while (frame != null) {
             Op handler = null;
             try {
@@ -361,6 +379,7 @@ public final class Interpreter {
     private void restore(Savepoint start) {
         journal.undoAfter(start.stores);
         resumeFrameOf(start);
+        rewinds++;
         uncaught = null;
         forJvm = null;
         pin();
@@ -385,6 +404,10 @@ public final class Interpreter {
                 routine.noteLongRun(debtOf(each));
                 if (each.entry.pins == pins) {
                     throw abandon(each, RUNS_LONG);
+                }
+                if (debtOf(each) > SLOW && !hasToldOfSlowLoop) {
+                    hasToldOfSlowLoop = true;
+                    host.noteSlowLoop(routine.owner.type, Traces.placeIn(each, each.op));
                 }
             }
             if (routine.launches) {

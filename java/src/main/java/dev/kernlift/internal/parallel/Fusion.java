@@ -25,6 +25,10 @@ public final class Fusion {
     public static final int MOST_MEMBERS = 8;
 
     private static final int FEWEST_REPETITIONS = 4;
+    /** In seconds. A launch that takes longer in one group has little to gain, and the whole could not be stopped. */
+    private static final double LONGEST_STAGE = 30e-6;
+    /** The turns of a body's own loop mostly wait for one another. */
+    private static final int SLOWER_IN_LOOPS = 8;
     private static final int WIDEST_GROUP = 1024;
     private static final int MOST_VERDICTS = 64;
 
@@ -256,14 +260,19 @@ public final class Fusion {
         DeviceInfo device = members.get(0).device();
         int[] width = {device.type() == DeviceInfo.Type.CPU ? 1 : Math.min(WIDEST_GROUP, device.maxGroupSize())};
         return new Fused(times * members.size(), "as one work group that loops", members, verdict,
-                new Repetition(members, times, width[0]), new Launch(width, width).localIsDerived(false));
+                new Repetition(members, times, width[0]), new Launch(width, width).localIsDerived(false).exact());
     }
 
     private static boolean isQuickInOneGroup(List<LoopLaunch> members) {
         double gain = 0;
         for (LoopLaunch member : members) {
             Estimate estimate = alone(member).estimate;
-            gain += estimate == null ? Double.NEGATIVE_INFINITY : estimate.seconds - estimate.secondsInOneGroup;
+            double inGroup = estimate == null ? Double.POSITIVE_INFINITY
+                    : estimate.secondsInOneGroup * (estimate.hasLoops ? SLOWER_IN_LOOPS : 1);
+            if (inGroup > LONGEST_STAGE) {
+                return false;
+            }
+            gain += estimate.seconds - inGroup;
         }
         return gain > 0;
     }
