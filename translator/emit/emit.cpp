@@ -6,6 +6,7 @@
 #include "translator/emit/addresses.h"
 #include "translator/emit/dispatch.h"
 #include "translator/emit/function_writer.h"
+#include "translator/emit/half_nans.h"
 #include "translator/emit/products.h"
 #include "translator/emit/region_loop.h"
 #include "translator/ir/walk.h"
@@ -32,7 +33,7 @@ bool ReadsFloatBits(const ir::Module& module) {
   bool reads = false;
   for (const ir::Function& function : module.functions) {
     ir::ForEachInstruction(function, [&](const ir::Instruction& instruction) {
-      reads |= instruction.op == ir::Op::kBitcast ||
+      reads |= instruction.op == ir::Op::kBitcast || instruction.op == ir::Op::kToHalf ||
                (instruction.op == ir::Op::kMath &&
                 instruction.As<ir::MathFunction>() == ir::MathFunction::kCopySign);
     });
@@ -67,6 +68,7 @@ Result<Source> Emit(ir::Module module, const Target& device, const Options& opti
   for (ir::Function& function : module.functions) {
     if (options.fast_math) RepeatProducts(function);
     ExposeOffsets(function);
+    RelaxHalfNans(function);
   }
   std::optional<ir::FunctionId> region;
   if (NeedsRegionLoop(module, device)) {

@@ -92,6 +92,18 @@ constexpr auto kRecipes = std::to_array<Recipe>({
   return a != a ? 0 : a < 0 ? INT_MIN : INT_MAX;)"},
     {"cpu_one_to_long", R"(  if (__builtin_expect(fabs(a) < 0x1p63f, 1)) return (long)a;
   return a != a ? 0 : a < 0 ? LONG_MIN : LONG_MAX;)"},
+    // Every device loads and stores halves, with or without `cl_khr_fp16`, but each has its own idea of a
+    // NaN.
+    {"from_half", R"(  const short$L bits = convert_short$L(a);
+  const $R nan = as_$R((a & ($T)(0x8000)) << 16 | (a & ($T)(0x3ff)) << 13 | ($T)(0x7f800000));
+  return (a & ($T)(0x7fff)) > ($T)(0x7c00) ? nan : vload_half$L(0, (const half*)&bits);)"},
+    {"from_half_any_nan", R"(  const short$L bits = convert_short$L(a);
+  return vload_half$L(0, (const half*)&bits);)"},
+    {"to_half", R"(  short$L rounded;
+  vstore_half$L_rte(a, 0, (half*)&rounded);
+  const $R bits = as_$R(a);
+  const $R payload = (bits >> 13 & ($R)(0x3ff)) | (bits >> 4 & ($R)(0x1ff)) | (bits & ($R)(0xf));
+  return a != a ? (bits >> 16 & ($R)(-0x8000)) | ($R)(0x7c00) | payload : convert_$R(rounded);)"},
     // Java's power of two integers is exact where it fits, and has no answer for 1 to a power that is not
     // finite.
     {"pow", R"(  const $I is_small = (b == rint(b)) & (b >= ($T)(0)) & (b < ($T)(64));

@@ -128,6 +128,10 @@ Expression Operations::Compute(const ir::Instruction& instruction, Operands oper
     case Op::kConvert: return Convert(first, type);
     case Op::kNarrow: return Cast(Cut(first, instruction.As<Primitive>()), Kind::kI32);
     case Op::kBitcast: return Call("as_" + TypeName(type), operands, type);
+    case Op::kFromHalf:
+      return helpers_.Apply(
+          instruction.immediate == ir::kAnyNan ? Helper::kFromHalfAnyNan : Helper::kFromHalf, operands, type);
+    case Op::kToHalf: return helpers_.Apply(Helper::kToHalf, operands, type);
     case Op::kSplat:
     case Op::kPack: return Vector(operands, type);
     case Op::kExtract: return Extract(first, instruction.immediate, type);

@@ -56,6 +56,9 @@ enum class Op : uint8_t {
   kConvert,  ///< Java's cast between i32, i64, f32 and f64; or a bool to the i32 0 or 1.
   kNarrow,   ///< An i32 cut to `Primitive` # and widened again.
   kBitcast,  ///< Between a float and the integer of its size.
+  /// The f32 of the IEEE binary16 in the low 16 bits of an i32. It is exact, and a NaN keeps its payload.
+  kFromHalf,
+  kToHalf,  ///< The binary16 that is nearest to an f32, as a short that is widened to an i32.
 
   kSplat,    ///< A vector of one scalar.
   kPack,     ///< A vector of its operands.
@@ -112,6 +115,8 @@ enum class Op : uint8_t {
 /// The immediate of an integer `kAdd`, `kSub` or `kMul` that never overflows, wherever it is moved. Drivers
 /// then simplify addresses further. An overflow is undefined.
 inline constexpr int64_t kNoWrap = 1;
+/// The immediate of a `kFromHalf` whose NaNs need not keep their sign and payload. Only the emitter sets it.
+inline constexpr int64_t kAnyNan = 1;
 
 enum class MathFunction : uint8_t {
   // Exact.

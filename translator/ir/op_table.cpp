@@ -50,6 +50,8 @@ constexpr auto kOps = std::to_array<OpInfo>({
     {Op::kConvert, "convert", kPure, kObjects, kScheduled, Immediate::kNone, 1, 1},
     {Op::kNarrow, "narrow", kPure, kObjects, kScheduled, Immediate::kPrimitive, 1, 1},
     {Op::kBitcast, "bitcast", kPure, kObjects, kScheduled, Immediate::kNone, 1, 1},
+    {Op::kFromHalf, "from_half", kPure, kObjects, kScheduled, Immediate::kNone, 1, 1},
+    {Op::kToHalf, "to_half", kPure, kObjects, kScheduled, Immediate::kNone, 1, 1},
     {Op::kSplat, "splat", kPure, kScheduled, kScheduled, Immediate::kNone, 1, 1},
     {Op::kPack, "pack", kPure, kScheduled, kScheduled, Immediate::kNone, kVariable, 1},
     {Op::kExtract, "extract", kPure, kScheduled, kScheduled, Immediate::kNumber, 1, 1},

@@ -58,6 +58,8 @@ bool IsValueWellTyped(const Instruction& instruction, const Types& in, Type out)
     case Op::kSelect: return (in[0] == kBool || in[0] == mask) && in[1] == out && in[2] == out;
     case Op::kConvert:
     case Op::kBitcast: return IsConversion(op, in[0], out);
+    case Op::kFromHalf: return in[0] == Type{Kind::kI32, out.lanes} && out.kind == Kind::kF32;
+    case Op::kToHalf: return in[0] == Type{Kind::kF32, out.lanes} && out.kind == Kind::kI32;
     case Op::kNarrow:
       return in[0] == out && out.kind == Kind::kI32 && instruction.As<Primitive>() < Primitive::kInt;
     case Op::kSplat: return out.lanes > 1 && in[0] == Type{out.kind};

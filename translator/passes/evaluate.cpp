@@ -52,6 +52,33 @@ Bits Narrow(int64_t value, Primitive to) {
   }
 }
 
+constexpr uint32_t kHalfSign = 0x8000;
+constexpr uint32_t kHalfInfinity = 0x7c00;
+constexpr uint32_t kHalfFraction = 0x3ff;
+
+int64_t FromHalf(uint32_t half) {
+  const uint32_t sign = (half & kHalfSign) << 16U;
+  const uint32_t fraction = half & kHalfFraction;
+  if ((half & kHalfInfinity) == kHalfInfinity) return sign | 0x7f800000U | fraction << 13U;
+  const auto exponent = static_cast<int>((half & kHalfInfinity) >> 10U);
+  const uint32_t digits = exponent == 0 ? fraction : fraction + kHalfFraction + 1;
+  return sign | ir::BitsOf(std::ldexp(static_cast<float>(digits), std::max(exponent, 1) - 25));
+}
+
+int64_t ToHalf(float value) {
+  const auto bits = std::bit_cast<uint32_t>(value);
+  uint32_t half = kHalfInfinity;
+  if (std::isnan(value)) {
+    half |= (bits >> 13U & kHalfFraction) | (bits >> 4U & 0x1ffU) | (bits & 0xfU);
+  } else if (std::abs(value) < 0x1p16F) {
+    // A carry out of the digits raises the exponent, up to that of infinity.
+    const int exponent = std::ilogb(std::max(std::abs(value), 0x1p-14F));
+    const float digits = std::rint(std::ldexp(std::abs(value), 10 - exponent));
+    half = (static_cast<uint32_t>(exponent + 14) << 10U) + static_cast<uint32_t>(digits);
+  }
+  return static_cast<int16_t>((bits >> 16U & kHalfSign) | half);
+}
+
 template <typename T>
 Bits OnIntegers(Op op, int64_t immediate, Kind to, T a, T b) {
   using U = std::make_unsigned_t<T>;
@@ -81,6 +108,7 @@ Bits OnIntegers(Op op, int64_t immediate, Kind to, T a, T b) {
     case Op::kConvert: return Convert(a, to);
     case Op::kNarrow: return Narrow(a, static_cast<Primitive>(immediate));
     case Op::kBitcast: return static_cast<int64_t>(x);
+    case Op::kFromHalf: return FromHalf(static_cast<uint32_t>(x));
     case Op::kMath:
       if (static_cast<MathFunction>(immediate) == MathFunction::kBitCount) return std::popcount(x);
       if (static_cast<MathFunction>(immediate) == MathFunction::kLeadingZeros) return std::countl_zero(x);
@@ -118,6 +146,7 @@ Bits OnFloats(Op op, int64_t immediate, Kind to, T a, T b, T c) {
     case Op::kAbs: return ir::BitsOf(std::abs(a));
     case Op::kConvert: return Convert(a, to);
     case Op::kBitcast: return Convert(ir::BitsOf(a), to);
+    case Op::kToHalf: return ToHalf(static_cast<float>(a));
     case Op::kMath: return ExactMath(static_cast<MathFunction>(immediate), a, b, c);
     default: return std::nullopt;
   }

@@ -153,6 +153,7 @@ std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data
     return CallMath(scope, name, arguments, owner != "java/lang/Math");
   }
   if (const auto type = classfile::Unboxed(owner)) return CallBoxMethod(scope, method, *type, arguments);
+  if (owner == "dev/kernlift/Half") return CallHalf(scope, name, arguments);
   if (owner == "java/lang/String") return CallStringMethod(scope, *method.method, arguments);
   if (owner == "java/util/Objects") return CallObjectsMethod(scope, *method.method, arguments);
   if (owner.starts_with("java/util/concurrent/atomic/")) return CallAtomic(scope, owner, name, arguments);

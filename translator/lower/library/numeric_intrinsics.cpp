@@ -72,6 +72,15 @@ std::optional<Datum> CallMath(Scope& scope, const std::string& name, std::span<c
       scope.code.Fold(Op::kMath, type, ValuesOf(arguments), static_cast<int64_t>(method->function)));
 }
 
+std::optional<Datum> CallHalf(Scope& scope, const std::string& name, const Data& arguments) {
+  Coder& code = scope.code;
+  if (name == "toFloat" || name == "float16ToFloat")
+    return code.Wrap(code.Fold(Op::kFromHalf, ir::kF32, {arguments[0].value}));
+  if (name == "fromFloat" || name == "floatToFloat16")
+    return code.Wrap(code.Fold(Op::kToHalf, ir::kI32, {arguments[0].value}));
+  return std::nullopt;
+}
+
 std::optional<Datum> CallBits(Scope& scope, const std::string& name, const Data& arguments) {
   Coder& code = scope.code;
   if (name == "bitCount" || name == "numberOfLeadingZeros") {
@@ -86,7 +95,7 @@ std::optional<Datum> CallBits(Scope& scope, const std::string& name, const Data&
                                      {"longBitsToDouble", ir::kF64}}) {
     if (name == method) return code.Wrap(code.Fold(Op::kBitcast, type, {arguments[0].value}));
   }
-  return std::nullopt;
+  return CallHalf(scope, name, arguments);
 }
 
 }  // namespace kernlift::lower

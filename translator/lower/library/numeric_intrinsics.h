@@ -12,6 +12,8 @@ namespace kernlift::lower {
 /// A method of `Math`, or one of `Kernel` with the same name. With `exact_only`, one of `StrictMath`.
 std::optional<Datum> CallMath(Scope& scope, const std::string& name, std::span<const Datum> arguments,
                               bool exact_only);
+/// A method of `dev.kernlift.Half`, or its like in `Float`.
+std::optional<Datum> CallHalf(Scope& scope, const std::string& name, const Data& arguments);
 /// A static method of `Integer`, `Long`, `Float` or `Double`.
 std::optional<Datum> CallBits(Scope& scope, const std::string& name, const Data& arguments);
 

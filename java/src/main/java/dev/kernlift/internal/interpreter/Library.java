@@ -20,6 +20,7 @@ final class Library {
     private static final Set<Class<?>> PLAIN_CLASSES = Set.of(Object.class, Enum.class, Number.class, Iterable.class);
     private static final Set<String> PLAIN_PACKAGES =
             Set.of("java.util", "java.util.function", "java.util.random", "jdk.internal.util.random");
+    private static final Set<String> NUMBER_FORMATS = Set.of("Half", "BFloat16");
 
     private Library() {
     }
@@ -48,7 +49,7 @@ final class Library {
     static boolean isPlain(ClassCode code) {
         Class<?> type = code.type;
         if (!code.isOfJdk) {
-            return !"dev.kernlift".equals(type.getPackageName());
+            return !"dev.kernlift".equals(type.getPackageName()) || NUMBER_FORMATS.contains(type.getSimpleName());
         }
         return PLAIN_CLASSES.contains(type) || PLAIN_PACKAGES.contains(type.getPackageName())
                 || "java.lang.Record".equals(type.getName());
