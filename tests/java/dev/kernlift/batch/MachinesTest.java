@@ -12,12 +12,15 @@ import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeCounters;
 import dev.kernlift.testing.FakeDriver;
 import dev.kernlift.testing.FallsBack;
+import dev.kernlift.testing.Tools;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Batches on the machines that the fake driver plays, and with little memory. */
 class MachinesTest {
@@ -39,11 +42,14 @@ class MachinesTest {
         public static void main(String[] args) {
             switch (args[0]) {
                 case "once" -> System.out.print(new Scenes().outcome() + " " + place());
+                case "plan" -> System.out.print(Kernlift.explain(() -> main(new String[] {"once"})));
                 case "sweep" -> sweep(Boolean.parseBoolean(args[1]));
                 case "lost" -> lost();
                 case "repeat" -> repeat();
                 case "on" -> on();
                 case "memory" -> new Scenes().memory();
+                case "full" -> new Scenes().fillHeap();
+                case "slow" -> new Scenes().loopBetweenLaunches();
                 default -> throw new IllegalArgumentException(args[0]);
             }
         }
@@ -136,11 +142,42 @@ class MachinesTest {
                     Parallel.forEach(N, i -> next[i] = scratch[N - 1 - i]);
                     latest = next;
                 }
+                String text = "";
+                for (int step = 0; step < 4000; step++) {
+                    Parallel.forEach(N, i -> order[i]++);
+                    text += "step " + step + " is done\n";
+                }
                 for (int step = 0; step < 1_000_000; step++) {
                     Parallel.forEach(64, i -> counts[i]++);
                 }
             });
             System.out.print(latest[0] + " " + counts[0] + " " + place());
+        }
+
+        private void fillHeap() {
+            try {
+                Parallel.batch(() -> {
+                    Parallel.forEach(N, i -> counts[i]++);
+                    Object[] chain = null;
+                    while (true) {
+                        Parallel.forEach(N, i -> order[i] = 2);
+                        chain = new Object[] {chain, new byte[50_000]};
+                    }
+                });
+            } catch (OutOfMemoryError expected) {
+                System.out.print(counts[0] + " " + order[0] + " " + place());
+            }
+        }
+
+        private void loopBetweenLaunches() {
+            Parallel.batch(() -> {
+                Parallel.forEach(N, i -> counts[i]++);
+                for (int step = 0; step < 20_000_000; step++) {
+                    turns += step & 1;
+                }
+                Parallel.forEach(N, i -> counts[i] += turns);
+            });
+            System.out.print(counts[0] + " " + place());
         }
     }
 
@@ -200,5 +237,24 @@ class MachinesTest {
     void memoryStaysFlat() {
         ChildJvm.Result result = new ChildJvm(folder).option("-Xmx64m").run(Scenes.class, "memory");
         assertEquals("400 1000000 CPU", result.successfulOut());
+    }
+
+    @Test
+    void resultsComeHomeWhenTheHeapRunsOut() {
+        assertEquals("1 2 CPU", new ChildJvm(folder).option("-Xmx64m").run(Scenes.class, "full").successfulOut());
+    }
+
+    @Test
+    void aLongLoopThatMustBeInterpretedIsNamed() {
+        ChildJvm.Result result = new ChildJvm(folder).run(Scenes.class, "slow");
+        assertEquals("10000001 CPU", result.successfulOut());
+        assertContains(result.err(), "KL456", "the loop at MachinesTest.java:", "a method of its own");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"test.jdk21", "test.jdk25"})
+    void laterJdksQueueItToo(String jdk) {
+        ChildJvm.Result result = new ChildJvm(folder).runtime(Tools.folder(jdk)).run(Scenes.class, "plan");
+        assertContains(result.successfulOut(), "4 8.0 3 CPU", "queues a launch (3 times)");
     }
 }
