@@ -59,6 +59,10 @@ void AssumeFacts(JNIEnv* env, jobject assumptions, const Binding& binding, Launc
     return !node.is_table && (node.class_name.size() == 2 || node.IsString());
   };
   for (const ScalarArgument& scalar : binding.scalars) {
+    if (scalar.source.kind == ScalarSource::Kind::kSeed) {
+      facts.scalars.push_back(0);
+      continue;
+    }
     char kind = kPrimitiveLetters.at(static_cast<size_t>(scalar.type));
     if (scalar.source.kind == ScalarSource::Kind::kLength) {
       kind = is_flat_array(scalar.source.node) ? kElementCount : kSideLength;

@@ -116,7 +116,7 @@ void Program::Adopt(const LaunchPlan& best) const { state_->catalogue.Admit(best
 
 Result<Source> Program::Generate(const LaunchPlan& plan, const Target& device, const Options& options) const {
   Options effective = options;
-  effective.fast_math = options.fast_math || state_->binding.fast_math;
+  effective.fast_math = (options.fast_math || state_->binding.fast_math) && !state_->binding.is_strict;
   return Guarded([&] {
     return emit::Emit(schedule::ParseSchedule(plan.schedule).Apply(survey()->module), device, effective);
   });

@@ -164,6 +164,7 @@ struct Memory {
 struct Scalar {
   std::string name;
   Primitive type = Primitive::kInt;
+  bool is_random = false;  ///< It differs in every launch, so no plan may depend on it.
 };
 
 /// A line of Java, and the call through which it was inlined.

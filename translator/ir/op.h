@@ -109,6 +109,7 @@ enum class Op : uint8_t {
   kConcat,       ///< parts: a string.
   kException,    ///< values: the exception of fault site #, as an object that a handler can catch.
   kSuppress,     ///< exception, another: `addSuppressed`, which does nothing if they are null or the same.
+  kLock,         ///< object, or nothing for the method's class: enters its monitor.
   kUnsupported,  ///< Refuses the kernel if it is reachable.
 };
 

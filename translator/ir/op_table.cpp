@@ -88,6 +88,7 @@ constexpr auto kOps = std::to_array<OpInfo>({
     {Op::kConcat, "concat", kEffect, kObjects, kObjects, Immediate::kSymbol, kVariable, 1},
     {Op::kException, "exception", kEffect, kObjects, kObjects, Immediate::kSite, kVariable, 1},
     {Op::kSuppress, "suppress", kEffect, kObjects, kObjects, Immediate::kNone, 2, 0},
+    {Op::kLock, "lock", kEffect, kObjects, kObjects, Immediate::kNone, kVariable, 0},
     {Op::kUnsupported, "unsupported", kEffect, kObjects, kObjects, Immediate::kSymbol, kVariable, kVariable},
 });
 

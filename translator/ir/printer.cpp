@@ -120,7 +120,8 @@ class Printer {
 
   void PrintTables() {
     for (const ScalarId id : module_.scalars.ids()) {
-      text_ += Format("scalar {} {}\n", scalars_[id], NameOf(module_.scalars[id].type));
+      text_ += Format("scalar {} {}{}\n", scalars_[id], NameOf(module_.scalars[id].type),
+                      module_.scalars[id].is_random ? " random" : "");
     }
     for (const SiteId id : module_.sites.ids()) {
       const ExceptionRecipe& site = module_.sites[id];

@@ -131,8 +131,8 @@ bool Lifter::LiftObject(const Bytecode& code) {
   } else if (code.opcode == kInstanceof) {
     Push(out_.Make(Op::kConvert, ir::kI32, {InstanceOf(Pop(ir::kRef), pool_.ClassName(index))}));
   } else if (code.In(kMonitorenter, kMonitorexit)) {
-    Pop(ir::kRef);
-    if (code.opcode == kMonitorenter) RefuseLock();
+    const ValueId object = Pop(ir::kRef);
+    if (code.opcode == kMonitorenter) Lock({object});
   } else {
     return false;
   }

@@ -70,7 +70,8 @@ void Lifter::Enter() {
   }
   out_.Jump(kBodyBlock, arguments);
   out_.MoveTo(kBodyBlock);
-  if (method.Is(classfile::kSynchronized)) RefuseLock();
+  if (method.Is(classfile::kSynchronized))
+    Lock(method.Is(classfile::kStatic) || constructs ? ir::Operands() : ir::Operands{state_.locals[0].value});
   JumpTo(0, state_);
 }
 
@@ -206,10 +207,6 @@ ir::ValueId Lifter::Unsupported(Code code, const std::string& cause, const std::
                    tables_.Intern(ir::Symbol{std::to_string(static_cast<int>(code)), cause, remedy}));
 }
 
-void Lifter::RefuseLock() {
-  Unsupported(
-      codes::kLock, "the code is synchronized, and work items on a device cannot wait for a lock",
-      "Update shared counters with AtomicInteger or atomicAdd, or give each work item its own element.");
-}
+void Lifter::Lock(ir::Operands object) { out_.Do(Op::kLock, std::move(object)); }
 
 }  // namespace kernlift::lift

@@ -79,7 +79,7 @@ class Lifter {
   void Name(ValueId value, size_t local, uint32_t offset);
   ValueId Unsupported(Code code, const std::string& cause, const std::string& remedy,
                       ir::Type type = ir::kRef);
-  void RefuseLock();
+  void Lock(ir::Operands object);
 
   // lift_control.cpp
   void LiftControl(const Bytecode& code);

@@ -10,6 +10,7 @@
 #include "translator/lower/heap/host_objects.h"
 #include "translator/lower/host/lambdas.h"
 #include "translator/lower/library/intrinsics.h"
+#include "translator/lower/library/random.h"
 #include "translator/lower/sharing/atomic_locks.h"
 #include "translator/lower/sharing/atomic_retries.h"
 #include "translator/lower/sharing/waiting_loops.h"
@@ -44,6 +45,7 @@ void LowerEntry(Round& round, const Entry& call) {
   });
   scope.code.MoveTo(ir::kEntryBlock);
   EmitPrologue(scope);
+  SeedRandom(scope);
   scope.code.Jump(body);
   module.functions[ir::kKernelFunction] = std::move(function);
 }
@@ -96,6 +98,7 @@ Result<Lowered> Finish(Round& round) {
 
   const Shape& shape = round.knowledge.graph.shape();
   Binding binding{.shape = shape, .fast_math = AsksForFastMath(round.translation)};
+  binding.is_strict = round.is_strict;
   binding.shape.uninitialised_classes = AwaitedClasses(module);
   binding.waits = std::move(*waits);
   binding.may_restart = !binding.shape.uninitialised_classes.empty() || !binding.waits.empty();

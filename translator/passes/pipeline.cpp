@@ -11,20 +11,27 @@
 namespace kernlift::passes {
 namespace {
 
-template <void (*Pass)(ir::Module&)>
+template <auto Pass>
 Result<> Infallibly(ir::Module& module) {
   Pass(module);
   return {};
 }
 
+/// The slot of an object that another holds is only a constant once the holder's field has been promoted.
+void PromoteNestedCells(ir::Module& module) {
+  constexpr int kMaxDepth = 4;
+  for (int depth = 0; depth < kMaxDepth && PromoteCells(module); ++depth) Simplify(module);
+}
+
 constexpr Step kSimplify{"simplify", Infallibly<Simplify>};
 constexpr Step kInline{"inline", InlineCalls};
 constexpr Step kPromoteCells{"promote-cells", Infallibly<PromoteCells>};
+constexpr Step kPromoteNestedCells{"promote-cells", Infallibly<PromoteNestedCells>};
 constexpr Step kConvertBranches{"convert-branches", Infallibly<ConvertBranches>};
 
 constexpr std::array kAllSteps{kSimplify, kInline, kPromoteCells, kConvertBranches};
 constexpr std::array kBeforeSlots{kSimplify, kInline, kSimplify};
-constexpr std::array kAfterSlots{kSimplify, kPromoteCells, kSimplify, kConvertBranches, kSimplify};
+constexpr std::array kAfterSlots{kSimplify, kPromoteNestedCells, kConvertBranches, kSimplify};
 
 }  // namespace
 

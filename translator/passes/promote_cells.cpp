@@ -60,14 +60,15 @@ class Promoter {
         constants_(function_.values.size()),
         joined_(function_.blocks.size()) {}
 
-  void Run() {
+  bool Run() {
     FindCells();
-    if (cells_.empty()) return;
+    if (cells_.empty()) return false;
     const auto frontiers = DominanceFrontiers(function_, cfg_);
     for (auto& [key, cell] : cells_) AddParameters(key, cell, frontiers);
     for (const BlockId block : order_) Rewrite(block);
     replacements_.ApplyTo(function_);
     CompactBlocks(function_);
+    return true;
   }
 
  private:
@@ -182,10 +183,13 @@ class Promoter {
 
 }  // namespace
 
-void PromoteCells(ir::Module& module) {
+bool PromoteCells(ir::Module& module) {
   IdVector<MemoryId, bool> is_candidate = FindCandidates(module);
-  if (std::ranges::count(is_candidate, true) == 0) return;
-  for (const ir::FunctionId id : module.functions.ids()) Promoter(module, id, is_candidate).Run();
+  if (std::ranges::count(is_candidate, true) == 0) return false;
+  bool has_promoted = false;
+  for (const ir::FunctionId id : module.functions.ids())
+    has_promoted |= Promoter(module, id, is_candidate).Run();
+  return has_promoted;
 }
 
 }  // namespace kernlift::passes

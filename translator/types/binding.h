@@ -32,6 +32,8 @@ struct Binding {
   std::vector<BufferArgument> buffers;
   /// The kernel class asks for relaxed arithmetic, whatever the options say.
   bool fast_math = false;
+  /// It runs the bytecode of `StrictMath`, whose bits rule out relaxed arithmetic, whoever asks for that.
+  bool is_strict = false;
   bool has_sizes = false;  ///< Some scalars stand for size elements.
   /// A work item may stop with a fault that `Fault::IsStop`, after which the launch must leave no trace.
   bool may_restart = false;

@@ -26,6 +26,7 @@ inline constexpr Code kOverBudget{116};
 inline constexpr Code kSearchEnded{117};
 inline constexpr Code kAtomicLock{118};
 inline constexpr Code kInitialiserAfterStores{119};
+inline constexpr Code kSharedGenerator{125};
 
 // Warnings: the kernel runs, but cannot do what it seems to be meant for.
 inline constexpr Code kRace{120};

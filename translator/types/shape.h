@@ -72,6 +72,7 @@ struct ScalarSource {
     kField,   ///< `field` of the single `node`, or of `kStatics`.
     kLength,  ///< Of the single array `node`, or of each array of the regular table (0 if it has none).
     kHash,    ///< `hashCode()` of the single string `node`.
+    kSeed,    ///< A random long.
   };
   Kind kind = Kind::kField;
   NodeId node = kStatics;

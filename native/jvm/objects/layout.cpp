@@ -27,7 +27,8 @@ class Resolver {
     for (const ScalarArgument& scalar : layout_.binding.scalars) {
       const ScalarSource& source = scalar.source;
       const bool is_field = source.kind == ScalarSource::Kind::kField;
-      KL_INVARIANT(is_field || layout_.nodes[source.node].is_array);
+      KL_INVARIANT(is_field || source.kind == ScalarSource::Kind::kSeed ||
+                   layout_.nodes[source.node].is_array);
       layout_.scalars.push_back(is_field ? Resolve(source.node, source.field, scalar.type) : FieldHandle());
     }
     for (const BufferArgument& buffer : layout_.binding.buffers) layout_.columns.push_back(Resolve(buffer));

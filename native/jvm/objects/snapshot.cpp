@@ -1,7 +1,9 @@
 #include "native/jvm/objects/snapshot.h"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
+#include <random>
 #include <utility>
 
 #include "native/jvm/base/primitives.h"
@@ -15,6 +17,16 @@ constexpr int kSpareReferences = 32;
 constexpr size_t kLinksWithoutFrame = 8;
 /// Up to this many singles of a class, comparing each pair is quicker than hashing.
 constexpr size_t kMaxPairwise = 16;
+
+/// Gives no value twice in a process. The device scrambles it.
+uint64_t NextSeed() {
+  constexpr uint64_t kOddStep = 0xBB67AE8584CAA73B;
+  static std::atomic<uint64_t> next{[] {
+    std::random_device entropy;
+    return uint64_t{entropy()} << 32U | entropy();
+  }()};
+  return next += kOddStep;
+}
 
 }  // namespace
 
@@ -96,7 +108,9 @@ void Snapshot::ReadScalars(std::vector<uint64_t>& values) const {
     const ScalarArgument& scalar = layout_.binding.scalars[i];
     const NodeId node = scalar.source.node;
     const FieldHandle& field = layout_.scalars[i];
-    if (node == kStatics) {
+    if (scalar.source.kind == ScalarSource::Kind::kSeed) {
+      values[i] = NextSeed();
+    } else if (node == kStatics) {
       const Local<jclass> owner = field.owner.Lock<jclass>(env_);
       KL_INVARIANT(static_cast<bool>(owner));
       values[i] = ReadStaticField(env_, *owner, field.id, scalar.type);

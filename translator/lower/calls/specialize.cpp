@@ -14,7 +14,7 @@ namespace {
 /// Lowering recurses with the calls, on a thread of the JVM.
 constexpr size_t kMaxCallDepth = 200;
 /// A method may be active several times for different objects, as in a chain of decorators.
-constexpr size_t kMaxActivations = 8;
+constexpr size_t kMaxActivations = 16;
 
 const LiftedMethod& LiftOnce(Translation& translation, classfile::ResolvedMethod method) {
   auto known = translation.lifted.find(method.method);

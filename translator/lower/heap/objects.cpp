@@ -20,7 +20,7 @@ using Kind = Sort::Kind;
 
 namespace {
 
-constexpr size_t kMaxValueDepth = 10;
+constexpr size_t kMaxValueDepth = 16;
 constexpr size_t kMaxValueParts = 256;
 
 FieldName NameOf(ResolvedField field) {
@@ -251,6 +251,19 @@ void PutStatic(ResolvedField field) {
       codes::kStaticStore,
       Format("the code stores to the static field {}, which all work items would race for", Describe(field)),
       "Store to an element of an array, or update an AtomicInteger.");
+}
+
+void Lock(const Scope& scope, const Datum& monitor) {
+  const auto is_own = [&](const Object& object) {
+    const Sort& sort = scope.SortOf(object);
+    // Java keeps one box for each small number.
+    if (sort.kind == Kind::kValue) return !classfile::Unboxed(sort.class_name);
+    return sort.kind == Kind::kPooled;
+  };
+  if (!monitor.nullable && std::ranges::all_of(monitor.objects, is_own)) return;
+  throw Refusal(
+      codes::kLock, "the code is synchronized, and work items on a device cannot wait for a lock",
+      "Update shared counters with AtomicInteger or atomicAdd, or give each work item its own element.");
 }
 
 ValueId Same(Scope& scope, const Datum& left, const Datum& right) {

@@ -22,6 +22,9 @@ Datum GetStatic(Scope& scope, classfile::ResolvedField field);
 /// Refuses the store, unless it only fills a compiler's cache and can be dropped.
 void PutStatic(classfile::ResolvedField field);
 
+/// Refuses to enter a monitor, unless the work item has made the object, so that nobody else can hold it.
+void Lock(const Scope& scope, const Datum& monitor);
+
 /// Java's `==`. Either may be null.
 ir::ValueId Same(Scope& scope, const Datum& left, const Datum& right);
 

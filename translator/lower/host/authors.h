@@ -9,8 +9,9 @@ namespace kernlift::lower {
 
 inline constexpr std::string_view kStandIns = "dev/kernlift/internal/standin/StandIns";
 inline constexpr std::string_view kStringStandIns = "dev/kernlift/internal/standin/StringStandIns";
+inline constexpr std::string_view kStandInPackage = "dev/kernlift/internal/standin/";
 
-inline bool IsStandInClass(std::string_view name) { return name == kStandIns || name == kStringStandIns; }
+inline bool IsStandInClass(std::string_view name) { return name.starts_with(kStandInPackage); }
 
 /// Whether the class belongs to the JDK, to a language's run-time library or to Kernlift's API, whose lines
 /// mean nothing to a user.

@@ -14,6 +14,7 @@ bool IsCoreClass(std::string_view name) {
                                        "java/util/concurrent/atomic/", "java/util/function/", "scala/"});
   constexpr auto kTrees = std::to_array<std::string_view>(
       {"jdk/internal/", "kotlin/", "scala/collection/", "scala/math/", "scala/reflect/", "scala/runtime/"});
+  if (name == "java/util/concurrent/ThreadLocalRandom") return true;
   // It keeps whatever System.out is at the time.
   if (name.starts_with("scala/Console")) return false;
   return std::ranges::count(kPackages, name.substr(0, name.rfind('/') + 1)) > 0 ||

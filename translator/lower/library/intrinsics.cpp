@@ -16,7 +16,9 @@
 #include "translator/lower/library/exceptions.h"
 #include "translator/lower/library/formatting.h"
 #include "translator/lower/library/numeric_intrinsics.h"
+#include "translator/lower/library/random.h"
 #include "translator/lower/library/stand_ins.h"
+#include "translator/lower/library/streams.h"
 #include "translator/lower/library/strings.h"
 #include "translator/lower/library/text.h"
 #include "translator/support/format.h"
@@ -64,7 +66,7 @@ std::optional<Datum> CallKernelMethod(Scope& scope, const std::string& name, con
   }
   if (name.starts_with("atomic")) return CallKernelAtomic(scope, name, arguments);
   if (auto id = CallRangeMethod(scope, name, arguments)) return id;
-  return CallMath(scope, name, arguments, false);
+  return CallMath(scope, name, arguments);
 }
 
 /// A void `@NoCL` method is skipped, and a getter stands for the field that it is named after.
@@ -149,9 +151,10 @@ std::optional<Datum> FormatSequence(Scope& scope, const Datum& pattern, const Da
 std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data& arguments) {
   const std::string& owner = method.owner->name;
   const std::string& name = method.method->name;
-  if (owner == "java/lang/Math" || owner == "java/lang/StrictMath") {
-    return CallMath(scope, name, arguments, owner != "java/lang/Math");
-  }
+  if (auto result = CallRandom(scope, method, arguments)) return result;
+  if (auto result = CallStream(scope, method, arguments)) return result;
+  if (owner == "java/lang/Math") return CallMath(scope, name, arguments);
+  if (owner == "java/lang/StrictMath") return CallStrictMath(scope, *method.method, arguments);
   if (const auto type = classfile::Unboxed(owner)) return CallBoxMethod(scope, method, *type, arguments);
   if (owner == "dev/kernlift/Half") return CallHalf(scope, name, arguments);
   if (owner == "java/lang/String") return CallStringMethod(scope, *method.method, arguments);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "translator/lower/calls/calls.h"
 #include "translator/support/format.h"
 #include "translator/types/codes.h"
 
@@ -53,8 +54,7 @@ constexpr auto kMathMethods = std::to_array<MathMethod>({
 
 }  // namespace
 
-std::optional<Datum> CallMath(Scope& scope, const std::string& name, std::span<const Datum> arguments,
-                              bool exact_only) {
+std::optional<Datum> CallMath(Scope& scope, const std::string& name, std::span<const Datum> arguments) {
   if (arguments.empty() || std::ranges::any_of(arguments, &Datum::is_reference)) return std::nullopt;
   const ir::Type type = arguments[0].type;
   if (name == "abs" || name == "min" || name == "max") {
@@ -63,13 +63,27 @@ std::optional<Datum> CallMath(Scope& scope, const std::string& name, std::span<c
   }
   const auto* method = std::ranges::find(kMathMethods, name, &MathMethod::name);
   if (method == kMathMethods.end()) return std::nullopt;
-  if (exact_only && method->function >= MathFunction::kRsqrt) {
-    throw Refusal(codes::kHostOnlyCall,
-                  Format("a device's {}() does not give the exact bits that StrictMath promises", name),
-                  Format("Call Math.{}(), which allows a small error.", name));
-  }
   return scope.code.Wrap(
       scope.code.Fold(Op::kMath, type, ValuesOf(arguments), static_cast<int64_t>(method->function)));
+}
+
+std::optional<Datum> CallStrictMath(Scope& scope, const classfile::Method& called, const Data& arguments) {
+  const auto* method = std::ranges::find(kMathMethods, called.name, &MathMethod::name);
+  if (method == kMathMethods.end() || method->function < MathFunction::kRsqrt)
+    return CallMath(scope, called.name, arguments);
+  scope.round.is_strict = true;
+  if (called.body) return std::nullopt;
+  if (method->function == MathFunction::kLog) {
+    return CallExact(
+        scope, scope.classes.ResolveMethod({Format("{}StrictLogarithm", kStandInPackage), "log", "(D)D"}),
+        arguments);
+  }
+  throw Refusal(
+      codes::kHostOnlyCall,
+      Format("it is native code in this JDK, and a device's {}() does not give the exact bits that "
+             "StrictMath promises",
+             called.name),
+      Format("Call Math.{}(), which allows a small error, or run on JDK 21 or later.", called.name));
 }
 
 std::optional<Datum> CallHalf(Scope& scope, const std::string& name, const Data& arguments) {

@@ -17,8 +17,6 @@ struct HostOnly {
 constexpr std::string_view kWriteLater =
     "Store the values in an array, and print or save them after the launch.";
 constexpr std::string_view kNoWaiting = "Use AtomicInteger or a barrier, or split the work into passes.";
-constexpr std::string_view kOwnRandom =
-    "Give each work item its own generator, such as a xorshift on a long seeded from its index.";
 constexpr std::string_view kComputeBefore =
     "Call it before the launch and keep the result in a field, or write it out with arrays and loops.";
 
@@ -31,10 +29,6 @@ constexpr auto kHostOnly = std::to_array<HostOnly>({
     {"java/lang/Object.wait", "work items cannot wait for each other", kNoWaiting},
     {"java/lang/Object.notify", "work items cannot wait for each other", kNoWaiting},
     {"java/util/concurrent/locks/", "work items cannot wait for a lock", kNoWaiting},
-    {"java/lang/Math.random", "its generator is shared by the whole JVM", kOwnRandom},
-    {"java/lang/StrictMath.random", "its generator is shared by the whole JVM", kOwnRandom},
-    {"java/util/Random.", "its generator depends on the JVM's atomics", kOwnRandom},
-    {"java/util/concurrent/ThreadLocalRandom", "its generator belongs to a Java thread", kOwnRandom},
     {"java/util/concurrent/atomic/AtomicReference.compareAndSet", "work items cannot share references",
      "Share an index into an array instead, in an AtomicInteger."},
     {"java/util/concurrent/atomic/LongA", "it keeps a cell for each Java thread", "Use an AtomicLong."},
@@ -51,8 +45,10 @@ constexpr auto kHostOnly = std::to_array<HostOnly>({
      "Build the message with +."},
     {"java/lang/Throwable.printStackTrace", "a device has no input or output",
      "Let the exception leave the kernel, or note it in an array, and print it after the launch."},
-    {"java/util/stream/", "streams allocate without bound", "Write the stream as a loop."},
-    {"java/lang/String.chars", "streams allocate without bound", "Write a loop over charAt()."},
+    {"java/util/stream/",
+     "a device runs only sequential streams that the work item makes from a range or an array, and none that "
+     "sorts or collects",
+     "Write the stream as a loop."},
     {"java/lang/String.codePoints", "streams allocate without bound", "Write a loop over codePointAt()."},
     {"java/lang/String.matches", "regular expressions allocate without bound",
      "Search with indexOf(), startsWith() and charAt(), or match before the launch."},

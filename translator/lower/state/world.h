@@ -150,6 +150,8 @@ struct Round {
   std::map<NodeId, ir::MemoryId> local_memories;
   std::map<FieldName, ir::MemoryId> item_fields;     ///< The kernel's own fields, as each work item's copy.
   ir::MemoryId exception_count = kNo<ir::MemoryId>;  ///< Gives exceptions their identity.
+  ir::MemoryId random_state = kNo<ir::MemoryId>;     ///< Of the work item's `ThreadLocalRandom`.
+  bool is_strict = false;                            ///< As in `Binding`.
   bool is_cut_short = false;
   bool is_stale = false;  ///< It relied on something that it then disproved.
 };

@@ -83,6 +83,18 @@ Datum Coder::Placeholder(ir::Type type) {
   return type == ir::kRef ? Datum::Nothing() : Wrap(Constant(type, 0));
 }
 
+ValueId Coder::ItemNumber(ir::Type type) {
+  const auto ask = [&](Op op, int dimension) {
+    return Make(Op::kConvert, type, {Make(op, ir::kI32, {}, dimension)});
+  };
+  ValueId number = ask(Op::kGlobalId, 2);
+  for (const int dimension : {1, 0}) {
+    const ValueId before = Binary(Op::kMul, number, ask(Op::kGlobalSize, dimension));
+    number = Binary(Op::kAdd, before, ask(Op::kGlobalId, dimension));
+  }
+  return number;
+}
+
 ValueId Coder::TagOf(const Datum& reference) {
   if (reference.CaseCount() > 1) return reference.value;
   return Int(reference.objects.empty() ? 0 : static_cast<int32_t>(reference.objects[0].tag));

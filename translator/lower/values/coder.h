@@ -53,6 +53,9 @@ class Coder : private ir::Builder {
   /// Zero, or `Nothing` for a ref.
   Datum Placeholder(ir::Type type);
 
+  /// The work item's place in the range, counted with dimension 0 innermost, as an integer of `type`.
+  ValueId ItemNumber(ir::Type type);
+
   ValueId TagOf(const Datum& reference);
   ValueId HasTag(const Datum& reference, Tag tag);
   /// Appends the parts of `datum`, laid out as those of the wider `type`.

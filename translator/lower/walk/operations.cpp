@@ -113,6 +113,7 @@ Data LowerInstruction(Scope& scope, const ir::Function& function, const ir::Inst
     case Op::kException: return {Exception(scope, instruction.As<ir::SiteId>(), ValuesOf(operands))};
     case Op::kIsNull: return {code.Wrap(code.HasTag(operands[0], Tag::kNull))};
     case Op::kSame: return {code.Wrap(Same(scope, operands[0], operands[1]))};
+    case Op::kLock: Lock(scope, operands.empty() ? Datum::Null() : operands[0]); return {};
     case Op::kClosure: return {MakeClosure(scope, instruction.As<ir::SymbolId>(), std::move(operands))};
     default: break;
   }

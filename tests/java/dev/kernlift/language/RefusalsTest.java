@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,6 +36,7 @@ class RefusalsTest {
         private final int[] out = new int[4];
         private final Node[] nodes = new Node[4];
         private final Node shared = new Node();
+        private final Random dice = new Random(1);
         private final RuntimeException ready = new RuntimeException();
         @Local
         private final int[][] ragged = {{1}, {2, 3}};
@@ -54,12 +56,12 @@ class RefusalsTest {
             int i = getGlobalId();
             report(i);
             out[i] = fibonacci(i);
-            out[i] += (int) (Math.random() * 10); // Offender KL104
-            out[i] += (int) StrictMath.sin(i); // Offender KL104
+            out[i] += (int) System.nanoTime(); // Offender KL104
+            out[i] += dice.nextInt(6); // Offender KL125
             out[i] += outside(i); // Offender KL104
             String text = String.format("%2$d", i, i); // Offender KL104
             out[i] += text.length();
-            out[i] += Arrays.stream(out).sum(); // Offender KL104
+            out[i] += Arrays.stream(out).sorted().sum(); // Offender KL104
             calls++; // Offender KL107
             nodes[i] = shared; // Offender KL108
             shared.next = shared; // Offender KL108

@@ -6,7 +6,10 @@ import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.recording.Trace;
 import dev.kernlift.internal.settings.CacheFolder;
 import dev.kernlift.internal.settings.Settings;
+import dev.kernlift.internal.standin.RandomStandIns;
 import dev.kernlift.internal.standin.StandIns;
+import dev.kernlift.internal.standin.StreamStandIn;
+import dev.kernlift.internal.standin.StrictLogarithm;
 import dev.kernlift.internal.standin.StringStandIns;
 import dev.kernlift.internal.upcall.AtomicChanges;
 import dev.kernlift.internal.upcall.AtomicTurn;
@@ -219,7 +222,7 @@ public final class DeviceBinding implements AutoCloseable {
     static List<Class<?>> calledFromNativeCode() {
         return List.of(AtomicChanges.class, AtomicTurn.class, Background.class, ClassFiles.class,
                 DiagnosticException.class, Heap.class, ObjectIndex.class, Reach.class, Rows.class, Scatter.class,
-                StandIns.class, StringStandIns.class);
+                StandIns.class, StringStandIns.class, RandomStandIns.class, StreamStandIn.class, StrictLogarithm.class);
     }
 
     private static native long register(Class<?>[] classes, String cacheFolder);
