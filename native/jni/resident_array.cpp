@@ -2,6 +2,7 @@
 
 #include "native/jvm/base/support.h"
 #include "native/jvm/buffers/java_buffers.h"
+#include "native/jvm/buffers/native_memory.h"
 #include "native/jvm/launch/launch_objects.h"
 #include "native/runtime/launch/resident_arrays.h"
 
@@ -13,13 +14,24 @@ namespace {
 
 using Lease = std::shared_ptr<runtime::ResidentArray>;
 
-/// Calls `use` with different primitive arrays of one type, at least one, as one buffer.
+/// Calls `use` with different primitive arrays of one type, at least one, as one buffer. Views of native
+/// memory may stand in the place of all.
 template <typename Use>
 void WithRows(JNIEnv* env, jobjectArray rows, const Use& use) {
   Guarded(env, [&] {
     const jsize count = env->GetArrayLength(rows);
+    const auto first = BufferOf(env, Checked(env, env->GetObjectArrayElement(rows, 0)));
+    if (!first) {
+      ArenaHold hold;
+      std::vector<View> views;
+      for (jsize i = 0; i < count; ++i)
+        views.push_back(ReadView(env, *Local<>(env, env->GetObjectArrayElement(rows, i)), hold));
+      const int64_t bytes = ArrangeViews(views).bytes;
+      use(*BufferOfViews(views, {0, bytes}, 1));
+      return;
+    }
     if (count == 1) {
-      use(*BufferOf(env, Checked(env, env->GetObjectArrayElement(rows, 0))));
+      use(*first);
       return;
     }
     Snapshot::Table table(env);

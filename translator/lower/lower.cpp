@@ -99,6 +99,7 @@ Result<Lowered> Finish(Round& round) {
   const Shape& shape = round.knowledge.graph.shape();
   Binding binding{.shape = shape, .fast_math = AsksForFastMath(round.translation)};
   binding.is_strict = round.is_strict;
+  binding.shape.regions = round.knowledge.regions.regions();
   binding.shape.uninitialised_classes = AwaitedClasses(module);
   binding.waits = std::move(*waits);
   binding.may_restart = !binding.shape.uninitialised_classes.empty() || !binding.waits.empty();
@@ -136,6 +137,7 @@ Result<Lowered> LowerUntilSettled(Host& host, Budget& budget, const Entry& call,
       LowerEntry(round, call);
     } catch (const RoundCutShort&) {  // NOLINT(bugprone-empty-catch): the round has noted why.
     }
+    round.is_stale |= !knowledge->regions.Settle();
     const bool is_obsolete = knowledge->is_obsolete || knowledge->graph.IsMisplaced();
     const bool is_settled = !is_obsolete && !knowledge->graph.TakeGrowth() && !round.is_stale;
     if (std::optional<Diagnostics> refusals = Verdict(round, is_settled)) return std::move(*refusals);

@@ -26,6 +26,12 @@ constexpr size_t SizeOf(Primitive type) {
   return std::array<size_t, 8>{1, 1, 2, 2, 4, 8, 4, 8}.at(static_cast<size_t>(type));
 }
 
+/// The signed integer of 1, 2, 4 or 8 bytes.
+constexpr Primitive IntegerOfSize(size_t bytes) {
+  if (bytes <= 2) return bytes == 1 ? Primitive::kByte : Primitive::kShort;
+  return bytes == 4 ? Primitive::kInt : Primitive::kLong;
+}
+
 constexpr std::string_view NameOf(Primitive type) {
   return std::array<std::string_view, 8>{"boolean", "byte", "char", "short", "int", "long", "float", "double"}
       .at(static_cast<size_t>(type));

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "translator/types/regions.h"
+
 namespace kernlift {
 
 /// A field, by the class that declares it. Here and in `Host`, names are spelt as in class files
@@ -50,6 +52,8 @@ class Host {
   virtual ObjectId ElementOf(ObjectId array, int32_t index) = 0;
   /// The characters of a `java.lang.String`. Nothing if they are not known, or are more than `limit`.
   virtual std::optional<std::string> TextOf(ObjectId string, int32_t limit) = 0;
+  /// The memory behind a direct buffer or a native segment.
+  virtual Extent ExtentOf(ObjectId /*view*/) { return {}; }
 };
 
 }  // namespace kernlift

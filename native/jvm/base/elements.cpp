@@ -21,12 +21,6 @@ constexpr int64_t kRunsPerCall = 32;
 
 JavaVM* workers_vm = nullptr;
 
-JNIEnv* CurrentEnv() {
-  void* env = nullptr;
-  workers_vm->GetEnv(&env, JNI_VERSION_1_8);
-  return static_cast<JNIEnv*>(env);
-}
-
 /// Lets Java read native memory.
 Local<> ViewOf(JNIEnv* env, const void* memory, size_t bytes) {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): JNI has no buffer that is only read.
@@ -72,6 +66,12 @@ void AttachWorkers(JavaVM* vm) {
     return workers_vm->AttachCurrentThreadAsDaemon(&env, &arguments) == JNI_OK;
   };
   runtime::SetWorkerHooks({attach, [] { workers_vm->DetachCurrentThread(); }});
+}
+
+JNIEnv* CurrentEnv() {
+  void* env = nullptr;
+  workers_vm->GetEnv(&env, JNI_VERSION_1_8);
+  return static_cast<JNIEnv*>(env);
 }
 
 void ForEachPiece(JNIEnv* env, jobject object, Span span, Primitive type,

@@ -15,6 +15,9 @@ namespace kernlift::jvm {
 /// Has the runtime's workers join the JVM, so that they can reach its arrays.
 void AttachWorkers(JavaVM* vm);
 
+/// The calling thread's, or null if it is not Java's.
+JNIEnv* CurrentEnv();
+
 /// As `runtime::ForEachPiece`. `work` gets the environment of whichever thread it runs on, and a reference to
 /// `object` that serves there.
 void ForEachPiece(JNIEnv* env, jobject object, Span span, Primitive type,

@@ -7,9 +7,11 @@
 #include "native/jvm/base/elements.h"
 #include "native/jvm/base/primitives.h"
 #include "native/jvm/buffers/joined_arrays.h"
+#include "native/jvm/buffers/native_memory.h"
 #include "native/jvm/buffers/retained_arrays.h"
 #include "native/jvm/buffers/string_buffers.h"
 #include "native/jvm/objects/rows.h"
+#include "native/runtime/memory/widened.h"
 
 namespace kernlift::jvm {
 namespace {
@@ -53,8 +55,11 @@ class OneArray final : public HostBuffer {
       return LengthOf(row.place) == length() && row.array.Is(env_, array_);
     });
   }
-  bool Is(const HostBuffer& retained) const override {
+  bool IncludesAll(const HostBuffer& retained) const override {
     return RetainedArrays::RowsOf(retained).size() == 1 && Includes(retained);
+  }
+  bool Is(const HostBuffer& retained) const override {
+    return retained.BytesOf(1) == BytesOf(1) && IncludesAll(retained);
   }
 
  private:
@@ -107,17 +112,17 @@ class Column final : public HostBuffer {
   Primitive type_;
 };
 
-/// Ints that describe the objects' structure, worked out as they are read.
-template <typename ValueAt>
+/// Integers that describe the objects' structure, worked out as they are read.
+template <typename Integer, typename ValueAt>
 class Structure final : public HostBuffer {
  public:
   Structure(size_t length, ValueAt value_at)
-      : HostBuffer(sizeof(int32_t), static_cast<int64_t>(length)), value_at_(value_at) {}
+      : HostBuffer(sizeof(Integer), static_cast<int64_t>(length)), value_at_(value_at) {}
 
   void Read(Span span, void* to) override {
-    auto* values = static_cast<int32_t*>(to);
+    auto* values = static_cast<Integer*>(to);
     for (int64_t i = span.begin; i < span.end; ++i) {
-      values[i - span.begin] = static_cast<int32_t>(value_at_(static_cast<size_t>(i)));
+      values[i - span.begin] = static_cast<Integer>(value_at_(static_cast<size_t>(i)));
     }
   }
   void Write(Span /*span*/, const void* /*from*/) override { KL_UNREACHABLE(); }
@@ -126,9 +131,24 @@ class Structure final : public HostBuffer {
   ValueAt value_at_;
 };
 
-template <typename ValueAt>
+template <typename Integer = int32_t, typename ValueAt>
 std::unique_ptr<HostBuffer> MakeStructure(size_t length, ValueAt value_at) {
-  return std::make_unique<Structure<ValueAt>>(length, value_at);
+  return std::make_unique<Structure<Integer, ValueAt>>(length, value_at);
+}
+
+std::unique_ptr<HostBuffer> BufferOfArray(const Snapshot& snapshot, NodeId node, Primitive element) {
+  const Primitive own = PrimitiveOf(snapshot.layout().binding.shape.nodes[node].class_name[1]);
+  auto array = std::make_unique<OneArray>(snapshot.env(), snapshot.array(node), own, snapshot.LengthOf(node));
+  if (own == element) return array;
+  return std::make_unique<runtime::Widened>(std::move(array), SizeOf(element));
+}
+
+std::unique_ptr<HostBuffer> BufferOfBank(const RegionReading::Contents& region, int64_t bank,
+                                         Primitive element) {
+  const auto size = static_cast<int64_t>(SizeOf(element));
+  const int64_t bank_bytes = BankCount(region.bytes / size) == 1 ? region.bytes : kBankLength * size;
+  return BufferOfViews(region.views, {bank * bank_bytes, std::min((bank + 1) * bank_bytes, region.bytes)},
+                       SizeOf(element));
 }
 
 std::unique_ptr<HostBuffer> MakeBuffer(const Snapshot& snapshot, const BufferArgument& buffer,
@@ -142,8 +162,17 @@ std::unique_ptr<HostBuffer> MakeBuffer(const Snapshot& snapshot, const BufferArg
       if (const Snapshot::Table* table = snapshot.table(source.node)) {
         return std::make_unique<JoinedArrays>(snapshot.env(), *table, buffer.element);
       }
-      return std::make_unique<OneArray>(snapshot.env(), snapshot.array(source.node), buffer.element,
-                                        snapshot.LengthOf(source.node));
+      return BufferOfArray(snapshot, source.node, buffer.element);
+    case BufferSource::Kind::kRegion:
+      return BufferOfBank(snapshot.regions().ContentsOf(source.node), source.bank, buffer.element);
+    case BufferSource::Kind::kViewStarts: {
+      const std::span<const View> views = snapshot.regions().ViewsOf(source.node);
+      return MakeStructure<int64_t>(views.size(), [views](size_t row) { return views[row].start; });
+    }
+    case BufferSource::Kind::kViewsBarred: {
+      const std::span<const View> views = snapshot.regions().ViewsOf(source.node);
+      return MakeStructure(views.size(), [views](size_t row) { return views[row].extent.barred; });
+    }
     case BufferSource::Kind::kColumn:
       return std::make_unique<Column>(snapshot, source.node, field, buffer.element);
     case BufferSource::Kind::kOffsets: {

@@ -117,7 +117,7 @@ int64_t JoinedArrays::ReachingBlock() const {
 bool JoinedArrays::Is(const HostBuffer& retained) const {
   const std::vector<RetainedArrays::Row>& rows = RetainedArrays::RowsOf(retained);
   int32_t next = 0;
-  return std::ssize(rows) == table_.rows.size() &&
+  return !rows.empty() && retained.BytesOf(1) == BytesOf(1) && std::ssize(rows) == table_.rows.size() &&
          std::ranges::all_of(rows, [&](const RetainedArrays::Row& row) {
            return row.array.Is(env_, *table_.rows.At(next++));
          });

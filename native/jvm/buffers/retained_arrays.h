@@ -24,8 +24,10 @@ class RetainedArrays final : public runtime::HostBuffer {
       : HostBuffer(SizeOf(type), rows.back().place.end), rows_(std::move(rows)), type_(type) {}
 
   static const std::vector<Row>& RowsOf(const HostBuffer& retained) {
+    static const std::vector<Row> kNone;
+    if (retained.IsNative()) return kNone;
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): `Retain` makes nothing else.
-    return static_cast<const RetainedArrays&>(retained).rows_;
+    return static_cast<const RetainedArrays&>(retained.Underlying()).rows_;
   }
 
   void Read(Span span, void* to) override;

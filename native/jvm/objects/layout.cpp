@@ -28,7 +28,7 @@ class Resolver {
       const ScalarSource& source = scalar.source;
       const bool is_field = source.kind == ScalarSource::Kind::kField;
       KL_INVARIANT(is_field || source.kind == ScalarSource::Kind::kSeed ||
-                   layout_.nodes[source.node].is_array);
+                   layout_.nodes[source.node].is_array || IsOfViews(source.node));
       layout_.scalars.push_back(is_field ? Resolve(source.node, source.field, scalar.type) : FieldHandle());
     }
     for (const BufferArgument& buffer : layout_.binding.buffers) layout_.columns.push_back(Resolve(buffer));
@@ -37,6 +37,11 @@ class Resolver {
   }
 
  private:
+  bool IsOfViews(NodeId node) const {
+    return std::ranges::any_of(
+        shape_.regions, [node](const Region& region) { return std::ranges::count(region.views, node) > 0; });
+  }
+
   void ResolveNodes() {
     std::map<std::string, std::vector<NodeId>> by_class;
     for (const NodeId id : shape_.nodes.ids()) {
@@ -44,6 +49,8 @@ class Resolver {
       const Local<jclass> type = classes_.Find(env_, node.class_name);
       KL_INVARIANT(static_cast<bool>(type));
       layout_.nodes.Add({Weak(env_, *type), node.class_name.starts_with('[') || node.IsString()});
+      for (const FixedBits& fixed : node.fixed_bits)
+        layout_.nodes[id].fixed_fields.push_back(Resolve(id, fixed.field));
       layout_.needs_walk |= node.is_table;
       if (!node.IsString() &&
           (!node.is_table || !node.class_name.starts_with('[') || IsPrimitiveArray(node.class_name))) {
@@ -83,7 +90,9 @@ class Resolver {
       case BufferSource::Kind::kElements: {
         const Node& node = shape_.nodes[source.node];
         const std::string class_name = node.IsString() ? "[C" : node.class_name;
-        KL_INVARIANT(IsPrimitiveArray(class_name) && PrimitiveOf(class_name[1]) == buffer.element);
+        const bool may_be_widened = class_name == "[B" && !node.is_table;
+        KL_INVARIANT(IsPrimitiveArray(class_name) &&
+                     (PrimitiveOf(class_name[1]) == buffer.element || may_be_widened));
         break;
       }
       case BufferSource::Kind::kTags:
@@ -93,6 +102,9 @@ class Resolver {
         break;
       case BufferSource::Kind::kOffsets:
       case BufferSource::Kind::kLengths: KL_INVARIANT(shape_.nodes[source.node].is_table); break;
+      case BufferSource::Kind::kRegion:
+      case BufferSource::Kind::kViewStarts:
+      case BufferSource::Kind::kViewsBarred: KL_INVARIANT(IsOfViews(source.node)); break;
       case BufferSource::Kind::kText: break;
     }
     return {};

@@ -22,7 +22,8 @@ struct FieldHandle {
 struct Layout {
   struct NodeHandle {
     Weak type;
-    bool is_array = false;  ///< Or a string.
+    bool is_array = false;                  ///< Or a string.
+    std::vector<FieldHandle> fixed_fields;  ///< For `Node::fixed_bits`.
   };
   struct LinkHandle {
     FieldHandle field;

@@ -2,6 +2,7 @@
 
 #include "native/jvm/base/primitives.h"
 #include "native/jvm/base/support.h"
+#include "native/jvm/objects/views.h"
 #include "translator/support/ids.h"
 
 namespace kernlift::jvm {
@@ -88,6 +89,11 @@ std::optional<std::string> LiveHost::TextOf(ObjectId string, int32_t limit) {
   const Local<jstring> text(env_, ObjectOf(string).Release());
   if (env_->GetStringLength(*text) > limit) return std::nullopt;
   return ToModifiedUtf8(env_, *text);
+}
+
+Extent LiveHost::ExtentOf(ObjectId view) {
+  ArenaHold hold;
+  return ReadView(env_, *ObjectOf(view), hold).extent;
 }
 
 ObjectId LiveHost::IdOf(jobject object) {

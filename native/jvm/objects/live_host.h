@@ -30,6 +30,7 @@ class LiveHost final : public Host {
   int32_t LengthOf(ObjectId array) override;
   ObjectId ElementOf(ObjectId array, int32_t index) override;
   std::optional<std::string> TextOf(ObjectId string, int32_t limit) override;
+  Extent ExtentOf(ObjectId view) override;
 
  private:
   ObjectId IdOf(jobject object);

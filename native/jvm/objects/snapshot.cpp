@@ -44,13 +44,14 @@ std::unique_ptr<Snapshot> Snapshot::Take(JNIEnv* env, const Layout& layout, jobj
   const bool matches =
       snapshot->FollowDirectLinks() && (!layout.needs_walk || snapshot->WalkTables()) &&
       snapshot->IsComplete() &&
-      std::ranges::all_of(layout.rivals, [&](const auto& rivals) { return snapshot->AreApart(rivals); });
+      std::ranges::all_of(layout.rivals, [&](const auto& rivals) { return snapshot->AreApart(rivals); }) &&
+      snapshot->ReadRegions();
   if (matches && !snapshot->is_recalled_) snapshot->RememberTables();
   return matches ? std::move(snapshot) : nullptr;
 }
 
 bool Snapshot::RememberArrays() {
-  if (layout_.needs_walk) return false;
+  if (layout_.needs_walk || !shape_.regions.empty()) return false;
   for (const NodeId node : shape_.nodes.ids()) {
     remembered_.Add(layout_.nodes[node].is_array ? Weak(env_, single(node)) : Weak());
   }
@@ -120,6 +121,10 @@ void Snapshot::ReadScalars(std::vector<uint64_t>& values) const {
     } else if (scalar.source.kind == ScalarSource::Kind::kHash) {
       static jmethodID hash = MethodOf(env_, single(node), "hashCode", "()I");
       values[i] = static_cast<uint64_t>(int64_t{Checked(env_, env_->CallIntMethod(single(node), hash))});
+    } else if (scalar.source.kind == ScalarSource::Kind::kViewStart) {
+      values[i] = static_cast<uint64_t>(regions_.ViewsOf(node).front().start);
+    } else if (scalar.source.kind == ScalarSource::Kind::kViewBarred) {
+      values[i] = static_cast<uint64_t>(regions_.ViewsOf(node).front().extent.barred);
     } else if (const Table* rows = table(node)) {
       values[i] = rows->rows.size() == 0 ? 0 : static_cast<uint64_t>(rows->starts[1]);
     } else {
@@ -326,8 +331,23 @@ bool Snapshot::IsComplete() const {
   for (const NodeId id : shape_.nodes.ids()) {
     const Node& node = shape_.nodes[id];
     if (!node.is_table && single(id) == nullptr) return false;
+    for (size_t i = 0; i < node.fixed_bits.size(); ++i) {
+      const auto& [field, mask, bits] = node.fixed_bits[i];
+      jfieldID handle = layout_.nodes[id].fixed_fields[i].id;
+      if ((ReadField(env_, single(id), handle, PrimitiveOf(field.descriptor[0])) & mask) != bits)
+        return false;
+    }
   }
   return true;
+}
+
+bool Snapshot::ReadRegions() {
+  for (const Region& region : shape_.regions) {
+    for (const NodeId node : region.views) {
+      for (int32_t row = 0; row < RowCount(node); ++row) regions_.Add(env_, region, node, *Row(node, row));
+    }
+  }
+  return shape_.regions.empty() || regions_.Form(shape_.regions);
 }
 
 bool Snapshot::AreApart(const std::vector<NodeId>& rivals) const {

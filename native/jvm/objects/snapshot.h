@@ -9,6 +9,7 @@
 #include "native/jvm/base/support.h"
 #include "native/jvm/objects/layout.h"
 #include "native/jvm/objects/object_index.h"
+#include "native/jvm/objects/region_reading.h"
 
 namespace kernlift::jvm {
 
@@ -56,6 +57,7 @@ class Snapshot {
     return table(node) != nullptr ? table(node)->rows.objects() : single(node);
   }
   const Referents& referents(LinkId link) const { return walks_[link].listed; }
+  const RegionReading& regions() const { return regions_; }
   /// A single is one row.
   int32_t RowCount(NodeId node) const;
   Local<> Row(NodeId node, int32_t row) const;
@@ -100,7 +102,9 @@ class Snapshot {
   int32_t AddRow(NodeId node, jobject object);
   /// For the table's next array.
   bool AddLength(NodeId node, int32_t length);
+  /// Whether each single is there, and has its fixed bits.
   bool IsComplete() const;
+  bool ReadRegions();
   bool AreApart(const std::vector<NodeId>& rivals) const;
   bool AreApart(NodeId table_node, NodeId other) const;
 
@@ -112,6 +116,7 @@ class Snapshot {
   IdVector<NodeId, Weak> remembered_;  ///< Only arrays are.
   IdVector<NodeId, std::unique_ptr<Table>> tables_;
   IdVector<LinkId, Walk> walks_;
+  RegionReading regions_;
   bool is_recalled_ = false;
 };
 

@@ -41,6 +41,9 @@ class Interviewer final : public Host {
   std::optional<std::string> TextOf(ObjectId string, int32_t limit) override {
     return AskAndNote([=](Host& host) { return host.TextOf(string, limit); });
   }
+  Extent ExtentOf(ObjectId view) override {
+    return AskAndNote([=](Host& host) { return host.ExtentOf(view); });
+  }
 
   /// Raises what the host threw, even if the translator caught it.
   void RethrowHostError() const {

@@ -41,7 +41,8 @@ std::optional<Diagnostic> ObstacleToQueueing(const Binding& binding, const Launc
 
 bool IsMadeOfArrays(const Binding& binding, size_t buffer) {
   const BufferSource& source = binding.buffers[buffer].source;
-  return source.kind == BufferSource::Kind::kElements && !binding.shape.nodes[source.node].IsString();
+  return source.kind == BufferSource::Kind::kRegion ||
+         (source.kind == BufferSource::Kind::kElements && !binding.shape.nodes[source.node].IsString());
 }
 
 }  // namespace kernlift::runtime

@@ -23,6 +23,8 @@ constexpr size_t kMostFaultRecords = 128;
 constexpr double kMostSeconds = 0.2;
 /// Each look-up of an array goes through all tables.
 constexpr size_t kMostTables = 64;
+/// These are compared without a call of the JVM.
+constexpr size_t kMostNative = 2048;
 /// A driver may hold commands back until it is flushed.
 constexpr size_t kLaunchesToFlush = 16;
 
@@ -65,11 +67,14 @@ class BatchQueue::Launch {
       if (buffers_[i].held != nullptr) continue;
       if (batch_.arrays_.FindOverlapping(array) != nullptr) {
         return NotQueued(Format("an earlier launch reached {} in another way", binding_.buffers[i].name),
-                         "Give each launch a matrix as a whole, or each its rows.");
+                         array.IsNative() ? "Give each launch the same view of it, with values of one size."
+                                          : "Give each launch a matrix as a whole, or each its rows.");
       }
-      if (!is_resident && !array.IsOneArray() && batch_.arrays_.tables() >= kMostTables) {
-        return NotQueued(Format("the batch has used {} matrices", kMostTables),
-                         "Reuse a matrix, or use arrays of one dimension.");
+      const size_t most = array.IsNative() ? kMostNative : kMostTables;
+      if (!is_resident && !array.IsOneArray() && batch_.arrays_.CountTables(array.IsNative()) >= most) {
+        return NotQueued(
+            Format("the batch has used {} {}", most, array.IsNative() ? "buffers and segments" : "matrices"),
+            "Reuse them, or use arrays of one dimension.");
       }
       if (!is_resident) bytes += array.BytesOf(array.length());
     }

@@ -35,6 +35,7 @@ HeldArray& HeldArrays::Add(const HostBuffer& array, const std::string& name, Dev
                            const Queue& queue) {
   HeldArray held(array, name, context, queue);
   bytes_ += held.device()->bytes;
+  natives_ += array.IsNative() ? 1 : 0;
   return array.IsOneArray() ? singles_.emplace(array.IdentityHash(), std::move(held))->second
                             : tables_.emplace_back(std::move(held));
 }

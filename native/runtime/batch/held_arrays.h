@@ -21,7 +21,8 @@ class HeldArrays {
   void Drop(const HostBuffer& array);
 
   uint64_t bytes() const { return bytes_; }
-  size_t tables() const { return tables_.size(); }
+  /// How many matrices there are, or else how many stretches of native memory.
+  size_t CountTables(bool native) const { return native ? natives_ : tables_.size() - natives_; }
 
   template <typename Use>
   void ForEach(const Use& use) {
@@ -35,7 +36,8 @@ class HeldArrays {
   Singles::iterator FindSingle(const HostBuffer& array);
 
   Singles singles_;
-  std::list<HeldArray> tables_;
+  std::list<HeldArray> tables_;  ///< And all else that is not one array.
+  size_t natives_ = 0;
   uint64_t bytes_ = 0;
 };
 

@@ -203,8 +203,9 @@ void SupposeResident(Request& request, Residency& keeper) {
 
 HostAccess::HostAccess(Outcome& outcome, const std::function<bool(const HostBuffer& kept)>& is_wanted) {
   ChangeRegister([](ResidentList& /*arrays*/) { ++TheRegister().host_accesses; });
-  arrays_ =
-      SelectResident([&](const ResidentArray& kept) { return !kept.is_scratch && is_wanted(*kept.host); });
+  arrays_ = SelectResident([&](const ResidentArray& kept) {
+    return !kept.is_scratch && kept.host->BarredNow() != Barred::kWrongThread && is_wanted(*kept.host);
+  });
   for (const auto& kept : arrays_) ++kept->host_accesses;
   for (const auto& kept : arrays_) {
     const std::lock_guard lock(kept->mutex);

@@ -9,6 +9,7 @@
 
 #include "native/runtime/memory/changes.h"
 #include "translator/types/launch.h"
+#include "translator/types/regions.h"
 
 namespace kernlift::runtime {
 
@@ -48,8 +49,14 @@ class HostBuffer {
   virtual int64_t ReachingBlock() const { return 0; }
   /// Whether this is exactly the arrays behind a result of `Retain`, in their order.
   virtual bool Is(const HostBuffer& /*retained*/) const { return false; }
-  /// For a result of `Retain`, whether the array has been collected.
+  /// For a result of `Retain`, whether the array has been collected, or the arena closed.
   virtual bool IsGone() const { return false; }
+  /// Whether it is memory outside Java's heap.
+  virtual bool IsNative() const { return false; }
+  /// For such memory, what keeps the calling thread from some of it.
+  virtual Barred BarredNow() const { return Barred::kNo; }
+  /// Itself, unless it takes an array for elements of another size.
+  virtual const HostBuffer& Underlying() const { return *this; }
 
  private:
   size_t element_bytes_;

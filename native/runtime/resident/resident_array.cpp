@@ -54,6 +54,11 @@ void ResidentArray::Send(const HostBuffer& array) {
 }
 
 void ResidentArray::Close(Outcome& outcome) {
+  // Only a block that was dropped can end on another thread than a confined arena's.
+  if (Unfetched() != nullptr && host->BarredNow() == Barred::kWrongThread) {
+    outcome.status = Status::kLost;
+    outcome.lost_arrays.push_back(*Unfetched());
+  }
   BringHome(outcome);
   if (!is_unsent_ && !is_overwritten_) return;
   outcome.diagnostics.push_back(
@@ -68,7 +73,7 @@ void ResidentArray::Close(Outcome& outcome) {
 
 void ResidentArray::Inspect(Residency::Copy& copy) {
   const Span used = std::exchange(copy.used, {});
-  if (is_scratch || used.empty() || host->IsGone()) return;
+  if (is_scratch || used.empty() || host->IsGone() || host->BarredNow() != Barred::kNo) return;
   for (const Span change : fingerprint_.FindChanges(*host, used)) {
     name_ = copy.name;
     (copy.unfetched.Contains(change) ? is_overwritten_ : is_unsent_) = true;

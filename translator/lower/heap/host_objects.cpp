@@ -126,6 +126,7 @@ ValueId HostPosition(Scope& scope, const Object& array, ValueId index) {
 
 ir::MemoryId HostElements(Scope& scope, NodeId node, Primitive element) {
   ir::Memory memory{.name = scope.graph.NameOf(node), .element = element, .location = scope.code.location()};
+  if (scope.graph[node].class_name == "[B") scope.knowledge.regions.Access(node, element);
   if (!scope.knowledge.local_arrays.contains(node)) {
     memory.prefers_constant = scope.knowledge.constant_arrays.contains(node);
     return scope.round.storage.BufferFor({BufferSource::Kind::kElements, node}, memory);

@@ -8,6 +8,7 @@
 #include "translator/lower/heap/cells.h"
 #include "translator/lower/heap/memory_spaces.h"
 #include "translator/lower/heap/suppression.h"
+#include "translator/lower/heap/views.h"
 #include "translator/support/format.h"
 #include "translator/types/codes.h"
 
@@ -70,6 +71,7 @@ Datum MarkIfVolatile(Scope& scope, Datum read, NodeId holder, ResolvedField fiel
 Datum GetHostField(Scope& scope, const Object& holder, ResolvedField field) {
   const Sort& sort = scope.SortOf(holder);
   if (sort.class_name == kStringClass) RefuseField(sort, field);
+  if (std::optional<Datum> special = GetViewField(scope, holder, field)) return std::move(*special);
   if (classfile::IsReference(field.field->descriptor))
     return FollowField(scope, sort.node, RowOf(scope, holder), field);
   const bool is_written = scope.knowledge.written.contains({sort.node, NameOf(field)});
@@ -99,7 +101,7 @@ void Put(Scope& scope, const Object& holder, ResolvedField field, const Datum& v
 /// Whether two objects of these sorts could be one without the tags and fields telling.
 bool HasNoIdentity(const Sort& left, const Sort& right) {
   if (left.class_name != right.class_name) return false;
-  if (left.kind == Kind::kClosure) return left == right;
+  if (left.kind == Kind::kClosure || left.kind == Kind::kSlice) return left == right;
   if (classfile::Unboxed(left.class_name)) return left.kind != Kind::kHost || right.kind != Kind::kHost;
   return left.class_name == "java/lang/String" && (left.kind != Kind::kText || right.kind != Kind::kText ||
                                                    left.pieces.size() + right.pieces.size() > 2);
@@ -145,6 +147,16 @@ ValueId SameObject(Scope& scope, const Object& left, const Object& right) {
   if (sort.kind == Kind::kException) return AreSameException(scope, left, right);
   if (left.fields.empty() || sort.kind == Kind::kValue) return scope.code.Bool(true);
   return scope.code.Compare(Op::kEq, left.fields[0].value, right.fields[0].value);
+}
+
+/// JDK 11 attaches a direct buffer to the one that it was made from, which would give chains of any length.
+Datum HostBufferBehind(Scope& scope, const Datum& buffers) {
+  return scope.Cases(buffers, ir::kRef, [&](const Object& buffer) {
+    const Sort& sort = scope.SortOf(buffer);
+    if (sort.kind == Kind::kHost) return Datum::Of(buffer);
+    return GetField(scope, Datum::Of(buffer),
+                    scope.classes.ResolveField({sort.class_name, "att", "Ljava/lang/Object;"}));
+  });
 }
 
 }  // namespace
@@ -209,7 +221,9 @@ void PutField(Scope& scope, const Datum& holder, ResolvedField field, const Datu
   });
 }
 
-Datum InitField(Scope& scope, const Datum& holder, ResolvedField field, const Datum& value) {
+Datum InitField(Scope& scope, const Datum& holder, ResolvedField field, const Datum& given) {
+  const bool is_attachment = field.field->name == "att" && field.owner->name.starts_with("java/nio/Direct");
+  const Datum value = is_attachment ? HostBufferBehind(scope, given) : given;
   return scope.Cases(holder, ir::kRef, [&](const Object& object) {
     const Sort& sort = scope.SortOf(object);
     Datum result = Datum::Of(object);

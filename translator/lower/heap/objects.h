@@ -14,7 +14,7 @@ void CheckSize(const Datum& value);
 Datum GetField(Scope& scope, const Datum& holder, classfile::ResolvedField field);
 void PutField(Scope& scope, const Datum& holder, classfile::ResolvedField field, const Datum& value);
 /// A constructor's store. Gives the object afterwards.
-Datum InitField(Scope& scope, const Datum& holder, classfile::ResolvedField field, const Datum& value);
+Datum InitField(Scope& scope, const Datum& holder, classfile::ResolvedField field, const Datum& given);
 /// Where a primitive field is stored. Nothing for a value, whose class will be pooled in the next round.
 std::optional<Place> MutablePlace(Scope& scope, const Object& holder, classfile::ResolvedField field);
 

@@ -62,6 +62,24 @@ int32_t HostGraph::FixLength(NodeId array) {
   return *(shape_.nodes[array].length = host_.LengthOf(members_[array].objects[0]));
 }
 
+std::optional<uint64_t> HostGraph::FixBits(NodeId node, const FieldName& field, uint64_t mask) {
+  if (shape_.nodes[node].is_table) return std::nullopt;
+  std::vector<FixedBits>& fixed = shape_.nodes[node].fixed_bits;
+  for (const FixedBits& known : fixed) {
+    if (known.field == field && known.mask == mask) return known.bits;
+  }
+  const std::optional<uint64_t> bits = host_.ReadConstant(members_[node].objects[0], field);
+  if (!bits) return std::nullopt;
+  fixed.push_back({field, mask, *bits & mask});
+  return fixed.back().bits;
+}
+
+std::vector<Extent> HostGraph::ExtentsOf(NodeId views) const {
+  std::vector<Extent> extents;
+  for (const ObjectId view : members_[views].objects) extents.push_back(host_.ExtentOf(view));
+  return extents;
+}
+
 void HostGraph::NeedIdentity(const std::string& array_class) {
   misplaced_ |= placement_.compared_arrays.insert(array_class).second;
   MakeTabled(array_class);

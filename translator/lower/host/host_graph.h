@@ -39,6 +39,10 @@ class HostGraph {
   LinkId Follow(NodeId from, const std::optional<FieldName>& field);
   /// Makes a single array's length part of the shape.
   int32_t FixLength(NodeId array);
+  /// Makes some bits of a single's primitive field part of the shape, and gives them. Nothing for a table.
+  std::optional<uint64_t> FixBits(NodeId node, const FieldName& field, uint64_t mask);
+  /// The memory behind each of a node's views.
+  std::vector<Extent> ExtentsOf(NodeId views) const;
 
   /// Has the next graph keep all arrays of a class in one table, where an array's row is its identity.
   void NeedIdentity(const std::string& array_class);

@@ -9,9 +9,9 @@ namespace {
 /// Whether the class is part of a language's core library. Those initialise one another at times that no
 /// program can rely on, and do so with native code that a dry run cannot follow.
 bool IsCoreClass(std::string_view name) {
-  constexpr auto kPackages =
-      std::to_array<std::string_view>({"java/lang/", "java/math/", "java/nio/", "java/util/",
-                                       "java/util/concurrent/atomic/", "java/util/function/", "scala/"});
+  constexpr auto kPackages = std::to_array<std::string_view>(
+      {"java/lang/", "java/lang/foreign/", "java/math/", "java/nio/", "java/util/",
+       "java/util/concurrent/atomic/", "java/util/function/", "scala/"});
   constexpr auto kTrees = std::to_array<std::string_view>(
       {"jdk/internal/", "kotlin/", "scala/collection/", "scala/math/", "scala/reflect/", "scala/runtime/"});
   if (name == "java/util/concurrent/ThreadLocalRandom") return true;

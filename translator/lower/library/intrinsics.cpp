@@ -15,8 +15,10 @@
 #include "translator/lower/library/class_objects.h"
 #include "translator/lower/library/exceptions.h"
 #include "translator/lower/library/formatting.h"
+#include "translator/lower/library/nio_buffers.h"
 #include "translator/lower/library/numeric_intrinsics.h"
 #include "translator/lower/library/random.h"
+#include "translator/lower/library/segments.h"
 #include "translator/lower/library/stand_ins.h"
 #include "translator/lower/library/streams.h"
 #include "translator/lower/library/strings.h"
@@ -160,6 +162,9 @@ std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data
   if (owner == "java/lang/String") return CallStringMethod(scope, *method.method, arguments);
   if (owner == "java/util/Objects") return CallObjectsMethod(scope, *method.method, arguments);
   if (owner.starts_with("java/util/concurrent/atomic/")) return CallAtomic(scope, owner, name, arguments);
+  if (owner.starts_with("java/nio/")) return CallBufferMethod(scope, method, arguments);
+  if (owner.starts_with("java/lang/foreign/") || owner.starts_with("jdk/internal/foreign/"))
+    return CallSegmentMethod(scope, method, arguments);
   if (owner == "java/lang/Class") return CallClassMethod(scope, name, arguments);
   if (owner == "java/lang/reflect/Array" && name == "newInstance") return NewArrayOfClass(scope, arguments);
   if (owner == "scala/reflect/ClassTag$" && name == "apply") return MakeClassTag(scope, arguments);
@@ -178,6 +183,8 @@ std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data
     if (name == "getClass") return Literal(scope, "java/lang/Class", class_name);
     return class_name.starts_with('[') ? CloneArray(scope, receiver) : CloneObject(scope, receiver);
   }
+  // The host keeps what a launch reaches alive.
+  if (owner == "java/lang/ref/Reference" && name == "reachabilityFence") return Datum::Nothing();
   if (owner == "java/lang/System" && name == "arraycopy") {
     CopyArray(scope, arguments);
     return Datum::Nothing();

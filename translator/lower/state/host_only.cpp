@@ -72,6 +72,9 @@ struct Replacement {
 
 constexpr std::string_view kCopyToArray = "Copy the data into an array before the launch.";
 
+constexpr std::string_view kViewsBefore =
+    "Make buffers and segments before the launch. In the kernel, get and put their values, or take slices.";
+
 constexpr auto kReplacements = std::to_array<Replacement>({
     {"java.math.BigDecimal", "Use double, or a long that counts the smallest unit, such as cents."},
     {"java.time.",
@@ -84,8 +87,8 @@ constexpr auto kReplacements = std::to_array<Replacement>({
     {"java.util.Vector", kCopyToArray},
     {"java.util.Hashtable", "Copy the entries into a HashMap before the launch."},
     {"java.nio.file.", kWriteLater},
-    {"java.nio.", kCopyToArray},
-    {"java.lang.foreign.", kCopyToArray},
+    {"java.nio.", kViewsBefore},
+    {"java.lang.foreign.", kViewsBefore},
 });
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "translator/lower/host/budget.h"
 #include "translator/lower/host/host_graph.h"
 #include "translator/lower/host/initialisers.h"
+#include "translator/lower/host/region_plan.h"
 #include "translator/lower/values/foresight.h"
 #include "translator/lower/values/sorts.h"
 #include "translator/lower/values/storage.h"
@@ -82,6 +83,7 @@ struct Knowledge {
         exceptions_have(translation.exception_needs) {}
 
   HostGraph graph;
+  RegionPlan regions{graph};
   ExceptionNeeds exceptions_have;
   Sorts sorts;
   /// The type of each field of pooled objects, and of the elements of private arrays.

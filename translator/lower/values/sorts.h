@@ -19,6 +19,7 @@ struct Sort {
     kArray,        ///< A private array: its slot in `pool`, then its length unless the pool's is fixed.
     kCharacters,   ///< The result of `toCharArray()` at `location`, which is never changed or compared: the
                    ///< string.
+    kSlice,        ///< A part of a `MemorySegment`: see library/segments.cpp.
     kClosure,      ///< The lambda `symbol`: what it captured.
     kText,         ///< The string or `Class` that `pieces` spell: their values.
     kException,    ///< The exception of `site`, made at `location`: the site's values, then its identity

@@ -56,8 +56,8 @@ ir::ScalarId Storage::ScalarFor(const ScalarSource& source, const ir::Scalar& sc
 }
 
 ir::MemoryId Storage::BufferFor(const BufferSource& source, const ir::Memory& memory) {
-  const auto [entry, fresh] =
-      buffers_.try_emplace({source.kind, source.node, source.field, source.link, source.text});
+  const auto [entry, fresh] = buffers_.try_emplace(
+      {source.kind, source.node, source.field, source.link, source.text, source.bank, memory.element});
   if (fresh) {
     entry->second = module_.memories.Add(memory);
     purposes_.Add({source});

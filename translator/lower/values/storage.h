@@ -38,7 +38,9 @@ class Storage {
  private:
   ir::Module& module_;
   std::map<std::tuple<ScalarSource::Kind, NodeId, FieldName>, ir::ScalarId> scalars_;
-  std::map<std::tuple<BufferSource::Kind, NodeId, FieldName, LinkId, std::u16string>, ir::MemoryId> buffers_;
+  std::map<std::tuple<BufferSource::Kind, NodeId, FieldName, LinkId, std::u16string, int64_t, Primitive>,
+           ir::MemoryId>
+      buffers_;
   std::map<std::string, ir::MemoryId> others_;
   IdVector<ir::ScalarId, ScalarSource> sources_;
   IdVector<ir::MemoryId, Purpose> purposes_;

@@ -25,7 +25,8 @@ import java.util.logging.Logger;
  * <p>Until it is closed, Java code must {@link #fetch} an array before it reads or changes what a launch has written,
  * and {@link #send} it after changing it. Launches need neither, even those that fall back to Java. An array may belong
  * to several of these at once, and stays until the last is closed. One that is dropped unclosed ends once the
- * collector has found it. Safe for any number of threads.
+ * collector has found it. Buffers and memory segments count as arrays. Safe for any number of threads, but only its
+ * owner may keep, fetch, send or close the memory of a confined arena.
  */
 public final class Resident implements AutoCloseable {
     private final Leases leases = new Leases();
@@ -64,6 +65,7 @@ public final class Resident implements AutoCloseable {
 
     private Resident(Object[] roots) {
         reach = new Reach(roots);
+        reach.requireOwnThread();
         all = partsOf(reach);
     }
 
@@ -134,6 +136,9 @@ public final class Resident implements AutoCloseable {
      */
     @Override
     public synchronized void close() {
+        if (reach != null) {
+            reach.requireOwnThread();
+        }
         List<ResidentArray> arrays = all == null ? List.of() : all;
         all = null;
         reach = null;
@@ -159,7 +164,9 @@ public final class Resident implements AutoCloseable {
                         + " was not given to Resident.of, and nothing that was given reached it");
             }
         }
-        return given.length == 0 ? all : partsOf(new Reach(given));
+        Reach selected = given.length == 0 ? reach : new Reach(given);
+        selected.requireOwnThread();
+        return given.length == 0 ? all : partsOf(selected);
     }
 
     private static List<ResidentArray> partsOf(Reach reach) {

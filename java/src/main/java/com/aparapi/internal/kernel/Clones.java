@@ -66,7 +66,7 @@ final class Clones implements Body, AutoCloseable {
 
     @Override
     public boolean admitsHelpers() {
-        return traits.admitsHelpers();
+        return traits.admitsHelpers(kernel);
     }
 
     @Override

@@ -4,6 +4,7 @@ import com.aparapi.Kernel;
 import dev.kernlift.internal.bytecode.ClassOutline;
 import dev.kernlift.internal.bytecode.LoadedCode;
 import dev.kernlift.internal.executor.Body;
+import dev.kernlift.internal.executor.Confinement;
 import dev.kernlift.internal.executor.Effects;
 import dev.kernlift.internal.executor.IdUses;
 import dev.kernlift.internal.executor.Initialisers;
@@ -149,9 +150,13 @@ final class KernelTraits {
         return soleLoops;
     }
 
-    /** False while the launching thread initialises a class, for which helpers would wait, if it can do without. */
-    boolean admitsHelpers() {
-        return needs.compareTo(Body.Needs.ONE_THREAD) > 0 || !initialisers.isAnyRunning();
+    /**
+     * False, if the kernel can do without helpers, while the launching thread initialises a class for which they would
+     * wait, or where the kernel reaches memory that they may not use.
+     */
+    boolean admitsHelpers(Kernel kernel) {
+        return needs.compareTo(Body.Needs.ONE_THREAD) > 0
+                || !initialisers.isAnyRunning() && !Confinement.isReachedBy(kernel);
     }
 
     Pace pace() {

@@ -1,6 +1,7 @@
 package dev.kernlift.internal.interpreter;
 
 import java.lang.reflect.Array;
+import java.nio.Buffer;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
@@ -17,7 +18,10 @@ final class Library {
             "Array.getLength", "Array.newInstance", "Runtime.getRuntime", "Runtime.availableProcessors");
     private static final Set<Class<?>> HAVE_HARMLESS =
             Set.of(Object.class, System.class, Class.class, Array.class, Runtime.class);
-    private static final Set<Class<?>> PLAIN_CLASSES = Set.of(Object.class, Enum.class, Number.class, Iterable.class);
+    private static final String SEGMENT = "jdk.internal.foreign.AbstractMemorySegmentImpl";
+    private static final Set<String> OF_SEGMENTS = Set.of("byteSize", "asSlice", "asReadOnly", "isReadOnly");
+    private static final Set<Class<?>> PLAIN_CLASSES =
+            Set.of(Object.class, Enum.class, Number.class, Iterable.class, Buffer.class);
     private static final Set<String> PLAIN_PACKAGES =
             Set.of("java.util", "java.util.function", "java.util.random", "jdk.internal.util.random");
     private static final Set<String> NUMBER_FORMATS = Set.of("Half", "BFloat16");
@@ -32,6 +36,9 @@ final class Library {
     static boolean isPure(Class<?> owner, String name, boolean takesValues) {
         if (HAVE_HARMLESS.contains(owner)) {
             return HARMLESS.contains(owner.getSimpleName() + "." + name);
+        }
+        if (SEGMENT.equals(owner.getName())) {
+            return takesValues && OF_SEGMENTS.contains(name);
         }
         if (owner == Random.class || owner == StringBuilder.class) {
             return takesValues && "<init>".equals(name);

@@ -72,7 +72,7 @@ public final class ResidentArray {
         }
     }
 
-    /** Needs: an array for which {@link #canKeep} holds, or a list of such arrays of one type. */
+    /** Needs: an array for which {@link #canKeep} holds, or a list of such arrays of one type or of native views. */
     public ResidentArray(Object array) {
         List<Object> found = new ArrayList<>();
         addRows(array, Collections.newSetFromMap(new IdentityHashMap<>(1)), found);

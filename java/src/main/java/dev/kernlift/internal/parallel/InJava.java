@@ -1,6 +1,7 @@
 package dev.kernlift.internal.parallel;
 
 import dev.kernlift.internal.executor.Body;
+import dev.kernlift.internal.executor.Confinement;
 import dev.kernlift.internal.executor.Fault;
 import dev.kernlift.internal.executor.Pace;
 import dev.kernlift.internal.executor.ThreadPool;
@@ -32,7 +33,7 @@ final class InJava implements Body, Body.Worker {
 
     @Override
     public boolean admitsHelpers() {
-        return !site.initialisers.isAnyRunning();
+        return !site.initialisers.isAnyRunning() && !Confinement.isReachedBy(loop.body());
     }
 
     @Override

@@ -16,7 +16,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * All that some objects reach at one moment, through fields and elements. Of the JDK's own objects it looks only into
- * collections and atomics, since a thread or a class would lead to the whole heap. Immutable.
+ * collections and atomics, since a thread or a class would lead to the whole heap. A buffer or a segment reaches its
+ * memory. Immutable.
  */
 public final class Reach {
     private static final Set<String> CONTAINERS =
@@ -26,6 +27,8 @@ public final class Reach {
 
     private final Set<Object> objects = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Map<Class<?>, List<Object>> arrays = new LinkedHashMap<>();
+    private final List<Object> nativeViews = new ArrayList<>();
+    private final AddressRanges memory;
 
     public Reach(Object... roots) {
         Map<Class<?>, List<Field>> fields = new IdentityHashMap<>();
@@ -41,19 +44,41 @@ public final class Reach {
                 }
             } else if (object.getClass().isArray()) {
                 arrays.computeIfAbsent(object.getClass(), type -> new ArrayList<>()).add(object);
+            } else if (Views.isView(object) && Views.isNative(object)) {
+                nativeViews.add(object);
+            } else if (Views.isView(object)) {
+                add(Views.arrayOf(object), found);
             } else {
                 for (Field field : fields.computeIfAbsent(object.getClass(), Reach::referencesIn)) {
                     add(read(field, object), found);
                 }
             }
         }
+        memory = new AddressRanges(nativeViews);
+        if (!nativeViews.isEmpty()) {
+            arrays.put(Views.class, nativeViews);
+        }
     }
 
+    /** Whether it has the object, or all the memory of which that is a view. */
     public boolean has(Object object) {
-        return objects.contains(object);
+        if (objects.contains(object) || !Views.isView(object)) {
+            return objects.contains(object);
+        }
+        if (!Views.isNative(object)) {
+            return objects.contains(Views.arrayOf(object));
+        }
+        // Where the addresses cannot be had, nothing is kept on a device, and any answer will do.
+        long[] extent = Views.extentOf(object);
+        return extent == null || memory.cover(extent);
     }
 
-    /** Its primitive arrays, in a list for each type. */
+    /** Throws {@code WrongThreadException} if it has memory that is confined to another thread. */
+    public void requireOwnThread() {
+        nativeViews.forEach(Views::requireOwnThread);
+    }
+
+    /** Its primitive arrays, in a list for each type, and in one more its views of native memory. */
     public Collection<List<Object>> arrays() {
         return arrays.values();
     }
@@ -83,6 +108,17 @@ public final class Reach {
         return 0;
     }
 
+    /** Called from native code. A block that reaches all these ranges of addresses, each given by its ends; or 0. */
+    static long blockOfMemory(long[] ends) {
+        for (Map.Entry<Long, WeakReference<Reach>> block : OF_BLOCKS.entrySet()) {
+            Reach reach = block.getValue().get();
+            if (reach != null && reach.memory.cover(ends)) {
+                return block.getKey();
+            }
+        }
+        return 0;
+    }
+
     private void add(Object object, List<Object> found) {
         if (object != null && objects.add(object)) {
             found.add(object);
@@ -103,7 +139,7 @@ public final class Reach {
         return references;
     }
 
-    private static Object read(Field field, Object holder) {
+    static Object read(Field field, Object holder) {
         try {
             return field.get(holder);
         } catch (IllegalAccessException e) {

@@ -1,0 +1,210 @@
+#include "native/jvm/buffers/native_memory.h"
+
+#include <algorithm>
+#include <cstring>
+#include <exception>
+#include <utility>
+
+#include "native/jvm/base/elements.h"
+#include "native/jvm/base/references.h"
+#include "native/jvm/base/support.h"
+
+namespace kernlift::jvm {
+namespace {
+
+using runtime::HostBuffer;
+
+struct MemoryFault : std::exception {};
+
+/// Copies with the JDK's own `memcpy`. Where a mapped file has been cut short, or its disk is full, that
+/// throws `InternalError` as any access in Java does, and the process lives on.
+void GuardedCopy(JNIEnv* env, const void* from, void* to, int64_t bytes) {
+  static const KnownClass kUnsafe(env, "jdk/internal/misc/Unsafe");
+  static jmethodID copy = Checked(env, env->GetMethodID(*kUnsafe, "copyMemory", "(JJJ)V"));
+  static jobject unsafe = env->NewWeakGlobalRef(*Local<>(
+      env,
+      Checked(env, env->CallStaticObjectMethod(
+                       *kUnsafe, kUnsafe.StaticMethod(env, "getUnsafe", "()Ljdk/internal/misc/Unsafe;")))));
+  try {
+    ForEachPiece(env, unsafe, {0, bytes}, Primitive::kByte, [&](JNIEnv* own, jobject shared, Span piece) {
+      own->CallVoidMethod(shared, copy, reinterpret_cast<jlong>(from) + piece.begin,
+                          reinterpret_cast<jlong>(to) + piece.begin, jlong{LengthOf(piece)});
+      if (ClearException(own)) throw MemoryFault();
+    });
+  } catch (const MemoryFault&) {
+    env->ThrowNew(
+        *Local<jclass>(env, env->FindClass("java/lang/InternalError")),
+        "a fault occurred while Kernlift copied native memory; a mapped file may have been cut short");
+    throw PendingJavaException();
+  }
+}
+
+/// Addresses without a gap, and where they start on the device.
+struct AddressRun {
+  bool operator==(const AddressRun&) const = default;
+
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  int64_t start = 0;
+};
+
+void Extend(std::vector<AddressRun>& runs, const View& view) {
+  if (runs.empty() || view.extent.address >= runs.back().end) {
+    runs.push_back({view.extent.address, view.extent.end(), view.start});
+  } else {
+    runs.back().end = std::max(runs.back().end, view.extent.end());
+  }
+}
+
+class NativeMemory final : public HostBuffer {
+ public:
+  /// Needs: views that have memory, in the order of their addresses.
+  NativeMemory(std::vector<View> views, size_t element_bytes, int64_t length)
+      : HostBuffer(element_bytes, length), views_(std::move(views)) {
+    for (const View& view : views_) {
+      Extend(runs_, view);
+      if (view.is_writable) Extend(writable_runs_, view);
+    }
+  }
+
+  void Read(Span span, void* to) override {
+    auto* bytes = static_cast<std::byte*>(to);
+    std::byte* filled = bytes;
+    ForEachPart(span, false, [&](std::byte* memory, Span part) {
+      std::fill(filled, bytes + part.begin, std::byte{});
+      GuardedCopy(CurrentEnv(), memory, bytes + part.begin, LengthOf(part));
+      filled = bytes + part.end;
+    });
+    std::fill(filled, bytes + BytesOf(LengthOf(span)), std::byte{});
+  }
+
+  void Write(Span span, const void* from) override {
+    ForEachPart(span, true, [&](std::byte* memory, Span part) {
+      GuardedCopy(CurrentEnv(), static_cast<const std::byte*>(from) + part.begin, memory, LengthOf(part));
+    });
+  }
+
+  void WriteChanges(const runtime::Versions& versions) override {
+    const auto size = static_cast<int64_t>(BytesOf(1));
+    ForEachPart(versions.span, true, [&](std::byte* memory, Span part) {
+      // A view may end inside an element, which no access then reaches.
+      const Span elements = Shifted({(part.begin + size - 1) / size, part.end / size}, versions.span.begin);
+      std::byte* first = memory + (versions.OffsetOf(elements.begin) - part.begin);
+      if (!elements.empty()) StoreChanges(versions.Part(elements), first);
+    });
+  }
+
+  bool IsNative() const override { return true; }
+
+  std::unique_ptr<HostBuffer> Retain() const override {
+    return std::make_unique<NativeMemory>(views_, BytesOf(1), length());
+  }
+
+  // The addresses of a closed arena may have been given out again.
+  bool Includes(const HostBuffer& retained) const override {
+    return retained.IsNative() && std::ranges::any_of(Of(retained).views_, [this](const View& view) {
+             const auto run = std::ranges::upper_bound(runs_, view.extent.address, {}, &AddressRun::end);
+             return run != runs_.end() && run->begin < view.extent.end() &&
+                    view.BarredNow() != Barred::kClosed;
+           });
+  }
+
+  bool IncludesAll(const HostBuffer& retained) const override {
+    return retained.IsNative() && std::ranges::all_of(Of(retained).runs_, [this](const AddressRun& part) {
+             const auto run = std::ranges::upper_bound(runs_, part.begin, {}, &AddressRun::end);
+             return run != runs_.end() && run->begin <= part.begin && part.end <= run->end;
+           });
+  }
+
+  bool Is(const HostBuffer& retained) const override {
+    return retained.IsNative() && retained.BytesOf(1) == BytesOf(1) && !runs_.empty() &&
+           Of(retained).runs_ == runs_ && Of(retained).writable_runs_ == writable_runs_ &&
+           retained.BarredNow() == Barred::kNo;
+  }
+
+  int64_t ReachingBlock() const override {
+    JNIEnv* env = CurrentEnv();
+    static const KnownClass kReach(env, "dev/kernlift/internal/upcall/Reach");
+    static jmethodID find = kReach.StaticMethod(env, "blockOfMemory", "([J)J");
+    std::vector<jlong> ends;
+    for (const AddressRun& run : runs_)
+      ends.insert(ends.end(), {static_cast<jlong>(run.begin), static_cast<jlong>(run.end)});
+    if (ends.empty()) return 0;
+    const Local<jlongArray> listed(env, Checked(env, env->NewLongArray(static_cast<jsize>(ends.size()))));
+    env->SetLongArrayRegion(*listed, 0, static_cast<jsize>(ends.size()), ends.data());
+    return Checked(env, env->CallStaticLongMethod(*kReach, find, *listed));
+  }
+
+  bool IsGone() const override {
+    return std::ranges::all_of(views_, [](const View& view) { return view.BarredNow() == Barred::kClosed; });
+  }
+
+  Barred BarredNow() const override {
+    Barred worst = Barred::kNo;
+    for (const View& view : views_) worst = std::max(worst, view.BarredNow());
+    return worst;
+  }
+
+ private:
+  static const NativeMemory& Of(const HostBuffer& retained) {
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): no other is native.
+    return static_cast<const NativeMemory&>(retained);
+  }
+
+  /// Calls `use` once for each stretch of the span that a usable view has, with its address and with its
+  /// bytes as counted from the span's first.
+  template <typename Use>
+  void ForEachPart(Span span, bool for_writing, const Use& use) const {
+    const auto first = static_cast<int64_t>(BytesOf(span.begin));
+    Span rest{first, static_cast<int64_t>(BytesOf(span.end))};
+    ArenaHold hold;
+    for (const View& view : views_) {
+      const Span part = Meet(rest, {view.start, view.start + static_cast<int64_t>(view.extent.bytes)});
+      if (part.empty() || (for_writing && !view.is_writable) || hold.Add(view.arena) != Barred::kNo) continue;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): Java keeps addresses as longs.
+      use(reinterpret_cast<std::byte*>(view.extent.address + (part.begin - view.start)),
+          Shifted(part, -first));
+      rest.begin = part.end;
+    }
+  }
+
+  /// A call of Java for each short run would be slow, so only the first store to a page is guarded.
+  static void StoreChanges(const runtime::Versions& versions, std::byte* first) {
+    constexpr uintptr_t kSmallestPage = 4096;
+    JNIEnv* env = CurrentEnv();
+    uintptr_t tried_page = 0;
+    for (Span run = NextChangedRun(versions, versions.span.begin); !run.empty();
+         run = NextChangedRun(versions, run.end)) {
+      std::byte* to = first + versions.OffsetOf(run.begin);
+      const size_t bytes = versions.OffsetOf(run.end) - versions.OffsetOf(run.begin);
+      const uintptr_t last_page = (reinterpret_cast<uintptr_t>(to) + bytes - 1) / kSmallestPage;
+      if (std::exchange(tried_page, last_page) == last_page) {
+        std::memcpy(to, versions.Part(run).results, bytes);
+      } else {
+        GuardedCopy(env, versions.Part(run).results, to, static_cast<int64_t>(bytes));
+      }
+    }
+  }
+
+  std::vector<View> views_;
+  std::vector<AddressRun> runs_;
+  std::vector<AddressRun> writable_runs_;
+};
+
+}  // namespace
+
+std::unique_ptr<HostBuffer> BufferOfViews(std::span<const View> views, Span bytes, size_t element_bytes) {
+  std::vector<View> within;
+  for (const View& view : views) {
+    const Span part = Meet(bytes, {view.start, view.start + static_cast<int64_t>(view.extent.bytes)});
+    if (part.empty() || !view.extent.HasMemory()) continue;
+    View& cut = within.emplace_back(view);
+    cut.extent = {view.extent.address + (part.begin - view.start), static_cast<uint64_t>(LengthOf(part))};
+    cut.start = part.begin - bytes.begin;
+  }
+  std::ranges::sort(within, {}, &View::start);
+  return std::make_unique<NativeMemory>(std::move(within), element_bytes,
+                                        LengthOf(bytes) / static_cast<int64_t>(element_bytes));
+}
+
+}  // namespace kernlift::jvm

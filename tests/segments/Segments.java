@@ -1,0 +1,222 @@
+import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_CHAR;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
+import dev.kernlift.Kernlift;
+import dev.kernlift.Parallel;
+import dev.kernlift.Resident;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+
+/** Plays the scenes that its arguments name, and prints the name of each that has passed. Needs JDK 22. */
+public final class Segments {
+    private static final int N = 200;
+    private static final ValueLayout.OfInt BIG_INT = JAVA_INT.withOrder(ByteOrder.BIG_ENDIAN);
+
+    private Segments() {
+    }
+
+    public static void main(String[] scenes) throws Exception {
+        for (String scene : scenes) {
+            Segments.class.getDeclaredMethod(scene).invoke(null);
+            System.out.println(scene);
+        }
+    }
+
+    static void values() {
+        assertAsJava(() -> Arena.ofAuto().allocate(64 * N, 8), (segment, out) -> {
+            ByteBuffer buffer = segment.asByteBuffer();
+            return i -> {
+                MemorySegment row = segment.asSlice(64L * i, 64);
+                long sum = row.get(JAVA_BYTE, 1) + row.get(JAVA_CHAR, 2) + row.getAtIndex(JAVA_SHORT, 2)
+                        + row.asSlice(4).asReadOnly().get(BIG_INT, 4) + row.get(JAVA_LONG_UNALIGNED, 11)
+                        + (row.get(JAVA_BOOLEAN, 7) ? 1 : 0) + row.byteSize() + row.address() - segment.address();
+                row.set(JAVA_FLOAT, 20, sum);
+                segment.setAtIndex(JAVA_DOUBLE, 8L * i + 3, buffer.getInt(64 * i + 20));
+                row.set(JAVA_INT_UNALIGNED, 33, (int) sum);
+                out[i] = sum + row.get(JAVA_LONG, 24) + row.get(JAVA_LONG, 32);
+            };
+        });
+        // The segment is misaligned, and the offsets make up for that.
+        assertAsJava(() -> Arena.global().allocate(64 * N, 8).asSlice(3), (segment, out) -> i -> {
+            segment.set(BIG_INT, 16L * i + 1, segment.get(JAVA_INT, 16L * i + 5));
+            out[i] = segment.get(JAVA_LONG, 16L * i + 5);
+        });
+        assertAsJava(() -> MemorySegment.ofArray(new long[8 * N]).asSlice(8), (segment, out) -> i -> {
+            segment.setAtIndex(JAVA_DOUBLE, 4L * i, segment.get(JAVA_INT_UNALIGNED, 32L * i + 6));
+            MemorySegment row = segment.asSlice(32L * i);
+            out[i] = row.get(JAVA_LONG, 0) + row.get(BIG_INT, 12) + row.get(JAVA_BYTE, 21);
+        });
+    }
+
+    static void exceptions() {
+        MemorySegment segment = Arena.global().allocate(4 * N, 8);
+        assertThrows(IndexOutOfBoundsException.class, () -> count(segment, 4, N));
+        require(segment.get(JAVA_INT, 0) == 0, "an element that no item stored has changed");
+        assertThrows(IndexOutOfBoundsException.class, () -> count(segment, -4, 1));
+        assertThrows(IndexOutOfBoundsException.class, () -> count(segment, 1L << 32, 1));
+        assertThrows(IndexOutOfBoundsException.class, () -> count(MemorySegment.NULL, 0, 1));
+        assertThrows(IllegalArgumentException.class, () -> count(segment, 2, 1));
+        assertThrows(IllegalArgumentException.class, () -> count(segment.asSlice(1), 0, 1));
+        assertThrows(IllegalArgumentException.class, () -> count(MemorySegment.ofArray(new byte[8]), 0, 1));
+        assertThrows(IllegalArgumentException.class, () -> count(segment.asReadOnly(), 0, 1));
+    }
+
+    static void arenas() {
+        int many = 2_000_000;
+        MemorySegment segment;
+        try (Arena arena = Arena.ofConfined()) {
+            segment = arena.allocate(4L * many, 4);
+            count(segment, 0, many);
+            require(segment.getAtIndex(JAVA_INT, many - 1) == 1, "the owner's launch did not run");
+            CompletableFuture.runAsync(() -> assertThrows(WrongThreadException.class, () -> count(segment, 0, 1))).join();
+        }
+        assertThrows(IllegalStateException.class, () -> count(segment, 0, 1));
+    }
+
+    /** A close either comes between two launches, or is turned down. */
+    static void closing() {
+        for (int round = 0; round < 20; round++) {
+            Arena arena = Arena.ofShared();
+            MemorySegment segment = arena.allocate(1 << 22, 4);
+            count(segment, 0, 1 << 20);
+            CompletableFuture<Void> closer = CompletableFuture.runAsync(() -> {
+                while (arena.scope().isAlive()) {
+                    try {
+                        Thread.sleep(1);
+                        arena.close();
+                    } catch (IllegalStateException | InterruptedException inUse) {
+                        Thread.yield();
+                    }
+                }
+            });
+            assertThrows(IllegalStateException.class, () -> {
+                while (true) {
+                    count(segment, 0, 1 << 20);
+                    Parallel.batch(() -> count(segment, 0, 1 << 20));
+                    LockSupport.parkNanos(500_000);
+                }
+            });
+            closer.join();
+        }
+    }
+
+    static void resident() {
+        Arena arena = Arena.ofConfined();
+        MemorySegment segment = arena.allocate(4 * N, 4);
+        try (Resident kept = Resident.of(segment)) {
+            count(segment, 0, N);
+            long sent = Kernlift.statistics().bytesToDevice();
+            Parallel.batch(() -> count(segment, 0, (int) segment.byteSize() / 4));
+            require(Kernlift.statistics().bytesToDevice() - sent < 4 * N, "the segment was sent again");
+            require(segment.get(JAVA_INT, 0) == 0, "the results came home unasked");
+            CompletableFuture.runAsync(() -> {
+                assertThrowsHere(WrongThreadException.class, kept::close);
+                // A launch in Java brings home all that this thread may touch.
+                Parallel.on("java").forEach(1, i -> { });
+            }).join();
+            kept.fetch();
+            require(segment.get(JAVA_INT, 0) == 2, "the results were not fetched");
+            count(segment, 0, N);
+            arena.close();
+            assertThrows(IllegalStateException.class, () -> count(segment, 0, 1));
+            // This is likely to get the same addresses.
+            try (Arena next = Arena.ofConfined()) {
+                MemorySegment fresh = next.allocate(4 * N, 4);
+                count(fresh, 0, N);
+                require(fresh.get(JAVA_INT, 0) == 1, "a new segment was taken for the resident one");
+            }
+        }
+    }
+
+    /** The file is sparse, and the launch copies only what it may touch. */
+    static void large() throws Exception {
+        Path file = Files.createTempFile("large", ".bin");
+        try (Arena arena = Arena.ofConfined(); FileChannel channel = FileChannel.open(file, StandardOpenOption.READ,
+                StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+            MemorySegment segment = channel.map(FileChannel.MapMode.READ_WRITE, 0, 5L << 30, arena);
+            for (long border : new long[] {1L << 31, 1L << 32}) {
+                long first = border - 803;
+                segment.set(JAVA_LONG_UNALIGNED, first + 800, 0x0102030405060708L);
+                Parallel.forEach(N, i -> segment.set(JAVA_LONG_UNALIGNED, first + 8L * i,
+                        segment.get(JAVA_LONG_UNALIGNED, first + 8L * i) - i));
+                requireChosenPlace();
+                require(segment.get(JAVA_LONG_UNALIGNED, first + 800) == 0x0102030405060708L - 100
+                        && segment.get(JAVA_LONG_UNALIGNED, first + 808) == -101, "wrong longs at " + border);
+            }
+            count(segment, (5L << 30) - 4 * N, N);
+            require(segment.get(JAVA_INT, (5L << 30) - 4) == 1, "a wrong int at the end");
+        }
+    }
+
+    private static void count(MemorySegment segment, long offset, int size) {
+        Parallel.forEach(size, i -> segment.set(JAVA_INT, offset + 4L * i, segment.get(JAVA_INT, offset + 4L * i) + 1));
+    }
+
+    private static void assertAsJava(Supplier<MemorySegment> make, BiFunction<MemorySegment, long[], IntConsumer> body) {
+        MemorySegment ours = make.get();
+        byte[] bytes = new byte[(int) ours.byteSize()];
+        new Random(1).nextBytes(bytes);
+        MemorySegment javas = make.get().copyFrom(MemorySegment.ofArray(bytes));
+        long[] results = new long[N];
+        long[] expected = new long[N];
+        Parallel.forEach(N, body.apply(ours.copyFrom(javas), results));
+        requireChosenPlace();
+        IntConsumer plain = body.apply(javas, expected);
+        for (int i = 0; i < N; i++) {
+            plain.accept(i);
+        }
+        require(Arrays.equals(expected, results), "the results differ from Java's");
+        require(javas.mismatch(ours) < 0, "the memory differs from Java's");
+    }
+
+    private static void assertThrows(Class<?> type, Runnable launch) {
+        assertThrowsHere(type, launch);
+        requireChosenPlace();
+    }
+
+    private static void assertThrowsHere(Class<?> type, Runnable code) {
+        try {
+            code.run();
+        } catch (RuntimeException thrown) {
+            if (thrown.getClass() == type) {
+                return;
+            }
+            throw thrown;
+        }
+        throw new AssertionError("there was no " + type.getName());
+    }
+
+    private static void requireChosenPlace() {
+        var record = Kernlift.lastExecution().orElseThrow();
+        boolean wantsJava = "java".equals(System.getProperty("kernlift.device"));
+        require(record.ranOn().orElseThrow().place().isOpenCl() != wantsJava, record.toString());
+    }
+
+    private static void require(boolean holds, String complaint) {
+        if (!holds) {
+            throw new AssertionError(complaint);
+        }
+    }
+}
