@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import dev.kernlift.Kernlift;
 import dev.kernlift.Parallel;
@@ -90,7 +91,8 @@ public final class Segments {
             segment = arena.allocate(4L * many, 4);
             count(segment, 0, many);
             require(segment.getAtIndex(JAVA_INT, many - 1) == 1, "the owner's launch did not run");
-            CompletableFuture.runAsync(() -> assertThrows(WrongThreadException.class, () -> count(segment, 0, 1))).join();
+            CompletableFuture.runAsync(() -> assertThrows(WrongThreadException.class, () -> count(segment, 0, 1)))
+                    .join();
         }
         assertThrows(IllegalStateException.class, () -> count(segment, 0, 1));
     }
@@ -156,15 +158,15 @@ public final class Segments {
         try (Arena arena = Arena.ofConfined(); FileChannel channel = FileChannel.open(file, StandardOpenOption.READ,
                 StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
             MemorySegment segment = channel.map(FileChannel.MapMode.READ_WRITE, 0, 5L << 30, arena);
-            for (long border : new long[] {1L << 31, 1L << 32}) {
-                long first = border - 803;
-                segment.set(JAVA_LONG_UNALIGNED, first + 800, 0x0102030405060708L);
-                Parallel.forEach(N, i -> segment.set(JAVA_LONG_UNALIGNED, first + 8L * i,
-                        segment.get(JAVA_LONG_UNALIGNED, first + 8L * i) - i));
-                requireChosenPlace();
-                require(segment.get(JAVA_LONG_UNALIGNED, first + 800) == 0x0102030405060708L - 100
-                        && segment.get(JAVA_LONG_UNALIGNED, first + 808) == -101, "wrong longs at " + border);
-            }
+            // The middle short lies across the border of two of the device's buffers.
+            long middle = (1L << 32) - 1;
+            long first = middle - N;
+            segment.set(JAVA_SHORT_UNALIGNED, middle, (short) 0x0102);
+            Parallel.forEach(N, i -> segment.set(JAVA_SHORT_UNALIGNED, first + 2L * i,
+                    (short) (segment.get(JAVA_SHORT_UNALIGNED, first + 2L * i) - i)));
+            requireChosenPlace();
+            require(segment.get(JAVA_SHORT_UNALIGNED, middle) == 0x0102 - N / 2
+                    && segment.get(JAVA_SHORT_UNALIGNED, middle + 2) == -N / 2 - 1, "wrong shorts at the border");
             count(segment, (5L << 30) - 4 * N, N);
             require(segment.get(JAVA_INT, (5L << 30) - 4) == 1, "a wrong int at the end");
         }
@@ -174,7 +176,8 @@ public final class Segments {
         Parallel.forEach(size, i -> segment.set(JAVA_INT, offset + 4L * i, segment.get(JAVA_INT, offset + 4L * i) + 1));
     }
 
-    private static void assertAsJava(Supplier<MemorySegment> make, BiFunction<MemorySegment, long[], IntConsumer> body) {
+    private static void assertAsJava(Supplier<MemorySegment> make,
+            BiFunction<MemorySegment, long[], IntConsumer> body) {
         MemorySegment ours = make.get();
         byte[] bytes = new byte[(int) ours.byteSize()];
         new Random(1).nextBytes(bytes);

@@ -17,18 +17,26 @@ using runtime::HostBuffer;
 struct MemoryFault : std::exception {};
 
 /// Copies with the JDK's own `memcpy`. Where a mapped file has been cut short, or its disk is full, that
-/// throws `InternalError` as any access in Java does, and the process lives on.
-void GuardedCopy(JNIEnv* env, const void* from, void* to, int64_t bytes) {
+/// throws `InternalError` as any access in Java does, and the process lives on. `of_view` is `from` or `to`.
+void GuardedCopy(const void* from, void* to, int64_t bytes, const void* of_view) {
+  JNIEnv* env = CurrentEnv();
   static const KnownClass kUnsafe(env, "jdk/internal/misc/Unsafe");
   static jmethodID copy = Checked(env, env->GetMethodID(*kUnsafe, "copyMemory", "(JJJ)V"));
+  static jmethodID read = Checked(env, env->GetMethodID(*kUnsafe, "getByte", "(J)B"));
   static jobject unsafe = env->NewWeakGlobalRef(*Local<>(
       env,
       Checked(env, env->CallStaticObjectMethod(
                        *kUnsafe, kUnsafe.StaticMethod(env, "getUnsafe", "()Ljdk/internal/misc/Unsafe;")))));
   try {
     ForEachPiece(env, unsafe, {0, bytes}, Primitive::kByte, [&](JNIEnv* own, jobject shared, Span piece) {
-      own->CallVoidMethod(shared, copy, reinterpret_cast<jlong>(from) + piece.begin,
-                          reinterpret_cast<jlong>(to) + piece.begin, jlong{LengthOf(piece)});
+      const auto at = [&](const void* memory) { return reinterpret_cast<jlong>(memory) + piece.begin; };
+      // JDK 11 guards only single accesses. Up to JDK 17 the error arrives with the next call, so an empty
+      // one follows.
+      own->CallByteMethod(shared, read, at(of_view) + LengthOf(piece) - 1);
+      for (const jlong count : {LengthOf(piece), int64_t{0}}) {
+        if (ClearException(own)) throw MemoryFault();
+        own->CallVoidMethod(shared, copy, at(from), at(to), count);
+      }
       if (ClearException(own)) throw MemoryFault();
     });
   } catch (const MemoryFault&) {
@@ -72,7 +80,7 @@ class NativeMemory final : public HostBuffer {
     std::byte* filled = bytes;
     ForEachPart(span, false, [&](std::byte* memory, Span part) {
       std::fill(filled, bytes + part.begin, std::byte{});
-      GuardedCopy(CurrentEnv(), memory, bytes + part.begin, LengthOf(part));
+      GuardedCopy(memory, bytes + part.begin, LengthOf(part), memory);
       filled = bytes + part.end;
     });
     std::fill(filled, bytes + BytesOf(LengthOf(span)), std::byte{});
@@ -80,7 +88,7 @@ class NativeMemory final : public HostBuffer {
 
   void Write(Span span, const void* from) override {
     ForEachPart(span, true, [&](std::byte* memory, Span part) {
-      GuardedCopy(CurrentEnv(), static_cast<const std::byte*>(from) + part.begin, memory, LengthOf(part));
+      GuardedCopy(static_cast<const std::byte*>(from) + part.begin, memory, LengthOf(part), memory);
     });
   }
 
@@ -171,7 +179,6 @@ class NativeMemory final : public HostBuffer {
   /// A call of Java for each short run would be slow, so only the first store to a page is guarded.
   static void StoreChanges(const runtime::Versions& versions, std::byte* first) {
     constexpr uintptr_t kSmallestPage = 4096;
-    JNIEnv* env = CurrentEnv();
     uintptr_t tried_page = 0;
     for (Span run = NextChangedRun(versions, versions.span.begin); !run.empty();
          run = NextChangedRun(versions, run.end)) {
@@ -181,7 +188,7 @@ class NativeMemory final : public HostBuffer {
       if (std::exchange(tried_page, last_page) == last_page) {
         std::memcpy(to, versions.Part(run).results, bytes);
       } else {
-        GuardedCopy(env, versions.Part(run).results, to, static_cast<int64_t>(bytes));
+        GuardedCopy(versions.Part(run).results, to, static_cast<int64_t>(bytes), to);
       }
     }
   }

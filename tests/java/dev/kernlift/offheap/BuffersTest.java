@@ -245,6 +245,10 @@ class BuffersTest {
         }
     }
 
+    private static void assertCutShort(Runnable launch) {
+        assertTrue(assertThrows(InternalError.class, launch::run).getMessage().contains("may have been cut short"));
+    }
+
     @Test
     void mappedFilesAreReadAndWritten() throws IOException {
         Path file = Files.write(folder.resolve("data"), new byte[BYTES + 1]);
@@ -256,8 +260,8 @@ class BuffersTest {
             assertEquals(77, Files.readAllBytes(file)[8193 + 24]);
 
             channel.truncate(100);
-            assertThrows(InternalError.class, () -> shift(second.asIntBuffer(), first.asIntBuffer(), 4));
-            assertThrows(InternalError.class, () -> shift(first.asIntBuffer(), second.asIntBuffer(), 4));
+            assertCutShort(() -> shift(second.asIntBuffer(), first.asIntBuffer(), 4));
+            assertCutShort(() -> shift(first.asIntBuffer(), second.asIntBuffer(), 4));
         }
     }
 
