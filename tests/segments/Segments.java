@@ -11,6 +11,7 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import dev.kernlift.Kernlift;
+import dev.kernlift.KernliftException;
 import dev.kernlift.Parallel;
 import dev.kernlift.Resident;
 import java.lang.foreign.Arena;
@@ -56,6 +57,9 @@ public final class Segments {
                 row.set(JAVA_FLOAT, 20, sum);
                 segment.setAtIndex(JAVA_DOUBLE, 8L * i + 3, buffer.getInt(64 * i + 20));
                 row.set(JAVA_INT_UNALIGNED, 33, (int) sum);
+                MemorySegment.copy(row, 40 + i % 3, segment, 64L * i + 41, 9);
+                row.asSlice(52, 3).fill((byte) i);
+                row.asSlice(56).copyFrom(row.asSlice(1, 5));
                 out[i] = sum + row.get(JAVA_LONG, 24) + row.get(JAVA_LONG, 32);
             };
         });
@@ -82,6 +86,13 @@ public final class Segments {
         assertThrows(IllegalArgumentException.class, () -> count(segment.asSlice(1), 0, 1));
         assertThrows(IllegalArgumentException.class, () -> count(MemorySegment.ofArray(new byte[8]), 0, 1));
         assertThrows(IllegalArgumentException.class, () -> count(segment.asReadOnly(), 0, 1));
+    }
+
+    /** A device would have to rewrite the whole int, and could undo another item's store. */
+    static void refusals() {
+        MemorySegment ints = MemorySegment.ofArray(new int[1]);
+        assertRefused("a part of an element of its int[]", i -> ints.set(JAVA_BYTE, i, (byte) 1));
+        assertRefused("MemorySegment.toArray() cannot run on a device", i -> ints.toArray(JAVA_INT));
     }
 
     static void arenas() {
@@ -192,6 +203,12 @@ public final class Segments {
         }
         require(Arrays.equals(expected, results), "the results differ from Java's");
         require(javas.mismatch(ours) < 0, "the memory differs from Java's");
+    }
+
+    private static void assertRefused(String cause, IntConsumer body) {
+        assertThrowsHere(KernliftException.class, () -> Parallel.forEach(4, body));
+        String record = Kernlift.lastExecution().orElseThrow().toString();
+        require(record.contains("KL104") && record.contains(cause), record);
     }
 
     private static void assertThrows(Class<?> type, Runnable launch) {

@@ -104,6 +104,12 @@ class NativeMemory final : public HostBuffer {
 
   bool IsNative() const override { return true; }
 
+  Span Keys() const override {
+    return runs_.empty()
+               ? Span{}
+               : Span{static_cast<int64_t>(runs_.front().begin), static_cast<int64_t>(runs_.back().end)};
+  }
+
   std::unique_ptr<HostBuffer> Retain() const override {
     return std::make_unique<NativeMemory>(views_, BytesOf(1), length());
   }

@@ -46,8 +46,13 @@ ResidentList SelectResident(const Wanted& is_wanted) {
 ResidentSearch Search(const Register& all, const HostBuffers& buffers) {
   ResidentSearch search{.edition = all.edition};
   search.finds.reserve(buffers.size());
+  std::vector<Span> keys(buffers.size());
+  std::ranges::transform(buffers, keys.begin(), &HostBuffer::Keys);
   size_t next = 0;
   for (size_t place = 0; place < all.arrays.size(); ++place) {
+    const Span kept = all.arrays[place]->keys;
+    if (std::ranges::none_of(keys, [kept](Span own) { return own.begin < kept.end && kept.begin < own.end; }))
+      continue;
     const HostBuffer& host = *all.arrays[place]->host;
     const std::optional<size_t> user =
         FindBuffer(buffers, next, [&](const HostBuffer& buffer) { return buffer.Is(host); });

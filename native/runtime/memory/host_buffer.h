@@ -37,6 +37,11 @@ class HostBuffer {
   virtual bool IsOneArray() const { return false; }
   /// For such an array, a hash of its identity.
   virtual int32_t IdentityHash() const { return 0; }
+  /// Buffers that share any data have keys in common, which spares most comparisons. Native memory has its
+  /// addresses, and the heap has the negative numbers.
+  virtual Span Keys() const {
+    return IsOneArray() ? Shifted({-1, 0}, -int64_t{IdentityHash() & INT32_MAX}) : Span{INT32_MIN, 0};
+  }
   /// Where the elements are, if they lie together and the collector will never move them. Otherwise null.
   virtual std::byte* FixedAddress() { return nullptr; }
   /// For one array or a table of them, a view that outlasts the launch and does not keep them alive.

@@ -9,6 +9,7 @@ namespace kernlift::runtime {
 
 ResidentArray::ResidentArray(const HostBuffer& array, bool scratch)
     : host(array.Retain()),
+      keys(array.Keys()),
       is_scratch(scratch),
       residency_(scratch ? Residency::Kind::kScratch : Residency::Kind::kShared) {}
 

@@ -39,6 +39,7 @@ class ResidentArray {
   void Close(Outcome& outcome);
 
   const std::unique_ptr<HostBuffer> host;
+  const Span keys;  ///< As `HostBuffer::Keys`.
   const bool is_scratch;
   std::atomic<int> keepers{1};  ///< Raised under the register's lock, and lowered under `mutex`.
   std::atomic<int> host_accesses{0};

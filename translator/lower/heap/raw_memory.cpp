@@ -100,10 +100,11 @@ class RawAccess : private BitCoder {
   void Put(ValueId value) {
     if (IsOneElement()) return PutElementAt(IndexOf(size_), value);
     if (SplitsElements()) {
-      throw Refusal(codes::kUnsupportedConstruct,
-                    Format("it may store to a part of an element of a {}[], which work items would race for",
-                           NameOf(element_)),
-                    "Store whole elements at aligned offsets, or use a byte[] or native memory.");
+      throw Refusal(
+          codes::kUnsupportedConstruct,
+          Format("it may store to a part of an element of its {}[], which work items would race for",
+                 NameOf(element_)),
+          "Store whole elements at aligned offsets, or use a byte[] or native memory.");
     }
     const int step = BytesIn(element_);
     const ValueId bits = SwapIf(address_.is_big_endian, Reinterpret(value, BitsTypeOf(type_)), size_);

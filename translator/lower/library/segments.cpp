@@ -20,6 +20,8 @@ namespace {
 
 constexpr const char* kSegmentClass = "jdk/internal/foreign/AbstractMemorySegmentImpl";
 constexpr const char* kLayoutClass = "jdk/internal/foreign/layout/ValueLayouts$AbstractValueLayout";
+constexpr const char* kCopyDescriptor =
+    "(Ljava/lang/foreign/MemorySegment;JLjava/lang/foreign/MemorySegment;JJ)V";
 constexpr const char* kOrderDescriptor = "Ljava/nio/ByteOrder;";
 
 /// As `lift::Throwing`, with a long for each `{}`.
@@ -88,6 +90,26 @@ class Segment {
     return Access(layout, term, stored);
   }
 
+  void Fill(const Datum& value) {
+    RequireWritable();
+    ForEachByte(length().value, [&](ValueId offset) { AccessByte(offset, &value); });
+  }
+
+  /// As `MemorySegment.copy`, where the two may overlap.
+  void CopyTo(ValueId from, Segment& target, ValueId to, ValueId bytes) {
+    RequireWithin(from, bytes);
+    target.RequireWritable();
+    target.RequireWithin(to, bytes);
+    const ValueId backwards = code_.Compare(Op::kLt, code_.Binary(Op::kAdd, Address().value, from),
+                                            code_.Binary(Op::kAdd, target.Address().value, to));
+    ForEachByte(bytes, [&](ValueId step) {
+      const ValueId from_end = code_.Binary(Op::kSub, code_.Binary(Op::kSub, bytes, Long(1)), step);
+      const ValueId offset = code_.Fold(Op::kSelect, ir::kI64, {backwards, from_end, step});
+      const Datum value = AccessByte(code_.Binary(Op::kAdd, from, offset), nullptr);
+      target.AccessByte(code_.Binary(Op::kAdd, to, offset), &value);
+    });
+  }
+
   Datum Slice(ValueId offset, std::optional<ValueId> size) {
     RequireWithin(offset, size.value_or(Long(0)));
     parts_[kOffset].value = code_.Binary(Op::kAdd, parts_[kOffset].value, offset);
@@ -122,6 +144,25 @@ class Segment {
   std::optional<int64_t> Known(ValueId value) const {
     const std::optional<Foresight> known = code_.Foresee(value);
     return known && known->unread.empty() ? std::optional(known->bits) : std::nullopt;
+  }
+
+  void ForEachByte(ValueId count, const std::function<void(ValueId)>& body) {
+    if (code_.IsDead()) return;
+    const ir::BlockId header = code_.AddBlock();
+    const ir::BlockId inside = code_.AddBlock();
+    const ir::BlockId done = code_.AddBlock();
+    const ValueId offset = code_.AddParameter(header, ir::kI64);
+    code_.Jump(header, {Long(0)});
+    code_.MoveTo(header);
+    code_.Branch(code_.Compare(Op::kLt, offset, count), {inside}, {done});
+    code_.MoveTo(inside);
+    body(offset);
+    if (!code_.IsDead()) code_.Jump(header, {code_.Binary(Op::kAdd, offset, Long(1))});
+    code_.MoveTo(done);
+  }
+
+  Datum AccessByte(ValueId offset, const Datum* stored) {
+    return Access({Primitive::kByte, Long(1), code_.Bool(false)}, {offset}, stored);
   }
 
   void RequireWritable() {
@@ -234,21 +275,38 @@ std::optional<Datum> CallAccessor(Scope& scope, Segment& segment, const classfil
              : value;
 }
 
+Datum CopySegment(Scope& scope, const Data& arguments) {
+  RequireNotNull(scope, arguments[0], "the source segment is null");
+  RequireNotNull(scope, arguments[2], "the target segment is null");
+  return scope.Cases(arguments[0], ir::kRef, [&](const Object& from) {
+    return scope.Cases(arguments[2], ir::kRef, [&](const Object& to) {
+      Segment target(scope, to);
+      Segment(scope, from).CopyTo(arguments[1].value, target, arguments[3].value, arguments[4].value);
+      return Datum::Nothing();
+    });
+  });
+}
+
 }  // namespace
 
 std::optional<Datum> CallSegmentMethod(Scope& scope, classfile::ResolvedMethod method,
                                        const Data& arguments) {
   const classfile::Method& called = *method.method;
   const std::string& name = called.name;
+  if (name == "copy" && called.descriptor == kCopyDescriptor) return CopySegment(scope, arguments);
   if (called.Is(classfile::kStatic)) return std::nullopt;
   const Object& receiver = arguments[0].objects.at(0);
   const Sort& sort = scope.SortOf(receiver);
   if (!scope.classes.IsSubtype(sort.class_name, kSegmentClass)) return std::nullopt;
-  if (name == "isNative" || name == "isMapped" || name == "maxAlignMask" ||
+  if (name == "copyFrom" || name == "isNative" || name == "isMapped" || name == "maxAlignMask" ||
       (name == "address" && sort.kind == Sort::Kind::kHost))
     return std::nullopt;
   Segment segment(scope, receiver);
   if (auto result = CallAccessor(scope, segment, called, arguments)) return result;
+  if (name == "fill") {
+    segment.Fill(arguments[1]);
+    return arguments[0];
+  }
   if (name == "byteSize") return segment.length();
   if (name == "isReadOnly") return segment.is_read_only();
   if (name == "address") return segment.Address();
@@ -258,7 +316,7 @@ std::optional<Datum> CallSegmentMethod(Scope& scope, classfile::ResolvedMethod m
   if (name == "asSlice" && called.descriptor.starts_with("(JJ)"))
     return segment.Slice(arguments[1].value, arguments[2].value);
   throw Refusal(codes::kHostOnlyCall,
-                "a device can only get and set a segment's primitives, and take slices of it",
+                "a device can only get and set a segment's primitives, and fill, copy and slice it",
                 "Make this call before or after the launch, or write it as a loop over get() and set().");
 }
 

@@ -28,7 +28,7 @@ class SegmentsTest {
     @Test
     void onADevice() {
         play(jvm().option("-Xcheck:jni").property("kernlift.sharedMemory", false),
-                "values", "exceptions", "arenas", "closing", "resident");
+                "values", "exceptions", "refusals", "arenas", "closing", "resident");
     }
 
     @Test

@@ -12,8 +12,8 @@ import java.nio.file.StandardCopyOption;
 /** The files of a model: in a folder of the user's, or from the Hugging Face Hub by way of a cache. */
 final class ModelFiles {
     static final String DEFAULT_HUB = System.getenv().getOrDefault("HF_ENDPOINT", "https://huggingface.co");
-    static final Path DEFAULT_CACHE = Path.of(
-            System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache"), "kernlift-llm");
+    static final Path DEFAULT_CACHE = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME",
+            System.getProperty("user.home") + "/.cache"), "kernlift-llm");
 
     private final Path folder;
     /** Where the files that the folder lacks are downloaded from, or null. */
@@ -48,7 +48,7 @@ final class ModelFiles {
             long now = 100 * done / Math.max(expected, 1);
             if (now != percent) {
                 percent = now;
-                System.err.printf("\rDownloading %s: %d%% of %.1f MB", name, percent, expected / 1e6);
+                System.err.printf("\rDownloading %s: %d%% of %,d bytes", name, percent, expected);
             }
         }
 

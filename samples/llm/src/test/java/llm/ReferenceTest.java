@@ -65,7 +65,8 @@ class ReferenceTest {
         assertTrue(Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place().isOpenCl());
         Statistics before = totals.get(totals.size() - 2);
         Statistics after = totals.get(totals.size() - 1);
-        long bytes = after.bytesToDevice() + after.bytesFromDevice() - before.bytesToDevice() - before.bytesFromDevice();
+        long bytes = after.bytesToDevice() + after.bytesFromDevice()
+                - before.bytesToDevice() - before.bytesFromDevice();
         assertTrue(after.waits() - before.waits() <= 3 && bytes < 4096, before + ", then " + after);
         return tokens;
     }
