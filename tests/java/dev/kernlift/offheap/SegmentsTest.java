@@ -3,6 +3,7 @@ package dev.kernlift.offheap;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FakeDriver;
 import dev.kernlift.testing.FallsBack;
 import dev.kernlift.testing.Tools;
 import java.nio.file.Path;
@@ -26,8 +27,8 @@ class SegmentsTest {
     }
 
     @Test
-    void onADevice() {
-        play(jvm().option("-Xcheck:jni").property("kernlift.sharedMemory", false),
+    void onAGpu() {
+        play(jvm().option("-Xcheck:jni").drivers(new FakeDriver(folder).platform("Acme").gpu("Card")),
                 "values", "exceptions", "refusals", "arenas", "closing", "resident");
     }
 

@@ -82,8 +82,14 @@ final class Transformer {
     /** The likeliest token to follow the last that was read. */
     int predict() {
         project(weights.norm(), weights.head(), logits);
-        return (int) Parallel.reduceLong(logits.length, -1, token -> token,
-                (left, right) -> left < 0 || right >= 0 && logits[(int) right] > logits[(int) left] ? right : left);
+        // The token rides in the low half, inverted so that the first of equals wins.
+        return ~(int) Parallel.maxLong(logits.length, token -> rankOf(logits[token]) << 32 | ~token & 0xFFFF_FFFFL);
+    }
+
+    /** An integer that is ordered as the float is. */
+    private static long rankOf(float logit) {
+        int bits = Float.floatToRawIntBits(logit);
+        return bits < 0 ? -(bits & Integer.MAX_VALUE) : bits;
     }
 
     /** Multiplies the normalised state by a matrix. Each row finds the state's size itself, which spares a launch. */

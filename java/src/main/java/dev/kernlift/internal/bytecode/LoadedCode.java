@@ -48,6 +48,10 @@ public final class LoadedCode {
      * whether or not their module is open, and Java must be able to stand in for it.
      */
     public static boolean open(Field field) {
+        // Up to JDK 15, asking for one of the JDK's own prints a warning.
+        if (isOfJdk(field.getDeclaringClass()) && NativeLibrary.isLoaded() && makeAccessible(field)) {
+            return true;
+        }
         return field.trySetAccessible() || NativeLibrary.isLoaded() && makeAccessible(field);
     }
 
