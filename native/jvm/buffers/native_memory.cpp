@@ -137,6 +137,9 @@ class NativeMemory final : public HostBuffer {
   }
 
   int64_t ReachingBlock() const override {
+    // Another thread could need a part of this at home, and not be allowed to bring the rest.
+    if (std::ranges::any_of(views_, &View::IsConfined) && !std::ranges::all_of(views_, &View::IsConfined))
+      return 0;
     JNIEnv* env = CurrentEnv();
     static const KnownClass kReach(env, "dev/kernlift/internal/upcall/Reach");
     static jmethodID find = kReach.StaticMethod(env, "blockOfMemory", "([J)J");

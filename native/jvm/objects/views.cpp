@@ -67,12 +67,14 @@ struct SegmentMembers {
         length(FindJdkField(env, type, "length", "J")),
         is_read_only(FindJdkField(env, type, "readOnly", "Z")),
         scope(FindJdkField(env, type, "scope", "Ljdk/internal/foreign/MemorySessionImpl;")),
+        owner(FindJdkField(env, session, "owner", "Ljava/lang/Thread;")),
         acquire(FindJdkMethod(env, session, "acquire0", "()V")),
         release(FindJdkMethod(env, session, "release0", "()V")),
         check(FindJdkMethod(env, session, "checkValidState", "()V")) {}
 
   bool Covers(JNIEnv* env, jobject segment) const {
-    const std::array<const void*, 7> all{address, length, is_read_only, scope, acquire, release, check};
+    const std::array<const void*, 8> all{address, length,  is_read_only, scope,
+                                         owner,   acquire, release,      check};
     return std::ranges::count(all, nullptr) == 0 && env->IsInstanceOf(segment, type) != JNI_FALSE;
   }
 
@@ -82,6 +84,7 @@ struct SegmentMembers {
   jfieldID length;
   jfieldID is_read_only;
   jfieldID scope;
+  jfieldID owner;
   jmethodID acquire;
   jmethodID release;
   jmethodID check;
@@ -105,7 +108,8 @@ Strong Share(JNIEnv* env, jobject object) {
           }};
 }
 
-/// Calls a method of a session, and gives the reason if it refuses. A pending exception stays as it is.
+/// Calls a method of a session, and gives the reason if it refuses, or `kUnknown` if the JVM has run out of
+/// memory or stack. A pending exception stays as it is.
 Barred AskArena(const Strong& arena, jmethodID SegmentMembers::*method) {
   JNIEnv* env = CurrentEnv();
   const Local<jthrowable> pending(env, env->ExceptionOccurred());
@@ -115,7 +119,9 @@ Barred AskArena(const Strong& arena, jmethodID SegmentMembers::*method) {
   if (const Local<jthrowable> thrown(env, env->ExceptionOccurred()); thrown) {
     env->ExceptionClear();
     static jclass closed = FindJdkClass(env, "java/lang/IllegalStateException");
+    static jclass error = FindJdkClass(env, "java/lang/Error");
     barred = env->IsInstanceOf(*thrown, closed) != JNI_FALSE ? Barred::kClosed : Barred::kWrongThread;
+    if (env->IsInstanceOf(*thrown, error) != JNI_FALSE) barred = Barred::kUnknown;
   }
   if (pending) env->Throw(*pending);
   return barred;
@@ -124,6 +130,11 @@ Barred AskArena(const Strong& arena, jmethodID SegmentMembers::*method) {
 }  // namespace
 
 Barred View::BarredNow() const { return arena ? AskArena(arena, &SegmentMembers::check) : Barred::kNo; }
+
+bool View::IsConfined() const {
+  JNIEnv* env = CurrentEnv();
+  return arena && Local<>(env, env->GetObjectField(arena.get(), Segments(env).owner));
+}
 
 ArenaHold::~ArenaHold() {
   for (const Strong& arena : held_) AskArena(arena, &SegmentMembers::release);
@@ -135,6 +146,7 @@ Barred ArenaHold::Add(const Strong& arena) {
   held_.push_back(arena);
   const Barred barred = AskArena(arena, &SegmentMembers::acquire);
   if (barred != Barred::kNo) held_.pop_back();
+  if (barred == Barred::kUnknown) throw std::bad_alloc();
   return barred;
 }
 

@@ -16,6 +16,8 @@ using Strong = std::shared_ptr<_jobject>;
 struct View {
   /// What would keep the calling thread from using it now.
   Barred BarredNow() const;
+  /// Whether only one thread may use it.
+  bool IsConfined() const;
 
   Extent extent;
   int64_t start = 0;  ///< The byte of the device's copy at which it lies.
