@@ -110,11 +110,12 @@ Java_dev_kernlift_internal_launch_ResidentArray_sendRows(JNIEnv* env, jclass /*t
 }
 
 extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_launch_ResidentArray_beginHostAccess(
-    JNIEnv* env, jclass /*type*/, jobject report) {
+    JNIEnv* env, jclass /*type*/, jobject only, jobject report) {
   return Guarded(env, [&] {
     runtime::Outcome outcome;
-    auto access =
-        std::make_unique<runtime::HostAccess>(outcome, [](const runtime::HostBuffer&) { return true; });
+    const std::unique_ptr<runtime::HostBuffer> array = only == nullptr ? nullptr : BufferOf(env, only);
+    auto access = std::make_unique<runtime::HostAccess>(
+        outcome, [&](const runtime::HostBuffer& kept) { return array == nullptr || array->Includes(kept); });
     WriteOutcome(env, outcome, nullptr, report);
     return reinterpret_cast<jlong>(access.release());
   });

@@ -41,7 +41,8 @@ void NoteFeatures(const ir::Function& function, const ir::Instruction& instructi
       const ir::Type type = function.values[value].type;
       if (type == ir::kF64) Note(survey.uses_doubles, place);
       if (type == ir::kI64) Note(survey.uses_longs, place);
-      if (type == ir::kI64 && op == Op::kAtomic) Note(survey.uses_long_atomics, instruction.location);
+      if ((type == ir::kI64 || type == ir::kF64) && op == Op::kAtomic)
+        Note(survey.uses_long_atomics, instruction.location);
     }
   }
 }

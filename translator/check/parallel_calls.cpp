@@ -26,6 +26,9 @@ bool TakesFunctions(std::string_view owner, std::string_view name) {
 
 bool TakesFunctions(const classfile::MemberName& method) { return TakesFunctions(method.owner, method.name); }
 
+/// The other object that `Parallel` takes is a reduction's identity.
+bool IsFunction(const std::string& type) { return type.starts_with('L') && type != "Ljava/lang/Object;"; }
+
 bool RefersToParallel(const classfile::ClassFile& type, const classfile::DynamicName& site) {
   return site.bootstrap < type.bootstraps.size() &&
          std::ranges::any_of(type.bootstraps[site.bootstrap].arguments, [&](uint16_t argument) {
@@ -77,7 +80,7 @@ class Tracer {
         return;
       const std::vector<std::string> types = classfile::ParseSignature(SymbolOf(call).descriptor).parameters;
       for (size_t i = 0; i < types.size(); ++i) {
-        if (!types[i].starts_with('L')) continue;
+        if (!IsFunction(types[i])) continue;
         for (const ir::ValueId origin : OriginsOf(call.operands[has_receiver ? i + 1 : i])) {
           lambdas_ = 0;
           found.push_back({module_.locations[call.location].frame, classfile::ClassOfDescriptor(types[i]),
@@ -93,7 +96,7 @@ class Tracer {
     const classfile::MemberName& target = tables_.LambdaOf(closure.As<ir::SymbolId>()).target.member;
     if (!TakesFunctions(target)) return;
     for (const std::string& type : classfile::ParseSignature(target.descriptor).parameters) {
-      if (!type.starts_with('L')) continue;
+      if (!IsFunction(type)) continue;
       found.push_back({module_.locations[closure.location].frame,
                        classfile::ClassOfDescriptor(type),
                        {"the argument of Parallel::" + target.name, type}});

@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include "translator/emit/atomics.h"
 #include "translator/emit/pieces.h"
 #include "translator/emit/rounding.h"
 #include "translator/emit/sine.h"
@@ -211,22 +212,14 @@ Expression Helpers::AnyLane(const Expression& mask) {
   return Call(name, {mask}, ir::kBool);
 }
 
-Expression Helpers::ApplyPrivately(ir::AtomicOp atomic, const std::vector<Expression>& operands) {
-  constexpr std::array kUpdates{"as_$T(as_u$T(a) + as_u$T(b))",
-                                "b",
-                                "a == expected ? b : a",
-                                "min(a, b)",
-                                "max(a, b)",
-                                "a & b",
-                                "a | b",
-                                "a ^ b"};
-  const ir::Type type = operands.back().type;
-  const std::string name = Format("kl_private_{}_{}", ir::kAtomicNames.at(Index(atomic)), TypeName(type));
-  functions_[name] = Expand(
-      Format("$T {}($T* cell, {}$T b) {{\n  const $T a = *cell;\n  *cell = {};\n  return a;\n}}", name,
-             atomic == ir::AtomicOp::kCompareExchange ? "$T expected, " : "", kUpdates.at(Index(atomic))),
-      type, type);
-  return Call(name, operands, type);
+Expression Helpers::Update(ir::AtomicOp atomic, const ir::Memory& memory,
+                           const std::vector<Expression>& operands, bool has_ptx) {
+  const Expression& value = operands.back();
+  if (value.type != IntegerLike(value.type) && atomic != ir::AtomicOp::kAdd)
+    Apply(atomic == ir::AtomicOp::kMin ? Helper::kMin : Helper::kMax, {value, value}, value.type);
+  const AtomicFunction function{atomic, memory.space, ir::TypeOf(memory.element), value.type};
+  functions_[NameOf(function)] = Define(function, has_ptx);
+  return Call(NameOf(function), operands, value.type);
 }
 
 std::string Helpers::Unaligned(const std::string& vector) {

@@ -57,8 +57,10 @@ class Helpers {
   Expression CallWithCare(std::string_view function, const std::vector<Expression>& operands);
   /// Whether any lane of a vector of bools holds. Needs: longs.
   Expression AnyLane(const Expression& mask);
-  /// A call of `atomic` on a private element, which OpenCL has no function for.
-  Expression ApplyPrivately(ir::AtomicOp atomic, const std::vector<Expression>& operands);
+  /// A call of an atomic that OpenCL has no function for: on a private element, or on floating-point numbers.
+  /// With `has_ptx`, the device is a recent NVIDIA GPU.
+  Expression Update(ir::AtomicOp atomic, const ir::Memory& memory, const std::vector<Expression>& operands,
+                    bool has_ptx);
 
   /// The name of a type that holds `lanes` of a vector type, at any address.
   std::string Unaligned(const std::string& vector);

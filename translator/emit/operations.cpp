@@ -237,8 +237,13 @@ Expression Operations::Convert(const Expression& operand, ir::Type type) {
 
 Expression Operations::Atomic(ir::AtomicOp atomic, const Array& array, Operands operands) {
   operands[0] = {Address(array, operands[0])};
-  if (array.memory.space == ir::Space::kPrivate) return helpers_.ApplyPrivately(atomic, operands);
   const ir::Type type = operands.back().type;
+  if (array.memory.space == ir::Space::kPrivate || type != IntegerLike(type))
+    return helpers_.Update(atomic, array.memory, operands, device_.has_ptx_nan_extremes);
+  if (type != ir::TypeOf(array.memory.element)) {
+    operands[0].text =
+        Format("({} {}*){}", ir::kSpaceNames.at(Index(array.memory.space)), TypeName(type), operands[0].text);
+  }
   return Call(Format("{}_{}", IsWide(type) ? "atom" : "atomic", ir::kAtomicNames.at(Index(atomic))), operands,
               type);
 }

@@ -38,10 +38,12 @@ Usage::Usage(const ir::Module& module, std::optional<ir::FunctionId> region)
     }
     ir::ForEachInstruction(function, [&](const ir::Instruction& instruction) {
       Note(id, instruction);
-      if (instruction.op != Op::kAtomic || function.values[instruction.result()].type != ir::kI64) return;
-      if (module.memories[instruction.As<ir::MemoryId>()].space == ir::Space::kPrivate) return;
+      if (instruction.op != Op::kAtomic) return;
+      const ir::Memory& memory = module.memories[instruction.As<ir::MemoryId>()];
+      if (SizeOf(memory.element) != sizeof(int64_t) || memory.space == ir::Space::kPrivate) return;
       has_long_atomics = true;
-      has_extended_long_atomics |= instruction.atomic >= ir::AtomicOp::kMin;
+      has_extended_long_atomics |=
+          instruction.atomic >= ir::AtomicOp::kMin && function.values[instruction.result()].type == ir::kI64;
     });
     OfFunction& own = functions[id];
     own.is_out_of_line = id == region;

@@ -81,10 +81,16 @@ bool IsAccessWellTyped(const Memory& memory, const Instruction& instruction, con
     case Op::kStore: return in[0] == kI32 && in[1].kind == element.kind;
     case Op::kReserve: return in[0] == kI32 && memory.space != Space::kGlobal;
     case Op::kAtomic: {
-      Types expected{kI32, element};
-      if (instruction.atomic == AtomicOp::kCompareExchange) expected.push_back(element);
-      return in == expected && out[0] == element &&
-             (memory.element == Primitive::kInt || memory.element == Primitive::kLong);
+      // The operands give the type as which the element's bits are taken.
+      const Type type = out[0];
+      Types expected{kI32, type};
+      if (instruction.atomic == AtomicOp::kCompareExchange) expected.push_back(type);
+      const bool is_arithmetic = instruction.atomic == AtomicOp::kAdd ||
+                                 instruction.atomic == AtomicOp::kMin || instruction.atomic == AtomicOp::kMax;
+      const size_t bytes = SizeOf(memory.element);
+      return in == expected && !memory.holds_refs &&
+             ((bytes == 4 && (type == kI32 || (is_arithmetic && type == kF32))) ||
+              (bytes == 8 && (type == kI64 || (is_arithmetic && type == kF64))));
     }
     default:
       return out[0] == kI32 && (memory.space == Space::kGlobal) == (instruction.op == Op::kBufferLength);

@@ -41,6 +41,22 @@ void RetainedArrays::WriteChanges(const runtime::Versions& versions) {
   });
 }
 
+// Only a batch merges updates this way, and it has none that can fail.
+size_t RetainedArrays::Update(Combiner combiner, std::span<const runtime::Change> changes) {
+  KL_INVARIANT(combiner != Combiner::kCompareAndSet && !changes.empty());
+  const Span all{changes.front().index, changes.back().index + 1};
+  ForEachRow(all, [&](JNIEnv* env, jobject array, Span part, size_t done) {
+    const int64_t start = all.begin + static_cast<int64_t>(done / BytesOf(1)) - part.begin;
+    const auto from = [&](int64_t index) {
+      return std::ranges::lower_bound(changes, start + index, {}, &runtime::Change::index);
+    };
+    std::vector<runtime::Change> own(from(part.begin), from(part.end));
+    for (runtime::Change& change : own) change.index -= start;
+    if (!own.empty()) UpdateAtomically(env, array, combiner, own);
+  });
+  return changes.size();
+}
+
 bool RetainedArrays::IsGone() const {
   JNIEnv* env = rows_.front().array.env();
   return std::ranges::all_of(rows_, [env](const Row& row) { return row.array.IsGone(env); });

@@ -64,6 +64,12 @@ class BatchQueue::Launch {
       if (!IsMadeOfArrays(binding_, i)) continue;
       const bool is_resident = request_.KeeperOf(i) != nullptr;
       buffers_[i].held = is_resident ? nullptr : batch_.arrays_.Find(array);
+      if (!is_resident && !HeldArray::CanMerge(buffers_[i].held, uses_[i])) {
+        return NotQueued(Format("it uses the values of its atomic updates to {}, or mixes kinds of them, and "
+                                "other threads may update that array too",
+                                binding_.buffers[i].name),
+                         "Keep the array in a Resident block.");
+      }
       if (buffers_[i].held != nullptr) continue;
       if (batch_.arrays_.FindOverlapping(array) != nullptr) {
         return NotQueued(Format("an earlier launch reached {} in another way", binding_.buffers[i].name),
@@ -282,7 +288,12 @@ void BatchQueue::Commit() {
   if (!queue_) return;
   Wait();
   TracedCopy copying(Activity::kCopyOut);
-  arrays_.ForEach([&](HeldArray& held) { held.Download(downloads_, *queue_); });
+  // A thread that sees an atomic update must see the stores that came before it.
+  for (const bool atomics : {false, true}) {
+    arrays_.ForEach([&](HeldArray& held) {
+      if (held.HasAtomics() == atomics) held.Download(downloads_, *queue_);
+    });
+  }
   Wait();
   for (const Transfer& transfer : std::exchange(downloads_, {})) copying.Add(transfer);
   copying.End();

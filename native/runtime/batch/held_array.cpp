@@ -11,6 +11,15 @@ HeldArray::HeldArray(const HostBuffer& array, std::string name, DeviceContext& c
       device_(context.pool().Acquire(array.BytesOf(array.length()), context.StorageFor(queue))),
       whole_{.written = {0, array.length()}} {}
 
+// Where the batch has stored every element plainly, an update by another thread would race with that store.
+bool HeldArray::CanMerge(const HeldArray* held, const BufferUse& use) {
+  if (use.atomics.empty() || (held != nullptr && held->stored_.Contains(use.written))) return true;
+  const Combiner combiner =
+      held != nullptr && held->HasAtomics() ? held->whole_.atomics[0].combiner : use.atomics[0].combiner;
+  return !use.ObservesAtomics() &&
+         std::ranges::all_of(use.atomics, [&](const AtomicSpan& each) { return each.combiner == combiner; });
+}
+
 // A twin must hold exactly what the device started from. Another thread may have stored to an element since
 // it was uploaded, so one that gets a twin is uploaded again.
 void HeldArray::Provide(Transfer& transfer, const BufferUse& use, bool is_filled, Queue& queue) {
@@ -35,6 +44,8 @@ void HeldArray::Upload(Transfer& transfer, Span span, Queue& queue) {
 
 void HeldArray::NoteLaunch(const BufferUse& use, bool is_filled) {
   is_used_ = true;
+  if (!use.atomics.empty() && !stored_.Contains(use.written))
+    whole_.atomics = {{whole_.written, use.atomics[0].combiner}};
   if (!is_filled) return;
   valid_.Add(use.written);
   stored_.Add(use.written);
@@ -57,13 +68,14 @@ void HeldArray::Download(std::list<Transfer>& transfers, Queue& queue) {
     for (const Span span : spans.spans()) queue.Download(transfer, span);
   };
   download(stored_, Placement::Merge::kWhole);
-  download(twinned_, Placement::Merge::kChanges);
+  download(twinned_, HasAtomics() ? Placement::Merge::kAtomic : Placement::Merge::kChanges);
 }
 
 void HeldArray::NoteDownload() {
   stored_ = {};
   twinned_ = {};
   twin_ = nullptr;
+  whole_.atomics.clear();
 }
 
 }  // namespace kernlift::runtime

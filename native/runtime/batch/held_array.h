@@ -21,6 +21,11 @@ class HeldArray {
   const PooledBuffer& device() const { return device_; }
   bool HasResults() const { return !stored_.empty() || !twinned_.empty(); }
   bool HasResultsIn(Span span) const { return stored_.Meets(span) || twinned_.Meets(span); }
+  bool HasAtomics() const { return !whole_.atomics.empty(); }
+
+  /// Whether a launch's atomic updates can wait for the download, and then be merged with those of other
+  /// threads. `held` is null for an array that is not held yet.
+  static bool CanMerge(const HeldArray* held, const BufferUse& use);
 
   /// Uploads what a launch needs and the device lacks. The transfer comes with the launch's view of this
   /// array, and gets the device's buffer. With `is_filled`, the launch is sure to store all of `use.written`.
@@ -43,7 +48,7 @@ class HeldArray {
   DeviceContext& context_;
   PooledBuffer device_;
   PooledBuffer twin_;     ///< As long as the array. Only `twinned_` is in use.
-  BufferUse whole_;       ///< Tells a transfer that.
+  BufferUse whole_;       ///< Tells a transfer that, and how atomic updates are merged.
   SpanSet valid_;         ///< Where the device has the newest values.
   SpanSet stored_;        ///< Where launches have certainly stored.
   SpanSet twinned_;       ///< Where they may have.

@@ -103,6 +103,18 @@ TEST(Edges, HistogramAndExtremesWithAnUnprovenIndex) {
   ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "privatised atomics");
 }
 
+// Not for Oclgrind, which takes the read before a compare-and-set for a race.
+TEST(Tuned, HotBinsOfALargeArrayAndFloatExtremes) {
+  Sketch k({131, 197});
+  const auto values = k.Array("values", Primitive::kInt, 131 * 197);
+  const auto weights = k.Array("weights", Primitive::kFloat, 131 * 197);
+  const Expr item = k.Id(1) * 131 + k.Id(0);
+  const Expr value = k.Load(values, item);
+  k.Update(ir::AtomicOp::kAdd, k.Array("bins", Primitive::kInt, 1 << 17), (value * value) & 0x1ffff, 1);
+  k.Update(ir::AtomicOp::kMax, k.Array("peaks", Primitive::kFloat, 4), value & 3, k.Load(weights, item));
+  ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "privatised atomics");
+}
+
 TEST(Tuned, TwoKindsOfAtomicOnOneElementAreNotGathered) {
   Sketch k({1 << 16});
   const auto cells = k.Array("cells", Primitive::kInt, 2);

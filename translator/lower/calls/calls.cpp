@@ -185,12 +185,18 @@ Datum CallExact(Scope& scope, ResolvedMethod method, Data arguments) {
 }
 
 Datum CallVirtual(Scope& scope, const MemberName& method, const Data& arguments) {
-  // Method handles have no declarations to resolve.
+  // A handle's methods have no declarations to resolve. They take the types of each call.
   if (method.owner.starts_with("java/lang/invoke/")) {
-    Naming(scope, method.owner, method.name, [&] {
-      RefuseHostOnly(method.owner, method.name);
-      return Datum::Nothing();
-    });
+    if (method.owner != "java/lang/invoke/VarHandle") {
+      Naming(scope, method.owner, method.name, [&] {
+        RefuseHostOnly(method.owner, method.name);
+        return Datum::Nothing();
+      });
+    }
+    classfile::Method call;
+    call.name = method.name;
+    call.descriptor = method.descriptor;
+    return CallExact(scope, {&scope.classes.Get(method.owner), &call}, arguments);
   }
   const ResolvedMethod declared = scope.classes.ResolveMethod(method);
   // `System.out` may be anyone's subclass, whose insides would tell the user nothing.

@@ -9,6 +9,7 @@
 #include "translator/lower/heap/objects.h"
 #include "translator/lower/heap/throwing.h"
 #include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 
@@ -55,6 +56,10 @@ constexpr auto kAtomicMethods = std::to_array<AtomicMethod>({
     {"compareAndExchange", AtomicOp::kCompareExchange},
     {"compareAndSet", AtomicOp::kCompareExchange, Gives::kSuccess},
     {"weakCompareAndSet", AtomicOp::kCompareExchange, Gives::kSuccess},
+    // Those that only a VarHandle has.
+    {"getAndBitwiseAnd", AtomicOp::kAnd},
+    {"getAndBitwiseOr", AtomicOp::kOr},
+    {"getAndBitwiseXor", AtomicOp::kXor},
     // Kernel's own.
     {"atomicAdd", AtomicOp::kAdd},
     {"atomicSub", AtomicOp::kAdd, Gives::kOld, -1},
@@ -70,14 +75,20 @@ constexpr auto kAtomicMethods = std::to_array<AtomicMethod>({
     {"atomicXor", AtomicOp::kXor},
 });
 
-/// Gives the old value. Private memory has no other user, and OpenCL has no atomics for it.
+ValueId BitsAs(Coder& code, ValueId value, ir::Type type) {
+  return code.TypeOf(value) == type ? value : code.Fold(Op::kBitcast, type, {value});
+}
+
+/// Gives the old value, in the operands' type. Private memory has no other user, and OpenCL has no atomics
+/// for it.
 ValueId Update(Scope& scope, Place place, AtomicOp op, std::vector<ValueId> operands) {
   Coder& code = scope.code;
   if (scope.tables.module().memories[place.memory].space != ir::Space::kPrivate) {
     operands.insert(operands.begin(), place.index);
     return code.Atomic(op, place.memory, std::move(operands));
   }
-  const ValueId old = Load(scope, place).value;
+  const Datum stored = Load(scope, place);
+  const ValueId old = BitsAs(code, stored.value, code.TypeOf(operands.back()));
   ValueId updated = operands.back();
   switch (op) {
     case AtomicOp::kExchange: break;
@@ -91,7 +102,7 @@ ValueId Update(Scope& scope, Place place, AtomicOp op, std::vector<ValueId> oper
     case AtomicOp::kOr: updated = code.Binary(Op::kOr, old, updated); break;
     case AtomicOp::kXor: updated = code.Binary(Op::kXor, old, updated); break;
   }
-  code.Do(Op::kStore, {place.index, updated}, place.memory);
+  code.Do(Op::kStore, {place.index, BitsAs(code, updated, stored.type)}, place.memory);
   return old;
 }
 
@@ -116,9 +127,15 @@ Datum ApplyAt(Scope& scope, const AtomicMethod& method, Place place, ir::Type ty
   if (method.step != 0) {
     operands = {operands.empty() ? code.Constant(type, method.step) : code.Make(Op::kNeg, type, operands)};
   }
+  // Floating-point numbers are swapped and compared as bits.
+  if (method.op == AtomicOp::kExchange || method.op == AtomicOp::kCompareExchange) {
+    const ir::Type bits = type == ir::kF64 || type == ir::kI64 ? ir::kI64 : ir::kI32;
+    for (ValueId& operand : operands) operand = BitsAs(code, operand, bits);
+  }
   const ValueId old = Update(scope, place, *method.op, operands);
   if (method.gives == Gives::kSuccess) return code.Boolean(code.Compare(Op::kEq, old, operands[0]));
-  return code.Wrap(method.gives == Gives::kNew ? code.Binary(Op::kAdd, old, operands[0]) : old);
+  return code.Wrap(method.gives == Gives::kNew ? code.Binary(Op::kAdd, old, operands[0])
+                                               : BitsAs(code, old, type));
 }
 
 /// `arguments` start with the index.
@@ -133,10 +150,48 @@ Datum ApplyToElement(Scope& scope, const AtomicMethod& method, const Datum& arra
   });
 }
 
+/// An adder's sum is its `base` plus a cell for each of some threads. A kernel adds to the base, and the host
+/// passes the change on to `add`. The methods that read the sum run as they are written.
+std::optional<Datum> CallAdder(Scope& scope, const std::string& owner, const std::string& name,
+                               const Data& arguments) {
+  if (name == "reset" || name == "sumThenReset") {
+    throw Refusal(codes::kHostOnlyCall, "it clears the cells of Java's threads, which a device cannot reach",
+                  "Reset the adder before or after the launch.");
+  }
+  if (name != "add") return std::nullopt;
+  const Object& adder = arguments[0].objects.at(0);
+  if (scope.SortOf(adder).class_name != owner) {
+    throw Refusal(codes::kHostOnlyCall, "a device cannot add to a subclass of an adder",
+                  "Keep a plain LongAdder or DoubleAdder in a field, or use Atomics.add on an array.");
+  }
+  if (const auto place = MutablePlace(scope, adder, scope.classes.ResolveField({owner, "base", "J"})))
+    Update(scope, *place, AtomicOp::kAdd, {arguments[1].value});
+  return Datum::Nothing();
+}
+
 }  // namespace
+
+std::optional<Datum> AccessElement(Scope& scope, std::string_view name, std::string_view element,
+                                   std::span<const Datum> arguments) {
+  const AtomicMethod* method = FindAtomicMethod(name);
+  if (method == nullptr) return std::nullopt;
+  RequireNotNull(scope, arguments[0], "the array is null");
+  return ApplyToElement(scope, *method, arguments[0], element, arguments.subspan(1));
+}
+
+std::optional<Datum> CallAtomics(Scope& scope, const classfile::Method& method, const Data& arguments) {
+  constexpr auto kSameAs = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"add", "getAndAdd"}, {"min", "atomicMin"}, {"max", "atomicMax"}, {"compareAndSet", "compareAndSet"}});
+  const auto* same = std::ranges::find(kSameAs, method.name, [](const auto& pair) { return pair.first; });
+  if (same == kSameAs.end()) return std::nullopt;
+  const std::string array = classfile::ParseSignature(method.descriptor).parameters.at(0);
+  return AccessElement(scope, same->second, array.substr(1), arguments);
+}
 
 std::optional<Datum> CallAtomic(Scope& scope, const std::string& owner, const std::string& name,
                                 const Data& arguments) {
+  if (owner.ends_with("/LongAdder") || owner.ends_with("/DoubleAdder"))
+    return CallAdder(scope, owner, name, arguments);
   const auto* atomic = std::ranges::find(kAtomicClasses, owner, &AtomicClass::name);
   const AtomicMethod* method = atomic == kAtomicClasses.end() ? nullptr : FindAtomicMethod(name);
   if (method == nullptr) return std::nullopt;

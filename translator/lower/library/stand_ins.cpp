@@ -6,7 +6,10 @@
 #include "translator/lower/calls/calls.h"
 #include "translator/lower/heap/arrays.h"
 #include "translator/lower/heap/throwing.h"
+#include "translator/lower/library/atomics.h"
+#include "translator/lower/library/flat_values.h"
 #include "translator/lower/library/strings.h"
+#include "translator/lower/library/var_handles.h"
 
 namespace kernlift::lower {
 namespace {
@@ -35,6 +38,10 @@ std::optional<Datum> CallStandIn(Scope& scope, classfile::ResolvedMethod method,
        "java/util/Objects.checkFromIndexSize"});
   const std::string& name = method.method->name;
   const std::string& owner = method.owner->name;
+  if (owner == "java/lang/invoke/VarHandle" && !method.method->Is(classfile::kStatic))
+    return CallArrayHandle(scope, *method.method, arguments);
+  if (owner == "dev/kernlift/Atomics") return CallAtomics(scope, *method.method, arguments);
+  if (owner == kFlatValuesClass) return CallFlatValues(scope, name, arguments);
   if (owner == kStandIns && name == "swap") return SwapElements(scope, arguments);
   if (owner == kStandIns && name == "lengthOf") return LengthOfAny(scope, arguments[0]);
   if (owner == kStringStandIns && method.method->Is(classfile::kNative))

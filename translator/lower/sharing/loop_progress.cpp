@@ -91,6 +91,8 @@ class ProgressProof {
     if (--effort_ < 0 || !view_.Defines(value)) return false;
     if (origins_.DefinitionOf(value) == nullptr)
       return ForAllInputs(value, [&](ValueId input) { return IsFresh(input, swap); });
+    if (const ir::Instruction* cast = origins_.DefinitionOf(value); cast->op == Op::kBitcast)
+      return IsFresh(cast->operands[0], swap);
     const ir::Instruction* access = origins_.AccessOf(value);
     return access != nullptr && access->immediate == swap.immediate &&
            access->operands[0] == swap.operands[0];

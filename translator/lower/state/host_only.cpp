@@ -17,6 +17,8 @@ struct HostOnly {
 constexpr std::string_view kWriteLater =
     "Store the values in an array, and print or save them after the launch.";
 constexpr std::string_view kNoWaiting = "Use AtomicInteger or a barrier, or split the work into passes.";
+constexpr std::string_view kUseAtomics =
+    "Use Atomics.min, max or add on an array, or a reduction of Parallel.";
 constexpr std::string_view kComputeBefore =
     "Call it before the launch and keep the result in a field, or write it out with arrays and loops.";
 
@@ -31,9 +33,8 @@ constexpr auto kHostOnly = std::to_array<HostOnly>({
     {"java/util/concurrent/locks/", "work items cannot wait for a lock", kNoWaiting},
     {"java/util/concurrent/atomic/AtomicReference.compareAndSet", "work items cannot share references",
      "Share an index into an array instead, in an AtomicInteger."},
-    {"java/util/concurrent/atomic/LongA", "it keeps a cell for each Java thread", "Use an AtomicLong."},
-    {"java/util/concurrent/atomic/DoubleA", "it keeps a cell for each Java thread",
-     "Store each work item's value in an array, and combine them after the launch."},
+    {"java/util/concurrent/atomic/LongAccumulator", "it keeps a cell for each Java thread", kUseAtomics},
+    {"java/util/concurrent/atomic/DoubleAccumulator", "it keeps a cell for each Java thread", kUseAtomics},
     {"java/util/ArrayList.grow", "a device has no heap for a list to grow in",
      "Use an array of a fixed length, and a count of the elements in use."},
     {"java/math/BigInteger.<init>", "its numbers grow without bound",
@@ -61,6 +62,9 @@ constexpr auto kHostOnly = std::to_array<HostOnly>({
     {"java/lang/System.", "it needs the JVM", kComputeBefore},
     {"java/lang/Runtime.", "it needs the JVM", kComputeBefore},
     {"java/lang/Class.", "it needs the JVM", kComputeBefore},
+    {"java/lang/invoke/VarHandle.",
+     "a device has only the access modes of handles for the elements of int, long, float and double arrays",
+     "Keep the value in such an array, or in an AtomicInteger or AtomicLong."},
     {"java/lang/invoke/", "it needs the JVM", kComputeBefore},
     {"java/lang/reflect/", "it needs the JVM", kComputeBefore},
 });

@@ -105,11 +105,12 @@ Diagnostics FindLacks(const analysis::Survey& survey, const analysis::Ranges& ra
              "Use int, or choose another device.", ir::PathOf(module, *survey.uses_longs)));
   }
   if (survey.uses_long_atomics && !target.has_long_atomics) {
-    lacks.push_back(Lack(codes::kNeedsAtomics,
-                         "the kernel updates a long atomically, and the device has only 32-bit atomics (no "
-                         "cl_khr_int64_base_atomics or cl_khr_int64_extended_atomics)",
-                         "Use an int or an AtomicInteger, or choose another device.",
-                         ir::PathOf(module, *survey.uses_long_atomics)));
+    lacks.push_back(
+        Lack(codes::kNeedsAtomics,
+             "the kernel updates a long or a double atomically, and the device has only 32-bit atomics (no "
+             "cl_khr_int64_base_atomics or cl_khr_int64_extended_atomics)",
+             "Use an int, a float or an AtomicInteger, or choose another device.",
+             ir::PathOf(module, *survey.uses_long_atomics)));
   }
   FindVersionLack(survey, ranges, target, lacks);
   for (const ir::MemoryId id : IdRange<ir::MemoryId>(facts.buffer_lengths.size())) {

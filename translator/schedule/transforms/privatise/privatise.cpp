@@ -1,5 +1,7 @@
 // Privatised atomics. Where nobody reads the results of a kernel's atomic updates, each group makes them in a
-// copy of the array that is its own, and merges that into the real one at the end.
+// copy of the array that is its own, and merges that into the real one at the end. Of an array that is too
+// large for that, each group caches the elements that it meets first, which are likely to include the hot
+// ones.
 
 #include <algorithm>
 #include <bit>
@@ -21,6 +23,10 @@ using ir::ValueId;
 
 // Most launches then share one variant.
 constexpr uint32_t kLeastCapacity = 256;
+constexpr uint32_t kLeastCapacityWithSpares = 16;
+constexpr uint32_t kCacheCapacity = 512;
+// Merging a cache costs no more atomics than it has saved, so it pays for few items.
+constexpr int64_t kFewestItemsPerSlot = 2;
 constexpr double kMostItems = 1 << 30;
 
 struct PrivatiseStep : Privatisation {
@@ -78,6 +84,60 @@ std::variant<std::vector<PrivateCopy>, std::string> FindCopies(const analysis::S
   return copies;
 }
 
+uint64_t BytesOf(const PrivateCopy& copy, const analysis::Survey& survey) {
+  const uint64_t element = SizeOf(survey.module.memories[copy.memory].element);
+  return copy.capacity * (element * (copy.spares + 1) + (copy.is_cache ? sizeof(int32_t) : 0));
+}
+
+// Sizes the copies, and says whether they fit into so many bytes together.
+bool Fit(std::vector<PrivateCopy>& copies, uint64_t room, uint32_t group, const LaunchAnalysis& launch) {
+  const auto fits = [&] {
+    uint64_t bytes = 0;
+    for (const PrivateCopy& copy : copies) bytes += BytesOf(copy, launch.survey);
+    return bytes <= room;
+  };
+  const auto most_spares = std::min(group, launch.target.architecture.warp_size) - 1;
+  // A GPU updates ints in local memory with one instruction. For other types it retries, and of the work
+  // items that meet at an element only one gets through each time.
+  const auto wants_spares = [&](const PrivateCopy& copy) {
+    return most_spares > 0 && TypeOfUpdates(launch.survey.kernel().function, copy.memory) != ir::kI32;
+  };
+  for (PrivateCopy& copy : copies) {
+    const int64_t length = std::min<int64_t>(launch.facts.buffer_lengths.at(Index(copy.memory)), INT32_MAX);
+    copy.capacity = std::max(wants_spares(copy) ? kLeastCapacityWithSpares : kLeastCapacity,
+                             std::bit_ceil(static_cast<uint32_t>(length)));
+  }
+  while (!fits()) {
+    PrivateCopy& largest = *std::ranges::max_element(copies, {}, &PrivateCopy::capacity);
+    if (largest.capacity <= kCacheCapacity) return false;
+    largest.capacity = kCacheCapacity;
+    largest.is_cache = true;
+  }
+  // The fewer the elements, the more clashes.
+  std::ranges::stable_sort(copies, {}, &PrivateCopy::capacity);
+  for (PrivateCopy& copy : copies) {
+    if (!wants_spares(copy)) continue;
+    copy.spares = std::bit_floor(most_spares + 1) - 1;
+    while (!fits()) copy.spares /= 2;
+  }
+  return true;
+}
+
+// Each group merges its copies, so there are no more groups than fill the device. Caches need no such limit,
+// and shorter runs balance uneven items better.
+double CountGroups(const std::vector<PrivateCopy>& copies, const LaunchAnalysis& launch) {
+  const Tuning::Privatise& tuning = launch.target.tuning.privatise;
+  double elements = 0;
+  for (const PrivateCopy& copy : copies) elements += copy.capacity;
+  const auto groups_with = [&](int64_t items_per_element) {
+    return launch.Items() / std::max(1.0, static_cast<double>(items_per_element) * elements);
+  };
+  const double to_fill = 1.0 * tuning.groups_per_unit * launch.target.compute_units;
+  const double usual = groups_with(tuning.items_per_element);
+  if (copies.empty() || !std::ranges::all_of(copies, &PrivateCopy::is_cache)) return std::min(to_fill, usual);
+  return std::max(usual, std::min(to_fill, groups_with(kFewestItemsPerSlot)));
+}
+
 Candidate InGroups(Candidate candidate, PrivatiseStep step, size_t groups) {
   const size_t work_items = groups * step.group;
   const size_t cover = RoundUp(static_cast<size_t>(candidate.launch->Items()), work_items) / groups;
@@ -106,20 +166,12 @@ std::string OfferPrivatisation(Search& search) {
   PrivatiseStep step{{std::get<0>(std::move(found))}};
   step.group =
       std::bit_floor(std::min({tuning.group, GroupLimit(launch.facts, target), target.max_group_extent[0]}));
-  uint64_t bytes = 0;
-  int64_t elements = 0;
-  for (PrivateCopy& copy : step.copies) {
-    const int64_t length = std::min<int64_t>(launch.facts.buffer_lengths.at(Index(copy.memory)), INT32_MAX);
-    copy.capacity = std::max(kLeastCapacity, std::bit_ceil(static_cast<uint32_t>(length)));
-    bytes += copy.capacity * SizeOf(launch.survey.module.memories[copy.memory].element);
-    elements += copy.capacity;
-  }
   // A group of one keeps its copies in private memory, and any other in local memory.
-  if (bytes > tuning.bytes || (tuning.group > 1 && bytes > target.local_memory_bytes / 2))
-    return "the arrays are too large for each group to have a copy";
-  const double groups = std::min(
-      1.0 * tuning.groups_per_unit * target.compute_units,
-      launch.Items() / static_cast<double>(std::max<int64_t>(1, tuning.items_per_element * elements)));
+  const uint64_t room =
+      tuning.group > 1 ? std::min(tuning.bytes, target.local_memory_bytes / 2) : tuning.bytes;
+  if (!Fit(step.copies, room, step.group, launch))
+    return "the arrays are too many for each group to have copies of them";
+  const double groups = CountGroups(step.copies, launch);
   if (groups < target.compute_units) return "the launch is too small to gain";
   if (launch.Items() > kMostItems) return "the range has more than 2^30 work items";
   search.Impose(InGroups(search.plain(), std::move(step), static_cast<size_t>(groups)));
@@ -127,9 +179,11 @@ std::string OfferPrivatisation(Search& search) {
 }
 
 std::string DescribePrivatisation(const Candidate& chosen) {
-  if (chosen.schedule.All<PrivatiseStep>().empty()) return "";
-  return Format("each group gathers the updates of {} items before it touches the array",
-                chosen.words[word::Cover(0)]);
+  const auto steps = chosen.schedule.All<PrivatiseStep>();
+  if (steps.empty()) return "";
+  return Format("each group gathers the updates of {} items{} before it touches the array",
+                chosen.words[word::Cover(0)],
+                std::ranges::any_of(steps[0]->copies, &PrivateCopy::is_cache) ? " to its hot elements" : "");
 }
 
 }  // namespace

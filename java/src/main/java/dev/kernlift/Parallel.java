@@ -8,9 +8,20 @@ import dev.kernlift.internal.parallel.Each1;
 import dev.kernlift.internal.parallel.Each2;
 import dev.kernlift.internal.parallel.Each3;
 import dev.kernlift.internal.parallel.LongFold;
+import dev.kernlift.internal.parallel.primitives.Doubles;
+import dev.kernlift.internal.parallel.primitives.Filter;
+import dev.kernlift.internal.parallel.primitives.Floats;
+import dev.kernlift.internal.parallel.primitives.Ints;
+import dev.kernlift.internal.parallel.primitives.Longs;
+import dev.kernlift.internal.parallel.primitives.PrefixSum;
+import dev.kernlift.internal.parallel.primitives.Reduction;
+import dev.kernlift.internal.parallel.primitives.Sort;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongBinaryOperator;
@@ -134,5 +145,95 @@ public final class Parallel {
     public static double reduceDouble(
             int size, double identity, IntToDoubleFunction term, DoubleBinaryOperator operator) {
         return DoubleFold.reduce(size, identity, term, operator, false);
+    }
+
+    /**
+     * Reduces several values at once, such as the greatest and its index. Combines the terms, keeping earlier ones on
+     * the left. On a device they must be new objects of the identity's class, or the identity itself, and that class
+     * must have only primitive fields. Neither function may change an object that it is given, or give null.
+     *
+     * @param identity leaves any value as it is when combined with it, and is the result for no terms
+     * @param operator must be associative but for rounding, and need not be commutative
+     */
+    public static <T> T reduce(int size, T identity, IntFunction<T> term, BinaryOperator<T> operator) {
+        return new Reduction<>(size, identity, term, operator).execute();
+    }
+
+    /**
+     * Stores the indices below {@code size} that pass the test, in ascending order, from the start of {@code indices}.
+     * Its other elements stay as they are.
+     *
+     * @return their number
+     * @throws ArrayIndexOutOfBoundsException if there are more than fit, after storing those that do
+     */
+    public static int filter(int size, IntPredicate test, int[] indices) {
+        return new Filter(size, test, indices).execute();
+    }
+
+    /** Replaces each element by the sum of itself and all before it, which wraps around as {@code +} does. */
+    public static void prefixSum(int[] array) {
+        new PrefixSum<>(new Ints(array)).execute();
+    }
+
+    /** As {@link #prefixSum(int[])}. */
+    public static void prefixSum(long[] array) {
+        new PrefixSum<>(new Longs(array)).execute();
+    }
+
+    /**
+     * Replaces each element by the sum of itself and all before it. The order of the additions depends on the array's
+     * length alone, so every device and Java give the same bits. If no element is negative, the sums never fall.
+     */
+    public static void prefixSum(float[] array) {
+        new PrefixSum<>(new Floats(array)).execute();
+    }
+
+    /** As {@link #prefixSum(float[])}. */
+    public static void prefixSum(double[] array) {
+        new PrefixSum<>(new Doubles(array)).execute();
+    }
+
+    /** Sorts into ascending order. It needs room for two more such arrays. */
+    public static void sort(int[] keys) {
+        new Sort(new Ints(keys)).execute();
+    }
+
+    /** As {@link #sort(int[])}. */
+    public static void sort(long[] keys) {
+        new Sort(new Longs(keys)).execute();
+    }
+
+    /** Sorts as {@link java.util.Arrays#sort(float[])} does: -0.0 comes before 0.0, and NaN last. */
+    public static void sort(float[] keys) {
+        new Sort(new Floats(keys)).execute();
+    }
+
+    /** As {@link #sort(float[])}. */
+    public static void sort(double[] keys) {
+        new Sort(new Doubles(keys)).execute();
+    }
+
+    /**
+     * Sorts the keys, and moves each value with its key. Equal keys keep their order.
+     *
+     * @throws IllegalArgumentException if the arrays differ in length
+     */
+    public static void sort(int[] keys, int[] values) {
+        new Sort(new Ints(keys), values).execute();
+    }
+
+    /** As {@link #sort(int[], int[])}. */
+    public static void sort(long[] keys, int[] values) {
+        new Sort(new Longs(keys), values).execute();
+    }
+
+    /** As {@link #sort(int[], int[])}, in the order of {@link #sort(float[])}. All NaNs count as equal. */
+    public static void sort(float[] keys, int[] values) {
+        new Sort(new Floats(keys), values).execute();
+    }
+
+    /** As {@link #sort(float[], int[])}. */
+    public static void sort(double[] keys, int[] values) {
+        new Sort(new Doubles(keys), values).execute();
     }
 }

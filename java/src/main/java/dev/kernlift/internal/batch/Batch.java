@@ -19,8 +19,11 @@ import dev.kernlift.internal.interpreter.Savepoint;
 import dev.kernlift.internal.launch.BatchQueue;
 import dev.kernlift.internal.launch.Counters;
 import dev.kernlift.internal.parallel.LoopLaunch;
+import dev.kernlift.internal.parallel.Pipeline;
+import dev.kernlift.internal.parallel.PipelineLaunch;
 import dev.kernlift.internal.parallel.Records;
 import dev.kernlift.internal.parallel.Stacks;
+import dev.kernlift.internal.parallel.primitives.Primitives;
 import dev.kernlift.internal.settings.Settings;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
@@ -34,7 +37,7 @@ import java.util.function.Supplier;
 /** One run of {@code Parallel.batch}. It interprets the code, and turns the calls that launch into a transaction. */
 public final class Batch implements Host {
     private static final Set<String> LAUNCHES = Set.of("forEach", "sumLong", "sumDouble", "minLong", "minDouble",
-            "maxLong", "maxDouble", "reduceLong", "reduceDouble");
+            "maxLong", "maxDouble", "reduceLong", "reduceDouble", "reduce", "prefixSum", "filter", "sort");
     /** Interpreting an instruction takes as long as copying so many bytes home and back. */
     private static final int BYTES_FOR_INSTRUCTION = 32;
     /** About ten milliseconds' worth. */
@@ -259,6 +262,9 @@ public final class Batch implements Host {
     }
 
     private Object takeLoop(String name, Object[] arguments, Savepoint start) {
+        if (Primitives.NAMES.contains(name)) {
+            return takePipeline(Primitives.of(name, arguments), start);
+        }
         boolean isEmpty = false;
         double items = 1;
         for (Object argument : arguments) {
@@ -281,6 +287,27 @@ public final class Batch implements Host {
         }
         sweepIfDue(result);
         return result == null ? null : Lazy.cellOf(result);
+    }
+
+    /** A filter's count and a reduction's object are no promises, so those two wait for the device. */
+    private Object takePipeline(Pipeline<?> pipeline, Savepoint start) {
+        if (pipeline == null) {
+            return NOT_TAKEN;
+        }
+        PipelineLaunch launch = new PipelineLaunch(pipeline, transaction.workspace);
+        if (launch.items() > 0) {
+            if (!add(launch, start)) {
+                return NOT_TAKEN;
+            }
+            transaction.submit();
+            // It has run even if its result is an exception.
+            interpreter.pin();
+        }
+        Object result = launch.result();
+        if (result != null && launch.items() > 0) {
+            transaction.note("waits for the device, since it needs the result of a filter or a reduction");
+        }
+        return result;
     }
 
     /** A resident array's copy is for the program to send, so Java's own must change. */

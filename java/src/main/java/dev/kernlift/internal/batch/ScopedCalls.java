@@ -7,8 +7,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongBinaryOperator;
@@ -91,6 +94,76 @@ public final class ScopedCalls implements OnDevices {
     @Override
     public double reduceDouble(int size, double identity, IntToDoubleFunction term, DoubleBinaryOperator operator) {
         return get(() -> Parallel.reduceDouble(size, identity, term, operator));
+    }
+
+    @Override
+    public <T> T reduce(int size, T identity, IntFunction<T> term, BinaryOperator<T> operator) {
+        return get(() -> Parallel.reduce(size, identity, term, operator));
+    }
+
+    @Override
+    public int filter(int size, IntPredicate test, int[] indices) {
+        return get(() -> Parallel.filter(size, test, indices));
+    }
+
+    @Override
+    public void prefixSum(int[] array) {
+        run(() -> Parallel.prefixSum(array));
+    }
+
+    @Override
+    public void prefixSum(long[] array) {
+        run(() -> Parallel.prefixSum(array));
+    }
+
+    @Override
+    public void prefixSum(float[] array) {
+        run(() -> Parallel.prefixSum(array));
+    }
+
+    @Override
+    public void prefixSum(double[] array) {
+        run(() -> Parallel.prefixSum(array));
+    }
+
+    @Override
+    public void sort(int[] keys) {
+        run(() -> Parallel.sort(keys));
+    }
+
+    @Override
+    public void sort(long[] keys) {
+        run(() -> Parallel.sort(keys));
+    }
+
+    @Override
+    public void sort(float[] keys) {
+        run(() -> Parallel.sort(keys));
+    }
+
+    @Override
+    public void sort(double[] keys) {
+        run(() -> Parallel.sort(keys));
+    }
+
+    @Override
+    public void sort(int[] keys, int[] values) {
+        run(() -> Parallel.sort(keys, values));
+    }
+
+    @Override
+    public void sort(long[] keys, int[] values) {
+        run(() -> Parallel.sort(keys, values));
+    }
+
+    @Override
+    public void sort(float[] keys, int[] values) {
+        run(() -> Parallel.sort(keys, values));
+    }
+
+    @Override
+    public void sort(double[] keys, int[] values) {
+        run(() -> Parallel.sort(keys, values));
     }
 
     @Override

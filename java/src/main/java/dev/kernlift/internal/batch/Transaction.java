@@ -15,6 +15,7 @@ import dev.kernlift.internal.launch.Outcome;
 import dev.kernlift.internal.parallel.Fused;
 import dev.kernlift.internal.parallel.Fusion;
 import dev.kernlift.internal.parallel.Partials;
+import dev.kernlift.internal.parallel.Workspace;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -36,6 +37,7 @@ final class Transaction implements AutoCloseable {
 
     final Scratch scratch = new Scratch();
     final Partials partials = new Partials(scratch::add);
+    final Workspace workspace = new Workspace();
     private final Interpreter interpreter;
     private final Report report;
     private final Cancellation cancellation = Cancellation.current();
@@ -230,6 +232,7 @@ final class Transaction implements AutoCloseable {
         sweep(null);
         partials.forEach(queue::drop);
         withQueue(BatchQueue::commit);
+        workspace.close();
         unchecked.clear();
         first = null;
         note("waits for the device and brings the results home" + (reason == null ? "" : ", since it " + reason));
@@ -296,6 +299,7 @@ final class Transaction implements AutoCloseable {
             queue.close();
             queue = null;
         }
+        workspace.close();
         first = null;
         unqueued = null;
         pending.clear();

@@ -2,6 +2,9 @@ package dev.kernlift.internal.interpreter;
 
 import dev.kernlift.internal.base.NativeLibrary;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
+import java.util.List;
 
 /** What bytecode may do and Java source may not. Classes and fields are reached with no check of access. */
 public final class Jvm {
@@ -14,6 +17,17 @@ public final class Jvm {
     /** Whether code can be interpreted in this JVM. */
     public static boolean isSuitable() {
         return TRUSTED != null;
+    }
+
+    /** An object whose constructor has not run, with these bits in these primitive fields of its class's own. */
+    public static Object assemble(Class<?> type, List<Field> fields, long[] bits) {
+        Object made = allocate(type);
+        for (int index = 0; index < bits.length; index++) {
+            Field field = fields.get(index);
+            String descriptor = MethodType.methodType(field.getType()).toMethodDescriptorString().substring(2);
+            setBits(made, fieldId(type, field.getName(), descriptor, false), descriptor.charAt(0), false, bits[index]);
+        }
+        return made;
     }
 
     /** An object whose constructor has not run. */

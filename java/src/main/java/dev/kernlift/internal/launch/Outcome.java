@@ -28,6 +28,7 @@ public final class Outcome {
 
     private static final Status[] STATUSES = Status.values();
     private static final int OUT_OF_MEMORY = 303;
+    private static final int RESULTS_LOST = 304;
 
     private Status status = Status.DONE;
     // Null stands for none, so that a launch with nothing to report sets nothing.
@@ -109,6 +110,15 @@ public final class Outcome {
     /** Whether the launch ran, with no diagnostic and no events to report. */
     public boolean isUneventful() {
         return diagnostics == null && events == null;
+    }
+
+    /** This failure, for a caller that does not need the arrays which it has lost or spoiled. */
+    public Outcome withoutDamage() {
+        Outcome harmless = new Outcome();
+        harmless.status = status == Status.LOST ? Status.FAILED_PASSING : status;
+        harmless.diagnostics = new ArrayList<>(diagnostics());
+        harmless.diagnostics.removeIf(diagnostic -> diagnostic.code() == RESULTS_LOST);
+        return harmless;
     }
 
     Diagnostic[] reasons() {

@@ -54,10 +54,20 @@ public final class ResidentArray {
         }
     }
 
-    /** While it is open, every array that was kept at its start is at home, for Java code to use. */
+    /** While it is open, arrays that were kept at its start are at home, for Java code to use. */
     public static final class HostAccess implements AutoCloseable {
         private final Outcome outcome = new Outcome();
-        private final long handle = KEPT.get() == 0 ? 0 : beginHostAccess(outcome);
+        private final long handle;
+
+        /** For all arrays. */
+        public HostAccess() {
+            this(null);
+        }
+
+        /** For one primitive array. */
+        public HostAccess(Object array) {
+            handle = KEPT.get() == 0 ? 0 : beginHostAccess(array, outcome);
+        }
 
         /** {@code DONE}, or {@code LOST}. */
         public Outcome outcome() {
@@ -176,7 +186,7 @@ public final class ResidentArray {
 
     private static native void sendRows(Object[] rows);
 
-    private static native long beginHostAccess(Outcome outcome);
+    private static native long beginHostAccess(Object only, Outcome outcome);
 
     private static native void endHostAccess(long handle);
 }

@@ -143,7 +143,7 @@ public final class DoubleFold extends Fold {
     }
 
     private double answer() {
-        DoubleFold last = (DoubleFold) Call.execute(this);
+        DoubleFold last = (DoubleFold) LoopCall.execute(this);
         int count = last.stored.results();
         double answer = last.partialResults[0];
         for (int begin = 1; begin < count; begin += RUN) {

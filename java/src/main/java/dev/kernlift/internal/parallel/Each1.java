@@ -17,7 +17,7 @@ public final class Each1 extends Loop {
     /** Runs the body for every index. */
     public void execute() {
         if (!isOnDevice()) {
-            Call.execute(this);
+            LoopCall.execute(this);
             return;
         }
         for (int index = 0; index < size; index++) {

@@ -18,7 +18,7 @@ public final class Each2 extends Loop {
     /** Runs the body for every index. */
     public void execute() {
         if (!isOnDevice()) {
-            Call.execute(this);
+            LoopCall.execute(this);
             return;
         }
         for (int row = 0; row < rows; row++) {

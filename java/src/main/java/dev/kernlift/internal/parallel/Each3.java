@@ -20,7 +20,7 @@ public final class Each3 extends Loop {
     /** Runs the body for every index. */
     public void execute() {
         if (!isOnDevice()) {
-            Call.execute(this);
+            LoopCall.execute(this);
             return;
         }
         for (int layer = 0; layer < layers; layer++) {

@@ -2,8 +2,11 @@ package dev.kernlift.internal.parallel;
 
 import dev.kernlift.Parallel;
 import dev.kernlift.internal.executor.WorkItem;
+import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongBinaryOperator;
@@ -47,7 +50,13 @@ public interface JavaLoops {
     double foldDoubleRuns(IntToDoubleFunction values, DoubleBinaryOperator operator, double identity, int begin,
             int end, int depth);
 
-    /** The same with {@link #LANES} lanes. Needs: one of Kernlift's operators. */
+    /** Combines at least one object from left to right. */
+    <T> T foldObjects(IntFunction<T> values, BinaryOperator<T> operator, int begin, int end);
+
+    /** Tests up to 32 indices, and gives a bit for each that passes. */
+    int mask(IntPredicate test, int begin, int count);
+
+    /** As {@link #foldDoubleRuns}, with {@link #LANES} lanes. Needs: one of Kernlift's operators. */
     double foldLanes(IntToDoubleFunction values, DoubleBinaryOperator operator, double identity, int begin, int end,
             int depth);
 }

@@ -139,7 +139,7 @@ public final class LongFold extends Fold {
     }
 
     private long answer() {
-        LongFold last = (LongFold) Call.execute(this);
+        LongFold last = (LongFold) LoopCall.execute(this);
         int count = last.stored.results();
         long answer = last.partialResults[0];
         for (int begin = 1; begin < count; begin += RUN) {

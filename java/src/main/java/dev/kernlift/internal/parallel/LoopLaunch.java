@@ -16,7 +16,7 @@ import java.util.function.LongBinaryOperator;
 /** A call of {@code Parallel} that a batch has put off. All rounds of a reduction run on the device. */
 public final class LoopLaunch implements Deferred {
     final Loop loop;
-    final Call call;
+    final LoopCall call;
     /** Whether it is the batch's own arithmetic, which fast math must not change. */
     final boolean isExact;
     private final DeviceInfo device;
@@ -27,7 +27,7 @@ public final class LoopLaunch implements Deferred {
         this.loop = loop;
         this.partials = partials;
         this.isExact = isExact;
-        call = new Call(loop);
+        call = new LoopCall(loop);
         device = call.deviceForQueueing();
         result = loop instanceof Fold ? Array.newInstance(((Fold) loop).resultType(), 1) : null;
     }

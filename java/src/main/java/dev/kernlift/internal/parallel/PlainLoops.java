@@ -4,8 +4,12 @@ import dev.kernlift.Parallel;
 import dev.kernlift.internal.executor.PrivateCopy;
 import dev.kernlift.internal.executor.WorkItem;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongBinaryOperator;
@@ -132,6 +136,25 @@ public final class PlainLoops implements JavaLoops {
         }
         return rest == end ? result
                 : operator.applyAsDouble(result, foldDoubles(values, operator, identity, rest, end));
+    }
+
+    @Override
+    public <T> T foldObjects(IntFunction<T> values, BinaryOperator<T> operator, int begin, int end) {
+        T result = Objects.requireNonNull(values.apply(begin), "a term is null");
+        for (int index = begin + 1; index < end; index++) {
+            T value = Objects.requireNonNull(values.apply(index), "a term is null");
+            result = Objects.requireNonNull(operator.apply(result, value), "the operator gave null");
+        }
+        return result;
+    }
+
+    @Override
+    public int mask(IntPredicate test, int begin, int count) {
+        int bits = 0;
+        for (int bit = 0; bit < count; bit++) {
+            bits |= (test.test(begin + bit) ? 1 : 0) << bit;
+        }
+        return bits;
     }
 
     @Override

@@ -64,38 +64,43 @@ final class Site {
     /** The last that left its groups open. */
     private volatile Launch launch;
 
-    private Site(Loop loop) {
-        bodyClass = loop.body().getClass();
+    private Site(Class<?> loopClass, Object body, Object operator) {
+        this.loopClass = loopClass;
+        bodyClass = body.getClass();
         name = bodyClass.isSynthetic() ? "the lambda at " + Stacks.placeOfCall() : bodyClass.getName();
-        loopClass = loop.getClass();
-        operatorClass = loop.operator() == null ? null : new WeakReference<>(loop.operator().getClass());
+        operatorClass = operator == null ? null : new WeakReference<>(operator.getClass());
     }
 
     static Site of(Loop loop) {
+        return of(loop.getClass(), loop.body(), loop.operator());
+    }
+
+    /** Needs: an operator that is null for every loop of the class, or for none. */
+    static Site of(Class<?> loopClass, Object body, Object operator) {
         Site site = recent.get();
-        if (site == null || !site.serves(loop)) {
-            site = find(loop);
+        if (site == null || !site.serves(loopClass, body, operator)) {
+            site = find(loopClass, body, operator);
             recent = site.self;
         }
         site.lateSettings.countLaunch();
         return site;
     }
 
-    private boolean serves(Loop loop) {
-        return loopClass == loop.getClass() && bodyClass == loop.body().getClass()
-                && (operatorClass == null || operatorClass.get() == loop.operator().getClass());
+    private boolean serves(Class<?> otherLoopClass, Object body, Object operator) {
+        return loopClass == otherLoopClass && bodyClass == body.getClass()
+                && (operatorClass == null || operatorClass.get() == operator.getClass());
     }
 
-    private static Site find(Loop loop) {
-        AtomicReference<Site[]> sites = SITES.get(loop.body().getClass());
+    private static Site find(Class<?> loopClass, Object body, Object operator) {
+        AtomicReference<Site[]> sites = SITES.get(body.getClass());
         while (true) {
             Site[] known = sites.get();
             for (Site site : known) {
-                if (site.serves(loop)) {
+                if (site.serves(loopClass, body, operator)) {
                     return site;
                 }
             }
-            sites.compareAndSet(known, with(known, new Site(loop)));
+            sites.compareAndSet(known, with(known, new Site(loopClass, body, operator)));
         }
     }
 

@@ -8,6 +8,8 @@ import java.nio.LongBuffer;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.DoubleAdder;
+import java.util.concurrent.atomic.LongAdder;
 
 /** Applies what a launch did to its copies of atomics to the real ones, which other threads may be updating too. */
 public final class AtomicChanges {
@@ -17,6 +19,8 @@ public final class AtomicChanges {
     private static final Combiner[] COMBINERS = Combiner.values();
     private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
     private static final VarHandle LONGS = MethodHandles.arrayElementVarHandle(long[].class);
+    private static final VarHandle FLOATS = MethodHandles.arrayElementVarHandle(float[].class);
+    private static final VarHandle DOUBLES = MethodHandles.arrayElementVarHandle(double[].class);
 
     private AtomicChanges() {
     }
@@ -24,8 +28,8 @@ public final class AtomicChanges {
     /**
      * Called from native code.
      *
-     * @param target an {@code int[]}, a {@code long[]}, one atomic object or an array of them
-     * @param listed three longs for each change: the index, and the values before and after the launch
+     * @param target an array of ints, longs, floats or doubles; or one atomic object or adder, or an array of them
+     * @param listed three longs for each change: the index, and the bits before and after the launch
      * @return how many were applied, which is all unless a compare-and-set failed
      */
     static int apply(Object target, int ordinal, ByteBuffer listed) {
@@ -37,15 +41,36 @@ public final class AtomicChanges {
             long before = changes.get();
             long after = changes.get();
             Object holder = target instanceof Object[] ? ((Object[]) target)[index] : target;
-            long current = before;
-            while (!compareAndSet(holder, index, current, combine(combiner, current, before, after))) {
+            if (holder instanceof LongAdder) {
+                ((LongAdder) holder).add(after - before);
+            } else if (holder instanceof DoubleAdder) {
+                ((DoubleAdder) holder).add(change(Double.longBitsToDouble(before), Double.longBitsToDouble(after)));
+            } else if (!compareAndSet(holder, index, before, after)) {
                 if (combiner == Combiner.COMPARE_AND_SET) {
                     return applied;
                 }
-                current = get(holder, index);
+                merge(holder, index, combiner, before, after);
             }
         }
         return applied;
+    }
+
+    /** For an element that another thread has changed since the launch read it. */
+    private static void merge(Object holder, int index, Combiner combiner, long before, long after) {
+        long current;
+        long merged;
+        do {
+            current = get(holder, index);
+            if (combiner == Combiner.SET || !(holder instanceof float[] || holder instanceof double[])) {
+                merged = combine(combiner, current, before, after);
+            } else if (holder instanceof float[]) {
+                merged = Float.floatToRawIntBits(
+                        (float) combine(combiner, asFloat(current), asFloat(before), asFloat(after)));
+            } else {
+                merged = Double.doubleToRawLongBits(combine(combiner, Double.longBitsToDouble(current),
+                        Double.longBitsToDouble(before), Double.longBitsToDouble(after)));
+            }
+        } while (!compareAndSet(holder, index, current, merged));
     }
 
     /** What the launch's updates give if they start from {@code current} rather than from {@code before}. */
@@ -68,7 +93,27 @@ public final class AtomicChanges {
         }
     }
 
+    private static double combine(Combiner combiner, double current, double before, double after) {
+        return combiner == Combiner.ADD ? current + change(before, after)
+                : combiner == Combiner.MIN ? Math.min(current, after) : Math.max(current, after);
+    }
+
+    /** A sum that has become infinite or NaN stays so. */
+    private static double change(double before, double after) {
+        return Double.isFinite(after) ? after - before : after;
+    }
+
+    private static double asFloat(long bits) {
+        return Float.intBitsToFloat((int) bits);
+    }
+
     private static long get(Object holder, int index) {
+        if (holder instanceof float[]) {
+            return Float.floatToRawIntBits((float) FLOATS.getVolatile((float[]) holder, index));
+        }
+        if (holder instanceof double[]) {
+            return Double.doubleToRawLongBits((double) DOUBLES.getVolatile((double[]) holder, index));
+        }
         if (holder instanceof int[]) {
             return (int) INTS.getVolatile((int[]) holder, index);
         }
@@ -82,6 +127,14 @@ public final class AtomicChanges {
     }
 
     private static boolean compareAndSet(Object holder, int index, long expected, long value) {
+        if (holder instanceof float[]) {
+            return FLOATS.compareAndSet(
+                    (float[]) holder, index, Float.intBitsToFloat((int) expected), Float.intBitsToFloat((int) value));
+        }
+        if (holder instanceof double[]) {
+            return DOUBLES.compareAndSet(
+                    (double[]) holder, index, Double.longBitsToDouble(expected), Double.longBitsToDouble(value));
+        }
         if (holder instanceof int[]) {
             return INTS.compareAndSet((int[]) holder, index, (int) expected, (int) value);
         }
