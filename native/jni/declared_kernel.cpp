@@ -77,6 +77,10 @@ void AssumeFacts(JNIEnv* env, jobject assumptions, const Binding& binding, Launc
       facts.buffer_lengths.push_back(1);
       continue;
     }
+    if (buffer.source.kind == BufferSource::Kind::kPrintLog) {
+      facts.buffer_lengths.push_back(binding.printing.Length());
+      continue;
+    }
     if (buffer.source.kind == BufferSource::Kind::kText) {
       facts.buffer_lengths.push_back(std::ssize(buffer.source.text));
       continue;

@@ -5,6 +5,7 @@
 #include "native/jvm/launch/kernel_class.h"
 #include "native/jvm/launch/launch_objects.h"
 #include "native/jvm/launch/messages.h"
+#include "native/jvm/launch/printing.h"
 #include "native/jvm/launch/read_kernel.h"
 #include "native/jvm/launch/restart.h"
 #include "native/runtime/launch/launch.h"
@@ -26,6 +27,7 @@ template <typename Use, typename Otherwise>
 jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encoded, Use use,
                    Otherwise otherwise) {
   KernelClass& type = *FromHandle<KernelClass>(programs);
+  Printer printer(env);
   const auto attempt = [&](Outcome& outcome) -> std::shared_ptr<const ClassDirectory> {
     std::unique_ptr<Reading> reading = ReadKernel(env, type, kernel, outcome);
     if (!reading) {
@@ -34,17 +36,19 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
     }
     ReadRequest(env, encoded, reading->request());
     const Diagnostic* wait = *reading->specialisation().wait;
-    if (wait == nullptr) use(*reading->specialisation().executable, reading->request(), outcome);
-    if (outcome.fault) wait = outcome.fault->wait;
-    if (wait != nullptr) *reading->specialisation().wait = wait;
-    std::optional<Diagnostic> refusal;
+    std::optional<Diagnostic> refusal = wait != nullptr ? *wait : FindBadFormat(reading->snapshot());
+    if (!refusal) use(*reading->specialisation().executable, reading->request(), outcome);
     if (outcome.fault) refusal = ObstacleToRestart(*outcome.fault, reading->request().facts.passes);
-    if (wait != nullptr) refusal = *wait;
+    if (outcome.fault && outcome.fault->bailout != nullptr) {
+      refusal = *outcome.fault->bailout;
+      if (outcome.fault->exception.AwaitsThread()) *reading->specialisation().wait = outcome.fault->bailout;
+    }
     if (refusal) {
       outcome.fault.reset();
       outcome.Refuse({*refusal});
       otherwise(outcome);
     }
+    printer.Print(*reading, outcome);
     if (outcome.fault) FillInHostStrings(reading->snapshot(), outcome.fault->exception);
     // The reading's frame of references must close before the result is made.
     std::shared_ptr<const ClassDirectory> classes =
@@ -52,7 +56,9 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
     type.PutAside(std::move(reading));
     return classes;
   };
-  return LaunchWithRestarts(env, std::cref(attempt));
+  jobject outcome = LaunchWithRestarts(env, std::cref(attempt));
+  printer.PassOnError(outcome);
+  return outcome;
 }
 
 void DoNothing(Outcome& /*outcome*/) {}

@@ -1,7 +1,7 @@
 import com.aparapi.Kernel
 import dev.kernlift.Kernlift
 
-inline fun shout(value: Int) = System.out.println(value)
+inline fun shout(value: Int) = System.out.write(value)
 
 /** Prints where the refusals of inlined code lie. */
 class Inlined : Kernel() {

@@ -54,7 +54,7 @@ write_kernel Open 'out[0] = source.getAsInt();'
 expect passes 'Open.java:5: note[KL309]' 'Checked 1 kernel: no errors'
 expect passes ':checkKernels UP-TO-DATE'
 
-write_kernel Talker 'System.out.println(out[0]);'
+write_kernel Talker 'System.out.write(out[0]);'
 expect fails "$project/src/main/java/app/Talker.java:5: error[KL104]" ':checkKernels FAILED'
 
 echo 'checkKernels { excludes = ["app.Talker"] }' >>"$project/build.gradle"

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "translator/analysis/atomic_use.h"
+#include "translator/types/printing.h"
 
 namespace kernlift::analysis {
 namespace {
@@ -118,6 +119,12 @@ std::vector<BufferUse> FindFootprint(const Survey& survey, const Ranges& ranges,
   }
   const BufferUse::Fill fill = ranges.CanFault() ? BufferUse::Fill::kUnlessFault : BufferUse::Fill::kSure;
   for (size_t buffer = 0; buffer < uses.size(); ++buffer) {
+    if (survey.module.memories[static_cast<ir::MemoryId>(buffer)].is_log && !uses[buffer].written.empty()) {
+      uses[buffer] = {.read = {0, PrintLog::kRecords},
+                      .written = {0, buffer_lengths[buffer]},
+                      .fill = BufferUse::Fill::kSure};
+      continue;
+    }
     if (Fills(sweeps[buffer], uses[buffer].written)) uses[buffer].fill = fill;
     if (survey.uses_atomics) FindAtomicUse(survey, ranges, static_cast<ir::MemoryId>(buffer), uses[buffer]);
   }

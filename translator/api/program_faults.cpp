@@ -18,7 +18,7 @@ Fault Program::Describe(const FaultRecord& record) const {
                                        [](const ir::Instruction* check) { return check->As<ir::SiteId>(); });
     if (use != survey()->checks.end()) fault.stack = ir::PathOf(module, (*use)->location);
   }
-  if (fault.exception.AwaitsThread()) fault.wait = &binding().waits.at(record.site - 1);
+  if (fault.exception.BailsOut()) fault.bailout = &binding().bailouts.at(record.site - 1);
   // The rest of the record may be that of another item, whose fault this one overruled.
   if (fault.IsStop()) return fault;
   size_t next = 0;

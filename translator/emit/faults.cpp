@@ -115,11 +115,11 @@ std::string Faults::Macros() const {
                 flags);
 }
 
-// An item that stops for a class or a thread is half done, so no other item's fault may hide that.
+// An item that stops for a class or bails out is half done, so no other item's fault may hide that.
 std::string Faults::Claim() const {
   std::string overruling;
   for (const ir::SiteId site : module_.sites.ids()) {
-    if (module_.sites[site].AwaitsClass() || module_.sites[site].AwaitsThread())
+    if (module_.sites[site].AwaitsClass() || module_.sites[site].BailsOut())
       overruling += Format("  if (site == {}) atomic_xchg(&record->site, site);\n", Index(site) + 1);
   }
   return Format(R"(int kl_claim(global kl_fault_record* record, int site) {{

@@ -18,7 +18,7 @@ using ir::Op;
 /// Drivers differ in padding, so every parameter is counted as a pointer.
 constexpr size_t kParameterBytes = 8;
 
-/// The sites of the checks on the depth of tail calls, and on the steps of loops that may wait. None if a
+/// The sites of the checks on the depth of calls, and on the steps of loops that may wait. None if a
 /// group meets at barriers, since it cannot leave one by one.
 std::set<ir::SiteId> FindLimitsWithoutBarriers(const ir::Module& module) {
   std::set<ir::SiteId> limits;
@@ -28,7 +28,7 @@ std::set<ir::SiteId> FindLimitsWithoutBarriers(const ir::Module& module) {
       has_barriers |= each.op == Op::kBarrier;
       if (each.op != Op::kCheck) return;
       const ExceptionRecipe& site = module.sites[each.As<ir::SiteId>()];
-      if (site.class_name == ExceptionRecipe::kOverflow || site.AwaitsThread())
+      if (site.class_name == ExceptionRecipe::kOverflow || site.BailsOut())
         limits.insert(each.As<ir::SiteId>());
     });
   }

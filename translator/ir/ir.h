@@ -152,9 +152,11 @@ struct Memory {
   /// launch.
   uint32_t slots = 1;
   uint32_t capacity = 0;
-  bool prefers_constant = false;          ///< A global memory that the user marked `@Constant`.
-  bool is_streamed = false;               ///< A global memory whose vectors are best stored past the caches.
-  bool moves_in_pieces = false;           ///< A global memory whose vectors are likely to be aligned.
+  bool prefers_constant = false;  ///< A global memory that the user marked `@Constant`.
+  bool is_streamed = false;       ///< A global memory whose vectors are best stored past the caches.
+  bool moves_in_pieces = false;   ///< A global memory whose vectors are likely to be aligned.
+  /// A global memory that is a `PrintLog`. Nobody else uses it, or reads what no work item has stored.
+  bool is_log = false;
   bool holds_refs = false;                ///< Only in `Form::kSlots`: its ints are loaded and stored as refs.
   LocationId location = kNo<LocationId>;  ///< Its first use, for diagnostics.
   /// Before `Form::kScheduled`: it has one more slot for each element of these. They form no cycle.

@@ -189,6 +189,7 @@ class Parser {
     memory.prefers_constant = AcceptWord("constant");
     memory.is_streamed = AcceptWord("streamed");
     memory.moves_in_pieces = AcceptWord("pieces");
+    memory.is_log = AcceptWord("log");
     memory.holds_refs = AcceptWord("refs");
     while (AcceptWord("holder")) memory.holders.push_back(memories_.Find<MemoryId>(Expect('@')));
     memory.location = At();

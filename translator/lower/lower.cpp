@@ -10,7 +10,9 @@
 #include "translator/lower/heap/host_objects.h"
 #include "translator/lower/host/lambdas.h"
 #include "translator/lower/library/intrinsics.h"
+#include "translator/lower/library/printing.h"
 #include "translator/lower/library/random.h"
+#include "translator/lower/recursion/recursion.h"
 #include "translator/lower/sharing/atomic_locks.h"
 #include "translator/lower/sharing/atomic_retries.h"
 #include "translator/lower/sharing/waiting_loops.h"
@@ -79,6 +81,8 @@ bool BacksAtomic(const Shape& shape, NodeId node) {
 
 Result<Lowered> Finish(Round& round) {
   ir::Module& module = round.translation.module;
+  std::map<int32_t, Diagnostic> bailouts =
+      RemoveRecursion(module, round.storage, round.knowledge.sorts.pools());
   Diagnostics warnings;
   for (const auto& [field, memory] : round.item_fields)
     std::ranges::move(analysis::FindLostTotal(module, memory), std::back_inserter(warnings));
@@ -101,8 +105,10 @@ Result<Lowered> Finish(Round& round) {
   binding.is_strict = round.is_strict;
   binding.shape.regions = round.knowledge.regions.regions();
   binding.shape.uninitialised_classes = AwaitedClasses(module);
-  binding.waits = std::move(*waits);
-  binding.may_restart = !binding.shape.uninitialised_classes.empty() || !binding.waits.empty();
+  bailouts.merge(*waits);
+  binding.bailouts = std::move(bailouts);
+  binding.printing = DescribePrinting(round);
+  binding.may_restart = !binding.shape.uninitialised_classes.empty() || !binding.bailouts.empty();
   round.storage.Describe(binding);
   for (BufferArgument& buffer : binding.buffers) {
     if (buffer.source.kind == BufferSource::Kind::kElements)

@@ -71,7 +71,8 @@ bool Partitioner::Fits(const std::vector<Coverage>& coverages, const std::vector
 }
 
 Coverage Partitioner::CoverageOf(size_t buffer, const SliceProbe& probe, const Reach& reach) const {
-  if (room_.Keeps(buffer)) return Coverage::kWhole;
+  const bool is_log = binding().buffers[buffer].source.kind == BufferSource::Kind::kPrintLog;
+  if (room_.Keeps(buffer) || is_log) return Coverage::kWhole;
   const uint64_t used = Bytes(buffer, {UsedSpan(buffer)});
   const uint64_t span = Bytes(buffer, probe.WindowOf(buffer, Coverage::kSpan, reach));
   if (!result_.is_oversized) return 4 * span < used ? Coverage::kSpan : Coverage::kWhole;

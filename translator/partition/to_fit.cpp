@@ -34,13 +34,22 @@ Diagnostic DescribeMisfit(const Partitioner& partitioner, const Partition& parti
 }
 
 Diagnostic DescribeRestart(const Binding& binding) {
-  if (!binding.waits.empty()) {
+  const Diagnostic* bailout = binding.bailouts.empty() ? nullptr : &binding.bailouts.begin()->second;
+  if (bailout != nullptr && bailout->code == codes::kTooDeep) {
+    return schedule::Lack(codes::kCannotSlice,
+                          "the launch cannot run in slices: this recursion may go too deep for a device, and "
+                          "the launch could not "
+                          "start again in Java once slices have changed the arrays",
+                          "Write the recursion as a loop, or split the arrays over several launches.",
+                          bailout->path);
+  }
+  if (bailout != nullptr) {
     return schedule::Lack(
         codes::kCannotSlice,
         "the launch cannot run in slices: this loop may wait for a Java thread, and the launch could not "
         "start again in Java once slices have changed the arrays",
         "Read the volatile or atomic once before the loop, or split the arrays over several launches.",
-        binding.waits.begin()->second.path);
+        bailout->path);
   }
   return schedule::Lack(
       codes::kCannotSlice,

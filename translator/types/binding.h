@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "translator/support/diagnostic.h"
+#include "translator/types/printing.h"
 #include "translator/types/shape.h"
 
 /// How the values of a live kernel object become the arguments of its translated program.
@@ -37,8 +38,9 @@ struct Binding {
   bool has_sizes = false;  ///< Some scalars stand for size elements.
   /// A work item may stop with a fault that `Fault::IsStop`, after which the launch must leave no trace.
   bool may_restart = false;
-  /// For each fault site at which a work item runs out of steps, why the kernel must then run in Java.
-  std::map<int32_t, Diagnostic> waits;
+  /// For each fault site at which a work item gives up, why the launch must then run in Java.
+  std::map<int32_t, Diagnostic> bailouts;
+  PrintLog printing;
   /// Mistakes in the kernel that do not keep it from running. They apply to launches of several work items.
   Diagnostics warnings;
 };

@@ -79,11 +79,15 @@ struct ExceptionRecipe {
   static constexpr const char* kInitialiser = "<clinit>";
   /// Likewise, but the item stops in a loop that may wait for the volatile or atomic `class_name` to change.
   static constexpr const char* kWait = "<wait>";
+  /// Likewise, but the item has filled a recursion's stack, whose limit `class_name` describes.
+  static constexpr const char* kTooDeep = "<deep>";
   /// The class of what a tail call throws at its limit of depth.
   static constexpr const char* kOverflow = "java/lang/StackOverflowError";
 
   bool AwaitsClass() const { return constructor == kInitialiser; }
   bool AwaitsThread() const { return constructor == kWait; }
+  /// Whether the item gives up, so that the launch must start again in Java.
+  bool BailsOut() const { return AwaitsThread() || constructor == kTooDeep; }
 
   std::string class_name;
   std::string constructor;  ///< Its descriptor.
@@ -96,7 +100,7 @@ struct ExceptionRecipe {
 
 /// The exception that Java would have thrown.
 struct Fault {
-  bool IsStop() const { return uninitialised_class || wait != nullptr; }
+  bool IsStop() const { return uninitialised_class || bailout != nullptr; }
 
   ExceptionRecipe exception;
   std::vector<Frame> stack;  ///< Innermost first, ending in `run()`.
@@ -106,8 +110,8 @@ struct Fault {
   std::optional<std::string> uninitialised_class;
   /// The item may have stored something before that, which the initialiser would have to see.
   bool follows_stores = false;
-  /// If set, nothing was thrown: the item ran out of steps, and this is its entry in `Binding::waits`.
-  const Diagnostic* wait = nullptr;
+  /// If set, nothing was thrown: the item gave up, and this is its entry in `Binding::bailouts`.
+  const Diagnostic* bailout = nullptr;
 };
 
 }  // namespace kernlift

@@ -126,6 +126,7 @@ struct BufferSource {
     kTags,         ///< An int for each referent of `link`: 0 for null, else its target's `NodeId` plus one.
     kRows,         ///< An int for each referent of `link`: its row in its table, else 0.
     kText,         ///< The chars of `text`, a constant of the program.
+    kPrintLog,     ///< The launch's `PrintLog`.
     kRegion,       ///< One `bank` of the region whose first node is `node`.
     kViewStarts,   ///< As `ScalarSource::Kind::kViewStart`, for each row of the table `node`.
     kViewsBarred,  ///< As `ScalarSource::Kind::kViewBarred`, likewise.

@@ -8,6 +8,7 @@
 #include "native/jvm/base/primitives.h"
 #include "native/jvm/buffers/joined_arrays.h"
 #include "native/jvm/buffers/native_memory.h"
+#include "native/jvm/buffers/print_buffer.h"
 #include "native/jvm/buffers/retained_arrays.h"
 #include "native/jvm/buffers/string_buffers.h"
 #include "native/jvm/objects/rows.h"
@@ -156,6 +157,8 @@ std::unique_ptr<HostBuffer> MakeBuffer(const Snapshot& snapshot, const BufferArg
   const BufferSource& source = buffer.source;
   switch (source.kind) {
     case BufferSource::Kind::kText: return BufferOfText(source.text);
+    case BufferSource::Kind::kPrintLog:
+      return std::make_unique<PrintBuffer>(snapshot.layout().binding.printing);
     case BufferSource::Kind::kElements:
       if (snapshot.layout().binding.shape.nodes[source.node].IsString())
         return BufferOfStrings(snapshot, source.node);

@@ -14,18 +14,14 @@ namespace {
 /// As `String.format` prints it.
 std::string SpellFormatted(JNIEnv* env, const TextPiece& piece) {
   const LocalFrame frame(env);
-  const classfile::MemberName boxing = classfile::Boxing(piece.type.value());
-  jclass box = Checked(env, env->FindClass(boxing.owner.c_str()));
-  jmethodID value_of =
-      Checked(env, env->GetStaticMethodID(box, boxing.name.c_str(), boxing.descriptor.c_str()));
-  const jvalue value = ToValue(piece.type.value(), piece.bits);
-  jobject boxed = Checked(env, env->CallStaticObjectMethodA(box, value_of, &value));
+  jclass object = Checked(env, env->FindClass("java/lang/Object"));
   jclass string = Checked(env, env->FindClass("java/lang/String"));
   jmethodID format = Checked(
       env,
       env->GetStaticMethodID(string, "format", "(Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;"));
-  const std::array<jvalue, 2> arguments{{{.l = Checked(env, env->NewStringUTF(piece.text.c_str()))},
-                                         {.l = Checked(env, env->NewObjectArray(1, box, boxed))}}};
+  const std::array<jvalue, 2> arguments{
+      {{.l = Checked(env, env->NewStringUTF(piece.text.c_str()))},
+       {.l = Checked(env, env->NewObjectArray(1, object, Box(env, piece)))}}};
   return ToModifiedUtf8(env, static_cast<jstring>(Checked(
                                  env, env->CallStaticObjectMethodA(string, format, arguments.data()))));
 }
@@ -71,6 +67,15 @@ std::string SpellCall(JNIEnv* env, const std::string& receiver, const std::strin
 }
 
 }  // namespace
+
+jobject Box(JNIEnv* env, const TextPiece& piece) {
+  const classfile::MemberName boxing = classfile::Boxing(piece.type.value());
+  const Local<jclass> box(env, Checked(env, env->FindClass(boxing.owner.c_str())));
+  jmethodID value_of =
+      Checked(env, env->GetStaticMethodID(*box, boxing.name.c_str(), boxing.descriptor.c_str()));
+  const jvalue value = ToValue(piece.type.value(), piece.bits);
+  return Checked(env, env->CallStaticObjectMethodA(*box, value_of, &value));
+}
 
 void FillInHostStrings(const Snapshot& snapshot, ExceptionRecipe& recipe) {
   for (ExceptionArgument& argument : recipe.arguments) {

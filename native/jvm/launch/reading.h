@@ -17,7 +17,7 @@ struct Specialisation {
   std::unique_ptr<runtime::Executable> executable;
   std::shared_ptr<const Layout> layout;
   std::shared_ptr<const ClassDirectory> classes;
-  /// The `Fault::wait` of the first launch that had one. No later launch is tried.
+  /// The `Fault::bailout` of the first launch whose loop ran out of steps. No later launch is tried.
   std::unique_ptr<std::atomic<const Diagnostic*>> wait = std::make_unique<std::atomic<const Diagnostic*>>();
 };
 

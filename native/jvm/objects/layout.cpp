@@ -105,7 +105,8 @@ class Resolver {
       case BufferSource::Kind::kRegion:
       case BufferSource::Kind::kViewStarts:
       case BufferSource::Kind::kViewsBarred: KL_INVARIANT(IsOfViews(source.node)); break;
-      case BufferSource::Kind::kText: break;
+      case BufferSource::Kind::kText:
+      case BufferSource::Kind::kPrintLog: break;
     }
     return {};
   }

@@ -164,14 +164,18 @@ void LaunchBuffers::DiscardResults(Queue& queue) {
 void LaunchBuffers::AssessDamage(bool would_differ, Execution& failed) {
   // Results that reached Java do no harm if the next try stores to the same elements, and does not read them.
   bool is_repeatable = true;
+  // Each try has a log of its own.
+  const auto is_log = [&](size_t i) {
+    return binding_.buffers[i].source.kind == BufferSource::Kind::kPrintLog;
+  };
   for (size_t i = 0; i < transfers_.size(); ++i) {
-    if (!transfers_[i].is_touched && !states_[i].is_touched) continue;
+    if (is_log(i) || (!transfers_[i].is_touched && !states_[i].is_touched)) continue;
     is_repeatable &= uses_[i].read.empty() && (!would_differ || uses_[i].IsFilled());
     failed.spoiled_arrays.push_back(binding_.buffers[i].name);
   }
   for (size_t i = 0; i < transfers_.size(); ++i) {
     const BufferUse& use = uses_[i];
-    if (use.written.empty()) continue;
+    if (is_log(i) || use.written.empty()) continue;
     bool is_lost = !is_repeatable && (would_differ || transfers_[i].delivered < LengthOf(use.written));
     if (Residency::Copy* copy = states_[i].copy) {
       is_lost |= !Covers(Replaced(use), copy->unfetched.hull());

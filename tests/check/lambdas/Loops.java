@@ -20,9 +20,9 @@ public abstract class Loops {
     static void refused(int[] data) {
         Parallel.forEach(data.length, i -> {
             total += data[i]; // error[KL107]
-            System.out.println(i); // error[KL104]
+            System.out.write(i); // error[KL104]
         });
-        Parallel.forEach(3, System.out::println); // error[KL104]
+        Parallel.forEach(3, System.out::write); // error[KL104]
         Parallel.reduceLong(data.length, 0, i -> data[i],
                 (a, b) -> a + System.nanoTime()); // error[KL104]
     }
@@ -69,7 +69,7 @@ public abstract class Loops {
 
     void bound() {
         Parallel.forEach(3, this::lock);
-        IntConsumer notPassed = i -> System.out.println(i);
+        IntConsumer notPassed = i -> System.out.write(i);
         notPassed.accept(0);
     }
 

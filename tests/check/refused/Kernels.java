@@ -22,26 +22,27 @@ public class Kernels {
             tile[getLocalId()] = sqrt(rows[getGlobalId(1)][getGlobalId(0)]);
             localBarrier();
             rows[0][getGroupId()] = tile[0];
+            System.out.printf("%d %f%n", getGroupId(), tile[0] + Math.random());
         }
     }
 
     static class Recursive extends Kernel {
         int[] out;
 
-        int depth(int n) {
-            return n == 0 ? 0 : 1 + depth(n - 1); // error[KL105]
+        int grow(String text, int n) {
+            return n == 0 ? text.length() : 1 + grow(text + "x", n - 1); // error[KL105]
         }
 
         @Override
         public void run() {
-            out[0] = depth(out[1]);
+            out[0] = grow("", out[1]);
         }
     }
 
     class Inner extends Kernel {
         @Override
         public void run() {
-            System.out.println(data[0]); // error[KL104]
+            System.out.write(data[0]); // error[KL104]
             calls++; // error[KL107]
             objects[0] = data; // error[KL108]
         }
@@ -82,9 +83,9 @@ public class Kernels {
             scratch[7] = function.applyAsInt(1); // note[KL309]
             ((int[]) anything)[0] = scratch[7]; // note[KL309]
             if (mode == Mode.LOUD) { // note[KL309]
-                System.err.println(); // note[KL309]
+                Thread.yield(); // note[KL309]
             } else if (scratch[0] > 0) {
-                System.err.println(); // error[KL104]
+                Thread.yield(); // error[KL104]
             }
         }
     }
@@ -115,10 +116,10 @@ public class Kernels {
                 return;
             }
             if (log != null) {
-                System.out.println(log); // note[KL309]
+                log.append(1); // note[KL309]
             }
             if (TRACE) {
-                System.out.println(); // note[KL309]
+                Thread.yield(); // note[KL309]
             }
             for (int i = getGlobalId() / WIDTH; i < WIDTH; i++) {
                 System.gc(); // error[KL104]

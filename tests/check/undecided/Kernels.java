@@ -63,7 +63,7 @@ public abstract class Kernels {
         @Override
         public void run() {
             if (TRACE) {
-                System.out.println(getGlobalId()); // note[KL309]
+                System.out.write(getGlobalId()); // note[KL309]
             }
         }
     }

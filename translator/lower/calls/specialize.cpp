@@ -13,8 +13,8 @@ namespace {
 
 /// Lowering recurses with the calls, on a thread of the JVM.
 constexpr size_t kMaxCallDepth = 200;
-/// A method may be active several times for different objects, as in a chain of decorators.
-constexpr size_t kMaxActivations = 16;
+/// A method may be active several times for different objects, as in a chain of decorators or a tree.
+constexpr size_t kMaxActivations = 64;
 
 const LiftedMethod& LiftOnce(Translation& translation, classfile::ResolvedMethod method) {
   auto known = translation.lifted.find(method.method);
@@ -27,22 +27,51 @@ const LiftedMethod& LiftOnce(Translation& translation, classfile::ResolvedMethod
       .first->second;
 }
 
-void CheckNotRecursive(const Round& round, const InstanceKey& key) {
-  size_t activations = 0;
+/// The unfinished instance that a call with this key leads back to, if any. Its path does not grow with the
+/// call.
+const InstanceKey* FindActive(const Round& round, const InstanceKey& key) {
   for (const Activation& activation : round.stack) {
     const InstanceKey* active = activation.key;
-    if (active->method != key.method) continue;
-    if (++activations < kMaxActivations && std::is_neq(CompareTypes(active->arguments, key.arguments)))
-      continue;
-    const std::string name = classfile::ToUtf8(key.method->name);
-    const classfile::Method* last = round.stack.back().key->method;
-    throw Refusal(
-        codes::kRecursion,
-        Format("{}() calls itself{}, and a device has no call stack", name,
-               last == key.method ? "" : Format(" through {}()", classfile::ToUtf8(last->name))),
-        Format("Write it as a loop over an int[] used as a stack, or let {0}() call {0}() directly, as the "
-               "last thing that it does.",
-               name));
+    if (active->method == key.method &&
+        (active->path == kNo<ir::LocationId>) ==
+            (key.path == kNo<ir::LocationId>)&&std::is_eq(CompareTypes(active->arguments, key.arguments)))
+      return active;
+  }
+  return nullptr;
+}
+
+/// What recursive calls take an unfinished instance for. It gives what earlier rounds have seen it give.
+const Instance& Anticipate(Round& round, const InstanceKey& key) {
+  const auto [entry, is_new] = round.anticipated.try_emplace(key);
+  Instance& instance = entry->second;
+  if (!is_new) return instance;
+  instance.results = round.knowledge.recursive_results[key];
+  ir::Function outline;
+  for (const Datum* part : PartsOf(instance.results)) outline.results.push_back(part->type);
+  instance.function = round.translation.module.functions.Add(std::move(outline));
+  return instance;
+}
+
+/// Adds the finished function to the module, in the place that its recursive calls name if there are any.
+ir::FunctionId Publish(Round& round, const InstanceKey& key, const Instance& instance,
+                       ir::Function function) {
+  auto& functions = round.translation.module.functions;
+  const auto anticipated = round.anticipated.find(key);
+  if (anticipated == round.anticipated.end()) return functions.Add(std::move(function));
+  if (!instance.results.empty())
+    round.is_stale |= Widen(round.knowledge.recursive_results[key], instance.results);
+  functions[anticipated->second.function] = std::move(function);
+  return anticipated->second.function;
+}
+
+void CheckDepth(const Round& round, const InstanceKey& key) {
+  const auto is_same_method = [&](const Activation& each) { return each.key->method == key.method; };
+  if (static_cast<size_t>(std::ranges::count_if(round.stack, is_same_method)) >= kMaxActivations) {
+    throw Refusal(codes::kRecursion,
+                  Format("{}() calls itself with a new kind of argument at every depth, such as longer text, "
+                         "and a device needs code for each kind",
+                         classfile::ToUtf8(key.method->name)),
+                  "Pass numbers down the recursion, or an array and a count of its elements.");
   }
   if (round.stack.size() >= kMaxCallDepth) {
     throw Refusal(codes::kTooLarge, Format("calls nest more than {} deep", kMaxCallDepth),
@@ -88,7 +117,8 @@ const Instance& Specialize(Scope& caller, classfile::ResolvedMethod method, cons
   Round& round = caller.round;
   InstanceKey key{method.method, arguments, path};
   if (const auto known = round.instances.find(key); known != round.instances.end()) return known->second;
-  CheckNotRecursive(round, key);
+  if (const InstanceKey* active = FindActive(round, key)) return Anticipate(round, *active);
+  CheckDepth(round, key);
   const LiftedMethod& lifted = LiftOnce(round.translation, method);
 
   Instance instance;
@@ -105,7 +135,7 @@ const Instance& Specialize(Scope& caller, classfile::ResolvedMethod method, cons
   if (instance.author == Author::kPlatform) BlameCaller(function);
   instance.must_inline = MustInline(instance);
   if (instance.must_inline) function.inlining = ir::Inlining::kRequired;
-  instance.function = round.translation.module.functions.Add(std::move(function));
+  instance.function = Publish(round, key, instance, std::move(function));
   return round.instances.emplace(std::move(key), std::move(instance)).first->second;
 }
 

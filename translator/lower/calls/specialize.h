@@ -18,10 +18,10 @@ struct WalkRequest {
 /// calls.
 ///
 /// Gives: a function in `Form::kSlots` whose parameters are the parts of the arguments, without the branches
-/// that the types rule out. A tail call of the method itself is a loop. With a `path`, it returns its
-/// exceptions rather than ending the work item. What it refuses in the user's code becomes the round's
-/// problems, and lowering goes on; other recursion, and anything refused in a library, throws a `Refusal`
-/// whose path holds the library's frames.
+/// that the types rule out. A tail call of the method itself is a loop, and other recursion makes a cycle of
+/// calls. With a `path`, it returns its exceptions rather than ending the work item. What it refuses in the
+/// user's code becomes the round's problems, and lowering goes on; anything refused in a library throws a
+/// `Refusal` whose path holds the library's frames.
 const Instance& Specialize(Scope& caller, classfile::ResolvedMethod method, const Data& arguments,
                            ir::LocationId path);
 

@@ -22,6 +22,12 @@ Primitive ElementFor(const Cell& cell, ir::Type type) {
   return classfile::IsReference(cell.descriptor) ? ir::PrimitiveFor(type) : PrimitiveOf(cell.descriptor[0]);
 }
 
+/// The sorts that are stored at a constant index of an array of references, or with none at the other
+/// indices. So each of a call's variable arguments keeps its own type.
+std::set<Tag>& SortsAt(Scope& scope, const Cell& cell, std::optional<int32_t> index) {
+  return scope.knowledge.element_sorts[{cell.pool, index}];
+}
+
 std::vector<ir::MemoryId> MemoriesOf(Scope& scope, const Cell& cell) {
   const Pool& pool = scope.knowledge.sorts.pools()[cell.pool];
   std::vector<ir::MemoryId> memories;
@@ -74,6 +80,12 @@ Datum LoadCell(Scope& scope, const Cell& cell, const Object& object, ValueId ind
   const std::vector<ir::MemoryId> memories = MemoriesOf(scope, cell);
   for (size_t i = 0; i < parts.size(); ++i)
     parts[i]->value = Load(scope, PlaceIn(scope, cell, memories[i], object, index)).value;
+  if (const auto known = scope.code.Known(index); known && cell.name.empty()) {
+    std::erase_if(datum.objects, [&](const Object& each) {
+      return !SortsAt(scope, cell, known).contains(each.tag) &&
+             !SortsAt(scope, cell, std::nullopt).contains(each.tag);
+    });
+  }
   return datum;
 }
 
@@ -82,6 +94,10 @@ void StoreCell(Scope& scope, const Cell& cell, const Object& object, ValueId ind
   Datum stored =
       type.is_reference ? scope.Narrow(value, classfile::ClassOfDescriptor(cell.descriptor)) : value;
   if (Widen(type, stored)) scope.round.is_stale = true;
+  if (cell.name.empty()) {
+    for (const Object& each : stored.objects)
+      scope.round.is_stale |= SortsAt(scope, cell, scope.code.Known(index)).insert(each.tag).second;
+  }
   for (const Datum* part : PartsOf(stored)) scope.instance.stores_slots |= part->type == ir::kRef;
   std::vector<ValueId> values;
   scope.code.Flatten(stored, type, values);

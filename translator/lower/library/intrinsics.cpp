@@ -17,6 +17,7 @@
 #include "translator/lower/library/formatting.h"
 #include "translator/lower/library/nio_buffers.h"
 #include "translator/lower/library/numeric_intrinsics.h"
+#include "translator/lower/library/printing.h"
 #include "translator/lower/library/random.h"
 #include "translator/lower/library/segments.h"
 #include "translator/lower/library/stand_ins.h"
@@ -153,6 +154,7 @@ std::optional<Datum> FormatSequence(Scope& scope, const Datum& pattern, const Da
 std::optional<Datum> CallLibrary(Scope& scope, ResolvedMethod method, const Data& arguments) {
   const std::string& owner = method.owner->name;
   const std::string& name = method.method->name;
+  if (auto result = CallPrint(scope, method, arguments)) return result;
   if (auto result = CallRandom(scope, method, arguments)) return result;
   if (auto result = CallStream(scope, method, arguments)) return result;
   if (owner == "java/lang/Math") return CallMath(scope, name, arguments);

@@ -19,17 +19,17 @@ namespace {
 using Role = TextPiece::Role;
 
 constexpr size_t kMaxTextBytes = 2000;
-constexpr size_t kMaxTextValues = 8;
+constexpr size_t kMaxTextValues = 32;
 constexpr size_t kMaxSpellings = 256;
 /// What a piece counts for besides its text, so that joining the host's strings in a loop ends too.
 constexpr size_t kBytesPerPiece = 16;
 
 [[noreturn]] void RefuseText(const std::string& cause) {
-  throw Refusal(
-      codes::kUnsupportedConstruct, cause,
-      Format("On a device, text can only be joined from a fixed few strings, and for an exception's message "
-             "from up to {} primitive values.",
-             kMaxTextValues));
+  throw Refusal(codes::kUnsupportedConstruct, cause,
+                Format("On a device, text can only be joined from a fixed few strings, and for printing or "
+                       "an exception's message "
+                       "from up to {} primitive values.",
+                       kMaxTextValues));
 }
 
 void AddValue(Spelling& spelling, Primitive type, const Datum& value) {

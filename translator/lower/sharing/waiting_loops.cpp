@@ -35,7 +35,7 @@ bool MayBeDeliberate(const ExceptionRecipe& site) {
   constexpr auto kAccidents = std::to_array<std::string_view>(
       {"java/lang/ArrayIndexOutOfBoundsException", "java/lang/ArithmeticException",
        "java/lang/NullPointerException", ExceptionRecipe::kOverflow});
-  return !site.AwaitsClass() && std::ranges::count(kAccidents, site.class_name) == 0;
+  return !site.AwaitsClass() && !site.BailsOut() && std::ranges::count(kAccidents, site.class_name) == 0;
 }
 
 /// The blocks of a loop that do not belong to a retry.
@@ -81,7 +81,8 @@ class WaitFinder {
           polls.push_back({&each, block, polls_[each.As<FunctionId>()][0].name});
         } else if (each.op == Op::kAtomic && is_used[each.result()]) {
           const ir::Memory& memory = module_.memories[each.As<ir::MemoryId>()];
-          if (memory.space == ir::Space::kGlobal) polls.push_back({&each, block, memory.name});
+          if (memory.space == ir::Space::kGlobal && !memory.is_log)
+            polls.push_back({&each, block, memory.name});
         }
       }
     }

@@ -45,7 +45,9 @@ class SlotAssigner {
         holders_(pools.size()),
         states_(pools.size(), State::kUnsized) {
     for (const MemoryId memory : purposes.ids()) {
-      if (purposes[memory].holds != kNo<PoolId>) holders_[purposes[memory].holds].push_back(memory);
+      if (purposes[memory].holds == kNo<PoolId>) continue;
+      holders_[purposes[memory].holds].push_back(memory);
+      has_frames_ |= purposes[memory].pool == kNo<PoolId>;
     }
   }
 
@@ -78,7 +80,7 @@ class SlotAssigner {
         Allocation& allocation = allocations_.emplace_back(Allocation{
             id, block, index, instruction.As<PoolId>(), instruction.location, instruction.result()});
         std::vector<ValueId> live = roots->LiveAcross(block, index);
-        if (live.empty() || !roots->Repeats(block)) continue;
+        if ((live.empty() && !has_frames_) || !roots->Repeats(block)) continue;
         allocation.rivals = std::move(live);
         const IdVector<ValueId, bool> copies = roots->Copies({allocation.made});
         allocation.is_collected = MayBeStored(allocation, copies);
@@ -125,6 +127,7 @@ class SlotAssigner {
 
   /// Gives the pool's memories their slots. False if its objects can hold one another without end.
   bool Size(PoolId pool) {
+    if (pool == kNo<PoolId>) return true;
     if (states_[pool] != State::kUnsized) return states_[pool] == State::kSized;
     states_[pool] = State::kSizing;
     const uint32_t first = PlaceUncollected(pool);
@@ -247,6 +250,8 @@ class SlotAssigner {
   IdVector<PoolId, std::vector<MemoryId>> holders_;
   IdVector<PoolId, State> states_;
   std::vector<Allocation> allocations_;
+  bool has_frames_ =
+      false;  ///< A recursion's stack, which is in no pool, keeps objects alive that no ref names.
   const Allocation* culprit_ = nullptr;
   std::map<PoolId, Collector> collectors_;
 };

@@ -16,6 +16,7 @@
 #include "translator/lower/values/foresight.h"
 #include "translator/lower/values/sorts.h"
 #include "translator/lower/values/storage.h"
+#include "translator/types/printing.h"
 
 /// Lowering specialises each method for the types of its arguments, on optimistic assumptions: no object
 /// needs an identity, no field is written, no link has more targets than seen so far. A round that disproves
@@ -76,6 +77,19 @@ struct Translation {
   ExceptionNeeds exception_needs;
 };
 
+struct InstanceKey {
+  const classfile::Method* method = nullptr;
+  Data arguments;
+  /// For a call in a `try`, or one that passes an exception in or out, the calls from there to here, since
+  /// its exceptions carry their stack. Else `kNo`.
+  ir::LocationId path = kNo<ir::LocationId>;
+
+  bool operator<(const InstanceKey& other) const {
+    if (method != other.method) return std::less()(method, other.method);
+    return path != other.path ? path < other.path : std::is_lt(CompareTypes(arguments, other.arguments));
+  }
+};
+
 /// Lasts until an object turns out to need another sort.
 struct Knowledge {
   explicit Knowledge(Translation& translation)
@@ -88,6 +102,10 @@ struct Knowledge {
   Sorts sorts;
   /// The type of each field of pooled objects, and of the elements of private arrays.
   std::map<std::pair<PoolId, std::string>, Datum> cells;
+  /// The sorts in private arrays, by the index at which they are stored if that is a constant.
+  std::map<std::pair<PoolId, std::optional<int32_t>>, std::set<Tag>> element_sorts;
+  /// The types that each recursive instance has been seen to give.
+  std::map<InstanceKey, Data> recursive_results;
   /// The primitive fields of singles that the kernel stores to.
   std::set<std::pair<NodeId, FieldName>> written;
   /// The kernel's own primitive fields that it reads. A store to any other can only be meant for the host.
@@ -115,19 +133,6 @@ struct Instance {
   bool must_inline = false;
 };
 
-struct InstanceKey {
-  const classfile::Method* method = nullptr;
-  Data arguments;
-  /// For a call in a `try`, or one that passes an exception in or out, the calls from there to here, since
-  /// its exceptions carry their stack. Else `kNo`.
-  ir::LocationId path = kNo<ir::LocationId>;
-
-  bool operator<(const InstanceKey& other) const {
-    if (method != other.method) return std::less()(method, other.method);
-    return path != other.path ? path < other.path : std::is_lt(CompareTypes(arguments, other.arguments));
-  }
-};
-
 /// A method that is being lowered.
 struct Activation {
   classfile::ResolvedMethod method;
@@ -147,8 +152,10 @@ struct Round {
   Knowledge& knowledge;
   Storage storage;
   std::map<InstanceKey, Instance> instances;
+  std::map<InstanceKey, Instance> anticipated;  ///< Those that were called before they were finished.
   std::vector<Activation> stack;
   std::vector<Problem> problems;
+  std::vector<PrintSite> print_sites;
   std::map<NodeId, ir::MemoryId> local_memories;
   std::map<FieldName, ir::MemoryId> item_fields;     ///< The kernel's own fields, as each work item's copy.
   ir::MemoryId exception_count = kNo<ir::MemoryId>;  ///< Gives exceptions their identity.

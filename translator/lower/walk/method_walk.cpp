@@ -297,11 +297,16 @@ class Walk {
       returns_.Arrive(code_,
                       {code_.Placeholder(declared.empty() ? ir::kRef : declared[0]), std::move(exception)});
     }
-    Data& results = scope_.instance.results = returns_.Close(code_);
+    const Data results = returns_.Close(code_);
+    // Recursive calls have been written for the types that were known then.
+    Data& types = scope_.instance.results;
+    const auto& known = scope_.knowledge.recursive_results;
+    if (const auto found = known.find(request_.key); found != known.end()) types = found->second;
+    if (!results.empty()) Widen(types, results);
+    for (const Datum* part : PartsOf(types)) code_.function().results.push_back(part->type);
     if (results.empty()) return;
     if (!results[0].is_reference) scope_.instance.foreseen_result = code_.Foresee(results[0].value);
-    for (const Datum* part : PartsOf(results)) code_.function().results.push_back(part->type);
-    code_.End(ir::Exit::kReturn, code_.Flatten(results, results));
+    code_.End(ir::Exit::kReturn, code_.Flatten(results, types));
   }
 
   const WalkRequest& request_;

@@ -43,19 +43,19 @@ class RefusalsTest {
 
         static native int outside(int x);
 
-        int fibonacci(int n) {
-            return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); // Offender KL105
+        int grow(String text, int n) {
+            return n == 0 ? text.length() : 1 + grow(text + "x", n - 1); // Offender KL105
         }
 
         void report(int i) {
-            System.out.println("item " + i); // Offender KL104
+            System.out.write(i); // Offender KL104
         }
 
         @Override
         public void run() {
             int i = getGlobalId();
             report(i);
-            out[i] = fibonacci(i);
+            out[i] = grow("", i);
             out[i] += (int) System.nanoTime(); // Offender KL104
             out[i] += dice.nextInt(6); // Offender KL125
             out[i] += outside(i); // Offender KL104
@@ -127,7 +127,7 @@ class RefusalsTest {
     @Test
     void everyOffendingLineIsNamedWithItsCallPath() throws IOException {
         Diagnostic printing = assertRefusedAsMarked(new Offender()).stream()
-                .filter(refusal -> refusal.cause().contains("PrintStream.println()")).findFirst().orElseThrow();
+                .filter(refusal -> refusal.cause().contains("PrintStream.write()")).findFirst().orElseThrow();
         assertEquals(List.of("report", "run"), printing.path().stream().map(StackTraceElement::getMethodName).toList());
         assertTrue(printing.remedy().contains("after the launch"), printing.remedy());
     }
@@ -150,7 +150,7 @@ class RefusalsTest {
             @Override
             long value(int i) {
                 if (DEBUG || limit() / 2 > 5_000_000_000L || Math.abs(SCALE) != 0.5f) {
-                    System.out.println(i);
+                    Thread.yield();
                 }
                 if (listener != null) {
                     listener.run();

@@ -106,7 +106,7 @@ class FailuresTest {
             try (var kept = Resident.of(COUNTS)) {
                 count();
                 FakeCounters.ofThisJvm().failFromCall(1, INVALID_OPERATION);
-                Runnable unrelated = () -> Parallel.forEach(1, i -> System.out.print("java "));
+                Runnable unrelated = () -> Parallel.forEach(1, i -> System.out.append("java "));
                 for (Runnable step : List.<Runnable>of(unrelated, unrelated, Scenes::count, kept::fetch)) {
                     try {
                         step.run();

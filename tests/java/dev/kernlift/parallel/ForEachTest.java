@@ -247,8 +247,8 @@ class ForEachTest {
     @Test
     void codeThatCanRunNowhereThrowsWithTheRecord() {
         Where.DEVICE.confine();
-        var thrown = assertThrows(KernliftException.class, () -> Parallel.forEach(8, System.out::println));
-        assertContains(thrown.getMessage(), "the lambda at ForEachTest.java:", "println", "no input or output");
+        var thrown = assertThrows(KernliftException.class, () -> Parallel.forEach(8, System.out::write));
+        assertContains(thrown.getMessage(), "the lambda at ForEachTest.java:", "write", "no input or output");
         assertLacks(thrown.getMessage(), "Each1", "$$Lambda");
         assertEquals(thrown.execution().toString(), Kernlift.lastExecution().orElseThrow().toString());
     }

@@ -49,7 +49,7 @@ class RecordingTest {
             try (var kept = Resident.of(values)) {
                 Parallel.forEach(4, i -> values[i] = i);
                 System.out.print(Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place().isOpenCl());
-                Parallel.forEach(1, i -> System.out.print(values[3]));
+                Parallel.forEach(1, i -> System.out.append("" + values[3]));
             }
         }
     }

@@ -36,7 +36,7 @@ final class Renderer extends Kernel {
         pixels[pixel] = level(light.x()) << 16 | level(light.y()) << 8 | level(light.z());
     }
 
-    /** A loop rather than recursion, since a device has no call stack. */
+    /** A loop rather than recursion, which would need a stack in each work item's memory. */
     private Vec3 trace(Ray first, Dice dice) {
         Ray ray = first;
         Vec3 light = Vec3.all(0);

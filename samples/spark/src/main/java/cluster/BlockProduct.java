@@ -3,7 +3,7 @@ package cluster;
 import com.aparapi.Kernel;
 import com.aparapi.device.Device;
 import com.aparapi.device.OpenCLDevice;
-import java.io.PrintStream;
+import java.util.logging.Logger;
 
 /** Adds the product of two blocks to a third. */
 final class BlockProduct extends Kernel {
@@ -12,10 +12,10 @@ final class BlockProduct extends Kernel {
     private final float[] result;
     private final int size;
     private final Device assigned;
-    /** No device can print, so a kernel that has a log falls back to Java. */
-    private final PrintStream log;
+    /** No device can run a logger, so a kernel that has a log falls back to Java. */
+    private final Logger log;
 
-    BlockProduct(float[] left, float[] right, float[] result, int size, Device assigned, PrintStream log) {
+    BlockProduct(float[] left, float[] right, float[] result, int size, Device assigned, Logger log) {
         this.left = left;
         this.right = right;
         this.result = result;
@@ -34,7 +34,7 @@ final class BlockProduct extends Kernel {
         }
         result[row * size + column] = sum;
         if (log != null && Float.isNaN(sum)) {
-            log.println("a cell is not a number");
+            log.warning("a cell is not a number");
         }
     }
 

@@ -33,7 +33,7 @@ public final class Main {
         try (JavaSparkContext spark = new JavaSparkContext(new SparkConf().setAppName("Blocked product"))) {
             System.out.println("A product of " + BLOCKS + " x " + BLOCKS + " blocks of " + size + " x " + size);
             multiply(spark, size, false);
-            System.out.println("Once more, small, with a kernel that prints");
+            System.out.println("Once more, small, with a kernel that logs");
             multiply(spark, 8, true);
         }
     }

@@ -12,6 +12,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.logging.Logger;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.FlatMapFunction;
@@ -45,8 +46,8 @@ record Multiplier(int size, boolean logs, CollectionAccumulator<Report> reports)
         float[] sum = new float[size * size];
         try (var kept = Resident.of(sum)) {
             lefts.forEach((k, left) -> {
-                Kernel kernel = new BlockProduct(
-                        left.cells(), rights.get(k).cells(), sum, size, Gpus.at(address), logs ? System.err : null);
+                Kernel kernel = new BlockProduct(left.cells(), rights.get(k).cells(), sum, size, Gpus.at(address),
+                        logs ? Logger.getGlobal() : null);
                 kernel.execute(Range.create2D(size, size));
                 reports.add(describe(kernel, address));
             });

@@ -1,0 +1,226 @@
+package dev.kernlift.language;
+
+import static dev.kernlift.testing.TextAssertions.assertContains;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import dev.kernlift.Diagnostic;
+import dev.kernlift.Kernlift;
+import dev.kernlift.Parallel;
+import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FakeCounters;
+import dev.kernlift.testing.FakeDriver;
+import dev.kernlift.testing.FallsBack;
+import dev.kernlift.testing.OnDevice;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.IllegalFormatCodePointException;
+import java.util.IllegalFormatConversionException;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a work item prints on a device comes out as Java prints it. */
+class PrintingTest {
+    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    private final PrintStream out = new PrintStream(bytes, false, StandardCharsets.UTF_8);
+
+    enum Side { LEFT, RIGHT }
+
+    record Cell(int row, float value) {}
+
+    private String takeOutput() {
+        String text = bytes.toString(StandardCharsets.UTF_8);
+        bytes.reset();
+        return text;
+    }
+
+    private static void assertRanOnDevice(boolean expected) {
+        assertEquals(expected, Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place().isOpenCl());
+    }
+
+    @Test
+    void everyKindOfValueComesOutInTheOrderOfPassesAndItems() {
+        class Talker extends Kernel {
+            private final String[] names = {"zero", null, "größer \" %d \\ \0 \ud83d\ude00"};
+            private final String pattern = "%2$-6s|%1$+08d|%3$b%n";
+
+            void talk(int i) {
+                out.print(i - 3);
+                out.print((char) ('α' + i));
+                out.print(Long.MIN_VALUE / (i + 1));
+                out.print(i % 2 == 0);
+                out.print(-1f / i);
+                out.println(i / 7.0);
+                out.println();
+                out.println(names[i % 3]);
+                out.println(i % 4 == 0 ? null : i % 4 == 1 ? new Cell(i, -0f) : i % 4 == 2 ? Side.LEFT : (byte) -i);
+                out.println(i + " " + -i + " " + i * 0.1f + i + i + i + i + i + i + (long) i * -i
+                        + names[0].substring(i % 3));
+                out.printf(Locale.GERMANY, "%,.2f %x %c %s %5s %e%n",
+                        i * 999.5, (short) -i, 'x', Side.RIGHT, i, 1f * i);
+                out.format(pattern, i, names[i % 3], i > 2).flush();
+                out.println(String.format("%d %.1f %d %c %b %x", i, 0.25 * i, 1L << i, 'c', true, -i));
+            }
+
+            @Override
+            public void run() {
+                talk((getPassId() * 3 + getGlobalId(1)) * 5 + getGlobalId(0));
+            }
+        }
+
+        Talker talker = new Talker();
+        IntStream.range(0, 30).forEach(talker::talk);
+        String expected = takeOutput();
+        OnDevice.execute(talker, Range.create2D(5, 3), 2);
+        assertEquals(expected, takeOutput());
+    }
+
+    @Test
+    void whatComesBeforeABarrierComesOutBeforeWhatFollowsIt() {
+        OnDevice.execute(new Kernel() {
+            @Override
+            public void run() {
+                out.print('a');
+                localBarrier();
+                out.print('b');
+            }
+        }, Range.create(4, 4));
+        assertEquals("aaaabbbb", takeOutput());
+    }
+
+    @Test
+    void whatAnItemPrintsBeforeItThrowsComesOut() {
+        Throwable thrown = OnDevice.fault(new Kernel() {
+            @Override
+            public void run() {
+                if (getGlobalId() == 9) {
+                    out.print("before");
+                    out.print(1 / (getGlobalSize() - 16));
+                }
+            }
+        }, Range.create(16));
+        assertEquals(ArithmeticException.class, thrown.getClass());
+        assertEquals("before", takeOutput());
+    }
+
+    @Test
+    void outputPastTheLimitIsDroppedWithAWarning() {
+        int fitting = 65_536;
+        for (int count : new int[] {fitting, 1_000_000, 3}) {
+            int[] squares = new int[count];
+            Parallel.forEach(count, i -> out.println(squares[i] = i * i));
+            assertRanOnDevice(true);
+            assertEquals((count - 1) * (count - 1), squares[count - 1]);
+            assertEquals(Math.min(count, fitting), takeOutput().lines().count());
+            List<Diagnostic> warnings = Kernlift.lastExecution().orElseThrow().diagnostics();
+            assertEquals(count > fitting ? List.of(128) : List.of(), warnings.stream().map(Diagnostic::code).toList());
+        }
+    }
+
+    @Test
+    void aBatchPrintsInTheOrderOfItsCode() {
+        int[] cells = new int[3];
+        Parallel.batch(() -> {
+            for (int round = 0; round < 3; round++) {
+                Parallel.forEach(3, i -> cells[i] += i);
+                Parallel.forEach(3, i -> out.print(cells[i]));
+                out.print('|');
+            }
+            Parallel.forEach(2, out::print);
+        });
+        assertRanOnDevice(true);
+        assertEquals("012|024|036|01", takeOutput());
+    }
+
+    @Test
+    @FallsBack
+    void aBadFormatThrowsJavasException() {
+        int[] reached = new int[1];
+        assertThrows(IllegalFormatConversionException.class, () -> Parallel.forEach(1, i -> {
+            out.printf("up to %d", 0.5f * i);
+            reached[0] = 1;
+        }));
+        assertEquals("up to 0", takeOutput() + reached[0]);
+        Diagnostic reason = Kernlift.lastExecution().orElseThrow().diagnostics().get(0);
+        assertEquals(127, reason.code());
+        assertContains(reason.cause(), "d != java.lang.Float");
+
+        var thrown = assertThrows(IllegalFormatCodePointException.class,
+                () -> Parallel.forEach(3, i -> out.printf("%c", 65 - 50 * i)));
+        assertRanOnDevice(true);
+        assertContains(thrown.getSuppressed()[0].getMessage(), "index 2");
+    }
+
+    private static int countDown(PrintStream stream, int n) {
+        if (n % 1000 == 0) {
+            stream.print(n + " ");
+        }
+        return n == 0 ? 0 : 1 + countDown(stream, n - 1);
+    }
+
+    @Test
+    @FallsBack
+    void aLaunchThatStartsAgainInJavaPrintsOnce() {
+        Parallel.forEach(1, i -> countDown(out, 1000 + i));
+        assertRanOnDevice(true);
+        assertEquals("1000 0 ", takeOutput());
+        Parallel.forEach(1, i -> countDown(out, 2000 + i));
+        assertRanOnDevice(false);
+        assertEquals("2000 1000 0 ", takeOutput());
+    }
+
+    /** Fails each call of the driver in turn, and then prints from a launch that is too large for the device. */
+    static final class Failing {
+        private Failing() {
+        }
+
+        private static String play(int[] values) {
+            PrintStream original = System.out;
+            ByteArrayOutputStream printed = new ByteArrayOutputStream();
+            System.setOut(new PrintStream(printed));
+            Parallel.forEach(values.length, i -> {
+                values[i] = i;
+                if (i == 1 || i == values.length - 1) {
+                    System.out.print(i + ";");
+                }
+            });
+            System.setOut(original);
+            return Arrays.stream(printed.toString().split(";")).sorted().collect(Collectors.joining(" ")) + " "
+                    + (values[values.length - 1] == values.length - 1) + " "
+                    + Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place().isOpenCl();
+        }
+
+        public static void main(String[] arguments) {
+            System.out.println(play(new int[3_000_000]));
+            FakeCounters driver = FakeCounters.ofThisJvm();
+            play(new int[8]);
+            long failures = -1;
+            for (int nth = 1; failures != driver.failures(); nth++) {
+                failures = driver.failures();
+                driver.failFromCall(nth, FakeDriver.OUT_OF_RESOURCES);
+                System.out.println(play(new int[8]));
+                driver.stopFailing();
+            }
+        }
+    }
+
+    @Test
+    @FallsBack
+    void aLaunchPrintsOnceInSlicesAndWhereverItsDeviceFails(@TempDir Path folder) {
+        FakeDriver driver = new FakeDriver(folder).platform("Acme").gpu("Small").maxBufferBytes(4 << 20);
+        List<String> lines = new ChildJvm(folder).drivers(driver).run(Failing.class).successfulOut().lines().toList();
+        assertEquals(List.of("1 2999999 true true", "1 7 true false", "1 7 true true"),
+                lines.stream().distinct().toList());
+        assertTrue(lines.size() > 6, lines.toString());
+    }
+}

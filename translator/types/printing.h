@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "translator/support/diagnostic.h"
+#include "translator/types/fault.h"
+
+/// A work item that prints appends a record of ints to a log. The host makes the call after the launch.
+namespace kernlift {
+
+/// One thing that an argument may be.
+struct PrintForm {
+  /// Null, one primitive, which is boxed where the parameter takes an object, or the pieces of a string.
+  ExceptionArgument spelling;
+  /// Instead, the host's object that the only piece names, in the way of a host string.
+  bool is_object = false;
+};
+
+struct PrintArgument {
+  uint32_t offset = 0;  ///< Of its words in the record. A long or a double takes two, the low one first.
+  bool has_selector = false;  ///< Its first word says which of the forms it has.
+  std::vector<PrintForm> forms;
+};
+
+/// A call of a method of `PrintStream`.
+struct PrintSite {
+  bool TakesVarargs() const { return descriptor.find("[Ljava/lang/Object;") != std::string::npos; }
+
+  std::string method;
+  std::string descriptor;
+  std::vector<PrintArgument> arguments;  ///< The stream is first, and variable arguments are spread out.
+  uint32_t words = 0;                    ///< Of its records, with their heads.
+  std::vector<Frame> path;
+};
+
+/// Where things are in the log. Every launch starts with zeros before the records.
+struct PrintLog {
+  static constexpr int32_t kUsed = 0;     ///< How many words of records have been claimed.
+  static constexpr int32_t kDropped = 1;  ///< Not zero if a record has found no room.
+  static constexpr int32_t kRecords = 2;
+  /// No record starts after this many words of others.
+  static constexpr int32_t kCapacity = 1 << 18;
+
+  // The head of a record.
+  static constexpr uint32_t kSite = 0;
+  static constexpr uint32_t kPass = 1;
+  static constexpr uint32_t kItem = 2;  ///< Its place in the range, with dimension 0 innermost.
+  static constexpr uint32_t kHeadWords = 3;
+
+  int64_t Length() const {
+    uint32_t longest = 0;
+    for (const PrintSite& site : sites) longest = std::max(longest, site.words);
+    return int64_t{kRecords} + kCapacity + longest;
+  }
+
+  std::vector<PrintSite> sites;
+  /// The work items meet at barriers, so the records must stay in the order in which they were made.
+  bool keeps_order = false;
+};
+
+}  // namespace kernlift
