@@ -96,6 +96,8 @@ class Walk {
     if (loop != kNo<ir::LoopId> && structure_.loops[loop].header == block) {
       counters_[loop] = EnterLoop(loop, values_);
     }
+    if (ranges_.probe && id_ == ir::kKernelFunction && ranges_.probe->block == block)
+      ranges_.probe->range = constraints_.Range(values_.FormOf(ranges_.probe->value));
     return true;
   }
 
@@ -251,6 +253,16 @@ Ranges FindRanges(const Survey& survey, const LaunchFacts& facts) {
     if (!split) return ranges;
     grid.Split(split->axis, split->radix);
   }
+}
+
+std::optional<Interval> FindRangeAt(const Survey& survey, const LaunchFacts& facts, const Grid& grid,
+                                    ir::BlockId block, ir::ValueId value) {
+  Ranges ranges = NothingSeen(survey, grid);
+  const Ranges::Probe& probe = ranges.probe.emplace(Ranges::Probe{block, value});
+  Constraints constraints;
+  Arithmetic arithmetic(grid, constraints, false);
+  WalkAll(survey, facts, constraints, arithmetic, ranges);
+  return probe.range;
 }
 
 Ranges FindRangesWithin(const Survey& survey, const LaunchFacts& facts, const Grid& grid, const Box& box) {

@@ -53,11 +53,23 @@ struct Ranges {
   std::vector<ir::ValueId> short_remainders;
   /// Only from `FindRangesWithin`: the comparisons that always, or never, hold.
   IdVector<ir::ValueId, std::optional<bool>> truths;
+  /// Only for `FindRangeAt`.
+  struct Probe {
+    ir::BlockId block{};
+    ir::ValueId value{};
+    std::optional<Interval> range;
+  };
+  std::optional<Probe> probe;
 };
 
 /// Interprets a kernel over all work items of a launch at once, with each integer as a linear form.
 /// If the kernel observes its groups, `facts.local` is the size that they will have.
 Ranges FindRanges(const Survey& survey, const LaunchFacts& facts);
+
+/// The values that a tracked integer has on entering a block of the kernel function; nothing if no work item
+/// does. `grid` is the one that `FindRanges` gave.
+std::optional<Interval> FindRangeAt(const Survey& survey, const LaunchFacts& facts, const Grid& grid,
+                                    ir::BlockId block, ir::ValueId value);
 
 /// Part of a launch: an interval for each axis of its grid.
 using Box = std::vector<Interval>;

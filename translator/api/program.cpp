@@ -8,6 +8,7 @@
 #include "translator/schedule/catalogue.h"
 #include "translator/schedule/explain.h"
 #include "translator/schedule/pipeline.h"
+#include "translator/schedule/rivals.h"
 #include "translator/schedule/sizes.h"
 #include "translator/support/format.h"
 #include "translator/types/codes.h"
@@ -91,10 +92,17 @@ size_t Program::HashForPlanning(const LaunchFacts& facts) const {
   return static_cast<size_t>(hash);
 }
 
+Options Program::Effective(Options options) const {
+  const Binding& binding = state_->binding;
+  options.fast_math = (options.fast_math || binding.fast_math) && !binding.is_strict;
+  options.reorder = (options.reorder || binding.reorder) && !binding.is_strict;
+  return options;
+}
+
 Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const Target& device,
                                  const Options& options) const {
   return Guarded([&]() -> Result<LaunchPlan> {
-    auto choice = state_->catalogue.Choose({facts, device, options});
+    auto choice = state_->catalogue.Choose({facts, device, Effective(options)});
     if (!choice) return choice.errors();
     // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to
     // come.
@@ -106,26 +114,33 @@ Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const Target& device,
 Result<LaunchPlan> Program::Preview(const LaunchFacts& facts, const Target& device,
                                     const Options& options) const {
   return Guarded([&]() -> Result<LaunchPlan> {
-    auto choice = schedule::Choose(survey(), {facts, device, options});
+    auto choice = schedule::Choose(survey(), {facts, device, Effective(options)});
     if (!choice) return choice.errors();
     return std::move(choice->plan);
   });
 }
 
+std::vector<LaunchPlan> Program::RivalsOf(const LaunchPlan& plan, const LaunchFacts& facts,
+                                          const Target& device, const Options& options) const {
+  auto rivals = Guarded([&]() -> Result<std::vector<LaunchPlan>> {
+    return schedule::FindRivals(survey(), {facts, device, Effective(options)}, plan);
+  });
+  return rivals ? std::move(*rivals) : std::vector<LaunchPlan>();
+}
+
 void Program::Adopt(const LaunchPlan& best) const { state_->catalogue.Admit(best); }
 
 Result<Source> Program::Generate(const LaunchPlan& plan, const Target& device, const Options& options) const {
-  Options effective = options;
-  effective.fast_math = (options.fast_math || state_->binding.fast_math) && !state_->binding.is_strict;
   return Guarded([&] {
-    return emit::Emit(schedule::ParseSchedule(plan.schedule).Apply(survey()->module), device, effective);
+    return emit::Emit(schedule::ParseSchedule(plan.schedule).Apply(survey()->module), device,
+                      Effective(options));
   });
 }
 
 Result<std::string> Program::Explain(const LaunchFacts& facts, const Target& device, const Options& options,
                                      const schedule::BufferRemark& remark) const {
   return Guarded([&]() -> Result<std::string> {
-    auto choice = state_->catalogue.Choose({facts, device, options});
+    auto choice = state_->catalogue.Choose({facts, device, Effective(options)});
     if (!choice) return choice.errors();
     if (state_->binding.has_sizes) {
       choice->notes.push_back({"sizes in arrays", true, "they are read before the launch, as fields are"});
@@ -134,9 +149,15 @@ Result<std::string> Program::Explain(const LaunchFacts& facts, const Target& dev
           {"sizes in arrays", false,
            options.prove_checks ? "their values are not known before the launch" : "it is switched off"});
     }
-    const auto source = Generate(choice->plan, device, options);
-    if (!source) return source.errors();
-    return schedule::Explain(facts, *choice, *source, remark);
+    Diagnostics errors;
+    const auto generate = [&](const LaunchPlan& plan) {
+      Result<Source> source = Generate(plan, device, options);
+      if (!source) errors = source.errors();
+      return source ? std::move(*source) : Source();
+    };
+    std::string text = schedule::Explain(*choice, generate, remark);
+    if (!errors.empty()) return errors;
+    return text;
   });
 }
 

@@ -44,6 +44,9 @@ class Program {
   /// The same for any two that are.
   size_t HashForPlanning(const LaunchFacts& facts) const;
 
+  /// The options with what the kernel's own annotation allows.
+  Options Effective(Options options) const;
+
   /// Proves what it can of this launch and chooses a variant, or says what the device lacks. The number of
   /// different schedules that it gives is bounded. Equal arguments give a plan that may be used again.
   Result<LaunchPlan> Plan(const LaunchFacts& facts, const Target& device, const Options& options) const;
@@ -51,6 +54,9 @@ class Program {
   /// The best plan for a launch that may never be made. It has no bearing on later plans.
   Result<LaunchPlan> Preview(const LaunchFacts& facts, const Target& device, const Options& options) const;
 
+  /// A few other plans for the same launch that may turn out faster than this one on the real device.
+  std::vector<LaunchPlan> RivalsOf(const LaunchPlan& plan, const LaunchFacts& facts, const Target& device,
+                                   const Options& options) const;
   /// Says that the best plan of a shortfall has been built. Later plans use it.
   void Adopt(const LaunchPlan& best) const;
 

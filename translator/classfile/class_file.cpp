@@ -151,9 +151,13 @@ class Parser {
   Annotation ReadAnnotation(Reader& reader, int depth) {
     Annotation annotation{ClassOfDescriptor(Text(reader))};
     for (int n = reader.U2(); n > 0; --n) {
-      const bool is_value = result_.pool.Utf8(reader.U2()) == "value";
+      const std::string name = Text(reader);
       const std::optional<int32_t> value = ReadElement(reader, depth);
-      if (is_value) annotation.value = value;
+      if (name == "value") {
+        annotation.value = value;
+      } else if (value.value_or(0) != 0) {
+        annotation.flags.push_back(name);
+      }
     }
     return annotation;
   }
@@ -161,6 +165,7 @@ class Parser {
   std::optional<int32_t> ReadElement(Reader& reader, int depth) {
     if (depth > kMaxAnnotationDepth) Malformed("its annotations nest too deeply");
     switch (reader.U1()) {
+      case 'Z':
       case 'I': return static_cast<int32_t>(result_.pool.Bits(reader.U2()));
       case 'e': reader.U4(); break;
       case '@': ReadAnnotation(reader, depth + 1); break;

@@ -30,8 +30,9 @@ enum Access : uint16_t {
 };
 
 struct Annotation {
-  std::string type;              ///< A class name.
-  std::optional<int32_t> value;  ///< Its `value` element, if that is an int.
+  std::string type;                ///< A class name.
+  std::optional<int32_t> value;    ///< Its `value` element, if that is an int.
+  std::vector<std::string> flags;  ///< The names of its other elements that are true, or ints but 0.
 };
 
 /// What classes, fields and methods have in common.

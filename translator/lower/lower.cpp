@@ -52,11 +52,15 @@ void LowerEntry(Round& round, const Entry& call) {
   module.functions[ir::kKernelFunction] = std::move(function);
 }
 
-bool AsksForFastMath(Translation& translation) {
+// That of the kernel's class, or of its nearest superclass with one. Null if there is none.
+const classfile::Annotation* FastMathOf(Translation& translation) {
   const std::string asker = SourceClassOf(translation.host, translation.classes);
-  return std::ranges::any_of(translation.classes.Chain(asker), [](const classfile::ClassFile* type) {
-    return std::ranges::count(type->annotations, "dev/kernlift/FastMath", &classfile::Annotation::type) > 0;
-  });
+  for (const classfile::ClassFile* type : translation.classes.Chain(asker)) {
+    const auto found =
+        std::ranges::find(type->annotations, "dev/kernlift/FastMath", &classfile::Annotation::type);
+    if (found != type->annotations.end()) return &*found;
+  }
+  return nullptr;
 }
 
 std::vector<std::string> AwaitedClasses(const ir::Module& module) {
@@ -101,7 +105,10 @@ Result<Lowered> Finish(Round& round) {
   round.storage.Compact();
 
   const Shape& shape = round.knowledge.graph.shape();
-  Binding binding{.shape = shape, .fast_math = AsksForFastMath(round.translation)};
+  const classfile::Annotation* fast_math = FastMathOf(round.translation);
+  Binding binding{.shape = shape,
+                  .fast_math = fast_math != nullptr,
+                  .reorder = fast_math != nullptr && std::ranges::count(fast_math->flags, "reorder") > 0};
   binding.is_strict = round.is_strict;
   binding.shape.regions = round.knowledge.regions.regions();
   binding.shape.uninitialised_classes = AwaitedClasses(module);

@@ -51,14 +51,16 @@ void ExplainReuse(const Choice& best, Choice& taken) {
 }  // namespace
 
 Result<Choice> Catalogue::Choose(const Request& request) const {
+  // The order of a sum may not rest on what earlier launches have built.
+  if (request.options.reorder) return schedule::Choose(kernel_, Generally(request, true));
   Result<Choice> best = schedule::Choose(kernel_, request);
   std::unique_lock lock(mutex_);
-  if (!best || contents_.schedules.contains(best->plan.schedule)) return best;
+  if (!best || contents_.schedules.contains(best->plan.Key())) return best;
   const Contents known = contents_;
   lock.unlock();
   if ((known.schedules.empty() && !IsLarge()) || request.options == request.options.Plain()) return best;
   Result<Choice> taken = ChooseInstead(request, *best, known);
-  if (!taken || taken->plan.schedule == best->plan.schedule) return best;
+  if (!taken || taken->plan.Key() == best->plan.Key()) return best;
   if (known.schedules.size() >= kMaxVariants) return taken;
 
   const double seconds = SecondsOf(*taken) * request.facts.passes;
@@ -75,7 +77,7 @@ Result<Choice> Catalogue::Choose(const Request& request) const {
 Result<Choice> Catalogue::ChooseInstead(const Request& request, const Choice& best,
                                         const Contents& known) const {
   Result<Choice> general = Generalise(request, best, known);
-  if (!general || known.schedules.contains(general->plan.schedule)) return general;
+  if (!general || known.schedules.contains(general->plan.Key())) return general;
   const bool is_full = known.schedules.size() >= kMaxVariants;
   std::optional<Choice> built = CheapestKnown(request, known);
   if (built && (is_full || IsLarge() ||
@@ -109,7 +111,7 @@ Result<Choice> Catalogue::Generalise(const Request& request, const Choice& best,
 std::optional<Choice> Catalogue::CheapestKnown(const Request& request, const Contents& known) const {
   std::optional<Choice> cheapest;
   const auto consider = [&](const Result<Choice>& choice) {
-    if (!choice || !known.schedules.contains(choice->plan.schedule)) return false;
+    if (!choice || !known.schedules.contains(choice->plan.Key())) return false;
     if (!cheapest || SecondsOf(*choice) < SecondsOf(*cheapest)) cheapest = *choice;
     return true;
   };
@@ -132,7 +134,7 @@ std::optional<Choice> Catalogue::CheapestKnown(const Request& request, const Con
 void Catalogue::Admit(const LaunchPlan& plan) {
   const auto& [name, sizes, proofs] = plan.traits;
   const std::scoped_lock lock(mutex_);
-  if (!contents_.schedules.insert(plan.schedule).second) return;
+  if (!contents_.schedules.insert(plan.Key()).second) return;
   contents_.names.insert(name);
   if (!sizes.empty()) contents_.fixed_sizes.insert(sizes);
   if (!proofs.empty()) contents_.partial_proofs.insert(proofs);

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "translator/schedule/advice.h"
 #include "translator/support/format.h"
 
 namespace kernlift::schedule {
@@ -118,11 +119,7 @@ std::string Annotate(const Source& source) {
   return text;
 }
 
-}  // namespace
-
-std::string Explain(const LaunchFacts& facts, const Choice& choice, const Source& source,
-                    const BufferRemark& remark) {
-  const LaunchAnalysis& launch = *choice.chosen().launch;
+std::string Overview(const LaunchFacts& facts, const Choice& choice) {
   const LaunchPlan& plan = choice.plan;
   std::vector<std::string> notes;
   notes.reserve(choice.notes.size());
@@ -130,12 +127,33 @@ std::string Explain(const LaunchFacts& facts, const Choice& choice, const Source
     notes.push_back(
         Format("{}: {}: {}", note.name, note.is_applied ? "applied" : "not applied", note.reason));
   }
-  return Format("Launch: {} work items run as {} on the device, in groups of {}\n\n",
+  return Format("{} work items run as {} on the device, in groups of {}\n\n",
                 SizesText(facts.global, facts.dimensions), SizesText(plan.global, plan.dimensions),
                 SizesText(plan.local, plan.dimensions)) +
-         Section("Optimisations", notes) + Estimates(choice) + Section("Schedule", LinesOf(plan.schedule)) +
-         Section("Copies", Copies(launch.survey.module, facts, plan, remark)) +
-         Section("Remaining checks", RemainingChecks(launch)) + "OpenCL C:\n" + Annotate(source);
+         Section("Optimisations", notes) + Estimates(choice) + Section("Schedule", LinesOf(plan.schedule));
+}
+
+// In the order in which they run.
+std::string Producers(const Choice& choice, const std::function<Source(const LaunchPlan&)>& generate) {
+  std::string text;
+  for (const Choice& producer : choice.producers) {
+    text += Format("{}\nKernel that runs before it: {}OpenCL C:\n{}", Producers(producer, generate),
+                   Overview(producer.chosen().launch->facts, producer), Annotate(generate(producer.plan)));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string Explain(const Choice& choice, const std::function<Source(const LaunchPlan&)>& generate,
+                    const BufferRemark& remark) {
+  const LaunchAnalysis& launch = *choice.launch;
+  const std::vector<std::string> advice = Advise(choice);
+  return "Launch: " + Overview(launch.facts, choice) +
+         (advice.empty() ? "" : Section("What holds it back", advice)) +
+         Section("Copies", Copies(launch.survey.module, launch.facts, choice.plan, remark)) +
+         Section("Remaining checks", RemainingChecks(*choice.chosen().launch)) + "OpenCL C:\n" +
+         Annotate(generate(choice.plan)) + Producers(choice, generate);
 }
 
 }  // namespace kernlift::schedule

@@ -5,41 +5,46 @@
 
 #include "translator/analysis/duration.h"
 #include "translator/schedule/pipeline.h"
+#include "translator/support/format.h"
 
 namespace kernlift::schedule {
 namespace {
 
-// Among equals, the one with the fewest steps.
-size_t Cheapest(const std::vector<Candidate>& candidates) {
-  const auto bid = [](const Candidate& each) {
-    const double share = each.schedule.Has(Level::kEntry) ? each.launch->target.tuning.worth_building : 1;
-    return std::pair(each.estimate.microseconds / share, each.schedule.steps().size());
-  };
-  return static_cast<size_t>(std::ranges::min_element(candidates, {}, bid) - candidates.begin());
+std::string Describe(const Transformation& transformation, const Candidate& chosen) {
+  if (transformation.describe != nullptr) return transformation.describe(chosen);
+  std::vector<std::string> texts;
+  for (const auto& [step, text] : chosen.rewrites) {
+    if (step == transformation.step.name) texts.push_back(text);
+  }
+  return Join(texts, "; ");
 }
 
 std::vector<Note> Refine(Candidate& chosen, std::vector<std::string> reasons) {
   const Search::Pipeline pipeline = ThePipeline();
+  if (chosen.reasons) reasons = *chosen.reasons;
+  reasons.resize(pipeline.size());
   for (size_t i = 0; i < pipeline.size(); ++i) {
-    if (pipeline[i]->refine != nullptr) reasons[i] = pipeline[i]->refine(chosen);
+    if (pipeline[i]->refine == nullptr) continue;
+    if (std::string reason = pipeline[i]->refine(chosen); !reason.empty()) reasons[i] = std::move(reason);
   }
   std::vector<Note> notes;
   for (size_t i = 0; i < pipeline.size(); ++i) {
-    const std::string how = pipeline[i]->describe == nullptr ? "" : pipeline[i]->describe(chosen);
+    const std::string how = Describe(*pipeline[i], chosen);
     Note note{std::string(pipeline[i]->title), !how.empty(), how.empty() ? reasons[i] : how};
     if (!note.reason.empty()) notes.push_back(std::move(note));
   }
   return notes;
 }
 
-LaunchPlan PlanOf(const Candidate& chosen) {
-  const LaunchAnalysis& launch = *chosen.launch;
+// `launch` is the one that the candidate was sought for, before any rewrite of its loop nest.
+LaunchPlan PlanOf(const Candidate& chosen, const LaunchAnalysis& launch) {
+  const size_t axes = std::max<size_t>(chosen.layout.entries.size(), chosen.range[1] > 1 ? 2 : 1);
   const bool has_partial_proofs = launch.MayFault() && std::ranges::count(launch.proven, true) > 0;
   LaunchPlan plan{
       .schedule = chosen.schedule.ToString(),
       .traits = {chosen.Name(), chosen.fixed_sizes, has_partial_proofs ? launch.proven : std::vector<bool>()},
       .is_tuned = chosen.is_tuned,
-      .dimensions = static_cast<int>(std::min<size_t>(chosen.layout.entries.size(), 3)),
+      .dimensions = static_cast<int>(std::min<size_t>(axes, 3)),
       .global = chosen.Global(),
       .local = chosen.group,
       .words = chosen.words,
@@ -54,6 +59,18 @@ LaunchPlan PlanOf(const Candidate& chosen) {
   return plan;
 }
 
+// Refines the candidate that has been taken, and those of its producers.
+void Conclude(Choice& choice, const LaunchAnalysis& launch, std::vector<std::string> reasons) {
+  Candidate& chosen = choice.candidates.at(choice.taken);
+  choice.notes = Refine(chosen, std::move(reasons));
+  choice.plan = PlanOf(chosen, launch);
+  for (const Candidate& producer : chosen.producers) {
+    Choice& own = choice.producers.emplace_back(Choice{.candidates = {producer}});
+    Conclude(own, *producer.launch, {});
+    choice.plan.producers.push_back({own.plan, producer.output_bytes});
+  }
+}
+
 }  // namespace
 
 Result<Choice> Choose(const std::shared_ptr<const analysis::Survey>& kernel, Request request,
@@ -66,14 +83,13 @@ Result<Choice> Choose(const std::shared_ptr<const analysis::Survey>& kernel, Req
   }
   auto launch = LaunchAnalysis::Of(kernel, std::move(request));
   if (!launch) return launch.errors();
-  Search search(std::move(*launch), ThePipeline());
-  Choice choice{.candidates = std::move(search.candidates)};
-  choice.taken = forced.value_or(Cheapest(choice.candidates));
-  choice.notes = Refine(choice.candidates.at(choice.taken), std::move(search.reasons));
-  if (search.is_imposed)
+  Search search(*launch, ThePipeline());
+  Choice choice{.launch = *launch, .candidates = std::move(search.candidates)};
+  choice.taken = forced ? *forced : Ranking(choice.candidates).front();
+  Conclude(choice, **launch, std::move(search.reasons));
+  if (search.is_imposed && choice.taken == 0)
     choice.notes.push_back(
         {"other optimisations", false, "they do not combine with " + choice.chosen().Name()});
-  choice.plan = PlanOf(choice.chosen());
   return choice;
 }
 

@@ -20,9 +20,11 @@ struct Choice {
   const Candidate& chosen() const { return candidates.at(taken); }
 
   LaunchPlan plan;
+  std::shared_ptr<const LaunchAnalysis> launch;  ///< Of the kernel as it was written. Null for a producer.
   std::vector<Note> notes;
   std::vector<Candidate> candidates;
   size_t taken = 0;
+  std::vector<Choice> producers;  ///< One for each of the plan's.
 };
 
 /// Takes the candidate with the lowest estimate, or says what the device lacks. Tests and measurements can

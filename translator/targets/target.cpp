@@ -32,6 +32,9 @@ Target Target::Cpu() {
   // One work item has the copies to itself, in its core's second-level cache.
   cpu.tuning.privatise.group = 1;
   cpu.tuning.privatise.bytes = 256 << 10;
+  cpu.tuning.nest.output_bytes = 256 << 20;
+  // A few vectors keep a core busy, but a chain of float additions fills none.
+  cpu.tuning.split = {.few_items_per_unit = 8192, .parts_per_unit = 128, .lanes = 16};
   return cpu;
 }
 

@@ -143,6 +143,42 @@ struct Tuning {
     double reduction_unrolled_slots = 400;
   } tile;
 
+  /// Rewrites of the loop nest, each of which has the whole search run again.
+  struct Nest {
+    double worth_rewriting = 0.75;  ///< One must promise this share of the time without it.
+    double fewest_launches = 3;     ///< A schedule that takes no longer than so many launches is good enough.
+    size_t analyses = 24;           ///< Of rewritten kernels, for one plan.
+    /// What a producer must do for each value that it stores, in operations, and of the item's work.
+    double operations_per_value = 48;
+    double share_of_work = 0.1;
+    uint64_t output_bytes = 1 << 30;  ///< Of one producer. A sixteenth of the device's memory is a limit too.
+  } nest;
+
+  /// Reductions that are cut into parts.
+  struct Split {
+    double few_items_per_unit = 512;
+    double parts_per_unit = 1024;
+    int32_t lanes = 32;        ///< The parts that take neighbouring iterations in turn.
+    int64_t fewest_trips = 8;  ///< Of a part.
+  } split;
+
+  /// Rows of different lengths that a group shares out.
+  struct Balance {
+    uint32_t group = 256;
+    int32_t long_row = 64;  ///< A shorter sum stays with its item.
+    uint32_t share = 4;     ///< The terms that a work item has in flight.
+    double even_rows =
+        0.9;  ///< No plan knows how uneven they are. It takes sharing to leave this of the time.
+    uint32_t groups_per_unit = 32;  ///< With fewer, several groups share the same items' rows.
+  } balance;
+
+  /// The schedules that are timed against the chosen one, for a kernel that runs long.
+  struct Rivals {
+    size_t count = 6;
+    size_t of_one_family = 4;
+    double slowest = 8;  ///< By its estimate, over the chosen one's. Each runs twice before it is given up.
+  } rivals;
+
   /// Slices whose copies overlap the work on others.
   struct Overlap {
     uint64_t fewest_bytes = 32 << 20;

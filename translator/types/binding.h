@@ -33,6 +33,7 @@ struct Binding {
   std::vector<BufferArgument> buffers;
   /// The kernel class asks for relaxed arithmetic, whatever the options say.
   bool fast_math = false;
+  bool reorder = false;  ///< Likewise for sums in any order.
   /// It runs the bytecode of `StrictMath`, whose bits rule out relaxed arithmetic, whoever asks for that.
   bool is_strict = false;
   bool has_sizes = false;  ///< Some scalars stand for size elements.

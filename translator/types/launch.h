@@ -100,6 +100,7 @@ struct Effort {
   bool has_loops = false;
 };
 
+struct Producer;
 struct Shortfall;
 
 /// What decides whether a kernel's next schedule is worth a build of its own.
@@ -111,6 +112,10 @@ struct ScheduleTraits {
 
 /// How to run one `execute` on one device.
 struct LaunchPlan {
+  /// The schedules of its producers and its own. Two plans need the same builds exactly if this is the same.
+  std::string Key() const;
+  size_t GroupSize() const { return local[0] * local[1] * local[2]; }
+
   /// The text of the schedule. For one program, device and options, equal texts give equal source.
   std::string schedule;
   ScheduleTraits traits;
@@ -129,7 +134,23 @@ struct LaunchPlan {
   bool is_independent = false;  ///< No work item uses an element that another one writes.
   std::shared_ptr<const Shortfall> shortfall;  ///< Null if the variant is the best for this launch.
   Diagnostics flaws;  ///< Why it may not give Java's answer. Empty without `Options::accepts_flaws`.
+  std::vector<Producer> producers;  ///< They run in this order, before the variant in each pass.
 };
+
+/// A kernel that works out values for a later kernel of the same launch. It writes nothing else, and cannot
+/// fault.
+struct Producer {
+  LaunchPlan plan;
+  /// The sizes of its outputs. They exist only on the device, and are numbered on from the buffers so far:
+  /// the program's, and the outputs of the producers before it.
+  std::vector<uint64_t> output_bytes;
+};
+
+inline std::string LaunchPlan::Key() const {
+  std::string key;
+  for (const Producer& producer : producers) key += producer.plan.Key() + "\n";
+  return key + schedule;
+}
 
 /// What a launch loses by running a general variant, because its best one has not been built.
 struct Shortfall {

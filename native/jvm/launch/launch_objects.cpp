@@ -9,7 +9,7 @@
 namespace kernlift::jvm {
 namespace {
 
-constexpr size_t kEncodedInts = 19;
+constexpr size_t kEncodedInts = 21;
 
 template <typename... Arguments>
 void Call(JNIEnv* env, jobject object, const char* name, const char* descriptor, Arguments... arguments) {
@@ -57,7 +57,9 @@ void ReadRequest(JNIEnv* env, jintArray encoded, LaunchRequest& request) {
                      .permute = flag(),
                      .block = flag(),
                      .vectorize = flag(),
-                     .accepts_flaws = flag()};
+                     .accepts_flaws = flag(),
+                     .reorder = flag(),
+                     .tune_after_milliseconds = number()};
   request.may_overlap = flag();
   request.facts.may_follow_fault = false;
   request.residency = nullptr;

@@ -47,8 +47,11 @@ Result<PreparedLaunch> Executable::PrepareSlices(const driver::Device& device, c
   if (known) return known->launch;
   PreparedLaunch launch{std::move(slicing)};
   Variants& variants = VariantsOf(launch);
+  // Slices overlap, so none can be timed alone.
+  Options untuned = options;
+  untuned.tune_after_milliseconds = 0;
   for (const RangeSlice& slice : launch.slicing->slices) {
-    auto step = variants.Prepare(device, launch.slicing->FactsOf(slice, facts), options, outcome);
+    auto step = variants.Prepare(device, launch.slicing->FactsOf(slice, facts), untuned, outcome);
     if (!step) return step.errors();
     launch.steps.push_back(std::move(*step));
   }

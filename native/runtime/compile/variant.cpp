@@ -91,13 +91,30 @@ std::string Variant::LimitOfStack() const {
       source.private_bytes, device.target.group_private_bytes);
 }
 
+Result<> Prepared::Build(const Program& program, const Options& options, const BinaryCache& cache,
+                         Outcome& outcome) const {
+  for (const Prepared& producer : producers) {
+    if (Result<> built = producer.Build(program, options, cache, outcome); !built) return built;
+  }
+  return variant->Build(program, plan, options, cache, outcome);
+}
+
+const Prepared* Prepared::FindOversized() const {
+  for (const Prepared& producer : producers) {
+    if (const Prepared* oversized = producer.FindOversized()) return oversized;
+  }
+  return plan.GroupSize() > variant->kernel->limits.max_group_size ? this : nullptr;
+}
+
 bool Prepared::HasRun() const {
   if (*is_known_to_have_run) return true;
+  if (!std::ranges::all_of(producers, &Prepared::HasRun)) return false;
   const std::lock_guard lock(variant->mutex);
   return *is_known_to_have_run = variant->launched.contains(SizeClassOf(plan));
 }
 
 void Prepared::NoteRun() const {
+  std::ranges::for_each(producers, &Prepared::NoteRun);
   const std::lock_guard lock(variant->mutex);
   if (variant->launched.size() == kMaxRememberedSizes) variant->launched.clear();
   variant->launched.insert(SizeClassOf(plan));

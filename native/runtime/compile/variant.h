@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -42,8 +43,14 @@ struct Variant {
   std::set<std::pair<std::array<size_t, 3>, size_t>> launched;
 };
 
-/// A plan whose variant is built and allows its groups.
+/// A plan with its variant, and those of its producers. A launch gets one only once they are all built and
+/// allow their groups.
 struct Prepared {
+  /// As `Variant::Build`, for all of them.
+  Result<> Build(const Program& program, const Options& options, const BinaryCache& cache,
+                 Outcome& outcome) const;
+  /// Itself or a producer, if that needs larger groups than its built variant allows. Otherwise null.
+  const Prepared* FindOversized() const;
   /// Whether the variant has run at the plan's sizes, so that the driver has nothing left to compile.
   bool HasRun() const;
   void NoteRun() const;
@@ -51,6 +58,9 @@ struct Prepared {
 
   LaunchPlan plan;
   std::shared_ptr<Variant> variant;
+  std::vector<Prepared> producers;
+  /// If set, the launch has the device to itself, and reports how long each pass took.
+  std::function<void(Seconds)> report_time;
   /// Spares most launches the look into the variant's sizes.
   std::shared_ptr<std::atomic<bool>> is_known_to_have_run = std::make_shared<std::atomic<bool>>();
 };

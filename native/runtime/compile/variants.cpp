@@ -18,13 +18,11 @@ constexpr size_t kMaxWishes = 256;
 /// Launches that have lost this share of a build's time are likely to go on.
 constexpr double kLossToBuild = 0.25;
 
-size_t GroupSize(const LaunchPlan& plan) { return plan.local[0] * plan.local[1] * plan.local[2]; }
-
 Diagnostic GroupRejected(const Prepared& prepared, const driver::Device& device) {
   return {.code = codes::kGroupRejected,
           .stage = Stage::kLaunch,
           .cause = Format("the launch needs groups of {} work items, and the built kernel allows {}{}",
-                          GroupSize(prepared.plan), prepared.variant->kernel->limits.max_group_size,
+                          prepared.plan.GroupSize(), prepared.variant->kernel->limits.max_group_size,
                           prepared.variant->LimitOfStack()),
           .remedy = "Create the Range with a smaller group size, or with none.",
           .device = device.description};
@@ -54,12 +52,27 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
     if (!result) return result.errors();
     RemarkOnFlaws(device, result->plan, outcome);
     const auto prepared = std::make_shared<const Prepared>(std::move(*result));
+    const auto tuner = Tuner::Suits(*prepared, program_->Effective(options))
+                           ? std::make_shared<Tuner>(program_, prepared, options, cache_)
+                           : nullptr;
     known = std::make_shared<const KnownPlan>(
-        KnownPlan{&device, facts, options, prepared, WishFor(device, prepared->plan, options)});
+        KnownPlan{&device, facts, options, prepared, WishFor(device, prepared->plan, options), tuner});
     KeepPlan(hash, known);
   }
   if (known->wish) CountLoss(known->wish, *known->prepared, facts.passes, options);
-  return known->prepared;
+  return known->tuner ? known->tuner->Next(facts.passes, [&] { return RivalsOf(*known); }) : known->prepared;
+}
+
+std::vector<Prepared> Variants::RivalsOf(const KnownPlan& known) {
+  std::vector<LaunchPlan> plans;
+  LargeStack::Run([&](LargeStack&) {
+    plans = program_->RivalsOf(known.prepared->plan, known.facts, known.device->target, known.options);
+  });
+  std::vector<Prepared> rivals;
+  rivals.reserve(plans.size());
+  for (const LaunchPlan& plan : plans)
+    rivals.push_back(SlotsFor(known.prepared->variant->context, known.options, plan));
+  return rivals;
 }
 
 std::shared_ptr<const Variants::KnownPlan> Variants::FindPlan(size_t hash) {
@@ -84,7 +97,7 @@ std::shared_ptr<Variants::Wish> Variants::WishFor(const driver::Device& device, 
   if (!plan.shortfall) return nullptr;
   const std::lock_guard lock(mutex_);
   if (wishes_.size() == kMaxWishes) wishes_.clear();
-  std::shared_ptr<Wish>& wish = wishes_[{&device, options.fast_math, plan.shortfall->best.schedule}];
+  std::shared_ptr<Wish>& wish = wishes_[{&device, options.fast_math, plan.shortfall->best.Key()}];
   if (!wish) wish = std::make_shared<Wish>();
   return wish->is_settled ? nullptr : wish;
 }
@@ -101,11 +114,11 @@ void Variants::CountLoss(const std::shared_ptr<Wish>& wish, const Prepared& inst
   const double total = wish->lost_seconds += lost;
   if (total < kLossToBuild * shortfall.build_seconds || wish->is_granted.exchange(true)) return;
 
-  const auto upgrade = [wish, options, program = program_, cache = cache_, plan = shortfall.best,
-                        best = SlotFor(instead.variant->context, options, shortfall.best.schedule)] {
+  const auto upgrade = [wish, options, program = program_, cache = cache_,
+                        best = SlotsFor(instead.variant->context, options, shortfall.best)] {
     const Traced building(Activity::kBuild);
     Outcome unheard;
-    if (best->Build(*program, plan, options, cache, unheard)) program->Adopt(plan);
+    if (best.Build(*program, options, cache, unheard)) program->Adopt(best.plan);
     building.End(static_cast<int64_t>(unheard.builds));
     wish->is_settled = true;
   };
@@ -118,7 +131,11 @@ void Variants::Reject(const Prepared& prepared, const Diagnostics& reasons) {
     prepared.variant->failure = reasons;
   }
   const std::lock_guard lock(mutex_);
-  std::erase_if(plans_, [&](const auto& each) { return each.second->prepared->variant == prepared.variant; });
+  std::erase_if(plans_, [&](const auto& each) {
+    const KnownPlan& known = *each.second;
+    return known.prepared->variant == prepared.variant ||
+           (known.tuner && known.tuner->Uses(*prepared.variant));
+  });
 }
 
 Result<Prepared> Variants::PlanAndBuild(const driver::Device& device, LaunchFacts facts,
@@ -139,14 +156,15 @@ Result<Prepared> Variants::PlanAndBuild(const driver::Device& device, LaunchFact
     const size_t builds_before = outcome.builds;
     Result<Prepared> prepared = BuildOnce(device, *plan, options, outcome);
     if (prepared) {
-      const size_t allowed = prepared->variant->kernel->limits.max_group_size;
-      if (GroupSize(*plan) <= allowed) return prepared;
+      const Prepared* oversized = prepared->FindOversized();
+      if (oversized == nullptr) return prepared;
+      const size_t allowed = oversized->variant->kernel->limits.max_group_size;
       if (allowed > 0 && allowed < facts.group_limit) {
         facts.group_limit = static_cast<uint32_t>(allowed);
-        why_limited = prepared->variant->LimitOfStack();
+        why_limited = oversized->variant->LimitOfStack();
         continue;
       }
-      prepared = GroupRejected(*prepared, device);
+      prepared = GroupRejected(*oversized, device);
     }
     if (!plan->is_tuned || options == options.Plain()) return prepared;
     if (outcome.builds > builds_before)
@@ -164,9 +182,17 @@ Result<Prepared> Variants::BuildOnce(const driver::Device& device, const LaunchP
   } catch (const cl::Error& error) {
     return DescribeError(error, Stage::kBuild, device);
   }
-  Prepared prepared{plan, SlotFor(context, options, plan.schedule)};
-  const Result<> built = prepared.variant->Build(*program_, plan, options, cache_, outcome);
+  Prepared prepared = SlotsFor(context, options, plan);
+  const Result<> built = prepared.Build(*program_, options, cache_, outcome);
   if (!built) return built.errors();
+  return prepared;
+}
+
+Prepared Variants::SlotsFor(const std::shared_ptr<DeviceContext>& context, const Options& options,
+                            const LaunchPlan& plan) {
+  Prepared prepared{plan, SlotFor(context, options, plan.schedule)};
+  for (const Producer& producer : plan.producers)
+    prepared.producers.push_back(SlotsFor(context, options, producer.plan));
   return prepared;
 }
 

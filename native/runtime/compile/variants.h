@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include "native/runtime/compile/tuner.h"
 #include "native/runtime/compile/variant.h"
 
 namespace kernlift::runtime {
@@ -27,6 +28,7 @@ class Variants {
   /// Plans the launch and builds its variant, each unless that has been done. A tuned variant that does not
   /// build gives way to the plain one. Adds times, and for a new build its source and remarks, to `outcome`.
   /// Once launches have lost enough time to a general variant, their best one is built in the background.
+  /// Those that take long are tuned.
   Result<std::shared_ptr<const Prepared>> Prepare(const driver::Device& device, const LaunchFacts& facts,
                                                   const Options& options, Outcome& outcome);
 
@@ -48,6 +50,7 @@ class Variants {
     Options options;
     std::shared_ptr<const Prepared> prepared;
     std::shared_ptr<Wish> wish;
+    std::shared_ptr<Tuner> tuner;
   };
   /// With whether math is fast, and the plan's schedule.
   using VariantKey = std::tuple<const driver::Device*, bool, std::string>;
@@ -64,6 +67,10 @@ class Variants {
                                 Outcome& outcome);
   Result<Prepared> BuildOnce(const driver::Device& device, const LaunchPlan& plan, const Options& options,
                              Outcome& outcome);
+  /// The plan with the places of its variants, which may not be built yet.
+  Prepared SlotsFor(const std::shared_ptr<DeviceContext>& context, const Options& options,
+                    const LaunchPlan& plan);
+  std::vector<Prepared> RivalsOf(const KnownPlan& known);
   std::shared_ptr<Variant> SlotFor(const std::shared_ptr<DeviceContext>& context, const Options& options,
                                    const std::string& key);
   void CountLoss(const std::shared_ptr<Wish>& wish, const Prepared& instead, int32_t passes,

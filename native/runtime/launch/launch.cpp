@@ -77,6 +77,8 @@ class Launcher {
   void ChooseSlices() {
     if (!MayNeedSlices(executable_.program(), device_.target, request_)) return;
     Room room = RoomFor(device_.target, request_);
+    // How a sum is reordered follows from the number of items, which may not rest on where the arrays are.
+    room.may_overlap &= !executable_.program().Effective(request_.options).reorder;
     room.may_overlap &= request_.mode != QueueMode::kShared || !device_.has_unified_memory;
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
   }

@@ -1,5 +1,6 @@
 #include "native/runtime/launch/submission.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "native/driver/signal_guard.h"
@@ -30,7 +31,10 @@ Submission::Submission(const Binding& binding, const Prepared& prepared, const s
       prepared_(prepared),
       variant_(*prepared.variant),
       scalars_(scalars),
-      contention_(contention) {}
+      contention_(contention) {
+  for (const Prepared& producer : prepared.producers)
+    producers_.emplace_back(binding, producer, scalars, contention);
+}
 
 void Submission::Open(Queue& queue) {
   const auto record_for = [&](Kind kind) -> PooledBuffer {
@@ -43,25 +47,65 @@ void Submission::Open(Queue& queue) {
 
 void Submission::Open(Queue& queue, PooledBuffer own_record, PooledBuffer earlier_record) {
   record_buffers_ = {std::move(own_record), std::move(earlier_record)};
+  for (Submission& producer : producers_) producer.Open(queue);
   if (!variant_.source.Takes(Kind::kScalars)) return;
   std::vector<uint64_t> values = scalars_;
   MemoryView view(values.data(), sizeof(uint64_t), values.size());
   spilled_scalars_ = UploadWhole(view, "scalars", *variant_.context, queue);
 }
 
+void Submission::TakeOutputs(Queue& queue, size_t& next) {
+  auto planned = prepared_.plan.producers.begin();
+  for (Submission& producer : producers_) {
+    producer.outputs_.clear();
+    for (const uint64_t bytes : planned++->output_bytes) {
+      if (next == queue.intermediates.size()) queue.intermediates.emplace_back();
+      PooledBuffer& buffer = queue.intermediates[next++];
+      if (!buffer || buffer->bytes < bytes)
+        buffer = variant_.context->pool().Acquire(bytes, Storage::kDevice);
+      producer.outputs_.push_back(buffer);
+    }
+    producer.TakeOutputs(queue, next);
+  }
+}
+
 void Submission::Enqueue(Queue& queue, Buffers buffers, Span passes, Queue::Order* order) {
-  start_ = last_progress_ = Clock::now();
+  if (prepared_.report_time) queue.Wait();
+  size_t outputs = 0;
+  TakeOutputs(queue, outputs);
+  start_ = Clock::now();
   passes_ = LengthOf(passes);
-  Count(Statistic::kLaunches, passes_);
-  if (pacer_.emplace(NewPacer()).ShouldCut()) {
-    for (int64_t pass = passes.begin; pass < passes.end; ++pass)
-      EnqueueInParts(queue, buffers, static_cast<int32_t>(pass), order);
-  } else {
-    EnqueueRange(queue, buffers, passes, WorkRange::Of(prepared_.plan), order);
+  EnqueuePasses(queue, buffers, passes, order);
+  if (prepared_.report_time) {
+    queue.Wait();
+    prepared_.report_time(Seconds(Clock::now() - start_) / passes_);
   }
   for (std::optional<DeviceFaultRecord>& record : records_) {
     if (record) record->Download(queue);
   }
+}
+
+void Submission::EnqueuePasses(Queue& queue, Buffers buffers, Span passes, Queue::Order* order) {
+  if (producers_.empty()) return EnqueueOwn(queue, buffers, passes, order);
+  last_progress_ = Clock::now();
+  pacer_.emplace(NewPacer());
+  for (int64_t pass = passes.begin; pass < passes.end; ++pass) {
+    std::vector<const PooledBuffer*> all(buffers.begin(), buffers.end());
+    for (Submission& producer : producers_) {
+      for (const PooledBuffer& output : producer.outputs_) all.push_back(&output);
+      producer.EnqueuePasses(queue, all, {pass, pass + 1}, nullptr);
+    }
+    EnqueueOwn(queue, all, {pass, pass + 1}, order);
+  }
+}
+
+void Submission::EnqueueOwn(Queue& queue, Buffers buffers, Span passes, Queue::Order* order) {
+  last_progress_ = Clock::now();
+  Count(Statistic::kLaunches, LengthOf(passes));
+  if (!pacer_.emplace(NewPacer()).ShouldCut())
+    return EnqueueRange(queue, buffers, passes, WorkRange::Of(prepared_.plan), order);
+  for (int64_t pass = passes.begin; pass < passes.end; ++pass)
+    EnqueueInParts(queue, buffers, static_cast<int32_t>(pass), order);
 }
 
 void Submission::EnqueueInParts(Queue& queue, Buffers buffers, int32_t pass, Queue::Order* order) {
@@ -97,15 +141,37 @@ std::optional<FaultRecord> Submission::Close(Queue& queue) {
   const bool has_run = prepared_.HasRun();
   // A CPU's driver compiles during the first launch of each size.
   if (has_run || pacer_->IsCut() || !variant_.context->device().target.architecture.is_host)
-    variant_.speed->Note(prepared_.plan.effort.steps * static_cast<double>(passes_), Clock::now() - start_);
+    NoteSpeed(passes_, Clock::now() - start_);
   if (!has_run && !pacer_->IsCut()) prepared_.NoteRun();
   std::optional<FaultRecord> found = fault();
   for (size_t i = 0; !found && i < record_count_; ++i) records_.at(i)->Recycle(queue);
   return found;
 }
 
+// The kernels of one launch are not timed apart, so each is taken to need all of its time.
+void Submission::NoteSpeed(int64_t passes, Seconds time) const {
+  variant_.speed->Note(prepared_.plan.effort.steps * static_cast<double>(passes), time);
+  for (const Submission& producer : producers_) producer.NoteSpeed(passes, time);
+}
+
+bool Submission::has_started() const {
+  return has_started_ || std::ranges::any_of(producers_, &Submission::has_started);
+}
+
+Seconds Submission::RunningTime() const {
+  Seconds time = Clock::now() - last_progress_;
+  for (const Submission& producer : producers_) {
+    if (producer.has_started()) time = std::min(time, producer.RunningTime());
+  }
+  return time;
+}
+
 void Submission::NoteReset() const {
-  if (RunningTime() >= kWatchdogTime) variant_.speed->NoteReset(prepared_.plan, pacer_->IsSmallest());
+  if (RunningTime() < kWatchdogTime) return;
+  variant_.speed->NoteReset(prepared_.plan, producers_.empty() && pacer_->IsSmallest());
+  for (const Submission& producer : producers_) {
+    if (producer.has_started()) producer.NoteReset();
+  }
 }
 
 std::optional<FaultRecord> Submission::fault() const {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
+#include <list>
 #include <optional>
 #include <span>
 #include <vector>
@@ -13,8 +15,8 @@
 
 namespace kernlift::runtime {
 
-/// Passes of one prepared variant on one queue: its arguments and its fault. It must stay where it is until
-/// that queue has finished or been abandoned. Throws `cl::Error`.
+/// Passes of one prepared variant, and of its producers, on one queue: its arguments and its fault. It must
+/// stay where it is until that queue has finished or been abandoned. Throws `cl::Error`.
 class Submission {
  public:
   /// The device's side of each of the program's buffers.
@@ -40,14 +42,16 @@ class Submission {
   /// Keeps the variant from doing again what has just made the device reset.
   void NoteReset() const;
 
-  bool has_started() const { return has_started_; }
+  bool has_started() const;
   std::chrono::steady_clock::time_point start() const { return start_; }
   /// Since the device was last seen to have finished something.
-  Seconds RunningTime() const { return Clock::now() - last_progress_; }
+  Seconds RunningTime() const;
   /// False where only the host can keep the pass after a fault from running.
   bool CanQueuePasses() const { return !record_buffers_[0] || record_buffers_[1]; }
   /// Whether a pass is to be cut into parts.
-  bool WillCut() const { return NewPacer().ShouldCut(); }
+  bool WillCut() const {
+    return NewPacer().ShouldCut() || std::ranges::any_of(producers_, &Submission::WillCut);
+  }
   /// As far as the queue has delivered it.
   std::optional<FaultRecord> fault() const;
 
@@ -57,6 +61,11 @@ class Submission {
   Pacer NewPacer() const {
     return {prepared_.plan, variant_.context->device().target, *variant_.speed, contention_};
   }
+  /// Takes the buffers for its producers' outputs, from the queue's `next` on.
+  void TakeOutputs(Queue& queue, size_t& next);
+  void EnqueuePasses(Queue& queue, Buffers buffers, Span passes, Queue::Order* order);
+  void EnqueueOwn(Queue& queue, Buffers buffers, Span passes, Queue::Order* order);
+  void NoteSpeed(int64_t passes, Seconds time) const;
   void EnqueueInParts(Queue& queue, Buffers buffers, int32_t pass, Queue::Order* order);
   void EnqueueRange(Queue& queue, Buffers buffers, Span passes, const WorkRange& range, Queue::Order* order);
   void SetArgument(cl_uint position, Buffers buffers, int32_t pass, const WorkRange& range, Queue& queue);
@@ -68,6 +77,8 @@ class Submission {
   Contention contention_;
   std::optional<Pacer> pacer_;
   PooledBuffer spilled_scalars_;
+  std::list<Submission> producers_;
+  std::vector<PooledBuffer> outputs_;  ///< Of a producer.
   /// With two, passes take turns, and each looks at the other's.
   std::array<std::optional<DeviceFaultRecord>, 2> records_;
   size_t record_count_ = 0;

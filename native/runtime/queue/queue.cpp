@@ -144,6 +144,7 @@ void Queue::Wait() {
   CheckPasses();
   has_commands_ = false;
   in_use_.clear();
+  intermediates.clear();
 }
 
 void Queue::Finish() {

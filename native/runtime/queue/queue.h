@@ -85,6 +85,9 @@ class Queue {
 
   /// Zeroed fault records that earlier launches left unclaimed.
   std::vector<PooledBuffer> clear_fault_records;
+  /// The buffers through which the kernels of one launch hand values on. Since commands run in order, the
+  /// launches that are queued together can all use the same. `Wait` lets go of them.
+  std::vector<PooledBuffer> intermediates;
 
  private:
   struct Slot {

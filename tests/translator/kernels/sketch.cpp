@@ -31,7 +31,9 @@ Sketch::Sketch(const std::vector<int32_t>& range) {
   AtLine(1);
 }
 
-void Sketch::AtLine(int line) { code_.SetLocation(module_.locations.Add({{"K", "run", "K.java", line}})); }
+void Sketch::AtLine(int line, const std::string& class_name) {
+  code_.SetLocation(module_.locations.Add({{class_name, "run", "K.java", line}}));
+}
 
 ir::MemoryId Sketch::Array(const std::string& name, Primitive element, int64_t length, ir::Space space) {
   const ir::MemoryId array =

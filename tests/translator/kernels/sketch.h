@@ -76,7 +76,7 @@ class Sketch {
   ir::ValueId ValueOf(Expr value, ir::Type type = ir::kI32);
   ir::Type TypeOf(Expr value) const { return value.sketch == nullptr ? ir::kI32 : code_.TypeOf(value.id); }
   schedule::Writer& code() { return code_; }
-  void AtLine(int line);
+  void AtLine(int line, const std::string& class_name = "K");
   /// Ends the kernel, and gives it optimised unless it is wanted `as_written`.
   ir::Module Finish(bool as_written = false);
 

@@ -77,12 +77,14 @@ ir::Module Trial::Apply(const LaunchPlan& plan) const {
 }
 
 Effects Trial::Run(const LaunchPlan& plan, const Target& device) const {
-  ir::RequireValid(Apply(plan), "the schedule");
-  EXPECT_EQ(schedule::ParseSchedule(plan.schedule).ToString(), plan.schedule);
   Rig rig(program_, facts, ints);
   Target able = device;
   able.has_exact_divide_sqrt &= Rig::Limits().has_exact_divide_sqrt;
-  rig.Launch(plan, OrThrow(program_.Generate(plan, able, {})));
+  rig.Launch(plan, [&](const LaunchPlan& own) {
+    ir::RequireValid(Apply(own), "the schedule");
+    EXPECT_EQ(schedule::ParseSchedule(own.schedule).ToString(), own.schedule);
+    return OrThrow(program_.Generate(own, able, {}));
+  });
   return rig.Read();
 }
 
@@ -105,6 +107,16 @@ void ExpectSame(const Trial& trial, const std::vector<Target>& devices, const st
     EXPECT_EQ(actual.fault, fault);
     EXPECT_TRUE(actual.buffers == expected.buffers) << choice.plan.schedule;
   }
+}
+
+Target EagerToRewrite(Target device) {
+  device.tuning.worth_tuning = 0;
+  device.tuning.nest = {
+      .fewest_launches = 0, .analyses = 40, .operations_per_value = 0, .share_of_work = 0.01};
+  device.tuning.split = {.lanes = 4, .fewest_trips = 2};
+  device.tuning.tile.fewest_trips = 2;
+  device.costs.machine.launch_microseconds = 0.01;
+  return device;
 }
 
 void ExpectSameInLanes(const Trial& trial, const std::string& fault) {

@@ -14,6 +14,9 @@ Target Cpu();
 /// With few compute units, small launches get the tiles of large ones.
 Target Gpu(uint32_t compute_units = 1);
 
+/// The device, with its loop nests rewritten however small they are.
+Target EagerToRewrite(Target device);
+
 /// Whether a plan's schedule has a step of that name; `text` is also to stand in that step's line.
 bool HasStep(const LaunchPlan& plan, const std::string& name, const std::string& text = "");
 

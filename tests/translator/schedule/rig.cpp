@@ -77,6 +77,46 @@ std::vector<uint8_t> Arbitrary(Primitive element, int64_t length, std::mt19937& 
 }  // namespace
 
 struct Rig::State {
+  struct Stage {
+    const LaunchPlan& plan;
+    std::vector<Parameter> parameters;
+    cl::Kernel& kernel;
+    std::vector<cl::Buffer> buffers;
+  };
+
+  void AddStages(const LaunchPlan& plan, std::vector<cl::Buffer> given, const Sources& source_of,
+                 std::vector<Stage>& stages) {
+    for (const Producer& producer : plan.producers) {
+      for (const uint64_t bytes : producer.output_bytes)
+        given.emplace_back(session.context, CL_MEM_READ_WRITE, bytes);
+      AddStages(producer.plan, given, source_of, stages);
+    }
+    const Source source = source_of(plan);
+    stages.push_back({plan, source.parameters, session.KernelOf(source), std::move(given)});
+  }
+
+  cl::Event Enqueue(const Stage& stage, int32_t pass) const {
+    const LaunchPlan& plan = stage.plan;
+    cl_uint position = 0;
+    const auto set = [&](const auto& value) { stage.kernel.setArg(position++, value); };
+    for (const auto& [kind, index] : stage.parameters) {
+      switch (kind) {
+        case Parameter::Kind::kBuffer: set(stage.buffers.at(index)); break;
+        case Parameter::Kind::kScalar: set(static_cast<int32_t>(facts.scalars.at(index))); break;
+        case Parameter::Kind::kWord: set(plan.words.at(index)); break;
+        case Parameter::Kind::kPass: set(pass); break;
+        case Parameter::Kind::kFault: set(fault); break;
+        case Parameter::Kind::kEarlierFault: set(no_fault); break;
+        case Parameter::Kind::kScalars: KL_UNREACHABLE();
+      }
+    }
+    cl::Event event;
+    session.queue.enqueueNDRangeKernel(stage.kernel, cl::NullRange,
+                                       {plan.global[0], plan.global[1], plan.global[2]},
+                                       {plan.local[0], plan.local[1], plan.local[2]}, nullptr, &event);
+    return event;
+  }
+
   bool IsWritten(size_t buffer) const {
     return program.survey()->is_written[static_cast<ir::MemoryId>(buffer)];
   }
@@ -125,28 +165,13 @@ Target Rig::Limits() {
 
 void Rig::Build(const Source& source) { TheSession().KernelOf(source); }
 
-double Rig::Launch(const LaunchPlan& plan, const Source& source) {
+double Rig::Launch(const LaunchPlan& plan, const Sources& source_of) {
   const LaunchFacts& facts = state_->facts;
-  cl::Kernel& kernel = state_->session.KernelOf(source);
-  std::vector<cl::Event> events(facts.passes);
+  std::vector<State::Stage> stages;
+  state_->AddStages(plan, state_->buffers, source_of, stages);
+  std::vector<cl::Event> events;
   for (int32_t pass = 0; pass < facts.passes; ++pass) {
-    cl_uint position = 0;
-    for (const auto& [kind, index] : source.parameters) {
-      switch (kind) {
-        case Parameter::Kind::kBuffer: kernel.setArg(position++, state_->buffers.at(index)); break;
-        case Parameter::Kind::kScalar:
-          kernel.setArg(position++, static_cast<int32_t>(facts.scalars.at(index)));
-          break;
-        case Parameter::Kind::kWord: kernel.setArg(position++, plan.words.at(index)); break;
-        case Parameter::Kind::kPass: kernel.setArg(position++, pass); break;
-        case Parameter::Kind::kFault: kernel.setArg(position++, state_->fault); break;
-        case Parameter::Kind::kEarlierFault: kernel.setArg(position++, state_->no_fault); break;
-        case Parameter::Kind::kScalars: KL_UNREACHABLE();
-      }
-    }
-    state_->session.queue.enqueueNDRangeKernel(
-        kernel, cl::NullRange, {plan.global[0], plan.global[1], plan.global[2]},
-        {plan.local[0], plan.local[1], plan.local[2]}, nullptr, &events[pass]);
+    for (const State::Stage& stage : stages) events.push_back(state_->Enqueue(stage, pass));
   }
   state_->session.queue.finish();
   const cl_ulong nanoseconds = events.back().getProfilingInfo<CL_PROFILING_COMMAND_END>() -

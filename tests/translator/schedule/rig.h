@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -22,6 +23,9 @@ struct Effects {
 /// same arbitrary numbers each time, but for those in `ints`. Throws whatever goes wrong.
 class Rig {
  public:
+  /// Gives the source of a plan, or of a producer's.
+  using Sources = std::function<Source(const LaunchPlan&)>;
+
   /// It points to the program and the facts.
   Rig(const Program& program, const LaunchFacts& facts, const Ints& ints = {});
   ~Rig();
@@ -32,7 +36,7 @@ class Rig {
   static void Build(const Source& source);
 
   /// Runs all passes, and gives the microseconds of an average one.
-  double Launch(const LaunchPlan& plan, const Source& source);
+  double Launch(const LaunchPlan& plan, const Sources& source_of);
   Effects Read() const;
   /// Gives the buffers that the kernel may write their first contents again.
   void Reset();

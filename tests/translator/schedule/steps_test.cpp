@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "tests/translator/kernels/nests.h"
 #include "tests/translator/kernels/sketch.h"
 #include "tests/translator/schedule/harness.h"
 #include "tests/translator/testing/golden.h"
@@ -96,20 +97,6 @@ Problem Chase() {
   });
 }
 
-Problem RowOfAProduct() {
-  constexpr int32_t kSide = 64;
-  Sketch k({kSide});
-  const auto in = k.Array("in", Primitive::kInt, int64_t{kSide} * kSide);
-  const auto out = k.Array("out", Primitive::kInt, int64_t{kSide} * kSide);
-  k.Repeat({.end = kSide}, [&](Expr column) {
-    const Exprs sum = k.For({.end = kSide}, {0}, [&](Expr t, const Exprs& state) {
-      return Exprs{state[0] + (k.Load(in, (k.Id() * kSide) + t) * k.Load(in, (t * kSide) + column))};
-    });
-    k.Store(out, (k.Id() * kSide) + column, sum[0]);
-  });
-  return {k.Finish(), k.facts};
-}
-
 struct Sample {
   std::string file;
   std::string step;
@@ -137,7 +124,14 @@ std::vector<Sample> Samples() {
       {"vectorise", "vectorise", Saxpy(kItems), Cpu()},
       {"coarsen", "coarsen", Saxpy(1 << 26), gpu},
       {"row-vectors", "row-vectors", Hash(128, 128, 1), gpu},
-      {"unnest", "unnest", RowOfAProduct(), gpu, "tile of 8 x 8 work items with 1 x 1"},
+      {"balance-terms", "balance", NeighbourSums(1000, 9000), gpu},
+      {"balance-iterations", "balance", NeighbourVisits(1000, 9000), gpu},
+      {"split", "split", RowStatistics(2, 1 << 20, Primitive::kInt), gpu},
+      {"flatten", "flatten", BlockedProduct(256, 8, 32, true), Cpu()},
+      {"fuse", "fuse", GatedProduct(256, 256, 256), Cpu()},
+      {"distribute", "distribute", NearestRow(256, 256), Cpu()},
+      {"promote", "promote", RowSumInMemory(2, 1 << 20), gpu},
+      {"unnest", "unnest", RowByRowProduct(256), Cpu()},
       {"hoist", "hoist", Chase(), gpu},
       {"map", "map", Saxpy(1001), gpu, "plain"},
       {"reverse-odd-passes", "reverse-odd-passes", Diffusion(203, 3), Gpu()},
@@ -163,6 +157,14 @@ std::optional<schedule::Choice> ShortestWith(const Sample& sample, const Trial& 
   return shortest;
 }
 
+// A rewritten nest is shown as it is before any other step.
+std::string ResultOf(const schedule::Choice& choice, const Trial& trial) {
+  if (!choice.chosen().schedule.Has(schedule::Level::kNest)) return ir::Print(trial.Apply(choice.plan));
+  std::string text;
+  for (const schedule::Choice& producer : choice.producers) text += ResultOf(producer, trial) + "\n";
+  return text + ir::Print(choice.chosen().launch->survey.module);
+}
+
 TEST(Golden, Steps) {
   for (const Sample& sample : Samples()) {
     const Trial trial = sample.problem;
@@ -171,8 +173,8 @@ TEST(Golden, Steps) {
       ADD_FAILURE() << "nothing is offered for " << sample.file << ":\n" << trial.Explain(sample.target);
       continue;
     }
-    ExpectGolden("--- kernel\n" + ir::Print(sample.problem.module) + "--- schedule\n" +
-                     choice->plan.schedule + "--- result\n" + ir::Print(trial.Apply(choice->plan)),
+    ExpectGolden("--- kernel\n" + ir::Print(sample.problem.module) + "--- schedule\n" + choice->plan.Key() +
+                     "--- result\n" + ResultOf(*choice, trial),
                  KERNLIFT_TESTS_DIR "/translator/schedule/golden/" + sample.file + ".txt");
   }
 }

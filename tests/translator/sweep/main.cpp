@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <iostream>
+#include <random>
 
 #include "tests/translator/kernels/problems.h"
 #include "tests/translator/schedule/rig.h"
@@ -117,7 +118,7 @@ const Source& SourceOf(const Program& program, const LaunchPlan& plan) {
   return entry->second;
 }
 
-double Fastest(Rig& rig, const LaunchPlan& plan, const Source& source) {
+double Fastest(Rig& rig, const LaunchPlan& plan, const Rig::Sources& source) {
   constexpr int kMostRuns = 7;
   constexpr double kEnoughMicroseconds = 3000;
   double fastest = INFINITY;
@@ -137,7 +138,7 @@ double Measure(const std::string& name, const Problem& problem) {
   double best = INFINITY;
   double chosen = 0;
   for (const Entrant& entrant : EntrantsOf(program, problem.facts)) {
-    const Source& source = SourceOf(program, entrant.plan);
+    const auto source = [&](const LaunchPlan& plan) { return SourceOf(program, plan); };
     if (compares) {
       rig.Reset();
       rig.Launch(entrant.plan, source);
@@ -169,6 +170,47 @@ void MeasureAll(const std::string& wanted) {
       losses.size(), losses[losses.size() / 2], losses[losses.size() * 9 / 10], losses.back());
 }
 
+// A device whose vectors, memory and launches are taken to be up to eight times faster or slower than they
+// are.
+Target Misjudged(Target target, uint32_t seed) {
+  std::mt19937 random(seed);
+  Costs& costs = target.costs;
+  for (double* figure :
+       {&costs.prices.arithmetic.lane, &costs.prices.access.lane, &costs.prices.gather.lane,
+        &costs.packed_tiles.turn_cycles, &costs.packed_tiles.item_cycles, &costs.items.line_cycles,
+        &costs.unit.slots_per_cycle, &costs.unit.accesses_per_cycle, &costs.unit.memory_wait_cycles,
+        &costs.unit.cache_wait_cycles, &costs.unit.registers, &costs.machine.memory_bytes_per_cycle}) {
+    *figure *= std::exp2(static_cast<double>(random() % 7) - 3);
+  }
+  return target;
+}
+
+// Times what a cost model with wrong figures chooses, and the fastest of that plan and its rivals.
+void MeasureRecovery(const std::string& wanted) {
+  constexpr uint32_t kModels = 8;
+  std::cout << "problem\tmodel\tright model us\twrong model us\ttuned us\n";
+  for (const auto& [name, problem] : AllProblems()) {
+    if (name.find(wanted) == std::string::npos) continue;
+    const Program program({}, problem.module);
+    Rig rig(program, problem.facts);
+    const auto source = [&](const LaunchPlan& plan) { return SourceOf(program, plan); };
+    const auto time = [&](const LaunchPlan& plan) {
+      rig.Launch(plan, source);
+      return Fastest(rig, plan, source);
+    };
+    const double right = time(*program.Preview(problem.facts, Rig::Limits(), {}));
+    for (uint32_t model = 0; model < kModels; ++model) {
+      const Target target = Misjudged(Rig::Limits(), model);
+      const LaunchPlan plan = *program.Preview(problem.facts, target, {});
+      const double wrong = time(plan);
+      double tuned = wrong;
+      for (const LaunchPlan& rival : program.RivalsOf(plan, problem.facts, target, {}))
+        tuned = std::min(tuned, time(rival));
+      std::cout << Format("{}\t{}\t{:.1f}\t{:.1f}\t{:.1f}\n", name, model, right, wrong, tuned) << std::flush;
+    }
+  }
+}
+
 void BuildShare(size_t part, size_t parts) {
   for (const auto& [name, problem] : AllProblems()) {
     const Program program({}, problem.module);
@@ -186,6 +228,8 @@ int main(int count, char** arguments) try {
   const std::vector<std::string> words(arguments + 1, arguments + count);
   if (words.size() == 3 && words[0] == "--build") {
     kernlift::testing::BuildShare(std::stoul(words[1]), std::max(1UL, std::stoul(words[2])));
+  } else if (!words.empty() && words[0] == "--wrong-costs") {
+    kernlift::testing::MeasureRecovery(words.size() > 1 ? words[1] : "");
   } else {
     kernlift::testing::MeasureAll(words.empty() ? "" : words[0]);
   }

@@ -13,7 +13,7 @@
 namespace kernlift::schedule {
 namespace {
 
-std::vector<int32_t> CommonWords(const LaunchFacts& facts) {
+std::vector<int32_t> CommonWords(const LaunchFacts& facts, size_t added_sizes) {
   std::vector<int32_t> words(word::Length(0));
   for (size_t d = 0; d < 3; ++d) {
     words[word::GlobalSize(d)] = facts.global.at(d);
@@ -23,6 +23,8 @@ std::vector<int32_t> CommonWords(const LaunchFacts& facts) {
   for (const int64_t length : facts.buffer_lengths) {
     words.push_back(static_cast<int32_t>(std::min<int64_t>(length, INT32_MAX)));
   }
+  for (size_t i = facts.scalars.size() - added_sizes; i < facts.scalars.size(); ++i)
+    words.push_back(static_cast<int32_t>(facts.scalars[i]));
   return words;
 }
 
@@ -48,7 +50,7 @@ LaunchAnalysis::LaunchAnalysis(std::shared_ptr<const analysis::Survey> kernel, R
       survey(*survey_owner),
       ranges(analysis::FindRanges(survey, facts)),
       proven(options.prove_checks ? ranges.proven : std::vector<bool>(ranges.proven.size())),
-      words(CommonWords(facts)),
+      words(CommonWords(facts, added_sizes)),
       obstacle(FindObstacle()),
       memory_bytes(CountBytes()),
       buffers(analysis::FindFootprint(survey, ranges, facts.buffer_lengths)) {}
@@ -86,6 +88,8 @@ std::string LaunchAnalysis::FindObstacle() const {
 std::string LaunchAnalysis::ObstacleToCopying() const {
   if (survey.call_order.size() > 1) return "the kernel is too large to become one function";
   if (!survey.kernel().cfg.IsReducible()) return "the kernel has a loop with several entries";
+  // Part of a launch that was worth rewriting may have few operations, and yet take long over them.
+  if (added_sizes > 0) return "";
   return Work(survey, ranges) * Items() < target.tuning.worth_tuning ? "the launch is too small to gain" : "";
 }
 

@@ -17,6 +17,8 @@ struct Request {
   Options options;
   /// A schedule may hold for one length of a short loop only.
   bool may_fix_sizes = true;
+  /// So many of the last scalars are sizes that rewrites of the loop nest have added. They become words.
+  size_t added_sizes = 0;
 };
 
 /// What the analyses say of one request. Every transformation starts from it, and none changes it.

@@ -31,7 +31,7 @@ inline constexpr size_t kTrips = kLastId + 1;
 inline constexpr size_t kZero = kTrips + 1;
 /// See `LaunchPlan::first_group_word`.
 constexpr size_t FirstGroup(size_t dimension) { return kZero + 1 + dimension; }
-/// The words of `Affine`s follow the last buffer's.
+/// The last buffer's is followed by the sizes of `Request::added_sizes`, and then by the words of `Affine`s.
 constexpr size_t Length(size_t buffer) { return FirstGroup(3) + buffer; }
 
 }  // namespace word

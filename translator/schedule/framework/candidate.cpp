@@ -29,6 +29,11 @@ Candidate::Candidate(std::shared_ptr<const LaunchAnalysis> analysed) : words(ana
   is_rearranged = false;
 }
 
+void Candidate::Prepend(const std::shared_ptr<const Step>& step) {
+  schedule.Prepend(step);
+  for (Candidate& producer : producers) producer.Prepend(step);
+}
+
 void Candidate::Label(std::string label, ir::LoopId loop) {
   labels_.emplace_back(std::move(label), loop);
   is_tuned = true;

@@ -37,6 +37,8 @@ struct Candidate : LoopNest {
     std::erase_if(labels_, [&](const auto& earlier) { return earlier.second == loop; });
     Label(std::move(label), loop);
   }
+  /// Adds a step that has rewritten the loop nest, and so comes before all that it and its producers have.
+  void Prepend(const std::shared_ptr<const Step>& step);
   /// Names something that sets it apart from other candidates, and makes it a tuned one.
   void Label(std::string label, ir::LoopId loop = kNo<ir::LoopId>);
   /// Gives each item of this layout a work item, in groups that suit it.
@@ -44,7 +46,7 @@ struct Candidate : LoopNest {
   /// Keeps later transformations from extending it.
   void Close();
 
-  /// As "interchanged, unrolled". It differs for any two candidates of a launch.
+  /// As "interchanged, unrolled". It differs for any two candidates of one loop nest.
   std::string Name() const;
   /// The device's range, padded to whole groups.
   Sizes Global() const;
@@ -71,7 +73,18 @@ struct Candidate : LoopNest {
 
   /// What it asks of the device, where a transformation knows better than the model of single items.
   std::optional<Load> load;
-  Estimate estimate;
+  Estimate estimate;  ///< With its producers' times.
+  /// What it is compared by: about its estimate, with an allowance for what the model does not know.
+  double bid = 0;
+  double allowance = 1;
+
+  /// The candidates of the kernels that run before it. See `Producer`.
+  std::vector<Candidate> producers;
+  std::vector<uint64_t> output_bytes;  ///< If it is a producer itself.
+  /// What `explain` says of each step that has rewritten its loop nest, by the step's name.
+  std::vector<std::pair<std::string_view, std::string>> rewrites;
+  /// If it was found by a search of its own, that one's `Search::reasons`.
+  std::shared_ptr<const std::vector<std::string>> reasons;
 
  private:
   std::vector<std::pair<std::string, ir::LoopId>> labels_;

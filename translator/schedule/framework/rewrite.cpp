@@ -1,7 +1,9 @@
 #include "translator/schedule/framework/rewrite.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "translator/ir/walk.h"
 #include "translator/passes/simplify.h"
 #include "translator/schedule/codegen/items.h"
 #include "translator/schedule/codegen/opaque_math.h"
@@ -45,7 +47,23 @@ void OffsetGroupIds(ir::Function& function) {
 
 }  // namespace
 
-Rewrite::Rewrite(ir::Module source) : module(std::move(source)), foldable_math_(FindFoldableMath(module)) {}
+Rewrite::Rewrite(ir::Module source)
+    : module(std::move(source)),
+      given_scalars_(module.scalars.size()),
+      foldable_math_(FindFoldableMath(module)) {}
+
+void Rewrite::BindAddedSizes() {
+  const size_t first =
+      word::Length(std::ranges::count(module.memories, ir::Space::kGlobal, &ir::Memory::space));
+  for (ir::Function& function : module.functions) {
+    ir::ForEachInstruction(function, [&](ir::Instruction& instruction) {
+      if (instruction.op != Op::kScalar || instruction.As<size_t>() < given_scalars_) return;
+      instruction.op = Op::kWord;
+      instruction.immediate = static_cast<int64_t>(first + instruction.As<size_t>() - given_scalars_);
+    });
+  }
+  module.scalars.resize(given_scalars_);
+}
 
 ir::Function& Rewrite::Item() {
   return item_ ? *item_ : item_.emplace(module.functions[ir::kKernelFunction]);

@@ -27,6 +27,9 @@ class Rewrite {
   /// Gives each of the user's items a work item, unless a step has written the entry, and tidies up.
   ir::Module Finish() &&;
 
+  /// Has the sizes that earlier steps have added to the module's scalars read from their words.
+  void BindAddedSizes();
+
   ir::Module module;
   Mapping mapping;
   bool is_peeled = false;  ///< The copy is right only for the interior.
@@ -36,6 +39,7 @@ class Rewrite {
  private:
   ir::Function TakeTidyItem();
 
+  size_t given_scalars_;
   std::set<ir::LocationId> foldable_math_;
   std::optional<ir::Function> item_;
   bool has_entry_ = false;

@@ -13,7 +13,7 @@ namespace kernlift::schedule {
 
 /// What a step changes. A schedule applies its steps in this order, whatever order they were found in.
 enum class Level : uint8_t {
-  kNest,     ///< Which loops are the kernel's, and which are dimensions of its range.
+  kNest,     ///< Which loops the kernel has, and which are dimensions of its range or another kernel's.
   kKernel,   ///< The kernel as it was written.
   kMapping,  ///< How the device's work items stand for the user's. Every schedule has one such step.
   kItem,     ///< The code of one item.
@@ -60,6 +60,8 @@ class Schedule {
  public:
   /// Goes after the other steps of its level.
   void Add(std::shared_ptr<const Step> step);
+  /// Goes before all others.
+  void Prepend(std::shared_ptr<const Step> step) { steps_.insert(steps_.begin(), std::move(step)); }
   void Remove(const Step& step);
 
   const std::vector<std::shared_ptr<const Step>>& steps() const { return steps_; }

@@ -36,10 +36,17 @@ struct Transformation {
   std::string (*refine)(Candidate& chosen) = nullptr;
   /// Says what it does in the chosen candidate; empty if it has no part there.
   std::string (*describe)(const Candidate& chosen) = nullptr;
+  /// Its offer makes other kernels of this one, and explores them. It comes after all other offers, even if
+  /// one has been imposed, and only if the best of them leaves time to gain.
+  bool rewrites_nest = false;
 };
 
 template <typename Data>
 inline constexpr Transformation::Syntax kSyntaxOf{Data::kName, StepOf<Data>::Parse};
+
+/// The candidates' positions, from the lowest bid on. Among equals, the one with the fewest steps comes
+/// first.
+std::vector<size_t> Ranking(const std::vector<Candidate>& candidates);
 
 /// The candidates for one launch, while the transformations extend them in turn.
 class Search {
@@ -57,19 +64,25 @@ class Search {
 
   /// Drops all others. It is for a candidate that the cost model cannot weigh.
   void Impose(Candidate candidate);
-  /// The candidates that the transformations before the current one find for another form of the kernel.
-  std::vector<Candidate> Explore(std::shared_ptr<const LaunchAnalysis> other) const;
+  /// The analysis of a rewritten kernel. Null if the device cannot run it, or too many have been analysed.
+  std::shared_ptr<const LaunchAnalysis> Analyse(ir::Module module, Request request);
+  /// The best few candidates, cheapest first, that the transformations up to the current one find for it.
+  std::vector<Candidate> Explore(std::shared_ptr<const LaunchAnalysis> rewritten) const;
 
-  /// The plain one is first. When the search has ended, no two are alike.
+  /// The plain one, or the imposed one, is first.
   std::vector<Candidate> candidates;
   /// What each transformation's offer has given.
   std::vector<std::string> reasons;
   bool is_imposed = false;
 
  private:
+  Search(std::shared_ptr<const LaunchAnalysis> launch, Pipeline pipeline, std::shared_ptr<size_t> analyses);
   void Estimate();
+  bool MayGainFromRewriting() const;
 
   Pipeline pipeline_;
+  std::shared_ptr<size_t> analyses_;  ///< Of rewritten kernels, in this search and all that it has started.
+  double plain_microseconds_ = 0;     ///< It stands for the estimate of an imposed candidate.
 };
 
 }  // namespace kernlift::schedule

@@ -21,6 +21,7 @@ struct MapStep {
     rewrite.mapping = {axes, axis_values, is_padded, tests_groups, rewrite.mapping.alternates};
     for (const ir::FunctionId id : rewrite.module.functions.ids())
       BindItem(id, rewrite.mapping, rewrite.module);
+    rewrite.BindAddedSizes();
     rewrite.module.form = ir::Form::kScheduled;
   }
 

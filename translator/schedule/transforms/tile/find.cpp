@@ -6,6 +6,7 @@
 #include "translator/schedule/base/loop_shape.h"
 #include "translator/schedule/transforms/tile/iteration.h"
 #include "translator/schedule/transforms/tile/ragged.h"
+#include "translator/schedule/transforms/tile/shares.h"
 #include "translator/support/format.h"
 
 namespace kernlift::schedule {
@@ -53,11 +54,11 @@ class Finder {
       tiled.iterations = {ToWords(iterations_->begin), ToWords(iterations_->end),
                           iterations_->begin.IsConstant()};
     }
-    if (std::string obstacle = FindCells(); !obstacle.empty()) return obstacle;
     for (const ir::BlockId id : kernel_.loops[loop_].blocks) {
       for (const ir::Instruction* check : survey_.ChecksIn(id, proven_))
         tiled.conditions.push_back(check->operands[0]);
     }
+    if (std::string obstacle = FindCells(); !obstacle.empty()) return obstacle;
     if (!tiled.conditions.empty() && !tiled.cells.empty()) return "a check remains in a loop that stores";
     FindOperands(has_warps);
     for (const ir::ValueId parameter : kernel_.function.blocks[tiled.header].parameters) {
@@ -218,6 +219,19 @@ class Finder {
     return matching;
   }
 
+  // Whether a load before the loop may find what the item has stored. It does if the item runs again after a
+  // failed check.
+  bool RereadsBeforeLoop(ir::MemoryId memory) const {
+    const auto comes_first = [&](const Site& load) {
+      return found_.tiled.conditions.empty() && kernel_.loops.Innermost(load.block) == kNo<ir::LoopId> &&
+             std::ranges::all_of(Among(earlier_, memory, Op::kStore), [&](const Site& store) {
+               return load.block == store.block ? load.instruction < store.instruction
+                                                : kernel_.cfg.Dominates(load.block, store.block);
+             });
+    };
+    return !std::ranges::all_of(Among(earlier_, memory, Op::kLoad), comes_first);
+  }
+
   // The loop runs ahead of all the item's stores, so it may depend on none but those to a cell.
   std::string FindCells() {
     for (const ir::MemoryId memory : survey_.module.memories.ids()) {
@@ -229,8 +243,7 @@ class Finder {
       if (!uses.empty() && survey_.module.memories[memory].space != ir::Space::kGlobal) {
         return Format("the loop uses the work item's own array {}", name);
       }
-      if (!earlier_stores.empty() &&
-          (!Among(earlier_, memory, Op::kLoad).empty() || (stores.empty() && !uses.empty()))) {
+      if (!earlier_stores.empty() && (RereadsBeforeLoop(memory) || (stores.empty() && !uses.empty()))) {
         return Format("the kernel writes {} before the loop and reads it again", name);
       }
       if (!stores.empty() && !AddCell(memory, uses, earlier_stores)) {
@@ -330,6 +343,7 @@ class Finder {
       demand.slopes.at(axis) = static_cast<double>(Magnitude(iterations_->begin.CoefficientOf(Axis(axis))) +
                                                    Magnitude(iterations_->end.CoefficientOf(Axis(axis))));
     }
+    if (found_.tiled.is_guarded) demand.entering_share = EnteringShare(launch_, found_.tiled.header);
     PriceCode(body);
   }
 
@@ -342,8 +356,10 @@ class Finder {
     // An item that has no part in an iteration keeps its state.
     if (iterations_) demand.step = costs.prices.arithmetic;
     for (const ir::Instruction* instruction : body.varying) {
-      demand.step +=
-          instruction->op == Op::kLoad ? costs.prices.gather : PriceOf(*instruction, kernel_, ranges_, costs);
+      const bool is_load = instruction->op == Op::kLoad;
+      const double share = PeriodicShare(kernel_, kernel_.definitions[instruction->result()].block);
+      demand.step += (is_load ? costs.prices.gather : PriceOf(*instruction, kernel_, ranges_, costs)) * share;
+      demand.direct_loads -= is_load ? 1 - share : 0;
     }
     for (const ir::BlockId id : kernel_.cfg.order()) {
       for (const ir::Instruction& instruction : kernel_.function.blocks[id].instructions) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <string>
 #include <variant>
 
@@ -25,15 +27,21 @@ struct Demand {
   int64_t Blocks(const std::array<uint32_t, 2>& cover) const {
     return (extents[0] + cover[0] - 1) / cover[0] * ((extents[1] + cover[1] - 1) / cover[1]) * layers;
   }
+  /// Those of them that run the loop. The edge of a triangle passes through some whose other items do not.
+  double BusyBlocks(const std::array<uint32_t, 2>& cover) const {
+    const auto all = static_cast<double>(Blocks(cover));
+    return std::min(all, all * entering_share + std::sqrt(all) / 2);
+  }
   /// The iterations that a block runs: all that any of its items has.
   double TripsOfBlock(const std::array<uint32_t, 2>& cover) const {
     return trips + (slopes[0] * (cover[0] - 1) + slopes[1] * (cover[1] - 1)) / 2;
   }
 
   std::array<int64_t, 2> extents{1, 1};
-  int64_t layers = 1;     ///< The product of the other axes' extents.
-  double trips = 0;       ///< Of an average item.
-  double most_trips = 0;  ///< Of the longest, if they differ.
+  int64_t layers = 1;         ///< The product of the other axes' extents.
+  double entering_share = 1;  ///< Of the items, those that come to the loop.
+  double trips = 0;           ///< Of an average item.
+  double most_trips = 0;      ///< Of the longest, if they differ.
   /// How far the two ends of an item's iterations move from one item to the next along each axis.
   std::array<double, 2> slopes{};
   std::vector<Stream> streams;

@@ -117,7 +117,7 @@ Load LoadOfPackedTile(const Tile& tile, const Pair& cover, const Demand& demand,
     iteration += stream.WidthIn(size) *
                  (stream.runs_along_loop == (stream.axis == 0) ? costs.turn_cycles : costs.copy_cycles);
   }
-  return {.groups = static_cast<double>(demand.Blocks(cover)),
+  return {.groups = demand.BusyBlocks(cover),
           .slots = demand.TripsOfBlock(cover) * iteration + items * (costs.item_cycles + demand.rest.scalar)};
 }
 
@@ -146,7 +146,7 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand, const Target& targ
       trips * (step_slots + costs.loop_slots / tile.unroll) + left_over * costs.loop_slots;
   const double staging_slots = stages * (fetched * costs.fetch_slots + costs.stage_slots);
   const double rest_slots = items * (costs.item_slots + demand.rest.slots);
-  const auto groups = static_cast<double>(demand.Blocks(tile.cover));
+  const double groups = demand.BusyBlocks(tile.cover);
   const double slot_cycles = SweepSlotCycles(groups * working_warps * items, demand, target);
 
   Load load{.groups = groups,

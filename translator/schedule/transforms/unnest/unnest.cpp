@@ -1,15 +1,20 @@
-// Unnesting. In a nest of two loops, one that holds all the kernel's stores and carries nothing but counters
-// becomes a dimension of the range, so that the other can be tiled. An example is the loop over columns in a
-// kernel that computes a whole row in each work item.
+// Unnesting. Loops that hold the kernel's stores and carry nothing but counters become one new dimension of
+// the range: each new item runs one iteration of each of them, and all the code around them. That is
+// distribution and interchange at once. It is right if the analysis finds the new items independent, since
+// each element then sees its accesses in their old order. Examples are the loop over columns in a kernel that
+// computes a whole row in each item, and the two loops over j of a product in the order i, k, j.
 
 #include <algorithm>
-#include <optional>
+#include <set>
 #include <utility>
 
+#include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
+#include "translator/passes/promote_cells.h"
+#include "translator/passes/simplify.h"
 #include "translator/schedule/base/loop_shape.h"
-#include "translator/schedule/base/writer.h"
-#include "translator/schedule/framework/transformation.h"
+#include "translator/schedule/nest/counted_loop.h"
+#include "translator/schedule/nest/rewritten.h"
 #include "translator/support/format.h"
 
 namespace kernlift::schedule {
@@ -19,199 +24,265 @@ using ir::BlockId;
 using ir::LoopId;
 using ir::Op;
 
-// The new work items are numbered in this dimension.
-constexpr int kNewDimension = 2;
-// A larger kernel gains little from tiled, and is dear to copy.
-constexpr size_t kMaxNestValues = 2000;
-
-bool HasStore(const ir::Block& block) {
-  return std::any_of(block.instructions.begin(), block.instructions.end(),
-                     [](const ir::Instruction& instruction) { return instruction.op == Op::kStore; });
-}
-
-bool IsPlainKernel(const analysis::Survey& survey) {
-  if (survey.kernel().function.values.size() > kMaxNestValues || survey.call_order.size() > 1 ||
-      survey.observes_groups || survey.uses_atomics || !survey.kernel().cfg.IsReducible()) {
-    return false;
-  }
-  for (const ir::Block& block : survey.kernel().function.blocks) {
-    for (const ir::Instruction& instruction : block.instructions) {
-      const bool reads_range = instruction.op == Op::kGlobalId || instruction.op == Op::kGlobalSize;
-      if (reads_range && instruction.immediate == kNewDimension) return false;
-      // A private array could carry values from one iteration to the next.
-      if (ir::IsAccess(instruction.op) &&
-          survey.module.memories[instruction.As<ir::MemoryId>()].space != ir::Space::kGlobal) {
-        return false;
-      }
-    }
-  }
-  return true;
-}
-
-bool IsInNestOfTwo(const ir::Loops& loops, LoopId loop) {
-  const LoopId outer = loops[loop].parent == kNo<LoopId> ? loop : loops[loop].parent;
-  const auto is_inner = [&](const ir::Loop& other) { return other.parent == outer; };
-  return loops[outer].parent == kNo<LoopId> &&
-         std::count_if(loops.all().begin(), loops.all().end(), is_inner) == 1;
-}
-
-// Whether the rest of the kernel neither stores nor uses what the loop computes.
-bool DoesEverything(const analysis::Structure& kernel, LoopId loop) {
-  bool escapes = false;
-  const auto note = [&](ir::ValueId value) { escapes = escapes || kernel.IsDefinedIn(loop, value); };
-  for (const BlockId id : kernel.cfg.order()) {
-    const ir::Block& block = kernel.function.blocks[id];
-    // A block that only throws is never reached in a launch that cannot fault.
-    if (block.terminator.exit == ir::Exit::kUnreachable) continue;
-    if (!kernel.loops.Contains(loop, id)) {
-      if (HasStore(block)) return false;
-      ir::ForEachUse(block, note);
-    }
-    for (const ir::Edge& edge : block.terminator.edges) {
-      if (!kernel.loops.Contains(loop, edge.target))
-        std::for_each(edge.arguments.begin(), edge.arguments.end(), note);
-    }
-  }
-  return !escapes;
-}
-
-// For each parameter of the header, the addition or subtraction of an invariant that gives its next value.
-std::optional<std::vector<const ir::Instruction*>> FindSteps(const analysis::Structure& kernel, LoopId loop) {
-  const BlockId header = kernel.loops[loop].header;
-  if (kernel.loops[loop].latches.size() != 1) return std::nullopt;
-  std::vector<const ir::Instruction*> steps;
-  for (const ir::Edge& edge : kernel.function.blocks[kernel.loops[loop].latches[0]].terminator.edges) {
-    for (size_t i = 0; i < edge.arguments.size() && edge.target == header; ++i) {
-      const ir::ValueId parameter = kernel.function.blocks[header].parameters[i];
-      const ir::Instruction* step = kernel.definitions[edge.arguments[i]].instruction;
-      if (step == nullptr || kernel.function.values[parameter].type != ir::kI32 ||
-          (step->op != Op::kAdd && step->op != Op::kSub)) {
-        return std::nullopt;
-      }
-      const size_t side = step->op == Op::kAdd && step->operands[1] == parameter ? 1 : 0;
-      if (step->operands[side] != parameter || kernel.IsDefinedIn(loop, step->operands[1 - side]))
-        return std::nullopt;
-      steps.push_back(step);
-    }
-  }
-  return steps;
-}
-
-struct UnnestedLoop {
-  ir::Module module;
-  BlockId test{};  // The one block that leaves the loop.
-  // Whether the loop has effects ahead of its test, and so runs once more than it repeats.
-  bool tests_last = false;
-};
-
-// The result does the same only if its work items are independent and cannot fault.
-std::optional<UnnestedLoop> UnnestLoop(const analysis::Survey& survey, LoopId loop) {
-  const analysis::Structure& kernel = survey.kernel();
-  const BlockId test = OnlyWayOut(kernel, loop);
-  const auto steps = FindSteps(kernel, loop);
-  if (test == kNo<BlockId> || !steps || !DoesEverything(kernel, loop)) return std::nullopt;
-
-  UnnestedLoop result{survey.module, test};
-  ir::Function& function = result.module.functions[ir::kKernelFunction];
-  const std::vector<ir::Edge>& ways = kernel.function.blocks[test].terminator.edges;
-  const size_t leaving = kernel.loops.Contains(loop, ways.at(0).target) ? 1 : 0;
-  const BlockId header = kernel.loops[loop].header;
-  const Values parameters = function.blocks[header].parameters;
-  Writer code(function);
-  const BlockId enter = code.AddBlock();
-
-  for (const BlockId block : kernel.cfg.order()) {
-    const bool in_loop = kernel.loops.Contains(loop, block);
-    for (ir::Edge& edge : function.blocks[block].terminator.edges) {
-      if (edge.target == header) edge = in_loop ? ways.at(leaving) : ir::Edge{enter, edge.arguments};
-    }
-    if (in_loop && HasStore(function.blocks[block]) &&
-        (block == test || !kernel.cfg.Dominates(test, block))) {
-      result.tests_last = true;
-    }
-  }
-
-  if (!result.tests_last) {
-    // Every work item is an iteration that passes the test.
-    const ir::Edge in = function.blocks[test].terminator.edges.at(1 - leaving);
-    code.MoveTo(test);
-    code.Jump(in.target, in.arguments);
-  }
-  code.MoveTo(enter);
-  const ir::ValueId iteration = code.Make(Op::kGlobalId, ir::kI32, {}, kNewDimension);
-  Values values = code.AddParameters(enter, code.TypesOf(parameters));
-  for (size_t i = 0; i < values.size(); ++i) {
-    const ir::Instruction& step = *steps->at(i);
-    const ir::ValueId stride = step.operands[step.operands[0] == parameters[i] ? 1 : 0];
-    values[i] = code.Binary(step.op, values[i], code.Multiply(iteration, stride));
-  }
-  code.Jump(header, values);
-  return result;
-}
-
+// It adds one size: the number of iterations.
 struct UnnestStep {
   static constexpr std::string_view kName = "unnest";
   static constexpr Level kLevel = Level::kNest;
 
-  void Visit(Fields& fields) { fields("loop", header); }
+  struct Loop {
+    void Visit(Fields& fields) { fields("loop", header)("tested", keeps_test); }
 
-  void Apply(Rewrite& rewrite) const {
-    const analysis::Survey survey(rewrite.module);
-    std::optional<UnnestedLoop> unnested = UnnestLoop(survey, survey.kernel().loops.Innermost(header));
-    KL_INVARIANT(unnested);
-    rewrite = Rewrite(std::move(unnested->module));
+    BlockId header{};
+    bool keeps_test = false;  // Not every new item is an iteration that passes it.
+  };
+
+  void Visit(Fields& fields) { fields("loops", loops)("dimension", dimension)("shared", shares_dimension); }
+  void Apply(Rewrite& rewrite) const { rewrite.module = Unnest(analysis::Survey(rewrite.module)); }
+
+  ir::Module Unnest(const analysis::Survey& survey) const {
+    const analysis::Structure& kernel = survey.kernel();
+    ir::Module module = survey.module;
+    Writer code(module.functions[ir::kKernelFunction]);
+    const ir::ValueId iteration = ReadIteration(module, code);
+    std::set<BlockId> unnested;
+    for (const auto& [header, keeps_test] : loops) {
+      const CountedLoop loop = CountedLoop::At(kernel, header);
+      unnested.insert(loop.blocks().begin(), loop.blocks().end());
+      const Values first = loop.Intercept(code);
+      code.Jump(header, loop.ArgumentsAt(code, first, iteration, {}));
+    }
+    for (const auto& [header, keeps_test] : loops)
+      EndAfterOneIteration(kernel, CountedLoop::At(kernel, header), keeps_test, code);
+    for (const BlockId block : kernel.cfg.order())
+      Rework(block, unnested.contains(block), iteration, module, code);
+    passes::Simplify(module);
+    passes::PromoteCells(module);
+    passes::Simplify(module);
+    return module;
   }
 
-  BlockId header{};
+  // In a dimension that is shared, it is the lowest digit of the id, and the kernel gets the rest.
+  ir::ValueId ReadIteration(ir::Module& module, Writer& code) const {
+    const std::vector<ir::Instruction> entry =
+        std::exchange(code.function().blocks[ir::kEntryBlock].instructions, {});
+    const ir::ValueId extent = AddSize(module, code, "iterations");
+    const ir::ValueId id = code.Make(Op::kGlobalId, ir::kI32, {}, dimension);
+    const ir::ValueId size = code.Make(Op::kGlobalSize, ir::kI32, {}, dimension);
+    const ir::ValueId iteration = shares_dimension ? code.Binary(Op::kRem, id, extent) : id;
+    std::vector<ir::Instruction>& instructions = code.function().blocks[ir::kEntryBlock].instructions;
+    instructions.insert(instructions.end(), entry.begin(), entry.end());
+    ir::ForEachInstruction(code.function(), [&](ir::Instruction& leaf) {
+      if ((leaf.op != Op::kGlobalId && leaf.op != Op::kGlobalSize) || leaf.immediate != dimension ||
+          leaf.result() == id || leaf.result() == size) {
+        return;
+      }
+      leaf = {Op::kDiv, {leaf.op == Op::kGlobalId ? id : size, extent}, leaf.results};
+    });
+    return iteration;
+  }
+
+  static void EndAfterOneIteration(const analysis::Structure& kernel, const CountedLoop& loop,
+                                   bool keeps_test, Writer& code) {
+    auto& blocks = code.function().blocks;
+    const ir::Edge exit = blocks[loop.test()].terminator.edges.at(loop.ExitEdge());
+    for (ir::Edge& edge : blocks[kernel.loops[loop.id()].latches[0]].terminator.edges) {
+      if (edge.target == loop.header()) edge = exit;
+    }
+    if (!keeps_test) Decide(blocks[loop.test()].terminator, 1 - loop.ExitEdge());
+  }
+
+  // Each new item has one element of a private array. The first one makes the stores that are outside the
+  // loops.
+  static void Rework(BlockId block, bool is_unnested, ir::ValueId iteration, const ir::Module& module,
+                     Writer& code) {
+    const ir::Terminator end = code.function().blocks[block].terminator;
+    code.MoveTo(block);
+    for (ir::Instruction& instruction : std::exchange(code.function().blocks[block].instructions, {})) {
+      const auto append = [&] { code.function().blocks[code.block()].instructions.push_back(instruction); };
+      if (instruction.op == Op::kReserve) continue;
+      if (ir::IsAccess(instruction.op) &&
+          module.memories[instruction.As<ir::MemoryId>()].space == ir::Space::kPrivate)
+        instruction.operands[0] = code.Int(0);
+      if (instruction.op == Op::kStore && !is_unnested) {
+        code.When(code.Compare(Op::kEq, iteration, code.Int(0)), append);
+      } else {
+        append();
+      }
+    }
+    code.function().blocks[code.block()].terminator = end;
+  }
+
+  std::vector<Loop> loops;
+  int dimension = 0;
+  bool shares_dimension = false;  // The range has none to spare.
 };
 
-// Null unless the launch can have the loop as a dimension.
-std::shared_ptr<const LaunchAnalysis> Unnest(const LaunchAnalysis& nested, LoopId loop) {
-  const analysis::Counter& counter = nested.ranges.counters[loop];
-  if (!counter.trips || !IsInNestOfTwo(nested.survey.kernel().loops, loop)) return nullptr;
-  std::optional<UnnestedLoop> unnested = UnnestLoop(nested.survey, loop);
-  if (!unnested || counter.test != unnested->test) return nullptr;
-  const int64_t iterations = *counter.trips + (unnested->tests_last ? 1 : 0);
-  if (iterations < 2 || iterations > INT32_MAX) return nullptr;
-  Request request{nested.facts, nested.target, nested.options, false};
-  request.facts.dimensions = kNewDimension + 1;
-  request.facts.global[kNewDimension] = static_cast<int32_t>(iterations);
-  auto launch = LaunchAnalysis::Of(analysis::SurveyOf(std::move(unnested->module)), std::move(request));
-  return launch ? *launch : nullptr;
-}
+// Finds the loops that can be one dimension together with a given one.
+class UnnestFinder {
+ public:
+  explicit UnnestFinder(const LaunchAnalysis& launch) : launch_(launch), kernel_(launch.survey.kernel()) {
+    for (const BlockId block : kernel_.cfg.order()) {
+      for (const ir::Instruction& instruction : kernel_.function.blocks[block].instructions) {
+        const std::optional<analysis::Linear> index =
+            ir::IsAccess(instruction.op) ? launch.ranges.forms[instruction.operands[0]] : std::nullopt;
+        if (!index) continue;
+        const bool is_private =
+            launch.survey.module.memories[instruction.As<ir::MemoryId>()].space != ir::Space::kGlobal;
+        if (is_private || instruction.op == Op::kStore) sites_.push_back({block, *index, is_private});
+      }
+    }
+    for (const LoopId loop : kernel_.loops.all().ids()) extents_.Add(ExtentOf(loop));
+  }
+
+  int64_t extent(LoopId loop) const { return extents_[loop]; }
+
+  std::optional<UnnestStep> With(LoopId seed) const {
+    const int dimension = launch_.facts.global[2] > 1 && launch_.facts.global[1] == 1 ? 1 : 2;
+    UnnestStep step{.dimension = dimension, .shares_dimension = launch_.facts.global.at(dimension) > 1};
+    const auto own =
+        std::ranges::find_if(sites_, [&](const Site& site) { return StrideOf(site, seed) != 0; });
+    if (extents_[seed] < 2 || own == sites_.end()) return std::nullopt;
+    std::set<LoopId> chosen;
+    for (const Site& site : sites_) {
+      const LoopId loop = LoopFor(site, seed, StrideOf(*own, seed));
+      if (site.is_private &&
+          (loop == kNo<LoopId> || site.index != analysis::Linear::Of(launch_.ranges.counters[loop].variable)))
+        return std::nullopt;
+      if (loop != kNo<LoopId>) chosen.insert(loop);
+    }
+    for (const LoopId loop : chosen) {
+      const BlockId header = kernel_.loops[loop].header;
+      if (std::ranges::count_if(chosen, [&](LoopId other) { return kernel_.loops.Contains(other, header); }) >
+          1)
+        return std::nullopt;
+      step.loops.push_back({header, !launch_.ranges.counters[loop].trips || TestsLast(loop)});
+    }
+    return step;
+  }
+
+ private:
+  // A store, or any access to a private array.
+  struct Site {
+    BlockId block;
+    analysis::Linear index;
+    bool is_private;
+  };
+
+  analysis::Wide StrideOf(const Site& site, LoopId loop) const {
+    if (!kernel_.loops.Contains(loop, site.block)) return 0;
+    return analysis::Magnitude(site.index.CoefficientOf(launch_.ranges.counters[loop].variable));
+  }
+
+  // Among the loops around the site that are as long as the seed, the one that moves it most nearly as the
+  // seed moves its own.
+  LoopId LoopFor(const Site& site, LoopId seed, analysis::Wide stride) const {
+    if (kernel_.loops.Contains(seed, site.block)) return seed;
+    auto best = kNo<LoopId>;
+    for (LoopId loop = kernel_.loops.Innermost(site.block); loop != kNo<LoopId>;
+         loop = kernel_.loops[loop].parent) {
+      if (extents_[loop] != extents_[seed] || StrideOf(site, loop) == 0) continue;
+      if (best == kNo<LoopId> || StrideOf(site, loop) == stride) best = loop;
+    }
+    return best;
+  }
+
+  // Whether the loop has a store ahead of its test, and so runs once more than it repeats.
+  bool TestsLast(LoopId loop) const {
+    const BlockId test = launch_.ranges.counters[loop].test;
+    return std::ranges::any_of(sites_, [&](const Site& site) {
+      return kernel_.loops.Contains(loop, site.block) &&
+             (site.block == test || !kernel_.cfg.Dominates(test, site.block));
+    });
+  }
+
+  // Whether the rest of the kernel uses what the loop computes.
+  bool Escapes(LoopId loop) const {
+    bool escapes = false;
+    const auto note = [&](ir::ValueId value) { escapes = escapes || kernel_.IsDefinedIn(loop, value); };
+    for (const BlockId id : kernel_.cfg.order()) {
+      const ir::Block& block = kernel_.function.blocks[id];
+      // A block that only throws is never reached in a launch that cannot fault.
+      if (block.terminator.exit == ir::Exit::kUnreachable) continue;
+      if (!kernel_.loops.Contains(loop, id)) ir::ForEachUse(block, note);
+      for (const ir::Edge& edge : block.terminator.edges) {
+        if (!kernel_.loops.Contains(loop, edge.target)) std::ranges::for_each(edge.arguments, note);
+      }
+    }
+    return escapes;
+  }
+
+  // Whether a test that has once left the loop does so in all later iterations of the longest item's too.
+  bool TestStaysFailed(const CountedLoop& loop) const {
+    constexpr analysis::Interval kFarFromWrapping{-(1 << 30), 1 << 30};
+    const analysis::Counter& counter = launch_.ranges.counters[loop.id()];
+    const ir::Instruction* test =
+        kernel_.definitions[kernel_.function.blocks[loop.test()].terminator.operands[0]].instruction;
+    if (!counter.count || !counter.most_trips || test == nullptr ||
+        (test->op != Op::kLt && test->op != Op::kLe))
+      return false;
+    const auto trips = static_cast<analysis::Wide>(*counter.most_trips);
+    return std::ranges::all_of(test->operands, [&](ir::ValueId operand) {
+      if (!kernel_.IsDefinedIn(loop.id(), operand)) return true;
+      const std::optional<analysis::Linear>& form = launch_.ranges.forms[operand];
+      if (!form || std::ranges::count(loop.parameters(), operand) == 0) return false;
+      const analysis::Wide stride = form->CoefficientOf(counter.variable);
+      const auto first = launch_.ranges.grid.RangeOf(*form - analysis::Linear::Of(counter.variable) * stride);
+      return first && kFarFromWrapping.Contains(*first) &&
+             analysis::Magnitude(stride) * trips < kFarFromWrapping.high;
+    });
+  }
+
+  // The size of the dimension that the loop can become, or 0.
+  int64_t ExtentOf(LoopId id) const {
+    const std::optional<CountedLoop> loop = CountedLoop::Of(kernel_, id);
+    const analysis::Counter& counter = launch_.ranges.counters[id];
+    if (!loop || loop->test() == kNo<BlockId> || counter.test != loop->test() ||
+        !loop->StateOf(loop->parameters()).empty() || Escapes(id)) {
+      return 0;
+    }
+    if (counter.trips) return *counter.trips < INT32_MAX ? *counter.trips + (TestsLast(id) ? 1 : 0) : 0;
+    return !TestsLast(id) && TestStaysFailed(*loop) ? static_cast<int64_t>(counter.most_trips.value_or(0))
+                                                    : 0;
+  }
+
+  const LaunchAnalysis& launch_;
+  const analysis::Structure& kernel_;
+  std::vector<Site> sites_;
+  IdVector<LoopId, int64_t> extents_;
+};
 
 std::string OfferUnnesting(Search& search) {
-  const LaunchAnalysis& launch = search.launch();
-  if (!launch.options.block || !launch.options.permute || launch.ranges.CanFault() ||
-      launch.facts.global[kNewDimension] > 1 || !IsPlainKernel(launch.survey))
-    return "";
-  const ir::Loops& loops = launch.survey.kernel().loops;
-  for (const LoopId loop : loops.all().ids()) {
-    const std::shared_ptr<const LaunchAnalysis> unnested = Unnest(launch, loop);
-    if (!unnested) continue;
+  const std::shared_ptr<const LaunchAnalysis> launch = search.plain().launch;
+  if (launch->ranges.CanFault() || !launch->obstacle.empty()) return "";
+  const UnnestFinder finder(*launch);
+  std::set<std::string> tried;
+  std::string reason;
+  for (const LoopId seed : launch->survey.kernel().loops.all().ids()) {
+    const std::optional<UnnestStep> step = finder.With(seed);
+    if (!step || launch->Items() * static_cast<double>(finder.extent(seed)) > INT32_MAX ||
+        !tried.insert(StepOf<UnnestStep>(*step).PrintFields()).second)
+      continue;
+    Request request = RequestWith(*launch, {finder.extent(seed)});
+    request.facts.dimensions = std::max(request.facts.dimensions, step->dimension + 1);
+    request.facts.global.at(step->dimension) *= static_cast<int32_t>(finder.extent(seed));
+    const auto unnested = search.Analyse(step->Unnest(launch->survey), std::move(request));
+    if (!unnested || !unnested->obstacle.empty() || unnested->ranges.CanFault()) continue;
+    const std::string description =
+        Format("the iterations of the loop{}{} are work items of their own, as getGlobalId({})",
+               launch->Where(launch->survey.kernel().loops[seed].header),
+               step->loops.size() > 1 ? " and of those like it" : "", step->dimension);
     for (Candidate& candidate : search.Explore(unnested)) {
-      // Only a tile repays it, and having one shows that the new items are independent.
-      if (!candidate.load) continue;
-      candidate.Add(UnnestStep{loops[loop].header});
-      candidate.Label(loops[loop].parent == kNo<LoopId> ? "unnested" : "unnested inside");
-      search.candidates.push_back(std::move(candidate));
+      Adopt(candidate, *step, "unnested", description);
+      OfferRewritten(search, std::move(candidate));
     }
+    reason = kOutbid;
   }
-  return "";
-}
-
-std::string DescribeUnnesting(const Candidate& chosen) {
-  const auto steps = chosen.schedule.All<UnnestStep>();
-  if (steps.empty()) return "";
-  return Format("the iterations of the loop{} are work items of their own, as getGlobalId({})",
-                chosen.launch->Where(steps[0]->header), kNewDimension);
+  return reason;
 }
 
 }  // namespace
 
-extern const Transformation kUnnest{.title = "unnesting",
-                                    .step = kSyntaxOf<UnnestStep>,
-                                    .offer = OfferUnnesting,
-                                    .describe = DescribeUnnesting};
+extern const Transformation kUnnest{
+    .title = "unnesting", .step = kSyntaxOf<UnnestStep>, .offer = OfferUnnesting, .rewrites_nest = true};
 
 }  // namespace kernlift::schedule

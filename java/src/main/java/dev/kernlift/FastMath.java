@@ -17,4 +17,12 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 public @interface FastMath {
+    /**
+     * Whether a device may also take a loop's sum of floats or doubles in another order, so that many work items can
+     * share it. The order follows from the sizes and the device alone. {@code kernlift.reorder=true} does the same for
+     * all code.
+     *
+     * @return whether sums may be reordered
+     */
+    boolean reorder() default false;
 }

@@ -11,12 +11,15 @@ import java.util.Set;
  */
 public record Specimen(String name, Code code, int bodies) {
     /** The kinds of kernel. */
-    public enum Family { LANGUAGE, LOOP_NEST, BOUNDS, GRID, GROUPS }
+    public enum Family { LANGUAGE, LOOP_NEST, BOUNDS, GRID, GROUPS, SPELLINGS }
 
     /** Gives the families their shares of a run. */
     public static Family usualFamily(long seed) {
         if (Math.floorMod(seed, 12) == 11) {
             return Family.GROUPS;
+        }
+        if (Math.floorMod(seed, 12) == 8) {
+            return Family.SPELLINGS;
         }
         return List.of(Family.LANGUAGE, Family.GRID, Family.LOOP_NEST, Family.LANGUAGE, Family.LANGUAGE, Family.BOUNDS)
                 .get(Math.floorMod(seed, 6));
@@ -50,6 +53,7 @@ public record Specimen(String name, Code code, int bodies) {
             case LOOP_NEST -> new LoopNestKernel(world).write();
             case BOUNDS -> new BoundsKernel(dice).write();
             case GRID -> new GridKernel(world).write();
+            case SPELLINGS -> new SpelledKernel(world).write();
             case GROUPS -> new GroupKernel(world).write();
         };
         String name = "Seed" + seed;

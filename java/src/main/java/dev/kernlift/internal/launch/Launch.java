@@ -140,6 +140,7 @@ public final class Launch {
             bit(settings.isEnabled(Optimisation.PERMUTE)),
             bit(settings.isEnabled(Optimisation.BLOCK)), bit(settings.isEnabled(Optimisation.VECTORIZE)),
             bit(device != null && DeviceChoice.names(scope != null ? scope.terms() : settings.device(), device)),
+            bit(settings.reorder() && !isExact), settings.tuneAfterMilliseconds(),
             bit(settings.isEnabled(Optimisation.OVERLAP)),
         };
         encoding = new Encoding(settings, scope, device, ints);

@@ -41,12 +41,17 @@ public final class Settings {
     /** The term of {@code kernlift.device} for the thread pool. */
     public static final String JAVA = "java";
 
+    /** About what the builds of its rivals take. */
+    private static final int LONG_RUN_MILLISECONDS = 3000;
+
     private static volatile Settings current;
 
     private final Map<String, String> given;
     private final List<String> device;
     private final Fallback fallback;
     private final boolean fastMath;
+    private final boolean reorder;
+    private final int tuneAfterMilliseconds;
     private final boolean sharedMemory;
     private final String cache;
     private final String library;
@@ -61,6 +66,9 @@ public final class Settings {
         device = reader.list("device");
         fallback = Fallback.valueOf(upper(reader.degree("fallback", List.of("all", "devices", "none"))));
         fastMath = reader.flag("fastMath", false);
+        reorder = reader.flag("reorder", false);
+        tuneAfterMilliseconds = Map.of("long", LONG_RUN_MILLISECONDS, "all", 1, "none", 0)
+                .get(reader.degree("tune", List.of("long", "all", "none")));
         sharedMemory = reader.flag("sharedMemory", true);
         cache = reader.path("cache");
         library = reader.pathOrDefault("library",
@@ -148,7 +156,17 @@ public final class Settings {
     }
 
     public boolean fastMath() {
-        return fastMath;
+        return fastMath || reorder;
+    }
+
+    /** Whether devices may take sums of floats in any order. */
+    public boolean reorder() {
+        return reorder;
+    }
+
+    /** How long a kernel runs before other schedules are timed against its own; 0 for never. */
+    public int tuneAfterMilliseconds() {
+        return tuneAfterMilliseconds;
     }
 
     /** False forces real copies on every device. */

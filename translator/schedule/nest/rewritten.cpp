@@ -1,0 +1,45 @@
+#include "translator/schedule/nest/rewritten.h"
+
+#include <algorithm>
+
+#include "translator/ir/op_table.h"
+#include "translator/ir/walk.h"
+
+namespace kernlift::schedule {
+
+ir::ValueId AddSize(ir::Module& module, Writer& code, const std::string& name) {
+  return code.Make(ir::Op::kScalar, ir::kI32, {}, module.scalars.Add({name}));
+}
+
+ir::MemoryId AddBuffer(ir::Module& module, const std::string& name, Primitive element) {
+  const auto place = std::ranges::count(module.memories, ir::Space::kGlobal, &ir::Memory::space);
+  module.memories.Add({.name = name, .element = element});
+  std::rotate(module.memories.begin() + place, module.memories.end() - 1, module.memories.end());
+  for (ir::Memory& memory : module.memories) {
+    for (ir::MemoryId& holder : memory.holders) {
+      if (std::cmp_greater_equal(Index(holder), place)) holder = static_cast<ir::MemoryId>(Index(holder) + 1);
+    }
+  }
+  for (ir::Function& function : module.functions) {
+    ir::ForEachInstruction(function, [&](ir::Instruction& instruction) {
+      if (ir::ImmediateOf(instruction.op, module.form) == ir::Immediate::kMemory &&
+          instruction.immediate >= place)
+        ++instruction.immediate;
+    });
+  }
+  return static_cast<ir::MemoryId>(place);
+}
+
+Request RequestWith(const LaunchAnalysis& launch, const std::vector<int64_t>& sizes) {
+  Request request{launch.facts, launch.target, launch.options, launch.may_fix_sizes,
+                  launch.added_sizes + sizes.size()};
+  request.facts.scalars.insert(request.facts.scalars.end(), sizes.begin(), sizes.end());
+  return request;
+}
+
+void OfferRewritten(Search& search, Candidate candidate) {
+  candidate.bid /= search.launch().target.tuning.nest.worth_rewriting;
+  search.candidates.push_back(std::move(candidate));
+}
+
+}  // namespace kernlift::schedule
