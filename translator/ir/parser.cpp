@@ -103,7 +103,7 @@ class Parser {
     } catch (const SyntaxError& error) {
       return Diagnostic{.code = codes::kInternalError,
                         .cause = Format("line {}: {}", line_ + 1, error.what()),
-                        .remedy = "See the text form in docs/ir.md."};
+                        .remedy = "See the text form in docs/contributing/ir.md."};
     }
     return std::move(module_);
   }

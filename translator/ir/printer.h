@@ -6,7 +6,7 @@
 
 namespace kernlift::ir {
 
-/// The text form of docs/ir.md. It also prints invalid modules. Values are numbered as they are met, and
+/// The text form of docs/contributing/ir.md. It also prints invalid modules. Values are numbered as they are met, and
 /// nameless constants are written where they are used.
 std::string Print(const Module& module);
 

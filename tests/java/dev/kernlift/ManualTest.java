@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Compiles and runs the marked examples of README.md and docs/, each in its own JVM with no fallback.
- * docs/building.md says how to mark one.
+ * docs/contributing/building.md says how to mark one.
  */
 class ManualTest {
     private static final Path ROOT = Path.of(System.getProperty("test.root"));
