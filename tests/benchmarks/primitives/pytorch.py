@@ -1,14 +1,10 @@
 """Prints the median milliseconds of one of Query.java's queries in eager PyTorch, with its data on the GPU."""
 
-import statistics
 import sys
-import time
 from collections.abc import Callable
 
 import torch
-
-WARM_UPS = 3
-RUNS = 7
+from timing import print_median
 
 
 def integers(low: int, high: int, rows: int) -> torch.Tensor:
@@ -37,16 +33,6 @@ def query(name: str, rows: int) -> Callable[[], object]:
     return queries[name]
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    torch.cuda.synchronize()
-    start = time.perf_counter()
-    work()
-    torch.cuda.synchronize()
-    return 1000 * (time.perf_counter() - start)
-
-
 if __name__ == "__main__":
     torch.manual_seed(1)
-    chosen = query(sys.argv[1], int(sys.argv[2]))
-    times = [milliseconds(chosen) for _ in range(WARM_UPS + RUNS)]
-    print(f"{statistics.median(times[WARM_UPS:]):.3f}")
+    print_median(query(sys.argv[1], int(sys.argv[2])))

@@ -10,8 +10,13 @@ final class Grids {
 
     /** Two thousand launches that each take less time than starting one does. */
     static final class TinySteps implements Program {
-        private final float[] a = Program.floats(4096, 1);
-        private final float[] b = new float[a.length];
+        private final float[] a;
+        private final float[] b;
+
+        TinySteps(int n) {
+            a = Program.floats(n, 1);
+            b = new float[n];
+        }
 
         @Override
         public void run() {

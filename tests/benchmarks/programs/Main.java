@@ -1,23 +1,18 @@
 package programs;
 
-import dev.kernlift.Attempt;
 import dev.kernlift.Kernlift;
 import dev.kernlift.Parallel;
 import dev.kernlift.Resident;
 import dev.kernlift.Statistics;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.function.IntFunction;
+import suite.Suite;
 
-/** Times whole programs with and without a batch, and prints a table. */
+/** Times whole programs with and without a batch, beside CUDA and PyTorch, and prints a table. */
 public final class Main {
-    private static final int WARM_UPS = 3;
-    private static final int RUNS = 7;
-
     private Main() {
     }
 
@@ -26,7 +21,7 @@ public final class Main {
         private final Program program;
         private final boolean isBatch;
         private final Resident kept;
-        private final double[] milliseconds = new double[RUNS];
+        private final double[] milliseconds = new double[Suite.RUNS];
         private long launches;
         private long waits;
 
@@ -44,7 +39,7 @@ public final class Main {
             } else {
                 program.run();
             }
-            milliseconds[Math.max(0, turn - WARM_UPS)] = (System.nanoTime() - start) / 1e6;
+            milliseconds[Math.max(0, turn - Suite.WARM_UPS)] = (System.nanoTime() - start) / 1e6;
             launches = Kernlift.statistics().launches() - before.launches();
             waits = Kernlift.statistics().waits() - before.waits();
         }
@@ -53,68 +48,60 @@ public final class Main {
             kept.close();
             return program.digest();
         }
+    }
 
-        double median() {
-            Arrays.sort(milliseconds);
-            return milliseconds[RUNS / 2];
+    /** A program, and the size to give it. */
+    private static final class Row {
+        private final IntFunction<Program> program;
+        private final int size;
+
+        Row(IntFunction<Program> program, int size) {
+            this.program = program;
+            this.size = size;
+        }
+
+        Trial trial(boolean isBatch, boolean isResident) {
+            return new Trial(program.apply(size), isBatch, isResident);
         }
     }
 
     public static void main(String[] arguments) {
-        List<String> names = new ArrayList<>();
-        for (String argument : arguments) {
-            if (argument.startsWith("-D") && argument.contains("=")) {
-                System.setProperty(argument.substring(2, argument.indexOf('=')), argument.split("=", 2)[1]);
-            } else {
-                names.add(argument.toLowerCase(Locale.ROOT));
-            }
-        }
-        Parallel.sumLong(1, i -> i);
-        Attempt place = Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow();
-        Map<String, Supplier<Program>> programs = programsFor(place.place() == Attempt.Place.GPU);
-        if (!place.place().isOpenCl() || !programs.keySet().containsAll(names)) {
-            fail("it needs an OpenCL device, and the programs are " + String.join(", ", programs.keySet()));
-        }
-        System.out.println(place.device() + "\n");
-        System.out.println("| Milliseconds | Plain | Batch | Resident | Resident, batch | Launches | Waits |");
-        System.out.println("|---|--:|--:|--:|--:|--:|--:|");
-        for (String name : names.isEmpty() ? programs.keySet() : names) {
-            measure(name, programs.get(name));
+        Suite suite = new Suite(arguments);
+        Map<String, Row> rows = rowsFor(suite.isGpu());
+        System.out.println(
+                "| Milliseconds | Plain | Batch | Resident | Resident, batch | Launches | Waits | CUDA | PyTorch |");
+        System.out.println("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+        for (String name : suite.choose(rows.keySet())) {
+            Row row = rows.get(name);
+            System.out.println(String.join(" | ", measure(name, row), suite.askPeer("sh", "cuda.sh", name, row.size),
+                    suite.askPeer("python3", "pytorch.py", name, row.size)) + " |");
         }
     }
 
-    private static Map<String, Supplier<Program>> programsFor(boolean isGpu) {
-        Map<String, Supplier<Program>> programs = new LinkedHashMap<>();
-        programs.put("tiny-steps", Grids.TinySteps::new);
-        programs.put("pipeline", () -> new Grids.Pipeline(isGpu ? 1 << 26 : 1 << 22));
-        programs.put("fdtd-2d", () -> new Grids.Fdtd(isGpu ? 1024 : 256));
-        programs.put("lu", () -> new Solvers.Elimination(isGpu ? 1024 : 256));
-        programs.put("cg", () -> new Solvers.Gradients(isGpu ? 100 : 30));
-        return programs;
+    private static Map<String, Row> rowsFor(boolean isGpu) {
+        Map<String, Row> rows = new LinkedHashMap<>();
+        rows.put("tiny-steps", new Row(Grids.TinySteps::new, 4096));
+        rows.put("pipeline", new Row(Grids.Pipeline::new, isGpu ? 1 << 26 : 1 << 22));
+        rows.put("fdtd-2d", new Row(Grids.Fdtd::new, isGpu ? 1024 : 256));
+        rows.put("lu", new Row(Solvers.Elimination::new, isGpu ? 2048 : 256));
+        rows.put("cg", new Row(Solvers.Gradients::new, isGpu ? 100 : 30));
+        return rows;
     }
 
     /** The four take turns, so that a noisy host hits all. */
-    private static void measure(String name, Supplier<Program> program) {
-        List<Trial> trials = List.of(new Trial(program.get(), false, false), new Trial(program.get(), true, false),
-                new Trial(program.get(), false, true), new Trial(program.get(), true, true));
-        for (int turn = 0; turn < WARM_UPS + RUNS; turn++) {
+    private static String measure(String name, Row row) {
+        List<Trial> trials =
+                List.of(row.trial(false, false), row.trial(true, false), row.trial(false, true), row.trial(true, true));
+        for (int turn = 0; turn < Suite.WARM_UPS + Suite.RUNS; turn++) {
             for (Trial trial : trials) {
                 trial.run(turn);
             }
         }
-        if (trials.stream().map(Trial::finish).distinct().count() != 1 || Kernlift.statistics().fallbacks() > 0) {
-            fail(name + " gave different results, or fell back");
-        }
-        StringBuilder row = new StringBuilder("| ").append(name);
-        trials.forEach(trial -> row.append(String.format(Locale.ROOT, " | %.1f", trial.median())));
+        Suite.check(name, trials.stream().map(Trial::finish).distinct().count() == 1);
+        StringBuilder text = new StringBuilder("| ").append(name);
+        trials.forEach(trial -> text.append(String.format(Locale.ROOT, " | %.2f", Suite.median(trial.milliseconds))));
         Trial plain = trials.get(2);
         Trial batch = trials.get(3);
-        System.out.println(row + " | " + plain.launches + " to " + batch.launches + " | " + plain.waits + " to "
-                + batch.waits + " |");
-    }
-
-    private static void fail(String reason) {
-        System.err.println("bench: " + reason);
-        System.exit(1);
+        return text + " | " + plain.launches + " to " + batch.launches + " | " + plain.waits + " to " + batch.waits;
     }
 }
