@@ -13,18 +13,23 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.platform.commons.JUnitException;
+import org.opentest4j.AssertionFailedError;
 
 /**
- * Compiles and runs the marked examples of README.md and docs/, each in its own JVM with no fallback.
- * docs/contributing/building.md says how to mark one.
+ * Compiles and runs the marked examples of README.md and docs/, each in its own JVM with no fallback, and follows
+ * the manual's links. docs/contributing/building.md says how to mark an example.
  */
 class ManualTest {
     private static final Path ROOT = Path.of(System.getProperty("test.root"));
@@ -32,6 +37,10 @@ class ManualTest {
     /** The JVM's options, the code, and the block of output if that comes next. */
     private static final Pattern EXAMPLE = Pattern.compile(
             "(?ms)^```java example((?: -\\S+)*) *\n(.*?)^```\n(?:\n*```output\n(.*?)^```$)?");
+    private static final Pattern CODE_BLOCK = Pattern.compile("(?ms)^ *```.*?^ *```$");
+    private static final Pattern HEADING = Pattern.compile("(?m)^#+ +(.*)$");
+    /** The file and the anchor of a link that has no scheme. Either may be missing. */
+    private static final Pattern LINK = Pattern.compile("]\\((?!\\w+:)([^)#]*)(?:#([^)]*))?\\)");
     private static final String IMPORTS = Stream.of("com.aparapi", "dev.kernlift", "java.nio.file", "java.util")
             .map(name -> "import " + name + ".*; ").collect(Collectors.joining());
 
@@ -57,8 +66,44 @@ class ManualTest {
         }
     }
 
+    private static List<Path> pages() throws IOException {
+        try (Stream<Path> files = Files.walk(ROOT.resolve("docs"))) {
+            return Stream.concat(Stream.of("README.md", "CONTRIBUTING.md", "CHANGELOG.md").map(ROOT::resolve),
+                    files.filter(file -> file.toString().endsWith(".md")).sorted()).toList();
+        }
+    }
+
+    private static String read(Path page) throws IOException {
+        return Files.readString(page).replace("\r\n", "\n");
+    }
+
+    private static String proseOf(Path page) throws IOException {
+        return CODE_BLOCK.matcher(read(page)).replaceAll("");
+    }
+
+    /** The anchors that GitHub makes of the page's headings. */
+    private static List<String> anchorsOf(Path page) throws IOException {
+        return HEADING.matcher(proseOf(page)).results().map(heading -> heading.group(1).toLowerCase(Locale.ROOT)
+                .replaceAll("[^\\p{L}\\p{N}_ -]", "").replace(' ', '-')).toList();
+    }
+
+    @Test
+    void everyRelativeLinkResolves() throws IOException {
+        List<String> broken = new ArrayList<>();
+        for (Path page : pages()) {
+            for (MatchResult link : LINK.matcher(proseOf(page)).results().toList()) {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                String anchor = link.group(2);
+                if (!Files.exists(target) || anchor != null && !anchorsOf(target).contains(anchor)) {
+                    broken.add(ROOT.relativize(page) + ": " + link.group().substring(1));
+                }
+            }
+        }
+        assertEquals(List.of(), broken);
+    }
+
     private static List<Example> examplesOf(Path page) throws IOException {
-        String text = Files.readString(page).replace("\r\n", "\n");
+        String text = read(page);
         List<Example> examples = new ArrayList<>();
         for (Matcher found = EXAMPLE.matcher(text); found.find();) {
             int line = (int) text.substring(0, found.start() + 1).lines().count();
@@ -71,20 +116,25 @@ class ManualTest {
 
     @TestFactory
     Stream<DynamicTest> examples() throws IOException {
-        List<Example> examples = new ArrayList<>(examplesOf(ROOT.resolve("README.md")));
-        try (Stream<Path> files = Files.walk(ROOT.resolve("docs"))) {
-            for (Path page : files.filter(file -> file.toString().endsWith(".md")).sorted().toList()) {
-                examples.addAll(examplesOf(page));
-            }
+        List<Example> examples = new ArrayList<>();
+        for (Path page : pages()) {
+            examples.addAll(examplesOf(page));
         }
         assertFalse(examples.isEmpty());
         compile(examples);
         return examples.stream().map(each -> DynamicTest.dynamicTest(each.page + ":" + each.line, () -> run(each)));
     }
 
+    /** It has JUnit's assertions and what they need, for the recipe of a test. */
+    private String classPath() {
+        return Stream.concat(Stream.of(ChildJvm.jar(), folder),
+                Stream.of(Test.class, AssertionFailedError.class, JUnitException.class).map(ChildJvm::locationOf))
+                .map(Path::toString).collect(Collectors.joining(File.pathSeparator));
+    }
+
     private void compile(List<Example> examples) throws IOException {
         List<String> arguments = new ArrayList<>(
-                List.of("-g", "-encoding", "UTF-8", "-proc:none", "-cp", ChildJvm.jar().toString()));
+                List.of("-g", "-encoding", "UTF-8", "-proc:none", "-cp", classPath()));
         for (Example example : examples) {
             Path file = folder.resolve(example.className() + ".java");
             arguments.add(Files.writeString(file, example.source()).toString());
@@ -97,8 +147,7 @@ class ManualTest {
     private void run(Example example) {
         ChildJvm jvm = new ChildJvm(folder).property("kernlift.fallback", "none");
         example.options.forEach(jvm::option);
-        String printed = jvm.start(List.of("-cp", ChildJvm.jar() + File.pathSeparator + folder, example.className()))
-                .successfulOut();
+        String printed = jvm.start(List.of("-cp", classPath(), example.className())).successfulOut();
         assertEquals(example.output == null ? "" : example.output, printed);
     }
 }
