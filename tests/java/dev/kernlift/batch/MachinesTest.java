@@ -17,6 +17,9 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.logging.ConsoleHandler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +53,7 @@ class MachinesTest {
                 case "memory" -> new Scenes().memory();
                 case "full" -> new Scenes().fillHeap();
                 case "slow" -> new Scenes().loopBetweenLaunches();
+                case "thrown" -> new Scenes().throwWhileQueueing();
                 default -> throw new IllegalArgumentException(args[0]);
             }
         }
@@ -169,6 +173,24 @@ class MachinesTest {
             }
         }
 
+        /** The handler gets the warning about the race while that launch is being queued. */
+        private void throwWhileQueueing() {
+            Logger logger = Logger.getLogger("dev.kernlift");
+            logger.addHandler(new ConsoleHandler() {
+                @Override
+                public void publish(LogRecord entry) {
+                    logger.removeHandler(this);
+                    throw new OutOfMemoryError("staged");
+                }
+            });
+            Parallel.batch(() -> {
+                Parallel.forEach(N, i -> counts[i]++);
+                Parallel.forEach(N, i -> scaled[0] += counts[i]);
+                Parallel.forEach(N, i -> counts[i]++);
+            });
+            System.out.print(counts[N - 1] + " " + place());
+        }
+
         private void loopBetweenLaunches() {
             Parallel.batch(() -> {
                 Parallel.forEach(N, i -> counts[i]++);
@@ -242,6 +264,13 @@ class MachinesTest {
     @Test
     void resultsComeHomeWhenTheHeapRunsOut() {
         assertEquals("1 2 CPU", new ChildJvm(folder).option("-Xmx64m").run(Scenes.class, "full").successfulOut());
+    }
+
+    @Test
+    void anErrorWhileALaunchIsQueuedLosesNothing() {
+        ChildJvm.Result result = new ChildJvm(folder).run(Scenes.class, "thrown");
+        assertEquals("2 CPU", result.successfulOut());
+        assertContains(result.err(), "KL455", "OutOfMemoryError: staged");
     }
 
     @Test

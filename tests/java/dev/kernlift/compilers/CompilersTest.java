@@ -57,7 +57,7 @@ class CompilersTest {
                 "-jvm-target", "11", "-cp", classPath, "-d", folder.toString(), source("Kotlin.kt"),
                 source("Inlined.kt")).successfulOut();
         assertVerified(1, jvm().start(List.of("-cp", path(folder, classPath), "Kotlin")));
-        assertEquals("0\nInlined.kt:4, Inlined.kt:11\nInlined.kt:12\n",
+        assertEquals("\0Inlined.kt:4, Inlined.kt:11\nInlined.kt:12\n",
                 new ChildJvm(folder).start(List.of("-cp", path(folder, classPath), "Inlined")).successfulOut());
     }
 

@@ -63,7 +63,7 @@ class FuzzTest {
         "WRONG_VALUE     | out[x] = x == 5 ? -0f : 0f | out[x] = 0",
         "WRONG_EXCEPTION | out[x] = 0                 | out[x + 1] = 0",
         "WRONG_EXCEPTION | out[x + 2] = 0             | out[x + 1] = 0",
-        "REFUSED         | System.out.println()       | out[x] = 0",
+        "REFUSED         | Thread.yield()             | out[x] = 0",
         "OCLGRIND        | out[0] = x                 | out[0] = 7"})
     void notices(String kind, String onDevice, String inJava) throws IOException {
         Path file = Files.writeString(folder.resolve("Stray.java"), """

@@ -123,7 +123,8 @@ class PrintingTest {
             assertEquals((count - 1) * (count - 1), squares[count - 1]);
             assertEquals(Math.min(count, fitting), takeOutput().lines().count());
             List<Diagnostic> warnings = Kernlift.lastExecution().orElseThrow().diagnostics();
-            assertEquals(count > fitting ? List.of(128) : List.of(), warnings.stream().map(Diagnostic::code).toList());
+            assertEquals(count > fitting ? List.of("KL128") : List.of(),
+                    warnings.stream().map(warning -> "KL" + warning.code()).toList());
         }
     }
 
@@ -152,7 +153,7 @@ class PrintingTest {
         }));
         assertEquals("up to 0", takeOutput() + reached[0]);
         Diagnostic reason = Kernlift.lastExecution().orElseThrow().diagnostics().get(0);
-        assertEquals(127, reason.code());
+        assertEquals("KL127", "KL" + reason.code());
         assertContains(reason.cause(), "d != java.lang.Float");
 
         var thrown = assertThrows(IllegalFormatCodePointException.class,

@@ -177,13 +177,14 @@ class RecursionTest {
             }
         }
 
+        // Once the JIT has seen it thrown often, it comes without a stack.
+        int line = assertThrows(ArithmeticException.class, () -> descend(0, 0)).getStackTrace()[0].getLineNumber();
         Descending kernel = new Descending();
         kernel.verify();
         kernel.least = 0;
         Throwable thrown = OnDevice.fault(kernel, Range.create(Values.SIZE));
         assertEquals("java.lang.ArithmeticException: / by zero", thrown.toString());
-        assertEquals(assertThrows(ArithmeticException.class, () -> descend(0, 0)).getStackTrace()[0].getLineNumber(),
-                thrown.getStackTrace()[0].getLineNumber());
+        assertEquals(line, thrown.getStackTrace()[0].getLineNumber());
     }
 
     @Test
@@ -242,7 +243,7 @@ class RecursionTest {
         assertRan(true);
         addDepths(totals, 1024);
         Diagnostic reason = assertRan(false).get(0);
-        assertEquals(126, reason.code());
+        assertEquals("KL126", "KL" + reason.code());
         assertContains(reason.cause(), "calls of depth() nest more than 1024 deep");
         assertEquals("depth", reason.path().get(0).getMethodName());
         try (Resident kept = Resident.of(totals)) {

@@ -148,7 +148,7 @@ class ResidencyTest {
         kernel.hook = new Hook() {
             @Override
             void call() {
-                System.out.println();
+                Thread.yield();
             }
         };
         expect(Outcome.Status.REFUSED, binding.run(device(), launch(shared)));

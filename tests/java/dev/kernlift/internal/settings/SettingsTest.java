@@ -13,6 +13,7 @@ import dev.kernlift.internal.settings.Settings.Optimisation;
 import dev.kernlift.testing.ChildJvm;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -32,7 +33,7 @@ class SettingsTest {
         assertTrue(settings.sharedMemory());
         assertFalse(settings.isCacheOff());
         assertEquals("", settings.library());
-        assertEquals(List.of(Optimisation.values()), enabled(settings));
+        assertTrue(Arrays.stream(Optimisation.values()).allMatch(settings::isEnabled));
         assertEquals(List.of(), settings.problems());
     }
 
@@ -155,11 +156,11 @@ class SettingsTest {
 
     @Test
     void disablesOptimisations() {
-        assertEquals(List.of(Optimisation.PERMUTE, Optimisation.VECTORIZE, Optimisation.OVERLAP, Optimisation.PIN),
-                enabled(withProperty("kernlift.disable", "Block, proofs")));
-        assertEquals(List.of(Optimisation.PROOFS, Optimisation.PERMUTE, Optimisation.BLOCK, Optimisation.VECTORIZE),
-                enabled(withProperty("kernlift.disable", "overlap,pin")));
-        assertEquals(List.of(), enabled(withProperty("kernlift.disable", "all")));
+        assertEquals(List.of(Optimisation.PROOFS, Optimisation.BLOCK), disabledBy("Block, proofs"));
+        assertEquals(List.of(Optimisation.OVERLAP, Optimisation.PIN), disabledBy("overlap,pin"));
+        assertEquals(List.of(Optimisation.BATCH, Optimisation.FUSE_LOOPS), disabledBy("batch, fuse-loops"));
+        assertEquals(List.copyOf(EnumSet.range(Optimisation.FUSE_CHAINS, Optimisation.FUSE_LOOPS)), disabledBy("fuse"));
+        assertEquals(List.of(Optimisation.values()), disabledBy("all"));
     }
 
     @Test
@@ -209,8 +210,9 @@ class SettingsTest {
         return new Settings(new Properties(), Map.of(name, value));
     }
 
-    private static List<Optimisation> enabled(Settings settings) {
-        return Arrays.stream(Optimisation.values()).filter(settings::isEnabled).toList();
+    private static List<Optimisation> disabledBy(String terms) {
+        Settings settings = withProperty("kernlift.disable", terms);
+        return Arrays.stream(Optimisation.values()).filter(each -> !settings.isEnabled(each)).toList();
     }
 
     private static String problem(Settings settings) {
