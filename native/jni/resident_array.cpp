@@ -24,6 +24,7 @@ void WithRows(JNIEnv* env, jobjectArray rows, const Use& use) {
     if (!first) {
       ArenaHold hold;
       std::vector<View> views;
+      views.reserve(static_cast<size_t>(count));
       for (jsize i = 0; i < count; ++i)
         views.push_back(ReadView(env, *Local<>(env, env->GetObjectArrayElement(rows, i)), hold));
       const int64_t bytes = ArrangeViews(views).bytes;

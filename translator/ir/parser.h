@@ -6,7 +6,8 @@
 
 namespace kernlift::ir {
 
-/// Reads the text form of docs/contributing/ir.md, or names the first line that is not in it. It does not validate.
+/// Reads the text form of docs/contributing/ir.md, or names the first line that is not in it. It does not
+/// validate.
 Result<Module> Parse(std::string_view text);
 
 }  // namespace kernlift::ir

@@ -6,8 +6,8 @@
 
 namespace kernlift::ir {
 
-/// The text form of docs/contributing/ir.md. It also prints invalid modules. Values are numbered as they are met, and
-/// nameless constants are written where they are used.
+/// The text form of docs/contributing/ir.md. It also prints invalid modules. Values are numbered as they are
+/// met, and nameless constants are written where they are used.
 std::string Print(const Module& module);
 
 /// `i32`, `f32x4`.

@@ -121,8 +121,9 @@ std::vector<Record> SplitRecords(const PrintLog& log, Record words) {
     records.push_back(rest.first(log.sites.at(static_cast<size_t>(rest[PrintLog::kSite])).words));
   }
   if (!log.keeps_order) {
-    std::ranges::stable_sort(records, {}, [](Record record) {
-      return std::pair(record[PrintLog::kPass], static_cast<uint32_t>(record[PrintLog::kItem]));
+    std::ranges::sort(records, {}, [](Record record) {
+      return std::tuple(record[PrintLog::kPass], static_cast<uint32_t>(record[PrintLog::kItem]),
+                        record.data());
     });
   }
   return records;

@@ -87,7 +87,10 @@ class NestWriter {
   Expr Value(const Scope& scope) {
     if (Chance(30)) return k_.Load(outputs_.at(Below(2)), own_ + Index(scope.columns, kOwn));
     Expr index = Index(scope.counters, kInput);
-    if (faults_ > 0 && Chance(3) && faults_-- > 0) index = index + k_.Scalar(kInput - 5);
+    if (faults_ > 0 && Chance(3)) {
+      --faults_;
+      index = index + k_.Scalar(kInput - 5);
+    }
     const Expr loaded = k_.Load(inputs_.at(Below(2)), index);
     return Chance(3) ? loaded * k_.Load(inputs_[0], Index(scope.counters, kInput)) : loaded;
   }

@@ -27,7 +27,7 @@ struct DistributeStep : Distribution {
   static constexpr Level kLevel = Level::kNest;
 
   void Visit(Fields& fields) {
-    Distribution::Visit(fields);
+    VisitChoices(fields);
     fields("producer", is_producer);
   }
 

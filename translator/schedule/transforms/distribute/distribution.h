@@ -21,7 +21,7 @@ struct Distribution {
     ir::LoopId loop = kNo<ir::LoopId>;
   };
 
-  void Visit(Fields& fields) {
+  void VisitChoices(Fields& fields) {
     fields("loop", header)("dimensions", dimensions)("loops-first", puts_loops_first)("key", key);
   }
 

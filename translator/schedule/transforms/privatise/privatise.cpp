@@ -114,7 +114,8 @@ bool Fit(std::vector<PrivateCopy>& copies, uint64_t room, uint32_t group, const 
     largest.is_cache = true;
   }
   // The fewer the elements, the more clashes.
-  std::ranges::stable_sort(copies, {}, &PrivateCopy::capacity);
+  std::ranges::sort(copies, {},
+                    [](const PrivateCopy& copy) { return std::pair(copy.capacity, copy.memory); });
   for (PrivateCopy& copy : copies) {
     if (!wants_spares(copy)) continue;
     copy.spares = std::bit_floor(most_spares + 1) - 1;

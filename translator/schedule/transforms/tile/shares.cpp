@@ -23,7 +23,7 @@ double EnteringShare(const LaunchAnalysis& launch, ir::BlockId block) {
     margins.push_back((*right - *left) * (truth ? 1 : -1) + ((test->op == ir::Op::kLt) == truth ? -1 : 0));
   }
   if (margins.empty()) return 1;
-  std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): equal launches must get equal plans.
+  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): equal launches must get equal plans.
   std::vector<int64_t> position(ranges.grid.axes().size());
   int passed = 0;
   for (int sample = 0; sample < kSamples; ++sample) {

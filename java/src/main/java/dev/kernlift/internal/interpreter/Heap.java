@@ -7,8 +7,8 @@ import java.lang.reflect.Array;
 /** The instructions on fields, arrays and types. The host hears of each access, and the journal of each store. */
 final class Heap {
     /** By the code that {@code newarray} has for each, from 4 on. */
-    private static final Class<?>[] ELEMENTS =
-            {boolean.class, char.class, float.class, double.class, byte.class, short.class, int.class, long.class};
+    private static final Class<?>[] ELEMENTS = {
+        boolean.class, char.class, float.class, double.class, byte.class, short.class, int.class, long.class};
     private static final int FIRST_ELEMENT_CODE = 4;
     /** The JVM copies more primitives than this, since each takes as long as some dozen instructions. */
     private static final int MOST_COPIED = 256;
