@@ -79,7 +79,7 @@ void Track(ir::FunctionId id, Survey& survey) {
     tracked[value] = true;
     const Definition& definition = structure.definitions[value];
     if (const ir::Instruction* instruction = definition.instruction) {
-      if (instruction->op == Op::kScalar && !survey.module.scalars[instruction->As<ir::ScalarId>()].is_random)
+      if (instruction->op == Op::kScalar && !survey.module.scalars[instruction->As<ir::ScalarId>()].is_opaque)
         survey.is_scalar_tracked[instruction->As<ir::ScalarId>()] = true;
       if (ir::HasEffect(instruction->op)) continue;
       pending.insert(pending.end(), instruction->operands.begin(), instruction->operands.end());

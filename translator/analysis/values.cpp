@@ -41,7 +41,7 @@ std::optional<Linear> Values::Leaf(const ir::Instruction& instruction) const {
   switch (instruction.op) {
     case Op::kConstant: return Linear{Wrap(instruction.immediate, TypeOf(instruction.result()))};
     case Op::kScalar:
-      if (module_.scalars[instruction.As<ir::ScalarId>()].is_random) return std::nullopt;
+      if (module_.scalars[instruction.As<ir::ScalarId>()].is_opaque) return std::nullopt;
       return Linear{Wrap(facts_.scalars.at(instruction.As<size_t>()), TypeOf(instruction.result()))};
     case Op::kBufferLength: return Linear{facts_.buffer_lengths.at(instruction.As<size_t>())};
     case Op::kPassId: return grid_.IdOf(Axis::kPass);

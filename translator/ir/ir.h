@@ -166,7 +166,7 @@ struct Memory {
 struct Scalar {
   std::string name;
   Primitive type = Primitive::kInt;
-  bool is_random = false;  ///< It differs in every launch, so no plan may depend on it.
+  bool is_opaque = false;  ///< No plan may depend on its value, as on that of a random seed.
 };
 
 /// A line of Java, and the call through which it was inlined.

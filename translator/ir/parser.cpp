@@ -165,7 +165,7 @@ class Parser {
     } else if (word == "scalar") {
       const std::string& name = Expect('@');
       scalars_.Declare(name);
-      module_.scalars.Add({HintOf(name), ToPrimitive(Word()), AcceptWord("random")});
+      module_.scalars.Add({HintOf(name), ToPrimitive(Word()), AcceptWord("opaque")});
     } else if (word == "site") {
       ParseSite();
     } else if (word == "location") {

@@ -122,7 +122,7 @@ class Printer {
   void PrintTables() {
     for (const ScalarId id : module_.scalars.ids()) {
       text_ += Format("scalar {} {}{}\n", scalars_[id], NameOf(module_.scalars[id].type),
-                      module_.scalars[id].is_random ? " random" : "");
+                      module_.scalars[id].is_opaque ? " opaque" : "");
     }
     for (const SiteId id : module_.sites.ids()) {
       const ExceptionRecipe& site = module_.sites[id];

@@ -97,8 +97,14 @@ void Rehearse(const Snapshot& snapshot, const PrintSite& site) {
   const LocalFrame frame(env);
   std::vector<PrintForm> forms;
   std::ranges::transform(site.arguments, std::back_inserter(forms), LikelyForm);
+  if (!site.TakesVarargs()) return;
+  // A format that the work items compute or pick is only known afterwards.
+  const size_t pattern = classfile::ParseSignature(site.descriptor).parameters.size() - 1;
+  const auto is_computed = [](const TextPiece& piece) { return piece.type.has_value(); };
+  if (forms[pattern].spelling.is_null || std::ranges::any_of(forms[pattern].spelling.pieces, is_computed))
+    return;
   const std::vector<jvalue> arguments = ArgumentsOf(snapshot, site, forms);
-  if (!site.TakesVarargs() || arguments[arguments.size() - 2].l == nullptr) return;
+  if (arguments[arguments.size() - 2].l == nullptr) return;
   static const KnownClass kString(env, kStringClass);
   static jmethodID format =
       kString.StaticMethod(env, "format", "(Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;");

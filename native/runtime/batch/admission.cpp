@@ -22,8 +22,14 @@ std::optional<Diagnostic> ObstacleToQueueing(const Binding& binding, const Launc
     return NotQueued("it may run long on a device that has a watchdog",
                      "Keep its arrays in a Resident block, or use a GPU that drives no display.");
   }
+  if (!binding.printing.sites.empty())
+    return NotQueued("it prints", "Store the values in an array, and print them after the batch.");
+  if (!binding.bailouts.empty()) {
+    return NotQueued("it recurses or has a loop that waits, and so may have to start again in Java",
+                     "Write a plain loop, or keep its arrays in a Resident block.");
+  }
   if (binding.may_restart) {
-    return NotQueued("a work item may stop for a class's initialiser, or in a loop that waits",
+    return NotQueued("a work item may stop for a class's initialiser",
                      "Use the classes that its own plan names once before the batch.");
   }
   for (size_t i = 0; i < plan.buffers.size(); ++i) {

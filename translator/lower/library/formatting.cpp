@@ -1,19 +1,25 @@
 #include "translator/lower/library/formatting.h"
 
+#include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "translator/lower/heap/arrays.h"
 #include "translator/lower/library/text.h"
+#include "translator/support/format.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::lower {
 namespace {
+
+constexpr size_t kLongestConversion = 8;
 
 /// Literal text and conversions by turns, starting and ending with text.
 std::optional<std::vector<std::string>> SplitPattern(std::string_view pattern) {
   std::vector<std::string> parts(1);
   for (size_t start = pattern.find('%'); start != std::string_view::npos; start = pattern.find('%')) {
     const size_t end = pattern.find_first_not_of("-#+ ,(.0123456789", start + 1);
-    if (end == std::string_view::npos) return std::nullopt;
+    if (end == std::string_view::npos || end - start > kLongestConversion) return std::nullopt;
     const std::string_view conversion = pattern.substr(start, end + 1 - start);
     parts.back() += pattern.substr(0, start);
     if (conversion == "%%" || conversion == "%n") {
@@ -29,6 +35,26 @@ std::optional<std::vector<std::string>> SplitPattern(std::string_view pattern) {
   }
   parts.back() += pattern;
   return parts;
+}
+
+/// Whether a conversion takes a primitive of this type.
+bool Takes(char conversion, Primitive type) {
+  if (conversion == 's' || conversion == 'b') return true;
+  const bool is_integral = std::string_view("doxX").find(conversion) != std::string_view::npos;
+  const std::string_view types = conversion == 'c' ? "BSCI" : is_integral ? "BSIJ" : "FD";
+  return types.find(LetterOf(type)) != std::string_view::npos;
+}
+
+/// What `Formatter` makes of null. It cuts and pads that as it does any text.
+std::string SpellNull(const std::string& conversion) {
+  const bool is_upper = std::string_view("XEG").find(conversion.back()) != std::string_view::npos;
+  std::string text = conversion.back() == 'b' ? "false" : is_upper ? "NULL" : "null";
+  const auto number_at = [&](size_t start) { return std::strtoul(conversion.c_str() + start, nullptr, 10); };
+  if (const size_t point = conversion.find('.'); point != std::string::npos)
+    text = text.substr(0, number_at(point + 1));
+  const size_t width = number_at(conversion.find_first_not_of("-#+ ,(", 1));
+  const std::string padding(std::max(width, text.size()) - text.size(), ' ');
+  return conversion.find('-') == std::string::npos ? padding + text : text + padding;
 }
 
 }  // namespace
@@ -53,8 +79,17 @@ std::optional<Datum> FormatText(Scope& scope, const Datum& pattern, const Datum&
   return Spell(scope, pieces, std::vector<std::string>(pieces.size(), "L"), [&](Spelling spelling) {
     for (size_t i = 1; i < parts->size(); i += 2) {
       std::vector<TextPiece>& spelt = spelling.arguments[i].pieces;
-      if (spelt.size() == 1 && spelt[0].type && spelt[0].role == TextPiece::Role::kPrinted)
-        spelt[0].text = (*parts)[i];
+      const std::string& conversion = (*parts)[i];
+      if (spelling.arguments[i].is_null) {
+        spelling.arguments[i] = {{{SpellNull(conversion)}}};
+      } else if (spelt.size() == 1 && spelt[0].type && spelt[0].role == TextPiece::Role::kPrinted &&
+                 Takes(conversion.back(), *spelt[0].type)) {
+        spelt[0].text = conversion;
+      } else if (conversion != "%s") {
+        throw Refusal(codes::kUnsupportedConstruct,
+                      Format("the argument of {} may be text, or a number of another type", conversion),
+                      "Pass a primitive of the type that it takes, or use %s.");
+      }
     }
     return MakeText(scope, spelling.arguments, std::move(spelling.values));
   });

@@ -65,6 +65,14 @@ class NioBuffer {
       RequireRange(offset, length, LengthOf(scope_, elements));
       const ValueId first = is_absolute ? arguments[1].value : Advance(length.value, is_put);
       code_.Repeat(length.value, [&](ValueId step) {
+        // The array may be the buffer's own.
+        if (Is("Heap")) {
+          const ValueId start = code_.Binary(Op::kAdd, first, Field("offset", "I"));
+          const ValueId backwards = is_put ? code_.Compare(Op::kLt, offset.value, start)
+                                           : code_.Compare(Op::kLt, start, offset.value);
+          const ValueId last = code_.Binary(Op::kSub, length.value, code_.Int(1));
+          step = code_.Select(backwards, code_.Binary(Op::kSub, last, step), step);
+        }
         const ValueId here = code_.Binary(Op::kAdd, first, step);
         const ValueId there = code_.Binary(Op::kAdd, offset.value, step);
         if (!is_put) return PutElement(scope_, elements, there, Access(Element(), here, nullptr));

@@ -85,7 +85,7 @@ void SeedRandom(Scope& scope) {
   if (scope.round.random_state == kNo<ir::MemoryId>) return;
   Coder& code = scope.code;
   const ir::ScalarId seed = scope.round.storage.ScalarFor(
-      {ScalarSource::Kind::kSeed}, {.name = "random seed", .type = Primitive::kLong, .is_random = true});
+      {ScalarSource::Kind::kSeed}, {.name = "random seed", .type = Primitive::kLong, .is_opaque = true});
   const ValueId pass = code.Make(Op::kConvert, ir::kI64, {code.Make(Op::kPassId, ir::kI32)});
   const ValueId of_pass =
       Scramble(code, code.Binary(Op::kAdd, code.Make(Op::kScalar, ir::kI64, {}, seed), pass));

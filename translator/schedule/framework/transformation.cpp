@@ -66,6 +66,11 @@ void Search::Impose(Candidate candidate) {
 std::shared_ptr<const LaunchAnalysis> Search::Analyse(ir::Module module, Request request) {
   if (++*analyses_ > request.target.tuning.nest.analyses) return nullptr;
   if (ir::ValidatesEachPass()) ir::RequireValid(module, "a rewrite of the loop nest");
+  // A plan serves all values of the scalars that the kernel as written does not track. A rewrite may take one
+  // out of memory and bring it to a branch or an index, so the analysis must not see its value.
+  for (const ir::ScalarId scalar :
+       IdRange<ir::ScalarId>(launch().facts.scalars.size() - launch().added_sizes))
+    module.scalars[scalar].is_opaque |= !launch().survey.is_scalar_tracked[scalar];
   auto analysed = LaunchAnalysis::Of(analysis::SurveyOf(std::move(module)), std::move(request));
   return analysed ? *analysed : nullptr;
 }

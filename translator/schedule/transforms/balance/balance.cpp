@@ -94,9 +94,16 @@ std::string OfferBalance(Search& search) {
       !launch.survey.kernel().cfg.IsReducible() || !FitsDevice(group, launch.facts, target)) {
     return "";
   }
+  std::string reason;
   for (const ir::LoopId loop : launch.survey.kernel().loops.all().ids()) {
     const std::optional<BalanceStep> step =
         WorkIn(launch, loop) > 0 ? FindBalance(launch, loop) : std::nullopt;
+    if (!step && WorkIn(launch, loop) > 0 && !launch.ranges.counters[loop].most_trips) {
+      reason = Format(
+          "the loop{} neither only folds terms while it counts up by one, nor is an inner call of Parallel "
+          "that ends the item",
+          launch.Where(launch.survey.kernel().loops[loop].header));
+    }
     if (!step) continue;
     for (Candidate candidate : std::vector(search.candidates)) {
       if (!candidate.is_open || candidate.interior || candidate.layout.entries.size() != 1 ||
@@ -113,7 +120,7 @@ std::string OfferBalance(Search& search) {
     }
     return kOutbid;
   }
-  return "";
+  return reason;
 }
 
 // A few items may have any number of iterations between them, so several groups share each group's rows.

@@ -131,6 +131,8 @@ bool IsIndependentInnerCall(const LaunchAnalysis& launch, const CountedLoop& loo
   }
   std::set<ir::MemoryId> atomic;
   for (const analysis::Access& access : launch.ranges.accesses) {
+    // An item's lines are printed in the order in which they were recorded.
+    if (launch.survey.module.memories[access.memory()].is_log) return false;
     if (access.instruction->op == Op::kAtomic) atomic.insert(access.memory());
   }
   return std::ranges::all_of(launch.ranges.accesses, [&](const analysis::Access& access) {

@@ -36,8 +36,9 @@ struct FixedScalar {
 };
 
 // The scalars that a loop's bounds are computed from, as far as they are as small as the loop is short.
-void FixBounds(const analysis::Structure& kernel, ir::BlockId header, const LoopForm& loop,
+void FixBounds(const analysis::Survey& survey, ir::BlockId header, const LoopForm& loop,
                const LaunchFacts& facts, Constants& constants) {
+  const analysis::Structure& kernel = survey.kernel();
   Values pending{kernel.function.blocks[loop.test].terminator.operands[0]};
   for (const BlockId from : kernel.cfg.Predecessors(header)) {
     for (const ir::Edge& edge : kernel.function.blocks[from].terminator.edges) {
@@ -53,6 +54,8 @@ void FixBounds(const analysis::Structure& kernel, ir::BlockId header, const Loop
     seen[value] = true;
     pending = pending + instruction->operands;
     if (instruction->op != Op::kScalar || kernel.function.values[value].type != ir::kI32) continue;
+    // A plan serves all values of a scalar that is not tracked, such as one that only starts a sum.
+    if (!survey.is_scalar_tracked[instruction->As<ir::ScalarId>()]) continue;
     const auto number = static_cast<int32_t>(facts.scalars.at(instruction->As<size_t>()));
     if (number != 0 && analysis::Magnitude(number) <= loop.unrolled_trips + 1) {
       constants.emplace(instruction->As<ir::ScalarId>(), number);
@@ -88,7 +91,7 @@ std::string OfferConstants(Search& search) {
     Constants constants;
     for (const auto& [loop, form] : candidate.loops) {
       if (form.unrolled_trips > 0)
-        FixBounds(kernel, kernel.loops[loop].header, form, launch.facts, constants);
+        FixBounds(launch.survey, kernel.loops[loop].header, form, launch.facts, constants);
     }
     if (launch.target.architecture.has_vector_units)
       FixShortStrides(launch.survey, candidate.ranges(), constants);

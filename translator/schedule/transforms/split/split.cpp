@@ -37,7 +37,9 @@ struct SplitStep {
     Values identities;
     for (size_t i = 0; i < first.size(); ++i) {
       if (loop.IsInduction(i)) continue;
-      operations.push_back(FindReduction(survey.kernel(), loop, i).value_or(ir::Op::kAdd));
+      const std::optional<ir::Op> operation = FindReduction(survey.kernel(), loop, i);
+      if (!operation) KL_UNREACHABLE();
+      operations.push_back(*operation);
       identities.push_back(IdentityOf(code, operations.back(), code.TypeOf(first[i])));
     }
     const auto fold_part = [&](ir::ValueId part, Values totals) {

@@ -24,6 +24,7 @@ import java.util.IllegalFormatCodePointException;
 import java.util.IllegalFormatConversionException;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -160,6 +161,56 @@ class PrintingTest {
                 () -> Parallel.forEach(3, i -> out.printf("%c", 65 - 50 * i)));
         assertRanOnDevice(true);
         assertContains(thrown.getSuppressed()[0].getMessage(), "index 2");
+    }
+
+    @Test
+    void nullIsFormattedAsJavaDoes() {
+        IntConsumer print = i -> {
+            Integer count = i == 0 ? null : Integer.valueOf(i);
+            Double share = i == 0 ? null : Double.valueOf(0.5);
+            out.print(String.format("%b|%6d|%-5X|%.2f|", count, count, count, share));
+        };
+        Parallel.forEach(2, print);
+        assertRanOnDevice(true);
+        String printed = takeOutput();
+        IntStream.range(0, 2).forEach(print);
+        assertEquals(takeOutput(), printed);
+    }
+
+    @Test
+    void aFormatMayBeComputedOrPicked() {
+        String[] formats = {"%s", "%d|"};
+        Parallel.forEach(2, i -> {
+            out.printf("%" + (i + 2) + "d|", i);
+            out.printf(formats[i], i);
+        });
+        assertRanOnDevice(true);
+        assertEquals(" 0|0  1|1|", takeOutput());
+    }
+
+    @Test
+    @FallsBack
+    void conversionsThatTextCannotStandForRunInJava() {
+        int[] length = new int[1];
+        Parallel.forEach(1, i -> length[i] = String.format("%b", "abcdefg").length());
+        assertEquals(4, length[0]);
+        assertThrows(IllegalFormatConversionException.class,
+                () -> Parallel.forEach(1, i -> length[i] = String.format("%d", i + 0.5).length()));
+        Parallel.forEach(1, i -> out.printf("%h", new Cell(i, 1)));
+        assertEquals(Integer.toHexString(new Cell(0, 1).hashCode()), takeOutput());
+    }
+
+    @Test
+    void aBatchSaysWhyItDoesNotQueueALaunchThatPrintsOrRecurses() {
+        int[] depths = new int[4];
+        assertContains(Kernlift.explain(() -> Parallel.batch(() -> {
+            Parallel.forEach(1, out::print);
+            Parallel.forEach(depths.length, i -> depths[i] = depth(i));
+        })), "it prints", "it recurses");
+    }
+
+    private static int depth(int n) {
+        return n == 0 ? 0 : 1 + depth(n - 1);
     }
 
     private static int countDown(PrintStream stream, int n) {

@@ -61,6 +61,8 @@ class StreamsTest {
                 long[] trace = {0};
                 IntStream.iterate(i, v -> (int) (trace[0] = mix(trace[0], v))).limit(i % 4).forEach(v -> trace[0]++);
                 IntStream.range(0, 9).peek(k -> trace[0] = mix(trace[0], k)).anyMatch(k -> k == i % 11);
+                long sliced = IntStream.range(0, i).peek(k -> trace[0]++).skip(i % 7).limit(5).count();
+                trace[0] = mix(trace[0], sliced);
                 return mix(trace[0], IntStream.range(0, i).peek(k -> trace[0] = 0).count()) + trace[0];
             }
         }.verify();

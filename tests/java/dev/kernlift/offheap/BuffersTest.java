@@ -147,6 +147,14 @@ class BuffersTest {
     }
 
     @Test
+    void aBulkCopyMayOverlapTheBuffersOwnArray() {
+        assertAsJava(false, (buffer, out) -> i -> {
+            ByteBuffer own = buffer.duplicate().position(64 * i + 3).slice();
+            own.put(buffer.array(), 64 * i + i % 6, 9).get(buffer.array(), 64 * i + 10 + i % 5, 9);
+        });
+    }
+
+    @Test
     void aKernelMakesSlicesAndUsesTheirPositions() {
         for (boolean isDirect : new boolean[] {false, true}) {
             assertAsJava(isDirect, (buffer, out) -> i -> {

@@ -97,6 +97,12 @@ class PrimitivesTest {
     }
 
     @Test
+    void aReducedBoxIsTheCanonicalOne() {
+        assertSame(Boolean.TRUE, Parallel.reduce(5000, Boolean.FALSE, i -> i == 7, Boolean::logicalOr));
+        assertSame(Integer.valueOf(9), Parallel.reduce(5000, 0, i -> i % 10, Integer::max));
+    }
+
+    @Test
     @FallsBack
     void objectsThatACopyCannotStandForAreReducedInJava() {
         Peak[] peaks = {new Peak(0, 1), new Peak(1, 7), new Peak(2, 3)};

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.IntConsumer;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -78,6 +79,32 @@ class SpellingsTest {
             })));
             System.out.print("found " + tail + " " + Arrays.stream(next).distinct().count() + " on "
                     + Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place());
+        }
+    }
+
+    /** Sparse rows as textbooks write them, and then an inner call that prints. */
+    static final class Rows {
+        public static void main(String[] args) {
+            int[] starts = IntStream.rangeClosed(0, 20_000).map(row -> row == 0 ? 0 : 5000 + row).toArray();
+            float[] values = floats(25_000, 4);
+            float[] sums = new float[20_000];
+            IntConsumer addRow = row -> {
+                float sum = 0;
+                for (int entry = starts[row]; entry < starts[row + 1]; entry++) {
+                    sum += values[entry];
+                }
+                sums[row] = sum;
+            };
+            System.out.print(Kernlift.explain(() -> Parallel.forEach(sums.length, addRow)));
+            float[] onDevice = sums.clone();
+            IntStream.range(0, sums.length).forEach(addRow);
+            System.out.print("same " + Arrays.equals(sums, onDevice) + ",");
+            Parallel.forEach(2, row -> Parallel.forEach(starts[row + 1] - starts[row], entry -> {
+                if (entry % 1000 == 7) {
+                    System.out.print(" " + entry);
+                }
+            }));
+            System.out.print(" on " + Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place());
         }
     }
 
@@ -148,6 +175,45 @@ class SpellingsTest {
     }
 
     @Test
+    void aPlanServesEveryValueThatStartsASum() {
+        int[] values = new int[4 * 100_000];
+        int[] sums = new int[100_000];
+        for (int bias : new int[] {1, 2, 3}) {
+            Parallel.forEach(sums.length, i -> {
+                int sum = bias;
+                for (int k = 0; k < 4; k++) {
+                    sum += values[4 * i + k];
+                }
+                sums[i] = sum;
+            });
+            assertRanOnADevice();
+            assertEquals(bias, sums[500]);
+        }
+    }
+
+    @Test
+    void aPlanServesEveryValueThatARewriteTakesOutOfMemory() {
+        int[] values = IntStream.range(1, 200_000).toArray();
+        int[] left = new int[2];
+        long[] sums = new long[2];
+        for (int count : new int[] {1_000_000, -50, 3}) {
+            Parallel.forEach(2, i -> {
+                left[i] = count;
+                long sum = 0;
+                for (int value : values) {
+                    if (left[i] > 0) {
+                        sum += value;
+                    }
+                    left[i]--;
+                }
+                sums[i] = sum;
+            });
+            assertRanOnADevice();
+            assertEquals(Arrays.stream(values).limit(Math.max(count, 0)).asLongStream().sum(), sums[1]);
+        }
+    }
+
+    @Test
     void onlyReorderChangesTheOrderOfASum() {
         float[] values = floats(1_000_003, 3);
         float inOrder = 0;
@@ -164,6 +230,13 @@ class SpellingsTest {
         assertNotEquals(inOrder, reordered);
         assertEquals(exact, reordered, 1e-5 * exact);
         Parallel.batch(() -> assertEquals(reordered, AnyOrder.sum(values)));
+    }
+
+    @Test
+    void aGpuSharesOutALongRowButKeepsPrintedLinesInOrder() {
+        FakeDriver gpu = new FakeDriver(folder).platform("Acme").gpu("Sound");
+        assertContains(new ChildJvm(folder).drivers(gpu).run(Rows.class).successfulOut(), "balanced rows: applied",
+                "same true, 7 1007 2007 3007 4007 on GPU");
     }
 
     @Test

@@ -18,6 +18,8 @@ import java.util.function.UnaryOperator;
  */
 final class Pipeline<T> {
     private static final long UNBOUNDED = Long.MAX_VALUE;
+    /** Whether the JDK's {@code limit} and {@code skip} keep a size known. */
+    private static final boolean SLICES_ARE_SIZED = Runtime.version().feature() >= 17;
 
     private final Source<T> source;
     /** There are no more elements than this. */
@@ -124,12 +126,13 @@ final class Pipeline<T> {
         return new Pipeline<>((start, step, isFinal) -> earlier.fold(start, (result, element) -> {
             left[0]--;
             return step.apply(result, element);
-        }, result -> left[0] == 0 || isFinal.test(result)), Math.min(bound, count), false);
+        }, result -> left[0] == 0 || isFinal.test(result)), Math.min(bound, count), isSized && SLICES_ARE_SIZED);
     }
 
     Pipeline<T> skip(long count) {
         long[] left = {requireCount(count)};
-        return filter(element -> left[0]-- <= 0);
+        Source<T> rest = filter(element -> left[0]-- <= 0).use();
+        return new Pipeline<>(rest, isSized ? Math.max(bound - count, 0) : bound, isSized && SLICES_ARE_SIZED);
     }
 
     Pipeline<T> takeWhile(Predicate<? super T> test) {

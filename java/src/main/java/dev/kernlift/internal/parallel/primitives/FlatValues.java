@@ -66,7 +66,27 @@ final class FlatValues<T> implements IntFunction<T> {
         List<Field> fields = FIELDS.get(identity.getClass());
         long[] bits = new long[fields.size()];
         Arrays.setAll(bits, field -> words[(1 + field) * count + index]);
-        return words[index] != 0 ? identity : (T) Jvm.assemble(identity.getClass(), fields, bits);
+        return words[index] != 0 ? identity : (T) canonical(Jvm.assemble(identity.getClass(), fields, bits));
+    }
+
+    /** Programs compare small boxes by identity. */
+    private static Object canonical(Object value) {
+        if (value instanceof Boolean) {
+            return Boolean.valueOf((boolean) value);
+        }
+        if (value instanceof Integer) {
+            return Integer.valueOf((int) value);
+        }
+        if (value instanceof Long) {
+            return Long.valueOf((long) value);
+        }
+        if (value instanceof Short) {
+            return Short.valueOf((short) value);
+        }
+        if (value instanceof Byte) {
+            return Byte.valueOf((byte) value);
+        }
+        return value instanceof Character ? Character.valueOf((char) value) : value;
     }
 
     // The translator supplies these, and checks no index: see translator/lower/library/flat_values.h.
