@@ -222,6 +222,18 @@ Expression Helpers::Update(ir::AtomicOp atomic, const ir::Memory& memory,
   return Call(NameOf(function), operands, value.type);
 }
 
+Expression Helpers::MultiplyFragments(const std::vector<Expression>& operands) {
+  functions_["kl_mma"] = R"(float4 kl_mma(int4 a, int2 b, float4 c) {
+  float c0 = c.s0, c1 = c.s1, c2 = c.s2, c3 = c.s3;
+  __asm__ volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32"
+      " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+      : "+f"(c0), "+f"(c1), "+f"(c2), "+f"(c3)
+      : "r"(a.s0), "r"(a.s1), "r"(a.s2), "r"(a.s3), "r"(b.s0), "r"(b.s1));
+  return (float4)(c0, c1, c2, c3);
+})";
+  return Call("kl_mma", operands, operands[2].type);
+}
+
 std::string Helpers::Unaligned(const std::string& vector) {
   std::string name = "kl_unaligned_" + vector;
   functions_[name] =

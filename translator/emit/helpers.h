@@ -62,6 +62,9 @@ class Helpers {
   Expression Update(ir::AtomicOp atomic, const ir::Memory& memory, const std::vector<Expression>& operands,
                     bool has_ptx);
 
+  /// See `Op::kMultiplyFragments`. Needs: `Target::has_ampere_ptx`.
+  Expression MultiplyFragments(const std::vector<Expression>& operands);
+
   /// The name of a type that holds `lanes` of a vector type, at any address.
   std::string Unaligned(const std::string& vector);
 

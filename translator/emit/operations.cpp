@@ -138,6 +138,7 @@ Expression Operations::Compute(const ir::Instruction& instruction, Operands oper
     case Op::kAny:
       if (MayWiden(first.type)) return helpers_.AnyLane(first);
       return Infix(Call("any", operands, type), "!=", Literal(ir::kI32, 0));
+    case Op::kMultiplyFragments: return helpers_.MultiplyFragments(operands);
     default: KL_UNREACHABLE();
   }
 }
@@ -182,7 +183,7 @@ Expression Operations::Extreme(Op op, const Operands& operands) {
   const bool is_min = op == Op::kMin;
   if (device_.dialect.picks_extremes && !keeps_nans_)
     return helpers_.Apply(is_min ? Helper::kCpuMin : Helper::kCpuMax, operands, type);
-  if (device_.has_ptx_nan_extremes && !keeps_nans_ && type.kind == Kind::kF32)
+  if (device_.has_ampere_ptx && !keeps_nans_ && type.kind == Kind::kF32)
     return helpers_.Apply(is_min ? Helper::kPtxMin : Helper::kPtxMax, operands, type);
   return helpers_.Apply(is_min ? Helper::kMin : Helper::kMax, operands, type);
 }
@@ -239,7 +240,7 @@ Expression Operations::Atomic(ir::AtomicOp atomic, const Array& array, Operands 
   operands[0] = {Address(array, operands[0])};
   const ir::Type type = operands.back().type;
   if (array.memory.space == ir::Space::kPrivate || type != IntegerLike(type))
-    return helpers_.Update(atomic, array.memory, operands, device_.has_ptx_nan_extremes);
+    return helpers_.Update(atomic, array.memory, operands, device_.has_ampere_ptx);
   if (type != ir::TypeOf(array.memory.element)) {
     operands[0].text =
         Format("({} {}*){}", ir::kSpaceNames.at(Index(array.memory.space)), TypeName(type), operands[0].text);

@@ -64,6 +64,9 @@ enum class Op : uint8_t {
   kPack,     ///< A vector of its operands.
   kExtract,  ///< Lane #.
   kAny,      ///< Whether any lane of a vector of bools holds.
+  /// a, b, c: the work item's fragment of a * b + c, for matrices of 16 x 16 halves, 16 x 8 halves and 16 x 8
+  /// floats that a warp holds as PTX's `mma.m16n8k16` lays them out. The whole warp must run it together.
+  kMultiplyFragments,
 
   // Memory # is accessed at an i32 index that is known to be inside it. Narrow elements are widened to i32 on
   // a load and cut on a store. A vector is that many consecutive elements.

@@ -56,6 +56,7 @@ constexpr auto kOps = std::to_array<OpInfo>({
     {Op::kPack, "pack", kPure, kScheduled, kScheduled, Immediate::kNone, kVariable, 1},
     {Op::kExtract, "extract", kPure, kScheduled, kScheduled, Immediate::kNumber, 1, 1},
     {Op::kAny, "any", kPure, kScheduled, kScheduled, Immediate::kNone, 1, 1},
+    {Op::kMultiplyFragments, "multiply_fragments", kEffect, kScheduled, kScheduled, Immediate::kNone, 3, 1},
     {Op::kLoad, "load", kRemovable, kSlots, kScheduled, Immediate::kMemory, 1, 1},
     {Op::kStore, "store", kEffect, kSlots, kScheduled, Immediate::kMemory, 2, 0},
     {Op::kAtomic, "atomic", kEffect, kSlots, kScheduled, Immediate::kMemory, kVariable, 1},

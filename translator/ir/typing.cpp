@@ -67,6 +67,8 @@ bool IsValueWellTyped(const Instruction& instruction, const Types& in, Type out)
     case Op::kExtract:
       return in[0].lanes > 1 && out == Type{in[0].kind} && instruction.As<uint64_t>() < in[0].lanes;
     case Op::kAny: return in[0].lanes > 1 && in[0].kind == Kind::kBool && out == kBool;
+    case Op::kMultiplyFragments:
+      return out == Type{Kind::kF32, 4} && in == Types{{Kind::kI32, 4}, {Kind::kI32, 2}, out};
     case Op::kAllocate: return out == kRef;
     case Op::kSlotIndex: return in[0] == kRef && out == kI32;
     default: return in.empty() ? out == kI32 : AllAre(in, out) && IsNumber(out);

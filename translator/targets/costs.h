@@ -113,6 +113,7 @@ struct Costs {
     double few_warps = 8;
     double overlapped_slot_cycles = 1.3;
     double slot_cycles = 2.5;
+    double fragment_slots = 5;  ///< Of a product of fragments, at the peak rate of the tensor cores.
   } shared_tiles;
 
   /// Tiles whose operands are packed in private memory.

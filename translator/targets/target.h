@@ -60,8 +60,10 @@ struct Target {
   bool has_exact_divide_sqrt = true;
   bool has_denormals = true;
   bool has_dedicated_local_memory = true;
-  bool has_ptx_nan_extremes = false;  ///< An NVIDIA GPU whose `min.NaN` and `max.NaN` follow Java's rules.
-  bool has_watchdog = false;          ///< The system is likely to reset it when a kernel runs for seconds.
+  /// NVIDIA's driver takes PTX in the source, and the GPU has `mma`, and Java's extremes as `min.NaN` and
+  /// `max.NaN`.
+  bool has_ampere_ptx = false;
+  bool has_watchdog = false;  ///< The system is likely to reset it when a kernel runs for seconds.
   uint32_t compute_units = 1;
   uint32_t vector_bytes = 16;  ///< The width of the device's own vectors.
   uint32_t max_group_size = 256;

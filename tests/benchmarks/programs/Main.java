@@ -85,6 +85,8 @@ public final class Main {
         rows.put("fdtd-2d", new Row(Grids.Fdtd::new, isGpu ? 1024 : 256));
         rows.put("lu", new Row(Solvers.Elimination::new, isGpu ? 2048 : 256));
         rows.put("cg", new Row(Solvers.Gradients::new, isGpu ? 100 : 30));
+        rows.put("float-product", new Row(Products.OfFloats::new, isGpu ? 4096 : 512));
+        rows.put("half-product", new Row(Products.OfHalves::new, isGpu ? 4096 : 512));
         return rows;
     }
 

@@ -1,5 +1,5 @@
 // The programs of Grids.java and Solvers.java in CUDA, launch for launch and without checks. Given a name and
-// a size, it prints the median milliseconds, with the data on the GPU.
+// a size, it prints the median milliseconds, with the data on the GPU, or nothing if it lacks that program.
 
 #include <algorithm>
 #include <chrono>
@@ -179,11 +179,12 @@ Program Named(const std::string& name, int n) {
 }
 
 int main(int count, char** arguments) {
-  const Program program = count == 3 ? Named(arguments[1], std::stoi(arguments[2])) : nullptr;
-  if (!program) {
-    std::fputs("Usage: programs-cuda tiny-steps|pipeline|fdtd-2d|lu|cg SIZE\n", stderr);
+  if (count != 3) {
+    std::fputs("Usage: programs-cuda PROGRAM SIZE\n", stderr);
     return 2;
   }
+  const Program program = Named(arguments[1], std::stoi(arguments[2]));
+  if (!program) return 0;
   constexpr int kWarmUps = 3;
   constexpr int kRuns = 7;
   std::vector<double> times;

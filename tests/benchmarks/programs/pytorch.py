@@ -68,12 +68,22 @@ def gradients(side: int) -> Program:
         x, r, p = torch.zeros_like(b), b.clone(), b.clone()
         residual = r.dot(r)
         for _ in range(50):
-            product = matrix @ p
-            alpha = residual / p.dot(product)
+            image = matrix @ p
+            alpha = residual / p.dot(image)
             x.addcmul_(p, alpha)
-            r.addcmul_(product, alpha, value=-1)
+            r.addcmul_(image, alpha, value=-1)
             residual, last = r.dot(r), residual
             p = torch.addcmul(r, p, residual / last)
+
+    return run
+
+
+def product(n: int, dtype: torch.dtype) -> Program:
+    """It is one call of cuBLAS, which rounds its sums of halves to halves at the end."""
+    a, b, c = torch.rand(3, n, n, dtype=dtype)
+
+    def run() -> None:
+        torch.mm(a, b, out=c)
 
     return run
 
@@ -84,6 +94,8 @@ PROGRAMS: dict[str, Callable[[int], Program]] = {
     "fdtd-2d": fdtd,
     "lu": elimination,
     "cg": gradients,
+    "float-product": lambda n: product(n, torch.float32),
+    "half-product": lambda n: product(n, torch.float16),
 }
 
 if __name__ == "__main__":

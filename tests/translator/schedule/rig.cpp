@@ -153,7 +153,7 @@ Target Rig::Limits() {
   target.has_exact_divide_sqrt =
       (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   target.has_dedicated_local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL;
-  target.has_ptx_nan_extremes =
+  target.has_ampere_ptx =
       device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_device_attribute_query") != std::string::npos &&
       device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() >= 8;
   target.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();

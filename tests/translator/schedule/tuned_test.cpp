@@ -272,7 +272,7 @@ TEST(Tuned, MinimaUsePtxOnlyWhereTheDriverTakesIt) {
   const Trial trial = Product({.rows = 33, .depth = 40, .columns = 35, .is_min_plus = true});
   Target device = Gpu();
   EXPECT_THAT(trial.Explain(device), Not(HasSubstr("asm")));
-  device.has_ptx_nan_extremes = true;
+  device.has_ampere_ptx = true;
   EXPECT_THAT(trial.Explain(device), HasSubstr("asm(\"min.NaN.f32"));
   ExpectSame(trial, {device}, "tiling");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <functional>
 #include <vector>
 
@@ -29,6 +30,13 @@ class Writer : public ir::Builder {
   }
   ir::ValueId Times(ir::ValueId value, size_t factor) {
     return factor == 1 ? value : Multiply(value, Number(factor));
+  }
+  /// Of an unsigned division by a power of two.
+  ir::ValueId Quotient(ir::ValueId value, uint32_t power) {
+    return Binary(ir::Op::kUshr, value, Int(std::countr_zero(power)));
+  }
+  ir::ValueId Remainder(ir::ValueId value, uint32_t power) {
+    return Binary(ir::Op::kAnd, value, Number(power - 1));
   }
   ir::ValueId Below(ir::ValueId value, ir::ValueId limit) { return Compare(ir::Op::kBelow, value, limit); }
   ir::ValueId Named(ir::ValueId value, const std::string& name);

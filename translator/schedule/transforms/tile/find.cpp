@@ -7,6 +7,7 @@
 #include "translator/schedule/transforms/tile/iteration.h"
 #include "translator/schedule/transforms/tile/ragged.h"
 #include "translator/schedule/transforms/tile/shares.h"
+#include "translator/schedule/transforms/tile/tensor_shapes.h"
 #include "translator/support/format.h"
 
 namespace kernlift::schedule {
@@ -75,6 +76,8 @@ class Finder {
     if (has_warps) OfferTerms(FindTerms(launch_, tiled, body));
     if (!found_.demand.shares_operands && !found_.demand.terms)
       return "neighbouring work items share too little of what the loop reads";
+    found_.demand.suits_tensor_cores =
+        launch_.target.has_ampere_ptx && launch_.options.reorder && IsProductOfHalves(kernel_, tiled, body);
     Measure(body);
     return std::move(found_);
   }

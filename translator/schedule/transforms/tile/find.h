@@ -53,7 +53,8 @@ struct Demand {
   Price step;
   Price rest;                    ///< Of the code around the loop.
   bool shares_operands = false;  ///< Staging them may gain.
-  std::optional<Terms> terms;    ///< If staging those may gain.
+  bool suits_tensor_cores = false;
+  std::optional<Terms> terms;  ///< If staging those may gain.
 };
 
 /// A loop that can be tiled, still without a tile.

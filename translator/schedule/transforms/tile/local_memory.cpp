@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 
 #include "translator/ir/typing.h"
 #include "translator/schedule/transforms/tile/tile_writer.h"
@@ -73,23 +72,18 @@ class LocalBlock : TileWriter {
   uint32_t OffsetOf(size_t axis, uint32_t item) const {
     return item % RunOf(axis) + item / RunOf(axis) * RunOf(axis) * tile_.group.at(axis);
   }
-  ValueId Remainder(ValueId value, uint32_t power) {
-    return code_.Binary(Op::kAnd, value, code_.Number(power - 1));
-  }
-  ValueId Quotient(ValueId value, uint32_t power) {
-    return code_.Binary(Op::kUshr, value, code_.Int(std::countr_zero(power)));
-  }
 
   void Locate() {
     std::array<ValueId, 2> local{};
     for (size_t axis = 0; axis < 2; ++axis) {
       // The mask changes nothing, but tells the driver that sums of it cannot wrap.
       local.at(axis) =
-          Remainder(code_.Make(Op::kDeviceLocalId, ir::kI32, {}, axis), tile_.DeviceGroup().at(axis));
+          code_.Remainder(code_.Make(Op::kDeviceLocalId, ir::kI32, {}, axis), tile_.DeviceGroup().at(axis));
       origin_.at(axis) =
           code_.Times(code_.Make(Op::kDeviceGroupId, ir::kI32, {}, axis), tile_.cover.at(axis));
       first_.at(axis) = code_.Times(
-          axis == 1 && tile_.teams > 1 ? Remainder(local[1], tile_.group[1]) : local.at(axis), RunOf(axis));
+          axis == 1 && tile_.teams > 1 ? code_.Remainder(local[1], tile_.group[1]) : local.at(axis),
+          RunOf(axis));
       const ValueId position = code_.Add(origin_.at(axis), first_.at(axis));
       for (uint32_t item = 0; item < tile_.registers.at(axis); ++item) {
         positions_.at(axis).push_back(code_.Plus(position, OffsetOf(axis, item)));
@@ -125,8 +119,8 @@ class LocalBlock : TileWriter {
     stage.memory = AddMemory(module_.memories[source.memory].name + "_tile", ir::Space::kLocal, source.type,
                              std::max(stage.row_stride * tile_.depth, stage.column_stride * stage.width));
     const uint32_t run = transposes ? tile_.depth : stage.width;
-    stage.column = transposes ? Quotient(local_id_, run) : Remainder(local_id_, run);
-    stage.row = transposes ? Remainder(local_id_, run) : Quotient(local_id_, run);
+    stage.column = transposes ? code_.Quotient(local_id_, run) : code_.Remainder(local_id_, run);
+    stage.row = transposes ? code_.Remainder(local_id_, run) : code_.Quotient(local_id_, run);
     for (uint32_t element = 0; element < stage.width * tile_.depth; element += GroupSize()) {
       stage.offsets.push_back({element % run, element / run});
       if (transposes) std::swap(stage.offsets.back()[0], stage.offsets.back()[1]);

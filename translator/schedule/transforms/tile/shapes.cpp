@@ -6,6 +6,7 @@
 
 #include "translator/schedule/cost/lane_price.h"
 #include "translator/schedule/transforms/tile/reduction_shapes.h"
+#include "translator/schedule/transforms/tile/tensor_shapes.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -65,6 +66,7 @@ std::vector<Tile> SharedTiles(const Demand& demand, const LaunchFacts& facts, co
   const bool is_uniform = std::ranges::none_of(
       demand.streams, [](const Demand::Stream& stream) { return stream.axis.has_value(); });
   std::vector<Tile> tiles = TermTiles(demand, facts, target);
+  std::ranges::copy(TensorTiles(demand, facts, target), std::back_inserter(tiles));
   for (const Tuning::Tile::Shape& shape : target.tuning.tile.shapes) {
     if (!demand.shares_operands || (shape.teams > 1 && is_uniform)) continue;
     const std::optional<Tile> tile = Complete(shape, demand, target);
@@ -191,6 +193,7 @@ std::array<uint32_t, 2> ChooseCover(const Tile& tile, const Demand& demand, cons
 }
 
 Load LoadOfTile(const Tile& tile, const Pair& cover, const Demand& demand, const Target& target) {
+  if (tile.is_tensor) return LoadOfTensorTile(tile, demand, target);
   if (tile.is_cooperative) return LoadOfTermTile(tile, demand, target);
   return tile.is_shared ? LoadOfSharedTile(tile, demand, target)
                         : LoadOfPackedTile(tile, cover, demand, target.costs.packed_tiles);

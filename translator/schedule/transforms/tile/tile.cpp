@@ -28,9 +28,10 @@ struct TileStep : TiledLoop {
   static constexpr Level kLevel = Level::kEntry;
 
   void Apply(Rewrite& rewrite) const {
-    const auto write = tile.is_cooperative ? ReduceCooperatively
-                       : tile.is_shared    ? TileInLocalMemory
-                                           : TileWithPacking;
+    const auto write = tile.is_tensor        ? TileOnTensorCores
+                       : tile.is_cooperative ? ReduceCooperatively
+                       : tile.is_shared      ? TileInLocalMemory
+                                             : TileWithPacking;
     write(rewrite.ModuleForEntry(), rewrite.mapping, *this);
     if (tile.is_shared) StraightenParts(rewrite.module);
   }
@@ -38,6 +39,7 @@ struct TileStep : TiledLoop {
 
 std::string NameOfTile(const Tile& tile) {
   if (!tile.is_shared) return "packed tile";
+  if (tile.is_tensor) return Format("tile of {} x {} items on tensor cores", tile.cover[0], tile.cover[1]);
   if (tile.is_cooperative)
     return Format("reduction of {} items by {} work items", tile.group[0], tile.GroupSize());
   return Format("tile of {} x {} work items with {} x {} items each{}", tile.group[0], tile.group[1],
@@ -105,7 +107,9 @@ std::string DescribeTile(const Candidate& chosen) {
   return Format("{} x {} items share the operands of the loop{} through {} memory, {} iterations at a time{}",
                 chosen.words[word::Cover(0)], chosen.words[word::Cover(1)], place,
                 tile.is_shared ? "local" : "private", tile.depth,
-                tile.is_shared ? "" : Format(", in vectors of {} lanes", tile.registers[0]));
+                tile.is_tensor   ? ", on tensor cores"
+                : tile.is_shared ? ""
+                                 : Format(", in vectors of {} lanes", tile.registers[0]));
 }
 
 }  // namespace

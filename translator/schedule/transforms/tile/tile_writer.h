@@ -80,6 +80,10 @@ void TileInLocalMemory(ir::Module& module, const Mapping& mapping, const TiledLo
 /// terms.
 void ReduceCooperatively(ir::Module& module, const Mapping& mapping, const TiledLoop& tiled);
 
+/// For NVIDIA's GPUs: a group stages both operands as pairs of halves, and each warp multiplies its part of
+/// the block on tensor cores. Needs: what `OutlineLoop` needs, `IsProductOfHalves`, and one of `TensorTiles`.
+void TileOnTensorCores(ir::Module& module, const Mapping& mapping, const TiledLoop& tiled);
+
 /// For CPU devices: a work item packs the operands into private panels, and sweeps its block with vectors.
 /// Needs: what `OutlineLoop` needs, and a private tile.
 void TileWithPacking(ir::Module& module, const Mapping& mapping, const TiledLoop& tiled);

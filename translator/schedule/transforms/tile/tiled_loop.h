@@ -47,7 +47,7 @@ struct Tile {
   uint32_t GroupSize() const { return group[0] * group[1] * teams; }
   void Visit(Fields& fields) {
     fields("group", group)("registers", registers)("cover", cover)("depth", depth)("unroll", unroll)(
-        "shared", is_shared)("teams", teams)("cooperative", is_cooperative);
+        "shared", is_shared)("teams", teams)("cooperative", is_cooperative)("tensor", is_tensor);
   }
 
   /// The work items that compute.
@@ -66,6 +66,8 @@ struct Tile {
   uint32_t teams = 1;
   /// Or else all teams compute the loop's terms, and those are staged rather than its operands.
   bool is_cooperative = false;
+  /// Tensor cores run the loop. Each row of the group is a warp.
+  bool is_tensor = false;
 };
 
 /// The iterations of a tiled loop that an item runs, on a counter that all items share. It may be none.
