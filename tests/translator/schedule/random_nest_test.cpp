@@ -76,6 +76,27 @@ TEST(RandomNests, EveryRewriteLeavesTheSame) {
   EXPECT_GE(with_faults, 3);
 }
 
+// The plan cache hands one plan to all launches that differ only in such scalars.
+TEST(RandomNests, NoPlanRestsOnAScalarThatIsNotTracked) {
+  size_t changed = 0;
+  for (uint32_t seed = 0; seed < NestsToTry(100); ++seed) {
+    SCOPED_TRACE(seed);
+    const RandomKernel kernel = RandomNest(seed);
+    Trial trial(kernel.module, kernel.facts);
+    const Target device = EagerToRewrite(seed % 2 == 0 ? Cpu() : Gpu(8));
+    const LaunchPlan before = trial.Choose(device).plan;
+    for (const ir::ScalarId scalar : kernel.module.scalars.ids()) {
+      if (!trial.program().survey()->is_scalar_tracked[scalar]) trial.facts.scalars.at(Index(scalar)) ^= 3;
+    }
+    if (trial.facts == kernel.facts) continue;
+    ++changed;
+    const LaunchPlan after = trial.Choose(device).plan;
+    EXPECT_EQ(after.Key(), before.Key());
+    EXPECT_EQ(after.words, before.words);
+  }
+  EXPECT_GE(changed, 10);
+}
+
 TEST(RandomNests, TheBestRewriteRunsOnADevice) {
   size_t left = NestsToTry(4);
   for (uint32_t seed = 1000; left > 0; ++seed) {
