@@ -8,7 +8,12 @@
 namespace kernlift::analysis {
 
 /// Stands for the mathematical integers. `Linear::IsSmall` keeps every computation inside it.
+#ifdef __SIZEOF_INT128__
 using Wide = __int128;
+#else
+// A 32-bit processor has only C23's type, which wraps and narrows in the same way.
+__extension__ using Wide = _BitInt(128);
+#endif
 
 constexpr Wide Magnitude(Wide value) { return value < 0 ? -value : value; }
 /// `divisor` is positive.
