@@ -24,7 +24,7 @@ struct Declaration {
 struct Entry {
   std::string name;
   std::vector<Declaration> parameters;
-  size_t max_group_size = 0;
+  uint64_t max_group_size = 0;
   uint64_t local_bytes = 0;  ///< Of the local arrays that it declares itself.
   cl::Kernel handle;
 };

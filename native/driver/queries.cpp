@@ -1,6 +1,7 @@
 #include "native/driver/queries.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <vector>
 
 #include "native/driver/dispatch.h"
@@ -85,7 +86,9 @@ Target QueryTarget(const Device& device) {
   target.local_memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE);
   target.cache_bytes = QueryOr<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, 0);
   target.memory_bytes = Query<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE);
-  target.max_buffer_bytes = Query<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  // A device may offer more than a 32-bit process can ask for.
+  target.max_buffer_bytes =
+      std::min<uint64_t>(Query<cl_ulong>(handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE), PTRDIFF_MAX);
   target.max_parameter_bytes = Clamp32(Query<size_t>(handle, CL_DEVICE_MAX_PARAMETER_SIZE));
   target.max_loop_iterations = MaxLoopIterations(device);
   target.has_broken_doubles = target.has_doubles && HasBrokenDoubles(device);

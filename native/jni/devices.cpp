@@ -27,12 +27,12 @@ jobjectArray NewProperties(JNIEnv* env, const driver::Device& device) {
   add("limits", ToText(target));
   add("vendor", device.vendor);
   add("description", device.description);
-  add("handle", reinterpret_cast<intptr_t>(device.handle()));
+  add("handle", reinterpret_cast<uintptr_t>(device.handle()));
   add("version", device.version);
   add("languageVersion", device.language_version);
   add("driverVersion", device.driver_version);
   add("extensions", device.extensions);
-  add("platformHandle", reinterpret_cast<intptr_t>(device.platform.handle));
+  add("platformHandle", reinterpret_cast<uintptr_t>(device.platform.handle));
   add("platformName", device.platform.name);
   add("platformVendor", device.platform.vendor);
   add("platformVersion", device.platform.version);

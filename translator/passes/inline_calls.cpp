@@ -159,7 +159,7 @@ class Inliner {
     for (; location != kNo<LocationId>; location = module_.locations[location].caller)
       path.push_back(location);
     for (const LocationId step : std::views::reverse(path)) {
-      const auto [entry, is_new] = linked_.try_emplace(Index(step) << 32U | Index(call));
+      const auto [entry, is_new] = linked_.try_emplace(uint64_t{Index(step)} << 32U | Index(call));
       if (is_new) entry->second = module_.locations.Add({module_.locations[step].frame, call});
       call = entry->second;
     }

@@ -11,14 +11,15 @@ namespace kernlift::runtime {
 /// With glibc the work stays on that thread too; elsewhere it has another (large_stack_thread.cpp).
 class LargeStack {
  public:
-  /// Calls `work` on a stack of 512 MiB, of which only the part in use takes memory. Exceptions pass through.
+  /// Calls `work` on a large stack, of which only the part in use takes memory. Exceptions pass through.
   static void Run(const std::function<void(LargeStack&)>& work);
 
   /// Calls `work` back on the thread's own stack, the only place from which a JVM may be entered.
   void OnOwnStack(const std::function<void()>& work);
 
  private:
-  static constexpr size_t kStackBytes = size_t{512} << 20;
+  /// A 32-bit process has 3 GiB of addresses at most, for the JVM's heap and for all threads that compile.
+  static constexpr size_t kStackBytes = size_t{sizeof(void*) == 4 ? 128 : 512} << 20;
 
   struct Switch;
   explicit LargeStack(Switch& state) : state_(state) {}

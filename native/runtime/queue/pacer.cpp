@@ -15,7 +15,7 @@ constexpr double kMostGrowth = 8;
 /// A shorter launch is mostly overhead, which says nothing of a larger one.
 constexpr Seconds kTellingTime{1e-3};
 
-size_t Product(const std::array<size_t, 3>& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
+uint64_t Product(const std::array<size_t, 3>& sizes) { return uint64_t{sizes[0]} * sizes[1] * sizes[2]; }
 
 double StepsOfItem(const LaunchPlan& plan) {
   return plan.effort.steps / static_cast<double>(Product(plan.global));
@@ -75,13 +75,13 @@ std::optional<WorkRange> Pacer::Next() {
   if (given_ == groups_) return std::nullopt;
   // The largest box that starts at the next group: whole layers, whole rows of one layer, or a part of a row.
   WorkRange part = WorkRange::Of(plan_);
-  size_t stride = 1;
+  uint64_t stride = 1;
   bool is_whole_so_far = true;
   last_ = 1;
   for (size_t d = 0; d < 3; ++d) {
-    const size_t count = plan_.global.at(d) / plan_.local.at(d);
-    const size_t first = given_ / stride % count;
-    const size_t taken = is_whole_so_far ? std::min(wanted_ / stride, count - first) : 1;
+    const uint64_t count = plan_.global.at(d) / plan_.local.at(d);
+    const uint64_t first = given_ / stride % count;
+    const uint64_t taken = is_whole_so_far ? std::min(wanted_ / stride, count - first) : 1;
     is_whole_so_far &= taken == count;
     part.offset.at(d) = first * plan_.local.at(d);
     part.global.at(d) = taken * plan_.local.at(d);
@@ -99,8 +99,8 @@ void Pacer::Note(Seconds time) {
 }
 
 void Pacer::Want(double groups) {
-  const auto fills = static_cast<size_t>(std::min(groups, static_cast<double>(groups_))) / fill_;
-  wanted_ = std::max<size_t>(fills, 1) * fill_;
+  const auto fills = static_cast<uint64_t>(std::min(groups, static_cast<double>(groups_))) / fill_;
+  wanted_ = std::max<uint64_t>(fills, 1) * fill_;
 }
 
 }  // namespace kernlift::runtime

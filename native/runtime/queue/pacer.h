@@ -62,11 +62,11 @@ class Pacer {
 
   const LaunchPlan& plan_;
   Seconds aim_;
-  size_t groups_;
-  size_t fill_;  ///< The groups that it takes to keep the device busy.
-  size_t wanted_;
-  size_t given_ = 0;
-  size_t last_ = 0;
+  uint64_t groups_;
+  uint64_t fill_;  ///< The groups that it takes to keep the device busy.
+  uint64_t wanted_;
+  uint64_t given_ = 0;
+  uint64_t last_ = 0;
 };
 
 }  // namespace kernlift::runtime

@@ -35,6 +35,17 @@ TEST(Pacer, CutsOnlyWhatWouldKeepSomeoneWaiting) {
   EXPECT_TRUE(cuts({.steps = 1e6, .is_bounded = false}, {.has_watchdog = true}));
 }
 
+TEST(Pacer, CountsMoreGroupsThanFitIn32Bits) {
+  const LaunchPlan plan = Plan({1 << 16, 1 << 16, 1}, {.is_bounded = false});
+  Pacer pacer(plan, Cpu(), Speed(), {.has_watchdog = true});
+  uint64_t groups = 0;
+  while (const std::optional<WorkRange> part = pacer.Next()) {
+    groups += uint64_t{part->global[0] / 4} * (part->global[1] / 2);
+    pacer.Note(Seconds(1e-3));
+  }
+  EXPECT_EQ(groups, uint64_t{1} << 32);
+}
+
 TEST(Pacer, GivesEveryGroupOnceWhateverThePartsTake) {
   std::mt19937 random(GTEST_FLAG_GET(random_seed));
   const Speed speed;
