@@ -7,6 +7,12 @@
 #include "native/jvm/base/elements.h"
 #include "native/os/lasting.h"
 
+#ifdef KERNLIFT_OWN_LIBCXX
+#include <pthread.h>
+
+#include <thread>
+#endif
+
 #ifdef KERNLIFT_OWN_LIBSTDCXX
 namespace __gnu_cxx {  // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
 /// Frees the memory that the C++ library sets aside for exceptions.
@@ -37,6 +43,11 @@ extern "C" JNIEXPORT void JNICALL JNI_OnUnload(JavaVM* /*vm*/, void* /*reserved*
   os::Unload();
 #ifdef KERNLIFT_OWN_LIBSTDCXX
   __gnu_cxx::__freeres();
+#endif
+#ifdef KERNLIFT_OWN_LIBCXX
+  // libc++ never gives back the key that its threads use, and a process on macOS has only 512.
+  static_assert(sizeof(std::__thread_local_data()) == sizeof(pthread_key_t));
+  pthread_key_delete(reinterpret_cast<pthread_key_t&>(std::__thread_local_data()));
 #endif
 }
 
