@@ -175,6 +175,9 @@ class NativeLibraryTest {
     void namesAPlatformThatItHasNoLibraryFor() {
         assertContains(load(new ChildJvm(folder).property("os.arch", "riscv64")), "[] ", "KL200", "linux-riscv64");
         assertEquals("macos-aarch64", NativeLibrary.platform("Mac OS X", "aarch64"));
+        assertEquals("macos-x86_64", NativeLibrary.platform("Mac OS X", "x86_64"));
+        assertEquals("linux-arm", NativeLibrary.platform("Linux", "arm"));
+        assertEquals("linux-arm", NativeLibrary.platform("Linux", "aarch32"));
         assertEquals("windows-x86_64", NativeLibrary.platform("Windows 11", "amd64"));
     }
 

@@ -45,7 +45,8 @@ public final class NativeLibrary {
     /** The library's folder in the jar, such as {@code linux-x86_64}. */
     static String platform(String osName, String architecture) {
         String os = osName.toLowerCase(Locale.ROOT).split(" ")[0];
-        String processor = architecture.replace("amd64", "x86_64").replace("arm64", "aarch64");
+        String processor = architecture.replace("amd64", "x86_64").replace("arm64", "aarch64")
+                .replace("aarch32", "arm");
         return ("mac".equals(os) ? "macos" : os) + "-" + processor;
     }
 
