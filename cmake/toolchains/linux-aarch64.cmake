@@ -1,6 +1,5 @@
-# Debian's cross-compiler, with the tests under qemu.
+# Any AArch64 processor, with glibc 2.28 or later.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
-set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
-set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
-set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu)
+set(zig_target aarch64-linux-gnu.2.28)
+include(${CMAKE_CURRENT_LIST_DIR}/Zig.cmake)

@@ -1,6 +1,5 @@
-# MinGW-w64, with the tests under Wine.
+# MinGW-w64 on Debian or Ubuntu.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR AMD64)
 set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
 set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
-set(CMAKE_CROSSCOMPILING_EMULATOR wine)

@@ -101,3 +101,7 @@ add_runtime() {
 source scripts/lib/install.sh
 # shellcheck source=scripts/lib/cross.sh
 source scripts/lib/cross.sh
+# shellcheck source=scripts/lib/debian.sh
+source scripts/lib/debian.sh
+# shellcheck source=scripts/lib/linkage.sh
+source scripts/lib/linkage.sh

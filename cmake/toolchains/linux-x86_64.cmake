@@ -1,0 +1,5 @@
+# Any x86-64 processor, with glibc 2.28 or later.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR x86_64)
+set(zig_target x86_64-linux-gnu.2.28)
+include(${CMAKE_CURRENT_LIST_DIR}/Zig.cmake)
