@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "native/driver/intel_ids.h"
+
 namespace kernlift::driver {
 
 /// Whether generated source has a line such as `long counts[7];`. Any other line that ends so assigns, or
@@ -20,8 +22,8 @@ inline bool DeclaresPrivateArray(std::string_view source) {
 /// The text to build for generated source, which has no `do` loop. Its lines keep their numbers.
 ///
 /// Intel's CPU compiler is kept from two things that it gets wrong: vectorising a loop, which reorders a sum
-/// of floats, and vectorising across work items that index private arrays. Other drivers get `source` as it
-/// is.
+/// of floats, and vectorising across work items that index private arrays. It also needs `ReadIdsAtStart`.
+/// Other drivers get `source` as it is.
 inline std::string RestrainIntelVectoriser(std::string_view platform_name, bool is_cpu,
                                            const std::string& source) {
   if (!is_cpu || !platform_name.starts_with("Intel")) return source;
@@ -29,7 +31,7 @@ inline std::string RestrainIntelVectoriser(std::string_view platform_name, bool 
       "#define while _Pragma(\"clang loop vectorize(disable)\") while\n"
       "#define for _Pragma(\"clang loop vectorize(disable)\") for\n";
   if (DeclaresPrivateArray(source)) text += "#define kernel kernel __attribute__((intel_vec_len_hint(1)))\n";
-  return text + "#line 1\n" + source;
+  return text + "#line 1\n" + ReadIdsAtStart(source);
 }
 
 }  // namespace kernlift::driver

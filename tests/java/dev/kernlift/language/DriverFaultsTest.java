@@ -40,6 +40,27 @@ class DriverFaultsTest {
         }.verify();
     }
 
+    /** After a test for one id, Intel's CPU compiler moved all that used the id out of its branches. */
+    @Test
+    void whatOneItemStoresOfItsIdStaysInItsBranch() {
+        class Ninth extends Kernel {
+            private final int[] in = {3};
+            private final int[] out = new int[16];
+
+            @Override
+            public void run() {
+                if (getGlobalId() == 9) {
+                    if (in[0] > 100) {
+                        out[2] = getGlobalId() + 1;
+                    }
+                    out[in[0] & 15] = getGlobalId() * 3;
+                }
+            }
+        }
+
+        OnDevice.assertSameAsJava(Ninth::new, Range.create(16));
+    }
+
     /** After a barrier that a group may skip, PoCL sent every work item down the first one's branch. */
     @Test
     void itemsPartWaysAfterABarrierThatOtherGroupsSkip() {
