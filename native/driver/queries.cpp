@@ -75,7 +75,7 @@ Target QueryTarget(const Device& device) {
   target.has_long_atomics = HasExtension(device.extensions, "cl_khr_int64_base_atomics") &&
                             HasExtension(device.extensions, "cl_khr_int64_extended_atomics");
   target.has_exact_divide_sqrt = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  target.has_denormals = (floats & CL_FP_DENORM) != 0;
+  target.has_denormals = (floats & CL_FP_DENORM) != 0 || KeepsDenormals(device);
   target.has_dedicated_local_memory = Query<cl_uint>(handle, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
   target.has_ampere_ptx = HasExtension(device.extensions, "cl_nv_device_attribute_query") &&
                           QueryOr<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0) >= 8;

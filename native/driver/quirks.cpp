@@ -47,6 +47,12 @@ uint32_t MaxLoopIterations(const Device& device) {
 // and the sine are built on it, and are far off.
 bool HasBrokenDoubles(const Device& device) { return IsCalled(device, "rusticl"); }
 
+// PoCL 3 reports none on ARM. Only on 32-bit ARM is that right, since its vector unit always flushes them.
+bool KeepsDenormals(const Device& device) {
+  return device.type == DeviceType::kCpu && IsCalled(device, "portable computing") &&
+         Contains(device.version, "-aarch64-");
+}
+
 uint64_t GroupPrivateBytesOnCpu(const Device& device) {
   constexpr uint64_t kWhereUnknown = 1 << 20;
   constexpr uint64_t kOnAJavaThread = 128 << 10;

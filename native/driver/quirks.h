@@ -15,6 +15,9 @@ uint32_t MaxLoopIterations(const Device& device);
 /// Whether the doubles that the device may offer are known to give wrong results.
 bool HasBrokenDoubles(const Device& device);
 
+/// Whether the device is known to keep float denormals, though it may not report that.
+bool KeepsDenormals(const Device& device);
+
 /// Half of the stack of the threads on which a CPU's driver runs work groups.
 uint64_t GroupPrivateBytesOnCpu(const Device& device);
 
