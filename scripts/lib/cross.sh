@@ -53,6 +53,9 @@ build_library() {
   mkdir -p "$to"
   cp "build/cross/$platform/native/$file" "$to"
   # Every process extracts the library, so size counts. The linker has stripped and signed those for macOS.
-  [[ $platform = macos-* ]] || llvm-strip "$to/$file"
+  case $platform in
+    linux-*) llvm-strip "$to/$file" ;;
+    windows-*) x86_64-w64-mingw32-strip "$to/$file" ;;
+  esac
   check_library "$platform" "$to/$file"
 }
