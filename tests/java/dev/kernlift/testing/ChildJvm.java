@@ -50,6 +50,11 @@ public final class ChildJvm {
         if (checks != null) {
             options.add("@" + checks);
         }
+        // scripts/test-drivers names the driver that it tries.
+        String vendors = System.getenv("TEST_ICD_VENDORS");
+        if (vendors != null) {
+            variable("OCL_ICD_VENDORS", vendors);
+        }
         property("java.io.tmpdir", folder).property("kernlift.hostRoot", folder).variable("TMPDIR", folder)
                 .variable("KERNLIFT_CACHE", folder.resolve("cache"));
     }

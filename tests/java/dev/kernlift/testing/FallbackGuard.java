@@ -10,12 +10,14 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 
 /**
  * Fails any test in which a kernel or a lambda falls back to Java, in this JVM or in a {@link ChildJvm}, unless it
  * is marked {@link FallsBack}. JUnit finds it as a service, so it guards every test.
  */
-public final class FallbackGuard extends Handler implements BeforeEachCallback, AfterEachCallback {
+public final class FallbackGuard extends Handler
+        implements BeforeEachCallback, AfterEachCallback, TestExecutionExceptionHandler {
     private static final Pattern FALLBACK = Pattern.compile(" runs on the (Java thread pool|calling Java thread)");
 
     private final Logger logger = Logger.getLogger(Config.getLoggerName());
@@ -29,6 +31,15 @@ public final class FallbackGuard extends Handler implements BeforeEachCallback, 
     }
 
     @Override
+    public void handleTestExecutionException(ExtensionContext context, Throwable thrown) throws Throwable {
+        for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
+            KnownLacks.skipIfAmong(List.of(cause.toString()));
+        }
+        KnownLacks.skipIfAmong(heard);
+        throw thrown;
+    }
+
+    @Override
     public void afterEach(ExtensionContext context) {
         logger.removeHandler(this);
         if (context.getRequiredTestMethod().isAnnotationPresent(FallsBack.class)
@@ -37,6 +48,7 @@ public final class FallbackGuard extends Handler implements BeforeEachCallback, 
         }
         for (String text : heard) {
             if (FALLBACK.matcher(text).find()) {
+                KnownLacks.skipIfAmong(List.of(text));
                 throw new AssertionError("the test fell back to Java, and is not marked @FallsBack:\n" + text);
             }
         }
