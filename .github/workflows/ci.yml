@@ -24,10 +24,11 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { platform: linux-x86_64, os: ubuntu-24.04, shell: bash, library: libkernlift.so, device: "ON" }
-          - { platform: linux-aarch64, os: ubuntu-24.04-arm, shell: bash, library: libkernlift.so, device: "ON" }
-          - { platform: macos-aarch64, os: macos-15, shell: bash, library: libkernlift.dylib, device: "OFF" }
-          - { platform: windows-x86_64, os: windows-2022, shell: "msys2 {0}", library: kernlift.dll, device: "OFF" }
+          - { platform: linux-x86_64, os: ubuntu-24.04, shell: bash, device: "ON" }
+          - { platform: linux-aarch64, os: ubuntu-24.04-arm, shell: bash, device: "ON" }
+          - { platform: macos-aarch64, os: macos-15, shell: bash, device: "OFF" }
+          - { platform: macos-x86_64, os: macos-15-intel, shell: bash, device: "OFF" }
+          - { platform: windows-x86_64, os: windows-2022, shell: "msys2 {0}", device: "OFF" }
     name: ${{ matrix.platform }}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
@@ -68,25 +69,44 @@ jobs:
           javac -d build/demo -cp build/kernlift.jar samples/matmul/src/main/java/matmul/*.java
           jar --update --file build/kernlift.jar -C build/demo .
           java -cp build/kernlift.jar matmul.Main 200
-      - uses: actions/upload-artifact@v4
-        with:
-          name: ${{ matrix.platform }}
-          path: build/release/native/${{ matrix.library }}
 
   artifacts:
-    name: Artifacts with all four libraries
-    needs: [checks, platform]
+    name: Artifacts with all six libraries
     runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: scripts/package all
+      - run: scripts/test-cross --jar build/kernlift.jar linux-aarch64 linux-arm
+      - uses: actions/upload-artifact@v4
+        with: { name: repository, path: build/repository }
+      - uses: actions/upload-artifact@v4
+        with: { name: jar, path: build/kernlift.jar }
+
+  # The cross-compiled libraries are the ones that users get, so each is tried on a real machine.
+  jar:
+    needs: artifacts
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2022]
+    name: The jar on ${{ matrix.os }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 10
+    defaults:
+      run:
+        shell: bash
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-java@v4
-        with: { distribution: temurin, java-version: 17, cache: maven }
+        with: { distribution: temurin, java-version: 17 }
       - uses: actions/download-artifact@v4
-        with: { path: build/libraries }
-      - run: mvn --batch-mode -f java/pom.xml package -Dmaven.test.skip=true -Dcross.dir="$PWD/build/libraries"
-      - run: scripts/package --no-build
-      - uses: actions/upload-artifact@v4
-        with: { name: repository, path: build/repository }
+        with: { name: jar }
+      - name: Translate the matmul, which needs the library and no device
+        run: |
+          javac -g -d classes -cp kernlift.jar samples/matmul/src/main/java/matmul/*.java
+          java -jar kernlift.jar explain matmul.Product --class-path classes --device none
 
   long:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
@@ -101,7 +121,7 @@ jobs:
           - scripts/soak
           - scripts/test-packages
           - scripts/test-cross
-          - scripts/test-intel
+          - scripts/test-drivers
     name: ${{ matrix.command }}
     runs-on: ubuntu-24.04
     timeout-minutes: 90
