@@ -15,9 +15,11 @@ workload_launches=(
   'sparse workloads.SparseProduct$Worker --range 4194304'
 )
 
-# Prints the same for the kernels of the survey, whose sizes are left to `explain`.
+# Prints the same for the kernels of the survey, whose sizes are left to `explain`. It would make the local arrays of
+# the hand-tiled product as long as the range.
 survey_launches() {
-  javap "$work"/classes/survey/*.class | sed -nE 's/.*class (survey\.(\S+)) extends com.aparapi.Kernel.*/\2 \1/p'
+  javap "$work"/classes/survey/*.class | sed -nE 's/.*class (survey\.(\S+)) extends com.aparapi.Kernel.*/\2 \1/p' |
+    sed '/Groups.5$/s/$/ --group 16x16 --set left.length=256 --set right.length=256/'
 }
 
 compile_for_gpus() {
