@@ -20,6 +20,16 @@ void __freeres() noexcept;  // NOLINT(bugprone-reserved-identifier, readability-
 }  // namespace __gnu_cxx
 #endif
 
+#if defined(KERNLIFT_OWN_LIBCXX) && defined(__linux__)
+// Zig links no crtbeginS.o, which would do this. Without it, the destructors of an unloaded copy's static
+// objects stay registered, and crash the process when it exits.
+extern "C" {
+extern void* __dso_handle;
+void __cxa_finalize(void* library);
+__attribute__((destructor)) static void DestroyStaticObjects() { __cxa_finalize(&__dso_handle); }
+}
+#endif
+
 namespace kernlift::jni {
 
 using namespace jvm;

@@ -39,6 +39,8 @@ check_library() {
   needs=$(needs_of "$platform" "$file")
   ! extra=$(grep -vxE "$(system_libraries "$platform")" <<<"$needs") || die "$file needs what a system may lack: $extra"
   if [[ $platform = linux-* ]]; then
+    grep -q __cxa_finalize <(llvm-nm --dynamic --undefined-only "$file") ||
+      die "$file would leave its destructors registered when it is unloaded"
     # A version without a number, such as GLIBC_ABI_DT_RELR, sorts after all others.
     glibc=$(llvm-objdump --private-headers "$file" | sed -n 's/.* GLIBC_//p' | sort --version-sort | tail -n 1)
     printf '%s\n' "$glibc" $oldest_glibc | sort --version-sort --check=quiet ||
