@@ -1,6 +1,11 @@
 option(KERNLIFT_DEVICE_TESTS "Run the tests that need PoCL and Oclgrind" ON)
 set(KERNLIFT_GTEST_SOURCES "" CACHE PATH "GoogleTest's sources, where it is not installed for the target")
 
+# Zig adds a sanitizer to code that is not optimised, as the tests are.
+if(DEFINED zig_target)
+  add_compile_options(-fno-sanitize=undefined)
+endif()
+
 include(GoogleTest)
 if(KERNLIFT_GTEST_SOURCES)
   set(INSTALL_GTEST OFF CACHE BOOL "")

@@ -46,5 +46,6 @@ check_library() {
     printf '%s\n' "$glibc" $oldest_glibc | sort --version-sort --check=quiet ||
       die "$file needs glibc $glibc, which is newer than $oldest_glibc"
   fi
-  say "$platform exports $(wc -l <<<"$exports") JNI entry points, and needs ${needs//$'\n'/, }${glibc:+ of glibc $glibc}"
+  needs=${needs//$'\n'/, }
+  say "$platform exports $(wc -l <<<"$exports") JNI entry points, and needs $needs${glibc:+ of glibc $glibc}"
 }
