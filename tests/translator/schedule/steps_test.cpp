@@ -166,6 +166,9 @@ std::string ResultOf(const schedule::Choice& choice, const Trial& trial) {
 }
 
 TEST(Golden, Steps) {
+#if defined(__clang__) || !defined(__x86_64__)
+  GTEST_SKIP() << "Instructions are in the order in which GCC for x86-64 evaluates the writers' arguments.";
+#endif
   for (const Sample& sample : Samples()) {
     const Trial trial = sample.problem;
     const std::optional<schedule::Choice> choice = ShortestWith(sample, trial);

@@ -135,7 +135,7 @@ Diagnostics FindFlaws(const analysis::Survey& survey, const analysis::Ranges& ra
     flaws.push_back(Lack(
         codes::kFlushingCpu,
         "the kernel computes with float, and this driver for the CPU may flush floats below 1.2E-38 to zero",
-        Format("Install another driver, such as PoCL.{}", kOrNameTheDevice),
+        Format("Install another driver, or a later version of this one.{}", kOrNameTheDevice),
         ir::PathOf(survey.module, *place)));
   }
   return flaws;
