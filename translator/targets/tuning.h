@@ -151,6 +151,7 @@ struct Tuning {
     /// What a producer must do for each value that it stores, in operations, and of the item's work.
     double operations_per_value = 48;
     double share_of_work = 0.1;
+    double unrolled_trips = 32;       ///< A loop with no more iterations is better unrolled where it is.
     uint64_t output_bytes = 1 << 30;  ///< Of one producer. A sixteenth of the device's memory is a limit too.
   } nest;
 

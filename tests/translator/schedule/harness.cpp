@@ -111,8 +111,11 @@ void ExpectSame(const Trial& trial, const std::vector<Target>& devices, const st
 
 Target EagerToRewrite(Target device) {
   device.tuning.worth_tuning = 0;
-  device.tuning.nest = {
-      .fewest_launches = 0, .analyses = 40, .operations_per_value = 0, .share_of_work = 0.01};
+  device.tuning.nest = {.fewest_launches = 0,
+                        .analyses = 40,
+                        .operations_per_value = 0,
+                        .share_of_work = 0.01,
+                        .unrolled_trips = 0};
   device.tuning.split = {.lanes = 4, .fewest_trips = 2};
   device.tuning.tile.fewest_trips = 2;
   device.costs.machine.launch_microseconds = 0.01;

@@ -207,8 +207,11 @@ bool MayGainFromOwnKernel(const LaunchAnalysis& launch, ir::LoopId loop) {
   const ir::Loop& own = launch.survey.kernel().loops[loop];
   const double work = WorkIn(launch, loop);
   const double share = work / Work(launch.survey, launch.ranges);
-  const double runs = Frequency(own.header, launch.survey, launch.ranges) /
-                      TypicalTrips(launch.ranges.counters[loop], launch.ranges.grid);
+  const double trips = TypicalTrips(launch.ranges.counters[loop], launch.ranges.grid);
+  const double runs = Frequency(own.header, launch.survey, launch.ranges) / trips;
+  const bool is_innermost = std::ranges::all_of(
+      own.blocks, [&](ir::BlockId block) { return launch.survey.kernel().loops.Innermost(block) == loop; });
+  if (is_innermost && trips <= tuning.unrolled_trips) return false;
   return share >= tuning.share_of_work && work / runs >= tuning.operations_per_value &&
          (own.parent != kNo<ir::LoopId> || !launch.obstacle.empty() || share < 1 - tuning.share_of_work);
 }
