@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.kernlift.testing.ChildJvm;
+import dev.kernlift.testing.FallsBack;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -114,7 +115,9 @@ class ManualTest {
         return examples;
     }
 
+    /** Only an example whose own options allow it can fall back. */
     @TestFactory
+    @FallsBack
     Stream<DynamicTest> examples() throws IOException {
         List<Example> examples = new ArrayList<>();
         for (Path page : pages()) {

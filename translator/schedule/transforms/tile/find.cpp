@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "translator/schedule/base/loop_shape.h"
+#include "translator/schedule/transforms/tile/half_product.h"
 #include "translator/schedule/transforms/tile/iteration.h"
 #include "translator/schedule/transforms/tile/ragged.h"
 #include "translator/schedule/transforms/tile/shares.h"
-#include "translator/schedule/transforms/tile/tensor_shapes.h"
 #include "translator/support/format.h"
 
 namespace kernlift::schedule {

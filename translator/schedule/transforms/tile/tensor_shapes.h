@@ -3,14 +3,9 @@
 #include <vector>
 
 #include "translator/schedule/transforms/tile/find.h"
-#include "translator/schedule/transforms/tile/iteration.h"
 
-/// The loops that tensor cores can run, and their tiles.
+/// The tiles for tensor cores, and what they ask of a device.
 namespace kernlift::schedule {
-
-/// Whether all that each iteration does is to add the product of two half floats to a float, where one is
-/// shared along each axis, and all items have the same iterations.
-bool IsProductOfHalves(const analysis::Structure& kernel, const TiledLoop& tiled, const Iteration& body);
 
 std::vector<Tile> TensorTiles(const Demand& demand, const LaunchFacts& facts, const Target& target);
 
