@@ -2,7 +2,10 @@
 
 #include <jvmti.h>
 
+#include <algorithm>
+#include <array>
 #include <mutex>
+#include <string_view>
 
 #include "native/jvm/classes/class_rebuilder.h"
 #include "native/os/lasting.h"
@@ -86,14 +89,26 @@ std::optional<classfile::ClassFile> Parse(const std::optional<std::vector<uint8_
   return parsed ? std::optional(std::move(*parsed)) : std::nullopt;
 }
 
+// HotSpot never frees its copy of a class whose retransformation it has dropped. Most of what is read belongs
+// to the JDK or to Kernlift, whose files nobody edits, so for those equal instructions are proof enough.
+bool IsPlatformClass(std::string_view name) {
+  constexpr auto kPackages = std::to_array<std::string_view>(
+      {"java/", "com/aparapi/", "com/amd/aparapi/", "dev/kernlift/internal/"});
+  return std::ranges::any_of(kPackages, [&](std::string_view each) { return name.starts_with(each); });
+}
+
 // A retransformation gives a whole class file, but agents that can retransform make their changes anew for
 // it, and may make others than they did to the loaded class. So the loaded instructions have the last word.
 std::optional<std::vector<uint8_t>> ChooseClassBytes(JNIEnv* env, jclass type,
                                                      const std::optional<std::vector<uint8_t>>& file) {
   jvmtiEnv* tool = Tool(env);
   if (tool == nullptr) return file;
-  const std::optional<std::vector<uint8_t>> retransformed = Retransform(tool, type);
   const std::optional<classfile::ClassFile> loaded = Parse(RebuildInstructions(tool, env, type));
+  if (loaded && IsPlatformClass(loaded->name)) {
+    const std::optional<classfile::ClassFile> stored = Parse(file);
+    if (stored && classfile::HasSameCode(*stored, *loaded)) return file;
+  }
+  const std::optional<std::vector<uint8_t>> retransformed = Retransform(tool, type);
   if (!loaded) return retransformed ? retransformed : file;
   std::optional<classfile::ClassFile> annotated;
   for (const auto* bytes : {&retransformed, &file}) {
