@@ -49,6 +49,17 @@ jobject WithQueue(JNIEnv* env, jlong handle, const Use& use) {
   });
 }
 
+/// Adds the number of the buffer that is this array, if there is one.
+void AddBufferOf(jobject array, const Snapshot& snapshot, SmallVector<size_t, 2>& numbers) {
+  const std::vector<BufferArgument>& buffers = snapshot.layout().binding.buffers;
+  for (size_t i = 0; array != nullptr && i < buffers.size(); ++i) {
+    const BufferSource& source = buffers[i].source;
+    if (source.kind == BufferSource::Kind::kElements &&
+        snapshot.env()->IsSameObject(snapshot.single(source.node), array) != JNI_FALSE)
+      return numbers.push_back(i);
+  }
+}
+
 /// The message of an exception may quote the host's strings, which only the reading can find.
 void CheckWhileStringsAreKnown(BatchQueue& queue, const Reading& reading, int32_t ticket) {
   if (!queue.MayHaveFault() ||
@@ -78,15 +89,16 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_BatchQueue_f
 
 extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_BatchQueue_enqueue(
     JNIEnv* env, jclass /*type*/, jlong handle, jlong programs, jobject kernel, jintArray encoded,
-    jint ticket, jboolean is_fused) {
+    jint ticket, jboolean is_fused, jobject scratch, jobject more_scratch) {
   return WithQueue(env, handle, [&](BatchQueue& queue, runtime::Outcome& outcome) {
     KernelClass& type = *FromHandle<KernelClass>(programs);
     std::unique_ptr<Reading> reading = ReadKernel(env, type, kernel, outcome);
     if (!reading) return;
     ReadRequest(env, encoded, reading->request());
     const Specialisation& shape = reading->specialisation();
-    queue.Enqueue(*shape.executable, reading->request(), {ticket, shape.classes}, is_fused != JNI_FALSE,
-                  outcome);
+    BatchQueue::Role role{.is_fused = is_fused != JNI_FALSE};
+    for (jobject array : {scratch, more_scratch}) AddBufferOf(array, reading->snapshot(), role.scratch);
+    queue.Enqueue(*shape.executable, reading->request(), {ticket, shape.classes}, role, outcome);
     // A loss that the launch has only come across is for the plain launch to report.
     if (outcome.status != runtime::Status::kDone) outcome.status = runtime::Status::kRefused;
     CheckWhileStringsAreKnown(queue, *reading, ticket);
@@ -192,7 +204,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_Estimate_
                                 : std::numeric_limits<double>::infinity();
     const std::array<jvalue, 4> values{{{.d = plan->seconds},
                                         {.d = in_group},
-                                        {.z = static_cast<jboolean>(plan->is_independent)},
+                                        {.z = static_cast<jboolean>(plan->shared_buffers.empty())},
                                         {.z = static_cast<jboolean>(plan->effort.has_loops)}}};
     reading.reset();
     return Checked(

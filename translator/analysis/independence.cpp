@@ -101,10 +101,10 @@ class Collision {
 
 }  // namespace
 
-const Access* FindOverlap(const Ranges& ranges) {
+const Access* FindOverlap(const Ranges& ranges, ir::MemoryId only) {
   int effort = kIndependenceEffort;
   for (const Access& write : ranges.accesses) {
-    if (!write.writes()) continue;
+    if (!write.writes() || (only != kNo<ir::MemoryId> && write.memory() != only)) continue;
     const bool is_atomic = write.instruction->op == ir::Op::kAtomic;
     for (const Access& other : ranges.accesses) {
       if (other.memory() != write.memory() || (other.writes() && &other < &write)) continue;

@@ -4,6 +4,7 @@
 
 #include "translator/ir/validator.h"
 #include "translator/passes/convert_branches.h"
+#include "translator/passes/forward_stores.h"
 #include "translator/passes/hoist_bounds.h"
 #include "translator/passes/inline_calls.h"
 #include "translator/passes/promote_cells.h"
@@ -29,11 +30,14 @@ constexpr Step kInline{"inline", InlineCalls};
 constexpr Step kPromoteCells{"promote-cells", Infallibly<PromoteCells>};
 constexpr Step kPromoteNestedCells{"promote-cells", Infallibly<PromoteNestedCells>};
 constexpr Step kConvertBranches{"convert-branches", Infallibly<ConvertBranches>};
+constexpr Step kForwardStores{"forward-stores", Infallibly<ForwardAllStores>};
 constexpr Step kHoistBounds{"hoist-bounds", Infallibly<HoistBounds>};
 
-constexpr std::array kAllSteps{kSimplify, kInline, kPromoteCells, kConvertBranches, kHoistBounds};
+constexpr std::array kAllSteps{kSimplify,        kInline,        kPromoteCells,
+                               kConvertBranches, kForwardStores, kHoistBounds};
 constexpr std::array kBeforeSlots{kSimplify, kInline, kSimplify};
-constexpr std::array kAfterSlots{kSimplify, kPromoteNestedCells, kConvertBranches, kHoistBounds, kSimplify};
+constexpr std::array kAfterSlots{kSimplify,      kPromoteNestedCells, kConvertBranches,
+                                 kForwardStores, kHoistBounds,        kSimplify};
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "translator/analysis/duration.h"
+#include "translator/analysis/independence.h"
 #include "translator/schedule/pipeline.h"
 #include "translator/support/format.h"
 
@@ -36,6 +37,18 @@ std::vector<Note> Refine(Candidate& chosen, std::vector<std::string> reasons) {
   return notes;
 }
 
+// Only a launch that a batch could fuse is worth a closer look.
+std::vector<size_t> SharedBuffers(const LaunchAnalysis& launch) {
+  const bool looks_closer =
+      launch.survey.observes_groups && !launch.survey.uses_atomics && !launch.ranges.CanFault();
+  std::vector<size_t> shared;
+  for (size_t i = 0; !launch.obstacle.empty() && i < launch.buffers.size(); ++i) {
+    if (!looks_closer || analysis::FindOverlap(launch.ranges, static_cast<ir::MemoryId>(i)) != nullptr)
+      shared.push_back(i);
+  }
+  return shared;
+}
+
 // `launch` is the one that the candidate was sought for, before any rewrite of its loop nest.
 LaunchPlan PlanOf(const Candidate& chosen, const LaunchAnalysis& launch) {
   const size_t axes = std::max<size_t>(chosen.layout.entries.size(), chosen.range[1] > 1 ? 2 : 1);
@@ -53,7 +66,7 @@ LaunchPlan PlanOf(const Candidate& chosen, const LaunchAnalysis& launch) {
       .effort = analysis::EstimateEffort(launch.survey, launch.ranges),
       .seconds = 1e-6 * chosen.estimate.microseconds,
       .cannot_fault = std::ranges::count(launch.ranges.proven, false) == 0,
-      .is_independent = launch.obstacle.empty(),
+      .shared_buffers = SharedBuffers(launch),
       .flaws = launch.flaws};
   for (const ir::MemoryId memory : chosen.rewritten) plan.buffers.at(Index(memory)).rewrites = true;
   return plan;

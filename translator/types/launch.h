@@ -129,9 +129,10 @@ struct LaunchPlan {
   uint32_t first_group_word = 0;
   std::vector<BufferUse> buffers;
   Effort effort;
-  double seconds = 0;           ///< The cost model's estimate for one pass; 0 if it has none.
-  bool cannot_fault = false;    ///< Every check is proved, whether or not the variant keeps it.
-  bool is_independent = false;  ///< No work item uses an element that another one writes.
+  double seconds = 0;         ///< The cost model's estimate for one pass; 0 if it has none.
+  bool cannot_fault = false;  ///< Every check is proved, whether or not the variant keeps it.
+  /// The buffers in which a work item may use an element that another one writes or updates.
+  std::vector<size_t> shared_buffers;
   std::shared_ptr<const Shortfall> shortfall;  ///< Null if the variant is the best for this launch.
   Diagnostics flaws;  ///< Why it may not give Java's answer. Empty without `Options::accepts_flaws`.
   std::vector<Producer> producers;  ///< They run in this order, before the variant in each pass.

@@ -43,7 +43,8 @@ class OneArray final : public HostBuffer {
   int32_t IdentityHash() const override {
     static const KnownClass kSystem(env_, "java/lang/System");
     static jmethodID hash = kSystem.StaticMethod(env_, "identityHashCode", "(Ljava/lang/Object;)I");
-    return Checked(env_, env_->CallStaticIntMethod(*kSystem, hash, array_));
+    if (!hash_) hash_ = Checked(env_, env_->CallStaticIntMethod(*kSystem, hash, array_));
+    return *hash_;
   }
   std::byte* FixedAddress() override { return FixedAddressOf(env_, array_, BytesOf(length())); }
   std::unique_ptr<HostBuffer> Retain() const override {
@@ -67,6 +68,7 @@ class OneArray final : public HostBuffer {
   JNIEnv* env_;
   jobject array_;
   Primitive type_;
+  mutable std::optional<int32_t> hash_;
 };
 
 /// One field of each of a node's objects.

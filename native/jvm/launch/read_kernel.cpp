@@ -31,8 +31,7 @@ std::optional<Diagnostic> FindOverlongTable(const Snapshot& snapshot) {
 
 /// Null if the kernel is refused.
 std::unique_ptr<Reading> ReadAfresh(JNIEnv* env, KernelClass& type, jobject kernel, Outcome& outcome) {
-  const runtime::Stopwatch stopwatch(outcome.times.translate);
-  Result<std::unique_ptr<Reading>> reading = type.Read(env, kernel);
+  Result<std::unique_ptr<Reading>> reading = type.Read(env, kernel, outcome.times);
   const std::optional<Diagnostic> overlong =
       reading ? FindOverlongTable((*reading)->snapshot()) : std::nullopt;
   if (reading && !overlong) return std::move(*reading);

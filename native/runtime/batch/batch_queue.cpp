@@ -27,6 +27,8 @@ constexpr size_t kMostTables = 64;
 constexpr size_t kMostNative = 2048;
 /// A driver may hold commands back until it is flushed.
 constexpr size_t kLaunchesToFlush = 16;
+/// Fewer launches before a wait do not repay waking the feeder.
+constexpr size_t kLaunchesToFeed = 4;
 
 /// Takes the download of any one element of an array, in the array's place.
 struct OneElement final : HostBuffer {
@@ -44,13 +46,14 @@ struct OneElement final : HostBuffer {
 class BatchQueue::Launch {
  public:
   Launch(BatchQueue& batch, const Program& program, const Prepared& prepared, const Request& request,
-         const ResidentLock& lock)
+         const Role& role, const ResidentLock& lock)
       : batch_(batch),
         queue_(*batch.queue_),
         context_(*batch.context_),
         binding_(program.binding()),
         uses_(prepared.plan.buffers),
         request_(request),
+        role_(role),
         lock_(lock),
         submission_(binding_, prepared, request.facts.scalars,
                     {context_.HasWatchdog(), context_.NoteCaller() || IsCancellable()}),
@@ -111,6 +114,7 @@ class BatchQueue::Launch {
 
   void Enqueue(PooledBuffer own_record, PooledBuffer earlier_record) {
     submission_.Open(queue_, std::move(own_record), std::move(earlier_record));
+    if (queue_.HasFeeder() && batch_.launches_ > kLaunchesToFeed) submission_.AllowFeeder();
     SmallVector<const PooledBuffer*, 16> arguments;
     for (const Buffer& buffer : buffers_) arguments.push_back(&buffer.device);
     submission_.Enqueue(queue_, arguments, {0, 1}, nullptr);
@@ -136,12 +140,15 @@ class BatchQueue::Launch {
     PooledBuffer device;
   };
 
-  bool IsFilled(size_t buffer) const { return is_sure_to_run_ && uses_[buffer].IsFilled(); }
+  bool IsFilled(size_t buffer) const {
+    return role_.IsScratch(buffer) || (is_sure_to_run_ && uses_[buffer].IsFilled());
+  }
 
   void BindHeld(size_t buffer, Transfer& transfer) {
     HeldArray*& held = buffers_[buffer].held;
     if (held == nullptr)
       held = &batch_.arrays_.Add(*transfer.host, binding_.buffers[buffer].name, context_, queue_);
+    if (role_.IsScratch(buffer)) held->NoteLaunch(uses_[buffer], true);
     held->Provide(transfer, uses_[buffer], IsFilled(buffer), queue_);
   }
 
@@ -166,13 +173,14 @@ class BatchQueue::Launch {
   const Binding& binding_;
   const std::vector<BufferUse>& uses_;
   const Request& request_;
+  const Role& role_;
   const ResidentLock& lock_;
   Submission submission_;
   std::vector<Buffer> buffers_;
   bool is_sure_to_run_ = false;  ///< With all its work items.
 };
 
-void BatchQueue::Enqueue(Executable& executable, Request& request, const Ticket& ticket, bool is_fused,
+void BatchQueue::Enqueue(Executable& executable, Request& request, const Ticket& ticket, const Role& role,
                          Outcome& outcome) {
   if (IsBacklogFull()) Wait();
   const ResidentLock lock(request, device_, outcome);
@@ -195,7 +203,9 @@ void BatchQueue::Enqueue(Executable& executable, Request& request, const Ticket&
   if (const auto obstacle =
           ObstacleToQueueing(sized.program().binding(), plan, request, context->HasWatchdog()))
     return outcome.Refuse({*obstacle});
-  if (is_fused && !(plan.cannot_fault && (plan.is_independent || plan.global == plan.local)))
+  const bool is_independent =
+      std::ranges::all_of(plan.shared_buffers, [&](size_t i) { return role.IsScratch(i); });
+  if (role.is_fused && !(plan.cannot_fault && (is_independent || plan.global == plan.local)))
     return outcome.Refuse({NotQueued("fusing it may change its results", "")});
   if (context_ && context_ != context) return outcome.Refuse({NotQueued("the device has been reset", "")});
 
@@ -205,7 +215,8 @@ void BatchQueue::Enqueue(Executable& executable, Request& request, const Ticket&
   bool has_record = false;
   try {
     Open(context, request.mode);
-    if (const auto obstacle = launch.emplace(*this, sized.program(), prepared, request, lock).FindArrays())
+    if (const auto obstacle =
+            launch.emplace(*this, sized.program(), prepared, request, role, lock).FindArrays())
       return outcome.Refuse({*obstacle});
     launch->CopyIn();
     PooledBuffer earlier = faults_.latest();
@@ -234,13 +245,14 @@ void BatchQueue::Enqueue(Executable& executable, Request& request, const Ticket&
     throw;
   }
   launch->NoteResults(ticket.number);
-  if (request.facts.global != std::array{1, 1, 1} && !is_fused)
+  if (request.facts.global != std::array{1, 1, 1} && !role.is_fused)
     std::ranges::move(sized.TakeWarnings(), std::back_inserter(outcome.diagnostics));
 }
 
 void BatchQueue::Open(const std::shared_ptr<DeviceContext>& context, QueueMode mode) {
   if (queue_) return;
   queue_ = context->AcquireQueue(mode);
+  queue_->StartFeeder();
   context_ = context;
 }
 

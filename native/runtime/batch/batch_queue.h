@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -11,6 +12,7 @@
 #include "native/runtime/batch/resident_changes.h"
 #include "native/runtime/compile/executable.h"
 #include "native/runtime/launch/resident_arrays.h"
+#include "translator/support/small_vector.h"
 
 namespace kernlift::runtime {
 
@@ -27,10 +29,19 @@ class BatchQueue {
 
   explicit BatchQueue(const driver::Device& device) : device_(device) {}
 
-  /// Queues one pass, or leaves the device's arrays as they were and has `outcome` refuse it. With `is_fused`
-  /// the launch stands for several, which is right only if it cannot fault and, unless it is one work group,
-  /// its items are independent.
-  void Enqueue(Executable& executable, Request& request, const Ticket& ticket, bool is_fused,
+  /// What the batch knows of a launch.
+  struct Role {
+    bool IsScratch(size_t buffer) const { return std::ranges::count(scratch, buffer) > 0; }
+
+    /// It stands for several. That is right only if it cannot fault and, unless it is one work group, its
+    /// items share nothing but scratch.
+    bool is_fused = false;
+    /// The buffers that only take results for the batch itself, so that their old contents do not matter.
+    SmallVector<size_t, 2> scratch;
+  };
+
+  /// Queues one pass, or leaves the device's arrays as they were and has `outcome` refuse it.
+  void Enqueue(Executable& executable, Request& request, const Ticket& ticket, const Role& role,
                Outcome& outcome);
   /// Waits for all that is queued.
   void Wait();

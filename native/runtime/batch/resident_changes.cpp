@@ -6,7 +6,7 @@
 namespace kernlift::runtime {
 
 void ResidentChanges::Note(const std::shared_ptr<ResidentArray>& array, const Queue& queue) {
-  if (!fence_) fence_ = std::make_shared<Fence>(queue.handle());
+  if (!fence_) fence_ = queue.NewFence();
   arrays_.try_emplace(array, array->copy()->unfetched.empty());
   array->copy()->fence = fence_;
 }

@@ -106,6 +106,23 @@ const Prepared* Prepared::FindOversized() const {
   return plan.GroupSize() > variant->kernel->limits.max_group_size ? this : nullptr;
 }
 
+std::unique_lock<std::mutex> Variant::Bind(const Arguments& values) {
+  std::unique_lock lock(mutex);
+  for (cl_uint i = 0; i < values.size(); ++i) {
+    const auto& [bits, bytes, buffer] = values[i];
+    if (arguments[i] == bits) continue;
+    arguments[i].reset();
+    if (buffer != nullptr) {
+      kernel->handle.setArg(i, buffer->handle);
+    } else {
+      bytes == sizeof bits ? kernel->handle.setArg(i, bits)
+                           : kernel->handle.setArg(i, static_cast<uint32_t>(bits));
+    }
+    arguments[i] = bits;
+  }
+  return lock;
+}
+
 bool Prepared::HasRun() const {
   if (*is_known_to_have_run) return true;
   if (!std::ranges::all_of(producers, &Prepared::HasRun)) return false;

@@ -17,8 +17,19 @@
 
 namespace kernlift::runtime {
 
+/// The value of one of a kernel's parameters.
+struct Argument {
+  uint64_t bits = 0;  ///< A number's, or a buffer's own number.
+  size_t bytes = 0;   ///< Of a number.
+  const DeviceBuffer* buffer = nullptr;
+};
+using Arguments = std::vector<Argument>;
+
 /// One variant of a program, built for one device.
 struct Variant {
+  /// Sets the kernel's arguments, and gives the lock that keeps other threads from changing them. Throws
+  /// `cl::Error`.
+  std::unique_lock<std::mutex> Bind(const Arguments& values);
   /// Builds it, unless that has been done or has failed for good. Adds times, and for a new build its source
   /// and remarks, to `outcome`. Needs: the thread's own stack.
   Result<> Build(const Program& program, const LaunchPlan& plan, const Options& options,

@@ -18,7 +18,7 @@ using ResidentList = std::vector<std::shared_ptr<ResidentArray>>;
 
 struct Register {
   std::mutex mutex;
-  ResidentList arrays;
+  ResidentList arrays;                     ///< By `SortKeyOf`, and then by age.
   std::map<int64_t, ResidentList> blocks;  ///< What has been kept for each that is open.
   int host_accesses = 0;
   uint64_t edition = 0;  ///< Counts the changes.
@@ -42,17 +42,46 @@ ResidentList SelectResident(const Wanted& is_wanted) {
   return selected;
 }
 
+/// Single arrays are sorted by their one key, so that a launch need not look at them all. The others come
+/// last.
+int64_t SortKeyOf(const std::shared_ptr<ResidentArray>& kept) {
+  return kept->keys.begin < 0 && LengthOf(kept->keys) == 1 ? kept->keys.begin : 0;
+}
+
+std::shared_ptr<ResidentArray> Add(ResidentList& arrays, const HostBuffer& array, bool is_scratch) {
+  auto kept = std::make_shared<ResidentArray>(array, is_scratch);
+  arrays.insert(std::ranges::upper_bound(arrays, SortKeyOf(kept), {}, SortKeyOf), kept);
+  return kept;
+}
+
+/// The places of the arrays that have keys in common with any of the buffers, in ascending order.
+std::vector<size_t> PlacesNear(const ResidentList& arrays, const HostBuffers& buffers) {
+  const auto place_of = [&](int64_t key) {
+    return static_cast<size_t>(std::ranges::lower_bound(arrays, key, {}, SortKeyOf) - arrays.begin());
+  };
+  const size_t singles = place_of(0);
+  std::vector<size_t> places;
+  places.reserve(buffers.size());
+  for (const std::unique_ptr<HostBuffer>& buffer : buffers) {
+    const Span keys = buffer->Keys();
+    for (size_t place = place_of(keys.begin); place < singles && arrays[place]->keys.begin < keys.end;
+         ++place)
+      places.push_back(place);
+    for (size_t place = singles; place < arrays.size(); ++place) {
+      if (!Meet(arrays[place]->keys, keys).empty()) places.push_back(place);
+    }
+  }
+  std::ranges::sort(places);
+  places.erase(std::ranges::unique(places).begin(), places.end());
+  return places;
+}
+
 /// Needs: the register's lock.
 ResidentSearch Search(const Register& all, const HostBuffers& buffers) {
   ResidentSearch search{.edition = all.edition};
   search.finds.reserve(buffers.size());
-  std::vector<Span> keys(buffers.size());
-  std::ranges::transform(buffers, keys.begin(), &HostBuffer::Keys);
   size_t next = 0;
-  for (size_t place = 0; place < all.arrays.size(); ++place) {
-    const Span kept = all.arrays[place]->keys;
-    if (std::ranges::none_of(keys, [kept](Span own) { return own.begin < kept.end && kept.begin < own.end; }))
-      continue;
+  for (const size_t place : PlacesNear(all.arrays, buffers)) {
     const HostBuffer& host = *all.arrays[place]->host;
     const std::optional<size_t> user =
         FindBuffer(buffers, next, [&](const HostBuffer& buffer) { return buffer.Is(host); });
@@ -72,7 +101,7 @@ bool KeepReached(Register& all, const HostBuffers& buffers, const ResidentSearch
     if (std::ranges::count(search.finds, std::optional(i), &ResidentSearch::Find::user) > 0) continue;
     const auto block = all.blocks.find(buffers[i]->ReachingBlock());
     if (block != all.blocks.end() && block->second.size() < kMostForBlock)
-      block->second.push_back(all.arrays.emplace_back(std::make_shared<ResidentArray>(*buffers[i], false)));
+      block->second.push_back(Add(all.arrays, *buffers[i], false));
   }
   return all.arrays.size() > before;
 }
@@ -133,8 +162,7 @@ std::shared_ptr<ResidentArray> Keep(const HostBuffer& array, bool is_scratch) {
   ChangeRegister([&](ResidentList& arrays) {
     const auto found = std::ranges::find_if(arrays, [&](const auto& each) { return array.Is(*each->host); });
     if (found != arrays.end()) ++(*found)->keepers;
-    kept = found != arrays.end() ? *found
-                                 : arrays.emplace_back(std::make_shared<ResidentArray>(array, is_scratch));
+    kept = found != arrays.end() ? *found : Add(arrays, array, is_scratch);
   });
   return kept;
 }

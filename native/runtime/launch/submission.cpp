@@ -54,6 +54,11 @@ void Submission::Open(Queue& queue, PooledBuffer own_record, PooledBuffer earlie
   spilled_scalars_ = UploadWhole(view, "scalars", *variant_.context, queue);
 }
 
+void Submission::AllowFeeder() {
+  may_use_feeder_ = prepared_.HasRun();
+  std::ranges::for_each(producers_, &Submission::AllowFeeder);
+}
+
 void Submission::TakeOutputs(Queue& queue, size_t& next) {
   auto planned = prepared_.plan.producers.begin();
   for (Submission& producer : producers_) {
@@ -126,14 +131,29 @@ void Submission::EnqueueInParts(Queue& queue, Buffers buffers, int32_t pass, Que
 void Submission::EnqueueRange(Queue& queue, Buffers buffers, Span passes, const WorkRange& range,
                               Queue::Order* order) {
   const std::vector<Parameter>& parameters = variant_.source.parameters;
-  const std::lock_guard lock(variant_.mutex);
+  Arguments arguments(parameters.size());
+  const auto is_allocated = [](const Argument& each) {
+    return each.buffer == nullptr || each.buffer->is_allocated;
+  };
   for (auto pass = static_cast<int32_t>(passes.begin); pass < passes.end; ++pass) {
-    for (cl_uint i = 0; i < parameters.size(); ++i) {
+    for (size_t i = 0; i < parameters.size(); ++i) {
       if (pass == passes.begin || ChangesWithPass(parameters[i].kind))
-        SetArgument(i, buffers, pass, range, queue);
+        arguments[i] = ArgumentFor(parameters[i], buffers, pass, range, queue);
     }
-    queue.Enqueue(variant_.kernel->handle, range, order);
+    const bool are_allocated = std::ranges::all_of(arguments, is_allocated);
+    if (may_use_feeder_ && are_allocated) {
+      queue.EnqueueByFeeder(variant_.kernel->handle, range,
+                            [variant = prepared_.variant, arguments] { return variant->Bind(arguments); });
+    } else {
+      // The feeder may need the lock first.
+      queue.Drain();
+      const std::unique_lock lock = variant_.Bind(arguments);
+      queue.Enqueue(variant_.kernel->handle, range, order);
+    }
     has_started_ = true;
+    for (const Argument& each : arguments) {
+      if (!are_allocated && each.buffer != nullptr) each.buffer->is_allocated = true;
+    }
   }
 }
 
@@ -181,38 +201,25 @@ std::optional<FaultRecord> Submission::fault() const {
   return std::nullopt;
 }
 
-void Submission::SetArgument(cl_uint position, Buffers buffers, int32_t pass, const WorkRange& range,
-                             Queue& queue) {
-  const auto set = [&](uint64_t identity, const auto& value) {
-    std::optional<uint64_t>& current = variant_.arguments[position];
-    if (current == identity) return;
-    current.reset();
-    variant_.kernel->handle.setArg(position, value);
-    current = identity;
-  };
-  const auto set_number = [&](auto number) { set(static_cast<uint64_t>(number), number); };
-  const auto set_buffer = [&](const PooledBuffer& buffer) {
+Argument Submission::ArgumentFor(Parameter parameter, Buffers buffers, int32_t pass, const WorkRange& range,
+                                 Queue& queue) const {
+  const auto of_int = [](int32_t number) { return Argument{static_cast<uint32_t>(number), sizeof number}; };
+  const auto of_buffer = [&](const PooledBuffer& buffer) {
     queue.Use(buffer);
-    set(buffer->number, buffer->handle);
+    return Argument{.bits = buffer->number, .buffer = buffer.get()};
   };
-  const Parameter parameter = variant_.source.parameters[position];
   const size_t turn = record_count_ == 2 ? pass % 2 : 0;
   switch (parameter.kind) {
-    case Kind::kBuffer: set_buffer(*buffers[parameter.index]); break;
-    case Kind::kScalars: set_buffer(spilled_scalars_); break;
-    case Kind::kFault: set_buffer(record_buffers_.at(turn)); break;
-    case Kind::kEarlierFault: set_buffer(record_buffers_.at(1 - turn)); break;
-    case Kind::kWord: set_number(WordOf(prepared_.plan, range, parameter.index)); break;
-    case Kind::kPass: set_number(pass); break;
-    case Kind::kScalar: {
-      const uint64_t bits = scalars_.at(parameter.index);
-      if (SizeOf(binding_.scalars.at(parameter.index).type) == sizeof bits) {
-        set_number(bits);
-      } else {
-        set_number(static_cast<uint32_t>(bits));
-      }
-    }
+    case Kind::kBuffer: return of_buffer(*buffers[parameter.index]);
+    case Kind::kScalars: return of_buffer(spilled_scalars_);
+    case Kind::kFault: return of_buffer(record_buffers_.at(turn));
+    case Kind::kEarlierFault: return of_buffer(record_buffers_.at(1 - turn));
+    case Kind::kWord: return of_int(WordOf(prepared_.plan, range, parameter.index));
+    case Kind::kPass: return of_int(pass);
+    case Kind::kScalar:
+      return {scalars_.at(parameter.index), SizeOf(binding_.scalars.at(parameter.index).type)};
   }
+  KL_UNREACHABLE();
 }
 
 }  // namespace kernlift::runtime

@@ -33,6 +33,8 @@ class Submission {
   /// The same for one pass whose fault records are the caller's. Either may be null if the variant does not
   /// take it.
   void Open(Queue& queue, PooledBuffer own_record, PooledBuffer earlier_record);
+  /// Lets the queue's feeder make the launches for which the driver has no reason to refuse.
+  void AllowFeeder();
   /// Queues the passes, and the download of their fault. A long pass is cut into parts, which are waited for.
   /// See `Queue::Enqueue` for `order`.
   void Enqueue(Queue& queue, Buffers buffers, Span passes, Queue::Order* order);
@@ -68,7 +70,8 @@ class Submission {
   void NoteSpeed(int64_t passes, Seconds time) const;
   void EnqueueInParts(Queue& queue, Buffers buffers, int32_t pass, Queue::Order* order);
   void EnqueueRange(Queue& queue, Buffers buffers, Span passes, const WorkRange& range, Queue::Order* order);
-  void SetArgument(cl_uint position, Buffers buffers, int32_t pass, const WorkRange& range, Queue& queue);
+  Argument ArgumentFor(Parameter parameter, Buffers buffers, int32_t pass, const WorkRange& range,
+                       Queue& queue) const;
 
   const Binding& binding_;
   const Prepared& prepared_;
@@ -84,6 +87,7 @@ class Submission {
   size_t record_count_ = 0;
   /// For a `kFault` and a `kEarlierFault` in the first pass.
   std::array<PooledBuffer, 2> record_buffers_;
+  bool may_use_feeder_ = false;
   bool has_started_ = false;
   int64_t passes_ = 0;
   Clock::time_point start_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <new>
@@ -31,6 +32,8 @@ struct DeviceBuffer {
   cl::Buffer handle;
   size_t bytes = 0;
   const uint64_t number = NextNumber();  ///< Unlike its handle, never another buffer's.
+  /// Whether a launch has taken it. A driver may put off allocating it until then, and fail only there.
+  mutable std::atomic<bool> is_allocated = false;
 };
 
 /// Goes back to its pool when the last copy is dropped.

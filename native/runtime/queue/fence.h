@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 
+#include "native/runtime/queue/feeder.h"
 #include "native/runtime/queue/poller.h"
 
 namespace kernlift::runtime {
@@ -9,11 +11,14 @@ namespace kernlift::runtime {
 /// Stands for the commands that one thread has queued and not waited for, so that another can wait for them.
 class Fence {
  public:
-  explicit Fence(cl::CommandQueue queue) : queue_(std::move(queue)) {}
+  /// `feeder` may be null.
+  Fence(cl::CommandQueue queue, std::shared_ptr<Feeder> feeder)
+      : queue_(std::move(queue)), feeder_(std::move(feeder)) {}
 
   /// Waits for all that has been queued so far. Throws `cl::Error`.
   void Await() {
     is_observed_ = true;
+    if (feeder_) feeder_->Drain();
     cl::Event marker;
     queue_.enqueueMarkerWithWaitList(nullptr, &marker);
     queue_.flush();
@@ -24,6 +29,7 @@ class Fence {
 
  private:
   cl::CommandQueue queue_;
+  std::shared_ptr<Feeder> feeder_;
   std::atomic<bool> is_observed_ = false;
 };
 

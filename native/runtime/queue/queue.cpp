@@ -1,9 +1,11 @@
 #include "native/runtime/queue/queue.h"
 
 #include <algorithm>
+#include <system_error>
 #include <utility>
 
 #include "native/driver/vendors.h"
+#include "native/os/os.h"
 #include "native/runtime/base/statistics.h"
 
 namespace kernlift::runtime {
@@ -29,11 +31,22 @@ Queue::Queue(const cl::Context& context, const driver::Device& device, QueueMode
       slot_bytes_(std::min(kSlotBytes, device.target.max_buffer_bytes) / kChunkAlignment * kChunkAlignment) {}
 
 Queue::~Queue() {
+  if (feeder_) feeder_->Settle();
   for (const Slot& slot : slots_) {
     if (slot.memory != nullptr)
       clEnqueueUnmapMemObject(queue_(), slot.buffer(), slot.memory, 0, nullptr, nullptr);
   }
   clFinish(queue_());
+}
+
+// Only NVIDIA's launches need no event. They take its driver 5 microseconds, and the device under 2.
+void Queue::StartFeeder() {
+  if (feeder_ || needs_events_ || os::UsableCores() < 2) return;
+  try {
+    feeder_ = std::make_shared<Feeder>();
+  } catch (const std::system_error&) {
+    return;  // The owner's thread will do.
+  }
 }
 
 template <typename Command>
@@ -97,6 +110,7 @@ void Queue::CopyOnDevice(const PooledBuffer& from, size_t from_offset, const Poo
                          size_t to_offset, size_t bytes) {
   Use(from);
   Use(to);
+  Drain();
   has_commands_ = true;
   cl::Event event;
   queue_.enqueueCopyBuffer(from->handle, to->handle, from_offset, to_offset, bytes, nullptr,
@@ -113,25 +127,33 @@ void Queue::Use(const PooledBuffer& buffer) {
   in_use_.push_back(buffer);
 }
 
-void Queue::Enqueue(const cl::Kernel& kernel, const WorkRange& range, Order* order) {
-  is_busy_ = has_commands_ = true;
-  const cl_event* before = order != nullptr && *order ? &(**order)() : nullptr;
-  cl::Event* pass = needs_events_ || order != nullptr ? &passes_.emplace_back() : nullptr;
+void Queue::CallDriver(const cl::Kernel& kernel, const WorkRange& range, const cl_event* before,
+                       cl_event* event) const {
   driver::RequireSuccess(
       clEnqueueNDRangeKernel(queue_(), kernel(), static_cast<cl_uint>(range.dimensions),
                              range.offset == decltype(range.offset){} ? nullptr : range.offset.data(),
                              range.global.data(), range.local.data(), before != nullptr ? 1 : 0, before,
-                             pass != nullptr ? &(*pass)() : nullptr),
+                             event),
       "clEnqueueNDRangeKernel");
+}
+
+void Queue::Enqueue(const cl::Kernel& kernel, const WorkRange& range, Order* order) {
+  Drain();
+  is_busy_ = has_commands_ = true;
+  CallDriver(kernel, range, order != nullptr && *order ? &(**order)() : nullptr,
+             needs_events_ || order != nullptr ? &passes_.emplace_back()() : nullptr);
   if (order != nullptr) order->emplace(passes_.back());
   if (mode_ == QueueMode::kProfiled) timed_.emplace_back(Event{Event::Kind::kExecute, "run"}, passes_.back());
 }
 
 void Queue::Flush() {
+  if (feeder_ && !feeder_->IsIdle()) return feeder_->Post([this] { queue_.flush(); });
   if (has_commands_) queue_.flush();
 }
 
 void Queue::Wait() {
+  Drain();
+  if (feeder_) feeder_->Settle();
   if (has_commands_ && !passes_.empty()) poller_.Poll(queue_, passes_.back());
   if (has_commands_) {
     Count(Statistic::kWaits);
@@ -159,6 +181,7 @@ void Queue::Finish() {
 }
 
 void Queue::Abandon() noexcept {
+  if (feeder_ && !feeder_->Settle()) feeder_ = nullptr;
   deliveries_.clear();
   // What failed is of no more interest, but what is still running must end.
   const auto has_ended = [](const cl::Event& event) { return StatusOf(event) <= CL_COMPLETE; };
@@ -186,6 +209,7 @@ std::byte* Queue::SharedStorage(const Transfer& transfer, Span span) const {
 }
 
 std::byte* Queue::Map(const Transfer& transfer, Span span, bool for_writing) {
+  Drain();
   Use(transfer.device);
   has_commands_ = true;
   const HostBuffer& host = *transfer.host;
@@ -193,6 +217,7 @@ std::byte* Queue::Map(const Transfer& transfer, Span span, bool for_writing) {
 }
 
 Queue::Chunk Queue::Stage(const HostBuffer& host, Span span) {
+  Drain();
   if (used_bytes_ == slot_bytes_) MoveToNextSlot();
   Slot& slot = slots_.at(slot_);
   if (slot.memory == nullptr) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 #include "native/driver/device.h"
 #include "native/runtime/base/outcome.h"
 #include "native/runtime/memory/transfer.h"
+#include "native/runtime/queue/fence.h"
 #include "native/runtime/queue/mappings.h"
 #include "native/runtime/queue/poller.h"
 #include "translator/types/launch.h"
@@ -48,7 +50,11 @@ class Queue {
   Queue& operator=(const Queue&) = delete;
 
   QueueMode mode() const { return mode_; }
-  const cl::CommandQueue& handle() const { return queue_; }
+  /// Lets other threads wait for its commands. Needs: `StartFeeder` is not called while the fence is in use.
+  std::shared_ptr<Fence> NewFence() const { return std::make_shared<Fence>(queue_, feeder_); }
+  /// Gives it a `Feeder`, where the driver takes so long over a launch that this pays.
+  void StartFeeder();
+  bool HasFeeder() const { return feeder_ != nullptr; }
 
   /// Reads the host's data before it returns. Needs: no unfinished kernel that uses the buffer.
   void Upload(Transfer& transfer, Span span);
@@ -69,6 +75,19 @@ class Queue {
   /// Queues work items of a kernel whose arguments are set. Commands with the same `order` run one after
   /// another, whichever queues they are on, provided that each queue is flushed.
   void Enqueue(const cl::Kernel& kernel, const WorkRange& range, Order* order = nullptr);
+  /// Has the feeder do the same, while it holds what `bind` gives. If it fails, so does the next wait.
+  template <typename Bind>
+  void EnqueueByFeeder(const cl::Kernel& kernel, const WorkRange& range, Bind bind) {
+    is_busy_ = has_commands_ = true;
+    feeder_->Post([this, &kernel, range, bind = std::move(bind)] {
+      const auto bound = bind();
+      CallDriver(kernel, range, nullptr, nullptr);
+    });
+  }
+  /// Waits until the feeder has given the driver all its commands.
+  void Drain() const {
+    if (feeder_) feeder_->Drain();
+  }
   /// Has the device start on what is queued.
   void Flush();
   /// Waits for the queue and lets go of its buffers, but does not touch the host's data.
@@ -109,6 +128,8 @@ class Queue {
     std::byte* memory;
   };
 
+  void CallDriver(const cl::Kernel& kernel, const WorkRange& range, const cl_event* before,
+                  cl_event* event) const;
   std::byte* SharedStorage(const Transfer& transfer, Span span) const;
   std::byte* Map(const Transfer& transfer, Span span, bool for_writing);
   void Fetch(Transfer& transfer, Span span, bool only_verifies);
@@ -130,6 +151,7 @@ class Queue {
   bool needs_mappings_;
   Mappings mappings_{queue_};
   Poller poller_;
+  std::shared_ptr<Feeder> feeder_;
   size_t slot_bytes_;
   std::array<Slot, 4> slots_;
   size_t slot_ = 0;

@@ -6,6 +6,7 @@
 #include "translator/ir/op_table.h"
 #include "translator/passes/edit.h"
 #include "translator/passes/fold_values.h"
+#include "translator/passes/forward_stores.h"
 #include "translator/passes/simplify.h"
 #include "translator/passes/tidy_flow.h"
 #include "translator/schedule/base/loop_shape.h"
@@ -56,7 +57,8 @@ void Tidy(const ir::Module& module, ir::Function& item) {
   passes::CompactBlocks(item);
   for (int round = 0; round < kRounds; ++round) {
     const bool was_folded = passes::FoldValues(item, is_written);
-    if (!passes::TidyFlow(item) && !was_folded) break;
+    const bool was_forwarded = passes::ForwardStores(item, module);
+    if (!passes::TidyFlow(item) && !was_folded && !was_forwarded) break;
   }
 }
 

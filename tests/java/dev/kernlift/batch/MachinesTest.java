@@ -244,7 +244,7 @@ class MachinesTest {
 
     @Test
     void aGpuRunsALoopOfSmallLaunchesAsOneGroup() {
-        assertEquals("GPU 1 true", play(driver().gpu("Sound"), "repeat").successfulOut());
+        assertEquals("GPU 1 true", play(driver().gpu("Sound").kernelGroupLimit(256), "repeat").successfulOut());
     }
 
     @Test

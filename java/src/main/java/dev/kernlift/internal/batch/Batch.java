@@ -331,7 +331,7 @@ public final class Batch implements Host {
             return expression.evaluated;
         }
         double[] value = new double[1];
-        if (!add(LoopLaunch.exact(1, expression.storeIn(value, 0)), start)) {
+        if (!add(LoopLaunch.calculating(value, expression.storeIn(value, 0)), start)) {
             return null;
         }
         transaction.scratch.add(value);

@@ -138,6 +138,9 @@ final class Transaction implements AutoCloseable {
                 queue = null;
             }
             Deferred last = pending.isEmpty() ? null : pending.get(pending.size() - 1);
+            if (last != null && Fusion.absorbs(last, launch)) {
+                return;
+            }
             if (last != null && !Fusion.mayJoin(last, launch)) {
                 submit();
             }

@@ -3,7 +3,9 @@ package dev.kernlift.internal.bytecode;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 
 /** The instructions of one method of a loaded class, in order. */
@@ -43,8 +45,23 @@ public final class MethodCode {
         return Modifier.isSynchronized(access);
     }
 
+    /** The most slots that its operand stack has. The attribute of a class that the JVM has rebuilt does not tell. */
     public int maxStack() {
-        return attribute.getChar(0);
+        Instruction[] unseen = new Instruction[handlerTable - HEADER];
+        instructions.forEach(instruction -> unseen[instruction.at] = instruction);
+        // Each is an offset, and the stack's depth there.
+        Deque<int[]> reached = new ArrayDeque<>(List.of(new int[] {0, 0}));
+        handlers().forEach(handler -> reached.add(new int[] {handler[2], 1}));
+        int most = 0;
+        for (int[] state = reached.poll(); state != null; state = reached.poll()) {
+            Instruction instruction = unseen[state[0]];
+            unseen[state[0]] = null;
+            most = Math.max(most, state[1]);
+            for (int next : instruction == null ? new int[0] : instruction.successors()) {
+                reached.add(new int[] {next, state[1] - instruction.pops() + instruction.pushes()});
+            }
+        }
+        return most;
     }
 
     public int maxLocals() {

@@ -40,6 +40,26 @@ public final class BatchQueue implements AutoCloseable {
         }
     }
 
+    /** What the batch knows of a launch. */
+    public static final class Role {
+        private static final Role PLAIN = new Role(false, null, null);
+
+        private final boolean isFused;
+        private final Object scratch;
+        private final Object moreScratch;
+
+        /**
+         * @param isFused whether it stands for several, and so must be refused unless that is provably the same
+         * @param scratch an array that only takes results for the batch itself, and need not be copied in; or null
+         * @param moreScratch another, or null
+         */
+        public Role(boolean isFused, Object scratch, Object moreScratch) {
+            this.isFused = isFused;
+            this.scratch = scratch;
+            this.moreScratch = moreScratch;
+        }
+    }
+
     private static final Whereabouts[] WHEREABOUTS = Whereabouts.values();
 
     private final DeviceInfo device;
@@ -64,11 +84,15 @@ public final class BatchQueue implements AutoCloseable {
      * Queues a launch of one pass.
      *
      * @param ticket names the launch if it throws
-     * @param isFused whether it stands for several, and so must be refused unless that is provably the same
      * @return {@code DONE}, or {@code REFUSED} if the launch has changed nothing
      */
-    public Outcome enqueue(Object kernel, long programs, Launch launch, int ticket, boolean isFused) {
-        return check(enqueue(handle, programs, kernel, launch.encode(device), ticket, isFused));
+    public Outcome enqueue(Object kernel, long programs, Launch launch, int ticket) {
+        return enqueue(kernel, programs, launch, ticket, Role.PLAIN);
+    }
+
+    public Outcome enqueue(Object kernel, long programs, Launch launch, int ticket, Role role) {
+        return check(enqueue(
+                handle, programs, kernel, launch.encode(device), ticket, role.isFused, role.scratch, role.moreScratch));
     }
 
     /** Waits for all that is queued. */
@@ -142,8 +166,8 @@ public final class BatchQueue implements AutoCloseable {
 
     private static native void free(long handle);
 
-    private static native Outcome enqueue(
-            long handle, long programs, Object kernel, int[] request, int ticket, boolean isFused);
+    private static native Outcome enqueue(long handle, long programs, Object kernel, int[] request, int ticket,
+            boolean isFused, Object scratch, Object moreScratch);
 
     private static native Outcome await(long handle);
 

@@ -163,7 +163,7 @@ public final class DeviceBinding implements AutoCloseable {
 
     /** Queues the kernel in a batch, as {@link BatchQueue#enqueue} does. */
     public Outcome enqueue(BatchQueue queue, Launch launch, int ticket) {
-        return queue.enqueue(kernel, programs(), launch, ticket, false);
+        return queue.enqueue(kernel, programs(), launch, ticket);
     }
 
     /** The array fields of the kernel object itself that its code uses; none if it cannot be translated. */

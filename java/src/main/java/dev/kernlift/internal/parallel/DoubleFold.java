@@ -14,7 +14,7 @@ public final class DoubleFold extends Fold {
     private final DoubleBinaryOperator operator;
     /** Null unless it runs in groups. */
     private final double[] group_$local$;
-    /** A large one is null until {@link #results} is called. */
+    /** Null until {@link #results} is called. */
     private double[] partialResults;
 
     private DoubleFold(Round round, Round stored, boolean isBuiltIn, double identity, IntToDoubleFunction body,
@@ -23,7 +23,6 @@ public final class DoubleFold extends Fold {
         this.identity = identity;
         this.body = body;
         this.operator = operator;
-        this.partialResults = isLarge() ? null : new double[stored.items()];
         this.group_$local$ = stored == round ? null : ONE_GROUP;
     }
 
@@ -110,7 +109,7 @@ public final class DoubleFold extends Fold {
     @Override
     double[] results() {
         if (partialResults == null) {
-            partialResults = SPARE.take(stored.items());
+            partialResults = isLarge() ? SPARE.take(stored.items()) : new double[stored.items()];
         }
         return partialResults;
     }
@@ -180,8 +179,8 @@ public final class DoubleFold extends Fold {
         for (int row = block * round.depth, end = round.endOfFullRows(block); row < end; row++) {
             result = operator.applyAsDouble(result, values.applyAsDouble(row * round.lanes + lane));
         }
-        int last = round.fullRows * round.lanes + lane;
-        return block == round.blocks - 1 && last < round.count
+        int last = round.indexInLastRow(block, lane);
+        return round.isInLastRow(last)
                 ? operator.applyAsDouble(result, values.applyAsDouble(last)) : result;
     }
 }

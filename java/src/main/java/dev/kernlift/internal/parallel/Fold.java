@@ -28,7 +28,7 @@ abstract class Fold extends Loop {
         this.isBuiltIn = isBuiltIn;
     }
 
-    /** The array that takes the values of {@link #stored}. A large fold cannot run until this has been called. */
+    /** The array that takes the values of {@link #stored}. It cannot run until this has been called. */
     abstract Object results();
 
     /** Has it store in an array of {@link #resultType} that is long enough, in place of its own. */

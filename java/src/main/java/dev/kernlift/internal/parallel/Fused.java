@@ -29,7 +29,8 @@ public final class Fused {
 
     /** Queues it and keeps the members' records, unless it is not provably the same with these very arguments. */
     public boolean enqueue(BatchQueue queue, int ticket) {
-        Outcome outcome = launch != null ? queue.enqueue(kernel, verdict.programs, launch, ticket, true)
+        Outcome outcome = launch != null
+                ? queue.enqueue(kernel, verdict.programs, launch, ticket, new BatchQueue.Role(true, null, null))
                 : members.get(members.size() - 1).enqueue(queue, ticket, (Loop) kernel, verdict.programs, true);
         if (outcome.status() != Outcome.Status.DONE) {
             verdict.noteRefusal();

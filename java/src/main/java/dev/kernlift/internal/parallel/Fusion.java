@@ -29,7 +29,6 @@ public final class Fusion {
     private static final double LONGEST_STAGE = 30e-6;
     /** The turns of a body's own loop mostly wait for one another. */
     private static final int SLOWER_IN_LOOPS = 8;
-    private static final int WIDEST_GROUP = 1024;
     private static final int MOST_VERDICTS = 64;
 
     /** What is known of a sequence of launches, of about the same sizes. Threads may race, since it is only a hint. */
@@ -72,6 +71,12 @@ public final class Fusion {
         }
         Fused repetition = Settings.get().isEnabled(Optimisation.FUSE_LOOPS) ? fusion.findRepetition() : null;
         return repetition != null ? repetition : fusion.findChain();
+    }
+
+    /** Has the first of two neighbouring launches do the work of the second too, where that needs no proof. */
+    public static boolean absorbs(Deferred first, Deferred second) {
+        return first instanceof LoopLaunch && second instanceof LoopLaunch
+                && ((LoopLaunch) first).absorb((LoopLaunch) second);
     }
 
     /** Whether the second of two neighbouring launches could ever join the first. */
@@ -167,7 +172,7 @@ public final class Fusion {
             return last.loop instanceof Each1 && added.items() >= largest(first(offset));
         }
         return last.loop.getClass() == added.loop.getClass()
-                && (last.loop instanceof Each1 || Arrays.equals(last.loop.range(), added.loop.range()));
+                && (last.loop instanceof Each1 || Arrays.equals(last.range, added.range));
     }
 
     private Optimisation kindOf(int count, boolean hasLoops) {
@@ -229,7 +234,7 @@ public final class Fusion {
     }
 
     private static boolean areAlike(LoopLaunch one, LoopLaunch other) {
-        return one.code() == other.code() && Arrays.equals(one.loop.range(), other.loop.range())
+        return one.code() == other.code() && Arrays.equals(one.range, other.range)
                 && one.call.site.areAlike(one.loop.body(), other.loop.body());
     }
 
@@ -258,7 +263,7 @@ public final class Fusion {
         }
         int times = timesOf(members.size(), Integer.MAX_VALUE);
         DeviceInfo device = members.get(0).device();
-        int[] width = {device.type() == DeviceInfo.Type.CPU ? 1 : Math.min(WIDEST_GROUP, device.maxGroupSize())};
+        int[] width = {device.type() == DeviceInfo.Type.CPU ? 1 : Math.min(Round.GROUP, device.maxGroupSize())};
         return new Fused(times * members.size(), "as one work group that loops", members, verdict,
                 new Repetition(members, times, width[0]), new Launch(width, width).localIsDerived(false).exact());
     }

@@ -14,7 +14,7 @@ public final class LongFold extends Fold {
     private final LongBinaryOperator operator;
     /** Null unless it runs in groups. */
     private final long[] group_$local$;
-    /** A large one is null until {@link #results} is called. */
+    /** Null until {@link #results} is called. */
     private long[] partialResults;
 
     private LongFold(Round round, Round stored, boolean isBuiltIn, long identity, IntToLongFunction body,
@@ -23,7 +23,6 @@ public final class LongFold extends Fold {
         this.identity = identity;
         this.body = body;
         this.operator = operator;
-        this.partialResults = isLarge() ? null : new long[stored.items()];
         this.group_$local$ = stored == round ? null : ONE_GROUP;
     }
 
@@ -106,7 +105,7 @@ public final class LongFold extends Fold {
     @Override
     long[] results() {
         if (partialResults == null) {
-            partialResults = SPARE.take(stored.items());
+            partialResults = isLarge() ? SPARE.take(stored.items()) : new long[stored.items()];
         }
         return partialResults;
     }
@@ -176,8 +175,8 @@ public final class LongFold extends Fold {
         for (int row = block * round.depth, end = round.endOfFullRows(block); row < end; row++) {
             result = operator.applyAsLong(result, values.applyAsLong(row * round.lanes + lane));
         }
-        int last = round.fullRows * round.lanes + lane;
-        return block == round.blocks - 1 && last < round.count
+        int last = round.indexInLastRow(block, lane);
+        return round.isInLastRow(last)
                 ? operator.applyAsLong(result, values.applyAsLong(last)) : result;
     }
 }

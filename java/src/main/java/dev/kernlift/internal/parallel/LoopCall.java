@@ -95,8 +95,9 @@ final class LoopCall extends Call {
     private Outcome launch(Loop loop, DeviceInfo device) {
         release(output);
         output = null;
-        if (loop instanceof Fold && !((Fold) loop).endsHere()) {
-            output = new ResidentArray(((Fold) loop).results());
+        Object results = loop instanceof Fold ? ((Fold) loop).results() : null;
+        if (results != null && !((Fold) loop).endsHere()) {
+            output = new ResidentArray(results);
             output.keep(true);
         }
         Site own = loop.body() == first.body() ? site : Site.of(loop);
@@ -129,9 +130,7 @@ final class LoopCall extends Call {
 
     /** The pending loop in groups, if it has such a form and the device (null for a typical GPU) suits it. */
     Fold inGroupsOn(DeviceInfo device) {
-        boolean suits = pending instanceof Fold
-                && (device == null || device.type() != DeviceInfo.Type.CPU && !site.withoutGroups.contains(device));
-        return suits ? pending.inGroups() : null;
+        return pending instanceof Fold && site.suitsGroups(device) ? pending.inGroups() : null;
     }
 
     @Override

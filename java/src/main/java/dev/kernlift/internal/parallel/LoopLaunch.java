@@ -6,6 +6,7 @@ import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.launch.BatchQueue;
 import dev.kernlift.internal.launch.Launch;
 import dev.kernlift.internal.launch.Outcome;
+import dev.kernlift.internal.settings.Settings;
 import java.lang.reflect.Array;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntConsumer;
@@ -17,19 +18,26 @@ import java.util.function.LongBinaryOperator;
 public final class LoopLaunch implements Deferred {
     final Loop loop;
     final LoopCall call;
+    /** As {@link Loop#range}. */
+    final int[] range;
     /** Whether it is the batch's own arithmetic, which fast math must not change. */
     final boolean isExact;
     private final DeviceInfo device;
     private final Partials partials;
+    private final long items;
     private final Object result;
+    /** A launch of the batch's own arithmetic that the last round has taken in, or null. */
+    private LoopLaunch sequel;
 
-    private LoopLaunch(Loop loop, Partials partials, boolean isExact) {
+    private LoopLaunch(Loop loop, Partials partials, boolean isExact, Object result) {
         this.loop = loop;
         this.partials = partials;
         this.isExact = isExact;
         call = new LoopCall(loop);
         device = call.deviceForQueueing();
-        result = loop instanceof Fold ? Array.newInstance(((Fold) loop).resultType(), 1) : null;
+        range = loop.range();
+        items = loop instanceof Fold ? ((Fold) loop).round.count : productOf(range);
+        this.result = result;
     }
 
     /**
@@ -37,7 +45,9 @@ public final class LoopLaunch implements Deferred {
      * Needs: positive sizes, and no function that is null.
      */
     public static LoopLaunch of(String method, Object[] arguments, Partials partials) {
-        return new LoopLaunch(loopOf(method, arguments), partials, false);
+        Loop loop = loopOf(method, arguments);
+        Object result = loop instanceof Fold ? Array.newInstance(((Fold) loop).resultType(), 1) : null;
+        return new LoopLaunch(loop, partials, false, result);
     }
 
     /** Does what such a method does where a size is 0, and gives its boxed result. */
@@ -50,10 +60,24 @@ public final class LoopLaunch implements Deferred {
 
     /** A loop of Kernlift's own. */
     public static LoopLaunch exact(int size, IntConsumer body) {
-        return new LoopLaunch(new Each1(size, body), null, true);
+        return new LoopLaunch(new Each1(size, body), null, true, null);
     }
 
-    /** For a reduction, the array of one element in which the device leaves its result; else null. */
+    /** One work item of Kernlift's own, which stores to a new array of one element and to nothing else. */
+    public static LoopLaunch calculating(Object result, IntConsumer body) {
+        return new LoopLaunch(new Each1(1, body), null, true, result);
+    }
+
+    /** Has a reduction's last round do the next launch's work too, if it can. Needs: neither has been queued. */
+    public boolean absorb(LoopLaunch next) {
+        boolean can = next.isExact && next.result != null && sequel == null && next.device == device
+                && loop instanceof Fold && ((Fold) loop).isBuiltIn && items > Round.GROUP
+                && Settings.get().isEnabled(Settings.Optimisation.FUSE_REDUCTIONS);
+        sequel = can ? next : sequel;
+        return can;
+    }
+
+    /** The array of one element in which the device leaves the result of a reduction or a calculation; else null. */
     public Object result() {
         return result;
     }
@@ -65,15 +89,12 @@ public final class LoopLaunch implements Deferred {
 
     @Override
     public long items() {
-        return loop instanceof Fold ? ((Fold) loop).round.count : Loop.gridOf(loop.range()).items();
+        return items;
     }
 
     @Override
     public Outcome enqueue(BatchQueue queue, int ticket) {
-        Fold grouped = call.inGroupsOn(device);
-        Outcome outcome = grouped == null ? null : enqueue(queue, ticket, grouped, call.site.programsOf(loop), false);
-        return outcome != null && outcome.status() == Outcome.Status.DONE
-                ? outcome : enqueue(queue, ticket, loop, call.site.programsOf(loop), false);
+        return enqueue(queue, ticket, loop, call.site.programsOf(loop), false);
     }
 
     @Override
@@ -97,17 +118,46 @@ public final class LoopLaunch implements Deferred {
 
     /** Queues a loop that stands for this one, and then any later rounds. */
     Outcome enqueue(BatchQueue queue, int ticket, Loop first, long programs, boolean isFused) {
-        Outcome outcome = queue.enqueue(ready(first), programs, launchOf(first), ticket, isFused);
-        for (Loop last = first; outcome.status() == Outcome.Status.DONE && last instanceof Fold && !isLast(last);) {
-            last = ((Fold) last).following();
-            Site site = Site.of(last);
-            Outcome later = queue.enqueue(ready(last), site.programsOf(last), site.launchOf(last), ticket, false);
-            if (later.status() != Outcome.Status.DONE) {
-                // The terms may have stored something, so they cannot be worked out again from here.
-                throw queue.abandon(later.diagnostics());
-            }
+        Fold grouped = first instanceof Fold && call.site.suitsGroups(device) ? first.inGroups() : null;
+        Outcome outcome = grouped == null ? null : enqueueFirst(queue, ticket, grouped, programs, isFused);
+        boolean hasGroups = outcome != null && outcome.status() == Outcome.Status.DONE;
+        if (!hasGroups) {
+            outcome = enqueueFirst(queue, ticket, first, programs, isFused);
+        }
+        if (outcome.status() == Outcome.Status.DONE && first instanceof Fold) {
+            enqueueAfter(queue, ticket, hasGroups ? grouped : (Fold) first, hasGroups);
         }
         return outcome;
+    }
+
+    private Outcome enqueueFirst(BatchQueue queue, int ticket, Loop first, long programs, boolean isFused) {
+        Object scratch = ready(first) instanceof Fold ? ((Fold) first).results() : result;
+        return queue.enqueue(first, programs, launchOf(first), ticket, new BatchQueue.Role(isFused, scratch, null));
+    }
+
+    private void enqueueAfter(BatchQueue queue, int ticket, Fold earlier, boolean hasGroups) {
+        if (isLast(earlier)) {
+            return;
+        }
+        if (earlier.isBuiltIn && earlier.stored.next().items() == 1) {
+            IntConsumer then = sequel == null ? null : (IntConsumer) sequel.loop.body();
+            LastRound last = new LastRound(earlier, result, then, hasGroups);
+            BatchQueue.Role role = new BatchQueue.Role(false, result, sequel == null ? null : sequel.result);
+            require(queue, queue.enqueue(last, LastRound.programs(), last.launch(), ticket, role));
+            return;
+        }
+        Fold next = (Fold) ready(earlier.following());
+        Site site = Site.of(next);
+        BatchQueue.Role role = new BatchQueue.Role(false, next.results(), null);
+        require(queue, queue.enqueue(next, site.programsOf(next), site.launchOf(next), ticket, role));
+        enqueueAfter(queue, ticket, next, hasGroups);
+    }
+
+    /** The terms may have stored something, so they cannot be worked out again from here. */
+    private static void require(BatchQueue queue, Outcome later) {
+        if (later.status() != Outcome.Status.DONE) {
+            throw queue.abandon(later.diagnostics());
+        }
     }
 
     /** Gives a round of this reduction the array for its results. */
@@ -124,6 +174,14 @@ public final class LoopLaunch implements Deferred {
 
     private static boolean isLast(Loop round) {
         return ((Fold) round).stored.items() == 1;
+    }
+
+    private static long productOf(int[] sizes) {
+        long product = 1;
+        for (int size : sizes) {
+            product *= size;
+        }
+        return product;
     }
 
     private static Loop loopOf(String method, Object[] arguments) {

@@ -79,9 +79,9 @@ public final class PipelineLaunch implements Deferred {
     private Outcome enqueue(Stage stage, BatchQueue queue, int ticket) {
         Stage grouped = call.inGroupsOn(stage, device);
         Outcome outcome = grouped == null ? null
-                : queue.enqueue(grouped, PipelineCall.programsOf(grouped), grouped.launch(), ticket, false);
+                : queue.enqueue(grouped, PipelineCall.programsOf(grouped), grouped.launch(), ticket);
         return outcome != null && outcome.status() == Outcome.Status.DONE
-                ? outcome : queue.enqueue(stage, PipelineCall.programsOf(stage), stage.launch(), ticket, false);
+                ? outcome : queue.enqueue(stage, PipelineCall.programsOf(stage), stage.launch(), ticket);
     }
 
     private static void fetch(Object answer, BatchQueue queue) {

@@ -10,19 +10,19 @@ import java.util.WeakHashMap;
 /** What each thread can ask about its calls of {@code Parallel}. */
 public final class Records {
     /** Not a thread-local, whose value would let a pooled thread keep Kernlift's class loader alive. */
-    private static final Map<Thread, Execution> LAST = Collections.synchronizedMap(new WeakHashMap<>());
+    private static final Map<Thread, Entry> LAST = Collections.synchronizedMap(new WeakHashMap<>());
     private static final ThreadLocal<StringBuilder> EXPLANATION = new ThreadLocal<>();
     /** Spares calls the look into {@link #EXPLANATION}. Only a thread that has set it itself depends on it. */
     private static boolean hasExplained;
-    /** The newest entry of {@link #LAST}, which a loop of calls would put there again and again. */
-    private static volatile Entry newest = new Entry(null, null);
+    /** The entry of {@link #LAST} that was used last, which spares a loop of calls the look-up. */
+    private static volatile Entry newest = new Entry(null);
 
     private static final class Entry extends WeakReference<Thread> {
-        private final Execution execution;
+        /** Only its own thread uses it. */
+        private Execution execution;
 
-        Entry(Thread thread, Execution execution) {
+        Entry(Thread thread) {
             super(thread);
-            this.execution = execution;
         }
     }
 
@@ -31,7 +31,7 @@ public final class Records {
 
     /** The record of this thread's last call. */
     public static Optional<Execution> last() {
-        return Optional.ofNullable(LAST.get(Thread.currentThread()));
+        return Optional.ofNullable(LAST.get(Thread.currentThread())).map(entry -> entry.execution);
     }
 
     /** Runs the code, and gives the explanations of the calls that it made on this thread. */
@@ -51,10 +51,11 @@ public final class Records {
     static void note(Execution execution) {
         Thread thread = Thread.currentThread();
         Entry entry = newest;
-        if (entry.execution != execution || entry.get() != thread) {
-            LAST.put(thread, execution);
-            newest = new Entry(thread, execution);
+        if (entry.get() != thread) {
+            entry = LAST.computeIfAbsent(thread, Entry::new);
+            newest = entry;
         }
+        entry.execution = execution;
     }
 
     /** Where to add an explanation, or null if none is wanted. */

@@ -12,6 +12,8 @@ final class Round {
     static final int GROUP = 256;
     /** Enough work items to fill a large GPU. */
     private static final int MOST_ITEMS = 1 << 18;
+    /** The most values that the last round has. */
+    static final int MOST_IN_LAST = MOST_ITEMS / GROUP;
 
     /** From 1 to 3. */
     final int number;
@@ -21,6 +23,8 @@ final class Round {
     final int fullRows;
     /** The last may be incomplete, and has the incomplete row if there is one. */
     final int blocks;
+    /** Within its block. */
+    private final int placeOfLastRow;
 
     private Round(int number, int count, int lanes, int depth) {
         this.number = number;
@@ -29,6 +33,7 @@ final class Round {
         this.depth = depth;
         this.fullRows = count / lanes;
         this.blocks = divideUp(divideUp(count, lanes), depth);
+        this.placeOfLastRow = fullRows % depth;
     }
 
     /** The round over the user's terms, of which there is at least one. */
@@ -54,6 +59,18 @@ final class Round {
     int endOfFullRows(int block) {
         int begin = block * depth;
         return begin + Math.min(depth, fullRows - begin);
+    }
+
+    /**
+     * A lane's value in the incomplete row, if the block has that row. It moves with the block, so that the translator
+     * can tell that no two work items have the same.
+     */
+    int indexInLastRow(int block, int lane) {
+        return (block * depth + placeOfLastRow) * lanes + lane;
+    }
+
+    boolean isInLastRow(int index) {
+        return index >= fullRows * lanes && index < count;
     }
 
     private static int divideUp(int dividend, int divisor) {

@@ -116,6 +116,11 @@ final class Site {
         return sites.toArray(new Site[0]);
     }
 
+    /** Whether {@link Loop#inGroups} is worth a try on a device, which is null for a typical GPU. */
+    boolean suitsGroups(DeviceInfo device) {
+        return device == null || device.type() != DeviceInfo.Type.CPU && !withoutGroups.contains(device);
+    }
+
     /** Runs a loop of this site. */
     Outcome run(Loop loop, DeviceInfo device) {
         return DeviceBinding.run(loop, programsOf(loop), device, launchOf(loop));

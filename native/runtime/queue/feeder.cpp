@@ -1,0 +1,78 @@
+#include "native/runtime/queue/feeder.h"
+
+#include <chrono>
+#include <utility>
+
+namespace kernlift::runtime {
+namespace {
+
+/// Waking the thread takes as long as many launches, so it looks out for another call for a while.
+constexpr std::chrono::microseconds kLookoutTime{400};
+
+}  // namespace
+
+Feeder::~Feeder() {
+  {
+    const std::lock_guard lock(mutex_);
+    is_over_ = true;
+    has_call_.notify_one();
+  }
+  thread_.join();
+}
+
+void Feeder::Post(Call call) {
+  const size_t number = posted_;
+  if (number - forgotten_ == calls_.size()) AwaitMade(++forgotten_);
+  calls_.at(number % calls_.size()) = std::move(call);
+  posted_ = number + 1;
+  if (!is_asleep_.exchange(false)) return;
+  const std::lock_guard lock(mutex_);
+  has_call_.notify_one();
+}
+
+void Feeder::Drain() {
+  AwaitMade(posted_);
+  if (has_thrown_) std::rethrow_exception(error_);
+}
+
+bool Feeder::Settle() noexcept {
+  AwaitMade(posted_);
+  for (; forgotten_ != posted_; ++forgotten_) calls_[forgotten_ % calls_.size()] = nullptr;
+  return !has_thrown_;
+}
+
+// The counts may wrap on a machine of 32 bits.
+void Feeder::AwaitMade(size_t count) {
+  while (static_cast<ptrdiff_t>(count - made_) > 0) {
+    if (!TryToMakeCall()) std::this_thread::yield();
+  }
+}
+
+bool Feeder::TryToMakeCall() {
+  const std::unique_lock turn(turn_, std::try_to_lock);
+  if (!turn || IsIdle()) return false;
+  try {
+    if (!has_thrown_) calls_.at(made_ % calls_.size())();
+  } catch (...) {
+    error_ = std::current_exception();
+    has_thrown_ = true;
+  }
+  ++made_;
+  return true;
+}
+
+void Feeder::Serve() {
+  while (true) {
+    AwaitMade(posted_);
+    const auto until = std::chrono::steady_clock::now() + kLookoutTime;
+    while (IsIdle() && std::chrono::steady_clock::now() < until) std::this_thread::yield();
+    if (!IsIdle()) continue;
+    std::unique_lock lock(mutex_);
+    if (is_over_) return;
+    is_asleep_ = true;
+    if (IsIdle()) has_call_.wait(lock);
+    is_asleep_ = false;
+  }
+}
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace kernlift::runtime {
+
+/// A thread that makes one queue's calls of the driver, in order, so that the queue's owner can prepare the
+/// next launch meanwhile. A thread that waits for calls makes them itself where it can, so a feeder that gets
+/// no core holds nobody up. Once a call has thrown, all others are skipped.
+class Feeder {
+ public:
+  using Call = std::function<void()>;
+
+  /// Throws `std::system_error` if no thread can be started.
+  Feeder() : thread_([this] { Serve(); }) {}
+  ~Feeder();
+  Feeder(const Feeder&) = delete;
+  Feeder& operator=(const Feeder&) = delete;
+
+  /// For the owner, whose thread also destroys the call.
+  void Post(Call call);
+  bool IsIdle() const { return made_ == posted_; }
+  /// Waits until the calls that have been posted so far are made, and throws what one has. For any thread.
+  void Drain();
+  /// For the owner. Waits, destroys the calls, and says whether none has thrown.
+  bool Settle() noexcept;
+
+ private:
+  void Serve();
+  void AwaitMade(size_t count);
+  bool TryToMakeCall();
+
+  std::array<Call, 256> calls_;  ///< A ring.
+  std::atomic<size_t> posted_ = 0;
+  std::atomic<size_t> made_ = 0;
+  size_t forgotten_ = 0;
+  std::exception_ptr error_;  ///< It is set before `has_thrown_`.
+  std::atomic<bool> has_thrown_ = false;
+  std::atomic<bool> is_asleep_ = false;
+  std::mutex turn_;  ///< To make a call.
+  std::mutex mutex_;
+  std::condition_variable has_call_;
+  bool is_over_ = false;  ///< It changes under `mutex_`.
+  std::thread thread_;
+};
+
+}  // namespace kernlift::runtime
