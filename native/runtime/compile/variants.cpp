@@ -85,11 +85,8 @@ std::shared_ptr<const Variants::KnownPlan> Variants::FindPlan(size_t hash) {
 // finds some.
 void Variants::KeepPlan(size_t hash, std::shared_ptr<const KnownPlan> plan) {
   const std::lock_guard lock(mutex_);
-  if (plans_.size() >= kKnownPlans) {
-    const auto next = plans_.upper_bound(hash);
-    plans_.erase(next != plans_.end() ? next : plans_.begin());
-  }
-  plans_[hash] = std::move(plan);
+  const auto next = std::next(plans_.insert_or_assign(hash, std::move(plan)).first);
+  if (plans_.size() > kKnownPlans) plans_.erase(next != plans_.end() ? next : plans_.begin());
 }
 
 std::shared_ptr<Variants::Wish> Variants::WishFor(const driver::Device& device, const LaunchPlan& plan,

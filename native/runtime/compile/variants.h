@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "native/runtime/compile/tuner.h"
@@ -79,7 +80,7 @@ class Variants {
   std::shared_ptr<const Program> program_;
   BinaryCache cache_;
   std::mutex mutex_;
-  std::map<size_t, std::shared_ptr<const KnownPlan>> plans_;  ///< By a hash of what they are for.
+  std::unordered_map<size_t, std::shared_ptr<const KnownPlan>> plans_;  ///< By a hash of what they are for.
   std::map<VariantKey, std::shared_ptr<Variant>> variants_;
   std::map<VariantKey, std::shared_ptr<Wish>> wishes_;
 };

@@ -22,10 +22,10 @@ Feeder::~Feeder() {
 
 void Feeder::Post(Call call) {
   const size_t number = posted_;
-  if (number - forgotten_ == calls_.size()) AwaitMade(++forgotten_);
+  if (number - forgotten_ == calls_.size()) Forget(forgotten_ + calls_.size() / 4);
   calls_.at(number % calls_.size()) = std::move(call);
   posted_ = number + 1;
-  if (!is_asleep_.exchange(false)) return;
+  if (!is_asleep_ || !is_asleep_.exchange(false)) return;
   const std::lock_guard lock(mutex_);
   has_call_.notify_one();
 }
@@ -36,9 +36,13 @@ void Feeder::Drain() {
 }
 
 bool Feeder::Settle() noexcept {
-  AwaitMade(posted_);
-  for (; forgotten_ != posted_; ++forgotten_) calls_[forgotten_ % calls_.size()] = nullptr;
+  Forget(posted_);
   return !has_thrown_;
+}
+
+void Feeder::Forget(size_t count) {
+  AwaitMade(count);
+  for (; forgotten_ != count; ++forgotten_) calls_.at(forgotten_ % calls_.size()) = nullptr;
 }
 
 // The counts may wrap on a machine of 32 bits.

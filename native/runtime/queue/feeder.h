@@ -34,16 +34,21 @@ class Feeder {
  private:
   void Serve();
   void AwaitMade(size_t count);
+  /// Also destroys those calls.
+  void Forget(size_t count);
   bool TryToMakeCall();
 
+  /// What the two threads write at each call lies so far apart, since passing a cache line takes long.
+  static constexpr size_t kApart = 128;
+
   std::array<Call, 256> calls_;  ///< A ring.
-  std::atomic<size_t> posted_ = 0;
-  std::atomic<size_t> made_ = 0;
-  size_t forgotten_ = 0;
+  size_t forgotten_ = 0;         ///< The calls before this one have been destroyed.
+  alignas(kApart) std::atomic<size_t> posted_ = 0;
+  alignas(kApart) std::atomic<size_t> made_ = 0;
+  std::mutex turn_;           ///< To make a call.
   std::exception_ptr error_;  ///< It is set before `has_thrown_`.
   std::atomic<bool> has_thrown_ = false;
-  std::atomic<bool> is_asleep_ = false;
-  std::mutex turn_;  ///< To make a call.
+  alignas(kApart) std::atomic<bool> is_asleep_ = false;
   std::mutex mutex_;
   std::condition_variable has_call_;
   bool is_over_ = false;  ///< It changes under `mutex_`.

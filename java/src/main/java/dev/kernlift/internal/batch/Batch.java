@@ -107,6 +107,17 @@ public final class Batch implements Host {
     }
 
     @Override
+    public boolean repeat(Savepoint start) {
+        Deferred earlier = transaction.pendingLike(start);
+        if (earlier == null || !transaction.mayDefer()) {
+            return false;
+        }
+        pollsSinceLaunch = 0;
+        transaction.add(earlier, start);
+        return true;
+    }
+
+    @Override
     public Object bind(LambdaSite site, Object[] captures, Savepoint start) throws Throwable {
         BitSet late = new BitSet();
         for (int index = 0; index < captures.length; index++) {

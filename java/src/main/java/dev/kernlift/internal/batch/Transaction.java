@@ -14,6 +14,7 @@ import dev.kernlift.internal.launch.BatchQueue;
 import dev.kernlift.internal.launch.Outcome;
 import dev.kernlift.internal.parallel.Fused;
 import dev.kernlift.internal.parallel.Fusion;
+import dev.kernlift.internal.parallel.LoopLaunch;
 import dev.kernlift.internal.parallel.Partials;
 import dev.kernlift.internal.parallel.Workspace;
 import java.util.ArrayDeque;
@@ -31,7 +32,7 @@ import java.util.function.Consumer;
  * back to a launch that throws or cannot be queued, and after a failure of the device to the first one.
  */
 final class Transaction implements AutoCloseable {
-    private static final int MOST_PENDING = 1024;
+    private static final int MOST_PENDING = 256;
     /** The queue waits before it has this many launches, so no earlier one can still throw. */
     private static final int MOST_UNCHECKED = 2048;
 
@@ -157,6 +158,17 @@ final class Transaction implements AutoCloseable {
         } finally {
             adding = null;
         }
+    }
+
+    /** A loop of the user's that has lately been added with these very arguments, and can be added again; or null. */
+    Deferred pendingLike(Savepoint start) {
+        for (int index = pending.size() - 1; index >= Math.max(0, pending.size() - Fusion.MOST_MEMBERS); index--) {
+            if (starts.get(index).hasArgumentsOf(start)) {
+                Deferred launch = pending.get(index);
+                return launch instanceof LoopLaunch && ((LoopLaunch) launch).isRepeatable() ? launch : null;
+            }
+        }
+        return null;
     }
 
     /** Queues the pending launches. */

@@ -53,10 +53,10 @@ final class Calls {
     void invokeDynamic(Frame frame) throws Throwable {
         Op op = frame.op;
         if (op.link == null) {
-            op.link = new LambdaSite(frame.routine, op);
+            op.link = new LambdaSite(frame.routine, op, host);
         }
         LambdaSite site = (LambdaSite) op.link;
-        if (!site.joinsStrings() && feedsLaunch(frame) && offerWithLambda(frame, site)) {
+        if (site.mayFeedLaunch && feedsLaunch(frame) && offerWithLambda(frame, site)) {
             return;
         }
         Frame current = interpreter.frame();
@@ -73,14 +73,18 @@ final class Calls {
 
     private boolean feedsLaunch(Frame frame) {
         Op call = frame.op.next;
-        return call.instruction.isCall() && call.opcode != Opcodes.INVOKEDYNAMIC && call.pops > 0
-                && host.mayLaunch(call.instruction.member) && linkOf(frame, call).isWatched
-                && !frame.isInConstructor && !interpreter.isForJvm(call);
+        return linkOf(frame, call).isWatched && !frame.isInConstructor && !interpreter.isForJvm(call);
     }
 
     private boolean offerWithLambda(Frame frame, LambdaSite site) throws Throwable {
         boolean hasPromises = interpreter.settleOperands(frame);
         Savepoint start = interpreter.save(frame.op.next);
+        if (host.repeat(start)) {
+            interpreter.noteLaunch(null);
+            frame.finish(0, null);
+            frame.finish(0, null);
+            return true;
+        }
         Object[] captures = frame.boxOperands(site.parameters);
         Object lambda = hasPromises ? host.bind(site, captures, start) : site.make(captures);
         if (lambda == null) {

@@ -28,6 +28,13 @@ public interface Host {
      */
     Object take(Class<?> owner, String name, Object[] arguments, Savepoint start);
 
+    /**
+     * Takes a call that has no result, before its lambda is made, if it is one that it has lately taken.
+     *
+     * @see Savepoint#hasArgumentsOf
+     */
+    boolean repeat(Savepoint start);
+
     /** Stands in for a lambda of a launch, some of whose captures are promises. Null if it cannot. */
     Object bind(LambdaSite site, Object[] captures, Savepoint start) throws Throwable;
 

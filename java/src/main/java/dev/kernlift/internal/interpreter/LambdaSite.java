@@ -2,6 +2,7 @@ package dev.kernlift.internal.interpreter;
 
 import dev.kernlift.internal.bytecode.ClassOutline;
 import dev.kernlift.internal.bytecode.Member;
+import dev.kernlift.internal.bytecode.Opcodes;
 import java.lang.invoke.CallSite;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleInfo;
@@ -15,17 +16,22 @@ public final class LambdaSite {
     /** For whatever the host derives from the site. */
     public final Map<Object, Object> derived = new ConcurrentHashMap<>();
     final char[] parameters;
+    /** Whether the next instruction takes the lambda, and has the name of a launch. */
+    final boolean mayFeedLaunch;
     private final Routine routine;
     private final int constant;
     private final MethodType type;
     private final MethodHandle factory;
 
-    LambdaSite(Routine routine, Op op) throws Throwable {
+    LambdaSite(Routine routine, Op op, Host host) throws Throwable {
         this.routine = routine;
         constant = op.instruction.constant();
         type = routine.owner.methodType(op.instruction.member.descriptor);
         parameters = Values.lettersOf(type);
         factory = Linker.spread(((CallSite) Linker.bootstrap(routine, constant, type)).getTarget());
+        Op call = op.next;
+        mayFeedLaunch = !joinsStrings() && call.instruction.isCall() && call.opcode != Opcodes.INVOKEDYNAMIC
+                && call.pops > 0 && host.mayLaunch(call.instruction.member);
     }
 
     /** The types of the captures, and the interface as the result. */

@@ -20,6 +20,19 @@ public final class Savepoint {
         return call;
     }
 
+    /** Whether both are at one instruction, with the same values for its lambda and for the rest of its call. */
+    public boolean hasArgumentsOf(Savepoint other) {
+        if (frame.op != other.frame.op || frame.op == call) {
+            return false;
+        }
+        for (int slot = frame.operands() - (call.pops - 1); slot < frame.top; slot++) {
+            if (frame.bits[slot] != other.frame.bits[slot] || frame.references[slot] != other.frame.references[slot]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** Such as {@code Heat.java:12}. */
     public String place() {
         return Traces.placeIn(frame, call);

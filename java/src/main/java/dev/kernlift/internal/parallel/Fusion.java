@@ -234,7 +234,7 @@ public final class Fusion {
     }
 
     private static boolean areAlike(LoopLaunch one, LoopLaunch other) {
-        return one.code() == other.code() && Arrays.equals(one.range, other.range)
+        return one == other || one.code() == other.code() && Arrays.equals(one.range, other.range)
                 && one.call.site.areAlike(one.loop.body(), other.loop.body());
     }
 

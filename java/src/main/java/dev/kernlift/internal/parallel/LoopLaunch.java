@@ -77,6 +77,11 @@ public final class LoopLaunch implements Deferred {
         return can;
     }
 
+    /** Whether it is a {@code forEach} of the user's, which a batch may queue any number of times. */
+    public boolean isRepeatable() {
+        return !isExact && result == null;
+    }
+
     /** The array of one element in which the device leaves the result of a reduction or a calculation; else null. */
     public Object result() {
         return result;
