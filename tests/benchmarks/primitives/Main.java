@@ -22,8 +22,7 @@ public final class Main {
         System.out.println("| Milliseconds | Resident | Resident, batch | With copies | Thread pool | JDK | PyTorch |");
         System.out.println("|---|--:|--:|--:|--:|--:|--:|");
         for (String name : suite.choose(queries.keySet())) {
-            System.out.println(
-                    measure(name, queries.get(name), rows) + suite.askPeer("python3", "pytorch.py", name, rows) + " |");
+            System.out.println(measure(name, queries.get(name), rows) + suite.askPeer("pytorch", name, rows) + " |");
         }
     }
 

@@ -4,6 +4,7 @@ import dev.kernlift.Kernlift;
 import dev.kernlift.Parallel;
 import dev.kernlift.Resident;
 import dev.kernlift.Statistics;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -11,7 +12,7 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import suite.Suite;
 
-/** Times whole programs with and without a batch, beside CUDA and PyTorch, and prints a table. */
+/** Times whole programs with and without a batch, beside Aparapi, CUDA and PyTorch, and prints a table. */
 public final class Main {
     private Main() {
     }
@@ -65,17 +66,19 @@ public final class Main {
         }
     }
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws IOException {
         Suite suite = new Suite(arguments);
         Map<String, Row> rows = rowsFor(suite.isGpu());
-        System.out.println(
-                "| Milliseconds | Plain | Batch | Resident | Resident, batch | Launches | Waits | CUDA | PyTorch |");
-        System.out.println("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+        System.out.println("| Milliseconds | Plain | Batch | Resident | Resident, batch | Launches | Waits | Aparapi "
+                + "| CUDA | PyTorch |");
+        System.out.println("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
         for (String name : suite.choose(rows.keySet())) {
             Row row = rows.get(name);
-            System.out.println(String.join(" | ", measure(name, row), suite.askPeer("sh", "cuda.sh", name, row.size),
-                    suite.askPeer("python3", "pytorch.py", name, row.size)) + " |");
+            System.out.println(String.join(" | ", measure(suite, name, row),
+                    suite.askPeer("aparapi", name, row.size), suite.askPeer("cuda", name, row.size),
+                    suite.askPeer("pytorch", name, row.size)) + " |");
         }
+        suite.save();
     }
 
     private static Map<String, Row> rowsFor(boolean isGpu) {
@@ -91,7 +94,7 @@ public final class Main {
     }
 
     /** The four take turns, so that a noisy host hits all. */
-    private static String measure(String name, Row row) {
+    private static String measure(Suite suite, String name, Row row) {
         List<Trial> trials =
                 List.of(row.trial(false, false), row.trial(true, false), row.trial(false, true), row.trial(true, true));
         for (int turn = 0; turn < Suite.WARM_UPS + Suite.RUNS; turn++) {
@@ -101,9 +104,10 @@ public final class Main {
         }
         Suite.check(name, trials.stream().map(Trial::finish).distinct().count() == 1);
         StringBuilder text = new StringBuilder("| ").append(name);
-        trials.forEach(trial -> text.append(String.format(Locale.ROOT, " | %.2f", Suite.median(trial.milliseconds))));
+        trials.forEach(trial -> text.append(String.format(Locale.ROOT, " | %.3f", Suite.median(trial.milliseconds))));
         Trial plain = trials.get(2);
         Trial batch = trials.get(3);
+        suite.note(name, "kernlift", Suite.median(batch.milliseconds));
         return text + " | " + plain.launches + " to " + batch.launches + " | " + plain.waits + " to " + batch.waits;
     }
 }

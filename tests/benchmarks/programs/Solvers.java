@@ -9,6 +9,41 @@ final class Solvers {
     private Solvers() {
     }
 
+    /** A random matrix that needs no pivoting. */
+    static float[] dominant(int n) {
+        float[] matrix = Program.floats(n * n, 1);
+        for (int i = 0; i < n; i++) {
+            matrix[i * n + i] += n;
+        }
+        return matrix;
+    }
+
+    /** The sparse matrix of a cube's seven-point stencil, and a right-hand side. */
+    static final class Cube {
+        final int[] starts;
+        final int[] columns;
+        final double[] values;
+        final double[] b;
+
+        Cube(int side) {
+            int n = side * side * side;
+            starts = new int[n + 1];
+            columns = new int[7 * n];
+            values = new double[7 * n];
+            int[] offsets = {-side * side, -side, -1, 0, 1, side, side * side};
+            for (int row = 0; row < n; row++) {
+                starts[row + 1] = starts[row];
+                for (int offset : offsets) {
+                    if (row + offset >= 0 && row + offset < n) {
+                        columns[starts[row + 1]] = row + offset;
+                        values[starts[row + 1]++] = offset == 0 ? 6 : -1;
+                    }
+                }
+            }
+            b = new SplittableRandom(1).doubles(n).toArray();
+        }
+    }
+
     /** An LU decomposition, whose launches all have different sizes. */
     static final class Elimination implements Program {
         private final int n;
@@ -17,11 +52,8 @@ final class Solvers {
 
         Elimination(int n) {
             this.n = n;
-            start = Program.floats(n * n, 1);
+            start = dominant(n);
             a = new float[n * n];
-            for (int i = 0; i < n; i++) {
-                start[i * n + i] += n;
-            }
         }
 
         @Override
@@ -42,7 +74,7 @@ final class Solvers {
         }
     }
 
-    /** Fifty conjugate gradients on the sparse matrix of a cube's seven-point stencil. Scalars come from reductions. */
+    /** Fifty conjugate gradients on a {@link Cube}. Scalars come from reductions. */
     static final class Gradients implements Program {
         private final int n;
         private final int[] starts;
@@ -55,21 +87,12 @@ final class Solvers {
         private final double[] product;
 
         Gradients(int side) {
-            n = side * side * side;
-            starts = new int[n + 1];
-            columns = new int[7 * n];
-            values = new double[7 * n];
-            int[] offsets = {-side * side, -side, -1, 0, 1, side, side * side};
-            for (int row = 0; row < n; row++) {
-                starts[row + 1] = starts[row];
-                for (int offset : offsets) {
-                    if (row + offset >= 0 && row + offset < n) {
-                        columns[starts[row + 1]] = row + offset;
-                        values[starts[row + 1]++] = offset == 0 ? 6 : -1;
-                    }
-                }
-            }
-            b = new SplittableRandom(1).doubles(n).toArray();
+            Cube cube = new Cube(side);
+            n = cube.b.length;
+            starts = cube.starts;
+            columns = cube.columns;
+            values = cube.values;
+            b = cube.b;
             x = new double[n];
             r = new double[n];
             p = new double[n];

@@ -197,5 +197,5 @@ int main(int count, char** arguments) {
     if (turn >= 0) times.push_back(time.count());
   }
   std::sort(times.begin(), times.end());
-  std::printf("%.2f\n", times[kRuns / 2]);
+  std::printf("%.3f\n", times[kRuns / 2]);
 }

@@ -12,6 +12,9 @@ enum Contender {
     CLBLAST("CLBlast", "clblast"),
     STREAMS("Streams", "stream"),
     JAVA("Kernlift in Java", "kernel"),
+    // Only the results of whole programs have these two.
+    CUDA("CUDA", ""),
+    PYTORCH("PyTorch", ""),
     /** Kernlift again, with ten times the work. It has a table of its own. */
     TENFOLD("Kernlift, tenfold", "kernel");
 

@@ -5,6 +5,7 @@ import dev.kernlift.Kernlift;
 import dev.kernlift.Parallel;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,7 +18,9 @@ import java.util.Set;
 public final class Suite {
     public static final int WARM_UPS = 3;
     public static final int RUNS = 7;
+    private static final Path FOLDER = Path.of(System.getProperty("tool.folder", "."));
 
+    private final List<String> results = new ArrayList<>();
     private final List<String> names = new ArrayList<>();
     private final Attempt place;
 
@@ -68,20 +71,44 @@ public final class Suite {
         return Arrays.stream(values).sorted().toArray()[values.length / 2];
     }
 
-    /** What a peer prints, or a dash where the device is no GPU or the machine lacks the peer's tools. */
-    public String askPeer(String interpreter, String script, String row, int size) {
+    /**
+     * The last line of a peer's script, or a dash where the device is no GPU or the machine lacks the peer's tools.
+     *
+     * @param peer {@code aparapi}, {@code cuda} or {@code pytorch}
+     */
+    public String askPeer(String peer, String row, int size) {
         if (!isGpu()) {
             return "-";
         }
-        String path = Path.of(System.getProperty("tool.folder", "."), script).toString();
+        boolean isPython = "pytorch".equals(peer);
+        String script = FOLDER.resolve(peer + (isPython ? ".py" : ".sh")).toString();
         try {
-            Process peer = new ProcessBuilder(interpreter, path, row, Integer.toString(size))
+            Process process = new ProcessBuilder(isPython ? "python3" : "sh", script, row, Integer.toString(size))
                     .redirectError(ProcessBuilder.Redirect.INHERIT).start();
-            String time = new String(peer.getInputStream().readAllBytes(), StandardCharsets.UTF_8).strip();
-            return time.isEmpty() ? "-" : time;
+            String time = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8).lines()
+                    .reduce("", (earlier, last) -> last);
+            if (!time.matches("[0-9.]+")) {
+                return "-";
+            }
+            note(row, peer, Double.parseDouble(time));
+            return time;
         } catch (IOException absent) {
             return "-";
         }
+    }
+
+    /** Keeps a time for {@link #save}. */
+    public void note(String row, String contender, double milliseconds) {
+        results.add(String.format(Locale.ROOT, "%s\t%s\t%.6f\t1\t0\t0", row, contender, milliseconds));
+    }
+
+    /** Writes the times that were noted, in the form that {@code --redraw} makes a chart of. */
+    public void save() throws IOException {
+        List<String> lines = new ArrayList<>(List.of(
+                "# " + place.device().split(" \\(")[0] + ", Java " + System.getProperty("java.version"),
+                "workload\tcontender\tmilliseconds\tshare\tdata bytes\tpeak bytes\tfailure"));
+        lines.addAll(results);
+        Files.write(FOLDER.resolve("results.tsv"), lines);
     }
 
     private static void require(boolean holds, String otherwise) {

@@ -134,6 +134,28 @@ class FusionTest {
     }
 
     @Test
+    void aLaunchIsRepeatedOnlyWithTheSameCapturesAndSizes() {
+        compare(data -> {
+            for (int step = 0; step < 600; step++) {
+                float[] x = data[step / 7 % 3];
+                long shift = (long) (step / 11) << 32;
+                Parallel.forEach(50 + step / 13, i -> x[i] = 0.5f * x[i] + (shift >> 32));
+            }
+        });
+    }
+
+    @Test
+    void theArithmeticOnASumJoinsItsLastRound() {
+        // Apart, there are two loops, three rounds and the arithmetic.
+        assertFuses("fuse-reductions", 4, 6, data -> {
+            float[] x = data[0];
+            Parallel.forEach(N, i -> x[i] += 1);
+            float mean = (float) (Parallel.sumDouble(N, i -> x[i]) / N);
+            Parallel.forEach(N, i -> x[i] -= mean);
+        });
+    }
+
+    @Test
     void theSameLambdasAreNotFusedWhenTheirArraysAreOne() {
         assertEquals(1, compare(data -> addTwice(data[0], data[1], data[2])).launches());
         assertEquals(2, compare(data -> addTwice(data[0], data[1], data[0])).launches());

@@ -3,9 +3,12 @@ package dev.kernlift.batch;
 import static dev.kernlift.testing.TextAssertions.assertContains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.sun.management.ThreadMXBean;
 import dev.kernlift.Parallel;
 import java.lang.invoke.MethodHandles;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -149,5 +152,20 @@ class SerialCodeTest {
             depthOf(-1);
         }));
         assertEquals(1, values[0]);
+    }
+
+    /** The JVM does not tell how deep the stack of a lambda's class is, and the most that it could be takes 768 KB. */
+    @Test
+    void aCallOfALambdaTakesLittleMemory() {
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        Runnable step = () -> Parallel.forEach(N, i -> values[i]++);
+        Traffic.of(step);
+        long before = threads.getThreadAllocatedBytes(Thread.currentThread().getId());
+        for (int turn = 0; turn < 100; turn++) {
+            Parallel.batch(step);
+        }
+        long each = (threads.getThreadAllocatedBytes(Thread.currentThread().getId()) - before) / 100;
+        assertTrue(each < 100_000, each + " bytes");
+        assertEquals(101, values[0]);
     }
 }
