@@ -8,6 +8,18 @@ namespace {
 
 /// Waking the thread takes as long as many launches, so it looks out for another call for a while.
 constexpr std::chrono::microseconds kLookoutTime{400};
+/// A thread that has made no call for so long is asleep, or has no core.
+constexpr std::chrono::microseconds kPatience{20};
+
+/// Says whether the condition came to hold in time.
+template <typename Condition>
+bool SpinUntil(const Condition& holds, std::chrono::microseconds time) {
+  const auto until = std::chrono::steady_clock::now() + time;
+  do {
+    if (holds()) return true;
+  } while (std::chrono::steady_clock::now() < until);
+  return false;
+}
 
 }  // namespace
 
@@ -45,10 +57,15 @@ void Feeder::Forget(size_t count) {
   for (; forgotten_ != count; ++forgotten_) calls_.at(forgotten_ % calls_.size()) = nullptr;
 }
 
-// The counts may wrap on a machine of 32 bits.
+// The counts may wrap on a machine of 32 bits. Threads that took turns would each find the driver's data in
+// the other's cache.
 void Feeder::AwaitMade(size_t count) {
-  while (static_cast<ptrdiff_t>(count - made_) > 0) {
+  const auto is_due = [&] { return static_cast<ptrdiff_t>(count - made_) > 0; };
+  while (is_due()) {
+    const size_t before = made_;
+    if (SpinUntil([&] { return made_ != before || !is_due(); }, kPatience)) continue;
     if (!TryToMakeCall()) std::this_thread::yield();
+    while (is_due() && TryToMakeCall()) continue;
   }
 }
 
@@ -66,11 +83,12 @@ bool Feeder::TryToMakeCall() {
 }
 
 void Feeder::Serve() {
+  const auto has_call = [this] {
+    std::this_thread::yield();
+    return !IsIdle();
+  };
   while (true) {
-    AwaitMade(posted_);
-    const auto until = std::chrono::steady_clock::now() + kLookoutTime;
-    while (IsIdle() && std::chrono::steady_clock::now() < until) std::this_thread::yield();
-    if (!IsIdle()) continue;
+    if (TryToMakeCall() || SpinUntil(has_call, kLookoutTime)) continue;
     std::unique_lock lock(mutex_);
     if (is_over_) return;
     is_asleep_ = true;

@@ -11,8 +11,8 @@
 namespace kernlift::runtime {
 
 /// A thread that makes one queue's calls of the driver, in order, so that the queue's owner can prepare the
-/// next launch meanwhile. A thread that waits for calls makes them itself where it can, so a feeder that gets
-/// no core holds nobody up. Once a call has thrown, all others are skipped.
+/// next launch meanwhile. A thread that waits for calls makes them itself if none is made, so a feeder that
+/// gets no core holds nobody up. Once a call has thrown, all others are skipped.
 class Feeder {
  public:
   using Call = std::function<void()>;
