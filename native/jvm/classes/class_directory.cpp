@@ -4,7 +4,9 @@
 
 #include "native/jvm/base/support.h"
 #include "native/jvm/classes/loaded_class.h"
+#include "native/os/lasting.h"
 #include "translator/support/format.h"
+#include "translator/support/recent_cache.h"
 
 namespace kernlift::jvm {
 namespace {
@@ -52,6 +54,12 @@ jfieldID CountOfRedefinitions(JNIEnv* env, jclass type) {
       env->GetFieldID(*Local<jclass>(env, env->GetObjectClass(type)), "classRedefinedCount", "I");
   return ClearException(env) ? nullptr : field;
 }
+
+struct KnownCode {
+  Weak type;
+  jint redefinitions = 0;
+  std::vector<uint8_t> bytes;
+};
 
 }  // namespace
 
@@ -123,10 +131,23 @@ bool ClassDirectory::IsOutdated(JNIEnv* env) const {
 }
 
 std::optional<std::vector<uint8_t>> ReadClass(JNIEnv* env, jclass type) {
+  // Asking HotSpot for a class's code may cost as much memory as the class has, for good.
+  constexpr size_t kRememberedClasses = 1024;
+  static auto& remembered = os::Lasting(new RecentCache<KnownCode>(kRememberedClasses));
+  jfieldID counter = CountOfRedefinitions(env, type);
+  const jint redefinitions = counter == nullptr ? 0 : env->GetIntField(type, counter);
+  const auto known = remembered.Find(
+      [&](const auto& each) { return each->type.Is(env, type) && each->redefinitions == redefinitions; });
+  if (known) return known->bytes;
+
   std::optional<std::vector<uint8_t>> file = FileBytes(env, type);
   if (file && AskOfClass(env, "isOfJdk", type)) return file;
   LinkClass(env, type);
-  return Checked(env, LoadedClassBytes(env, type, file));
+  std::optional<std::vector<uint8_t>> bytes = Checked(env, LoadedClassBytes(env, type, file));
+  remembered.RemoveIf([&](const auto& each) { return each->type.IsGone(env) || each->type.Is(env, type); });
+  if (bytes)
+    remembered.Put(std::make_shared<const KnownCode>(KnownCode{Weak(env, type), redefinitions, *bytes}));
+  return bytes;
 }
 
 ClassState StateOfClass(JNIEnv* env, jclass type) {

@@ -1,4 +1,4 @@
-package dev.kernlift.internal.launch;
+package dev.kernlift;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -9,9 +9,12 @@ import dev.kernlift.testing.OnDevice;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.ClassDefinition;
+import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.ProtectionDomain;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.jar.Attributes;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
@@ -38,6 +41,10 @@ class RedefinitionTest {
         }
 
         public static void main(String[] arguments) throws Exception {
+            if (arguments.length > 0) {
+                countRetransformations();
+                return;
+            }
             Marker kernel = new Marker();
             System.out.printf("%x ", OnDevice.execute(kernel, 1).marks[0]);
             try (InputStream file = Marker.class.getResourceAsStream("RedefinitionTest$Marker.class")) {
@@ -46,17 +53,44 @@ class RedefinitionTest {
             }
             System.out.printf("%x", OnDevice.execute(kernel, 1).marks[0]);
         }
+
+        private static void countRetransformations() {
+            AtomicInteger count = new AtomicInteger();
+            instrumentation.addTransformer(new ClassFileTransformer() {
+                @Override
+                public byte[] transform(
+                        ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] code) {
+                    count.addAndGet(redefined == Agent.class ? 1 : 0);
+                    return null;
+                }
+            }, true);
+            int[] cells = new int[4];
+            Parallel.forEach(4, i -> cells[i] += 1);
+            Parallel.forEach(4, i -> cells[i] *= 3);
+            Parallel.forEach(4, i -> cells[i] += 2);
+            System.out.print(count + " " + cells[0] + " " + Kernlift.statistics().fallbacks());
+        }
     }
 
-    @Test
-    void theDeviceRunsTheNewCode(@TempDir Path folder) throws IOException {
+    private static String runAsAgent(Path folder, String... arguments) throws IOException {
         Manifest manifest = new Manifest();
         manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
         manifest.getMainAttributes().putValue("Premain-Class", Agent.class.getName());
         manifest.getMainAttributes().putValue("Can-Redefine-Classes", "true");
+        manifest.getMainAttributes().putValue("Can-Retransform-Classes", "true");
         Path jar = folder.resolve("agent.jar");
         new JarOutputStream(Files.newOutputStream(jar), manifest).close();
-        assertEquals("41424344 45464748",
-                new ChildJvm(folder).option("-javaagent:" + jar).run(Agent.class).successfulOut());
+        return new ChildJvm(folder).option("-javaagent:" + jar).run(Agent.class, arguments).successfulOut();
+    }
+
+    @Test
+    void theDeviceRunsTheNewCode(@TempDir Path folder) throws IOException {
+        assertEquals("41424344 45464748", runAsAgent(folder));
+    }
+
+    /** HotSpot keeps a copy of the class for each time. */
+    @Test
+    void theJvmIsAskedForAClassOnlyOnce(@TempDir Path folder) throws IOException {
+        assertEquals("1 5 0", runAsAgent(folder, "count"));
     }
 }
