@@ -62,7 +62,7 @@ void ExposeOffsets(ir::Function& function) {
   for (const ir::BlockId id : cfg.order()) {
     builder.MoveTo(id);
     for (ir::Instruction& instruction : std::exchange(function.blocks[id].instructions, {})) {
-      if (instruction.op == Op::kLoad || instruction.op == Op::kStore) {
+      if (instruction.op == Op::kLoad || instruction.op == Op::kStore || ir::IsWideLoad(instruction.op)) {
         const auto [base, offset] = sums[instruction.operands[0]];
         if (base != kNo<ValueId> && offset > 0) {
           builder.SetLocation(instruction.location);

@@ -56,9 +56,12 @@ uint64_t PrivateBytes(const ir::Module& module, const Usage& usage) {
 
 // Warnings are off, since PoCL counts them aloud on the program's standard error.
 // Never -cl-fast-relaxed-math: a driver that assumes finite numbers may drop a check that guards an index.
-std::string BuildOptions(const Operations& operations, bool fast_math) {
-  if (fast_math) return "-w -cl-mad-enable";
-  return operations.needs_exact_divide_sqrt() ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+std::string BuildOptions(const ir::Module& module, const Operations& operations, bool fast_math) {
+  std::string options = "-w";
+  if (fast_math) options += " -cl-mad-enable";
+  if (operations.needs_exact_divide_sqrt()) options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  if (module.registers != 0) options += Format(" -cl-nv-maxrregcount={}", module.registers);
+  return options;
 }
 
 }  // namespace
@@ -95,7 +98,7 @@ Result<Source> Emit(ir::Module module, const Target& device, const Options& opti
   Source source{.text = listing.text(),
                 .entry = interface.NameOf(ir::kKernelFunction),
                 .is_large = usage.calls_out_of_line,
-                .build_options = BuildOptions(operations, options.fast_math),
+                .build_options = BuildOptions(module, operations, options.fast_math),
                 .parameters = std::move(*parameters),
                 .private_bytes = PrivateBytes(module, usage)};
   source.lines.reserve(listing.locations().size());

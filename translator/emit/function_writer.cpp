@@ -7,6 +7,7 @@
 #include "translator/emit/region_loop.h"
 #include "translator/emit/structurizer.h"
 #include "translator/emit/variables.h"
+#include "translator/ir/op_table.h"
 #include "translator/support/format.h"
 
 namespace kernlift::emit {
@@ -328,6 +329,9 @@ class FunctionWriter {
       const std::string text = unit_.interface.Read({instruction.op, instruction.immediate}, id_);
       return {text, type, text[0] == '(' ? Precedence::kUnary : Precedence::kPrimary};
     }
+    if (ir::IsWideLoad(instruction.op))
+      return unit_.operations.WideLoad(instruction.op, ArrayOf(instruction), Read(instruction.operands[0]),
+                                       type);
     switch (instruction.op) {
       case Op::kConstant: return Literal(type, instruction.immediate);
       case Op::kCapacity:

@@ -222,6 +222,18 @@ Expression Helpers::Update(ir::AtomicOp atomic, const ir::Memory& memory,
   return Call(NameOf(function), operands, value.type);
 }
 
+Expression Helpers::LoadFragments(const Expression& address, bool transposes) {
+  constexpr std::string_view kDefinition = R"(int4 {}(local const int* row) {{
+  int a, b, c, d;
+  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4{}.shared.b16 {{%0, %1, %2, %3}}, [%4];"
+      : "=r"(a), "=r"(b), "=r"(c), "=r"(d) : "r"((uint)(size_t)row) : "memory");
+  return (int4)(a, b, c, d);
+}})";
+  const std::string name = transposes ? "kl_ldmatrix_trans" : "kl_ldmatrix";
+  functions_[name] = Format(kDefinition, name, transposes ? ".trans" : "");
+  return Call(name, {address}, {ir::Kind::kI32, 4});
+}
+
 Expression Helpers::MultiplyFragments(const std::vector<Expression>& operands) {
   functions_["kl_mma"] = R"(float4 kl_mma(int4 a, int2 b, float4 c) {
   float c0 = c.s0, c1 = c.s1, c2 = c.s2, c3 = c.s3;

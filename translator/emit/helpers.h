@@ -62,7 +62,8 @@ class Helpers {
   Expression Update(ir::AtomicOp atomic, const ir::Memory& memory, const std::vector<Expression>& operands,
                     bool has_ptx);
 
-  /// See `Op::kMultiplyFragments`. Needs: `Target::has_ampere_ptx`.
+  /// See `Op::kLoadFragments` and `Op::kMultiplyFragments`. Needs: `Target::has_ampere_ptx`.
+  Expression LoadFragments(const Expression& address, bool transposes);
   Expression MultiplyFragments(const std::vector<Expression>& operands);
 
   /// The name of a type that holds `lanes` of a vector type, at any address.

@@ -170,7 +170,9 @@ void Interface::DeclareContext(Listing& listing) const {
 
 void Interface::OpenKernel(Listing& listing) const {
   const auto& [x, y, z] = module_.group_size;
-  if (x != 0) listing.Add(Format("__attribute__((reqd_work_group_size({}, {}, {})))", x, y, z));
+  // NVIDIA's driver ignores a number of registers if it knows the group's size.
+  if (x != 0 && module_.registers == 0)
+    listing.Add(Format("__attribute__((reqd_work_group_size({}, {}, {})))", x, y, z));
   listing.Open(Format("kernel void {}({}{})", NameOf(ir::kKernelFunction),
                       declarations_.empty() ? "void" : "\n    ", Join(declarations_, ",\n    ")));
   for (const ir::MemoryId id : module_.memories.ids()) {

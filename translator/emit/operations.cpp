@@ -268,6 +268,12 @@ Expression Operations::Load(const Array& array, const Expression& index, ir::Typ
   return array.memory.element < Primitive::kInt ? Cast(elements, Kind::kI32) : elements;
 }
 
+Expression Operations::WideLoad(Op op, const Array& array, const Expression& index, ir::Type type) {
+  const std::string address = Address(array, index);
+  if (op != Op::kLoadPiece) return helpers_.LoadFragments({address}, op == Op::kLoadTransposedFragments);
+  return {Format("*(global const {}*){}", TypeName(type), address), type, Precedence::kUnary};
+}
+
 std::string Operations::Store(const Array& array, const Expression& index, const Expression& value) {
   if (MovesInPieces(array, value.type)) {
     return Format("{}({}, {})", helpers_.StoringPieces(array.memory.element, value.type.lanes),

@@ -29,6 +29,8 @@ class Operations {
   Expression Atomic(ir::AtomicOp atomic, const Array& array, std::vector<Expression> operands);
 
   Expression Load(const Array& array, const Expression& index, ir::Type type);
+  /// See `ir::IsWideLoad`.
+  Expression WideLoad(ir::Op op, const Array& array, const Expression& index, ir::Type type);
   /// A statement without its semicolon.
   std::string Store(const Array& array, const Expression& index, const Expression& value);
 

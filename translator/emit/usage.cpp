@@ -89,6 +89,8 @@ void Usage::Note(ir::FunctionId function, const ir::Instruction& instruction) {
     OfInput& memory = Note(function, Input::Of(instruction.As<ir::MemoryId>()));
     memory.is_written |= op != Op::kLoad;
     memory.is_atomic |= op == Op::kAtomic;
+  } else if (ir::IsWideLoad(op)) {
+    Note(function, Input::Of(instruction.As<ir::MemoryId>()));
   } else if (op == Op::kCall) {
     OfFunction& callee = functions[instruction.As<ir::FunctionId>()];
     ++callee.calls;

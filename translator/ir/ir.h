@@ -195,6 +195,9 @@ struct Module {
   IdVector<SymbolId, Symbol> symbols;
   /// In `Form::kScheduled`, the one group size that the variant is launched with; zeros if any will do.
   std::array<uint32_t, 3> group_size{};
+  /// In `Form::kScheduled`, the registers that a work item may use; zero leaves that to the driver.
+  /// Needs: `Target::has_ampere_ptx`.
+  uint32_t registers = 0;
   /// In `Form::kScheduled`: a launch has several passes, and none may start once an earlier one has faulted.
   bool stops_after_fault = false;
 };

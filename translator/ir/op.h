@@ -75,6 +75,16 @@ enum class Op : uint8_t {
   kAtomic,   ///< index, value (for a compare-exchange: expected, value). `Instruction::atomic` says which.
   kReserve,  ///< length: each slot of the local or private memory # must hold that many elements.
   kBarrier,  ///< # is the `Fence` bits.
+  /// index: the bits of global memory # from there on, as a vector of any type. The address must be a
+  /// multiple
+  /// of the vector's size.
+  kLoadPiece,
+  /// index: the work item's fragments of four matrices of 8 x 8 halves, as PTX's `ldmatrix.x4` reads them
+  /// from
+  /// the ints of local memory #. Each member of the warp gives the start of one row, which is a multiple
+  /// of 4.
+  kLoadFragments,
+  kLoadTransposedFragments,
 
   /// condition, values: unless the condition holds, the work item ends with fault site #. An array access is
   /// guarded by `check (below index, length)`. In `Form::kScheduled` the user's three global ids follow.

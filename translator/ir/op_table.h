@@ -55,6 +55,8 @@ inline bool HasEffect(Op op) { return InfoOf(op).purity == Purity::kEffect; }
 /// Whether a device takes it from a library of approximations.
 constexpr bool IsTranscendental(MathFunction function) { return function > MathFunction::kRsqrt; }
 constexpr bool IsAccess(Op op) { return op == Op::kLoad || op == Op::kStore || op == Op::kAtomic; }
+/// A load that only the writers of tiles make.
+constexpr bool IsWideLoad(Op op) { return op >= Op::kLoadPiece && op <= Op::kLoadTransposedFragments; }
 /// As the table says, but that a call names a symbol in `Form::kObjects`.
 Immediate ImmediateOf(Op op, Form form);
 constexpr bool IsComparison(Op op) { return op >= Op::kEq && op <= Op::kBelow; }

@@ -158,6 +158,8 @@ class Parser {
       module_.form = OneOf<Form>("form", kFormNames);
     } else if (word == "group") {
       for (uint32_t& extent : module_.group_size) extent = ToNumber<uint32_t>(Word());
+    } else if (word == "registers") {
+      module_.registers = ToNumber<uint32_t>(Word());
     } else if (word == "stops_after_fault") {
       module_.stops_after_fault = true;
     } else if (word == "memory") {

@@ -96,6 +96,7 @@ class Printer {
     text_ = Format("form {}\n", kFormNames.at(Index(module_.form)));
     const auto& [x, y, z] = module_.group_size;
     if (x != 0) text_ += Format("group {} {} {}\n", x, y, z);
+    if (module_.registers != 0) text_ += Format("registers {}\n", module_.registers);
     if (module_.stops_after_fault) text_ += "stops_after_fault\n";
     for (const MemoryId id : module_.memories.ids()) PrintMemory(id);
     PrintTables();

@@ -81,6 +81,11 @@ bool IsAccessWellTyped(const Memory& memory, const Instruction& instruction, con
   switch (instruction.op) {
     case Op::kLoad: return in[0] == kI32 && out[0].kind == element.kind;
     case Op::kStore: return in[0] == kI32 && in[1].kind == element.kind;
+    case Op::kLoadPiece: return in[0] == kI32 && memory.space == Space::kGlobal && IsNumber(out[0]);
+    case Op::kLoadFragments:
+    case Op::kLoadTransposedFragments:
+      return in[0] == kI32 && memory.space == Space::kLocal && element == kI32 &&
+             out[0] == Type{Kind::kI32, 4};
     case Op::kReserve: return in[0] == kI32 && memory.space != Space::kGlobal;
     case Op::kAtomic: {
       // The operands give the type as which the element's bits are taken.

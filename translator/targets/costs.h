@@ -45,6 +45,9 @@ struct Costs {
     double groups = 32;
     double registers = 64 << 10;
     double groups_of_all_local_memory = 4;
+    /// Of the idle groups that a unit holds at once, the share in whose place the busiest unit gets working
+    /// ones.
+    double unevenness = 0.6;
     double slots_per_cycle = 3.3;
     double accesses_per_cycle = 0.9;
     double cache_bytes_per_cycle = 53;
@@ -101,11 +104,13 @@ struct Costs {
   /// Tiles whose operands are staged in local memory.
   struct SharedTiles {
     double fetch_slots = 1.7;  ///< To fetch and stash a word.
+    double piece_slots = 1;    ///< The same for a word of an aligned piece.
     double stage_slots = 10;
     double loop_slots = 6.4;
     double item_slots = 6;
     double read_accesses = 0.64;  ///< Of a warp, for a staged word.
     double stash_accesses = 0.9;
+    double turn_accesses = 1;        ///< On top, where a block with several rows transposes what it stashes.
     double item_accesses = 3.4;      ///< To store an item's result.
     double other_slot_cycles = 1.5;  ///< Of a warp that runs alone outside the loop.
     double drain_cycles = 0.5;       ///< A group holds its registers until its stores have left, one by one.
@@ -113,7 +118,9 @@ struct Costs {
     double few_warps = 8;
     double overlapped_slot_cycles = 1.3;
     double slot_cycles = 2.5;
-    double fragment_slots = 5;  ///< Of a product of fragments, at the peak rate of the tensor cores.
+    double few_items = 8;            ///< A work item with more overlaps their steps.
+    double fragment_slots = 5.6;     ///< Of a product of fragments on tensor cores.
+    double tensor_fetch_slots = 10;  ///< Of each load of such a tile, with the stashing of what it brings.
   } shared_tiles;
 
   /// Tiles whose operands are packed in private memory.

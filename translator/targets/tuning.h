@@ -97,11 +97,13 @@ struct Tuning {
     };
     /// The few that stay near the best of 111 on the problems of `schedule_sweep`. Each one more is another
     /// build for a kernel that is launched with many sizes.
-    std::array<Shape, 21> shapes{{
+    std::array<Shape, 24> shapes{{
         // Large problems.
-        {{16, 16}, {8, 8}},
+        {{16, 8}, {8, 16}},
+        {{16, 8}, {8, 8}},
         {{16, 16}, {8, 4}},
         {{8, 8}, {8, 4}},
+        {{16, 16}, {4, 4}},
         {{16, 8}, {4, 4}},
         {{8, 8}, {4, 4}},
         {{16, 4}, {4, 4}},
@@ -111,6 +113,7 @@ struct Tuning {
         {{8, 8}, {1, 1}},
         // Few items with long loops.
         {{16, 8}, {2, 2}, 2},
+        {{8, 8}, {2, 2}, 4},
         {{16, 8}, {1, 1}, 2},
         {{16, 4}, {1, 1}, 4},
         {{4, 4}, {1, 1}, 16},
@@ -123,10 +126,19 @@ struct Tuning {
         {{32, 1}, {1, 1}, 8},
         {{8, 1}, {1, 1}, 16},
     }};
+    /// The blocks for tensor cores, and the registers that a work item may fill with their next stage.
+    std::array<std::array<uint32_t, 2>, 3> tensor_covers{{{128, 128}, {128, 64}, {64, 64}}};
+    uint32_t tensor_fetched_words = 64;
     double fewest_trips = 8;
     int64_t long_axis = 8;  ///< A shorter one would leave most of a vector, or of a group's row, idle.
     int64_t scattered = 8;  ///< Neighbours this many elements apart no longer share what one access brings.
-    // A work item can have about 128 registers before too few groups fit on a compute unit.
+    /// A work item can have so many registers before too few groups fit on a compute unit.
+    uint32_t usual_registers = 128;
+    /// Where a driver can be told to, a large tile's may have these, and hold twice the `item_words`.
+    uint32_t most_registers = 255;
+    uint32_t large_items = 64;    ///< Of a work item in a large tile.
+    uint32_t large_depth = 8;     ///< The least of its stages.
+    uint32_t limited_words = 32;  ///< With fewer, the number of registers is left to the driver.
     uint32_t item_words = 64;
     uint32_t held_words = 80;
     uint32_t fetched_words = 36;

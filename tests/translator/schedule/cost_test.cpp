@@ -65,12 +65,19 @@ TEST(Cost, RegistersAndLocalMemoryLeaveRoomForFewerGroupsToHideLatency) {
   EXPECT_LT(TimeOf(heavy, {.local_memory_bytes = 64 << 10}), TimeOf(heavy));
 }
 
+TEST(Cost, IdleGroupsLeaveTheWorkUneven) {
+  const Load load{.groups = 16, .group_size = 256, .slots = 1e9};
+  Load masked = load;
+  masked.idle_groups = 16;
+  EXPECT_NEAR(TimeOf(masked, Gpu(8)) / TimeOf(load, Gpu(8)), 2, 0.01);
+}
+
 TEST(Cost, TilesShrinkWithTheProblem) {
   const auto items = [](const ProductShape& shape) {
     const Candidate tiled = Chosen(Product(shape));
     return CoverOf(tiled, 0) * CoverOf(tiled, 1);
   };
-  EXPECT_EQ(items({4096, 4096, 4096}), 128 * 128);
+  EXPECT_EQ(items({4096, 4096, 4096}), 128 * 64);
   EXPECT_LE(items({512, 512, 512}), 64 * 32);
   EXPECT_LE(items({64, 784, 128}), 128);
   EXPECT_LE(items({32, 65536, 32}), 32);
@@ -181,7 +188,7 @@ TEST(Cost, LanesFollowTheVectorWidth) {
 TEST(Cost, ExplainListsTheEstimatesFromTheCheapestOn) {
   EXPECT_THAT(
       Trial(Product({4096, 4096, 4096})).Explain(LargeGpu()),
-      AllOf(ContainsRegex("Estimates for one pass:\n  tile of 16 x 16 work items with 8 x 8 items each: "
+      AllOf(ContainsRegex("Estimates for one pass:\n  tile of 16 x 8 work items with 8 x 8 items each: "
                           "[0-9.]+ ms, limited by arithmetic \\(chosen\\)\n"),
             ContainsRegex("\n  interchanged: [^\n]*\n  plain: [^\n]*\n  other tiles: [0-9]+\n")));
   EXPECT_THAT(Trial(Product({2, 2, 1})).Explain(LargeGpu()), Not(HasSubstr("Estimates")));

@@ -127,11 +127,11 @@ void ExpectSameInLanes(const Trial& trial, const std::string& fault) {
   ExpectSame(trial, {Cpu()}, "vectorisation", fault);
 }
 
-void ExpectSameAs(const Trial& trial, const std::string& schedule) {
-  const std::vector<schedule::Candidate> offers = trial.Choose(Gpu()).candidates;
+void ExpectSameAs(const Trial& trial, const std::string& schedule, const Target& gpu) {
+  const std::vector<schedule::Candidate> offers = trial.Choose(gpu).candidates;
   const auto offer = std::ranges::find(offers, schedule, &schedule::Candidate::Name);
-  ASSERT_NE(offer, offers.end()) << trial.Explain(Gpu());
-  const Effects actual = trial.Run(trial.Choose(Gpu(), {}, offer - offers.begin()).plan, Gpu());
+  ASSERT_NE(offer, offers.end()) << trial.Explain(gpu);
+  const Effects actual = trial.Run(trial.Choose(gpu, {}, offer - offers.begin()).plan, gpu);
   EXPECT_EQ(actual.fault, "");
   EXPECT_TRUE(actual.buffers == trial.RunPlain().buffers) << schedule;
 }

@@ -63,6 +63,6 @@ void ExpectSame(const Trial& trial, const std::vector<Target>& devices, const st
 void ExpectSameInLanes(const Trial& trial, const std::string& fault = "");
 
 /// The same for the GPU's schedule of that name, whatever its estimate.
-void ExpectSameAs(const Trial& trial, const std::string& schedule);
+void ExpectSameAs(const Trial& trial, const std::string& schedule, const Target& gpu = Gpu());
 
 }  // namespace kernlift::testing

@@ -36,8 +36,11 @@ struct Session {
     const cl::Program program(
         context, driver::RestrainIntelVectoriser(platform.getInfo<CL_PLATFORM_NAME>(),
                                                  Rig::Limits().architecture.is_host, source.text));
+    // Plans for NVIDIA's GPUs run on other devices too.
+    std::string options = source.build_options;
+    if (!Rig::Limits().has_ampere_ptx) options = options.substr(0, options.find(" -cl-nv-"));
     try {
-      program.build(source.build_options.c_str());
+      program.build(options.c_str());
     } catch (const cl::BuildError& error) {
       throw std::runtime_error(error.getBuildLog().at(0).second + source.text);
     }
@@ -138,8 +141,10 @@ Rig::Rig(const Program& program, const LaunchFacts& facts, const Ints& ints)
     std::vector<uint8_t>& bytes = state_->data.emplace_back(
         Arbitrary(program.survey()->module.memories[id].element, facts.buffer_lengths[Index(id)], random));
     if (const auto given = ints.find(id); given != ints.end()) {
-      KL_INVARIANT(given->second.size() * sizeof(int32_t) == bytes.size());
-      std::memcpy(bytes.data(), given->second.data(), bytes.size());
+      const size_t size = SizeOf(program.survey()->module.memories[id].element);
+      KL_INVARIANT(size <= sizeof(int32_t) && given->second.size() * size == bytes.size());
+      for (size_t i = 0; i < given->second.size(); ++i)
+        std::memcpy(&bytes[i * size], &given->second[i], size);
     }
     state_->buffers.emplace_back(state_->session.context, CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
   }

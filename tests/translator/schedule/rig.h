@@ -11,7 +11,7 @@
 
 namespace kernlift::testing {
 
-/// The contents of some int arrays.
+/// The contents of some arrays of ints or narrower integers.
 using Ints = std::map<ir::MemoryId, std::vector<int32_t>>;
 
 struct Effects {

@@ -1,10 +1,11 @@
-// Products of half floats on tensor cores. A device that has none runs the same source, with the instruction
-// replaced by what the PTX manual says of it.
+// Products of half floats on tensor cores. A device that has none runs the same source, with the instructions
+// replaced by what the PTX manual says of them.
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <array>
+#include <regex>
 
 #include "tests/translator/kernels/sketch.h"
 #include "tests/translator/schedule/harness.h"
@@ -16,7 +17,9 @@ namespace {
 constexpr Options kReordering{.fast_math = true, .reorder = true};
 
 // Successive calls take turns at two places for their fragments, so that one barrier each is enough.
-constexpr std::string_view kEmulatedMma = R"(
+constexpr std::string_view kEmulation = R"(
+#define kl_ldmatrix(row) load(row, false, fragments[__COUNTER__ % 2][get_local_id(1)])
+#define kl_ldmatrix_trans(row) load(row, true, fragments[__COUNTER__ % 2][get_local_id(1)])
 #define kl_mma(a, b, c) emulate(a, b, c, fragments[__COUNTER__ % 2][get_local_id(1)])
 float element(local const int* words, int lane, int word, int k) {
   const ushort bits = words[6 * (lane + k % 8 / 2) + word] >> (16 * (k % 2));
@@ -29,6 +32,19 @@ __attribute__((noinline)) float4 multiply(local const int* words, int lane) {
     sums[i] += element(words, 4 * (row % 8), row / 8 + 2 * (k / 8), k) * element(words, 4 * column, 4 + k / 8, k);
   }
   return vload4(0, sums);
+}
+__attribute__((noinline)) int4 gather(local const ushort* rows, int lane, bool transposes) {
+  ushort halves[8];
+  for (int i = 0; i < 8; ++i) {
+    const int row = lane / 4, column = 2 * (lane % 4) + i % 2;
+    halves[i] = rows[64 * (i / 2) + (transposes ? 8 * column + row : 8 * row + column)];
+  }
+  return as_int4(vload8(0, halves));
+}
+int4 load(local const int* row, bool transposes, local int* words) {
+  vstore4((size_t)row % 16 == 0 ? vload4(0, row) : -1, get_local_id(0), words);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return gather((local const ushort*)words, get_local_id(0), transposes);
 }
 float4 emulate(int4 a, int2 b, float4 c, local int* words) {
   vstore4(a, 0, words + 6 * get_local_id(0));
@@ -45,9 +61,11 @@ Target WithTensorCores(uint32_t compute_units = 1) {
 
 Source Emulated(Source source) {
   std::string& text = source.text;
-  const size_t start = text.find("float4 kl_mma(");
-  text.replace(start, text.find("\n}", start) + 2 - start, kEmulatedMma);
-  text.insert(text.find("{\n", text.find("kernel ", start)) + 2, "  local int fragments[2][8][192];\n");
+  const size_t start = text.find("int4 kl_ldmatrix");
+  text.replace(start, text.find("\n}", text.find("float4 kl_mma(")) + 2 - start, kEmulation);
+  text.insert(text.find("{\n", text.find("kernel ", start)) + 2, "  local int fragments[2][4][192];\n");
+  // Each copy of a barrier makes the build slower.
+  text = std::regex_replace(text, std::regex("#pragma unroll [0-9]+"), "#pragma unroll 1");
   return source;
 }
 
@@ -59,6 +77,7 @@ struct HalfProduct {
   bool transposes_right = false;
   bool is_causal = false;
   bool is_in_place = false;
+  Primitive element = Primitive::kShort;
   ir::Op combine = ir::Op::kAdd;
 };
 
@@ -76,8 +95,8 @@ std::vector<int32_t> Halves(int32_t count, int32_t seed) {
 
 Trial TrialOf(const HalfProduct& shape) {
   Sketch k({shape.rows, shape.columns});
-  const auto a = k.Array("a", Primitive::kInt, shape.rows * shape.depth + 64);
-  const auto b = k.Array("b", Primitive::kInt, shape.columns * shape.depth + 64);
+  const auto a = k.Array("a", shape.element, shape.rows * shape.depth + 64);
+  const auto b = k.Array("b", shape.element, shape.columns * shape.depth + 64);
   const auto c = k.Array("c", Primitive::kFloat, shape.rows * shape.columns + 5);
   const Expr rows = k.Scalar(shape.rows);
   const Expr depth = k.Scalar(shape.depth);
@@ -106,7 +125,7 @@ Trial TrialOf(const HalfProduct& shape) {
           {{a, Halves(shape.rows * shape.depth, 3)}, {b, Halves(shape.columns * shape.depth, 5)}}};
 }
 
-void ExpectSameOnTensorCores(const HalfProduct& shape, const std::string& tile) {
+void ExpectSameOnTensorCores(const HalfProduct& shape, const std::string& tile, bool has_pieces) {
   const Trial trial = TrialOf(shape);
   const Target gpu = WithTensorCores();
   const std::vector<schedule::Candidate> offers = trial.Choose(gpu, kReordering).candidates;
@@ -116,20 +135,32 @@ void ExpectSameOnTensorCores(const HalfProduct& shape, const std::string& tile) 
   const LaunchPlan plan = trial.Choose(gpu, kReordering, offer - offers.begin()).plan;
   ir::RequireValid(trial.Apply(plan), "the schedule");
   const Source source = *trial.program().Generate(plan, gpu, kReordering);
+  EXPECT_EQ(source.text.find("(global const int4*)") != std::string::npos, has_pieces);
   Rig rig(trial.program(), trial.facts, trial.ints);
   rig.Launch(plan,
              [&](const LaunchPlan&) { return Rig::Limits().has_ampere_ptx ? source : Emulated(source); });
   EXPECT_TRUE(rig.Read().buffers == trial.RunPlain().buffers) << plan.schedule;
 }
 
-TEST(TensorCores, MultiplyAtOddSizes) { ExpectSameOnTensorCores({}, "128 x 128"); }
+TEST(TensorCores, MultiplyAtOddSizes) { ExpectSameOnTensorCores({}, "64 x 64", false); }
 
 TEST(TensorCores, TakeEitherLayoutOfBothOperandsAndAGuard) {
-  ExpectSameOnTensorCores({.transposes_left = true, .transposes_right = true, .is_causal = true}, "64 x 64");
+  ExpectSameOnTensorCores({.transposes_left = true, .transposes_right = true, .is_causal = true}, "64 x 64",
+                          false);
 }
 
 TEST(TensorCores, AddToAnElementInPlace) {
-  ExpectSameOnTensorCores({.depth = 64, .is_in_place = true}, "64 x 64");
+  ExpectSameOnTensorCores({.depth = 64, .is_in_place = true}, "64 x 64", true);
+}
+
+TEST(TensorCores, LoadAlignedOperandsInPieces) {
+  ExpectSameOnTensorCores({72, 88, 136}, "128 x 64", true);
+  ExpectSameOnTensorCores({72, 88, 136, true, true}, "64 x 64", true);
+}
+
+TEST(TensorCores, TakeHalvesFromInts) {
+  ExpectSameOnTensorCores({.rows = 72, .depth = 40, .columns = 24, .element = Primitive::kInt}, "64 x 64",
+                          false);
 }
 
 TEST(TensorCores, NeedTheDeviceTheUsersConsentAndASum) {

@@ -48,9 +48,9 @@ TEST(Edges, ProductOfSizesThatDivideByNothing) {
 
 TEST(Edges, LargestTile) {
   Sketch k({121, 127});
-  const Matrices m(k, Primitive::kFloat, 121, 17, 127);
+  const Matrices m(k, Primitive::kFloat, 121, 35, 127);
   k.Store(m.c, k.Id(0) * m.columns + k.Id(1), m.Dot(k, k.Id(0), k.Id(1)));
-  ExpectSameAs({k.Finish(), k.facts}, "tile of 16 x 16 work items with 8 x 8 items each");
+  ExpectSameAs({k.Finish(), k.facts}, "tile of 16 x 8 work items with 8 x 8 items each");
 }
 
 TEST(Edges, TileWithTeamsThatOnlyFetch) {

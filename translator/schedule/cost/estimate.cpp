@@ -27,6 +27,16 @@ double ResidentGroups(const Load& load, const Target& target) {
   return std::max(1.0, std::floor(fitting));
 }
 
+// A GPU fills its units with groups before it knows which of them are idle, so some get more work than
+// others.
+double GroupsOfBusiestUnit(const Load& load, const Target& target) {
+  const double all = (load.groups + load.idle_groups) / target.compute_units;
+  const double mean = load.groups / target.compute_units;
+  if (load.idle_groups == 0) return std::ceil(mean);
+  const double unlucky = target.costs.unit.unevenness * (1 - mean / all) * ResidentGroups(load, target);
+  return std::ceil(std::min(all, mean + unlucky));
+}
+
 std::vector<Need> NeedsOfWarps(const Load& load, double groups, double memory_cycles, const Target& target) {
   const Costs::Unit& unit = target.costs.unit;
   const bool is_cached = FitsCache(load.memory_bytes, target);
@@ -53,7 +63,7 @@ Price PriceOfIntegerDivision(const ir::Instruction& division, const analysis::St
 
 Estimate EstimateOf(const Load& load, const Target& target) {
   const Costs::Machine& machine = target.costs.machine;
-  const double groups = std::ceil(load.groups / target.compute_units);
+  const double groups = GroupsOfBusiestUnit(load, target);
   const double memory_cycles = load.memory_bytes / (machine.memory_bytes_per_cycle * target.compute_units);
   const std::vector<Need> needs =
       !target.architecture.HasWarps()

@@ -13,6 +13,7 @@ namespace kernlift::schedule {
 /// `memory_bytes`.
 struct Load {
   double groups = 1;
+  double idle_groups = 0;   ///< Further ones, which end at once.
   double memory_bytes = 0;  ///< All that is read or written, each element once.
 
   // Of one group.

@@ -312,12 +312,35 @@ class Finder {
         gathers_ = gathers_ || is_scattered;
       }
       const ir::ValueId load = site.instruction->result();
-      found_.tiled.operands.push_back({load, ToWords(*index), runs_along_loop});
       Demand::Stream stream{.words = WordsOf(kernel_.function.values[load].type),
                             .runs_along_loop = runs_along_loop};
-      if (along_x + along_y != 0) stream.axis = along_x != 0 ? 0 : 1;
+      if (along_x + along_y != 0) {
+        stream.axis = along_x != 0 ? 0 : 1;
+        stream.piece = PieceOf(site.instruction->As<ir::MemoryId>(), *index,
+                               runs_along_loop ? counter_.variable : Axis(*stream.axis));
+      }
+      found_.tiled.operands.push_back({load, ToWords(*index), runs_along_loop, stream.piece > 1});
       found_.demand.streams.push_back(stream);
     }
+  }
+
+  // The elements of an aligned piece, if the index walks through such pieces as `run` grows; or else 1.
+  uint32_t PieceOf(ir::MemoryId memory, const Linear& index, VariableId run) const {
+    const auto piece =
+        static_cast<int32_t>(ir::Memory::kPieceBytes / SizeOf(survey_.module.memories[memory].element));
+    const bool starts_anywhere = run == counter_.variable && iterations_ && !iterations_->begin.IsConstant();
+    const auto keeps_alignment = [&](const analysis::Term& term) {
+      return term.variable == run ? term.coefficient == 1 : term.coefficient % piece == 0;
+    };
+    if (!launch_.target.AlignsBuffers() || starts_anywhere || index.constant % piece != 0 ||
+        !std::all_of(index.terms.begin(), index.terms.end(), keeps_alignment))
+      return 1;
+    // A piece that reaches past the end of the array is not loaded, so no item may need a part of it.
+    const int32_t whole = found_.words[word::Length(Index(memory))] / piece * piece;
+    const bool ends_in_time = std::ranges::all_of(ranges_.accesses, [&](const analysis::Access& access) {
+      return access.memory() != memory || access.span.high < whole;
+    });
+    return whole > 0 && ends_in_time ? piece : 1;
   }
 
   void OfferTerms(Terms terms) {
@@ -350,6 +373,19 @@ class Finder {
     PriceCode(body);
   }
 
+  // Whether a GPU adds in the same instruction in which it multiplies. In one dimension, a tile competes with
+  // schedules whose prices leave that out.
+  bool IsFusedSum(const ir::Instruction& instruction) const {
+    const auto is_product = [&](ir::ValueId term) {
+      const ir::Instruction* product = kernel_.definitions[term].instruction;
+      return product != nullptr && product->op == Op::kMul && kernel_.IsDefinedIn(loop_, term) &&
+             kernel_.function.values[term].type.IsFloat();
+    };
+    return launch_.options.fast_math && launch_.target.architecture.HasWarps() &&
+           Axis(1) != kNo<VariableId> && (instruction.op == Op::kAdd || instruction.op == Op::kSub) &&
+           std::ranges::any_of(instruction.operands, is_product);
+  }
+
   void PriceCode(const Iteration& body) {
     constexpr uint32_t kMathOperations = 16;
     const Costs& costs = launch_.target.costs;
@@ -359,6 +395,10 @@ class Finder {
     // An item that has no part in an iteration keeps its state.
     if (iterations_) demand.step = costs.prices.arithmetic;
     for (const ir::Instruction* instruction : body.varying) {
+      if (IsFusedSum(*instruction)) {
+        demand.step_operations -= demand.step_operations > 1 ? 1 : 0;
+        continue;
+      }
       const bool is_load = instruction->op == Op::kLoad;
       const double share = PeriodicShare(kernel_, kernel_.definitions[instruction->result()].block);
       demand.step += (is_load ? costs.prices.gather : PriceOf(*instruction, kernel_, ranges_, costs)) * share;

@@ -22,6 +22,7 @@ struct Demand {
     std::optional<size_t> axis;  ///< The one that it varies along.
     uint32_t words = 1;
     bool runs_along_loop = false;
+    uint32_t piece = 1;  ///< The elements that one load can bring.
   };
 
   int64_t Blocks(const std::array<uint32_t, 2>& cover) const {

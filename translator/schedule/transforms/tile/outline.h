@@ -1,6 +1,7 @@
 #pragma once
 
 #include "translator/schedule/base/writer.h"
+#include "translator/schedule/transforms/tile/tiled_loop.h"
 
 namespace kernlift::schedule {
 

@@ -31,6 +31,35 @@ uint32_t FetchedWords(const Tile& tile, const Demand& demand) {
   return RoundUp(size_t{OperandWords(demand, tile.cover)} * tile.depth, tile.GroupSize()) / tile.GroupSize();
 }
 
+// Of those, the ones that come in pieces.
+double WordsInPieces(const Tile& tile, const Demand& demand) {
+  double words = 0;
+  for (const Demand::Stream& stream : demand.streams) {
+    if (stream.axis && stream.piece <= Tile::kRun &&
+        tile.LanesOfCopy(*stream.axis, stream.runs_along_loop, stream.piece) > 1)
+      words += 1.0 * stream.words * stream.WidthIn(tile.cover) * tile.depth / tile.GroupSize();
+  }
+  return words;
+}
+
+// Those that a work item needs in the loop, beyond the ones that any needs.
+uint32_t RegistersOf(const Tile& tile, const Demand& demand) {
+  return tile.registers[0] * tile.registers[1] * demand.item_words + FetchedWords(tile, demand) +
+         OperandWords(demand, tile.registers);
+}
+
+// Left to itself, NVIDIA's assembler may take a few registers too many for a second group to fit, or save
+// some by issuing a stage's loads just before they are needed. What a slow path needs is not known here.
+uint32_t RegisterLimit(const Tile& tile, const Demand& demand, const Target& target) {
+  const Tuning::Tile& tuning = target.tuning.tile;
+  const uint32_t held = tile.registers[0] * tile.registers[1] * demand.item_words;
+  if (!target.has_ampere_ptx || held < tuning.limited_words || demand.step.stalls > 0 ||
+      demand.direct_loads > 0)
+    return 0;
+  const bool fits = target.costs.unit.base_registers + RegistersOf(tile, demand) <= tuning.usual_registers;
+  return fits ? tuning.usual_registers : tuning.most_registers;
+}
+
 // The shape with the deepest stages that fit.
 std::optional<Tile> Complete(const Tuning::Tile::Shape& shape, const Demand& demand, const Target& target) {
   const Tuning::Tile& tuning = target.tuning.tile;
@@ -40,7 +69,10 @@ std::optional<Tile> Complete(const Tuning::Tile::Shape& shape, const Demand& dem
   tile.teams = teams;
   const uint32_t items = registers[0] * registers[1];
   const uint32_t held = items * demand.item_words;
-  if (held > tuning.item_words || (items > 1 && items * demand.kernel_operations > tuning.code))
+  const bool is_large = items >= tuning.large_items;
+  const bool takes_most = target.has_ampere_ptx && is_large && demand.direct_loads == 0;
+  const uint32_t extra = takes_most && held > tuning.item_words ? tuning.item_words : 0;
+  if (held > tuning.item_words + extra || (items > 1 && items * demand.kernel_operations > tuning.code))
     return std::nullopt;
   if (items > tuning.ragged_items && demand.slopes[0] + demand.slopes[1] > 0) return std::nullopt;
   const uint64_t room =
@@ -49,13 +81,17 @@ std::optional<Tile> Complete(const Tuning::Tile::Shape& shape, const Demand& dem
   // A loop of a few stages has few iterations left over, and fetches little in vain.
   const auto wanted =
       std::bit_floor(static_cast<uint32_t>(std::max(demand.trips / 2, group[1] == 1 ? 32.0 : 16.0)));
-  for (tile.depth = std::min(deepest, wanted); tile.depth >= 4; tile.depth /= 2) {
-    if (FetchedWords(tile, demand) > std::min(tuning.fetched_words, tuning.held_words - held) ||
+  // A smaller tile is faster than a large one whose stages are short, or few.
+  const uint32_t shallowest = is_large ? tuning.large_depth : 4;
+  if (is_large && demand.trips < 4 * shallowest) return std::nullopt;
+  for (tile.depth = std::min(deepest, wanted); tile.depth >= shallowest; tile.depth /= 2) {
+    if (FetchedWords(tile, demand) > std::min(tuning.fetched_words, tuning.held_words + extra - held) ||
         LocalBytes(tile, demand) >= room) {
       continue;
     }
     const uint32_t unroll = std::bit_floor(tuning.unrolled / (items * demand.step_operations));
     tile.unroll = static_cast<uint16_t>(std::clamp(unroll, 1U, std::min(tile.depth, teams > 1 ? 64U : 16U)));
+    tile.register_limit = RegisterLimit(tile, demand, target);
     return tile;
   }
   return std::nullopt;
@@ -124,12 +160,14 @@ Load LoadOfPackedTile(const Tile& tile, const Pair& cover, const Demand& demand,
 }
 
 // The cycles of a slot in the loop, if the launch's items would fill so many `warps`. One that is nearly
-// alone on its unit overlaps the terms of several iterations, unless they have a slow path.
-double SweepSlotCycles(double warps, const Demand& demand, const Target& target) {
+// alone on its unit overlaps the terms of several iterations, unless they have a slow path, and any overlaps
+// its own `items`.
+double SweepSlotCycles(double warps, double items, const Demand& demand, const Target& target) {
   const Costs::SharedTiles& costs = target.costs.shared_tiles;
   const bool overlaps =
       demand.terms && demand.step.stalls == 0 && warps <= costs.few_warps * target.compute_units;
-  return overlaps ? costs.overlapped_slot_cycles : costs.slot_cycles;
+  if (overlaps) return costs.overlapped_slot_cycles;
+  return std::lerp(costs.overlapped_slot_cycles, costs.slot_cycles, std::min(1.0, costs.few_items / items));
 }
 
 Load LoadOfSharedTile(const Tile& tile, const Demand& demand, const Target& target) {
@@ -146,18 +184,22 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand, const Target& targ
   const double step_slots = items * demand.step.slots + read / Tile::kRun;
   const double sweep_slots =
       trips * (step_slots + costs.loop_slots / tile.unroll) + left_over * costs.loop_slots;
-  const double staging_slots = stages * (fetched * costs.fetch_slots + costs.stage_slots);
+  const double in_pieces = WordsInPieces(tile, demand);
+  const double staging_slots = stages * ((fetched - in_pieces) * costs.fetch_slots +
+                                         in_pieces * costs.piece_slots + costs.stage_slots);
   const double rest_slots = items * (costs.item_slots + demand.rest.slots);
   const double groups = demand.BusyBlocks(tile.cover);
-  const double slot_cycles = SweepSlotCycles(groups * working_warps * items, demand, target);
+  const double slot_cycles = SweepSlotCycles(groups * working_warps * items, items, demand, target);
 
   Load load{.groups = groups,
+            .idle_groups = static_cast<double>(demand.Blocks(tile.cover)) - groups,
             .group_size = static_cast<double>(tile.GroupSize()),
             .local_bytes = static_cast<double>(LocalBytes(tile, demand)),
             .slots = working_warps * (sweep_slots + rest_slots) + warps * staging_slots,
             .accesses = working_warps * (trips * (read * costs.read_accesses + items * demand.direct_loads) +
                                          items * costs.item_accesses),
-            .registers = items * demand.item_words + fetched + read,
+            .registers = std::max<double>(RegistersOf(tile, demand),
+                                          tile.register_limit - target.costs.unit.base_registers),
             .waits = stages + trips * demand.direct_loads / Tile::kRun / tile.unroll,
             .hidden_cycles = sweep_slots * slot_cycles + trips * items * demand.step.stalls,
             .cycles = stages * target.costs.unit.barrier_cycles +
@@ -170,6 +212,8 @@ Load LoadOfSharedTile(const Tile& tile, const Demand& demand, const Target& targ
     const double words = stages * tile.depth * width * stream.words;
     const double run = stream.words * (stream.runs_along_loop || width == 1 ? tile.depth : width);
     load.accesses += costs.stash_accesses * words / warp + words / std::min(run, warp);
+    if (tile.cover[1] > 1 && stream.axis && stream.runs_along_loop == tile.HasRunsAlong(*stream.axis))
+      load.accesses += costs.turn_accesses * words / warp;
     load.cache_bytes += 4 * words * std::max(1.0, 8 / run);
   }
   return load;

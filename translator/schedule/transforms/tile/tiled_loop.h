@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <vector>
@@ -11,12 +12,17 @@ namespace kernlift::schedule {
 
 /// A load in a tiled loop that neighbouring work items share.
 struct Operand {
-  void Visit(Fields& fields) { fields("load", load)("index", index)("along-loop", runs_along_loop); }
+  void Visit(Fields& fields) {
+    fields("load", load)("index", index)("along-loop", runs_along_loop)("aligned", is_aligned);
+  }
 
   ir::ValueId load{};
   Affine index;
   /// Successive iterations read closer together than neighbouring items do.
   bool runs_along_loop = false;
+  /// In the closer of those two directions its elements lie side by side, and every block's part of them is
+  /// made of whole, aligned pieces of `ir::Memory::kPieceBytes`.
+  bool is_aligned = false;
 
   bool VariesAlong(size_t axis) const { return index.axes.at(axis) != Affine::Factor::kZero; }
 };
@@ -45,9 +51,22 @@ struct Tile {
 
   std::array<size_t, 3> DeviceGroup() const { return {group[0], size_t{group[1]} * teams, 1}; }
   uint32_t GroupSize() const { return group[0] * group[1] * teams; }
+  /// One wide read of local memory serves a run of a work item's items, or if it has too few, of iterations.
+  bool HasRunsAlong(size_t axis) const { return registers.at(axis) >= kRun; }
+  /// The elements that one load brings of an operand that varies along `axis`, and has pieces of `piece`.
+  /// Every work item must get some.
+  uint32_t LanesOfCopy(size_t axis, bool is_along_loop, uint32_t piece) const {
+    // Elsewhere they are slower: in the long stages of single items, and where few work items must turn them
+    // into runs of iterations.
+    const bool pieces_pay = teams > 1 ? registers.at(axis) > 1 : is_along_loop || HasRunsAlong(axis);
+    if (!pieces_pay || cover.at(axis) == 1) return 1;
+    return std::min(
+        {piece, is_along_loop ? depth : cover.at(axis), std::max(cover.at(axis) * depth / GroupSize(), 1U)});
+  }
   void Visit(Fields& fields) {
     fields("group", group)("registers", registers)("cover", cover)("depth", depth)("unroll", unroll)(
-        "shared", is_shared)("teams", teams)("cooperative", is_cooperative)("tensor", is_tensor);
+        "shared", is_shared)("teams", teams)("cooperative", is_cooperative)("tensor", is_tensor)(
+        "limit", register_limit);
   }
 
   /// The work items that compute.
@@ -68,6 +87,7 @@ struct Tile {
   bool is_cooperative = false;
   /// Tensor cores run the loop. Each row of the group is a warp.
   bool is_tensor = false;
+  uint32_t register_limit = 0;  ///< See `ir::Module::registers`.
 };
 
 /// The iterations of a tiled loop that an item runs, on a counter that all items share. It may be none.
