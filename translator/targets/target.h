@@ -50,8 +50,8 @@ struct Target {
   /// The defaults for a CPU's driver. Its capabilities are still to be filled in.
   static Target Cpu();
 
-  /// Whether every buffer starts at a multiple of `ir::Memory::kPieceBytes`. NVIDIA's lie in memory that the
-  /// driver chose, whereas another GPU may work on the program's own, wherever that starts.
+  /// Whether every buffer starts at a multiple of `ir::Memory::kPieceBytes`. Such a device is never given the
+  /// program's own memory, which may start anywhere.
   bool AlignsBuffers() const { return has_ampere_ptx; }
   bool LimitsLoops() const { return max_loop_iterations != UINT32_MAX; }
 

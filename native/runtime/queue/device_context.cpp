@@ -65,7 +65,7 @@ DeviceContext::DeviceContext(const driver::Device& device, bool follows_reset)
       pool_(context_, device.target.max_buffer_bytes, MaxIdleBytes(device)),
       host_pool_(context_, SIZE_MAX, kMaxIdleHostBytes),
       can_share_(device.has_unified_memory && WorksOnHostMemory(0)),
-      allows_zero_copy_(can_share_ && WorksOnHostMemory(1)) {}
+      allows_zero_copy_(can_share_ && !device.target.AlignsBuffers() && WorksOnHostMemory(1)) {}
 
 // OpenCL lets a driver keep a second copy of a buffer that is laid over host memory, and bring the two into
 // step only when the buffer is mapped. This sees whether changes on either side show on the other without
