@@ -14,15 +14,6 @@ using ir::BlockId;
 using ir::LoopId;
 using ir::Op;
 
-// Whether the block decides in every iteration, without waiting for a load, if the loop goes on.
-bool IsPromptExit(const analysis::Structure& kernel, LoopId loop, BlockId block, const Waiting& waiting) {
-  const ir::Terminator& end = kernel.function.blocks[block].terminator;
-  return end.exit == ir::Exit::kBranch && kernel.RunsEveryIteration(loop, block) &&
-         !waiting.now[end.operands[0]] && std::ranges::any_of(end.edges, [&](const ir::Edge& edge) {
-           return !kernel.loops.Contains(loop, edge.target) && !Throws(kernel.function, edge);
-         });
-}
-
 // An iteration's stores wait for its last check, so none of its loads may need them.
 bool CanRunAhead(const analysis::Survey& survey, LoopId loop) {
   const analysis::Structure& kernel = survey.kernel();
@@ -52,6 +43,14 @@ bool CanRunAhead(const analysis::Survey& survey, LoopId loop) {
 }
 
 }  // namespace
+
+bool IsPromptExit(const analysis::Structure& kernel, LoopId loop, BlockId block, const Waiting& waiting) {
+  const ir::Terminator& end = kernel.function.blocks[block].terminator;
+  return end.exit == ir::Exit::kBranch && kernel.RunsEveryIteration(loop, block) &&
+         !waiting.now[end.operands[0]] && std::ranges::any_of(end.edges, [&](const ir::Edge& edge) {
+           return !kernel.loops.Contains(loop, edge.target) && !Throws(kernel.function, edge);
+         });
+}
 
 bool HasCheck(const LaunchAnalysis& launch, LoopId loop) {
   return std::ranges::any_of(launch.survey.kernel().loops[loop].blocks, [&](BlockId block) {

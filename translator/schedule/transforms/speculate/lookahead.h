@@ -57,6 +57,10 @@ struct Waiting {
   std::map<ir::ValueId, ir::ValueId> passed;  // To each parameter, by the first edge within the loop.
 };
 
+/// Whether the block decides in every iteration, without waiting for a load, if the loop goes on.
+bool IsPromptExit(const analysis::Structure& kernel, ir::LoopId loop, ir::BlockId block,
+                  const Waiting& waiting);
+
 /// Whether a check remains in the loop.
 bool HasCheck(const LaunchAnalysis& launch, ir::LoopId loop);
 
