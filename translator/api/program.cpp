@@ -101,14 +101,7 @@ Options Program::Effective(Options options) const {
 
 Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const Target& device,
                                  const Options& options) const {
-  return Guarded([&]() -> Result<LaunchPlan> {
-    auto choice = state_->catalogue.Choose({facts, device, Effective(options)});
-    if (!choice) return choice.errors();
-    // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to
-    // come.
-    if (options != options.Plain()) state_->catalogue.Admit(choice->plan);
-    return std::move(choice->plan);
-  });
+  return Guarded([&] { return state_->catalogue.Plan({facts, device, Effective(options)}); });
 }
 
 Result<LaunchPlan> Program::Preview(const LaunchFacts& facts, const Target& device,

@@ -12,6 +12,7 @@ namespace {
 
 // Beyond this many, launches that would need another get the plain one.
 constexpr size_t kMaxVariants = 48;
+constexpr size_t kMaxPrecedents = 8;
 // A variant that exists serves a launch for which it is estimated to be this much slower than a new one.
 constexpr double kToleratedShare = 1.15;
 constexpr double kToleratedMicroseconds = 3;
@@ -72,6 +73,25 @@ Result<Choice> Catalogue::Choose(const Request& request) const {
   if (!IsLarge())
     taken->plan.shortfall = std::make_shared<Shortfall>(Shortfall{best->plan, seconds, share, build_seconds});
   return taken;
+}
+
+Result<LaunchPlan> Catalogue::Plan(const Request& request) {
+  std::unique_lock lock(mutex_);
+  const std::vector precedents = precedents_;
+  lock.unlock();
+  for (const auto& precedent : precedents) {
+    if (std::optional<LaunchPlan> plan = precedent->Follow(request)) return std::move(*plan);
+  }
+  Result<Choice> choice = Choose(request);
+  if (!choice) return choice.errors();
+  // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to come.
+  if (request.options != request.options.Plain()) Admit(choice->plan);
+  if (auto precedent = Precedent::Of(*choice)) {
+    lock.lock();
+    if (precedents_.size() == kMaxPrecedents) precedents_.erase(precedents_.begin());
+    precedents_.push_back(std::move(precedent));
+  }
+  return std::move(choice->plan);
 }
 
 Result<Choice> Catalogue::ChooseInstead(const Request& request, const Choice& best,
@@ -135,6 +155,7 @@ void Catalogue::Admit(const LaunchPlan& plan) {
   const auto& [name, sizes, proofs] = plan.traits;
   const std::scoped_lock lock(mutex_);
   if (!contents_.schedules.insert(plan.Key()).second) return;
+  precedents_.clear();
   contents_.names.insert(name);
   if (!sizes.empty()) contents_.fixed_sizes.insert(sizes);
   if (!proofs.empty()) contents_.partial_proofs.insert(proofs);

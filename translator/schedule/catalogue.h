@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "translator/schedule/planner.h"
+#include "translator/schedule/precedent.h"
 
 namespace kernlift::schedule {
 
@@ -18,6 +19,8 @@ class Catalogue {
 
   /// What the launch is to run now. If that is not its best variant, the plan has a `shortfall`.
   Result<Choice> Choose(const Request& request) const;
+  /// The plan of that choice, which is then admitted. It needs no search if an earlier one is a `Precedent`.
+  Result<LaunchPlan> Plan(const Request& request);
   /// Notes that the plan's variant is built, or is about to be.
   void Admit(const LaunchPlan& plan);
 
@@ -37,6 +40,8 @@ class Catalogue {
   std::shared_ptr<const analysis::Survey> kernel_;
   mutable std::mutex mutex_;
   Contents contents_;
+  /// The latest last. A new variant may suit their launches better, so it ends them.
+  std::vector<std::shared_ptr<const Precedent>> precedents_;
 };
 
 }  // namespace kernlift::schedule

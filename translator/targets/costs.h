@@ -132,10 +132,16 @@ struct Costs {
 
   /// Cooperative reductions.
   struct Reductions {
-    double stage_slots = 16;
-    double item_slots = 12;
-    double slot_cycles = 3;     ///< Of a warp that runs alone.
-    double chain_cycles = 4.5;  ///< Of an addition that waits for the one before.
+    double stage_slots = 8;
+    double item_slots = 20;
+    double slot_cycles = 3;    ///< Of a worker's warp that runs alone.
+    double wait_cycles = 480;  ///< For the loads of a round.
+    double tail_groups = 2.6;  ///< A unit's last groups leave it partly idle, which costs as much as these.
+    double late_slot_cycles = 1;  ///< Of the warp that combines.
+    double chain_cycles = 4.6;    ///< Of an addition that waits for the one before, and for its term...
+    double crowd_cycles = 0.12;   ///< ...and on top for each group on its unit...
+    double crowd = 8;             ///< ...up to these.
+    double loads_ahead = 32;      ///< Those that are in flight together in an item's other loops.
   } reductions;
 };
 

@@ -43,6 +43,7 @@ struct Tuning {
 
   struct Speculate {
     size_t iterations = 16;
+    size_t short_iterations = 8;  ///< Where the average row has fewer.
     size_t operations = 384;
     double hinted_iterations = 32;  ///< The most that a driver is asked to unroll.
     double loads_per_unit = 16384;  ///< So many in flight keep a compute unit's share of the memory busy.
@@ -149,10 +150,16 @@ struct Tuning {
     uint32_t unrolled = 1024;              ///< The same for its unrolled loop.
     uint64_t packed_bytes = 256 << 10;     ///< What fits a core's second-level cache beside the data passing.
     uint32_t vector_registers = 8;         ///< Half of the sixteen that most vector units have.
-    uint32_t reduction_group = 256;
-    /// Several groups must fit a compute unit, so that some compute terms while the others combine them.
-    uint64_t reduction_bytes = 32 << 10;
+    // Cooperative reductions.
+    std::array<uint32_t, 5> reduction_items{32, 16, 8, 4, 2};  ///< Of a group, from the most down.
+    uint32_t reduction_workers = 128;
+    uint32_t reduction_share = 32;        ///< The most terms of one worker in a stage.
+    double reduction_words = 64;          ///< Of the operands that a worker has in flight.
+    uint64_t reduction_bytes = 36 << 10;  ///< Several groups must fit a compute unit.
     double reduction_unrolled_slots = 400;
+    /// Reading long rows in pieces, it takes this share of the time of another tile with its estimate.
+    double whole_pieces = 0.87;
+    double long_row = 512;
   } tile;
 
   /// Rewrites of the loop nest, each of which has the whole search run again.
@@ -163,7 +170,8 @@ struct Tuning {
     /// What a producer must do for each value that it stores, in operations, and of the item's work.
     double operations_per_value = 48;
     double share_of_work = 0.1;
-    double unrolled_trips = 32;       ///< A loop with no more iterations is better unrolled where it is.
+    double unrolled_trips = 32;        ///< A loop with no more iterations is better unrolled where it is.
+    uint64_t block_operations = 1024;  ///< Of a loop over a block, once it is written out.
     uint64_t output_bytes = 1 << 30;  ///< Of one producer. A sixteenth of the device's memory is a limit too.
   } nest;
 
@@ -178,8 +186,10 @@ struct Tuning {
   /// Rows of different lengths that a group shares out.
   struct Balance {
     uint32_t group = 256;
-    int32_t long_row = 64;  ///< A shorter sum stays with its item.
-    uint32_t share = 4;     ///< The terms that a work item has in flight.
+    int32_t long_row = 64;           ///< A shorter sum stays with its item.
+    uint32_t run = 8;                ///< The terms that a work item has in flight.
+    size_t batch = 128;              ///< The terms that are folded without a branch between them...
+    size_t batch_operations = 1536;  ///< ...unless their iterations have more than these.
     double even_rows =
         0.9;  ///< No plan knows how uneven they are. It takes sharing to leave this of the time.
     uint32_t groups_per_unit = 32;  ///< With fewer, several groups share the same items' rows.

@@ -88,6 +88,39 @@ Problem BlockedProduct(int32_t side, int32_t blocks, int32_t block, bool has_sca
   return {k.Finish(), k.facts};
 }
 
+Problem RowsTimesVector(const RowsShape& shape) {
+  Sketch k({shape.rows});
+  const int64_t elements = int64_t{shape.rows} * shape.columns;
+  const auto vector = k.Array("vector", Primitive::kFloat, shape.columns);
+  std::vector<std::pair<ir::MemoryId, ir::MemoryId>> matrices;
+  for (int32_t i = 0; i < shape.matrices; ++i) {
+    const auto weights = k.Array("weights", shape.element, shape.offset + elements);
+    matrices.emplace_back(weights,
+                          k.Array("scales", Primitive::kFloat, shape.block > 0 ? elements / shape.block : 1));
+  }
+  const auto out = k.Array("out", Primitive::kFloat, int64_t{2} * shape.rows);
+  const Expr offset = k.Scalar(shape.offset);
+  const Expr columns = k.Scalar(shape.columns);
+  const Expr row = offset + k.Id() * columns;
+  const Expr place = k.Scalar(0) + k.Id();
+  Expr total = k.Load(out, place);
+  for (const auto& matrix : matrices) {
+    const auto product = [&](Expr column) {
+      const Expr weight = k.Load(matrix.first, row + column);
+      return (k.TypeOf(weight) == ir::kF32 ? weight : k.Convert(weight, ir::kF32)) * k.Load(vector, column);
+    };
+    const Expr blocks = shape.block > 0 ? columns / shape.block : columns;
+    total = total + SumOver(k, blocks, FloatZero(k), [&](Expr number) {
+              if (shape.block == 0) return product(number);
+              const Expr part = SumOver(k, shape.block, FloatZero(k),
+                                        [&](Expr t) { return product(number * shape.block + t); });
+              return part * k.Load(matrix.second, k.Id() * blocks + number);
+            });
+  }
+  k.Store(out, place, total);
+  return {k.Finish(), k.facts};
+}
+
 Problem RowStatistics(int32_t rows, int32_t length, Primitive element) {
   Sketch k({rows});
   const auto in = k.Array("in", element, int64_t{rows} * length);

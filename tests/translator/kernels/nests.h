@@ -15,6 +15,17 @@ Problem GatedProduct(int32_t side, int32_t depth, int32_t other_depth);
 Problem RowByRowProduct(int32_t side);
 /// A product whose sum goes through blocks, each with a scale or none.
 Problem BlockedProduct(int32_t side, int32_t blocks, int32_t block, bool has_scales);
+struct RowsShape {
+  int32_t rows = 1;
+  int32_t columns = 1;
+  Primitive element = Primitive::kFloat;
+  int32_t block = 0;  ///< If not 0, so many elements share a scale.
+  int32_t matrices = 1;
+  int32_t offset = 0;  ///< Of the first row in its array.
+};
+/// Each item multiplies a row of each matrix by one vector, in a loop for each, and adds the results to an
+/// element. The scalars are the offset, the columns, and the place of the first of those elements.
+Problem RowsTimesVector(const RowsShape& shape);
 /// Each item finds the sum and the maximum of a row.
 Problem RowStatistics(int32_t rows, int32_t length, Primitive element);
 

@@ -59,6 +59,12 @@ Target Gpu(uint32_t compute_units) {
   return {.compute_units = compute_units, .max_buffer_bytes = uint64_t{16} << 30};
 }
 
+Target Nvidia() {
+  Target gpu = Gpu(132);
+  gpu.has_ampere_ptx = true;
+  return gpu;
+}
+
 LaunchPlan Trial::Plan(const Target& device, const Options& options) const {
   return OrThrow(program_.Plan(facts, device, options));
 }

@@ -13,6 +13,8 @@ namespace kernlift::testing {
 Target Cpu();
 /// With few compute units, small launches get the tiles of large ones.
 Target Gpu(uint32_t compute_units = 1);
+/// A large one that takes PTX, and whose buffers are aligned.
+Target Nvidia();
 
 /// The device, with its loop nests rewritten however small they are.
 Target EagerToRewrite(Target device);

@@ -129,6 +129,51 @@ TEST(Nests, AFaultInTheMiddleOfALongRowIsItsItems) {
   ExpectSame(trial, {Gpu()}, "balanced rows", "line 41 of item 7, 0, 0");
 }
 
+// Each item folds the values of its neighbours into a total that starts from its own, and finds their
+// maximum.
+template <Primitive kElement>
+Problem NeighbourTotals(int32_t vertices, int32_t edges) {
+  Sketch k({vertices});
+  k.Array("starts", Primitive::kInt, vertices + 1);
+  k.Array("targets", Primitive::kInt, edges);
+  const auto out = k.Array("out", kElement, int64_t{2} * vertices);
+  const auto weights = k.Array("weights", Primitive::kByte, vertices);
+  const auto value_of = [&](Expr vertex) { return k.Convert(k.Load(weights, vertex), ir::TypeOf(kElement)); };
+  const Expr own = value_of(k.Id());
+  const Exprs found = k.For({.first = k.Load(kStarts, k.Id()), .end = k.Load(kStarts, k.Id() + 1)},
+                            {own, own}, [&](Expr edge, const Exprs& state) {
+                              k.AtLine(kLine);
+                              const Expr value = value_of(k.Load(kTargets, edge));
+                              return Exprs{state[0] - value, Apply(ir::Op::kMax, state[1], value)};
+                            });
+  for (const int32_t i : {0, 1}) k.Store(out, k.Id() * 2 + i, found[i]);
+  return {k.Finish(), k.facts};
+}
+
+TEST(Edges, RunsOfIntegersAreFoldedWhereTheyAreComputed) {
+  OnASkewedGraph trial(NeighbourTotals<Primitive::kLong>);
+  EXPECT_TRUE(HasStep(trial.Plan(Gpu()), "balance", "partial"));
+  ExpectSame(trial, {Gpu()}, "balanced rows");
+  trial.ints[kTargets].at(1500) = -1;
+  ExpectSame(trial, {Gpu()}, "balanced rows", "line 41 of item 7, 0, 0");
+}
+
+// The terms are small integers, so every order gives the same sum.
+TEST(Nests, RunsOfFloatsAreFoldedOnlyIfTheUserAllowsIt) {
+  const OnASkewedGraph trial(NeighbourTotals<Primitive::kFloat>);
+  EXPECT_FALSE(HasStep(trial.Plan(Gpu()), "balance", "partial"));
+  Options options;
+  options.reorder = true;
+  const LaunchPlan plan = trial.Plan(Gpu(), options);
+  EXPECT_TRUE(HasStep(plan, "balance", "partial"));
+  EXPECT_TRUE(trial.Run(plan, Gpu()).buffers == trial.RunPlain().buffers);
+}
+
+TEST(Nests, ShortRowsRunFewerIterationsAhead) {
+  EXPECT_TRUE(HasStep(Trial(NeighbourSums(9000, 63000)).Plan(Gpu()), "speculate", "iterations=8"));
+  EXPECT_TRUE(HasStep(Trial(NeighbourSums(9000, 270000)).Plan(Gpu()), "speculate", "iterations=16"));
+}
+
 TEST(Edges, InnerCallsAreSharedOut) { ExpectSame(OnASkewedGraph(NeighbourVisits), {Gpu()}, "balanced rows"); }
 
 TEST(Nests, AFaultInAnInnerCallIsItsItems) {

@@ -11,12 +11,6 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-Target Nvidia() {
-  Target gpu = Gpu(132);
-  gpu.has_ampere_ptx = true;
-  return gpu;
-}
-
 // Of 70 rows and 76 columns, in matrices whose lines are `pitch` apart.
 struct Window {
   int32_t depth = 37;

@@ -128,6 +128,7 @@ std::vector<Sample> Samples() {
       {"balance-iterations", "balance", NeighbourVisits(1000, 9000), gpu},
       {"split", "split", RowStatistics(2, 1 << 20, Primitive::kInt), gpu},
       {"flatten", "flatten", BlockedProduct(256, 8, 32, true), Cpu()},
+      {"write-out", "write-out", RowsTimesVector({256, 4096, Primitive::kFloat, 4}), gpu},
       {"fuse", "fuse", GatedProduct(256, 256, 256), Cpu()},
       {"distribute", "distribute", NearestRow(256, 256), Cpu()},
       {"promote", "promote", RowSumInMemory(2, 1 << 20), gpu},

@@ -8,7 +8,7 @@
 #include <iostream>
 #include <random>
 
-#include "tests/translator/kernels/problems.h"
+#include "tests/translator/kernels/nests.h"
 #include "tests/translator/schedule/rig.h"
 #include "translator/ir/printer.h"
 #include "translator/schedule/planner.h"
@@ -55,9 +55,26 @@ void AddProducts(Problems& problems) {
   add("band", {.rows = 2048, .depth = 2048, .columns = 2048, .span = Span::kFromRowToColumn});
 }
 
+void AddRows(Problems& problems) {
+  for (const auto& [rows, columns, matrices] : {std::tuple{2048, 2048, 1},
+                                                {256, 2048, 2},
+                                                {5632, 2048, 2},
+                                                {2048, 5632, 1},
+                                                {32000, 2048, 1},
+                                                {576, 1536, 1},
+                                                {1536, 576, 2}}) {
+    for (const Primitive element : {Primitive::kFloat, Primitive::kShort, Primitive::kByte}) {
+      problems.emplace_back(
+          Format("rows {}x{}x{} of {}", matrices, rows, columns, NameOf(element)),
+          RowsTimesVector({rows, columns, element, element == Primitive::kByte ? 32 : 0, matrices}));
+    }
+  }
+}
+
 Problems AllProblems() {
   Problems problems;
   AddProducts(problems);
+  AddRows(problems);
   for (const int32_t bodies : {1024, 4096, 16384, 65536, 131072}) {
     problems.emplace_back(Format("all pairs {}", bodies), AllPairs(bodies, false));
     problems.emplace_back(Format("later pairs {}", bodies), AllPairs(bodies, true));

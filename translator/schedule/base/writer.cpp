@@ -1,5 +1,6 @@
 #include "translator/schedule/base/writer.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "translator/ir/typing.h"
@@ -163,6 +164,23 @@ Values Writer::For(const Range& range, const Values& state,
   Jump(header, arguments);
   MoveTo(after);
   return current;
+}
+
+Values Writer::ForInBatches(ValueId end, uint32_t batch, Values state,
+                            const std::function<Values(ValueId, const Values&)>& body) {
+  ValueId done = Int(0);
+  // A small batch still fills a vector of floats.
+  for (;; batch = batch > 16 ? 16 : batch > 4 ? 4 : 1) {
+    const ValueId whole = Binary(Op::kAnd, end, Int(-static_cast<int32_t>(batch)));
+    state = For({Binary(Op::kSub, whole, done), batch, 1}, state, [&](ValueId offset, const Values& before) {
+      const ValueId first = Add(done, offset);
+      if (batch == 1) return body(first, before);
+      return For({Number(batch), 1, static_cast<uint16_t>(batch)}, before,
+                 [&](ValueId turn, const Values& now) { return body(Add(first, turn), now); });
+    });
+    if (batch == 1) return state;
+    done = whole;
+  }
 }
 
 void Writer::Repeat(const Range& range, const std::function<void(ValueId)>& body) {

@@ -85,6 +85,10 @@ class Writer : public ir::Builder {
   /// Runs `body` for each counter from 0 up to `range.end`, passing `state` from one iteration to the next.
   Values For(const Range& range, const Values& state,
              const std::function<Values(ir::ValueId counter, const Values& state)>& body);
+  /// The same for a chain of cheap steps, each of which waits for the one before. A GPU's branch takes as
+  /// long as many of them, so they run in unrolled batches: of `batch`, a power of two, and then of fewer.
+  Values ForInBatches(ir::ValueId end, uint32_t batch, Values state,
+                      const std::function<Values(ir::ValueId counter, const Values& state)>& body);
   void Repeat(const Range& range, const std::function<void(ir::ValueId counter)>& body);
 };
 

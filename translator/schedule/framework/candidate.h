@@ -64,6 +64,7 @@ struct Candidate : LoopNest {
   /// No index is computed early, or for an item that does not exist.
   bool runs_as_written = true;
   bool is_tuned = false;
+  bool shares_terms = false;  ///< It is a cooperative reduction.
 
   /// Whether later transformations may change the item as a whole, and the loops that they may change.
   bool is_open = false;

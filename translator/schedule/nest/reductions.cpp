@@ -6,6 +6,7 @@
 
 #include "translator/analysis/guards.h"
 #include "translator/ir/bits.h"
+#include "translator/support/format.h"
 
 namespace kernlift::schedule {
 namespace {
@@ -119,6 +120,20 @@ std::optional<ir::Op> FindReduction(const analysis::Structure& kernel, const Cou
   const auto is_own = [&](ir::BlockId block) { return kernel.loops.Innermost(block) == loop.id(); };
   if (!std::ranges::all_of(loop.blocks(), is_own)) return std::nullopt;
   return ReductionFinder(kernel, loop, parameter).Find();
+}
+
+std::string ObstacleToReordering(const LaunchAnalysis& launch, const CountedLoop& loop) {
+  const analysis::Structure& kernel = launch.survey.kernel();
+  for (size_t i = 0; i < loop.parameters().size(); ++i) {
+    if (loop.IsInduction(i)) continue;
+    const std::optional<ir::Op> op = FindReduction(kernel, loop, i);
+    if (!op)
+      return Format("the loop{} carries more than sums, minima and maxima", launch.Where(loop.header()));
+    if (op == ir::Op::kAdd && kernel.function.values[loop.parameters()[i]].type.IsFloat() &&
+        !launch.options.reorder)
+      return Format("the loop{} sums floats, which keep Java's order", launch.Where(loop.header()));
+  }
+  return "";
 }
 
 ir::ValueId IdentityOf(Writer& code, ir::Op op, ir::Type type) {

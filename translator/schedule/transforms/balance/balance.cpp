@@ -1,15 +1,17 @@
 // Balanced rows. The rows of a sparse matrix or a graph differ in length, and a GPU would wait for the work
 // item with the longest. So the work items of a group share out the iterations of its long rows. In a sum
-// they compute the terms, and the row's own item adds them in Java's order. In an inner call of `Parallel`
-// they run whole iterations.
+// they compute the terms, and the row's own item adds them in Java's order. Where the order is free, each
+// first adds up its own. In an inner call of `Parallel` they run whole iterations.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
 #include "translator/ir/op_table.h"
 #include "translator/schedule/base/loop_shape.h"
 #include "translator/schedule/framework/transformation.h"
+#include "translator/schedule/nest/reductions.h"
 #include "translator/schedule/transforms/balance/row.h"
 #include "translator/schedule/transforms/balance/write.h"
 #include "translator/support/format.h"
@@ -53,14 +55,15 @@ bool CanRunAhead(const LaunchAnalysis& launch, const CountedLoop& loop) {
 
 uint64_t LocalBytesOf(const LaunchAnalysis& launch, const CountedLoop& loop, const BalancedRows& rows,
                       const Values& terms) {
-  constexpr size_t kOwnWords = 5;
+  constexpr size_t kOwnWords = 3;
   const ir::Function& kernel = launch.survey.kernel().function;
   uint64_t words = kOwnWords;
   for (const ir::ValueId value : loop.parameters() + loop.Inputs()) {
     const ir::Instruction* source = launch.survey.kernel().definitions[value].instruction;
     if (source == nullptr || !source->operands.empty()) words += WordsOf(kernel.values[value].type);
   }
-  for (const ir::ValueId term : terms) words += uint64_t{rows.share} * WordsOf(kernel.values[term].type);
+  for (const ir::ValueId staged : rows.folds_runs ? loop.StateOf(loop.parameters()) : terms)
+    words += uint64_t{rows.folds_runs ? 1 : rows.run} * WordsOf(kernel.values[staged].type);
   return 4 * words * rows.group;
 }
 
@@ -78,10 +81,15 @@ std::optional<BalanceStep> FindBalance(const LaunchAnalysis& launch, ir::LoopId 
       return std::nullopt;
     terms = FindRowTerms(launch.survey.kernel(), row->loop);
     step.short_row = tuning.long_row;
-    step.share = tuning.share;
+    step.run = tuning.run;
+    step.folds_runs = ObstacleToReordering(launch, row->loop).empty();
+    size_t operations = 1;
+    for (const ir::BlockId block : row->loop.blocks())
+      operations += OperationsIn(launch.survey.kernel().function.blocks[block]);
+    step.batch = std::bit_floor(std::clamp<size_t>(tuning.batch_operations / operations, 1, tuning.batch));
   }
   const uint64_t room = std::min(launch.target.tuning.tile.local_bytes, launch.target.local_memory_bytes);
-  while (terms && step.share > 1 && LocalBytesOf(launch, row->loop, step, *terms) > room) step.share /= 2;
+  while (terms && step.run > 1 && LocalBytesOf(launch, row->loop, step, *terms) > room) step.run /= 2;
   return terms && LocalBytesOf(launch, row->loop, step, *terms) <= room ? std::optional(step) : std::nullopt;
 }
 
@@ -126,7 +134,7 @@ std::string OfferBalance(Search& search) {
 // A few items may have any number of iterations between them, so several groups share each group's rows.
 std::string AddGroups(Candidate& chosen) {
   const auto steps = chosen.schedule.All<BalanceStep>();
-  if (steps.empty() || steps[0]->share > 0) return "";
+  if (steps.empty() || steps[0]->run > 0) return "";
   const LaunchAnalysis& launch = *chosen.launch;
   const ir::LoopId loop = launch.survey.kernel().loops.Innermost(steps[0]->header);
   // Each of them runs the code before the loop, and must find the same.
@@ -147,13 +155,12 @@ std::string DescribeBalance(const Candidate& chosen) {
   const auto steps = chosen.schedule.All<BalanceStep>();
   if (steps.empty()) return "";
   const std::string place = chosen.launch->Where(steps[0]->header);
-  if (steps[0]->share == 0)
+  if (steps[0]->run == 0)
     return Format("{} work items share the iterations of the inner calls{}",
                   steps[0]->group * chosen.range[1], place);
-  return Format(
-      "where the loop{} runs more than {} times, {} work items compute its terms, and one combines them in "
-      "order",
-      place, steps[0]->short_row, steps[0]->group);
+  return Format("where the loop{} runs more than {} times, {} work items compute its terms, and {}", place,
+                steps[0]->short_row, steps[0]->group,
+                steps[0]->folds_runs ? "each combines its own first" : "one combines them in order");
 }
 
 }  // namespace

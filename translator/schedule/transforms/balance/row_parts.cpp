@@ -106,13 +106,13 @@ ir::Function RowParts::Iteration() const {
 }
 
 ir::Function RowParts::Terms(const Values& terms, const std::vector<ir::MemoryId>& memories,
-                             ir::MemoryId failed, uint32_t group) const {
+                             ir::MemoryId passed) const {
   ir::Function function = Copy("terms");
   Writer code(function);
-  WriteOneIteration(code, 2);
-  code.End(ir::Exit::kReturn);
-  const ValueId owner = function.blocks[ir::kEntryBlock].parameters.back();
-  const ValueId place = *(function.blocks[ir::kEntryBlock].parameters.end() - 2);
+  const Values next = loop().StateOf(WriteOneIteration(code, 1));
+  function.results = code.TypesOf(next);
+  code.End(ir::Exit::kReturn, next);
+  const ValueId place = function.blocks[ir::kEntryBlock].parameters.back();
   const auto store = [&](ValueId value) {
     if (const auto term = std::ranges::find(terms, value); term != terms.end())
       code.StoreKept(memories[term - terms.begin()], place, value);
@@ -123,8 +123,8 @@ ir::Function RowParts::Terms(const Values& terms, const std::vector<ir::MemoryId
     std::ranges::for_each(item_.function.blocks[block].parameters, store);
     for (ir::Instruction& instruction : instructions) {
       if (instruction.op == Op::kCheck) {
-        const ValueId spare = code.Plus(code.Binary(Op::kAnd, place, code.Number(group - 1)), group);
-        code.Do(Op::kStore, {code.Select(instruction.operands[0], spare, owner), code.Int(1)}, failed);
+        const ValueId so_far = code.LoadKept(passed, code.Int(0), ir::kBool);
+        code.StoreKept(passed, code.Int(0), code.Binary(Op::kAnd, so_far, instruction.operands[0]));
         continue;
       }
       if (instruction.op == Op::kLoad)
@@ -160,10 +160,11 @@ ir::Function RowParts::Finish() const {
   ir::Function finish = Copy("finish");
   finish.is_item = true;
   Writer code(finish);
+  const ValueId done = code.AddParameter(ir::kEntryBlock, ir::kI32);
   const Values state = code.AddParameters(ir::kEntryBlock, code.TypesOf(loop().StateOf(loop().parameters())));
   const Values first = loop().Intercept(code);
-  loop().Leave(code,
-               loop().ArgumentsAt(code, first, code.Binary(Op::kSub, row_.end, first[row_.counter]), state));
+  code.Jump(loop().header(), loop().ArgumentsAt(code, first, done, state));
+  finish.blocks[loop().header()].unroll = 1;
   passes::CompactBlocks(finish);
   return finish;
 }

@@ -24,14 +24,13 @@ class RowParts {
   ir::Function Start() const;
   /// (axis, iteration, context). The whole iteration, as an item of its own.
   ir::Function Iteration() const;
-  /// (axis, iteration, context, place, owner). It stores each term in its memory at `place`. It cannot fault:
-  /// its loads are clamped, and a check stores 1 in `failed`, at `owner` if it fails and else in the work
-  /// item's own element of the second `group`.
-  ir::Function Terms(const Values& terms, const std::vector<ir::MemoryId>& memories, ir::MemoryId failed,
-                     uint32_t group) const;
+  /// (axis, iteration, context, place) -> the next state. It stores each term in its memory at `place`. It
+  /// cannot fault: its loads are clamped, and a check that fails stores 0 in the first element of `passed`.
+  ir::Function Terms(const Values& terms, const std::vector<ir::MemoryId>& memories,
+                     ir::MemoryId passed) const;
   /// (axis, iteration, context, place) -> the next state. The context holds the present state.
   ir::Function Fold(const Values& terms, const std::vector<ir::MemoryId>& memories) const;
-  /// (axis, the last state). The item, with its loop left out.
+  /// (axis, a number of iterations, the state after them). The item, with those iterations left out.
   ir::Function Finish() const;
 
  private:

@@ -168,12 +168,28 @@ void SpeculatedLoop::Apply(Rewrite& rewrite) const {
     SpeculationWriter(source, source.loops.Innermost(header), rewrite.Item()).Write(*this);
 }
 
+// The iterations to run ahead. The rows of a sparse matrix divide an array among the items, and if they are
+// short on average, the loads past their ends would be most of the work.
+size_t IterationsWanted(const LaunchAnalysis& launch, const analysis::Ranges& ranges, LoopId loop) {
+  const Tuning::Speculate& tuning = launch.target.tuning.speculate;
+  const analysis::Counter& counter = ranges.counters[loop];
+  double elements = 0;
+  for (const analysis::Access& access : ranges.accesses) {
+    if (access.index.CoefficientOf(counter.variable) == 1 && !ranges.IsRegular(access.index) &&
+        launch.survey.module.memories[access.memory()].space == ir::Space::kGlobal)
+      elements = std::max<double>(elements, launch.words[word::Length(Index(access.memory()))]);
+  }
+  const bool is_short = !counter.trips && elements > 0 &&
+                        elements < launch.Items() * static_cast<double>(tuning.short_iterations);
+  return is_short ? tuning.short_iterations : tuning.iterations;
+}
+
 // A loop gains if it has a check; or there are few work items and a driver cannot count its iterations, as of
 // `k += getGlobalSize()`, and so tests before each; or it is long, and updates a row alone.
 std::optional<SpeculatedLoop> FindSpeculation(const LaunchAnalysis& launch, const analysis::Ranges& ranges,
                                               LoopId loop) {
   const analysis::Counter& counter = ranges.counters[loop];
-  size_t wanted = launch.target.tuning.speculate.iterations;
+  size_t wanted = IterationsWanted(launch, ranges, loop);
   const bool is_long = counter.most_trips >= 2.0 * static_cast<double>(wanted);
   const bool stores_last = is_long && RowUpdateOf(launch.survey, ranges, loop) == RowUpdate::kAlone;
   if (!stores_last && !HasCheck(launch, loop)) {

@@ -64,21 +64,6 @@ struct SplitStep {
   int32_t lanes = 1;  // So many parts take neighbouring iterations in turn.
 };
 
-// Why the loop's state cannot be folded in parts; empty if it can.
-std::string ObstacleToSplitting(const LaunchAnalysis& launch, const CountedLoop& loop) {
-  const analysis::Structure& kernel = launch.survey.kernel();
-  for (size_t i = 0; i < loop.parameters().size(); ++i) {
-    if (loop.IsInduction(i)) continue;
-    const std::optional<ir::Op> op = FindReduction(kernel, loop, i);
-    if (!op)
-      return Format("the loop{} carries more than sums, minima and maxima", launch.Where(loop.header()));
-    if (op == ir::Op::kAdd && kernel.function.values[loop.parameters()[i]].type.IsFloat() &&
-        !launch.options.reorder)
-      return Format("the loop{} sums floats, which keep Java's order", launch.Where(loop.header()));
-  }
-  return "";
-}
-
 bool ReadsNeighbours(const LaunchAnalysis& launch, ir::LoopId loop) {
   return std::ranges::any_of(launch.ranges.accesses, [&](const analysis::Access& access) {
     const analysis::Wide stride =
@@ -144,7 +129,7 @@ std::string OfferSplits(Search& search) {
             launch->target.tuning.nest.share_of_work * Work(launch->survey, launch->ranges)) {
       continue;
     }
-    if (std::string obstacle = ObstacleToSplitting(*launch, *loop); !obstacle.empty()) {
+    if (std::string obstacle = ObstacleToReordering(*launch, *loop); !obstacle.empty()) {
       reason = std::move(obstacle);
       continue;
     }

@@ -1,12 +1,14 @@
 #include "translator/schedule/transforms/tile/find.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "translator/schedule/base/loop_shape.h"
 #include "translator/schedule/transforms/tile/half_product.h"
 #include "translator/schedule/transforms/tile/iteration.h"
 #include "translator/schedule/transforms/tile/ragged.h"
+#include "translator/schedule/transforms/tile/runs.h"
 #include "translator/schedule/transforms/tile/shares.h"
 #include "translator/support/format.h"
 
@@ -343,8 +345,16 @@ class Finder {
     return whole > 0 && ends_in_time ? piece : 1;
   }
 
+  // Cheap terms gain only where each item reads a row of its own.
   void OfferTerms(Terms terms) {
-    if (terms.values.empty() || terms.early.slots <= terms.late.slots + terms.words) return;
+    const bool are_dear = terms.early.slots > terms.late.slots + terms.words;
+    if (terms.values.empty() || !(are_dear || gathers_)) return;
+    const auto unrolled = [&](double slots) {
+      return std::bit_floor(
+          static_cast<uint32_t>(std::max(1.0, tuning_.reduction_unrolled_slots / (slots + 1))));
+    };
+    found_.demand.runs = FindRuns(launch_, found_.tiled, found_.words, unrolled(terms.early.slots));
+    found_.demand.runs.batch = unrolled(terms.late.slots);
     found_.demand.terms = std::move(terms);
   }
 
@@ -352,6 +362,7 @@ class Finder {
     Demand& demand = found_.demand;
     const Sizes range = found_.layout.Range();
     demand.extents = {static_cast<int64_t>(range[0]), static_cast<int64_t>(range[1])};
+    demand.has_own_rows = gathers_;
     demand.layers = static_cast<int64_t>(range[2]);
     for (const ir::ValueId value : body.carried + body.invariants) {
       demand.item_words += WordsOf(kernel_.function.values[value].type);
@@ -408,7 +419,10 @@ class Finder {
       for (const ir::Instruction& instruction : kernel_.function.blocks[id].instructions) {
         demand.kernel_operations += instruction.op == Op::kMath ? kMathOperations : 1;
         if (kernel_.loops.Contains(loop_, id)) continue;
-        demand.rest += PriceOf(instruction, kernel_, ranges_, costs) * Frequency(id, survey_, ranges_);
+        const double frequency = Frequency(id, survey_, ranges_);
+        demand.rest += PriceOf(instruction, kernel_, ranges_, costs) * frequency;
+        if (gathers_ && instruction.op == Op::kLoad)
+          demand.rest_waits += std::floor(frequency / costs.reductions.loads_ahead);
       }
     }
   }

@@ -53,9 +53,12 @@ struct Demand {
   double direct_loads = 0;  ///< In each iteration, of what is not staged.
   Price step;
   Price rest;                    ///< Of the code around the loop.
+  bool has_own_rows = false;     ///< In one dimension, each item reads along a row that no other does.
+  double rest_waits = 0;         ///< Such an item's round trips to memory in its other loops.
   bool shares_operands = false;  ///< Staging them may gain.
   bool suits_tensor_cores = false;
   std::optional<Terms> terms;  ///< If staging those may gain.
+  Runs runs;                   ///< For those.
 };
 
 /// A loop that can be tiled, still without a tile.

@@ -164,8 +164,8 @@ Load LoadOfPackedTile(const Tile& tile, const Pair& cover, const Demand& demand,
 // its own `items`.
 double SweepSlotCycles(double warps, double items, const Demand& demand, const Target& target) {
   const Costs::SharedTiles& costs = target.costs.shared_tiles;
-  const bool overlaps =
-      demand.terms && demand.step.stalls == 0 && warps <= costs.few_warps * target.compute_units;
+  const bool overlaps = demand.terms && !demand.has_own_rows && demand.step.stalls == 0 &&
+                        warps <= costs.few_warps * target.compute_units;
   if (overlaps) return costs.overlapped_slot_cycles;
   return std::lerp(costs.overlapped_slot_cycles, costs.slot_cycles, std::min(1.0, costs.few_items / items));
 }

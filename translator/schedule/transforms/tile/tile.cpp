@@ -1,13 +1,15 @@
 // Tiling. A block of the user's items runs the kernel's busiest loop together, so that what several of them
 // read is read once. A GPU stages those operands in local memory and keeps a tile of items in each work
 // item's registers. A CPU packs them in private memory and sweeps its tile with vectors. Where a GPU has too
-// few items, its idle work items compute the loop's terms instead, which is a cooperative reduction.
+// few items, or each reads a row of its own, other work items compute the loop's terms instead, which is a
+// cooperative reduction.
 
 #include <utility>
 
 #include "translator/passes/convert_branches.h"
 #include "translator/passes/simplify.h"
 #include "translator/schedule/framework/transformation.h"
+#include "translator/schedule/transforms/tile/reduction_shapes.h"
 #include "translator/schedule/transforms/tile/shapes.h"
 #include "translator/schedule/transforms/tile/tile_writer.h"
 #include "translator/support/format.h"
@@ -41,7 +43,7 @@ std::string NameOfTile(const Tile& tile) {
   if (!tile.is_shared) return "packed tile";
   if (tile.is_tensor) return Format("tile of {} x {} items on tensor cores", tile.cover[0], tile.cover[1]);
   if (tile.is_cooperative)
-    return Format("reduction of {} items by {} work items", tile.group[0], tile.GroupSize());
+    return Format("reduction of {} items, {} terms at a time", tile.group[0], tile.depth);
   return Format("tile of {} x {} work items with {} x {} items each{}", tile.group[0], tile.group[1],
                 tile.registers[0], tile.registers[1],
                 tile.teams > 1 ? Format(", fetched by {}", tile.GroupSize()) : "");
@@ -69,10 +71,17 @@ Candidate Tiled(Candidate candidate, const Tiling& tiling, const Tile& tile) {
   candidate.is_padded = true;
   candidate.runs_as_written = false;
   candidate.load = LoadOfTile(tile, cover, tiling.demand, target);
+  candidate.load->waits += tiling.demand.rest_waits;
   candidate.Label(NameOfTile(tile));
   TileStep step{tiling.tiled};
   step.tile = tile;
-  if (tile.is_cooperative) step.terms = tiling.demand.terms->values;
+  if (tile.is_cooperative) {
+    step.terms = tiling.demand.terms->values;
+    step.runs = tiling.demand.runs;
+    candidate.shares_terms = true;
+    if (!tiling.demand.runs.strips.empty() && tiling.demand.trips >= target.tuning.tile.long_row)
+      candidate.allowance = target.tuning.tile.whole_pieces;
+  }
   candidate.Add(std::move(step));
   return candidate;
 }
@@ -103,7 +112,7 @@ std::string DescribeTile(const Candidate& chosen) {
     return Format(
         "in a cooperative reduction, {} work items compute the terms of the loop{} for each item, and one "
         "combines them in order",
-        tile.teams, place);
+        WorkersOf(tile) / tile.group[0], place);
   return Format("{} x {} items share the operands of the loop{} through {} memory, {} iterations at a time{}",
                 chosen.words[word::Cover(0)], chosen.words[word::Cover(1)], place,
                 tile.is_shared ? "local" : "private", tile.depth,

@@ -75,9 +75,9 @@ class TileWriter {
 /// registers. Needs: what `OutlineLoop` needs, and a shared tile.
 void TileInLocalMemory(ir::Module& module, const Mapping& mapping, const TiledLoop& tiled);
 
-/// For GPUs with few items: all teams of a group compute the terms of a stage's iterations, and the first
-/// then combines them in their order. Needs: what `OutlineLoop` needs, and a shared tile of one row with
-/// terms.
+/// For GPUs with few items: a group's workers compute the terms of a stage's iterations, while its first warp
+/// combines those of the stage before in their order. Needs: what `OutlineLoop` needs, one of `TermTiles`,
+/// terms and runs.
 void ReduceCooperatively(ir::Module& module, const Mapping& mapping, const TiledLoop& tiled);
 
 /// For NVIDIA's GPUs: a group stages both operands as pairs of halves, and each warp multiplies its part of

@@ -83,7 +83,8 @@ struct Tile {
   bool is_shared = false;
   /// The device's group is this many times as large along the second axis. The others only fetch operands.
   uint32_t teams = 1;
-  /// Or else all teams compute the loop's terms, and those are staged rather than its operands.
+  /// Or else the loop's terms are staged rather than its operands. The group's first warp combines them,
+  /// while the others compute those of the next stage, `unroll` iterations each at a time.
   bool is_cooperative = false;
   /// Tensor cores run the loop. Each row of the group is a warp.
   bool is_tensor = false;
@@ -99,12 +100,33 @@ struct Iterations {
   bool begins_at_zero = true;
 };
 
+/// Operands that lie side by side, and whose next iteration goes on where they end.
+struct Strip {
+  void Visit(Fields& fields) { fields("operands", operands)("lanes", lanes); }
+
+  std::vector<uint32_t> operands;  ///< Their positions among the loop's, in the order of their addresses.
+  uint32_t lanes = 1;              ///< The elements in each of the pieces in which they are loaded.
+};
+
+/// How a cooperative reduction deals out an item's iterations among its *workers*, and how it takes them
+/// back.
+struct Runs {
+  void Visit(Fields& fields) {
+    fields("length", length)("abreast", abreast)("strips", strips)("batch", batch);
+  }
+
+  uint32_t length = 1;        ///< A worker takes so many successive iterations.
+  uint32_t abreast = 1;       ///< So many neighbouring workers take successive runs of one item.
+  std::vector<Strip> strips;  ///< Those that are loaded in pieces.
+  uint32_t batch = 1;         ///< The terms that are combined without a branch between them.
+};
+
 /// A block of the user's items runs one loop together, reading each operand once.
 struct TiledLoop {
   void Visit(Fields& fields) {
     fields("loop", header)("test", test)("size", tile)("guarded", is_guarded)("iterations", iterations)(
-        "operands", operands)("inductions", inductions)("cells", cells)("conditions", conditions)("terms",
-                                                                                                  terms);
+        "operands", operands)("inductions", inductions)("cells", cells)("conditions", conditions)(
+        "terms", terms)("runs", runs);
   }
 
   ir::BlockId header{};
@@ -114,6 +136,7 @@ struct TiledLoop {
   std::vector<Cell> cells;
   std::vector<ir::ValueId> conditions;  ///< Of the checks that remain in the loop.
   std::vector<ir::ValueId> terms;       ///< See `terms.h`.
+  std::optional<Runs> runs;             ///< Of a cooperative reduction.
   /// If they differ from item to item. Otherwise they run from 0 up to `word::kTrips`.
   std::optional<Iterations> iterations;
   /// Some items may not reach the loop. A block in which none does leaves it out.
