@@ -77,8 +77,9 @@ public final class Main {
             System.out.println(String.join(" | ", measure(suite, name, row),
                     suite.askPeer("aparapi", name, row.size), suite.askPeer("cuda", name, row.size),
                     suite.askPeer("pytorch", name, row.size)) + " |");
+            // A run that is cut short keeps what it has.
+            suite.save();
         }
-        suite.save();
     }
 
     private static Map<String, Row> rowsFor(boolean isGpu) {

@@ -2,7 +2,7 @@ package programs;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
-import com.aparapi.device.OpenCLDevice;
+import com.aparapi.device.Device;
 import java.util.Arrays;
 import java.util.Locale;
 import suite.Suite;
@@ -15,7 +15,7 @@ final class OnAparapi {
     private OnAparapi() {
     }
 
-    /** Prints the median milliseconds of a program at a size, or nothing if there is no such program. */
+    /** Prints the median milliseconds of a program at a size, or nothing unless it ran on a GPU. */
     public static void main(String[] arguments) {
         int size = Integer.parseInt(arguments[1]);
         Loops loops;
@@ -28,8 +28,9 @@ final class OnAparapi {
             default: return;
         }
         loops.setExplicit(true);
+        loops.putAll();
         double milliseconds = Suite.time(() -> { }, loops::runAll);
-        if (loops.getTargetDevice() instanceof OpenCLDevice) {
+        if (loops.getTargetDevice().getType() == Device.TYPE.GPU) {
             System.out.printf(Locale.ROOT, "%.3f%n", milliseconds);
         }
         // Aparapi leaves threads behind.
@@ -42,6 +43,8 @@ final class OnAparapi {
         int loop;
         int rows;
         int columns;
+
+        abstract void putAll();
 
         abstract void runAll();
 
@@ -77,6 +80,11 @@ final class OnAparapi {
         }
 
         @Override
+        void putAll() {
+            put(a).put(b);
+        }
+
+        @Override
         void runAll() {
             for (int step = 0; step < 2000; step++) {
                 launch(step % 2, 1, n);
@@ -100,6 +108,11 @@ final class OnAparapi {
         Pipeline(int n) {
             x = Program.floats(n, 1);
             y = new float[n];
+        }
+
+        @Override
+        void putAll() {
+            put(x).put(y);
         }
 
         @Override
@@ -142,6 +155,11 @@ final class OnAparapi {
         }
 
         @Override
+        void putAll() {
+            put(ex).put(ey).put(hz);
+        }
+
+        @Override
         void runAll() {
             for (time = 0; time < 500; time++) {
                 launch(0, n, n);
@@ -173,6 +191,11 @@ final class OnAparapi {
             this.n = n;
             start = Solvers.dominant(n);
             a = new float[n * n];
+        }
+
+        @Override
+        void putAll() {
+            put(start).put(a);
         }
 
         @Override
@@ -223,6 +246,11 @@ final class OnAparapi {
             r = new double[n];
             p = new double[n];
             product = new double[n];
+        }
+
+        @Override
+        void putAll() {
+            put(starts).put(places).put(values).put(b).put(x).put(r).put(p).put(product).put(parts);
         }
 
         @Override

@@ -4,7 +4,9 @@ import dev.kernlift.Diagnostic;
 import dev.kernlift.internal.base.SetupCodes;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 
 /**
@@ -19,10 +21,36 @@ public final class LateSettings {
     private static final Set<String> REPORTED = new HashSet<>();
     /** The hash of all properties at the last look. */
     private static volatile int lastHash;
+    private static volatile Glance lastGlance = new Glance(new Properties());
 
     // Threads may race on these two, which at worst moves a look.
     private int untilNextLook;
     private int looks;
+
+    /** What tells of nearly any late setting. The hash of all properties takes as long as a short launch. */
+    private static final class Glance {
+        private final int count;
+        private final Map<String, String> settings = new HashMap<>();
+
+        Glance(Properties properties) {
+            count = properties.size();
+            for (String name : properties.stringPropertyNames()) {
+                String lower = name.toLowerCase(Locale.ROOT);
+                if (lower.contains("kernlift") || lower.contains("aparapi")) {
+                    settings.put(name, properties.getProperty(name, ""));
+                }
+            }
+        }
+
+        boolean fits(Properties properties) {
+            for (Map.Entry<String, String> setting : settings.entrySet()) {
+                if (!setting.getValue().equals(properties.getProperty(setting.getKey()))) {
+                    return false;
+                }
+            }
+            return count == properties.size();
+        }
+    }
 
     /** Notes that a later change to a property, which is not one of {@link Settings}, will have no effect. */
     public static synchronized void noteRead(String property) {
@@ -38,9 +66,14 @@ public final class LateSettings {
     private void look() {
         looks = Math.min(looks + 1, FIRST_LAUNCHES + Integer.numberOfTrailingZeros(LONGEST_GAP));
         untilNextLook = looks < FIRST_LAUNCHES ? 0 : 1 << looks - FIRST_LAUNCHES;
-        int hash = System.getProperties().hashCode();
+        Properties properties = System.getProperties();
+        if (looks > 1 && looks < FIRST_LAUNCHES && lastGlance.fits(properties)) {
+            return;
+        }
+        int hash = properties.hashCode();
         if (hash != lastHash) {
             lastHash = hash;
+            lastGlance = new Glance(properties);
             for (Map.Entry<String, String> late : findUnreported().entrySet()) {
                 Settings.warn(describe(late.getKey(), late.getValue()).toString());
             }
