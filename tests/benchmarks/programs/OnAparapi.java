@@ -17,15 +17,9 @@ final class OnAparapi {
 
     /** Prints the median milliseconds of a program at a size, or nothing unless it ran on a GPU. */
     public static void main(String[] arguments) {
-        int size = Integer.parseInt(arguments[1]);
-        Loops loops;
-        switch (arguments[0]) {
-            case "tiny-steps": loops = new TinySteps(size); break;
-            case "pipeline": loops = new Pipeline(size); break;
-            case "fdtd-2d": loops = new Fdtd(size); break;
-            case "lu": loops = new Elimination(size); break;
-            case "cg": loops = new Gradients(new Solvers.Cube(size)); break;
-            default: return;
+        Loops loops = loopsOf(arguments[0], Integer.parseInt(arguments[1]));
+        if (loops == null) {
+            return;
         }
         loops.setExplicit(true);
         loops.putAll();
@@ -35,6 +29,17 @@ final class OnAparapi {
         }
         // Aparapi leaves threads behind.
         System.exit(0);
+    }
+
+    private static Loops loopsOf(String program, int size) {
+        switch (program) {
+            case "tiny-steps": return new TinySteps(size);
+            case "pipeline": return new Pipeline(size);
+            case "fdtd-2d": return new Fdtd(size);
+            case "lu": return new Elimination(size);
+            case "cg": return new Gradients(new Solvers.Cube(size));
+            default: return null;
+        }
     }
 
     abstract static class Loops extends Kernel {

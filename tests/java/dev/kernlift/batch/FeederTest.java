@@ -57,7 +57,8 @@ class FeederTest {
             Parallel.batch(() -> relax(actual, 300));
             long launches = Kernlift.statistics().launches();
             Parallel.batch(() -> relax(actual, 300));
-            System.out.print(Arrays.equals(expected, actual) + " " + (Kernlift.statistics().launches() - launches) / 300);
+            long each = (Kernlift.statistics().launches() - launches) / 300;
+            System.out.print(Arrays.equals(expected, actual) + " " + each);
         }
 
         private static int digest() {

@@ -49,6 +49,7 @@ class MachinesTest {
                 case "sweep" -> sweep(Boolean.parseBoolean(args[1]));
                 case "lost" -> lost();
                 case "repeat" -> repeat();
+                case "scale" -> new Scenes().scale();
                 case "on" -> on();
                 case "memory" -> new Scenes().memory();
                 case "full" -> new Scenes().fillHeap();
@@ -106,6 +107,19 @@ class MachinesTest {
             } catch (KernliftException loss) {
                 System.out.print(loss.lostArrays() + " " + scenes.turns);
             }
+        }
+
+        /** The resident array has results that a batch which gave up would lose. */
+        private void scale() {
+            try (var kept = Resident.of(counts)) {
+                Parallel.forEach(N, i -> counts[i] = i % 2);
+                Parallel.batch(() -> {
+                    Parallel.forEach(N, i -> counts[i] += 1);
+                    float share = (float) (15_000.0 / Parallel.sumLong(N, i -> counts[i]));
+                    Parallel.forEach(N, i -> scaled[i] = counts[i] * share);
+                });
+            }
+            System.out.print(counts[1] + " " + scaled[1] + " " + place());
         }
 
         private static void repeat() {
@@ -240,6 +254,12 @@ class MachinesTest {
     @Test
     void theOnlyCopyOfAResidentArrayIsReportedAsLost() {
         assertEquals("[counts] 3", play(driver().gpu("Dying").cpu("Spare"), "lost").successfulOut());
+    }
+
+    @Test
+    void aGpuThatCannotEndASumWithItsArithmeticLosesNothing() {
+        assertEquals("2 1.0 GPU", play(driver().gpu("Single").extensions(), "scale").successfulOut());
+        assertEquals("2 1.0 GPU", play(driver().gpu("Small").localMemoryBytes(4096), "scale").successfulOut());
     }
 
     @Test

@@ -1,7 +1,6 @@
 package dev.kernlift.internal.interpreter;
 
 import dev.kernlift.internal.bytecode.Member;
-import dev.kernlift.internal.bytecode.Opcodes;
 import java.lang.invoke.MethodType;
 import java.util.Arrays;
 

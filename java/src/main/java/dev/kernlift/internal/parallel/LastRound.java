@@ -76,7 +76,8 @@ final class LastRound {
         } else {
             double all = Double.longBitsToDouble(identity);
             for (int index = 0; index < count; index++) {
-                all = ((DoubleBinaryOperator) operator).applyAsDouble(all, Double.longBitsToDouble(group_$local$[index]));
+                double value = Double.longBitsToDouble(group_$local$[index]);
+                all = ((DoubleBinaryOperator) operator).applyAsDouble(all, value);
             }
             ((double[]) result)[0] = all;
         }

@@ -72,6 +72,7 @@ public final class LoopLaunch implements Deferred {
     public boolean absorb(LoopLaunch next) {
         boolean can = next.isExact && next.result != null && sequel == null && next.device == device
                 && loop instanceof Fold && ((Fold) loop).isBuiltIn && items > Round.GROUP
+                && device.hasDoubles() && !device.hasBrokenDoubles()
                 && Settings.get().isEnabled(Settings.Optimisation.FUSE_REDUCTIONS);
         sequel = can ? next : sequel;
         return can;
@@ -142,14 +143,20 @@ public final class LoopLaunch implements Deferred {
 
     private void enqueueAfter(BatchQueue queue, int ticket, Fold earlier, boolean hasGroups) {
         if (isLast(earlier)) {
+            if (sequel != null) {
+                require(queue, sequel.enqueue(queue, ticket));
+            }
             return;
         }
         if (earlier.isBuiltIn && earlier.stored.next().items() == 1) {
             IntConsumer then = sequel == null ? null : (IntConsumer) sequel.loop.body();
             LastRound last = new LastRound(earlier, result, then, hasGroups);
             BatchQueue.Role role = new BatchQueue.Role(false, result, sequel == null ? null : sequel.result);
-            require(queue, queue.enqueue(last, LastRound.programs(), last.launch(), ticket, role));
-            return;
+            // A device with little local memory refuses it.
+            Outcome outcome = queue.enqueue(last, LastRound.programs(), last.launch(), ticket, role);
+            if (outcome.status() == Outcome.Status.DONE) {
+                return;
+            }
         }
         Fold next = (Fold) ready(earlier.following());
         Site site = Site.of(next);
