@@ -1,5 +1,6 @@
 #include "translator/analysis/store_order.h"
 
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -7,32 +8,29 @@
 
 namespace kernlift::analysis {
 
-bool MayFollowStores(const Survey& survey, ir::SiteId site) {
-  const ir::Module& module = survey.module;
-  IdVector<ir::FunctionId, bool> may_store(module.functions.size());
-  const auto stores = [&](const ir::Instruction& each) -> bool {
-    if (each.op == ir::Op::kCall) return may_store[each.As<ir::FunctionId>()];
-    return each.op == ir::Op::kBarrier ||
-           (ir::IsAccess(each.op) && each.op != ir::Op::kLoad &&
-            module.memories[each.As<ir::MemoryId>()].space == ir::Space::kGlobal);
+bool MayFollow(const ir::Module& module, const InstructionTest& is_earlier, const InstructionTest& is_later) {
+  const std::vector<ir::FunctionId> callees_first = ir::CalleesFirst(module);
+  IdVector<ir::FunctionId, bool> has_earlier(module.functions.size());
+  const auto leads = [&](const ir::Instruction& each) -> bool {
+    return each.op == ir::Op::kCall ? has_earlier[each.As<ir::FunctionId>()] : is_earlier(each);
   };
-  for (const ir::FunctionId id : ir::CalleesFirst(module)) {
+  for (const ir::FunctionId id : callees_first) {
     ir::ForEachInstruction(module.functions[id], [&](const ir::Instruction& each) {
-      if (stores(each)) may_store[id] = true;
+      if (leads(each)) has_earlier[id] = true;
     });
   }
 
   IdVector<ir::FunctionId, bool> starts_late(module.functions.size());
-  for (const ir::FunctionId id : survey.call_order) {
+  for (const ir::FunctionId id : std::views::reverse(callees_first)) {
     std::set<std::pair<ir::BlockId, bool>> seen;
     for (std::vector<std::pair<ir::BlockId, bool>> pending{{ir::kEntryBlock, starts_late[id]}};
          !pending.empty();) {
       auto [block, is_late] = pending.back();
       pending.pop_back();
       for (const ir::Instruction& each : module.functions[id].blocks[block].instructions) {
-        if (is_late && each.op == ir::Op::kCheck && each.As<ir::SiteId>() == site) return true;
+        if (is_late && is_later(each)) return true;
         if (is_late && each.op == ir::Op::kCall) starts_late[each.As<ir::FunctionId>()] = true;
-        is_late = is_late || stores(each);
+        is_late = is_late || leads(each);
       }
       for (const ir::Edge& edge : module.functions[id].blocks[block].terminator.edges) {
         if (seen.emplace(edge.target, is_late).second) pending.emplace_back(edge.target, is_late);
@@ -40,6 +38,17 @@ bool MayFollowStores(const Survey& survey, ir::SiteId site) {
     }
   }
   return false;
+}
+
+bool MayFollowStores(const Survey& survey, ir::SiteId site) {
+  const auto stores = [&](const ir::Instruction& each) {
+    return each.op == ir::Op::kBarrier ||
+           (ir::IsAccess(each.op) && each.op != ir::Op::kLoad &&
+            survey.module.memories[each.As<ir::MemoryId>()].space == ir::Space::kGlobal);
+  };
+  return MayFollow(survey.module, stores, [&](const ir::Instruction& each) {
+    return each.op == ir::Op::kCheck && each.As<ir::SiteId>() == site;
+  });
 }
 
 }  // namespace kernlift::analysis

@@ -25,6 +25,8 @@ void NoteFeatures(const ir::Function& function, const ir::Instruction& instructi
     const auto memory = instruction.As<ir::MemoryId>();
     survey.is_used[memory] = true;
     if (op != Op::kLoad) survey.is_written[memory] = true;
+    if (survey.module.memories[memory].hand_over == ir::HandOver::kSignal)
+      Note(survey.uses_atomics, instruction.location);
     if (survey.module.memories[memory].space == ir::Space::kLocal) {
       Note(survey.observes_groups, instruction.location);
     }

@@ -54,6 +54,13 @@ uint64_t PrivateBytes(const ir::Module& module, const Usage& usage) {
   return bytes;
 }
 
+// A value with a name is a statement of its own, which can stand between fences.
+void NameSignals(const ir::Module& module, ir::Function& function) {
+  ir::ForEachInstruction(function, [&](const ir::Instruction& each) {
+    if (each.op == ir::Op::kLoad && IsSignal(each, module)) function.values[each.result()].name = "signal";
+  });
+}
+
 // Warnings are off, since PoCL counts them aloud on the program's standard error.
 // Never -cl-fast-relaxed-math: a driver that assumes finite numbers may drop a check that guards an index.
 std::string BuildOptions(const ir::Module& module, const Operations& operations, bool fast_math) {
@@ -70,6 +77,7 @@ Result<Source> Emit(ir::Module module, const Target& device, const Options& opti
   KL_INVARIANT(module.form == ir::Form::kScheduled);
   for (ir::Function& function : module.functions) {
     if (options.fast_math) RepeatProducts(function);
+    NameSignals(module, function);
     ExposeOffsets(function);
     RelaxHalfNans(function);
   }

@@ -245,7 +245,11 @@ class FunctionWriter {
 
   void WriteBlock(const ir::Block& block) {
     for (const ir::Instruction& instruction : block.instructions) {
-      if (variables_.IsStatement(instruction)) WriteInstruction(instruction);
+      if (!variables_.IsStatement(instruction)) continue;
+      const bool is_signal = IsSignal(instruction, unit_.module);
+      if (is_signal) listing_.Add(unit_.helpers.Fence(), instruction.location);
+      WriteInstruction(instruction);
+      if (is_signal) listing_.Add(unit_.helpers.Fence(), instruction.location);
     }
   }
 

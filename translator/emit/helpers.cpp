@@ -222,6 +222,20 @@ Expression Helpers::Update(ir::AtomicOp atomic, const ir::Memory& memory,
   return Call(NameOf(function), operands, value.type);
 }
 
+// OpenCL 1.2 promises the order only within a group, and NVIDIA's driver may give no more.
+std::string Helpers::Fence() {
+  functions_["kl_fence"] = R"(void kl_fence(void) {
+#ifdef __NV_CL_C_VERSION
+  asm volatile("membar.gl;" ::: "memory");
+#elif defined(__clang__) && (defined(__AMDGCN__) || defined(__x86_64__) || defined(__aarch64__))
+  __sync_synchronize();
+#else
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+#endif
+})";
+  return "kl_fence();";
+}
+
 Expression Helpers::LoadFragments(const Expression& address, bool transposes) {
   constexpr std::string_view kDefinition = R"(int4 {}(local const int* row) {{
   int a, b, c, d;

@@ -62,6 +62,9 @@ class Helpers {
   Expression Update(ir::AtomicOp atomic, const ir::Memory& memory, const std::vector<Expression>& operands,
                     bool has_ptx);
 
+  /// A statement that orders the work item's accesses to global memory, as all groups see them.
+  std::string Fence();
+
   /// See `Op::kLoadFragments` and `Op::kMultiplyFragments`. Needs: `Target::has_ampere_ptx`.
   Expression LoadFragments(const Expression& address, bool transposes);
   Expression MultiplyFragments(const std::vector<Expression>& operands);

@@ -86,9 +86,11 @@ Expression Extract(const Expression& vector, int64_t lane, ir::Type type) {
   return type == ir::kBool ? Infix(element, "!=", Literal(ir::kI32, 0)) : element;
 }
 
-/// Where items update a buffer atomically, a plain access must not be served from a cache.
+/// Where items update a buffer atomically or hand its data over, a plain access must not be served from a
+/// cache.
 std::string Element(const Array& array, const Expression& index) {
-  if (!array.is_atomic || array.memory.space != ir::Space::kGlobal)
+  const bool is_shared = array.is_atomic || array.memory.hand_over != ir::HandOver::kNone;
+  if (!is_shared || array.memory.space != ir::Space::kGlobal)
     return Format("{}[{}]", array.pointer, index.text);
   return Format("((volatile global {}*){})[{}]", ElementName(array.memory.element), array.pointer,
                 index.text);

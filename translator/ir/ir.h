@@ -138,6 +138,13 @@ struct Function {
 
 enum class Space : uint8_t { kGlobal, kLocal, kPrivate };
 
+/// The part that a global memory has where work items hand data to one another without a barrier.
+enum class HandOver : uint8_t {
+  kNone,
+  kData,    ///< No access to it may be dropped, moved or served from a cache.
+  kSignal,  ///< The same, and each access is ordered with all others of its work item.
+};
+
 /// An array of primitives. Different memories never overlap. A private one lasts as long as its work item,
 /// and like a local one it starts undefined.
 struct Memory {
@@ -157,6 +164,7 @@ struct Memory {
   bool moves_in_pieces = false;   ///< A global memory whose vectors are likely to be aligned.
   /// A global memory that is a `PrintLog`. Nobody else uses it, or reads what no work item has stored.
   bool is_log = false;
+  HandOver hand_over = HandOver::kNone;
   bool holds_refs = false;                ///< Only in `Form::kSlots`: its ints are loaded and stored as refs.
   LocationId location = kNo<LocationId>;  ///< Its first use, for diagnostics.
   /// Before `Form::kScheduled`: it has one more slot for each element of these. They form no cycle.

@@ -192,6 +192,8 @@ class Parser {
     memory.is_streamed = AcceptWord("streamed");
     memory.moves_in_pieces = AcceptWord("pieces");
     memory.is_log = AcceptWord("log");
+    if (AcceptWord("handed")) memory.hand_over = HandOver::kData;
+    if (AcceptWord("signal")) memory.hand_over = HandOver::kSignal;
     memory.holds_refs = AcceptWord("refs");
     while (AcceptWord("holder")) memory.holders.push_back(memories_.Find<MemoryId>(Expect('@')));
     memory.location = At();

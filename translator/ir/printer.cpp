@@ -115,6 +115,8 @@ class Printer {
     if (memory.is_streamed) text_ += " streamed";
     if (memory.moves_in_pieces) text_ += " pieces";
     if (memory.is_log) text_ += " log";
+    if (memory.hand_over != HandOver::kNone)
+      text_ += memory.hand_over == HandOver::kData ? " handed" : " signal";
     if (memory.holds_refs) text_ += " refs";
     for (const MemoryId holder : memory.holders) text_ += " holder " + memories_[holder];
     text_ += At(memory.location) + "\n";

@@ -15,6 +15,7 @@
 #include "translator/lower/recursion/recursion.h"
 #include "translator/lower/sharing/atomic_locks.h"
 #include "translator/lower/sharing/atomic_retries.h"
+#include "translator/lower/sharing/hand_overs.h"
 #include "translator/lower/sharing/waiting_loops.h"
 #include "translator/lower/slots/copied_lengths.h"
 #include "translator/lower/slots/slots.h"
@@ -92,6 +93,7 @@ Result<Lowered> Finish(Round& round) {
     std::ranges::move(analysis::FindLostTotal(module, memory), std::back_inserter(warnings));
   round.storage.Compact();
   if (auto done = passes::InlineAndSimplify(module); !done) return done.errors();
+  MarkHandOvers(module);
   auto waits = LimitWaitingLoops(module, round.storage);
   EraseVolatileReads(module);
   ReserveCopiedLengthsAtSource(module);

@@ -38,7 +38,10 @@ class Forwarder {
       ir::Instruction& instruction = instructions[i];
       const auto earlier =
           ir::IsAccess(instruction.op) ? latest.find(instruction.As<ir::MemoryId>()) : latest.end();
-      if (instruction.op == Op::kStore) {
+      if (ir::IsAccess(instruction.op) &&
+          module_.memories[instruction.As<ir::MemoryId>()].hand_over != ir::HandOver::kNone) {
+        latest.clear();
+      } else if (instruction.op == Op::kStore) {
         const Store store{i, replacements_.Find(instruction.operands[0]), instruction.operands[1]};
         if (earlier != latest.end() && !earlier->second.may_be_seen &&
             Covers(earlier->second, store.index, store.value))
