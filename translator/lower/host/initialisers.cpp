@@ -11,7 +11,7 @@ namespace {
 bool IsCoreClass(std::string_view name) {
   constexpr auto kPackages = std::to_array<std::string_view>(
       {"java/lang/", "java/lang/foreign/", "java/math/", "java/nio/", "java/util/",
-       "java/util/concurrent/atomic/", "java/util/function/", "scala/"});
+       "java/util/concurrent/atomic/", "java/util/function/", "scala/", "dev/kernlift/internal/standin/"});
   constexpr auto kTrees = std::to_array<std::string_view>(
       {"jdk/internal/", "kotlin/", "scala/collection/", "scala/math/", "scala/reflect/", "scala/runtime/"});
   if (name == "java/util/concurrent/ThreadLocalRandom") return true;
