@@ -99,6 +99,8 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_BatchQueu
     BatchQueue::Role role{.is_fused = is_fused != JNI_FALSE};
     for (jobject array : {scratch, more_scratch}) AddBufferOf(array, reading->snapshot(), role.scratch);
     queue.Enqueue(*shape.executable, reading->request(), {ticket, shape.classes}, role, outcome);
+    // No launch in a batch is profiled, and an outcome with nothing in it need not become an object.
+    if (outcome.builds == 0) outcome.times = {};
     // A loss that the launch has only come across is for the plain launch to report.
     if (outcome.status != runtime::Status::kDone) outcome.status = runtime::Status::kRefused;
     CheckWhileStringsAreKnown(queue, *reading, ticket);

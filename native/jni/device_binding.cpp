@@ -125,8 +125,7 @@ extern "C" JNIEXPORT jobjectArray JNICALL Java_dev_kernlift_internal_launch_Devi
     JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel) {
   return Guarded(env, [&] {
     std::vector<jfieldID> fields;
-    runtime::Times unheard;
-    if (const auto reading = FromHandle<KernelClass>(programs)->Read(env, kernel, unheard)) {
+    if (const auto reading = FromHandle<KernelClass>(programs)->Read(env, kernel)) {
       const Layout& layout = (*reading)->snapshot().layout();
       for (const LinkId id : layout.links.ids()) {
         const Link& link = layout.binding.shape.links[id];

@@ -226,7 +226,7 @@ Expression Helpers::Update(ir::AtomicOp atomic, const ir::Memory& memory,
 std::string Helpers::Fence() {
   functions_["kl_fence"] = R"(void kl_fence(void) {
 #ifdef __NV_CL_C_VERSION
-  asm volatile("membar.gl;" ::: "memory");
+  __asm__ volatile("membar.gl;" ::: "memory");
 #elif defined(__clang__) && (defined(__AMDGCN__) || defined(__x86_64__) || defined(__aarch64__))
   __sync_synchronize();
 #else

@@ -45,10 +45,9 @@ KernelClass& KernelClass::For(JNIEnv* env, jobjectArray key, const std::string& 
 
 // Translating runs class initialisers, which may launch kernels or wait for threads that do. So it holds no
 // lock, and threads that meet a new shape together each translate it; the first to finish supplies them all.
-Result<std::unique_ptr<Reading>> KernelClass::Read(JNIEnv* env, jobject kernel, runtime::Times& times) {
+Result<std::unique_ptr<Reading>> KernelClass::Read(JNIEnv* env, jobject kernel) {
   if (std::unique_ptr<Reading> reading = Match(env, kernel)) return reading;
   if (std::optional<Diagnostics> reasons = RecallRefusal(env, kernel)) return *std::move(reasons);
-  const runtime::Stopwatch stopwatch(times.translate);
   for (int attempt = 0; attempt < kMaxTranslations; ++attempt) {
     const runtime::Traced translating(runtime::Activity::kTranslation);
     const auto fresh = Specialise(env, kernel);

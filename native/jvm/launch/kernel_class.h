@@ -32,8 +32,7 @@ class KernelClass {
   KernelClass& operator=(const KernelClass&) = delete;
 
   /// Finds the kernel's shape among those known, or translates it. Needs: a kernel of exactly this class.
-  /// Any time that is spent on translating is added to `times`.
-  Result<std::unique_ptr<Reading>> Read(JNIEnv* env, jobject kernel, runtime::Times& times);
+  Result<std::unique_ptr<Reading>> Read(JNIEnv* env, jobject kernel);
   /// The same with much less work, if the kernel reaches the arrays of the reading that was last put aside.
   /// Otherwise null.
   std::unique_ptr<Reading> Reread(JNIEnv* env, jobject kernel);

@@ -31,7 +31,8 @@ std::optional<Diagnostic> FindOverlongTable(const Snapshot& snapshot) {
 
 /// Null if the kernel is refused.
 std::unique_ptr<Reading> ReadAfresh(JNIEnv* env, KernelClass& type, jobject kernel, Outcome& outcome) {
-  Result<std::unique_ptr<Reading>> reading = type.Read(env, kernel, outcome.times);
+  const runtime::Stopwatch stopwatch(outcome.times.translate);
+  Result<std::unique_ptr<Reading>> reading = type.Read(env, kernel);
   const std::optional<Diagnostic> overlong =
       reading ? FindOverlongTable((*reading)->snapshot()) : std::nullopt;
   if (reading && !overlong) return std::move(*reading);

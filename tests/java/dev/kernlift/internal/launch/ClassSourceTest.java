@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.aparapi.Kernel;
+import dev.kernlift.internal.recording.Trace;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,9 +25,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntUnaryOperator;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Where a kernel's code comes from, and how long its translations last. */
@@ -111,7 +114,6 @@ public class ClassSourceTest {
 
     /** Defines its own copy of one class, and notes the requests for class files. */
     private static final class Copier extends ClassLoader {
-        final AtomicInteger reads = new AtomicInteger();
         private final Class<?> copy;
         private final boolean servesFile;
         private Runnable onRead = () -> { };
@@ -131,7 +133,6 @@ public class ClassSourceTest {
             if (!name.equals(fileOf(copy))) {
                 return super.getResourceAsStream(name);
             }
-            reads.incrementAndGet();
             onRead.run();
             return servesFile ? new ByteArrayInputStream(bytesOf(name)) : null;
         }
@@ -221,32 +222,47 @@ public class ClassSourceTest {
         expect(Outcome.Status.REFUSED, new DeviceBinding(applying(hidden(Catcher.class))).run(device(), over(1)));
     }
 
-    @Test
-    void aRefusalIsRememberedForItsShapeAlone() throws Exception {
-        Copier loader = copierOf(Applier.class);
-        for (int round = 0; round < 3; round++) {
-            Probe kernel = loader.create();
-            kernel.function = value -> (int) System.nanoTime();
-            Outcome refused = expect(Outcome.Status.REFUSED, new DeviceBinding(kernel).run(device(), over(1)));
-            assertContains(refused.diagnostics().toString(), "nanoTime");
+    private static int translationsIn(Executable work) throws Throwable {
+        Path file = Files.createTempFile("translations", ".jfr");
+        try (Recording recording = new Recording()) {
+            recording.enable("dev.kernlift.Translation");
+            recording.start();
+            Trace.follow();
+            work.execute();
+            recording.dump(file);
+            return (int) RecordingFile.readAllEvents(file).stream()
+                    .filter(event -> "dev.kernlift.Translation".equals(event.getEventType().getName())).count();
+        } finally {
+            Files.delete(file);
         }
-        assertEquals(1, loader.reads.get());
+    }
+
+    @Test
+    void aRefusalIsRememberedForItsShapeAlone() throws Throwable {
+        Copier loader = copierOf(Applier.class);
+        assertEquals(1, translationsIn(() -> {
+            for (int round = 0; round < 3; round++) {
+                Probe kernel = loader.create();
+                kernel.function = value -> (int) System.nanoTime();
+                Outcome refused = expect(Outcome.Status.REFUSED, new DeviceBinding(kernel).run(device(), over(1)));
+                assertContains(refused.diagnostics().toString(), "nanoTime");
+            }
+        }));
         Probe kernel = loader.create();
         kernel.function = new Doubler();
         assertEquals(40, result(kernel));
     }
 
     @Test
-    void aClassKeepsOnlyItsMostRecentShapes() throws Exception {
+    void aClassKeepsOnlyItsMostRecentShapes() throws Throwable {
         Copier loader = copierOf(ManyShapes.class);
-        for (int shape = 0; shape <= 64; shape++) {
-            translate(loader, shape);
-        }
-        assertEquals(65, loader.reads.get());
-        translate(loader, 1);
-        assertEquals(65, loader.reads.get());
-        translate(loader, 0);
-        assertEquals(66, loader.reads.get());
+        assertEquals(65, translationsIn(() -> {
+            for (int shape = 0; shape <= 64; shape++) {
+                translate(loader, shape);
+            }
+        }));
+        assertEquals(0, translationsIn(() -> translate(loader, 1)));
+        assertEquals(1, translationsIn(() -> translate(loader, 0)));
     }
 
     private static void translate(Copier loader, int shape) throws ReflectiveOperationException {
