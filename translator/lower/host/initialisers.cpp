@@ -6,8 +6,8 @@
 namespace kernlift::lower {
 namespace {
 
-/// Whether the class is part of a language's core library. Those initialise one another at times that no
-/// program can rely on, and do so with native code that a dry run cannot follow.
+/// Whether the class is part of a language's core library, or stands in for one that is. Those initialise one
+/// another at times that no program can rely on, and do so with native code that a dry run cannot follow.
 bool IsCoreClass(std::string_view name) {
   constexpr auto kPackages = std::to_array<std::string_view>(
       {"java/lang/", "java/lang/foreign/", "java/math/", "java/nio/", "java/util/",
