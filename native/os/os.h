@@ -60,6 +60,8 @@ std::string Environment(const char* name);
 int UsableCores();
 /// Asks for huge pages under as much of this page-aligned memory as can have them. It may have no effect.
 void PreferHugePages(void* memory, size_t bytes);
+/// Copies as `memcpy` does, but gives false where that would end the process for want of readable memory.
+bool CopyIfReadable(const void* from, void* to, size_t bytes);
 /// The size of the stack that a new thread gets when it asks for none. On Linux it follows `ulimit -s`.
 size_t DefaultStackBytes();
 /// Runs `there` on a new thread and `here` on this one, and waits for both. Neither may throw. Only the part

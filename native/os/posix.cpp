@@ -1,16 +1,23 @@
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <mach/mach.h>
+#include <mach/mach_vm.h>
+#endif
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <new>
+#include <utility>
 
 #include "native/os/driver_libraries.h"
 #include "native/os/os.h"
@@ -89,6 +96,31 @@ int UsableCores() {
 void PreferHugePages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
 #ifdef MADV_HUGEPAGE
   madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+}
+
+bool CopyIfReadable(const void* from, void* to, size_t bytes) {
+#ifdef __APPLE__
+  mach_vm_size_t copied = 0;
+  return mach_vm_read_overwrite(mach_task_self(), reinterpret_cast<mach_vm_address_t>(from), bytes,
+                                reinterpret_cast<mach_vm_address_t>(to), &copied) == KERN_SUCCESS;
+#else
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it is only read.
+  const iovec source{const_cast<void*>(from), bytes};
+  const iovec target{to, bytes};
+  const ssize_t copied = process_vm_readv(getpid(), &target, 1, &source, 1, 0);
+  if (copied >= 0 || errno == EFAULT) return std::cmp_equal(copied, bytes);
+  // Some sandboxes and emulators lack that call, but the system checks what is written to a pipe too.
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) return false;
+  size_t done = 0;
+  while (done < bytes) {
+    const ssize_t sent = write(ends[1], static_cast<const char*>(from) + done, bytes - done);
+    if (sent <= 0 || read(ends[0], static_cast<char*>(to) + done, sent) != sent) break;
+    done += sent;
+  }
+  for (const int end : ends) close(end);
+  return done == bytes;
 #endif
 }
 

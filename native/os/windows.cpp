@@ -233,6 +233,10 @@ int UsableCores() {
 // Large pages need a privilege here.
 void PreferHugePages(void* /*memory*/, size_t /*bytes*/) {}
 
+bool CopyIfReadable(const void* from, void* to, size_t bytes) {
+  return ReadProcessMemory(GetCurrentProcess(), from, to, bytes, nullptr) != FALSE;
+}
+
 size_t DefaultStackBytes() {
   const auto* image = reinterpret_cast<const char*>(GetModuleHandleW(nullptr));
   const LONG headers = reinterpret_cast<const IMAGE_DOS_HEADER*>(image)->e_lfanew;

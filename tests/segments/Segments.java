@@ -15,8 +15,11 @@ import dev.kernlift.KernliftException;
 import dev.kernlift.Parallel;
 import dev.kernlift.Resident;
 import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
@@ -181,6 +184,34 @@ public final class Segments {
             count(segment, (5L << 30) - 4 * N, N);
             require(segment.get(JAVA_INT, (5L << 30) - 4) == 1, "a wrong int at the end");
         }
+    }
+
+    /** The segment claims four pages, of which the third is not there. The kernel might use any, and uses two. */
+    static void overstated() throws Throwable {
+        int page = 1 << 16;
+        Linker linker = Linker.nativeLinker();
+        MethodHandle protect = linker.downcallHandle(linker.defaultLookup().find("mprotect").orElseThrow(),
+                FunctionDescriptor.of(JAVA_INT, ValueLayout.ADDRESS, JAVA_LONG, JAVA_INT));
+        MemorySegment segment = Arena.global().allocate(4 * page, page).fill((byte) 1);
+        require((int) protect.invokeExact(segment.asSlice(2 * page), (long) page, 0) == 0, "mprotect failed");
+        int[] places = {0, 3 * page};
+        int[] out = new int[2];
+        Runnable launch = () -> Parallel.forEach(2, i -> out[i] += segment.get(JAVA_BYTE, places[i]++));
+        launch.run();
+        String record = Kernlift.lastExecution().orElseThrow().toString();
+        require(record.contains("KL316") && record.contains("reinterpret"), record);
+        Parallel.batch(() -> {
+            Parallel.forEach(2, i -> out[i] += 10);
+            launch.run();
+        });
+        try (Resident kept = Resident.of(segment, out)) {
+            launch.run();
+            Parallel.batch(launch);
+            kept.fetch();
+        }
+        require(out[0] == 14 && out[1] == 14 && places[0] == 4, Arrays.toString(out));
+        count(segment, 0, N);
+        requireChosenPlace();
     }
 
     private static void count(MemorySegment segment, long offset, int size) {

@@ -1,5 +1,6 @@
 #include "translator/analysis/store_order.h"
 
+#include <algorithm>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -8,7 +9,7 @@
 
 namespace kernlift::analysis {
 
-bool MayFollow(const ir::Module& module, const InstructionTest& is_earlier, const InstructionTest& is_later) {
+std::vector<const ir::Instruction*> FindFollowers(const ir::Module& module, const InstructionTest& is_earlier) {
   const std::vector<ir::FunctionId> callees_first = ir::CalleesFirst(module);
   IdVector<ir::FunctionId, bool> has_earlier(module.functions.size());
   const auto leads = [&](const ir::Instruction& each) -> bool {
@@ -20,6 +21,7 @@ bool MayFollow(const ir::Module& module, const InstructionTest& is_earlier, cons
     });
   }
 
+  std::vector<const ir::Instruction*> followers;
   IdVector<ir::FunctionId, bool> starts_late(module.functions.size());
   for (const ir::FunctionId id : std::views::reverse(callees_first)) {
     std::set<std::pair<ir::BlockId, bool>> seen;
@@ -28,7 +30,7 @@ bool MayFollow(const ir::Module& module, const InstructionTest& is_earlier, cons
       auto [block, is_late] = pending.back();
       pending.pop_back();
       for (const ir::Instruction& each : module.functions[id].blocks[block].instructions) {
-        if (is_late && is_later(each)) return true;
+        if (is_late) followers.push_back(&each);
         if (is_late && each.op == ir::Op::kCall) starts_late[each.As<ir::FunctionId>()] = true;
         is_late = is_late || leads(each);
       }
@@ -37,7 +39,7 @@ bool MayFollow(const ir::Module& module, const InstructionTest& is_earlier, cons
       }
     }
   }
-  return false;
+  return followers;
 }
 
 bool MayFollowStores(const Survey& survey, ir::SiteId site) {
@@ -46,8 +48,8 @@ bool MayFollowStores(const Survey& survey, ir::SiteId site) {
            (ir::IsAccess(each.op) && each.op != ir::Op::kLoad &&
             survey.module.memories[each.As<ir::MemoryId>()].space == ir::Space::kGlobal);
   };
-  return MayFollow(survey.module, stores, [&](const ir::Instruction& each) {
-    return each.op == ir::Op::kCheck && each.As<ir::SiteId>() == site;
+  return std::ranges::any_of(FindFollowers(survey.module, stores), [&](const ir::Instruction* each) {
+    return each->op == ir::Op::kCheck && each->As<ir::SiteId>() == site;
   });
 }
 

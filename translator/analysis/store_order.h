@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "translator/analysis/survey.h"
 
@@ -8,8 +9,8 @@ namespace kernlift::analysis {
 
 using InstructionTest = std::function<bool(const ir::Instruction&)>;
 
-/// Whether a work item may come to an instruction of the later kind after one of the earlier kind.
-bool MayFollow(const ir::Module& module, const InstructionTest& is_earlier, const InstructionTest& is_later);
+/// The instructions that a work item may come to after one of the earlier kind.
+std::vector<const ir::Instruction*> FindFollowers(const ir::Module& module, const InstructionTest& is_earlier);
 
 /// Whether a work item may come to a check of this site after it has stored to global memory, or after a
 /// barrier before which another may have.

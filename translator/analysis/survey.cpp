@@ -25,7 +25,7 @@ void NoteFeatures(const ir::Function& function, const ir::Instruction& instructi
     const auto memory = instruction.As<ir::MemoryId>();
     survey.is_used[memory] = true;
     if (op != Op::kLoad) survey.is_written[memory] = true;
-    if (survey.module.memories[memory].hand_over == ir::HandOver::kSignal)
+    if (survey.module.memories[memory].hand_over >= ir::HandOver::kOrdered)
       Note(survey.uses_atomics, instruction.location);
     if (survey.module.memories[memory].space == ir::Space::kLocal) {
       Note(survey.observes_groups, instruction.location);

@@ -57,7 +57,7 @@ uint64_t PrivateBytes(const ir::Module& module, const Usage& usage) {
 // A value with a name is a statement of its own, which can stand between fences.
 void NameSignals(const ir::Module& module, ir::Function& function) {
   ir::ForEachInstruction(function, [&](const ir::Instruction& each) {
-    if (each.op == ir::Op::kLoad && IsSignal(each, module)) function.values[each.result()].name = "signal";
+    if (each.op == ir::Op::kLoad && IsOrdered(each, module)) function.values[each.result()].name = "signal";
   });
 }
 

@@ -243,13 +243,22 @@ class FunctionWriter {
     }
   }
 
+  void WriteWithFences(const ir::Instruction& access) {
+    const bool is_load = access.op == Op::kLoad;
+    if (!is_load && unit_.module.memories[access.As<ir::MemoryId>()].hand_over == ir::HandOver::kSignal)
+      listing_.Add(unit_.helpers.Fence(), access.location);
+    WriteInstruction(access);
+    listing_.Add(is_load ? unit_.helpers.FenceAfterLoad() : unit_.helpers.Fence(), access.location);
+  }
+
   void WriteBlock(const ir::Block& block) {
     for (const ir::Instruction& instruction : block.instructions) {
       if (!variables_.IsStatement(instruction)) continue;
-      const bool is_signal = IsSignal(instruction, unit_.module);
-      if (is_signal) listing_.Add(unit_.helpers.Fence(), instruction.location);
-      WriteInstruction(instruction);
-      if (is_signal) listing_.Add(unit_.helpers.Fence(), instruction.location);
+      if (IsOrdered(instruction, unit_.module)) {
+        WriteWithFences(instruction);
+      } else {
+        WriteInstruction(instruction);
+      }
     }
   }
 

@@ -236,6 +236,19 @@ std::string Helpers::Fence() {
   return "kl_fence();";
 }
 
+std::string Helpers::FenceAfterLoad() {
+  functions_["kl_acquire"] = R"(void kl_acquire(void) {
+#ifdef __NV_CL_C_VERSION
+  asm volatile("membar.gl;/*acquire*/" ::: "memory");
+#elif defined(__clang__) && (defined(__AMDGCN__) || defined(__x86_64__) || defined(__aarch64__))
+  __atomic_thread_fence(__ATOMIC_ACQUIRE);
+#else
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+#endif
+})";
+  return "kl_acquire();";
+}
+
 Expression Helpers::LoadFragments(const Expression& address, bool transposes) {
   constexpr std::string_view kDefinition = R"(int4 {}(local const int* row) {{
   int a, b, c, d;

@@ -64,6 +64,8 @@ class Helpers {
 
   /// A statement that orders the work item's accesses to global memory, as all groups see them.
   std::string Fence();
+  /// One that orders only its earlier loads before its later accesses, which is cheaper.
+  std::string FenceAfterLoad();
 
   /// See `Op::kLoadFragments` and `Op::kMultiplyFragments`. Needs: `Target::has_ampere_ptx`.
   Expression LoadFragments(const Expression& address, bool transposes);

@@ -27,9 +27,9 @@ double CodeSizeOf(const ir::Instruction& instruction) {
 
 }  // namespace
 
-bool IsSignal(const ir::Instruction& instruction, const ir::Module& module) {
+bool IsOrdered(const ir::Instruction& instruction, const ir::Module& module) {
   return ir::IsAccess(instruction.op) &&
-         module.memories[instruction.As<ir::MemoryId>()].hand_over == ir::HandOver::kSignal;
+         module.memories[instruction.As<ir::MemoryId>()].hand_over >= ir::HandOver::kOrdered;
 }
 
 Usage::Usage(const ir::Module& module, std::optional<ir::FunctionId> region)
@@ -43,7 +43,7 @@ Usage::Usage(const ir::Module& module, std::optional<ir::FunctionId> region)
     }
     ir::ForEachInstruction(function, [&](const ir::Instruction& instruction) {
       Note(id, instruction);
-      synchronises |= IsSignal(instruction, module);
+      synchronises |= IsOrdered(instruction, module);
       if (instruction.op != Op::kAtomic) return;
       const ir::Memory& memory = module.memories[instruction.As<ir::MemoryId>()];
       if (SizeOf(memory.element) != sizeof(int64_t) || memory.space == ir::Space::kPrivate) return;

@@ -60,7 +60,7 @@ struct Usage {
 /// Whether an operation reads an `Input` and does no more.
 bool ReadsInput(ir::Op op);
 
-/// Whether it is an access that needs a fence on each side.
-bool IsSignal(const ir::Instruction& instruction, const ir::Module& module);
+/// Whether it is an access that needs a fence after it.
+bool IsOrdered(const ir::Instruction& instruction, const ir::Module& module);
 
 }  // namespace kernlift::emit

@@ -141,8 +141,9 @@ enum class Space : uint8_t { kGlobal, kLocal, kPrivate };
 /// The part that a global memory has where work items hand data to one another without a barrier.
 enum class HandOver : uint8_t {
   kNone,
-  kData,    ///< No access to it may be dropped, moved or served from a cache.
-  kSignal,  ///< The same, and each access is ordered with all others of its work item.
+  kData,     ///< No access to it may be dropped, moved or served from a cache.
+  kOrdered,  ///< The same, and each access comes before all later ones of its work item.
+  kSignal,   ///< The same, and each write comes after all earlier accesses of its work item.
 };
 
 /// An array of primitives. Different memories never overlap. A private one lasts as long as its work item,
@@ -164,6 +165,7 @@ struct Memory {
   bool moves_in_pieces = false;   ///< A global memory whose vectors are likely to be aligned.
   /// A global memory that is a `PrintLog`. Nobody else uses it, or reads what no work item has stored.
   bool is_log = false;
+  bool is_volatile = false;  ///< A global memory whose loads and stores may be Java's volatile accesses.
   HandOver hand_over = HandOver::kNone;
   bool holds_refs = false;                ///< Only in `Form::kSlots`: its ints are loaded and stored as refs.
   LocationId location = kNo<LocationId>;  ///< Its first use, for diagnostics.

@@ -192,7 +192,9 @@ class Parser {
     memory.is_streamed = AcceptWord("streamed");
     memory.moves_in_pieces = AcceptWord("pieces");
     memory.is_log = AcceptWord("log");
+    memory.is_volatile = AcceptWord("volatile");
     if (AcceptWord("handed")) memory.hand_over = HandOver::kData;
+    if (AcceptWord("ordered")) memory.hand_over = HandOver::kOrdered;
     if (AcceptWord("signal")) memory.hand_over = HandOver::kSignal;
     memory.holds_refs = AcceptWord("refs");
     while (AcceptWord("holder")) memory.holders.push_back(memories_.Find<MemoryId>(Expect('@')));

@@ -115,8 +115,10 @@ class Printer {
     if (memory.is_streamed) text_ += " streamed";
     if (memory.moves_in_pieces) text_ += " pieces";
     if (memory.is_log) text_ += " log";
-    if (memory.hand_over != HandOver::kNone)
-      text_ += memory.hand_over == HandOver::kData ? " handed" : " signal";
+    if (memory.is_volatile) text_ += " volatile";
+    if (memory.hand_over == HandOver::kData) text_ += " handed";
+    if (memory.hand_over == HandOver::kOrdered) text_ += " ordered";
+    if (memory.hand_over == HandOver::kSignal) text_ += " signal";
     if (memory.holds_refs) text_ += " refs";
     for (const MemoryId holder : memory.holders) text_ += " holder " + memories_[holder];
     text_ += At(memory.location) + "\n";

@@ -93,7 +93,6 @@ Result<Lowered> Finish(Round& round) {
     std::ranges::move(analysis::FindLostTotal(module, memory), std::back_inserter(warnings));
   round.storage.Compact();
   if (auto done = passes::InlineAndSimplify(module); !done) return done.errors();
-  MarkHandOvers(module);
   auto waits = LimitWaitingLoops(module, round.storage);
   EraseVolatileReads(module);
   ReserveCopiedLengthsAtSource(module);
@@ -101,6 +100,7 @@ Result<Lowered> Finish(Round& round) {
     return done.errors();
   if (auto done = passes::Optimise(module); !done) return done.errors();
   FuseAtomicRetries(module);
+  MarkHandOvers(module);
   // A loop that spins for a lock is better explained as the lock.
   if (Diagnostics locks = FindAtomicLocks(module); !locks.empty()) return locks;
   if (!waits) return waits.errors();
@@ -119,13 +119,11 @@ Result<Lowered> Finish(Round& round) {
   binding.printing = DescribePrinting(round);
   binding.may_restart = !binding.shape.uninitialised_classes.empty() || !binding.bailouts.empty();
   round.storage.Describe(binding);
-  for (BufferArgument& buffer : binding.buffers) {
-    if (buffer.source.kind == BufferSource::Kind::kElements)
-      buffer.is_volatile = BacksAtomic(shape, buffer.source.node);
-    if (buffer.source.kind != BufferSource::Kind::kColumn) continue;
-    const auto& [owner, name, descriptor] = buffer.source.field;
-    buffer.is_volatile =
-        round.translation.classes.ResolveField({owner, name, descriptor}).field->Is(classfile::kVolatile);
+  for (size_t i = 0; i < binding.buffers.size(); ++i) {
+    const BufferSource& source = binding.buffers[i].source;
+    binding.buffers[i].is_volatile = source.kind == BufferSource::Kind::kElements
+                                         ? BacksAtomic(shape, source.node)
+                                         : module.memories[static_cast<ir::MemoryId>(i)].is_volatile;
   }
   binding.warnings = std::move(warnings);
   return Lowered{std::move(binding), std::move(module)};

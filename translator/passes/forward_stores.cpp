@@ -38,8 +38,7 @@ class Forwarder {
       ir::Instruction& instruction = instructions[i];
       const auto earlier =
           ir::IsAccess(instruction.op) ? latest.find(instruction.As<ir::MemoryId>()) : latest.end();
-      if (ir::IsAccess(instruction.op) &&
-          module_.memories[instruction.As<ir::MemoryId>()].hand_over != ir::HandOver::kNone) {
+      if (ir::IsAccess(instruction.op) && module_.memories[instruction.As<ir::MemoryId>()].is_volatile) {
         latest.clear();
       } else if (instruction.op == Op::kStore) {
         const Store store{i, replacements_.Find(instruction.operands[0]), instruction.operands[1]};

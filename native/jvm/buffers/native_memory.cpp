@@ -8,6 +8,8 @@
 #include "native/jvm/base/elements.h"
 #include "native/jvm/base/references.h"
 #include "native/jvm/base/support.h"
+#include "native/os/os.h"
+#include "native/runtime/base/failure.h"
 
 namespace kernlift::jvm {
 namespace {
@@ -47,6 +49,14 @@ void GuardedCopy(const void* from, void* to, int64_t bytes, const void* of_view)
   }
 }
 
+/// Java touches only the elements that it uses, but a launch copies all that it may use.
+void CopyUnlessMissing(const std::byte* from, std::byte* to, int64_t bytes) {
+  runtime::ForEachPiece({0, bytes}, 1, [&](Span piece) {
+    if (!os::CopyIfReadable(from + piece.begin, to + piece.begin, static_cast<size_t>(LengthOf(piece))))
+      throw cl::Error(runtime::kUnreadableSegment, "a copy of a segment");
+  });
+}
+
 /// Addresses without a gap, and where they start on the device.
 struct AddressRun {
   bool operator==(const AddressRun&) const = default;
@@ -78,9 +88,14 @@ class NativeMemory final : public HostBuffer {
   void Read(Span span, void* to) override {
     auto* bytes = static_cast<std::byte*>(to);
     std::byte* filled = bytes;
+    const bool may_overreach = std::ranges::any_of(views_, &View::may_overreach);
     ForEachPart(span, false, [&](std::byte* memory, Span part) {
       std::fill(filled, bytes + part.begin, std::byte{});
-      GuardedCopy(memory, bytes + part.begin, LengthOf(part), memory);
+      if (may_overreach) {
+        CopyUnlessMissing(memory, bytes + part.begin, LengthOf(part));
+      } else {
+        GuardedCopy(memory, bytes + part.begin, LengthOf(part), memory);
+      }
       filled = bytes + part.end;
     });
     std::fill(filled, bytes + BytesOf(LengthOf(span)), std::byte{});

@@ -62,6 +62,7 @@ struct BufferMembers {
 struct SegmentMembers {
   explicit SegmentMembers(JNIEnv* env)
       : type(FindJdkClass(env, "jdk/internal/foreign/NativeMemorySegmentImpl")),
+        mapped(FindJdkClass(env, "jdk/internal/foreign/MappedMemorySegmentImpl")),
         session(FindJdkClass(env, "jdk/internal/foreign/MemorySessionImpl")),
         address(FindJdkField(env, type, "min", "J")),
         length(FindJdkField(env, type, "length", "J")),
@@ -73,12 +74,13 @@ struct SegmentMembers {
         check(FindJdkMethod(env, session, "checkValidState", "()V")) {}
 
   bool Covers(JNIEnv* env, jobject segment) const {
-    const std::array<const void*, 8> all{address, length,  is_read_only, scope,
+    const std::array<const void*, 9> all{mapped, address, length,  is_read_only, scope,
                                          owner,   acquire, release,      check};
     return std::ranges::count(all, nullptr) == 0 && env->IsInstanceOf(segment, type) != JNI_FALSE;
   }
 
   jclass type;
+  jclass mapped;
   jclass session;
   jfieldID address;
   jfieldID length;
@@ -176,6 +178,7 @@ View ReadView(JNIEnv* env, jobject object, ArenaHold& hold) {
                    static_cast<uint64_t>(env->GetLongField(object, segments.length))};
     view.is_writable = env->GetBooleanField(object, segments.is_read_only) == JNI_FALSE;
   }
+  view.may_overreach = env->IsInstanceOf(*segment, segments.mapped) == JNI_FALSE;
   view.arena = Share(env, *Local<>(env, env->GetObjectField(*segment, segments.scope)));
   view.extent.barred = hold.Add(view.arena);
   return view;

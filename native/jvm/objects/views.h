@@ -22,6 +22,8 @@ struct View {
   Extent extent;
   int64_t start = 0;  ///< The byte of the device's copy at which it lies.
   bool is_writable = false;
+  /// Whether it may lack some of its memory, as a segment does whose size the program has overstated.
+  bool may_overreach = false;
   Strong object;  ///< The collector frees a direct buffer's memory only once this has gone.
   Strong arena;   ///< The JDK's session, or null.
 };

@@ -20,5 +20,6 @@ inline constexpr Code kNotSent{312};
 inline constexpr Code kNotFetched{313};
 inline constexpr Code kHeapFull{314};
 inline constexpr Code kNotQueued{315};
+inline constexpr Code kUnreadableMemory{316};
 
 }  // namespace kernlift::codes

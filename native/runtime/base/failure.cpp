@@ -44,6 +44,11 @@ Diagnostic DescribeError(const cl::Error& error, Stage stage, const driver::Devi
       failure.code = codes::kGroupRejected;
       failure.remedy = "Create the Range with a smaller group size, or with none.";
       break;
+    case kUnreadableSegment:
+      failure.code = codes::kUnreadableMemory;
+      failure.cause = "the kernel may reach a part of a memory segment that has no memory behind it";
+      failure.remedy = "Give reinterpret() the memory's true size, or pass the kernel a slice of that size.";
+      break;
     default:
       failure.code = codes::kDeviceFailed;
       failure.remedy = "Run `java -jar kernlift.jar doctor` to test the device, and update its driver.";

@@ -10,6 +10,9 @@
 
 namespace kernlift::runtime {
 
+/// The status of a `cl::Error` by which a copy says that a segment lacks some of its memory. No driver gives it.
+inline constexpr cl_int kUnreadableSegment = 1;
+
 /// Names the call and the error, with the code and the remedy that suit that error.
 Diagnostic DescribeError(const cl::Error& error, Stage stage, const driver::Device& device);
 

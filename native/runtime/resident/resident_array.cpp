@@ -18,7 +18,10 @@ Residency& ResidentArray::Provide(HostBuffer& array) {
   if (is_scratch || (copy != nullptr && !copy->is_stale)) return residency_;
   // A failed launch leaves a stale copy too, and earlier ones may have missed a change.
   if (copy != nullptr) Inspect(*copy);
-  fingerprint_.Take(array, {0, array.length()});
+  try {
+    fingerprint_.Take(array, {0, array.length()});
+  } catch (const cl::Error&) {  // NOLINT(bugprone-empty-catch): the upload fails alike, and is reported.
+  }
   return residency_;
 }
 

@@ -84,8 +84,10 @@ Place FieldPlace(Scope& scope, const Object& object, const FieldName& field) {
   ir::Memory memory{.name = scope.graph.NameOf(sort.node, field),
                     .element = PrimitiveOf(field.descriptor[0]),
                     .location = scope.code.location()};
-  if (sort.node != kKernelNode || !scope.knowledge.read_by_kernel.contains(field))
+  if (sort.node != kKernelNode || !scope.knowledge.read_by_kernel.contains(field)) {
+    memory.is_volatile = scope.classes.ResolveField({field.owner, field.name, field.descriptor}).field->Is(classfile::kVolatile);
     return {scope.round.storage.BufferFor({BufferSource::Kind::kColumn, sort.node, field}, memory), row};
+  }
   memory.space = ir::Space::kPrivate;
   memory.capacity = 1;
   const std::string key = Format("item {}.{}", field.owner, field.name);

@@ -119,9 +119,10 @@ Datum ApplyAt(Scope& scope, const AtomicMethod& method, Place place, ir::Type ty
               std::span<const Datum> arguments) {
   Coder& code = scope.code;
   if (!method.op) {
-    const ir::Memory& memory = scope.tables.module().memories[place.memory];
     const Datum read = Load(scope, place);
-    return memory.space == ir::Space::kGlobal ? MarkVolatile(scope, read, memory.name) : read;
+    ir::Memory& memory = scope.round.translation.module.memories[place.memory];
+    memory.is_volatile = memory.space == ir::Space::kGlobal;
+    return memory.is_volatile ? MarkVolatile(scope, read, memory.name) : read;
   }
   std::vector<ValueId> operands = ValuesOf(arguments);
   if (method.step != 0) {

@@ -4,11 +4,11 @@
 
 namespace kernlift::lower {
 
-/// In Java, a work item that sees another's update of an atomic or a volatile field also sees what that one
-/// stored before. A GPU keeps that order only with fences, which are too slow to put round every atomic. This
-/// sets `Memory::hand_over` where an item may write some memory and then such a signal, and may act on the
-/// signal's value and then load that memory. Needs: a simplified module in `Form::kSlots`, with its
-/// `kVolatileRead`s.
+/// In Java, all threads agree on one order of the *synchronising* accesses, which are those to atomics and
+/// volatile fields. A thread that sees another's such write also sees all that the other did before it. A GPU
+/// keeps these promises only with fences, which are too slow to put round every atomic. This sets
+/// `Memory::hand_over` where work items could tell that they are missing. Needs: an optimised module in
+/// `Form::kScalar`.
 void MarkHandOvers(ir::Module& module);
 
 }  // namespace kernlift::lower

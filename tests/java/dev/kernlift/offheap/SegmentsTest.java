@@ -9,6 +9,8 @@ import dev.kernlift.testing.Tools;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs tests/segments/Segments.java, which needs a later JDK than these tests are compiled for. */
@@ -35,6 +37,14 @@ class SegmentsTest {
     @Test
     void beyondTwoGigabytes() {
         play(jvm().option("-Xmx64m"), "large");
+    }
+
+    @Test
+    @FallsBack
+    @EnabledOnOs({OS.LINUX, OS.MAC})
+    void aSegmentWithMissingMemoryRunsInJava() {
+        play(jvm().property("kernlift.fallback", "all"), "overstated");
+        play(jvm().property("kernlift.fallback", "all").property("kernlift.sharedMemory", "false"), "overstated");
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.kernlift.parallel;
 import static dev.kernlift.testing.TextAssertions.assertContains;
 import static dev.kernlift.testing.TextAssertions.assertLacks;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.kernlift.Kernlift;
 import dev.kernlift.Parallel;
@@ -10,12 +11,14 @@ import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Work items that pass data to one another get fences, and others with atomics are spared them. */
 class HandOverTest {
     private static final int N = 10_000;
     private static final String FENCE = "kl_fence();";
+    private static final String ACQUIRE = "kl_acquire();";
 
     private final int[] parts = new int[N];
     private final int[] out = new int[N];
@@ -90,7 +93,58 @@ class HandOverTest {
     }
 
     @Test
-    void aSearchThatClaimsVerticesAndQueuesThemNeedsNone() {
+    void theSameHoldsForTheElementsOfAnAtomicArray() {
+        AtomicIntegerArray flags = new AtomicIntegerArray(N);
+        String source = sourceOf(i -> {
+            flags.set(i, 1);
+            out[i] = flags.get(N - 1 - i);
+        });
+        assertTrue(IntStream.range(0, N).allMatch(i -> out[i] + out[N - 1 - i] > 0));
+        assertContains(source, FENCE, ACQUIRE);
+    }
+
+    @Test
+    void storesToVolatileFieldsInTwoOrdersCannotBothLose() {
+        Flags flags = new Flags();
+        String source = sourceOf(i -> {
+            if (i == 0) {
+                flags.left = 1;
+                flags.right = 2;
+            } else if (i == N - 1) {
+                flags.right = 1;
+                flags.left = 2;
+            }
+        });
+        assertTrue(flags.left + flags.right > 2);
+        assertContains(source, FENCE);
+    }
+
+    @Test
+    void theLastItemMayOverwriteWhatOthersStored() {
+        String source = sourceOf(i -> {
+            parts[i] = 1;
+            if (count.incrementAndGet() == N) {
+                Arrays.fill(parts, 2);
+            }
+        });
+        assertEquals(2 * N, Arrays.stream(parts).sum());
+        assertContains(source, FENCE);
+    }
+
+    @Test
+    void theLastItemMayOverwriteWhatOthersLoaded() {
+        String source = sourceOf(i -> {
+            out[i] = parts[i];
+            if (count.incrementAndGet() == N) {
+                Arrays.fill(parts, 2);
+            }
+        });
+        assertEquals(0, Arrays.stream(out).sum());
+        assertContains(source, FENCE);
+    }
+
+    @Test
+    void aSearchThatClaimsVerticesAndQueuesThemKeepsItsPlainStores() {
         AtomicIntegerArray seen = new AtomicIntegerArray(N);
         String source = sourceOf(i -> {
             for (int vertex = i; vertex < Math.min(N, i + 3); vertex++) {
@@ -100,6 +154,23 @@ class HandOverTest {
             }
         });
         assertEquals(N * (N - 1) / 2, Arrays.stream(out).sum());
-        assertLacks(source, FENCE);
+        assertLacks(source, "((volatile global int*)out_)[");
+    }
+
+    @Test
+    void countersAndTicketsNeedNoFence() {
+        AtomicIntegerArray bins = new AtomicIntegerArray(3);
+        AtomicInteger total = new AtomicInteger();
+        String source = sourceOf(i -> {
+            for (int part = 0; part < i % 3; part++) {
+                bins.incrementAndGet(part);
+                total.accumulateAndGet(i, Math::max);
+                out[count.getAndIncrement()] = 1;
+            }
+        });
+        assertEquals(N - 1, Arrays.stream(out).sum());
+        assertEquals(N - 1, bins.get(0) + bins.get(1));
+        assertEquals(N - 2, total.get());
+        assertLacks(source, FENCE, ACQUIRE);
     }
 }
