@@ -9,7 +9,8 @@
 
 namespace kernlift::analysis {
 
-std::vector<const ir::Instruction*> FindFollowers(const ir::Module& module, const InstructionTest& is_earlier) {
+std::vector<const ir::Instruction*> FindFollowers(const ir::Module& module,
+                                                  const InstructionTest& is_earlier) {
   const std::vector<ir::FunctionId> callees_first = ir::CalleesFirst(module);
   IdVector<ir::FunctionId, bool> has_earlier(module.functions.size());
   const auto leads = [&](const ir::Instruction& each) -> bool {

@@ -105,9 +105,12 @@ constexpr auto kRecipes = std::to_array<Recipe>({
   const $R bits = as_$R(a);
   const $R payload = (bits >> 13 & ($R)(0x3ff)) | (bits >> 4 & ($R)(0x1ff)) | (bits & ($R)(0xf));
   return a != a ? (bits >> 16 & ($R)(-0x8000)) | ($R)(0x7c00) | payload : convert_$R(rounded);)"},
+    // From half of `$E` on every number is an integer, so the addition does the rounding.
+    {"cpu_rint", R"(  const $T whole = ($T)($E) / ($T)(2);
+  return fabs(a) < whole ? copysign(fabs(a) + whole - whole, a) : a;)"},
     // Java's power of two integers is exact where it fits, and has no answer for 1 to a power that is not
     // finite.
-    {"pow", R"(  const $I is_small = (b == rint(b)) & (b >= ($T)(0)) & (b < ($T)(64));
+    {"pow", R"(  const $I is_small = (b == floor(b)) & (b >= ($T)(0)) & (b < ($T)(64));
   const $I exponent = convert_$I(is_small ? b : ($T)(0));
   $T product = ($T)(1), square = a;
   #pragma unroll
@@ -115,7 +118,7 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     product = (exponent & ($I)(bit)) != ($I)(0) ? product * square : product;
     square *= square;
   }
-  const $I is_exact = (is_small & (a == rint(a)) & (fabs(product) <= ($T)($E))) | (b == ($T)(1)) | (b == ($T)(2));
+  const $I is_exact = (is_small & (a == floor(a)) & (fabs(product) <= ($T)($E))) | (b == ($T)(1)) | (b == ($T)(2));
   const $I is_undefined = (fabs(a) == ($T)(1)) & !(fabs(b) < ($T)(INFINITY));
   return is_exact ? product : is_undefined ? ($T)(NAN) : $F;)"},
     {"sin", kPeriodic},

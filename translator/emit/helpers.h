@@ -37,6 +37,7 @@ enum class Helper : uint8_t {
   kFromHalf,
   kFromHalfAnyNan,
   kToHalf,
+  kCpuRint,
   kPow,
   kSin,
   kCos,

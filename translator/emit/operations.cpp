@@ -196,6 +196,8 @@ Expression Operations::Math(ir::MathFunction function, const Operands& operands)
       type.lanes < kFewestMathLanes)
     return MathInLanes(function, operands);
   if (function == ir::MathFunction::kPow && !fast_math_) return helpers_.Apply(Helper::kPow, operands, type);
+  if (function == ir::MathFunction::kRint && device_.dialect.rounds_by_addition)
+    return helpers_.Apply(Helper::kCpuRint, operands, type);
   if (MayWiden(type) && (function == ir::MathFunction::kSin || function == ir::MathFunction::kCos)) {
     needs_doubles_ = true;
     return helpers_.Apply(function == ir::MathFunction::kSin ? Helper::kCpuSin : Helper::kCpuCos, operands,

@@ -14,6 +14,7 @@ Target Target::Cpu() {
                          .widens_to_doubles = true,
                          .picks_extremes = true,
                          .converts_by_tests = true,
+                         .rounds_by_addition = true,
                          .moves_vectors_as_structs = true,
                          .computes_math_in_lanes = true,
                          .needs_straight_barriers = true}};

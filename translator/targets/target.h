@@ -37,6 +37,8 @@ struct Dialect {
   bool picks_extremes = false;
   /// A saturating conversion is a call of the library, and slower than two tests.
   bool converts_by_tests = false;
+  /// PoCL's `rint` has no defined result where the compiler can see that its operand is a NaN.
+  bool rounds_by_addition = false;
   /// PoCL's `vloadn` and `vstoren` take a vector apart, which for bytes is five times as slow.
   bool moves_vectors_as_structs = false;
   /// The library rounds differently for narrow operands, so all transcendental functions take wide ones.

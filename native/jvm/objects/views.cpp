@@ -75,7 +75,7 @@ struct SegmentMembers {
 
   bool Covers(JNIEnv* env, jobject segment) const {
     const std::array<const void*, 9> all{mapped, address, length,  is_read_only, scope,
-                                         owner,   acquire, release,      check};
+                                         owner,  acquire, release, check};
     return std::ranges::count(all, nullptr) == 0 && env->IsInstanceOf(segment, type) != JNI_FALSE;
   }
 

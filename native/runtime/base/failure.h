@@ -10,7 +10,8 @@
 
 namespace kernlift::runtime {
 
-/// The status of a `cl::Error` by which a copy says that a segment lacks some of its memory. No driver gives it.
+/// The status of a `cl::Error` by which a copy says that a segment lacks some of its memory. No driver gives
+/// it.
 inline constexpr cl_int kUnreadableSegment = 1;
 
 /// Names the call and the error, with the code and the remedy that suit that error.

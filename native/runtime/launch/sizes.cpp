@@ -15,9 +15,14 @@ Executable& TakeSizes(Executable& executable, Request& request,
     HostBuffer& array = *request.buffers.at(buffer);
     if (is_unknown && is_unknown(array)) return executable;
     Residency* keeper = request.KeeperOf(buffer);
-    const std::optional<LeadingInts> ints =
-        keeper != nullptr ? keeper->LeadingIntsOf(array, program.binding().buffers[buffer].name)
-                          : ReadLeadingInts(array);
+    std::optional<LeadingInts> ints;
+    try {
+      ints = keeper != nullptr ? keeper->LeadingIntsOf(array, program.binding().buffers[buffer].name)
+                               : ReadLeadingInts(array);
+    } catch (const cl::Error&) {
+      // A segment may end before these, and still have all that the launch needs.
+      return executable;
+    }
     if (!ints) return executable;
     scalars.push_back(static_cast<uint64_t>(int64_t{ints->at(index)}));
   }

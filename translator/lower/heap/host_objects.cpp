@@ -85,7 +85,8 @@ Place FieldPlace(Scope& scope, const Object& object, const FieldName& field) {
                     .element = PrimitiveOf(field.descriptor[0]),
                     .location = scope.code.location()};
   if (sort.node != kKernelNode || !scope.knowledge.read_by_kernel.contains(field)) {
-    memory.is_volatile = scope.classes.ResolveField({field.owner, field.name, field.descriptor}).field->Is(classfile::kVolatile);
+    memory.is_volatile = scope.classes.ResolveField({field.owner, field.name, field.descriptor})
+                             .field->Is(classfile::kVolatile);
     return {scope.round.storage.BufferFor({BufferSource::Kind::kColumn, sort.node, field}, memory), row};
   }
   memory.space = ir::Space::kPrivate;

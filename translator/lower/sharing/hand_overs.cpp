@@ -45,7 +45,8 @@ class HandOverMarker {
           accesses_[each.As<MemoryId>()].push_back({&each, each.As<MemoryId>()});
       });
     }
-    std::erase_if(accesses_, [](const auto& each) { return std::ranges::none_of(each.second, &SharedAccess::writes); });
+    std::erase_if(accesses_,
+                  [](const auto& each) { return std::ranges::none_of(each.second, &SharedAccess::writes); });
     for (auto& [memory, accesses] : accesses_) {
       for (SharedAccess& access : accesses) {
         access.synchronises = access.instruction->op == Op::kAtomic || module.memories[memory].is_volatile;
@@ -55,7 +56,8 @@ class HandOverMarker {
   }
 
   void Run() {
-    if (std::ranges::none_of(by_instruction_, [](const auto& each) { return each.second->synchronises; })) return;
+    if (std::ranges::none_of(by_instruction_, [](const auto& each) { return each.second->synchronises; }))
+      return;
     for (const ir::Function& function : module_.functions) Describe(function);
     MarkCycles();
     MarkData();
@@ -71,7 +73,8 @@ class HandOverMarker {
     const Origins origins(function);
     const IdVector<ValueId, bool> is_deciding = FindDeciding(function, origins);
     IdVector<ValueId, bool> is_used(function.values.size());
-    for (const ir::Block& block : function.blocks) ir::ForEachUse(block, [&](ValueId value) { is_used[value] = true; });
+    for (const ir::Block& block : function.blocks)
+      ir::ForEachUse(block, [&](ValueId value) { is_used[value] = true; });
     ir::ForEachInstruction(function, [&](const ir::Instruction& each) {
       SharedAccess* access = Find(&each);
       if (access == nullptr) return;
@@ -91,12 +94,14 @@ class HandOverMarker {
   /// Whether the value comes from a counter that only goes up, so that no two accesses get the same one.
   bool IsTicket(const Origins& origins, ValueId value) const {
     const ir::Instruction* draw = origins.DefinitionOf(value);
-    return draw != nullptr && draw->op == Op::kAtomic && draw->atomic == ir::AtomicOp::kAdd && IsOnlyAccess(*draw) &&
-           origins.ConstantOf(draw->operands[0]) && origins.ConstantOf(draw->operands[1]) > 0;
+    return draw != nullptr && draw->op == Op::kAtomic && draw->atomic == ir::AtomicOp::kAdd &&
+           IsOnlyAccess(*draw) && origins.ConstantOf(draw->operands[0]) &&
+           origins.ConstantOf(draw->operands[1]) > 0;
   }
 
-  /// The values on which it may depend whether and where a work item accesses memory. A place in an output that
-  /// is only appended to is none. What leaves the function or goes into unshared memory is not followed, and counts.
+  /// The values on which it may depend whether and where a work item accesses memory. A place in an output
+  /// that is only appended to is none. What leaves the function or goes into unshared memory is not followed,
+  /// and counts.
   IdVector<ValueId, bool> FindDeciding(const ir::Function& function, const Origins& origins) const {
     std::vector<ValueId> pending;
     const auto add = [&](const auto& values) { pending.insert(pending.end(), values.begin(), values.end()); };
@@ -147,9 +152,11 @@ class HandOverMarker {
     for (const SharedAccess& access : accesses) {
       if (access.is_observed) return true;
       if (!access.synchronises || !access.writes()) continue;
-      kinds.insert(access.instruction->op == Op::kStore ? ir::AtomicOp::kExchange : access.instruction->atomic);
+      kinds.insert(access.instruction->op == Op::kStore ? ir::AtomicOp::kExchange
+                                                        : access.instruction->atomic);
     }
-    return kinds.size() > 1 || kinds.contains(ir::AtomicOp::kExchange) || kinds.contains(ir::AtomicOp::kCompareExchange);
+    return kinds.size() > 1 || kinds.contains(ir::AtomicOp::kExchange) ||
+           kinds.contains(ir::AtomicOp::kCompareExchange);
   }
 
   /// Every device keeps the order of the accesses to one element.
@@ -196,8 +203,11 @@ class HandOverMarker {
     }
     for (const auto& [later, acquired] : acquired_before) {
       const MemoryId data = later.first;
-      if (unshared_.contains(data) || std::ranges::all_of(accesses_.at(data), &SharedAccess::synchronises)) continue;
-      const auto conflicts = [writes = later.second](const SharedAccess& each) { return writes || each.writes(); };
+      if (unshared_.contains(data) || std::ranges::all_of(accesses_.at(data), &SharedAccess::synchronises))
+        continue;
+      const auto conflicts = [writes = later.second](const SharedAccess& each) {
+        return writes || each.writes();
+      };
       bool is_released = false;
       for (const SharedAccess* access : After(data, conflicts)) {
         if (!access->synchronises || !access->writes() || !signals.contains(access->memory)) continue;

@@ -40,6 +40,25 @@ class DriverFaultsTest {
         }.verify();
     }
 
+    /** PoCL dropped the store of a {@code rint} whose operand its compiler knew to be a NaN. */
+    @Test
+    void aNanThatTheDriverCanForeseeIsRounded() {
+        new Values() {
+            private final double[] edges = {0.5, -0.5, 1.5, -2.5, 0x1p52 - 0.5, 0x1p52 + 1, 0x1p23 - 0.5, 0x1p23 + 1};
+
+            @Override
+            long value(int i) {
+                double nan = Math.min(i, Double.NaN);
+                double edge = edges[i % edges.length];
+                long ofNan = mix(Double.doubleToLongBits(Math.rint(nan)),
+                        Float.floatToIntBits((float) Math.rint(Math.min(i, Float.NaN))));
+                long ofEdge = mix(Double.doubleToLongBits(Math.rint(edge)),
+                        Float.floatToIntBits((float) Math.rint((float) edge)));
+                return mix(mix(ofNan, ofEdge), Double.doubleToLongBits(Math.pow(nan, i % 3) + Math.pow(i, nan)));
+            }
+        }.verify();
+    }
+
     /** After a test for one id, Intel's CPU compiler moved all that used the id out of its branches. */
     @Test
     void whatOneItemStoresOfItsIdStaysInItsBranch() {
