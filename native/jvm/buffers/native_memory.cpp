@@ -10,6 +10,7 @@
 #include "native/jvm/base/support.h"
 #include "native/os/os.h"
 #include "native/runtime/base/failure.h"
+#include "native/runtime/base/workers.h"
 
 namespace kernlift::jvm {
 namespace {
