@@ -38,7 +38,7 @@ class DryRun {
       : type_(type), initialisers_(initialisers), classes_(classes), heap_(host, classes) {}
 
   DryValue Call(ResolvedMethod method, const DryValues& arguments) {
-    if (method.method->Is(classfile::kStatic)) Prove(initialisers_.IsUsable(method.owner->name, &type_));
+    if (method.method->Is(classfile::kStatic)) Initialise(method.owner->name);
     if (const std::optional<DryValue> result = CallBuiltIn(method, arguments)) return *result;
     Prove(method.method->body && ++calls_ <= kMaxDryCalls);
     auto known = lifted_.find(method.method);
@@ -112,8 +112,7 @@ class DryRun {
     const auto field = [&] { return classes_.ResolveField(name); };
     switch (op) {
       case Op::kInitialise:
-        Prove(initialisers_.IsUsable(name.name.empty() ? name.owner : field().owner->name, &type_));
-        return 0;
+        return Initialise(name.name.empty() ? name.owner : field().owner->name);
       case Op::kNew: return heap_.New(name.owner);
       case Op::kNewArray: return heap_.New(name.owner, Known(operands[0]));
       case Op::kString: return heap_.NewOpaque(name.owner, name.name);
@@ -133,6 +132,12 @@ class DryRun {
                     operands);
       default: throw Unproven();
     }
+  }
+
+  /// The class's own superclass may be waiting for this run, as an enum does for a constant with a body.
+  DryValue Initialise(const std::string& name) {
+    Prove(name == type_.name || initialisers_.IsUsable(name, &type_));
+    return 0;
   }
 
   DryValue GetStatic(ResolvedField field) {

@@ -286,6 +286,7 @@ class InitialisersTest {
         VENUS(8.9) {
             @Override
             double weigh(int mass) {
+                assert mass >= 0;
                 return mass;
             }
         };
