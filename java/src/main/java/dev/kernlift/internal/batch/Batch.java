@@ -28,9 +28,7 @@ import dev.kernlift.internal.settings.Settings;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -119,25 +117,29 @@ public final class Batch implements Host {
 
     @Override
     public Object bind(LambdaSite site, Object[] captures, Savepoint start) throws Throwable {
-        BitSet late = new BitSet();
+        long late = 0;
         for (int index = 0; index < captures.length; index++) {
-            late.set(index, captures[index] instanceof Lazy);
-            // A long may be a size or an index, which the proofs of a launch must know.
-            if (late.get(index) && ((Lazy) captures[index]).type == 'J') {
-                return null;
+            if (captures[index] instanceof Lazy) {
+                // A long may be a size or an index, which the proofs of a launch must know.
+                if (((Lazy) captures[index]).type == 'J' || index >= Long.SIZE) {
+                    return null;
+                }
+                late |= 1L << index;
             }
         }
-        Optional<MethodHandle> constructor = LateCaptures.constructorFor(site, late);
-        if (constructor.isEmpty() || !transaction.mayDefer()) {
+        MethodHandle constructor = LateCaptures.constructorFor(site, late);
+        if (constructor == null || !transaction.mayDefer()) {
             return null;
         }
-        for (int index = late.nextSetBit(0); index >= 0; index = late.nextSetBit(index + 1)) {
-            captures[index] = evaluate((Lazy) captures[index], start);
-            if (captures[index] == null) {
-                return null;
+        for (int index = 0; index < captures.length; index++) {
+            if (captures[index] instanceof Lazy) {
+                captures[index] = evaluate((Lazy) captures[index], start);
+                if (captures[index] == null) {
+                    return null;
+                }
             }
         }
-        return constructor.get().invokeExact(captures);
+        return constructor.invokeExact(captures);
     }
 
     @Override
@@ -273,19 +275,18 @@ public final class Batch implements Host {
     }
 
     private Object takeLoop(String name, Object[] arguments, Savepoint start) {
-        if (Primitives.NAMES.contains(name)) {
+        if (!"forEach".equals(name) && Primitives.NAMES.contains(name)) {
             return takePipeline(Primitives.of(name, arguments), start);
         }
-        boolean isEmpty = false;
         double items = 1;
         for (Object argument : arguments) {
-            if (argument == null || argument instanceof Integer && (Integer) argument < 0) {
+            int size = argument instanceof Integer ? (Integer) argument : 1;
+            if (argument == null || size < 0) {
                 return NOT_TAKEN;
             }
-            isEmpty |= Integer.valueOf(0).equals(argument);
-            items *= argument instanceof Integer ? (Integer) argument : 1;
+            items *= size;
         }
-        if (isEmpty) {
+        if (items == 0) {
             return LoopLaunch.skip(name, arguments);
         }
         LoopLaunch launch = items < Long.MAX_VALUE / 4 ? LoopLaunch.of(name, arguments, transaction.partials) : null;

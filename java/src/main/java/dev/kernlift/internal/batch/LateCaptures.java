@@ -8,8 +8,6 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.util.BitSet;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.DoubleSupplier;
 
@@ -23,21 +21,41 @@ final class LateCaptures {
     private static final Member GET = new Member("java/util/function/DoubleSupplier", "getAsDouble", "()D");
 
     private final LambdaSite site;
-    private final BitSet late;
+    /** A bit for each capture. */
+    private final long late;
     private final String name;
     private final ClassWriter writer = new ClassWriter();
 
-    private LateCaptures(LambdaSite site, BitSet late) {
+    /** The constructors that one site has had made. */
+    private static final class Known {
+        private final long late;
+        private final MethodHandle constructor;
+        private final Known earlier;
+
+        Known(long late, MethodHandle constructor, Known earlier) {
+            this.late = late;
+            this.constructor = constructor;
+            this.earlier = earlier;
+        }
+    }
+
+    private LateCaptures(LambdaSite site, long late) {
         this.site = site;
         this.late = late;
         name = site.body().owner + "$$Lambda$Late" + COUNT.incrementAndGet();
     }
 
-    /** The constructor, which takes the captures with a supplier for each late one; nothing if there can be none. */
-    static Optional<MethodHandle> constructorFor(LambdaSite site, BitSet late) {
-        Optional<?> known = (Optional<?>) site.derived.computeIfAbsent(
-                late, absent -> isPlain(site) ? new LateCaptures(site, late).define() : Optional.empty());
-        return known.map(MethodHandle.class::cast);
+    /** The constructor, which takes the captures with a supplier for each late one; null if there can be none. */
+    static MethodHandle constructorFor(LambdaSite site, long late) {
+        for (Known known = (Known) site.derived; known != null; known = known.earlier) {
+            if (known.late == late) {
+                return known.constructor;
+            }
+        }
+        // If threads race, a class is made twice, which does no harm.
+        MethodHandle constructor = isPlain(site) ? new LateCaptures(site, late).define() : null;
+        site.derived = new Known(late, constructor, (Known) site.derived);
+        return constructor;
     }
 
     /** Whether the body is a method of the site's own class that takes the captures and the indices as they are. */
@@ -51,25 +69,27 @@ final class LateCaptures {
                 && expected.equals(site.body().descriptor);
     }
 
-    private Optional<MethodHandle> define() {
+    private MethodHandle define() {
         MethodType constructor = site.type().changeReturnType(void.class);
         for (int index = 0; index < constructor.parameterCount(); index++) {
             writer.addField(new Member(name, "arg$" + (index + 1), descriptorOf(constructor.parameterType(index))));
         }
-        for (int index = late.nextSetBit(0); index >= 0; index = late.nextSetBit(index + 1)) {
-            constructor = constructor.changeParameterType(index, DoubleSupplier.class);
-            writer.addField(fieldOf(index));
+        for (int index = 0; index < constructor.parameterCount(); index++) {
+            if (isLate(index)) {
+                constructor = constructor.changeParameterType(index, DoubleSupplier.class);
+                writer.addField(fieldOf(index));
+            }
         }
         writeConstructor(constructor);
         writeMethod();
         try {
             MethodHandles.Lookup lookup = site.lookup();
             Class<?> defined = lookup.defineClass(writer.finish(name, nameOf(site.type().returnType())));
-            return Optional.of(lookup.findConstructor(defined, constructor)
+            return lookup.findConstructor(defined, constructor)
                     .asSpreader(Object[].class, constructor.parameterCount())
-                    .asType(MethodType.methodType(Object.class, Object[].class)));
+                    .asType(MethodType.methodType(Object.class, Object[].class));
         } catch (ReflectiveOperationException | LinkageError | SecurityException refused) {
-            return Optional.empty();
+            return null;
         }
     }
 
@@ -89,7 +109,7 @@ final class LateCaptures {
         ClassWriter.Code code = writer.newCode();
         for (int index = 0; index < site.type().parameterCount(); index++) {
             code.load("L", 0).add(Opcodes.GETFIELD, fieldOf(index));
-            if (late.get(index)) {
+            if (isLate(index)) {
                 code.add(Opcodes.INVOKEINTERFACE, GET);
                 code.add(site.type().parameterType(index) == float.class ? Opcodes.D2F : Opcodes.NOP);
             }
@@ -105,8 +125,12 @@ final class LateCaptures {
         writer.addMethod(method, code.end(method.descriptor.substring(method.descriptor.indexOf(')') + 1)));
     }
 
+    private boolean isLate(int capture) {
+        return capture < Long.SIZE && (late >> capture & 1) != 0;
+    }
+
     private Member fieldOf(int capture) {
-        return late.get(capture) ? new Member(name, "late" + (capture + 1), descriptorOf(DoubleSupplier.class))
+        return isLate(capture) ? new Member(name, "late" + (capture + 1), descriptorOf(DoubleSupplier.class))
                 : new Member(name, "arg$" + (capture + 1), descriptorOf(site.type().parameterType(capture)));
     }
 

@@ -7,15 +7,17 @@ import java.util.function.Supplier;
 
 /** What {@code Kernlift.explain} says of a batch: each thing that a line did, and how often. */
 final class Report {
-    /** Null if no explanation is wanted. */
-    private final StringBuilder text;
     private final int start;
-    private final Map<String, Long> events = new LinkedHashMap<>();
-    private final Map<Object, String> plans = new LinkedHashMap<>();
+    // These are null if no explanation is wanted.
+    private final StringBuilder text;
+    private final Map<String, Long> events;
+    private final Map<Object, String> plans;
 
     Report(StringBuilder text) {
         this.text = text;
         start = text == null ? 0 : text.length();
+        events = text == null ? null : new LinkedHashMap<>();
+        plans = text == null ? null : new LinkedHashMap<>();
     }
 
     boolean isWanted() {

@@ -18,7 +18,8 @@ final class Scratch {
     /** So many bytes of dead arrays may wait for a sweep, and as many again for a release. */
     private static final long MOST_BYTES = Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 16);
 
-    private Set<Object> arrays = newSet();
+    /** Null while there are none. */
+    private Set<Object> arrays;
     private int countToSweep = FEWEST_TO_SWEEP;
     private long bytesSinceSweep;
     private long escapedBytes;
@@ -26,6 +27,7 @@ final class Scratch {
     /** Takes any new object. Only a primitive array can be scratch. */
     void add(Object made) {
         if (made.getClass().isArray() && !(made instanceof Object[])) {
+            arrays = arrays == null ? newSet() : arrays;
             arrays.add(made);
             bytesSinceSweep += bytesOf(made);
         } else {
@@ -34,13 +36,18 @@ final class Scratch {
     }
 
     void noteEscape(Object object) {
-        if (object != null && !arrays.isEmpty() && arrays.remove(object)) {
+        if (object != null && arrays != null && arrays.remove(object)) {
             escapedBytes += bytesOf(object);
         }
     }
 
+    /** If so, a sweep would do nothing. */
+    boolean isUnused() {
+        return arrays == null;
+    }
+
     boolean needsSweep() {
-        return arrays.size() >= countToSweep || isHeavy();
+        return arrays != null && (arrays.size() >= countToSweep || isHeavy());
     }
 
     /** Whether the dead ones may take much memory. */
@@ -55,7 +62,7 @@ final class Scratch {
 
     /** Forgets the arrays that are not among the roots, and gives each to {@code drop}. */
     void sweep(Consumer<Consumer<Object>> roots, Consumer<Object> drop) {
-        if (!arrays.isEmpty()) {
+        if (arrays != null) {
             Set<Object> live = newSet();
             Consumer<Object> mark = array -> {
                 if (arrays.remove(array)) {
@@ -72,15 +79,13 @@ final class Scratch {
             arrays.forEach(drop);
             arrays = live;
         }
-        countToSweep = FEWEST_TO_SWEEP + 2 * arrays.size();
+        countToSweep = FEWEST_TO_SWEEP + (arrays == null ? 0 : 2 * arrays.size());
         bytesSinceSweep = 0;
     }
 
     /** Says that code which may keep any of them is about to run. */
     void clear() {
-        if (!arrays.isEmpty()) {
-            arrays = newSet();
-        }
+        arrays = null;
         bytesSinceSweep = 0;
         escapedBytes = 0;
     }

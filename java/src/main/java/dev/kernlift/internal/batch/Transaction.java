@@ -17,9 +17,7 @@ import dev.kernlift.internal.parallel.Fusion;
 import dev.kernlift.internal.parallel.LoopLaunch;
 import dev.kernlift.internal.parallel.Partials;
 import dev.kernlift.internal.parallel.Workspace;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -35,6 +33,7 @@ final class Transaction implements AutoCloseable {
     private static final int MOST_PENDING = 256;
     /** The queue waits before it has this many launches, so no earlier one can still throw. */
     private static final int MOST_UNCHECKED = 2048;
+    private static final String COMMITS = "waits for the device and brings the results home";
 
     final Scratch scratch = new Scratch();
     final Partials partials = new Partials(scratch::add);
@@ -42,12 +41,18 @@ final class Transaction implements AutoCloseable {
     private final Interpreter interpreter;
     private final Report report;
     private final Cancellation cancellation = Cancellation.current();
-    private final List<Deferred> pending = new ArrayList<>();
-    private final List<Savepoint> starts = new ArrayList<>();
     private final Payoff payoff = new Payoff();
-    private final Deque<Queued> unchecked = new ArrayDeque<>();
-    /** The instructions whose launches have been refused. Theirs are queued at once, so that little is taken back. */
-    private final Set<Object> doubtful = new HashSet<>();
+    // The pending launches, and where each starts.
+    private Deferred[] pending = new Deferred[Fusion.MOST_MEMBERS];
+    private Savepoint[] starts = new Savepoint[Fusion.MOST_MEMBERS];
+    private int pendingCount;
+    /** The last of the queued launches that may yet throw, or null. */
+    private Queued unchecked;
+    /**
+     * The instructions whose launches have been refused, or null. Theirs are queued at once, so that little is taken
+     * back.
+     */
+    private Set<Object> doubtful;
     private BatchQueue queue;
     private Claim claim;
     /** Of the first launch since the last commit, or null. */
@@ -66,11 +71,22 @@ final class Transaction implements AutoCloseable {
         private final int ticket;
         private final Deferred launch;
         private final Savepoint start;
+        private Queued earlier;
 
-        Queued(int ticket, Deferred launch, Savepoint start) {
+        Queued(int ticket, Deferred launch, Savepoint start, Queued earlier) {
+            this.earlier = earlier;
             this.ticket = ticket;
             this.launch = launch;
             this.start = start;
+        }
+
+        /** This one or an earlier one, or null. */
+        Queued find(int wanted) {
+            Queued each = this;
+            while (each != null && each.ticket != wanted) {
+                each = each.earlier;
+            }
+            return each;
         }
     }
 
@@ -138,21 +154,27 @@ final class Transaction implements AutoCloseable {
                 queue.close();
                 queue = null;
             }
-            Deferred last = pending.isEmpty() ? null : pending.get(pending.size() - 1);
-            if (last != null && Fusion.absorbs(last, launch)) {
-                return;
-            }
-            if (last != null && !Fusion.mayJoin(last, launch)) {
+            Deferred last = pendingCount == 0 ? null : pending[pendingCount - 1];
+            if (last != null && !last.mayJoin(launch)) {
+                if (last.absorb(launch)) {
+                    return;
+                }
                 submit();
             }
-            open(launch);
+            if (!isOpen || queue == null) {
+                open(launch);
+            }
             first = first == null ? start : first;
             unqueued = unqueued == null ? start : unqueued;
             payoff.noteDeferred();
-            pending.add(launch);
-            starts.add(start);
+            if (pendingCount == pending.length) {
+                starts = Arrays.copyOf(starts, MOST_PENDING);
+                pending = Arrays.copyOf(pending, MOST_PENDING);
+            }
+            pending[pendingCount] = launch;
+            starts[pendingCount++] = start;
             int most = launch.items() <= Fusion.SMALL ? MOST_PENDING : Fusion.MOST_MEMBERS;
-            if (pending.size() >= most || doubtful.contains(start.instruction())) {
+            if (pendingCount >= most || doubtful != null && doubtful.contains(start.instruction())) {
                 submit();
             }
         } finally {
@@ -162,9 +184,9 @@ final class Transaction implements AutoCloseable {
 
     /** A loop of the user's that has lately been added with these very arguments, and can be added again; or null. */
     Deferred pendingLike(Savepoint start) {
-        for (int index = pending.size() - 1; index >= Math.max(0, pending.size() - Fusion.MOST_MEMBERS); index--) {
-            if (starts.get(index).hasArgumentsOf(start)) {
-                Deferred launch = pending.get(index);
+        for (int index = pendingCount - 1; index >= 0 && index >= pendingCount - Fusion.MOST_MEMBERS; index--) {
+            if (starts[index].hasArgumentsOf(start)) {
+                Deferred launch = pending[index];
                 return launch instanceof LoopLaunch && ((LoopLaunch) launch).isRepeatable() ? launch : null;
             }
         }
@@ -173,20 +195,20 @@ final class Transaction implements AutoCloseable {
 
     /** Queues the pending launches. */
     void submit() {
-        if (pending.isEmpty()) {
+        if (pendingCount == 0) {
             return;
         }
         changes++;
         int next = 0;
         try {
-            while (next < pending.size()) {
+            while (next < pendingCount) {
                 next += enqueue(next);
-                unqueued = next < starts.size() ? starts.get(next) : null;
+                unqueued = next < pendingCount ? starts[next] : null;
             }
         } catch (BatchQueue.Interruption interruption) {
             throw recover(interruption);
         } catch (CancellationException cancelled) {
-            stopAt(starts.get(next));
+            stopAt(starts[next]);
             throw cancelled;
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError trouble) {
             // There is no telling how far the launch came. A plain one throws the same from the right place.
@@ -194,8 +216,7 @@ final class Transaction implements AutoCloseable {
             throw recover(queue.abandon(List.of(new Diagnostic(Codes.BATCH_ABANDONED, Diagnostic.Stage.LAUNCH,
                     "queueing a launch threw " + trouble, "If this is not a lack of memory, please report it."))));
         } finally {
-            pending.clear();
-            starts.clear();
+            dropPending();
         }
     }
 
@@ -217,7 +238,7 @@ final class Transaction implements AutoCloseable {
     void await(String reason) {
         if (hasResults()) {
             withQueue(BatchQueue::await);
-            unchecked.clear();
+            unchecked = null;
             note("waits for the device, since it " + reason);
         }
     }
@@ -244,13 +265,16 @@ final class Transaction implements AutoCloseable {
             return;
         }
         withQueue(BatchQueue::await);
-        sweep(null);
-        partials.forEach(queue::drop);
+        if (!scratch.isUnused()) {
+            sweep(null);
+        }
+        changes++;
+        partials.dropFrom(queue);
         withQueue(BatchQueue::commit);
         workspace.close();
-        unchecked.clear();
+        unchecked = null;
         first = null;
-        note("waits for the device and brings the results home" + (reason == null ? "" : ", since it " + reason));
+        note(reason == null ? COMMITS : COMMITS + ", since it " + reason);
     }
 
     /** Commits and frees the copies, since Java or another thread may change any array. */
@@ -317,11 +341,17 @@ final class Transaction implements AutoCloseable {
         workspace.close();
         first = null;
         unqueued = null;
-        pending.clear();
-        starts.clear();
-        unchecked.clear();
+        dropPending();
+        unchecked = null;
         shut();
         endClaim();
+    }
+
+    private void dropPending() {
+        while (pendingCount > 0) {
+            pending[--pendingCount] = null;
+            starts[pendingCount] = null;
+        }
     }
 
     private void open(Deferred launch) {
@@ -352,11 +382,11 @@ final class Transaction implements AutoCloseable {
         if (cancellation != null) {
             cancellation.check();
         }
-        Deferred launch = pending.get(position);
-        Savepoint start = starts.get(position);
+        Deferred launch = pending[position];
+        Savepoint start = starts[position];
         int ticket = ++tickets;
-        unchecked.addLast(new Queued(ticket, launch, start));
-        Fused fused = Fusion.find(pending, position);
+        unchecked = new Queued(ticket, launch, start, unchecked);
+        Fused fused = Fusion.find(pending, position, pendingCount);
         boolean isFused = fused != null && fused.enqueue(queue, ticket);
         if (!isFused) {
             Outcome outcome = launch.enqueue(queue, ticket);
@@ -366,14 +396,17 @@ final class Transaction implements AutoCloseable {
             launch.conclude(outcome);
         }
         if (!queue.mayHaveFault()) {
-            unchecked.clear();
-        } else if (unchecked.size() > MOST_UNCHECKED) {
-            unchecked.removeFirst();
+            unchecked = null;
+        } else if (ticket % MOST_UNCHECKED == 0) {
+            Queued oldest = unchecked.find(ticket - MOST_UNCHECKED);
+            if (oldest != null) {
+                oldest.earlier = null;
+            }
         }
         int count = isFused ? fused.count : 1;
         for (int index = position; report.isWanted() && index < position + count; index++) {
-            report.notePlanOf(pending.get(index));
-            report.note(starts.get(index)::place, !isFused ? "queues a launch"
+            report.notePlanOf(pending[index]);
+            report.note(starts[index]::place, !isFused ? "queues a launch"
                     : "queues a launch that is fused with those from " + start.place() + " on, " + fused.manner);
         }
         return count;
@@ -385,16 +418,16 @@ final class Transaction implements AutoCloseable {
     }
 
     private Error refuse(int position, String reason) {
-        doubtful.add(starts.get(position).instruction());
-        Error restart = interpreter.redoInJvm(starts.get(position), reason);
+        doubtful = doubtful == null ? new HashSet<>() : doubtful;
+        doubtful.add(starts[position].instruction());
+        Error restart = interpreter.redoInJvm(starts[position], reason);
         unqueued = null;
         return restart;
     }
 
     /** Goes back to a launch that is about to throw, with all that came before it at home. */
     private void stopAt(Savepoint start) {
-        pending.clear();
-        starts.clear();
+        dropPending();
         adding = null;
         unqueued = start;
         interpreter.returnTo(start);
@@ -407,8 +440,7 @@ final class Transaction implements AutoCloseable {
     private Error recover(BatchQueue.Interruption interruption) {
         Outcome outcome = interruption.outcome;
         if (outcome.status() == Outcome.Status.THREW) {
-            Queued thrower =
-                    unchecked.stream().filter(each -> each.ticket == interruption.ticket).findAny().orElseThrow();
+            Queued thrower = unchecked.find(interruption.ticket);
             stopAt(thrower.start);
             thrower.launch.conclude(outcome);
             throw new AssertionError("the launch did not throw");

@@ -144,7 +144,7 @@ public final class Chain {
 
     /** The device on which a batch may queue a launch of this code, or null. */
     public static DeviceInfo deviceForQueueing(Route route, History history) {
-        DeviceInfo device = route.size() == 0 ? null : route.step(0).device();
+        DeviceInfo device = route.leader;
         return device == null || history.hasFailed(device) || history.wasRefused() ? null : device;
     }
 

@@ -17,6 +17,19 @@ public interface Deferred {
     /** The work items of its first pass. */
     long items();
 
+    /** Whether the next launch could ever be fused with this one. */
+    default boolean mayJoin(Deferred next) {
+        return false;
+    }
+
+    /**
+     * Does the work of the next launch too, where that needs no proof, and says whether it will. Needs: neither has
+     * been queued, and the next may not {@link #mayJoin join} it.
+     */
+    default boolean absorb(Deferred next) {
+        return false;
+    }
+
     /** As {@link BatchQueue#enqueue}. */
     Outcome enqueue(BatchQueue queue, int ticket);
 

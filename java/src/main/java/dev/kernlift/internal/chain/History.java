@@ -8,11 +8,12 @@ import java.util.concurrent.ConcurrentHashMap;
 /** What the launches of one class have taught. Safe for any number of threads. */
 public final class History {
     private final Map<DeviceInfo, Attempt> failures = new ConcurrentHashMap<>();
+    private volatile boolean hasFailures;
     private volatile boolean refused;
 
     /** Whether the device has failed the class for good. */
     public boolean hasFailed(DeviceInfo device) {
-        return failures.containsKey(device);
+        return hasFailures && failures.containsKey(device);
     }
 
     /**
@@ -24,7 +25,7 @@ public final class History {
     }
 
     boolean isClean() {
-        return !refused && failures.isEmpty();
+        return !refused && !hasFailures;
     }
 
     Attempt failureOn(DeviceInfo device) {
@@ -33,6 +34,7 @@ public final class History {
 
     void remember(DeviceInfo device, Attempt failure) {
         failures.put(device, failure);
+        hasFailures = true;
     }
 
     void setRefused(boolean value) {

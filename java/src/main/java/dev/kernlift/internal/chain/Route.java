@@ -10,11 +10,14 @@ public final class Route {
     final List<Step> steps = new ArrayList<>();
     List<Diagnostic> notes = List.of();
     boolean wantsGpu;
+    /** The device of the first step, or null. */
+    DeviceInfo leader;
     /** The first step that is not missing, or null. */
     private Step start;
 
     public void add(Step step) {
         start = start == null && step.place() != null ? step : start;
+        leader = steps.isEmpty() ? step.device() : leader;
         steps.add(step);
     }
 
@@ -28,8 +31,8 @@ public final class Route {
 
     /** The first OpenCL device, or null. */
     public DeviceInfo firstDevice() {
-        int index = firstOpenClStep();
-        return index < 0 ? null : step(index).device();
+        int index = leader != null ? -1 : firstOpenClStep();
+        return index < 0 ? leader : step(index).device();
     }
 
     /** The index of that device's step, or -1. */

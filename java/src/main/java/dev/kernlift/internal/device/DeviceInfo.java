@@ -217,6 +217,6 @@ public final class DeviceInfo implements Serializable {
     }
 
     private boolean flag(String name) {
-        return Boolean.parseBoolean(properties.get(name));
+        return "true".equals(properties.get(name));
     }
 }

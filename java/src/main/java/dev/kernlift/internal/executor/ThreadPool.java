@@ -13,6 +13,8 @@ public final class ThreadPool {
 
     /** Set on a thread that has called {@link #run}, until that returns. */
     private static final ThreadLocal<Boolean> IS_WORKING = new ThreadLocal<>();
+    /** Spares launches the look-up. Only a thread that has set it itself depends on it. */
+    private static boolean hasWorked;
 
     private ThreadPool() {
     }
@@ -25,6 +27,7 @@ public final class ThreadPool {
      */
     public static Fault run(Body body, Grid grid, int pass) {
         Boolean outer = IS_WORKING.get();
+        hasWorked = true;
         IS_WORKING.set(Boolean.TRUE);
         try {
             return runPass(body, grid, pass);
@@ -40,7 +43,7 @@ public final class ThreadPool {
 
     /** Whether the calling thread is running a work item, beside which others may be running. */
     public static boolean isInWorkItem() {
-        return Thread.currentThread() instanceof Daemon || IS_WORKING.get() != null;
+        return Thread.currentThread() instanceof Daemon || hasWorked && IS_WORKING.get() != null;
     }
 
     private static Fault runPass(Body body, Grid grid, int pass) {

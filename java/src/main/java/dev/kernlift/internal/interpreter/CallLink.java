@@ -5,6 +5,7 @@ import dev.kernlift.internal.bytecode.Opcodes;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodType;
+import java.lang.ref.WeakReference;
 
 /** The method that an instruction calls. */
 final class CallLink {
@@ -21,6 +22,8 @@ final class CallLink {
     private final MethodType type;
     private final int opcode;
     private volatile MethodHandle handle;
+    /** The last that was selected for an object of its own class. That class may be unloaded before the caller. */
+    private volatile WeakReference<Callee> recent = new WeakReference<>(null);
 
     CallLink(ClassCode caller, Op op, Host host) {
         this.caller = caller;
@@ -40,8 +43,18 @@ final class CallLink {
 
     /** What it runs on this receiver, which is ignored for a static method. */
     Callee select(Object receiver) {
-        return opcode == Opcodes.INVOKESPECIAL || isStatic || named.isFixed()
-                ? named : named.selectIn(receiver.getClass(), type);
+        if (opcode == Opcodes.INVOKESPECIAL || isStatic || named.isFixed()) {
+            return named;
+        }
+        Class<?> exact = receiver.getClass();
+        Callee callee = recent.get();
+        if (callee == null || callee.owner.type != exact) {
+            callee = named.selectIn(exact, type);
+            if (callee.owner.type == exact) {
+                recent = new WeakReference<>(callee);
+            }
+        }
+        return callee;
     }
 
     /** Has the JVM make the call. A constructor takes no receiver, and gives its object. */

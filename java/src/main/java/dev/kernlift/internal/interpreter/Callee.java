@@ -6,7 +6,7 @@ import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Modifier;
 
-/** A method, in the class that declares it. Immutable. */
+/** A method, in the class that declares it. Safe for any number of threads. */
 final class Callee {
     final ClassCode owner;
     final Member name;
@@ -17,6 +17,8 @@ final class Callee {
     final boolean takesValues;
     /** Whether its code may be interpreted, if nothing in that code stands in the way. */
     final boolean isPlain;
+    /** Its code when that was last asked for, or null. */
+    private volatile Routine routine;
 
     private Callee(Class<?> owner, Member name, MethodType type, int modifiers, boolean isFound) {
         this.owner = ClassCode.of(owner);
@@ -45,6 +47,17 @@ final class Callee {
         } catch (ReflectiveOperationException | IllegalArgumentException | LinkageError notFound) {
             return new Callee(from, name, type, 0, false);
         }
+    }
+
+    /** As {@link ClassCode#method}. */
+    Object code(Host host) {
+        Routine known = routine;
+        if (known != null && owner.isCurrent(known)) {
+            return known;
+        }
+        Object code = owner.method(name, host);
+        routine = code instanceof Routine ? (Routine) code : null;
+        return code;
     }
 
     /** Whether no subclass can have another method for calls of this one. */

@@ -162,7 +162,7 @@ final class Calls {
                 && frame.references[frame.operands()] != null;
         Object method = frame.depth >= MOST_DEPTH ? "is nested too deeply" : isBatch ? interpreter.startRoutine()
                 : link.isWatched && !callee.owner.isOfJdk ? "cannot be queued here"
-                : callee.isPlain ? callee.owner.method(callee.name, host) : "Kernlift cannot see into";
+                : callee.isPlain ? callee.code(host) : "Kernlift cannot see into";
         boolean isNew = receiver instanceof Heap.Unconstructed;
         if (isNew && method instanceof Routine && hasFinalizer(callee.owner.type)) {
             method = "has a finalizer";

@@ -66,6 +66,11 @@ final class ClassCode {
         return method;
     }
 
+    /** Whether the class has not been redefined since one of its methods was read. */
+    boolean isCurrent(Routine routine) {
+        return routine.code.outline == version().outline;
+    }
+
     /** What the class itself may reach. */
     MethodHandles.Lookup lookup() {
         return Jvm.TRUSTED.in(type);

@@ -49,12 +49,20 @@ final class Frame {
         op = routine.entry;
     }
 
-    Frame copy(long newGeneration) {
-        Frame copy = new Frame(routine, caller, entry, newGeneration);
-        copy.takeSlots(0, this, 0, top);
-        copy.top = top;
-        copy.op = op;
-        return copy;
+    /** A copy. */
+    Frame(Frame original, long generation) {
+        routine = original.routine;
+        caller = original.caller;
+        entry = original.entry;
+        this.generation = generation;
+        depth = original.depth;
+        isInConstructor = original.isInConstructor;
+        bits = new long[routine.slots];
+        references = new Object[routine.slots];
+        top = original.top;
+        op = original.op;
+        System.arraycopy(original.bits, 0, bits, 0, top);
+        System.arraycopy(original.references, 0, references, 0, top);
     }
 
     void takeSlots(int to, Frame source, int from, int count) {
@@ -71,7 +79,7 @@ final class Frame {
 
     /** Replaces the instruction's operands by its result, if it has one, and goes on to the next. */
     void finish(long resultBits, Object resultReference) {
-        int slot = operands();
+        int slot = top - op.pops;
         top = slot + op.pushes;
         if (op.pushes > 0) {
             references[top - 1] = null;
@@ -90,10 +98,11 @@ final class Frame {
     /** The instruction's operands, which have these types: boxed, or as the promises that they are. */
     Object[] boxOperands(char[] types) {
         Object[] boxes = new Object[types.length];
-        int slot = operands();
-        for (int index = 0; index < types.length; slot += Values.slotsOf(types[index++])) {
-            boxes[index] = types[index] == 'L' || references[slot] != null
-                    ? references[slot] : Values.box(types[index], bits[slot]);
+        int slot = top - op.pops;
+        for (int index = 0; index < types.length; index++) {
+            char type = types[index];
+            boxes[index] = type == 'L' || references[slot] != null ? references[slot] : Values.box(type, bits[slot]);
+            slot += type == 'J' || type == 'D' ? 2 : 1;
         }
         return boxes;
     }

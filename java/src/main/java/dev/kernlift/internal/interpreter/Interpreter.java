@@ -26,6 +26,8 @@ public final class Interpreter {
     /** What each launch adds to each of those. */
     private static final long LAUNCH_CREDIT = 10_000;
     private static final int MOST_JOURNALLED = 1 << 17;
+    /** Threads may race to read it, since any copy will do. */
+    private static volatile Routine startRoutine;
 
     private final Host host;
     private final Journal journal = new Journal();
@@ -166,7 +168,10 @@ public final class Interpreter {
     }
 
     Routine startRoutine() {
-        return (Routine) ClassCode.of(Start.class).method(START, host);
+        if (startRoutine == null) {
+            startRoutine = (Routine) ClassCode.of(Start.class).method(START, host);
+        }
+        return startRoutine;
     }
 
     Frame frame() {
@@ -181,18 +186,18 @@ public final class Interpreter {
     /** The state now, where this instruction is the call that follows. */
     Savepoint save(Op call) {
         frame.generation = ++generation;
-        return new Savepoint(frame.copy(generation), call, journal.size());
+        return new Savepoint(new Frame(frame, generation), call, journal.size());
     }
 
     /** Takes back what has been done to the frame since a savepoint, where nothing else has changed. */
     void resumeFrameOf(Savepoint start) {
-        frame = start.frame.copy(++generation);
+        frame = new Frame(start.frame, ++generation);
     }
 
     void noteLaunch(Object result) {
         launches++;
         hasPromises |= result instanceof Promise;
-        pin();
+        pins++;
     }
 
     boolean isForJvm(Op call) {
@@ -267,27 +272,22 @@ public final class Interpreter {
     }
 
     private void step(Frame current) throws Throwable {
-        int opcode = current.op.opcode;
-        if (++instructions >= nextPoll) {
+        instructions += Operands.run(current, nextPoll - instructions);
+        if (instructions >= nextPoll) {
             poll();
+            return;
         }
-        if (opcode < Opcodes.LDC) {
-            Operands.pushConstant(current);
+        instructions++;
+        int opcode = current.op.opcode;
+        if (opcode == Opcodes.INVOKEDYNAMIC) {
+            calls.invokeDynamic(current);
         } else if (opcode <= Opcodes.LDC2_W) {
             Object constant = Linker.constantOf(current.routine, current.op);
             current.finishWith(constant instanceof Number ? 'J' : 'L', constant);
-        } else if (opcode <= Opcodes.ALOAD) {
-            Operands.load(current);
-        } else if (opcode >= Opcodes.ISTORE && opcode <= Opcodes.ASTORE) {
-            Operands.store(current);
         } else if (opcode >= Opcodes.POP && opcode <= Opcodes.SWAP) {
             Operands.shuffle(current);
-        } else if (opcode == Opcodes.IINC) {
-            Operands.increment(current);
         } else if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
             leaveFrame(current);
-        } else if (opcode == Opcodes.INVOKEDYNAMIC) {
-            calls.invokeDynamic(current);
         } else if (current.op.instruction.isCall()) {
             calls.invoke(current);
         } else if (!settleOperands(current) || !promiseResult(current)) {
@@ -317,8 +317,8 @@ public final class Interpreter {
             heap.storeElement(current);
         } else if (opcode <= Opcodes.DCMPG) {
             current.finish(Arithmetic.evaluate(current), null);
-        } else if (opcode <= Opcodes.LOOKUPSWITCH || opcode >= Opcodes.IFNULL) {
-            Operands.jump(current);
+        } else if (opcode <= Opcodes.LOOKUPSWITCH) {
+            Operands.select(current);
         } else if (opcode <= Opcodes.PUTFIELD) {
             heap.accessField(current);
         } else if (opcode == Opcodes.ATHROW) {
@@ -373,7 +373,7 @@ public final class Interpreter {
 
     /** The frame, or a copy of it if a savepoint may share it. */
     private Frame own(Frame shared) {
-        return shared == null || shared.generation == generation ? shared : shared.copy(generation);
+        return shared == null || shared.generation == generation ? shared : new Frame(shared, generation);
     }
 
     private void restore(Savepoint start) {

@@ -1,11 +1,10 @@
 package dev.kernlift.internal.interpreter;
 
-import java.util.ArrayList;
-import java.util.List;
-
 /** The values that interpreted stores have replaced, so that the stores can be taken back. */
 final class Journal {
-    private final List<Entry> entries = new ArrayList<>();
+    /** Null if there is none. */
+    private Entry latest;
+    private int size;
 
     private static final class Entry {
         private final Object holder;
@@ -14,6 +13,7 @@ final class Journal {
         private final int index;
         private final long bits;
         private final Object reference;
+        private Entry earlier;
 
         Entry(Object holder, FieldLink field, int index, long bits, Object reference) {
             this.holder = holder;
@@ -35,26 +35,35 @@ final class Journal {
     }
 
     int size() {
-        return entries.size();
+        return size;
     }
 
     void noteField(Object holder, FieldLink field) {
-        entries.add(new Entry(holder, field, 0, field.bits(holder), field.reference(holder)));
+        add(new Entry(holder, field, 0, field.bits(holder), field.reference(holder)));
     }
 
     void noteElement(Object array, int index) {
-        entries.add(array instanceof Object[] ? new Entry(array, null, index, 0, ((Object[]) array)[index])
+        add(array instanceof Object[] ? new Entry(array, null, index, 0, ((Object[]) array)[index])
                 : new Entry(array, null, index, Values.element(array, index), null));
     }
 
     /** Takes back all stores but the first so many. */
     void undoAfter(int count) {
-        while (entries.size() > count) {
-            entries.remove(entries.size() - 1).restore();
+        while (size > count) {
+            latest.restore();
+            latest = latest.earlier;
+            size--;
         }
     }
 
     void clear() {
-        entries.clear();
+        latest = null;
+        size = 0;
+    }
+
+    private void add(Entry entry) {
+        entry.earlier = latest;
+        latest = entry;
+        size++;
     }
 }

@@ -8,13 +8,11 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** An instruction that makes a lambda from its captures. One that joins strings is linked in the same way. */
 public final class LambdaSite {
-    /** For whatever the host derives from the site. */
-    public final Map<Object, Object> derived = new ConcurrentHashMap<>();
+    /** For whatever the host derives from the site. Null at first. */
+    public volatile Object derived;
     final char[] parameters;
     /** Whether the next instruction takes the lambda, and has the name of a launch. */
     final boolean mayFeedLaunch;

@@ -2,36 +2,68 @@ package dev.kernlift.internal.interpreter;
 
 import dev.kernlift.internal.bytecode.Opcodes;
 
-/** The instructions that touch nothing but the frame: constants, moves and jumps. */
+/** The instructions that touch nothing but the frame: constants, moves, jumps and the commonest arithmetic. */
 final class Operands {
     private Operands() {
     }
 
-    /** From {@code nop} to {@code sipush}. */
-    static void pushConstant(Frame frame) {
-        int opcode = frame.op.opcode;
-        long bits = opcode <= Opcodes.ACONST_NULL ? 0
-                : opcode < Opcodes.LCONST_0 ? opcode - Opcodes.ICONST_0
-                : opcode < Opcodes.FCONST_0 ? opcode - Opcodes.LCONST_0
-                : opcode < Opcodes.DCONST_0 ? Float.floatToRawIntBits(opcode - Opcodes.FCONST_0)
-                : opcode < Opcodes.BIPUSH ? Double.doubleToRawLongBits(opcode - Opcodes.DCONST_0)
-                : frame.op.instruction.immediate();
-        frame.finish(bits, null);
-    }
-
-    static void load(Frame frame) {
-        frame.finish(frame.bits[frame.op.variable], frame.references[frame.op.variable]);
-    }
-
-    static void store(Frame frame) {
-        frame.takeSlots(frame.op.variable, frame, frame.operands(), frame.op.pops);
-        frame.finish(0, null);
-    }
-
-    static void increment(Frame frame) {
-        int variable = frame.op.variable;
-        frame.bits[variable] = (int) frame.bits[variable] + frame.op.instruction.immediate();
-        frame.finish(0, null);
+    /**
+     * Runs the instructions before the next of kind {@link Op#OTHER}, but at most so many, and gives their number. They
+     * cannot throw, and an int is never a promise. It makes no call, since those are dear until the JIT has been here.
+     */
+    static int run(Frame frame, long most) {
+        long[] bits = frame.bits;
+        Object[] references = frame.references;
+        Op op = frame.op;
+        int top = frame.top;
+        int count = 0;
+        for (; op.kind != Op.OTHER && count < most; count++) {
+            int slot = top - op.pops;
+            top = slot + op.pushes;
+            int result = 0;
+            switch (op.kind) {
+                case Op.CONSTANT:
+                    references[top - 1] = null;
+                    references[slot] = null;
+                    bits[slot] = op.immediate;
+                    break;
+                case Op.LOAD:
+                    references[top - 1] = null;
+                    references[slot] = references[op.variable];
+                    bits[slot] = bits[op.variable];
+                    break;
+                case Op.STORE:
+                    references[op.variable + op.pops - 1] = null;
+                    references[op.variable] = references[slot];
+                    bits[op.variable] = bits[slot];
+                    break;
+                case Op.INCREMENT:
+                    bits[op.variable] = (int) (bits[op.variable] + op.immediate);
+                    break;
+                case Op.ADD_INTS:
+                    bits[slot] = (int) (bits[slot] + bits[slot + 1]);
+                    break;
+                case Op.SUBTRACT_INTS:
+                    bits[slot] = (int) (bits[slot] - bits[slot + 1]);
+                    break;
+                case Op.MULTIPLY_INTS:
+                    bits[slot] = (int) (bits[slot] * bits[slot + 1]);
+                    break;
+                case Op.COMPARE_INTS:
+                    long right = op.pops == 1 ? 0 : bits[slot + 1];
+                    result = bits[slot] < right ? Op.LESS : bits[slot] == right ? Op.EQUAL : Op.GREATER;
+                    break;
+                case Op.COMPARE_REFERENCES:
+                    result = references[slot] == (op.pops == 1 ? null : references[slot + 1]) ? Op.EQUAL : Op.LESS;
+                    break;
+                default:
+                    break;
+            }
+            op = op.successors[(result & op.immediate) == 0 ? 0 : 1];
+        }
+        frame.op = op;
+        frame.top = top;
+        return count;
     }
 
     /** From {@code pop} to {@code swap}. A duplicate goes below all the slots that the instruction takes. */
@@ -55,32 +87,9 @@ final class Operands {
         frame.op = op.next;
     }
 
-    /** Any branch, jump or switch. */
-    static void jump(Frame frame) {
-        Op op = frame.op;
-        int slot = frame.operands();
-        frame.top = slot;
-        if (op.pops == 0) {
-            frame.op = op.successors[0];
-        } else if (op.opcode == Opcodes.TABLESWITCH || op.opcode == Opcodes.LOOKUPSWITCH) {
-            frame.op = op.successors[op.instruction.caseOf((int) frame.bits[slot])];
-        } else {
-            frame.op = op.successors[holds(op.opcode, frame, slot) ? 1 : 0];
-        }
-    }
-
-    /** The conditions come in pairs, each followed by its opposite. */
-    private static boolean holds(int opcode, Frame frame, int slot) {
-        if (opcode >= Opcodes.IFNULL) {
-            return frame.references[slot] == null == (opcode == Opcodes.IFNULL);
-        }
-        if (opcode >= Opcodes.IF_ACMPEQ) {
-            return frame.references[slot] == frame.references[slot + 1] == (opcode == Opcodes.IF_ACMPEQ);
-        }
-        long left = frame.bits[slot];
-        long right = opcode < Opcodes.IF_ICMPEQ ? 0 : frame.bits[slot + 1];
-        int condition = opcode - (opcode < Opcodes.IF_ICMPEQ ? Opcodes.IFEQ : Opcodes.IF_ICMPEQ);
-        boolean first = condition < 2 ? left == right : condition < 4 ? left < right : left > right;
-        return first == (condition % 2 == 0);
+    /** A {@code tableswitch} or a {@code lookupswitch}. */
+    static void select(Frame frame) {
+        frame.top--;
+        frame.op = frame.op.successors[frame.op.instruction.caseOf((int) frame.bits[frame.top])];
     }
 }

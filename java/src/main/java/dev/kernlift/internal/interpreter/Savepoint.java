@@ -25,7 +25,7 @@ public final class Savepoint {
         if (frame.op != other.frame.op || frame.op == call) {
             return false;
         }
-        for (int slot = frame.operands() - (call.pops - 1); slot < frame.top; slot++) {
+        for (int slot = frame.top - frame.op.pops - (call.pops - 1); slot < frame.top; slot++) {
             if (frame.bits[slot] != other.frame.bits[slot] || frame.references[slot] != other.frame.references[slot]) {
                 return false;
             }

@@ -12,9 +12,12 @@ import java.util.function.IntPredicate;
 public final class Launch {
     private static final int MAX_DIMENSIONS = 3;
 
-    private final int[] global;
+    private final int dimensions;
+    // The range's sizes, with 1 for a dimension that it lacks.
+    private final int width;
+    private final int height;
+    private final int depth;
     private final int[] local;
-    private final boolean hasItems;
     private boolean localIsDerived = true;
     private int passes = 1;
     private boolean explicit;
@@ -24,22 +27,71 @@ public final class Launch {
     private IntPredicate gate;
     private volatile Encoding encoding;
 
-    private static final class Encoding {
+    /** What the settings say of all launches on one device. */
+    private static final class Choices {
+        /** Threads may race, since it is immutable. */
+        private static Choices latest;
+
         private final Settings settings;
         private final DeviceScope scope;
         private final DeviceInfo device;
-        private final int[] ints;
+        private final int sharedMemory;
+        private final int fastMath;
+        private final int proofs;
+        private final int permute;
+        private final int block;
+        private final int vectorize;
+        private final int acceptsFlaws;
+        private final int reorder;
+        private final int tuneAfter;
+        private final int overlap;
 
-        Encoding(Settings settings, DeviceScope scope, DeviceInfo device, int[] ints) {
+        Choices(Settings settings, DeviceScope scope, DeviceInfo device) {
             this.settings = settings;
             this.scope = scope;
             this.device = device;
+            sharedMemory = bit(settings.sharedMemory());
+            fastMath = bit(settings.fastMath());
+            proofs = bit(settings.isEnabled(Optimisation.PROOFS));
+            permute = bit(settings.isEnabled(Optimisation.PERMUTE));
+            block = bit(settings.isEnabled(Optimisation.BLOCK));
+            vectorize = bit(settings.isEnabled(Optimisation.VECTORIZE));
+            acceptsFlaws = bit(
+                    device != null && DeviceChoice.names(scope != null ? scope.terms() : settings.device(), device));
+            reorder = bit(settings.reorder());
+            tuneAfter = settings.tuneAfterMilliseconds();
+            overlap = bit(settings.isEnabled(Optimisation.OVERLAP));
+        }
+
+        /** Those of the calling thread. They are mostly the ones that are {@code likely}, which may be null. */
+        static Choices on(DeviceInfo device, Choices likely) {
+            Settings settings = Settings.get();
+            DeviceScope scope = DeviceScope.current();
+            if (likely != null && likely.settings == settings && likely.scope == scope && likely.device == device) {
+                return likely;
+            }
+            Choices made = new Choices(settings, scope, device);
+            latest = made;
+            return made;
+        }
+
+        private static int bit(boolean value) {
+            return value ? 1 : 0;
+        }
+    }
+
+    private static final class Encoding {
+        private final Choices choices;
+        private final int[] ints;
+
+        Encoding(Choices choices, int[] ints) {
+            this.choices = choices;
             this.ints = ints;
         }
     }
 
     /**
-     * Describes a launch of one pass in implicit mode. The arrays are kept, not copied.
+     * Describes a launch of one pass in implicit mode. The arrays must not change afterwards.
      *
      * @param global the range's size in each of its one to three dimensions; a size of 0 runs nothing
      * @param local the group's size in each of them
@@ -49,14 +101,16 @@ public final class Launch {
             throw new IllegalArgumentException("a range has one to three dimensions and a group size for each, not "
                     + Arrays.toString(global) + " in groups of " + Arrays.toString(local));
         }
-        this.global = global;
+        dimensions = global.length;
+        width = global[0];
+        height = dimensions > 1 ? global[1] : 1;
+        depth = dimensions > 2 ? global[2] : 1;
         this.local = local;
-        hasItems = size(global, 0) > 0 && size(global, 1) > 0 && size(global, 2) > 0;
     }
 
     /** Whether these are the range's sizes, with 1 for a dimension that it lacks. */
     public boolean covers(int x, int y, int z) {
-        return global[0] == x && size(global, 1) == y && size(global, 2) == z;
+        return width == x && height == y && depth == z;
     }
 
     /** Says whether the user left the group size open, so that another divisor will do. True at first. */
@@ -114,7 +168,7 @@ public final class Launch {
     }
 
     boolean isEmpty() {
-        return passes < 1 || !hasItems;
+        return passes < 1 || width < 1 || height < 1 || depth < 1;
     }
 
     /**
@@ -123,27 +177,18 @@ public final class Launch {
      * @param device null where no device's flaws matter
      */
     int[] encode(DeviceInfo device) {
-        Settings settings = Settings.get();
-        DeviceScope scope = DeviceScope.current();
         Encoding known = encoding;
-        boolean isCurrent = known != null && known.settings == settings && known.device == device
-                && known.scope == scope;
-        return isCurrent ? known.ints : encodeAnew(settings, scope, device);
-    }
-
-    private int[] encodeAnew(Settings settings, DeviceScope scope, DeviceInfo device) {
+        Choices choices = Choices.on(device, known != null ? known.choices : Choices.latest);
+        if (known != null && known.choices == choices) {
+            return known.ints;
+        }
         int[] ints = {
-            global.length, size(global, 0), size(global, 1), size(global, 2),
-            size(local, 0), size(local, 1), size(local, 2), bit(localIsDerived), passes,
-            bit(explicit), bit(sharedMemory && settings.sharedMemory()), bit(profiled),
-            bit(settings.fastMath() && !isExact), bit(settings.isEnabled(Optimisation.PROOFS)),
-            bit(settings.isEnabled(Optimisation.PERMUTE)),
-            bit(settings.isEnabled(Optimisation.BLOCK)), bit(settings.isEnabled(Optimisation.VECTORIZE)),
-            bit(device != null && DeviceChoice.names(scope != null ? scope.terms() : settings.device(), device)),
-            bit(settings.reorder() && !isExact), settings.tuneAfterMilliseconds(),
-            bit(settings.isEnabled(Optimisation.OVERLAP)),
+            dimensions, width, height, depth, local[0], dimensions > 1 ? local[1] : 1, dimensions > 2 ? local[2] : 1,
+            localIsDerived ? 1 : 0, passes, explicit ? 1 : 0, sharedMemory ? choices.sharedMemory : 0, profiled ? 1 : 0,
+            isExact ? 0 : choices.fastMath, choices.proofs, choices.permute, choices.block, choices.vectorize,
+            choices.acceptsFlaws, isExact ? 0 : choices.reorder, choices.tuneAfter, choices.overlap,
         };
-        encoding = new Encoding(settings, scope, device, ints);
+        encoding = new Encoding(choices, ints);
         return ints;
     }
 
@@ -168,13 +213,5 @@ public final class Launch {
     /** Called from native code. */
     boolean mayStart(int pass) {
         return gate.test(pass);
-    }
-
-    private static int size(int[] sizes, int dimension) {
-        return dimension < sizes.length ? sizes[dimension] : 1;
-    }
-
-    private static int bit(boolean value) {
-        return value ? 1 : 0;
     }
 }

@@ -84,6 +84,10 @@ public final class ResidentArray {
 
     /** Needs: an array for which {@link #canKeep} holds, or a list of such arrays of one type or of native views. */
     public ResidentArray(Object array) {
+        if (array != null && !(array instanceof Object[])) {
+            rows = new Object[] {array};
+            return;
+        }
         List<Object> found = new ArrayList<>();
         addRows(array, Collections.newSetFromMap(new IdentityHashMap<>(1)), found);
         rows = found.toArray();

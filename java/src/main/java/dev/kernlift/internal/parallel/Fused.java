@@ -3,7 +3,6 @@ package dev.kernlift.internal.parallel;
 import dev.kernlift.internal.launch.BatchQueue;
 import dev.kernlift.internal.launch.Launch;
 import dev.kernlift.internal.launch.Outcome;
-import java.util.List;
 
 /** One launch that does the work of several of a batch. */
 public final class Fused {
@@ -12,13 +11,13 @@ public final class Fused {
     /** Such as {@code as one element-wise chain}. */
     public final String manner;
     /** The different ones among them. */
-    private final List<LoopLaunch> members;
+    private final LoopLaunch[] members;
     private final Fusion.Verdict verdict;
     private final Object kernel;
     /** Null if the kernel is a {@link Loop}. */
     private final Launch launch;
 
-    Fused(int count, String manner, List<LoopLaunch> members, Fusion.Verdict verdict, Object kernel, Launch launch) {
+    Fused(int count, String manner, LoopLaunch[] members, Fusion.Verdict verdict, Object kernel, Launch launch) {
         this.count = count;
         this.manner = manner;
         this.members = members;
@@ -31,7 +30,7 @@ public final class Fused {
     public boolean enqueue(BatchQueue queue, int ticket) {
         Outcome outcome = launch != null
                 ? queue.enqueue(kernel, verdict.programs, launch, ticket, new BatchQueue.Role(true, null, null))
-                : members.get(members.size() - 1).enqueue(queue, ticket, (Loop) kernel, verdict.programs, true);
+                : members[members.length - 1].enqueue(queue, ticket, (Loop) kernel, verdict.programs, true);
         if (outcome.status() != Outcome.Status.DONE) {
             verdict.noteRefusal();
             return false;

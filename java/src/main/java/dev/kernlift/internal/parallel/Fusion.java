@@ -10,8 +10,6 @@ import dev.kernlift.internal.settings.Settings.Optimisation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Finds neighbouring launches of a batch that can run as one. A fused launch is an ordinary kernel that calls their
@@ -34,10 +32,19 @@ public final class Fusion {
     /** What is known of a sequence of launches, of about the same sizes. Threads may race, since it is only a hint. */
     static final class Verdict {
         volatile long programs;
-        private final Map<Long, Verdict> longer = new ConcurrentHashMap<>(2);
+        /** Tells it from the others that go on from the same sequence, which are {@link #older}. */
+        private final long key;
+        private final Verdict older;
+        /** The newest of the sequences that go on from this one, or null. */
+        private volatile Verdict longer;
         private volatile boolean isAsked;
         /** Null if the launches cannot run as one. */
         private volatile Estimate estimate;
+
+        Verdict(long key, Verdict older) {
+            this.key = key;
+            this.older = older;
+        }
 
         void noteRefusal() {
             estimate = null;
@@ -45,141 +52,153 @@ public final class Fusion {
 
         /** The sequence that goes on with this launch. */
         private Verdict then(LoopLaunch launch, int manner) {
-            long size = Long.numberOfLeadingZeros(launch.items());
-            long place = launch.call.site.number << Byte.SIZE | launch.device().index();
-            long key = (place << Byte.SIZE | size) << 2 | manner;
-            if (longer.size() > MOST_VERDICTS) {
-                longer.clear();
+            long size = Long.numberOfLeadingZeros(launch.items);
+            long place = launch.call.site.number << Byte.SIZE | launch.device.index();
+            long wanted = (place << Byte.SIZE | size) << 2 | manner;
+            Verdict newest = longer;
+            int count = 0;
+            for (Verdict each = newest; each != null; each = each.older, count++) {
+                if (each.key == wanted) {
+                    return each;
+                }
             }
-            return longer.computeIfAbsent(key, absent -> new Verdict());
+            newest = new Verdict(wanted, count > MOST_VERDICTS ? null : newest);
+            longer = newest;
+            return newest;
         }
     }
 
-    private final List<? extends Deferred> launches;
+    private final Deferred[] launches;
     private final int start;
+    private final int end;
 
-    private Fusion(List<? extends Deferred> launches, int start) {
+    private Fusion(Deferred[] launches, int start, int end) {
         this.launches = launches;
         this.start = start;
+        this.end = end;
     }
 
-    /** A launch for two or more of these from some position on, or null. Needs: all are for one device. */
-    public static Fused find(List<? extends Deferred> launches, int start) {
-        Fusion fusion = new Fusion(launches, start);
-        if (fusion.at(0) == null || fusion.at(1) == null) {
+    /** A launch for the first two or more in a span of these, or null. Needs: all are for one device. */
+    public static Fused find(Deferred[] launches, int start, int end) {
+        if (end - start < 2 || !(launches[start] instanceof LoopLaunch && launches[start + 1] instanceof LoopLaunch)) {
             return null;
         }
-        Fused repetition = Settings.get().isEnabled(Optimisation.FUSE_LOOPS) ? fusion.findRepetition() : null;
+        Fusion fusion = new Fusion(launches, start, end);
+        boolean mayRepeat = end - start >= FEWEST_REPETITIONS && Settings.get().isEnabled(Optimisation.FUSE_LOOPS);
+        Fused repetition = mayRepeat ? fusion.findRepetition() : null;
         return repetition != null ? repetition : fusion.findChain();
     }
 
-    /** Has the first of two neighbouring launches do the work of the second too, where that needs no proof. */
-    public static boolean absorbs(Deferred first, Deferred second) {
-        return first instanceof LoopLaunch && second instanceof LoopLaunch
-                && ((LoopLaunch) first).absorb((LoopLaunch) second);
-    }
-
-    /** Whether the second of two neighbouring launches could ever join the first. */
-    public static boolean mayJoin(Deferred first, Deferred second) {
-        return first instanceof LoopLaunch && second instanceof LoopLaunch
-                && !(((LoopLaunch) first).loop instanceof Fold)
-                && (first.items() == second.items() || Math.max(first.items(), second.items()) <= SMALL);
-    }
-
     private LoopLaunch at(int offset) {
-        Deferred launch = start + offset < launches.size() ? launches.get(start + offset) : null;
+        Deferred launch = start + offset < end ? launches[start + offset] : null;
         return launch instanceof LoopLaunch ? (LoopLaunch) launch : null;
     }
 
-    private List<LoopLaunch> first(int count) {
-        List<LoopLaunch> members = new ArrayList<>();
-        while (members.size() < count) {
-            members.add(at(members.size()));
-        }
+    private LoopLaunch[] first(int count) {
+        LoopLaunch[] members = new LoopLaunch[count];
+        System.arraycopy(launches, start, members, 0, count);
         return members;
     }
 
     private static Verdict alone(LoopLaunch launch) {
-        Verdict verdict = launch.call.site.verdicts.then(launch, 0);
-        if (!verdict.isAsked) {
-            askAlone(launch, verdict);
+        if (launch.alone == null) {
+            launch.alone = launch.call.site.verdicts.then(launch, 0);
         }
-        return verdict;
+        if (!launch.alone.isAsked) {
+            askAlone(launch, launch.alone);
+        }
+        return launch.alone;
     }
 
     private static void askAlone(LoopLaunch launch, Verdict verdict) {
-        verdict.estimate = Estimate.of(launch.ready(launch.loop), launch.call.site.programsOf(launch.loop),
-                launch.device(), launch.launchOf(launch.loop));
+        launch.giveArrayTo(launch.loop);
+        verdict.estimate = Estimate.of(
+                launch.loop, launch.call.site.programsOf(launch.loop), launch.device, launch.launchOf(launch.loop));
         verdict.isAsked = true;
     }
 
-    private static long programsOf(Class<?> kernel, List<LoopLaunch> members) {
+    /** Finds out whether the members can run as one chain that takes at most so many seconds. */
+    private static void askTogether(LoopLaunch[] members, double seconds, Verdict verdict) {
+        LoopLaunch last = members[members.length - 1];
+        Loop loop = chainOf(members);
+        last.giveArrayTo(loop);
+        verdict.programs = programsOf(loop.getClass(), members);
+        Estimate fused = Estimate.of(loop, verdict.programs, last.device, last.launchOf(loop));
+        verdict.estimate = fused != null && fused.isIndependent && fused.seconds <= seconds ? fused : null;
+        verdict.isAsked = true;
+    }
+
+    private static long programsOf(Class<?> kernel, LoopLaunch[] members) {
         List<Class<?>> classes = new ArrayList<>(List.of(kernel, Both.class));
         for (LoopLaunch member : members) {
             classes.add(member.loop.body().getClass());
         }
-        Object operator = members.get(members.size() - 1).loop.operator();
+        Object operator = members[members.length - 1].loop.operator();
         classes.add(operator == null ? kernel : operator.getClass());
         return DeviceBinding.programsOf(classes.toArray(new Class<?>[0]));
     }
 
     /** Takes in one launch after another, for as long as the whole stays independent and gains. */
     private Fused findChain() {
-        List<Fused> chains = new ArrayList<>();
-        Verdict verdict = null;
+        Settings settings = Settings.get();
+        // By the position of a chain's last launch.
+        Verdict[] verdicts = new Verdict[MOST_MEMBERS];
+        Optimisation[] kinds = new Optimisation[MOST_MEMBERS];
+        LoopLaunch first = at(0);
+        LoopLaunch last = first;
+        long largest = first.items;
         int period = 0;
-        for (int count = 2; count <= MOST_MEMBERS && at(count - 1) != null; count++) {
-            LoopLaunch added = at(count - 1);
-            if (!fits(count - 1)) {
+        int count = 1;
+        for (; count < MOST_MEMBERS; count++) {
+            LoopLaunch added = at(count);
+            if (added == null || !fits(last, added, largest)) {
                 break;
             }
-            verdict = count == 2 ? alone(at(0)) : verdict;
-            Estimate before = verdict.estimate;
+            Verdict shorter = count == 1 ? alone(first) : verdicts[count - 1];
+            Estimate before = shorter.estimate;
             Estimate own = before == null ? null : alone(added).estimate;
-            Optimisation kind = own == null ? null : kindOf(count, before.hasLoops || own.hasLoops);
-            if (kind == null || !Settings.get().isEnabled(kind)) {
+            Optimisation kind = own == null ? null : kindOf(last, added, before.hasLoops || own.hasLoops);
+            if (kind == null || !settings.isEnabled(kind)) {
                 break;
             }
-            verdict = verdict.then(added, kind == Optimisation.FUSE_SIBLINGS ? 1 : 0);
-            List<LoopLaunch> members = first(count);
-            Loop loop = chainOf(members);
+            Verdict verdict = shorter.then(added, kind == Optimisation.FUSE_SIBLINGS ? 1 : 0);
             if (!verdict.isAsked) {
-                verdict.programs = programsOf(loop.getClass(), members);
-                Estimate fused = Estimate.of(added.ready(loop), verdict.programs, added.device(), added.launchOf(loop));
-                boolean gains = fused != null && fused.isIndependent && fused.seconds <= before.seconds + own.seconds;
-                verdict.estimate = gains ? fused : null;
-                verdict.isAsked = true;
+                askTogether(first(count + 1), before.seconds + own.seconds, verdict);
             }
             if (verdict.estimate == null) {
                 break;
             }
-            chains.add(new Fused(count, mannerOf(kind), members, verdict, loop, null));
-            period = period == 0 && added.code() == at(0).code() ? count - 1 : period;
+            verdicts[count] = verdict;
+            kinds[count] = kind;
+            period = period == 0 && added.call.site == first.call.site ? count : period;
+            largest = added.items > largest ? added.items : largest;
+            last = added;
         }
         // The turns of a loop are taken in ones, twos, fours or eights, since each length is another build.
-        int count = period == 0 ? chains.size() + 1 : period * Integer.highestOneBit((chains.size() + 1) / period);
-        return count < 2 ? null : chains.get(count - 2);
+        count = period == 0 ? count : period * Integer.highestOneBit(count / period);
+        if (count < 2) {
+            return null;
+        }
+        LoopLaunch[] members = first(count);
+        return new Fused(count, mannerOf(kinds[count - 1]), members, verdicts[count - 1], chainOf(members), null);
     }
 
-    /** Whether the launch at some position has a range that suits those before it. */
-    private boolean fits(int offset) {
-        LoopLaunch last = at(offset - 1);
-        LoopLaunch added = at(offset);
-        if (!mayJoin(last, added)) {
+    /** Whether a launch has a range that suits a chain, whose largest launch has so many items. */
+    private static boolean fits(LoopLaunch last, LoopLaunch added, long largest) {
+        if (!last.mayJoin(added)) {
             return false;
         }
-        if (added.loop instanceof Fold) {
-            return last.loop instanceof Each1 && added.items() >= largest(first(offset));
+        if (last.loop instanceof Each1) {
+            return added.loop instanceof Each1 || added.loop instanceof Fold && added.items >= largest;
         }
-        return last.loop.getClass() == added.loop.getClass()
-                && (last.loop instanceof Each1 || Arrays.equals(last.range, added.range));
+        return last.loop.getClass() == added.loop.getClass() && Arrays.equals(last.range, added.range);
     }
 
-    private Optimisation kindOf(int count, boolean hasLoops) {
-        if (at(count - 1).loop instanceof Fold) {
+    private static Optimisation kindOf(LoopLaunch last, LoopLaunch added, boolean hasLoops) {
+        if (added.loop instanceof Fold) {
             return Optimisation.FUSE_REDUCTIONS;
         }
-        return at(count - 1).items() != at(count - 2).items() ? Optimisation.FUSE_SIBLINGS
+        return added.items != last.items ? Optimisation.FUSE_SIBLINGS
                 : hasLoops ? Optimisation.FUSE_EPILOGUES : Optimisation.FUSE_CHAINS;
     }
 
@@ -188,21 +207,16 @@ public final class Fusion {
                 : kind == Optimisation.FUSE_SIBLINGS ? "side by side" : "one after another in each work item";
     }
 
-    private static long largest(List<LoopLaunch> members) {
+    private static Loop chainOf(LoopLaunch[] members) {
         long items = 0;
         for (LoopLaunch member : members) {
-            items = Math.max(items, member.items());
+            items = member.items > items ? member.items : items;
         }
-        return items;
-    }
-
-    private static Loop chainOf(List<LoopLaunch> members) {
-        long items = largest(members);
         Loop widest = null;
         Object body = null;
         for (LoopLaunch member : members) {
-            boolean isShort = member.items() < items;
-            Object own = isShort ? new Both.Below((int) member.items(), member.loop.body()) : member.loop.body();
+            boolean isShort = member.items < items;
+            Object own = isShort ? new Both.Below((int) member.items, member.loop.body()) : member.loop.body();
             body = body == null ? own : new Both(body, own);
             widest = isShort ? widest : member.loop;
         }
@@ -222,24 +236,26 @@ public final class Fusion {
     /** How often the first so many launches come in a row, up to a limit. */
     private int timesOf(int period, int most) {
         int same = 0;
-        while (1 + same / period < most && at(period + same) != null && areAlike(at(same), at(period + same))) {
-            same++;
+        for (int next = start + period; next < end && 1 + same / period < most; next++, same++) {
+            if (launches[next] != launches[next - period] && !areAlike(at(same), at(period + same))) {
+                break;
+            }
         }
         return 1 + same / period;
     }
 
     private static boolean isStage(LoopLaunch launch) {
-        return launch != null && launch.items() <= SMALL
+        return launch != null && launch.items <= SMALL
                 && (launch.loop instanceof Each1 || launch.loop instanceof Each2);
     }
 
     private static boolean areAlike(LoopLaunch one, LoopLaunch other) {
-        return one == other || one.code() == other.code() && Arrays.equals(one.range, other.range)
+        return other != null && one.call.site == other.call.site && Arrays.equals(one.range, other.range)
                 && one.call.site.areAlike(one.loop.body(), other.loop.body());
     }
 
-    private Fused repetitionOf(List<LoopLaunch> members) {
-        Verdict verdict = members.get(0).call.site.verdicts;
+    private Fused repetitionOf(LoopLaunch[] members) {
+        Verdict verdict = members[0].call.site.verdicts;
         for (LoopLaunch member : members) {
             verdict = verdict.then(member, 2);
         }
@@ -258,17 +274,17 @@ public final class Fusion {
         }
         if (!verdict.isAsked) {
             verdict.programs = programsOf(Repetition.class, members);
-            verdict.estimate = alone(members.get(0)).estimate;
+            verdict.estimate = alone(members[0]).estimate;
             verdict.isAsked = true;
         }
-        int times = timesOf(members.size(), Integer.MAX_VALUE);
-        DeviceInfo device = members.get(0).device();
+        int times = timesOf(members.length, Integer.MAX_VALUE);
+        DeviceInfo device = members[0].device;
         int[] width = {device.type() == DeviceInfo.Type.CPU ? 1 : Math.min(Round.GROUP, device.maxGroupSize())};
-        return new Fused(times * members.size(), "as one work group that loops", members, verdict,
+        return new Fused(times * members.length, "as one work group that loops", members, verdict,
                 new Repetition(members, times, width[0]), new Launch(width, width).localIsDerived(false).exact());
     }
 
-    private static boolean isQuickInOneGroup(List<LoopLaunch> members) {
+    private static boolean isQuickInOneGroup(LoopLaunch[] members) {
         double gain = 0;
         for (LoopLaunch member : members) {
             Estimate estimate = alone(member).estimate;

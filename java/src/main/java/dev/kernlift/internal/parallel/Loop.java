@@ -3,7 +3,6 @@ package dev.kernlift.internal.parallel;
 import dev.kernlift.internal.executor.Grid;
 import dev.kernlift.internal.executor.WorkItem;
 import dev.kernlift.internal.launch.Launch;
-import java.util.Arrays;
 import java.util.Objects;
 
 /**
@@ -13,6 +12,11 @@ import java.util.Objects;
 abstract class Loop {
     /** Every {@link #shortDepth} is below this. */
     static final int LONG_DEPTH = 32;
+
+    /** Apart, so that a kernel's own class has no initialiser. */
+    private static final class Ones {
+        static final int[][] BY_DIMENSIONS = {{1}, {1, 1}, {1, 1, 1}};
+    }
 
     /** One work item on a device. Java never calls it. */
     abstract void run();
@@ -89,14 +93,18 @@ abstract class Loop {
         return dimensions == 1 ? text.toString() : "(" + text + ")";
     }
 
+    /** Needs: a range whose work items can be counted. */
+    static long itemsOf(int[] range) {
+        return (long) range[0] * (range.length > 1 ? range[1] : 1) * (range.length > 2 ? range[2] : 1);
+    }
+
     static Grid gridOf(int... range) {
         return new Grid(range, onesFor(range));
     }
 
+    /** The result is shared, and must not be changed. */
     static int[] onesFor(int[] range) {
-        int[] ones = new int[range.length];
-        Arrays.fill(ones, 1);
-        return ones;
+        return Ones.BY_DIMENSIONS[range.length - 1];
     }
 
     static int checkSize(int size) {

@@ -41,7 +41,7 @@ final class LoopCall extends Call {
 
     @Override
     public long items() {
-        return Loop.gridOf(pending.range()).items();
+        return Loop.itemsOf(pending.range());
     }
 
     @Override
@@ -77,7 +77,7 @@ final class LoopCall extends Call {
 
     /** Groups spare a GPU a launch. Where they cannot run, nothing has changed, and the rounds go one by one. */
     private Outcome runPending(DeviceInfo device) {
-        Fold grouped = inGroupsOn(device);
+        Fold grouped = site.inGroupsOn(pending, device);
         if (grouped != null) {
             Outcome outcome = launch(grouped, device);
             Outcome.Status status = outcome.status();
@@ -86,7 +86,7 @@ final class LoopCall extends Call {
                 return outcome;
             }
             if (status == Outcome.Status.FAILED_LASTING) {
-                site.withoutGroups.add(device);
+                site.noteFailureInGroups(device);
             }
         }
         return launch(pending, device);
@@ -119,18 +119,13 @@ final class LoopCall extends Call {
     @Override
     void explain(StringBuilder text) {
         DeviceInfo device = route.firstDevice();
-        Loop grouped = inGroupsOn(device);
+        Loop grouped = site.inGroupsOn(pending, device);
         Loop loop = grouped != null ? grouped : first;
         if (loop instanceof Fold) {
             ((Fold) loop).results();
         }
         text.append("Plan for ").append(site.name).append(":\n\n");
         text.append(site.explain(loop, device)).append('\n');
-    }
-
-    /** The pending loop in groups, if it has such a form and the device (null for a typical GPU) suits it. */
-    Fold inGroupsOn(DeviceInfo device) {
-        return pending instanceof Fold && site.suitsGroups(device) ? pending.inGroups() : null;
     }
 
     @Override

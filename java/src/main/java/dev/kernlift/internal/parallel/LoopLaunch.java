@@ -22,9 +22,11 @@ public final class LoopLaunch implements Deferred {
     final int[] range;
     /** Whether it is the batch's own arithmetic, which fast math must not change. */
     final boolean isExact;
-    private final DeviceInfo device;
+    final DeviceInfo device;
+    final long items;
+    /** What {@link Fusion} knows of it by itself, or null if that has not been looked up. */
+    Fusion.Verdict alone;
     private final Partials partials;
-    private final long items;
     private final Object result;
     /** A launch of the batch's own arithmetic that the last round has taken in, or null. */
     private LoopLaunch sequel;
@@ -36,7 +38,7 @@ public final class LoopLaunch implements Deferred {
         call = new LoopCall(loop);
         device = call.deviceForQueueing();
         range = loop.range();
-        items = loop instanceof Fold ? ((Fold) loop).round.count : productOf(range);
+        items = loop instanceof Fold ? ((Fold) loop).round.count : Loop.itemsOf(range);
         this.result = result;
     }
 
@@ -68,9 +70,20 @@ public final class LoopLaunch implements Deferred {
         return new LoopLaunch(new Each1(1, body), null, true, result);
     }
 
-    /** Has a reduction's last round do the next launch's work too, if it can. Needs: neither has been queued. */
-    public boolean absorb(LoopLaunch next) {
-        boolean can = next.isExact && next.result != null && sequel == null && next.device == device
+    @Override
+    public boolean mayJoin(Deferred other) {
+        if (!(other instanceof LoopLaunch) || loop instanceof Fold) {
+            return false;
+        }
+        LoopLaunch next = (LoopLaunch) other;
+        return items == next.items || items <= Fusion.SMALL && next.items <= Fusion.SMALL;
+    }
+
+    /** A reduction's last round can go on with the batch's own arithmetic. */
+    @Override
+    public boolean absorb(Deferred other) {
+        LoopLaunch next = other instanceof LoopLaunch ? (LoopLaunch) other : null;
+        boolean can = next != null && next.isExact && next.result != null && sequel == null && next.device == device
                 && loop instanceof Fold && ((Fold) loop).isBuiltIn && items > Round.GROUP
                 && device.hasDoubles() && !device.hasBrokenDoubles()
                 && Settings.get().isEnabled(Settings.Optimisation.FUSE_REDUCTIONS);
@@ -124,7 +137,7 @@ public final class LoopLaunch implements Deferred {
 
     /** Queues a loop that stands for this one, and then any later rounds. */
     Outcome enqueue(BatchQueue queue, int ticket, Loop first, long programs, boolean isFused) {
-        Fold grouped = first instanceof Fold && call.site.suitsGroups(device) ? first.inGroups() : null;
+        Fold grouped = call.site.inGroupsOn(first, device);
         Outcome outcome = grouped == null ? null : enqueueFirst(queue, ticket, grouped, programs, isFused);
         boolean hasGroups = outcome != null && outcome.status() == Outcome.Status.DONE;
         if (!hasGroups) {
@@ -137,7 +150,8 @@ public final class LoopLaunch implements Deferred {
     }
 
     private Outcome enqueueFirst(BatchQueue queue, int ticket, Loop first, long programs, boolean isFused) {
-        Object scratch = ready(first) instanceof Fold ? ((Fold) first).results() : result;
+        giveArrayTo(first);
+        Object scratch = first instanceof Fold ? ((Fold) first).results() : result;
         return queue.enqueue(first, programs, launchOf(first), ticket, new BatchQueue.Role(isFused, scratch, null));
     }
 
@@ -158,7 +172,8 @@ public final class LoopLaunch implements Deferred {
                 return;
             }
         }
-        Fold next = (Fold) ready(earlier.following());
+        Fold next = earlier.following();
+        giveArrayTo(next);
         Site site = Site.of(next);
         BatchQueue.Role role = new BatchQueue.Role(false, next.results(), null);
         require(queue, queue.enqueue(next, site.programsOf(next), site.launchOf(next), ticket, role));
@@ -172,12 +187,11 @@ public final class LoopLaunch implements Deferred {
         }
     }
 
-    /** Gives a round of this reduction the array for its results. */
-    Loop ready(Loop round) {
+    /** Gives a round of this reduction the array for its results. Any other loop needs none. */
+    void giveArrayTo(Loop round) {
         if (round instanceof Fold) {
             ((Fold) round).storeIn(isLast(round) ? result : partials.arrayFor((Fold) round));
         }
-        return round;
     }
 
     Launch launchOf(Loop other) {
@@ -186,14 +200,6 @@ public final class LoopLaunch implements Deferred {
 
     private static boolean isLast(Loop round) {
         return ((Fold) round).stored.items() == 1;
-    }
-
-    private static long productOf(int[] sizes) {
-        long product = 1;
-        for (int size : sizes) {
-            product *= size;
-        }
-        return product;
     }
 
     private static Loop loopOf(String method, Object[] arguments) {

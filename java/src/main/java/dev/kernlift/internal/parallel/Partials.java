@@ -1,14 +1,13 @@
 package dev.kernlift.internal.parallel;
 
+import dev.kernlift.internal.launch.BatchQueue;
 import java.lang.reflect.Array;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** The arrays for the partial results of one batch's reductions. Its launches run in order, so all can share them. */
 public final class Partials {
-    private final Map<List<Object>, Object> arrays = new HashMap<>();
+    /** For each of the three rounds, one of longs and one of doubles; or null. */
+    private final Object[] arrays = new Object[6];
     private final Consumer<Object> outgrown;
 
     /** @param outgrown is given each array that has been replaced by a longer one */
@@ -16,19 +15,24 @@ public final class Partials {
         this.outgrown = outgrown;
     }
 
-    public void forEach(Consumer<Object> use) {
-        arrays.values().forEach(use);
+    /** Frees the device's copies. */
+    public void dropFrom(BatchQueue queue) {
+        for (Object array : arrays) {
+            if (array != null) {
+                queue.drop(array);
+            }
+        }
     }
 
     Object arrayFor(Fold fold) {
-        List<Object> key = List.of(fold.resultType(), fold.stored.number);
-        Object array = arrays.get(key);
+        int place = 2 * (fold.stored.number - 1) + (fold instanceof LongFold ? 0 : 1);
+        Object array = arrays[place];
         if (array == null || Array.getLength(array) < fold.stored.items()) {
             if (array != null) {
                 outgrown.accept(array);
             }
             array = Array.newInstance(fold.resultType(), fold.stored.items());
-            arrays.put(key, array);
+            arrays[place] = array;
         }
         return array;
     }

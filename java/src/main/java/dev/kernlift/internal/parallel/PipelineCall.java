@@ -95,7 +95,7 @@ final class PipelineCall extends Call {
     /** The stage's twin, if it has one and the device suits it; or null. */
     Stage inGroupsOn(Stage stage, DeviceInfo device) {
         boolean suits = (device.type() != DeviceInfo.Type.CPU || device.isEmulator())
-                && device.maxGroupSize() >= GroupStage.WIDTH && !site.withoutGroups.contains(device);
+                && device.maxGroupSize() >= GroupStage.WIDTH && !site.hasFailedInGroups(device);
         return suits ? stage.inGroups(device) : null;
     }
 
@@ -118,7 +118,7 @@ final class PipelineCall extends Call {
                 return outcome;
             }
             if (status == Outcome.Status.FAILED_LASTING) {
-                site.withoutGroups.add(device);
+                site.noteFailureInGroups(device);
             }
         }
         return DeviceBinding.run(stage, programsOf(stage), device, stage.launch());

@@ -1,7 +1,6 @@
 package dev.kernlift.internal.parallel;
 
 import dev.kernlift.Parallel;
-import java.util.List;
 import java.util.function.IntConsumer;
 
 /**
@@ -77,7 +76,7 @@ final class Repetition {
     }
 
     /** Needs: loops of one or two dimensions. The group has {@code width} work items. */
-    Repetition(List<LoopLaunch> launches, int times, int width) {
+    Repetition(LoopLaunch[] launches, int times, int width) {
         this.times = times;
         Stage last = null;
         for (LoopLaunch launch : launches) {

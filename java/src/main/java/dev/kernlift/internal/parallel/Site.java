@@ -41,14 +41,12 @@ final class Site {
     final History history = new History();
     final Pace pace = new Pace();
     final Initialisers initialisers = new Initialisers();
-    /** The devices that have failed {@link Loop#inGroups} for good. */
-    final Set<DeviceInfo> withoutGroups = ConcurrentHashMap.newKeySet();
     /** Such as {@code the lambda at Heat.java:12}. */
     final String name;
     /** Unlike the site itself, it keeps no class alive. */
     final long number = COUNT.incrementAndGet();
     /** The root of what batches have found out about fusing launches that start with this one. */
-    final Fusion.Verdict verdicts = new Fusion.Verdict();
+    final Fusion.Verdict verdicts = new Fusion.Verdict(0, null);
     /** Of the last call, or null. */
     volatile LastLaunch lastLaunch;
     private final LateSettings lateSettings = new LateSettings();
@@ -63,6 +61,10 @@ final class Site {
     private volatile Field[] captures;
     /** The last that left its groups open. */
     private volatile Launch launch;
+    /** The last that named them. A loop's groups follow from its range. */
+    private volatile Launch launchInGroups;
+    /** The devices that have failed {@link Loop#inGroups} for good, or null. */
+    private volatile Set<DeviceInfo> withoutGroups;
 
     private Site(Class<?> loopClass, Object body, Object operator) {
         this.loopClass = loopClass;
@@ -116,9 +118,20 @@ final class Site {
         return sites.toArray(new Site[0]);
     }
 
-    /** Whether {@link Loop#inGroups} is worth a try on a device, which is null for a typical GPU. */
-    boolean suitsGroups(DeviceInfo device) {
-        return device == null || device.type() != DeviceInfo.Type.CPU && !withoutGroups.contains(device);
+    /** A loop of this site in groups, if it has such a form and the device (null for a typical GPU) suits it. */
+    Fold inGroupsOn(Loop loop, DeviceInfo device) {
+        boolean suits = loop instanceof Fold
+                && (device == null || device.type() != DeviceInfo.Type.CPU && !hasFailedInGroups(device));
+        return suits ? loop.inGroups() : null;
+    }
+
+    boolean hasFailedInGroups(DeviceInfo device) {
+        return withoutGroups != null && withoutGroups.contains(device);
+    }
+
+    synchronized void noteFailureInGroups(DeviceInfo device) {
+        withoutGroups = withoutGroups == null ? ConcurrentHashMap.newKeySet() : withoutGroups;
+        withoutGroups.add(device);
     }
 
     /** Runs a loop of this site. */
@@ -133,14 +146,17 @@ final class Site {
 
     Launch launchOf(Loop loop) {
         int[] group = loop.group();
-        if (group != null) {
-            return new Launch(loop.range(), group).localIsDerived(false);
+        Launch last = group == null ? launch : launchInGroups;
+        if (last != null && loop.hasRangeOf(last)) {
+            return last;
         }
-        Launch last = launch;
-        if (last == null || !loop.hasRangeOf(last)) {
-            int[] range = loop.range();
+        int[] range = loop.range();
+        if (group == null) {
             last = new Launch(range, Loop.onesFor(range));
             launch = last;
+        } else {
+            last = new Launch(range, group).localIsDerived(false);
+            launchInGroups = last;
         }
         return last;
     }

@@ -20,11 +20,7 @@ public final class Stacks {
     /** Sets what knows the line at which this thread's batch is, or null for none. Gives the one before. */
     public static Supplier<String> swapInterpreted(Supplier<String> place) {
         Supplier<String> outer = INTERPRETED.get();
-        if (place != null) {
-            INTERPRETED.set(place);
-        } else {
-            INTERPRETED.remove();
-        }
+        INTERPRETED.set(place);
         return outer;
     }
 

@@ -4,13 +4,6 @@ import dev.kernlift.internal.launch.Outcome;
 import dev.kernlift.internal.launch.ResidentArray;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.Iterator;
-import java.util.List;
-import java.util.Map;
 
 /**
  * The scratch arrays of a {@link Pipeline}, or of all those that a batch has queued. On a device they are never copied
@@ -18,56 +11,75 @@ import java.util.Map;
  */
 public final class Workspace implements AutoCloseable {
     private static final int MOST_IDLE = 16;
-    /** Clearing a new array takes longer than a GPU's whole sort. A collection may take these. It is its own lock. */
-    private static final Deque<WeakReference<Object>> IDLE = new ArrayDeque<>();
+    /**
+     * Clearing a new array takes longer than a GPU's whole sort. A collection may take these. It is its own lock. The
+     * newest is first, and nulls follow the last.
+     */
+    private static final WeakReference<?>[] IDLE = new WeakReference<?>[MOST_IDLE];
 
-    private final Map<List<Object>, Object> byRole = new HashMap<>();
-    /** Also those that have been outgrown, which queued launches may still use. */
-    private final List<Object> arrays = new ArrayList<>();
-    /** For the first so many of those. */
-    private final List<ResidentArray> kept = new ArrayList<>();
+    /** The last that was added, or null. Those that have been outgrown stay, since queued launches may use them. */
+    private Part latest;
+
+    private static final class Part {
+        private final String role;
+        private final Class<?> type;
+        private final Object array;
+        private final int length;
+        private final Part earlier;
+        /** Null unless it is kept on a device. */
+        private ResidentArray kept;
+
+        Part(String role, Class<?> type, Object array, Part earlier) {
+            this.role = role;
+            this.type = type;
+            this.array = array;
+            this.earlier = earlier;
+            length = Array.getLength(array);
+        }
+    }
 
     /** An array of at least this length, with any contents at first. The same request gives the same array again. */
     public <A> A take(String role, Class<A> type, int length) {
-        List<Object> key = List.of(role, type);
-        Object array = byRole.get(key);
-        if (array == null || Array.getLength(array) < length) {
-            // Growing by half bounds what the outgrown ones take.
-            long grown = array == null ? 0 : Array.getLength(array) * 3L / 2;
-            array = obtain(type, grown > Integer.MAX_VALUE / 2 ? length : Math.max(length, (int) grown));
-            byRole.put(key, array);
-            arrays.add(array);
+        Part part = latest;
+        while (part != null && !(part.type == type && part.role.equals(role))) {
+            part = part.earlier;
         }
-        return type.cast(array);
+        if (part == null || part.length < length) {
+            // Growing by half bounds what the outgrown ones take.
+            long grown = part == null ? 0 : part.length * 3L / 2;
+            Object array = obtain(type, grown > Integer.MAX_VALUE / 2 ? length : Math.max(length, (int) grown));
+            part = new Part(role, type, array, latest);
+            latest = part;
+        }
+        return type.cast(part.array);
     }
 
     /** Frees the device's copies, and gives the arrays up. It can be used again. */
     @Override
     public void close() {
         release();
-        synchronized (IDLE) {
-            arrays.forEach(array -> IDLE.addFirst(new WeakReference<>(array)));
-            while (IDLE.size() > MOST_IDLE) {
-                IDLE.removeLast();
+        for (; latest != null; latest = latest.earlier) {
+            synchronized (IDLE) {
+                System.arraycopy(IDLE, 0, IDLE, 1, MOST_IDLE - 1);
+                IDLE[0] = new WeakReference<>(latest.array);
             }
         }
-        arrays.clear();
-        byRole.clear();
     }
 
     /** Call it before a launch on a device. */
     void keep() {
-        while (kept.size() < arrays.size()) {
-            ResidentArray array = new ResidentArray(arrays.get(kept.size()));
-            kept.add(array);
-            array.keep(true);
+        for (Part part = latest; part != null; part = part.earlier) {
+            if (part.kept == null) {
+                part.kept = new ResidentArray(part.array);
+                part.kept.keep(true);
+            }
         }
     }
 
     /** Brings the results home. Gives a loss, or null. */
     Outcome fetch() {
-        for (ResidentArray array : kept) {
-            Outcome outcome = array.fetch();
+        for (Part part = latest; part != null; part = part.earlier) {
+            Outcome outcome = part.kept == null ? Outcome.QUIET : part.kept.fetch();
             if (outcome.status() == Outcome.Status.LOST) {
                 return outcome;
             }
@@ -77,17 +89,22 @@ public final class Workspace implements AutoCloseable {
 
     /** Frees the device's copies, with their results. */
     void release() {
-        kept.forEach(array -> array.lease().end());
-        kept.clear();
+        for (Part part = latest; part != null; part = part.earlier) {
+            if (part.kept != null) {
+                part.kept.lease().end();
+                part.kept = null;
+            }
+        }
     }
 
     private static Object obtain(Class<?> type, int length) {
         synchronized (IDLE) {
-            for (Iterator<WeakReference<Object>> each = IDLE.iterator(); each.hasNext();) {
-                Object array = each.next().get();
-                if (type.isInstance(array) && Array.getLength(array) >= length
-                        && Array.getLength(array) / 2 <= length) {
-                    each.remove();
+            for (int place = 0; place < MOST_IDLE && IDLE[place] != null; place++) {
+                Object array = IDLE[place].get();
+                int found = array != null && array.getClass() == type ? Array.getLength(array) : -1;
+                if (found >= length && found / 2 <= length) {
+                    System.arraycopy(IDLE, place + 1, IDLE, place, MOST_IDLE - place - 1);
+                    IDLE[MOST_IDLE - 1] = null;
                     return array;
                 }
             }

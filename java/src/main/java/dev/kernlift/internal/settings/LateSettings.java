@@ -15,19 +15,17 @@ import java.util.Set;
  */
 public final class LateSettings {
     private static final int FIRST_LAUNCHES = 16;
-    private static final int LONGEST_GAP = 4096;
+    private static final int LONGEST_GAP_BITS = 12;
     /** The properties of Aparapi's API that have been read, with the values that they had. */
     private static final Map<String, String> READ = new HashMap<>();
     private static final Set<String> REPORTED = new HashSet<>();
-    /** The hash of all properties at the last look. */
-    private static volatile int lastHash;
     private static volatile Glance lastGlance = new Glance(new Properties());
 
     // Threads may race on these two, which at worst moves a look.
     private int untilNextLook;
     private int looks;
 
-    /** What tells of nearly any late setting. The hash of all properties takes as long as a short launch. */
+    /** What tells of nearly any late setting. Reading all properties would take longer than a short launch. */
     private static final class Glance {
         private final int count;
         private final Map<String, String> settings = new HashMap<>();
@@ -42,13 +40,13 @@ public final class LateSettings {
             }
         }
 
-        boolean fits(Properties properties) {
+        boolean hasValuesOf(Properties properties) {
             for (Map.Entry<String, String> setting : settings.entrySet()) {
                 if (!setting.getValue().equals(properties.getProperty(setting.getKey()))) {
                     return false;
                 }
             }
-            return count == properties.size();
+            return true;
         }
     }
 
@@ -64,15 +62,13 @@ public final class LateSettings {
     }
 
     private void look() {
-        looks = Math.min(looks + 1, FIRST_LAUNCHES + Integer.numberOfTrailingZeros(LONGEST_GAP));
+        looks += looks < FIRST_LAUNCHES + LONGEST_GAP_BITS ? 1 : 0;
         untilNextLook = looks < FIRST_LAUNCHES ? 0 : 1 << looks - FIRST_LAUNCHES;
         Properties properties = System.getProperties();
-        if (looks > 1 && looks < FIRST_LAUNCHES && lastGlance.fits(properties)) {
-            return;
-        }
-        int hash = properties.hashCode();
-        if (hash != lastHash) {
-            lastHash = hash;
+        Glance last = lastGlance;
+        // Most late settings are new properties, for which their number is enough.
+        boolean readsValues = looks <= 2 || looks >= FIRST_LAUNCHES;
+        if (last.count != properties.size() || readsValues && !last.hasValuesOf(properties)) {
             lastGlance = new Glance(properties);
             for (Map.Entry<String, String> late : findUnreported().entrySet()) {
                 Settings.warn(describe(late.getKey(), late.getValue()).toString());

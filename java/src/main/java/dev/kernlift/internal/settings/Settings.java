@@ -2,12 +2,10 @@ package dev.kernlift.internal.settings;
 
 import dev.kernlift.Diagnostic;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -56,7 +54,7 @@ public final class Settings {
     private final String cache;
     private final String library;
     private final String hostRoot;
-    private final Set<Optimisation> disabled = EnumSet.noneOf(Optimisation.class);
+    private final boolean[] isDisabled = new boolean[Optimisation.values().length];
     private final List<Diagnostic> problems;
 
     /** Reads the given sources rather than the process's. */
@@ -82,9 +80,7 @@ public final class Settings {
         switches.addAll(List.of("fuse", "all"));
         for (String term : reader.choices("disable", switches)) {
             for (Optimisation optimisation : Optimisation.values()) {
-                if (optimisation.isNamedBy(term)) {
-                    disabled.add(optimisation);
-                }
+                isDisabled[optimisation.ordinal()] |= optimisation.isNamedBy(term);
             }
         }
         problems = reader.finish();
@@ -194,7 +190,7 @@ public final class Settings {
     }
 
     public boolean isEnabled(Optimisation optimisation) {
-        return !disabled.contains(optimisation);
+        return !isDisabled[optimisation.ordinal()];
     }
 
     /** Misspelt names and values. Each was ignored, so that its setting has the default. */

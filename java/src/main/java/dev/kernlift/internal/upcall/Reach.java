@@ -5,6 +5,7 @@ import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -12,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * All that some objects reach at one moment, through fields and elements. Of the JDK's own objects it looks only into
@@ -22,13 +22,22 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Reach {
     private static final Set<String> CONTAINERS =
             Set.of("java.util", "java.util.concurrent", "java.util.concurrent.atomic");
-    /** Those of the open {@code Resident} blocks, by number. */
-    private static final Map<Long, WeakReference<Reach>> OF_BLOCKS = new ConcurrentHashMap<>();
+    /** Those of the open {@code Resident} blocks, oldest first. Launches read it, so each change makes a new array. */
+    private static volatile Block[] blocks = {};
 
     private final Set<Object> objects = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Map<Class<?>, List<Object>> arrays = new LinkedHashMap<>();
     private final List<Object> nativeViews = new ArrayList<>();
     private final AddressRanges memory;
+
+    private static final class Block extends WeakReference<Reach> {
+        private final long number;
+
+        Block(Reach reach, long number) {
+            super(reach);
+            this.number = number;
+        }
+    }
 
     public Reach(Object... roots) {
         Map<Class<?>, List<Field>> fields = new IdentityHashMap<>();
@@ -62,8 +71,9 @@ public final class Reach {
 
     /** Whether it has the object, or all the memory of which that is a view. */
     public boolean has(Object object) {
-        if (objects.contains(object) || !Views.isView(object)) {
-            return objects.contains(object);
+        boolean isAmongObjects = objects.contains(object);
+        if (isAmongObjects || !Views.isView(object)) {
+            return isAmongObjects;
         }
         if (!Views.isNative(object)) {
             return objects.contains(Views.arrayOf(object));
@@ -85,24 +95,34 @@ public final class Reach {
 
     /** Has {@link #blockOf} know it until {@link #withdraw}, without keeping it alive. */
     public void publish(long block) {
-        OF_BLOCKS.put(block, new WeakReference<>(this));
+        synchronized (Reach.class) {
+            Block[] more = Arrays.copyOf(blocks, blocks.length + 1);
+            more[blocks.length] = new Block(this, block);
+            blocks = more;
+        }
     }
 
-    public static void withdraw(long block) {
-        OF_BLOCKS.remove(block);
+    public static synchronized void withdraw(long block) {
+        List<Block> left = new ArrayList<>();
+        for (Block each : blocks) {
+            if (each.number != block) {
+                left.add(each);
+            }
+        }
+        blocks = left.toArray(new Block[0]);
     }
 
     /** Called from native code. A block that reaches a primitive array, or the first so many of a list; or 0. */
     static long blockOf(Object arrays, int count) {
         Object[] rows = arrays instanceof Object[] ? (Object[]) arrays : new Object[] {arrays};
-        for (Map.Entry<Long, WeakReference<Reach>> block : OF_BLOCKS.entrySet()) {
-            Reach reach = block.getValue().get();
+        for (Block block : blocks) {
+            Reach reach = block.get();
             int row = 0;
             while (reach != null && row < count && reach.has(rows[row])) {
                 row++;
             }
             if (row == count) {
-                return block.getKey();
+                return block.number;
             }
         }
         return 0;
@@ -110,10 +130,10 @@ public final class Reach {
 
     /** Called from native code. A block that reaches all these ranges of addresses, each given by its ends; or 0. */
     static long blockOfMemory(long[] ends) {
-        for (Map.Entry<Long, WeakReference<Reach>> block : OF_BLOCKS.entrySet()) {
-            Reach reach = block.getValue().get();
+        for (Block block : blocks) {
+            Reach reach = block.get();
             if (reach != null && reach.memory.cover(ends)) {
-                return block.getKey();
+                return block.number;
             }
         }
         return 0;

@@ -42,8 +42,8 @@ public final class Doubles extends Numbers<Double> {
     }
 
     @Override
-    Doubles local(int length) {
-        return new Doubles(null, new double[length]);
+    Doubles local(String role, int length) {
+        return new Doubles(null, LocalArrays.of(role, double[].class, length));
     }
 
     @Override

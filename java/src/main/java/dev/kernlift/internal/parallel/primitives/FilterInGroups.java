@@ -13,8 +13,8 @@ final class FilterInGroups {
     static final class Mark extends GroupStage {
         private final IntPredicate body;
         private final Filter.Marks marks;
-        private final int[] columns_$local$ = new int[padded(WIDTH)];
-        private final int[] count_$local$ = new int[1];
+        private final int[] columns_$local$ = LocalArrays.of("columns", int[].class, padded(WIDTH));
+        private final int[] count_$local$ = LocalArrays.of("count", int[].class, 1);
 
         Mark(IntPredicate test, Filter.Marks marks) {
             super(marks.blocks);
@@ -75,7 +75,7 @@ final class FilterInGroups {
         private final int[] indices;
         private final int stored;
         private final GroupScan<Integer> counts = GroupScan.ofInts();
-        private final char[] offsets_$local$ = new char[MOST_INDICES];
+        private final char[] offsets_$local$ = LocalArrays.of("offsets", char[].class, MOST_INDICES);
 
         Compact(Filter.Marks marks, int[] indices, int stored) {
             super(marks.blocks);

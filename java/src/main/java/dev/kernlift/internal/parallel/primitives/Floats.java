@@ -42,8 +42,8 @@ public final class Floats extends Numbers<Float> {
     }
 
     @Override
-    Floats local(int length) {
-        return new Floats(null, new float[length]);
+    Floats local(String role, int length) {
+        return new Floats(null, LocalArrays.of(role, float[].class, length));
     }
 
     @Override

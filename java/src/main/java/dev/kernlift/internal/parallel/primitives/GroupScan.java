@@ -11,7 +11,7 @@ final class GroupScan<T> {
     private final Numbers<T> cells;
 
     GroupScan(Numbers<T> like) {
-        cells = like.local(ROWS + SIDE + 1);
+        cells = like.local("cells", ROWS + SIDE + 1);
     }
 
     static GroupScan<Integer> ofInts() {

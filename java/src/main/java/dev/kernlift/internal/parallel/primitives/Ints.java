@@ -39,8 +39,8 @@ public final class Ints extends Numbers<Integer> {
     }
 
     @Override
-    Ints local(int length) {
-        return new Ints(null, new int[length]);
+    Ints local(String role, int length) {
+        return new Ints(null, LocalArrays.of(role, int[].class, length));
     }
 
     @Override

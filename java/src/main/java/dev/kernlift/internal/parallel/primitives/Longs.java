@@ -39,8 +39,8 @@ public final class Longs extends Numbers<Long> {
     }
 
     @Override
-    Longs local(int length) {
-        return new Longs(null, new long[length]);
+    Longs local(String role, int length) {
+        return new Longs(null, LocalArrays.of(role, long[].class, length));
     }
 
     @Override

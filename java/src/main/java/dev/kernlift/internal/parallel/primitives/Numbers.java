@@ -20,8 +20,8 @@ public abstract class Numbers<T> {
     /** Scratch of this type, with room for so many elements. */
     abstract Numbers<T> scratch(Workspace workspace, String role, int length);
 
-    /** So many elements of this type in a group's local memory. */
-    abstract Numbers<T> local(int length);
+    /** So many elements of this type in a group's local memory. The role is that of {@link LocalArrays#of}. */
+    abstract Numbers<T> local(String role, int length);
 
     abstract T get(int index);
 

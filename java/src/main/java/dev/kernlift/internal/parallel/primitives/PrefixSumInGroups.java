@@ -21,7 +21,7 @@ abstract class PrefixSumInGroups<T> extends GroupStage {
         this.numbers = numbers;
         this.chunks = chunks;
         this.totals = totals;
-        staged = numbers.local(padded(TILE));
+        staged = numbers.local("staged", padded(TILE));
         runs = new GroupScan<>(numbers);
     }
 

@@ -15,7 +15,7 @@ final class RadixPassInGroups {
 
     static final class Count extends GroupStage {
         private final RadixPass pass;
-        private final int[] seen_$local$ = new int[RadixPass.DIGITS];
+        private final int[] seen_$local$ = LocalArrays.of("seen", int[].class, RadixPass.DIGITS);
 
         Count(RadixPass pass) {
             super(pass.chunks.count);
@@ -61,8 +61,8 @@ final class RadixPassInGroups {
         private final Numbers<?> staged;
         private final char[] halfSorted_$local$;
         private final char[] sorted_$local$;
-        private final int[] table_$local$ = new int[padded(PAIRS * WIDTH)];
-        private final int[] offsets_$local$ = new int[RadixPass.DIGITS];
+        private final int[] table_$local$ = LocalArrays.of("table", int[].class, padded(PAIRS * WIDTH));
+        private final int[] offsets_$local$ = LocalArrays.of("offsets", int[].class, RadixPass.DIGITS);
         private final GroupScan<Integer> sums = GroupScan.ofInts();
 
         Scatter(RadixPass pass, long localBytes) {
@@ -71,9 +71,9 @@ final class RadixPassInGroups {
             long fitting = (localBytes - FIXED_LOCAL_BYTES) / WIDTH / (pass.from.keys.bytes() + 2 * Character.BYTES);
             // Each divides the longest.
             run = fitting >= LONGEST_RUN ? () -> LONGEST_RUN : () -> LONGEST_RUN / 3;
-            staged = pass.from.keys.local(part());
-            halfSorted_$local$ = new char[part()];
-            sorted_$local$ = new char[part()];
+            staged = pass.from.keys.local("staged", part());
+            halfSorted_$local$ = LocalArrays.of("halfSorted", char[].class, part());
+            sorted_$local$ = LocalArrays.of("sorted", char[].class, part());
         }
 
         @Override
