@@ -73,7 +73,7 @@ extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_launch_DeviceBindi
 
 extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_DeviceBinding_run(
     JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel, jlong residency_handle, jint device,
-    jintArray encoded, jobject launch) {
+    jintArray encoded, jobject launch, jboolean wants_times) {
   return Guarded(env, [&] {
     auto* residency = FromHandle<Residency>(residency_handle);
     const auto bring_home = [&](Outcome& outcome) {
@@ -89,6 +89,8 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_DeviceBin
       const runtime::ResidentLock resident(request, target, outcome);
       runtime::Launch(runtime::TakeSizes(executable, request), target, request, outcome);
       resident.NoteUse(request);
+      // An outcome with nothing in it need not become an object.
+      if (wants_times == JNI_FALSE && outcome.builds == 0) outcome.times = {};
     };
     return WithKernel(env, programs, kernel, encoded, run, bring_home);
   });

@@ -33,10 +33,7 @@ Java_dev_kernlift_internal_bytecode_LoadedCode_classBytes(JNIEnv* env, jclass /*
 
 extern "C" JNIEXPORT jint JNICALL Java_dev_kernlift_internal_bytecode_LoadedCode_countRedefinitions(
     JNIEnv* env, jclass /*caller*/, jclass type) {
-  return Guarded(env, [&] {
-    static jfieldID count = FieldOfJdk(env, "java/lang/Class", "classRedefinedCount", "I");
-    return count == nullptr ? 0 : env->GetIntField(type, count);
-  });
+  return CountRedefinitions(env, type);
 }
 
 extern "C" JNIEXPORT jboolean JNICALL

@@ -48,13 +48,6 @@ std::optional<std::vector<uint8_t>> FileBytes(JNIEnv* env, jclass type) {
   return std::vector<uint8_t>(bytes.begin(), bytes.end());
 }
 
-/// Reflection's own way to notice them. Null on a JVM without that field, whose classes are taken as fixed.
-jfieldID CountOfRedefinitions(JNIEnv* env, jclass type) {
-  jfieldID field =
-      env->GetFieldID(*Local<jclass>(env, env->GetObjectClass(type)), "classRedefinedCount", "I");
-  return ClearException(env) ? nullptr : field;
-}
-
 struct KnownCode {
   Weak type;
   jint redefinitions = 0;
@@ -62,6 +55,16 @@ struct KnownCode {
 };
 
 }  // namespace
+
+// It is reflection's own way to notice them.
+jint CountRedefinitions(JNIEnv* env, jclass type) {
+  static jfieldID count = [&] {
+    jfieldID field =
+        env->GetFieldID(*Local<jclass>(env, env->GetObjectClass(type)), "classRedefinedCount", "I");
+    return ClearException(env) ? nullptr : field;
+  }();
+  return count == nullptr ? 0 : env->GetIntField(type, count);
+}
 
 std::string ClassDirectory::Add(JNIEnv* env, jclass type) {
   const Local<jstring> text(env, CallClassFiles(env, &JNIEnv::CallStaticObjectMethod, "nameOf",
@@ -95,10 +98,8 @@ Local<jclass> ClassDirectory::Find(JNIEnv* env, const std::string& name) const {
 }
 
 void ClassDirectory::Watch(JNIEnv* env, jclass type) {
-  if (AskOfClass(env, "isHidden", type)) return;
-  redefinitions_ = CountOfRedefinitions(env, type);
-  if (redefinitions_ == nullptr) return;
-  watched_.push_back({Weak(env, type), env->GetIntField(type, redefinitions_)});
+  if (!AskOfClass(env, "isHidden", type))
+    watched_.push_back({Weak(env, type), CountRedefinitions(env, type)});
 }
 
 void ClassDirectory::NoteHeld(JNIEnv* env, jclass type) {
@@ -126,7 +127,7 @@ bool ClassDirectory::IsOutdated(JNIEnv* env) const {
   return std::ranges::any_of(watched_, [&](const Watched& watched) {
     const Local<> held = watched.is_held ? Local<>(env, nullptr) : watched.type.Lock(env);
     jobject type = watched.is_held ? watched.type.Peek() : *held;
-    return type != nullptr && env->GetIntField(type, redefinitions_) != watched.redefinitions;
+    return type != nullptr && CountRedefinitions(env, static_cast<jclass>(type)) != watched.redefinitions;
   });
 }
 
@@ -134,14 +135,15 @@ std::optional<std::vector<uint8_t>> ReadClass(JNIEnv* env, jclass type) {
   // Asking HotSpot for a class's code may cost as much memory as the class has, for good.
   constexpr size_t kRememberedClasses = 1024;
   static auto& remembered = os::Lasting(new RecentCache<KnownCode>(kRememberedClasses));
-  jfieldID counter = CountOfRedefinitions(env, type);
-  const jint redefinitions = counter == nullptr ? 0 : env->GetIntField(type, counter);
+  const bool is_of_jdk = AskOfClass(env, "isOfJdk", type);
+  std::optional<std::vector<uint8_t>> file = is_of_jdk ? FileBytes(env, type) : std::nullopt;
+  if (file) return file;
+  const jint redefinitions = CountRedefinitions(env, type);
   const auto known = remembered.Find(
       [&](const auto& each) { return each->type.Is(env, type) && each->redefinitions == redefinitions; });
   if (known) return known->bytes;
 
-  std::optional<std::vector<uint8_t>> file = FileBytes(env, type);
-  if (file && AskOfClass(env, "isOfJdk", type)) return file;
+  if (!is_of_jdk) file = FileBytes(env, type);
   LinkClass(env, type);
   std::optional<std::vector<uint8_t>> bytes = Checked(env, LoadedClassBytes(env, type, file));
   remembered.RemoveIf([&](const auto& each) { return each->type.IsGone(env) || each->type.Is(env, type); });

@@ -43,7 +43,6 @@ class ClassDirectory {
     bool is_held = false;  ///< A held class keeps it loaded.
   };
 
-  jfieldID redefinitions_ = nullptr;
   std::vector<Watched> watched_;
   std::vector<Weak> uninitialised_;
   std::vector<Weak> initialising_;
@@ -51,6 +50,9 @@ class ClassDirectory {
   /// An added class for each loader, the kernel's first.
   std::vector<Weak> contexts_;
 };
+
+/// How often a class has been given other code. It stays 0 on a JVM that does not tell.
+jint CountRedefinitions(JNIEnv* env, jclass type);
 
 /// A class file for the code that the JVM runs.
 std::optional<std::vector<uint8_t>> ReadClass(JNIEnv* env, jclass type);

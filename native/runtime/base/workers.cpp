@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
-#include <condition_variable>
 #include <cstring>
 #include <exception>
 #include <mutex>
@@ -14,6 +12,7 @@
 
 #include "native/os/lasting.h"
 #include "native/os/os.h"
+#include "native/runtime/base/lookout.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -22,9 +21,6 @@ namespace {
 constexpr size_t kMinSharedBytes = size_t{1} << 20;
 /// Enough to fill a PCIe 5 link in both directions.
 constexpr int kMaxThreads = 15;
-/// A large transfer is a run of copies with short gaps. A thread that slept through each would miss half of
-/// the next copy.
-constexpr std::chrono::microseconds kAlertTime{400};
 
 WorkerHooks worker_hooks;
 
@@ -42,7 +38,7 @@ class Workers {
       for (int i = 1; i < CopyThreads(); ++i) {
         threads_.emplace_back([this] {
           if (!worker_hooks.start()) return;
-          Serve();
+          while (lookout_.Await([this] { return unclaimed_ > 0; })) TakePieces();
           worker_hooks.stop();
         });
       }
@@ -52,11 +48,7 @@ class Workers {
   }
 
   ~Workers() {
-    {
-      const std::lock_guard lock(sleep_);
-      is_over_ = true;
-      has_work_.notify_all();
-    }
+    lookout_.Dismiss();
     for (std::thread& thread : threads_) thread.join();
   }
 
@@ -68,10 +60,7 @@ class Workers {
     count_ = count;
     unfinished_ = count;
     unclaimed_ = count;
-    if (sleepers_ > 0) {
-      const std::lock_guard lock(sleep_);
-      has_work_.notify_all();
-    }
+    lookout_.Alert();
     TakePieces();
     while (unfinished_ > 0) std::this_thread::yield();
     if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
@@ -79,28 +68,13 @@ class Workers {
   }
 
  private:
-  void Serve() {
-    while (true) {
-      TakePieces();
-      const auto until = std::chrono::steady_clock::now() + kAlertTime;
-      while (unclaimed_ == 0 && std::chrono::steady_clock::now() < until) std::this_thread::yield();
-      if (unclaimed_ > 0) continue;
-      std::unique_lock lock(sleep_);
-      if (is_over_) return;
-      ++sleepers_;
-      // Even one that wakes too late for this job stays alert for the next.
-      if (unclaimed_ == 0) has_work_.wait(lock);
-      --sleepers_;
-    }
-  }
-
   void TakePieces() {
     for (size_t left = unclaimed_; left > 0;) {
       if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
       try {
         (*work_)(count_ - left);
       } catch (...) {
-        const std::lock_guard lock(sleep_);
+        const std::lock_guard lock(failing_);
         if (!error_) error_ = std::current_exception();
       }
       --unfinished_;
@@ -114,12 +88,9 @@ class Workers {
   size_t count_ = 0;
   std::atomic<size_t> unclaimed_ = 0;
   std::atomic<size_t> unfinished_ = 0;
-  std::mutex sleep_;
-  std::condition_variable has_work_;
-  std::atomic<int> sleepers_ = 0;
-  // Workers change these two under `sleep_`.
-  bool is_over_ = false;
-  std::exception_ptr error_;
+  Lookout lookout_;
+  std::mutex failing_;
+  std::exception_ptr error_;  ///< Workers set it under `failing_`.
   std::vector<std::thread> threads_;
 };
 

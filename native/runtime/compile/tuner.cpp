@@ -37,7 +37,7 @@ std::shared_ptr<const Prepared> Tuner::Next(int32_t passes, const FindRivals& fi
                               best_->variant->speed->StepTime().value_or(Seconds()) * plan.effort.steps);
   // Sizes that come only once are not worth a look at the disk.
   if (++launches_ < 2) return best_;
-  const std::optional<std::string> winner = launches_ == 2 ? cache_.Load(CacheKey()) : std::nullopt;
+  const std::optional<std::string> winner = launches_ == 2 ? RecallWinner() : std::nullopt;
   if (!winner && spent_ < std::chrono::milliseconds(options_.tune_after_milliseconds)) return best_;
   phase_ = winner == plan.Key() ? Phase::kSettled : Phase::kBuilding;
   std::shared_ptr<const Prepared> meanwhile = best_;
@@ -56,14 +56,35 @@ bool Tuner::Uses(const Variant& variant) {
 }
 
 // A winner holds for the incumbent's source on this driver, at sizes within a factor of two.
+std::string Tuner::SizeClass() const {
+  const LaunchPlan& plan = best_->plan;
+  return Format("{} {} {} {}\n", std::bit_width(plan.global[0]), std::bit_width(plan.global[1]),
+                std::bit_width(plan.global[2]), std::ilogb(plan.seconds));
+}
+
 std::string Tuner::CacheKey() const {
   const driver::Device& device = best_->variant->context->device();
-  const LaunchPlan& plan = best_->plan;
-  std::string key = Format("winner\n{}\n{}\n{} {} {} {}\n", device.description, device.driver_version,
-                           std::bit_width(plan.global[0]), std::bit_width(plan.global[1]),
-                           std::bit_width(plan.global[2]), std::ilogb(plan.seconds));
+  std::string key = Format("winner\n{}\n{}\n{}", device.description, device.driver_version, SizeClass());
   for (const Prepared& producer : best_->producers) key += producer.variant->source.text;
   return key + best_->variant->source.text;
+}
+
+// A loop whose sizes change has a tuner for each size, and one look at the disk serves all of a class.
+std::optional<std::string> Tuner::RecallWinner() const {
+  if (!cache_.IsOn()) return std::nullopt;
+  Variant& variant = *best_->variant;
+  const std::string name = SizeClass() + best_->plan.Key();
+  const std::scoped_lock lock(variant.history_mutex);
+  if (variant.unraced.contains(name)) return std::nullopt;
+  std::optional<std::string> winner = cache_.Load(CacheKey());
+  if (!winner) variant.unraced.insert(name);
+  return winner;
+}
+
+void Tuner::RememberWinner(const std::string& winner) const {
+  cache_.Store(CacheKey(), winner);
+  const std::scoped_lock lock(best_->variant->history_mutex);
+  best_->variant->unraced.clear();
 }
 
 void Tuner::Build(std::vector<Prepared> rivals, bool has_won) {
@@ -102,7 +123,7 @@ std::shared_ptr<const Prepared> Tuner::NextInRace() {
     return timed;
   }
   Prepared& winner = entrants_[race_.Winner()];
-  cache_.Store(CacheKey(), winner.plan.Key());
+  RememberWinner(winner.plan.Key());
   best_ = std::make_shared<const Prepared>(std::move(winner));
   entrants_.clear();
   phase_ = Phase::kSettled;

@@ -34,7 +34,10 @@ class Tuner : public std::enable_shared_from_this<Tuner> {
  private:
   enum class Phase : uint8_t { kCounting, kBuilding, kRacing, kSettled };
 
+  std::string SizeClass() const;
   std::string CacheKey() const;
+  std::optional<std::string> RecallWinner() const;
+  void RememberWinner(const std::string& winner) const;
   void Build(std::vector<Prepared> rivals, bool has_won);
   void Enter(std::vector<Prepared> rivals, bool has_won);
   std::shared_ptr<const Prepared> NextInRace();

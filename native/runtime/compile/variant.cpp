@@ -57,6 +57,7 @@ Result<> GenerateAndBuild(Variant& variant, const Program& program, const Launch
 
 Result<> Variant::Build(const Program& program, const LaunchPlan& plan, const Options& options,
                         const BinaryCache& cache, Outcome& outcome) {
+  if (is_ready) return {};
   const std::lock_guard lock(mutex);
   if (!failure.empty()) return failure;
   if (kernel) return {};
@@ -76,6 +77,7 @@ Result<> Variant::Build(const Program& program, const LaunchPlan& plan, const Op
   const bool wants_exactness = !options.fast_math && !program.binding().fast_math;
   if (wants_exactness && !outcome.source) RemarkIfInexact(context->device(), source, outcome);
   outcome.source = source.text;
+  is_ready = true;
   return {};
 }
 
@@ -126,13 +128,13 @@ std::unique_lock<std::mutex> Variant::Bind(const Arguments& values) {
 bool Prepared::HasRun() const {
   if (*is_known_to_have_run) return true;
   if (!std::ranges::all_of(producers, &Prepared::HasRun)) return false;
-  const std::lock_guard lock(variant->mutex);
+  const std::lock_guard lock(variant->history_mutex);
   return *is_known_to_have_run = variant->launched.contains(SizeClassOf(plan));
 }
 
 void Prepared::NoteRun() const {
   std::ranges::for_each(producers, &Prepared::NoteRun);
-  const std::lock_guard lock(variant->mutex);
+  const std::lock_guard lock(variant->history_mutex);
   if (variant->launched.size() == kMaxRememberedSizes) variant->launched.clear();
   variant->launched.insert(SizeClassOf(plan));
 }

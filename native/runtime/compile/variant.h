@@ -14,6 +14,7 @@
 #include "native/runtime/compile/build.h"
 #include "native/runtime/queue/pacer.h"
 #include "translator/api/program.h"
+#include "translator/support/small_vector.h"
 
 namespace kernlift::runtime {
 
@@ -23,7 +24,7 @@ struct Argument {
   size_t bytes = 0;   ///< Of a number.
   const DeviceBuffer* buffer = nullptr;
 };
-using Arguments = std::vector<Argument>;
+using Arguments = SmallVector<Argument, 20>;
 
 /// One variant of a program, built for one device.
 struct Variant {
@@ -42,16 +43,22 @@ struct Variant {
   std::shared_ptr<DeviceContext> context;
   /// It passes to the build that replaces this one after a reset.
   std::shared_ptr<Speed> speed = std::make_shared<Speed>();
-  /// Guards the build, and afterwards `launched` and the kernel's arguments.
+  /// Guards the build, and afterwards the kernel's arguments. A feeder holds it for most of its time.
   std::mutex mutex;
+  /// Whether it is built, and has no `failure`.
+  std::atomic<bool> is_ready = false;
   Source source;
   std::string build_notice;
   std::optional<BuiltKernel> kernel;
   /// What each of its arguments is set to: a scalar's bits, or a buffer's number.
   std::vector<std::optional<uint64_t>> arguments;
   Diagnostics failure;  ///< Why it will never be used.
+  /// Guards what follows.
+  std::mutex history_mutex;
   /// The sizes of group that it has run with, each with the bits that the range's largest size takes.
   std::set<std::pair<std::array<size_t, 3>, size_t>> launched;
+  /// The plans and classes of size for which the cache has no winner of a race.
+  std::set<std::string> unraced;
 };
 
 /// A plan with its variant, and those of its producers. A launch gets one only once they are all built and

@@ -126,6 +126,7 @@ void Variants::Reject(const Prepared& prepared, const Diagnostics& reasons) {
   {
     const std::lock_guard lock(prepared.variant->mutex);
     prepared.variant->failure = reasons;
+    prepared.variant->is_ready = false;
   }
   const std::lock_guard lock(mutex_);
   std::erase_if(plans_, [&](const auto& each) {
@@ -172,10 +173,12 @@ Result<Prepared> Variants::PlanAndBuild(const driver::Device& device, LaunchFact
 
 Result<Prepared> Variants::BuildOnce(const driver::Device& device, const LaunchPlan& plan,
                                      const Options& options, Outcome& outcome) {
-  std::shared_ptr<DeviceContext> context;
+  std::shared_ptr<DeviceContext> context = KnownContext(device);
   try {
-    const Stopwatch stopwatch(outcome.times.build);
-    LargeStack::Run([&](LargeStack&) { context = DeviceContext::For(device); });
+    if (!context) {
+      const Stopwatch stopwatch(outcome.times.build);
+      LargeStack::Run([&](LargeStack&) { context = DeviceContext::For(device); });
+    }
   } catch (const cl::Error& error) {
     return DescribeError(error, Stage::kBuild, device);
   }
@@ -183,6 +186,14 @@ Result<Prepared> Variants::BuildOnce(const driver::Device& device, const LaunchP
   const Result<> built = prepared.Build(*program_, options, cache_, outcome);
   if (!built) return built.errors();
   return prepared;
+}
+
+std::shared_ptr<DeviceContext> Variants::KnownContext(const driver::Device& device) {
+  const std::lock_guard lock(mutex_);
+  const auto found = variants_.lower_bound({&device, false, ""});
+  if (found == variants_.end()) return nullptr;
+  const std::shared_ptr<DeviceContext>& context = found->second->context;
+  return &context->device() == &device && !context->IsRetired() ? context : nullptr;
 }
 
 Prepared Variants::SlotsFor(const std::shared_ptr<DeviceContext>& context, const Options& options,

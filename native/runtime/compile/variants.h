@@ -68,6 +68,8 @@ class Variants {
                                 Outcome& outcome);
   Result<Prepared> BuildOnce(const driver::Device& device, const LaunchPlan& plan, const Options& options,
                              Outcome& outcome);
+  /// The device's context if a variant has it, which spares the move to a large stack. Otherwise null.
+  std::shared_ptr<DeviceContext> KnownContext(const driver::Device& device);
   /// The plan with the places of its variants, which may not be built yet.
   Prepared SlotsFor(const std::shared_ptr<DeviceContext>& context, const Options& options,
                     const LaunchPlan& plan);

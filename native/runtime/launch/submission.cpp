@@ -80,7 +80,7 @@ void Submission::Enqueue(Queue& queue, Buffers buffers, Span passes, Queue::Orde
   TakeOutputs(queue, outputs);
   start_ = Clock::now();
   passes_ = LengthOf(passes);
-  EnqueuePasses(queue, buffers, passes, order);
+  EnqueuePasses(queue, buffers, passes, order, start_);
   if (prepared_.report_time) {
     queue.Wait();
     prepared_.report_time(Seconds(Clock::now() - start_) / passes_);
@@ -90,22 +90,23 @@ void Submission::Enqueue(Queue& queue, Buffers buffers, Span passes, Queue::Orde
   }
 }
 
-void Submission::EnqueuePasses(Queue& queue, Buffers buffers, Span passes, Queue::Order* order) {
+void Submission::EnqueuePasses(Queue& queue, Buffers buffers, Span passes, Queue::Order* order,
+                               Clock::time_point now) {
+  last_progress_ = now;
   if (producers_.empty()) return EnqueueOwn(queue, buffers, passes, order);
-  last_progress_ = Clock::now();
   pacer_.emplace(NewPacer());
   for (int64_t pass = passes.begin; pass < passes.end; ++pass) {
     std::vector<const PooledBuffer*> all(buffers.begin(), buffers.end());
     for (Submission& producer : producers_) {
       for (const PooledBuffer& output : producer.outputs_) all.push_back(&output);
-      producer.EnqueuePasses(queue, all, {pass, pass + 1}, nullptr);
+      producer.EnqueuePasses(queue, all, {pass, pass + 1}, nullptr, Clock::now());
     }
+    last_progress_ = Clock::now();
     EnqueueOwn(queue, all, {pass, pass + 1}, order);
   }
 }
 
 void Submission::EnqueueOwn(Queue& queue, Buffers buffers, Span passes, Queue::Order* order) {
-  last_progress_ = Clock::now();
   Count(Statistic::kLaunches, LengthOf(passes));
   if (!pacer_.emplace(NewPacer()).ShouldCut())
     return EnqueueRange(queue, buffers, passes, WorkRange::Of(prepared_.plan), order);
@@ -131,7 +132,8 @@ void Submission::EnqueueInParts(Queue& queue, Buffers buffers, int32_t pass, Que
 void Submission::EnqueueRange(Queue& queue, Buffers buffers, Span passes, const WorkRange& range,
                               Queue::Order* order) {
   const std::vector<Parameter>& parameters = variant_.source.parameters;
-  Arguments arguments(parameters.size());
+  Arguments arguments;
+  arguments.resize(parameters.size());
   const auto is_allocated = [](const Argument& each) {
     return each.buffer == nullptr || each.buffer->is_allocated;
   };

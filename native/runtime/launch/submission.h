@@ -65,7 +65,7 @@ class Submission {
   }
   /// Takes the buffers for its producers' outputs, from the queue's `next` on.
   void TakeOutputs(Queue& queue, size_t& next);
-  void EnqueuePasses(Queue& queue, Buffers buffers, Span passes, Queue::Order* order);
+  void EnqueuePasses(Queue& queue, Buffers buffers, Span passes, Queue::Order* order, Clock::time_point now);
   void EnqueueOwn(Queue& queue, Buffers buffers, Span passes, Queue::Order* order);
   void NoteSpeed(int64_t passes, Seconds time) const;
   void EnqueueInParts(Queue& queue, Buffers buffers, int32_t pass, Queue::Order* order);

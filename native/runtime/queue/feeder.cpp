@@ -1,13 +1,12 @@
 #include "native/runtime/queue/feeder.h"
 
 #include <chrono>
+#include <system_error>
 #include <utility>
 
 namespace kernlift::runtime {
 namespace {
 
-/// Waking the thread takes as long as many launches, so it looks out for another call for a while.
-constexpr std::chrono::microseconds kLookoutTime{400};
 /// A thread that has made no call for so long is asleep, or has no core.
 constexpr std::chrono::microseconds kPatience{20};
 
@@ -24,12 +23,21 @@ bool SpinUntil(const Condition& holds, std::chrono::microseconds time) {
 }  // namespace
 
 Feeder::~Feeder() {
-  {
-    const std::lock_guard lock(mutex_);
-    is_over_ = true;
-    has_call_.notify_one();
+  lookout_.Dismiss();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Feeder::Start() {
+  try {
+    thread_ = std::thread([this] {
+      while (lookout_.Await([this] { return !IsIdle(); })) {
+        if (!TryToMakeCall()) std::this_thread::yield();
+        while (TryToMakeCall()) continue;
+      }
+    });
+  } catch (const std::system_error&) {
+    return;  // Those who wait for the calls make them.
   }
-  thread_.join();
 }
 
 void Feeder::Post(Call call) {
@@ -37,9 +45,8 @@ void Feeder::Post(Call call) {
   if (number - forgotten_ == calls_.size()) Forget(forgotten_ + calls_.size() / 4);
   calls_.at(number % calls_.size()) = std::move(call);
   posted_ = number + 1;
-  if (!is_asleep_ || !is_asleep_.exchange(false)) return;
-  const std::lock_guard lock(mutex_);
-  has_call_.notify_one();
+  if (!std::exchange(has_tried_to_start_, true)) Start();
+  lookout_.Alert();
 }
 
 void Feeder::Drain() {
@@ -80,21 +87,6 @@ bool Feeder::TryToMakeCall() {
   }
   ++made_;
   return true;
-}
-
-void Feeder::Serve() {
-  const auto has_call = [this] {
-    std::this_thread::yield();
-    return !IsIdle();
-  };
-  while (true) {
-    if (TryToMakeCall() || SpinUntil(has_call, kLookoutTime)) continue;
-    std::unique_lock lock(mutex_);
-    if (is_over_) return;
-    is_asleep_ = true;
-    if (IsIdle()) has_call_.wait(lock);
-    is_asleep_ = false;
-  }
 }
 
 }  // namespace kernlift::runtime

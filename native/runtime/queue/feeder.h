@@ -2,11 +2,12 @@
 
 #include <array>
 #include <atomic>
-#include <condition_variable>
 #include <exception>
 #include <functional>
 #include <mutex>
 #include <thread>
+
+#include "native/runtime/base/lookout.h"
 
 namespace kernlift::runtime {
 
@@ -17,13 +18,12 @@ class Feeder {
  public:
   using Call = std::function<void()>;
 
-  /// Throws `std::system_error` if no thread can be started.
-  Feeder() : thread_([this] { Serve(); }) {}
+  Feeder() = default;
   ~Feeder();
   Feeder(const Feeder&) = delete;
   Feeder& operator=(const Feeder&) = delete;
 
-  /// For the owner, whose thread also destroys the call.
+  /// For the owner, whose thread also destroys the call. The first starts the thread.
   void Post(Call call);
   bool IsIdle() const { return made_ == posted_; }
   /// Waits until the calls that have been posted so far are made, and throws what one has. For any thread.
@@ -32,7 +32,7 @@ class Feeder {
   bool Settle() noexcept;
 
  private:
-  void Serve();
+  void Start();
   void AwaitMade(size_t count);
   /// Also destroys those calls.
   void Forget(size_t count);
@@ -48,10 +48,8 @@ class Feeder {
   std::mutex turn_;           ///< To make a call.
   std::exception_ptr error_;  ///< It is set before `has_thrown_`.
   std::atomic<bool> has_thrown_ = false;
-  alignas(kApart) std::atomic<bool> is_asleep_ = false;
-  std::mutex mutex_;
-  std::condition_variable has_call_;
-  bool is_over_ = false;  ///< It changes under `mutex_`.
+  alignas(kApart) Lookout lookout_;
+  bool has_tried_to_start_ = false;
   std::thread thread_;
 };
 

@@ -1,7 +1,6 @@
 #include "native/runtime/queue/queue.h"
 
 #include <algorithm>
-#include <system_error>
 #include <utility>
 
 #include "native/driver/vendors.h"
@@ -41,12 +40,7 @@ Queue::~Queue() {
 
 // Only NVIDIA's launches need no event. They take its driver 5 microseconds, and the device under 2.
 void Queue::StartFeeder() {
-  if (feeder_ || needs_events_ || os::UsableCores() < 2) return;
-  try {
-    feeder_ = std::make_shared<Feeder>();
-  } catch (const std::system_error&) {
-    return;  // The owner's thread will do.
-  }
+  if (!feeder_ && !needs_events_ && os::UsableCores() > 1) feeder_ = std::make_shared<Feeder>();
 }
 
 template <typename Command>

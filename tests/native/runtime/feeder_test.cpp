@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <future>
 #include <memory>
 #include <numeric>
@@ -31,6 +32,18 @@ TEST(Feeder, WakesForACallThatNobodyWaitsFor) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
 }
+
+#ifdef __linux__
+TEST(Feeder, HasNoThreadBeforeItsFirstCall) {
+  const auto threads = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+  };
+  const auto before = threads();
+  Feeder feeder;
+  feeder.Drain();
+  EXPECT_LE(threads(), before);
+}
+#endif
 
 TEST(Feeder, SkipsTheCallsAfterOneThatThrowsAndStillLetsGoOfThem) {
   const auto made = std::make_shared<int>(0);

@@ -85,12 +85,15 @@ public final class DeviceBinding implements AutoCloseable {
         return outcome.isOutOfMemory() ? runWithMoreRoom(device, launch, outcome) : outcome;
     }
 
-    /** Does as a new binding's {@link #run}, in implicit mode and without a gate, but mostly needs none. */
+    /**
+     * Does as a new binding's {@link #run}, in implicit mode and without a gate, but mostly needs none. It reports no
+     * times unless it builds.
+     */
     public static Outcome run(Object kernel, long programs, DeviceInfo device, Launch launch) {
         if (launch.isEmpty()) {
             return Outcome.QUIET;
         }
-        Outcome outcome = orQuiet(run(programs, kernel, 0, device.index(), launch.encode(device), null));
+        Outcome outcome = orQuiet(run(programs, kernel, 0, device.index(), launch.encode(device), null, false));
         return outcome.isOutOfMemory() ? new DeviceBinding(kernel, programs).runWithMoreRoom(device, launch, outcome)
                 : outcome;
     }
@@ -199,7 +202,7 @@ public final class DeviceBinding implements AutoCloseable {
 
     private Outcome runOnce(DeviceInfo device, Launch launch) {
         Outcome outcome = orQuiet(run(programs(), kernel, residency, device.index(), launch.encode(device),
-                launch.gatekeeper(device == lastDevice)));
+                launch.gatekeeper(device == lastDevice), true));
         lastDevice = outcome.status() == Outcome.Status.DONE ? device : null;
         return outcome;
     }
@@ -228,8 +231,8 @@ public final class DeviceBinding implements AutoCloseable {
     private static native long register(Class<?>[] classes, String cacheFolder);
 
     /** Null where there is nothing to report. */
-    private static native Outcome run(
-            long programs, Object kernel, long residency, int device, int[] request, Launch launch);
+    private static native Outcome run(long programs, Object kernel, long residency, int device, int[] request,
+            Launch launch, boolean wantsTimes);
 
     private static native Outcome compile(long programs, Object kernel, int device, int[] request);
 
