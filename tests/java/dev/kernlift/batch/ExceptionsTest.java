@@ -95,6 +95,29 @@ class ExceptionsTest {
         assertEquals(4, after[0]);
     }
 
+    /** The batch runs far ahead, and meanwhile gives the places of these results to later reductions. */
+    @Test
+    void aHandlerSeesTheResultsOfReductionsAsTheyWere() {
+        double[] seen = new double[2];
+        Parallel.batch(() -> {
+            double sum = 0;
+            long top = 0;
+            try {
+                for (int step = 0; step < 100; step++) {
+                    Parallel.forEach(N, i -> index[i] += i == 42 ? 4 : 0);
+                    sum = Parallel.sumDouble(N, i -> index[i]);
+                    top = Parallel.maxLong(N, i -> 2 * index[i]);
+                    gather();
+                }
+            } catch (ArrayIndexOutOfBoundsException e) {
+                seen[0] = sum;
+                seen[1] = top;
+            }
+        });
+        assertArrayEquals(new double[] {N, 2 * N}, seen);
+        assertTrue(Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place().isOpenCl());
+    }
+
     @Test
     void aLaunchsExceptionComesBeforeALaterOneOfTheSerialCode() {
         index[3] = -1;

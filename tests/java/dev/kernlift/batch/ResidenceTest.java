@@ -262,6 +262,33 @@ class ResidenceTest {
         assertArrayEquals(all(100), at);
     }
 
+    private static double rescale(double[] x, int[] order) {
+        double first = Parallel.sumDouble(x.length, i -> x[i]);
+        double last = first;
+        for (int step = 0; step < 100; step++) {
+            double next = Parallel.sumDouble(x.length, i -> x[order[i]]);
+            double ratio = last / next;
+            double shift = Math.sqrt(first / next);
+            Parallel.forEach(x.length, i -> x[i] = x[i] * ratio + shift);
+            last = next;
+        }
+        return first + last;
+    }
+
+    @Test
+    void manyReductionsBehindLaunchesThatCanThrowNeedNoWait() {
+        int[] order = new int[1000];
+        Arrays.setAll(order, i -> i * 7 % 500);
+        double[] expected = new double[order.length];
+        Arrays.setAll(expected, i -> 1 + i % 13);
+        double[] actual = expected.clone();
+        double[] results = {rescale(expected, order), 0};
+        Traffic traffic = Traffic.of(() -> results[1] = rescale(actual, order));
+        assertArrayEquals(expected, actual);
+        assertEquals(results[0], results[1]);
+        assertTrue(traffic.waits() <= 3, traffic.toString());
+    }
+
     @Test
     void residentArraysStayAfterTheBatch() {
         int[] values = new int[N];

@@ -129,7 +129,8 @@ class SettingsTest {
     void aSettingThatComesTooLateIsReportedOnce(String kind, @TempDir Path folder) {
         String err = new ChildJvm(folder).run(SetsLate.class, kind).err();
         assertContains(err, "kernlift.fastMath was set to \"true\" after", "-Dcom.aparapi.executionMode=GPU");
-        assertEquals(3, err.split("KL404").length, err);
+        assertContains(err, "kernlift.device was set to \"cpu\" after");
+        assertEquals(4, err.split("KL404").length, err);
     }
 
     static final class SetsLate {
@@ -149,6 +150,8 @@ class SettingsTest {
                 System.setProperty("kernlift.fastMath", "true");
                 if (launch == 5000) {
                     System.setProperty("com.aparapi.executionMode", "GPU");
+                } else if (launch == 100) {
+                    System.setProperty("kernlift.device", "cpu");
                 }
             }
         }

@@ -289,7 +289,8 @@ public final class Batch implements Host {
         if (items == 0) {
             return LoopLaunch.skip(name, arguments);
         }
-        LoopLaunch launch = items < Long.MAX_VALUE / 4 ? LoopLaunch.of(name, arguments, transaction.partials) : null;
+        LoopLaunch launch = items < Long.MAX_VALUE / 4
+                ? LoopLaunch.of(name, arguments, transaction.partials, transaction.scratch.cells) : null;
         if (!add(launch, start)) {
             return NOT_TAKEN;
         }
@@ -342,7 +343,7 @@ public final class Batch implements Host {
         if (expression.evaluated != null && expression.evaluatedAfter == interpreter.rewinds()) {
             return expression.evaluated;
         }
-        double[] value = new double[1];
+        Object value = transaction.scratch.cells.apply(double.class);
         if (!add(LoopLaunch.calculating(value, expression.storeIn(value, 0)), start)) {
             return null;
         }

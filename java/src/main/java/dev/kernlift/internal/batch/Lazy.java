@@ -203,6 +203,14 @@ abstract class Lazy implements Promise, DoubleSupplier {
 
     abstract void forEachCell(Consumer<Cell> use);
 
+    /** Gives each array that it needs for as long as it is alive. */
+    final void forEachArray(Consumer<Object> use) {
+        forEachCell(cell -> use.accept(cell.array()));
+        if (evaluated != null) {
+            use.accept(evaluated.array());
+        }
+    }
+
     /** The body of a launch of one work item that stores its value in an array of its type, or of doubles. */
     IntConsumer storeIn(Object array, int index) {
         if (array instanceof float[]) {

@@ -18,6 +18,7 @@ final class Scratch {
     /** So many bytes of dead arrays may wait for a sweep, and as many again for a release. */
     private static final long MOST_BYTES = Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 16);
 
+    final Cells cells = new Cells();
     /** Null while there are none. */
     private Set<Object> arrays;
     private int countToSweep = FEWEST_TO_SWEEP;
@@ -28,8 +29,7 @@ final class Scratch {
     void add(Object made) {
         if (made.getClass().isArray() && !(made instanceof Object[])) {
             arrays = arrays == null ? newSet() : arrays;
-            arrays.add(made);
-            bytesSinceSweep += bytesOf(made);
+            bytesSinceSweep += arrays.add(made) ? bytesOf(made) : 0;
         } else {
             escapedBytes += bytesOf(made);
         }
@@ -70,15 +70,16 @@ final class Scratch {
                 }
             };
             roots.accept(root -> {
-                Lazy lazy = root instanceof Lazy ? (Lazy) root : null;
-                if (lazy != null) {
-                    lazy.forEachCell(cell -> mark.accept(cell.array()));
+                if (root instanceof Lazy) {
+                    ((Lazy) root).forEachArray(mark);
+                } else {
+                    mark.accept(root);
                 }
-                mark.accept(lazy != null && lazy.evaluated != null ? lazy.evaluated.array() : root);
             });
             arrays.forEach(drop);
             arrays = live;
         }
+        cells.forget();
         countToSweep = FEWEST_TO_SWEEP + (arrays == null ? 0 : 2 * arrays.size());
         bytesSinceSweep = 0;
     }
@@ -86,6 +87,7 @@ final class Scratch {
     /** Says that code which may keep any of them is about to run. */
     void clear() {
         arrays = null;
+        cells.forget();
         bytesSinceSweep = 0;
         escapedBytes = 0;
     }

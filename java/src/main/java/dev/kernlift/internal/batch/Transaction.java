@@ -160,6 +160,9 @@ final class Transaction implements AutoCloseable {
                     return;
                 }
                 submit();
+                if (scratch.cells.needsRecycling()) {
+                    scratch.cells.recycle(this::forEachRoot);
+                }
             }
             if (!isOpen || queue == null) {
                 open(launch);
@@ -252,10 +255,7 @@ final class Transaction implements AutoCloseable {
         changes++;
         scratch.sweep(use -> {
             use.accept(kept);
-            interpreter.forEachReference(use);
-            if (adding != null) {
-                adding.forEachReference(use);
-            }
+            forEachRoot(use);
         }, isOpen ? queue::drop : array -> { });
     }
 
@@ -345,6 +345,13 @@ final class Transaction implements AutoCloseable {
         unchecked = null;
         shut();
         endClaim();
+    }
+
+    private void forEachRoot(Consumer<Object> use) {
+        interpreter.forEachReference(use);
+        if (adding != null) {
+            adding.forEachReference(use);
+        }
     }
 
     private void dropPending() {

@@ -26,7 +26,8 @@ final class LastRound {
     private final Object operator;
     /** Null if nothing follows. */
     private final IntConsumer body;
-    private final long[] group_$local$ = ONE_GROUP;
+    /** Null for one work item. On some devices a kernel with a barrier has to wait for launches that may throw. */
+    private final long[] group_$local$;
 
     /** Needs: a built-in reduction whose {@code earlier} round leaves one round to go. */
     LastRound(Fold earlier, Object result, IntConsumer body, boolean hasGroups) {
@@ -34,6 +35,7 @@ final class LastRound {
         this.result = result;
         count = earlier.stored.results();
         width = hasGroups ? Round.GROUP : 1;
+        group_$local$ = hasGroups ? ONE_GROUP : null;
         identity = values instanceof long[]
                 ? (Long) earlier.identity() : Double.doubleToRawLongBits((Double) earlier.identity());
         operator = earlier.operator();
@@ -53,12 +55,13 @@ final class LastRound {
 
     /** One work item on a device. Java never calls it. */
     void run() {
-        for (int index = Loop.getLocalId(0); index < count; index += width) {
-            group_$local$[index] = values instanceof long[]
-                    ? ((long[]) values)[index] : Double.doubleToRawLongBits(((double[]) values)[index]);
+        if (group_$local$ != null) {
+            for (int index = Loop.getLocalId(0); index < count; index += width) {
+                group_$local$[index] = fetch(index);
+            }
+            Loop.localBarrier();
         }
-        Loop.localBarrier();
-        if (Loop.getLocalId(0) == 0) {
+        if (group_$local$ == null || Loop.getLocalId(0) == 0) {
             combine();
             if (body != null) {
                 body.accept(0);
@@ -66,17 +69,26 @@ final class LastRound {
         }
     }
 
+    private long fetch(int index) {
+        return values instanceof long[]
+                ? ((long[]) values)[index] : Double.doubleToRawLongBits(((double[]) values)[index]);
+    }
+
+    private long valueAt(int index) {
+        return group_$local$ == null ? fetch(index) : group_$local$[index];
+    }
+
     private void combine() {
         if (values instanceof long[]) {
             long all = identity;
             for (int index = 0; index < count; index++) {
-                all = ((LongBinaryOperator) operator).applyAsLong(all, group_$local$[index]);
+                all = ((LongBinaryOperator) operator).applyAsLong(all, valueAt(index));
             }
             ((long[]) result)[0] = all;
         } else {
             double all = Double.longBitsToDouble(identity);
             for (int index = 0; index < count; index++) {
-                double value = Double.longBitsToDouble(group_$local$[index]);
+                double value = Double.longBitsToDouble(valueAt(index));
                 all = ((DoubleBinaryOperator) operator).applyAsDouble(all, value);
             }
             ((double[]) result)[0] = all;

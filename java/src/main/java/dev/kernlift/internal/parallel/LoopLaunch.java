@@ -7,8 +7,8 @@ import dev.kernlift.internal.launch.BatchQueue;
 import dev.kernlift.internal.launch.Launch;
 import dev.kernlift.internal.launch.Outcome;
 import dev.kernlift.internal.settings.Settings;
-import java.lang.reflect.Array;
 import java.util.function.DoubleBinaryOperator;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
@@ -45,10 +45,13 @@ public final class LoopLaunch implements Deferred {
     /**
      * The launch for a method of {@code Parallel}, with its boxed arguments. Its device is null if it cannot be queued.
      * Needs: positive sizes, and no function that is null.
+     *
+     * @param cells gives an array of one element of some type, which nothing else uses
      */
-    public static LoopLaunch of(String method, Object[] arguments, Partials partials) {
+    public static LoopLaunch of(
+            String method, Object[] arguments, Partials partials, Function<Class<?>, Object> cells) {
         Loop loop = loopOf(method, arguments);
-        Object result = loop instanceof Fold ? Array.newInstance(((Fold) loop).resultType(), 1) : null;
+        Object result = loop instanceof Fold ? cells.apply(((Fold) loop).resultType()) : null;
         return new LoopLaunch(loop, partials, false, result);
     }
 
@@ -65,7 +68,7 @@ public final class LoopLaunch implements Deferred {
         return new LoopLaunch(new Each1(size, body), null, true, null);
     }
 
-    /** One work item of Kernlift's own, which stores to a new array of one element and to nothing else. */
+    /** One work item of Kernlift's own, which stores to an unused array of one element and to nothing else. */
     public static LoopLaunch calculating(Object result, IntConsumer body) {
         return new LoopLaunch(new Each1(1, body), null, true, result);
     }
