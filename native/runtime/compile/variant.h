@@ -43,13 +43,14 @@ struct Variant {
   std::shared_ptr<DeviceContext> context;
   /// It passes to the build that replaces this one after a reset.
   std::shared_ptr<Speed> speed = std::make_shared<Speed>();
-  /// Guards the build, and afterwards the kernel's arguments. A feeder holds it for most of its time.
-  std::mutex mutex;
   /// Whether it is built, and has no `failure`.
   std::atomic<bool> is_ready = false;
   Source source;
   std::string build_notice;
   std::optional<BuiltKernel> kernel;
+  /// Guards the build, and afterwards the kernel's arguments. A feeder takes it for each launch, so it lies
+  /// apart from what the thread that prepares launches reads.
+  alignas(128) std::mutex mutex;
   /// What each of its arguments is set to: a scalar's bits, or a buffer's number.
   std::vector<std::optional<uint64_t>> arguments;
   Diagnostics failure;  ///< Why it will never be used.

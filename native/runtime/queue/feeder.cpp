@@ -9,15 +9,13 @@ namespace {
 
 /// A thread that has made no call for so long is asleep, or has no core.
 constexpr std::chrono::microseconds kPatience{20};
+/// So many calls take about that long.
+constexpr ptrdiff_t kCallsInPatience = 4;
 
-/// Says whether the condition came to hold in time.
 template <typename Condition>
-bool SpinUntil(const Condition& holds, std::chrono::microseconds time) {
+void SpinUntil(const Condition& holds, std::chrono::microseconds time) {
   const auto until = std::chrono::steady_clock::now() + time;
-  do {
-    if (holds()) return true;
-  } while (std::chrono::steady_clock::now() < until);
-  return false;
+  while (!holds() && std::chrono::steady_clock::now() < until) continue;
 }
 
 }  // namespace
@@ -31,8 +29,7 @@ void Feeder::Start() {
   try {
     thread_ = std::thread([this] {
       while (lookout_.Await([this] { return !IsIdle(); })) {
-        if (!TryToMakeCall()) std::this_thread::yield();
-        while (TryToMakeCall()) continue;
+        if (!TryToMakeCalls()) std::this_thread::yield();
       }
     });
   } catch (const std::system_error&) {
@@ -65,27 +62,27 @@ void Feeder::Forget(size_t count) {
 }
 
 // The counts may wrap on a machine of 32 bits. Threads that took turns would each find the driver's data in
-// the other's cache.
+// the other's cache. Each look at the count slows the feeder's next call too, so a long wait takes few.
 void Feeder::AwaitMade(size_t count) {
-  const auto is_due = [&] { return static_cast<ptrdiff_t>(count - made_) > 0; };
-  while (is_due()) {
-    const size_t before = made_;
-    if (SpinUntil([&] { return made_ != before || !is_due(); }, kPatience)) continue;
-    if (!TryToMakeCall()) std::this_thread::yield();
-    while (is_due() && TryToMakeCall()) continue;
+  const auto left_after = [count](size_t made) { return static_cast<ptrdiff_t>(count - made); };
+  for (size_t before = made_; left_after(before) > 0; before = made_) {
+    const bool is_near = left_after(before) <= kCallsInPatience;
+    SpinUntil([&] { return is_near && made_ != before; }, kPatience);
+    if (made_ == before && !TryToMakeCalls()) std::this_thread::yield();
   }
 }
 
-bool Feeder::TryToMakeCall() {
+bool Feeder::TryToMakeCalls() {
   const std::unique_lock turn(turn_, std::try_to_lock);
   if (!turn || IsIdle()) return false;
-  try {
-    if (!has_thrown_) calls_.at(made_ % calls_.size())();
-  } catch (...) {
-    error_ = std::current_exception();
-    has_thrown_ = true;
+  for (size_t next = made_, end = posted_; next != end; made_.store(++next, std::memory_order_release)) {
+    try {
+      if (!has_thrown_) calls_.at(next % calls_.size())();
+    } catch (...) {
+      error_ = std::current_exception();
+      has_thrown_ = true;
+    }
   }
-  ++made_;
   return true;
 }
 

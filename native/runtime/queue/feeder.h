@@ -36,7 +36,8 @@ class Feeder {
   void AwaitMade(size_t count);
   /// Also destroys those calls.
   void Forget(size_t count);
-  bool TryToMakeCall();
+  /// Makes all that have been posted, unless another thread is making calls. Says whether it made any.
+  bool TryToMakeCalls();
 
   /// What the two threads write at each call lies so far apart, since passing a cache line takes long.
   static constexpr size_t kApart = 128;
@@ -45,8 +46,8 @@ class Feeder {
   size_t forgotten_ = 0;         ///< The calls before this one have been destroyed.
   alignas(kApart) std::atomic<size_t> posted_ = 0;
   alignas(kApart) std::atomic<size_t> made_ = 0;
-  std::mutex turn_;           ///< To make a call.
-  std::exception_ptr error_;  ///< It is set before `has_thrown_`.
+  alignas(kApart) std::mutex turn_;  ///< To make calls.
+  std::exception_ptr error_;         ///< It is set before `has_thrown_`.
   std::atomic<bool> has_thrown_ = false;
   alignas(kApart) Lookout lookout_;
   bool has_tried_to_start_ = false;
