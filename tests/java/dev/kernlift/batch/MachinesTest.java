@@ -51,6 +51,7 @@ class MachinesTest {
                 case "repeat" -> repeat();
                 case "scale" -> new Scenes().scale();
                 case "on" -> on();
+                case "elsewhere" -> elsewhere();
                 case "memory" -> new Scenes().memory();
                 case "full" -> new Scenes().fillHeap();
                 case "slow" -> new Scenes().loopBetweenLaunches();
@@ -147,6 +148,15 @@ class MachinesTest {
                 Parallel.on("gpu").forEach(N, i -> cells[i] *= 2);
             });
             System.out.print(place() + " " + Parallel.sumLong(N, i -> cells[i]) / N + " " + place());
+        }
+
+        private static void elsewhere() {
+            int[] cells = new int[N];
+            for (String devices : new String[] {"gpu", "gpu", "cpu", "gpu"}) {
+                Parallel.on(devices).batch(() -> Parallel.forEach(N, i -> cells[i]++));
+                System.out.print(place() + " ");
+            }
+            System.out.print(cells[0]);
         }
 
         /** All of it together would take many times the heap. */
@@ -273,6 +283,11 @@ class MachinesTest {
         ChildJvm.Result result = play(driver().gpu("Sound").cpu("Spare"), "on");
         assertEquals("CPU:0 GPU:0 THREAD_POOL:0 THREAD_POOL:1 CPU GPU 12 GPU", result.successfulOut());
         assertContains(result.err(), "Parallel.on names \"nonesuch\"");
+    }
+
+    @Test
+    void aLaunchThatAnEarlierBatchHasMadeGoesWhereThisOneWantsIt() {
+        assertEquals("GPU GPU CPU GPU 4", play(driver().gpu("Sound").cpu("Spare"), "elsewhere").successfulOut());
     }
 
     @Test

@@ -1,12 +1,14 @@
 package dev.kernlift.batch;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.kernlift.Kernlift;
 import dev.kernlift.Parallel;
 import dev.kernlift.Resident;
 import dev.kernlift.testing.FallsBack;
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -37,6 +39,51 @@ class SameAsPlainTest {
             Parallel.on("java").forEach(N, i -> out[i] = ramp[i] - mean);
         });
         assertEquals(-499.5, out[0]);
+    }
+
+    private void shift(int size, double[] target, double amount) {
+        Parallel.forEach(size, i -> target[i] += amount);
+    }
+
+    @Test
+    void aLaterBatchRepeatsALaunchOnlyWithItsOwnArguments() {
+        double[] other = new double[N];
+        Traffic.of(() -> shift(N, out, 1));
+        Traffic.of(() -> shift(N, out, 1));
+        Traffic.of(() -> shift(N, out, 10));
+        Traffic.of(() -> shift(1, out, 10));
+        Traffic.of(() -> shift(1, other, 10));
+        assertEquals(List.of(22.0, 12.0, 10.0, 0.0), List.of(out[0], out[1], other[0], other[1]));
+    }
+
+    @Test
+    void aDerivedValueThatAFaultHasSkippedIsWorkedOutAgain() {
+        Traffic.of(() -> {
+            double mean = mean();
+            for (int turn = 0; turn < 2; turn++) {
+                try {
+                    if (turn == 0) {
+                        fault();
+                    }
+                    Parallel.forEach(N, i -> out[i] = mean);
+                    System.nanoTime();
+                } catch (ArrayIndexOutOfBoundsException expected) {
+                    continue;
+                }
+            }
+        });
+        assertEquals(500.5, out[0]);
+    }
+
+    @Test
+    void whatABatchRemembersKeepsNoArrayAlive() {
+        double[] dropped = new double[N];
+        WeakReference<double[]> weak = new WeakReference<>(dropped);
+        Traffic.of(() -> shift(N, weak.get(), 1));
+        assertEquals(1, dropped[0]);
+        dropped = null;
+        System.gc();
+        assertNull(weak.get());
     }
 
     @Test

@@ -107,11 +107,13 @@ public final class Batch implements Host {
     @Override
     public boolean repeat(Savepoint start) {
         Deferred earlier = transaction.pendingLike(start);
+        earlier = earlier != null ? earlier : Repeat.find(start);
         if (earlier == null || !transaction.mayDefer()) {
             return false;
         }
         pollsSinceLaunch = 0;
         transaction.add(earlier, start);
+        sweepIfDue(null);
         return true;
     }
 
@@ -297,6 +299,8 @@ public final class Batch implements Host {
         Object result = launch.result();
         if (result != null) {
             transaction.scratch.add(result);
+        } else {
+            Repeat.note(transaction, start, launch);
         }
         sweepIfDue(result);
         return result == null ? null : Lazy.cellOf(result);

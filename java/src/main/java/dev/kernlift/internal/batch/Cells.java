@@ -1,8 +1,6 @@
 package dev.kernlift.internal.batch;
 
-import java.lang.reflect.Array;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -17,26 +15,26 @@ final class Cells implements Function<Class<?>, Object> {
     /** With those that are alive, it is fewer than make {@link Scratch} sweep. */
     private static final int FEWEST_TO_RECYCLE = 32;
 
-    // These are null until one is wanted.
-    private List<Object> used;
-    private List<Object> spare;
+    /** Those in use, the spare ones, and then nulls. It is null until one is wanted. */
+    private Object[] cells;
+    private int used;
     private int untilRecycling = FEWEST_TO_RECYCLE;
 
-    /** An array for one value of this type, with any contents. */
+    /** An array for one long or double, with any contents. */
     @Override
     public Object apply(Class<?> type) {
-        if (used == null) {
-            used = new ArrayList<>();
-            spare = new ArrayList<>();
+        boolean wantsLong = type == long.class;
+        cells = cells == null ? new Object[2 * FEWEST_TO_RECYCLE] : cells;
+        int place = used;
+        while (place < cells.length && cells[place] != null && cells[place] instanceof long[] != wantsLong) {
+            place++;
         }
-        int place = spare.size() - 1;
-        while (place >= 0 && spare.get(place).getClass().getComponentType() != type) {
-            place--;
+        cells = place == cells.length ? Arrays.copyOf(cells, 2 * place) : cells;
+        if (cells[place] == null) {
+            cells[place] = wantsLong ? new long[1] : new double[1];
         }
-        Object cell = place >= 0 ? spare.remove(place) : Array.newInstance(type, 1);
-        used.add(cell);
         untilRecycling--;
-        return cell;
+        return use(place);
     }
 
     boolean needsRecycling() {
@@ -48,11 +46,14 @@ final class Cells implements Function<Class<?>, Object> {
      * being added. Needs: no pending launch.
      */
     void recycle(Consumer<Consumer<Object>> roots) {
-        List<Object> alive = new ArrayList<>();
-        alive.add(used.remove(used.size() - 1));
+        int end = used;
+        used = 0;
+        use(end - 1);
         Consumer<Object> keep = array -> {
-            if (used.remove(array)) {
-                alive.add(array);
+            for (int place = used; place < end; place++) {
+                if (cells[place] == array) {
+                    use(place);
+                }
             }
         };
         roots.accept(root -> {
@@ -60,15 +61,20 @@ final class Cells implements Function<Class<?>, Object> {
                 ((Lazy) root).forEachArray(keep);
             }
         });
-        spare.addAll(used);
-        used = alive;
         untilRecycling = FEWEST_TO_RECYCLE;
     }
 
     /** Those that it has handed out are never used again. */
     void forget() {
-        used = null;
-        spare = null;
+        cells = null;
+        used = 0;
         untilRecycling = FEWEST_TO_RECYCLE;
+    }
+
+    private Object use(int place) {
+        Object cell = cells[place];
+        cells[place] = cells[used];
+        cells[used++] = cell;
+        return cell;
     }
 }

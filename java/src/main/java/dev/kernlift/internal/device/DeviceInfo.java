@@ -23,6 +23,8 @@ public final class DeviceInfo implements Serializable {
     private final Type type;
     private final int maxGroupSize;
     private final int[] maxGroupExtent;
+    private final boolean hasDoubles;
+    private final boolean hasBrokenDoubles;
 
     /** Takes names and values in turn, as the native library gives them. */
     DeviceInfo(int index, String... namesAndValues) {
@@ -35,6 +37,8 @@ public final class DeviceInfo implements Serializable {
         maxGroupExtent = new int[] {
             (int) number("maxGroupWidth"), (int) number("maxGroupHeight"), (int) number("maxGroupDepth"),
         };
+        hasDoubles = flag("doubles");
+        hasBrokenDoubles = flag("brokenDoubles");
     }
 
     /** Its place in the native library's list, by which native calls name it. */
@@ -176,12 +180,12 @@ public final class DeviceInfo implements Serializable {
     }
 
     public boolean hasDoubles() {
-        return flag("doubles");
+        return hasDoubles;
     }
 
     /** Whether it has doubles, and its driver is known to get them wrong. */
     public boolean hasBrokenDoubles() {
-        return flag("brokenDoubles");
+        return hasBrokenDoubles;
     }
 
     /** Whether it runs on the CPU and may flush tiny floats to zero, which only a GPU is forgiven. */

@@ -29,7 +29,7 @@ public interface Host {
     Object take(Class<?> owner, String name, Object[] arguments, Savepoint start);
 
     /**
-     * Takes a call that has no result, before its lambda is made, if it is one that it has lately taken.
+     * Takes a call that has no result, before its lambda is made, if it is one that it has taken before.
      *
      * @see Savepoint#hasArgumentsOf
      */

@@ -8,11 +8,14 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.ref.WeakReference;
 
 /** An instruction that makes a lambda from its captures. One that joins strings is linked in the same way. */
 public final class LambdaSite {
     /** For whatever the host derives from the site. Null at first. */
     public volatile Object derived;
+    /** For whatever the host remembers of a call with its lambda. Null at first. */
+    public volatile WeakReference<?> recent;
     final char[] parameters;
     /** Whether the next instruction takes the lambda, and has the name of a launch. */
     final boolean mayFeedLaunch;

@@ -8,11 +8,14 @@ public final class Savepoint {
     final Frame frame;
     final Op call;
     final int stores;
+    /** Where it has a lambda, the first slot of the call's other arguments. The captures follow those. */
+    private final int arguments;
 
     Savepoint(Frame frame, Op call, int stores) {
         this.frame = frame;
         this.call = call;
         this.stores = stores;
+        arguments = frame.top - frame.op.pops - (call.pops - 1);
     }
 
     /** What is the same for all launches of one instruction. */
@@ -20,12 +23,27 @@ public final class Savepoint {
         return call;
     }
 
+    /** The instruction before the call, if that makes its lambda; else null. */
+    public LambdaSite lambdaSite() {
+        return frame.op == call ? null : (LambdaSite) frame.op.link;
+    }
+
+    /** Whether the lambda captures a promise, or the call takes one. Needs: it has a {@link #lambdaSite}. */
+    public boolean hasPromisedArguments() {
+        for (int slot = arguments; slot < frame.top; slot++) {
+            if (frame.references[slot] instanceof Promise) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Whether both are at one instruction, with the same values for its lambda and for the rest of its call. */
     public boolean hasArgumentsOf(Savepoint other) {
         if (frame.op != other.frame.op || frame.op == call) {
             return false;
         }
-        for (int slot = frame.top - frame.op.pops - (call.pops - 1); slot < frame.top; slot++) {
+        for (int slot = arguments; slot < frame.top; slot++) {
             if (frame.bits[slot] != other.frame.bits[slot] || frame.references[slot] != other.frame.references[slot]) {
                 return false;
             }

@@ -1,6 +1,7 @@
 package dev.kernlift.internal.parallel;
 
 import dev.kernlift.Parallel;
+import dev.kernlift.internal.chain.DefaultRoute;
 import dev.kernlift.internal.chain.Deferred;
 import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.launch.BatchQueue;
@@ -97,6 +98,11 @@ public final class LoopLaunch implements Deferred {
     /** Whether it is a {@code forEach} of the user's, which a batch may queue any number of times. */
     public boolean isRepeatable() {
         return !isExact && result == null;
+    }
+
+    /** Whether the same call, made now by this thread, would go to the same device. */
+    public boolean isCurrent() {
+        return call.route == DefaultRoute.get() && call.deviceForQueueing() == device;
     }
 
     /** The array of one element in which the device leaves the result of a reduction or a calculation; else null. */

@@ -65,9 +65,8 @@ final class RowScan extends Stage {
                 sum += counts[row * columns + column];
             }
             scan(row, begin, end, runs.exclusive(sum));
-            if (lane() == 0) {
-                totals[row] = runs.total();
-            }
+            // A store that every item makes is known to fill the array, which then need not be copied in.
+            totals[row] = runs.total();
         }
     }
 }
