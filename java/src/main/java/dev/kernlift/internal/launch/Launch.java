@@ -25,7 +25,8 @@ public final class Launch {
     private boolean profiled;
     private boolean isExact;
     private IntPredicate gate;
-    private volatile Encoding encoding;
+    /** Threads may race to make it, since it is immutable. */
+    private Encoding encoding;
 
     /** What the settings say of all launches on one device. */
     private static final class Choices {

@@ -57,6 +57,8 @@ final class Site {
     private final WeakReference<Site> self = new WeakReference<>(this);
     /** By {@link Loop#shortDepth}. Threads may race, since they have no state and any copy will do. */
     private final JavaLoops[] loops = new JavaLoops[Loop.LONG_DEPTH];
+    /** The one that came after it the last time, or null. It is a hint, as {@link #recent} is. */
+    private WeakReference<Site> follower;
     private volatile long programs;
     private volatile Field[] captures;
     /** The last that left its groups open. */
@@ -79,9 +81,16 @@ final class Site {
 
     /** Needs: an operator that is null for every loop of the class, or for none. */
     static Site of(Class<?> loopClass, Object body, Object operator) {
-        Site site = recent.get();
+        Site last = recent.get();
+        WeakReference<Site> expected = last == null ? null : last.follower;
+        Site site = expected == null ? null : expected.get();
         if (site == null || !site.serves(loopClass, body, operator)) {
             site = find(loopClass, body, operator);
+            if (last != null) {
+                last.follower = site.self;
+            }
+        }
+        if (site != last) {
             recent = site.self;
         }
         site.lateSettings.countLaunch();
