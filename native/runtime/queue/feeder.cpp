@@ -1,35 +1,40 @@
 #include "native/runtime/queue/feeder.h"
 
 #include <chrono>
+#include <system_error>
 #include <utility>
 
 namespace kernlift::runtime {
 namespace {
 
-/// Waking the thread takes as long as many launches, so it looks out for another call for a while.
-constexpr std::chrono::microseconds kLookoutTime{400};
 /// A thread that has made no call for so long is asleep, or has no core.
 constexpr std::chrono::microseconds kPatience{20};
+/// So many calls take about that long.
+constexpr ptrdiff_t kCallsInPatience = 4;
 
-/// Says whether the condition came to hold in time.
 template <typename Condition>
-bool SpinUntil(const Condition& holds, std::chrono::microseconds time) {
+void SpinUntil(const Condition& holds, std::chrono::microseconds time) {
   const auto until = std::chrono::steady_clock::now() + time;
-  do {
-    if (holds()) return true;
-  } while (std::chrono::steady_clock::now() < until);
-  return false;
+  while (!holds() && std::chrono::steady_clock::now() < until) continue;
 }
 
 }  // namespace
 
 Feeder::~Feeder() {
-  {
-    const std::lock_guard lock(mutex_);
-    is_over_ = true;
-    has_call_.notify_one();
+  lookout_.Dismiss();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Feeder::Start() {
+  try {
+    thread_ = std::thread([this] {
+      while (lookout_.Await([this] { return !IsIdle(); })) {
+        if (!TryToMakeCalls()) std::this_thread::yield();
+      }
+    });
+  } catch (const std::system_error&) {
+    return;  // Those who wait for the calls make them.
   }
-  thread_.join();
 }
 
 void Feeder::Post(Call call) {
@@ -37,9 +42,8 @@ void Feeder::Post(Call call) {
   if (number - forgotten_ == calls_.size()) Forget(forgotten_ + calls_.size() / 4);
   calls_.at(number % calls_.size()) = std::move(call);
   posted_ = number + 1;
-  if (!is_asleep_ || !is_asleep_.exchange(false)) return;
-  const std::lock_guard lock(mutex_);
-  has_call_.notify_one();
+  if (!std::exchange(has_tried_to_start_, true)) Start();
+  lookout_.Alert();
 }
 
 void Feeder::Drain() {
@@ -58,43 +62,28 @@ void Feeder::Forget(size_t count) {
 }
 
 // The counts may wrap on a machine of 32 bits. Threads that took turns would each find the driver's data in
-// the other's cache.
+// the other's cache. Each look at the count slows the feeder's next call too, so a long wait takes few.
 void Feeder::AwaitMade(size_t count) {
-  const auto is_due = [&] { return static_cast<ptrdiff_t>(count - made_) > 0; };
-  while (is_due()) {
-    const size_t before = made_;
-    if (SpinUntil([&] { return made_ != before || !is_due(); }, kPatience)) continue;
-    if (!TryToMakeCall()) std::this_thread::yield();
-    while (is_due() && TryToMakeCall()) continue;
+  const auto left_after = [count](size_t made) { return static_cast<ptrdiff_t>(count - made); };
+  for (size_t before = made_; left_after(before) > 0; before = made_) {
+    const bool is_near = left_after(before) <= kCallsInPatience;
+    SpinUntil([&] { return is_near && made_ != before; }, kPatience);
+    if (made_ == before && !TryToMakeCalls()) std::this_thread::yield();
   }
 }
 
-bool Feeder::TryToMakeCall() {
+bool Feeder::TryToMakeCalls() {
   const std::unique_lock turn(turn_, std::try_to_lock);
   if (!turn || IsIdle()) return false;
-  try {
-    if (!has_thrown_) calls_.at(made_ % calls_.size())();
-  } catch (...) {
-    error_ = std::current_exception();
-    has_thrown_ = true;
+  for (size_t next = made_, end = posted_; next != end; made_.store(++next, std::memory_order_release)) {
+    try {
+      if (!has_thrown_) calls_.at(next % calls_.size())();
+    } catch (...) {
+      error_ = std::current_exception();
+      has_thrown_ = true;
+    }
   }
-  ++made_;
   return true;
-}
-
-void Feeder::Serve() {
-  const auto has_call = [this] {
-    std::this_thread::yield();
-    return !IsIdle();
-  };
-  while (true) {
-    if (TryToMakeCall() || SpinUntil(has_call, kLookoutTime)) continue;
-    std::unique_lock lock(mutex_);
-    if (is_over_) return;
-    is_asleep_ = true;
-    if (IsIdle()) has_call_.wait(lock);
-    is_asleep_ = false;
-  }
 }
 
 }  // namespace kernlift::runtime

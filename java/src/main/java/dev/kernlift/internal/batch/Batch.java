@@ -28,9 +28,7 @@ import dev.kernlift.internal.settings.Settings;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -109,35 +107,41 @@ public final class Batch implements Host {
     @Override
     public boolean repeat(Savepoint start) {
         Deferred earlier = transaction.pendingLike(start);
+        earlier = earlier != null ? earlier : Repeat.find(start);
         if (earlier == null || !transaction.mayDefer()) {
             return false;
         }
         pollsSinceLaunch = 0;
         transaction.add(earlier, start);
+        sweepIfDue(null);
         return true;
     }
 
     @Override
     public Object bind(LambdaSite site, Object[] captures, Savepoint start) throws Throwable {
-        BitSet late = new BitSet();
+        long late = 0;
         for (int index = 0; index < captures.length; index++) {
-            late.set(index, captures[index] instanceof Lazy);
-            // A long may be a size or an index, which the proofs of a launch must know.
-            if (late.get(index) && ((Lazy) captures[index]).type == 'J') {
-                return null;
+            if (captures[index] instanceof Lazy) {
+                // A long may be a size or an index, which the proofs of a launch must know.
+                if (((Lazy) captures[index]).type == 'J' || index >= Long.SIZE) {
+                    return null;
+                }
+                late |= 1L << index;
             }
         }
-        Optional<MethodHandle> constructor = LateCaptures.constructorFor(site, late);
-        if (constructor.isEmpty() || !transaction.mayDefer()) {
+        MethodHandle constructor = LateCaptures.constructorFor(site, late);
+        if (constructor == null || !transaction.mayDefer()) {
             return null;
         }
-        for (int index = late.nextSetBit(0); index >= 0; index = late.nextSetBit(index + 1)) {
-            captures[index] = evaluate((Lazy) captures[index], start);
-            if (captures[index] == null) {
-                return null;
+        for (int index = 0; index < captures.length; index++) {
+            if (captures[index] instanceof Lazy) {
+                captures[index] = evaluate((Lazy) captures[index], start);
+                if (captures[index] == null) {
+                    return null;
+                }
             }
         }
-        return constructor.get().invokeExact(captures);
+        return constructor.invokeExact(captures);
     }
 
     @Override
@@ -273,28 +277,30 @@ public final class Batch implements Host {
     }
 
     private Object takeLoop(String name, Object[] arguments, Savepoint start) {
-        if (Primitives.NAMES.contains(name)) {
+        if (!"forEach".equals(name) && Primitives.NAMES.contains(name)) {
             return takePipeline(Primitives.of(name, arguments), start);
         }
-        boolean isEmpty = false;
         double items = 1;
         for (Object argument : arguments) {
-            if (argument == null || argument instanceof Integer && (Integer) argument < 0) {
+            int size = argument instanceof Integer ? (Integer) argument : 1;
+            if (argument == null || size < 0) {
                 return NOT_TAKEN;
             }
-            isEmpty |= Integer.valueOf(0).equals(argument);
-            items *= argument instanceof Integer ? (Integer) argument : 1;
+            items *= size;
         }
-        if (isEmpty) {
+        if (items == 0) {
             return LoopLaunch.skip(name, arguments);
         }
-        LoopLaunch launch = items < Long.MAX_VALUE / 4 ? LoopLaunch.of(name, arguments, transaction.partials) : null;
+        LoopLaunch launch = items < Long.MAX_VALUE / 4
+                ? LoopLaunch.of(name, arguments, transaction.partials, transaction.scratch.cells) : null;
         if (!add(launch, start)) {
             return NOT_TAKEN;
         }
         Object result = launch.result();
         if (result != null) {
             transaction.scratch.add(result);
+        } else {
+            Repeat.note(transaction, start, launch);
         }
         sweepIfDue(result);
         return result == null ? null : Lazy.cellOf(result);
@@ -341,7 +347,7 @@ public final class Batch implements Host {
         if (expression.evaluated != null && expression.evaluatedAfter == interpreter.rewinds()) {
             return expression.evaluated;
         }
-        double[] value = new double[1];
+        Object value = transaction.scratch.cells.apply(double.class);
         if (!add(LoopLaunch.calculating(value, expression.storeIn(value, 0)), start)) {
             return null;
         }

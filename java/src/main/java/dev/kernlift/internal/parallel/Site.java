@@ -41,14 +41,12 @@ final class Site {
     final History history = new History();
     final Pace pace = new Pace();
     final Initialisers initialisers = new Initialisers();
-    /** The devices that have failed {@link Loop#inGroups} for good. */
-    final Set<DeviceInfo> withoutGroups = ConcurrentHashMap.newKeySet();
     /** Such as {@code the lambda at Heat.java:12}. */
     final String name;
     /** Unlike the site itself, it keeps no class alive. */
     final long number = COUNT.incrementAndGet();
     /** The root of what batches have found out about fusing launches that start with this one. */
-    final Fusion.Verdict verdicts = new Fusion.Verdict();
+    final Fusion.Verdict verdicts = new Fusion.Verdict(0, null);
     /** Of the last call, or null. */
     volatile LastLaunch lastLaunch;
     private final LateSettings lateSettings = new LateSettings();
@@ -59,10 +57,16 @@ final class Site {
     private final WeakReference<Site> self = new WeakReference<>(this);
     /** By {@link Loop#shortDepth}. Threads may race, since they have no state and any copy will do. */
     private final JavaLoops[] loops = new JavaLoops[Loop.LONG_DEPTH];
+    /** The one that came after it the last time, or null. It is a hint, as {@link #recent} is. */
+    private WeakReference<Site> follower;
     private volatile long programs;
     private volatile Field[] captures;
     /** The last that left its groups open. */
     private volatile Launch launch;
+    /** The last that named them. A loop's groups follow from its range. */
+    private volatile Launch launchInGroups;
+    /** The devices that have failed {@link Loop#inGroups} for good, or null. */
+    private volatile Set<DeviceInfo> withoutGroups;
 
     private Site(Class<?> loopClass, Object body, Object operator) {
         this.loopClass = loopClass;
@@ -77,9 +81,16 @@ final class Site {
 
     /** Needs: an operator that is null for every loop of the class, or for none. */
     static Site of(Class<?> loopClass, Object body, Object operator) {
-        Site site = recent.get();
+        Site last = recent.get();
+        WeakReference<Site> expected = last == null ? null : last.follower;
+        Site site = expected == null ? null : expected.get();
         if (site == null || !site.serves(loopClass, body, operator)) {
             site = find(loopClass, body, operator);
+            if (last != null) {
+                last.follower = site.self;
+            }
+        }
+        if (site != last) {
             recent = site.self;
         }
         site.lateSettings.countLaunch();
@@ -116,9 +127,20 @@ final class Site {
         return sites.toArray(new Site[0]);
     }
 
-    /** Whether {@link Loop#inGroups} is worth a try on a device, which is null for a typical GPU. */
-    boolean suitsGroups(DeviceInfo device) {
-        return device == null || device.type() != DeviceInfo.Type.CPU && !withoutGroups.contains(device);
+    /** A loop of this site in groups, if it has such a form and the device (null for a typical GPU) suits it. */
+    Fold inGroupsOn(Loop loop, DeviceInfo device) {
+        boolean suits = loop instanceof Fold
+                && (device == null || device.type() != DeviceInfo.Type.CPU && !hasFailedInGroups(device));
+        return suits ? loop.inGroups() : null;
+    }
+
+    boolean hasFailedInGroups(DeviceInfo device) {
+        return withoutGroups != null && withoutGroups.contains(device);
+    }
+
+    synchronized void noteFailureInGroups(DeviceInfo device) {
+        withoutGroups = withoutGroups == null ? ConcurrentHashMap.newKeySet() : withoutGroups;
+        withoutGroups.add(device);
     }
 
     /** Runs a loop of this site. */
@@ -133,14 +155,17 @@ final class Site {
 
     Launch launchOf(Loop loop) {
         int[] group = loop.group();
-        if (group != null) {
-            return new Launch(loop.range(), group).localIsDerived(false);
+        Launch last = group == null ? launch : launchInGroups;
+        if (last != null && loop.hasRangeOf(last)) {
+            return last;
         }
-        Launch last = launch;
-        if (last == null || !loop.hasRangeOf(last)) {
-            int[] range = loop.range();
+        int[] range = loop.range();
+        if (group == null) {
             last = new Launch(range, Loop.onesFor(range));
             launch = last;
+        } else {
+            last = new Launch(range, group).localIsDerived(false);
+            launchInGroups = last;
         }
         return last;
     }
