@@ -163,6 +163,7 @@ public final class Segments {
                 count(fresh, 0, N);
                 require(fresh.get(JAVA_INT, 0) == 1, "a new segment was taken for the resident one");
             }
+            assertThrowsHere(KernliftException.class, kept::close);
         }
     }
 

@@ -111,7 +111,7 @@ class NativeMemory final : public HostBuffer {
   void WriteChanges(const runtime::Versions& versions) override {
     const auto size = static_cast<int64_t>(BytesOf(1));
     ForEachPart(versions.span, true, [&](std::byte* memory, Span part) {
-      // A view may end inside an element, which no access then reaches.
+      // A stretch may end inside an element, which no store then reaches.
       const Span elements = Shifted({(part.begin + size - 1) / size, part.end / size}, versions.span.begin);
       std::byte* first = memory + (versions.OffsetOf(elements.begin) - part.begin);
       if (!elements.empty()) StoreChanges(versions.Part(elements), first);
@@ -184,20 +184,21 @@ class NativeMemory final : public HostBuffer {
     return static_cast<const NativeMemory&>(retained);
   }
 
-  /// Calls `use` once for each stretch of the span that a usable view has, with its address and with its
-  /// bytes as counted from the span's first.
+  /// Calls `use` once for each stretch of the span that usable views have without a gap, with its address and with
+  /// its bytes as counted from the span's first. One view may end inside an element that the next one has whole.
   template <typename Use>
   void ForEachPart(Span span, bool for_writing, const Use& use) const {
-    const auto first = static_cast<int64_t>(BytesOf(span.begin));
-    Span rest{first, static_cast<int64_t>(BytesOf(span.end))};
+    const Span bytes{static_cast<int64_t>(BytesOf(span.begin)), static_cast<int64_t>(BytesOf(span.end))};
     ArenaHold hold;
+    std::vector<AddressRun> usable;
     for (const View& view : views_) {
-      const Span part = Meet(rest, {view.start, view.start + static_cast<int64_t>(view.extent.bytes)});
-      if (part.empty() || (for_writing && !view.is_writable) || hold.Add(view.arena) != Barred::kNo) continue;
+      const Span part = Meet(bytes, {view.start, view.start + static_cast<int64_t>(view.extent.bytes)});
+      if (!part.empty() && (view.is_writable || !for_writing) && hold.Add(view.arena) == Barred::kNo) Extend(usable, view);
+    }
+    for (const auto& [begin, end, start] : usable) {
+      const Span part = Meet(bytes, {start, start + static_cast<int64_t>(end - begin)});
       // NOLINTNEXTLINE(performance-no-int-to-ptr): Java keeps addresses as longs.
-      use(reinterpret_cast<std::byte*>(view.extent.address + (part.begin - view.start)),
-          Shifted(part, -first));
-      rest.begin = part.end;
+      use(reinterpret_cast<std::byte*>(begin + (part.begin - start)), Shifted(part, -bytes.begin));
     }
   }
 

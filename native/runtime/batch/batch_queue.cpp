@@ -245,8 +245,8 @@ void BatchQueue::Enqueue(Executable& executable, Request& request, const Ticket&
     throw;
   }
   launch->NoteResults(ticket.number);
-  if (request.facts.global != std::array{1, 1, 1} && !role.is_fused)
-    std::ranges::move(sized.TakeWarnings(), std::back_inserter(outcome.diagnostics));
+  if (!role.is_fused)
+    std::ranges::move(sized.TakeWarnings(request.facts), std::back_inserter(outcome.diagnostics));
 }
 
 void BatchQueue::Open(const std::shared_ptr<DeviceContext>& context, QueueMode mode) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "native/runtime/base/large_stack.h"
+#include "translator/types/codes.h"
 
 namespace kernlift::runtime {
 
@@ -57,6 +58,15 @@ Result<PreparedLaunch> Executable::PrepareSlices(const driver::Device& device, c
   }
   sliced_launches_.Put(std::make_shared<const KnownLaunch>(KnownLaunch{&device, options, launch}));
   return launch;
+}
+
+Diagnostics Executable::TakeWarnings(const LaunchFacts& launch) {
+  const Diagnostics& warnings = program().binding().warnings;
+  // One work item has no other to race with.
+  const auto concerns = [&](const Diagnostic& warning) {
+    return warning.code == codes::kLostTotal || launch.global != std::array{1, 1, 1};
+  };
+  return std::ranges::any_of(warnings, concerns) && !has_warned_.exchange(true) ? warnings : Diagnostics();
 }
 
 void Executable::Reject(const PreparedLaunch& launch, const Diagnostics& reasons) {

@@ -53,11 +53,8 @@ class Executable {
     if (device.has_unified_memory && !HasRunOn(device)) ran_on_ = &device;
   }
 
-  /// The program's warnings the first time that they are asked for, and none after that.
-  Diagnostics TakeWarnings() {
-    const Diagnostics& warnings = program().binding().warnings;
-    return warnings.empty() || has_warned_.exchange(true) ? Diagnostics() : warnings;
-  }
+  /// The program's warnings for the first launch that they concern, and none after that.
+  Diagnostics TakeWarnings(const LaunchFacts& launch);
 
   /// Keeps later launches from the tuned variants of a launch that failed to run.
   void Reject(const PreparedLaunch& launch, const Diagnostics& reasons);

@@ -152,8 +152,7 @@ class Launcher {
       return;
     }
     executable_.NoteRunOn(device_);
-    if (request_.facts.global != std::array{1, 1, 1})
-      std::ranges::move(executable_.TakeWarnings(), std::back_inserter(outcome_.diagnostics));
+    std::ranges::move(executable_.TakeWarnings(request_.facts), std::back_inserter(outcome_.diagnostics));
     outcome_.events = std::move(execution.events);
     if (execution.fault) {
       outcome_.status = Status::kThrew;

@@ -32,28 +32,39 @@ std::vector<std::byte> Contents(HostBuffer& array, Span span) {
   return bytes;
 }
 
-/// Gives the hash of each block that meets the span.
-std::vector<size_t> HashBlocks(HostBuffer& array, Span span) {
+/// Gives the hash of the span's part in each block that it meets.
+std::vector<size_t> HashParts(HostBuffer& array, Span span) {
   if (span.empty()) return {};
   const int64_t block = BlockLength(array);
   const Span blocks{span.begin / block, (span.end - 1) / block + 1};
-  const Span all = Meet({blocks.begin * block, blocks.end * block}, {0, array.length()});
   std::vector<size_t> hashes(static_cast<size_t>(LengthOf(blocks)));
-  const int64_t most = std::min(LengthOf(all), kBlocksAtOnce * block);
+  const int64_t most = kBlocksAtOnce * block;
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would clear it first.
-  const auto bytes = std::make_unique_for_overwrite<std::byte[]>(array.BytesOf(most));
-  for (int64_t begin = all.begin; begin < all.end; begin += most) {
-    const Span chunk = Meet(all, {begin, begin + most});
+  const auto bytes = std::make_unique_for_overwrite<std::byte[]>(array.BytesOf(std::min(LengthOf(span), most)));
+  for (int64_t begin = blocks.begin * block; begin < span.end; begin += most) {
+    const Span chunk = Meet(span, {begin, begin + most});
     array.Read(chunk, bytes.get());
     ForEachPiece(chunk, array.BytesOf(1), [&](Span piece) {
       hashes[static_cast<size_t>(piece.begin / block - blocks.begin)] =
-          HashOf({bytes.get() + array.BytesOf(piece.begin - begin), array.BytesOf(LengthOf(piece))});
+          HashOf({bytes.get() + array.BytesOf(piece.begin - chunk.begin), array.BytesOf(LengthOf(piece))});
     });
   }
   return hashes;
 }
 
+/// Gives the hash of each block that meets the span.
+std::vector<size_t> HashBlocks(HostBuffer& array, Span span) {
+  if (span.empty()) return {};
+  const int64_t block = BlockLength(array);
+  return HashParts(array, Hull(BlockAt(array, span.begin / block), BlockAt(array, (span.end - 1) / block)));
+}
+
 }  // namespace
+
+size_t HashOfSpan(HostBuffer& array, Span span) {
+  const std::vector<size_t> hashes = HashParts(array, span);
+  return HashOf(std::as_bytes(std::span(hashes)));
+}
 
 void Fingerprint::Take(HostBuffer& array, Span span) {
   hashes_.resize(static_cast<size_t>(array.length() / BlockLength(array) + 1));

@@ -25,4 +25,7 @@ class Fingerprint {
   std::map<int64_t, std::vector<std::byte>> in_focus_;  ///< What was recorded, by the block's number.
 };
 
+/// A hash of exactly these elements.
+size_t HashOfSpan(HostBuffer& array, Span span);
+
 }  // namespace kernlift::runtime

@@ -23,6 +23,7 @@ Residency::Copy::~Copy() { held_bytes -= device->bytes; }
 
 void Residency::Copy::NoteLaunch(const BufferUse& use) {
   is_stale = false;
+  newly_filled = use.IsFilled() ? unfetched.GapsIn(use.written) : std::vector<Span>();
   unfetched.Add(use.written);
   used = Hull(used, Hull(use.read, use.Preserved()));
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "native/runtime/base/outcome.h"
 #include "native/runtime/base/span_set.h"
@@ -37,6 +38,8 @@ class Residency {
     std::string name;   ///< Under which a launch last used it.
     SpanSet unfetched;  ///< Where the device is newer than the host.
     Span used;          ///< Where launches have relied on its contents, since the host's were last looked at.
+    /// What the latest launch has filled of the elements that had no results until then.
+    std::vector<Span> newly_filled;
     bool is_stale = true;  ///< The host's contents are to replace the device's. Then nothing is unfetched.
     /// The buffer that `Select` found it to be, in the launch that is being readied.
     const HostBuffer* user = nullptr;

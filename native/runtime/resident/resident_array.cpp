@@ -1,5 +1,6 @@
 #include "native/runtime/resident/resident_array.h"
 
+#include <ranges>
 #include <utility>
 
 #include "native/runtime/base/codes.h"
@@ -26,8 +27,15 @@ Residency& ResidentArray::Provide(HostBuffer& array) {
 }
 
 void ResidentArray::NoteUse(HostBuffer& array) {
-  const Residency::Copy* copy = residency_.only_copy();
-  if (!is_scratch && copy != nullptr) fingerprint_.Focus(array, copy->used, copy->unfetched.hull());
+  Residency::Copy* copy = residency_.only_copy();
+  if (is_scratch || copy == nullptr) return;
+  fingerprint_.Focus(array, copy->used, copy->unfetched.hull());
+  for (const Span span : std::exchange(copy->newly_filled, {})) {
+    // These are of launches that a batch has taken back.
+    for (auto old = filled_.upper_bound(span.begin); old != filled_.end() && old->second.first.begin < span.end;)
+      old = filled_.erase(old);
+    filled_[span.end] = {span, HashOfSpan(array, span)};
+  }
 }
 
 const std::string* ResidentArray::Unfetched() {
@@ -53,8 +61,14 @@ void ResidentArray::BringHome(Outcome& outcome) {
 void ResidentArray::Send(const HostBuffer& array) {
   residency_.Put(array);
   if (Residency::Copy* copy = residency_.only_copy()) copy->used = {};
+  filled_.clear();
   is_unsent_ = false;
   loss = {};
+}
+
+void ResidentArray::MakeWayForPart() {
+  filled_.clear();
+  residency_.BringHome(loss);
 }
 
 void ResidentArray::Close(Outcome& outcome) {
@@ -62,6 +76,13 @@ void ResidentArray::Close(Outcome& outcome) {
   if (Unfetched() != nullptr && host->BarredNow() == Barred::kWrongThread) {
     outcome.status = Status::kLost;
     outcome.lost_arrays.push_back(*Unfetched());
+  }
+  if (Unfetched() != nullptr && host->BarredNow() == Barred::kClosed) {
+    outcome.diagnostics.push_back(
+        {.code = codes::kNotFetched,
+         .stage = Stage::kTransfer,
+         .cause = Format("the arena of {} was closed before its results had been fetched", *Unfetched()),
+         .remedy = "Close the Resident block before the arena, or first fetch or discard the results."});
   }
   BringHome(outcome);
   if (!is_unsent_ && !is_overwritten_) return;
@@ -77,7 +98,13 @@ void ResidentArray::Close(Outcome& outcome) {
 
 void ResidentArray::Inspect(Residency::Copy& copy) {
   const Span used = std::exchange(copy.used, {});
-  if (is_scratch || used.empty() || host->IsGone() || host->BarredNow() != Barred::kNo) return;
+  const auto filled = std::exchange(filled_, {});
+  if (is_scratch || (used.empty() && filled.empty()) || host->IsGone() || host->BarredNow() != Barred::kNo) return;
+  for (const auto& [span, hash] : std::views::values(filled)) {
+    if (!copy.unfetched.Contains(span) || HashOfSpan(*host, span) == hash) continue;
+    name_ = copy.name;
+    is_overwritten_ = true;
+  }
   for (const Span change : fingerprint_.FindChanges(*host, used)) {
     name_ = copy.name;
     (copy.unfetched.Contains(change) ? is_overwritten_ : is_unsent_) = true;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <utility>
 
 #include "native/runtime/base/outcome.h"
 #include "native/runtime/memory/fingerprint.h"
@@ -34,7 +36,7 @@ class ResidentArray {
   /// Has the next launch take Java's contents, in place of any results.
   void Send(const HostBuffer& array);
   /// As `BringHome`, because Java has changed some of the rows and is sending those. A loss goes to `loss`.
-  void MakeWayForPart() { residency_.BringHome(loss); }
+  void MakeWayForPart();
   /// As `BringHome`, for the last time. Adds a diagnostic if a change that Java made has not counted.
   void Close(Outcome& outcome);
 
@@ -53,6 +55,9 @@ class ResidentArray {
 
   Residency residency_;
   Fingerprint fingerprint_;  ///< Of what Java's array held when the device's copy was last in step with it.
+  /// What Java's array held where launches have filled it since. Java was free to change that beforehand, but a
+  /// later change would be lost. The spans do not overlap, and the key is the end of each.
+  std::map<int64_t, std::pair<Span, size_t>> filled_;
   std::string name_;         ///< Under which a launch last used it.
   bool is_unsent_ = false;   ///< Java has changed it, and may yet send it.
   bool is_overwritten_ = false;  ///< Results have replaced a change of Java's, which no send can bring back.

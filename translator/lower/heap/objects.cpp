@@ -75,7 +75,8 @@ Datum GetHostField(Scope& scope, const Object& holder, ResolvedField field) {
   if (classfile::IsReference(field.field->descriptor))
     return FollowField(scope, sort.node, RowOf(scope, holder), field);
   const bool is_written = scope.knowledge.written.contains({sort.node, NameOf(field)});
-  if (sort.node == kKernelNode && scope.knowledge.read_by_kernel.insert(NameOf(field)).second)
+  if (sort.node == kKernelNode && !field.field->Is(classfile::kVolatile) &&
+      scope.knowledge.read_by_kernel.insert(NameOf(field)).second)
     scope.round.is_stale |= is_written;
   if (holder.fields.empty() && !is_written) return ScalarField(scope, sort.node, NameOf(field));
   return Load(scope, FieldPlace(scope, holder, NameOf(field)));

@@ -48,6 +48,8 @@ class HandOverMarker {
     std::erase_if(accesses_,
                   [](const auto& each) { return std::ranges::none_of(each.second, &SharedAccess::writes); });
     for (auto& [memory, accesses] : accesses_) {
+      if (std::ranges::all_of(accesses, [](const SharedAccess& each) { return each.instruction->op == Op::kStore; }))
+        write_only_.insert(memory);
       for (SharedAccess& access : accesses) {
         access.synchronises = access.instruction->op == Op::kAtomic || module.memories[memory].is_volatile;
         by_instruction_[access.instruction] = &access;
@@ -91,6 +93,12 @@ class HandOverMarker {
     return access != nullptr && accesses_.at(access->memory).size() == 1;
   }
 
+  /// Whether it is a store to a memory from which no item can learn what was stored.
+  bool IsOnlyStoredTo(const ir::Instruction& instruction) const {
+    const SharedAccess* access = Find(&instruction);
+    return access != nullptr && write_only_.contains(access->memory);
+  }
+
   /// Whether the value comes from a counter that only goes up, so that no two accesses get the same one.
   bool IsTicket(const Origins& origins, ValueId value) const {
     const ir::Instruction* draw = origins.DefinitionOf(value);
@@ -100,7 +108,7 @@ class HandOverMarker {
   }
 
   /// The values on which it may depend whether and where a work item accesses memory. A place in an output
-  /// that is only appended to is none. What leaves the function or goes into unshared memory is not followed,
+  /// that is only appended to is none. What leaves the function or may be loaded again is not followed,
   /// and counts.
   IdVector<ValueId, bool> FindDeciding(const ir::Function& function, const Origins& origins) const {
     std::vector<ValueId> pending;
@@ -108,8 +116,8 @@ class HandOverMarker {
     for (const ir::Block& block : function.blocks) {
       add(block.terminator.operands);
       for (const ir::Instruction& each : block.instructions) {
-        if (Find(&each) != nullptr) {
-          if (each.op != Op::kStore || !IsOnlyAccess(each)) pending.push_back(each.operands[0]);
+        if (IsOnlyStoredTo(each)) {
+          if (!IsOnlyAccess(each)) pending.push_back(each.operands[0]);
         } else if (ir::IsAccess(each.op) || each.op == Op::kCall) {
           add(each.operands);
         }
@@ -223,6 +231,7 @@ class HandOverMarker {
   ir::Module& module_;
   std::map<MemoryId, SharedAccesses> accesses_;
   std::map<const ir::Instruction*, SharedAccess*> by_instruction_;
+  std::set<MemoryId> write_only_;
   std::set<MemoryId> unshared_;  ///< Those of which no two accesses reach one element.
 };
 

@@ -86,6 +86,20 @@ class RacesTest {
     }
 
     @Test
+    void aTotalIsLostWithOneWorkItemToo() {
+        OnDevice.execute(new Kernel() {
+            int total;
+
+            @Override
+            public void run() {
+                total++;
+            }
+        }, 1);
+        assertEquals(1, warnings.size(), warnings.toString());
+        assertContains(warnings.get(0), "KL121 RacesTest.java:");
+    }
+
+    @Test
     void aTotalInTheKernelsOwnFieldIsReportedAsLost() {
         OnDevice.execute(new Kernel() {
             int total;

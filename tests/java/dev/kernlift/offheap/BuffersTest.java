@@ -189,6 +189,18 @@ class BuffersTest {
         });
     }
 
+    @Test
+    void aViewMayEndInsideAnElementThatAnotherStores() {
+        assertAsJava(true, (buffer, out) -> {
+            ByteBuffer head = buffer.duplicate().limit(6).slice();
+            ByteBuffer body = from(buffer, 4, ByteOrder.LITTLE_ENDIAN);
+            return i -> {
+                body.putInt(8 * i, i + 7);
+                out[i] = head.getInt(0);
+            };
+        });
+    }
+
     private static void shift(IntBuffer from, IntBuffer to, int size) {
         launch(size, i -> {
             to.put(4 * i, i + 1);

@@ -144,6 +144,22 @@ class HandOverTest {
     }
 
     @Test
+    void aSignalMayBePassedOnThroughAnother() {
+        AtomicInteger relay = new AtomicInteger();
+        String source = sourceOf(i -> {
+            if (i == 0) {
+                parts[0] = 7;
+                count.set(1);
+            } else if (i == 1) {
+                relay.set(count.get());
+            }
+            out[i] = relay.get() == 1 ? parts[0] : 7;
+        });
+        assertEquals(7 * N, Arrays.stream(out).sum());
+        assertContains(source, FENCE, "((volatile global int*)parts_)[");
+    }
+
+    @Test
     void aSearchThatClaimsVerticesAndQueuesThemKeepsItsPlainStores() {
         AtomicIntegerArray seen = new AtomicIntegerArray(N);
         String source = sourceOf(i -> {

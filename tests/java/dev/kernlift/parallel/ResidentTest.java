@@ -187,6 +187,15 @@ class ResidentTest {
     }
 
     @Test
+    void aChangeThatResultsReplaceIsNamedAlthoughNoLaunchReadsTheArray() {
+        Resident kept = Resident.of(values);
+        Parallel.forEach(16, i -> values[8 + i] = 1);
+        Where.DEVICE.assertRanHere();
+        values[9] = 5;
+        assertContains(assertThrows(KernliftException.class, kept::close).getMessage(), "KL312", "have replaced");
+    }
+
+    @Test
     void javaMayChangeWhatLaunchesOnlyFillAndWhatLiesBetween() {
         try (var kept = Resident.of(values)) {
             for (int round = 0; round < 2; round++) {

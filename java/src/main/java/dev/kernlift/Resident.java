@@ -206,7 +206,7 @@ public final class Resident implements AutoCloseable {
             throw Chain.loss("resident arrays", new Execution(List.of(), reasons), lost);
         }
         if (!reasons.isEmpty()) {
-            throw new KernliftException("Java changed resident arrays and did not send them",
+            throw new KernliftException("Java and the device disagree on resident arrays",
                     new Execution(List.of(), reasons), List.of());
         }
     }

@@ -23,7 +23,7 @@ final class Clones implements Body, AutoCloseable {
     private final Lock turn;
     /** Held until {@link #close}; null if other launches may run meanwhile. */
     private final Lock launchLock;
-    /** Null if the items wait for no field of the kernel. */
+    /** Null if the items neither wait for a field of the kernel nor share one. */
     private final SignalRelay relay;
 
     Clones(Kernel kernel, Range range, Grid grid) {
@@ -33,7 +33,7 @@ final class Clones implements Body, AutoCloseable {
         boolean isLine = grid.items() == grid.globalSize(0);
         order = isLine || traits.needs() != Needs.NOTHING ? Order.XYZ : traits.bestOrder().suitedTo(grid);
         turn = traits.newItemLock();
-        relay = traits.relayedFields().isEmpty() ? null : SignalRelay.start(traits.relayedFields(), kernel);
+        relay = traits.relayedFields().isEmpty() ? null : SignalRelay.start(traits, kernel);
         // The launch around a nested one may hold it.
         launchLock = traits.launchLock() == null || ThreadPool.isInWorkItem() ? null : traits.launchLock();
         if (launchLock != null) {
@@ -95,7 +95,8 @@ final class Clones implements Body, AutoCloseable {
     }
 
     private Worker workerFor(ItemLoops.Planned loop) {
-        return turn == null && traits.resultFields().isEmpty() ? new Clone(loop) : new Sharing(loop);
+        boolean shares = turn != null || !traits.resultFields().isEmpty() || !traits.sharedFields().isEmpty();
+        return shares ? new Sharing(loop) : new Clone(loop);
     }
 
     private Kernel cloneOfKernel() {
@@ -196,11 +197,19 @@ final class Clones implements Body, AutoCloseable {
                 turn.lock();
             }
             results.take();
+            relayShared();
+        }
+
+        private void relayShared() {
+            if (!traits.sharedFields().isEmpty()) {
+                relay.relayChanges();
+            }
         }
 
         private void leave() {
             try {
                 results.publish();
+                relayShared();
             } finally {
                 if (turn != null) {
                     turn.unlock();

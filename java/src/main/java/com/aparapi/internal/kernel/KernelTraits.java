@@ -44,9 +44,10 @@ final class KernelTraits {
     private final List<Class<?>> classes = new ArrayList<>();
     private final List<Field> privateArrays = new ArrayList<>();
     private final SharedScratch sharedScratch = new SharedScratch();
-    /** The fields that the items may both assign and read. */
+    /** The fields that the items may both assign and read, except for volatile ones. */
     private final List<Field> variables = new ArrayList<>();
     private final List<Field> resultFields = new ArrayList<>();
+    private final List<Field> sharedFields = new ArrayList<>();
     private final List<Field> relayedFields;
     private final boolean takesTurns;
     private final LoadedCode code = new LoadedCode();
@@ -85,7 +86,7 @@ final class KernelTraits {
         } else if (effects.waits()) {
             need(needs == Body.Needs.NOTHING ? Body.Needs.THREAD_EACH : Body.Needs.BARRIERS);
         }
-        relayedFields = effects.waits() ? signalsAndNews(effects) : List.of();
+        relayedFields = effects.waits() || !sharedFields.isEmpty() ? signalsAndNews(effects) : List.of();
         storesToSlotsOnly = needs == Body.Needs.OWN_POSITION && IdUses.storesToSlotsOnly(classes, code);
         // A class that makes its own clones keeps state for a thread in them.
         poolLoops = hasOwnClones ? soleLoops : resetting();
@@ -122,7 +123,12 @@ final class KernelTraits {
         return resultFields;
     }
 
-    /** What a {@link SignalRelay} must pass on to the clones; none if the items wait for no field of the kernel. */
+    /** The volatile fields that the items may both assign and read. */
+    List<Field> sharedFields() {
+        return sharedFields;
+    }
+
+    /** What a {@link SignalRelay} must pass on to the clones, with the volatile fields last; or none. */
     List<Field> relayedFields() {
         return relayedFields;
     }
@@ -220,7 +226,11 @@ final class KernelTraits {
             }
         }
         if (ofInstance && !Modifier.isFinal(field.getModifiers()) && effects.mayAssign(field)) {
-            (!effects.mayRead(field) && Fields.open(field) ? resultFields : variables).add(field);
+            if (!effects.mayRead(field) && Fields.open(field)) {
+                resultFields.add(field);
+            } else {
+                (Modifier.isVolatile(field.getModifiers()) && Fields.open(field) ? sharedFields : variables).add(field);
+            }
         }
     }
 
@@ -249,9 +259,9 @@ final class KernelTraits {
     /** The kernel's fields that the items read, the volatile ones last; none unless there is a volatile one. */
     private List<Field> signalsAndNews(Effects effects) {
         List<Field> news = new ArrayList<>();
-        List<Field> signals = new ArrayList<>();
+        List<Field> signals = new ArrayList<>(sharedFields);
         for (Field field : effects.fieldsRead()) {
-            if (classes.contains(field.getDeclaringClass())
+            if (classes.contains(field.getDeclaringClass()) && !sharedFields.contains(field)
                     && (field.getModifiers() & (Modifier.STATIC | Modifier.FINAL)) == 0 && Fields.open(field)) {
                 (Modifier.isVolatile(field.getModifiers()) ? signals : news).add(field);
             }

@@ -8,27 +8,29 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Lets work items that wait for a volatile field of the kernel see what another thread stores in it. That thread has
- * the original, and the items run on clones.
+ * Makes a kernel's volatile fields one for all threads. Other threads have the original, and the work items run on
+ * clones.
  */
 final class SignalRelay implements Runnable {
     private static final long INTERVAL_NANOS = 1_000_000;
 
     private final List<Field> fields;
+    /** Those of them that the items may assign. */
+    private final List<Field> shared;
     private final Kernel original;
     private final Object[] relayed;
     private final List<Kernel> clones = new ArrayList<>();
     private volatile boolean isOver;
 
-    private SignalRelay(List<Field> fields, Kernel original) {
-        this.fields = fields;
+    private SignalRelay(KernelTraits traits, Kernel original) {
+        fields = traits.relayedFields();
+        shared = traits.sharedFields();
         this.original = original;
         relayed = readAll();
     }
 
-    /** The fields are all that the items read. The volatile ones come last, since they announce the others. */
-    static SignalRelay start(List<Field> fields, Kernel original) {
-        SignalRelay relay = new SignalRelay(fields, original);
+    static SignalRelay start(KernelTraits traits, Kernel original) {
+        SignalRelay relay = new SignalRelay(traits, original);
         OnDemand.start(relay);
         return relay;
     }
@@ -36,6 +38,9 @@ final class SignalRelay implements Runnable {
     /** Makes a clone of the original, and keeps it informed. No change falls between the two. */
     synchronized Kernel newClone() {
         Kernel clone = original.clone();
+        for (Field field : shared) {
+            Fields.write(field, clone, relayed[fields.indexOf(field)]);
+        }
         clones.add(clone);
         return clone;
     }
@@ -57,7 +62,11 @@ final class SignalRelay implements Runnable {
         }
     }
 
-    private synchronized void relayChanges() {
+    /** Passes the clones' changes to the original, and the original's to all clones. */
+    synchronized void relayChanges() {
+        for (Field field : shared) {
+            collect(field);
+        }
         Object[] values = readAll();
         for (int index = 0; index < values.length; index++) {
             if (!Fields.isSame(fields.get(index), values[index], relayed[index])) {
@@ -69,7 +78,21 @@ final class SignalRelay implements Runnable {
         }
     }
 
-    /** Reads the volatile fields first. */
+    private void collect(Field field) {
+        int index = fields.indexOf(field);
+        for (Kernel clone : clones) {
+            Object value = Fields.read(field, clone);
+            if (!Fields.isSame(field, value, relayed[index])) {
+                relayed[index] = value;
+                Fields.write(field, original, value);
+                // This clone may have stored again by now.
+                clones.stream().filter(other -> other != clone).forEach(other -> Fields.write(field, other, value));
+                return;
+            }
+        }
+    }
+
+    /** Reads the volatile fields first, since they announce the others. */
     private Object[] readAll() {
         Object[] values = new Object[fields.size()];
         for (int index = values.length - 1; index >= 0; index--) {
