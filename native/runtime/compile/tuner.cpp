@@ -74,9 +74,11 @@ std::optional<std::string> Tuner::RecallWinner() const {
   if (!cache_.IsOn()) return std::nullopt;
   Variant& variant = *best_->variant;
   const std::string name = SizeClass() + best_->plan.Key();
-  const std::scoped_lock lock(variant.history_mutex);
+  std::unique_lock lock(variant.history_mutex);
   if (variant.unraced.contains(name)) return std::nullopt;
+  lock.unlock();
   std::optional<std::string> winner = cache_.Load(CacheKey());
+  lock.lock();
   if (!winner) variant.unraced.insert(name);
   return winner;
 }

@@ -24,12 +24,16 @@ final class Cells implements Function<Class<?>, Object> {
     @Override
     public Object apply(Class<?> type) {
         boolean wantsLong = type == long.class;
-        cells = cells == null ? new Object[2 * FEWEST_TO_RECYCLE] : cells;
+        if (cells == null) {
+            cells = new Object[2 * FEWEST_TO_RECYCLE];
+        }
         int place = used;
-        while (place < cells.length && cells[place] != null && cells[place] instanceof long[] != wantsLong) {
+        while (place < cells.length && cells[place] != null && (cells[place] instanceof long[]) != wantsLong) {
             place++;
         }
-        cells = place == cells.length ? Arrays.copyOf(cells, 2 * place) : cells;
+        if (place == cells.length) {
+            cells = Arrays.copyOf(cells, 2 * place);
+        }
         if (cells[place] == null) {
             cells[place] = wantsLong ? new long[1] : new double[1];
         }

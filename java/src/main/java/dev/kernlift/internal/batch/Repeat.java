@@ -1,29 +1,35 @@
 package dev.kernlift.internal.batch;
 
 import dev.kernlift.internal.interpreter.LambdaSite;
+import dev.kernlift.internal.interpreter.LaunchArguments;
 import dev.kernlift.internal.interpreter.Savepoint;
 import dev.kernlift.internal.parallel.LoopLaunch;
 import java.lang.ref.WeakReference;
 
 /**
  * The first loop that an instruction has launched in a batch. Whenever the instruction has the same arguments again, in
- * any batch, that launch serves once more. It is held weakly, so it keeps nothing of the program's alive.
+ * any batch, that launch serves once more. It is held weakly. A concurrent collector spares it for as long as it is
+ * being used, so it holds only what those arguments reach.
  */
 final class Repeat {
-    private final Transaction transaction;
-    private final Savepoint start;
+    private final Object batch;
+    private final LaunchArguments arguments;
     private final LoopLaunch launch;
 
-    private Repeat(Transaction transaction, Savepoint start, LoopLaunch launch) {
-        this.transaction = transaction;
-        this.start = start;
+    private Repeat(Object batch, LaunchArguments arguments, LoopLaunch launch) {
+        this.batch = batch;
+        this.arguments = arguments;
         this.launch = launch;
     }
 
     /** A launch that does what the one at this savepoint would, or null. */
     static LoopLaunch find(Savepoint start) {
         Repeat known = of(start.lambdaSite());
-        return known != null && known.start.hasArgumentsOf(start) && known.launch.isCurrent() ? known.launch : null;
+        if (known == null || !known.arguments.areThoseOf(start) || !known.launch.isCurrent()) {
+            return null;
+        }
+        known.launch.countRepeat();
+        return known.launch;
     }
 
     /** Notes a launch, unless its instruction has had one in this transaction. */
@@ -31,9 +37,9 @@ final class Repeat {
         LambdaSite site = start.lambdaSite();
         Repeat known = of(site);
         // A promise's value is on the device only for a while.
-        if (site != null && (known == null || known.transaction != transaction) && launch.isRepeatable()
+        if (site != null && (known == null || known.batch != transaction.identity) && launch.isRepeatable()
                 && !start.hasPromisedArguments()) {
-            site.recent = new WeakReference<>(new Repeat(transaction, start, launch));
+            site.recent = new WeakReference<>(new Repeat(transaction.identity, new LaunchArguments(start), launch));
         }
     }
 

@@ -35,6 +35,8 @@ final class Transaction implements AutoCloseable {
     private static final int MOST_UNCHECKED = 2048;
     private static final String COMMITS = "waits for the device and brings the results home";
 
+    /** It stands for this transaction, and keeps nothing of it alive. */
+    final Object identity = new Object();
     final Scratch scratch = new Scratch();
     final Partials partials = new Partials(scratch::add);
     final Workspace workspace = new Workspace();
@@ -268,6 +270,7 @@ final class Transaction implements AutoCloseable {
         if (!scratch.isUnused()) {
             sweep(null);
         }
+        scratch.cells.forget();
         changes++;
         partials.dropFrom(queue);
         withQueue(BatchQueue::commit);
@@ -405,6 +408,7 @@ final class Transaction implements AutoCloseable {
         if (!queue.mayHaveFault()) {
             unchecked = null;
         } else if (ticket % MOST_UNCHECKED == 0) {
+            // Trimming takes a walk along the list, so it is done once for so many launches.
             Queued oldest = unchecked.find(ticket - MOST_UNCHECKED);
             if (oldest != null) {
                 oldest.earlier = null;

@@ -31,8 +31,11 @@ public final class Route {
 
     /** The first OpenCL device, or null. */
     public DeviceInfo firstDevice() {
-        int index = leader != null ? -1 : firstOpenClStep();
-        return index < 0 ? leader : step(index).device();
+        if (leader != null) {
+            return leader;
+        }
+        int index = firstOpenClStep();
+        return index < 0 ? null : step(index).device();
     }
 
     /** The index of that device's step, or -1. */

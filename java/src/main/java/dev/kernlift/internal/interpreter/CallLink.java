@@ -9,6 +9,8 @@ import java.lang.ref.WeakReference;
 
 /** The method that an instruction calls. */
 final class CallLink {
+    private static final WeakReference<Callee> NONE = new WeakReference<>(null);
+
     final Callee named;
     /** The letters of the arguments, with any receiver first. */
     final char[] parameters;
@@ -23,7 +25,7 @@ final class CallLink {
     private final int opcode;
     private volatile MethodHandle handle;
     /** The last that was selected for an object of its own class. That class may be unloaded before the caller. */
-    private volatile WeakReference<Callee> recent = new WeakReference<>(null);
+    private volatile WeakReference<Callee> recent = NONE;
 
     CallLink(ClassCode caller, Op op, Host host) {
         this.caller = caller;
@@ -50,9 +52,8 @@ final class CallLink {
         Callee callee = recent.get();
         if (callee == null || callee.owner.type != exact) {
             callee = named.selectIn(exact, type);
-            if (callee.owner.type == exact) {
-                recent = new WeakReference<>(callee);
-            }
+            // A concurrent collector spares a stale entry for as long as it is being read.
+            recent = callee.owner.type == exact ? new WeakReference<>(callee) : NONE;
         }
         return callee;
     }

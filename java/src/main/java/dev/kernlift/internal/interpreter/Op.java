@@ -45,12 +45,22 @@ final class Op {
         this.instruction = instruction;
         opcode = instruction.opcode;
         kind = kindOf(opcode);
-        immediate = kind == CONSTANT ? constantOf(instruction) : kind == INCREMENT ? instruction.immediate()
-                : kind == COMPARE_INTS || kind == COMPARE_REFERENCES
-                        ? CONDITIONS[(opcode - (opcode < Opcodes.IFNULL ? Opcodes.IFEQ : Opcodes.IFNULL)) % 6] : 0;
+        immediate = immediateOf(kind, instruction);
         variable = kind == LOAD || kind == STORE || kind == INCREMENT ? instruction.variable() : 0;
         pops = instruction.pops();
         pushes = instruction.pushes();
+    }
+
+    private static long immediateOf(int kind, Instruction instruction) {
+        switch (kind) {
+            case CONSTANT: return constantOf(instruction);
+            case INCREMENT: return instruction.immediate();
+            case COMPARE_INTS: case COMPARE_REFERENCES:
+                // Each family of branches has its conditions in the same order.
+                int first = instruction.opcode < Opcodes.IFNULL ? Opcodes.IFEQ : Opcodes.IFNULL;
+                return CONDITIONS[(instruction.opcode - first) % CONDITIONS.length];
+            default: return 0;
+        }
     }
 
     private static int kindOf(int opcode) {

@@ -9,7 +9,7 @@ public final class Savepoint {
     final Op call;
     final int stores;
     /** Where it has a lambda, the first slot of the call's other arguments. The captures follow those. */
-    private final int arguments;
+    final int arguments;
 
     Savepoint(Frame frame, Op call, int stores) {
         this.frame = frame;
@@ -40,11 +40,14 @@ public final class Savepoint {
 
     /** Whether both are at one instruction, with the same values for its lambda and for the rest of its call. */
     public boolean hasArgumentsOf(Savepoint other) {
-        if (frame.op != other.frame.op || frame.op == call) {
-            return false;
-        }
-        for (int slot = arguments; slot < frame.top; slot++) {
-            if (frame.bits[slot] != other.frame.bits[slot] || frame.references[slot] != other.frame.references[slot]) {
+        return frame.op == other.frame.op && frame.op != call
+                && hasArguments(other.frame.bits, other.frame.references, other.arguments);
+    }
+
+    /** Whether its arguments are the values in these slots, from the given one on. */
+    boolean hasArguments(long[] bits, Object[] references, int first) {
+        for (int slot = arguments, other = first; slot < frame.top; slot++, other++) {
+            if (frame.bits[slot] != bits[other] || frame.references[slot] != references[other]) {
                 return false;
             }
         }

@@ -27,6 +27,7 @@ public final class LoopLaunch implements Deferred {
     final long items;
     /** What {@link Fusion} knows of it by itself, or null if that has not been looked up. */
     Fusion.Verdict alone;
+    /** Null unless it is a reduction. */
     private final Partials partials;
     private final Object result;
     /** A launch of the batch's own arithmetic that the last round has taken in, or null. */
@@ -52,8 +53,8 @@ public final class LoopLaunch implements Deferred {
     public static LoopLaunch of(
             String method, Object[] arguments, Partials partials, Function<Class<?>, Object> cells) {
         Loop loop = loopOf(method, arguments);
-        Object result = loop instanceof Fold ? cells.apply(((Fold) loop).resultType()) : null;
-        return new LoopLaunch(loop, partials, false, result);
+        return loop instanceof Fold ? new LoopLaunch(loop, partials, false, cells.apply(((Fold) loop).resultType()))
+                : new LoopLaunch(loop, null, false, null);
     }
 
     /** Does what such a method does where a size is 0, and gives its boxed result. */
@@ -103,6 +104,11 @@ public final class LoopLaunch implements Deferred {
     /** Whether the same call, made now by this thread, would go to the same device. */
     public boolean isCurrent() {
         return call.route == DefaultRoute.get() && call.deviceForQueueing() == device;
+    }
+
+    /** Says that it serves for another call. */
+    public void countRepeat() {
+        call.site.lateSettings.countLaunch();
     }
 
     /** The array of one element in which the device leaves the result of a reduction or a calculation; else null. */

@@ -49,7 +49,7 @@ final class Site {
     final Fusion.Verdict verdicts = new Fusion.Verdict(0, null);
     /** Of the last call, or null. */
     volatile LastLaunch lastLaunch;
-    private final LateSettings lateSettings = new LateSettings();
+    final LateSettings lateSettings = new LateSettings();
     private final Class<?> loopClass;
     private final Class<?> bodyClass;
     /** Null for a loop that has none. */

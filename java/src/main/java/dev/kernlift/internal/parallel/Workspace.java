@@ -58,10 +58,17 @@ public final class Workspace implements AutoCloseable {
     @Override
     public void close() {
         release();
-        for (; latest != null; latest = latest.earlier) {
+        giveUp(latest);
+        latest = null;
+    }
+
+    /** The newest parts are the likeliest to be wanted again, so they are the last to become idle. */
+    private static void giveUp(Part part) {
+        if (part != null) {
+            giveUp(part.earlier);
             synchronized (IDLE) {
                 System.arraycopy(IDLE, 0, IDLE, 1, MOST_IDLE - 1);
-                IDLE[0] = new WeakReference<>(latest.array);
+                IDLE[0] = new WeakReference<>(part.array);
             }
         }
     }
