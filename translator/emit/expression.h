@@ -22,6 +22,7 @@ struct Expression {
   bool is_unsigned = false;
   std::optional<int64_t> constant;
   bool is_splat = false;  ///< All its lanes are known to be equal.
+  bool is_natural = false;  ///< It is known not to be negative.
 
   /// The text, in parentheses if it binds less tightly than `level`.
   std::string At(Precedence level) const { return precedence < level ? "(" + text + ")" : text; }

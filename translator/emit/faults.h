@@ -26,8 +26,8 @@ class Faults {
   std::string PathFor(const ir::Instruction& call, ir::FunctionId caller) const;
 
   /// A call that tries to claim the record. `operands` are the check's after its condition.
-  std::string Record(const std::string& record, const ir::Instruction& check, ir::FunctionId function,
-                     const std::vector<Expression>& operands);
+  std::string Record(const std::string& record, ir::SiteId site, const std::string& location,
+                     ir::FunctionId function, const std::vector<Expression>& operands);
 
   /// The record's type and the functions that were asked for. Where a function takes a path, also the macros
   /// `KL_STOP` and `KL_HAS_STOPPED`, which set and read a flag unless the device can end the item there and

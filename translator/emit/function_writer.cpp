@@ -4,6 +4,7 @@
 #include <span>
 #include <unordered_set>
 
+#include "translator/emit/fault_exits.h"
 #include "translator/emit/region_loop.h"
 #include "translator/emit/structurizer.h"
 #include "translator/emit/variables.h"
@@ -32,6 +33,7 @@ class FunctionWriter {
         cfg_(function_),
         structure_(Structurize(function_, cfg_)),
         variables_(function_, cfg_, structure_),
+        exits_(function_, variables_),
         namer_(&unit.interface.namer()),
         names_(function_.values.size()),
         listing_(listing) {}
@@ -39,7 +41,9 @@ class FunctionWriter {
   void Write() {
     listing_.Add("");
     IsKernel() ? unit_.interface.OpenKernel(listing_) : OpenFunction();
+    exits_.DeclareSlots(listing_);
     IsKernel() && unit_.region ? WriteRegionLoop() : WriteScope(kFunctionScope);
+    exits_.Write(listing_);
     listing_.Close();
   }
 
@@ -238,7 +242,7 @@ class FunctionWriter {
     }
     if (!results.empty()) {
       listing_.Add(Format("return {};", Read(results[0]).text), location);
-    } else if (&exit != &StatementsOf(kFunctionScope).back()) {
+    } else if (&exit != &StatementsOf(kFunctionScope).back() || !exits_.empty()) {
       listing_.Add("return;", location);
     }
   }
@@ -270,7 +274,7 @@ class FunctionWriter {
       case Op::kCall: return WriteCall(instruction);
       case Op::kStore:
         return Assign(instruction,
-                      {unit_.operations.Store(ArrayOf(instruction), Read(operands[0]), Read(operands[1]))});
+                      {unit_.operations.Store(ArrayOf(instruction), IndexOf(instruction), Read(operands[1]))});
       case Op::kAtomic:
         return Assign(instruction,
                       unit_.operations.Atomic(instruction.atomic, ArrayOf(instruction), ReadAll(operands)));
@@ -292,14 +296,17 @@ class FunctionWriter {
   }
 
   void WriteCheck(const ir::Instruction& check) {
-    std::string steps = unit_.faults.Record(unit_.interface.Read(kFaultRecord, id_), check, id_,
-                                            ReadAll(std::span(check.operands).subspan(1)));
+    std::vector<Expression> operands = ReadAll(std::span(check.operands).subspan(1));
+    const std::string passing = exits_.Pass(check, operands);
+    std::string steps = unit_.faults.Record(unit_.interface.Read(kFaultRecord, id_), check.As<ir::SiteId>(),
+                                            FaultExits::kLocationSlot, id_, operands);
     if (unit_.faults.TakesPath(id_)) {
       steps += Format("; KL_STOP({})", Interface::FailureIn(id_));
     } else if (!IsKernel()) {
       steps += Format("; {} = 1", Interface::FailureIn(id_));
     }
-    listing_.Add(Format("if ({}) {{ {}; {} }}", Condition(check.operands[0], false), steps, Leave()),
+    const std::string label = exits_.LabelOf(Format("{}; {}", steps, Leave()));
+    listing_.Add(Format("if ({}) {{ {} goto {}; }}", Condition(check.operands[0], false), passing, label),
                  check.location);
   }
 
@@ -323,6 +330,14 @@ class FunctionWriter {
     const auto memory = access.As<ir::MemoryId>();
     return {unit_.interface.Read(Input::Of(memory), id_), unit_.module.memories[memory],
             unit_.usage.inputs.at(Input::Of(memory)).is_atomic};
+  }
+
+  Expression IndexOf(const ir::Instruction& access) {
+    const ValueId index = access.operands[0];
+    if (variables_.StorageOf(index) != Storage::kInline) return Read(index);
+    const ir::Instruction& sum = variables_.DefinitionOf(index);
+    if (sum.op != Op::kAdd || sum.immediate != ir::kNoWrap) return Read(index);
+    return unit_.operations.Offset(Read(sum.operands[0]), Read(sum.operands[1]));
   }
 
   Expression Evaluate(ValueId value) {
@@ -349,7 +364,7 @@ class FunctionWriter {
       case Op::kConstant: return Literal(type, instruction.immediate);
       case Op::kCapacity:
         return Literal(type, unit_.module.memories[instruction.As<ir::MemoryId>()].capacity);
-      case Op::kLoad: return unit_.operations.Load(ArrayOf(instruction), Read(instruction.operands[0]), type);
+      case Op::kLoad: return unit_.operations.Load(ArrayOf(instruction), IndexOf(instruction), type);
       default: break;
     }
     std::vector<Expression> operands;
@@ -367,6 +382,7 @@ class FunctionWriter {
   ir::Cfg cfg_;
   Structure structure_;
   Variables variables_;
+  FaultExits exits_;
   Namer namer_;
   IdVector<ValueId, std::string> names_;
   Listing& listing_;

@@ -242,7 +242,7 @@ std::string Helpers::Fence() {
 std::string Helpers::FenceAfterLoad() {
   functions_["kl_acquire"] = R"(void kl_acquire(void) {
 #ifdef __NV_CL_C_VERSION
-  asm volatile("membar.gl;/*acquire*/" ::: "memory");
+  asm volatile("membar.gl;" ::: "memory");
 #elif defined(__clang__) && (defined(__AMDGCN__) || defined(__x86_64__) || defined(__aarch64__))
   __atomic_thread_fence(__ATOMIC_ACQUIRE);
 #else

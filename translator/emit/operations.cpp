@@ -46,7 +46,9 @@ Expression Shift(Op op, const Expression& value, Expression count) {
     count = Cast(count, Kind::kI64);
   }
   if (op == Op::kShr) return Infix(value, ">>", count);
-  return Infix(Unsigned(value), op == Op::kShl ? "<<" : ">>", count);
+  Expression shifted = Infix(Unsigned(value), op == Op::kShl ? "<<" : ">>", count);
+  shifted.is_natural = op == Op::kUshr && count.constant > 0;
+  return shifted;
 }
 
 Expression Compare(Op op, const Expression& left, const Expression& right, ir::Type type) {
@@ -107,6 +109,8 @@ Expression Operations::Compute(const ir::Instruction& instruction, Operands oper
   if (op == Op::kAdd || op == Op::kSub || op == Op::kMul)
     return Arithmetic(instruction, operands[0], operands[1]);
   if (op == Op::kBelow) return Compare(op, operands[0], operands[1], type);
+  // A GPU converts the upper bytes of an unsigned number without shifting them down.
+  if (op == Op::kConvert && operands[0].is_natural && type == ir::kF32) return Cast(operands[0], type.kind);
   for (Expression& operand : operands) operand = Signed(operand);
   const Expression& first = operands[0];
   if (ir::IsComparison(op)) return Compare(op, first, operands[1], type);
@@ -257,6 +261,10 @@ std::string Operations::Elements(const Array& array, const Expression& index, ui
   const std::string type = helpers_.Unaligned(Format("{}{}", ElementName(array.memory.element), lanes));
   return Format("(({} {}*){})->lanes", ir::kSpaceNames.at(Index(array.memory.space)), type,
                 Address(array, index));
+}
+
+Expression Operations::Offset(const Expression& base, const Expression& offset) const {
+  return Infix(device_.dialect.widens_offsets ? Cast("ptrdiff_t", base, base.type) : base, "+", offset);
 }
 
 Expression Operations::Load(const Array& array, const Expression& index, ir::Type type) {

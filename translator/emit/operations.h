@@ -28,6 +28,8 @@ class Operations {
   Expression Compute(const ir::Instruction& instruction, std::vector<Expression> operands, ir::Type type);
   Expression Atomic(ir::AtomicOp atomic, const Array& array, std::vector<Expression> operands);
 
+  /// An index that is a sum which does not wrap.
+  Expression Offset(const Expression& base, const Expression& offset) const;
   Expression Load(const Array& array, const Expression& index, ir::Type type);
   /// See `ir::IsWideLoad`.
   Expression WideLoad(ir::Op op, const Array& array, const Expression& index, ir::Type type);

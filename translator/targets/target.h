@@ -39,6 +39,8 @@ struct Dialect {
   bool converts_by_tests = false;
   /// PoCL's `rint` has no defined result where the compiler can see that its operand is a NaN.
   bool rounds_by_addition = false;
+  /// The compiler sees that `a[i + 1]` lies beside `a[i]` only if the sum has the width of an address.
+  bool widens_offsets = false;
   /// PoCL's `vloadn` and `vstoren` take a vector apart, which for bytes is five times as slow.
   bool moves_vectors_as_structs = false;
   /// The library rounds differently for narrow operands, so all transcendental functions take wide ones.

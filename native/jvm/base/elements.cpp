@@ -10,6 +10,7 @@
 #include "native/jvm/base/references.h"
 #include "native/jvm/base/support.h"
 #include "native/runtime/base/workers.h"
+#include "native/runtime/base/streaming_copy.h"
 
 namespace kernlift::jvm {
 namespace {
@@ -55,6 +56,14 @@ uint64_t NeverMovesFrom(JNIEnv* env) {
   return known = bytes < INT64_MAX && GivesOriginals(env) ? bytes : INT64_MAX;
 }
 
+/// Where a large span lies, if it can be reached without JNI, whose copies read each cache line that they fill.
+std::byte* AddressForStreaming(JNIEnv* env, jobject array, Primitive type, Span span) {
+  if (!runtime::IsWorthStreaming(static_cast<size_t>(LengthOf(span)) * SizeOf(type))) return nullptr;
+  const auto length = static_cast<size_t>(env->GetArrayLength(static_cast<jarray>(array)));
+  std::byte* elements = FixedAddressOf(env, array, length * SizeOf(type));
+  return elements == nullptr ? nullptr : elements + span.begin * SizeOf(type);
+}
+
 }  // namespace
 
 void AttachWorkers(JavaVM* vm) {
@@ -87,6 +96,8 @@ void ForEachPiece(JNIEnv* env, jobject object, Span span, Primitive type,
 void ReadElements(JNIEnv* env, jobject array, Primitive type, Span span, void* to) {
   if (static_cast<size_t>(LengthOf(span)) * SizeOf(type) <= runtime::kPieceBytes)
     return GetRegion(env, array, type, span, to);
+  if (const std::byte* from = AddressForStreaming(env, array, type, span))
+    return runtime::StreamingCopy(to, from, static_cast<size_t>(LengthOf(span)) * SizeOf(type));
   ForEachPiece(env, array, span, type, [&](JNIEnv* own, jobject shared, Span piece) {
     GetRegion(own, shared, type, piece,
               static_cast<std::byte*>(to) + (piece.begin - span.begin) * SizeOf(type));
@@ -96,6 +107,8 @@ void ReadElements(JNIEnv* env, jobject array, Primitive type, Span span, void* t
 void WriteElements(JNIEnv* env, jobject array, Primitive type, Span span, const void* from) {
   if (static_cast<size_t>(LengthOf(span)) * SizeOf(type) <= runtime::kPieceBytes)
     return SetRegion(env, array, type, span, from);
+  if (std::byte* to = AddressForStreaming(env, array, type, span))
+    return runtime::StreamingCopy(to, from, static_cast<size_t>(LengthOf(span)) * SizeOf(type));
   ForEachPiece(env, array, span, type, [&](JNIEnv* own, jobject shared, Span piece) {
     SetRegion(own, shared, type, piece,
               static_cast<const std::byte*>(from) + (piece.begin - span.begin) * SizeOf(type));

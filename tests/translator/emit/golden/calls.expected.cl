@@ -66,10 +66,13 @@ int local_(int half_) {
 }
 
 int divide_(kl_context* kl, ulong kl_path, int a_, int* kl_result1) {
+  int kl_int1;
+  int kl_location;
   int b_ = kl->shared_[0];
-  if (!(b_ != 0)) { kl_fault1_in(kl->kl_record, 1, 1, kl->kl_global_id0, 0, 0, a_, 0, kl_path); KL_STOP(kl->kl_failure); return 0; }
+  if (!(b_ != 0)) { kl_location = 1; kl_int1 = a_; goto kl_exit0; }
   *kl_result1 = a_ % 7;
   return kl_gpu_div_int(a_, b_);
+  kl_exit0: kl_fault1_in(kl->kl_record, 1, kl_location, kl->kl_global_id0, 0, 0, kl_int1, 0, kl_path); KL_STOP(kl->kl_failure); return 0;
 }
 
 kernel void run_(

@@ -35,6 +35,8 @@ typedef struct {
 
 __attribute__((always_inline))
 int one_round_(kl_context* kl, int step_) {
+  int kl_int1;
+  int kl_location;
   int k_;
   int sum_;
   if (step_ < 1) {
@@ -53,12 +55,13 @@ int one_round_(kl_context* kl, int step_) {
   kl->sum_kept_[0] = sum_;
   if (k_ < 3) {
     int index_ = (int)((uint)kl->kl_global_id0 + k_);
-    if (!((uint)index_ < (uint)kl->kl_word0)) { kl_fault1(kl->kl_record, 1, -1, kl->kl_global_id0, 0, 0, index_); kl->kl_failure = 1; return 0; }
+    if (!((uint)index_ < (uint)kl->kl_word0)) { kl_location = -1; kl_int1 = index_; goto kl_exit0; }
     kl->tile_[kl->kl_local_id0] = kl->data_[index_];
     return 1;
   }
   kl->data_[kl->kl_global_id0] = sum_;
   return -1;
+  kl_exit0: kl_fault1(kl->kl_record, 1, kl_location, kl->kl_global_id0, 0, 0, kl_int1); kl->kl_failure = 1; return 0;
 }
 
 __attribute__((reqd_work_group_size(16, 1, 1)))
