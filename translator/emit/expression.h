@@ -21,7 +21,7 @@ struct Expression {
   /// In C it has the unsigned counterpart of `type`, until `Signed` casts it back.
   bool is_unsigned = false;
   std::optional<int64_t> constant;
-  bool is_splat = false;  ///< All its lanes are known to be equal.
+  bool is_splat = false;    ///< All its lanes are known to be equal.
   bool is_natural = false;  ///< It is known not to be negative.
 
   /// The text, in parentheses if it binds less tightly than `level`.

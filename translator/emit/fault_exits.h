@@ -12,9 +12,9 @@ namespace kernlift::emit {
 
 /// The code at the end of one function to which its failing checks jump.
 ///
-/// NVIDIA's driver leaves a fault's code where it stands, so a check that passes would have to jump over it, and
-/// the code that runs would no longer fit the instruction cache. Checks therefore share their exits, and each only
-/// leaves in *slots* what the exit cannot know.
+/// NVIDIA's driver leaves a fault's code where it stands, so a check that passes would have to jump over it,
+/// and the code that runs would no longer fit the instruction cache. Checks therefore share their exits, and
+/// each only leaves in *slots* what the exit cannot know.
 class FaultExits {
  public:
   static constexpr const char* kLocationSlot = "kl_location";

@@ -34,13 +34,12 @@ std::string Faults::PathFor(const ir::Instruction& call, ir::FunctionId caller) 
   return bits == 0 ? "kl_path" : Format("kl_path << {} | {}", bits, number);
 }
 
-std::string Faults::Record(const std::string& record, ir::SiteId site, const std::string& location, ir::FunctionId function,
-                           const std::vector<Expression>& operands) {
+std::string Faults::Record(const std::string& record, ir::SiteId site, const std::string& location,
+                           ir::FunctionId function, const std::vector<Expression>& operands) {
   constexpr size_t kIds = 3;
   const size_t values = std::min(operands.size() - kIds, FaultRecord::kMaxValues);
   const std::string name = Format("kl_fault{}{}", values, TakesPath(function) ? "_in" : "");
-  std::string arguments =
-      Format("{}, {}, {}", record, Index(site) + 1, location);
+  std::string arguments = Format("{}, {}, {}", record, Index(site) + 1, location);
   for (size_t i = operands.size() - kIds; i < operands.size(); ++i) arguments += ", " + operands[i].text;
   std::string parameters;
   std::string steps;

@@ -273,8 +273,8 @@ class FunctionWriter {
       case Op::kCheck: return WriteCheck(instruction);
       case Op::kCall: return WriteCall(instruction);
       case Op::kStore:
-        return Assign(instruction,
-                      {unit_.operations.Store(ArrayOf(instruction), IndexOf(instruction), Read(operands[1]))});
+        return Assign(instruction, {unit_.operations.Store(ArrayOf(instruction), IndexOf(instruction),
+                                                           Read(operands[1]))});
       case Op::kAtomic:
         return Assign(instruction,
                       unit_.operations.Atomic(instruction.atomic, ArrayOf(instruction), ReadAll(operands)));

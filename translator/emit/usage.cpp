@@ -12,7 +12,8 @@ namespace {
 /// A driver inlines every call that it may. In a large kernel the copies take minutes to build, overflow a
 /// GPU's instruction cache, and keep apart work items that could have run one function together.
 constexpr double kLargestCopiedFunction = 150;
-/// In a large kernel, a smaller function is called too if its copies would come to this much, unless it is no larger than a call.
+/// In a large kernel, a smaller function is called too if its copies would come to this much, unless it is no
+/// larger than a call.
 constexpr double kMostCopiedCode = 300;
 constexpr double kLargeKernel = 4000;
 constexpr double kCheapestCall = 40;
@@ -67,7 +68,8 @@ Usage::Usage(const ir::Module& module, std::optional<ir::FunctionId> region)
 void Usage::ChooseOutOfLine(const ir::Module& module) {
   double total = 0;
   for (const ir::FunctionId id : callees_first)
-    ir::ForEachInstruction(module.functions[id], [&](const ir::Instruction& each) { total += CodeSizeOf(each); });
+    ir::ForEachInstruction(module.functions[id],
+                           [&](const ir::Instruction& each) { total += CodeSizeOf(each); });
   IdVector<ir::FunctionId, double> sizes(functions.size());
   for (const ir::FunctionId id : callees_first) {
     ir::ForEachInstruction(module.functions[id], [&](const ir::Instruction& each) {
@@ -77,7 +79,8 @@ void Usage::ChooseOutOfLine(const ir::Module& module) {
     OfFunction& own = functions[id];
     own.is_out_of_line |=
         own.calls > 1 && sizes[id] > (own.is_users ? kLargestCopiedFunction : kLargestCopiedItem);
-    own.is_out_of_line |= total > kLargeKernel && own.is_users && sizes[id] > kCheapestCall && sizes[id] * (own.calls - 1) > kMostCopiedCode;
+    own.is_out_of_line |= total > kLargeKernel && own.is_users && sizes[id] > kCheapestCall &&
+                          sizes[id] * (own.calls - 1) > kMostCopiedCode;
     own.is_out_of_line &= module.functions[id].inlining != ir::Inlining::kRequired;
     calls_out_of_line |= own.is_users && own.is_out_of_line;
   }

@@ -15,7 +15,7 @@ Target Target::Cpu() {
                          .picks_extremes = true,
                          .converts_by_tests = true,
                          .rounds_by_addition = true,
-.widens_offsets = true,
+                         .widens_offsets = true,
                          .moves_vectors_as_structs = true,
                          .computes_math_in_lanes = true,
                          .needs_straight_barriers = true}};

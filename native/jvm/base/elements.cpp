@@ -9,8 +9,9 @@
 #include "native/jvm/base/primitives.h"
 #include "native/jvm/base/references.h"
 #include "native/jvm/base/support.h"
-#include "native/runtime/base/workers.h"
 #include "native/runtime/base/streaming_copy.h"
+#include "native/runtime/base/workers.h"
+#include "native/runtime/memory/host_buffer.h"
 
 namespace kernlift::jvm {
 namespace {
@@ -56,9 +57,11 @@ uint64_t NeverMovesFrom(JNIEnv* env) {
   return known = bytes < INT64_MAX && GivesOriginals(env) ? bytes : INT64_MAX;
 }
 
-/// Where a large span lies, if it can be reached without JNI, whose copies read each cache line that they fill.
+/// Where a large span lies, if it can be reached without JNI, whose copies read each cache line that they
+/// fill.
 std::byte* AddressForStreaming(JNIEnv* env, jobject array, Primitive type, Span span) {
-  if (!runtime::IsWorthStreaming(static_cast<size_t>(LengthOf(span)) * SizeOf(type))) return nullptr;
+  const size_t bytes = static_cast<size_t>(LengthOf(span)) * SizeOf(type);
+  if (!runtime::IsWorthStreaming(bytes) || !runtime::RepaysFixedAddress(bytes)) return nullptr;
   const auto length = static_cast<size_t>(env->GetArrayLength(static_cast<jarray>(array)));
   std::byte* elements = FixedAddressOf(env, array, length * SizeOf(type));
   return elements == nullptr ? nullptr : elements + span.begin * SizeOf(type);

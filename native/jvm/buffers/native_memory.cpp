@@ -184,8 +184,9 @@ class NativeMemory final : public HostBuffer {
     return static_cast<const NativeMemory&>(retained);
   }
 
-  /// Calls `use` once for each stretch of the span that usable views have without a gap, with its address and with
-  /// its bytes as counted from the span's first. One view may end inside an element that the next one has whole.
+  /// Calls `use` once for each stretch of the span that usable views have without a gap, with its address and
+  /// with its bytes as counted from the span's first. One view may end inside an element that the next one
+  /// has whole.
   template <typename Use>
   void ForEachPart(Span span, bool for_writing, const Use& use) const {
     const Span bytes{static_cast<int64_t>(BytesOf(span.begin)), static_cast<int64_t>(BytesOf(span.end))};
@@ -193,7 +194,8 @@ class NativeMemory final : public HostBuffer {
     std::vector<AddressRun> usable;
     for (const View& view : views_) {
       const Span part = Meet(bytes, {view.start, view.start + static_cast<int64_t>(view.extent.bytes)});
-      if (!part.empty() && (view.is_writable || !for_writing) && hold.Add(view.arena) == Barred::kNo) Extend(usable, view);
+      if (!part.empty() && (view.is_writable || !for_writing) && hold.Add(view.arena) == Barred::kNo)
+        Extend(usable, view);
     }
     for (const auto& [begin, end, start] : usable) {
       const Span part = Meet(bytes, {start, start + static_cast<int64_t>(end - begin)});

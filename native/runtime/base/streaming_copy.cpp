@@ -1,7 +1,6 @@
 #include "native/runtime/base/streaming_copy.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <cstring>
 
@@ -24,7 +23,8 @@ void StreamPiece(std::byte* to, const std::byte* from, size_t bytes) {
   for (; done + kLine <= bytes; done += kLine) {
     __builtin_prefetch(from + std::min(done + kAhead, bytes), 0, 2);
     for (size_t at = done; at < done + kLine; at += sizeof(__m128i))
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + at), _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
   }
   _mm_sfence();
 #endif
@@ -35,15 +35,13 @@ void StreamPiece(std::byte* to, const std::byte* from, size_t bytes) {
 
 bool IsWorthStreaming(size_t bytes) {
   constexpr size_t kFewestBytes = size_t{2} << 20;
-  constexpr uint64_t kBytesToRepayAsking = uint64_t{64} << 20;
-  static std::atomic<uint64_t> copied{0};
-  return bytes >= kFewestBytes && IsWorthSharing(bytes) && (copied += bytes) >= kBytesToRepayAsking;
+  return bytes >= kFewestBytes && IsWorthSharing(bytes);
 }
 
 void StreamingCopy(void* to, const void* from, size_t bytes) {
   ForEachPiece({0, static_cast<int64_t>(bytes)}, 1, [=](Span piece) {
     StreamPiece(static_cast<std::byte*>(to) + piece.begin, static_cast<const std::byte*>(from) + piece.begin,
-           static_cast<size_t>(LengthOf(piece)));
+                static_cast<size_t>(LengthOf(piece)));
   });
 }
 

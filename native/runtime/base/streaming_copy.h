@@ -6,10 +6,10 @@
 /// results from memory faster than from the caches of many cores.
 namespace kernlift::runtime {
 
-/// Whether the copy is large, and the process has copied enough to repay finding out where arrays lie.
+/// Whether the copy is too large for its results to be of use in the caches.
 bool IsWorthStreaming(size_t bytes);
 
-/// As `ParallelCopy`. No other thread sees half of an aligned element.
+/// As `ParallelCopy`.
 void StreamingCopy(void* to, const void* from, size_t bytes);
 
 }  // namespace kernlift::runtime

@@ -38,16 +38,25 @@ std::vector<size_t> HashParts(HostBuffer& array, Span span) {
   const int64_t block = BlockLength(array);
   const Span blocks{span.begin / block, (span.end - 1) / block + 1};
   std::vector<size_t> hashes(static_cast<size_t>(LengthOf(blocks)));
+  const auto hash = [&](Span chunk, const std::byte* elements) {
+    ForEachPiece(chunk, array.BytesOf(1), [&](Span piece) {
+      hashes[static_cast<size_t>(piece.begin / block - blocks.begin)] =
+          HashOf({elements + array.BytesOf(piece.begin - chunk.begin), array.BytesOf(LengthOf(piece))});
+    });
+  };
+  const size_t size = array.BytesOf(LengthOf(span));
+  if (const std::byte* fixed =
+          IsWorthSharing(size) && RepaysFixedAddress(size) ? array.FixedAddress() : nullptr) {
+    hash(span, fixed + array.BytesOf(span.begin));
+    return hashes;
+  }
   const int64_t most = kBlocksAtOnce * block;
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would clear it first.
-  const auto bytes = std::make_unique_for_overwrite<std::byte[]>(array.BytesOf(std::min(LengthOf(span), most)));
+  const auto bytes = std::make_unique_for_overwrite<std::byte[]>(std::min(size, array.BytesOf(most)));
   for (int64_t begin = blocks.begin * block; begin < span.end; begin += most) {
     const Span chunk = Meet(span, {begin, begin + most});
     array.Read(chunk, bytes.get());
-    ForEachPiece(chunk, array.BytesOf(1), [&](Span piece) {
-      hashes[static_cast<size_t>(piece.begin / block - blocks.begin)] =
-          HashOf({bytes.get() + array.BytesOf(piece.begin - chunk.begin), array.BytesOf(LengthOf(piece))});
-    });
+    hash(chunk, bytes.get());
   }
   return hashes;
 }

@@ -1,6 +1,7 @@
 #include "native/runtime/memory/host_buffer.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "translator/support/invariant.h"
@@ -63,6 +64,12 @@ size_t WindowView::Update(Combiner combiner, std::span<const Change> changes) {
 std::byte* WindowView::FixedAddress() {
   std::byte* whole = window_.size() == 1 ? whole_.FixedAddress() : nullptr;
   return whole != nullptr ? whole + BytesOf(window_.front().begin) : nullptr;
+}
+
+bool RepaysFixedAddress(size_t bytes) {
+  constexpr uint64_t kBytesToRepayAsking = uint64_t{64} << 20;
+  static std::atomic<uint64_t> wanted_bytes{0};
+  return (wanted_bytes += bytes) >= kBytesToRepayAsking;
 }
 
 LeadingInts ReadLeadingInts(HostBuffer& buffer) {

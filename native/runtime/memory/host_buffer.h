@@ -68,6 +68,10 @@ class HostBuffer {
   int64_t length_;
 };
 
+/// Whether to ask for a `FixedAddress` in order to spare this much copying. Finding out what the collector
+/// allows takes a while, once in a process, so the answer is no until enough could have been spared.
+bool RepaysFixedAddress(size_t bytes);
+
 /// One for each of a program's buffers.
 using HostBuffers = std::vector<std::unique_ptr<HostBuffer>>;
 

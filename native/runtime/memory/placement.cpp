@@ -1,7 +1,6 @@
 #include "native/runtime/memory/placement.h"
 
 #include <array>
-#include <atomic>
 
 #include "translator/support/format.h"
 #include "translator/support/ids.h"
@@ -13,10 +12,6 @@ using Merge = Placement::Merge;
 
 /// Less is copied about as fast as a buffer is laid over it.
 constexpr size_t kFewestZeroCopyBytes = size_t{256} << 10;
-/// Finding out what the collector allows takes as long as copying this, once in a process.
-constexpr uint64_t kBytesToRepayAsking = uint64_t{64} << 20;
-
-std::atomic<uint64_t> wanted_bytes{0};
 
 bool SuitsZeroCopy(const HostBuffer& array, const BufferUse& use, const PlacementRules& rules) {
   const size_t bytes = array.BytesOf(LengthOf(Hull(use.read, use.written)));
@@ -30,7 +25,7 @@ bool SuitsZeroCopy(const HostBuffer& array, const BufferUse& use, const Placemen
   }
   // A GPU's driver locks all of the array's pages.
   if (!rules.is_host && 2 * bytes < array.BytesOf(array.length())) return false;
-  return (wanted_bytes += bytes) >= kBytesToRepayAsking;
+  return RepaysFixedAddress(bytes);
 }
 
 Merge MergeOf(const BufferUse& use) {

@@ -32,7 +32,8 @@ void ResidentArray::NoteUse(HostBuffer& array) {
   fingerprint_.Focus(array, copy->used, copy->unfetched.hull());
   for (const Span span : std::exchange(copy->newly_filled, {})) {
     // These are of launches that a batch has taken back.
-    for (auto old = filled_.upper_bound(span.begin); old != filled_.end() && old->second.first.begin < span.end;)
+    for (auto old = filled_.upper_bound(span.begin);
+         old != filled_.end() && old->second.first.begin < span.end;)
       old = filled_.erase(old);
     filled_[span.end] = {span, HashOfSpan(array, span)};
   }
@@ -99,7 +100,8 @@ void ResidentArray::Close(Outcome& outcome) {
 void ResidentArray::Inspect(Residency::Copy& copy) {
   const Span used = std::exchange(copy.used, {});
   const auto filled = std::exchange(filled_, {});
-  if (is_scratch || (used.empty() && filled.empty()) || host->IsGone() || host->BarredNow() != Barred::kNo) return;
+  if (is_scratch || (used.empty() && filled.empty()) || host->IsGone() || host->BarredNow() != Barred::kNo)
+    return;
   for (const auto& [span, hash] : std::views::values(filled)) {
     if (!copy.unfetched.Contains(span) || HashOfSpan(*host, span) == hash) continue;
     name_ = copy.name;

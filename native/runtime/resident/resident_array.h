@@ -55,11 +55,11 @@ class ResidentArray {
 
   Residency residency_;
   Fingerprint fingerprint_;  ///< Of what Java's array held when the device's copy was last in step with it.
-  /// What Java's array held where launches have filled it since. Java was free to change that beforehand, but a
-  /// later change would be lost. The spans do not overlap, and the key is the end of each.
+  /// What Java's array held where launches have filled it since. Java was free to change that beforehand, but
+  /// a later change would be lost. The spans do not overlap, and the key is the end of each.
   std::map<int64_t, std::pair<Span, size_t>> filled_;
-  std::string name_;         ///< Under which a launch last used it.
-  bool is_unsent_ = false;   ///< Java has changed it, and may yet send it.
+  std::string name_;             ///< Under which a launch last used it.
+  bool is_unsent_ = false;       ///< Java has changed it, and may yet send it.
   bool is_overwritten_ = false;  ///< Results have replaced a change of Java's, which no send can bring back.
 };
 

@@ -6,8 +6,10 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   # A tail call of dlopen would search as the caller's caller does.
   target_compile_options(signal_taker PRIVATE -O0)
   set_target_properties(signal_taker PROPERTIES BUILD_RPATH $ORIGIN)
-  add_dependencies(driver_tests signal_taker)
+  add_library(list_cutter MODULE library/list_cutter.cpp)
+  add_dependencies(driver_tests signal_taker list_cutter)
   target_compile_definitions(driver_tests PRIVATE KERNLIFT_SIGNAL_TAKER="$<TARGET_FILE:signal_taker>"
+    KERNLIFT_LIST_CUTTER="$<TARGET_FILE:list_cutter>"
     KERNLIFT_IS_SANITIZED=$<BOOL:$<1:${KERNLIFT_SANITIZE}>>)
 endif()
 

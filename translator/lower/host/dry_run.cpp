@@ -111,8 +111,7 @@ class DryRun {
     Spend(kLookUpSteps);
     const auto field = [&] { return classes_.ResolveField(name); };
     switch (op) {
-      case Op::kInitialise:
-        return Initialise(name.name.empty() ? name.owner : field().owner->name);
+      case Op::kInitialise: return Initialise(name.name.empty() ? name.owner : field().owner->name);
       case Op::kNew: return heap_.New(name.owner);
       case Op::kNewArray: return heap_.New(name.owner, Known(operands[0]));
       case Op::kString: return heap_.NewOpaque(name.owner, name.name);

@@ -48,7 +48,8 @@ class HandOverMarker {
     std::erase_if(accesses_,
                   [](const auto& each) { return std::ranges::none_of(each.second, &SharedAccess::writes); });
     for (auto& [memory, accesses] : accesses_) {
-      if (std::ranges::all_of(accesses, [](const SharedAccess& each) { return each.instruction->op == Op::kStore; }))
+      if (std::ranges::all_of(accesses,
+                              [](const SharedAccess& each) { return each.instruction->op == Op::kStore; }))
         write_only_.insert(memory);
       for (SharedAccess& access : accesses) {
         access.synchronises = access.instruction->op == Op::kAtomic || module.memories[memory].is_volatile;
