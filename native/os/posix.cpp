@@ -9,7 +9,6 @@
 #include <unistd.h>
 #ifdef __APPLE__
 #include <mach/mach.h>
-#include <mach/mach_vm.h>
 #endif
 
 #include <algorithm>
@@ -101,9 +100,9 @@ void PreferHugePages([[maybe_unused]] void* memory, [[maybe_unused]] size_t byte
 
 bool CopyIfReadable(const void* from, void* to, size_t bytes) {
 #ifdef __APPLE__
-  mach_vm_size_t copied = 0;
-  return mach_vm_read_overwrite(mach_task_self(), reinterpret_cast<mach_vm_address_t>(from), bytes,
-                                reinterpret_cast<mach_vm_address_t>(to), &copied) == KERN_SUCCESS;
+  vm_size_t copied = 0;
+  return vm_read_overwrite(mach_task_self(), reinterpret_cast<vm_address_t>(from), bytes,
+                           reinterpret_cast<vm_address_t>(to), &copied) == KERN_SUCCESS;
 #else
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it is only read.
   const iovec source{const_cast<void*>(from), bytes};
