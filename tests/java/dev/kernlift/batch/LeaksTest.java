@@ -52,7 +52,8 @@ class LeaksTest {
     /** A concurrent collector spares whatever is read through a weak reference while it marks. */
     @Test
     void aRepeatedLaunchHoldsNoLocalsOfAnEarlierBatch(@TempDir Path folder) {
-        ChildJvm jvm = new ChildJvm(folder).option("-XX:+UseZGC").property("kernlift.fallback", "none");
+        ChildJvm jvm = new ChildJvm(folder).option("-XX:-UseSerialGC").option("-XX:+UseZGC").option("-Xmx256m")
+                .property("kernlift.fallback", "none");
         assertEquals("freed", jvm.run(Repeats.class).successfulOut());
     }
 }
