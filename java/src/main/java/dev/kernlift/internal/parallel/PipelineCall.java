@@ -3,8 +3,10 @@ package dev.kernlift.internal.parallel;
 import dev.kernlift.Attempt;
 import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.executor.Fault;
+import dev.kernlift.internal.launch.BatchQueue;
 import dev.kernlift.internal.launch.DeviceBinding;
 import dev.kernlift.internal.launch.Outcome;
+import java.lang.reflect.Array;
 
 /**
  * The call of a {@link Pipeline}. If a device fails, the next place starts again where that is harmless. Otherwise it
@@ -41,7 +43,11 @@ final class PipelineCall extends Call {
     @Override
     public Outcome runOnDevice(int step) {
         DeviceInfo device = route.step(step).device();
-        Outcome report = Outcome.QUIET;
+        // A CPU may work on Java's own arrays, where a queue would have copies.
+        Outcome report = pending == 0 && device.type() != DeviceInfo.Type.CPU ? runQueued(device) : Outcome.QUIET;
+        if (report.status() != Outcome.Status.DONE) {
+            return report;
+        }
         for (Stage stage = pendingStage(); stage != null; pending++, stage = pendingStage()) {
             workspace.keep();
             Outcome outcome = run(stage, device);
@@ -92,14 +98,74 @@ final class PipelineCall extends Call {
         workspace.release();
     }
 
+    /** Queues the stages that are left, up to one that the queue refuses. It waits where a stage has an answer. */
+    Outcome enqueue(BatchQueue queue, int ticket) {
+        Outcome report = Outcome.QUIET;
+        for (Stage stage = pendingStage(); stage != null; pending++, stage = pendingStage()) {
+            workspace.keep();
+            Outcome outcome = enqueue(stage, queue, ticket);
+            if (outcome.status() != Outcome.Status.DONE) {
+                return outcome;
+            }
+            report = report.diagnostics().isEmpty() ? outcome : report;
+            if (stage.answer() != null) {
+                fetch(stage.answer(), queue);
+            }
+        }
+        return report;
+    }
+
+    /** Whether a stage that calls a function of the user's has run, or been queued. */
+    boolean hasCalledUser() {
+        return pending > 0 && pipeline.builtInName() == null;
+    }
+
+    /** Runs as many stages as a queue will take, which spares the waits between them and any copies. */
+    private Outcome runQueued(DeviceInfo device) {
+        try (BatchQueue queue = new BatchQueue(device)) {
+            try {
+                Outcome outcome = enqueue(queue, 0);
+                queue.commit();
+                return outcome.status() == Outcome.Status.DONE ? outcome : Outcome.QUIET;
+            } catch (BatchQueue.Interruption interruption) {
+                if (interruption.outcome.status() != Outcome.Status.THREW) {
+                    throw interruption;
+                }
+                queue.commit();
+                return interruption.outcome;
+            }
+        } catch (BatchQueue.Interruption failure) {
+            // The queue has undone all its stages.
+            pending = 0;
+            workspace.release();
+            return failure.outcome;
+        }
+    }
+
+    private Outcome enqueue(Stage stage, BatchQueue queue, int ticket) {
+        Stage grouped = inGroupsOn(stage, queue.device());
+        Outcome outcome = grouped == null ? null : queue.enqueue(grouped, programsOf(grouped), grouped.launch(), ticket);
+        return outcome != null && outcome.status() == Outcome.Status.DONE
+                ? outcome : queue.enqueue(stage, programsOf(stage), stage.launch(), ticket);
+    }
+
+    private static void fetch(Object answer, BatchQueue queue) {
+        Object one = Array.newInstance(answer.getClass().getComponentType(), 1);
+        for (int index = 0; index < Array.getLength(answer); index++) {
+            queue.fetch(answer, index, one);
+            System.arraycopy(one, 0, answer, index, 1);
+        }
+        queue.drop(answer);
+    }
+
     /** The stage's twin, if it has one and the device suits it; or null. */
-    Stage inGroupsOn(Stage stage, DeviceInfo device) {
+    private Stage inGroupsOn(Stage stage, DeviceInfo device) {
         boolean suits = (device.type() != DeviceInfo.Type.CPU || device.isEmulator())
                 && device.maxGroupSize() >= GroupStage.WIDTH && !site.hasFailedInGroups(device);
         return suits ? stage.inGroups(device) : null;
     }
 
-    static long programsOf(Stage stage) {
+    private static long programsOf(Stage stage) {
         return Site.of(stage).programsOf(stage);
     }
 

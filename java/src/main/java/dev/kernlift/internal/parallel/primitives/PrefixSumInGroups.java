@@ -57,14 +57,33 @@ abstract class PrefixSumInGroups<T> extends GroupStage {
 
         @Override
         protected void run(int chunk) {
+            T sum = numbers.zero() instanceof Float || numbers.zero() instanceof Double
+                    ? sumInOrder(chunk) : sumInAnyOrder(chunk);
+            if (lane() == 0) {
+                totals.set(chunk, sum);
+            }
+        }
+
+        private T sumInOrder(int chunk) {
             T sum = numbers.zero();
             for (int tile = chunks.firstTile(chunk); tile < chunks.firstTile(chunk + 1); tile++) {
                 scanTile(tile, false);
                 sum = numbers.add(sum, runs.total());
             }
-            if (lane() == 0) {
-                totals.set(chunk, sum);
+            return sum;
+        }
+
+        /** It goes backwards, which leaves the tiles that the scan needs first in the cache. */
+        private T sumInAnyOrder(int chunk) {
+            T sum = numbers.zero();
+            for (int done = 0; done < chunks.tilesPerChunk; done++) {
+                int begin = (chunks.firstTile(chunk + 1) - 1 - done) * TILE;
+                for (int turn = 0; turn < RUN; turn++) {
+                    sum = numbers.add(sum, numbers.get(begin + turn * WIDTH + lane()));
+                }
             }
+            runs.scan(sum);
+            return runs.total();
         }
     }
 
