@@ -36,7 +36,10 @@ class SmallVector {
       std::copy_n(items.begin(), size_, near_.begin());
     }
   }
-  SmallVector(const SmallVector& other) : SmallVector(other.begin(), other.end()) {}
+  SmallVector(const SmallVector& other)
+      : near_(other.near_),
+        size_(other.size_),
+        far_(other.far_ ? std::make_unique<std::vector<T>>(*other.far_) : nullptr) {}
   SmallVector(SmallVector&& other) noexcept
       : near_(other.near_), size_(std::exchange(other.size_, 0)), far_(std::move(other.far_)) {}
   SmallVector& operator=(const SmallVector& other) {
@@ -80,7 +83,11 @@ class SmallVector {
   }
   void clear() { resize(0); }
   void push_back(T item) {
-    resize(size() + 1);
+    if (far_ || size_ == kInline) {
+      resize(size() + 1);
+    } else {
+      ++size_;
+    }
     data()[size_ - 1] = item;
   }
   /// The items must not be this vector's own.

@@ -11,6 +11,7 @@
 #include "native/jvm/buffers/print_buffer.h"
 #include "native/jvm/buffers/retained_arrays.h"
 #include "native/jvm/buffers/string_buffers.h"
+#include "native/jvm/classes/loaded_class.h"
 #include "native/jvm/objects/rows.h"
 #include "native/runtime/memory/widened.h"
 
@@ -41,9 +42,7 @@ class OneArray final : public HostBuffer {
   bool IsOneArray() const override { return true; }
   int64_t ReachingBlock() const override { return BlockThatReaches(env_, array_, 1); }
   int32_t IdentityHash() const override {
-    static const KnownClass kSystem(env_, "java/lang/System");
-    static jmethodID hash = kSystem.StaticMethod(env_, "identityHashCode", "(Ljava/lang/Object;)I");
-    if (!hash_) hash_ = Checked(env_, env_->CallStaticIntMethod(*kSystem, hash, array_));
+    if (!hash_) hash_ = IdentityHashOf(env_, array_);
     return *hash_;
   }
   std::byte* FixedAddress() override { return FixedAddressOf(env_, array_, BytesOf(length())); }

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <string_view>
 
+#include "native/jvm/base/references.h"
+#include "native/jvm/base/support.h"
 #include "native/jvm/classes/class_rebuilder.h"
 #include "native/os/lasting.h"
 #include "translator/classfile/same_code.h"
@@ -129,6 +131,15 @@ std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type,
 }
 
 bool HasToolInterface(JNIEnv* env) { return Tool(env) != nullptr; }
+
+int32_t IdentityHashOf(JNIEnv* env, jobject object) {
+  jint hash = 0;
+  jvmtiEnv* tool = Tool(env);
+  if (tool != nullptr && tool->GetObjectHashCode(object, &hash) == JVMTI_ERROR_NONE) return hash;
+  static const KnownClass kSystem(env, "java/lang/System");
+  static jmethodID method = kSystem.StaticMethod(env, "identityHashCode", "(Ljava/lang/Object;)I");
+  return Checked(env, env->CallStaticIntMethod(*kSystem, method, object));
+}
 
 std::optional<ClassState> SettledStateOf(JNIEnv* env, jclass type) {
   jvmtiEnv* tool = Tool(env);

@@ -19,6 +19,9 @@ std::optional<std::vector<uint8_t>> LoadedClassBytes(JNIEnv* env, jclass type,
 /// Whether the JVM has JVMTI.
 bool HasToolInterface(JNIEnv* env);
 
+/// A hash of the object's identity. JVMTI gives it in a third of the time that a call of Java takes.
+int32_t IdentityHashOf(JNIEnv* env, jobject object);
+
 /// Whether the class's initialiser has ended well or badly. Nothing if it has not ended. A JVM without JVMTI
 /// cannot tell, so there every class counts as initialised.
 std::optional<ClassState> SettledStateOf(JNIEnv* env, jclass type);

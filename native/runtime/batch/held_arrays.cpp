@@ -6,10 +6,11 @@ namespace kernlift::runtime {
 
 HeldArrays::Singles::iterator HeldArrays::FindSingle(const HostBuffer& array) {
   if (singles_.empty()) return singles_.end();
-  const auto [first, last] = singles_.equal_range(array.IdentityHash());
-  const auto found =
-      std::find_if(first, last, [&](const auto& each) { return array.Is(each.second.host()); });
-  return found == last ? singles_.end() : found;
+  const int32_t hash = array.IdentityHash();
+  for (auto each = singles_.lower_bound(hash); each != singles_.end() && each->first == hash; ++each) {
+    if (array.Is(each->second.host())) return each;
+  }
+  return singles_.end();
 }
 
 HeldArray* HeldArrays::Find(const HostBuffer& array) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <list>
-#include <unordered_map>
+#include <map>
 
 #include "native/runtime/batch/held_array.h"
 
@@ -31,7 +31,7 @@ class HeldArrays {
   }
 
  private:
-  using Singles = std::unordered_multimap<int32_t, HeldArray>;
+  using Singles = std::multimap<int32_t, HeldArray>;
 
   Singles::iterator FindSingle(const HostBuffer& array);
 
