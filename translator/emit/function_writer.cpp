@@ -250,9 +250,9 @@ class FunctionWriter {
   void WriteWithFences(const ir::Instruction& access) {
     const bool is_load = access.op == Op::kLoad;
     if (!is_load && unit_.module.memories[access.As<ir::MemoryId>()].hand_over == ir::HandOver::kSignal)
-      listing_.Add(unit_.helpers.Fence(), access.location);
+      listing_.Add(unit_.helpers.Fence(false), access.location);
     WriteInstruction(access);
-    listing_.Add(is_load ? unit_.helpers.FenceAfterLoad() : unit_.helpers.Fence(), access.location);
+    listing_.Add(unit_.helpers.Fence(is_load), access.location);
   }
 
   void WriteBlock(const ir::Block& block) {

@@ -226,30 +226,20 @@ Expression Helpers::Update(ir::AtomicOp atomic, const ir::Memory& memory,
 }
 
 // OpenCL 1.2 promises the order only within a group, and NVIDIA's driver may give no more.
-std::string Helpers::Fence() {
-  functions_["kl_fence"] = R"(void kl_fence(void) {
+std::string Helpers::Fence(bool follows_load) {
+  constexpr std::string_view kDefinition = R"(void {}(void) {{
 #ifdef __NV_CL_C_VERSION
   __asm__ volatile("membar.gl;" ::: "memory");
 #elif defined(__clang__) && (defined(__AMDGCN__) || defined(__x86_64__) || defined(__aarch64__))
-  __sync_synchronize();
+  {};
 #else
   mem_fence(CLK_GLOBAL_MEM_FENCE);
 #endif
-})";
-  return "kl_fence();";
-}
-
-std::string Helpers::FenceAfterLoad() {
-  functions_["kl_acquire"] = R"(void kl_acquire(void) {
-#ifdef __NV_CL_C_VERSION
-  asm volatile("membar.gl;" ::: "memory");
-#elif defined(__clang__) && (defined(__AMDGCN__) || defined(__x86_64__) || defined(__aarch64__))
-  __atomic_thread_fence(__ATOMIC_ACQUIRE);
-#else
-  mem_fence(CLK_GLOBAL_MEM_FENCE);
-#endif
-})";
-  return "kl_acquire();";
+}})";
+  const std::string name = follows_load ? "kl_acquire" : "kl_fence";
+  functions_[name] = Format(kDefinition, name,
+                            follows_load ? "__atomic_thread_fence(__ATOMIC_ACQUIRE)" : "__sync_synchronize()");
+  return name + "();";
 }
 
 Expression Helpers::LoadFragments(const Expression& address, bool transposes) {

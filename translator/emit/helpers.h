@@ -64,9 +64,8 @@ class Helpers {
                     bool has_ptx);
 
   /// A statement that orders the work item's accesses to global memory, as all groups see them.
-  std::string Fence();
-  /// One that orders only its earlier loads before its later accesses, which is cheaper.
-  std::string FenceAfterLoad();
+  /// One that follows a load orders only the earlier loads before the later accesses, which is cheaper.
+  std::string Fence(bool follows_load);
 
   /// See `Op::kLoadFragments` and `Op::kMultiplyFragments`. Needs: `Target::has_ampere_ptx`.
   Expression LoadFragments(const Expression& address, bool transposes);

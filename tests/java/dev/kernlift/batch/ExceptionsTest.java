@@ -15,6 +15,7 @@ import dev.kernlift.testing.FallsBack;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The batch runs ahead of its launches. Nothing may show of that when one of them throws. */
@@ -188,6 +189,27 @@ class ExceptionsTest {
         }));
         assertEquals(List.of(1, 7), List.of(after[0], turns));
         assertThrows(NullPointerException.class, () -> Parallel.batch(null));
+    }
+
+    @Test
+    void aNullInSerialCodeSaysWhatCouldNotBeDone() {
+        long[] longs = null;
+        ExceptionsTest nobody = null;
+        Map<String, Runnable> uses = Map.of(
+                "Cannot load from long array", () -> turns = (int) longs[0],
+                "Cannot store to long array", () -> longs[0] = 1,
+                "Cannot read the array length", () -> turns = longs.length,
+                "Cannot read field \"turns\"", () -> turns = nobody.turns,
+                "Cannot assign field \"turns\"", () -> nobody.turns = 1,
+                "Cannot invoke \"dev.kernlift.batch.ExceptionsTest.gather()\"", () -> nobody.gather());
+        uses.forEach((message, use) -> {
+            long launches = Kernlift.statistics().launches();
+            assertEquals(message, assertThrows(NullPointerException.class, () -> Parallel.batch(() -> {
+                Parallel.forEach(N, i -> after[i]++);
+                use.run();
+            })).getMessage());
+            assertEquals(launches + 1, Kernlift.statistics().launches());
+        });
     }
 
     @Test

@@ -4,14 +4,15 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.kernlift.Attempt;
 import dev.kernlift.Kernlift;
-import dev.kernlift.KernliftException;
 import dev.kernlift.Parallel;
+import dev.kernlift.Resident;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeCounters;
 import dev.kernlift.testing.FakeDriver;
 import dev.kernlift.testing.FallsBack;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
@@ -39,6 +40,7 @@ class PrimitivesOnGpusTest {
                     System.out.print(Kernlift.explain(() -> CHECKS.scanInts(9001)).contains("barrier("));
                 }
                 case "sweep" -> sweep();
+                case "queued" -> queued();
                 default -> throw new IllegalArgumentException(args[0]);
             }
         }
@@ -47,6 +49,7 @@ class PrimitivesOnGpusTest {
         private static void all() {
             for (int size : new int[] {PrimitiveChecks.LONG_SCAN, 2049, 7}) {
                 CHECKS.scanFloats(size);
+                CHECKS.scanInts(size);
             }
             for (int size : new int[] {600_001, 257, 1}) {
                 CHECKS.filter(size, 10);
@@ -60,7 +63,25 @@ class PrimitivesOnGpusTest {
                     + Kernlift.explain(() -> CHECKS.filter(9001, 50)).contains("barrier("));
         }
 
-        /** The device dies at each call in turn. Only a filter may lose results, as it must not test twice. */
+        /** Prints how often each call waits, and then how often a prefix sum uploads its array. */
+        private static void queued() {
+            int[] keys = new SplittableRandom(1).ints(9001).toArray();
+            int[] indices = new int[keys.length];
+            try (Resident kept = Resident.of(keys, indices)) {
+                for (Runnable call : List.<Runnable>of(() -> Parallel.sort(keys), () -> Parallel.prefixSum(keys),
+                        () -> Parallel.filter(keys.length, i -> keys[i] > 0, indices))) {
+                    call.run();
+                    long before = Kernlift.statistics().waits();
+                    call.run();
+                    System.out.print(Kernlift.statistics().waits() - before + " ");
+                }
+            }
+            long before = Kernlift.statistics().bytesToDevice();
+            Parallel.prefixSum(keys);
+            System.out.print((Kernlift.statistics().bytesToDevice() - before) / (Integer.BYTES * keys.length));
+        }
+
+        /** The device dies at each call in turn. Nothing may be lost, and no test may count twice. */
         private static void sweep() {
             FakeCounters driver = FakeCounters.ofThisJvm();
             query();
@@ -84,14 +105,10 @@ class PrimitivesOnGpusTest {
             Parallel.prefixSum(keys);
             int[] calls = new int[keys.length];
             int[] odd = new int[keys.length];
-            try {
-                int count = Parallel.filter(keys.length, i -> (keys[i] & ++calls[i]) != 0, odd);
-                int[] expectedOdd = IntStream.range(0, keys.length).filter(i -> (expected[i] & 1) != 0).toArray();
-                return Arrays.equals(expected, keys) && Arrays.equals(expectedOdd, Arrays.copyOf(odd, count))
-                        && Arrays.stream(calls).allMatch(each -> each == 1) ? "right" : "wrong";
-            } catch (KernliftException loss) {
-                return "lost";
-            }
+            int count = Parallel.filter(keys.length, i -> (keys[i] & ++calls[i]) != 0, odd);
+            int[] expectedOdd = IntStream.range(0, keys.length).filter(i -> (expected[i] & 1) != 0).toArray();
+            return Arrays.equals(expected, keys) && Arrays.equals(expectedOdd, Arrays.copyOf(odd, count))
+                    && Arrays.stream(calls).allMatch(each -> each == 1) ? "right" : "wrong";
         }
     }
 
@@ -109,6 +126,11 @@ class PrimitivesOnGpusTest {
     }
 
     @Test
+    void stagesAreQueuedAndShareTheirCopies() {
+        assertEquals("1 1 2 1", play(gpu(), "queued"));
+    }
+
+    @Test
     void aGpuWithLittleLocalMemoryDoesWithoutGroups() {
         assertEquals("false", play(gpu().localMemoryBytes(4096), "cramped"));
     }
@@ -116,6 +138,6 @@ class PrimitivesOnGpusTest {
     @Test
     @FallsBack
     void noFailedCallChangesTheAnswer() {
-        assertEquals("[lost, right] true 0", play(gpu(), "sweep"));
+        assertEquals("[right] true 0", play(gpu(), "sweep"));
     }
 }

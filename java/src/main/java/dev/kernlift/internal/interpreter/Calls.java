@@ -27,7 +27,7 @@ final class Calls {
     /** From {@code invokevirtual} to {@code invokeinterface}. */
     void invoke(Frame frame) throws Throwable {
         CallLink link = linkOf(frame, frame.op);
-        Object receiver = link.isStatic ? null : Heap.nonNull(frame.references[frame.operands()]);
+        Object receiver = link.isStatic ? null : NullChecks.target(frame);
         String reason = interpreter.reasonToCallInJvm(frame.op);
         if (reason == null && link.isWatched && offer(frame, link, null)) {
             return;

@@ -102,7 +102,7 @@ final class Frame {
         for (int index = 0; index < types.length; index++) {
             char type = types[index];
             boxes[index] = type == 'L' || references[slot] != null ? references[slot] : Values.box(type, bits[slot]);
-            slot += type == 'J' || type == 'D' ? 2 : 1;
+            slot += Values.slotsOf(type);
         }
         return boxes;
     }

@@ -27,17 +27,10 @@ final class Heap {
         this.journal = journal;
     }
 
-    static <T> T nonNull(T object) {
-        if (object == null) {
-            throw new NullPointerException();
-        }
-        return object;
-    }
-
     /** From {@code iaload} to {@code saload}. */
     void loadElement(Frame frame) {
         int slot = frame.operands();
-        Object array = frame.references[slot];
+        Object array = NullChecks.target(frame);
         int index = checkIndex(array, (int) frame.bits[slot + 1]);
         if (frame.op.opcode == Opcodes.AALOAD) {
             frame.finish(0, ((Object[]) array)[index]);
@@ -49,7 +42,7 @@ final class Heap {
     /** From {@code iastore} to {@code sastore}. */
     void storeElement(Frame frame) {
         int slot = frame.operands();
-        Object array = frame.references[slot];
+        Object array = NullChecks.target(frame);
         store(array, checkIndex(array, (int) frame.bits[slot + 1]), frame.bits[slot + 2], frame.references[slot + 2]);
         frame.finish(0, null);
     }
@@ -57,7 +50,7 @@ final class Heap {
     /** The same where the value is a promise. Says whether the host has taken the store. */
     boolean storeElementLater(Frame frame) {
         int slot = frame.operands();
-        Object array = frame.references[slot];
+        Object array = NullChecks.target(frame);
         int index = checkIndex(array, (int) frame.bits[slot + 1]);
         if (frame.isInConstructor || interpreter.reasonToCallInJvm(frame.op) != null
                 || !host.storeLater(array, index, (Promise) frame.references[slot + 2], interpreter.save(frame.op))) {
@@ -75,11 +68,11 @@ final class Heap {
             op.link = new FieldLink(frame.routine.owner, op.instruction.member, op.opcode <= Opcodes.PUTSTATIC);
         }
         FieldLink field = (FieldLink) op.link;
-        int slot = frame.operands();
+        int slot = frame.operands() + (field.isStatic ? 0 : 1);
         if (field.isStatic) {
             interpreter.initialise(field.owner);
         }
-        Object holder = field.isStatic ? field.owner.type : nonNull(frame.references[slot++]);
+        Object holder = field.isStatic ? field.owner.type : NullChecks.target(frame);
         // No launch and no other thread has seen an object that is being constructed.
         boolean isOwn = frame.routine.isConstructor && holder == frame.references[0];
         boolean synchronises = field.isVolatile && !isOwn;
@@ -109,7 +102,7 @@ final class Heap {
         Op op = frame.op;
         int slot = frame.operands();
         if (op.opcode == Opcodes.ARRAYLENGTH) {
-            frame.finish(Array.getLength(nonNull(frame.references[slot])), null);
+            frame.finish(Array.getLength(NullChecks.target(frame)), null);
         } else if (op.opcode == Opcodes.NEWARRAY) {
             Class<?> element = ELEMENTS[op.instruction.immediate() - FIRST_ELEMENT_CODE];
             frame.finish(0, host.newArray(element, checkLength(frame.bits[slot])));
@@ -226,7 +219,7 @@ final class Heap {
     }
 
     private static int checkIndex(Object array, int index) {
-        int length = Array.getLength(nonNull(array));
+        int length = Array.getLength(array);
         if (index < 0 || index >= length) {
             throw new ArrayIndexOutOfBoundsException("Index " + index + " out of bounds for length " + length);
         }

@@ -322,7 +322,7 @@ public final class Interpreter {
         } else if (opcode <= Opcodes.PUTFIELD) {
             heap.accessField(current);
         } else if (opcode == Opcodes.ATHROW) {
-            throw (Throwable) Heap.nonNull(current.references[current.operands()]);
+            throw (Throwable) NullChecks.target(current);
         } else {
             heap.makeOrTest(current);
         }

@@ -98,12 +98,20 @@ final class PipelineCall extends Call {
         workspace.release();
     }
 
-    /** Queues the stages that are left, up to one that the queue refuses. It waits where a stage has an answer. */
-    Outcome enqueue(BatchQueue queue, int ticket) {
+    /**
+     * Queues the stages that are left, up to one that the queue refuses. It waits where a stage has an answer.
+     *
+     * @param insists whether to queue a stage itself where its twin is refused
+     */
+    Outcome enqueue(BatchQueue queue, int ticket, boolean insists) {
         Outcome report = Outcome.QUIET;
         for (Stage stage = pendingStage(); stage != null; pending++, stage = pendingStage()) {
             workspace.keep();
-            Outcome outcome = enqueue(stage, queue, ticket);
+            Stage grouped = inGroupsOn(stage, queue.device());
+            Outcome outcome = enqueue(grouped != null ? grouped : stage, queue, ticket);
+            if (outcome.status() != Outcome.Status.DONE && grouped != null && insists) {
+                outcome = enqueue(stage, queue, ticket);
+            }
             if (outcome.status() != Outcome.Status.DONE) {
                 return outcome;
             }
@@ -124,7 +132,7 @@ final class PipelineCall extends Call {
     private Outcome runQueued(DeviceInfo device) {
         try (BatchQueue queue = new BatchQueue(device)) {
             try {
-                Outcome outcome = enqueue(queue, 0);
+                Outcome outcome = enqueue(queue, 0, false);
                 queue.commit();
                 return outcome.status() == Outcome.Status.DONE ? outcome : Outcome.QUIET;
             } catch (BatchQueue.Interruption interruption) {
@@ -142,11 +150,8 @@ final class PipelineCall extends Call {
         }
     }
 
-    private Outcome enqueue(Stage stage, BatchQueue queue, int ticket) {
-        Stage grouped = inGroupsOn(stage, queue.device());
-        Outcome outcome = grouped == null ? null : queue.enqueue(grouped, programsOf(grouped), grouped.launch(), ticket);
-        return outcome != null && outcome.status() == Outcome.Status.DONE
-                ? outcome : queue.enqueue(stage, programsOf(stage), stage.launch(), ticket);
+    private static Outcome enqueue(Stage stage, BatchQueue queue, int ticket) {
+        return queue.enqueue(stage, programsOf(stage), stage.launch(), ticket);
     }
 
     private static void fetch(Object answer, BatchQueue queue) {

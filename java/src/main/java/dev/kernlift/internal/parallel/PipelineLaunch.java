@@ -36,7 +36,7 @@ public final class PipelineLaunch implements Deferred {
 
     @Override
     public Outcome enqueue(BatchQueue queue, int ticket) {
-        Outcome outcome = call.enqueue(queue, ticket);
+        Outcome outcome = call.enqueue(queue, ticket, true);
         if (outcome.status() != Outcome.Status.DONE && call.hasCalledUser()) {
             // The user's function may have stored something, so it cannot be called again from here.
             throw queue.abandon(outcome.diagnostics());
