@@ -162,6 +162,7 @@ View ReadView(JNIEnv* env, jobject object, ArenaHold& hold) {
     });
     view.extent = {static_cast<uint64_t>(env->GetLongField(object, buffers.address)),
                    static_cast<uint64_t>(env->GetIntField(object, buffers.capacity)) * element->second};
+    view.element_bytes = static_cast<size_t>(element->second);
     view.is_writable = Checked(env, env->CallBooleanMethod(object, buffers.is_read_only)) == JNI_FALSE;
     if (buffers.segment == nullptr) return view;
   }

@@ -20,7 +20,8 @@ struct View {
   bool IsConfined() const;
 
   Extent extent;
-  int64_t start = 0;  ///< The byte of the device's copy at which it lies.
+  int64_t start = 0;         ///< The byte of the device's copy at which it lies.
+  size_t element_bytes = 1;  ///< More only for a buffer of wider elements.
   bool is_writable = false;
   /// Whether it may lack some of its memory, as a segment does whose size the program has overstated.
   bool may_overreach = false;

@@ -4,9 +4,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.aparapi.Kernel;
 import dev.kernlift.Kernlift;
+import dev.kernlift.Parallel;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FallsBack;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,6 +38,37 @@ class TightHeapTest {
             System.out.print(Stream.of(kernel.cells).allMatch(cell -> cell.value == 1) + " KL"
                     + Kernlift.lastExecution(kernel).orElseThrow().diagnostics().get(0).code());
         }
+    }
+
+    /** The child JVM, whose arrays take half of its heap. */
+    static final class Sorting {
+        private static final int SIZE = 1 << 21;
+
+        public static void main(String[] arguments) {
+            long[] keys = new long[SIZE];
+            int[] values = new int[SIZE];
+            // An odd factor gives each number below the size once.
+            Arrays.setAll(values, i -> i * 7919 & SIZE - 1);
+            Arrays.setAll(keys, i -> (long) values[i] - 1000 << 20);
+            Parallel.sort(keys, values);
+            System.out.print(IntStream.range(0, SIZE).allMatch(i -> values[i] == i && keys[i] == i - 1000L << 20) + " "
+                    + Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place().isOpenCl());
+        }
+    }
+
+    private ChildJvm tightJvm() {
+        return new ChildJvm(folder).option("-Xmx48m").option("-XX:MaxDirectMemorySize=1m");
+    }
+
+    @Test
+    void aSortOnADeviceNeedsNoRoomInTheHeap() {
+        assertEquals("true true", tightJvm().run(Sorting.class).successfulOut());
+    }
+
+    @Test
+    @FallsBack
+    void aSortInJavaNeedsNoRoomInTheHeap() {
+        assertEquals("true false", tightJvm().property("kernlift.device", "java").run(Sorting.class).successfulOut());
     }
 
     @Test

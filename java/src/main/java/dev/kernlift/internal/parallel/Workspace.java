@@ -2,6 +2,7 @@ package dev.kernlift.internal.parallel;
 
 import dev.kernlift.internal.launch.Outcome;
 import dev.kernlift.internal.launch.ResidentArray;
+import dev.kernlift.internal.launch.ScratchMemory;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 
@@ -12,7 +13,7 @@ import java.lang.reflect.Array;
 public final class Workspace implements AutoCloseable {
     private static final int MOST_IDLE = 16;
     /**
-     * Clearing a new array takes longer than a GPU's whole sort. A collection may take these. It is its own lock. The
+     * Clearing a new array may take longer than a GPU's launches. A collection may take these. It is its own lock. The
      * newest is first, and nulls follow the last.
      */
     private static final WeakReference<?>[] IDLE = new WeakReference<?>[MOST_IDLE];
@@ -23,22 +24,29 @@ public final class Workspace implements AutoCloseable {
     private static final class Part {
         private final String role;
         private final Class<?> type;
+        /** Null for an array on the heap. */
+        private final ScratchMemory memory;
+        /** The array, or the memory's view. */
         private final Object array;
         private final int length;
         private final Part earlier;
         /** Null unless it is kept on a device. */
         private ResidentArray kept;
 
-        Part(String role, Class<?> type, Object array, Part earlier) {
+        Part(String role, Class<?> type, int least, Part earlier) {
             this.role = role;
             this.type = type;
-            this.array = array;
             this.earlier = earlier;
-            length = Array.getLength(array);
+            memory = type.isArray() ? null : new ScratchMemory(type, least);
+            array = memory == null ? obtain(type, least) : memory.view();
+            length = memory == null ? Array.getLength(array) : least;
         }
     }
 
-    /** An array of at least this length, with any contents at first. The same request gives the same array again. */
+    /**
+     * An array of at least this length, with any contents at first. The same request gives the same array again.
+     * Scratch that grows with the data must stay out of the heap, as an {@code IntBuffer} or a {@code LongBuffer}.
+     */
     public <A> A take(String role, Class<A> type, int length) {
         Part part = latest;
         while (part != null && !(part.type == type && part.role.equals(role))) {
@@ -47,8 +55,7 @@ public final class Workspace implements AutoCloseable {
         if (part == null || part.length < length) {
             // Growing by half bounds what the outgrown ones take.
             long grown = part == null ? 0 : part.length * 3L / 2;
-            Object array = obtain(type, grown > Integer.MAX_VALUE / 2 ? length : Math.max(length, (int) grown));
-            part = new Part(role, type, array, latest);
+            part = new Part(role, type, grown > Integer.MAX_VALUE / 2 ? length : Math.max(length, (int) grown), latest);
             latest = part;
         }
         return type.cast(part.array);
@@ -58,18 +65,24 @@ public final class Workspace implements AutoCloseable {
     @Override
     public void close() {
         release();
-        giveUp(latest);
+        Part last = latest;
         latest = null;
+        giveUp(last);
     }
 
     /** The newest parts are the likeliest to be wanted again, so they are the last to become idle. */
     private static void giveUp(Part part) {
-        if (part != null) {
-            giveUp(part.earlier);
-            synchronized (IDLE) {
-                System.arraycopy(IDLE, 0, IDLE, 1, MOST_IDLE - 1);
-                IDLE[0] = new WeakReference<>(part.array);
-            }
+        if (part == null) {
+            return;
+        }
+        giveUp(part.earlier);
+        if (part.memory != null) {
+            part.memory.free();
+            return;
+        }
+        synchronized (IDLE) {
+            System.arraycopy(IDLE, 0, IDLE, 1, MOST_IDLE - 1);
+            IDLE[0] = new WeakReference<>(part.array);
         }
     }
 

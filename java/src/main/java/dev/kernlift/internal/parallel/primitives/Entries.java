@@ -1,7 +1,5 @@
 package dev.kernlift.internal.parallel.primitives;
 
-import dev.kernlift.internal.parallel.Workspace;
-
 /** The keys of a sort, and any values that move with them. */
 final class Entries {
     final Numbers<?> keys;
@@ -13,23 +11,20 @@ final class Entries {
         this.values = values;
     }
 
-    /** Room for these entries, with integers for the keys' codes. */
-    Entries scratch(Workspace workspace, String role, int size) {
-        Numbers<?> codes = keys.bytes() == Integer.BYTES ? new Ints(workspace.take(role, int[].class, size))
-                : new Longs(workspace.take(role, long[].class, size));
-        return new Entries(codes, values == null ? null : workspace.take(role + " values", int[].class, size));
-    }
-
     /** A number that compares as the key does. */
     long rank(int index) {
         return Math.min(keys.code(index), keys.ceiling());
     }
 
-    /** Stores a key's code, and the value that another array has for it. */
-    void take(int index, long code, Entries source, int sourceIndex) {
+    /** 0 if there are no values. */
+    int value(int index) {
+        return values != null ? values[index] : 0;
+    }
+
+    void set(int index, long code, int value) {
         keys.setCode(index, code);
         if (values != null) {
-            values[index] = source.values[sourceIndex];
+            values[index] = value;
         }
     }
 

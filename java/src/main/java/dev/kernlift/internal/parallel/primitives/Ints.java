@@ -98,11 +98,6 @@ public final class Ints extends Numbers<Integer> {
         return Integer.MAX_VALUE;
     }
 
-    @Override
-    int digit(long code, long ceiling, int shift) {
-        return (Math.min((int) code, (int) ceiling) ^ Integer.MIN_VALUE) >>> shift & 0xff;
-    }
-
     private int[] elements() {
         return array != null ? array : array_$local$;
     }

@@ -48,9 +48,4 @@ public abstract class Numbers<T> {
 
     /** The least code of a NaN, or the greatest code if there is none. */
     abstract long ceiling();
-
-    /** For an array of codes, the eight bits of one from {@code shift} on, with the sign turned so that they ascend. */
-    int digit(long code, long ceiling, int shift) {
-        return (int) ((Math.min(code, ceiling) ^ Long.MIN_VALUE) >>> shift) & 0xff;
-    }
 }

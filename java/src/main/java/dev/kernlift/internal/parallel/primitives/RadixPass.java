@@ -11,28 +11,26 @@ final class RadixPass {
     static final int DIGITS = 256;
     static final int TILE = RadixPassInGroups.LONGEST_RUN * GroupStage.WIDTH;
 
-    final Entries from;
-    final Entries to;
+    final Codes from;
+    final Codes to;
     final Chunks chunks;
     /** A row for each digit, and a column for each chunk. */
     final int[] counts;
     /** Of the rows. */
     final int[] totals;
     private final int shift;
-    private final long ceiling;
 
-    RadixPass(Entries from, Entries to, int size, int shift, long ceiling, Workspace workspace) {
+    RadixPass(Codes from, Codes to, int size, int shift, Workspace workspace) {
         this.from = from;
         this.to = to;
         this.shift = shift;
-        this.ceiling = ceiling;
         chunks = new Chunks(size, TILE);
         counts = workspace.take("counts", int[].class, DIGITS * chunks.count);
         totals = workspace.take("totals", int[].class, DIGITS);
     }
 
     int digitOf(long code) {
-        return from.keys.digit(code, ceiling, shift);
+        return from.digit(code, shift);
     }
 
     Stage count() {
@@ -58,7 +56,7 @@ final class RadixPass {
             for (int tile = chunks.firstTile(chunk); tile < chunks.endTile(chunk); tile++) {
                 int begin = tile * TILE;
                 for (int offset = 0, end = Math.min(TILE, chunks.size - begin); offset < end; offset++) {
-                    seen[digitOf(from.keys.code(begin + offset))]++;
+                    seen[digitOf(from.code(begin + offset))]++;
                 }
             }
             for (int digit = 0; digit < DIGITS; digit++) {
@@ -86,8 +84,8 @@ final class RadixPass {
             for (int tile = chunks.firstTile(chunk); tile < chunks.endTile(chunk); tile++) {
                 int begin = tile * TILE;
                 for (int offset = 0, end = Math.min(TILE, chunks.size - begin); offset < end; offset++) {
-                    long code = from.keys.code(begin + offset);
-                    to.take(Chunks.within(next[digitOf(code)]++, chunks.size), code, from, begin + offset);
+                    long code = from.code(begin + offset);
+                    to.set(Chunks.within(next[digitOf(code)]++, chunks.size), code, from.value(begin + offset));
                 }
             }
         }

@@ -33,7 +33,7 @@ final class RadixPassInGroups {
                 for (int turn = 0; turn < LONGEST_RUN; turn++) {
                     int offset = turn * WIDTH + lane();
                     // With no branch, the loads are in flight together.
-                    long code = pass.from.keys.code(Chunks.within(begin + offset, chunks.size));
+                    long code = pass.from.code(Chunks.within(begin + offset, chunks.size));
                     Atomics.add(seen_$local$, pass.digitOf(code), offset < left ? 1 : 0);
                 }
             }
@@ -68,10 +68,10 @@ final class RadixPassInGroups {
         Scatter(RadixPass pass, long localBytes) {
             super(pass.chunks.count);
             this.pass = pass;
-            long fitting = (localBytes - FIXED_LOCAL_BYTES) / WIDTH / (pass.from.keys.bytes() + 2 * Character.BYTES);
+            long fitting = (localBytes - FIXED_LOCAL_BYTES) / WIDTH / (pass.from.bytes() + 2 * Character.BYTES);
             // Each divides the longest.
             run = fitting >= LONGEST_RUN ? () -> LONGEST_RUN : () -> LONGEST_RUN / 3;
-            staged = pass.from.keys.local("staged", part());
+            staged = pass.from.local("staged", part());
             halfSorted_$local$ = LocalArrays.of("halfSorted", char[].class, part());
             sorted_$local$ = LocalArrays.of("sorted", char[].class, part());
         }
@@ -103,7 +103,7 @@ final class RadixPassInGroups {
         private void load(int begin) {
             for (int turn = 0; turn < run.getAsInt(); turn++) {
                 int place = turn * WIDTH + lane();
-                staged.setCode(place, pass.from.keys.code(Chunks.within(begin + place, pass.chunks.size)));
+                staged.setCode(place, pass.from.code(Chunks.within(begin + place, pass.chunks.size)));
             }
             offsets_$local$[lane()] = 0;
             barrier();
@@ -176,7 +176,7 @@ final class RadixPassInGroups {
                 long code = staged.code(place);
                 int target = Chunks.within(offsets_$local$[pass.digitOf(code)] + rank, size);
                 if (rank < count) {
-                    pass.to.take(target, code, pass.from, Chunks.within(begin + place, size));
+                    pass.to.set(target, code, pass.from.value(Chunks.within(begin + place, size)));
                 }
             }
         }

@@ -33,18 +33,18 @@ public final class Sort extends Pipeline<Void> {
 
     @Override
     protected Stage stage(int number, Workspace workspace) {
-        Entries even = entries.scratch(workspace, "even", size);
+        Codes even = new Codes(entries, workspace, "even");
         int last = size <= MOST_TO_RANK ? 1 : 1 + entries.keys.bytes() * STAGES_PER_PASS;
         if (number >= last) {
-            return number == last ? new Copy(even, entries, size) : null;
+            return number == last ? new CopyOut(even, entries, size) : null;
         }
         if (number == 0) {
-            return last == 1 ? new Rank(entries, even, size) : new Copy(entries, even, size);
+            return last == 1 ? new Rank(entries, even, size) : new CopyIn(entries, even, size);
         }
-        Entries odd = entries.scratch(workspace, "odd", size);
+        Codes odd = new Codes(entries, workspace, "odd");
         int place = (number - 1) / STAGES_PER_PASS;
         RadixPass pass = new RadixPass(place % 2 == 0 ? even : odd, place % 2 == 0 ? odd : even, size,
-                place * Byte.SIZE, entries.keys.ceiling(), workspace);
+                place * Byte.SIZE, workspace);
         int step = (number - 1) % STAGES_PER_PASS;
         return step == 0 ? pass.count() : step == 1 ? pass.scan() : pass.scatter();
     }
@@ -87,11 +87,11 @@ public final class Sort extends Pipeline<Void> {
                 || entries.values != null && BatchQueue.isResident(entries.values);
     }
 
-    private static final class Copy extends Stage {
+    private static final class CopyIn extends Stage {
         private final Entries from;
-        private final Entries to;
+        private final Codes to;
 
-        Copy(Entries from, Entries to, int size) {
+        CopyIn(Entries from, Codes to, int size) {
             super(size);
             this.from = from;
             this.to = to;
@@ -99,17 +99,33 @@ public final class Sort extends Pipeline<Void> {
 
         @Override
         protected void run(int index) {
-            to.take(index, from.keys.code(index), from, index);
+            to.set(index, from.keys.code(index), from.value(index));
+        }
+    }
+
+    private static final class CopyOut extends Stage {
+        private final Codes from;
+        private final Entries to;
+
+        CopyOut(Codes from, Entries to, int size) {
+            super(size);
+            this.from = from;
+            this.to = to;
+        }
+
+        @Override
+        protected void run(int index) {
+            to.set(index, from.code(index), from.value(index));
         }
     }
 
     /** Puts each key behind all that are less, and all equal ones that came before it. */
     private static final class Rank extends Stage {
         private final Entries from;
-        private final Entries to;
+        private final Codes to;
         private final int size;
 
-        Rank(Entries from, Entries to, int size) {
+        Rank(Entries from, Codes to, int size) {
             super(size);
             this.from = from;
             this.to = to;
@@ -124,7 +140,7 @@ public final class Sort extends Pipeline<Void> {
                 long rank = from.rank(other);
                 place += rank < own | rank == own & other < index ? 1 : 0;
             }
-            to.take(Chunks.within(place, size), from.keys.code(index), from, index);
+            to.set(Chunks.within(place, size), from.keys.code(index), from.value(index));
         }
     }
 }
