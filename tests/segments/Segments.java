@@ -10,6 +10,9 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import com.aparapi.exception.AparapiKernelFailedException;
 import dev.kernlift.Kernlift;
 import dev.kernlift.KernliftException;
 import dev.kernlift.Parallel;
@@ -27,6 +30,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
@@ -109,6 +114,64 @@ public final class Segments {
                     .join();
         }
         assertThrows(IllegalStateException.class, () -> count(segment, 0, 1));
+    }
+
+    /** Only the last of many objects has the confined memory. Items are slow, so that helpers would take some. */
+    static void distant() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment segment = arena.allocate(4 * N, 4);
+            Map<Integer, Object[]> holders = new HashMap<>();
+            for (int key = 0; key <= 5000; key++) {
+                holders.put(key, new Object[] {key < 5000 ? "none" : segment});
+            }
+            Parallel.forEach(N, i -> {
+                LockSupport.parkNanos(200_000);
+                ((MemorySegment) holders.get(5000)[0]).setAtIndex(JAVA_INT, i, i);
+            });
+            requireChosenPlace();
+            require(Arrays.stream(segment.toArray(JAVA_INT)).sum() == N * (N - 1) / 2, "an item has not stored");
+        }
+    }
+
+    /** Reverses each group twice, and adds the local id in between. */
+    static final class Reversal extends Kernel {
+        private final MemorySegment segment;
+        @Local
+        private final int[] staged = new int[8];
+
+        Reversal(MemorySegment segment) {
+            this.segment = segment;
+        }
+
+        @Override
+        public void run() {
+            staged[getLocalId()] = segment.getAtIndex(JAVA_INT, getGlobalId());
+            localBarrier();
+            int opposite = staged[7 - getLocalId()];
+            localBarrier();
+            staged[getLocalId()] = opposite + getLocalId();
+            localBarrier();
+            segment.setAtIndex(JAVA_INT, getGlobalId(), staged[7 - getLocalId()]);
+        }
+    }
+
+    static void barriers() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment segment = arena.allocate(4 * N, 4);
+            Parallel.forEach(N, i -> segment.setAtIndex(JAVA_INT, i, 100 * i));
+            Kernel kernel = new Reversal(segment);
+            kernel.execute(Range.create(N, 8), 2);
+            require(!kernel.isRunningCL(), "the kernel ran on a device");
+            for (int i = 0; i < N; i++) {
+                require(segment.getAtIndex(JAVA_INT, i) == 100 * i + 2 * (7 - i % 8), "a wrong int at " + i);
+            }
+            try {
+                kernel.execute(Range.create(N + 8, 8));
+                require(false, "an item past the end has not thrown");
+            } catch (AparapiKernelFailedException failed) {
+                require(failed.getCause() instanceof IndexOutOfBoundsException, failed.toString());
+            }
+        }
     }
 
     /** A close either comes between two launches, or is turned down. */

@@ -50,6 +50,6 @@ class SegmentsTest {
     @Test
     @FallsBack
     void inJava() {
-        play(jvm().property("kernlift.device", "java"), "values", "exceptions", "arenas");
+        play(jvm().property("kernlift.device", "java"), "values", "exceptions", "arenas", "distant", "barriers");
     }
 }

@@ -70,6 +70,11 @@ final class Clones implements Body, AutoCloseable {
     }
 
     @Override
+    public boolean mustTakeTurns() {
+        return traits.mustTakeTurns(kernel);
+    }
+
+    @Override
     public boolean storesToSlotsOnly() {
         return traits.storesToSlotsOnly();
     }

@@ -50,6 +50,7 @@ final class KernelTraits {
     private final List<Field> sharedFields = new ArrayList<>();
     private final List<Field> relayedFields;
     private final boolean takesTurns;
+    private final boolean waits;
     private final LoadedCode code = new LoadedCode();
     private final Initialisers initialisers = new Initialisers();
     private final Pace pace = new Pace();
@@ -86,7 +87,8 @@ final class KernelTraits {
         } else if (effects.waits()) {
             need(needs == Body.Needs.NOTHING ? Body.Needs.THREAD_EACH : Body.Needs.BARRIERS);
         }
-        relayedFields = effects.waits() || !sharedFields.isEmpty() ? signalsAndNews(effects) : List.of();
+        waits = effects.waits();
+        relayedFields = waits || !sharedFields.isEmpty() ? signalsAndNews(effects) : List.of();
         storesToSlotsOnly = needs == Body.Needs.OWN_POSITION && IdUses.storesToSlotsOnly(classes, code);
         // A class that makes its own clones keeps state for a thread in them.
         poolLoops = hasOwnClones ? soleLoops : resetting();
@@ -163,6 +165,11 @@ final class KernelTraits {
     boolean admitsHelpers(Kernel kernel) {
         return needs.compareTo(Body.Needs.ONE_THREAD) > 0
                 || !initialisers.isAnyRunning() && !Confinement.isReachedBy(kernel);
+    }
+
+    /** As {@link Body#mustTakeTurns}. */
+    boolean mustTakeTurns(Kernel kernel) {
+        return !waits && Confinement.isReachedBy(kernel);
     }
 
     Pace pace() {

@@ -49,6 +49,11 @@ public interface Body {
         return true;
     }
 
+    /** For a body with barriers, whether the items must run on the launching thread, and wait for nothing else. */
+    default boolean mustTakeTurns() {
+        return false;
+    }
+
     /** Whether the items seem to store only to the slots of their positions. It bears on speed alone. */
     default boolean storesToSlotsOnly() {
         return false;

@@ -1,38 +1,47 @@
 package dev.kernlift.internal.executor;
 
 import dev.kernlift.internal.bytecode.LoadedCode;
+import dev.kernlift.internal.interpreter.Jvm;
+import dev.kernlift.internal.upcall.Reach;
 import dev.kernlift.internal.upcall.Views;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Queue;
+import java.util.Set;
 
 /**
- * Tells whether a body reaches memory of a confined arena, which no helper could use. It looks only near the body, so
- * that a launch over many objects pays no more than a few microseconds.
+ * Tells whether a body reaches memory of a confined arena, which no helper could use. That takes a search of all that
+ * the body reaches, which a program is spared until it has made such an arena.
  */
 public final class Confinement {
-    private static final int MOST_OBJECTS = 128;
-    /** The elements of one array or collection are mostly alike. */
-    private static final int MOST_ELEMENTS = 8;
+    /** The JDK initialises it for the first confined arena. Null where that cannot be seen. */
+    private static final Class<?> SESSION = Views.HAS_ARENAS && Jvm.isSuitable()
+            ? LoadedCode.find("jdk/internal/foreign/ConfinedSession", Object.class) : null;
 
     /** The fields that could lead to a view. The static ones of a lambda are those of the class that has its code. */
     private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> exact) {
             List<Field> fields = new ArrayList<>();
-            for (Class<?> type = exact; type != null && isProgram(type); type = type.getSuperclass()) {
+            for (Class<?> type = exact; type != null; type = type.getSuperclass()) {
                 addFields(type, false, fields);
             }
             int lambda = exact.getName().indexOf("$$Lambda");
             Class<?> author = lambda < 0 ? exact : LoadedCode.find(exact.getName().substring(0, lambda), exact);
-            if (author != null && isProgram(author)) {
+            if (author != null) {
                 addFields(author, true, fields);
             }
             return fields;
         }
     };
+
+    private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Queue<Object> unsearched = new ArrayDeque<>();
 
     private Confinement() {
     }
@@ -47,62 +56,45 @@ public final class Confinement {
     }
 
     public static boolean isReachedBy(Object body) {
-        if (!Views.HAS_ARENAS) {
+        if (!Views.HAS_ARENAS || SESSION != null && !Jvm.isInitialised(SESSION)) {
             return false;
         }
-        List<Object> found = new ArrayList<>();
-        found.add(body);
-        for (int next = 0; next < found.size(); next++) {
-            Object object = found.get(next);
-            if (!Views.isView(object)) {
-                addReferents(object, found);
-            } else if (Views.isConfinedAgainst(object, Stranger.THREAD)) {
+        try {
+            return new Confinement().search(body);
+        } catch (OutOfMemoryError noRoom) {
+            // The launching thread alone is always right.
+            return true;
+        }
+    }
+
+    private boolean search(Object body) {
+        for (Object object = body; object != null; object = unsearched.poll()) {
+            if (object instanceof Object[]) {
+                for (Object element : (Object[]) object) {
+                    add(element);
+                }
+            } else if (Views.isView(object) && Views.isConfinedAgainst(object, Stranger.THREAD)) {
                 return true;
+            }
+            for (Field field : FIELDS.get(object.getClass())) {
+                add(Reach.read(field, object));
             }
         }
         return false;
     }
 
-    private static void addReferents(Object object, List<Object> found) {
-        Object[] elements = object instanceof Object[] ? (Object[]) object : elementsOf(object);
-        for (int index = 0; index < elements.length && index < MOST_ELEMENTS; index++) {
-            add(elements[index], found);
+    /** Most objects lead nowhere, and need not be remembered. */
+    private void add(Object object) {
+        boolean mayLead = object instanceof Object[]
+                || object != null && (!FIELDS.get(object.getClass()).isEmpty() || Views.isView(object));
+        if (mayLead && seen.add(object)) {
+            unsearched.add(object);
         }
-        for (Field field : FIELDS.get(object.getClass())) {
-            try {
-                add(field.get(object), found);
-            } catch (IllegalAccessException e) {
-                throw new IllegalStateException("the field was opened", e);
-            }
-        }
-    }
-
-    /** Only lists are asked that run none of the program's code, and take no lock. */
-    private static Object[] elementsOf(Object object) {
-        boolean isPlain = object.getClass() == ArrayList.class
-                || object instanceof List && object.getClass().getName().startsWith("java.util.ImmutableCollections");
-        return isPlain && ((Collection<?>) object).size() <= MOST_OBJECTS ? ((Collection<?>) object).toArray()
-                : new Object[0];
-    }
-
-    private static void add(Object object, List<Object> found) {
-        if (object == null || found.size() == MOST_OBJECTS) {
-            return;
-        }
-        for (Object known : found) {
-            if (known == object) {
-                return;
-            }
-        }
-        found.add(object);
-    }
-
-    private static boolean isProgram(Class<?> type) {
-        return !LoadedCode.isOfJdk(type) && !type.getName().matches("com(\\.amd)?\\.aparapi\\..*");
     }
 
     private static void addFields(Class<?> owner, boolean statics, List<Field> fields) {
-        for (Field field : LoadedCode.fieldsOf(owner)) {
+        boolean isOpaque = !Reach.looksInto(owner) || owner.getName().matches("com(\\.amd)?\\.aparapi\\..*");
+        for (Field field : isOpaque ? new Field[0] : LoadedCode.fieldsOf(owner)) {
             Class<?> type = field.getType();
             while (type.isArray()) {
                 type = type.getComponentType();

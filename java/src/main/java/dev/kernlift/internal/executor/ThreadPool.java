@@ -63,6 +63,7 @@ public final class ThreadPool {
             throw new IllegalArgumentException("in Java a kernel with barriers takes a thread for each item of a "
                     + "group, and " + MAX_BARRIER_GROUP + " at most; use smaller groups than " + grid);
         }
-        return new BarrierPass(grid, pass).run(body);
+        boolean takesTurns = body.mustTakeTurns() && Coroutine.isAvailable();
+        return (takesTurns ? new TurnsPass(grid, pass, body) : new BarrierPass(grid, pass)).run(body);
     }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 /** What bytecode may do and Java source may not. Classes and fields are reached with no check of access. */
 public final class Jvm {
     /** Null where the JVM does not allow all of this. */
-    static final MethodHandles.Lookup TRUSTED = NativeLibrary.isLoaded() ? trustedLookup() : null;
+    public static final MethodHandles.Lookup TRUSTED = NativeLibrary.isLoaded() ? trustedLookup() : null;
 
     private Jvm() {
     }
@@ -33,7 +33,8 @@ public final class Jvm {
     /** An object whose constructor has not run. */
     static native Object allocate(Class<?> type);
 
-    static native boolean isInitialised(Class<?> type);
+    /** Needs: {@link #isSuitable}. */
+    public static native boolean isInitialised(Class<?> type);
 
     /** It initialises the class. */
     static native long fieldId(Class<?> owner, String name, String descriptor, boolean isStatic);

@@ -139,6 +139,11 @@ public final class Reach {
         return 0;
     }
 
+    /** Whether the fields that this class declares are followed. */
+    public static boolean looksInto(Class<?> type) {
+        return !LoadedCode.isOfJdk(type) || CONTAINERS.contains(type.getPackageName());
+    }
+
     private void add(Object object, List<Object> found) {
         if (object != null && objects.add(object)) {
             found.add(object);
@@ -148,8 +153,7 @@ public final class Reach {
     private static List<Field> referencesIn(Class<?> exact) {
         List<Field> references = new ArrayList<>();
         for (Class<?> type = exact; type != null; type = type.getSuperclass()) {
-            boolean isOpaque = LoadedCode.isOfJdk(type) && !CONTAINERS.contains(type.getPackageName());
-            for (Field field : isOpaque ? new Field[0] : LoadedCode.fieldsOf(type)) {
+            for (Field field : looksInto(type) ? LoadedCode.fieldsOf(type) : new Field[0]) {
                 if (!field.getType().isPrimitive() && !Modifier.isStatic(field.getModifiers())
                         && LoadedCode.open(field)) {
                     references.add(field);
@@ -159,7 +163,8 @@ public final class Reach {
         return references;
     }
 
-    static Object read(Field field, Object holder) {
+    /** Needs: a field that has been opened. */
+    public static Object read(Field field, Object holder) {
         try {
             return field.get(holder);
         } catch (IllegalAccessException e) {
