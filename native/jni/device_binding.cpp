@@ -36,9 +36,16 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
     }
     ReadRequest(env, encoded, reading->request());
     const Diagnostic* wait = *reading->specialisation().wait;
-    std::optional<Diagnostic> refusal = wait != nullptr ? *wait : FindBadFormat(reading->snapshot());
+    std::optional<Diagnostic> refusal = wait != nullptr ? std::optional(*wait) : std::nullopt;
+    if (!reading->snapshot().layout().binding.printing.sites.empty()) {
+      reading->request().accepts_log = [&] {
+        refusal = ObstacleToPrinting(*reading);
+        return !refusal;
+      };
+    }
     if (!refusal) use(*reading->specialisation().executable, reading->request(), outcome);
-    if (outcome.fault) refusal = ObstacleToRestart(*outcome.fault, reading->request().facts.passes);
+    if (outcome.fault && !refusal)
+      refusal = ObstacleToRestart(*outcome.fault, reading->request().facts.passes);
     if (outcome.fault && outcome.fault->bailout != nullptr) {
       refusal = *outcome.fault->bailout;
       if (outcome.fault->exception.AwaitsThread()) *reading->specialisation().wait = outcome.fault->bailout;
@@ -87,6 +94,9 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_DeviceBin
       if (!request.is_explicit) bring_home(outcome);
       const driver::Device& target = DeviceAt(device);
       const runtime::ResidentLock resident(request, target, outcome);
+      const auto sample = [&](std::span<const BufferUse> uses) { resident.Sample(request, uses); };
+      request.meanwhile = nullptr;
+      if (!resident.empty()) request.meanwhile = sample;
       runtime::Launch(runtime::TakeSizes(executable, request), target, request, outcome);
       resident.NoteUse(request);
       // An outcome with nothing in it need not become an object.

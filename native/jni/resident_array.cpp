@@ -28,7 +28,7 @@ void WithRows(JNIEnv* env, jobjectArray rows, const Use& use) {
       for (jsize i = 0; i < count; ++i)
         views.push_back(ReadView(env, *Local<>(env, env->GetObjectArrayElement(rows, i)), hold));
       const int64_t bytes = ArrangeViews(views).bytes;
-      use(*BufferOfViews(views, {0, bytes}, 1));
+      use(*BufferOfViews(views, {0, bytes}, count == 1 ? views[0].element_bytes : 1));
       return;
     }
     if (count == 1) {
@@ -56,14 +56,12 @@ extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_launch_ResidentArr
   return reinterpret_cast<jlong>(lease);
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArray_endLease(JNIEnv* env,
-                                                                                           jclass /*type*/,
-                                                                                           jlong handle,
-                                                                                           jobject report) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArray_endLease(
+    JNIEnv* env, jclass /*type*/, jlong handle, jboolean is_dropped, jobject report) {
   const std::unique_ptr<Lease> lease(FromHandle<Lease>(handle));
   Guarded(env, [&] {
     runtime::Outcome outcome;
-    runtime::Release(**lease, outcome);
+    runtime::Release(**lease, is_dropped != JNI_FALSE, outcome);
     WriteOutcome(env, outcome, nullptr, report);
   });
 }
@@ -74,13 +72,11 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArra
   Guarded(env, [&] { runtime::OpenBlock(number); });
 }
 
-extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArray_closeBlock(JNIEnv* env,
-                                                                                             jclass /*type*/,
-                                                                                             jlong number,
-                                                                                             jobject report) {
+extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_ResidentArray_closeBlock(
+    JNIEnv* env, jclass /*type*/, jlong number, jboolean is_dropped, jobject report) {
   Guarded(env, [&] {
     runtime::Outcome outcome;
-    runtime::CloseBlock(number, outcome);
+    runtime::CloseBlock(number, is_dropped != JNI_FALSE, outcome);
     WriteOutcome(env, outcome, nullptr, report);
   });
 }

@@ -9,7 +9,7 @@
 namespace kernlift::analysis {
 namespace {
 
-/// A store that is made for every combination of its index's variables. Each runs from 0 up to its extent.
+/// An access that is made for every combination of its index's variables. Each runs from 0 up to its extent.
 struct Sweep {
   Linear index;
   std::vector<Wide> extents;  ///< One for each term.
@@ -52,7 +52,7 @@ std::optional<std::vector<Term>> SweptBy(ir::BlockId block, const Structure& ker
 }
 
 std::optional<Sweep> SweepOf(const Access& access, const Survey& survey, const Ranges& ranges) {
-  if (access.instruction->op != ir::Op::kStore || access.function != ir::kKernelFunction) return std::nullopt;
+  if (access.function != ir::kKernelFunction) return std::nullopt;
   const std::optional<std::vector<Term>> swept = SweptBy(access.block, survey.kernel(), ranges);
   if (!swept) return std::nullopt;
   Sweep sweep{access.index};
@@ -64,7 +64,7 @@ std::optional<Sweep> SweepOf(const Access& access, const Survey& survey, const R
   return sweep;
 }
 
-/// What `sweep` stores together with those of `sweeps` that follow it directly, if that has no gaps.
+/// What `sweep` reaches together with those of `sweeps` that follow it directly, if that has no gaps.
 std::optional<Interval> Covered(const Sweep& sweep, const std::vector<Sweep>& sweeps) {
   Wide width = 1;
   const auto follows = [&](const Sweep& other) {
@@ -102,20 +102,38 @@ bool Fills(const std::vector<Sweep>& sweeps, const Span& span) {
   return end >= span.end;
 }
 
+/// The longest run of the span that the sweeps reach without a gap.
+Span LongestCovered(const std::vector<Sweep>& sweeps, const Span& span) {
+  Span longest;
+  for (const Sweep& sweep : sweeps) {
+    const std::optional<Interval> part = Covered(sweep, sweeps);
+    if (!part || part->low < span.begin || part->high >= span.end) continue;
+    const Span run{static_cast<int64_t>(part->low), static_cast<int64_t>(part->high + 1)};
+    if (LengthOf(run) > LengthOf(longest)) longest = run;
+  }
+  return longest;
+}
+
 }  // namespace
 
 std::vector<BufferUse> FindFootprint(const Survey& survey, const Ranges& ranges,
                                      const std::vector<int64_t>& buffer_lengths) {
   std::vector<BufferUse> uses(buffer_lengths.size());
-  std::vector<std::vector<Sweep>> sweeps(uses.size());
+  constexpr size_t kMaxLoads = 8;
+  std::vector<std::vector<Sweep>> stores(uses.size());
+  std::vector<std::vector<Sweep>> loads(uses.size());
   for (const Access& access : ranges.accesses) {
     const size_t buffer = Index(access.memory());
     const Span span = SpanOf(access, buffer_lengths.at(buffer));
     if (span.empty()) continue;
     if (access.reads()) uses[buffer].read = Hull(uses[buffer].read, span);
     if (access.writes()) uses[buffer].written = Hull(uses[buffer].written, span);
-    if (std::optional<Sweep> sweep = SweepOf(access, survey, ranges))
-      sweeps[buffer].push_back(*std::move(sweep));
+    const bool is_store = access.instruction->op == ir::Op::kStore;
+    // A load that follows a store may read only what the launch has stored.
+    const bool is_early_load = uses[buffer].written.empty() && loads[buffer].size() < kMaxLoads;
+    if (std::optional<Sweep> sweep =
+            is_store || is_early_load ? SweepOf(access, survey, ranges) : std::nullopt)
+      (is_store ? stores : loads)[buffer].push_back(*std::move(sweep));
   }
   const BufferUse::Fill fill = ranges.CanFault() ? BufferUse::Fill::kUnlessFault : BufferUse::Fill::kSure;
   for (size_t buffer = 0; buffer < uses.size(); ++buffer) {
@@ -125,7 +143,8 @@ std::vector<BufferUse> FindFootprint(const Survey& survey, const Ranges& ranges,
                       .fill = BufferUse::Fill::kSure};
       continue;
     }
-    if (Fills(sweeps[buffer], uses[buffer].written)) uses[buffer].fill = fill;
+    if (Fills(stores[buffer], uses[buffer].written)) uses[buffer].fill = fill;
+    uses[buffer].surely_read = LongestCovered(loads[buffer], uses[buffer].read);
     if (survey.uses_atomics) FindAtomicUse(survey, ranges, static_cast<ir::MemoryId>(buffer), uses[buffer]);
   }
   return uses;

@@ -117,7 +117,8 @@ Result<Lowered> Finish(Round& round) {
   bailouts.merge(*waits);
   binding.bailouts = std::move(bailouts);
   binding.printing = DescribePrinting(round);
-  binding.may_restart = !binding.shape.uninitialised_classes.empty() || !binding.bailouts.empty();
+  binding.may_restart = !binding.shape.uninitialised_classes.empty() || !binding.bailouts.empty() ||
+                        !binding.printing.sites.empty();
   round.storage.Describe(binding);
   for (size_t i = 0; i < binding.buffers.size(); ++i) {
     const BufferSource& source = binding.buffers[i].source;

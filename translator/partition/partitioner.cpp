@@ -150,7 +150,7 @@ std::optional<Span> Partitioner::MakeSlices(const Partition& partition, int64_t 
     BufferUse& use = result_.uses[i];
     if (partition.coverages[i] != Coverage::kTrimmed) continue;
     const int64_t shift = -UsedSpan(i).begin;
-    for (Span* span : {&use.read, &use.written}) *span = Shifted(*span, shift);
+    for (Span* span : {&use.read, &use.written, &use.surely_read}) *span = Shifted(*span, shift);
     for (AtomicSpan& atomic : use.atomics) atomic.span = Shifted(atomic.span, shift);
   }
   return std::nullopt;

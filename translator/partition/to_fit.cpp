@@ -51,6 +51,13 @@ Diagnostic DescribeRestart(const Binding& binding) {
         "Read the volatile or atomic once before the loop, or split the arrays over several launches.",
         bailout->path);
   }
+  if (!binding.printing.sites.empty()) {
+    return schedule::Lack(codes::kCannotSlice,
+                          "the launch cannot run in slices: what it prints may need Java, and it could not "
+                          "start again there once slices have changed the arrays",
+                          "Store the values in an array, and print them after the launch.",
+                          binding.printing.sites.front().path);
+  }
   return schedule::Lack(
       codes::kCannotSlice,
       "the launch cannot run in slices: it may come to a class that is not initialised yet, and could not "

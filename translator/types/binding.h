@@ -37,7 +37,8 @@ struct Binding {
   /// It runs the bytecode of `StrictMath`, whose bits rule out relaxed arithmetic, whoever asks for that.
   bool is_strict = false;
   bool has_sizes = false;  ///< Some scalars stand for size elements.
-  /// A work item may stop with a fault that `Fault::IsStop`, after which the launch must leave no trace.
+  /// A work item may stop with a fault that `Fault::IsStop`, or log what the host cannot print. The launch
+  /// must then leave no trace.
   bool may_restart = false;
   /// For each fault site at which a work item gives up, why the launch must then run in Java.
   std::map<int32_t, Diagnostic> bailouts;

@@ -29,11 +29,11 @@ inline constexpr Code kInitialiserAfterStores{119};
 inline constexpr Code kSharedGenerator{125};
 inline constexpr Code kTooDeep{126};
 inline constexpr Code kBadFormat{127};
+inline constexpr Code kTooMuchOutput{128};
 
 // Warnings: the kernel runs, but cannot do what it seems to be meant for.
 inline constexpr Code kRace{120};
 inline constexpr Code kLostTotal{121};
-inline constexpr Code kOutputDropped{128};
 
 // Found when a launch is planned for one device, before anything is built.
 inline constexpr Code kNeedsDoubles{150};

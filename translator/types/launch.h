@@ -89,6 +89,8 @@ struct BufferUse {
   std::vector<AtomicSpan> atomics;
   /// An item may update these atomics after it has stored to another buffer.
   bool atomics_follow_stores = false;
+  /// A part of `read` whose every element some item reads, unless an item faults.
+  Span surely_read;
 };
 
 /// About how long a launch runs, before anything has been measured.

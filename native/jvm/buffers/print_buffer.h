@@ -27,6 +27,7 @@ class PrintBuffer final : public runtime::HostBuffer {
   }
 
   /// Empty if the launch had no use for a log.
+  const std::vector<int32_t>& words() const { return words_; }
   std::vector<int32_t> Take() { return std::exchange(words_, {}); }
 
  private:

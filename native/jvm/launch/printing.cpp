@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <span>
+#include <string>
+#include <string_view>
 
 #include "native/jvm/base/primitives.h"
 #include "native/jvm/base/support.h"
@@ -66,9 +68,7 @@ std::vector<jvalue> ArgumentsOf(const Snapshot& snapshot, const PrintSite& site,
   return arguments;
 }
 
-void Replay(const Snapshot& snapshot, const PrintSite& site, Record record) {
-  JNIEnv* env = snapshot.env();
-  const LocalFrame frame(env);
+std::vector<PrintForm> FormsOf(const PrintSite& site, Record record) {
   std::vector<PrintForm> forms;
   for (const PrintArgument& argument : site.arguments) {
     const Record words = record.subspan(argument.offset);
@@ -76,6 +76,13 @@ void Replay(const Snapshot& snapshot, const PrintSite& site, Record record) {
                         ? Filled(argument.forms.at(static_cast<size_t>(words[0])), words.subspan(1))
                         : Filled(argument.forms.at(0), words));
   }
+  return forms;
+}
+
+void Replay(const Snapshot& snapshot, const PrintSite& site, Record record) {
+  JNIEnv* env = snapshot.env();
+  const LocalFrame frame(env);
+  const std::vector<PrintForm> forms = FormsOf(site, record);
   jobject stream = ObjectOf(snapshot, forms[0]);
   KL_INVARIANT(stream != nullptr);
   const std::vector<jvalue> arguments = ArgumentsOf(snapshot, site, forms);
@@ -85,36 +92,39 @@ void Replay(const Snapshot& snapshot, const PrintSite& site, Record record) {
   CheckJava(env);
 }
 
-/// Null, which every conversion takes, unless the argument can only be that or one other thing.
-PrintForm LikelyForm(const PrintArgument& argument) {
-  const auto is_given = [](const PrintForm& form) { return !form.spelling.is_null; };
-  if (std::ranges::count_if(argument.forms, is_given) != 1) return {{.is_null = true}};
-  return *std::ranges::find_if(argument.forms, is_given);
-}
-
-void Rehearse(const Snapshot& snapshot, const PrintSite& site) {
-  JNIEnv* env = snapshot.env();
-  const LocalFrame frame(env);
-  std::vector<PrintForm> forms;
-  std::ranges::transform(site.arguments, std::back_inserter(forms), LikelyForm);
-  if (!site.TakesVarargs()) return;
-  // A format that the work items compute or pick is only known afterwards.
-  const size_t pattern = classfile::ParseSignature(site.descriptor).parameters.size() - 1;
-  const auto is_computed = [](const TextPiece& piece) { return piece.type.has_value(); };
-  if (forms[pattern].spelling.is_null || std::ranges::any_of(forms[pattern].spelling.pieces, is_computed))
-    return;
-  const std::vector<jvalue> arguments = ArgumentsOf(snapshot, site, forms);
-  if (arguments[arguments.size() - 2].l == nullptr) return;
-  static const KnownClass kString(env, kStringClass);
-  static jmethodID format =
-      kString.StaticMethod(env, "format", "(Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;");
-  Checked(env, env->CallStaticObjectMethodA(*kString, format, &arguments[arguments.size() - 2]));
-}
-
 Local<jthrowable> TakeException(JNIEnv* env) {
   Local<jthrowable> thrown(env, env->ExceptionOccurred());
   env->ExceptionClear();
   return thrown;
+}
+
+/// Whether a format has a `%h`, which needs the object itself where the log has its text.
+bool Hashes(std::string_view format) {
+  for (size_t start = format.find('%'); start != std::string_view::npos;
+       start = format.find('%', start + 1)) {
+    start = format.find_first_not_of("-#+ ,(.<$0123456789", start + 1);
+    if (start == std::string_view::npos) return false;
+    if (format[start] == 'h' || format[start] == 'H') return true;
+  }
+  return false;
+}
+
+/// Formats a record of `printf` without printing it, and says what is wrong if that fails.
+std::optional<std::string> Rehearse(const Snapshot& snapshot, const PrintSite& site, Record record) {
+  JNIEnv* env = snapshot.env();
+  const LocalFrame frame(env);
+  static const KnownClass kString(env, kStringClass);
+  static jmethodID format =
+      kString.StaticMethod(env, "format", "(Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;");
+  const std::vector<jvalue> all = ArgumentsOf(snapshot, site, FormsOf(site, record));
+  const std::span<const jvalue> arguments = std::span(all).last(2);
+  if (Hashes(ToUtf8(env, static_cast<jstring>(arguments[0].l)))) return "needs the object itself for %h";
+  env->CallStaticObjectMethodA(*kString, format, arguments.data());
+  const Local<jthrowable> thrown = TakeException(env);
+  if (!thrown) return std::nullopt;
+  jobject text = Checked(
+      env, env->CallObjectMethod(*thrown, MethodOf(env, *thrown, "toString", "()Ljava/lang/String;")));
+  return "does not fit its arguments, and throws " + ToUtf8(env, static_cast<jstring>(text));
 }
 
 /// Without barriers, work items might as well have run one after another, and their output is easier to read
@@ -135,36 +145,40 @@ std::vector<Record> SplitRecords(const PrintLog& log, Record words) {
   return records;
 }
 
-Diagnostic OutputDropped(const PrintLog& log, const std::vector<Record>& records) {
-  return {
-      .code = codes::kOutputDropped,
-      .stage = Stage::kLaunch,
-      .cause = Format("the launch printed more than the {} KB that a device keeps for it, so only {} of its "
-                      "calls have come out",
-                      PrintLog::kCapacity * sizeof(int32_t) / 1024, records.size()),
-      .remedy =
-          "Print from fewer work items, as in if (i < 100), or set kernlift.device=java to see everything.",
-      .path = log.sites.at(static_cast<size_t>(records.back()[PrintLog::kSite])).path};
+Diagnostic TooMuchOutput(const PrintSite& site) {
+  return {.code = codes::kTooMuchOutput,
+          .stage = Stage::kLaunch,
+          .cause = Format("the launch prints more than the {} KB that a device keeps for it",
+                          PrintLog::kCapacity * sizeof(int32_t) / 1024),
+          .remedy = "Print from fewer work items, as in if (i < 100).",
+          .path = site.path};
+}
+
+PrintBuffer& LogOf(Reading& reading) {
+  const Binding& binding = reading.snapshot().layout().binding;
+  const auto buffer = std::ranges::find(binding.buffers, BufferSource::Kind::kPrintLog,
+                                        [](const BufferArgument& each) { return each.source.kind; });
+  return dynamic_cast<PrintBuffer&>(
+      *reading.request().buffers.at(static_cast<size_t>(buffer - binding.buffers.begin())));
 }
 
 }  // namespace
 
-std::optional<Diagnostic> FindBadFormat(const Snapshot& snapshot) {
-  JNIEnv* env = snapshot.env();
-  for (const PrintSite& site : snapshot.layout().binding.printing.sites) {
-    try {
-      Rehearse(snapshot, site);
-    } catch (const PendingJavaException&) {
-      const Local<jthrowable> thrown = TakeException(env);
-      const Local<jstring> text(
-          env, Checked(env, env->CallObjectMethod(
-                                *thrown, MethodOf(env, *thrown, "toString", "()Ljava/lang/String;"))));
-      return Diagnostic{
-          .code = codes::kBadFormat,
-          .cause = Format("a format does not fit its arguments, and would throw {}", ToUtf8(env, *text)),
-          .remedy =
-              "Mend the format. Until then the kernel runs in Java, where the work item gets that exception.",
-          .path = site.path};
+std::optional<Diagnostic> ObstacleToPrinting(Reading& reading) {
+  const PrintLog& log = reading.snapshot().layout().binding.printing;
+  const std::vector<int32_t>& words = LogOf(reading).words();
+  if (words.empty()) return std::nullopt;
+  for (const Record record : SplitRecords(log, words)) {
+    const PrintSite& site = log.sites[static_cast<size_t>(record[PrintLog::kSite])];
+    if (words[PrintLog::kDropped] != 0) return TooMuchOutput(site);
+    if (const auto flaw = site.TakesVarargs() ? Rehearse(reading.snapshot(), site, record) : std::nullopt) {
+      return Diagnostic{.code = codes::kBadFormat,
+                        .stage = Stage::kLaunch,
+                        .cause = "a format " + *flaw,
+                        .remedy =
+                            "Change the format. Until then such a launch runs in Java, where the work item "
+                            "gets Java's text or exception.",
+                        .path = site.path};
     }
   }
   return std::nullopt;
@@ -177,17 +191,11 @@ Printer::~Printer() {
 void Printer::Print(Reading& reading, runtime::Outcome& outcome) {
   const Binding& binding = reading.snapshot().layout().binding;
   if (binding.printing.sites.empty()) return;
-  const auto buffer = std::ranges::find(binding.buffers, BufferSource::Kind::kPrintLog,
-                                        [](const BufferArgument& each) { return each.source.kind; });
-  const std::vector<int32_t> words =
-      dynamic_cast<PrintBuffer&>(
-          *reading.request().buffers.at(static_cast<size_t>(buffer - binding.buffers.begin())))
-          .Take();
+  const std::vector<int32_t> words = LogOf(reading).Take();
   if (words.empty() ||
       (outcome.status != runtime::Status::kDone && outcome.status != runtime::Status::kThrew))
     return;
-  const std::vector<Record> records = SplitRecords(binding.printing, words);
-  for (const Record record : records) {
+  for (const Record record : SplitRecords(binding.printing, words)) {
     const PrintSite& site = binding.printing.sites[static_cast<size_t>(record[PrintLog::kSite])];
     try {
       Replay(reading.snapshot(), site, record);
@@ -203,7 +211,6 @@ void Printer::Print(Reading& reading, runtime::Outcome& outcome) {
                static_cast<int32_t>(item / width / height)};
     }
   }
-  if (words[PrintLog::kDropped] != 0) outcome.diagnostics.push_back(OutputDropped(binding.printing, records));
 }
 
 void Printer::PassOnError(jobject outcome) const {

@@ -12,8 +12,9 @@
 /// Makes the calls of `PrintStream` that the work items of a launch have logged.
 namespace kernlift::jvm {
 
-/// Tries the kernel's formats on zeros. Only in Java can one that fails throw where the work item prints.
-std::optional<Diagnostic> FindBadFormat(const Snapshot& snapshot);
+/// Says why the launch must start again in Java, if its log is incomplete or has a call that would throw.
+/// Only there can a work item get that exception.
+std::optional<Diagnostic> ObstacleToPrinting(Reading& reading);
 
 class Printer {
  public:

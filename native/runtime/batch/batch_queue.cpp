@@ -133,6 +133,20 @@ class BatchQueue::Launch {
     lock_.NoteUse(request_);
   }
 
+  /// As `ResidentLock::Sample`, but for each array only once until Java may have changed it again.
+  void SampleResidents() {
+    const uint64_t stretch = batch_.residents_.stretch();
+    for (size_t i = 0; i < buffers_.size(); ++i) {
+      if (buffers_[i].copy == nullptr || uses_[i].surely_read.empty()) continue;
+      ResidentArray& array = *lock_.ArrayOf(i);
+      if (std::exchange(array.sampled_in, stretch) == stretch) continue;
+      if (!array.SampleHasChanged(*request_.buffers[i], uses_[i])) continue;
+      // After a fault Java takes back what it has stored since.
+      batch_.Wait();
+      array.NoteMissedChange();
+    }
+  }
+
  private:
   struct Buffer {
     HeldArray* held = nullptr;
@@ -245,6 +259,7 @@ void BatchQueue::Enqueue(Executable& executable, Request& request, const Ticket&
     throw;
   }
   launch->NoteResults(ticket.number);
+  launch->SampleResidents();
   if (!role.is_fused)
     std::ranges::move(sized.TakeWarnings(request.facts), std::back_inserter(outcome.diagnostics));
 }
@@ -276,6 +291,7 @@ void BatchQueue::Wait() {
 BatchQueue::Whereabouts BatchQueue::Locate(const HostBuffer& array, int64_t index) {
   if (const HeldArray* held = arrays_.Find(array))
     return held->HasResultsIn({index, index + 1}) ? Whereabouts::kResult : Whereabouts::kCopy;
+  ExpectChange(array);
   const HeldArray* table = arrays_.FindOverlapping(array);
   return table == nullptr      ? Whereabouts::kAbsent
          : table->HasResults() ? Whereabouts::kRowOfResults

@@ -1,5 +1,6 @@
 #include "native/runtime/batch/resident_changes.h"
 
+#include <atomic>
 #include <ranges>
 #include <utility>
 
@@ -27,7 +28,13 @@ void ResidentChanges::ForgetLaunchesAfter(int32_t ticket) {
   unsure_.clear();
 }
 
+uint64_t ResidentChanges::NewStretch() {
+  static std::atomic<uint64_t> count{0};
+  return ++count;
+}
+
 void ResidentChanges::Clear() {
+  stretch_ = NewStretch();
   unsure_.clear();
   arrays_.clear();
   fence_ = nullptr;

@@ -16,6 +16,9 @@ class ResidentChanges {
  public:
   const Fence* fence() const { return fence_.get(); }
 
+  /// A number for the time since `Clear`, which no other batch has.
+  uint64_t stretch() const { return stretch_; }
+
   /// Call it before an upload or a launch changes the copy. Needs: the array's lock.
   void Note(const std::shared_ptr<ResidentArray>& array, const Queue& queue);
   /// Call it before the copy is told of a launch that a fault may keep from running. Needs: the array's lock.
@@ -39,6 +42,9 @@ class ResidentChanges {
     Span used;
   };
 
+  static uint64_t NewStretch();
+
+  uint64_t stretch_ = NewStretch();
   std::vector<Marks> unsure_;
   /// For each, whether Java had its newest contents.
   std::map<std::shared_ptr<ResidentArray>, bool> arrays_;

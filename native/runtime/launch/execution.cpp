@@ -63,9 +63,13 @@ class Executor {
       for (Stream& stream : streams_) stream.queue = context_.AcquireQueue(request_.mode);
       CopyIn();
       RunPasses();
-      if (MustRestart()) {
+      if (MustRestart() || IsLogRefused()) {
         buffers_.DiscardResults(*streams_.front().queue);
         return std::move(done_);
+      }
+      if (request_.meanwhile) {
+        streams_.front().queue->Flush();
+        request_.meanwhile(uses_);
       }
       CopyOut();
     } catch (const cl::Error& error) {
@@ -216,6 +220,12 @@ class Executor {
 
   bool MustRestart() const {
     return program_.binding().may_restart && done_.fault && program_.Describe(*done_.fault).IsStop();
+  }
+
+  bool IsLogRefused() {
+    if (!request_.accepts_log) return false;
+    buffers_.FetchLog(*streams_.front().queue);
+    return !request_.accepts_log();
   }
 
   void CopyOut() {

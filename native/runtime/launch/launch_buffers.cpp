@@ -103,10 +103,21 @@ void LaunchBuffers::BindResident(size_t buffer, Residency& keeper, Queue& queue)
   queue.CopyOnDevice(transfer.device, host.BytesOf(use.written.begin), state.backup, 0, bytes);
 }
 
+void LaunchBuffers::FetchLog(Queue& queue) {
+  for (size_t i = 0; i < transfers_.size(); ++i) {
+    if (!IsLog(i) || uses_[i].written.empty()) continue;
+    queue.Download(transfers_[i], uses_[i].written);
+    queue.Finish();
+    // Each try has a log of its own.
+    transfers_[i].is_touched = false;
+  }
+}
+
 void LaunchBuffers::CopyOut(std::list<SliceBuffer>& parts, bool is_last, Queue& queue) {
   const auto for_each_output = [&](const auto& copy) {
     const auto offer = [&](size_t buffer, Transfer& transfer) {
-      if (transfer.device && states_[buffer].copy == nullptr && !transfer.use->written.empty())
+      if (transfer.device && !IsLog(buffer) && states_[buffer].copy == nullptr &&
+          !transfer.use->written.empty())
         copy(transfer, RankOf(*transfer.use, binding_.buffers[buffer]));
     };
     for (size_t i = 0; is_last && i < transfers_.size(); ++i) offer(i, transfers_[i]);
@@ -164,18 +175,14 @@ void LaunchBuffers::DiscardResults(Queue& queue) {
 void LaunchBuffers::AssessDamage(bool would_differ, Execution& failed) {
   // Results that reached Java do no harm if the next try stores to the same elements, and does not read them.
   bool is_repeatable = true;
-  // Each try has a log of its own.
-  const auto is_log = [&](size_t i) {
-    return binding_.buffers[i].source.kind == BufferSource::Kind::kPrintLog;
-  };
   for (size_t i = 0; i < transfers_.size(); ++i) {
-    if (is_log(i) || (!transfers_[i].is_touched && !states_[i].is_touched)) continue;
+    if (IsLog(i) || (!transfers_[i].is_touched && !states_[i].is_touched)) continue;
     is_repeatable &= uses_[i].read.empty() && (!would_differ || uses_[i].IsFilled());
     failed.spoiled_arrays.push_back(binding_.buffers[i].name);
   }
   for (size_t i = 0; i < transfers_.size(); ++i) {
     const BufferUse& use = uses_[i];
-    if (is_log(i) || use.written.empty()) continue;
+    if (IsLog(i) || use.written.empty()) continue;
     bool is_lost = !is_repeatable && (would_differ || transfers_[i].delivered < LengthOf(use.written));
     if (Residency::Copy* copy = states_[i].copy) {
       is_lost |= !Covers(Replaced(use), copy->unfetched.hull());

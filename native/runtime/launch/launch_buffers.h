@@ -37,6 +37,8 @@ class LaunchBuffers {
   void CopyIn(size_t buffer, HostBuffer& host, std::function<bool()> has_faulted, Queue& queue);
   /// The same for one slice, which does `use` to the window.
   void CopyIn(SliceBuffer& part, const BufferUse& use, std::function<bool()> has_faulted, Queue& queue);
+  /// Downloads the log of what the items have printed, and waits for it. `CopyOut` leaves it out.
+  void FetchLog(Queue& queue);
   /// Downloads the results of these parts, and if `is_last` of all else that is not resident.
   void CopyOut(std::list<SliceBuffer>& parts, bool is_last, Queue& queue);
   /// Call it before parts are dropped.
@@ -58,6 +60,9 @@ class LaunchBuffers {
   void AssessDamage(bool would_differ, Execution& failed);
 
  private:
+  bool IsLog(size_t buffer) const {
+    return binding_.buffers[buffer].source.kind == BufferSource::Kind::kPrintLog;
+  }
   void Provide(Transfer& transfer, Placement::Lifetime lifetime, Queue& queue);
   void BindResident(size_t buffer, Residency& keeper, Queue& queue);
 

@@ -80,6 +80,11 @@ struct Request {
   ResidentSearch resident_search;
   /// Told of a pass that is about to start. False ends the launch, but only after pass 0.
   std::function<bool(int32_t pass)> gate;
+  /// Asked once the log of what the items print has come, and no other result. After a no, the launch leaves
+  /// no trace. It may be null.
+  std::function<bool()> accepts_log;
+  /// Work for the host, once the last pass is on its way to the device. It may be null.
+  std::function<void(std::span<const BufferUse>)> meanwhile;
   /// Keeps a launch that uses the values of atomics apart from all others that update the same ones.
   std::function<std::shared_ptr<void>(std::span<const BufferUse>)> take_turn;
 };

@@ -114,7 +114,7 @@ void ChangeRegister(const Change& change) {
   const std::lock_guard lock(all.mutex);
   change(all.arrays);
   std::erase_if(all.arrays, [&](const std::shared_ptr<ResidentArray>& kept) {
-    const bool is_over = kept->keepers == 0 || kept->host->IsGone();
+    const bool is_over = (kept->keepers == 0 && !kept->is_loss_unclaimed) || kept->host->IsGone();
     if (is_over) dropped.push_back(kept);
     return is_over;
   });
@@ -131,18 +131,30 @@ void WithEachPart(const HostBuffer& array, const Use& use) {
   }
 }
 
-void LetGo(ResidentArray& kept, Outcome& outcome) {
+void AddReport(const Outcome& from, Outcome& to) {
+  if (from.status == Status::kLost) to.status = Status::kLost;
+  std::ranges::copy(from.lost_arrays, std::back_inserter(to.lost_arrays));
+  std::ranges::copy(from.diagnostics, std::back_inserter(to.diagnostics));
+}
+
+void LetGo(ResidentArray& kept, bool is_dropped, Outcome& outcome) {
   // Launches wait for this lock, and then find the results at home.
   const std::lock_guard lock(kept.mutex);
-  if (!kept.is_scratch) kept.keepers == 1 ? kept.Close(outcome) : kept.Fetch(outcome);
+  if (is_dropped && kept.keepers == 1) {
+    Outcome own;
+    kept.Abandon(own);
+    AddReport(own, outcome);
+  } else if (is_dropped) {
+    kept.Rescue(outcome);
+  } else if (!kept.is_scratch) {
+    kept.keepers == 1 ? kept.Close(outcome) : kept.Fetch(outcome);
+    kept.is_loss_unclaimed = false;
+  }
   --kept.keepers;
 }
 
 void ReportLoss(const ResidentArray& kept, Outcome& outcome) {
-  if (kept.loss.status != Status::kLost) return;
-  outcome.status = Status::kLost;
-  std::ranges::copy(kept.loss.lost_arrays, std::back_inserter(outcome.lost_arrays));
-  std::ranges::copy(kept.loss.diagnostics, std::back_inserter(outcome.diagnostics));
+  if (kept.loss.status == Status::kLost) AddReport(kept.loss, outcome);
 }
 
 /// An explicit kernel must not keep a copy of its own, where neither a close nor other launches would look.
@@ -167,8 +179,8 @@ std::shared_ptr<ResidentArray> Keep(const HostBuffer& array, bool is_scratch) {
   return kept;
 }
 
-void Release(ResidentArray& kept, Outcome& outcome) {
-  LetGo(kept, outcome);
+void Release(ResidentArray& kept, bool is_dropped, Outcome& outcome) {
+  LetGo(kept, is_dropped, outcome);
   ChangeRegister([](ResidentList& /*arrays*/) {});
 }
 
@@ -176,11 +188,11 @@ void OpenBlock(int64_t number) {
   ChangeRegister([&](ResidentList& /*arrays*/) { TheRegister().blocks[number]; });
 }
 
-void CloseBlock(int64_t number, Outcome& outcome) {
+void CloseBlock(int64_t number, bool is_dropped, Outcome& outcome) {
   ResidentList reached;
   ChangeRegister(
       [&](ResidentList& /*arrays*/) { reached = std::move(TheRegister().blocks.extract(number).mapped()); });
-  for (const std::shared_ptr<ResidentArray>& kept : reached) LetGo(*kept, outcome);
+  for (const std::shared_ptr<ResidentArray>& kept : reached) LetGo(*kept, is_dropped, outcome);
   ChangeRegister([](ResidentList& /*arrays*/) {});
 }
 
@@ -217,6 +229,10 @@ void SendResident(HostBuffer& array) {
     kept.MakeWayForPart();
     if (!sent.empty()) array.Write(all, sent.data());
   });
+}
+
+void ExpectChange(const HostBuffer& array) {
+  WithEachPart(array, [](ResidentArray& kept) { kept.sampled_in = 0; });
 }
 
 bool IsResident(const HostBuffer& array) {
@@ -277,9 +293,17 @@ ResidentLock::ResidentLock(Request& request, const driver::Device& device, Outco
   }
 }
 
+void ResidentLock::Sample(const Request& request, std::span<const BufferUse> uses) const {
+  for (const auto& [kept, user, lock] : shares_) {
+    if (user && kept->SampleHasChanged(*request.buffers[*user], uses[*user])) kept->NoteMissedChange();
+  }
+}
+
 void ResidentLock::NoteUse(const Request& request) const {
   for (const Share& share : shares_) {
     if (share.user) share.array->NoteUse(*request.buffers[*share.user]);
+    if (share.array->keepers == 0 && share.array->is_loss_unclaimed.exchange(false))
+      ChangeRegister([](ResidentList& /*arrays*/) {});
   }
 }
 

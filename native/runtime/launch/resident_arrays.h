@@ -19,19 +19,22 @@ class ResidentArray;
 /// own: its first contents do not matter, and the user's Java cannot see it.
 std::shared_ptr<ResidentArray> Keep(const HostBuffer& array, bool is_scratch);
 /// Fetches any results but a scratch array's, and counts one keeper less. The last frees the copy, and
-/// adds a diagnostic if Java has changed the array without sending it.
-void Release(ResidentArray& kept, Outcome& outcome);
+/// adds a diagnostic if Java has changed the array without sending it. The results of a block that was
+/// dropped do not replace Java's changes.
+void Release(ResidentArray& kept, bool is_dropped, Outcome& outcome);
 /// Opens a block that reaches many arrays. Whatever array or table of them a launch uses is kept from then
 /// on, in the form in which the launch has it. `HostBuffer::ReachingBlock` gives the number.
 void OpenBlock(int64_t number);
 /// Releases what has been kept for it.
-void CloseBlock(int64_t number, Outcome& outcome);
+void CloseBlock(int64_t number, bool is_dropped, Outcome& outcome);
 /// Downloads the results that any part of the array has on a device.
 void FetchResident(const HostBuffer& array, Outcome& outcome);
 /// Adds a diagnostic for each part of the array that has results on a device.
 void FindUnfetched(const HostBuffer& array, Outcome& outcome);
 /// Has the next launch take the host's contents, in place of any results on a device.
 void SendResident(HostBuffer& array);
+/// Says that a batch's serial code may be about to change the array.
+void ExpectChange(const HostBuffer& array);
 
 /// Whether any part of the array is kept.
 bool IsResident(const HostBuffer& array);
@@ -60,6 +63,10 @@ class ResidentLock {
   /// Fills `request.kept`. Copies that cannot serve this launch on this device go home, which may end
   /// `outcome` in a loss.
   ResidentLock(Request& request, const driver::Device& device, Outcome& outcome);
+  bool empty() const { return shares_.empty(); }
+  /// Looks at a little of each array, and notes if the launch is missing a change of Java's. It is meant for
+  /// the time while the device works.
+  void Sample(const Request& request, std::span<const BufferUse> uses) const;
   /// Call it after the launch.
   void NoteUse(const Request& request) const;
   /// Whether each buffer that has any part of a kept array stays on the device.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <iterator>
 #include <utility>
 
 #include "native/runtime/base/failure.h"
@@ -22,10 +23,16 @@ Residency::Copy::Copy(const HostBuffer& array, PooledBuffer storage)
 Residency::Copy::~Copy() { held_bytes -= device->bytes; }
 
 void Residency::Copy::NoteLaunch(const BufferUse& use) {
-  is_stale = false;
-  newly_filled = use.IsFilled() ? unfetched.GapsIn(use.written) : std::vector<Span>();
-  unfetched.Add(use.written);
   used = Hull(used, Hull(use.read, use.Preserved()));
+  newly_filled.clear();
+  if (!is_stale && use.IsFilled()) {
+    const Span cut = used.empty() ? Span{} : used;
+    for (const Span side : {Span{0, cut.begin}, Span{cut.end, host->length()}})
+      std::ranges::copy(unfetched.GapsIn(Meet(side, use.written)), std::back_inserter(newly_filled));
+  }
+  is_stale = false;
+  last_written = use.written;
+  unfetched.Add(use.written);
 }
 
 uint64_t Residency::HeldBytes() { return held_bytes; }
@@ -121,10 +128,10 @@ Residency::Copy* Residency::Find(const HostBuffer& array) {
   return found == copies_.end() ? nullptr : &*found;
 }
 
-void Residency::Fetch(Copy& copy, Outcome& outcome) {
+void Residency::Fetch(Copy& copy, HostBuffer& target, Outcome& outcome) {
   if (copy.unfetched.empty()) return;
   copy.leading.reset();
-  Transfer transfer{.host = copy.host.get(), .device = copy.device, .name = copy.name};
+  Transfer transfer{.host = &target, .device = copy.device, .name = copy.name};
   try {
     if (const std::shared_ptr<Fence> fence = copy.fence.lock()) fence->Await();
     const DeviceContext::QueueLease queue = context_->AcquireQueue(

@@ -38,7 +38,8 @@ class Residency {
     std::string name;   ///< Under which a launch last used it.
     SpanSet unfetched;  ///< Where the device is newer than the host.
     Span used;          ///< Where launches have relied on its contents, since the host's were last looked at.
-    /// What the latest launch has filled of the elements that had no results until then.
+    Span last_written;  ///< By the latest launch.
+    /// What that launch has filled of the uploaded elements that were neither used nor had results.
     std::vector<Span> newly_filled;
     bool is_stale = true;  ///< The host's contents are to replace the device's. Then nothing is unfetched.
     /// The buffer that `Select` found it to be, in the launch that is being readied.
@@ -79,6 +80,8 @@ class Residency {
   void Get(const HostBuffer& array, Outcome& outcome);
   /// Downloads all unfetched results. After a loss they stay unfetched.
   void FetchResults(Outcome& outcome);
+  /// The same for the only copy, into another buffer of its length.
+  void FetchResultsInto(HostBuffer& target, Outcome& outcome) { Fetch(*only_copy(), target, outcome); }
   /// Downloads all unfetched results and forgets every copy.
   void BringHome(Outcome& outcome);
   /// The same for one array, which another is to keep. Says whether it had results.
@@ -86,7 +89,8 @@ class Residency {
 
  private:
   Copy* Find(const HostBuffer& array);
-  void Fetch(Copy& copy, Outcome& outcome);
+  void Fetch(Copy& copy, Outcome& outcome) { Fetch(copy, *copy.host, outcome); }
+  void Fetch(Copy& copy, HostBuffer& target, Outcome& outcome);
 
   Kind kind_;
   std::shared_ptr<DeviceContext> context_;

@@ -1,6 +1,7 @@
 #include "native/runtime/resident/resident_array.h"
 
-#include <ranges>
+#include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "native/runtime/base/codes.h"
@@ -26,17 +27,27 @@ Residency& ResidentArray::Provide(HostBuffer& array) {
   return residency_;
 }
 
+bool ResidentArray::SampleHasChanged(HostBuffer& array, const BufferUse& use) {
+  const Residency::Copy* copy = residency_.only_copy();
+  if (is_scratch || copy == nullptr || copy->is_stale) return false;
+  return fingerprint_.SampleHasChanged(array, use.surely_read);
+}
+
+void ResidentArray::NoteMissedChange() {
+  name_ = residency_.only_copy()->name;
+  harm_ = std::max(harm_, Harm::kMissedByLaunch);
+}
+
 void ResidentArray::NoteUse(HostBuffer& array) {
   Residency::Copy* copy = residency_.only_copy();
   if (is_scratch || copy == nullptr) return;
-  fingerprint_.Focus(array, copy->used, copy->unfetched.hull());
-  for (const Span span : std::exchange(copy->newly_filled, {})) {
-    // These are of launches that a batch has taken back.
-    for (auto old = filled_.upper_bound(span.begin);
-         old != filled_.end() && old->second.first.begin < span.end;)
-      old = filled_.erase(old);
-    filled_[span.end] = {span, HashOfSpan(array, span)};
-  }
+  for (const Span span : std::exchange(copy->newly_filled, {})) fingerprint_.Take(array, span);
+  fingerprint_.Focus(array, copy->used);
+  fingerprint_.Focus(array, copy->last_written);
+  fingerprint_.Narrow(array, [copy](Span block) {
+    return (copy->unfetched.Meets(block) && !copy->unfetched.Contains(block)) ||
+           (!Meet(copy->used, block).empty() && !Covers(copy->used, block));
+  });
 }
 
 const std::string* ResidentArray::Unfetched() {
@@ -62,15 +73,12 @@ void ResidentArray::BringHome(Outcome& outcome) {
 void ResidentArray::Send(const HostBuffer& array) {
   residency_.Put(array);
   if (Residency::Copy* copy = residency_.only_copy()) copy->used = {};
-  filled_.clear();
   is_unsent_ = false;
   loss = {};
+  is_loss_unclaimed = false;
 }
 
-void ResidentArray::MakeWayForPart() {
-  filled_.clear();
-  residency_.BringHome(loss);
-}
+void ResidentArray::MakeWayForPart() { residency_.BringHome(loss); }
 
 void ResidentArray::Close(Outcome& outcome) {
   // Only a block that was dropped can end on another thread than a confined arena's.
@@ -86,31 +94,72 @@ void ResidentArray::Close(Outcome& outcome) {
          .remedy = "Close the Resident block before the arena, or first fetch or discard the results."});
   }
   BringHome(outcome);
-  if (!is_unsent_ && !is_overwritten_) return;
+  if (!is_unsent_ && harm_ == Harm::kNone) return;
   outcome.diagnostics.push_back(
       {.code = codes::kNotSent,
        .stage = Stage::kTransfer,
-       .cause = Format("Java changed {} while it was resident, {}", name_,
-                       is_overwritten_ ? "and results that had not been fetched have replaced the change"
-                                       : "and never sent it, so launches may have used its old contents"),
+       .cause = Format("Java changed {} while it was resident, {}", name_, DescribeChange()),
        .remedy = "Inside the block, fetch an array before you change what a launch wrote, and send it after "
                  "every change: kept.send(array)."});
 }
 
+void ResidentArray::Rescue(Outcome& outcome) {
+  if (Unfetched() == nullptr || !CanInspect()) return;
+  Residency::Copy& copy = *residency_.only_copy();
+  const SpanSet results = copy.unfetched;
+  // Java may be storing meanwhile, so each block is compared only when its results are at hand.
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would clear it first.
+  const auto contents = std::make_unique_for_overwrite<std::byte[]>(host->BytesOf(host->length()));
+  MemoryView view(contents.get(), host->BytesOf(1), static_cast<size_t>(host->length()));
+  residency_.FetchResultsInto(view, outcome);
+  const bool have_arrived = std::exchange(copy.unfetched, {}).empty();
+  copy.used = Hull(copy.used, results.hull());
+  Inspect(copy);
+  for (const Span span : results.spans()) {
+    if (have_arrived && !fingerprint_.StoreWhereUnchanged(*host, span, contents.get())) {
+      name_ = copy.name;
+      harm_ = Harm::kResultsDropped;
+    }
+  }
+  residency_.BringHome(outcome);
+}
+
+void ResidentArray::Abandon(Outcome& outcome) {
+  Rescue(outcome);
+  Close(outcome);
+  if (outcome.status == Status::kLost || harm_ != Harm::kNone) loss = outcome;
+  if (loss.status != Status::kLost && harm_ != Harm::kNone) {
+    loss.status = Status::kLost;
+    loss.lost_arrays = {name_};
+  }
+  is_loss_unclaimed = loss.status == Status::kLost;
+  is_unsent_ = false;
+  harm_ = Harm::kNone;
+}
+
+const char* ResidentArray::DescribeChange() const {
+  if (harm_ == Harm::kResultsDropped)
+    return "and its block was dropped unclosed, so the results within 4 KB of each change were left out";
+  if (harm_ == Harm::kOverwritten) return "and results that had not been fetched have replaced the change";
+  return is_unsent_ ? "and never sent it, so launches may have used its old contents"
+                    : "and a launch that came before any send used its old contents";
+}
+
 void ResidentArray::Inspect(Residency::Copy& copy) {
   const Span used = std::exchange(copy.used, {});
-  const auto filled = std::exchange(filled_, {});
-  if (is_scratch || (used.empty() && filled.empty()) || host->IsGone() || host->BarredNow() != Barred::kNo)
-    return;
-  for (const auto& [span, hash] : std::views::values(filled)) {
-    if (!copy.unfetched.Contains(span) || HashOfSpan(*host, span) == hash) continue;
-    name_ = copy.name;
-    is_overwritten_ = true;
-  }
-  for (const Span change : fingerprint_.FindChanges(*host, used)) {
-    name_ = copy.name;
-    (copy.unfetched.Contains(change) ? is_overwritten_ : is_unsent_) = true;
-  }
+  if ((used.empty() && copy.unfetched.empty()) || !CanInspect()) return;
+  const auto inspect = [&](Span span) {
+    for (const Span change : fingerprint_.FindChanges(*host, span)) {
+      name_ = copy.name;
+      if (copy.unfetched.Contains(change)) {
+        harm_ = std::max(harm_, Harm::kOverwritten);
+      } else {
+        is_unsent_ = true;
+      }
+    }
+  };
+  std::ranges::for_each(copy.unfetched.spans(), inspect);
+  std::ranges::for_each(copy.unfetched.GapsIn(used), inspect);
 }
 
 }  // namespace kernlift::runtime

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <atomic>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
-#include <utility>
 
 #include "native/runtime/base/outcome.h"
 #include "native/runtime/memory/fingerprint.h"
@@ -22,6 +20,10 @@ class ResidentArray {
 
   /// Gives what a launch is to bind the array with.
   Residency& Provide(HostBuffer& array);
+  /// Looks at a little of what that launch is sure to read, for a change that Java has not sent.
+  bool SampleHasChanged(HostBuffer& array, const BufferUse& use);
+  /// Says that a launch has run in spite of such a change.
+  void NoteMissedChange();
   /// Call it after that launch.
   void NoteUse(HostBuffer& array);
   bool IsElsewhere(const driver::Device& device) const { return residency_.IsElsewhere(device); }
@@ -39,6 +41,10 @@ class ResidentArray {
   void MakeWayForPart();
   /// As `BringHome`, for the last time. Adds a diagnostic if a change that Java made has not counted.
   void Close(Outcome& outcome);
+  /// As `BringHome`, at a moment that Java's code did not choose. So Java's changes stay.
+  void Rescue(Outcome& outcome);
+  /// As `Rescue` and `Close`. Nobody is there to be told of certain harm, so that becomes an unclaimed loss.
+  void Abandon(Outcome& outcome);
 
   const std::unique_ptr<HostBuffer> host;
   const Span keys;  ///< As `HostBuffer::Keys`.
@@ -48,19 +54,27 @@ class ResidentArray {
   std::mutex mutex;  ///< Several are locked in the register's order.
   /// A loss that was met on behalf of code that may know nothing of this array. It stands until a send.
   Outcome loss;
+  /// The loss is of a block that was dropped. It also stands only until a launch or a block has thrown it.
+  std::atomic<bool> is_loss_unclaimed{false};
+  /// The stretch of a batch in which it was last sampled; 0 if Java may have changed it since.
+  uint64_t sampled_in = 0;
 
  private:
-  /// Looks for Java's changes to what launches have used.
+  /// What a change of Java's has done that no send can mend.
+  enum class Harm : uint8_t { kNone, kMissedByLaunch, kOverwritten, kResultsDropped };
+
+  bool CanInspect() const { return !is_scratch && !host->IsGone() && host->BarredNow() == Barred::kNo; }
+  const char* DescribeChange() const;
+  /// Looks for Java's changes to what launches have used or written.
   void Inspect(Residency::Copy& copy);
 
   Residency residency_;
-  Fingerprint fingerprint_;  ///< Of what Java's array held when the device's copy was last in step with it.
-  /// What Java's array held where launches have filled it since. Java was free to change that beforehand, but
-  /// a later change would be lost. The spans do not overlap, and the key is the end of each.
-  std::map<int64_t, std::pair<Span, size_t>> filled_;
-  std::string name_;             ///< Under which a launch last used it.
-  bool is_unsent_ = false;       ///< Java has changed it, and may yet send it.
-  bool is_overwritten_ = false;  ///< Results have replaced a change of Java's, which no send can bring back.
+  /// Of what Java's array held when it was uploaded or fetched, or when a launch filled that part of it. Java
+  /// was free to change such a part beforehand, but a later change would be lost.
+  Fingerprint fingerprint_;
+  std::string name_;        ///< Under which a launch last used it.
+  bool is_unsent_ = false;  ///< Java has changed it, and may yet send it.
+  Harm harm_ = Harm::kNone;
 };
 
 }  // namespace kernlift::runtime

@@ -177,6 +177,7 @@ struct Tally {
   int independent = 0;
   int racy = 0;
   int filled = 0;
+  int surely_read = 0;
   int shortened = 0;
   int counted = 0;
 };
@@ -187,6 +188,12 @@ struct Tally {
     for (const auto& [buffer, index] : writes ? oracle.written : oracle.read) {
       const Span& span = writes ? uses[buffer].written : uses[buffer].read;
       if (index < span.begin || index >= span.end) return ::testing::AssertionFailure() << "missed " << index;
+    }
+  }
+  for (size_t buffer = 0; buffer < uses.size() && oracle.failed.empty() && oracle.all_ended; ++buffer) {
+    tally.surely_read += uses[buffer].surely_read.empty() ? 0 : 1;
+    for (int64_t index = uses[buffer].surely_read.begin; index < uses[buffer].surely_read.end; ++index) {
+      if (!oracle.read.contains({buffer, index})) return ::testing::AssertionFailure() << "unread " << index;
     }
   }
   for (size_t buffer = 0; buffer < uses.size(); ++buffer) {
@@ -234,7 +241,7 @@ TEST(Soundness, HoldsForRandomLaunches) {
         << ir::Print(kernel.module);
   }
   for (const int count : {tally.proven, tally.failed, tally.independent, tally.racy, tally.filled,
-                          tally.shortened, tally.counted}) {
+                          tally.surely_read, tally.shortened, tally.counted}) {
     EXPECT_GT(count, 200);
   }
 }

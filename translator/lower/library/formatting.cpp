@@ -14,6 +14,30 @@ namespace {
 
 constexpr size_t kLongestConversion = 8;
 
+/// Whether `Formatter` takes this conversion of a number or a character, with its flags, width and precision.
+bool IsWellFormed(std::string_view conversion) {
+  const auto is_in = [](char letter, std::string_view text) {
+    return text.find(letter) != std::string_view::npos;
+  };
+  const char letter = conversion.back();
+  const std::string_view allowed = letter == 'c'          ? "-"
+                                   : letter == 'f'        ? "-#+ 0,("
+                                   : is_in(letter, "dgG") ? "-+ 0,("
+                                   : is_in(letter, "eE")  ? "-#+ 0("
+                                                          : "-#0";
+  const size_t width = conversion.find_first_not_of(allowed, 1);
+  const size_t point = conversion.find_first_not_of("0123456789", width);
+  const bool has_precision = conversion[point] == '.' && is_in(letter, "eEfgG");
+  const size_t end = has_precision ? conversion.find_first_not_of("0123456789", point + 1) : point;
+  const std::string_view flags = conversion.substr(1, width - 1);
+  const auto count = [&](std::string_view some) {
+    return std::ranges::count_if(flags, [&](char flag) { return is_in(flag, some); });
+  };
+  return is_in(letter, "cdoxXeEfgG") && end + 1 == conversion.size() && end != point + 1 &&
+         conversion[width] != '0' && count("-0") <= (point > width ? 1 : 0) && count("+ ") <= 1 &&
+         count("#") <= 1 && count(",") <= 1 && count("(") <= 1;
+}
+
 /// Literal text and conversions by turns, starting and ending with text.
 std::optional<std::vector<std::string>> SplitPattern(std::string_view pattern) {
   std::vector<std::string> parts(1);
@@ -24,8 +48,7 @@ std::optional<std::vector<std::string>> SplitPattern(std::string_view pattern) {
     parts.back() += pattern.substr(0, start);
     if (conversion == "%%" || conversion == "%n") {
       parts.back() += conversion == "%n" ? '\n' : '%';
-    } else if (conversion == "%s" || conversion == "%b" ||
-               std::string_view("cdoxXeEfgG").find(pattern[end]) != std::string_view::npos) {
+    } else if (conversion == "%s" || conversion == "%b" || IsWellFormed(conversion)) {
       parts.emplace_back(conversion);
       parts.emplace_back();
     } else {
@@ -37,11 +60,11 @@ std::optional<std::vector<std::string>> SplitPattern(std::string_view pattern) {
   return parts;
 }
 
-/// Whether a conversion takes a primitive of this type.
+/// Whether a conversion takes every value of this type.
 bool Takes(char conversion, Primitive type) {
   if (conversion == 's' || conversion == 'b') return true;
   const bool is_integral = std::string_view("doxX").find(conversion) != std::string_view::npos;
-  const std::string_view types = conversion == 'c' ? "BSCI" : is_integral ? "BSIJ" : "FD";
+  const std::string_view types = conversion == 'c' ? "C" : is_integral ? "BSIJ" : "FD";
   return types.find(LetterOf(type)) != std::string_view::npos;
 }
 

@@ -47,13 +47,6 @@ uint32_t WordsOf(const Scope& scope, const Datum& datum) {
   return most;
 }
 
-bool MayHash(Scope& scope, const Datum& format) {
-  return std::ranges::any_of(format.objects, [&](const Object& object) {
-    const std::string text = TextOf(scope, object).value_or("");
-    return text.find("%h") != std::string::npos || text.find("%H") != std::string::npos;
-  });
-}
-
 /// Runs the `toString()` of each argument that needs it, and spreads out the variable ones.
 std::vector<Printed> Gather(Scope& scope, const classfile::Method& method, const Data& arguments) {
   std::vector<Printed> all{{arguments[0], "L", true}};
@@ -75,7 +68,6 @@ std::vector<Printed> Gather(Scope& scope, const classfile::Method& method, const
       for (int32_t k = 0; k < *count; ++k) add(GetElement(scope, given.objects[0], scope.code.Int(k)), "L");
     } else {
       if (i + 1 < types.size()) RequireNotNull(scope, given, "the format is null");
-      if (i + 1 < types.size() && MayHash(scope, given)) RefusePrinting("%h needs the object itself");
       add(given, types[i]);
     }
   }

@@ -1,6 +1,7 @@
 package dev.kernlift.language;
 
 import static dev.kernlift.testing.TextAssertions.assertContains;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -10,6 +11,7 @@ import com.aparapi.Range;
 import dev.kernlift.Diagnostic;
 import dev.kernlift.Kernlift;
 import dev.kernlift.Parallel;
+import dev.kernlift.Resident;
 import dev.kernlift.testing.ChildJvm;
 import dev.kernlift.testing.FakeCounters;
 import dev.kernlift.testing.FakeDriver;
@@ -20,8 +22,8 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.IllegalFormatCodePointException;
 import java.util.IllegalFormatConversionException;
+import java.util.IllegalFormatException;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.IntConsumer;
@@ -115,18 +117,40 @@ class PrintingTest {
     }
 
     @Test
-    void outputPastTheLimitIsDroppedWithAWarning() {
+    @FallsBack
+    void aLaunchThatPrintsPastTheLimitStartsAgainInJava() {
         int fitting = 65_536;
-        for (int count : new int[] {fitting, 1_000_000, 3}) {
-            int[] squares = new int[count];
-            Parallel.forEach(count, i -> out.println(squares[i] = i * i));
-            assertRanOnDevice(true);
-            assertEquals((count - 1) * (count - 1), squares[count - 1]);
-            assertEquals(Math.min(count, fitting), takeOutput().lines().count());
-            List<Diagnostic> warnings = Kernlift.lastExecution().orElseThrow().diagnostics();
-            assertEquals(count > fitting ? List.of("KL128") : List.of(),
-                    warnings.stream().map(warning -> "KL" + warning.code()).toList());
+        for (int count : new int[] {3, fitting, fitting + 1}) {
+            int[] calls = new int[count];
+            Parallel.forEach(count, i -> out.println(i + calls[i]++));
+            assertRanOnDevice(count <= fitting);
+            assertEquals(count, Arrays.stream(calls).sum());
+            assertArrayEquals(IntStream.range(0, count).toArray(),
+                    takeOutput().lines().mapToInt(Integer::parseInt).sorted().toArray());
         }
+        assertEquals("KL128", "KL" + Kernlift.lastExecution().orElseThrow().diagnostics().get(0).code());
+    }
+
+    @Test
+    @FallsBack
+    void aLaunchWithABadFormatLeavesNoTraceInAResidentArray() {
+        int[] calls = new int[3];
+        try (Resident kept = Resident.of(calls)) {
+            for (int first : new int[] {'x', -1}) {
+                Parallel.forEach(3, i -> {
+                    try {
+                        calls[i]++;
+                        out.printf("%c", first + i);
+                        calls[i] += 10;
+                    } catch (IllegalFormatException e) {
+                        calls[i] += 100;
+                    }
+                });
+                assertRanOnDevice(first > 0);
+            }
+            kept.fetch();
+        }
+        assertArrayEquals(new int[] {112, 22, 22}, calls);
     }
 
     @Test
@@ -156,11 +180,38 @@ class PrintingTest {
         Diagnostic reason = Kernlift.lastExecution().orElseThrow().diagnostics().get(0);
         assertEquals("KL127", "KL" + reason.code());
         assertContains(reason.cause(), "d != java.lang.Float");
+    }
 
-        var thrown = assertThrows(IllegalFormatCodePointException.class,
-                () -> Parallel.forEach(3, i -> out.printf("%c", 65 - 50 * i)));
-        assertRanOnDevice(true);
-        assertContains(thrown.getSuppressed()[0].getMessage(), "index 2");
+    private void assertCaughtInJava(IntConsumer print) {
+        int[] steps = new int[3];
+        Parallel.forEach(3, i -> {
+            try {
+                print.accept(i);
+                steps[i] = 1;
+            } catch (IllegalFormatException e) {
+                steps[i] = -1;
+            }
+        });
+        assertArrayEquals(new int[] {1, 1, -1}, steps);
+        assertRanOnDevice(false);
+    }
+
+    @Test
+    @FallsBack
+    void aFormatThatFailsForOneItemThrowsInThatItem() {
+        String[] formats = {"%s", "%d", "%f"};
+        for (IntConsumer print : List.<IntConsumer>of(
+                i -> out.printf("%c", 65 - 50 * i),
+                i -> out.printf(formats[i], i),
+                i -> out.printf("%" + (2 - i) + "d", i),
+                i -> out.printf(i < 2 ? "%d" : "%f", i),
+                i -> out.printf("%d", i < 2 ? (Object) i : "two"))) {
+            assertCaughtInJava(print);
+            assertEquals(127, Kernlift.lastExecution().orElseThrow().diagnostics().get(0).code());
+        }
+        assertCaughtInJava(i -> String.format("%c", 65 - 50 * i));
+        assertCaughtInJava(i -> out.print(i < 2 ? "" : String.format("%.2d", i)));
+        assertCaughtInJava(i -> out.print(i < 2 ? "" : String.format("%-d", i)));
     }
 
     @Test
@@ -189,6 +240,15 @@ class PrintingTest {
     }
 
     @Test
+    void textMayBeFormattedWithFlags() {
+        Parallel.forEach(2, i -> {
+            out.print(String.format("%-3d|%+05d|%(,9.1f|%#x|", i, i, -1.5 * i, i));
+        });
+        assertRanOnDevice(true);
+        assertEquals(String.format("0  |+0000|%(,9.1f|0x0|1  |+0001|%(,9.1f|0x1|", -0.0, -1.5), takeOutput());
+    }
+
+    @Test
     @FallsBack
     void conversionsThatTextCannotStandForRunInJava() {
         int[] length = new int[1];
@@ -196,7 +256,7 @@ class PrintingTest {
         assertEquals(4, length[0]);
         assertThrows(IllegalFormatConversionException.class,
                 () -> Parallel.forEach(1, i -> length[i] = String.format("%d", i + 0.5).length()));
-        Parallel.forEach(1, i -> out.printf("%h", new Cell(i, 1)));
+        Parallel.forEach(1, i -> out.printf("%1$h", new Cell(i, 1)));
         assertEquals(Integer.toHexString(new Cell(0, 1).hashCode()), takeOutput());
     }
 
@@ -231,7 +291,7 @@ class PrintingTest {
         assertEquals("2000 1000 0 ", takeOutput());
     }
 
-    /** Fails each call of the driver in turn, and then prints from a launch that is too large for the device. */
+    /** Prints from a launch that is too large for the device, and then fails each call of the driver in turn. */
     static final class Failing {
         private Failing() {
         }
@@ -268,10 +328,10 @@ class PrintingTest {
 
     @Test
     @FallsBack
-    void aLaunchPrintsOnceInSlicesAndWhereverItsDeviceFails(@TempDir Path folder) {
+    void aLaunchPrintsOnceWhereverItsDeviceFails(@TempDir Path folder) {
         FakeDriver driver = new FakeDriver(folder).platform("Acme").gpu("Small").maxBufferBytes(4 << 20);
         List<String> lines = new ChildJvm(folder).drivers(driver).run(Failing.class).successfulOut().lines().toList();
-        assertEquals(List.of("1 2999999 true true", "1 7 true false", "1 7 true true"),
+        assertEquals(List.of("1 2999999 true false", "1 7 true false", "1 7 true true"),
                 lines.stream().distinct().toList());
         assertTrue(lines.size() > 6, lines.toString());
     }

@@ -44,10 +44,10 @@ public final class Resident implements AutoCloseable {
             all.add(lease);
         }
 
-        synchronized List<Outcome> end() {
+        synchronized List<Outcome> end(boolean isDropped) {
             List<Outcome> outcomes = new ArrayList<>();
             for (ResidentArray.Lease lease : all) {
-                outcomes.add(lease.end());
+                outcomes.add(isDropped ? lease.abandon() : lease.end());
             }
             return outcomes;
         }
@@ -55,7 +55,7 @@ public final class Resident implements AutoCloseable {
         @Override
         public void run() {
             try {
-                requireNoLoss(end());
+                requireNoLoss(end(true));
             } catch (KernliftException e) {
                 Logger.getLogger("dev.kernlift").logp(Level.WARNING, "Kernlift", null,
                         "A Resident was dropped without close(), and " + e.getMessage());
@@ -132,7 +132,7 @@ public final class Resident implements AutoCloseable {
      * Brings every change home and frees the device's copies. Closing again does nothing.
      *
      * @throws KernliftException once all that can be is home: if the device has failed and taken results with it, or if
-     *     Java has changed an array that launches use without sending it
+     *     Java has changed an array that launches use without sending it first
      */
     @Override
     public synchronized void close() {
@@ -145,7 +145,7 @@ public final class Resident implements AutoCloseable {
         try {
             List<Outcome> fetched = fetchAll(arrays);
             // Another thread may have launched since.
-            List<Outcome> released = leases.end();
+            List<Outcome> released = leases.end(false);
             requireNoLoss(fetched);
             requireNoLoss(released);
         } finally {

@@ -38,15 +38,24 @@ public final class ResidentArray {
          * @return {@code DONE}, with a diagnostic if Java has changed the array and not sent it; or {@code LOST}
          */
         public Outcome end() {
+            return end(false);
+        }
+
+        /** As {@link #end}, for a block that was dropped. Its results do not replace what Java has stored. */
+        public Outcome abandon() {
+            return end(true);
+        }
+
+        private Outcome end(boolean isDropped) {
             Outcome outcome = new Outcome();
             long ending = handle;
             handle = 0;
             if (ending != 0) {
                 if (isBlock) {
                     Reach.withdraw(ending);
-                    closeBlock(ending, outcome);
+                    closeBlock(ending, isDropped, outcome);
                 } else {
-                    endLease(ending, outcome);
+                    endLease(ending, isDropped, outcome);
                 }
                 KEPT.decrementAndGet();
             }
@@ -82,7 +91,7 @@ public final class ResidentArray {
         }
     }
 
-    /** Needs: an array for which {@link #canKeep} holds, or a list of such arrays of one type or of native views. */
+    /** Needs: an array for which {@link #canKeep} holds or a native view, or a list of either of one type. */
     public ResidentArray(Object array) {
         if (array != null && !(array instanceof Object[])) {
             rows = new Object[] {array};
@@ -178,11 +187,11 @@ public final class ResidentArray {
 
     private static native long keepRows(Object[] rows, boolean isScratch);
 
-    private static native void endLease(long handle, Outcome outcome);
+    private static native void endLease(long handle, boolean isDropped, Outcome outcome);
 
     private static native void openBlock(long number);
 
-    private static native void closeBlock(long number, Outcome outcome);
+    private static native void closeBlock(long number, boolean isDropped, Outcome outcome);
 
     private static native void fetchRows(Object[] rows, Outcome outcome);
 
