@@ -56,8 +56,23 @@ class TightHeapTest {
         }
     }
 
+    /** The child JVM, whose heap could not hold a bit for each index. */
+    static final class Filtering {
+        public static void main(String[] arguments) {
+            int[] indices = new int[3];
+            int count = Parallel.filter(1 << 29, i -> (i & (1 << 28) - 1) == 7, indices);
+            System.out.print(count + " " + Arrays.toString(indices) + " "
+                    + Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place().isOpenCl());
+        }
+    }
+
     private ChildJvm tightJvm() {
         return new ChildJvm(folder).option("-Xmx48m").option("-XX:MaxDirectMemorySize=1m");
+    }
+
+    @Test
+    void aFilterNeedsNoRoomInTheHeap() {
+        assertEquals("2 [7, 268435463, 0] true", tightJvm().run(Filtering.class).successfulOut());
     }
 
     @Test

@@ -6,6 +6,7 @@ import dev.kernlift.internal.parallel.JavaLoops;
 import dev.kernlift.internal.parallel.Pipeline;
 import dev.kernlift.internal.parallel.Stage;
 import dev.kernlift.internal.parallel.Workspace;
+import java.nio.IntBuffer;
 import java.util.Objects;
 import java.util.function.IntPredicate;
 
@@ -28,7 +29,7 @@ public final class Filter extends Pipeline<Integer> {
         final int rows;
         final int blocks;
         /** Indices past the size have zeros. */
-        final int[] words;
+        final IntBuffer words;
         final int[] counts;
 
         Marks(int size, Workspace workspace) {
@@ -36,7 +37,7 @@ public final class Filter extends Pipeline<Integer> {
             // Few indices get short blocks, since each test may be slow.
             rows = Math.min(MOST_ROWS, Chunks.divideUp(size, Chunks.MOST * GroupStage.WIDTH));
             blocks = Chunks.divideUp(size, rows * GroupStage.WIDTH);
-            words = workspace.take("words", int[].class, blocks * wordsPerBlock());
+            words = workspace.take("words", IntBuffer.class, blocks * wordsPerBlock());
             counts = workspace.take("counts", int[].class, blocks);
         }
 
@@ -117,7 +118,7 @@ public final class Filter extends Pipeline<Integer> {
                 } else if (word == fullWords) {
                     bits = mask(loops, fullWords * Integer.SIZE, marks.size % Integer.SIZE);
                 }
-                marks.words[word] = bits;
+                marks.words.put(word, bits);
                 count += Integer.bitCount(bits);
             }
             marks.counts[block] = count;
@@ -161,7 +162,7 @@ public final class Filter extends Pipeline<Integer> {
         protected void run(int block) {
             int next = marks.counts[block];
             for (int word = block * marks.wordsPerBlock(); word < (block + 1) * marks.wordsPerBlock(); word++) {
-                int bits = marks.words[word];
+                int bits = marks.words.get(word);
                 for (int left = Integer.bitCount(bits); left > 0; left--, next++, bits &= bits - 1) {
                     if (next >= 0 && next < stored) {
                         indices[next] = word * Integer.SIZE + Integer.numberOfTrailingZeros(bits);

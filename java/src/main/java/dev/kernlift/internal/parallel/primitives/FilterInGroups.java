@@ -37,7 +37,7 @@ final class FilterInGroups {
                 for (int bit = 0; bit < Integer.SIZE; bit++) {
                     bits |= (columns_$local$[padded(first) + bit] >>> row & 1) << bit;
                 }
-                marks.words[block * marks.wordsPerBlock() + lane()] = bits;
+                marks.words.put(block * marks.wordsPerBlock() + lane(), bits);
                 Atomics.add(count_$local$, 0, Integer.bitCount(bits));
             }
             barrier();
@@ -87,7 +87,7 @@ final class FilterInGroups {
         @Override
         protected void run(int block) {
             int firstWord = block * marks.wordsPerBlock();
-            int bits = lane() < marks.wordsPerBlock() ? marks.words[firstWord + lane()] : 0;
+            int bits = lane() < marks.wordsPerBlock() ? marks.words.get(firstWord + lane()) : 0;
             int before = marks.counts[block];
             int next = counts.exclusive(Integer.bitCount(bits));
             for (int turn = 0; turn < Integer.SIZE && bits != 0; turn++, bits &= bits - 1) {
