@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "translator/emit/addresses.h"
+#include "translator/emit/conversions.h"
 #include "translator/emit/dispatch.h"
 #include "translator/emit/function_writer.h"
 #include "translator/emit/half_nans.h"
@@ -80,6 +81,7 @@ Result<Source> Emit(ir::Module module, const Target& device, const Options& opti
     NameSignals(module, function);
     ExposeOffsets(function);
     RelaxHalfNans(function);
+    MarkSafeConversions(module, function);
   }
   std::optional<ir::FunctionId> region;
   if (NeedsRegionLoop(module, device)) {

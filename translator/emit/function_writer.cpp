@@ -24,6 +24,23 @@ std::string Barrier(int64_t fences) {
                 (fences & ir::kLocalFence) != 0 ? "CLK_LOCAL_MEM_FENCE | " : "");
 }
 
+/// The element type of each vector that is loaded from a narrow memory, and of each lane that is taken from
+/// one.
+IdVector<ValueId, std::optional<Primitive>> FindNarrowLanes(const ir::Module& module,
+                                                            const ir::Function& function,
+                                                            const ir::Cfg& cfg) {
+  IdVector<ValueId, std::optional<Primitive>> narrow(function.values.size());
+  for (const ir::BlockId id : cfg.order()) {
+    for (const ir::Instruction& each : function.blocks[id].instructions) {
+      if (each.op == Op::kExtract) narrow[each.result()] = narrow[each.operands[0]];
+      if (each.op != Op::kLoad || function.values[each.result()].type.lanes == 1) continue;
+      const ir::Memory& memory = module.memories[each.As<ir::MemoryId>()];
+      if (memory.element < Primitive::kInt && !memory.moves_in_pieces) narrow[each.result()] = memory.element;
+    }
+  }
+  return narrow;
+}
+
 class FunctionWriter {
  public:
   FunctionWriter(const Unit& unit, ir::FunctionId id, Listing& listing)
@@ -36,6 +53,7 @@ class FunctionWriter {
         exits_(function_, variables_),
         namer_(&unit.interface.namer()),
         names_(function_.values.size()),
+        narrow_(FindNarrowLanes(unit.module, function_, cfg_)),
         listing_(listing) {}
 
   void Write() {
@@ -372,6 +390,7 @@ class FunctionWriter {
     for (const ValueId operand : instruction.operands) {
       operands.push_back(Evaluate(operand));
       operands.back().is_splat = variables_.IsSplat(operand);
+      operands.back().narrow = narrow_[operand];
     }
     return unit_.operations.Compute(instruction, std::move(operands), type);
   }
@@ -385,6 +404,7 @@ class FunctionWriter {
   FaultExits exits_;
   Namer namer_;
   IdVector<ValueId, std::string> names_;
+  IdVector<ValueId, std::optional<Primitive>> narrow_;
   Listing& listing_;
 };
 

@@ -1,5 +1,8 @@
 #include "translator/emit/operations.h"
 
+#include <algorithm>
+
+#include "translator/emit/conversions.h"
 #include "translator/emit/pieces.h"
 #include "translator/ir/op_table.h"
 #include "translator/support/format.h"
@@ -74,7 +77,13 @@ Expression Cut(const Expression& value, Primitive element) {
                                     : Cast(ElementName(element), LowBitIfBoolean(value, element), value.type);
 }
 
+/// A CPU shuffles a vector of bytes in fewer steps than the ints that they widen to.
 Expression Vector(Operands lanes, ir::Type type) {
+  const std::optional<Primitive> narrow = lanes[0].narrow;
+  if (narrow && std::ranges::count(lanes, narrow, &Expression::narrow) == type.lanes) {
+    for (Expression& lane : lanes) lane = Cast(ElementName(*narrow), lane, lane.type);
+    return Cast(Call(Format("({}{})", ElementName(*narrow), type.lanes), lanes, type), Kind::kI32);
+  }
   if (type.kind == Kind::kBool) {
     for (Expression& lane : lanes) lane = Prefix("-", Cast(lane, Kind::kI32));
   }
@@ -83,7 +92,8 @@ Expression Vector(Operands lanes, ir::Type type) {
   return vector;
 }
 
-Expression Extract(const Expression& vector, int64_t lane, ir::Type type) {
+Expression Extract(Expression vector, int64_t lane, ir::Type type) {
+  if (vector.narrow) vector = Cast(ElementName(*vector.narrow), vector, vector.type);
   const Expression element{Format("{}.s{:x}", vector.At(Precedence::kPrimary), lane), type};
   return type == ir::kBool ? Infix(element, "!=", Literal(ir::kI32, 0)) : element;
 }
@@ -131,7 +141,8 @@ Expression Operations::Compute(const ir::Instruction& instruction, Operands oper
     case Op::kNot: return Prefix(type.lanes == 1 ? "!" : "~", first);
     case Op::kMath: return Math(instruction.As<ir::MathFunction>(), operands);
     case Op::kSelect: return Select(operands, type, device_);
-    case Op::kConvert: return Convert(first, type);
+    case Op::kConvert:
+      return instruction.immediate == kInRange ? Cast(first, type.kind) : Convert(first, type);
     case Op::kNarrow: return Cast(Cut(first, instruction.As<Primitive>()), Kind::kI32);
     case Op::kBitcast: return Call("as_" + TypeName(type), operands, type);
     case Op::kFromHalf:

@@ -97,6 +97,24 @@ Problem Chase() {
   });
 }
 
+// Each item combines three fields of a record whose place it looks up.
+Problem Record() {
+  return Small(kItems, [](Sketch& k, auto in, auto out) {
+    const Expr record = k.Load(in, k.Id());
+    const Expr first = k.Load(in, record);
+    const Expr second = k.Load(in, record + 1);
+    k.Store(out, k.Id(), (first * second) + k.Load(in, record + 2));
+  });
+}
+
+Problem EveryThird() {
+  return Small(kItems, [](Sketch& k, auto in, auto out) {
+    k.facts.passes = 3;
+    k.When(Apply(Op::kEq, (k.Id() + k.Leaf(Op::kPassId)) % 3, 0),
+           [&] { k.Store(out, k.Id(), k.Load(in, k.Id())); });
+  });
+}
+
 struct Sample {
   std::string file;
   std::string step;
@@ -120,6 +138,7 @@ std::vector<Sample> Samples() {
       {"unroll", "unroll", Hash(3, 1, 1), gpu},
       {"fix", "fix", Hash(3, 1, 1), Cpu()},
       {"hint-unrolling", "hint-unrolling", Hash(500, 1, kItems), gpu},
+      {"sieve", "sieve", EveryThird(), gpu},
       {"interchange", "map", Product({64, 64, 64}), gpu, "interchanged"},
       {"vectorise", "vectorise", Saxpy(kItems), Cpu()},
       {"coarsen", "coarsen", Saxpy(1 << 26), gpu},
@@ -139,6 +158,7 @@ std::vector<Sample> Samples() {
       {"stream", "stream", Saxpy(1 << 24), Cpu()},
       {"blend", "blend", OddOnes(), Cpu()},
       {"check-barriers", "check-barriers", Shuffle(), gpu},
+      {"group-checks", "group-checks", Record(), gpu, "plain"},
       {"wrap", "wrap", Rotation(), Cpu(), "plain"},
       {"no-wrap", "no-wrap", Hash(100, 3, 1), Cpu(), "plain"},
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "translator/ir/ir.h"
@@ -31,6 +32,17 @@ struct AxisValue {
   uint32_t offset = Affine::Factor::kZero;
 };
 
+/// Only one item in each period along the first axis has a work item.
+struct Sieve {
+  template <typename Fields>
+  void Visit(Fields& fields) {
+    fields("period", period)("phase", phase);
+  }
+
+  int32_t period = 0;  ///< With zero, it is `word::Cover(0)`.
+  Affine phase;        ///< Its remainder by the period tells which item that is. It is never negative.
+};
+
 /// Device dimension 0 runs along the first axis, 1 along the second, and 2 along all the others.
 struct Mapping {
   std::vector<MappedAxis> axes;
@@ -42,6 +54,7 @@ struct Mapping {
   bool tests_groups = false;
   /// Odd passes run backwards along the device's last dimension.
   bool alternates = false;
+  std::optional<Sieve> sieve;
 };
 
 /// The user's items that one work item runs in step, in the lanes of vectors.

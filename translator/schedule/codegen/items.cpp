@@ -1,6 +1,7 @@
 #include "translator/schedule/codegen/items.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "translator/ir/walk.h"
@@ -27,6 +28,18 @@ ValueId DeviceId(Writer& code, const Mapping& mapping, size_t dimension) {
   const ValueId parity = code.Binary(Op::kAnd, code.Make(Op::kPassId, ir::kI32), code.Int(1));
   return code.Select(code.Compare(Op::kEq, parity, code.Int(0)), id,
                      code.Binary(Op::kSub, code.Word(word::kLastId), id));
+}
+
+ValueId SievedPosition(Writer& code, const Sieve& sieve, const Values& axes) {
+  const ValueId period = sieve.period == 0 ? code.Word(word::Cover(0)) : code.Int(sieve.period);
+  ValueId phase = code.Evaluate(sieve.phase, axes, code.Int(0));
+  const auto is_used = [](uint32_t factor) { return factor != Affine::Factor::kZero; };
+  if (is_used(sieve.phase.pass) || std::ranges::any_of(sieve.phase.axes, is_used)) {
+    const auto literal = static_cast<uint32_t>(sieve.period);
+    phase =
+        std::has_single_bit(literal) ? code.Remainder(phase, literal) : code.Binary(Op::kRem, phase, period);
+  }
+  return code.Add(code.Multiply(axes[0], period), phase);
 }
 
 // In place, so that the instruction's result keeps its id.
@@ -77,6 +90,7 @@ Values DeviceAxes(Writer& code, const Mapping& mapping) {
     axes.push_back(DeviceId(code, mapping, axis));
   }
   for (const ValueId outer : OuterAxes(code, mapping)) axes.push_back(outer);
+  if (mapping.sieve) axes[0] = SievedPosition(code, *mapping.sieve, axes);
   return axes;
 }
 

@@ -8,14 +8,20 @@
 namespace kernlift::schedule {
 namespace {
 
-Sizes GroupForSingleItems(const Sizes& range, const LaunchAnalysis& launch) {
-  const Sizes named = SizesOf(launch.facts.local);
-  if (launch.survey.observes_groups) return named;
+uint64_t MostSingleItems(const LaunchAnalysis& launch) {
   const Target& target = launch.target;
   uint64_t limit = GroupLimit(launch.facts, target);
   const uint64_t bytes = BytesIn(ir::Space::kPrivate, launch.survey, launch.capacities);
   if (target.architecture.runs_group_as_loop && bytes > 0)
     limit = std::min(limit, target.tuning.groups.stack_bytes / bytes);
+  return limit;
+}
+
+Sizes GroupForSingleItems(const Sizes& range, const LaunchAnalysis& launch) {
+  const Sizes named = SizesOf(launch.facts.local);
+  if (launch.survey.observes_groups) return named;
+  const Target& target = launch.target;
+  const uint64_t limit = MostSingleItems(launch);
   const bool keeps_named = !launch.facts.local_is_derived && !launch.obstacle.empty() &&
                            FitsDevice(named, launch.facts, target) && named[0] * named[1] * named[2] <= limit;
   return keeps_named ? named : FreeGroup(range, limit, target);
@@ -44,6 +50,15 @@ void Candidate::Rearrange(Layout order) {
   is_rearranged = true;
   range = layout.Range();
   group = GroupForSingleItems(range, *launch);
+}
+
+void Candidate::Thin(int32_t every) {
+  period = every;
+  range[0] = RoundUp(range[0], static_cast<size_t>(every)) / every;
+  const bool keeps_named = !launch->facts.local_is_derived && !launch->obstacle.empty();
+  group = keeps_named ? Sizes{std::max<size_t>(group[0] / every, 1), group[1], group[2]}
+                      : FreeGroup(range, MostSingleItems(*launch), launch->target);
+  is_padded = true;
 }
 
 void Candidate::Close() {

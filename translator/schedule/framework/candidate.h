@@ -43,6 +43,8 @@ struct Candidate : LoopNest {
   void Label(std::string label, ir::LoopId loop = kNo<ir::LoopId>);
   /// Gives each item of this layout a work item, in groups that suit it.
   void Rearrange(Layout order);
+  /// Gives a work item to only one in every so many items along the first axis.
+  void Thin(int32_t every);
   /// Keeps later transformations from extending it.
   void Close();
 
@@ -63,6 +65,7 @@ struct Candidate : LoopNest {
   std::string fixed_sizes;
   /// No index is computed early, or for an item that does not exist.
   bool runs_as_written = true;
+  int32_t period = 1;  ///< See `Thin`.
   bool is_tuned = false;
   bool shares_terms = false;  ///< It is a cooperative reduction.
 

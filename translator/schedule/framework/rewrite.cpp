@@ -92,6 +92,7 @@ ir::Module Rewrite::Finish() && {
   for (ir::Function& function : module.functions) OffsetGroupIds(function);
   MakeMathOpaque(foldable_math_, module);
   passes::Simplify(module);
+  if (lengths_for_groups && GroupChecks(module, *lengths_for_groups)) passes::Simplify(module);
   return std::move(module);
 }
 

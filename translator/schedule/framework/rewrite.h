@@ -6,6 +6,7 @@
 
 #include "translator/ir/ir.h"
 #include "translator/schedule/base/mapping.h"
+#include "translator/schedule/codegen/check_groups.h"
 
 namespace kernlift::schedule {
 
@@ -35,6 +36,8 @@ class Rewrite {
   bool is_peeled = false;  ///< The copy is right only for the interior.
   /// The memories in which idle lanes may put back what they found.
   std::vector<ir::MemoryId> blended;
+  /// If set, the checks that remain in the end are grouped.
+  std::optional<std::vector<KnownLength>> lengths_for_groups;
 
  private:
   ir::Function TakeTidyItem();

@@ -18,9 +18,9 @@ struct MapStep {
   }
 
   void Apply(Rewrite& rewrite) const {
-    rewrite.mapping = {axes, axis_values, is_padded, tests_groups, rewrite.mapping.alternates};
-    for (const ir::FunctionId id : rewrite.module.functions.ids())
-      BindItem(id, rewrite.mapping, rewrite.module);
+    Mapping& mapping = rewrite.mapping;
+    mapping = {axes, axis_values, is_padded, tests_groups, mapping.alternates, mapping.sieve};
+    for (const ir::FunctionId id : rewrite.module.functions.ids()) BindItem(id, mapping, rewrite.module);
     rewrite.BindAddedSizes();
     rewrite.module.form = ir::Form::kScheduled;
   }
@@ -48,7 +48,7 @@ std::string MapItems(Candidate& chosen) {
   if (chosen.is_rearranged)
     step.axis_values = FindAxisValues(chosen.layout, launch.survey, launch.ranges, chosen.words);
   if (chosen.interior) chosen.layout.WriteInterior(chosen.interior->box, chosen.words);
-  step.tests_groups = step.is_padded && chosen.runs_as_written &&
+  step.tests_groups = step.is_padded && chosen.runs_as_written && chosen.period == 1 &&
                       launch.target.architecture.runs_group_as_loop &&
                       launch.survey.kernel().loops.all().empty();
   if (step.tests_groups) chosen.words[word::Cover(0)] = static_cast<int32_t>(chosen.group[0]);

@@ -55,8 +55,7 @@ std::vector<ValueId> FindUnwrapped(const analysis::Survey& survey, const analysi
     seen[value] = true;
     const analysis::Definition& definition = kernel.definitions[value];
     if (definition.instruction == nullptr) {
-      const std::optional<analysis::Linear>& form = ranges.forms[value];
-      if (form && ranges.IsRegular(*form)) pending = pending + ArgumentsFor(definition, kernel);
+      if (ranges.forms[value]) pending = pending + ArgumentsFor(definition, kernel);
     } else if (IsExact(*definition.instruction, ranges.forms)) {
       exact.insert(value);
       pending = pending + definition.instruction->operands;
