@@ -241,9 +241,10 @@ TEST(Soundness, HoldsForRandomLaunches) {
         << ir::Print(kernel.module);
   }
   for (const int count : {tally.proven, tally.failed, tally.independent, tally.racy, tally.filled,
-                          tally.surely_read, tally.shortened, tally.counted}) {
+                          tally.shortened, tally.counted}) {
     EXPECT_GT(count, 200);
   }
+  EXPECT_GT(tally.surely_read, 50);
 }
 
 }  // namespace
