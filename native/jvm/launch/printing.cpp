@@ -145,13 +145,16 @@ std::vector<Record> SplitRecords(const PrintLog& log, Record words) {
   return records;
 }
 
-Diagnostic TooMuchOutput(const PrintSite& site) {
-  return {.code = codes::kTooMuchOutput,
-          .stage = Stage::kLaunch,
-          .cause = Format("the launch prints more than the {} KB that a device keeps for it",
-                          PrintLog::kCapacity * sizeof(int32_t) / 1024),
-          .remedy = "Print from fewer work items, as in if (i < 100).",
-          .path = site.path};
+Diagnostic OutputDropped(const PrintLog& log, const std::vector<Record>& records) {
+  return {
+      .code = codes::kOutputDropped,
+      .stage = Stage::kLaunch,
+      .cause = Format("the launch printed more than the {} KB that a device keeps for it, so only {} of its "
+                      "calls have come out",
+                      PrintLog::kCapacity * sizeof(int32_t) / 1024, records.size()),
+      .remedy =
+          "Print from fewer work items, as in if (i < 100), or set kernlift.device=java to see everything.",
+      .path = log.sites.at(static_cast<size_t>(records.back()[PrintLog::kSite])).path};
 }
 
 PrintBuffer& LogOf(Reading& reading) {
@@ -170,7 +173,6 @@ std::optional<Diagnostic> ObstacleToPrinting(Reading& reading) {
   if (words.empty()) return std::nullopt;
   for (const Record record : SplitRecords(log, words)) {
     const PrintSite& site = log.sites[static_cast<size_t>(record[PrintLog::kSite])];
-    if (words[PrintLog::kDropped] != 0) return TooMuchOutput(site);
     if (const auto flaw = site.TakesVarargs() ? Rehearse(reading.snapshot(), site, record) : std::nullopt) {
       return Diagnostic{.code = codes::kBadFormat,
                         .stage = Stage::kLaunch,
@@ -195,7 +197,8 @@ void Printer::Print(Reading& reading, runtime::Outcome& outcome) {
   if (words.empty() ||
       (outcome.status != runtime::Status::kDone && outcome.status != runtime::Status::kThrew))
     return;
-  for (const Record record : SplitRecords(binding.printing, words)) {
+  const std::vector<Record> records = SplitRecords(binding.printing, words);
+  for (const Record record : records) {
     const PrintSite& site = binding.printing.sites[static_cast<size_t>(record[PrintLog::kSite])];
     try {
       Replay(reading.snapshot(), site, record);
@@ -211,6 +214,7 @@ void Printer::Print(Reading& reading, runtime::Outcome& outcome) {
                static_cast<int32_t>(item / width / height)};
     }
   }
+  if (words[PrintLog::kDropped] != 0) outcome.diagnostics.push_back(OutputDropped(binding.printing, records));
 }
 
 void Printer::PassOnError(jobject outcome) const {

@@ -12,7 +12,7 @@
 /// Makes the calls of `PrintStream` that the work items of a launch have logged.
 namespace kernlift::jvm {
 
-/// Says why the launch must start again in Java, if its log is incomplete or has a call that would throw.
+/// Says why the launch must start again in Java, if its log has a call that would throw.
 /// Only there can a work item get that exception.
 std::optional<Diagnostic> ObstacleToPrinting(Reading& reading);
 

@@ -133,14 +133,13 @@ class BatchQueue::Launch {
     lock_.NoteUse(request_);
   }
 
-  /// As `ResidentLock::Sample`, but for each array only once until Java may have changed it again.
+  /// As `ResidentLock::Sample`, but only for the arrays that are due.
   void SampleResidents() {
     const uint64_t stretch = batch_.residents_.stretch();
     for (size_t i = 0; i < buffers_.size(); ++i) {
       if (buffers_[i].copy == nullptr || uses_[i].surely_read.empty()) continue;
       ResidentArray& array = *lock_.ArrayOf(i);
-      if (std::exchange(array.sampled_in, stretch) == stretch) continue;
-      if (!array.SampleHasChanged(*request_.buffers[i], uses_[i])) continue;
+      if (!array.IsSampleDue(stretch) || !array.SampleHasChanged(*request_.buffers[i], uses_[i])) continue;
       // After a fault Java takes back what it has stored since.
       batch_.Wait();
       array.NoteMissedChange();

@@ -67,10 +67,7 @@ class Executor {
         buffers_.DiscardResults(*streams_.front().queue);
         return std::move(done_);
       }
-      if (request_.meanwhile) {
-        streams_.front().queue->Flush();
-        request_.meanwhile(uses_);
-      }
+      if (request_.meanwhile) request_.meanwhile(uses_);
       CopyOut();
     } catch (const cl::Error& error) {
       return Fail(Explain(error), false);

@@ -232,7 +232,7 @@ void SendResident(HostBuffer& array) {
 }
 
 void ExpectChange(const HostBuffer& array) {
-  WithEachPart(array, [](ResidentArray& kept) { kept.sampled_in = 0; });
+  WithEachPart(array, [](ResidentArray& kept) { kept.ExpectChange(); });
 }
 
 bool IsResident(const HostBuffer& array) {

@@ -33,6 +33,12 @@ bool ResidentArray::SampleHasChanged(HostBuffer& array, const BufferUse& use) {
   return fingerprint_.SampleHasChanged(array, use.surely_read);
 }
 
+bool ResidentArray::IsSampleDue(uint64_t stretch) {
+  constexpr uint32_t kPeriod = 16;
+  if (std::exchange(sampled_in_, stretch) == stretch) return false;
+  return is_used_by_java_ || ++stretches_ <= kPeriod || stretches_ % kPeriod == 0;
+}
+
 void ResidentArray::NoteMissedChange() {
   name_ = residency_.only_copy()->name;
   harm_ = std::max(harm_, Harm::kMissedByLaunch);
@@ -72,6 +78,7 @@ void ResidentArray::BringHome(Outcome& outcome) {
 
 void ResidentArray::Send(const HostBuffer& array) {
   residency_.Put(array);
+  ExpectChange();
   if (Residency::Copy* copy = residency_.only_copy()) copy->used = {};
   is_unsent_ = false;
   loss = {};

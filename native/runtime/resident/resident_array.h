@@ -22,6 +22,14 @@ class ResidentArray {
   Residency& Provide(HostBuffer& array);
   /// Looks at a little of what that launch is sure to read, for a change that Java has not sent.
   bool SampleHasChanged(HostBuffer& array, const BufferUse& use);
+  /// Whether a batch is to do so in this stretch between two commits. A batch's time is the host's, so it
+  /// looks at most once, and seldom at an array that Java seems to leave alone.
+  bool IsSampleDue(uint64_t stretch);
+  /// Says that Java uses the array.
+  void ExpectChange() {
+    sampled_in_ = 0;
+    is_used_by_java_ = true;
+  }
   /// Says that a launch has run in spite of such a change.
   void NoteMissedChange();
   /// Call it after that launch.
@@ -56,8 +64,6 @@ class ResidentArray {
   Outcome loss;
   /// The loss is of a block that was dropped. It also stands only until a launch or a block has thrown it.
   std::atomic<bool> is_loss_unclaimed{false};
-  /// The stretch of a batch in which it was last sampled; 0 if Java may have changed it since.
-  uint64_t sampled_in = 0;
 
  private:
   /// What a change of Java's has done that no send can mend.
@@ -69,6 +75,9 @@ class ResidentArray {
   void Inspect(Residency::Copy& copy);
 
   Residency residency_;
+  uint64_t sampled_in_ = 0;  ///< The last stretch that asked; 0 if Java may have changed it since.
+  uint32_t stretches_ = 0;
+  bool is_used_by_java_ = false;
   /// Of what Java's array held when it was uploaded or fetched, or when a launch filled that part of it. Java
   /// was free to change such a part beforehand, but a later change would be lost.
   Fingerprint fingerprint_;

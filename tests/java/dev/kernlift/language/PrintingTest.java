@@ -117,18 +117,18 @@ class PrintingTest {
     }
 
     @Test
-    @FallsBack
-    void aLaunchThatPrintsPastTheLimitStartsAgainInJava() {
+    void outputPastTheLimitIsDroppedWithAWarning() {
         int fitting = 65_536;
-        for (int count : new int[] {3, fitting, fitting + 1}) {
-            int[] calls = new int[count];
-            Parallel.forEach(count, i -> out.println(i + calls[i]++));
-            assertRanOnDevice(count <= fitting);
-            assertEquals(count, Arrays.stream(calls).sum());
-            assertArrayEquals(IntStream.range(0, count).toArray(),
-                    takeOutput().lines().mapToInt(Integer::parseInt).sorted().toArray());
+        for (int count : new int[] {fitting, 1_000_000, 3}) {
+            int[] squares = new int[count];
+            Parallel.forEach(count, i -> out.println(squares[i] = i * i));
+            assertRanOnDevice(true);
+            assertEquals((count - 1) * (count - 1), squares[count - 1]);
+            assertEquals(Math.min(count, fitting), takeOutput().lines().count());
+            List<Diagnostic> warnings = Kernlift.lastExecution().orElseThrow().diagnostics();
+            assertEquals(count > fitting ? List.of("KL128") : List.of(),
+                    warnings.stream().map(warning -> "KL" + warning.code()).toList());
         }
-        assertEquals("KL128", "KL" + Kernlift.lastExecution().orElseThrow().diagnostics().get(0).code());
     }
 
     @Test
