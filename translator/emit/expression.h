@@ -23,7 +23,7 @@ struct Expression {
   std::optional<int64_t> constant;
   bool is_splat = false;    ///< All its lanes are known to be equal.
   bool is_natural = false;  ///< It is known not to be negative.
-  /// Its ints are known to be widened elements of this narrower type, of a vector that was loaded.
+  /// Its ints fit this narrower type, in which they are best shuffled.
   std::optional<Primitive> narrow;
 
   /// The text, in parentheses if it binds less tightly than `level`.

@@ -6,6 +6,7 @@
 
 #include "translator/emit/fault_exits.h"
 #include "translator/emit/region_loop.h"
+#include "translator/emit/shuffles.h"
 #include "translator/emit/structurizer.h"
 #include "translator/emit/variables.h"
 #include "translator/ir/op_table.h"
@@ -24,23 +25,6 @@ std::string Barrier(int64_t fences) {
                 (fences & ir::kLocalFence) != 0 ? "CLK_LOCAL_MEM_FENCE | " : "");
 }
 
-/// The element type of each vector that is loaded from a narrow memory, and of each lane that is taken from
-/// one.
-IdVector<ValueId, std::optional<Primitive>> FindNarrowLanes(const ir::Module& module,
-                                                            const ir::Function& function,
-                                                            const ir::Cfg& cfg) {
-  IdVector<ValueId, std::optional<Primitive>> narrow(function.values.size());
-  for (const ir::BlockId id : cfg.order()) {
-    for (const ir::Instruction& each : function.blocks[id].instructions) {
-      if (each.op == Op::kExtract) narrow[each.result()] = narrow[each.operands[0]];
-      if (each.op != Op::kLoad || function.values[each.result()].type.lanes == 1) continue;
-      const ir::Memory& memory = module.memories[each.As<ir::MemoryId>()];
-      if (memory.element < Primitive::kInt && !memory.moves_in_pieces) narrow[each.result()] = memory.element;
-    }
-  }
-  return narrow;
-}
-
 class FunctionWriter {
  public:
   FunctionWriter(const Unit& unit, ir::FunctionId id, Listing& listing)
@@ -53,7 +37,7 @@ class FunctionWriter {
         exits_(function_, variables_),
         namer_(&unit.interface.namer()),
         names_(function_.values.size()),
-        narrow_(FindNarrowLanes(unit.module, function_, cfg_)),
+        narrow_(FindNarrowShuffles(unit.module, function_)),
         listing_(listing) {}
 
   void Write() {

@@ -115,6 +115,23 @@ TEST(Tuned, HotBinsOfALargeArrayAndFloatExtremes) {
   ExpectSame({k.Finish(), k.facts}, {Gpu(), Cpu()}, "privatised atomics");
 }
 
+TEST(Tuned, ACpuCopiesALargeArrayWholeIfItHasTheItemsAndTheStack) {
+  const auto histogram = [](int32_t items) {
+    Sketch k({items});
+    const auto values = k.Array("values", Primitive::kInt, items);
+    k.Update(ir::AtomicOp::kAdd, k.Array("bins", Primitive::kInt, 100'003),
+             ((k.Load(values, k.Id()) * k.Id()) & INT32_MAX) % 100'003, 1);
+    return Trial(k.Finish(), k.facts);
+  };
+  Target cpu = Cpu();
+  EXPECT_TRUE(HasStep(histogram(200'001).Plan(cpu), "privatise", "cache"));
+  EXPECT_TRUE(HasStep(histogram(600'001).Plan(cpu), "privatise", "capacity=131072"));
+  if (Rig::Limits().architecture.is_host)
+    ExpectSame(histogram(600'001), {cpu}, "privatised atomics");
+  cpu.group_private_bytes = 256 << 10;
+  EXPECT_TRUE(HasStep(histogram(600'001).Plan(cpu), "privatise", "cache"));
+}
+
 TEST(Tuned, TwoKindsOfAtomicOnOneElementAreNotGathered) {
   Sketch k({1 << 16});
   const auto cells = k.Array("cells", Primitive::kInt, 2);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <set>
 #include <variant>
 
@@ -139,6 +140,22 @@ double CountGroups(const std::vector<PrivateCopy>& copies, const LaunchAnalysis&
   return std::max(usual, std::min(to_fill, groups_with(kFewestItemsPerSlot)));
 }
 
+// A CPU's atomic takes as long as many misses of its cache. So in place of caches each core gets whole copies,
+// if its stack has room and it has enough items to merge them for. Says whether it has done that.
+bool Enlarge(std::vector<PrivateCopy>& copies, const LaunchAnalysis& launch) {
+  const Target& target = launch.target;
+  if (target.tuning.privatise.group > 1 || std::ranges::none_of(copies, &PrivateCopy::is_cache)) return false;
+  std::vector<PrivateCopy> whole = copies;
+  for (PrivateCopy& copy : whole) copy.is_cache = false;
+  const uint64_t room = std::min(target.tuning.groups.stack_bytes, target.group_private_bytes / 2);
+  if (!Fit(whole, room, 1, launch) || std::ranges::any_of(whole, &PrivateCopy::is_cache)) return false;
+  double elements = 0;
+  for (const PrivateCopy& copy : whole) elements += copy.capacity;
+  if (launch.Items() < kFewestItemsPerSlot * elements * target.compute_units) return false;
+  copies = std::move(whole);
+  return true;
+}
+
 Candidate InGroups(Candidate candidate, PrivatiseStep step, size_t groups) {
   const size_t work_items = groups * step.group;
   const size_t cover = RoundUp(static_cast<size_t>(candidate.launch->Items()), work_items) / groups;
@@ -172,7 +189,9 @@ std::string OfferPrivatisation(Search& search) {
       tuning.group > 1 ? std::min(tuning.bytes, target.local_memory_bytes / 2) : tuning.bytes;
   if (!Fit(step.copies, room, step.group, launch))
     return "the arrays are too many for each group to have copies of them";
-  const double groups = CountGroups(step.copies, launch);
+  const bool is_enlarged = Enlarge(step.copies, launch);
+  double groups = CountGroups(step.copies, launch);
+  if (is_enlarged) groups = std::max(1.0, std::floor(groups / target.compute_units)) * target.compute_units;
   if (groups < target.compute_units) return "the launch is too small to gain";
   if (launch.Items() > kMostItems) return "the range has more than 2^30 work items";
   search.Impose(InGroups(search.plain(), std::move(step), static_cast<size_t>(groups)));
