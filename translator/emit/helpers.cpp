@@ -84,6 +84,14 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     // NVIDIA's saturating conversions do not all turn NaN into zero.
     {"to_int", "  return convert_$R_sat(a != a ? ($T)(0) : a);"},
     {"to_long", "  return convert_$R_sat(a != a ? ($T)(0) : a);"},
+    // Its instruction from one float to an int does. Only NVIDIA's own driver takes PTX in the source.
+    {"ptx_to_int", R"(#ifdef __NV_CL_C_VERSION
+  int whole;
+  asm("cvt.rzi.s32.f32 %0, %1;" : "=r"(whole) : "f"(a));
+  return whole;
+#else
+  return convert_int_sat(a != a ? 0.0f : a);
+#endif)"},
     // From floats. A NaN fails the first test.
     {"cpu_to_int",
      R"(  const $R low = convert_$R(a < ($T)(0x1p31f) ? (a > ($T)(-0x1p31f) ? a : ($T)(-0x1p31f)) : ($T)(0));

@@ -31,6 +31,7 @@ enum class Helper : uint8_t {
   kPtxMax,
   kToInt,
   kToLong,
+  kPtxToInt,
   kCpuToInt,
   kCpuOneToInt,
   kCpuOneToLong,

@@ -252,6 +252,8 @@ Expression Operations::Convert(const Expression& operand, ir::Type type) {
                           type);
   if (device_.dialect.converts_by_tests && operand.type.kind == Kind::kF32 && type.kind == Kind::kI32)
     return helpers_.Apply(Helper::kCpuToInt, {operand}, type);
+  if (device_.has_ampere_ptx && operand.type == ir::kF32 && type == ir::kI32)
+    return helpers_.Apply(Helper::kPtxToInt, {operand}, type);
   return helpers_.Apply(type.kind == Kind::kI32 ? Helper::kToInt : Helper::kToLong, {operand}, type);
 }
 

@@ -195,6 +195,8 @@ class Harness {
 
 TEST(Operations, GiveJavasBitsOnScalars) { Harness(1).Check({}); }
 
+TEST(Operations, GiveJavasBitsInPtx) { Harness(1).Check({.has_ampere_ptx = true}); }
+
 TEST(Operations, GiveJavasBitsOnShortVectorsWithoutExactDivision) {
   Harness(2).Check({.has_exact_divide_sqrt = false});
 }
