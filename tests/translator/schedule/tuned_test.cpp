@@ -126,8 +126,7 @@ TEST(Tuned, ACpuCopiesALargeArrayWholeIfItHasTheItemsAndTheStack) {
   Target cpu = Cpu();
   EXPECT_TRUE(HasStep(histogram(200'001).Plan(cpu), "privatise", "cache"));
   EXPECT_TRUE(HasStep(histogram(600'001).Plan(cpu), "privatise", "capacity=131072"));
-  if (Rig::Limits().architecture.is_host)
-    ExpectSame(histogram(600'001), {cpu}, "privatised atomics");
+  if (Rig::Limits().architecture.is_host) ExpectSame(histogram(600'001), {cpu}, "privatised atomics");
   cpu.group_private_bytes = 256 << 10;
   EXPECT_TRUE(HasStep(histogram(600'001).Plan(cpu), "privatise", "cache"));
 }

@@ -140,8 +140,8 @@ double CountGroups(const std::vector<PrivateCopy>& copies, const LaunchAnalysis&
   return std::max(usual, std::min(to_fill, groups_with(kFewestItemsPerSlot)));
 }
 
-// A CPU's atomic takes as long as many misses of its cache. So in place of caches each core gets whole copies,
-// if its stack has room and it has enough items to merge them for. Says whether it has done that.
+// A CPU's atomic takes as long as many misses of its cache. So in place of caches each core gets whole
+// copies, if its stack has room and it has enough items to merge them for. Says whether it has done that.
 bool Enlarge(std::vector<PrivateCopy>& copies, const LaunchAnalysis& launch) {
   const Target& target = launch.target;
   if (target.tuning.privatise.group > 1 || std::ranges::none_of(copies, &PrivateCopy::is_cache)) return false;
