@@ -51,6 +51,11 @@ void ExplainReuse(const Choice& best, Choice& taken) {
 
 }  // namespace
 
+bool Catalogue::IsLarge() const {
+  constexpr double kLongBuildSeconds = 1.5;
+  return kernel_->call_order.size() > 1 && BuildSeconds(*kernel_) > kLongBuildSeconds;
+}
+
 Result<Choice> Catalogue::Choose(const Request& request) const {
   // The order of a sum may not rest on what earlier launches have built.
   if (request.options.reorder) return schedule::Choose(kernel_, Generally(request, true));

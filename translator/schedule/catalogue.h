@@ -35,7 +35,8 @@ class Catalogue {
   Result<Choice> ChooseInstead(const Request& request, const Choice& best, const Contents& known) const;
   Result<Choice> Generalise(const Request& request, const Choice& best, const Contents& known) const;
   std::optional<Choice> CheapestKnown(const Request& request, const Contents& known) const;
-  bool IsLarge() const { return kernel_->call_order.size() > 1; }
+  /// Whether a launch would wait long for one more build.
+  bool IsLarge() const;
 
   std::shared_ptr<const analysis::Survey> kernel_;
   mutable std::mutex mutex_;
