@@ -245,8 +245,8 @@ std::string Helpers::Fence(bool follows_load) {
 #endif
 }})";
   const std::string name = follows_load ? "kl_acquire" : "kl_fence";
-  functions_[name] = Format(kDefinition, name,
-                            follows_load ? "__atomic_thread_fence(__ATOMIC_ACQUIRE)" : "__sync_synchronize()");
+  functions_[name] = Format(
+      kDefinition, name, follows_load ? "__atomic_thread_fence(__ATOMIC_ACQUIRE)" : "__sync_synchronize()");
   return name + "();";
 }
 

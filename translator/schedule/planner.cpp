@@ -49,6 +49,14 @@ std::vector<size_t> SharedBuffers(const LaunchAnalysis& launch) {
   return shared;
 }
 
+// Any further memories are outputs of producers, which the host never sees.
+void MarkRewritten(const Candidate& candidate, std::vector<BufferUse>& buffers) {
+  for (const ir::MemoryId memory : candidate.rewritten) {
+    if (Index(memory) < buffers.size()) buffers[Index(memory)].rewrites = true;
+  }
+  for (const Candidate& producer : candidate.producers) MarkRewritten(producer, buffers);
+}
+
 // `launch` is the one that the candidate was sought for, before any rewrite of its loop nest.
 LaunchPlan PlanOf(const Candidate& chosen, const LaunchAnalysis& launch) {
   const size_t axes = std::max<size_t>(chosen.layout.entries.size(), chosen.range[1] > 1 ? 2 : 1);
@@ -68,7 +76,7 @@ LaunchPlan PlanOf(const Candidate& chosen, const LaunchAnalysis& launch) {
       .cannot_fault = std::ranges::count(launch.ranges.proven, false) == 0,
       .shared_buffers = SharedBuffers(launch),
       .flaws = launch.flaws};
-  for (const ir::MemoryId memory : chosen.rewritten) plan.buffers.at(Index(memory)).rewrites = true;
+  MarkRewritten(chosen, plan.buffers);
   return plan;
 }
 

@@ -170,6 +170,7 @@ struct Tuning {
     /// What a producer must do for each value that it stores, in operations, and of the item's work.
     double operations_per_value = 48;
     double share_of_work = 0.1;
+    double share_of_cut = 0.002;       ///< Of the work, for a nest that is cut off from its inputs.
     double unrolled_trips = 32;        ///< A loop with no more iterations is better unrolled where it is.
     uint64_t block_operations = 1024;  ///< Of a loop over a block, once it is written out.
     uint64_t output_bytes = 1 << 30;  ///< Of one producer. A sixteenth of the device's memory is a limit too.

@@ -140,8 +140,8 @@ struct LaunchPlan {
   std::vector<Producer> producers;  ///< They run in this order, before the variant in each pass.
 };
 
-/// A kernel that works out values for a later kernel of the same launch. It writes nothing else, and cannot
-/// fault.
+/// A kernel that does part of the work for a later kernel of the same launch. It cannot fault. If it stores
+/// to more than its outputs, it takes the launch's `kEarlierFault` too.
 struct Producer {
   LaunchPlan plan;
   /// The sizes of its outputs. They exist only on the device, and are numbered on from the buffers so far:

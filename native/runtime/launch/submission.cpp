@@ -47,7 +47,7 @@ void Submission::Open(Queue& queue) {
 
 void Submission::Open(Queue& queue, PooledBuffer own_record, PooledBuffer earlier_record) {
   record_buffers_ = {std::move(own_record), std::move(earlier_record)};
-  for (Submission& producer : producers_) producer.Open(queue);
+  for (Submission& producer : producers_) producer.Open(queue, nullptr, record_buffers_[1]);
   if (!variant_.source.Takes(Kind::kScalars)) return;
   std::vector<uint64_t> values = scalars_;
   MemoryView view(values.data(), sizeof(uint64_t), values.size());

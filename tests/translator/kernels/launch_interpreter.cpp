@@ -43,6 +43,9 @@ class LaunchInterpreter::Item {
   }
 
  private:
+  /// More than any test reserves. A kernel may read it before it comes to its `kReserve`.
+  static constexpr int64_t kCapacity = 1 << 12;
+
   Stores& StoresFor(const ir::Instruction& access, int64_t index) {
     if (module_.memories[access.As<ir::MemoryId>()].space != ir::Space::kGlobal) return own_;
     if (index < 0 || index >= facts_.buffer_lengths.at(access.As<size_t>()))
@@ -71,8 +74,8 @@ class LaunchInterpreter::Item {
       case Op::kGlobalId: return ids_.at(number);
       case Op::kGlobalSize: return facts_.global.at(number);
       case Op::kBufferLength: return facts_.buffer_lengths.at(number);
-      case Op::kCapacity: return capacities_[number];
-      case Op::kReserve: return capacities_[number] = operands[0];
+      case Op::kCapacity: return kCapacity;
+      case Op::kReserve:
       case Op::kCheck: return 0;
       case Op::kLoad: return Load(instruction, operands[0]);
       case Op::kStore:
@@ -98,7 +101,6 @@ class LaunchInterpreter::Item {
   int32_t pass_;
   IdVector<ir::ValueId, int64_t> values_;
   Stores own_;
-  std::map<size_t, int64_t> capacities_;
 };
 
 void LaunchInterpreter::RunPass(const ir::Module& module, const LaunchFacts& facts, int32_t pass) {

@@ -33,6 +33,7 @@ class NestWriter {
     own_ = item * kOwn;
     if (k_.facts.passes > 1) ids_.push_back({k_.Leaf(ir::Op::kPassId), 2});
     if (Chance(8)) k_.ReturnIf(k_.Id(0) < ids_.back().value - 1);
+    if (Chance(6)) return Layers();
     Chance(8) ? RowOfItsOwn() : Statements({ids_}, 0);
     return {k_.Finish(), k_.facts};
   }
@@ -212,6 +213,44 @@ class NestWriter {
     k_.Repeat(columns, [&](Expr j) {
       k_.Store(outputs_[0], own_ + j, k_.Load(row, Chance(8) ? k_.Scalar(length - 1) - j : j));
     });
+  }
+
+  // Each layer reads all of the one before. They lie in an output, or in the slots of one private memory.
+  RandomKernel Layers() {
+    const int32_t length = lengths_[0];
+    const auto layers = static_cast<uint32_t>(1 + Below(2));
+    const bool is_private = !Chance(3);
+    const ir::MemoryId memory =
+        is_private ? k_.Array("layers", element_, length, ir::Space::kPrivate) : outputs_[1];
+    const auto place = [&](uint32_t layer, Expr j) {
+      const Expr stride =
+          is_private ? k_.Leaf(ir::Op::kCapacity, static_cast<int64_t>(memory)) : k_.Scalar(length);
+      return k_.ValueOf((is_private ? j : own_ + j) + stride * static_cast<int32_t>(layer));
+    };
+    const Scope scope{ids_};
+    const Counting columns{.end = k_.Scalar(length)};
+    Expr carried = Value(scope);
+    for (uint32_t layer = 0; layer <= layers; ++layer) {
+      if (Chance(6)) k_.ReturnIf(Chance(2) ? k_.Id(0) < 1 : Value(scope) < 0);
+      const bool carries = Chance(3);
+      const Expr scale = carried;
+      carried = k_.For(columns, {carried}, [&](Expr j, const Exprs& largest) -> Exprs {
+        const Scope column = scope.With({j, length}, true);
+        const Expr sum = k_.For(columns, {scale}, [&](Expr i, const Exprs& total) -> Exprs {
+          const Expr weight = Value(column.With({i, length}));
+          if (layer == 0) return {total[0] + weight};
+          const ir::ValueId input =
+              k_.code().Make(ir::Op::kLoad, ir::TypeOf(element_), {place(layer - 1, i)}, memory);
+          return {total[0] + weight * Expr(&k_, input)};
+        })[0];
+        if (layer == layers) k_.Store(outputs_[0], own_ + j, sum);
+        if (layer < layers) k_.code().Do(ir::Op::kStore, {place(layer, j), k_.ValueOf(sum)}, memory);
+        return {carries ? Apply(ir::Op::kMax, largest[0], sum) : largest[0]};
+      })[0];
+    }
+    RandomKernel kernel{k_.Finish(), k_.facts};
+    if (is_private) kernel.module.memories[memory].slots = layers;
+    return kernel;
   }
 
   std::mt19937 random_;

@@ -98,6 +98,34 @@ Problem Chase() {
 }
 
 // Each item combines three fields of a record whose place it looks up.
+// Each hidden layer is a slot of one private memory.
+Problem Network(int32_t hidden) {
+  constexpr int32_t kWidth = 256;
+  Sketch k({kWidth});
+  const auto weights = k.Array("weights", Primitive::kInt, int64_t{kWidth} * kWidth);
+  const auto out = k.Array("out", Primitive::kInt, int64_t{kWidth} * kWidth);
+  const auto layers = k.Array("layers", Primitive::kInt, kWidth, ir::Space::kPrivate);
+  const Expr width = k.Scalar(kWidth);
+  const auto place = [&](int32_t layer, Expr j) {
+    return k.ValueOf((k.Leaf(ir::Op::kCapacity, static_cast<int64_t>(layers)) * layer) + j);
+  };
+  for (int32_t layer = 0; layer <= hidden; ++layer) {
+    k.Repeat({.end = width}, [&](Expr j) {
+      const Expr sum = k.For({.end = width}, {0}, [&](Expr i, const Exprs& total) -> Exprs {
+        const Expr input =
+            layer == 0 ? k.Load(weights, (k.Id() * width) + i)
+                       : Expr(&k, k.code().Make(ir::Op::kLoad, ir::kI32, {place(layer - 1, i)}, layers));
+        return {total[0] + (input * k.Load(weights, (i * width) + j))};
+      })[0];
+      if (layer == hidden) k.Store(out, (k.Id() * width) + j, sum);
+      if (layer < hidden) k.code().Do(ir::Op::kStore, {place(layer, j), k.ValueOf(sum)}, layers);
+    });
+  }
+  Problem problem{k.Finish(), k.facts};
+  problem.module.memories[layers].slots = static_cast<uint32_t>(hidden);
+  return problem;
+}
+
 Problem Record() {
   return Small(kItems, [](Sketch& k, auto in, auto out) {
     const Expr record = k.Load(in, k.Id());
@@ -152,6 +180,8 @@ std::vector<Sample> Samples() {
       {"distribute", "distribute", NearestRow(256, 256), Cpu()},
       {"promote", "promote", RowSumInMemory(2, 1 << 20), gpu},
       {"unnest", "unnest", RowByRowProduct(256), Cpu()},
+      {"fission", "fission", Network(1), Cpu()},
+      {"separate", "separate", Network(2), Cpu()},
       {"hoist", "hoist", Chase(), gpu},
       {"map", "map", Saxpy(1001), gpu, "plain"},
       {"reverse-odd-passes", "reverse-odd-passes", Diffusion(203, 3), Gpu()},

@@ -66,6 +66,8 @@ class Search {
   void Impose(Candidate candidate);
   /// The analysis of a rewritten kernel. Null if the device cannot run it, or too many have been analysed.
   std::shared_ptr<const LaunchAnalysis> Analyse(ir::Module module, Request request);
+  /// Allows as many analyses again. It is for a rewrite that has one result, and so cannot multiply the work.
+  void RenewAnalyses() { *analyses_ = 0; }
   /// The best few candidates, cheapest first, that the transformations up to the current one find for it.
   std::vector<Candidate> Explore(std::shared_ptr<const LaunchAnalysis> rewritten) const;
 

@@ -1,6 +1,7 @@
 #include "translator/schedule/nest/rewritten.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
@@ -35,6 +36,23 @@ Request RequestWith(const LaunchAnalysis& launch, const std::vector<int64_t>& si
                   launch.added_sizes + sizes.size()};
   request.facts.scalars.insert(request.facts.scalars.end(), sizes.begin(), sizes.end());
   return request;
+}
+
+bool ProducerOutputs::Add(double length, Primitive element) {
+  if (length > INT32_MAX) return false;
+  bytes.push_back(request.facts.buffer_lengths.emplace_back(static_cast<int64_t>(length)) * SizeOf(element));
+  return std::accumulate(bytes.begin(), bytes.end(), uint64_t{0}) <=
+         std::min(request.target.tuning.nest.output_bytes, request.target.memory_bytes / 16);
+}
+
+void PutFirst(Candidate producer, const ProducerOutputs& outputs, Candidate& consumer) {
+  producer.output_bytes = outputs.bytes;
+  consumer.bid += producer.bid;
+  consumer.fixed_sizes += producer.fixed_sizes;
+  if (producer.estimate.microseconds > consumer.estimate.microseconds)
+    consumer.estimate.limit = producer.estimate.limit;
+  consumer.estimate.microseconds += producer.estimate.microseconds;
+  consumer.producers.insert(consumer.producers.begin(), std::move(producer));
 }
 
 void OfferRewritten(Search& search, Candidate candidate) {

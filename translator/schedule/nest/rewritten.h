@@ -22,6 +22,18 @@ ir::MemoryId AddBuffer(ir::Module& module, const std::string& name, Primitive el
 /// The request for a rewritten kernel, given the values of the sizes that it has added, in their order.
 Request RequestWith(const LaunchAnalysis& launch, const std::vector<int64_t>& sizes);
 
+/// The buffers in which a producer hands values on.
+struct ProducerOutputs {
+  /// Says whether there is room for them all so far.
+  bool Add(double length, Primitive element);
+
+  Request request;  ///< It has their lengths.
+  std::vector<uint64_t> bytes;
+};
+
+/// Has a producer run before a candidate, and before all that candidate's other producers.
+void PutFirst(Candidate producer, const ProducerOutputs& outputs, Candidate& consumer);
+
 /// Puts the step ahead of a candidate that was found for the kernel that it makes.
 template <typename Data>
 void Adopt(Candidate& candidate, Data data, std::string label, std::string description) {

@@ -157,21 +157,17 @@ std::vector<Candidate> Explore(Search& search, const LaunchAnalysis& launch, con
 
   std::vector<int64_t> sizes = extents;
   sizes.insert(sizes.end(), other_sizes.begin(), other_sizes.end());
-  Request request = RequestWith(launch, sizes);
-  std::vector<uint64_t> output_bytes;
-  uint64_t room = std::min(launch.target.tuning.nest.output_bytes, launch.target.memory_bytes / 16);
+  ProducerOutputs outputs{RequestWith(launch, sizes)};
   for (const size_t result : distribution.ResultsIn(kernel)) {
     const ir::Type type =
         kernel.function.values[kernel.function.blocks[distribution.header].parameters[result]].type;
-    const auto length = request.facts.buffer_lengths.emplace_back(static_cast<int64_t>(runs));
-    if (output_bytes.emplace_back(length * SizeOf(ir::PrimitiveFor(type))) > room) return {};
-    room -= output_bytes.back();
+    if (!outputs.Add(runs, ir::PrimitiveFor(type))) return {};
   }
   std::optional<ir::Module> module =
-      output_bytes.empty() ? std::nullopt : distribution.Producer(launch.survey);
+      outputs.bytes.empty() ? std::nullopt : distribution.Producer(launch.survey);
   if (!module) return {};
 
-  Request own = request;
+  Request own = outputs.request;
   own.facts.dimensions = static_cast<int>(std::min<size_t>(extents.size(), 3));
   own.facts.global = own.facts.local = {1, 1, 1};
   for (size_t i = 0; i < extents.size(); ++i)
@@ -180,7 +176,7 @@ std::vector<Candidate> Explore(Search& search, const LaunchAnalysis& launch, con
   own.facts.may_follow_fault = false;
   const auto producer = search.Analyse(std::move(*module), std::move(own));
   if (!producer || !IsSafeProducer(*producer)) return {};
-  const auto consumer = search.Analyse(distribution.Consumer(launch.survey), std::move(request));
+  const auto consumer = search.Analyse(distribution.Consumer(launch.survey), outputs.request);
   if (!consumer) return {};
 
   const Candidate rest = search.Explore(consumer).front();
@@ -191,12 +187,7 @@ std::vector<Candidate> Explore(Search& search, const LaunchAnalysis& launch, con
     Candidate& both = candidates.emplace_back(rest);
     Adopt(both, DistributeStep{distribution}, "after a kernel that is " + first.Name(), description);
     first.Prepend(std::make_shared<const StepOf<DistributeStep>>(DistributeStep{distribution, true}));
-    first.output_bytes = output_bytes;
-    both.bid += first.bid;
-    both.fixed_sizes += first.fixed_sizes;
-    if (first.estimate.microseconds > both.estimate.microseconds) both.estimate.limit = first.estimate.limit;
-    both.estimate.microseconds += first.estimate.microseconds;
-    both.producers.insert(both.producers.begin(), std::move(first));
+    PutFirst(std::move(first), outputs, both);
   }
   return candidates;
 }

@@ -64,6 +64,7 @@ class PrimitivesOnGpusTest {
         }
 
         /** Prints how often each call waits, and then how often a prefix sum uploads its array. */
+        @SuppressWarnings("try")
         private static void queued() {
             int[] keys = new SplittableRandom(1).ints(9001).toArray();
             int[] indices = new int[keys.length];
