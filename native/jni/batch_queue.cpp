@@ -10,6 +10,7 @@
 #include "native/jvm/launch/read_kernel.h"
 #include "native/runtime/base/large_stack.h"
 #include "native/runtime/batch/admission.h"
+#include "native/runtime/launch/element_ranges.h"
 #include "native/runtime/launch/sizes.h"
 
 namespace kernlift::jni {
@@ -192,6 +193,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_Estimate_
     LaunchRequest& request = reading->request();
     ReadRequest(env, encoded, request);
     const Program& program = runtime::TakeSizes(*reading->specialisation().executable, request).program();
+    runtime::SupposeElementRanges(program, request, false);
     const Target& target = DeviceAt(device).target;
     Result<LaunchPlan> plan;
     runtime::LargeStack::Run(

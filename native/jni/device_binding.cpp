@@ -8,6 +8,7 @@
 #include "native/jvm/launch/printing.h"
 #include "native/jvm/launch/read_kernel.h"
 #include "native/jvm/launch/restart.h"
+#include "native/runtime/launch/element_ranges.h"
 #include "native/runtime/launch/launch.h"
 #include "native/runtime/launch/resident_arrays.h"
 #include "native/runtime/launch/sizes.h"
@@ -121,6 +122,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_DeviceBin
   return Guarded(env, [&] {
     const auto explain = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
       const runtime::Executable& sized = runtime::TakeSizes(executable, request);
+      runtime::SupposeElementRanges(sized.program(), request, request.is_explicit);
       // What stays on the device is not sliced. Only its being somewhere matters, so this is never used.
       static Residency stand_in;
       request.residency = request.is_explicit ? &stand_in : nullptr;

@@ -232,6 +232,21 @@ void WalkAll(const Survey& survey, const LaunchFacts& facts, Constraints& constr
   }
 }
 
+// The range of an array's elements lets each row of a sparse matrix be as long as all of them together. That
+// is true, but of no use as an estimate. So loops keep the bounds that `find` gives without such ranges.
+template <typename Find>
+void KeepBlindTrips(const LaunchFacts& facts, Ranges& ranges, const Find& find) {
+  if (facts.element_ranges.empty() || ranges.counters.empty()) return;
+  LaunchFacts blind_facts = facts;
+  blind_facts.element_ranges.clear();
+  const Ranges blind = find(blind_facts);
+  for (const ir::LoopId loop : ranges.counters.ids()) {
+    Counter& counter = ranges.counters[loop];
+    if (!counter.most_trips || counter.trips) continue;
+    counter.most_trips = std::max(*counter.most_trips, blind.counters[loop].most_trips.value_or(UINT32_MAX));
+  }
+}
+
 }  // namespace
 
 bool Ranges::CanFault() const { return std::find(proven.begin(), proven.end(), false) != proven.end(); }
@@ -250,7 +265,10 @@ Ranges FindRanges(const Survey& survey, const LaunchFacts& facts) {
     Arithmetic arithmetic(grid, constraints, true);
     WalkAll(survey, facts, constraints, arithmetic, ranges);
     const std::optional<Arithmetic::Split>& split = arithmetic.wanted_split();
-    if (!split) return ranges;
+    if (!split) {
+      KeepBlindTrips(facts, ranges, [&](const LaunchFacts& blind) { return FindRanges(survey, blind); });
+      return ranges;
+    }
     grid.Split(split->axis, split->radix);
   }
 }
@@ -275,6 +293,8 @@ Ranges FindRangesWithin(const Survey& survey, const LaunchFacts& facts, const Gr
     constraints.Assume(Linear::Of(axis) * -1 + box[Index(axis)].high);
   }
   WalkAll(survey, facts, constraints, arithmetic, ranges);
+  KeepBlindTrips(facts, ranges,
+                 [&](const LaunchFacts& blind) { return FindRangesWithin(survey, blind, grid, box); });
   return ranges;
 }
 

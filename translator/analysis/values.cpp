@@ -58,6 +58,8 @@ std::optional<Linear> Values::Leaf(const ir::Instruction& instruction) const {
 Linear Values::Compute(const ir::Instruction& instruction, ir::Type type) {
   if (std::optional<Linear> leaf = Leaf(instruction)) return std::move(*leaf);
   if (instruction.op == Op::kLoad) {
+    if (const IntRange* known = facts_.RangeOfElements(instruction.As<size_t>()))
+      return arithmetic_.Unknown({known->least, known->greatest});
     return arithmetic_.Unknown(RangeOf(module_.memories[instruction.As<ir::MemoryId>()].element));
   }
   if (instruction.op == Op::kSelect) return Select(instruction, type);

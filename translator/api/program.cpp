@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "translator/analysis/index_arrays.h"
 #include "translator/emit/emit.h"
 #include "translator/schedule/catalogue.h"
 #include "translator/schedule/explain.h"
@@ -27,6 +28,16 @@ auto Guarded(const Work& work) -> decltype(work()) {
   }
 }
 
+std::string DescribeElementRanges(const LaunchFacts& facts, const Binding& binding) {
+  std::vector<std::string> texts;
+  texts.reserve(facts.element_ranges.size());
+  for (const auto& [buffer, range] : facts.element_ranges) {
+    texts.push_back(Format("the elements of {} lie between {} and {}", binding.buffers.at(buffer).name,
+                           range.least, range.greatest));
+  }
+  return Join(texts, "; ");
+}
+
 }  // namespace
 
 struct Program::State {
@@ -40,6 +51,8 @@ struct Program::State {
   const std::shared_ptr<const analysis::Survey> survey;
   const std::vector<SizeElement> size_elements;
   schedule::Catalogue catalogue{survey};
+  const std::vector<IndexArray> index_arrays =
+      catalogue.IsLarge() ? std::vector<IndexArray>() : analysis::FindIndexArrays(*survey);
 };
 
 Program::Program(Binding binding, ir::Module module)
@@ -52,6 +65,8 @@ const Binding& Program::binding() const { return state_->binding; }
 const std::shared_ptr<const analysis::Survey>& Program::survey() const { return state_->survey; }
 
 const std::vector<SizeElement>& Program::size_elements() const { return state_->size_elements; }
+
+const std::vector<IndexArray>& Program::index_arrays() const { return state_->index_arrays; }
 
 std::shared_ptr<const Program> Program::WithSizesAsScalars() const {
   ir::Module module = schedule::WithSizesAsScalars(*survey(), state_->size_elements);
@@ -88,6 +103,11 @@ size_t Program::HashForPlanning(const LaunchFacts& facts) const {
   std::ranges::for_each(facts.global, mix);
   std::ranges::for_each(facts.local, mix);
   std::ranges::for_each(facts.buffer_lengths, mix);
+  for (const auto& [buffer, range] : facts.element_ranges) {
+    mix(buffer);
+    mix(range.least);
+    mix(range.greatest);
+  }
   mix(facts.passes);
   return static_cast<size_t>(hash);
 }
@@ -142,6 +162,8 @@ Result<std::string> Program::Explain(const LaunchFacts& facts, const Target& dev
           {"sizes in arrays", false,
            options.prove_checks ? "their values are not known before the launch" : "it is switched off"});
     }
+    if (!facts.element_ranges.empty())
+      choice->notes.push_back({"indices in arrays", true, DescribeElementRanges(facts, state_->binding)});
     Diagnostics errors;
     const auto generate = [&](const LaunchPlan& plan) {
       Result<Source> source = Generate(plan, device, options);

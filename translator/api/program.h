@@ -39,6 +39,9 @@ class Program {
   /// The program for such a launch. It takes them as further scalars: 0 for one outside its buffer.
   std::shared_ptr<const Program> WithSizesAsScalars() const;
 
+  /// A launch that knows the ranges of their elements may need fewer checks. A large kernel has none.
+  const std::vector<IndexArray>& index_arrays() const;
+
   /// Whether the two differ only in what no plan depends on, such as a time step or a seed.
   bool ArePlannedAlike(const LaunchFacts& one, const LaunchFacts& other) const;
   /// The same for any two that are.

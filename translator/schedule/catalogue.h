@@ -23,6 +23,8 @@ class Catalogue {
   Result<LaunchPlan> Plan(const Request& request);
   /// Notes that the plan's variant is built, or is about to be.
   void Admit(const LaunchPlan& plan);
+  /// Whether a launch would wait long for one more build.
+  bool IsLarge() const;
 
  private:
   struct Contents {
@@ -35,8 +37,6 @@ class Catalogue {
   Result<Choice> ChooseInstead(const Request& request, const Choice& best, const Contents& known) const;
   Result<Choice> Generalise(const Request& request, const Choice& best, const Contents& known) const;
   std::optional<Choice> CheapestKnown(const Request& request, const Contents& known) const;
-  /// Whether a launch would wait long for one more build.
-  bool IsLarge() const;
 
   std::shared_ptr<const analysis::Survey> kernel_;
   mutable std::mutex mutex_;

@@ -25,6 +25,33 @@ struct SizeElement {
   bool operator==(const SizeElement&) const = default;
 };
 
+/// An int buffer that a kernel only reads, and whose elements may decide its checks.
+struct IndexArray {
+  uint32_t buffer = 0;
+  /// What those checks compare an index with: the lengths of these buffers, and these scalars.
+  std::vector<uint32_t> limiting_buffers;
+  std::vector<uint32_t> limiting_scalars;
+};
+
+/// Bounds on some ints. They always include 0, which tuned code may take in place of a load that it skips.
+struct IntRange {
+  int32_t least = 0;
+  int32_t greatest = 0;
+
+  IntRange With(IntRange other) const {
+    return {std::min(least, other.least), std::max(greatest, other.greatest)};
+  }
+  bool operator==(const IntRange&) const = default;
+};
+
+/// Bounds on every element of an `IndexArray`, as the device has it.
+struct ElementRange {
+  uint32_t buffer = 0;
+  IntRange range;
+
+  bool operator==(const ElementRange&) const = default;
+};
+
 /// Everything about one `execute` that a plan may depend on.
 struct LaunchFacts {
   int dimensions = 1;
@@ -41,10 +68,17 @@ struct LaunchFacts {
   std::vector<uint64_t> scalars;
   /// One for each buffer, in elements.
   std::vector<int64_t> buffer_lengths;
+  /// For some of the index arrays. A launch that breaks these bounds may touch memory outside its buffers.
+  std::vector<ElementRange> element_ranges;
 
+  /// Null if nothing is known of the buffer's elements.
+  const IntRange* RangeOfElements(size_t buffer) const {
+    const auto found = std::ranges::find(element_ranges, buffer, &ElementRange::buffer);
+    return found == element_ranges.end() ? nullptr : &found->range;
+  }
   auto ButForScalars() const {
     return std::tie(dimensions, global, local, local_is_derived, passes, may_follow_fault, group_limit,
-                    buffer_lengths);
+                    buffer_lengths, element_ranges);
   }
   bool operator==(const LaunchFacts&) const = default;
 };

@@ -62,6 +62,7 @@ void ReadRequest(JNIEnv* env, jintArray encoded, LaunchRequest& request) {
                      .tune_after_milliseconds = number()};
   request.may_overlap = flag();
   request.facts.may_follow_fault = false;
+  request.facts.element_ranges.clear();
   request.residency = nullptr;
   request.kept.clear();
   request.gate = nullptr;

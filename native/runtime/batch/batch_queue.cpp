@@ -7,6 +7,7 @@
 #include "native/runtime/base/cancellation.h"
 #include "native/runtime/base/failure.h"
 #include "native/runtime/batch/admission.h"
+#include "native/runtime/launch/element_ranges.h"
 #include "native/runtime/launch/sizes.h"
 #include "native/runtime/launch/submission.h"
 #include "native/runtime/queue/traced_copy.h"
@@ -110,6 +111,9 @@ class BatchQueue::Launch {
       buffers_[i].device = std::move(transfer.device);
     }
     copying.End();
+    ConfirmElementRanges(request_);
+    for (const ElementRange& each : request_.facts.element_ranges)
+      batch_.residents_.NoteReliance(*buffers_[each.buffer].copy, queue_);
   }
 
   void Enqueue(PooledBuffer own_record, PooledBuffer earlier_record) {
@@ -172,12 +176,14 @@ class BatchQueue::Launch {
                                         context_.StorageFor(queue_), batch_.residents_.fence());
     buffers_[buffer].copy = &copy;
     transfer.device = copy.device;
-    if (copy.is_stale || !use.written.empty()) batch_.residents_.Note(lock_.ArrayOf(buffer), queue_);
+    if (!copy.is_stale && use.written.empty()) return;
+    copy.PrepareChange(batch_.residents_.reliance());
+    batch_.residents_.Note(lock_.ArrayOf(buffer), queue_);
     const Span all{0, transfer.host->length()};
     if (!copy.is_stale || (IsFilled(buffer) && use.read.empty() && use.written == all)) return;
     // After a fault Java takes back what it has stored since, which a resident copy must not have seen.
     batch_.Wait();
-    queue_.Upload(transfer, all);
+    copy.Upload(transfer, request_.facts.RangeOfElements(buffer) != nullptr, queue_);
   }
 
   BatchQueue& batch_;
@@ -207,7 +213,14 @@ void BatchQueue::Enqueue(Executable& executable, Request& request, const Ticket&
     const HeldArray* held = arrays_.FindOverlapping(array);
     return held != nullptr && held->HasResults();
   });
-  request.facts.may_follow_fault = MayHaveFault();
+  WithElementRanges(sized.program(), request, [&] {
+    request.facts.may_follow_fault = MayHaveFault();
+    PlanAndEnqueue(sized, request, ticket, role, lock, outcome);
+  });
+}
+
+void BatchQueue::PlanAndEnqueue(Executable& sized, const Request& request, const Ticket& ticket,
+                                const Role& role, const ResidentLock& lock, Outcome& outcome) {
   const auto found = sized.whole().Prepare(device_, request.facts, request.options, outcome);
   if (!found) return outcome.Refuse(found.errors());
   const Prepared& prepared = **found;

@@ -72,6 +72,8 @@ class BatchQueue {
  private:
   class Launch;
 
+  void PlanAndEnqueue(Executable& sized, const Request& request, const Ticket& ticket, const Role& role,
+                      const ResidentLock& lock, Outcome& outcome);
   void Open(const std::shared_ptr<DeviceContext>& context, QueueMode mode);
   bool IsBacklogFull() const;
 

@@ -12,6 +12,11 @@ void ResidentChanges::Note(const std::shared_ptr<ResidentArray>& array, const Qu
   array->copy()->fence = fence_;
 }
 
+void ResidentChanges::NoteReliance(Residency::Copy& copy, const Queue& queue) {
+  if (!reliance_) reliance_ = queue.NewFence();
+  copy.NoteReliance(reliance_);
+}
+
 void ResidentChanges::NoteUnsure(const std::shared_ptr<ResidentArray>& array, int32_t ticket) {
   unsure_.push_back({array, ticket, array->copy()->unfetched, array->copy()->used});
 }
@@ -38,6 +43,7 @@ void ResidentChanges::Clear() {
   unsure_.clear();
   arrays_.clear();
   fence_ = nullptr;
+  reliance_ = nullptr;
 }
 
 std::vector<std::string> ResidentChanges::Undo() {

@@ -15,12 +15,16 @@ namespace kernlift::runtime {
 class ResidentChanges {
  public:
   const Fence* fence() const { return fence_.get(); }
+  /// A second fence, for those who would change an array whose range the batch relies on. They see no results.
+  const Fence* reliance() const { return reliance_.get(); }
 
   /// A number for the time since `Clear`, which no other batch has.
   uint64_t stretch() const { return stretch_; }
 
   /// Call it before an upload or a launch changes the copy. Needs: the array's lock.
   void Note(const std::shared_ptr<ResidentArray>& array, const Queue& queue);
+  /// Call it before a launch is queued whose proofs rest on the copy's range. Needs: the array's lock.
+  void NoteReliance(Residency::Copy& copy, const Queue& queue);
   /// Call it before the copy is told of a launch that a fault may keep from running. Needs: the array's lock.
   void NoteUnsure(const std::shared_ptr<ResidentArray>& array, int32_t ticket);
   /// Says that those launches have run.
@@ -49,6 +53,7 @@ class ResidentChanges {
   /// For each, whether Java had its newest contents.
   std::map<std::shared_ptr<ResidentArray>, bool> arrays_;
   std::shared_ptr<Fence> fence_;
+  std::shared_ptr<Fence> reliance_;
 };
 
 }  // namespace kernlift::runtime

@@ -8,6 +8,7 @@
 #include "native/driver/signal_guard.h"
 #include "native/runtime/base/cancellation.h"
 #include "native/runtime/base/failure.h"
+#include "native/runtime/launch/element_ranges.h"
 #include "native/runtime/launch/launch_buffers.h"
 #include "native/runtime/launch/submission.h"
 #include "native/runtime/queue/traced_copy.h"
@@ -62,6 +63,7 @@ class Executor {
     try {
       for (Stream& stream : streams_) stream.queue = context_.AcquireQueue(request_.mode);
       CopyIn();
+      ConfirmElementRanges(request_);
       RunPasses();
       if (MustRestart() || IsLogRefused()) {
         buffers_.DiscardResults(*streams_.front().queue);

@@ -5,6 +5,7 @@
 #include "native/runtime/base/codes.h"
 #include "native/runtime/base/failure.h"
 #include "native/runtime/base/large_stack.h"
+#include "native/runtime/launch/element_ranges.h"
 #include "native/runtime/launch/execution.h"
 #include "translator/support/format.h"
 #include "translator/types/codes.h"
@@ -211,13 +212,15 @@ void ExplainWith(const Program& program, const Target& target, const PlacementRu
 
 }  // namespace
 
-void Launch(Executable& executable, const driver::Device& device, const Request& request, Outcome& outcome) {
+void Launch(Executable& executable, const driver::Device& device, Request& request, Outcome& outcome) {
   Residency* residency = request.residency;
   if (residency != nullptr) {
     if (residency->IsElsewhere(device)) residency->BringHome(outcome);
     residency->Select(request.buffers, request.series, outcome);
   }
-  if (outcome.status == Status::kDone) Launcher(executable, device, request, outcome).Run();
+  if (outcome.status == Status::kDone) {
+    WithElementRanges(executable.program(), request, [&] { Launcher(executable, device, request, outcome).Run(); });
+  }
   if (residency != nullptr && outcome.status != Status::kDone && outcome.status != Status::kThrew) {
     residency->BringHome(outcome);
   }

@@ -11,7 +11,7 @@ namespace kernlift::runtime {
 /// and tries slices if memory was short, and tries the plain variant if the tuned one failed. After a failure
 /// the residency is empty, and the host has the data that the launch started from unless `outcome` names lost
 /// arrays.
-void Launch(Executable& executable, const driver::Device& device, const Request& request, Outcome& outcome);
+void Launch(Executable& executable, const driver::Device& device, Request& request, Outcome& outcome);
 
 /// Builds the plain variant for the request, and gives its source and limits.
 void Compile(Executable& executable, const driver::Device& device, const Request& request, Outcome& outcome);

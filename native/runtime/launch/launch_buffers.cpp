@@ -95,8 +95,9 @@ void LaunchBuffers::BindResident(size_t buffer, Residency& keeper, Queue& queue)
       transfer.placement.transport == Transport::kShared ? Storage::kShared : Storage::kDevice;
   state.copy = &keeper.Bind(host, binding_.buffers[buffer].name, context_, storage);
   transfer.device = state.copy->device;
-  const Span all{0, host.length()};
-  if (state.copy->is_stale && !Covers(Replaced(use), all)) queue.Upload(transfer, all);
+  if (state.copy->is_stale || !use.written.empty()) state.copy->PrepareChange();
+  if (state.copy->is_stale && !Covers(Replaced(use), {0, host.length()}))
+    state.copy->Upload(transfer, request_.facts.RangeOfElements(buffer) != nullptr, queue);
   if (!may_discard_ || use.written.empty() || state.copy->is_stale) return;
   const size_t bytes = host.BytesOf(LengthOf(use.written));
   state.backup = context_.pool().Acquire(bytes, Storage::kDevice);

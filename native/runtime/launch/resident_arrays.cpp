@@ -7,6 +7,7 @@
 
 #include "native/os/lasting.h"
 #include "native/runtime/base/codes.h"
+#include "native/runtime/memory/int_range.h"
 #include "native/runtime/resident/resident_array.h"
 #include "translator/support/format.h"
 
@@ -248,6 +249,13 @@ void SupposeResident(Request& request, Residency& keeper) {
         !SelectResident([&](const ResidentArray& kept) { return buffer.Is(*kept.host); }).empty())
       request.kept[i] = &keeper;
   }
+}
+
+std::optional<IntRange> ExpectedRangeOfResident(HostBuffer& array, bool stays) {
+  const ResidentList kept = SelectResident([&](const ResidentArray& each) { return array.Is(*each.host); });
+  if (kept.empty()) return stays || array.ReachingBlock() != 0 ? std::optional(ScanInts(array)) : std::nullopt;
+  const std::lock_guard lock(kept.front()->mutex);
+  return kept.front()->ExpectedRangeOf(array);
 }
 
 HostAccess::HostAccess(Outcome& outcome, const std::function<bool(const HostBuffer& kept)>& is_wanted) {

@@ -41,6 +41,9 @@ bool IsResident(const HostBuffer& array);
 
 /// For a request that is only explained: gives each buffer that is a kept array this keeper.
 void SupposeResident(Request& request, Residency& keeper);
+/// As `Residency::ExpectedRangeOf`, outside a launch. Nothing unless the array is kept here, or `stays` on
+/// the device in another way.
+std::optional<IntRange> ExpectedRangeOfResident(HostBuffer& array, bool stays);
 
 /// While it exists, the arrays that were kept at its start are at home, and launches copy them like any
 /// other.

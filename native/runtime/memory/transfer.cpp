@@ -5,6 +5,7 @@
 
 #include "native/runtime/base/statistics.h"
 #include "native/runtime/base/workers.h"
+#include "native/runtime/memory/int_range.h"
 
 namespace kernlift::runtime {
 
@@ -12,6 +13,8 @@ void Transfer::Send(Span span, std::byte* to) {
   host->Read(span, to);
   sent += LengthOf(span);
   Count(Statistic::kBytesToDevice, host->BytesOf(LengthOf(span)));
+  // Another thread may change the host's elements, but not these.
+  if (range) range = range->With(ScanInts(to, LengthOf(span)));
   if (!twin) return;
   const Span kept = Meet(span, use->written);
   if (kept.empty()) return;

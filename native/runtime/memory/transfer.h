@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string_view>
 
 #include "native/runtime/memory/buffer_pool.h"
@@ -32,6 +33,8 @@ struct Transfer {
   const BufferUse* use = nullptr;
   PooledBuffer twin;                  ///< What the device was given of `use->written`.
   std::function<bool()> has_faulted;  ///< Asked when results arrive, which is after the fault record has.
+  /// If it is set, the elements are ints, and each upload widens it to hold those that it takes.
+  std::optional<IntRange> range;
 
   int64_t sent = 0;         ///< How many elements uploads have taken from the host.
   int64_t delivered = 0;    ///< How many elements of results have been dealt with.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "native/runtime/base/failure.h"
+#include "native/runtime/memory/int_range.h"
 #include "native/runtime/queue/traced_copy.h"
 
 namespace kernlift::runtime {
@@ -21,6 +22,25 @@ Residency::Copy::Copy(const HostBuffer& array, PooledBuffer storage)
 }
 
 Residency::Copy::~Copy() { held_bytes -= device->bytes; }
+
+void Residency::Copy::PrepareChange(const Fence* own) {
+  for (const std::weak_ptr<Fence>& each : reliant) {
+    if (const std::shared_ptr<Fence> batch = each.lock(); batch && batch.get() != own) batch->Await();
+  }
+  reliant.clear();
+  range.reset();
+}
+
+void Residency::Copy::Upload(Transfer& transfer, bool scans, Queue& queue) {
+  if (scans) transfer.range.emplace();
+  queue.Upload(transfer, {0, transfer.host->length()});
+  range = transfer.range;
+}
+
+void Residency::Copy::NoteReliance(const std::shared_ptr<Fence>& batch) {
+  std::erase_if(reliant, [&](const std::weak_ptr<Fence>& each) { return each.expired() || each.lock() == batch; });
+  reliant.push_back(batch);
+}
 
 void Residency::Copy::NoteLaunch(const BufferUse& use) {
   used = Hull(used, Hull(use.read, use.Preserved()));
@@ -64,9 +84,7 @@ void Residency::Select(const HostBuffers& buffers, uint64_t series, Outcome& out
 Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, DeviceContext& context,
                                  Storage storage, const Fence* own) {
   if (context_.get() != &context) context_ = context.shared_from_this();
-  const auto selected =
-      kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
-  Copy* copy = selected != copies_.end() ? &*selected : Find(array);
+  Copy* copy = CopyOf(array);
   if (copy == nullptr) {
     copy = &copies_.emplace_back(array, context.pool().Acquire(array.BytesOf(array.length()), storage));
     copy->is_stale = kind_ != Kind::kScratch;
@@ -80,6 +98,18 @@ Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, Dev
   }
   if (copy->is_stale && array.BytesOf(1) == sizeof(int32_t)) copy->leading = ReadLeadingInts(array);
   return *copy;
+}
+
+Residency::Copy* Residency::CopyOf(const HostBuffer& array) {
+  const auto selected =
+      kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
+  return selected != copies_.end() ? &*selected : Find(array);
+}
+
+std::optional<IntRange> Residency::ExpectedRangeOf(HostBuffer& array) {
+  if (kind_ == Kind::kScratch) return std::nullopt;
+  const Copy* copy = CopyOf(array);
+  return copy != nullptr && (copy->range || !copy->is_stale) ? copy->range : ScanInts(array);
 }
 
 std::optional<LeadingInts> Residency::LeadingIntsOf(HostBuffer& array, const std::string& name) {

@@ -30,6 +30,13 @@ class Residency {
     Copy(const Copy&) = delete;
     Copy& operator=(const Copy&) = delete;
 
+    /// Call it before an upload or a launch changes it. It waits for the batches that rely on its range, but
+    /// for the caller's `own`, and forgets that range. Throws `cl::Error`.
+    void PrepareChange(const Fence* own = nullptr);
+    /// Uploads all of it, and with `scans` learns its range. Throws what the queue does.
+    void Upload(Transfer& transfer, bool scans, Queue& queue);
+    /// Notes that a batch has launches behind this fence whose proofs rest on its range.
+    void NoteReliance(const std::shared_ptr<Fence>& batch);
     /// Notes that a launch has done this to it.
     void NoteLaunch(const BufferUse& use);
 
@@ -46,7 +53,10 @@ class Residency {
     const HostBuffer* user = nullptr;
     /// What was last uploaded there, unless results have been fetched since. Only for elements of 4 bytes.
     std::optional<LeadingInts> leading;
-    std::weak_ptr<Fence> fence;  ///< Of a batch that has queued changes to it.
+    /// Of the ints that were last uploaded, if they were scanned and no launch may have changed them.
+    std::optional<IntRange> range;
+    std::weak_ptr<Fence> fence;                 ///< Of a batch that has queued changes to it.
+    std::vector<std::weak_ptr<Fence>> reliant;  ///< See `NoteReliance`.
   };
 
   explicit Residency(Kind kind = Kind::kExplicit) : kind_(kind) {}
@@ -71,6 +81,12 @@ class Residency {
   /// The copy, if there is one. Needs: another kind than `kExplicit`.
   Copy* only_copy() { return copies_.empty() ? nullptr : &copies_.front(); }
 
+  /// The copy that `Bind` would give, or null if it would make one.
+  Copy* CopyOf(const HostBuffer& array);
+
+  /// The range that the copy of an array of ints is likely to have once a launch has bound it. New contents
+  /// are taken to be like the old, so that only their upload has to scan them. Throws `cl::Error`.
+  std::optional<IntRange> ExpectedRangeOf(HostBuffer& array);
   /// What a launch that binds an array of ints under this name will find there, if the host knows.
   std::optional<LeadingInts> LeadingIntsOf(HostBuffer& array, const std::string& name);
 

@@ -35,6 +35,7 @@ class ResidentArray {
   /// Call it after that launch.
   void NoteUse(HostBuffer& array);
   bool IsElsewhere(const driver::Device& device) const { return residency_.IsElsewhere(device); }
+  std::optional<IntRange> ExpectedRangeOf(HostBuffer& array) { return residency_.ExpectedRangeOf(array); }
   /// The device's copy, if there is one.
   Residency::Copy* copy() { return residency_.only_copy(); }
   /// The name of the array if it has results that were not fetched.
