@@ -176,6 +176,12 @@ class BatchQueue::Launch {
                                         context_.StorageFor(queue_), batch_.residents_.fence());
     buffers_[buffer].copy = &copy;
     transfer.device = copy.device;
+    const bool needs_range = request_.facts.RangeOfElements(buffer) != nullptr;
+    copy.holds_indices |= needs_range;
+    if (needs_range && !copy.range && !copy.is_stale) {
+      batch_.Wait();
+      copy.Measure(context_);
+    }
     if (!copy.is_stale && use.written.empty()) return;
     copy.PrepareChange(batch_.residents_.reliance());
     batch_.residents_.Note(lock_.ArrayOf(buffer), queue_);
@@ -183,7 +189,7 @@ class BatchQueue::Launch {
     if (!copy.is_stale || (IsFilled(buffer) && use.read.empty() && use.written == all)) return;
     // After a fault Java takes back what it has stored since, which a resident copy must not have seen.
     batch_.Wait();
-    copy.Upload(transfer, request_.facts.RangeOfElements(buffer) != nullptr, queue_);
+    copy.Upload(transfer, use, queue_);
   }
 
   BatchQueue& batch_;

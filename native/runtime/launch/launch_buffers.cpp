@@ -96,8 +96,10 @@ void LaunchBuffers::BindResident(size_t buffer, Residency& keeper, Queue& queue)
   state.copy = &keeper.Bind(host, binding_.buffers[buffer].name, context_, storage);
   transfer.device = state.copy->device;
   if (state.copy->is_stale || !use.written.empty()) state.copy->PrepareChange();
-  if (state.copy->is_stale && !Covers(Replaced(use), {0, host.length()}))
-    state.copy->Upload(transfer, request_.facts.RangeOfElements(buffer) != nullptr, queue);
+  const bool needs_range = request_.facts.RangeOfElements(buffer) != nullptr;
+  state.copy->holds_indices |= needs_range;
+  if (state.copy->is_stale && !Covers(Replaced(use), {0, host.length()})) state.copy->Upload(transfer, use, queue);
+  if (needs_range && !state.copy->range) state.copy->Measure(context_);
   if (!may_discard_ || use.written.empty() || state.copy->is_stale) return;
   const size_t bytes = host.BytesOf(LengthOf(use.written));
   state.backup = context_.pool().Acquire(bytes, Storage::kDevice);

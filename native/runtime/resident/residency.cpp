@@ -8,11 +8,28 @@
 #include "native/runtime/base/failure.h"
 #include "native/runtime/memory/int_range.h"
 #include "native/runtime/queue/traced_copy.h"
+#include "translator/support/invariant.h"
 
 namespace kernlift::runtime {
 namespace {
 
 std::atomic<uint64_t> held_bytes{0};
+
+/// Takes a download of ints in their array's place.
+struct RangeFinder final : HostBuffer {
+  explicit RangeFinder(int64_t length) : HostBuffer(sizeof(int32_t), length) {}
+
+  void Read(Span /*span*/, void* /*to*/) override { KL_UNREACHABLE(); }
+  void Write(Span span, const void* from) override {
+    range = range.With(ScanInts(static_cast<const std::byte*>(from), LengthOf(span)));
+  }
+
+  IntRange range;
+};
+
+QueueMode ModeFor(const PooledBuffer& buffer) {
+  return buffer->kind == Storage::kShared ? QueueMode::kShared : QueueMode::kCopies;
+}
 
 }  // namespace
 
@@ -29,12 +46,23 @@ void Residency::Copy::PrepareChange(const Fence* own) {
   }
   reliant.clear();
   range.reset();
+  is_as_uploaded = false;
 }
 
-void Residency::Copy::Upload(Transfer& transfer, bool scans, Queue& queue) {
-  if (scans) transfer.range.emplace();
+void Residency::Copy::Upload(Transfer& transfer, const BufferUse& use, Queue& queue) {
+  is_as_uploaded = use.written.empty();
+  if (is_as_uploaded && holds_indices) transfer.range.emplace();
   queue.Upload(transfer, {0, transfer.host->length()});
   range = transfer.range;
+}
+
+void Residency::Copy::Measure(DeviceContext& context) {
+  RangeFinder finder(host->length());
+  Transfer transfer{.host = &finder, .device = device, .name = name};
+  const DeviceContext::QueueLease queue = context.AcquireQueue(ModeFor(device));
+  queue->Download(transfer, {0, finder.length()});
+  queue->Finish();
+  range = finder.range;
 }
 
 void Residency::Copy::NoteReliance(const std::shared_ptr<Fence>& batch) {
@@ -109,7 +137,9 @@ Residency::Copy* Residency::CopyOf(const HostBuffer& array) {
 std::optional<IntRange> Residency::ExpectedRangeOf(HostBuffer& array) {
   if (kind_ == Kind::kScratch) return std::nullopt;
   const Copy* copy = CopyOf(array);
-  return copy != nullptr && (copy->range || !copy->is_stale) ? copy->range : ScanInts(array);
+  if (copy != nullptr && copy->range) return copy->range;
+  if (copy != nullptr && !copy->is_stale && !copy->is_as_uploaded) return std::nullopt;
+  return ScanInts(array);
 }
 
 std::optional<LeadingInts> Residency::LeadingIntsOf(HostBuffer& array, const std::string& name) {
@@ -164,8 +194,7 @@ void Residency::Fetch(Copy& copy, HostBuffer& target, Outcome& outcome) {
   Transfer transfer{.host = &target, .device = copy.device, .name = copy.name};
   try {
     if (const std::shared_ptr<Fence> fence = copy.fence.lock()) fence->Await();
-    const DeviceContext::QueueLease queue = context_->AcquireQueue(
-        copy.device->kind == Storage::kShared ? QueueMode::kShared : QueueMode::kCopies);
+    const DeviceContext::QueueLease queue = context_->AcquireQueue(ModeFor(copy.device));
     TracedCopy copying(Activity::kCopyOut);
     for (const Span span : copy.unfetched.spans()) queue->Download(transfer, span);
     queue->Finish();

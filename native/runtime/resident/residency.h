@@ -33,8 +33,10 @@ class Residency {
     /// Call it before an upload or a launch changes it. It waits for the batches that rely on its range, but
     /// for the caller's `own`, and forgets that range. Throws `cl::Error`.
     void PrepareChange(const Fence* own = nullptr);
-    /// Uploads all of it, and with `scans` learns its range. Throws what the queue does.
-    void Upload(Transfer& transfer, bool scans, Queue& queue);
+    /// Uploads all of it for a launch, and learns its range if it holds indices. Throws what the queue does.
+    void Upload(Transfer& transfer, const BufferUse& use, Queue& queue);
+    /// Reads it back to learn its range. Needs: no unfinished command changes it. Throws `cl::Error`.
+    void Measure(DeviceContext& context);
     /// Notes that a batch has launches behind this fence whose proofs rest on its range.
     void NoteReliance(const std::shared_ptr<Fence>& batch);
     /// Notes that a launch has done this to it.
@@ -53,7 +55,9 @@ class Residency {
     const HostBuffer* user = nullptr;
     /// What was last uploaded there, unless results have been fetched since. Only for elements of 4 bytes.
     std::optional<LeadingInts> leading;
-    /// Of the ints that were last uploaded, if they were scanned and no launch may have changed them.
+    bool is_as_uploaded = false;  ///< No launch may have changed it since.
+    bool holds_indices = false;   ///< A launch has been planned with its range, so later uploads are scanned.
+    /// Of the ints that were last uploaded, if they have been scanned and it `is_as_uploaded`.
     std::optional<IntRange> range;
     std::weak_ptr<Fence> fence;                 ///< Of a batch that has queued changes to it.
     std::vector<std::weak_ptr<Fence>> reliant;  ///< See `NoteReliance`.

@@ -201,6 +201,30 @@ class IndexArraysTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"RESIDENT", "BATCH"})
+    void aBadIndexThatAnotherKernelUploadedAndJavaHasSinceMended(Mode mode) {
+        int[] read = indices;
+        int[] copy = out;
+        indices[N / 2] = FAR;
+        var keeper = new Keeper(mode);
+        Parallel.forEach(N, i -> copy[i] = read[i]);
+        indices[N / 2] = 0;
+        assertFailsAt(FAR, keeper::gather);
+        assertThrows(KernliftException.class, keeper::close);
+    }
+
+    @Test
+    void aBadIndexThatTheUploadingLaunchStores() {
+        int[] written = indices;
+        try (var keeper = new Keeper(Mode.RESIDENT)) {
+            assertGathers(keeper);
+            keeper.send();
+            Parallel.forEach(1, i -> written[7] = FAR);
+            assertFailsAt(FAR, keeper::gather);
+        }
+    }
+
     @Test
     void aBadIndexThatAnotherLaunchStores() {
         int[] written = indices;
@@ -346,6 +370,7 @@ class IndexArraysTest {
                 .map(row -> row + Arrays.stream(columns, starts[row], starts[row + 1]).map(k -> x[k]).sum())
                 .toArray();
         try (var kept = Resident.of(starts, columns)) {
+            Parallel.forEach(rows, row -> y[row] = starts[row + 1] - starts[row]);
             assertEquals(1, Traffic.of(product).launches());
             assertArrayEquals(expected, y);
             starts[rows] = N + 1;
