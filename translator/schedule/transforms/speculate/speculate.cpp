@@ -185,14 +185,17 @@ size_t IterationsWanted(const LaunchAnalysis& launch, const analysis::Ranges& ra
 }
 
 // A loop gains if it has a check; or there are few work items and a driver cannot count its iterations, as of
-// `k += getGlobalSize()`, and so tests before each; or it is long, and updates a row alone.
+// `k += getGlobalSize()`, and so tests before each; or it is long, and updates a row alone; or its bounds come
+// from an index array, since a driver's unrolling leaves most of a short row to a loop of single iterations.
 std::optional<SpeculatedLoop> FindSpeculation(const LaunchAnalysis& launch, const analysis::Ranges& ranges,
                                               LoopId loop) {
   const analysis::Counter& counter = ranges.counters[loop];
   size_t wanted = IterationsWanted(launch, ranges, loop);
   const bool is_long = counter.most_trips >= 2.0 * static_cast<double>(wanted);
   const bool stores_last = is_long && RowUpdateOf(launch.survey, ranges, loop) == RowUpdate::kAlone;
-  if (!stores_last && !HasCheck(launch, loop)) {
+  const bool is_sparse_row =
+      !launch.facts.element_ranges.empty() && counter.count && !ranges.IsRegular(*counter.count);
+  if (!stores_last && !is_sparse_row && !HasCheck(launch, loop)) {
     if (counter.count || !is_long) return std::nullopt;
     wanted = std::min(wanted, IterationsToFill(launch));
   }
