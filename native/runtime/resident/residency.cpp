@@ -6,12 +6,30 @@
 #include <utility>
 
 #include "native/runtime/base/failure.h"
+#include "native/runtime/memory/int_range.h"
 #include "native/runtime/queue/traced_copy.h"
+#include "translator/support/invariant.h"
 
 namespace kernlift::runtime {
 namespace {
 
 std::atomic<uint64_t> held_bytes{0};
+
+/// Takes a download of ints in their array's place.
+struct RangeFinder final : HostBuffer {
+  explicit RangeFinder(int64_t length) : HostBuffer(sizeof(int32_t), length) {}
+
+  void Read(Span /*span*/, void* /*to*/) override { KL_UNREACHABLE(); }
+  void Write(Span span, const void* from) override {
+    range = range.With(ScanInts(static_cast<const std::byte*>(from), LengthOf(span)));
+  }
+
+  IntRange range;
+};
+
+QueueMode ModeFor(const PooledBuffer& buffer) {
+  return buffer->kind == Storage::kShared ? QueueMode::kShared : QueueMode::kCopies;
+}
 
 }  // namespace
 
@@ -21,6 +39,36 @@ Residency::Copy::Copy(const HostBuffer& array, PooledBuffer storage)
 }
 
 Residency::Copy::~Copy() { held_bytes -= device->bytes; }
+
+void Residency::Copy::PrepareChange(const Fence* own) {
+  for (const std::weak_ptr<Fence>& each : reliant) {
+    if (const std::shared_ptr<Fence> batch = each.lock(); batch && batch.get() != own) batch->Await();
+  }
+  reliant.clear();
+  range.reset();
+  is_as_uploaded = false;
+}
+
+void Residency::Copy::Upload(Transfer& transfer, const BufferUse& use, Queue& queue) {
+  is_as_uploaded = use.written.empty();
+  if (is_as_uploaded && holds_indices) transfer.range.emplace();
+  queue.Upload(transfer, {0, transfer.host->length()});
+  range = transfer.range;
+}
+
+void Residency::Copy::Measure(DeviceContext& context) {
+  RangeFinder finder(host->length());
+  Transfer transfer{.host = &finder, .device = device, .name = name};
+  const DeviceContext::QueueLease queue = context.AcquireQueue(ModeFor(device));
+  queue->Download(transfer, {0, finder.length()});
+  queue->Finish();
+  range = finder.range;
+}
+
+void Residency::Copy::NoteReliance(const std::shared_ptr<Fence>& batch) {
+  std::erase_if(reliant, [&](const std::weak_ptr<Fence>& each) { return each.expired() || each.lock() == batch; });
+  reliant.push_back(batch);
+}
 
 void Residency::Copy::NoteLaunch(const BufferUse& use) {
   used = Hull(used, Hull(use.read, use.Preserved()));
@@ -64,9 +112,7 @@ void Residency::Select(const HostBuffers& buffers, uint64_t series, Outcome& out
 Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, DeviceContext& context,
                                  Storage storage, const Fence* own) {
   if (context_.get() != &context) context_ = context.shared_from_this();
-  const auto selected =
-      kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
-  Copy* copy = selected != copies_.end() ? &*selected : Find(array);
+  Copy* copy = CopyOf(array);
   if (copy == nullptr) {
     copy = &copies_.emplace_back(array, context.pool().Acquire(array.BytesOf(array.length()), storage));
     copy->is_stale = kind_ != Kind::kScratch;
@@ -80,6 +126,20 @@ Residency::Copy& Residency::Bind(HostBuffer& array, const std::string& name, Dev
   }
   if (copy->is_stale && array.BytesOf(1) == sizeof(int32_t)) copy->leading = ReadLeadingInts(array);
   return *copy;
+}
+
+Residency::Copy* Residency::CopyOf(const HostBuffer& array) {
+  const auto selected =
+      kind_ == Kind::kExplicit ? std::ranges::find(copies_, &array, &Copy::user) : copies_.begin();
+  return selected != copies_.end() ? &*selected : Find(array);
+}
+
+std::optional<IntRange> Residency::ExpectedRangeOf(HostBuffer& array) {
+  if (kind_ == Kind::kScratch) return std::nullopt;
+  const Copy* copy = CopyOf(array);
+  if (copy != nullptr && copy->range) return copy->range;
+  if (copy != nullptr && !copy->is_stale && !copy->is_as_uploaded) return std::nullopt;
+  return ScanInts(array);
 }
 
 std::optional<LeadingInts> Residency::LeadingIntsOf(HostBuffer& array, const std::string& name) {
@@ -134,8 +194,7 @@ void Residency::Fetch(Copy& copy, HostBuffer& target, Outcome& outcome) {
   Transfer transfer{.host = &target, .device = copy.device, .name = copy.name};
   try {
     if (const std::shared_ptr<Fence> fence = copy.fence.lock()) fence->Await();
-    const DeviceContext::QueueLease queue = context_->AcquireQueue(
-        copy.device->kind == Storage::kShared ? QueueMode::kShared : QueueMode::kCopies);
+    const DeviceContext::QueueLease queue = context_->AcquireQueue(ModeFor(copy.device));
     TracedCopy copying(Activity::kCopyOut);
     for (const Span span : copy.unfetched.spans()) queue->Download(transfer, span);
     queue->Finish();
