@@ -25,14 +25,16 @@ std::vector<ir::ValueId> BoundsAround(const Structure& structure, ir::BlockId in
           loops.Contains(loop, end.edges[0].target) == loops.Contains(loop, end.edges[1].target))
         continue;
       const ir::Instruction* test = structure.definitions[end.operands[0]].instruction;
-      if (test == nullptr || (test->op != Op::kEq && test->op != Op::kNe)) conditions.push_back(end.operands[0]);
+      if (test == nullptr || (test->op != Op::kEq && test->op != Op::kNe))
+        conditions.push_back(end.operands[0]);
     }
   }
   return conditions;
 }
 
 // The arrays whose elements the ranges of these values rest on.
-std::set<uint32_t> SourcesOf(std::vector<ir::ValueId> pending, const Structure& structure, const Survey& survey) {
+std::set<uint32_t> SourcesOf(std::vector<ir::ValueId> pending, const Structure& structure,
+                             const Survey& survey) {
   std::set<uint32_t> sources;
   IdVector<ir::ValueId, bool> is_seen(structure.function.values.size());
   while (!pending.empty()) {
@@ -49,7 +51,8 @@ std::set<uint32_t> SourcesOf(std::vector<ir::ValueId> pending, const Structure& 
         }
       }
     } else if (instruction->op == Op::kLoad) {
-      if (MayBeIndexArray(survey, instruction->As<ir::MemoryId>())) sources.insert(instruction->As<uint32_t>());
+      if (MayBeIndexArray(survey, instruction->As<ir::MemoryId>()))
+        sources.insert(instruction->As<uint32_t>());
     } else if (!ir::HasEffect(instruction->op) && !(instruction->op == Op::kAnd && type.IsInteger())) {
       const bool has_selector = instruction->op == Op::kSelect && type.IsInteger();
       pending.insert(pending.end(), instruction->operands.begin() + (has_selector ? 1 : 0),

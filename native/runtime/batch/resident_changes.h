@@ -15,7 +15,8 @@ namespace kernlift::runtime {
 class ResidentChanges {
  public:
   const Fence* fence() const { return fence_.get(); }
-  /// A second fence, for those who would change an array whose range the batch relies on. They see no results.
+  /// A second fence, for those who would change an array whose range the batch relies on. They see no
+  /// results.
   const Fence* reliance() const { return reliance_.get(); }
 
   /// A number for the time since `Clear`, which no other batch has.

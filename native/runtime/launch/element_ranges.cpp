@@ -17,7 +17,8 @@ void SetElementRanges(const Program& program, Request& request, const RangeOf& r
   for (const IndexArray& array : program.index_arrays()) {
     try {
       if (const std::optional<IntRange> range = range_of(array.buffer))
-        request.facts.element_ranges.push_back({array.buffer, analysis::Coarsen(*range, array, request.facts)});
+        request.facts.element_ranges.push_back(
+            {array.buffer, analysis::Coarsen(*range, array, request.facts)});
     } catch (const cl::Error&) {  // NOLINT(bugprone-empty-catch): the upload fails alike, and is reported.
     }
   }

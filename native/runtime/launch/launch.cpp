@@ -219,7 +219,8 @@ void Launch(Executable& executable, const driver::Device& device, Request& reque
     residency->Select(request.buffers, request.series, outcome);
   }
   if (outcome.status == Status::kDone) {
-    WithElementRanges(executable.program(), request, [&] { Launcher(executable, device, request, outcome).Run(); });
+    WithElementRanges(executable.program(), request,
+                      [&] { Launcher(executable, device, request, outcome).Run(); });
   }
   if (residency != nullptr && outcome.status != Status::kDone && outcome.status != Status::kThrew) {
     residency->BringHome(outcome);

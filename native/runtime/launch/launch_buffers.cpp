@@ -98,7 +98,8 @@ void LaunchBuffers::BindResident(size_t buffer, Residency& keeper, Queue& queue)
   if (state.copy->is_stale || !use.written.empty()) state.copy->PrepareChange();
   const bool needs_range = request_.facts.RangeOfElements(buffer) != nullptr;
   state.copy->holds_indices |= needs_range;
-  if (state.copy->is_stale && !Covers(Replaced(use), {0, host.length()})) state.copy->Upload(transfer, use, queue);
+  if (state.copy->is_stale && !Covers(Replaced(use), {0, host.length()}))
+    state.copy->Upload(transfer, use, queue);
   if (needs_range && !state.copy->range) state.copy->Measure(context_);
   if (!may_discard_ || use.written.empty() || state.copy->is_stale) return;
   const size_t bytes = host.BytesOf(LengthOf(use.written));

@@ -253,7 +253,8 @@ void SupposeResident(Request& request, Residency& keeper) {
 
 std::optional<IntRange> ExpectedRangeOfResident(HostBuffer& array, bool stays) {
   const ResidentList kept = SelectResident([&](const ResidentArray& each) { return array.Is(*each.host); });
-  if (kept.empty()) return stays || array.ReachingBlock() != 0 ? std::optional(ScanInts(array)) : std::nullopt;
+  if (kept.empty())
+    return stays || array.ReachingBlock() != 0 ? std::optional(ScanInts(array)) : std::nullopt;
   const std::lock_guard lock(kept.front()->mutex);
   return kept.front()->ExpectedRangeOf(array);
 }

@@ -66,7 +66,8 @@ void Residency::Copy::Measure(DeviceContext& context) {
 }
 
 void Residency::Copy::NoteReliance(const std::shared_ptr<Fence>& batch) {
-  std::erase_if(reliant, [&](const std::weak_ptr<Fence>& each) { return each.expired() || each.lock() == batch; });
+  std::erase_if(reliant,
+                [&](const std::weak_ptr<Fence>& each) { return each.expired() || each.lock() == batch; });
   reliant.push_back(batch);
 }
 

@@ -185,8 +185,9 @@ size_t IterationsWanted(const LaunchAnalysis& launch, const analysis::Ranges& ra
 }
 
 // A loop gains if it has a check; or there are few work items and a driver cannot count its iterations, as of
-// `k += getGlobalSize()`, and so tests before each; or it is long, and updates a row alone; or its bounds come
-// from an index array, since a driver's unrolling leaves most of a short row to a loop of single iterations.
+// `k += getGlobalSize()`, and so tests before each; or it is long, and updates a row alone; or its bounds
+// come from an index array, since a driver's unrolling leaves most of a short row to a loop of single
+// iterations.
 std::optional<SpeculatedLoop> FindSpeculation(const LaunchAnalysis& launch, const analysis::Ranges& ranges,
                                               LoopId loop) {
   const analysis::Counter& counter = ranges.counters[loop];
