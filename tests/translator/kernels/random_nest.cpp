@@ -34,7 +34,7 @@ class NestWriter {
     if (k_.facts.passes > 1) ids_.push_back({k_.Leaf(ir::Op::kPassId), 2});
     if (Chance(8)) k_.ReturnIf(k_.Id(0) < ids_.back().value - 1);
     if (Chance(6)) return Layers();
-    Chance(8) ? RowOfItsOwn() : Statements({ids_}, 0);
+    Chance(8) ? RowOfItsOwn() : Chance(8) ? SumsInMemory() : Statements({ids_}, 0);
     return {k_.Finish(), k_.facts};
   }
 
@@ -194,6 +194,20 @@ class NestWriter {
         Store(scope);
       }
     }
+  }
+
+  // A product that adds each term straight to its result.
+  void SumsInMemory() {
+    const Scope scope{ids_};
+    Loop(scope, {}, [&](const Counter& j, const Exprs&) {
+      const Scope column = scope.With(j, true);
+      const Expr index = own_ + j.value;
+      if (Chance(2)) k_.Store(outputs_[0], index, Value(column));
+      return Loop(column, {}, [&](const Counter& counter, const Exprs&) {
+        k_.Store(outputs_[0], index, k_.Load(outputs_[0], index) + Value(column.With(counter)));
+        return Exprs{};
+      });
+    });
   }
 
   // The product in the order i, k, j, with its sums in a private array.

@@ -56,7 +56,12 @@ bool Cut::FindTail() {
   const ir::BlockId start = edge().target;
   for (const ir::BlockId block : kernel_->cfg.order())
     is_in_tail_[block] = kernel_->cfg.Dominates(start, block);
-  const auto stays = [&](const ir::Edge& each) { return is_in_tail_[each.target]; };
+  // The items that a guard turns away may share the last return.
+  const auto stays = [&](const ir::Edge& each) {
+    const ir::Block& next = kernel_->function.blocks[each.target];
+    return is_in_tail_[each.target] ||
+           (next.instructions.empty() && next.terminator.exit == ir::Exit::kReturn);
+  };
   return !is_in_tail_[from_] && std::ranges::all_of(kernel_->cfg.Predecessors(start), [&](ir::BlockId block) {
     return block == from_ || is_in_tail_[block];
   }) && std::ranges::all_of(kernel_->cfg.order(), [&](ir::BlockId block) {

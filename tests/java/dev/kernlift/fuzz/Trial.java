@@ -5,6 +5,7 @@ import com.aparapi.Range;
 import com.aparapi.device.OpenCLDevice;
 import com.aparapi.exception.AparapiKernelFailedException;
 import dev.kernlift.Kernlift;
+import dev.kernlift.Resident;
 import dev.kernlift.fuzz.Verdict.Kind;
 import dev.kernlift.fuzz.subject.Subject;
 import java.io.BufferedReader;
@@ -22,6 +23,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -45,6 +47,8 @@ public final class Trial {
     private final Subject twin;
     private final Kernel kernel;
     private final Set<List<Object>> stored = new HashSet<>();
+    /** The checks of resident indices may be proved from their range. */
+    private final boolean isResident;
     private int round;
     private int faultsCompared;
     private List<String> optimisations = List.of();
@@ -53,6 +57,7 @@ public final class Trial {
         this.subject = subject;
         this.twin = twin;
         kernel = (Kernel) subject;
+        isResident = new SplittableRandom(subject.getClass().getName().hashCode()).nextBoolean();
     }
 
     /** Answers each line of standard input, a class's name and its folder with a tab between, with a verdict. */
@@ -131,9 +136,10 @@ public final class Trial {
         return skipped.stream().allMatch(item -> target.skip(item.get(0), item.get(1), item.get(2)));
     }
 
+    @SuppressWarnings("try")
     private void launch(Collection<List<Integer>> skipped, Map<List<Integer>, Throwable> expected) throws Difference {
         prepare(subject, skipped);
-        try {
+        try (Resident kept = isResident ? Resident.of(kernel) : null) {
             kernel.execute(range(), subject.groupSize() > 0 ? 1 : subject.steps());
         } catch (RuntimeException | Error failure) {
             compareFault(failure, expected);

@@ -37,7 +37,8 @@ class PrimitivesOnGpusTest {
                 case "all" -> all();
                 case "cramped" -> {
                     CHECKS.sortInts(9001);
-                    System.out.print(Kernlift.explain(() -> CHECKS.scanInts(9001)).contains("barrier("));
+                    CHECKS.scanInts(9001);
+                    System.out.print(Kernlift.explain(() -> CHECKS.scanFloats(9001)).contains("barrier("));
                 }
                 case "sweep" -> sweep();
                 case "queued" -> queued();
