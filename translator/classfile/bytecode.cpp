@@ -116,6 +116,30 @@ std::vector<Bytecode> Decode(const Body& body) {
   return code;
 }
 
+std::vector<std::string> ClassesNamedIn(const Body& body, const ClassFile& owner) {
+  std::vector<std::string> names;
+  const auto add = [&](uint32_t index) {
+    const Tag tag = owner.pool.TagAt(index);
+    if (tag == Tag::kClass) names.push_back(owner.pool.ClassName(index));
+    if (tag >= Tag::kField && tag <= Tag::kInterfaceMethod) names.push_back(owner.pool.Member(index).owner);
+    if (tag == Tag::kMethodHandle) names.push_back(owner.pool.Handle(index).member.owner);
+  };
+  for (const Bytecode& code : Decode(body)) {
+    const auto index = static_cast<uint32_t>(code.operand);
+    if (code.opcode == Opcode::kInvokedynamic) {
+      const size_t bootstrap = owner.pool.Dynamic(index).bootstrap;
+      if (bootstrap < owner.bootstraps.size())
+        std::ranges::for_each(owner.bootstraps[bootstrap].arguments, add);
+    } else if (code.In(Opcode::kGetstatic, Opcode::kNew) ||
+               code.In(Opcode::kCheckcast, Opcode::kInstanceof) || code.opcode == Opcode::kLdc ||
+               code.opcode == Opcode::kAnewarray || code.opcode == Opcode::kMultianewarray) {
+      add(index);
+    }
+  }
+  for (const Handler& handler : body.handlers) names.push_back(handler.catch_type);
+  return names;
+}
+
 uint32_t PositionAt(const std::vector<Bytecode>& code, uint32_t offset) {
   const auto found = std::ranges::lower_bound(code, offset, {}, &Bytecode::offset);
   if (found == code.end() || found->offset != offset) Malformed("a jump leads to no instruction");

@@ -119,6 +119,9 @@ struct Bytecode {
 /// Refuses unknown opcodes, jumps into the middle of an instruction and code that runs off its end.
 std::vector<Bytecode> Decode(const Body& body);
 
+/// The classes that a method's instructions and handlers name, some of them more than once.
+std::vector<std::string> ClassesNamedIn(const Body& body, const ClassFile& owner);
+
 /// The position of the instruction that starts at `offset`; refuses an offset where none does.
 uint32_t PositionAt(const std::vector<Bytecode>& code, uint32_t offset);
 

@@ -42,6 +42,8 @@ const ClassFile& ClassLibrary::Get(const std::string& name) {
   }
   // A hidden class is loaded under another name than its file has.
   parsed->name = name;
+  NoteUses(name, parsed->interfaces);
+  NoteUses(name, {parsed->super_name});
   return classes_.emplace(name, std::move(*parsed)).first->second;
 }
 

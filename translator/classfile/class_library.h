@@ -26,7 +26,16 @@ class ClassLibrary {
  public:
   using Source = std::function<std::optional<std::vector<uint8_t>>(const std::string& name)>;
 
-  explicit ClassLibrary(Source source) : source_(std::move(source)) {}
+  /// Hears which classes a class names. See `Host::NoteUses`.
+  using Listener = std::function<void(const std::string& user, const std::vector<std::string>& names)>;
+
+  explicit ClassLibrary(Source source, Listener listener = nullptr)
+      : source_(std::move(source)), listener_(std::move(listener)) {}
+
+  /// Call it before following a class's code to others.
+  void NoteUses(const std::string& user, const std::vector<std::string>& names) const {
+    if (listener_) listener_(user, names);
+  }
 
   const ClassFile& Get(const std::string& name);
   /// The class and then its superclasses. An array has those of `Object`.
@@ -55,6 +64,7 @@ class ClassLibrary {
                                   const std::string& descriptor);
 
   Source source_;
+  Listener listener_;
   std::unordered_map<std::string, ClassFile> classes_;
   std::unordered_map<std::string, std::vector<const ClassFile*>> chains_;
   std::unordered_map<std::string, std::vector<const ClassFile*>> ancestors_;

@@ -11,6 +11,7 @@ ir::Function Lift(classfile::ResolvedMethod method, classfile::ClassLibrary& cla
   const std::optional<classfile::Body>& body = method.method->body;
   if (!body) classfile::Malformed("a method has no code");
   const Flow flow(*body);
+  classes.NoteUses(method.owner->name, classfile::ClassesNamedIn(*body, *method.owner));
   Demotions demotions;
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     if (auto function = Lifter(method, flow, classes, tables, demotions).Run()) return std::move(*function);

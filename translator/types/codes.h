@@ -26,6 +26,7 @@ inline constexpr Code kOverBudget{116};
 inline constexpr Code kSearchEnded{117};
 inline constexpr Code kAtomicLock{118};
 inline constexpr Code kInitialiserAfterStores{119};
+inline constexpr Code kClassClash{122};
 inline constexpr Code kSharedGenerator{125};
 inline constexpr Code kTooDeep{126};
 inline constexpr Code kBadFormat{127};

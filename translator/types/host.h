@@ -37,6 +37,9 @@ class Host {
 
   /// The class file of a class that the kernel's code names or that `ClassOf` has returned.
   virtual std::optional<std::vector<uint8_t>> ClassBytes(const std::string& name) = 0;
+  /// Says that the declaration of `user`, or a method of it that is being translated, names these classes.
+  /// It comes before the questions that follow from that.
+  virtual void NoteUses(const std::string& /*user*/, const std::vector<std::string>& /*names*/) {}
   /// Asking does not initialise the class.
   virtual ClassState StateOf(const std::string& name) = 0;
 

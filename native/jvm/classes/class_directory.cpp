@@ -56,6 +56,12 @@ struct KnownCode {
 
 }  // namespace
 
+Local<jclass> ResolveClass(JNIEnv* env, const std::string& name, jobject referrer) {
+  const Local<> text(env, Checked(env, env->NewStringUTF(name.c_str())));
+  return {env, CallClassFiles(env, &JNIEnv::CallStaticObjectMethod, "find",
+                              "(Ljava/lang/String;Ljava/lang/Class;)Ljava/lang/Class;", *text, referrer)};
+}
+
 // It is reflection's own way to notice them.
 jint CountRedefinitions(JNIEnv* env, jclass type) {
   static jfieldID count = [&] {
@@ -71,28 +77,30 @@ std::string ClassDirectory::Add(JNIEnv* env, jclass type) {
                                                 "(Ljava/lang/Class;)Ljava/lang/String;", type));
   const std::string plain = ToModifiedUtf8(env, *text);
   std::string name = plain;
-  for (int count = 2; added_.contains(name); ++count) {
+  for (int count = 2; bound_.contains(name); ++count) {
+    if (bound_.at(name).Is(env, type)) return name;
     // An array's name must stay a descriptor.
     name = plain.ends_with(';') ? Format("{}#{};", plain.substr(0, plain.size() - 1), count)
                                 : Format("{}#{}", plain, count);
   }
-  added_.emplace(name, Weak(env, type));
-  const bool has_known_loader = std::ranges::any_of(
-      contexts_, [&](const Weak& context) { return ShareLoader(env, *context.Lock(env), type); });
-  if (!has_known_loader) contexts_.emplace_back(env, type);
+  Bind(env, name, type);
   return name;
 }
 
+void ClassDirectory::Bind(JNIEnv* env, const std::string& name, jclass type) {
+  bound_.emplace(name, Weak(env, type));
+  if (name.starts_with("java/") || AskOfClass(env, "isOfJdk", type)) return;
+  const bool has_known_loader = std::ranges::any_of(
+      contexts_, [&](const Weak& context) { return ShareLoader(env, *context.Lock(env), type); });
+  if (!has_known_loader) contexts_.emplace_back(env, type);
+}
+
 Local<jclass> ClassDirectory::Find(JNIEnv* env, const std::string& name) const {
-  if (const auto added = added_.find(name); added != added_.end()) return added->second.Lock<jclass>(env);
-  const Local<> text(env, Checked(env, env->NewStringUTF(name.c_str())));
+  if (const auto known = bound_.find(name); known != bound_.end()) return known->second.Lock<jclass>(env);
   for (const Weak& weak : contexts_) {
     const Local<> context = weak.Lock(env);
     if (!context) continue;
-    Local<jclass> found(
-        env, CallClassFiles(env, &JNIEnv::CallStaticObjectMethod, "find",
-                            "(Ljava/lang/String;Ljava/lang/Class;)Ljava/lang/Class;", *text, *context));
-    if (found) return found;
+    if (Local<jclass> found = ResolveClass(env, name, *context)) return found;
   }
   return {env, nullptr};
 }

@@ -17,10 +17,14 @@ namespace kernlift::jvm {
 class ClassDirectory {
  public:
   /// Gives the class of an object that the kernel reaches a name of its own, spelt as in class files.
-  /// Needs: a class not yet added.
   std::string Add(JNIEnv* env, jclass type);
+  /// Needs: the name stands for no class yet.
+  void Bind(JNIEnv* env, const std::string& name, jclass type);
+  const std::map<std::string, Weak>& bound() const { return bound_; }
+  /// Whether the bound classes, apart from the JDK's, come from more than one loader.
+  bool HasSeveralLoaders() const { return contexts_.size() > 1; }
 
-  /// An added class, or else one that the loader of an added class knows. Null if there is none. It is not
+  /// A bound class, or else one that the loader of a bound class knows. Null if there is none. It is not
   /// initialised.
   Local<jclass> Find(JNIEnv* env, const std::string& name) const;
 
@@ -46,10 +50,13 @@ class ClassDirectory {
   std::vector<Watched> watched_;
   std::vector<Weak> uninitialised_;
   std::vector<Weak> initialising_;
-  std::map<std::string, Weak> added_;
-  /// An added class for each loader, the kernel's first.
+  std::map<std::string, Weak> bound_;
+  /// A bound class for each loader but the JDK's, the kernel's first.
   std::vector<Weak> contexts_;
 };
+
+/// The class that the code of `referrer` means by a name, not initialised; or null.
+Local<jclass> ResolveClass(JNIEnv* env, const std::string& name, jobject referrer);
 
 /// How often a class has been given other code. It stays 0 on a JVM that does not tell.
 jint CountRedefinitions(JNIEnv* env, jclass type);

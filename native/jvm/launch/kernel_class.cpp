@@ -104,6 +104,8 @@ std::optional<Diagnostics> KernelClass::RecallRefusal(JNIEnv* env, jobject kerne
 Result<std::shared_ptr<const Specialisation>> KernelClass::Specialise(JNIEnv* env, jobject kernel) {
   LiveHost host(env, kernel);
   Translation translation = TranslateDeeply(host);
+  if (std::optional<Diagnostic> clash = host.FindClash())
+    translation.program = Diagnostics{*std::move(clash)};
   using Resolved = Result<std::shared_ptr<const Layout>>;
   const Resolved layout = translation.program
                               ? Layout::Resolve(env, (*translation.program)->binding(), *host.classes())

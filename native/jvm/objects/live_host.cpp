@@ -24,14 +24,18 @@ LiveHost::LiveHost(JNIEnv* env, jobject kernel) : env_(env), objects_(env), seen
 }
 
 std::optional<std::vector<uint8_t>> LiveHost::ClassBytes(const std::string& name) {
-  const Local<jclass> type = classes_->Find(env_, name);
+  const Local<jclass> type = resolver_.Resolve(name);
   if (!type) return std::nullopt;
   if (!name.starts_with("java/")) classes_->Watch(env_, *type);
   return ReadClass(env_, *type);
 }
 
+void LiveHost::NoteUses(const std::string& user, const std::vector<std::string>& names) {
+  for (const std::string& name : names) resolver_.NoteUse(user, name);
+}
+
 ClassState LiveHost::StateOf(const std::string& name) {
-  const Local<jclass> type = classes_->Find(env_, name);
+  const Local<jclass> type = resolver_.Resolve(name);
   if (!type) return ClassState::kUninitialised;
   const ClassState state = StateOfClass(env_, *type);
   if (state == ClassState::kInitialising) classes_->NoteInitialising(env_, *type);
@@ -49,7 +53,7 @@ std::string LiveHost::ClassOf(ObjectId object) {
 
 std::optional<ObjectId> LiveHost::ReadReference(ObjectId holder, const FieldName& field) {
   KL_INVARIANT(!IsPrimitiveLetter(field.descriptor.at(0)));
-  const Local<jclass> owner = classes_->Find(env_, field.owner);
+  const Local<jclass> owner = resolver_.Resolve(field.owner);
   jfieldID id = FindField(env_, *owner, field, holder == ObjectId::kNull);
   if (id == nullptr) return std::nullopt;
   if (holder == ObjectId::kNull) return IdOf(*Local<>(env_, env_->GetStaticObjectField(*owner, id)));
@@ -61,7 +65,7 @@ std::optional<ObjectId> LiveHost::ReadReference(ObjectId holder, const FieldName
 std::optional<uint64_t> LiveHost::ReadConstant(ObjectId holder, const FieldName& field) {
   KL_INVARIANT(IsPrimitiveLetter(field.descriptor.at(0)));
   const Primitive type = PrimitiveOf(field.descriptor[0]);
-  const Local<jclass> owner = classes_->Find(env_, field.owner);
+  const Local<jclass> owner = resolver_.Resolve(field.owner);
   jfieldID id = FindField(env_, *owner, field, holder == ObjectId::kNull);
   if (id == nullptr) return std::nullopt;
   if (holder != ObjectId::kNull) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "native/jvm/classes/class_directory.h"
+#include "native/jvm/classes/class_resolver.h"
 #include "native/jvm/objects/object_index.h"
 #include "translator/types/host.h"
 
@@ -20,8 +20,11 @@ class LiveHost final : public Host {
 
   /// What the names in its answers mean.
   std::shared_ptr<ClassDirectory> classes() const { return classes_; }
+  /// See `ClassResolver::FindClash`.
+  std::optional<Diagnostic> FindClash() const { return resolver_.FindClash(); }
 
   std::optional<std::vector<uint8_t>> ClassBytes(const std::string& name) override;
+  void NoteUses(const std::string& user, const std::vector<std::string>& names) override;
   ClassState StateOf(const std::string& name) override;
   ObjectId Kernel() override;
   std::string ClassOf(ObjectId object) override;
@@ -43,6 +46,7 @@ class LiveHost final : public Host {
   ObjectIndex seen_classes_;
   std::vector<std::string> class_names_;  ///< By number in `seen_classes_`.
   std::shared_ptr<ClassDirectory> classes_ = std::make_shared<ClassDirectory>();
+  ClassResolver resolver_{env_, *classes_};
 };
 
 /// The field's id, after its class has been initialised. Null, with no exception pending, if it cannot be or

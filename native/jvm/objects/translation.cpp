@@ -19,6 +19,15 @@ class Interviewer final : public Host {
   std::optional<std::vector<uint8_t>> ClassBytes(const std::string& name) override {
     return Ask([&](Host& host) { return host.ClassBytes(name); });
   }
+  void NoteUses(const std::string& user, const std::vector<std::string>& names) override {
+    host_.NoteUses(user, names);
+    if (interview_) {
+      interview_->emplace_back([=](Host& host) {
+        host.NoteUses(user, names);
+        return true;
+      });
+    }
+  }
   ClassState StateOf(const std::string& name) override {
     return AskAndNote([=](Host& host) { return host.StateOf(name); });
   }

@@ -52,6 +52,7 @@ std::string CaptureName(const FieldName& field, classfile::ClassLibrary& classes
   if (const auto call = FindForwardingCall(lambda)) {
     if (slot == 0 && call->opcode != classfile::Opcode::kInvokestatic) return "";
     const classfile::MemberName target = lambda.pool.Member(static_cast<uint32_t>(call->operand));
+    classes.NoteUses(field.owner, {target.owner});
     name = ParameterName(classes.Get(target.owner), target, slot);
   }
   return name.value_or(Format("capture{}", number));
@@ -79,6 +80,7 @@ std::string SourceClassOf(Host& host, classfile::ClassLibrary& classes) {
   if (!body || *body == ObjectId::kNull) return kernel;
   const std::string type = host.ClassOf(*body);
   std::string source = type.substr(0, type.find(kLambdaMark));
+  classes.NoteUses(type, {source});
   try {
     classes.Chain(source);
     return source;

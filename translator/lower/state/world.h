@@ -50,9 +50,11 @@ struct Stages {
 /// Lasts for the whole translation.
 struct Translation {
   Translation(Host& from, const Decider& decider, Budget& work, Stages above)
-      : stages(above), host(from), decide(decider), budget(work), classes([this](const std::string& name) {
-          return ReadClass(name);
-        }) {}
+      : stages(above),
+        host(from),
+        decide(decider),
+        budget(work),
+        classes(std::bind_front(&Translation::ReadClass, this), std::bind_front(&Host::NoteUses, &from)) {}
 
   std::optional<std::vector<uint8_t>> ReadClass(const std::string& name) {
     // Getting a class from the JVM takes about as long as this.
