@@ -23,6 +23,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
@@ -34,6 +35,8 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import java.util.function.IntConsumer;
@@ -130,6 +133,110 @@ public final class Segments {
             });
             requireChosenPlace();
             require(Arrays.stream(segment.toArray(JAVA_INT)).sum() == N * (N - 1) / 2, "an item has not stored");
+        }
+    }
+
+    /** Its items are slow, so that helpers would take some. */
+    static final class Slow {
+        static MemorySegment shared;
+
+        static void forEach(IntConsumer body) {
+            Parallel.forEach(N, i -> {
+                LockSupport.parkNanos(200_000);
+                body.accept(i);
+            });
+        }
+
+        /** Ends only if two items run at once. */
+        static void meet() {
+            CountDownLatch both = new CountDownLatch(2);
+            Parallel.forEach(2, i -> {
+                both.countDown();
+                try {
+                    if (!both.await(30, TimeUnit.SECONDS)) {
+                        throw new AssertionError("the items ran on one thread");
+                    }
+                } catch (InterruptedException e) {
+                    throw new AssertionError(e);
+                }
+            });
+        }
+    }
+
+    static final class Store implements IntConsumer {
+        @Override
+        public void accept(int i) {
+            Slow.shared.setAtIndex(JAVA_INT, i, i);
+        }
+    }
+
+    record Into(MemorySegment segment) implements IntConsumer {
+        @Override
+        public void accept(int i) {
+            segment.setAtIndex(JAVA_INT, i, i);
+        }
+    }
+
+    /** Items stay parallel before there is a confined arena, and beside one that they cannot reach. */
+    static void unconfined() {
+        Slow.meet();
+        try (Arena arena = Arena.ofConfined()) {
+            arena.allocate(4);
+            Slow.meet();
+        }
+    }
+
+    /** The memory is behind one of the JDK's lambdas, a weak reference, and another class's static field. */
+    static void indirect() {
+        for (int way = 0; way < 3; way++) {
+            try (Arena arena = Arena.ofConfined()) {
+                MemorySegment segment = arena.allocate(4 * N, 4);
+                WeakReference<MemorySegment> weak = new WeakReference<>(segment);
+                Slow.shared = way == 2 ? segment : null;
+                Slow.forEach(way == 0 ? new Into(segment).andThen(i -> { })
+                        : way == 1 ? i -> weak.get().setAtIndex(JAVA_INT, i, i) : new Store());
+                requireChosenPlace();
+                require(Arrays.stream(segment.toArray(JAVA_INT)).sum() == N * (N - 1) / 2, "an item has not stored");
+            }
+        }
+    }
+
+    /** Reverses each group. The barrier is inside a monitor, or after one. */
+    static void monitors() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment segment = arena.allocate(4 * N, 4);
+            int[] ids = new int[N];
+            int[] out = new int[N];
+            Kernel inside = new Kernel() {
+                private void meet() {
+                    localBarrier();
+                }
+
+                @Override
+                public void run() {
+                    synchronized (new Object()) {
+                        ids[getGlobalId()] = getGlobalId();
+                        meet();
+                    }
+                    out[getGlobalId()] = ids[getGlobalId() ^ 7] + (int) segment.byteSize();
+                }
+            };
+            Kernel after = new Kernel() {
+                @Override
+                public void run() {
+                    synchronized (ids) {
+                        ids[getGlobalId()] = -getGlobalId();
+                    }
+                    localBarrier();
+                    segment.setAtIndex(JAVA_INT, getGlobalId(), ids[getGlobalId() ^ 7]);
+                }
+            };
+            for (Kernel kernel : new Kernel[] {inside, inside, inside, after}) {
+                require(!kernel.execute(Range.create(N, 8)).isRunningCL(), "the kernel ran on a device");
+            }
+            for (int i = 0; i < N; i++) {
+                require(out[i] == (i ^ 7) + 4 * N && segment.getAtIndex(JAVA_INT, i) == -(i ^ 7), "wrong at " + i);
+            }
         }
     }
 

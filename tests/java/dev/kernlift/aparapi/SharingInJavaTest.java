@@ -150,6 +150,51 @@ class SharingInJavaTest {
     }
 
     @Test
+    void anyNumberOfItemsMayWaitForALaterOneWithAnotherLocalId() {
+        CountDownLatch last = new CountDownLatch(1);
+        int[] out = new int[4000];
+        onPool(new Kernel() {
+            @Override
+            public void run() {
+                if (getGlobalId() == out.length - 1) {
+                    last.countDown();
+                }
+                try {
+                    if (getGlobalId() % 2 == 0) {
+                        last.await();
+                    }
+                } catch (InterruptedException e) {
+                    throw new AssertionError(e);
+                }
+                out[getGlobalId()] += getGlobalId();
+            }
+        }, Range.create(out.length, 2));
+        assertArrayEquals(ids(out.length), out);
+    }
+
+    @Test
+    void anItemThatHasASlotMayWaitForALaterGroup() {
+        AtomicInteger last = new AtomicInteger();
+        int[] slots = new int[2];
+        onPool(new Kernel() {
+            @Override
+            public void run() {
+                int before = slots[getLocalId()];
+                if (getGlobalId() == getGlobalSize() - 1) {
+                    last.set(1);
+                }
+                if (getLocalId() == 0) {
+                    while (last.get() == 0) {
+                        Thread.yield();
+                    }
+                }
+                slots[getLocalId()] = before + 1;
+            }
+        }, Range.create(1000, 2));
+        assertArrayEquals(new int[] {500, 500}, slots);
+    }
+
+    @Test
     void aLoopThatRetriesOrIsBoundedGetsNoMoreThreads() {
         AtomicInteger most = new AtomicInteger();
         Set<String> threads = ConcurrentHashMap.newKeySet();

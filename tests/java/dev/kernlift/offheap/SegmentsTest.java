@@ -52,4 +52,11 @@ class SegmentsTest {
     void inJava() {
         play(jvm().property("kernlift.device", "java"), "values", "exceptions", "arenas", "distant", "barriers");
     }
+
+    @Test
+    @FallsBack
+    void onlyLaunchesThatMayReachAConfinedArenaStayOnItsThread() {
+        play(jvm().property("kernlift.device", "java").option("-XX:ActiveProcessorCount=4"), "unconfined", "indirect",
+                "monitors");
+    }
 }

@@ -17,6 +17,11 @@ final class Internals extends KernelAccess {
     }
 
     @Override
+    public WorkItem item(Kernel kernel) {
+        return kernel.item;
+    }
+
+    @Override
     public void attach(Kernel kernel, WorkItem item) {
         kernel.item = item;
     }

@@ -13,7 +13,10 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.concurrent.locks.Lock;
 
-/** Runs one launch's work items in Java on clones of the kernel, each of which has its own private arrays. */
+/**
+ * Runs one launch's work items in Java on clones of the kernel, each of which has its own private arrays. Items that
+ * tell other threads something through the kernel's fields run on the {@link Original} instead, wherever they can.
+ */
 final class Clones implements Body, AutoCloseable {
     private final Kernel kernel;
     private final Range range;
@@ -23,17 +26,23 @@ final class Clones implements Body, AutoCloseable {
     private final Lock turn;
     /** Held until {@link #close}; null if other launches may run meanwhile. */
     private final Lock launchLock;
-    /** Null if the items neither wait for a field of the kernel nor share one. */
+    /** Null if the items run on clones. */
+    private final Original original;
+    /** Null unless the items run on clones although they use a volatile field of the kernel. */
     private final SignalRelay relay;
 
-    Clones(Kernel kernel, Range range, Grid grid) {
+    /** A sequential launch uses {@link #newSoleWorker}, and any other {@link #runOnPool}. */
+    Clones(Kernel kernel, Range range, Grid grid, boolean isSequential) {
         this.kernel = kernel;
         this.range = range;
         traits = KernelTraits.of(kernel.getClass());
         boolean isLine = grid.items() == grid.globalSize(0);
-        order = isLine || traits.needs() != Needs.NOTHING ? Order.XYZ : traits.bestOrder().suitedTo(grid);
-        turn = traits.newItemLock();
-        relay = traits.relayedFields().isEmpty() ? null : SignalRelay.start(traits, kernel);
+        boolean inTurn = traits.takesOriginalInTurn(isSequential || grid.items() == 1);
+        original = inTurn || traits.sharesOriginal() ? new Original(kernel, range, grid) : null;
+        order = isSequential ? Order.ZYX.suitedTo(grid)
+                : isLine || needs() != Needs.NOTHING ? Order.XYZ : traits.bestOrder().suitedTo(grid);
+        turn = traits.newItemLock(inTurn);
+        relay = original != null || traits.relayedFields().isEmpty() ? null : SignalRelay.start(traits, kernel);
         // The launch around a nested one may hold it.
         launchLock = traits.launchLock() == null || ThreadPool.isInWorkItem() ? null : traits.launchLock();
         if (launchLock != null) {
@@ -51,6 +60,9 @@ final class Clones implements Body, AutoCloseable {
 
     @Override
     public void close() {
+        if (original != null) {
+            original.close();
+        }
         if (relay != null) {
             relay.stop();
         }
@@ -61,7 +73,8 @@ final class Clones implements Body, AutoCloseable {
 
     @Override
     public Needs needs() {
-        return traits.needs();
+        boolean inTurn = original != null && !traits.sharesOriginal();
+        return inTurn && traits.needs() != Needs.BARRIERS ? Needs.ONE_THREAD : traits.needs();
     }
 
     @Override
@@ -91,17 +104,24 @@ final class Clones implements Body, AutoCloseable {
 
     @Override
     public Worker newWorker() {
-        return workerFor(traits.poolLoops().in(order));
+        return workerFor(traits.poolLoops(), !traits.hasOwnClones());
     }
 
     /** The one worker of sequential execution, whose fields carry over from item to item. */
-    Worker newSoleWorker(Order its) {
-        return workerFor(traits.soleLoops().in(its));
+    Worker newSoleWorker() {
+        return workerFor(traits.soleLoops(), false);
     }
 
-    private Worker workerFor(ItemLoops.Planned loop) {
-        boolean shares = turn != null || !traits.resultFields().isEmpty() || !traits.sharedFields().isEmpty();
-        return shares ? new Sharing(loop) : new Clone(loop);
+    private Worker workerFor(ItemLoops loops, boolean resets) {
+        if (traits.sharesOriginal()) {
+            return original.newWorker(order);
+        }
+        Kernel clone = newClone();
+        Worker worker = original != null ? original.newLoneWorker(order, traits.ownFields(kernel, clone), clone, resets)
+                : relay != null || !traits.resultFields().isEmpty() ? new Sharing(loops.in(order), clone)
+                : new Clone(loops.in(order), clone);
+        return turn == null ? worker
+                : new OneAtATime(worker, turn, traits.sharedScratch(), original != null ? kernel : clone);
     }
 
     private Kernel cloneOfKernel() {
@@ -136,11 +156,12 @@ final class Clones implements Body, AutoCloseable {
     }
 
     private class Clone implements Worker {
-        final Kernel clone = newClone();
+        private final Kernel clone;
         private final ItemLoops.Planned loop;
         private final Kernel start;
 
-        Clone(ItemLoops.Planned loop) {
+        Clone(ItemLoops.Planned loop, Kernel clone) {
+            this.clone = clone;
             this.loop = loop;
             start = loop.resets() ? cloneOfKernel() : null;
         }
@@ -158,49 +179,41 @@ final class Clones implements Body, AutoCloseable {
 
     /** A clone that has something to settle with the others whenever its items start, stop or meet at a barrier. */
     private final class Sharing extends Clone {
-        private final ResultFields results = new ResultFields(traits.resultFields(), kernel, clone);
-        private Object[] scratch;
+        private final ResultFields results;
 
-        Sharing(ItemLoops.Planned loop) {
-            super(loop);
+        Sharing(ItemLoops.Planned loop, Kernel clone) {
+            super(loop, clone);
+            results = new ResultFields(traits.resultFields(), kernel, clone);
         }
 
         @Override
         public void run(WorkItem item, int count) {
-            enter();
+            resume();
             try {
                 super.run(item, count);
             } finally {
-                leave();
+                pause();
             }
         }
 
         @Override
         public void runAcrossGroups(WorkItem item, int count) {
-            enter();
+            resume();
             try {
                 super.runAcrossGroups(item, count);
             } finally {
-                leave();
+                pause();
             }
         }
 
         @Override
         public void pause() {
-            scratch = traits.sharedScratch().save(clone);
-            leave();
+            results.publish();
+            relayShared();
         }
 
         @Override
         public void resume() {
-            enter();
-            traits.sharedScratch().restore(clone, scratch);
-        }
-
-        private void enter() {
-            if (turn != null) {
-                turn.lock();
-            }
             results.take();
             relayShared();
         }
@@ -208,17 +221,6 @@ final class Clones implements Body, AutoCloseable {
         private void relayShared() {
             if (!traits.sharedFields().isEmpty()) {
                 relay.relayChanges();
-            }
-        }
-
-        private void leave() {
-            try {
-                results.publish();
-                relayShared();
-            } finally {
-                if (turn != null) {
-                    turn.unlock();
-                }
             }
         }
     }

@@ -51,6 +51,9 @@ public abstract class KernelAccess {
     /** A shallow copy of a kernel, made without any code of its class. */
     public abstract Object twin(Kernel kernel) throws CloneNotSupportedException;
 
+    /** The work item that a kernel was last given. */
+    public abstract WorkItem item(Kernel kernel);
+
     /** Makes a kernel's ids those of a work item, but for the global id along {@link WorkItem#inner}. */
     public abstract void attach(Kernel kernel, WorkItem item);
 

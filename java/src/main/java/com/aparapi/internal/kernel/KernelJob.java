@@ -11,7 +11,6 @@ import dev.kernlift.internal.chain.Job;
 import dev.kernlift.internal.executor.Body;
 import dev.kernlift.internal.executor.Fault;
 import dev.kernlift.internal.executor.Grid;
-import dev.kernlift.internal.executor.Order;
 import dev.kernlift.internal.executor.Sequential;
 import dev.kernlift.internal.launch.Launch;
 import dev.kernlift.internal.launch.Outcome;
@@ -134,12 +133,11 @@ final class KernelJob implements Job {
             throw new IllegalStateException("sequential execution needs a local size of 1, but the range is " + range);
         }
         Grid ungrouped = grid.ungrouped();
-        Order order = Order.ZYX.suitedTo(grid);
         Fault fault = null;
-        try (Clones clones = new Clones(kernel, range, ungrouped)) {
-            Body.Worker worker = clones.newSoleWorker(order);
+        try (Clones clones = new Clones(kernel, range, ungrouped, true)) {
+            Body.Worker worker = clones.newSoleWorker();
             for (int pass = 0; fault == null && mayStart(pass); pass++) {
-                fault = Sequential.run(worker, order, ungrouped, pass);
+                fault = Sequential.run(worker, clones.order(), ungrouped, pass);
             }
         }
         return fault;
@@ -150,7 +148,7 @@ final class KernelJob implements Job {
         Range regrouped = runner.madeForDevice(range) ? JavaDevice.THREAD_POOL.createRange(grid.globalSize(0)) : range;
         Grid poolGrid = gridOf(regrouped);
         Fault fault = null;
-        try (Clones clones = new Clones(kernel, regrouped, poolGrid)) {
+        try (Clones clones = new Clones(kernel, regrouped, poolGrid, false)) {
             for (int pass = 0; fault == null && mayStart(pass); pass++) {
                 fault = clones.runOnPool(poolGrid, pass);
             }

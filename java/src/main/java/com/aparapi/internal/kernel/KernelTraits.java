@@ -16,7 +16,9 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -49,8 +51,12 @@ final class KernelTraits {
     private final List<Field> resultFields = new ArrayList<>();
     private final List<Field> sharedFields = new ArrayList<>();
     private final List<Field> relayedFields;
+    private final Effects effects;
+    private final boolean hasOwnClones;
+    /** Whether the kernel's fields may carry news between threads while an item runs. */
+    private final boolean communicates;
+    private final boolean sharesOriginal;
     private final boolean takesTurns;
-    private final boolean waits;
     private final LoadedCode code = new LoadedCode();
     private final Initialisers initialisers = new Initialisers();
     private final Pace pace = new Pace();
@@ -59,8 +65,11 @@ final class KernelTraits {
     private final boolean storesToSlotsOnly;
     private Body.Needs needs = Body.Needs.NOTHING;
     private Lock launchLock;
+    private boolean hasLocalArray;
     private boolean usesLocalId;
     private boolean usesAtomics;
+    private boolean usesKernelState;
+    private boolean usesOwnVolatile;
     /** Threads may race, since each finds the same. */
     private Order bestOrder;
 
@@ -68,27 +77,32 @@ final class KernelTraits {
         for (Class<?> type = kernelClass; type != Kernel.class; type = type.getSuperclass()) {
             classes.add(type);
         }
-        Effects effects = new Effects(classes, code);
+        effects = new Effects(classes, code);
         for (Class<?> type : classes) {
             readCalls(code.outline(type));
             for (Field field : type.getDeclaredFields()) {
-                readField(field, effects);
+                readField(field);
             }
         }
-        boolean hasOwnClones = overrides(kernelClass, "clone");
-        readOtherClasses(effects, hasOwnClones);
+        hasOwnClones = overrides(kernelClass, "clone");
+        readOtherClasses();
+        communicates = usesOwnVolatile || effects.waits() || effects.signals() && !resultFields.isEmpty();
+        sharesOriginal = communicates && variables.isEmpty() && privateArrays.isEmpty() && sharedScratch.isEmpty()
+                && !hasOwnClones && !usesKernelState && !effects.locksKernel() && !effects.exposesKernel();
         // Each clone has a monitor of its own, and passes its results on after it has left any other.
-        takesTurns = !sharedScratch.isEmpty() || effects.locksKernel() || effects.locks() && !resultFields.isEmpty();
+        takesTurns = !sharedScratch.isEmpty() || effects.locksKernel()
+                || effects.locks() && !resultFields.isEmpty() && !sharesOriginal;
         if (needs == Body.Needs.NOTHING && usesLocalId && IdUses.sharesByLocalId(classes, code)) {
             needs = Body.Needs.OWN_POSITION;
         }
         if (takesTurns) {
             need(Body.Needs.ONE_THREAD);
         } else if (effects.waits()) {
-            need(needs == Body.Needs.NOTHING ? Body.Needs.THREAD_EACH : Body.Needs.BARRIERS);
+            // The items of a group may hand each other data in a local array, which the next group must leave alone.
+            need(hasLocalArray ? Body.Needs.BARRIERS
+                    : needs == Body.Needs.NOTHING ? Body.Needs.THREAD_EACH : Body.Needs.THREAD_EACH_POSITION);
         }
-        waits = effects.waits();
-        relayedFields = waits || !sharedFields.isEmpty() ? signalsAndNews(effects) : List.of();
+        relayedFields = signalsAndNews();
         storesToSlotsOnly = needs == Body.Needs.OWN_POSITION && IdUses.storesToSlotsOnly(classes, code);
         // A class that makes its own clones keeps state for a thread in them.
         poolLoops = hasOwnClones ? soleLoops : resetting();
@@ -107,6 +121,43 @@ final class KernelTraits {
         return needs;
     }
 
+    /** Whether the items should all run on the kernel object itself, as they keep nothing of their own in it. */
+    boolean sharesOriginal() {
+        return sharesOriginal;
+    }
+
+    /**
+     * Whether items that cannot share the kernel object should have it in turn. They cannot if they must run at once
+     * to wait for each other, or if threads other than the launching one, which holds its monitor, would lock it.
+     *
+     * @param isAlone whether one thread runs all items in any case
+     */
+    boolean takesOriginalInTurn(boolean isAlone) {
+        if (sharesOriginal || !communicates) {
+            return false;
+        }
+        return isAlone || needs == Body.Needs.ONE_THREAD
+                || usesOwnVolatile && !effects.waits() && !(needs == Body.Needs.BARRIERS && effects.mayLockKernel());
+    }
+
+    /** The fields in which a thread that works with this clone has values of its own. */
+    List<Field> ownFields(Kernel kernel, Kernel clone) {
+        Set<Field> own = new LinkedHashSet<>(privateArrays);
+        variables.stream().filter(effects::assigns).filter(Fields::open).forEach(own::add);
+        for (Field field : hasOwnClones ? effects.fieldsRead() : Set.<Field>of()) {
+            if (classes.contains(field.getDeclaringClass())
+                    && (field.getModifiers() & (Modifier.STATIC | Modifier.VOLATILE)) == 0 && Fields.open(field)
+                    && !Fields.isSame(field, Fields.read(field, kernel), Fields.read(field, clone))) {
+                own.add(field);
+            }
+        }
+        return new ArrayList<>(own);
+    }
+
+    boolean hasOwnClones() {
+        return hasOwnClones;
+    }
+
     boolean storesToSlotsOnly() {
         return storesToSlotsOnly;
     }
@@ -120,12 +171,12 @@ final class KernelTraits {
         return sharedScratch;
     }
 
-    /** The fields that the items assign and never read, which can only be meant for the host. */
+    /** The plain fields that the items assign and never read, which can only be meant for the host. */
     List<Field> resultFields() {
         return resultFields;
     }
 
-    /** The volatile fields that the items may both assign and read. */
+    /** The volatile fields that the items may assign. */
     List<Field> sharedFields() {
         return sharedFields;
     }
@@ -140,12 +191,16 @@ final class KernelTraits {
         return launchLock;
     }
 
-    /** The lock that an item of one launch must hold while it runs; null if any number may run at once. */
-    Lock newItemLock() {
+    /**
+     * The lock that an item of one launch must hold while it runs; null if any number may run at once.
+     *
+     * @param inTurn whether the launch has another reason for one
+     */
+    Lock newItemLock(boolean inTurn) {
         if (!sharedScratch.isEmpty()) {
             return sharedScratch.turn();
         }
-        return takesTurns ? new ReentrantLock() : null;
+        return takesTurns || inTurn ? new ReentrantLock() : null;
     }
 
     /** Loops in which each item starts from the kernel's own values of its scalar fields, as on a device. */
@@ -164,12 +219,12 @@ final class KernelTraits {
      */
     boolean admitsHelpers(Kernel kernel) {
         return needs.compareTo(Body.Needs.ONE_THREAD) > 0
-                || !initialisers.isAnyRunning() && !Confinement.isReachedBy(kernel);
+                || !initialisers.isAnyRunning() && !Confinement.mayBeReachedBy(kernel);
     }
 
-    /** As {@link Body#mustTakeTurns}. */
+    /** As {@link Body#mustTakeTurns}. An item cannot give up its turn while it holds a monitor. */
     boolean mustTakeTurns(Kernel kernel) {
-        return !waits && Confinement.isReachedBy(kernel);
+        return !effects.waits() && Confinement.mayBeReachedBy(kernel) && !effects.mayCallWithinMonitor(BARRIERS);
     }
 
     Pace pace() {
@@ -185,7 +240,7 @@ final class KernelTraits {
 
     private ItemLoops resetting() {
         MethodHandle reset = null;
-        boolean stateless = resultFields.isEmpty() && relayedFields.isEmpty();
+        boolean stateless = resultFields.isEmpty() && !usesOwnVolatile;
         for (Field field : variables) {
             if (field.getType().isPrimitive() && Fields.open(field)) {
                 reset = reset == null ? copier(field) : MethodHandles.foldArguments(copier(field), reset);
@@ -212,6 +267,7 @@ final class KernelTraits {
     /** The barriers and ids are protected, so only the kernel's own classes can call them. */
     private void readCalls(ClassOutline outline) {
         usesAtomics |= outline != null && outline.mentionsAny(ATOMICS);
+        usesKernelState |= outline != null && outline.mentionsAny(List.of("getKernelState"));
         if (outline == null || outline.mentionsAny(BARRIERS)) {
             need(Body.Needs.BARRIERS);
         } else if (outline.mentionsAny(List.of("getLocalIds"))) {
@@ -221,7 +277,7 @@ final class KernelTraits {
         }
     }
 
-    private void readField(Field field, Effects effects) {
+    private void readField(Field field) {
         boolean ofInstance = !Modifier.isStatic(field.getModifiers());
         if (Fields.isLocalArray(field)) {
             readLocalArray(field);
@@ -232,16 +288,20 @@ final class KernelTraits {
                 sharedScratch.add(field);
             }
         }
-        if (ofInstance && !Modifier.isFinal(field.getModifiers()) && effects.mayAssign(field)) {
-            if (!effects.mayRead(field) && Fields.open(field)) {
-                resultFields.add(field);
-            } else {
-                (Modifier.isVolatile(field.getModifiers()) && Fields.open(field) ? sharedFields : variables).add(field);
-            }
+        boolean isVolatile = ofInstance && Modifier.isVolatile(field.getModifiers());
+        usesOwnVolatile |= isVolatile && (effects.mayRead(field) || effects.mayAssign(field));
+        if (!ofInstance || Modifier.isFinal(field.getModifiers()) || !effects.mayAssign(field)) {
+            return;
+        }
+        if (isVolatile && Fields.open(field)) {
+            sharedFields.add(field);
+        } else {
+            (!effects.mayRead(field) && Fields.open(field) ? resultFields : variables).add(field);
         }
     }
 
     private void readLocalArray(Field field) {
+        hasLocalArray = true;
         need(Body.Needs.OWN_POSITION);
         if (Modifier.isStatic(field.getModifiers())) {
             launchLock = LAUNCH_LOCKS.get(field.getDeclaringClass());
@@ -249,7 +309,7 @@ final class KernelTraits {
     }
 
     /** Looks for local and private arrays outside the kernel's classes. One that has its own clones may copy them. */
-    private void readOtherClasses(Effects effects, boolean hasOwnClones) {
+    private void readOtherClasses() {
         for (Field field : effects.fieldsRead()) {
             boolean isStatic = Modifier.isStatic(field.getModifiers());
             boolean isOwn = classes.contains(field.getDeclaringClass());
@@ -264,7 +324,10 @@ final class KernelTraits {
     }
 
     /** The kernel's fields that the items read, the volatile ones last; none unless there is a volatile one. */
-    private List<Field> signalsAndNews(Effects effects) {
+    private List<Field> signalsAndNews() {
+        if (!usesOwnVolatile) {
+            return List.of();
+        }
         List<Field> news = new ArrayList<>();
         List<Field> signals = new ArrayList<>(sharedFields);
         for (Field field : effects.fieldsRead()) {
@@ -274,7 +337,7 @@ final class KernelTraits {
             }
         }
         news.addAll(signals);
-        return signals.isEmpty() ? signals : news;
+        return news;
     }
 
     private void need(Body.Needs more) {

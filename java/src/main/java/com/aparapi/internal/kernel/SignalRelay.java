@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Makes a kernel's volatile fields one for all threads. Other threads have the original, and the work items run on
- * clones.
+ * Passes the values of a kernel's volatile fields between it and its clones, for work items that can neither share
+ * the {@link Original} nor have it in turn.
  */
 final class SignalRelay implements Runnable {
     private static final long INTERVAL_NANOS = 1_000_000;

@@ -134,6 +134,17 @@ public final class ClassOutline {
         return Modifier.isAbstract(access);
     }
 
+    /** The classes that the constant pool names, with slashes. */
+    public List<String> classNames() {
+        List<String> names = new ArrayList<>();
+        for (int index = 1; index < tags.length; index++) {
+            if (tags[index] == CLASS) {
+                names.add(textOf(index));
+            }
+        }
+        return names;
+    }
+
     /** Whether one of some names occurs in the class. */
     public boolean mentionsAny(List<String> names) {
         for (String text : texts) {

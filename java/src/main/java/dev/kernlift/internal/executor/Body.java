@@ -12,6 +12,8 @@ public interface Body {
         ONE_THREAD,
         /** The items of a group run at once, for one may wait until another has done something. */
         THREAD_EACH,
+        /** Both that and {@link #OWN_POSITION}. */
+        THREAD_EACH_POSITION,
         /** The items of a group run at once and meet at barriers. One group ends before the next starts. */
         BARRIERS,
     }

@@ -31,6 +31,7 @@ final class CallGraph {
     private final Set<Class<?>> receivers = new LinkedHashSet<>();
     private final Set<Member> virtualCalls = new LinkedHashSet<>();
     private boolean isComplete = true;
+    private boolean handsKernelOver;
 
     /** The classes are the kernel's and then its superclasses, as far as they are the user's. */
     CallGraph(List<Class<?>> classes, LoadedCode code) {
@@ -61,6 +62,11 @@ final class CallGraph {
     /** False if some code that may touch the kernel could not be found or read. */
     boolean isComplete() {
         return isComplete;
+    }
+
+    /** Whether the kernel is an argument of some call, or is captured by a lambda or an inner object. */
+    boolean handsKernelOver() {
+        return handsKernelOver;
     }
 
     /** Whether the method's {@code this} may be the kernel. */
@@ -111,6 +117,7 @@ final class CallGraph {
 
     /** Follows a call that takes the kernel as an argument. A lambda that captures the kernel calls nothing yet. */
     private void handOver(MethodCode caller, Instruction call) {
+        handsKernelOver = true;
         if (call.opcode == Opcodes.INVOKEDYNAMIC) {
             if (call.member.name.startsWith("makeConcat")) {
                 reachCallbacks(kernel);

@@ -5,43 +5,32 @@ import dev.kernlift.internal.interpreter.Jvm;
 import dev.kernlift.internal.upcall.Reach;
 import dev.kernlift.internal.upcall.Views;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
+import java.lang.reflect.Member;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 
 /**
- * Tells whether a body reaches memory of a confined arena, which no helper could use. That takes a search of all that
- * the body reaches, which a program is spared until it has made such an arena.
+ * Tells whether a body may reach memory of a confined arena, which no helper could use. That takes a search of the
+ * body's objects, and of the static fields of all classes that their code may come to. A program is spared it until it
+ * has made such an arena. From then on, a search that cannot be completed counts as one that has found the memory.
+ *
+ * <p>Only the native library can tell whether there is such an arena, or whether a class is initialised. Without it,
+ * code that makes one counts as well, and the only static fields that are read are views of the body's own classes.
  */
 public final class Confinement {
     /** The JDK initialises it for the first confined arena. Null where that cannot be seen. */
     private static final Class<?> SESSION = Views.HAS_ARENAS && Jvm.isSuitable()
             ? LoadedCode.find("jdk/internal/foreign/ConfinedSession", Object.class) : null;
-
-    /** The fields that could lead to a view. The static ones of a lambda are those of the class that has its code. */
-    private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
-        @Override
-        protected List<Field> computeValue(Class<?> exact) {
-            List<Field> fields = new ArrayList<>();
-            for (Class<?> type = exact; type != null; type = type.getSuperclass()) {
-                addFields(type, false, fields);
-            }
-            int lambda = exact.getName().indexOf("$$Lambda");
-            Class<?> author = lambda < 0 ? exact : LoadedCode.find(exact.getName().substring(0, lambda), exact);
-            if (author != null) {
-                addFields(author, true, fields);
-            }
-            return fields;
-        }
-    };
+    private static final int MOST_OBJECTS = 100_000;
+    private static final int MOST_CLASSES = 500;
 
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Queue<Object> unsearched = new ArrayDeque<>();
+    private int classCount;
+    private boolean isSure = true;
 
     private Confinement() {
     }
@@ -55,7 +44,7 @@ public final class Confinement {
         }
     }
 
-    public static boolean isReachedBy(Object body) {
+    public static boolean mayBeReachedBy(Object body) {
         if (!Views.HAS_ARENAS || SESSION != null && !Jvm.isInitialised(SESSION)) {
             return false;
         }
@@ -69,41 +58,74 @@ public final class Confinement {
 
     private boolean search(Object body) {
         for (Object object = body; object != null; object = unsearched.poll()) {
-            if (object instanceof Object[]) {
-                for (Object element : (Object[]) object) {
-                    add(element);
-                }
-            } else if (Views.isView(object) && Views.isConfinedAgainst(object, Stranger.THREAD)) {
+            boolean isFound = object instanceof Class ? searchClass((Class<?>) object) : searchObject(object);
+            if (isFound || SESSION != null && (!isSure || seen.size() > MOST_OBJECTS)) {
                 return true;
-            }
-            for (Field field : FIELDS.get(object.getClass())) {
-                add(Reach.read(field, object));
             }
         }
         return false;
     }
 
-    /** Most objects lead nowhere, and need not be remembered. */
-    private void add(Object object) {
-        boolean mayLead = object instanceof Object[]
-                || object != null && (!FIELDS.get(object.getClass()).isEmpty() || Views.isView(object));
-        if (mayLead && seen.add(object)) {
-            unsearched.add(object);
+    private boolean searchObject(Object object) {
+        if (Views.isView(object)) {
+            return Views.isConfinedAgainst(object, Stranger.THREAD);
+        }
+        if (object instanceof Object[]) {
+            for (Object element : (Object[]) object) {
+                add(element);
+            }
+        } else if (object instanceof Member) {
+            add(((Member) object).getDeclaringClass());
+        }
+        Leads leads = Leads.of(object.getClass());
+        isSure &= leads.isComplete();
+        for (Field field : leads.fields) {
+            add(Reach.read(field, object));
+        }
+        addCodeOf(object.getClass(), leads);
+        return object.getClass() == SESSION;
+    }
+
+    private boolean searchClass(Class<?> type) {
+        Leads leads = Leads.of(type);
+        if (!leads.isUsers) {
+            return false;
+        }
+        isSure &= ++classCount <= MOST_CLASSES && leads.isComplete();
+        if (classCount <= MOST_CLASSES) {
+            leads.classes.forEach(this::add);
+        }
+        if (SESSION != null && Jvm.isInitialised(type)) {
+            leads.statics.forEach(field -> add(Reach.read(field, null)));
+        }
+        return SESSION == null && leads.confines();
+    }
+
+    private void addCodeOf(Class<?> type, Leads leads) {
+        if (!leads.isUsers || !seen.add(type)) {
+            return;
+        }
+        unsearched.add(type);
+        Leads author = type.isSynthetic() && leads.classes.size() == 1 ? Leads.of(leads.classes.get(0)) : leads;
+        for (Field field : author.statics) {
+            if (SESSION == null && Views.isTypeOfViews(field.getType())) {
+                add(Reach.read(field, null));
+            }
         }
     }
 
-    private static void addFields(Class<?> owner, boolean statics, List<Field> fields) {
-        boolean isOpaque = !Reach.looksInto(owner) || owner.getName().matches("com(\\.amd)?\\.aparapi\\..*");
-        for (Field field : isOpaque ? new Field[0] : LoadedCode.fieldsOf(owner)) {
-            Class<?> type = field.getType();
-            while (type.isArray()) {
-                type = type.getComponentType();
-            }
-            // Reading a static field may wait for its class's initialiser, so only those of views are read.
-            boolean isWanted = statics ? Views.isTypeOfViews(type) : !type.isPrimitive() && type != String.class;
-            if (isWanted && Modifier.isStatic(field.getModifiers()) == statics && LoadedCode.open(field)) {
-                fields.add(field);
-            }
+    /** Most objects have no field that leads anywhere, and need not be remembered. */
+    private void add(Object object) {
+        if (object == null) {
+            return;
+        }
+        Leads leads = Leads.of(object.getClass());
+        boolean mayLead = object instanceof Object[] || object instanceof Class || object instanceof Member
+                || !leads.fields.isEmpty() || !leads.isComplete() || Views.isView(object);
+        if (!mayLead) {
+            addCodeOf(object.getClass(), leads);
+        } else if (seen.add(object)) {
+            unsearched.add(object);
         }
     }
 }

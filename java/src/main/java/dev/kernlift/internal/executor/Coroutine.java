@@ -44,7 +44,7 @@ final class Coroutine {
         return METHODS != null;
     }
 
-    /** Called by the running task, to make {@link #advance} return. */
+    /** Called by the running task, to make {@link #advance} return. Needs: a task that holds no monitor. */
     static void suspend() {
         call(METHODS.suspend, null);
     }

@@ -5,6 +5,8 @@ import dev.kernlift.internal.bytecode.LoadedCode;
 import dev.kernlift.internal.bytecode.MethodCode;
 import dev.kernlift.internal.bytecode.Opcodes;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,19 +15,25 @@ import java.util.Set;
 public final class Effects {
     private final Set<Field> loaded = new HashSet<>();
     private final Set<Field> stored = new HashSet<>();
+    private final CallGraph graph;
     private final boolean isComplete;
     private final boolean waits;
+    private final boolean exposesKernel;
+    /** Null until it is wanted. Threads may race, since each finds the same. */
+    private Set<String> callsWithinMonitors;
+    private boolean signals;
     private boolean locksKernel;
     private boolean locks;
 
     /** The classes are the kernel's and then its superclasses, as far as they are the user's. */
     public Effects(List<Class<?>> classes, LoadedCode code) {
-        CallGraph graph = new CallGraph(classes, code);
+        graph = new CallGraph(classes, code);
         for (MethodCode method : graph.methods()) {
             readFields(method);
             readLocks(method, graph.isOwn(method));
         }
         isComplete = graph.isComplete();
+        exposesKernel = !isComplete || graph.handsKernelOver();
         waits = Waits.occurIn(graph.methods());
     }
 
@@ -37,6 +45,11 @@ public final class Effects {
     /** Where some of the code is unknown, any field may be assigned. */
     public boolean mayAssign(Field field) {
         return !isComplete || stored.contains(field);
+    }
+
+    /** Whether the known code assigns the field. */
+    public boolean assigns(Field field) {
+        return stored.contains(field);
     }
 
     /** The fields, of any class, that the known code reads. */
@@ -54,6 +67,29 @@ public final class Effects {
         return locksKernel;
     }
 
+    /** Whether it may do so, by whatever name. */
+    public boolean mayLockKernel() {
+        return locksKernel || !isComplete || locks && exposesKernel;
+    }
+
+    /** Whether it may call a method of one of these names while it holds a monitor. */
+    public boolean mayCallWithinMonitor(List<String> names) {
+        if (callsWithinMonitors == null) {
+            callsWithinMonitors = Set.copyOf(Monitors.callsWithin(graph));
+        }
+        return !isComplete || !Collections.disjoint(callsWithinMonitors, names);
+    }
+
+    /** Whether other code gets hold of the kernel, and so might ask for an item's ids from another thread. */
+    public boolean exposesKernel() {
+        return exposesKernel;
+    }
+
+    /** Whether it uses a lock, an atomic or a volatile field, by which it could announce its other stores. */
+    public boolean signals() {
+        return signals || locks;
+    }
+
     /** Whether an item may wait until another thread has done something. */
     public boolean waits() {
         return waits;
@@ -64,6 +100,7 @@ public final class Effects {
             Field field = instruction.member == null || instruction.isCall() ? null : method.fieldOf(instruction);
             if (field != null) {
                 (instruction.isFieldStore() ? stored : loaded).add(field);
+                signals |= Modifier.isVolatile(field.getModifiers());
             }
         }
     }
@@ -78,6 +115,8 @@ public final class Effects {
                 locksKernel |= isOwn && takesThis(method, number);
             } else if (instruction.isVirtualCall()) {
                 locks |= instruction.member.owner.startsWith("java/util/concurrent/locks/");
+                signals |= instruction.member.owner.startsWith("java/util/concurrent/")
+                        || instruction.member.name.startsWith("atomic");
             }
         }
     }

@@ -52,8 +52,8 @@ public final class ThreadPool {
             int threads = (int) Math.min(PROCESSORS, grid.items());
             return new FreePass(grid, pass, threads, body.order(), body.pace()).run(body);
         }
-        if (body.needs() == Body.Needs.THREAD_EACH) {
-            return new WaitingPass(grid, pass).run(body);
+        if (body.needs() == Body.Needs.THREAD_EACH || body.needs() == Body.Needs.THREAD_EACH_POSITION) {
+            return new WaitingPass(grid, pass, body.needs() == Body.Needs.THREAD_EACH).run(body);
         }
         if (body.needs() != Body.Needs.BARRIERS) {
             int threads = body.needs() == Body.Needs.ONE_THREAD ? 1 : (int) Math.min(PROCESSORS, positions);

@@ -2,35 +2,36 @@ package dev.kernlift.internal.executor;
 
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /**
  * Starts the items one at a time, group by group, and doubles its threads whenever none of them gets on. It can have a
- * thread for each item of a group, so an item may wait for any other of its group or of an earlier one.
+ * thread for each position of a group, so an item may wait for an earlier item, or for any at another position.
  */
 final class WaitingPass extends Pass implements Runnable {
-    /** However small the groups, so many items can run at once. */
-    private static final int NEIGHBOURS = 256;
+    /** So many items can run beside one for each position. */
+    private static final int SPARE = 256;
     private static final long TICK_NANOS = 1_000_000;
     /** A thread that spins may only be waiting for one that the system has set aside for so many ticks. */
     private static final int TIME_SLICE = 10;
 
-    private final AtomicLong next = new AtomicLong();
+    private final Backlog backlog;
     private final Queue<Thread> working = new ConcurrentLinkedQueue<>();
 
-    WaitingPass(Grid grid, int number) {
-        super(grid, number, (int) Math.min(Math.min(grid.items(), ThreadPool.MAX_BARRIER_GROUP),
-                Math.max(grid.positions(), NEIGHBOURS)));
+    /** The flag says whether items with one local id may run at once. */
+    WaitingPass(Grid grid, int number, boolean sharesPositions) {
+        super(grid, number, (int) Math.min(grid.items(),
+                Math.min(grid.positions(), ThreadPool.MAX_BARRIER_GROUP) + (sharesPositions ? SPARE : 0)));
+        backlog = new Backlog(grid, sharesPositions ? SPARE : 0);
     }
 
     @Override
     void work(int thread, Body.Worker worker, WorkItem item) {
         long positions = grid.positions();
-        long places = grid.groupCount() * positions;
         item.setBarrier(positions > 1 ? UnforeseenBarrier.INSTANCE : null);
         working.add(Thread.currentThread());
-        for (long place = next.getAndIncrement(); place < places && !hasFailed(); place = next.getAndIncrement()) {
+        long place = backlog.take(Backlog.NONE);
+        for (; place != Backlog.NONE && !hasFailed(); place = backlog.take(place)) {
             if (item.moveToGroup(place / positions, place % positions)) {
                 worker.run(item, 1);
             }
@@ -58,10 +59,10 @@ final class WaitingPass extends Pass implements Runnable {
     }
 
     private void awaitStall() {
-        long seen = next.get();
+        long seen = backlog.progress();
         for (int ticks = 0; ticks <= TIME_SLICE * countRunnable() / ThreadPool.PROCESSORS && isOpen();) {
             LockSupport.parkNanos(this, TICK_NANOS);
-            long now = next.get();
+            long now = backlog.progress();
             ticks = now == seen ? ticks + 1 : 0;
             seen = now;
         }

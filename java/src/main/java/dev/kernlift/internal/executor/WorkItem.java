@@ -4,7 +4,7 @@ package dev.kernlift.internal.executor;
  * The work item that one thread is running. The local and group ids are worked out only when asked for.
  * A dimension that the grid does not have gives 0, as in OpenCL.
  */
-public final class WorkItem {
+public class WorkItem {
     private int x;
     private int y;
     private int z;

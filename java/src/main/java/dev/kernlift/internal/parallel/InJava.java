@@ -33,7 +33,7 @@ final class InJava implements Body, Body.Worker {
 
     @Override
     public boolean admitsHelpers() {
-        return !site.initialisers.isAnyRunning() && !Confinement.isReachedBy(loop.body());
+        return !site.initialisers.isAnyRunning() && !Confinement.mayBeReachedBy(loop.body());
     }
 
     @Override

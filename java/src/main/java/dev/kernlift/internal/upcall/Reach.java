@@ -140,7 +140,7 @@ public final class Reach {
     }
 
     /** Whether the fields that this class declares are followed. */
-    public static boolean looksInto(Class<?> type) {
+    private static boolean looksInto(Class<?> type) {
         return !LoadedCode.isOfJdk(type) || CONTAINERS.contains(type.getPackageName());
     }
 
