@@ -19,7 +19,7 @@ abstract class KernelIds {
 
     /** This work item's index in the whole range, along a dimension. */
     protected final int getGlobalId(int dimension) {
-        return dimension == item.inner() ? innerId : item.globalId(dimension);
+        return dimension == item.inner() ? innerId : item.here().globalId(dimension);
     }
 
     /** This work item's index in its group, along dimension 0. */

@@ -21,13 +21,14 @@ final class Original implements AutoCloseable {
     private final Kernel kernel;
     private final WorkItem itemBefore;
     private final Range rangeBefore;
-    private final EachThreads ids;
+    private final WorkItem ids;
 
     Original(Kernel kernel, Range range, Grid grid) {
         this.kernel = kernel;
         itemBefore = ACCESS.item(kernel);
         rangeBefore = KernelAccess.runnerOf(kernel).shownRange();
-        ids = new EachThreads(grid);
+        ids = WorkItem.forEachThread(grid);
+        ids.setInner(NO_DIMENSION);
         KernelAccess.runnerOf(kernel).setShownRange(range);
         ACCESS.attach(kernel, ids);
     }
@@ -51,27 +52,6 @@ final class Original implements AutoCloseable {
     public void close() {
         ACCESS.attach(kernel, itemBefore);
         KernelAccess.runnerOf(kernel).setShownRange(rangeBefore);
-    }
-
-    /** Stands for the item of whichever thread asks. A thread that runs none gets the first. */
-    private static final class EachThreads extends WorkItem {
-        private final ThreadLocal<WorkItem> running = new ThreadLocal<>();
-
-        EachThreads(Grid grid) {
-            super(grid, 0);
-            setInner(NO_DIMENSION);
-        }
-
-        @Override
-        public int globalId(int dimension) {
-            WorkItem item = running.get();
-            return item == null ? 0 : item.globalId(dimension);
-        }
-
-        @Override
-        public void barrier() {
-            running.get().barrier();
-        }
     }
 
     /** A subclass takes up the kernel in {@link #resume}, and leaves it in {@link #pause}. */
@@ -119,6 +99,9 @@ final class Original implements AutoCloseable {
     }
 
     private final class Beside extends Loop {
+        /** That of the launch around this one, if the thread is in another. */
+        private WorkItem outer;
+
         Beside(Order order) {
             super(order);
         }
@@ -129,12 +112,12 @@ final class Original implements AutoCloseable {
             if (ids.pass() != current.pass()) {
                 ids.setPass(current.pass());
             }
-            ids.running.set(current);
+            outer = ids.replaceHere(current);
         }
 
         @Override
         public void pause() {
-            ids.running.remove();
+            ids.replaceHere(outer);
         }
     }
 

@@ -5,6 +5,9 @@ import java.security.PrivilegedAction;
 
 /** A thread of Kernlift's, which keeps neither the JVM nor anything of the thread that made it alive. */
 public final class Daemon extends Thread {
+    /** As {@link WorkItem#here}. */
+    WorkItem item = new WorkItem(Grid.SINGLE, 0);
+
     private Daemon(Runnable task, String name, int number) {
         super(null, task, name + "-" + number, 0, false);
     }

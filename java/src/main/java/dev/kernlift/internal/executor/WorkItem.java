@@ -4,7 +4,7 @@ package dev.kernlift.internal.executor;
  * The work item that one thread is running. The local and group ids are worked out only when asked for.
  * A dimension that the grid does not have gives 0, as in OpenCL.
  */
-public class WorkItem {
+public final class WorkItem {
     private int x;
     private int y;
     private int z;
@@ -15,6 +15,8 @@ public class WorkItem {
     private int[] localIds;
     private int[] groupIds;
     private Runnable barrier;
+    /** Null unless this item stands for each thread's own. Then it is that of the one thread that is no daemon. */
+    private WorkItem launchers;
 
     /** The first item of a grid, with a barrier that waits for nobody. */
     public WorkItem(Grid grid, int pass) {
@@ -32,6 +34,39 @@ public class WorkItem {
         copy.localIds = localIds;
         copy.groupIds = groupIds;
         return copy;
+    }
+
+    /** An item that has the grid and the pass, and whose other state is {@link #here} for each thread. */
+    public static WorkItem forEachThread(Grid grid) {
+        WorkItem all = new WorkItem(grid, 0);
+        all.launchers = new WorkItem(grid, 0);
+        return all;
+    }
+
+    /**
+     * The item that this one stands for on the calling thread, which is usually itself. It has under 36 bytes and no
+     * {@link ThreadLocal}: once any kernel had made a call from here, the loops of all would allow for one.
+     */
+    public WorkItem here() {
+        if (launchers == null) {
+            return this;
+        }
+        Thread thread = Thread.currentThread();
+        if (thread instanceof Daemon) {
+            return ((Daemon) thread).item;
+        }
+        return launchers;
+    }
+
+    /** Sets what {@link #here} gives on the calling thread, and returns what it gave. Needs: {@link #forEachThread}. */
+    public WorkItem replaceHere(WorkItem item) {
+        WorkItem before = here();
+        if (Thread.currentThread() instanceof Daemon) {
+            ((Daemon) Thread.currentThread()).item = item;
+        } else {
+            launchers = item;
+        }
+        return before;
     }
 
     public int globalId(int dimension) {
@@ -77,8 +112,9 @@ public class WorkItem {
 
     /** Waits until every other item of the group has come to a barrier or has ended. */
     public void barrier() {
-        if (barrier != null) {
-            barrier.run();
+        Runnable own = here().barrier;
+        if (own != null) {
+            own.run();
         }
     }
 
