@@ -78,7 +78,7 @@ void AssumeFacts(JNIEnv* env, jobject assumptions, const Binding& binding, Launc
       continue;
     }
     if (buffer.source.kind == BufferSource::Kind::kPrintLog) {
-      facts.buffer_lengths.push_back(binding.printing.Length());
+      facts.buffer_lengths.push_back(PrintLog::kRecords + PrintLog::kFirstCapacity);
       continue;
     }
     if (buffer.source.kind == BufferSource::Kind::kText) {

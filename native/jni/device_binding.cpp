@@ -38,13 +38,8 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
     ReadRequest(env, encoded, reading->request());
     const Diagnostic* wait = *reading->specialisation().wait;
     std::optional<Diagnostic> refusal = wait != nullptr ? std::optional(*wait) : std::nullopt;
-    if (!reading->snapshot().layout().binding.printing.sites.empty()) {
-      reading->request().accepts_log = [&] {
-        refusal = ObstacleToPrinting(*reading);
-        return !refusal;
-      };
-    }
-    if (!refusal) use(*reading->specialisation().executable, reading->request(), outcome);
+    const auto launch = [&] { use(*reading->specialisation().executable, reading->request(), outcome); };
+    if (!refusal) refusal = LaunchWithLog(*reading, outcome, std::cref(launch));
     if (outcome.fault && !refusal)
       refusal = ObstacleToRestart(*outcome.fault, reading->request().facts.passes);
     if (outcome.fault && outcome.fault->bailout != nullptr) {

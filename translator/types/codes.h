@@ -29,7 +29,7 @@ inline constexpr Code kInitialiserAfterStores{119};
 inline constexpr Code kSharedGenerator{125};
 inline constexpr Code kTooDeep{126};
 inline constexpr Code kBadFormat{127};
-inline constexpr Code kOutputDropped{128};
+inline constexpr Code kTooMuchOutput{128};
 
 // Warnings: the kernel runs, but cannot do what it seems to be meant for.
 inline constexpr Code kRace{120};

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -38,23 +37,18 @@ struct PrintSite {
 
 /// Where things are in the log. Every launch starts with zeros before the records.
 struct PrintLog {
-  static constexpr int32_t kUsed = 0;     ///< How many words of records have been claimed.
-  static constexpr int32_t kDropped = 1;  ///< Not zero if a record has found no room.
-  static constexpr int32_t kRecords = 2;
-  /// No record starts after this many words of others.
-  static constexpr int32_t kCapacity = 1 << 18;
+  /// How many words of records have been claimed. If that is more than the log has, some were left out.
+  static constexpr int32_t kUsed = 0;
+  static constexpr int32_t kRecords = 1;
+  /// The words of records that a launch's first log has room for, and those of its largest.
+  static constexpr int32_t kFirstCapacity = 1 << 18;
+  static constexpr int32_t kMaxCapacity = 1 << 26;
 
   // The head of a record.
   static constexpr uint32_t kSite = 0;
   static constexpr uint32_t kPass = 1;
   static constexpr uint32_t kItem = 2;  ///< Its place in the range, with dimension 0 innermost.
   static constexpr uint32_t kHeadWords = 3;
-
-  int64_t Length() const {
-    uint32_t longest = 0;
-    for (const PrintSite& site : sites) longest = std::max(longest, site.words);
-    return int64_t{kRecords} + kCapacity + longest;
-  }
 
   std::vector<PrintSite> sites;
   /// The work items meet at barriers, so the records must stay in the order in which they were made.

@@ -158,8 +158,7 @@ std::unique_ptr<HostBuffer> MakeBuffer(const Snapshot& snapshot, const BufferArg
   const BufferSource& source = buffer.source;
   switch (source.kind) {
     case BufferSource::Kind::kText: return BufferOfText(source.text);
-    case BufferSource::Kind::kPrintLog:
-      return std::make_unique<PrintBuffer>(snapshot.layout().binding.printing);
+    case BufferSource::Kind::kPrintLog: return std::make_unique<PrintBuffer>(PrintLog::kFirstCapacity);
     case BufferSource::Kind::kElements:
       if (snapshot.layout().binding.shape.nodes[source.node].IsString())
         return BufferOfStrings(snapshot, source.node);

@@ -14,7 +14,7 @@ namespace kernlift::jvm {
 /// so what is left after the last one is that try's output alone.
 class PrintBuffer final : public runtime::HostBuffer {
  public:
-  explicit PrintBuffer(const PrintLog& log) : HostBuffer(sizeof(int32_t), log.Length()) {}
+  explicit PrintBuffer(int64_t capacity) : HostBuffer(sizeof(int32_t), PrintLog::kRecords + capacity) {}
 
   void Read(Span span, void* to) override {
     words_.assign(static_cast<size_t>(length()), 0);

@@ -1,6 +1,7 @@
 #include "native/jvm/launch/printing.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <string>
 #include <string_view>
@@ -131,7 +132,7 @@ std::optional<std::string> Rehearse(const Snapshot& snapshot, const PrintSite& s
 /// so.
 std::vector<Record> SplitRecords(const PrintLog& log, Record words) {
   std::vector<Record> records;
-  const auto used = static_cast<size_t>(std::clamp(words[PrintLog::kUsed], 0, PrintLog::kCapacity));
+  const auto used = static_cast<size_t>(words[PrintLog::kUsed]);
   for (size_t start = 0; start < used; start += records.back().size()) {
     const Record rest = words.subspan(PrintLog::kRecords + start);
     records.push_back(rest.first(log.sites.at(static_cast<size_t>(rest[PrintLog::kSite])).words));
@@ -145,29 +146,33 @@ std::vector<Record> SplitRecords(const PrintLog& log, Record words) {
   return records;
 }
 
-Diagnostic OutputDropped(const PrintLog& log, const std::vector<Record>& records) {
-  return {
-      .code = codes::kOutputDropped,
-      .stage = Stage::kLaunch,
-      .cause = Format("the launch printed more than the {} KB that a device keeps for it, so only {} of its "
-                      "calls have come out",
-                      PrintLog::kCapacity * sizeof(int32_t) / 1024, records.size()),
-      .remedy =
-          "Print from fewer work items, as in if (i < 100), or set kernlift.device=java to see everything.",
-      .path = log.sites.at(static_cast<size_t>(records.back()[PrintLog::kSite])).path};
+Diagnostic TooMuchOutput(const PrintLog& log) {
+  return {.code = codes::kTooMuchOutput,
+          .stage = Stage::kLaunch,
+          .cause = Format("the launch prints more than the {} MB of values that a device records for it",
+                          PrintLog::kMaxCapacity * sizeof(int32_t) >> 20U),
+          .remedy = "Print from fewer work items, as in if (i < 100). Until then such a launch runs in Java.",
+          .path = log.sites.front().path};
 }
 
-PrintBuffer& LogOf(Reading& reading) {
+size_t PlaceOfLog(const Reading& reading) {
   const Binding& binding = reading.snapshot().layout().binding;
   const auto buffer = std::ranges::find(binding.buffers, BufferSource::Kind::kPrintLog,
                                         [](const BufferArgument& each) { return each.source.kind; });
-  return dynamic_cast<PrintBuffer&>(
-      *reading.request().buffers.at(static_cast<size_t>(buffer - binding.buffers.begin())));
+  return static_cast<size_t>(buffer - binding.buffers.begin());
 }
 
-}  // namespace
+PrintBuffer& LogOf(Reading& reading) {
+  return dynamic_cast<PrintBuffer&>(*reading.request().buffers.at(PlaceOfLog(reading)));
+}
 
-std::optional<Diagnostic> ObstacleToPrinting(Reading& reading) {
+bool HasRun(const runtime::Outcome& outcome) {
+  return outcome.status == runtime::Status::kDone || outcome.status == runtime::Status::kThrew;
+}
+
+/// Says why the launch must start again in Java, if its log has a call that would throw. Only there can a
+/// work item get that exception.
+std::optional<Diagnostic> FindBadFormat(Reading& reading) {
   const PrintLog& log = reading.snapshot().layout().binding.printing;
   const std::vector<int32_t>& words = LogOf(reading).words();
   if (words.empty()) return std::nullopt;
@@ -186,6 +191,34 @@ std::optional<Diagnostic> ObstacleToPrinting(Reading& reading) {
   return std::nullopt;
 }
 
+}  // namespace
+
+std::optional<Diagnostic> LaunchWithLog(Reading& reading, runtime::Outcome& outcome,
+                                        const std::function<void()>& launch) {
+  const PrintLog& log = reading.snapshot().layout().binding.printing;
+  LaunchRequest& request = reading.request();
+  std::optional<Diagnostic> obstacle;
+  int32_t needed = 0;
+  const auto accepts_log = [&] {
+    const std::vector<int32_t>& words = LogOf(reading).words();
+    const bool is_whole = words.empty() || PrintLog::kRecords + words[PrintLog::kUsed] <= std::ssize(words);
+    needed = is_whole ? 0 : words[PrintLog::kUsed];
+    obstacle = is_whole ? FindBadFormat(reading) : std::nullopt;
+    return is_whole && !obstacle;
+  };
+  if (!log.sites.empty()) request.accepts_log = accepts_log;
+  for (launch(); needed > 0 && HasRun(outcome); launch()) {
+    if (needed > PrintLog::kMaxCapacity) return TooMuchOutput(log);
+    const size_t place = PlaceOfLog(reading);
+    const uint32_t capacity = std::bit_ceil(static_cast<uint32_t>(std::exchange(needed, 0)));
+    request.buffers[place] = std::make_unique<PrintBuffer>(capacity);
+    request.facts.buffer_lengths[place] = request.buffers[place]->length();
+    outcome.status = runtime::Status::kDone;
+    outcome.fault.reset();
+  }
+  return obstacle;
+}
+
 Printer::~Printer() {
   if (error_ != nullptr) env_->DeleteGlobalRef(error_);
 }
@@ -194,11 +227,8 @@ void Printer::Print(Reading& reading, runtime::Outcome& outcome) {
   const Binding& binding = reading.snapshot().layout().binding;
   if (binding.printing.sites.empty()) return;
   const std::vector<int32_t> words = LogOf(reading).Take();
-  if (words.empty() ||
-      (outcome.status != runtime::Status::kDone && outcome.status != runtime::Status::kThrew))
-    return;
-  const std::vector<Record> records = SplitRecords(binding.printing, words);
-  for (const Record record : records) {
+  if (words.empty() || !HasRun(outcome)) return;
+  for (const Record record : SplitRecords(binding.printing, words)) {
     const PrintSite& site = binding.printing.sites[static_cast<size_t>(record[PrintLog::kSite])];
     try {
       Replay(reading.snapshot(), site, record);
@@ -214,7 +244,6 @@ void Printer::Print(Reading& reading, runtime::Outcome& outcome) {
                static_cast<int32_t>(item / width / height)};
     }
   }
-  if (words[PrintLog::kDropped] != 0) outcome.diagnostics.push_back(OutputDropped(binding.printing, records));
 }
 
 void Printer::PassOnError(jobject outcome) const {

@@ -3,6 +3,7 @@
 #include <jni.h>
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -12,9 +13,11 @@
 /// Makes the calls of `PrintStream` that the work items of a launch have logged.
 namespace kernlift::jvm {
 
-/// Says why the launch must start again in Java, if its log has a call that would throw.
-/// Only there can a work item get that exception.
-std::optional<Diagnostic> ObstacleToPrinting(Reading& reading);
+/// Calls `launch`, and again with a larger log if the kernel printed more than fitted. Says why the
+/// launch must start again in Java instead, if it prints too much or a format throws. Only an attempt whose
+/// log can be printed leaves a trace.
+std::optional<Diagnostic> LaunchWithLog(Reading& reading, runtime::Outcome& outcome,
+                                        const std::function<void()>& launch);
 
 class Printer {
  public:

@@ -82,6 +82,14 @@ std::string SpellNull(const std::string& conversion) {
 
 }  // namespace
 
+Datum Formatted(Scope& scope, const Datum& argument) {
+  if (!scope.Narrow(argument, "java/util/Formattable").objects.empty()) {
+    throw Refusal(codes::kHostOnlyCall, "a Formattable needs the JVM",
+                  "Format text, primitives, and objects with a toString() of their own.");
+  }
+  return Printable(scope, argument);
+}
+
 std::optional<Datum> FormatText(Scope& scope, const Datum& pattern, const Datum& values) {
   if (pattern.nullable || pattern.objects.size() != 1 || values.nullable || values.objects.size() != 1)
     return std::nullopt;
@@ -96,7 +104,7 @@ std::optional<Datum> FormatText(Scope& scope, const Datum& pattern, const Datum&
   for (size_t i = 0; i < parts->size() && !scope.code.IsDead(); ++i) {
     pieces.push_back(
         i % 2 == 0 ? Literal(scope, "java/lang/String", (*parts)[i])
-                   : Printable(scope, GetElement(scope, array, scope.code.Int(static_cast<int32_t>(i / 2)))));
+                   : Formatted(scope, GetElement(scope, array, scope.code.Int(static_cast<int32_t>(i / 2)))));
   }
   if (scope.code.IsDead()) return Datum::Nothing();
   return Spell(scope, pieces, std::vector<std::string>(pieces.size(), "L"), [&](Spelling spelling) {

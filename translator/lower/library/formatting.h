@@ -6,6 +6,9 @@
 
 namespace kernlift::lower {
 
+/// As `Printable`, for an argument of a format. It refuses a `Formattable`, which formats itself.
+Datum Formatted(Scope& scope, const Datum& argument);
+
 /// `String.format(pattern, values)`, as text that the host completes when it makes an exception from it.
 /// Nothing unless the pattern is a constant that takes the values in order.
 std::optional<Datum> FormatText(Scope& scope, const Datum& pattern, const Datum& values);

@@ -8,6 +8,7 @@
 #include "translator/ir/walk.h"
 #include "translator/lower/heap/arrays.h"
 #include "translator/lower/heap/throwing.h"
+#include "translator/lower/library/formatting.h"
 #include "translator/lower/library/text.h"
 #include "translator/types/codes.h"
 
@@ -51,9 +52,7 @@ uint32_t WordsOf(const Scope& scope, const Datum& datum) {
 std::vector<Printed> Gather(Scope& scope, const classfile::Method& method, const Data& arguments) {
   std::vector<Printed> all{{arguments[0], "L", true}};
   const auto add = [&](const Datum& datum, const std::string& type) {
-    if (!scope.Narrow(datum, "java/util/Formattable").objects.empty())
-      RefusePrinting("a Formattable needs the JVM");
-    if (!scope.code.IsDead()) all.push_back({Printable(scope, datum), type});
+    if (!scope.code.IsDead()) all.push_back({Formatted(scope, datum), type});
   };
   const std::vector<std::string> types = classfile::ParseSignature(method.descriptor).parameters;
   for (size_t i = 0; i < types.size(); ++i) {
@@ -135,26 +134,24 @@ class RecordWriter {
 
 /// Runs `write` with the index of so many words of the log, if there is room.
 void Claim(Coder& code, ir::MemoryId log, uint32_t words, const std::function<void(ValueId)>& write) {
-  const auto has_room = [&](ValueId used) {
-    return code.Compare(Op::kBelow, used, code.Int(PrintLog::kCapacity));
-  };
-  // Once the log is full, nobody adds to the count, which so cannot wrap.
+  const ValueId size = code.Int(static_cast<int32_t>(words));
+  // The count goes on in a full log, to tell the host what it needs. It stops past the limit, and so cannot
+  // wrap.
   const ValueId seen = code.Make(Op::kLoad, ir::kI32, {code.Int(PrintLog::kUsed)}, log);
+  const ValueId is_counted = code.Compare(Op::kBelow, seen, code.Int(PrintLog::kMaxCapacity + 1));
   const auto add = [&] {
-    return code.Wrap(code.Atomic(ir::AtomicOp::kAdd, log,
-                                 {code.Int(PrintLog::kUsed), code.Int(static_cast<int32_t>(words))}));
+    return code.Wrap(code.Atomic(ir::AtomicOp::kAdd, log, {code.Int(PrintLog::kUsed), size}));
   };
-  const ValueId used = code.If(has_room(seen), ir::kI32, add, [&] { return code.Wrap(seen); }).value;
+  const ValueId used = code.If(is_counted, ir::kI32, add, [&] { return code.Wrap(seen); }).value;
+  const ValueId start = code.Binary(Op::kAdd, used, code.Int(PrintLog::kRecords));
+  const ValueId last_start = code.Binary(Op::kSub, code.Make(Op::kBufferLength, ir::kI32, {}, log), size);
   code.If(
-      has_room(used), ir::kRef,
+      code.Compare(Op::kLe, start, last_start), ir::kRef,
       [&] {
-        write(code.Binary(Op::kAdd, used, code.Int(PrintLog::kRecords)));
+        write(start);
         return Datum::Nothing();
       },
-      [&] {
-        code.Do(Op::kStore, {code.Int(PrintLog::kDropped), code.Int(1)}, log);
-        return Datum::Nothing();
-      });
+      Datum::Nothing);
 }
 
 }  // namespace

@@ -22,10 +22,13 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Formattable;
+import java.util.Formatter;
 import java.util.IllegalFormatConversionException;
 import java.util.IllegalFormatException;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -117,17 +120,82 @@ class PrintingTest {
     }
 
     @Test
-    void outputPastTheLimitIsDroppedWithAWarning() {
-        int fitting = 65_536;
-        for (int count : new int[] {fitting, 1_000_000, 3}) {
-            int[] squares = new int[count];
-            Parallel.forEach(count, i -> out.println(squares[i] = i * i));
-            assertRanOnDevice(true);
-            assertEquals((count - 1) * (count - 1), squares[count - 1]);
-            assertEquals(Math.min(count, fitting), takeOutput().lines().count());
-            List<Diagnostic> warnings = Kernlift.lastExecution().orElseThrow().diagnostics();
-            assertEquals(count > fitting ? List.of("KL128") : List.of(),
-                    warnings.stream().map(warning -> "KL" + warning.code()).toList());
+    void aLaunchThatOutgrowsItsLogPrintsEverythingAndCountsOnce() {
+        for (int count : new int[] {65_536, 65_537, 1_000_000, 3}) {
+            int[] calls = new int[count];
+            int[] resident = new int[count];
+            try (Resident kept = Resident.of(resident)) {
+                Parallel.forEach(count, i -> resident[i] = i);
+                Parallel.forEach(count, i -> out.println(resident[i]++ + calls[i]++));
+                assertRanOnDevice(true);
+                assertEquals(List.of(), Kernlift.lastExecution().orElseThrow().diagnostics());
+                kept.fetch();
+            }
+            assertArrayEquals(IntStream.range(0, count).toArray(),
+                    takeOutput().lines().mapToInt(Integer::parseInt).toArray());
+            assertArrayEquals(IntStream.rangeClosed(1, count).toArray(), resident);
+            assertEquals(count, Arrays.stream(calls).sum());
+        }
+    }
+
+    @Test
+    @FallsBack
+    void aBadFormatAfterMuchOutputStillThrows() {
+        int count = 200_000;
+        assertThrows(IllegalFormatConversionException.class, () -> Parallel.forEach(count, i -> {
+            out.println(i);
+            if (i == count - 1) {
+                out.printf("%d", 1.5f);
+            }
+        }));
+        assertRanOnDevice(false);
+    }
+
+    @Test
+    @FallsBack
+    void aLaunchThatPrintsPastTheLimitRunsInJava() {
+        LongAdder lines = new LongAdder();
+        PrintStream counter = new PrintStream(bytes) {
+            @Override
+            public void println(int value) {
+                lines.increment();
+            }
+        };
+        for (int each : new int[] {16_385, 1}) {
+            int[] calls = new int[1024];
+            Parallel.forEach(calls.length, i -> {
+                calls[i]++;
+                for (int line = 0; line < each; line++) {
+                    counter.println(line);
+                }
+            });
+            assertRanOnDevice(each == 1);
+            assertEquals(each == 1 ? List.of() : List.of(128),
+                    Kernlift.lastExecution().orElseThrow().diagnostics().stream().map(Diagnostic::code).toList());
+            assertEquals(1024L * each, lines.sumThenReset());
+            assertEquals(1024, Arrays.stream(calls).sum());
+        }
+    }
+
+    @Test
+    @FallsBack
+    void aFormattableFormatsItself() {
+        Formattable self = new Formattable() {
+            @Override
+            public void formatTo(Formatter formatter, int flags, int width, int precision) {
+                formatter.format("formatted");
+            }
+
+            @Override
+            public String toString() {
+                return "plain";
+            }
+        };
+        for (IntConsumer print : List.<IntConsumer>of(
+                i -> out.printf("%s %d", self, i), i -> out.print(String.format("%s %d", self, i)))) {
+            Parallel.forEach(1, print);
+            assertRanOnDevice(false);
+            assertEquals("formatted 0", takeOutput());
         }
     }
 
