@@ -85,6 +85,7 @@ class Executor {
       throw;
     }
     buffers_.KeepResults();
+    buffers_.NoteFills(done_.fault.has_value());
     return std::move(done_);
   }
 
