@@ -66,6 +66,12 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
 
 void DoNothing(Outcome& /*outcome*/) {}
 
+void FindDroppedBlocks(JNIEnv* env) {
+  static const KnownClass kReach(env, "dev/kernlift/internal/upcall/Reach");
+  env->CallStaticVoidMethod(*kReach, kReach.StaticMethod(env, "findDropped", "()V"));
+  CheckJava(env);
+}
+
 }  // namespace
 
 extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_launch_DeviceBinding_register(
@@ -89,12 +95,14 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_DeviceBin
         request.gate = [env, launch](int32_t pass) { return MayStart(env, launch, pass); };
       if (!request.is_explicit) bring_home(outcome);
       const driver::Device& target = DeviceAt(device);
-      const runtime::ResidentLock resident(request, target, outcome);
+      runtime::ResidentLock resident(request, target, outcome);
       const auto sample = [&](std::span<const BufferUse> uses) { resident.Sample(request, uses); };
       request.meanwhile = nullptr;
       if (!resident.empty()) request.meanwhile = sample;
       runtime::Launch(runtime::TakeSizes(executable, request), target, request, outcome);
       resident.NoteUse(request);
+      const auto collect = [env] { FindDroppedBlocks(env); };
+      resident.ReportIfDropped(request, collect, outcome);
       // An outcome with nothing in it need not become an object.
       if (wants_times == JNI_FALSE && outcome.builds == 0) outcome.times = {};
     };

@@ -23,6 +23,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
@@ -227,6 +228,30 @@ public final class Segments {
                 require(fresh.get(JAVA_INT, 0) == 1, "a new segment was taken for the resident one");
             }
             assertThrowsHere(KernliftException.class, kept::close);
+        }
+    }
+
+    /** The collector's thread may not write to confined memory, so the owner's next launch throws. */
+    static void dropped() throws InterruptedException {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment segment = arena.allocate(4 * N, 4);
+            Resident kept = Resident.of(segment);
+            count(segment, 0, N);
+            Reference.reachabilityFence(kept);
+            kept = null;
+            String message = "";
+            for (int round = 0; round < 1000 && message.isEmpty(); round++) {
+                System.gc();
+                Thread.sleep(10);
+                try {
+                    count(segment, 0, N);
+                } catch (KernliftException e) {
+                    message = e.getMessage();
+                }
+            }
+            require(message.contains("dropped unclosed") && message.contains("Close the Resident block"), message);
+            count(segment, 0, N);
+            require(segment.get(JAVA_INT, 0) == 1, "the block has not ended");
         }
     }
 

@@ -1,8 +1,10 @@
 #include "native/jvm/buffers/native_memory.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <exception>
+#include <numeric>
 #include <utility>
 
 #include "native/jvm/base/elements.h"
@@ -108,14 +110,10 @@ class NativeMemory final : public HostBuffer {
     });
   }
 
-  void WriteChanges(const runtime::Versions& versions) override {
-    const auto size = static_cast<int64_t>(BytesOf(1));
-    ForEachPart(versions.span, true, [&](std::byte* memory, Span part) {
-      // A stretch may end inside an element, which no store then reaches.
-      const Span elements = Shifted({(part.begin + size - 1) / size, part.end / size}, versions.span.begin);
-      std::byte* first = memory + (versions.OffsetOf(elements.begin) - part.begin);
-      if (!elements.empty()) StoreChanges(versions.Part(elements), first);
-    });
+  void WriteChanges(const runtime::Versions& versions) override { StoreWith(StoreChanges, versions); }
+
+  void WriteChangesUnlessChanged(const runtime::Versions& versions) override {
+    StoreWith(ExchangeChanges, versions);
   }
 
   bool IsNative() const override { return true; }
@@ -201,6 +199,37 @@ class NativeMemory final : public HostBuffer {
       const Span part = Meet(bytes, {start, start + static_cast<int64_t>(end - begin)});
       // NOLINTNEXTLINE(performance-no-int-to-ptr): Java keeps addresses as longs.
       use(reinterpret_cast<std::byte*>(begin + (part.begin - start)), Shifted(part, -bytes.begin));
+    }
+  }
+
+  /// Calls `store` with each writable part of the versions, and the address of its first element.
+  void StoreWith(void (*store)(const runtime::Versions&, std::byte*),
+                 const runtime::Versions& versions) const {
+    const auto size = static_cast<int64_t>(BytesOf(1));
+    ForEachPart(versions.span, true, [&](std::byte* memory, Span part) {
+      // A stretch may end inside an element, which no store then reaches.
+      const Span elements = Shifted({(part.begin + size - 1) / size, part.end / size}, versions.span.begin);
+      std::byte* first = memory + (versions.OffsetOf(elements.begin) - part.begin);
+      if (!elements.empty()) store(versions.Part(elements), first);
+    });
+  }
+
+  /// Sets each changed element that still equals its twin, in the widest words that its address allows.
+  static void ExchangeChanges(const runtime::Versions& versions, std::byte* first) {
+    const auto exchange = [&]<typename Word>(Word before) {
+      for (size_t offset = 0; offset < versions.OffsetOf(versions.span.end); offset += sizeof(Word)) {
+        Word after{};
+        std::memcpy(&before, versions.twin + offset, sizeof(Word));
+        std::memcpy(&after, versions.results + offset, sizeof(Word));
+        if (before != after)
+          reinterpret_cast<std::atomic<Word>*>(first + offset)->compare_exchange_strong(before, after);
+      }
+    };
+    switch (std::gcd(reinterpret_cast<uintptr_t>(first), versions.element_bytes)) {
+      case sizeof(int64_t): return exchange(int64_t{});
+      case sizeof(int32_t): return exchange(int32_t{});
+      case sizeof(int16_t): return exchange(int16_t{});
+      default: return exchange(int8_t{});
     }
   }
 

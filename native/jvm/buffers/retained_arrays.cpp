@@ -41,6 +41,17 @@ void RetainedArrays::WriteChanges(const runtime::Versions& versions) {
   });
 }
 
+void RetainedArrays::WriteChangesUnlessChanged(const runtime::Versions& versions) {
+  ForEachRow(versions.span, [&](JNIEnv* env, jobject array, Span part, size_t done) {
+    const int64_t start = versions.span.begin + static_cast<int64_t>(done / BytesOf(1)) - part.begin;
+    const std::vector<runtime::Change> changes =
+        ListChanges(versions.Part(Shifted(part, start)).ShiftedBy(-start));
+    // Each call stops at an element that has changed, which is passed over.
+    for (size_t next = 0; next < changes.size(); ++next)
+      next += UpdateAtomically(env, array, Combiner::kCompareAndSet, std::span(changes).subspan(next));
+  });
+}
+
 // Only a batch merges updates this way, and it has none that can fail.
 size_t RetainedArrays::Update(Combiner combiner, std::span<const runtime::Change> changes) {
   KL_INVARIANT(combiner != Combiner::kCompareAndSet && !changes.empty());

@@ -33,6 +33,7 @@ class RetainedArrays final : public runtime::HostBuffer {
   void Read(Span span, void* to) override;
   void Write(Span span, const void* from) override;
   void WriteChanges(const runtime::Versions& versions) override;
+  void WriteChangesUnlessChanged(const runtime::Versions& versions) override;
   size_t Update(Combiner combiner, std::span<const runtime::Change> changes) override;
   bool IsGone() const override;
 

@@ -267,9 +267,10 @@ HostAccess::HostAccess(Outcome& outcome, const std::function<bool(const HostBuff
   for (const auto& kept : arrays_) ++kept->host_accesses;
   for (const auto& kept : arrays_) {
     const std::lock_guard lock(kept->mutex);
-    if (kept->loss.status == Status::kLost) continue;
-    kept->BringHome(kept->loss);
-    ReportLoss(*kept, outcome);
+    const bool is_lost = kept->loss.status == Status::kLost;
+    if (!is_lost) kept->BringHome(kept->loss);
+    if (!is_lost || kept->is_loss_unclaimed) ReportLoss(*kept, outcome);
+    if (kept->keepers == 0) kept->is_loss_unclaimed = false;
   }
 }
 
@@ -302,9 +303,24 @@ ResidentLock::ResidentLock(Request& request, const driver::Device& device, Outco
   }
 }
 
-void ResidentLock::Sample(const Request& request, std::span<const BufferUse> uses) const {
+void ResidentLock::Sample(const Request& request, std::span<const BufferUse> uses) {
   for (const auto& [kept, user, lock] : shares_) {
-    if (user && kept->SampleHasChanged(*request.buffers[*user], uses[*user])) kept->NoteMissedChange();
+    if (user && kept->SampleHasChanged(*request.buffers[*user], uses[*user]) && kept->NoteMissedChange())
+      missed_.push_back(*user);
+  }
+}
+
+void ResidentLock::ReportIfDropped(const Request& request, const std::function<void()>& collect,
+                                   Outcome& outcome) const {
+  if (missed_.empty() || outcome.status != Status::kDone) return;
+  collect();
+  for (const size_t buffer : missed_) {
+    if (request.buffers[buffer]->ReachingBlock() != 0) continue;
+    ResidentArray& kept = *ArrayOf(buffer);
+    Outcome own;
+    kept.Abandon(own);
+    AddReport(std::exchange(kept.loss, {}), outcome);
+    kept.is_loss_unclaimed = false;
   }
 }
 

@@ -50,7 +50,8 @@ std::optional<IntRange> ExpectedRangeOfResident(HostBuffer& array, bool stays);
 class HostAccess {
  public:
   /// Brings them home, which may end `outcome` in a loss. Each later use of such an array then reports it
-  /// too. Those for which `is_wanted` is false stay where they are.
+  /// too. It also reports the losses of dropped blocks. Those for which `is_wanted` is false stay where they
+  /// are.
   HostAccess(Outcome& outcome, const std::function<bool(const HostBuffer& kept)>& is_wanted);
   ~HostAccess();
   HostAccess(const HostAccess&) = delete;
@@ -69,7 +70,10 @@ class ResidentLock {
   bool empty() const { return shares_.empty(); }
   /// Looks at a little of each array, and notes if the launch is missing a change of Java's. It is meant for
   /// the time while the device works.
-  void Sample(const Request& request, std::span<const BufferUse> uses) const;
+  void Sample(const Request& request, std::span<const BufferUse> uses);
+  /// A missed change is for `close` to throw, but nobody will close a block that was dropped. After the first
+  /// such change, this runs the collector to find those blocks, and ends `outcome` in a loss for them.
+  void ReportIfDropped(const Request& request, const std::function<void()>& collect, Outcome& outcome) const;
   /// Call it after the launch.
   void NoteUse(const Request& request) const;
   /// Whether each buffer that has any part of a kept array stays on the device.
@@ -87,6 +91,7 @@ class ResidentLock {
   void FindShares(Request& request);
 
   std::vector<Share> shares_;
+  std::vector<size_t> missed_;  ///< The buffers in which `Sample` has found the first missed change.
 };
 
 }  // namespace kernlift::runtime

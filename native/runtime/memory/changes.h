@@ -34,14 +34,13 @@ Span NextChangedRun(const Versions& versions, int64_t from);
 /// Writes the index of each changed element to `indices`, and gives their number. Needs: room for all.
 size_t ListChanged(const Versions& versions, int32_t* indices);
 
-/// A changed int or long, as Java's `AtomicChanges` reads it.
+/// A changed element, as Java's `AtomicChanges` reads it.
 struct Change {
   int64_t index = 0;
   int64_t before = 0;
   int64_t after = 0;
 };
 
-/// Needs: elements of 4 or 8 bytes.
 std::vector<Change> ListChanges(const Versions& versions);
 
 }  // namespace kernlift::runtime

@@ -154,11 +154,15 @@ bool Fingerprint::StoreWhereUnchanged(HostBuffer& array, Span span, const std::b
   bool is_complete = true;
   for (Span left = BlocksOf(array, span); !left.empty(); ++left.begin) {
     const Span part = Meet(span, BlockAt(array, left.begin));
+    // It is read before the comparison, so that no store can come between the two unnoticed.
+    std::vector<std::byte> before(array.BytesOf(LengthOf(part)));
+    array.Read(part, before.data());
     const std::optional<std::vector<Span>> runs = ChangesIn(array, part);
     is_complete &= runs.has_value();
     SpanSet changed;
     for (const Span run : runs.value_or(std::vector{part})) changed.Add(run);
-    for (const Span gap : changed.GapsIn(part)) array.Write(gap, contents + array.BytesOf(gap.begin));
+    const Versions versions{part, array.BytesOf(1), before.data(), contents + array.BytesOf(part.begin)};
+    for (const Span gap : changed.GapsIn(part)) array.WriteChangesUnlessChanged(versions.Part(gap));
   }
   return is_complete;
 }

@@ -28,7 +28,8 @@ class Fingerprint {
   /// Whether an element of the span has certainly changed. It looks at two blocks, and next time at others.
   bool SampleHasChanged(HostBuffer& array, Span span);
   /// Stores into those elements of the span that have not changed, from a full copy of the array. It gives
-  /// false if it had to leave out a whole block, since it does not know the block's elements.
+  /// false if it had to leave out a whole block, since it does not know the block's elements. What another
+  /// thread stores meanwhile stays.
   bool StoreWhereUnchanged(HostBuffer& array, Span span, const std::byte* contents) const;
 
  private:

@@ -14,6 +14,8 @@ void HostBuffer::WriteChanges(const Versions& versions) {
     Write(run, versions.Part(run).results);
 }
 
+void HostBuffer::WriteChangesUnlessChanged(const Versions& /*versions*/) { KL_UNREACHABLE(); }
+
 size_t HostBuffer::Update(Combiner /*combiner*/, std::span<const Change> /*changes*/) { KL_UNREACHABLE(); }
 
 void MemoryView::Read(Span span, void* to) {

@@ -29,6 +29,9 @@ class HostBuffer {
   virtual void Write(Span span, const void* from) = 0;
   /// Stores the results that differ from their twins, and touches no other element.
   virtual void WriteChanges(const Versions& versions);
+  /// The same, but each by a compare-and-set from its twin, so that what another thread stores there stays.
+  /// Needs: a result of `Retain`.
+  virtual void WriteChangesUnlessChanged(const Versions& versions);
   /// Applies each change atomically, in order, and gives how many it applied. It stops early only at a
   /// compare-and-set that fails. Needs: a buffer that a kernel can update atomically.
   virtual size_t Update(Combiner combiner, std::span<const Change> changes);

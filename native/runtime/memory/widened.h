@@ -19,6 +19,9 @@ class Widened final : public HostBuffer {
   void WriteChanges(const Versions& versions) override {
     bytes_->WriteChanges({InBytes(versions.span), 1, versions.twin, versions.results});
   }
+  void WriteChangesUnlessChanged(const Versions& versions) override {
+    bytes_->WriteChangesUnlessChanged({InBytes(versions.span), 1, versions.twin, versions.results});
+  }
   std::unique_ptr<HostBuffer> Retain() const override {
     return std::make_unique<Widened>(bytes_->Retain(), BytesOf(1));
   }

@@ -39,9 +39,9 @@ bool ResidentArray::IsSampleDue(uint64_t stretch) {
   return is_used_by_java_ || ++stretches_ <= kPeriod || stretches_ % kPeriod == 0;
 }
 
-void ResidentArray::NoteMissedChange() {
+bool ResidentArray::NoteMissedChange() {
   name_ = residency_.only_copy()->name;
-  harm_ = std::max(harm_, Harm::kMissedByLaunch);
+  return std::exchange(harm_, std::max(harm_, Harm::kMissedByLaunch)) == Harm::kNone;
 }
 
 void ResidentArray::NoteUse(HostBuffer& array) {
@@ -92,6 +92,14 @@ void ResidentArray::Close(Outcome& outcome) {
   if (Unfetched() != nullptr && host->BarredNow() == Barred::kWrongThread) {
     outcome.status = Status::kLost;
     outcome.lost_arrays.push_back(*Unfetched());
+    outcome.diagnostics.push_back(
+        {.code = codes::kNotFetched,
+         .stage = Stage::kTransfer,
+         .cause = Format("the block of {} was dropped unclosed, and only the thread that owns its confined "
+                         "arena could have fetched its results",
+                         *Unfetched()),
+         .remedy =
+             "Close the Resident block on that thread, as try (var kept = Resident.of(segment)) does."});
   }
   if (Unfetched() != nullptr && host->BarredNow() == Barred::kClosed) {
     outcome.diagnostics.push_back(
@@ -107,7 +115,7 @@ void ResidentArray::Close(Outcome& outcome) {
        .stage = Stage::kTransfer,
        .cause = Format("Java changed {} while it was resident, {}", name_, DescribeChange()),
        .remedy = "Inside the block, fetch an array before you change what a launch wrote, and send it after "
-                 "every change: kept.send(array)."});
+                 "every change: kept.send(array). The block lasts until you close it."});
 }
 
 void ResidentArray::Rescue(Outcome& outcome) {

@@ -30,8 +30,8 @@ class ResidentArray {
     sampled_in_ = 0;
     is_used_by_java_ = true;
   }
-  /// Says that a launch has run in spite of such a change.
-  void NoteMissedChange();
+  /// Says that a launch has run in spite of such a change. Gives whether that is the first harm done.
+  bool NoteMissedChange();
   /// Call it after that launch.
   void NoteUse(HostBuffer& array);
   bool IsElsewhere(const driver::Device& device) const { return residency_.IsElsewhere(device); }

@@ -31,7 +31,7 @@ class SegmentsTest {
     @Test
     void onAGpu() {
         play(jvm().option("-Xcheck:jni").drivers(new FakeDriver(folder).platform("Acme").gpu("Card")),
-                "values", "exceptions", "refusals", "arenas", "closing", "resident");
+                "values", "exceptions", "refusals", "arenas", "closing", "resident", "dropped");
     }
 
     @Test

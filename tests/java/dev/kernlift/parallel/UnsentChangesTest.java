@@ -13,9 +13,14 @@ import dev.kernlift.Resident;
 import dev.kernlift.aparapi.Sandbox;
 import dev.kernlift.internal.launch.BatchQueue;
 import dev.kernlift.internal.launch.ResidentArray;
+import dev.kernlift.testing.FallsBack;
 import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -41,11 +46,15 @@ class UnsentChangesTest {
     }
 
     /** Runs the code in a block, and waits until the collector has ended that. */
-    private static void inDroppedBlock(int[] array, Runnable code) throws InterruptedException {
+    private static void inDroppedBlock(Object array, Runnable code) throws InterruptedException {
         Resident kept = Resident.of(array);
         code.run();
         Reference.reachabilityFence(kept);
         kept = null;
+        awaitDroppedBlocks();
+    }
+
+    private static void awaitDroppedBlocks() throws InterruptedException {
         for (int round = 0; round < 1000 && ResidentArray.isAnyKept(); round++) {
             System.gc();
             Thread.sleep(10);
@@ -74,9 +83,81 @@ class UnsentChangesTest {
     }
 
     @Test
+    void aDroppedBlockBringsHomeElementsOfEverySize() throws InterruptedException {
+        boolean[] flags = {false, true};
+        byte[] bytes = {-1, 1};
+        char[] chars = {'\uffff', 'a'};
+        short[] shorts = {-1, 1};
+        double[] doubles = {-0.0, Double.NaN};
+        long[][] rows = {{-1}, {1, 2}};
+        inDroppedBlock(new Object[] {flags, bytes, chars, shorts, doubles, rows}, () -> {
+            Parallel.forEach(2, i -> {
+                flags[i] ^= true;
+                bytes[i] -= 2;
+                chars[i]--;
+                shorts[i] -= 2;
+                doubles[i] = i;
+                rows[i][i] -= 5;
+            });
+            Where.DEVICE.assertRanHere();
+            assertEquals(-1, bytes[0]);
+        });
+        assertArrayEquals(new Object[] {new boolean[] {true, false}, new byte[] {-3, -1}, new char[] {'\ufffe', '`'},
+            new short[] {-3, -1}, new double[] {0, 1}, new long[][] {{-6}, {1, -3}}},
+                new Object[] {flags, bytes, chars, shorts, doubles, rows});
+    }
+
+    /** Stores -1 everywhere, a little in each 4 KB at a time, while the collector ends a block that has results. */
+    private static void assertStoresSurviveTheEndOfABlock(IntBuffer cells) throws InterruptedException {
+        int length = cells.capacity();
+        Resident kept = Resident.of(cells);
+        Parallel.forEach(length, i -> cells.put(i, i + 1));
+        Where.DEVICE.assertRanHere();
+        Reference.reachabilityFence(kept);
+        kept = null;
+        System.gc();
+        for (int first = 1; first < 1024; first++) {
+            for (int i = first; i < length; i += 1024) {
+                cells.put(i, -1);
+            }
+        }
+        awaitDroppedBlocks();
+        assertEquals(0, IntStream.range(0, length).filter(i -> cells.get(i) != (i % 1024 == 0 ? i + 1 : -1)).count());
+    }
+
+    @Test
+    void whatJavaStoresWhileADroppedBlockEndsStays() throws InterruptedException {
+        for (int round = 0; round < 5; round++) {
+            assertStoresSurviveTheEndOfABlock(IntBuffer.allocate(1 << 20));
+            assertStoresSurviveTheEndOfABlock(
+                    ByteBuffer.allocateDirect(4 << 20).order(ByteOrder.nativeOrder()).asIntBuffer());
+        }
+    }
+
+    @Test
+    void aLaunchThatMissesAChangeThrowsIfNobodyCanCloseTheBlock() throws InterruptedException {
+        int[] input = filled(SMALL, 4);
+        int[] sums = new int[SMALL];
+        AtomicReference<Resident> kept = new AtomicReference<>(Resident.of(input));
+        accumulate(input, sums);
+        Arrays.fill(input, 5);
+        kept.set(null);
+        KernliftException thrown = assertThrows(KernliftException.class, () -> accumulate(input, sums));
+        assertContains(thrown.getMessage(), "KL312", "never sent it", "until you close it");
+        awaitDroppedBlocks();
+        Arrays.fill(sums, 0);
+        accumulate(input, sums);
+        Where.DEVICE.assertRanHere();
+        assertArrayEquals(filled(SMALL, 5), sums);
+    }
+
+    @Test
+    @FallsBack
     void resultsThatCannotBeToldFromJavasStoresAreLeftOutAndTheNextUseThrows() throws InterruptedException {
         for (Consumer<int[]> use : Arrays.<Consumer<int[]>>asList(UnsentChangesTest::addOne,
-                array -> Parallel.batch(() -> addOne(array)), array -> Resident.of(array).close())) {
+                array -> Parallel.batch(() -> addOne(array)), array -> Resident.of(array).close(),
+                array -> Parallel.on("java").forEach(array.length, i -> array[i]++),
+                array -> Parallel.forEach(array.length, i -> array[i] += Thread.currentThread().getPriority()))) {
             int[] array = filled(LARGE, 4);
             inDroppedBlock(array, () -> {
                 addOne(array);

@@ -36,11 +36,17 @@ public final class Garbage {
         ballast = null;
     }
 
-    /** Asks for a full collection, which stops the whole application, but not within a minute of the last. */
-    public static void collectAll() {
-        if (claimFullCollection()) {
+    /**
+     * Asks for a full collection, which stops the whole application, but not within a minute of the last.
+     *
+     * @return whether it has asked
+     */
+    public static boolean collectAll() {
+        boolean due = claimFullCollection();
+        if (due) {
             System.gc();
         }
+        return due;
     }
 
     private static synchronized boolean claimFullCollection() {

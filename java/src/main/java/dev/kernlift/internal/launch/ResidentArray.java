@@ -18,9 +18,11 @@ import java.util.concurrent.atomic.AtomicLong;
  * among a launch's buffers by identity. Where there is no native library, or Java has been chosen, nothing happens.
  */
 public final class ResidentArray {
-    /** While it is 0, nothing here needs the native library. */
+    /** While it is 0, no array is on a device. */
     private static final AtomicInteger KEPT = new AtomicInteger();
     private static final AtomicLong BLOCKS = new AtomicLong();
+    /** Whether a dropped block may have lost results. The native library keeps such a loss until it is thrown. */
+    private static volatile boolean hasDroppedLoss;
 
     /** The one-dimensional arrays that it is made of, in the order in which a launch lays them out. */
     private final Object[] rows;
@@ -57,6 +59,9 @@ public final class ResidentArray {
                 } else {
                     endLease(ending, isDropped, outcome);
                 }
+                if (isDropped && !outcome.diagnostics().isEmpty()) {
+                    hasDroppedLoss = true;
+                }
                 KEPT.decrementAndGet();
             }
             return outcome;
@@ -75,7 +80,7 @@ public final class ResidentArray {
 
         /** For one primitive array. */
         public HostAccess(Object array) {
-            handle = KEPT.get() == 0 ? 0 : beginHostAccess(array, outcome);
+            handle = isAnyKept() || hasDroppedLoss ? beginHostAccess(array, outcome) : 0;
         }
 
         /** {@code DONE}, or {@code LOST}. */

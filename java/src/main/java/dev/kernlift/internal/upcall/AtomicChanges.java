@@ -21,6 +21,10 @@ public final class AtomicChanges {
     private static final VarHandle LONGS = MethodHandles.arrayElementVarHandle(long[].class);
     private static final VarHandle FLOATS = MethodHandles.arrayElementVarHandle(float[].class);
     private static final VarHandle DOUBLES = MethodHandles.arrayElementVarHandle(double[].class);
+    private static final VarHandle SHORTS = MethodHandles.arrayElementVarHandle(short[].class);
+    private static final VarHandle CHARS = MethodHandles.arrayElementVarHandle(char[].class);
+    private static final VarHandle BYTES = MethodHandles.arrayElementVarHandle(byte[].class);
+    private static final VarHandle BOOLEANS = MethodHandles.arrayElementVarHandle(boolean[].class);
 
     private AtomicChanges() {
     }
@@ -28,7 +32,8 @@ public final class AtomicChanges {
     /**
      * Called from native code.
      *
-     * @param target an array of ints, longs, floats or doubles; or one atomic object or adder, or an array of them
+     * @param target an array of ints, longs, floats or doubles; or one atomic object or adder, or an array of them;
+     *     or for a compare-and-set any primitive array
      * @param listed three longs for each change: the index, and the bits before and after the launch
      * @return how many were applied, which is all unless a compare-and-set failed
      */
@@ -140,6 +145,18 @@ public final class AtomicChanges {
         }
         if (holder instanceof long[]) {
             return LONGS.compareAndSet((long[]) holder, index, expected, value);
+        }
+        if (holder instanceof short[]) {
+            return SHORTS.compareAndSet((short[]) holder, index, (short) expected, (short) value);
+        }
+        if (holder instanceof char[]) {
+            return CHARS.compareAndSet((char[]) holder, index, (char) expected, (char) value);
+        }
+        if (holder instanceof byte[]) {
+            return BYTES.compareAndSet((byte[]) holder, index, (byte) expected, (byte) value);
+        }
+        if (holder instanceof boolean[]) {
+            return BOOLEANS.compareAndSet((boolean[]) holder, index, expected != 0, value != 0);
         }
         if (holder instanceof AtomicBoolean) {
             return ((AtomicBoolean) holder).compareAndSet(expected != 0, value != 0);

@@ -1,5 +1,6 @@
 package dev.kernlift.internal.upcall;
 
+import dev.kernlift.internal.base.Garbage;
 import dev.kernlift.internal.bytecode.LoadedCode;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
@@ -110,6 +111,13 @@ public final class Reach {
             }
         }
         blocks = left.toArray(new Block[0]);
+    }
+
+    /** Called from native code. Has {@link #blockOf} forget the dropped blocks that the collector can find now. */
+    static void findDropped() {
+        if (!Garbage.collectAll()) {
+            Garbage.collectYoung();
+        }
     }
 
     /** Called from native code. A block that reaches a primitive array, or the first so many of a list; or 0. */
