@@ -170,8 +170,9 @@ class PrintingTest {
                 }
             });
             assertRanOnDevice(each == 1);
-            assertEquals(each == 1 ? List.of() : List.of(128),
-                    Kernlift.lastExecution().orElseThrow().diagnostics().stream().map(Diagnostic::code).toList());
+            List<Diagnostic> reasons = Kernlift.lastExecution().orElseThrow().diagnostics();
+            assertEquals(each == 1 ? List.of() : List.of("KL128"),
+                    reasons.stream().map(reason -> "KL" + reason.code()).toList());
             assertEquals(1024L * each, lines.sumThenReset());
             assertEquals(1024, Arrays.stream(calls).sum());
         }
