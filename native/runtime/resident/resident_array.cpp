@@ -36,7 +36,9 @@ bool ResidentArray::SampleHasChanged(HostBuffer& array, const BufferUse& use) {
 bool ResidentArray::IsSampleDue(uint64_t stretch) {
   constexpr uint32_t kPeriod = 16;
   if (std::exchange(sampled_in_, stretch) == stretch) return false;
-  return is_used_by_java_ || ++stretches_ <= kPeriod || stretches_ % kPeriod == 0;
+  if (is_used_by_java_) return true;
+  ++stretches_;
+  return stretches_ <= kPeriod || stretches_ % kPeriod == 0;
 }
 
 bool ResidentArray::NoteMissedChange() {
