@@ -350,6 +350,25 @@ class IndexArraysTest {
     }
 
     @Test
+    void aGatherThatCouldNotBeFusedIsOnceItsIndicesAreResident() {
+        int[] places = indices;
+        int[] values = table;
+        int[] results = out;
+        Runnable steps = () -> {
+            Parallel.forEach(N, i -> results[i] = values[places[i]]);
+            Parallel.forEach(N, i -> results[i] += i);
+        };
+        assertEquals(2, Traffic.of(steps).launches());
+        try (var kept = Resident.of(indices)) {
+            for (int turn = 0; turn < 200; turn++) {
+                Parallel.batch(steps);
+            }
+            assertEquals(1, Traffic.of(steps).launches());
+        }
+        assertArrayEquals(IntStream.range(0, N).map(i -> values[places[i]] + i).toArray(), out);
+    }
+
+    @Test
     void aSparseProductIsFusedWithWhatFollowsIt() {
         int rows = 4000;
         int[] starts = IntStream.rangeClosed(0, rows).map(row -> (int) ((long) row * row * N / rows / rows)).toArray();

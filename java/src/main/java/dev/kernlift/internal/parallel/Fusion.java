@@ -28,6 +28,7 @@ public final class Fusion {
     /** The turns of a body's own loop mostly wait for one another. */
     private static final int SLOWER_IN_LOOPS = 8;
     private static final int MOST_VERDICTS = 64;
+    private static final int FIRST_APPEAL = 64;
 
     /** What is known of a sequence of launches, of about the same sizes. Threads may race, since it is only a hint. */
     static final class Verdict {
@@ -40,10 +41,16 @@ public final class Fusion {
         private volatile boolean isAsked;
         /** Null if the launches cannot run as one. */
         private volatile Estimate estimate;
+        private int refusals;
 
         Verdict(long key, Verdict older) {
             this.key = key;
             this.older = older;
+        }
+
+        /** A refusal may rest on the arrays' contents or places, so it is questioned again, ever more seldom. */
+        private boolean isDue() {
+            return !isAsked || estimate == null && ++refusals >= FIRST_APPEAL && (refusals & refusals - 1) == 0;
         }
 
         void noteRefusal() {
@@ -104,7 +111,7 @@ public final class Fusion {
         if (launch.alone == null) {
             launch.alone = launch.call.site.verdicts.then(launch, 0);
         }
-        if (!launch.alone.isAsked) {
+        if (launch.alone.isDue()) {
             askAlone(launch, launch.alone);
         }
         return launch.alone;
@@ -162,7 +169,7 @@ public final class Fusion {
                 break;
             }
             Verdict verdict = shorter.then(added, kind == Optimisation.FUSE_SIBLINGS ? 1 : 0);
-            if (!verdict.isAsked) {
+            if (verdict.isDue()) {
                 askTogether(first(count + 1), before.seconds + own.seconds, verdict);
             }
             if (verdict.estimate == null) {
