@@ -32,10 +32,20 @@ std::vector<ir::ValueId> BoundsAround(const Structure& structure, ir::BlockId in
   return conditions;
 }
 
-// The arrays whose elements the ranges of these values rest on.
-std::set<uint32_t> SourcesOf(std::vector<ir::ValueId> pending, const Structure& structure,
-                             const Survey& survey) {
-  std::set<uint32_t> sources;
+// The arrays whose elements the ranges of some values rest on, and the factors on the way.
+struct Sources {
+  void NoteFactor(const ir::Instruction* factor) {
+    if (factor != nullptr && factor->op == Op::kScalar) scalar_factors.insert(factor->As<uint32_t>());
+    if (factor != nullptr && factor->op == Op::kConstant) constant_factors.insert(factor->immediate);
+  }
+
+  std::set<uint32_t> buffers;
+  std::set<uint32_t> scalar_factors;
+  std::set<int64_t> constant_factors;
+};
+
+Sources SourcesOf(std::vector<ir::ValueId> pending, const Structure& structure, const Survey& survey) {
+  Sources sources;
   IdVector<ir::ValueId, bool> is_seen(structure.function.values.size());
   while (!pending.empty()) {
     const ir::ValueId value = pending.back();
@@ -52,8 +62,10 @@ std::set<uint32_t> SourcesOf(std::vector<ir::ValueId> pending, const Structure& 
       }
     } else if (instruction->op == Op::kLoad) {
       if (MayBeIndexArray(survey, instruction->As<ir::MemoryId>()))
-        sources.insert(instruction->As<uint32_t>());
+        sources.buffers.insert(instruction->As<uint32_t>());
     } else if (!ir::HasEffect(instruction->op) && !(instruction->op == Op::kAnd && type.IsInteger())) {
+      for (size_t i = 0; instruction->op == Op::kMul && i < 2; ++i)
+        sources.NoteFactor(structure.definitions[instruction->operands[i]].instruction);
       const bool has_selector = instruction->op == Op::kSelect && type.IsInteger();
       pending.insert(pending.end(), instruction->operands.begin() + (has_selector ? 1 : 0),
                      instruction->operands.end());
@@ -67,8 +79,7 @@ void AddLimit(ir::ValueId condition, const Structure& structure, IndexArray& arr
   if (test == nullptr || test->op != Op::kBelow) return;
   const ir::Instruction* limit = structure.definitions[test->operands[1]].instruction;
   if (limit == nullptr || (limit->op != Op::kBufferLength && limit->op != Op::kScalar)) return;
-  std::vector<uint32_t>& limits = limit->op == Op::kScalar ? array.limiting_scalars : array.limiting_buffers;
-  if (std::ranges::count(limits, limit->As<uint32_t>()) == 0) limits.push_back(limit->As<uint32_t>());
+  (limit->op == Op::kScalar ? array.limiting_scalars : array.limiting_buffers).insert(limit->As<uint32_t>());
 }
 
 }  // namespace
@@ -85,10 +96,14 @@ std::vector<IndexArray> FindIndexArrays(const Survey& survey) {
         if (check.op != Op::kCheck) continue;
         std::vector<ir::ValueId> deciding = BoundsAround(structure, block);
         deciding.push_back(check.operands[0]);
-        for (const uint32_t buffer : SourcesOf(std::move(deciding), structure, survey)) {
+        const Sources sources = SourcesOf(std::move(deciding), structure, survey);
+        for (const uint32_t buffer : sources.buffers) {
           const auto known = std::ranges::find(arrays, buffer, &IndexArray::buffer);
-          AddLimit(check.operands[0], structure,
-                   known != arrays.end() ? *known : arrays.emplace_back(IndexArray{.buffer = buffer}));
+          IndexArray& array =
+              known != arrays.end() ? *known : arrays.emplace_back(IndexArray{.buffer = buffer});
+          AddLimit(check.operands[0], structure, array);
+          array.scalar_factors.insert(sources.scalar_factors.begin(), sources.scalar_factors.end());
+          array.constant_factors.insert(sources.constant_factors.begin(), sources.constant_factors.end());
         }
       }
     }
@@ -100,11 +115,17 @@ IntRange Coarsen(IntRange range, const IndexArray& array, const LaunchFacts& fac
   // A sum of two such elements does not wrap.
   constexpr int32_t kModerate = INT32_MAX / 2;
   int64_t greatest = range.greatest <= kModerate ? kModerate : INT32_MAX;
-  // An index stays below a limit, and the end of a row may equal it.
-  const auto offer = [&](int64_t limit) {
-    for (const int64_t bound : {limit - 1, limit}) {
-      if (bound >= range.greatest) greatest = std::min(greatest, bound);
+  // An index stays below a limit, and the end of a row may equal it. The number of a row is scaled first.
+  const auto offer_scaled = [&](int64_t limit, int64_t factor) {
+    for (int64_t less = 0; factor > 0 && less < 2; ++less) {
+      if (limit / factor - less >= range.greatest) greatest = std::min(greatest, limit / factor - less);
     }
+  };
+  const auto offer = [&](int64_t limit) {
+    offer_scaled(limit, 1);
+    for (const int64_t factor : array.constant_factors) offer_scaled(limit, factor);
+    for (const uint32_t scalar : array.scalar_factors)
+      offer_scaled(limit, static_cast<int32_t>(facts.scalars.at(scalar)));
   };
   for (const uint32_t buffer : array.limiting_buffers) offer(facts.buffer_lengths.at(buffer));
   for (const uint32_t scalar : array.limiting_scalars) offer(static_cast<int32_t>(facts.scalars.at(scalar)));

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -29,8 +30,11 @@ struct SizeElement {
 struct IndexArray {
   uint32_t buffer = 0;
   /// What those checks compare an index with: the lengths of these buffers, and these scalars.
-  std::vector<uint32_t> limiting_buffers;
-  std::vector<uint32_t> limiting_scalars;
+  std::set<uint32_t> limiting_buffers;
+  std::set<uint32_t> limiting_scalars;
+  /// What an element may be multiplied by before that.
+  std::set<uint32_t> scalar_factors;
+  std::set<int64_t> constant_factors;
 };
 
 /// Bounds on some ints. They always include 0, which tuned code may take in place of a load that it skips.

@@ -80,6 +80,19 @@ TEST_F(SparseRows, RangesAreWidenedToTheLimitsOfTheirChecks) {
   EXPECT_EQ(Coarsen({0, 700}, arrays[0], facts), (IntRange{0, 700}));
 }
 
+TEST(IndexArrays, TheNumberOfARowIsWidenedToTheLastRow) {
+  for (const bool is_constant : {false, true}) {
+    Sketch k({8});
+    const ir::MemoryId rows = k.Array("rows", Primitive::kInt, 8);
+    const ir::MemoryId table = k.Array("table", Primitive::kInt, 600);
+    const Expr start = k.Load(rows, k.Id()) * (is_constant ? Expr(12) : k.Scalar(12));
+    k.Store(k.Array("out", Primitive::kInt, 8), k.Id(), k.Load(table, start + k.Id()));
+    const std::vector<IndexArray> arrays = FindIndexArrays(*SurveyOf(k.Finish()));
+    ASSERT_EQ(arrays.size(), 1);
+    EXPECT_EQ(Coarsen({0, 20}, arrays[0], k.facts), (IntRange{0, 49}));
+  }
+}
+
 TEST(IndexArrays, DataThatIsWrittenOrMaskedOrOnlyTestedDoesNotCount) {
   Sketch k({8});
   const ir::MemoryId written = k.Array("written", Primitive::kInt, 8);
