@@ -166,11 +166,13 @@ struct Tuning {
   struct Nest {
     double worth_rewriting = 0.75;  ///< One must promise this share of the time without it.
     double fewest_launches = 3;     ///< A schedule that takes no longer than so many launches is good enough.
-    size_t analyses = 24;           ///< Of rewritten kernels, for one plan.
+    double fewest_launches_to_cut = 8;  ///< The same, for one whose folds could be kernels of their own.
+    size_t analyses = 24;               ///< Of rewritten kernels, for one plan.
     /// What a producer must do for each value that it stores, in operations, and of the item's work.
     double operations_per_value = 48;
     double share_of_work = 0.1;
     double share_of_cut = 0.002;       ///< Of the work, for a nest that is cut off from its inputs.
+    double share_of_fold = 0.02;       ///< The same for a fold, and for the nest after it.
     double unrolled_trips = 32;        ///< A loop with no more iterations is better unrolled where it is.
     uint64_t block_operations = 1024;  ///< Of a loop over a block, once it is written out.
     uint64_t output_bytes = 1 << 30;  ///< Of one producer. A sixteenth of the device's memory is a limit too.

@@ -34,7 +34,12 @@ class NestWriter {
     if (k_.facts.passes > 1) ids_.push_back({k_.Leaf(ir::Op::kPassId), 2});
     if (Chance(8)) k_.ReturnIf(k_.Id(0) < ids_.back().value - 1);
     if (Chance(6)) return Layers();
-    Chance(8) ? RowOfItsOwn() : Chance(8) ? SumsInMemory() : Statements({ids_}, 0);
+    switch (Below(8)) {
+      case 0: RowOfItsOwn(); break;
+      case 1: SumsInMemory(); break;
+      case 2: PassesOverARow(); break;
+      default: Statements({ids_}, 0);
+    }
     return {k_.Finish(), k_.facts};
   }
 
@@ -193,6 +198,23 @@ class NestWriter {
       } else {
         Store(scope);
       }
+    }
+  }
+
+  // As in a softmax, each loop folds or stores or both, and uses what the one before has folded.
+  void PassesOverARow() {
+    const Scope scope{ids_};
+    Expr total = Value(scope);
+    for (int32_t passes = 2 + Below(2); passes > 0; --passes) {
+      const int32_t kind = passes == 1 ? 0 : Below(3);
+      const Expr before = total;
+      total = Loop(scope, {before}, [&](const Counter& j, const Exprs& state) -> Exprs {
+        const Expr place = own_ + j.value;
+        const auto own = [&] { return k_.Load(outputs_.at(Below(2)), Chance(6) ? own_ + 1 : place); };
+        const Expr term = (Chance(2) ? own() : Value(scope.With(j, true))) - (Chance(8) ? state[0] : before);
+        if (kind != 1) k_.Store(outputs_[0], Chance(8) ? place + 1 : place, term);
+        return {kind == 0 ? state[0] : Combine(Below(8), state[0], Chance(4) ? own() : term)};
+      })[0];
     }
   }
 

@@ -118,6 +118,7 @@ void ExpectSame(const Trial& trial, const std::vector<Target>& devices, const st
 Target EagerToRewrite(Target device) {
   device.tuning.worth_tuning = 0;
   device.tuning.nest = {.fewest_launches = 0,
+                        .fewest_launches_to_cut = 0,
                         .analyses = 40,
                         .operations_per_value = 0,
                         .share_of_work = 0.01,

@@ -55,7 +55,7 @@ std::string RewritesOf(const schedule::Candidate& candidate) {
 TEST(RandomNests, EveryRewriteLeavesTheSame) {
   std::map<std::string, size_t> seen;
   size_t with_faults = 0;
-  for (uint32_t seed = 0; seed < NestsToTry(200); ++seed) {
+  for (uint32_t seed = 0; seed < NestsToTry(300); ++seed) {
     SCOPED_TRACE(seed);
     const RandomKernel kernel = RandomNest(seed);
     const schedule::Choice choice =
@@ -72,7 +72,7 @@ TEST(RandomNests, EveryRewriteLeavesTheSame) {
     }
   }
   for (const char* step :
-       {"distribute", "split", "fuse", "flatten", "promote", "unnest", "fission", "separate"})
+       {"distribute", "split", "fuse", "flatten", "promote", "unnest", "fission", "separate", "detach"})
     EXPECT_GE(seen[step], 3) << step;
   EXPECT_GE(with_faults, 3);
 }

@@ -143,6 +143,22 @@ Problem EveryThird() {
   });
 }
 
+// Each item squares a row, and then subtracts the sum of the squares.
+Problem ScaledRows() {
+  constexpr int32_t kRows = 256;
+  constexpr int32_t kColumns = 1 << 14;
+  Sketch k({kRows});
+  const auto rows = k.Array("rows", Primitive::kInt, int64_t{kRows} * kColumns);
+  const Expr first = k.Id() * kColumns;
+  const Exprs total = k.For({.end = kColumns}, {1}, [&](Expr j, const Exprs& sum) {
+    const Expr element = k.Load(rows, first + j);
+    k.Store(rows, first + j, element * element);
+    return Exprs{sum[0] + (element * element)};
+  });
+  k.Repeat({.end = kColumns}, [&](Expr j) { k.Store(rows, first + j, k.Load(rows, first + j) - total[0]); });
+  return {k.Finish(), k.facts};
+}
+
 struct Sample {
   std::string file;
   std::string step;
@@ -182,6 +198,7 @@ std::vector<Sample> Samples() {
       {"unnest", "unnest", RowByRowProduct(256), Cpu()},
       {"fission", "fission", Network(1), Cpu()},
       {"separate", "separate", Network(2), Cpu()},
+      {"detach", "detach", ScaledRows(), gpu},
       {"hoist", "hoist", Chase(), gpu},
       {"map", "map", Saxpy(1001), gpu, "plain"},
       {"reverse-odd-passes", "reverse-odd-passes", Diffusion(203, 3), Gpu()},

@@ -88,15 +88,20 @@ std::vector<Candidate> Search::Explore(std::shared_ptr<const LaunchAnalysis> rew
   return best;
 }
 
+bool Search::IsLong() const { return TakesLongerThan(launch().target.tuning.nest.fewest_launches_to_cut); }
+
+bool Search::TakesLongerThan(double launches) const {
+  const double enough = launches * launch().target.costs.machine.launch_microseconds;
+  return std::ranges::all_of(candidates, [&](const Candidate& each) { return each.bid > enough; });
+}
+
 bool Search::MayGainFromRewriting() const {
   // Each rewrite is a copy of the kernel, and an analysis of its own.
   constexpr size_t kMostValues = 2000;
   const LaunchAnalysis& own = launch();
-  const double enough = own.target.tuning.nest.fewest_launches * own.target.costs.machine.launch_microseconds;
   return own.options.block && own.options.permute && !own.survey.kernel().loops.all().empty() &&
          own.survey.kernel().function.values.size() <= kMostValues &&
-         std::ranges::all_of(candidates, [&](const Candidate& each) { return each.bid > enough; }) &&
-         own.ObstacleToCopying().empty();
+         TakesLongerThan(own.target.tuning.nest.fewest_launches) && own.ObstacleToCopying().empty();
 }
 
 void Search::Estimate() {

@@ -68,6 +68,8 @@ class Search {
   std::shared_ptr<const LaunchAnalysis> Analyse(ir::Module module, Request request);
   /// Allows as many analyses again. It is for a rewrite that has one result, and so cannot multiply the work.
   void RenewAnalyses() { *analyses_ = 0; }
+  /// Whether every candidate so far takes long enough to be worth cutting into several kernels.
+  bool IsLong() const;
   /// The best few candidates, cheapest first, that the transformations up to the current one find for it.
   std::vector<Candidate> Explore(std::shared_ptr<const LaunchAnalysis> rewritten) const;
 
@@ -81,6 +83,7 @@ class Search {
   Search(std::shared_ptr<const LaunchAnalysis> launch, Pipeline pipeline, std::shared_ptr<size_t> analyses);
   void Estimate();
   bool MayGainFromRewriting() const;
+  bool TakesLongerThan(double launches) const;
 
   Pipeline pipeline_;
   std::shared_ptr<size_t> analyses_;  ///< Of rewritten kernels, in this search and all that it has started.

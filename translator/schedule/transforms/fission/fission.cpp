@@ -1,7 +1,8 @@
-// Kernel fission. Where a long loop nest reads what an earlier nest of the same item has stored, as one layer
-// of a network reads the layer before, neither can be rearranged. So the kernel is cut between them into two
-// that run in turn, and each part is scheduled by itself. That is right if the items are independent and none
-// can fault in the first part, since each item then still does all that it did, in the same order.
+// Kernel fission. Where a long loop nest needs all of an earlier nest of the same item, neither can be
+// rearranged. So it is with the layers of a network, or with a row that is divided by its sum. The kernel is
+// cut between them into two that run in turn, and each part is scheduled by itself. That is right if the
+// items are independent and none can fault in the first part, since each item then still does all that it
+// did, in the same order.
 
 #include <algorithm>
 #include <set>
@@ -45,17 +46,35 @@ std::set<ir::MemoryId> MemoriesOf(const analysis::Structure& kernel, ir::Op op, 
   return memories;
 }
 
+// The loops that are inside no other, in the order in which they run.
+std::vector<ir::LoopId> NestsOf(const analysis::Structure& kernel) {
+  std::vector<ir::LoopId> nests;
+  for (const ir::BlockId block : kernel.cfg.order()) {
+    const ir::LoopId loop = kernel.loops.Innermost(block);
+    if (loop != kNo<ir::LoopId> && kernel.loops[loop].header == block &&
+        kernel.loops[loop].parent == kNo<ir::LoopId>)
+      nests.push_back(loop);
+  }
+  return nests;
+}
+
+// The first long nest, if it stores nothing and another nest follows.
+std::optional<ir::BlockId> FindLeadingFold(const LaunchAnalysis& launch) {
+  const analysis::Structure& kernel = launch.survey.kernel();
+  const double long_work = launch.target.tuning.nest.share_of_fold * Work(launch.survey, launch.ranges);
+  std::vector<ir::LoopId> nests = NestsOf(kernel);
+  std::erase_if(nests, [&](ir::LoopId nest) { return WorkIn(launch, nest) < long_work; });
+  const auto is_in_first = [&](ir::BlockId block) { return kernel.loops.Contains(nests[0], block); };
+  if (nests.size() < 2 || !MemoriesOf(kernel, ir::Op::kStore, is_in_first).empty()) return std::nullopt;
+  return kernel.loops[nests[0]].header;
+}
+
 // The last nest that stores an input of the first long nest that has such an input.
 std::optional<ir::BlockId> FindFeedingNest(const LaunchAnalysis& launch) {
   const analysis::Structure& kernel = launch.survey.kernel();
   const double long_work = launch.target.tuning.nest.share_of_cut * Work(launch.survey, launch.ranges);
   std::vector<std::pair<ir::BlockId, std::set<ir::MemoryId>>> earlier;
-  for (const ir::BlockId header : kernel.cfg.order()) {
-    const ir::LoopId nest = kernel.loops.Innermost(header);
-    if (nest == kNo<ir::LoopId> || kernel.loops[nest].header != header ||
-        kernel.loops[nest].parent != kNo<ir::LoopId>) {
-      continue;
-    }
+  for (const ir::LoopId nest : NestsOf(kernel)) {
     const auto is_in_nest = [&](ir::BlockId block) { return kernel.loops.Contains(nest, block); };
     const std::set<ir::MemoryId> loaded = MemoriesOf(kernel, ir::Op::kLoad, is_in_nest);
     const std::set<ir::MemoryId> stored = MemoriesOf(kernel, ir::Op::kStore, is_in_nest);
@@ -68,7 +87,7 @@ std::optional<ir::BlockId> FindFeedingNest(const LaunchAnalysis& launch) {
     const bool has_inner_loop = std::ranges::any_of(
         kernel.loops[nest].blocks, [&](ir::BlockId block) { return kernel.loops.Innermost(block) != nest; });
     if (feeder != earlier.rend() && has_inner_loop && WorkIn(launch, nest) >= long_work) return feeder->first;
-    earlier.emplace_back(header, stored);
+    earlier.emplace_back(kernel.loops[nest].header, stored);
   }
   return std::nullopt;
 }
@@ -94,7 +113,8 @@ std::string OfferFission(Search& search) {
   const std::shared_ptr<const LaunchAnalysis> launch = search.plain().launch;
   // The first part of a later pass would not hear of a fault.
   if (!launch->obstacle.empty() || (launch->MayFault() && launch->facts.passes > 1)) return "";
-  const std::optional<ir::BlockId> header = FindFeedingNest(*launch);
+  std::optional<ir::BlockId> header = FindFeedingNest(*launch);
+  if (!header && search.IsLong()) header = FindLeadingFold(*launch);
   const std::optional<Cut> cut = header ? Cut::After(launch->survey, *header) : std::nullopt;
   if (!cut) return "";
   if (!PartsStoreApart(*launch, *cut))
