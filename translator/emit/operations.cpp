@@ -93,8 +93,10 @@ Expression Vector(Operands lanes, ir::Type type) {
 }
 
 Expression Extract(Expression vector, int64_t lane, ir::Type type) {
+  const bool is_narrow = vector.narrow.has_value();
   if (vector.narrow) vector = Cast(ElementName(*vector.narrow), vector, vector.type);
   const Expression element{Format("{}.s{:x}", vector.At(Precedence::kPrimary), lane), type};
+  if (is_narrow) return Cast("int", element, type);
   return type == ir::kBool ? Infix(element, "!=", Literal(ir::kI32, 0)) : element;
 }
 

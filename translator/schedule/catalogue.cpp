@@ -15,9 +15,10 @@ constexpr size_t kMaxVariants = 48;
 constexpr size_t kMaxPrecedents = 8;
 // A variant that exists serves a launch for which it is estimated to be this much slower than a new one.
 constexpr double kToleratedShare = 1.15;
-constexpr double kToleratedMicroseconds = 3;
+constexpr double kToleratedLaunches = 0.6;
 // The estimates say little of what checks cost, and nothing of schedules that are not weighed.
 constexpr double kLeastLostShare = 0.05;
+constexpr double kLongBuildSeconds = 1.5;
 
 double SecondsOf(const Choice& choice) { return 1e-6 * choice.chosen().estimate.microseconds; }
 
@@ -52,7 +53,6 @@ void ExplainReuse(const Choice& best, Choice& taken) {
 }  // namespace
 
 bool Catalogue::IsLarge() const {
-  constexpr double kLongBuildSeconds = 1.5;
   return kernel_->call_order.size() > 1 && BuildSeconds(*kernel_) > kLongBuildSeconds;
 }
 
@@ -105,10 +105,10 @@ Result<Choice> Catalogue::ChooseInstead(const Request& request, const Choice& be
   if (!general || known.schedules.contains(general->plan.Key())) return general;
   const bool is_full = known.schedules.size() >= kMaxVariants;
   std::optional<Choice> built = CheapestKnown(request, known);
-  if (built && (is_full || IsLarge() ||
-                SecondsOf(*built) <= kToleratedShare * SecondsOf(*general) + 1e-6 * kToleratedMicroseconds)) {
+  const double tolerated = kToleratedShare * SecondsOf(*general) +
+                           1e-6 * kToleratedLaunches * request.target.costs.machine.launch_microseconds;
+  if (built && (is_full || BuildSeconds(*kernel_) > kLongBuildSeconds || SecondsOf(*built) <= tolerated))
     return std::move(*built);
-  }
   if (!is_full) return general;
   Result<Choice> plain = schedule::Choose(kernel_, {request.facts, request.target, request.options.Plain()});
   if (plain) {

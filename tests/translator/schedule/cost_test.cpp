@@ -141,6 +141,19 @@ TEST(Cost, ACpusDriverIsLeftToVectoriseStraightCodeOnBytes) {
   EXPECT_EQ(Chosen(grey(64 * 4097 + 1), Cpu()).estimate.limit, "memory bandwidth");
 }
 
+TEST(Cost, OneVariantOfAKernelWithALoopServesRangesThatFitAndThatDoNot) {
+  const auto key = [](int32_t items) {
+    Sketch k({items});
+    const auto in = k.Array("in", Primitive::kFloat, 1000);
+    const Exprs sum = k.For({.end = k.Scalar(5)}, {k.Load(in, 0)}, [&](Expr t, const Exprs& total) {
+      return Exprs{total[0] + k.Load(in, k.Id() + t)};
+    });
+    k.Store(k.Array("out", Primitive::kFloat, items), k.Id(), sum[0]);
+    return Trial(k.Finish(), k.facts).Plan(Cpu()).Key();
+  };
+  EXPECT_EQ(key(512), key(515));
+}
+
 TEST(Cost, AWarpWithOneItemOnTheBorderPaysForIt) {
   EXPECT_GT(Chosen(Convolution(4096, 1024, 2)).coarsening.lanes, 1);
   EXPECT_EQ(Chosen(Convolution(28, 1 << 17, 2)).interior, nullptr);

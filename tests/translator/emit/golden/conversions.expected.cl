@@ -29,7 +29,7 @@ kernel void run_(
   int rounded_up_ = kl_to_int_float((float)int_);
   ints_[4] = rounded_up_;
   int2 pair_ = convert_int2(vload2(0, &bytes_[(int)get_global_id(0)]));
-  int2 swapped_ = convert_int2((char2)((char)convert_char2(pair_).s1, (char)convert_char2(pair_).s0));
+  int2 swapped_ = convert_int2((char2)((char)(int)convert_char2(pair_).s1, (char)(int)convert_char2(pair_).s0));
   vstore2(swapped_, 0, &ints_[6]);
   growing_ = small_;
   for (;;) {

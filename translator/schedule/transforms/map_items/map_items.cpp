@@ -31,14 +31,18 @@ struct MapStep {
   bool tests_groups = false;
 };
 
+// A guard keeps a driver's loop over straight code from being vectorised. Elsewhere it is free, and one
+// variant serves every size.
+bool IsSlowedByGuard(const LaunchAnalysis& launch) {
+  return launch.target.architecture.runs_group_as_loop && launch.survey.kernel().loops.all().empty();
+}
+
 bool NeedsGuard(const Candidate& chosen) {
   if (chosen.launch->survey.observes_groups) return false;
-  // Unless it keeps a driver's loop from being vectorised, the guard is free, and one variant serves every
-  // size.
-  const bool is_free = !chosen.launch->target.architecture.runs_group_as_loop;
   const bool has_digits = std::ranges::any_of(
       chosen.layout.entries, [](const Layout::Entry& entry) { return entry.axis.stride > 1; });
-  return chosen.is_padded.value_or(is_free || has_digits || chosen.Global() != chosen.range);
+  return chosen.is_padded.value_or(!IsSlowedByGuard(*chosen.launch) || has_digits ||
+                                   chosen.Global() != chosen.range);
 }
 
 std::string MapItems(Candidate& chosen) {
@@ -48,9 +52,8 @@ std::string MapItems(Candidate& chosen) {
   if (chosen.is_rearranged)
     step.axis_values = FindAxisValues(chosen.layout, launch.survey, launch.ranges, chosen.words);
   if (chosen.interior) chosen.layout.WriteInterior(chosen.interior->box, chosen.words);
-  step.tests_groups = step.is_padded && chosen.runs_as_written && chosen.period == 1 &&
-                      launch.target.architecture.runs_group_as_loop &&
-                      launch.survey.kernel().loops.all().empty();
+  step.tests_groups =
+      step.is_padded && chosen.runs_as_written && chosen.period == 1 && IsSlowedByGuard(launch);
   if (step.tests_groups) chosen.words[word::Cover(0)] = static_cast<int32_t>(chosen.group[0]);
   chosen.Add(std::move(step));
   return "";
