@@ -116,11 +116,15 @@ int64_t JoinedArrays::ReachingBlock() const {
 
 bool JoinedArrays::Is(const HostBuffer& retained) const {
   const std::vector<RetainedArrays::Row>& rows = RetainedArrays::RowsOf(retained);
+  if (rows.empty() || retained.BytesOf(1) != BytesOf(1) || std::ssize(rows) != table_.rows.size())
+    return false;
+  const RetainedArrays& arrays = RetainedArrays::Of(retained);
+  if (arrays.IsKnownAs(table_.serial)) return true;
   int32_t next = 0;
-  return !rows.empty() && retained.BytesOf(1) == BytesOf(1) && std::ssize(rows) == table_.rows.size() &&
-         std::ranges::all_of(rows, [&](const RetainedArrays::Row& row) {
-           return row.array.Is(env_, *table_.rows.At(next++));
-         });
+  const bool is_same = std::ranges::all_of(
+      rows, [&](const RetainedArrays::Row& row) { return row.array.Is(env_, *table_.rows.At(next++)); });
+  if (is_same) arrays.NoteSameAs(table_.serial);
+  return is_same;
 }
 
 }  // namespace kernlift::jvm

@@ -2,6 +2,8 @@
 
 #include <jni.h>
 
+#include <array>
+#include <atomic>
 #include <vector>
 
 #include "native/jvm/base/references.h"
@@ -25,10 +27,17 @@ class RetainedArrays final : public runtime::HostBuffer {
 
   static const std::vector<Row>& RowsOf(const HostBuffer& retained) {
     static const std::vector<Row> kNone;
-    if (retained.IsNative()) return kNone;
-    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): `Retain` makes nothing else.
-    return static_cast<const RetainedArrays&>(retained.Underlying()).rows_;
+    return retained.IsNative() ? kNone : Of(retained).rows_;
   }
+  /// Needs: it is not native.
+  static const RetainedArrays& Of(const HostBuffer& retained) {
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): `Retain` makes nothing else.
+    return static_cast<const RetainedArrays&>(retained.Underlying());
+  }
+
+  /// These remember the serials of some tables that have just these rows, which takes long to find out.
+  bool IsKnownAs(uint64_t table) const { return same_tables_.at(table % kKnownTables) == table; }
+  void NoteSameAs(uint64_t table) const { same_tables_.at(table % kKnownTables) = table; }
 
   void Read(Span span, void* to) override;
   void Write(Span span, const void* from) override;
@@ -38,6 +47,8 @@ class RetainedArrays final : public runtime::HostBuffer {
   bool IsGone() const override;
 
  private:
+  static constexpr size_t kKnownTables = 61;
+
   /// Calls `copy` with the environment, each row that is alive, its part of the span, and the bytes before
   /// that part.
   template <typename Copy>
@@ -45,6 +56,7 @@ class RetainedArrays final : public runtime::HostBuffer {
 
   std::vector<Row> rows_;
   Primitive type_;
+  mutable std::array<std::atomic<uint64_t>, kKnownTables> same_tables_{};
 };
 
 /// As `HostBuffer::ReachingBlock`, for one primitive array, or for so many at the start of an `Object[]`.

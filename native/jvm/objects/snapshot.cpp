@@ -39,6 +39,11 @@ Snapshot::Snapshot(JNIEnv* env, const Layout& layout, jobject kernel)
   singles_[kKernelNode].object = kernel;
 }
 
+Snapshot::Table::Table(JNIEnv* env) : rows(env) {
+  static std::atomic<uint64_t> count{0};
+  serial = ++count;
+}
+
 std::unique_ptr<Snapshot> Snapshot::Take(JNIEnv* env, const Layout& layout, jobject kernel) {
   std::unique_ptr<Snapshot> snapshot(new Snapshot(env, layout, kernel));
   const bool matches =
@@ -189,6 +194,7 @@ bool Snapshot::RecallTables(const TableMemory::Tables& known) {
     Table& rows = *tables_[link.targets[0]];
     if (!referents || !rows.rows.Recall(known[i].rows, *referents)) return false;
     rows.starts = known[i].starts;
+    rows.serial = known[i].serial;
     rows.is_recalled = true;
   }
   for (const LinkId id : links) {
@@ -208,7 +214,7 @@ void Snapshot::RememberTables() const {
   for (const LinkId id : layout_.table_memory->links()) {
     const Table& rows = *table(shape_.links[id].targets[0]);
     if (rows.rows.size() == 0 || rows.rows.size() != walks_[id].referents_done) return;
-    tables.push_back({rows.rows.Remember(), rows.starts});
+    tables.push_back({rows.rows.Remember(), rows.starts, rows.serial});
   }
   if (!tables.empty()) layout_.table_memory->Add(std::move(tables));
 }

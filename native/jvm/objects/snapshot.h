@@ -18,11 +18,13 @@ namespace kernlift::jvm {
 class Snapshot {
  public:
   struct Table {
-    explicit Table(JNIEnv* env) : rows(env) {}
+    explicit Table(JNIEnv* env);
 
     ObjectIndex rows;
     /// For arrays, where each starts when they lie end to end, and last where they end.
     std::vector<int64_t> starts{0};
+    /// Tables with the same number have the same rows. It is never 0.
+    uint64_t serial = 0;
     bool is_recalled = false;
   };
   /// What `BufferSource::Kind::kTags` and `kRows` hold.

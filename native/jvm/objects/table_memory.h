@@ -20,6 +20,7 @@ class TableMemory {
   struct Table {
     Weak rows;  ///< From `ObjectIndex::Remember`.
     std::vector<int64_t> starts;
+    uint64_t serial = 0;
   };
   /// One for each of `links()`.
   using Tables = std::vector<Table>;
