@@ -251,6 +251,18 @@ void KeepBlindTrips(const LaunchFacts& facts, Ranges& ranges, const Find& find) 
 
 bool Ranges::CanFault() const { return std::find(proven.begin(), proven.end(), false) != proven.end(); }
 
+Wide Ranges::StrideAlong(const Linear& index, VariableId variable) const {
+  if (const Wide own = index.CoefficientOf(variable); own != 0 || IsRegular(index)) return Magnitude(own);
+  bool runs_along_row = false;
+  Wide width = INT64_MAX;
+  for (const Term& term : index.terms) {
+    const bool is_regular = IsRegular(Linear::Of(term.variable));
+    runs_along_row |= is_regular && Magnitude(term.coefficient) == 1;
+    if (!is_regular) width = std::min(width, Magnitude(term.coefficient));
+  }
+  return runs_along_row && width > 1 ? width : 0;
+}
+
 bool Ranges::IsRegular(const Linear& form) const {
   return std::ranges::all_of(form.terms, [&](const Term& term) {
     return grid.IsAxis(term.variable) || std::ranges::count(counters, term.variable, &Counter::variable) > 0;

@@ -38,6 +38,10 @@ struct Ranges {
   /// Whether the form follows from the ids and the loops' counters alone.
   bool IsRegular(const Linear& form) const;
 
+  /// About how many elements lie between the accesses of neighbours along a variable. Where data picks a row,
+  /// as in `table[row[i] * width + j]`, neighbours that do not move along the row are taken to pick others.
+  Wide StrideAlong(const Linear& index, VariableId variable) const;
+
   Grid grid;
   /// For each of the survey's checks, whether it can never fail. This may rest on the checks before it.
   std::vector<bool> proven;

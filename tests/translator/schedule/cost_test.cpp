@@ -154,6 +154,21 @@ TEST(Cost, OneVariantOfAKernelWithALoopServesRangesThatFitAndThatDoNot) {
   EXPECT_EQ(key(512), key(515));
 }
 
+TEST(Cost, NeighboursRunAlongARowThatDataPicks) {
+  constexpr int32_t kItems = 1 << 16;
+  constexpr int32_t kWidth = 128;
+  Sketch k({kItems, kWidth});
+  const auto picks = k.Array("picks", Primitive::kChar, kItems + 32);
+  const auto table = k.Array("table", Primitive::kInt, int64_t{kItems} * kWidth);
+  const Exprs total = k.For({.first = k.Load(picks, k.Id(0)), .end = k.Load(picks, k.Id(0) + 1)}, {0},
+                            [&](Expr t, const Exprs& sum) {
+                              return Exprs{sum[0] + k.Load(table, (k.Load(picks, t) * kWidth) + k.Id(1))};
+                            });
+  k.Store(k.Array("out", Primitive::kInt, int64_t{kItems} * kWidth), (k.Id(1) * kItems) + k.Id(0), total[0]);
+  const LaunchPlan plan = Trial(k.Finish(), k.facts).Plan(Gpu(132));
+  EXPECT_TRUE(HasStep(plan, "map", "axes=[{dimension=1")) << plan.schedule;
+}
+
 TEST(Cost, AWarpWithOneItemOnTheBorderPaysForIt) {
   EXPECT_GT(Chosen(Convolution(4096, 1024, 2)).coarsening.lanes, 1);
   EXPECT_EQ(Chosen(Convolution(28, 1 << 17, 2)).interior, nullptr);

@@ -19,8 +19,8 @@ double Sectors(VariableId axis, ir::LoopId staged, const analysis::Survey& surve
   for (const analysis::Access& access : ranges.accesses) {
     const bool in_kernel = access.function == ir::kKernelFunction;
     if (in_kernel && !access.writes() && survey.kernel().loops.Contains(staged, access.block)) continue;
-    const analysis::Wide bytes = analysis::Magnitude(access.index.CoefficientOf(axis)) *
-                                 SizeOf(survey.module.memories[access.memory()].element);
+    const analysis::Wide bytes =
+        ranges.StrideAlong(access.index, axis) * SizeOf(survey.module.memories[access.memory()].element);
     sectors += (in_kernel ? Frequency(access.block, survey, ranges) : 1) *
                (access.writes() ? target.tuning.locality.store_weight : 1) *
                static_cast<double>(std::clamp<analysis::Wide>(bytes, 1, 32));

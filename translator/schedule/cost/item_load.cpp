@@ -271,7 +271,9 @@ class ItemMeter {
                                      ? 1.0
                                      : static_cast<double>(ranges_.grid.axes()[Index(axes_[0])].extent)});
     const auto along = [&](size_t axis, double count) {
-      return std::clamp(count * BytesAlong(access, axes_[axis]) / piece, 1.0, std::max(count, 1.0));
+      const analysis::Wide bytes = ranges_.StrideAlong(access.index, axes_[axis]) *
+                                   SizeOf(launch_.survey.module.memories[access.memory()].element);
+      return std::clamp(count * static_cast<double>(bytes) / piece, 1.0, std::max(count, 1.0));
     };
     const double regular = along(0, row) * along(1, items / row);
     // An index that is clamped or loaded is taken to keep neighbours near each other.
