@@ -71,8 +71,8 @@ TEST(RandomNests, EveryRewriteLeavesTheSame) {
       with_faults += expected.faults().empty() ? 0 : 1;
     }
   }
-  for (const char* step :
-       {"distribute", "split", "fuse", "flatten", "promote", "unnest", "fission", "separate", "detach"})
+  for (const char* step : {"distribute", "split", "fuse", "flatten", "promote", "unnest", "fission",
+                           "separate", "detach", "align"})
     EXPECT_GE(seen[step], 3) << step;
   EXPECT_GE(with_faults, 3);
 }

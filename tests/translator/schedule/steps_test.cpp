@@ -143,6 +143,21 @@ Problem EveryThird() {
   });
 }
 
+// The products of each row with itself and the rows after it.
+Problem UpperTriangle() {
+  constexpr int32_t kSide = 1024;
+  Sketch k({kSide});
+  const auto rows = k.Array("rows", Primitive::kInt, int64_t{kSide} * kSide);
+  const auto out = k.Array("out", Primitive::kInt, int64_t{kSide} * kSide);
+  k.Repeat({.first = k.Id(), .end = kSide}, [&](Expr j) {
+    const Exprs total = k.For({.end = kSide}, {0}, [&](Expr t, const Exprs& sum) {
+      return Exprs{sum[0] + (k.Load(rows, (k.Id() * kSide) + t) * k.Load(rows, (j * kSide) + t))};
+    });
+    k.Store(out, (k.Id() * kSide) + j, total[0]);
+  });
+  return {k.Finish(), k.facts};
+}
+
 // Each item squares a row, and then subtracts the sum of the squares.
 Problem ScaledRows() {
   constexpr int32_t kRows = 256;
@@ -196,6 +211,7 @@ std::vector<Sample> Samples() {
       {"distribute", "distribute", NearestRow(256, 256), Cpu()},
       {"promote", "promote", RowSumInMemory(2, 1 << 20), gpu},
       {"unnest", "unnest", RowByRowProduct(256), Cpu()},
+      {"align", "align", UpperTriangle(), gpu},
       {"fission", "fission", Network(1), Cpu()},
       {"separate", "separate", Network(2), Cpu()},
       {"detach", "detach", ScaledRows(), gpu},

@@ -67,6 +67,23 @@ Values CountedLoop::Inputs() const {
   return {inputs.begin(), inputs.end()};
 }
 
+bool CountedLoop::HasResults(bool only_state) const {
+  const Values state = StateOf(parameters());
+  bool escapes = false;
+  const auto note = [&](ir::ValueId value) {
+    escapes |= only_state ? std::ranges::count(state, value) > 0 : kernel_->IsDefinedIn(id_, value);
+  };
+  for (const ir::BlockId id : kernel_->cfg.order()) {
+    const ir::Block& block = kernel_->function.blocks[id];
+    if (block.terminator.exit == ir::Exit::kUnreachable) continue;
+    if (!kernel_->loops.Contains(id_, id)) ir::ForEachUse(block, note);
+    for (const ir::Edge& edge : block.terminator.edges) {
+      if (!kernel_->loops.Contains(id_, edge.target)) std::ranges::for_each(edge.arguments, note);
+    }
+  }
+  return escapes;
+}
+
 Values CountedLoop::StateOf(const Values& arguments) const {
   Values state;
   for (size_t i = 0; i < strides_.size(); ++i) {

@@ -36,6 +36,9 @@ class CountedLoop {
   ir::ValueId StrideOf(size_t induction) const { return StrideAt(induction).amount; }
   /// The values from outside that the loop reads, in ascending order.
   Values Inputs() const;
+  /// Whether the code after the loop uses a value from it, other than to throw. Only state counts if so
+  /// asked.
+  bool HasResults(bool only_state = false) const;
   /// Of a value for each parameter, those of the state.
   Values StateOf(const Values& arguments) const;
 

@@ -59,18 +59,6 @@ struct DetachStep {
   ir::BlockId header{};
 };
 
-bool IsStateUsedAfter(const analysis::Structure& kernel, const CountedLoop& loop) {
-  const Values state = loop.StateOf(loop.parameters());
-  bool is_used = false;
-  const auto note = [&](ir::ValueId value) { is_used |= std::ranges::count(state, value) > 0; };
-  for (const ir::BlockId block : kernel.cfg.order()) {
-    if (!kernel.loops.Contains(loop.id(), block)) ir::ForEachUse(kernel.function.blocks[block], note);
-  }
-  std::ranges::for_each(kernel.function.blocks[loop.test()].terminator.edges.at(loop.ExitEdge()).arguments,
-                        note);
-  return is_used;
-}
-
 bool HasOnlyGlobalStores(const LaunchAnalysis& launch, const CountedLoop& loop) {
   bool stores = false;
   for (const ir::BlockId block : loop.blocks()) {
@@ -115,7 +103,7 @@ std::string OfferDetaching(Search& search) {
   for (const ir::LoopId id : kernel.loops.all().ids()) {
     const std::optional<CountedLoop> loop = CountedLoop::Of(kernel, id);
     if (!loop || kernel.loops[id].parent != kNo<ir::LoopId> || loop->test() != loop->header() ||
-        !IsStateUsedAfter(kernel, *loop)) {
+        !loop->HasResults(true)) {
       continue;
     }
     const int64_t trips = ExactTrips(*launch, *loop).value_or(0);

@@ -195,22 +195,6 @@ class UnnestFinder {
     });
   }
 
-  // Whether the rest of the kernel uses what the loop computes.
-  bool Escapes(LoopId loop) const {
-    bool escapes = false;
-    const auto note = [&](ir::ValueId value) { escapes = escapes || kernel_.IsDefinedIn(loop, value); };
-    for (const BlockId id : kernel_.cfg.order()) {
-      const ir::Block& block = kernel_.function.blocks[id];
-      // A block that only throws is never reached in a launch that cannot fault.
-      if (block.terminator.exit == ir::Exit::kUnreachable) continue;
-      if (!kernel_.loops.Contains(loop, id)) ir::ForEachUse(block, note);
-      for (const ir::Edge& edge : block.terminator.edges) {
-        if (!kernel_.loops.Contains(loop, edge.target)) std::ranges::for_each(edge.arguments, note);
-      }
-    }
-    return escapes;
-  }
-
   // Whether a test that has once left the loop does so in all later iterations of the longest item's too.
   bool TestStaysFailed(const CountedLoop& loop) const {
     constexpr analysis::Interval kFarFromWrapping{-(1 << 30), 1 << 30};
@@ -237,7 +221,7 @@ class UnnestFinder {
     const std::optional<CountedLoop> loop = CountedLoop::Of(kernel_, id);
     const analysis::Counter& counter = launch_.ranges.counters[id];
     if (!loop || loop->test() == kNo<BlockId> || counter.test != loop->test() ||
-        !loop->StateOf(loop->parameters()).empty() || Escapes(id)) {
+        !loop->StateOf(loop->parameters()).empty() || loop->HasResults()) {
       return 0;
     }
     if (counter.trips) return *counter.trips < INT32_MAX ? *counter.trips + (TestsLast(id) ? 1 : 0) : 0;

@@ -86,7 +86,8 @@ class RowPassesTest {
 
     @Test
     void aRowIsNormalisedInPlace() {
-        assertContains(planOf("normalises"), "detached folds: applied", "kernel fission: applied", "unnesting: applied");
+        String plan = planOf("normalises");
+        assertContains(plan, "detached folds: applied", "kernel fission: applied", "unnesting: applied");
     }
 
     @Test

@@ -6,8 +6,9 @@ import dev.kernlift.internal.bytecode.Opcodes;
 /** Throws what the JVM throws for an operand that is null, with the message that a device gives. */
 final class NullChecks {
     /** In the order of the instructions that load an element, and of those that store one. */
-    private static final String[] ELEMENTS =
-            {"int", "long", "float", "double", "object", "byte/boolean", "char", "short"};
+    private static final String[] ELEMENTS = {
+        "int", "long", "float", "double", "object", "byte/boolean", "char", "short",
+    };
 
     private NullChecks() {
     }
