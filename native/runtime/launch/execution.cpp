@@ -85,7 +85,6 @@ class Executor {
       throw;
     }
     buffers_.KeepResults();
-    buffers_.NoteFills(done_.fault.has_value());
     return std::move(done_);
   }
 

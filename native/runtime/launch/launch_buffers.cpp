@@ -95,7 +95,6 @@ void LaunchBuffers::BindResident(size_t buffer, Residency& keeper, Queue& queue)
       transfer.placement.transport == Transport::kShared ? Storage::kShared : Storage::kDevice;
   state.copy = &keeper.Bind(host, binding_.buffers[buffer].name, context_, storage);
   transfer.device = state.copy->device;
-  if (&keeper == request_.residency) state.copy->PrepareTwin(use, context_);
   if (state.copy->is_stale || !use.written.empty()) state.copy->PrepareChange();
   const bool needs_range = request_.facts.RangeOfElements(buffer) != nullptr;
   state.copy->holds_indices |= needs_range;
@@ -153,14 +152,6 @@ bool LaunchBuffers::HasDelivered() const {
 void LaunchBuffers::KeepResults() {
   for (size_t i = 0; i < states_.size(); ++i) {
     if (states_[i].copy != nullptr) states_[i].copy->NoteLaunch(uses_[i]);
-  }
-}
-
-void LaunchBuffers::NoteFills(bool has_faulted) {
-  const BufferUse::Fill enough = has_faulted ? BufferUse::Fill::kSure : BufferUse::Fill::kUnlessFault;
-  for (size_t i = 0; i < states_.size(); ++i) {
-    const Residency::Copy* copy = states_[i].copy;
-    if (copy != nullptr && copy->twin && uses_[i].fill >= enough) copy->twin->filled.Add(uses_[i].written);
   }
 }
 

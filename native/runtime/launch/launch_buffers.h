@@ -49,9 +49,7 @@ class LaunchBuffers {
 
   /// After the kernel has run: notes which resident copies are now newer than Java's arrays.
   void KeepResults();
-  /// Adds to that, once all the work items have run, which results need no comparison with a twin.
-  void NoteFills(bool has_faulted);
-  /// As `KeepResults`, where only some of the work items have run.
+  /// The same where only some of the work items have run.
   void KeepPartialResults();
   /// Instead of that: makes the resident copies what they were. Needs: `Binding::may_restart`, or an
   /// `AtomicConflict`.

@@ -31,14 +31,6 @@ QueueMode ModeFor(const PooledBuffer& buffer) {
   return buffer->kind == Storage::kShared ? QueueMode::kShared : QueueMode::kCopies;
 }
 
-/// Downloads all of a copy to somewhere else than its array.
-void ReadBack(const Residency::Copy& copy, HostBuffer& target, DeviceContext& context) {
-  Transfer transfer{.host = &target, .device = copy.device, .name = copy.name};
-  const DeviceContext::QueueLease queue = context.AcquireQueue(ModeFor(copy.device));
-  queue->Download(transfer, {0, target.length()});
-  queue->Finish();
-}
-
 }  // namespace
 
 Residency::Copy::Copy(const HostBuffer& array, PooledBuffer storage)
@@ -57,38 +49,19 @@ void Residency::Copy::PrepareChange(const Fence* own) {
   is_as_uploaded = false;
 }
 
-void Residency::Copy::PrepareTwin(const BufferUse& use, DeviceContext& context) {
-  if (use.written.empty()) return;
-  if (is_stale && use.IsFilled()) twin.reset();
-  if (!twin && !use.IsFilled()) {
-    PooledBuffer contents = context.host_pool().Acquire(host->BytesOf(host->length()), Storage::kHost);
-    MemoryView view(contents->storage.get(), host->BytesOf(1), static_cast<size_t>(host->length()));
-    if (!is_stale) ReadBack(*this, view, context);
-    twin = std::make_unique<Twin>(*host, std::move(contents));
-    twin->filled = unfetched;
-  }
-  if (!twin || !unfetched.empty()) return;
-  twin->filled = {};
-  // Java may have cleared an output without a `put`. Storing the same results again must count as a change.
-  if (!is_stale && use.read.empty() && use.fill == BufferUse::Fill::kUnsure &&
-      twin->DiffersFromArray(use.written)) {
-    is_stale = true;
-    leading.reset();
-  }
-}
-
 void Residency::Copy::Upload(Transfer& transfer, const BufferUse& use, Queue& queue) {
   is_as_uploaded = use.written.empty();
   if (is_as_uploaded && holds_indices) transfer.range.emplace();
-  HostBuffer* array = std::exchange(transfer.host, twin ? twin.get() : transfer.host);
-  queue.Upload(transfer, {0, array->length()});
-  transfer.host = array;
+  queue.Upload(transfer, {0, transfer.host->length()});
   range = transfer.range;
 }
 
 void Residency::Copy::Measure(DeviceContext& context) {
   RangeFinder finder(host->length());
-  ReadBack(*this, finder, context);
+  Transfer transfer{.host = &finder, .device = device, .name = name};
+  const DeviceContext::QueueLease queue = context.AcquireQueue(ModeFor(device));
+  queue->Download(transfer, {0, finder.length()});
+  queue->Finish();
   range = finder.range;
 }
 

@@ -11,7 +11,6 @@
 #include "native/runtime/memory/host_buffer.h"
 #include "native/runtime/queue/device_context.h"
 #include "native/runtime/queue/fence.h"
-#include "native/runtime/resident/twin.h"
 
 namespace kernlift::runtime {
 
@@ -34,9 +33,6 @@ class Residency {
     /// Call it before an upload or a launch changes it. It waits for the batches that rely on its range, but
     /// for the caller's `own`, and forgets that range. Throws `cl::Error`.
     void PrepareChange(const Fence* own = nullptr);
-    /// Gives it a twin if an explicit kernel's launch needs one. Call it before `Upload`, since it may make
-    /// the copy stale. Throws `cl::Error`.
-    void PrepareTwin(const BufferUse& use, DeviceContext& context);
     /// Uploads all of it for a launch, and learns its range if it holds indices. Throws what the queue does.
     void Upload(Transfer& transfer, const BufferUse& use, Queue& queue);
     /// Reads it back to learn its range. Needs: no unfinished command changes it. Throws `cl::Error`.
@@ -48,9 +44,8 @@ class Residency {
 
     std::unique_ptr<HostBuffer> host;
     PooledBuffer device;
-    std::unique_ptr<Twin> twin;  ///< Without one, unfetched spans are stored whole.
-    std::string name;            ///< Under which a launch last used it.
-    SpanSet unfetched;           ///< Where the device is newer than the host.
+    std::string name;   ///< Under which a launch last used it.
+    SpanSet unfetched;  ///< Where the device is newer than the host.
     Span used;          ///< Where launches have relied on its contents, since the host's were last looked at.
     Span last_written;  ///< By the latest launch.
     /// What that launch has filled of the uploaded elements that were neither used nor had results.
@@ -114,7 +109,7 @@ class Residency {
 
  private:
   Copy* Find(const HostBuffer& array);
-  void Fetch(Copy& copy, Outcome& outcome) { Fetch(copy, copy.twin ? *copy.twin : *copy.host, outcome); }
+  void Fetch(Copy& copy, Outcome& outcome) { Fetch(copy, *copy.host, outcome); }
   void Fetch(Copy& copy, HostBuffer& target, Outcome& outcome);
 
   Kind kind_;
