@@ -12,8 +12,10 @@ import com.aparapi.Range;
 import com.aparapi.exception.AparapiKernelFailedException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -165,6 +167,42 @@ class OrderInJavaTest {
         Keeping kernel = onPool(new Keeping(), Range.create(64, 8));
         assertArrayEquals(IntStream.range(0, 64).map(i -> 5 + 2 * i + i / 8 + 1).toArray(), kernel.out);
         assertArrayEquals(new int[] {5, 0, 8}, new int[] {kernel.variable, kernel.cell[0], kernel.count});
+    }
+
+    @Test
+    void anItemMayCallASynchronizedMethodOfItsKernel() {
+        class Putting extends Kernel {
+            private final int[] out = new int[64];
+            private volatile boolean stop;
+
+            @Override
+            public void run() {
+                LockSupport.parkNanos(1_000_000);
+                out[getGlobalId()] = stop ? 0 : 1;
+                put(out);
+            }
+        }
+
+        assertEquals(64, IntStream.of(onPool(new Putting(), Range.create(64)).out).sum());
+    }
+
+    @Test
+    void itemsWithVariablesThatOnlyReadAFlagStayParallel() {
+        class Stoppable extends Kernel {
+            private final long[] threads = new long[256];
+            private int variable;
+            private volatile boolean stop;
+
+            @Override
+            public void run() {
+                for (variable = 0; variable < 100_000 && !stop; variable++) {
+                    threads[getGlobalId()] = System.identityHashCode(Thread.currentThread());
+                }
+            }
+        }
+
+        long threads = LongStream.of(onPool(new Stoppable(), Range.create(256)).threads).distinct().count();
+        assertEquals(Runtime.getRuntime().availableProcessors() > 1, threads > 1);
     }
 
     @Test

@@ -137,7 +137,8 @@ final class KernelTraits {
             return false;
         }
         return isAlone || needs == Body.Needs.ONE_THREAD
-                || usesOwnVolatile && !effects.waits() && !(needs == Body.Needs.BARRIERS && effects.mayLockKernel());
+                || usesOwnVolatile && !effects.onlyReadsOneFlag() && !effects.waits()
+                && !(needs == Body.Needs.BARRIERS && effects.mayLockKernel());
     }
 
     /** The fields in which a thread that works with this clone has values of its own. */

@@ -13,6 +13,10 @@ import java.util.Set;
 
 /** What the code that a kernel's {@code run()} reaches does with fields, with locks and with other work items. */
 public final class Effects {
+    /** The methods of a kernel that take its monitor. */
+    private static final Set<String> SYNCHRONIZED = Set.of("execute", "put", "get", "compile", "cleanUpArrays", "dispose");
+
+    private final Set<Field> volatiles = new HashSet<>();
     private final Set<Field> loaded = new HashSet<>();
     private final Set<Field> stored = new HashSet<>();
     private final CallGraph graph;
@@ -21,7 +25,7 @@ public final class Effects {
     private final boolean exposesKernel;
     /** Null until it is wanted. Threads may race, since each finds the same. */
     private Set<String> callsWithinMonitors;
-    private boolean signals;
+    private boolean usesAtomics;
     private boolean locksKernel;
     private boolean locks;
 
@@ -31,6 +35,7 @@ public final class Effects {
         for (MethodCode method : graph.methods()) {
             readFields(method);
             readLocks(method, graph.isOwn(method));
+            locksKernel |= graph.isOwn(method) && callsSynchronized(method, classes);
         }
         isComplete = graph.isComplete();
         exposesKernel = !isComplete || graph.handsKernelOver();
@@ -87,7 +92,12 @@ public final class Effects {
 
     /** Whether it uses a lock, an atomic or a volatile field, by which it could announce its other stores. */
     public boolean signals() {
-        return signals || locks;
+        return usesAtomics || locks || !volatiles.isEmpty();
+    }
+
+    /** Whether all that it has of those is one volatile field that it reads. It cannot tell when a store was made. */
+    public boolean onlyReadsOneFlag() {
+        return isComplete && !usesAtomics && !locks && volatiles.size() == 1 && Collections.disjoint(volatiles, stored);
     }
 
     /** Whether an item may wait until another thread has done something. */
@@ -100,7 +110,9 @@ public final class Effects {
             Field field = instruction.member == null || instruction.isCall() ? null : method.fieldOf(instruction);
             if (field != null) {
                 (instruction.isFieldStore() ? stored : loaded).add(field);
-                signals |= Modifier.isVolatile(field.getModifiers());
+                if (Modifier.isVolatile(field.getModifiers())) {
+                    volatiles.add(field);
+                }
             }
         }
     }
@@ -115,10 +127,18 @@ public final class Effects {
                 locksKernel |= isOwn && takesThis(method, number);
             } else if (instruction.isVirtualCall()) {
                 locks |= instruction.member.owner.startsWith("java/util/concurrent/locks/");
-                signals |= instruction.member.owner.startsWith("java/util/concurrent/")
+                usesAtomics |= instruction.member.owner.startsWith("java/util/concurrent/")
                         || instruction.member.name.startsWith("atomic");
             }
         }
+    }
+
+    /** A call on {@code this} names the calling class. */
+    private static boolean callsSynchronized(MethodCode method, List<Class<?>> classes) {
+        return method.instructions.stream().filter(Instruction::isVirtualCall).map(call -> call.member)
+                .anyMatch(called -> SYNCHRONIZED.contains(called.name)
+                        && (called.descriptor.endsWith(")Lcom/aparapi/Kernel;") || called.descriptor.equals("()V"))
+                        && classes.stream().anyMatch(own -> own.getName().replace('.', '/').equals(called.owner)));
     }
 
     /** Compilers keep the monitor in a variable before they enter it, which takes them two instructions at most. */
