@@ -13,6 +13,7 @@ namespace {
 // Beyond this many, launches that would need another get the plain one.
 constexpr size_t kMaxVariants = 48;
 constexpr size_t kMaxPrecedents = 8;
+constexpr size_t kManySearches = 16;
 // A variant that exists serves a launch for which it is estimated to be this much slower than a new one.
 constexpr double kToleratedShare = 1.15;
 constexpr double kToleratedLaunches = 0.6;
@@ -56,9 +57,12 @@ bool Catalogue::IsLarge() const {
   return kernel_->call_order.size() > 1 && BuildSeconds(*kernel_) > kLongBuildSeconds;
 }
 
-Result<Choice> Catalogue::Choose(const Request& request) const {
+Result<Choice> Catalogue::Choose(Request request) const {
   // The order of a sum may not rest on what earlier launches have built.
   if (request.options.reorder) return schedule::Choose(kernel_, Generally(request, true));
+  // A kernel whose sizes keep changing may use each plan just once.
+  Tuning::Nest& nest = request.target.tuning.nest;
+  if (searches_ >= kManySearches) nest.fewest_launches_to_cut = nest.launches_per_search;
   Result<Choice> best = schedule::Choose(kernel_, request);
   std::unique_lock lock(mutex_);
   if (!best || contents_.schedules.contains(best->plan.Key())) return best;
@@ -89,6 +93,7 @@ Result<LaunchPlan> Catalogue::Plan(const Request& request) {
   }
   Result<Choice> choice = Choose(request);
   if (!choice) return choice.errors();
+  ++searches_;
   // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to come.
   if (request.options != request.options.Plain()) Admit(choice->plan);
   if (auto precedent = Precedent::Of(*choice)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -18,7 +19,7 @@ class Catalogue {
   explicit Catalogue(std::shared_ptr<const analysis::Survey> kernel) : kernel_(std::move(kernel)) {}
 
   /// What the launch is to run now. If that is not its best variant, the plan has a `shortfall`.
-  Result<Choice> Choose(const Request& request) const;
+  Result<Choice> Choose(Request request) const;
   /// The plan of that choice, which is then admitted. It needs no search if an earlier one is a `Precedent`.
   Result<LaunchPlan> Plan(const Request& request);
   /// Notes that the plan's variant is built, or is about to be.
@@ -41,6 +42,7 @@ class Catalogue {
   std::shared_ptr<const analysis::Survey> kernel_;
   mutable std::mutex mutex_;
   Contents contents_;
+  std::atomic<size_t> searches_ = 0;
   /// The latest last. A new variant may suit their launches better, so it ends them.
   std::vector<std::shared_ptr<const Precedent>> precedents_;
 };

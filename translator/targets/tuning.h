@@ -167,6 +167,7 @@ struct Tuning {
     double worth_rewriting = 0.75;  ///< One must promise this share of the time without it.
     double fewest_launches = 3;     ///< A schedule that takes no longer than so many launches is good enough.
     double fewest_launches_to_cut = 8;  ///< The same, for one whose folds could be kernels of their own.
+    double launches_per_search = 400;   ///< About what it takes to plan those kernels.
     size_t analyses = 24;               ///< Of rewritten kernels, for one plan.
     /// What a producer must do for each value that it stores, in operations, and of the item's work.
     double operations_per_value = 48;

@@ -190,6 +190,26 @@ TEST(Variants, AGrowingLoopCostsFewBuilds) {
   }
 }
 
+TEST(Variants, AKernelWhoseSizesKeepChangingIsCutOnlyIfItIsVeryLong) {
+  Sketch k({32});
+  const auto rows = k.Array("rows", Primitive::kFloat, 1 << 26);
+  const Expr length = k.Scalar(4000);
+  const Expr first = k.Id() * length;
+  const Exprs total = k.For({.end = length}, {k.Load(rows, first)}, [&](Expr j, const Exprs& sum) {
+    return Exprs{sum[0] + k.Load(rows, first + j)};
+  });
+  k.Repeat({.end = length}, [&](Expr j) { k.Store(rows, first + j, k.Load(rows, first + j) / total[0]); });
+  Trial trial(k.Finish(), k.facts);
+  EXPECT_TRUE(HasStep(trial.Plan(Gpu(132)), "fission"));
+  for (int launch = 0; launch < 20; ++launch) {
+    ++trial.facts.scalars[0];
+    trial.Plan(Gpu(132));
+  }
+  EXPECT_FALSE(HasStep(trial.Plan(Gpu(132)), "fission"));
+  trial.facts.scalars[0] = 1 << 21;
+  EXPECT_TRUE(HasStep(trial.Plan(Gpu(132)), "fission"));
+}
+
 TEST(Variants, ManyShapesShareAFewTiles) {
   constexpr std::array kSides{3, 9, 20, 50, 130, 300, 1000, 4096};
   Trial trial = Product({64, 64, 64});
