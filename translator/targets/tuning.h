@@ -60,6 +60,11 @@ struct Tuning {
     double worthwhile = 0.75;  ///< Lanes must promise this share of the scalar code's cycles.
     uint32_t fewest_group_lanes = 4;
     size_t transposed_row = 4;  ///< The vectors across a group, where another access runs down the columns.
+    size_t transposed_column = 16;
+    /// Rows that lie a multiple of this many elements apart share a few sets of a cache, which hold only so
+    /// many.
+    int64_t colliding_stride = 256;
+    size_t colliding_rows = 16;
   } vectorise;
 
   struct Coarsen {

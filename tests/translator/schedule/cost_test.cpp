@@ -107,6 +107,15 @@ TEST(Cost, ATranspositionScattersItsLoadsRatherThanItsStores) {
   EXPECT_EQ(Chosen(Transposition(kSide)).layout.entries.at(0).axis.dimension, 0);
 }
 
+TEST(Cost, ATranspositionOnACpuReadsFewRowsAtOnceIfTheyCollideInTheCache) {
+  const auto rows = [](int32_t side) {
+    const Candidate chosen = Chosen(Transposition(side), Cpu());
+    return chosen.group[0] * chosen.coarsening.lanes;
+  };
+  EXPECT_EQ(rows(2048), 16);
+  EXPECT_GT(rows(2000), 16);
+}
+
 TEST(Cost, StreamingKeepsSeveralLoadsInFlight) {
   EXPECT_GT(Chosen(Saxpy(1 << 26)).coarsening.lanes, 1);
   EXPECT_EQ(Chosen(StridedDot(1 << 16, (1 << 26) - 5)).Name(), "speculative");

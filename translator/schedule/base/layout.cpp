@@ -152,14 +152,16 @@ std::vector<VariableId> ByLocality(const analysis::Survey& survey, const analysi
   return order;
 }
 
-bool IsTransposed(const Layout& layout, const analysis::Ranges& ranges, const Target& target) {
-  return layout.entries.size() > 1 &&
-         std::ranges::any_of(ranges.accesses, [&](const analysis::Access& access) {
-           const auto stride = [&](size_t axis) {
-             return analysis::Magnitude(access.index.CoefficientOf(layout.entries[axis].variable));
-           };
-           return stride(1) == 1 && stride(0) >= target.tuning.locality.long_stride;
-         });
+int64_t TransposedStride(const Layout& layout, const analysis::Ranges& ranges, const Target& target) {
+  if (layout.entries.size() < 2) return 0;
+  for (const analysis::Access& access : ranges.accesses) {
+    const auto stride = [&](size_t axis) {
+      return analysis::Magnitude(access.index.CoefficientOf(layout.entries[axis].variable));
+    };
+    if (stride(1) == 1 && stride(0) >= target.tuning.locality.long_stride)
+      return static_cast<int64_t>(stride(0));
+  }
+  return 0;
 }
 
 std::vector<AxisValue> FindAxisValues(const Layout& layout, const analysis::Survey& survey,

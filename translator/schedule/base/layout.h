@@ -58,8 +58,9 @@ bool RunsOn(const analysis::Axis& axis, int64_t wanted);
 std::vector<analysis::VariableId> ByLocality(const analysis::Survey& survey, const analysis::Ranges& ranges,
                                              const Target& target, ir::LoopId staged = kNo<ir::LoopId>);
 
-/// Whether an access runs along the layout's second axis, and takes long strides along its first.
-bool IsTransposed(const Layout& layout, const analysis::Ranges& ranges, const Target& target);
+/// The stride of an access that runs along the layout's second axis, and takes long strides along its first;
+/// or 0 if there is none.
+int64_t TransposedStride(const Layout& layout, const analysis::Ranges& ranges, const Target& target);
 
 /// The kernel's divisions and remainders whose value is just one of the layout's axes. A quotient may have a
 /// number added, as in a body; that goes to `words`.

@@ -82,7 +82,7 @@ std::string OfferLanes(Search& search, const Layout& layout, size_t axis, uint32
   Sizes group{tuning.group, 1, 1};
   if (axis == 1) {
     // In a transposed access, a warp of a square group covers whole sectors along both axes.
-    group = IsTransposed(layout, search.Open(true).ranges(), target)
+    group = TransposedStride(layout, search.Open(true).ranges(), target) != 0
                 ? Sizes{16, tuning.group / 16, 1}
                 : FreeGroup({range[0], range[1] / lanes, range[2]}, GroupLimit(launch.facts, target), target);
   }

@@ -57,13 +57,16 @@ std::variant<Layout, std::string> FindVectorLayout(const LaunchAnalysis& launch,
 Sizes GroupForVectors(const Candidate& candidate, const analysis::Ranges& ranges) {
   const LaunchAnalysis& launch = *candidate.launch;
   const Sizes& range = candidate.range;
-  const Sizes span = IsTransposed(candidate.layout, ranges, launch.target)
-                         ? Sizes{std::min(range[0], launch.target.tuning.vectorise.transposed_row), range[1],
-                                 range[0] * range[2]}
-                         : range;
-  Sizes group = FreeGroup(span, GroupLimit(launch.facts, launch.target), launch.target);
-  if (span != range) group[2] = 1;
-  return group;
+  const uint32_t limit = GroupLimit(launch.facts, launch.target);
+  const int64_t stride = TransposedStride(candidate.layout, ranges, launch.target);
+  if (stride == 0) return FreeGroup(range, limit, launch.target);
+  const Tuning::Vectorise& tuning = launch.target.tuning.vectorise;
+  const bool collides = stride % tuning.colliding_stride == 0;
+  const size_t row = collides ? std::max<size_t>(tuning.colliding_rows / candidate.coarsening.lanes, 1)
+                              : tuning.transposed_row;
+  const Sizes group =
+      FreeGroup({std::min(range[0], row), range[1], range[0] * range[2]}, limit, launch.target);
+  return {group[0], collides ? group[1] : std::min(group[1], tuning.transposed_column), 1};
 }
 
 std::string OfferVectors(Search& search) {
