@@ -41,6 +41,8 @@ use_rusticl() {
   # It has neither doubles nor 64-bit atomics, and one test needs the tiny floats.
   export TEST_DEVICE_LACKS='KL15[01]'
   unfit_tests='!MathAccuracyTest#floats'
+  # One test's kernel has no rivals to time there, and one starts a runtime that lacks this dynamic linker.
+  unfit_tests+=',!AutotuningTest#rivals*,!RecordingTest#aRuntimeWithout*'
   java=$work/rusticl/jdk/bin/java
   platform_name=rusticl
 }

@@ -65,7 +65,8 @@ class RacesTest {
         assertEquals(List.of(), warnings);
         OnDevice.execute(kernel, 1000);
         List<Diagnostic> recorded = Kernlift.lastExecution(kernel).orElseThrow().ranOn().orElseThrow().diagnostics();
-        assertEquals(List.of(120), recorded.stream().map(Diagnostic::code).toList());
+        // A driver's flaws may be remarked on too.
+        assertEquals(List.of(120), recorded.stream().map(Diagnostic::code).filter(code -> code < 300).toList());
         OnDevice.execute(kernel, 1000);
         OnDevice.execute(new Summing(), 500);
         kernel.s = kernel.x;

@@ -196,7 +196,8 @@ class PrimitivesTest {
             assertArrayEquals(expectedOdd, odd);
             assertTrue(after.bytesToDevice() - before.bytesToDevice() < 8L * N + 100, "way " + way);
             assertTrue(after.bytesFromDevice() - before.bytesFromDevice() < 8L * N, "way " + way);
-            assertTrue(way == 2 || after.waits() - before.waits() < 12, "way " + way);
+            long waits = after.waits() - before.waits();
+            assertTrue(way == 2 || waits < 12, "way " + way + " waits " + waits + " times");
         }
     }
 

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -54,6 +55,7 @@ public final class ChildJvm {
         String vendors = System.getenv("TEST_ICD_VENDORS");
         if (vendors != null) {
             variable("OCL_ICD_VENDORS", vendors);
+            Optional.ofNullable(System.getenv("KERNLIFT_DEVICE")).ifPresent(name -> variable("KERNLIFT_DEVICE", name));
         }
         property("java.io.tmpdir", folder).property("kernlift.hostRoot", folder).variable("TMPDIR", folder)
                 .variable("KERNLIFT_CACHE", folder.resolve("cache"));
@@ -61,6 +63,7 @@ public final class ChildJvm {
 
     /** Has the real ICD loader list these drivers and no others. Each one's platforms keep their order. */
     public ChildJvm drivers(FakeDriver... drivers) {
+        process.environment().remove("KERNLIFT_DEVICE", String.valueOf(System.getenv("KERNLIFT_DEVICE")));
         try {
             Path vendors = Files.createTempDirectory(folder, "vendors");
             for (int i = 0; i < drivers.length; i++) {
