@@ -14,7 +14,8 @@ import java.util.Set;
 /** What the code that a kernel's {@code run()} reaches does with fields, with locks and with other work items. */
 public final class Effects {
     /** The methods of a kernel that take its monitor. */
-    private static final Set<String> SYNCHRONIZED = Set.of("execute", "put", "get", "compile", "cleanUpArrays", "dispose");
+    private static final Set<String> SYNCHRONIZED =
+            Set.of("execute", "put", "get", "compile", "cleanUpArrays", "dispose");
 
     private final Set<Field> volatiles = new HashSet<>();
     private final Set<Field> loaded = new HashSet<>();
