@@ -45,4 +45,18 @@ void Adopt(Candidate& candidate, Data data, std::string label, std::string descr
 /// Adds a candidate with a rewritten loop nest to the search, where it must win clearly.
 void OfferRewritten(Search& search, Candidate candidate);
 
+/// Searches the kernel that a step makes, and offers what is found. It is for a rewrite that has one result.
+template <typename Data>
+std::string OfferOnlyRewrite(Search& search, const Data& step, ir::Module module, Request request,
+                             const std::string& label, const std::string& description) {
+  search.RenewAnalyses();
+  const auto rewritten = search.Analyse(std::move(module), std::move(request));
+  if (!rewritten) return "";
+  for (Candidate& candidate : search.Explore(rewritten)) {
+    Adopt(candidate, step, label, description);
+    OfferRewritten(search, std::move(candidate));
+  }
+  return kOutbid;
+}
+
 }  // namespace kernlift::schedule

@@ -80,17 +80,11 @@ std::string OfferAlignment(Search& search) {
     const auto starts = start && !start->IsConstant() ? launch->ranges.grid.RangeOf(*start) : std::nullopt;
     if (!starts || starts->low < 0 || starts->high > INT32_MAX) continue;
     const AlignStep step{loop->header()};
-    search.RenewAnalyses();
-    const auto aligned =
-        search.Analyse(step.Align(launch->survey), RequestWith(*launch, {static_cast<int64_t>(starts->low)}));
-    if (!aligned) break;
-    for (Candidate& candidate : search.Explore(aligned)) {
-      Adopt(candidate, step, "aligned",
-            Format("the loop{} starts at the same value in every work item", launch->Where(step.header)));
-      OfferRewritten(search, std::move(candidate));
-    }
-    // That search has aligned any others.
-    return kOutbid;
+    // That search aligns any others.
+    return OfferOnlyRewrite(
+        search, step, step.Align(launch->survey), RequestWith(*launch, {static_cast<int64_t>(starts->low)}),
+        "aligned",
+        Format("the loop{} starts at the same value in every work item", launch->Where(step.header)));
   }
   return "";
 }

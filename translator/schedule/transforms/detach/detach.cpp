@@ -111,17 +111,10 @@ std::string OfferDetaching(Search& search) {
         !NoLoadSeesAStore(*launch, *loop))
       continue;
     const DetachStep step{loop->header()};
-    search.RenewAnalyses();
-    const auto detached = search.Analyse(step.Detach(launch->survey), RequestWith(*launch, {trips}));
-    if (!detached) break;
-    for (Candidate& candidate : search.Explore(detached)) {
-      Adopt(
-          candidate, step, "detached",
-          Format("the loop{} is run once for its fold and once for its stores", launch->Where(step.header)));
-      OfferRewritten(search, std::move(candidate));
-    }
-    // That search has detached any others.
-    return kOutbid;
+    // That search detaches any others.
+    return OfferOnlyRewrite(
+        search, step, step.Detach(launch->survey), RequestWith(*launch, {trips}), "detached",
+        Format("the loop{} is run once for its fold and once for its stores", launch->Where(step.header)));
   }
   return "";
 }

@@ -116,14 +116,8 @@ std::string OfferSeparation(Search& search) {
       step.memories.push_back(id);
   }
   if (step.memories.empty() || !launch->obstacle.empty()) return "";
-  search.RenewAnalyses();
-  const auto separated = search.Analyse(step.Separate(launch->survey), RequestWith(*launch, {}));
-  if (!separated) return "";
-  for (Candidate& candidate : search.Explore(separated)) {
-    Adopt(candidate, step, "with separate arrays", "each of the item's own arrays has a memory of its own");
-    OfferRewritten(search, std::move(candidate));
-  }
-  return kOutbid;
+  return OfferOnlyRewrite(search, step, step.Separate(launch->survey), RequestWith(*launch, {}),
+                          "with separate arrays", "each of the item's own arrays has a memory of its own");
 }
 
 }  // namespace
