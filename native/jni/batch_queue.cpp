@@ -22,8 +22,10 @@ namespace {
 using runtime::BatchQueue;
 
 struct QueueHandle {
-  explicit QueueHandle(const driver::Device& device) : queue(device) {}
+  explicit QueueHandle(jint device)
+      : is_dummy(device == kDummyDevice), queue(DeviceAt(is_dummy ? 0 : device)) {}
 
+  bool is_dummy;  ///< Then the queue stays empty.
   BatchQueue queue;
   int32_t faulted_ticket = 0;
 };
@@ -31,8 +33,9 @@ struct QueueHandle {
 /// Calls `use` with the queue and an outcome, and gives that outcome, or the fault or failure that ended it.
 template <typename Use>
 jobject WithQueue(JNIEnv* env, jlong handle, const Use& use) {
+  QueueHandle& own = *FromHandle<QueueHandle>(handle);
+  if (own.is_dummy) return nullptr;
   return Guarded(env, [&] {
-    QueueHandle& own = *FromHandle<QueueHandle>(handle);
     runtime::Outcome outcome;
     std::shared_ptr<const void> classes;
     try {
@@ -74,12 +77,22 @@ void CheckWhileStringsAreKnown(BatchQueue& queue, const Reading& reading, int32_
   }
 }
 
+jobject NewEstimate(JNIEnv* env, jclass type, double seconds, double seconds_in_group, bool is_independent,
+                    bool has_loops) {
+  const std::array<jvalue, 4> values{{{.d = seconds},
+                                      {.d = seconds_in_group},
+                                      {.z = static_cast<jboolean>(is_independent)},
+                                      {.z = static_cast<jboolean>(has_loops)}}};
+  return Checked(
+      env, env->NewObjectA(type, Checked(env, env->GetMethodID(type, "<init>", "(DDZZ)V")), values.data()));
+}
+
 }  // namespace
 
 extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_launch_BatchQueue_open(JNIEnv* env,
                                                                                      jclass /*type*/,
                                                                                      jint device) {
-  return Guarded(env, [&] { return reinterpret_cast<jlong>(new QueueHandle(DeviceAt(device))); });
+  return Guarded(env, [&] { return reinterpret_cast<jlong>(new QueueHandle(device)); });
 }
 
 extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_BatchQueue_free(JNIEnv* /*env*/,
@@ -187,6 +200,7 @@ extern "C" JNIEXPORT jboolean JNICALL Java_dev_kernlift_internal_launch_BatchQue
 extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_Estimate_of(
     JNIEnv* env, jclass type, jlong programs, jobject kernel, jint device, jintArray encoded) {
   return Guarded(env, [&]() -> jobject {
+    if (device == kDummyDevice) return NewEstimate(env, type, 0, 0, true, false);
     runtime::Outcome outcome;
     std::unique_ptr<Reading> reading = ReadKernel(env, *FromHandle<KernelClass>(programs), kernel, outcome);
     if (!reading) return nullptr;
@@ -206,13 +220,9 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_Estimate_
     const double in_group = plan->effort.is_bounded
                                 ? 1e-9 * plan->effort.steps / target.costs.machine.group_steps_per_nanosecond
                                 : std::numeric_limits<double>::infinity();
-    const std::array<jvalue, 4> values{{{.d = plan->seconds},
-                                        {.d = in_group},
-                                        {.z = static_cast<jboolean>(plan->shared_buffers.empty())},
-                                        {.z = static_cast<jboolean>(plan->effort.has_loops)}}};
     reading.reset();
-    return Checked(
-        env, env->NewObjectA(type, Checked(env, env->GetMethodID(type, "<init>", "(DDZZ)V")), values.data()));
+    return NewEstimate(env, type, plan->seconds, in_group, plan->shared_buffers.empty(),
+                       plan->effort.has_loops);
   });
 }
 

@@ -83,6 +83,7 @@ extern "C" JNIEXPORT jlong JNICALL Java_dev_kernlift_internal_launch_DeviceBindi
 extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_DeviceBinding_run(
     JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel, jlong residency_handle, jint device,
     jintArray encoded, jobject launch, jboolean wants_times) {
+  if (device == kDummyDevice) return nullptr;
   return Guarded(env, [&] {
     auto* residency = FromHandle<Residency>(residency_handle);
     const auto bring_home = [&](Outcome& outcome) {

@@ -21,6 +21,9 @@ void ReadRequest(JNIEnv* env, jintArray encoded, LaunchRequest& request);
 /// Calls the gate of a `Launch`.
 bool MayStart(JNIEnv* env, jobject launch, int32_t pass);
 
+/// In place of a device's index: the launch is only to warm up the Java code, and does nothing.
+constexpr jint kDummyDevice = -2;
+
 /// The device at this place in the list.
 const driver::Device& DeviceAt(jint index);
 /// Its limits; for a negative index, those of a typical GPU.

@@ -3,10 +3,13 @@ package dev.kernlift.internal.device;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** One OpenCL device. Immutable, and there is one instance for each device, so instances compare by identity. */
 public final class DeviceInfo implements Serializable {
     private static final long serialVersionUID = 1L;
+    /** As {@code kDummyDevice} in the native library. */
+    private static final int DUMMY = -2;
 
     /** As the driver reports it, in the order in which they are tried. */
     public enum Type {
@@ -39,6 +42,12 @@ public final class DeviceInfo implements Serializable {
         };
         hasDoubles = flag("doubles");
         hasBrokenDoubles = flag("brokenDoubles");
+    }
+
+    /** A device like this one that takes any launch and does nothing. */
+    DeviceInfo dummy() {
+        return new DeviceInfo(DUMMY, properties.entrySet().stream().filter(each -> !"unlisted".equals(each.getKey()))
+                .flatMap(each -> Stream.of(each.getKey(), each.getValue())).toArray(String[]::new));
     }
 
     /** Its place in the native library's list, by which native calls name it. */

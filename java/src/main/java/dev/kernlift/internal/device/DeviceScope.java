@@ -19,6 +19,12 @@ public final class DeviceScope {
                 terms.indexOf(Settings.JAVA) == 0 ? List.of() : Devices.defaultOrder());
     }
 
+    /** A scope whose launches take the way that they would to a device of this kind, and then do nothing. */
+    public DeviceScope(DeviceInfo model) {
+        terms = List.of(model.type().label());
+        choice = new DeviceChoice(terms, List.of(model.dummy()));
+    }
+
     /** That of the calling thread, or null. */
     public static DeviceScope current() {
         return hasBeenEntered ? OF_THREAD.get() : null;

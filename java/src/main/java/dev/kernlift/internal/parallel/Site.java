@@ -73,6 +73,7 @@ final class Site {
         bodyClass = body.getClass();
         name = bodyClass.isSynthetic() ? "the lambda at " + Stacks.placeOfCall() : bodyClass.getName();
         operatorClass = operator == null ? null : new WeakReference<>(operator.getClass());
+        WarmUp.startIfUseful();
     }
 
     static Site of(Loop loop) {

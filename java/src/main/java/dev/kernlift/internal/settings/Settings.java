@@ -23,7 +23,7 @@ public final class Settings {
 
     /** What {@code kernlift.disable} can turn off. */
     public enum Optimisation {
-        PROOFS, PERMUTE, BLOCK, VECTORIZE, OVERLAP, PIN, BATCH,
+        PROOFS, PERMUTE, BLOCK, VECTORIZE, OVERLAP, PIN, BATCH, WARM_UP,
         FUSE_CHAINS, FUSE_REDUCTIONS, FUSE_EPILOGUES, FUSE_SIBLINGS, FUSE_LOOPS;
 
         /** Whether a term of the setting covers it. */

@@ -1,0 +1,96 @@
+package dev.kernlift.internal.parallel;
+
+import dev.kernlift.Parallel;
+import dev.kernlift.internal.chain.DefaultRoute;
+import dev.kernlift.internal.device.DeviceInfo;
+import dev.kernlift.internal.device.DeviceScope;
+import dev.kernlift.internal.executor.ThreadPool;
+import dev.kernlift.internal.settings.Settings;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Has the JIT compile Kernlift's own way to a GPU while the driver starts. HotSpot interprets a method for its first few
+ * hundred calls, and until then a short launch spends more time in Java than on the device. So a daemon thread makes
+ * that many calls of each kind, on a dummy device that translates, builds, copies and runs nothing.
+ */
+public final class WarmUp implements Runnable {
+    /** Well above the 256 calls after which HotSpot first compiles a method, and below those for its second compiler. */
+    private static final int ROUNDS = 600;
+    /** With fewer, the driver's first build would have to share one with this thread or the JIT. */
+    private static final int FEWEST_PROCESSORS = 4;
+    /** Too many items for one group. No item runs, so the arrays need not be that long. */
+    private static final int MANY = 1 << 20;
+    private static final AtomicBoolean HAS_STARTED = new AtomicBoolean();
+
+    private final DeviceInfo model;
+    private final int[] values = new int[1 << 16];
+    private final double[] results = new double[1];
+
+    /** The dummy device is like this one. */
+    public WarmUp(DeviceInfo model) {
+        this.model = model;
+    }
+
+    /** Starts it for the process's first lambda that is bound for a device other than the CPU. */
+    static void startIfUseful() {
+        if (HAS_STARTED.get() || ThreadPool.isInWorkItem()) {
+            return;
+        }
+        DeviceInfo device = DefaultRoute.get().firstDevice();
+        if (device == null || device.type() == DeviceInfo.Type.CPU || HAS_STARTED.getAndSet(true)
+                || Runtime.getRuntime().availableProcessors() < FEWEST_PROCESSORS
+                || !Settings.get().isEnabled(Settings.Optimisation.WARM_UP)) {
+            return;
+        }
+        Thread thread = new Thread(null, new WarmUp(device), "kernlift-warm-up", 0, false);
+        thread.setDaemon(true);
+        try {
+            thread.start();
+        } catch (OutOfMemoryError noThread) {
+            // The program's own launches will do the same, later.
+        }
+    }
+
+    @Override
+    public void run() {
+        DeviceScope outer = DeviceScope.swap(new DeviceScope(model));
+        try {
+            for (int round = 0; round < ROUNDS; round++) {
+                callPlainly();
+                Parallel.batch(this::queueChain);
+                Parallel.batch(this::queueSteps);
+            }
+        } catch (OutOfMemoryError | NoClassDefFoundError ignored) {
+            // The heap is full, or a server has closed Kernlift's class loader. Nothing depends on this thread.
+        } finally {
+            DeviceScope.swap(outer);
+        }
+    }
+
+    private void callPlainly() {
+        int[] own = values;
+        Parallel.forEach(MANY, i -> own[i]++);
+        Parallel.sumDouble(MANY, i -> own[i]);
+        Parallel.filter(MANY, i -> own[i] > 0, own);
+        Parallel.prefixSum(own);
+    }
+
+    /** Launches that are the same in every round, and are fused. */
+    private void queueChain() {
+        int[] own = values;
+        Parallel.forEach(MANY, i -> own[i]++);
+        Parallel.forEach(MANY, i -> own[i]--);
+    }
+
+    /** Launches whose sizes and scalars change, and a reduction whose result stays on the device. */
+    private void queueSteps() {
+        int[] own = values;
+        for (int step = 1; step <= 2; step++) {
+            int offset = step;
+            Parallel.forEach(step, MANY, (row, column) -> own[column] += offset);
+        }
+        double mean = Parallel.sumDouble(MANY, i -> own[i]) / MANY;
+        double[] out = results;
+        Parallel.forEach(1, i -> out[i] = mean);
+    }
+}
