@@ -30,6 +30,7 @@ import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** One run of {@code Parallel.batch}. It interprets the code, and turns the calls that launch into a transaction. */
@@ -115,6 +116,11 @@ public final class Batch implements Host {
         transaction.add(earlier, start);
         sweepIfDue(null);
         return true;
+    }
+
+    @Override
+    public void forEachSavepoint(Consumer<Savepoint> use) {
+        transaction.forEachSavepoint(use);
     }
 
     @Override

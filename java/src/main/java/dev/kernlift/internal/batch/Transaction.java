@@ -198,6 +198,22 @@ final class Transaction implements AutoCloseable {
         return null;
     }
 
+    /** Gives the savepoints that it may go back to. Needs: no launch is being added or queued. */
+    void forEachSavepoint(Consumer<Savepoint> use) {
+        if (first != null) {
+            use.accept(first);
+        }
+        if (unqueued != null) {
+            use.accept(unqueued);
+        }
+        for (int index = 0; index < pendingCount; index++) {
+            use.accept(starts[index]);
+        }
+        for (Queued each = unchecked; each != null; each = each.earlier) {
+            use.accept(each.start);
+        }
+    }
+
     /** Queues the pending launches. */
     void submit() {
         if (pendingCount == 0) {

@@ -1,68 +1,70 @@
 package dev.kernlift.internal.interpreter;
 
+import java.util.Arrays;
+
 /**
  * One running method. Its slots are the local variables and then the operand stack. A slot has bits and a reference,
  * of which a primitive uses the bits, unless the reference is a {@link Promise}. A long or a double is in the first of
  * its two slots. The arguments of a call stay on the caller's stack until it returns, so the call can be made again.
  */
 final class Frame {
-    final Routine routine;
-    /** It must not change, since a savepoint may share it. */
-    final Frame caller;
-    final int depth;
-    /** Whether it or a caller is a constructor. */
-    final boolean isInConstructor;
-    final Progress entry;
     final long[] bits;
     final Object[] references;
+    Routine routine;
+    /** It must not change while the method runs, since a savepoint may share it. */
+    Frame caller;
+    int depth;
+    /** Whether it or a caller is a constructor. */
+    boolean isInConstructor;
+    // How far the interpreter had come when the method was called.
+    long instructionsBefore;
+    long launchesBefore;
+    long pinsBefore;
+    int storesBefore;
     /** The first free slot. */
     int top;
     Op op;
     /** How many savepoints there had been when it was made or copied. */
     long generation;
+    // These two are for Frames alone.
+    Frame nextInPool;
+    long neededInSweep;
 
-    /** How far the interpreter had come at some moment. */
-    static final class Progress {
-        final long instructions;
-        final long launches;
-        final long pins;
-        final int stores;
-
-        Progress(long instructions, long launches, long pins, int stores) {
-            this.instructions = instructions;
-            this.launches = launches;
-            this.pins = pins;
-            this.stores = stores;
-        }
+    Frame(int slots) {
+        bits = new long[slots];
+        references = new Object[slots];
     }
 
-    Frame(Routine routine, Frame caller, Progress entry, long generation) {
-        this.routine = routine;
-        this.caller = caller;
-        this.entry = entry;
-        this.generation = generation;
-        depth = caller == null ? 0 : caller.depth + 1;
-        isInConstructor = routine.isConstructor || caller != null && caller.isInConstructor;
-        bits = new long[routine.slots];
-        references = new Object[routine.slots];
-        top = routine.locals;
-        op = routine.entry;
+    /** Starts a call in it. Needs: it is clear, and has the routine's slots. */
+    void enter(Routine called, Frame from) {
+        routine = called;
+        caller = from;
+        depth = from == null ? 0 : from.depth + 1;
+        isInConstructor = called.isConstructor || from != null && from.isInConstructor;
+        top = called.locals;
+        op = called.entry;
     }
 
-    /** A copy. */
-    Frame(Frame original, long generation) {
+    /** Makes it a copy of another. Needs: it is clear, and has as many slots. */
+    void copy(Frame original) {
         routine = original.routine;
         caller = original.caller;
-        entry = original.entry;
-        this.generation = generation;
         depth = original.depth;
         isInConstructor = original.isInConstructor;
-        bits = new long[routine.slots];
-        references = new Object[routine.slots];
+        instructionsBefore = original.instructionsBefore;
+        launchesBefore = original.launchesBefore;
+        pinsBefore = original.pinsBefore;
+        storesBefore = original.storesBefore;
         top = original.top;
         op = original.op;
         System.arraycopy(original.bits, 0, bits, 0, top);
         System.arraycopy(original.references, 0, references, 0, top);
+    }
+
+    void clear() {
+        caller = null;
+        Arrays.fill(bits, 0);
+        Arrays.fill(references, null);
     }
 
     void takeSlots(int to, Frame source, int from, int count) {

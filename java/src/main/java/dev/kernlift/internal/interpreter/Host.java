@@ -1,6 +1,7 @@
 package dev.kernlift.internal.interpreter;
 
 import dev.kernlift.internal.bytecode.Member;
+import java.util.function.Consumer;
 
 /**
  * What an {@link Interpreter} tells of the code that it runs, so that launches can be put off for as long as that code
@@ -34,6 +35,9 @@ public interface Host {
      * @see Savepoint#hasArgumentsOf
      */
     boolean repeat(Savepoint start);
+
+    /** Gives each savepoint that it may yet use. The others are of no use afterwards. */
+    void forEachSavepoint(Consumer<Savepoint> use);
 
     /** Stands in for a lambda of a launch, some of whose captures are promises. Null if it cannot. */
     Object bind(LambdaSite site, Object[] captures, Savepoint start) throws Throwable;

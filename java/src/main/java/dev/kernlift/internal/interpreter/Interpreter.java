@@ -31,6 +31,7 @@ public final class Interpreter {
 
     private final Host host;
     private final Journal journal = new Journal();
+    private final Frames frames = new Frames();
     private final Heap heap;
     private final Calls calls;
     /** Null once the outermost method has ended. */
@@ -130,7 +131,7 @@ public final class Interpreter {
     /** Whether the running call may yet be abandoned with some gain, so that the host should not {@link #pin} it. */
     public boolean mayAbandon() {
         return frame.isInConstructor
-                || frame.entry.pins == pins && (frame.routine.hasLoop || frame.routine.owner.isOfJdk);
+                || frame.pinsBefore == pins && (frame.routine.hasLoop || frame.routine.owner.isOfJdk);
     }
 
     /** Says that the running calls have done something that cannot be taken back by itself. */
@@ -145,7 +146,7 @@ public final class Interpreter {
             outermost = each;
         }
         // The JDK's code is best run whole. A lambda's class only hands a call on.
-        for (Frame each = outermost == null ? frame : outermost.caller; each.entry.pins == pins
+        for (Frame each = outermost == null ? frame : outermost.caller; each.pinsBefore == pins
                 && (each.routine.owner.isOfJdk || each.routine.owner.isHidden); each = each.caller) {
             outermost = each;
         }
@@ -179,19 +180,27 @@ public final class Interpreter {
     }
 
     Frame enter(Routine routine) {
-        frame = new Frame(routine, frame, new Frame.Progress(instructions, launches, pins, journal.size()), generation);
-        return frame;
+        Frame entered = frames.take(routine.slots);
+        entered.enter(routine, frame);
+        entered.instructionsBefore = instructions;
+        entered.launchesBefore = launches;
+        entered.pinsBefore = pins;
+        entered.storesBefore = journal.size();
+        entered.generation = generation;
+        frame = entered;
+        return entered;
     }
 
     /** The state now, where this instruction is the call that follows. */
     Savepoint save(Op call) {
         frame.generation = ++generation;
-        return new Savepoint(new Frame(frame, generation), call, journal.size());
+        return new Savepoint(copyOf(frame), call, journal.size());
     }
 
     /** Takes back what has been done to the frame since a savepoint, where nothing else has changed. */
     void resumeFrameOf(Savepoint start) {
-        frame = new Frame(start.frame, ++generation);
+        generation++;
+        frame = copyOf(start.frame);
     }
 
     void noteLaunch(Object result) {
@@ -272,6 +281,10 @@ public final class Interpreter {
     }
 
     private void step(Frame current) throws Throwable {
+        // Only here is no savepoint on its way to the host.
+        if (frames.needsSweep()) {
+            frames.sweep(current, host);
+        }
         instructions += Operands.run(current, nextPoll - instructions);
         if (instructions >= nextPoll) {
             poll();
@@ -329,7 +342,7 @@ public final class Interpreter {
     }
 
     private void leaveFrame(Frame done) {
-        done.routine.launches |= done.entry.launches != launches;
+        done.routine.launches |= done.launchesBefore != launches;
         // A recursion has no loop at which a poll would find it.
         if (done.caller != null && done.caller.routine == done.routine && debtOf(done) > allowanceOf(done.routine)) {
             done.routine.noteLongRun(debtOf(done));
@@ -373,7 +386,14 @@ public final class Interpreter {
 
     /** The frame, or a copy of it if a savepoint may share it. */
     private Frame own(Frame shared) {
-        return shared == null || shared.generation == generation ? shared : new Frame(shared, generation);
+        return shared == null || shared.generation == generation ? shared : copyOf(shared);
+    }
+
+    private Frame copyOf(Frame original) {
+        Frame copy = frames.take(original.bits.length);
+        copy.copy(original);
+        copy.generation = generation;
+        return copy;
     }
 
     private void restore(Savepoint start) {
@@ -386,7 +406,7 @@ public final class Interpreter {
     }
 
     private Restart abandon(Frame call, String reason) {
-        journal.undoAfter(call.entry.stores);
+        journal.undoAfter(call.storesBefore);
         frame = own(call.caller);
         forJvm = frame.op;
         whyForJvm = reason;
@@ -399,10 +419,10 @@ public final class Interpreter {
         releaseCost = host.poll();
         for (Frame each = frame; each != null; each = each.caller) {
             Routine routine = each.routine;
-            routine.launches |= each.entry.launches != launches;
+            routine.launches |= each.launchesBefore != launches;
             if (routine.hasLoop && debtOf(each) > allowanceOf(routine) * (each == frame ? 1 : 2)) {
                 routine.noteLongRun(debtOf(each));
-                if (each.entry.pins == pins) {
+                if (each.pinsBefore == pins) {
                     throw abandon(each, RUNS_LONG);
                 }
                 if (debtOf(each) > SLOW && !hasToldOfSlowLoop) {
@@ -417,6 +437,6 @@ public final class Interpreter {
     }
 
     private long debtOf(Frame call) {
-        return instructions - call.entry.instructions - LAUNCH_CREDIT * (launches - call.entry.launches);
+        return instructions - call.instructionsBefore - LAUNCH_CREDIT * (launches - call.launchesBefore);
     }
 }

@@ -42,7 +42,7 @@ public final class BatchQueue implements AutoCloseable {
 
     /** What the batch knows of a launch. */
     public static final class Role {
-        private static final Role PLAIN = new Role(false, null, null);
+        public static final Role PLAIN = new Role(false, null, null);
 
         private final boolean isFused;
         private final Object scratch;

@@ -36,14 +36,19 @@ public final class Fusion {
         /** Tells it from the others that go on from the same sequence, which are {@link #older}. */
         private final long key;
         private final Verdict older;
+        /** The sequence without its last launch. */
+        private final Verdict shorter;
         /** The newest of the sequences that go on from this one, or null. */
         private volatile Verdict longer;
         private volatile boolean isAsked;
         /** Null if the launches cannot run as one. */
         private volatile Estimate estimate;
+        /** Of a chain, how its last launch joins it. */
+        private Optimisation kind;
         private int refusals;
 
-        Verdict(long key, Verdict older) {
+        Verdict(long key, Verdict shorter, Verdict older) {
+            this.shorter = shorter;
             this.key = key;
             this.older = older;
         }
@@ -69,7 +74,7 @@ public final class Fusion {
                     return each;
                 }
             }
-            newest = new Verdict(wanted, count > MOST_VERDICTS ? null : newest);
+            newest = new Verdict(wanted, this, count > MOST_VERDICTS ? null : newest);
             longer = newest;
             return newest;
         }
@@ -148,9 +153,8 @@ public final class Fusion {
     /** Takes in one launch after another, for as long as the whole stays independent and gains. */
     private Fused findChain() {
         Settings settings = Settings.get();
-        // By the position of a chain's last launch.
-        Verdict[] verdicts = new Verdict[MOST_MEMBERS];
-        Optimisation[] kinds = new Optimisation[MOST_MEMBERS];
+        // Of the chain so far, from its second launch on.
+        Verdict longest = null;
         LoopLaunch first = at(0);
         LoopLaunch last = first;
         long largest = first.items;
@@ -161,11 +165,11 @@ public final class Fusion {
             if (added == null || !fits(last, added, largest)) {
                 break;
             }
-            Verdict shorter = count == 1 ? alone(first) : verdicts[count - 1];
+            Verdict shorter = count == 1 ? alone(first) : longest;
             Estimate before = shorter.estimate;
             Estimate own = before == null ? null : alone(added).estimate;
             Optimisation kind = own == null ? null : kindOf(last, added, before.hasLoops || own.hasLoops);
-            if (kind == null || !settings.isEnabled(kind)) {
+            if (kind == null || !settings.isEnabled(kind) || scattersRows(before, added)) {
                 break;
             }
             Verdict verdict = shorter.then(added, kind == Optimisation.FUSE_SIBLINGS ? 1 : 0);
@@ -175,19 +179,21 @@ public final class Fusion {
             if (verdict.estimate == null) {
                 break;
             }
-            verdicts[count] = verdict;
-            kinds[count] = kind;
+            verdict.kind = kind;
+            longest = verdict;
             period = period == 0 && added.call.site == first.call.site ? count : period;
             largest = added.items > largest ? added.items : largest;
             last = added;
         }
         // The turns of a loop are taken in ones, twos, fours or eights, since each length is another build.
-        count = period == 0 ? count : period * Integer.highestOneBit(count / period);
+        for (int most = period == 0 ? count : period * Integer.highestOneBit(count / period); count > most; count--) {
+            longest = longest.shorter;
+        }
         if (count < 2) {
             return null;
         }
         LoopLaunch[] members = first(count);
-        return new Fused(count, mannerOf(kinds[count - 1]), members, verdicts[count - 1], chainOf(members), null);
+        return new Fused(count, mannerOf(longest.kind), members, longest, chainOf(members), null);
     }
 
     /** Whether a launch has a range that suits a chain, whose largest launch has so many items. */
@@ -199,6 +205,15 @@ public final class Fusion {
             return added.loop instanceof Each1 || added.loop instanceof Fold && added.items >= largest;
         }
         return last.loop.getClass() == added.loop.getClass() && Arrays.equals(last.range, added.range);
+    }
+
+    /**
+     * Whether loops whose lengths only the data tell would go into a reduction whose work items each take many terms. A
+     * GPU then works all over a sparse matrix at once, and its caches lose what neighbouring rows have in common.
+     */
+    private static boolean scattersRows(Estimate chain, LoopLaunch added) {
+        return chain.secondsInOneGroup == Double.POSITIVE_INFINITY && added.device.type() != DeviceInfo.Type.CPU
+                && added.loop instanceof Fold && ((Fold) added.loop).round.depth > 1;
     }
 
     private static Optimisation kindOf(LoopLaunch last, LoopLaunch added, boolean hasLoops) {

@@ -167,7 +167,9 @@ public final class LoopLaunch implements Deferred {
     private Outcome enqueueFirst(BatchQueue queue, int ticket, Loop first, long programs, boolean isFused) {
         giveArrayTo(first);
         Object scratch = first instanceof Fold ? ((Fold) first).results() : result;
-        return queue.enqueue(first, programs, launchOf(first), ticket, new BatchQueue.Role(isFused, scratch, null));
+        BatchQueue.Role role = isFused || scratch != null ? new BatchQueue.Role(isFused, scratch, null)
+                : BatchQueue.Role.PLAIN;
+        return queue.enqueue(first, programs, launchOf(first), ticket, role);
     }
 
     private void enqueueAfter(BatchQueue queue, int ticket, Fold earlier, boolean hasGroups) {

@@ -46,7 +46,7 @@ final class Site {
     /** Unlike the site itself, it keeps no class alive. */
     final long number = COUNT.incrementAndGet();
     /** The root of what batches have found out about fusing launches that start with this one. */
-    final Fusion.Verdict verdicts = new Fusion.Verdict(0, null);
+    final Fusion.Verdict verdicts = new Fusion.Verdict(0, null, null);
     /** Of the last call, or null. */
     volatile LastLaunch lastLaunch;
     final LateSettings lateSettings = new LateSettings();
