@@ -13,6 +13,7 @@ namespace {
 // Beyond this many, launches that would need another get the plain one.
 constexpr size_t kMaxVariants = 48;
 constexpr size_t kMaxPrecedents = 8;
+constexpr size_t kMaxShortlists = 1024;
 constexpr size_t kManySearches = 16;
 // A variant that exists serves a launch for which it is estimated to be this much slower than a new one.
 constexpr double kToleratedShare = 1.15;
@@ -40,6 +41,19 @@ Request Generally(Request request, bool proves) {
   return request;
 }
 
+// A kernel whose sizes keep changing may use each plan just once.
+Request ForOneUse(Request request) {
+  Tuning::Nest& nest = request.target.tuning.nest;
+  nest.fewest_launches_to_cut = nest.launches_per_search;
+  return request;
+}
+
+bool IsShorterThanSearch(const Choice& choice) {
+  const Target& target = choice.launch->target;
+  return choice.chosen().estimate.microseconds * choice.launch->facts.passes <
+         target.tuning.nest.launches_per_search * target.costs.machine.launch_microseconds;
+}
+
 // What a general variant leaves out has not been switched off by the user.
 void ExplainReuse(const Choice& best, Choice& taken) {
   for (Note& note : taken.notes) {
@@ -60,9 +74,7 @@ bool Catalogue::IsLarge() const {
 Result<Choice> Catalogue::Choose(Request request) const {
   // The order of a sum may not rest on what earlier launches have built.
   if (request.options.reorder) return schedule::Choose(kernel_, Generally(request, true));
-  // A kernel whose sizes keep changing may use each plan just once.
-  Tuning::Nest& nest = request.target.tuning.nest;
-  if (searches_ >= kManySearches) nest.fewest_launches_to_cut = nest.launches_per_search;
+  if (searches_ >= kManySearches) request = ForOneUse(std::move(request));
   Result<Choice> best = schedule::Choose(kernel_, request);
   std::unique_lock lock(mutex_);
   if (!best || contents_.schedules.contains(best->plan.Key())) return best;
@@ -85,21 +97,39 @@ Result<Choice> Catalogue::Choose(Request request) const {
 }
 
 Result<LaunchPlan> Catalogue::Plan(const Request& request) {
+  // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to come.
+  const bool is_plain = request.options == request.options.Plain();
+  const bool uses_shortlists = searches_ >= kManySearches && !request.options.reorder && !is_plain;
+  const Shortlist::SizeClass size_class = Shortlist::SizeClassOf(*kernel_, request.facts);
   std::unique_lock lock(mutex_);
   const std::vector precedents = precedents_;
+  const auto found = shortlists_.find(size_class);
+  const auto shortlist = uses_shortlists && found != shortlists_.end() ? found->second : nullptr;
   lock.unlock();
   for (const auto& precedent : precedents) {
     if (std::optional<LaunchPlan> plan = precedent->Follow(request)) return std::move(*plan);
   }
+  if (shortlist) {
+    const auto is_built = [this](const LaunchPlan& plan) {
+      const std::scoped_lock own(mutex_);
+      return contents_.schedules.contains(plan.Key());
+    };
+    if (std::optional<LaunchPlan> plan = shortlist->Plan(kernel_, ForOneUse(request), is_built))
+      return std::move(*plan);
+  }
   Result<Choice> choice = Choose(request);
   if (!choice) return choice.errors();
   ++searches_;
-  // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to come.
-  if (request.options != request.options.Plain()) Admit(choice->plan);
-  if (auto precedent = Precedent::Of(*choice)) {
-    lock.lock();
+  if (!is_plain) Admit(choice->plan);
+  auto precedent = Precedent::Of(*choice);
+  lock.lock();
+  if (precedent) {
     if (precedents_.size() == kMaxPrecedents) precedents_.erase(precedents_.begin());
     precedents_.push_back(std::move(precedent));
+  }
+  if (uses_shortlists && IsShorterThanSearch(*choice)) {
+    if (shortlists_.size() == kMaxShortlists) shortlists_.clear();
+    shortlists_[size_class] = std::make_shared<const Shortlist>(*choice, shortlist.get());
   }
   return std::move(choice->plan);
 }
@@ -166,6 +196,7 @@ void Catalogue::Admit(const LaunchPlan& plan) {
   const std::scoped_lock lock(mutex_);
   if (!contents_.schedules.insert(plan.Key()).second) return;
   precedents_.clear();
+  shortlists_.clear();
   contents_.names.insert(name);
   if (!sizes.empty()) contents_.fixed_sizes.insert(sizes);
   if (!proofs.empty()) contents_.partial_proofs.insert(proofs);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -9,6 +10,7 @@
 
 #include "translator/schedule/planner.h"
 #include "translator/schedule/precedent.h"
+#include "translator/schedule/shortlist.h"
 
 namespace kernlift::schedule {
 
@@ -20,7 +22,8 @@ class Catalogue {
 
   /// What the launch is to run now. If that is not its best variant, the plan has a `shortfall`.
   Result<Choice> Choose(Request request) const;
-  /// The plan of that choice, which is then admitted. It needs no search if an earlier one is a `Precedent`.
+  /// The plan of that choice, which is then admitted. It needs no search if an earlier one is a `Precedent`,
+  /// and only a short one if there is a `Shortlist`.
   Result<LaunchPlan> Plan(const Request& request);
   /// Notes that the plan's variant is built, or is about to be.
   void Admit(const LaunchPlan& plan);
@@ -45,6 +48,7 @@ class Catalogue {
   std::atomic<size_t> searches_ = 0;
   /// The latest last. A new variant may suit their launches better, so it ends them.
   std::vector<std::shared_ptr<const Precedent>> precedents_;
+  std::map<Shortlist::SizeClass, std::shared_ptr<const Shortlist>> shortlists_;  ///< It ends these too.
 };
 
 }  // namespace kernlift::schedule

@@ -92,17 +92,33 @@ void Conclude(Choice& choice, const LaunchAnalysis& launch, std::vector<std::str
   }
 }
 
-}  // namespace
+// As `Conclude`, without the notes.
+LaunchPlan Finish(Candidate& chosen, const LaunchAnalysis& launch) {
+  for (const Transformation* each : ThePipeline()) {
+    if (each->refine != nullptr) each->refine(chosen);
+  }
+  LaunchPlan plan = PlanOf(chosen, launch);
+  for (Candidate& producer : chosen.producers)
+    plan.producers.push_back({Finish(producer, *producer.launch), producer.output_bytes});
+  return plan;
+}
 
-Result<Choice> Choose(const std::shared_ptr<const analysis::Survey>& kernel, Request request,
-                      std::optional<size_t> forced) {
+Result<std::shared_ptr<const LaunchAnalysis>> Analyse(const std::shared_ptr<const analysis::Survey>& kernel,
+                                                      Request request) {
   if (request.target.LimitsLoops()) request.options = request.options.WithoutAddedLoops();
   if (kernel->observes_groups) {
     const auto local = ObservedGroup(*kernel, request.facts, request.target);
     if (!local) return local.errors();
     request.facts.local = *local;
   }
-  auto launch = LaunchAnalysis::Of(kernel, std::move(request));
+  return LaunchAnalysis::Of(kernel, std::move(request));
+}
+
+}  // namespace
+
+Result<Choice> Choose(const std::shared_ptr<const analysis::Survey>& kernel, Request request,
+                      std::optional<size_t> forced) {
+  const auto launch = Analyse(kernel, std::move(request));
   if (!launch) return launch.errors();
   Search search(*launch, ThePipeline());
   Choice choice{.launch = *launch, .candidates = std::move(search.candidates)};
@@ -112,6 +128,18 @@ Result<Choice> Choose(const std::shared_ptr<const analysis::Survey>& kernel, Req
     choice.notes.push_back(
         {"other optimisations", false, "they do not combine with " + choice.chosen().Name()});
   return choice;
+}
+
+std::optional<LaunchPlan> FindPlan(const std::shared_ptr<const analysis::Survey>& kernel, Request request,
+                                   Search::Pipeline pipeline,
+                                   const std::function<bool(const LaunchPlan&)>& suits) {
+  const auto launch = Analyse(kernel, std::move(request));
+  if (!launch) return std::nullopt;
+  Search search(*launch, pipeline);
+  for (const size_t position : Ranking(search.candidates)) {
+    if (LaunchPlan plan = Finish(search.candidates[position], **launch); suits(plan)) return plan;
+  }
+  return std::nullopt;
 }
 
 }  // namespace kernlift::schedule

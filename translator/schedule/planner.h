@@ -1,10 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "translator/schedule/framework/candidate.h"
+#include "translator/schedule/framework/transformation.h"
 
 /// Chooses the schedule for one launch, by running the pipeline of transformations over it.
 namespace kernlift::schedule {
@@ -31,5 +32,11 @@ struct Choice {
 /// have the candidate `forced` taken instead.
 Result<Choice> Choose(const std::shared_ptr<const analysis::Survey>& kernel, Request request,
                       std::optional<size_t> forced = std::nullopt);
+
+/// The cheapest plan that some of the transformations give and that `suits`, if there is one. Nothing is
+/// worked out for `explain`.
+std::optional<LaunchPlan> FindPlan(const std::shared_ptr<const analysis::Survey>& kernel, Request request,
+                                   Search::Pipeline pipeline,
+                                   const std::function<bool(const LaunchPlan&)>& suits);
 
 }  // namespace kernlift::schedule

@@ -39,6 +39,8 @@ struct Transformation {
   /// Its offer makes other kernels of this one, and explores them. It comes after all other offers, even if
   /// one has been imposed, and only if the best of them leaves time to gain.
   bool rewrites_nest = false;
+  /// Every `Shortlist` has it, since a schedule may be wrong without it, or need not show that it has helped.
+  bool is_always_offered = false;
 };
 
 template <typename Data>

@@ -40,7 +40,9 @@ std::string DescribeInterchange(const Candidate& chosen) {
 
 }  // namespace
 
-extern const Transformation kInterchange{
-    .title = "interchange", .offer = OfferInterchange, .describe = DescribeInterchange};
+extern const Transformation kInterchange{.title = "interchange",
+                                         .offer = OfferInterchange,
+                                         .describe = DescribeInterchange,
+                                         .is_always_offered = true};
 
 }  // namespace kernlift::schedule

@@ -211,6 +211,7 @@ std::string DescribePrivatisation(const Candidate& chosen) {
 extern const Transformation kPrivatise{.title = "privatised atomics",
                                        .step = kSyntaxOf<PrivatiseStep>,
                                        .offer = OfferPrivatisation,
-                                       .describe = DescribePrivatisation};
+                                       .describe = DescribePrivatisation,
+                                       .is_always_offered = true};
 
 }  // namespace kernlift::schedule

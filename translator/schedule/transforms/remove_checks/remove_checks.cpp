@@ -75,6 +75,7 @@ std::string OfferProofs(Search& search) {
 extern const Transformation kRemoveChecks{.title = "range proof",
                                           .step = kSyntaxOf<RemoveChecksStep>,
                                           .offer = OfferProofs,
-                                          .describe = DescribeProofs};
+                                          .describe = DescribeProofs,
+                                          .is_always_offered = true};
 
 }  // namespace kernlift::schedule

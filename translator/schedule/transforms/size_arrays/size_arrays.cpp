@@ -43,6 +43,7 @@ std::string OfferSizes(Search& search) {
 
 }  // namespace
 
-extern const Transformation kSizeArrays{.step = kSyntaxOf<SizeArraysStep>, .offer = OfferSizes};
+extern const Transformation kSizeArrays{
+    .step = kSyntaxOf<SizeArraysStep>, .offer = OfferSizes, .is_always_offered = true};
 
 }  // namespace kernlift::schedule

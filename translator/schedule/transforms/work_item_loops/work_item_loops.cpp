@@ -183,6 +183,7 @@ std::string DescribeWorkItemLoops(const Candidate& chosen) {
 extern const Transformation kWorkItemLoops{.title = "work-item loops",
                                            .step = kSyntaxOf<WorkItemLoops>,
                                            .offer = OfferWorkItemLoops,
-                                           .describe = DescribeWorkItemLoops};
+                                           .describe = DescribeWorkItemLoops,
+                                           .is_always_offered = true};
 
 }  // namespace kernlift::schedule
