@@ -78,13 +78,13 @@ void CheckWhileStringsAreKnown(BatchQueue& queue, const Reading& reading, int32_
 }
 
 jobject NewEstimate(JNIEnv* env, jclass type, double seconds, double seconds_in_group, bool is_independent,
-                    bool has_loops) {
+                    size_t loops) {
   const std::array<jvalue, 4> values{{{.d = seconds},
                                       {.d = seconds_in_group},
                                       {.z = static_cast<jboolean>(is_independent)},
-                                      {.z = static_cast<jboolean>(has_loops)}}};
+                                      {.i = static_cast<jint>(loops)}}};
   return Checked(
-      env, env->NewObjectA(type, Checked(env, env->GetMethodID(type, "<init>", "(DDZZ)V")), values.data()));
+      env, env->NewObjectA(type, Checked(env, env->GetMethodID(type, "<init>", "(DDZI)V")), values.data()));
 }
 
 }  // namespace
@@ -103,14 +103,14 @@ extern "C" JNIEXPORT void JNICALL Java_dev_kernlift_internal_launch_BatchQueue_f
 
 extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_BatchQueue_enqueue(
     JNIEnv* env, jclass /*type*/, jlong handle, jlong programs, jobject kernel, jintArray encoded,
-    jint ticket, jboolean is_fused, jobject scratch, jobject more_scratch) {
+    jint ticket, jint proof, jobject scratch, jobject more_scratch) {
   return WithQueue(env, handle, [&](BatchQueue& queue, runtime::Outcome& outcome) {
     KernelClass& type = *FromHandle<KernelClass>(programs);
     std::unique_ptr<Reading> reading = ReadKernel(env, type, kernel, outcome);
     if (!reading) return;
     ReadRequest(env, encoded, reading->request());
     const Specialisation& shape = reading->specialisation();
-    BatchQueue::Role role{.is_fused = is_fused != JNI_FALSE};
+    BatchQueue::Role role{.proof = static_cast<BatchQueue::Proof>(proof)};
     for (jobject array : {scratch, more_scratch}) AddBufferOf(array, reading->snapshot(), role.scratch);
     queue.Enqueue(*shape.executable, reading->request(), {ticket, shape.classes}, role, outcome);
     // No launch in a batch is profiled, and an outcome with nothing in it need not become an object.
@@ -200,7 +200,7 @@ extern "C" JNIEXPORT jboolean JNICALL Java_dev_kernlift_internal_launch_BatchQue
 extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_Estimate_of(
     JNIEnv* env, jclass type, jlong programs, jobject kernel, jint device, jintArray encoded) {
   return Guarded(env, [&]() -> jobject {
-    if (device == kDummyDevice) return NewEstimate(env, type, 0, 0, true, false);
+    if (device == kDummyDevice) return NewEstimate(env, type, 0, 0, true, 0);
     runtime::Outcome outcome;
     std::unique_ptr<Reading> reading = ReadKernel(env, *FromHandle<KernelClass>(programs), kernel, outcome);
     if (!reading) return nullptr;
@@ -221,8 +221,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_Estimate_
                                 ? 1e-9 * plan->effort.steps / target.costs.machine.group_steps_per_nanosecond
                                 : std::numeric_limits<double>::infinity();
     reading.reset();
-    return NewEstimate(env, type, plan->seconds, in_group, plan->shared_buffers.empty(),
-                       plan->effort.has_loops);
+    return NewEstimate(env, type, plan->seconds, in_group, plan->shared_buffers.empty(), plan->effort.loops);
   });
 }
 

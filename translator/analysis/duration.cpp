@@ -87,7 +87,7 @@ Effort EstimateEffort(const Survey& survey, const Ranges& ranges) {
   double all = steps[ir::kKernelFunction];
   for (int dimension = 0; dimension < Axis::kPass; ++dimension)
     all *= static_cast<double>(ranges.grid.SizeOf(dimension));
-  return {all, is_bounded, !survey.kernel().loops.all().empty()};
+  return {all, is_bounded, survey.kernel().loops.all().size()};
 }
 
 }  // namespace kernlift::analysis

@@ -137,7 +137,7 @@ struct Effort {
   double steps = 0;
   /// If not, there are loops whose length is not known before the launch. They count as one iteration.
   bool is_bounded = true;
-  bool has_loops = false;
+  size_t loops = 0;  ///< In the kernel's own function.
 };
 
 struct Producer;

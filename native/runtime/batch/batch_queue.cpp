@@ -237,7 +237,8 @@ void BatchQueue::PlanAndEnqueue(Executable& sized, const Request& request, const
     return outcome.Refuse({*obstacle});
   const bool is_independent =
       std::ranges::all_of(plan.shared_buffers, [&](size_t i) { return role.IsScratch(i); });
-  if (role.is_fused && !(plan.cannot_fault && (is_independent || plan.global == plan.local)))
+  if ((role.proof != Proof::kNone && !plan.cannot_fault) ||
+      (role.proof == Proof::kIndependence && !is_independent))
     return outcome.Refuse({NotQueued("fusing it may change its results", "")});
   if (context_ && context_ != context) return outcome.Refuse({NotQueued("the device has been reset", "")});
 
@@ -278,7 +279,7 @@ void BatchQueue::PlanAndEnqueue(Executable& sized, const Request& request, const
   }
   launch->NoteResults(ticket.number);
   launch->SampleResidents();
-  if (!role.is_fused)
+  if (role.proof == Proof::kNone)
     std::ranges::move(sized.TakeWarnings(request.facts), std::back_inserter(outcome.diagnostics));
 }
 

@@ -27,15 +27,16 @@ class BatchQueue {
   /// Where the newest value of an element is. Java's `BatchQueue.Whereabouts` describes each.
   enum class Whereabouts : uint8_t { kAbsent, kCopy, kResult, kRowOfCopy, kRowOfResults };
 
+  /// What a fused launch must be proved to do. Java's `BatchQueue.Proof` describes each.
+  enum class Proof : uint8_t { kNone, kNoFault, kIndependence };
+
   explicit BatchQueue(const driver::Device& device) : device_(device) {}
 
   /// What the batch knows of a launch.
   struct Role {
     bool IsScratch(size_t buffer) const { return std::ranges::count(scratch, buffer) > 0; }
 
-    /// It stands for several. That is right only if it cannot fault and, unless it is one work group, its
-    /// items share nothing but scratch.
-    bool is_fused = false;
+    Proof proof = Proof::kNone;
     /// The buffers that only take results for the batch itself, so that their old contents do not matter.
     SmallVector<size_t, 2> scratch;
   };

@@ -23,6 +23,8 @@ struct Register {
   std::map<int64_t, ResidentList> blocks;  ///< What has been kept for each that is open.
   int host_accesses = 0;
   uint64_t edition = 0;  ///< Counts the changes.
+  /// Those of `arrays` at this edition, side by side so that a search follows no pointers.
+  std::vector<int64_t> sort_keys;
   std::atomic<bool> is_empty{true};
 };
 
@@ -49,6 +51,13 @@ int64_t SortKeyOf(const std::shared_ptr<ResidentArray>& kept) {
   return kept->keys.begin < 0 && LengthOf(kept->keys) == 1 ? kept->keys.begin : 0;
 }
 
+/// Needs: the register's lock.
+void NoteChange(Register& all) {
+  ++all.edition;
+  all.sort_keys.resize(all.arrays.size());
+  std::ranges::transform(all.arrays, all.sort_keys.begin(), SortKeyOf);
+}
+
 std::shared_ptr<ResidentArray> Add(ResidentList& arrays, const HostBuffer& array, bool is_scratch) {
   auto kept = std::make_shared<ResidentArray>(array, is_scratch);
   arrays.insert(std::ranges::upper_bound(arrays, SortKeyOf(kept), {}, SortKeyOf), kept);
@@ -56,17 +65,17 @@ std::shared_ptr<ResidentArray> Add(ResidentList& arrays, const HostBuffer& array
 }
 
 /// The places of the arrays that have keys in common with any of the buffers, in ascending order.
-std::vector<size_t> PlacesNear(const ResidentList& arrays, const HostBuffers& buffers) {
+std::vector<size_t> PlacesNear(const Register& all, const HostBuffers& buffers) {
+  const ResidentList& arrays = all.arrays;
   const auto place_of = [&](int64_t key) {
-    return static_cast<size_t>(std::ranges::lower_bound(arrays, key, {}, SortKeyOf) - arrays.begin());
+    return static_cast<size_t>(std::ranges::lower_bound(all.sort_keys, key) - all.sort_keys.begin());
   };
   const size_t singles = place_of(0);
   std::vector<size_t> places;
   places.reserve(buffers.size());
   for (const std::unique_ptr<HostBuffer>& buffer : buffers) {
     const Span keys = buffer->Keys();
-    for (size_t place = place_of(keys.begin); place < singles && arrays[place]->keys.begin < keys.end;
-         ++place)
+    for (size_t place = place_of(keys.begin); place < singles && all.sort_keys[place] < keys.end; ++place)
       places.push_back(place);
     for (size_t place = singles; place < arrays.size(); ++place) {
       if (!Meet(arrays[place]->keys, keys).empty()) places.push_back(place);
@@ -82,7 +91,7 @@ ResidentSearch Search(const Register& all, const HostBuffers& buffers) {
   ResidentSearch search{.edition = all.edition};
   search.finds.reserve(buffers.size());
   size_t next = 0;
-  for (const size_t place : PlacesNear(all.arrays, buffers)) {
+  for (const size_t place : PlacesNear(all, buffers)) {
     const HostBuffer& host = *all.arrays[place]->host;
     const std::optional<size_t> user =
         FindBuffer(buffers, next, [&](const HostBuffer& buffer) { return buffer.Is(host); });
@@ -119,7 +128,7 @@ void ChangeRegister(const Change& change) {
     if (is_over) dropped.push_back(kept);
     return is_over;
   });
-  ++all.edition;
+  NoteChange(all);
   all.is_empty = all.arrays.empty() && all.blocks.empty();
 }
 
@@ -354,7 +363,7 @@ void ResidentLock::FindShares(Request& request) {
   if (search.edition != all.edition) {
     search = Search(all, request.buffers);
     if (KeepReached(all, request.buffers, search)) {
-      ++all.edition;
+      NoteChange(all);
       search = Search(all, request.buffers);
     }
   }

@@ -24,6 +24,7 @@ public final class DeviceInfo implements Serializable {
     private final int index;
     private final HashMap<String, String> properties = new HashMap<>();
     private final Type type;
+    private final long localMemoryBytes;
     private final int maxGroupSize;
     private final int[] maxGroupExtent;
     private final boolean hasDoubles;
@@ -36,6 +37,7 @@ public final class DeviceInfo implements Serializable {
             properties.put(namesAndValues[i], namesAndValues[i + 1]);
         }
         type = Type.valueOf(properties.get("type").toUpperCase(Locale.ROOT));
+        localMemoryBytes = number("localMemoryBytes");
         maxGroupSize = (int) number("maxGroupSize");
         maxGroupExtent = new int[] {
             (int) number("maxGroupWidth"), (int) number("maxGroupHeight"), (int) number("maxGroupDepth"),
@@ -133,7 +135,7 @@ public final class DeviceInfo implements Serializable {
     }
 
     public long localMemoryBytes() {
-        return number("localMemoryBytes");
+        return localMemoryBytes;
     }
 
     public long maxBufferBytes() {

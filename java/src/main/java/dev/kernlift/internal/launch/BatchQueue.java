@@ -40,21 +40,30 @@ public final class BatchQueue implements AutoCloseable {
         }
     }
 
+    /** What a launch must be proved to do, or be refused. In the order of {@code runtime::BatchQueue::Proof}. */
+    public enum Proof {
+        /** It stands for itself. */
+        NONE,
+        /** It cannot fault, since it stands for several launches. It has barriers between them. */
+        NO_FAULT,
+        /** It has no such barriers, so its work items must also share nothing but scratch. */
+        INDEPENDENCE,
+    }
+
     /** What the batch knows of a launch. */
     public static final class Role {
-        public static final Role PLAIN = new Role(false, null, null);
+        public static final Role PLAIN = new Role(Proof.NONE, null, null);
 
-        private final boolean isFused;
+        private final Proof proof;
         private final Object scratch;
         private final Object moreScratch;
 
         /**
-         * @param isFused whether it stands for several, and so must be refused unless that is provably the same
          * @param scratch an array that only takes results for the batch itself, and need not be copied in; or null
          * @param moreScratch another, or null
          */
-        public Role(boolean isFused, Object scratch, Object moreScratch) {
-            this.isFused = isFused;
+        public Role(Proof proof, Object scratch, Object moreScratch) {
+            this.proof = proof;
             this.scratch = scratch;
             this.moreScratch = moreScratch;
         }
@@ -91,8 +100,8 @@ public final class BatchQueue implements AutoCloseable {
     }
 
     public Outcome enqueue(Object kernel, long programs, Launch launch, int ticket, Role role) {
-        return check(enqueue(
-                handle, programs, kernel, launch.encode(device), ticket, role.isFused, role.scratch, role.moreScratch));
+        return check(enqueue(handle, programs, kernel, launch.encode(device), ticket, role.proof.ordinal(),
+                role.scratch, role.moreScratch));
     }
 
     /** Waits for all that is queued. */
@@ -167,7 +176,7 @@ public final class BatchQueue implements AutoCloseable {
     private static native void free(long handle);
 
     private static native Outcome enqueue(long handle, long programs, Object kernel, int[] request, int ticket,
-            boolean isFused, Object scratch, Object moreScratch);
+            int proof, Object scratch, Object moreScratch);
 
     private static native Outcome await(long handle);
 

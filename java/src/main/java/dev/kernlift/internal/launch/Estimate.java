@@ -10,14 +10,15 @@ public final class Estimate {
     public final double secondsInOneGroup;
     /** Whether no work item uses an element that another one writes. */
     public final boolean isIndependent;
-    public final boolean hasLoops;
+    /** How many loops a work item's code has. */
+    public final int loops;
 
     /** Called from native code. */
-    Estimate(double seconds, double secondsInOneGroup, boolean isIndependent, boolean hasLoops) {
+    Estimate(double seconds, double secondsInOneGroup, boolean isIndependent, int loops) {
         this.seconds = seconds;
         this.secondsInOneGroup = secondsInOneGroup;
         this.isIndependent = isIndependent;
-        this.hasLoops = hasLoops;
+        this.loops = loops;
     }
 
     /**

@@ -6,6 +6,8 @@ import dev.kernlift.internal.launch.Outcome;
 
 /** One launch that does the work of several of a batch. */
 public final class Fused {
+    private static final BatchQueue.Role WITH_BARRIERS = new BatchQueue.Role(BatchQueue.Proof.NO_FAULT, null, null);
+
     /** How many launches it stands for. */
     public final int count;
     /** Such as {@code as one element-wise chain}. */
@@ -28,9 +30,8 @@ public final class Fused {
 
     /** Queues it and keeps the members' records, unless it is not provably the same with these very arguments. */
     public boolean enqueue(BatchQueue queue, int ticket) {
-        Outcome outcome = launch != null
-                ? queue.enqueue(kernel, verdict.programs, launch, ticket, new BatchQueue.Role(true, null, null))
-                : members[members.length - 1].enqueue(queue, ticket, (Loop) kernel, verdict.programs, true);
+        Outcome outcome = launch != null ? queue.enqueue(kernel, verdict.programs, launch, ticket, WITH_BARRIERS)
+                : members[members.length - 1].enqueue(queue, ticket, (Loop) kernel, members, verdict);
         if (outcome.status() != Outcome.Status.DONE) {
             verdict.noteRefusal();
             return false;

@@ -28,7 +28,10 @@ public final class Fusion {
     /** The turns of a body's own loop mostly wait for one another. */
     private static final int SLOWER_IN_LOOPS = 8;
     private static final int MOST_VERDICTS = 64;
-    private static final int FIRST_APPEAL = 64;
+    /** In launches. Asking again takes as long as some hundred of them. */
+    private static final long FIRST_APPEAL = 4096;
+    /** So many items take about as long as a launch itself. */
+    private static final int ITEMS_IN_LAUNCH = 1 << 16;
 
     /** What is known of a sequence of launches, of about the same sizes. Threads may race, since it is only a hint. */
     static final class Verdict {
@@ -45,7 +48,10 @@ public final class Fusion {
         private volatile Estimate estimate;
         /** Of a chain, how its last launch joins it. */
         private Optimisation kind;
-        private int refusals;
+        /** What has gone by while it was refused, in launches. */
+        private long waited;
+        private long patience = FIRST_APPEAL;
+        private volatile long programsInOneGroup;
 
         Verdict(long key, Verdict shorter, Verdict older) {
             this.shorter = shorter;
@@ -54,8 +60,29 @@ public final class Fusion {
         }
 
         /** A refusal may rest on the arrays' contents or places, so it is questioned again, ever more seldom. */
-        private boolean isDue() {
-            return !isAsked || estimate == null && ++refusals >= FIRST_APPEAL && (refusals & refusals - 1) == 0;
+        private boolean isDue(LoopLaunch last) {
+            if (!isAsked || estimate != null) {
+                return !isAsked;
+            }
+            waited += 1 + last.items / ITEMS_IN_LAUNCH;
+            if (waited < patience) {
+                return false;
+            }
+            patience = 2 * waited;
+            return true;
+        }
+
+        /** For {@link LastRound#ofAll} with these launches; 0 if one group would be slow over their terms. */
+        long programsInOneGroup(LoopLaunch[] members) {
+            Estimate known = estimate;
+            // One loop is the round's own. The lengths of any others may have changed since the estimate.
+            if (known == null || known.loops > 1 || known.secondsInOneGroup > known.seconds) {
+                return 0;
+            }
+            if (programsInOneGroup == 0) {
+                programsInOneGroup = programsOf(LastRound.class, members);
+            }
+            return programsInOneGroup;
         }
 
         void noteRefusal() {
@@ -112,11 +139,11 @@ public final class Fusion {
         return members;
     }
 
-    private static Verdict alone(LoopLaunch launch) {
+    static Verdict alone(LoopLaunch launch) {
         if (launch.alone == null) {
             launch.alone = launch.call.site.verdicts.then(launch, 0);
         }
-        if (launch.alone.isDue()) {
+        if (launch.alone.isDue(launch)) {
             askAlone(launch, launch.alone);
         }
         return launch.alone;
@@ -168,12 +195,12 @@ public final class Fusion {
             Verdict shorter = count == 1 ? alone(first) : longest;
             Estimate before = shorter.estimate;
             Estimate own = before == null ? null : alone(added).estimate;
-            Optimisation kind = own == null ? null : kindOf(last, added, before.hasLoops || own.hasLoops);
+            Optimisation kind = own == null ? null : kindOf(last, added, before.loops + own.loops > 0);
             if (kind == null || !settings.isEnabled(kind) || scattersRows(before, added)) {
                 break;
             }
             Verdict verdict = shorter.then(added, kind == Optimisation.FUSE_SIBLINGS ? 1 : 0);
-            if (verdict.isDue()) {
+            if (verdict.isDue(added)) {
                 askTogether(first(count + 1), before.seconds + own.seconds, verdict);
             }
             if (verdict.estimate == null) {
@@ -287,7 +314,7 @@ public final class Fusion {
         // The lengths of a body's own loops may have changed, and one group would be far slower than the device.
         for (LoopLaunch member : members) {
             Estimate known = alone(member).estimate;
-            if (known != null && known.hasLoops) {
+            if (known != null && known.loops > 0) {
                 askAlone(member, alone(member));
             }
         }
@@ -311,7 +338,7 @@ public final class Fusion {
         for (LoopLaunch member : members) {
             Estimate estimate = alone(member).estimate;
             double inGroup = estimate == null ? Double.POSITIVE_INFINITY
-                    : estimate.secondsInOneGroup * (estimate.hasLoops ? SLOWER_IN_LOOPS : 1);
+                    : estimate.secondsInOneGroup * (estimate.loops > 0 ? SLOWER_IN_LOOPS : 1);
             if (inGroup > LONGEST_STAGE) {
                 return false;
             }

@@ -5,6 +5,8 @@ import dev.kernlift.internal.chain.DefaultRoute;
 import dev.kernlift.internal.chain.Deferred;
 import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.launch.BatchQueue;
+import dev.kernlift.internal.launch.BatchQueue.Proof;
+import dev.kernlift.internal.launch.BatchQueue.Role;
 import dev.kernlift.internal.launch.Launch;
 import dev.kernlift.internal.launch.Outcome;
 import dev.kernlift.internal.settings.Settings;
@@ -128,7 +130,9 @@ public final class LoopLaunch implements Deferred {
 
     @Override
     public Outcome enqueue(BatchQueue queue, int ticket) {
-        return enqueue(queue, ticket, loop, call.site.programsOf(loop), false);
+        Outcome whole = mayBeOneGroup() ? enqueueInOneGroup(queue, ticket, (Fold) loop,
+                Fusion.alone(this).programsInOneGroup(new LoopLaunch[] {this}), Proof.NO_FAULT) : null;
+        return whole != null ? whole : enqueueRounds(queue, ticket, loop, call.site.programsOf(loop), Proof.NONE);
     }
 
     @Override
@@ -150,13 +154,32 @@ public final class LoopLaunch implements Deferred {
         return call.site;
     }
 
-    /** Queues a loop that stands for this one, and then any later rounds. */
-    Outcome enqueue(BatchQueue queue, int ticket, Loop first, long programs, boolean isFused) {
+    /** Queues a chain that ends with this launch, and then any later rounds. */
+    Outcome enqueue(BatchQueue queue, int ticket, Loop chain, LoopLaunch[] members, Fusion.Verdict verdict) {
+        Outcome whole = mayBeOneGroup() ? enqueueInOneGroup(queue, ticket, (Fold) chain,
+                verdict.programsInOneGroup(members), Proof.INDEPENDENCE) : null;
+        return whole != null ? whole : enqueueRounds(queue, ticket, chain, verdict.programs, Proof.INDEPENDENCE);
+    }
+
+    private boolean mayBeOneGroup() {
+        return loop instanceof Fold && LastRound.fitsOneGroup((Fold) loop, device)
+                && call.site.inGroupsOn(loop, device) != null
+                && Settings.get().isEnabled(Settings.Optimisation.FUSE_REDUCTIONS);
+    }
+
+    /** Null if there are no programs, or the queue refuses it. */
+    private Outcome enqueueInOneGroup(BatchQueue queue, int ticket, Fold first, long programs, Proof proof) {
+        Outcome outcome = programs == 0 ? null
+                : enqueueLast(queue, ticket, LastRound.ofAll(first, result, sequelBody()), programs, proof);
+        return outcome != null && outcome.status() == Outcome.Status.DONE ? outcome : null;
+    }
+
+    private Outcome enqueueRounds(BatchQueue queue, int ticket, Loop first, long programs, Proof proof) {
         Fold grouped = call.site.inGroupsOn(first, device);
-        Outcome outcome = grouped == null ? null : enqueueFirst(queue, ticket, grouped, programs, isFused);
+        Outcome outcome = grouped == null ? null : enqueueFirst(queue, ticket, grouped, programs, proof);
         boolean hasGroups = outcome != null && outcome.status() == Outcome.Status.DONE;
         if (!hasGroups) {
-            outcome = enqueueFirst(queue, ticket, first, programs, isFused);
+            outcome = enqueueFirst(queue, ticket, first, programs, proof);
         }
         if (outcome.status() == Outcome.Status.DONE && first instanceof Fold) {
             enqueueAfter(queue, ticket, hasGroups ? grouped : (Fold) first, hasGroups);
@@ -164,12 +187,20 @@ public final class LoopLaunch implements Deferred {
         return outcome;
     }
 
-    private Outcome enqueueFirst(BatchQueue queue, int ticket, Loop first, long programs, boolean isFused) {
+    private Outcome enqueueFirst(BatchQueue queue, int ticket, Loop first, long programs, Proof proof) {
         giveArrayTo(first);
         Object scratch = first instanceof Fold ? ((Fold) first).results() : result;
-        BatchQueue.Role role = isFused || scratch != null ? new BatchQueue.Role(isFused, scratch, null)
-                : BatchQueue.Role.PLAIN;
+        Role role = proof == Proof.NONE && scratch == null ? Role.PLAIN : new Role(proof, scratch, null);
         return queue.enqueue(first, programs, launchOf(first), ticket, role);
+    }
+
+    private Outcome enqueueLast(BatchQueue queue, int ticket, LastRound last, long programs, Proof proof) {
+        Role role = new Role(proof, result, sequel == null ? null : sequel.result);
+        return queue.enqueue(last, programs, last.launch(), ticket, role);
+    }
+
+    private IntConsumer sequelBody() {
+        return sequel == null ? null : (IntConsumer) sequel.loop.body();
     }
 
     private void enqueueAfter(BatchQueue queue, int ticket, Fold earlier, boolean hasGroups) {
@@ -180,19 +211,16 @@ public final class LoopLaunch implements Deferred {
             return;
         }
         if (earlier.isBuiltIn && earlier.stored.next().items() == 1) {
-            IntConsumer then = sequel == null ? null : (IntConsumer) sequel.loop.body();
-            LastRound last = new LastRound(earlier, result, then, hasGroups);
-            BatchQueue.Role role = new BatchQueue.Role(false, result, sequel == null ? null : sequel.result);
+            LastRound last = LastRound.after(earlier, hasGroups, result, sequelBody());
             // A device with little local memory refuses it.
-            Outcome outcome = queue.enqueue(last, LastRound.programs(), last.launch(), ticket, role);
-            if (outcome.status() == Outcome.Status.DONE) {
+            if (enqueueLast(queue, ticket, last, LastRound.programs(), Proof.NONE).status() == Outcome.Status.DONE) {
                 return;
             }
         }
         Fold next = earlier.following();
         giveArrayTo(next);
         Site site = Site.of(next);
-        BatchQueue.Role role = new BatchQueue.Role(false, next.results(), null);
+        Role role = new Role(Proof.NONE, next.results(), null);
         require(queue, queue.enqueue(next, site.programsOf(next), site.launchOf(next), ticket, role));
         enqueueAfter(queue, ticket, next, hasGroups);
     }

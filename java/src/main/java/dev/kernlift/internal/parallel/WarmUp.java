@@ -15,11 +15,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 public final class WarmUp implements Runnable {
     /** Well above the 256 calls after which HotSpot first compiles a method, and below those for its second compiler. */
-    private static final int ROUNDS = 600;
+    private static final int ROUNDS = Integer.getInteger("rounds", 600);
     /** With fewer, the driver's first build would have to share one with this thread or the JIT. */
     private static final int FEWEST_PROCESSORS = 4;
     /** Too many items for one group. No item runs, so the arrays need not be that long. */
     private static final int MANY = 1 << 20;
+    private static final int FEW = 1 << 10;
+    private static final int STEPS = Integer.getInteger("steps", 4);
     private static final AtomicBoolean HAS_STARTED = new AtomicBoolean();
 
     private final DeviceInfo model;
@@ -82,15 +84,22 @@ public final class WarmUp implements Runnable {
         Parallel.forEach(MANY, i -> own[i]--);
     }
 
-    /** Launches whose sizes and scalars change, and a reduction whose result stays on the device. */
+    /** Launches whose sizes and scalars change, and reductions whose results stay on the device. */
     private void queueSteps() {
         int[] own = values;
-        for (int step = 1; step <= 2; step++) {
+        double last = 1;
+        for (int step = 1; step <= STEPS; step++) {
             int offset = step;
             Parallel.forEach(step, MANY, (row, column) -> own[column] += offset);
+            double total = total(own, step % 2 == 0 ? MANY : FEW);
+            double ratio = Math.sqrt(total) / last;
+            Parallel.forEach(MANY, i -> own[i] *= (int) ratio);
+            last = total;
         }
-        double mean = Parallel.sumDouble(MANY, i -> own[i]) / MANY;
-        double[] out = results;
-        Parallel.forEach(1, i -> out[i] = mean);
+        results[0] = last;
+    }
+
+    private static double total(int[] terms, int size) {
+        return Parallel.sumDouble(size, i -> terms[i]);
     }
 }
