@@ -9,27 +9,28 @@ import dev.kernlift.internal.settings.Settings;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Has the JIT compile Kernlift's own way to a GPU while the driver starts. HotSpot interprets a method for its first few
- * hundred calls, and until then a short launch spends more time in Java than on the device. So a daemon thread makes
- * that many calls of each kind, on a dummy device that translates, builds, copies and runs nothing.
+ * Has the JIT compile Kernlift's own way to a GPU while the driver starts. HotSpot interprets a method for its first
+ * few hundred calls, and until then a short launch spends more time in Java than on the device. So a daemon thread
+ * makes that many calls of each kind, on a dummy device that translates, builds, copies and runs nothing.
  */
-public final class WarmUp implements Runnable {
-    /** Well above the 256 calls after which HotSpot first compiles a method, and below those for its second compiler. */
-    private static final int ROUNDS = Integer.getInteger("rounds", 600);
+final class WarmUp implements Runnable {
+    /** HotSpot first compiles a method after 256 calls, or after more while its compiler is busy. */
+    private static final int ROUNDS = 500;
     /** With fewer, the driver's first build would have to share one with this thread or the JIT. */
     private static final int FEWEST_PROCESSORS = 4;
     /** Too many items for one group. No item runs, so the arrays need not be that long. */
     private static final int MANY = 1 << 20;
     private static final int FEW = 1 << 10;
-    private static final int STEPS = Integer.getInteger("steps", 4);
+    /** Enough for a batch to reuse its frames and the places of its results. */
+    private static final int STEPS = 16;
     private static final AtomicBoolean HAS_STARTED = new AtomicBoolean();
 
+    /** The dummy device is like this one. */
     private final DeviceInfo model;
     private final int[] values = new int[1 << 16];
     private final double[] results = new double[1];
 
-    /** The dummy device is like this one. */
-    public WarmUp(DeviceInfo model) {
+    private WarmUp(DeviceInfo model) {
         this.model = model;
     }
 
@@ -44,9 +45,9 @@ public final class WarmUp implements Runnable {
                 || !Settings.get().isEnabled(Settings.Optimisation.WARM_UP)) {
             return;
         }
-        Thread thread = new Thread(null, new WarmUp(device), "kernlift-warm-up", 0, false);
-        thread.setDaemon(true);
         try {
+            Thread thread = new Thread(null, new WarmUp(device), "kernlift-warm-up", 0, false);
+            thread.setDaemon(true);
             thread.start();
         } catch (OutOfMemoryError noThread) {
             // The program's own launches will do the same, later.
@@ -55,8 +56,8 @@ public final class WarmUp implements Runnable {
 
     @Override
     public void run() {
-        DeviceScope outer = DeviceScope.swap(new DeviceScope(model));
         try {
+            DeviceScope.swap(new DeviceScope(model));
             for (int round = 0; round < ROUNDS; round++) {
                 callPlainly();
                 Parallel.batch(this::queueChain);
@@ -64,8 +65,6 @@ public final class WarmUp implements Runnable {
             }
         } catch (OutOfMemoryError | NoClassDefFoundError ignored) {
             // The heap is full, or a server has closed Kernlift's class loader. Nothing depends on this thread.
-        } finally {
-            DeviceScope.swap(outer);
         }
     }
 
