@@ -37,11 +37,13 @@ final class Functions {
     void addMethods() {
         String name = dice.name("call");
         Need place = dice.percent(50) ? Need.KERNEL : Need.NOTHING;
-        List<Type> firstParameters = new ArrayList<>();
+        // With several parameters each, neither of two overloads need be the more specific.
+        List<Object> distinctions = new ArrayList<>();
         for (int count = dice.between(1, 2); count > 0; count--) {
             Signature method = new Signature(world, name, place, 15);
-            if (!firstParameters.contains(method.parameters.get(0))) {
-                firstParameters.add(method.parameters.get(0));
+            Object distinction = method.parameters.size() > 1 ? method.parameters.size() : method.parameters.get(0);
+            if (!distinctions.contains(distinction)) {
+                distinctions.add(distinction);
                 world.declare(method.define(place == Need.KERNEL ? dice.oneOf("", "private ") : "static ", place,
                         List.of()));
                 method.offer(null).needing(place);
