@@ -124,6 +124,18 @@ Result<LaunchPlan> Program::Plan(const LaunchFacts& facts, const Target& device,
   return Guarded([&] { return state_->catalogue.Plan({facts, device, Effective(options)}); });
 }
 
+std::optional<LaunchPlan> Program::PlanLikeEarlier(const LaunchFacts& facts, const Target& device,
+                                                   const Options& options) const {
+  // The depth of the analyses' recursion grows with the kernel.
+  constexpr size_t kMostValues = 2000;
+  if (survey()->call_order.size() > 1 || survey()->kernel().function.values.size() > kMostValues)
+    return std::nullopt;
+  auto plan = Guarded([&]() -> Result<std::optional<LaunchPlan>> {
+    return state_->catalogue.PlanLikeEarlier({facts, device, Effective(options)});
+  });
+  return plan ? std::move(*plan) : std::nullopt;
+}
+
 Result<LaunchPlan> Program::Preview(const LaunchFacts& facts, const Target& device,
                                     const Options& options) const {
   return Guarded([&]() -> Result<LaunchPlan> {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -53,6 +54,11 @@ class Program {
   /// Proves what it can of this launch and chooses a variant, or says what the device lacks. The number of
   /// different schedules that it gives is bounded. Equal arguments give a plan that may be used again.
   Result<LaunchPlan> Plan(const LaunchFacts& facts, const Target& device, const Options& options) const;
+
+  /// What `Plan` would give, if that takes no full search and no new variant. It has no bearing on later
+  /// plans, and needs little stack.
+  std::optional<LaunchPlan> PlanLikeEarlier(const LaunchFacts& facts, const Target& device,
+                                            const Options& options) const;
 
   /// The best plan for a launch that may never be made. It has no bearing on later plans.
   Result<LaunchPlan> Preview(const LaunchFacts& facts, const Target& device, const Options& options) const;

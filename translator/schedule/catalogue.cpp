@@ -48,6 +48,9 @@ Request ForOneUse(Request request) {
   return request;
 }
 
+// The order of a sum may not rest on earlier launches, and a plain variant is no matter of choice.
+bool MayUseShortlist(const Options& options) { return !options.reorder && options != options.Plain(); }
+
 bool IsShorterThanSearch(const Choice& choice) {
   const Target& target = choice.launch->target;
   return choice.chosen().estimate.microseconds * choice.launch->facts.passes <
@@ -97,41 +100,41 @@ Result<Choice> Catalogue::Choose(Request request) const {
 }
 
 Result<LaunchPlan> Catalogue::Plan(const Request& request) {
-  // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to come.
-  const bool is_plain = request.options == request.options.Plain();
-  const bool uses_shortlists = searches_ >= kManySearches && !request.options.reorder && !is_plain;
-  const Shortlist::SizeClass size_class = Shortlist::SizeClassOf(*kernel_, request.facts);
-  std::unique_lock lock(mutex_);
-  const std::vector precedents = precedents_;
-  const auto found = shortlists_.find(size_class);
-  const auto shortlist = uses_shortlists && found != shortlists_.end() ? found->second : nullptr;
-  lock.unlock();
-  for (const auto& precedent : precedents) {
-    if (std::optional<LaunchPlan> plan = precedent->Follow(request)) return std::move(*plan);
-  }
-  if (shortlist) {
-    const auto is_built = [this](const LaunchPlan& plan) {
-      const std::scoped_lock own(mutex_);
-      return contents_.schedules.contains(plan.Key());
-    };
-    if (std::optional<LaunchPlan> plan = shortlist->Plan(kernel_, ForOneUse(request), is_built))
-      return std::move(*plan);
-  }
+  if (std::optional<LaunchPlan> plan = PlanLikeEarlier(request)) return std::move(*plan);
   Result<Choice> choice = Choose(request);
   if (!choice) return choice.errors();
-  ++searches_;
-  if (!is_plain) Admit(choice->plan);
+  // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to come.
+  if (request.options != request.options.Plain()) Admit(choice->plan);
   auto precedent = Precedent::Of(*choice);
-  lock.lock();
+  const std::scoped_lock lock(mutex_);
   if (precedent) {
     if (precedents_.size() == kMaxPrecedents) precedents_.erase(precedents_.begin());
     precedents_.push_back(std::move(precedent));
   }
-  if (uses_shortlists && IsShorterThanSearch(*choice)) {
+  if (searches_++ >= kManySearches && MayUseShortlist(request.options) && IsShorterThanSearch(*choice)) {
     if (shortlists_.size() == kMaxShortlists) shortlists_.clear();
-    shortlists_[size_class] = std::make_shared<const Shortlist>(*choice, shortlist.get());
+    auto& shortlist = shortlists_[Shortlist::SizeClassOf(*kernel_, request.facts)];
+    shortlist = std::make_shared<const Shortlist>(*choice, shortlist.get());
   }
   return std::move(choice->plan);
+}
+
+std::optional<LaunchPlan> Catalogue::PlanLikeEarlier(const Request& request) const {
+  const Shortlist::SizeClass size_class = Shortlist::SizeClassOf(*kernel_, request.facts);
+  std::shared_lock lock(mutex_);
+  const std::vector precedents = precedents_;
+  const auto found = shortlists_.find(size_class);
+  const auto shortlist = found != shortlists_.end() ? found->second : nullptr;
+  lock.unlock();
+  for (const auto& precedent : precedents) {
+    if (std::optional<LaunchPlan> plan = precedent->Follow(request)) return plan;
+  }
+  if (!shortlist || !MayUseShortlist(request.options)) return std::nullopt;
+  return shortlist->Plan(kernel_, ForOneUse(request), [this](const LaunchPlan& plan) {
+    const std::string key = plan.Key();
+    const std::shared_lock own(mutex_);
+    return contents_.schedules.contains(key);
+  });
 }
 
 Result<Choice> Catalogue::ChooseInstead(const Request& request, const Choice& best,

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <shared_mutex>
 #include <string>
 #include <vector>
 
@@ -22,9 +23,10 @@ class Catalogue {
 
   /// What the launch is to run now. If that is not its best variant, the plan has a `shortfall`.
   Result<Choice> Choose(Request request) const;
-  /// The plan of that choice, which is then admitted. It needs no search if an earlier one is a `Precedent`,
-  /// and only a short one if there is a `Shortlist`.
+  /// The plan of that choice, which is then admitted; or that of `PlanLikeEarlier`.
   Result<LaunchPlan> Plan(const Request& request);
+  /// A plan with an admitted variant, if a `Precedent` or a `Shortlist` gives one.
+  std::optional<LaunchPlan> PlanLikeEarlier(const Request& request) const;
   /// Notes that the plan's variant is built, or is about to be.
   void Admit(const LaunchPlan& plan);
   /// Whether a launch would wait long for one more build.
@@ -43,7 +45,7 @@ class Catalogue {
   std::optional<Choice> CheapestKnown(const Request& request, const Contents& known) const;
 
   std::shared_ptr<const analysis::Survey> kernel_;
-  mutable std::mutex mutex_;
+  mutable std::shared_mutex mutex_;
   Contents contents_;
   std::atomic<size_t> searches_ = 0;
   /// The latest last. A new variant may suit their launches better, so it ends them.

@@ -98,6 +98,12 @@ class Workers {
 
 void SetWorkerHooks(WorkerHooks hooks) { worker_hooks = hooks; }
 
+void Share(size_t count, const std::function<void(size_t)>& work) {
+  static Workers& workers = os::Lasting(new Workers);
+  if (workers.TryToRun(count, work)) return;
+  for (size_t number = 0; number < count; ++number) work(number);
+}
+
 bool IsWorthSharing(size_t bytes) {
   // On few cores the caches hold a good part of a small copy, for the kernel or the caller to find there.
   static const size_t kFewestBytes = CopyThreads() > 4 ? kMinSharedBytes : 4 * kMinSharedBytes;
@@ -113,10 +119,7 @@ void ForEachPiece(Span span, size_t element_bytes, const std::function<void(Span
     const int64_t begin = (first + static_cast<int64_t>(piece)) * length;
     work(Meet(span, {begin, begin + length}));
   };
-  if (IsWorthSharing(static_cast<size_t>(LengthOf(span)) * element_bytes)) {
-    static Workers& workers = os::Lasting(new Workers);
-    if (workers.TryToRun(count, take)) return;
-  }
+  if (IsWorthSharing(static_cast<size_t>(LengthOf(span)) * element_bytes)) return Share(count, take);
   for (size_t piece = 0; piece < count; ++piece) take(piece);
 }
 

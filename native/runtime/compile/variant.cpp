@@ -101,6 +101,10 @@ Result<> Prepared::Build(const Program& program, const Options& options, const B
   return variant->Build(program, plan, options, cache, outcome);
 }
 
+bool Prepared::IsReady() const {
+  return variant->is_ready && std::ranges::all_of(producers, &Prepared::IsReady);
+}
+
 const Prepared* Prepared::FindOversized() const {
   for (const Prepared& producer : producers) {
     if (const Prepared* oversized = producer.FindOversized()) return oversized;

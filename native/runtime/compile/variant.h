@@ -68,6 +68,8 @@ struct Prepared {
   /// As `Variant::Build`, for all of them.
   Result<> Build(const Program& program, const Options& options, const BinaryCache& cache,
                  Outcome& outcome) const;
+  /// Whether all its variants are built.
+  bool IsReady() const;
   /// Itself or a producer, if that needs larger groups than its built variant allows. Otherwise null.
   const Prepared* FindOversized() const;
   /// Whether the variant has run at the plan's sizes, so that the driver has nothing left to compile.

@@ -8,6 +8,7 @@
 #include "native/runtime/base/failure.h"
 #include "native/runtime/base/large_stack.h"
 #include "native/runtime/base/trace.h"
+#include "native/runtime/base/workers.h"
 #include "native/runtime/compile/inexact.h"
 #include "translator/support/format.h"
 
@@ -40,8 +41,7 @@ Diagnostic DescribeDemotion(Diagnostic reason) {
 Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& device,
                                                           const LaunchFacts& facts, const Options& options,
                                                           Outcome& outcome) {
-  const size_t hash =
-      program_->HashForPlanning(facts) + 2 * std::hash<const void*>()(&device) + (options.fast_math ? 1 : 0);
+  const size_t hash = HashOf(device, facts, options);
   std::shared_ptr<const KnownPlan> known = FindPlan(hash);
   if (!known || known->device != &device || known->options != options || known->IsOutdated() ||
       !program_->ArePlannedAlike(known->facts, facts)) {
@@ -51,16 +51,49 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
     if (outcome.builds > builds_before) building.End(static_cast<int64_t>(outcome.builds - builds_before));
     if (!result) return result.errors();
     RemarkOnFlaws(device, result->plan, outcome);
-    const auto prepared = std::make_shared<const Prepared>(std::move(*result));
-    const auto tuner = Tuner::Suits(*prepared, program_->Effective(options))
-                           ? std::make_shared<Tuner>(program_, prepared, options, cache_)
-                           : nullptr;
-    known = std::make_shared<const KnownPlan>(
-        KnownPlan{&device, facts, options, prepared, WishFor(device, prepared->plan, options), tuner});
+    known = Complete(std::move(*result), facts, options);
     KeepPlan(hash, known);
+    PlanAhead(*known);
   }
   if (known->wish) CountLoss(known->wish, *known->prepared, facts.passes, options);
   return known->tuner ? known->tuner->Next(facts.passes, [&] { return RivalsOf(*known); }) : known->prepared;
+}
+
+size_t Variants::HashOf(const driver::Device& device, const LaunchFacts& facts,
+                        const Options& options) const {
+  return program_->HashForPlanning(facts) + 2 * std::hash<const void*>()(&device) +
+         (options.fast_math ? 1 : 0);
+}
+
+std::shared_ptr<const Variants::KnownPlan> Variants::Complete(Prepared prepared, LaunchFacts facts,
+                                                              const Options& options) {
+  const driver::Device& device = prepared.variant->context->device();
+  const auto shared = std::make_shared<const Prepared>(std::move(prepared));
+  const auto tuner = Tuner::Suits(*shared, program_->Effective(options))
+                         ? std::make_shared<Tuner>(program_, shared, options, cache_)
+                         : nullptr;
+  return std::make_shared<const KnownPlan>(
+      KnownPlan{&device, std::move(facts), options, shared, WishFor(device, shared->plan, options), tuner});
+}
+
+void Variants::PlanAhead(const KnownPlan& latest) {
+  std::unique_lock lock(mutex_);
+  std::vector<LaunchFacts> coming = progression_.Foresee(*program_, latest.facts);
+  lock.unlock();
+  if (coming.empty()) return;
+  const Options& options = latest.options;
+  const auto plan_one = [&](size_t number) {
+    const size_t hash = HashOf(*latest.device, coming[number], options);
+    if (FindPlan(hash)) return;
+    const std::optional<LaunchPlan> plan =
+        program_->PlanLikeEarlier(coming[number], latest.device->target, options);
+    // A launch is told of flaws when it is planned.
+    if (!plan || !plan->flaws.empty()) return;
+    Prepared prepared = SlotsFor(latest.prepared->variant->context, options, *plan);
+    if (prepared.IsReady() && prepared.FindOversized() == nullptr)
+      KeepPlan(hash, Complete(std::move(prepared), std::move(coming[number]), options));
+  };
+  LargeStack::Run([&](LargeStack&) { Share(coming.size(), plan_one); });
 }
 
 std::vector<Prepared> Variants::RivalsOf(const KnownPlan& known) {

@@ -11,6 +11,7 @@
 
 #include "native/runtime/compile/tuner.h"
 #include "native/runtime/compile/variant.h"
+#include "translator/api/progression.h"
 
 namespace kernlift::runtime {
 
@@ -29,7 +30,7 @@ class Variants {
   /// Plans the launch and builds its variant, each unless that has been done. A tuned variant that does not
   /// build gives way to the plain one. Adds times, and for a new build its source and remarks, to `outcome`.
   /// Once launches have lost enough time to a general variant, their best one is built in the background.
-  /// Those that take long are tuned.
+  /// Those that take long are tuned. Where their sizes change by equal steps, many are planned at once.
   Result<std::shared_ptr<const Prepared>> Prepare(const driver::Device& device, const LaunchFacts& facts,
                                                   const Options& options, Outcome& outcome);
 
@@ -60,6 +61,10 @@ class Variants {
   /// plan takes about 2 KB.
   static constexpr size_t kKnownPlans = 4096;
 
+  size_t HashOf(const driver::Device& device, const LaunchFacts& facts, const Options& options) const;
+  std::shared_ptr<const KnownPlan> Complete(Prepared prepared, LaunchFacts facts, const Options& options);
+  /// Has the workers plan the launches that are likely to follow this one.
+  void PlanAhead(const KnownPlan& latest);
   std::shared_ptr<const KnownPlan> FindPlan(size_t hash);
   void KeepPlan(size_t hash, std::shared_ptr<const KnownPlan> plan);
   /// Null unless the plan has a shortfall that may yet be made good.
@@ -85,6 +90,7 @@ class Variants {
   std::unordered_map<size_t, std::shared_ptr<const KnownPlan>> plans_;  ///< By a hash of what they are for.
   std::map<VariantKey, std::shared_ptr<Variant>> variants_;
   std::map<VariantKey, std::shared_ptr<Wish>> wishes_;
+  Progression progression_;
 };
 
 }  // namespace kernlift::runtime
