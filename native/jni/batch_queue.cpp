@@ -225,4 +225,21 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_Estimate_
   });
 }
 
+extern "C" JNIEXPORT jboolean JNICALL Java_dev_kernlift_internal_launch_Estimate_hasIndependentItems(
+    JNIEnv* env, jclass /*type*/, jlong programs, jobject kernel, jint device, jintArray encoded) {
+  if (device == kDummyDevice) return JNI_TRUE;
+  return Guarded(env, [&]() -> jboolean {
+    runtime::Outcome outcome;
+    std::unique_ptr<Reading> reading = ReadKernel(env, *FromHandle<KernelClass>(programs), kernel, outcome);
+    if (!reading) return JNI_FALSE;
+    ReadRequest(env, encoded, reading->request());
+    bool is_independent = false;
+    runtime::LargeStack::Run([&](runtime::LargeStack&) {
+      is_independent =
+          reading->specialisation().executable->program().HasIndependentItems(reading->request().facts);
+    });
+    return is_independent ? JNI_TRUE : JNI_FALSE;
+  });
+}
+
 }  // namespace kernlift::jni

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "translator/analysis/independence.h"
 #include "translator/analysis/index_arrays.h"
 #include "translator/emit/emit.h"
 #include "translator/schedule/catalogue.h"
@@ -12,10 +13,13 @@
 #include "translator/schedule/rivals.h"
 #include "translator/schedule/sizes.h"
 #include "translator/support/format.h"
+#include "translator/support/recent_cache.h"
 #include "translator/types/codes.h"
 
 namespace kernlift {
 namespace {
+
+constexpr size_t kKnownIndependent = 4;
 
 template <typename Work>
 auto Guarded(const Work& work) -> decltype(work()) {
@@ -53,6 +57,7 @@ struct Program::State {
   schedule::Catalogue catalogue{survey};
   const std::vector<IndexArray> index_arrays =
       catalogue.IsLarge() ? std::vector<IndexArray>() : analysis::FindIndexArrays(*survey);
+  RecentCache<LaunchFacts> independent{kKnownIndependent};
 };
 
 Program::Program(Binding binding, ir::Module module)
@@ -110,6 +115,18 @@ size_t Program::HashForPlanning(const LaunchFacts& facts) const {
   }
   mix(facts.passes);
   return static_cast<size_t>(hash);
+}
+
+bool Program::HasIndependentItems(const LaunchFacts& facts) const {
+  if (state_->independent.Find([&](const auto& known) { return ArePlannedAlike(*known, facts); }))
+    return true;
+  const Result<bool> holds = Guarded([&]() -> Result<bool> {
+    return !survey()->uses_atomics &&
+           analysis::FindOverlap(analysis::FindRanges(*survey(), facts)) == nullptr;
+  });
+  if (!holds || !*holds) return false;
+  state_->independent.Put(std::make_shared<const LaunchFacts>(facts));
+  return true;
 }
 
 Options Program::Effective(Options options) const {

@@ -48,6 +48,9 @@ class Program {
   /// The same for any two that are.
   size_t HashForPlanning(const LaunchFacts& facts) const;
 
+  /// Whether no work item would use an element that another one writes. It may fault.
+  bool HasIndependentItems(const LaunchFacts& facts) const;
+
   /// The options with what the kernel's own annotation allows.
   Options Effective(Options options) const;
 

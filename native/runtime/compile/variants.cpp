@@ -114,12 +114,13 @@ std::shared_ptr<const Variants::KnownPlan> Variants::FindPlan(size_t hash) {
   return found == plans_.end() ? nullptr : found->second;
 }
 
-// The plan that makes way is taken as if at random, so a loop with more sizes than there is room for still
-// finds some.
 void Variants::KeepPlan(size_t hash, std::shared_ptr<const KnownPlan> plan) {
+  decltype(plans_)::node_type oldest;  // It is destroyed outside the lock.
   const std::lock_guard lock(mutex_);
-  const auto next = std::next(plans_.insert_or_assign(hash, std::move(plan)).first);
-  if (plans_.size() > kKnownPlans) plans_.erase(next != plans_.end() ? next : plans_.begin());
+  if (plans_.insert_or_assign(hash, std::move(plan)).second) arrivals_.push(hash);
+  if (arrivals_.size() <= kKnownPlans) return;
+  oldest = plans_.extract(arrivals_.front());
+  arrivals_.pop();
 }
 
 std::shared_ptr<Variants::Wish> Variants::WishFor(const driver::Device& device, const LaunchPlan& plan,

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <queue>
 #include <string>
 #include <tuple>
 #include <unordered_map>
@@ -88,6 +89,7 @@ class Variants {
   BinaryCache cache_;
   std::mutex mutex_;
   std::unordered_map<size_t, std::shared_ptr<const KnownPlan>> plans_;  ///< By a hash of what they are for.
+  std::queue<size_t> arrivals_;  ///< Those hashes, the oldest first. Some may have gone already.
   std::map<VariantKey, std::shared_ptr<Variant>> variants_;
   std::map<VariantKey, std::shared_ptr<Wish>> wishes_;
   Progression progression_;

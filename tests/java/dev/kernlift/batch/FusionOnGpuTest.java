@@ -35,6 +35,10 @@ class FusionOnGpuTest {
                         compare(() -> sumShifted(size, 0));
                         compare(() -> sumShifted(size, 1));
                     }
+                    case "shift-far" -> {
+                        compare(() -> sumShifted(size, 0));
+                        compare(() -> sumShifted(size, 256));
+                    }
                     case "reduce" -> reduce(size);
                     case "sparse" -> sparse(size);
                     default -> throw new IllegalArgumentException(args[0]);
@@ -61,7 +65,7 @@ class FusionOnGpuTest {
         }
 
         private static long sumShifted(int size, int shift) {
-            int[] from = new int[size + 1];
+            int[] from = new int[size + 256];
             Parallel.forEach(size, i -> from[i] = i + 1);
             return Parallel.sumLong(size, i -> from[i + shift]);
         }
@@ -105,7 +109,8 @@ class FusionOnGpuTest {
     @Test
     void aChainThatFitsOneGroupIsFusedOnlyWhileItsItemsAreIndependent() {
         assertEquals("1 2 1 2 GPU", play("shift", "8", "64"));
-        assertEquals("1 2 1 2 GPU", play("shift-sum", "256", "1000"));
+        assertEquals("1 2 GPU", play("shift-sum", "256"));
+        assertEquals("2 2 GPU", play("shift-far", "1000"));
     }
 
     @Test

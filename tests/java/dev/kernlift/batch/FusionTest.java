@@ -83,6 +83,31 @@ class FusionTest {
         });
     }
 
+    /** Each of these terms reads what a later index of its own work item writes. */
+    @Test
+    void aMapJoinsALargeReductionOnlyIfEachIndexNeedsItsOwnResults() {
+        int size = 1 << 19;
+        long[] sums = new long[3];
+        int[][] cells = new int[3][size];
+        Traffic own = Traffic.of(() -> {
+            int[] third = cells[2];
+            Parallel.forEach(size, i -> third[i] = i + 1);
+            sums[2] = Parallel.sumLong(size, i -> third[i]);
+        });
+        assertContains(own.plan(), "inside the reduction");
+        Traffic others = Traffic.of(() -> {
+            int[] first = cells[0];
+            int[] second = cells[1];
+            Parallel.forEach(size, i -> first[i] = i + 1);
+            sums[0] = Parallel.reduceLong(size, 0, i -> first[i / 2 * 2 + 1], Long::sum);
+            Parallel.forEach(size, i -> second[i] = i + 1);
+            sums[1] = Parallel.sumLong(size, i -> second[i / 64 * 64 + 32 + i % 32]);
+        });
+        assertLacks(others.plan(), "inside the reduction");
+        long all = size * (size + 1L) / 2;
+        assertArrayEquals(new long[] {all + size / 2, all + 16L * size, all}, sums);
+    }
+
     @Test
     void aProductWithWhatFollowsIt() {
         int n = 96;

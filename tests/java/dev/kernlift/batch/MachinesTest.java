@@ -170,6 +170,9 @@ class MachinesTest {
                     Parallel.forEach(N, i -> next[i] = scratch[N - 1 - i]);
                     latest = next;
                 }
+                for (int step = 0; step < 40; step++) {
+                    turns += useTemporaryArray();
+                }
                 String text = "";
                 for (int step = 0; step < 4000; step++) {
                     Parallel.forEach(N, i -> order[i]++);
@@ -179,7 +182,13 @@ class MachinesTest {
                     Parallel.forEach(64, i -> counts[i]++);
                 }
             });
-            System.out.print(latest[0] + " " + counts[0] + " " + place());
+            System.out.print(latest[0] + " " + counts[0] + " " + turns + " " + place());
+        }
+
+        private static int useTemporaryArray() {
+            int[] temporary = new int[1 << 20];
+            Parallel.forEach(N, i -> temporary[i] = i);
+            return temporary[1];
         }
 
         private void fillHeap() {
@@ -293,7 +302,7 @@ class MachinesTest {
     @Test
     void memoryStaysFlat() {
         ChildJvm.Result result = new ChildJvm(folder).option("-Xmx64m").run(Scenes.class, "memory");
-        assertEquals("400 1000000 CPU", result.successfulOut());
+        assertEquals("400 1000000 40 CPU", result.successfulOut());
     }
 
     @Test

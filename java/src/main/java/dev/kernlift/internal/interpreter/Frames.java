@@ -33,6 +33,16 @@ final class Frames {
         return frame;
     }
 
+    /** Leaves those that are handed out to the collector, so that no dead one keeps an array alive. */
+    void letGo() {
+        while (taken != null) {
+            Frame frame = taken;
+            taken = frame.nextInPool;
+            frame.nextInPool = null;
+        }
+        untilSweep = FEWEST_TO_SWEEP;
+    }
+
     boolean needsSweep() {
         return untilSweep <= 0;
     }

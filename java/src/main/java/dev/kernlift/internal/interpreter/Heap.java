@@ -16,15 +16,17 @@ final class Heap {
     private final Interpreter interpreter;
     private final Host host;
     private final Journal journal;
+    private final Frames frames;
 
     /** What {@code new} pushes. The object is made when its constructor is called. */
     static final class Unconstructed {
     }
 
-    Heap(Interpreter interpreter, Host host, Journal journal) {
+    Heap(Interpreter interpreter, Host host, Journal journal, Frames frames) {
         this.interpreter = interpreter;
         this.host = host;
         this.journal = journal;
+        this.frames = frames;
     }
 
     /** From {@code iaload} to {@code saload}. */
@@ -105,6 +107,7 @@ final class Heap {
             frame.finish(Array.getLength(NullChecks.target(frame)), null);
         } else if (op.opcode == Opcodes.NEWARRAY) {
             Class<?> element = ELEMENTS[op.instruction.immediate() - FIRST_ELEMENT_CODE];
+            frames.letGo();
             frame.finish(0, host.newArray(element, checkLength(frame.bits[slot])));
         } else if (op.opcode == Opcodes.CHECKCAST || op.opcode == Opcodes.INSTANCEOF) {
             test(frame, frame.references[slot]);
@@ -143,6 +146,7 @@ final class Heap {
         }
         int length = Array.getLength(array);
         if (length > MOST_COPIED) {
+            frames.letGo();
             Object clone = frame.isInConstructor ? null : host.cloneLater(array, interpreter.save(frame.op));
             if (clone != null) {
                 interpreter.noteLaunch(null);
@@ -165,6 +169,9 @@ final class Heap {
 
     /** Tells the host of a new object. */
     Object made(Object object) {
+        if (object.getClass().isArray() || object instanceof String) {
+            frames.letGo();
+        }
         host.made(object);
         return object;
     }

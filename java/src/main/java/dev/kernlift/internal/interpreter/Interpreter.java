@@ -64,7 +64,7 @@ public final class Interpreter {
     /** Needs: {@link Jvm#isSuitable}. */
     public Interpreter(Host host) {
         this.host = host;
-        heap = new Heap(this, host, journal);
+        heap = new Heap(this, host, journal, frames);
         calls = new Calls(this, host, heap);
     }
 
@@ -154,6 +154,7 @@ public final class Interpreter {
             throw abandon(outermost, reason);
         }
         host.release(reason);
+        frames.letGo();
         pin();
         journal.clear();
     }

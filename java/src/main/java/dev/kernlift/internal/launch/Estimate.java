@@ -29,5 +29,12 @@ public final class Estimate {
         return of(programs, kernel, device.index(), launch.encode(device));
     }
 
+    /** Whether no work item of a launch would use an element that another one writes. It plans and builds nothing. */
+    public static boolean hasIndependentItems(Object kernel, long programs, DeviceInfo device, Launch launch) {
+        return hasIndependentItems(programs, kernel, device.index(), launch.encode(device));
+    }
+
     private static native Estimate of(long programs, Object kernel, int device, int[] request);
+
+    private static native boolean hasIndependentItems(long programs, Object kernel, int device, int[] request);
 }

@@ -137,8 +137,8 @@ public final class DoubleFold extends Fold {
     }
 
     @Override
-    Fold storing(Round second) {
-        return new DoubleFold(round, second, isBuiltIn, identity, body, operator);
+    Fold withRounds(Round own, Round storing) {
+        return new DoubleFold(own, storing, isBuiltIn, identity, body, operator);
     }
 
     private double answer() {

@@ -42,8 +42,14 @@ abstract class Fold extends Loop {
     /** The same reduction's round after {@link #stored}. */
     abstract Fold following();
 
-    /** The same round, storing the results of the next. */
-    abstract Fold storing(Round second);
+    /** The same functions in another round, which stores its own results or those of the next. */
+    abstract Fold withRounds(Round own, Round storing);
+
+    /** As {@link Round#flattened}. */
+    final Fold withOneTermEach() {
+        Round flat = round.flattened();
+        return withRounds(flat, flat);
+    }
 
     /** In Java, the results of a first round of depth 1. */
     abstract void storeTerms(JavaLoops loops, int begin, int end);
@@ -72,7 +78,7 @@ abstract class Fold extends Loop {
     @Override
     final Fold inGroups() {
         return round.number == 1 && (round.lanes > 1 || round.depth <= DEEPEST_IN_ORDER)
-                ? storing(round.next()) : null;
+                ? withRounds(round, round.next()) : null;
     }
 
     /** Only few terms keep a round of their own, of depth 1, since each may be slow and deserve a thread. */
@@ -80,7 +86,7 @@ abstract class Fold extends Loop {
     final Fold forJava() {
         Round second = round.next();
         boolean joins = round.number == 1 && (round.depth > 1 || ThreadPool.isFilledBy(second.blocks));
-        Fold fold = joins ? storing(second) : this;
+        Fold fold = joins ? withRounds(round, second) : this;
         fold.results();
         return fold;
     }

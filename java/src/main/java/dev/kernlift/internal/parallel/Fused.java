@@ -31,8 +31,8 @@ public final class Fused {
     /** Queues it and keeps the members' records, unless it is not provably the same with these very arguments. */
     public boolean enqueue(BatchQueue queue, int ticket) {
         Outcome outcome = launch != null ? queue.enqueue(kernel, verdict.programs, launch, ticket, WITH_BARRIERS)
-                : members[members.length - 1].enqueue(queue, ticket, (Loop) kernel, members, verdict);
-        if (outcome.status() != Outcome.Status.DONE) {
+                : members[members.length - 1].enqueueChain(queue, ticket, (Loop) kernel, verdict.programs);
+        if (outcome == null || outcome.status() != Outcome.Status.DONE) {
             verdict.noteRefusal();
             return false;
         }

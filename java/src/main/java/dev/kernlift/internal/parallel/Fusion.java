@@ -35,6 +35,7 @@ public final class Fusion {
 
     /** What is known of a sequence of launches, of about the same sizes. Threads may race, since it is only a hint. */
     static final class Verdict {
+        /** Of the kernel that does all its work in one launch, or 0. */
         volatile long programs;
         /** Tells it from the others that go on from the same sequence, which are {@link #older}. */
         private final long key;
@@ -51,7 +52,6 @@ public final class Fusion {
         /** What has gone by while it was refused, in launches. */
         private long waited;
         private long patience = FIRST_APPEAL;
-        private volatile long programsInOneGroup;
 
         Verdict(long key, Verdict shorter, Verdict older) {
             this.shorter = shorter;
@@ -70,19 +70,6 @@ public final class Fusion {
             }
             patience = 2 * waited;
             return true;
-        }
-
-        /** For {@link LastRound#ofAll} with these launches; 0 if one group would be slow over their terms. */
-        long programsInOneGroup(LoopLaunch[] members) {
-            Estimate known = estimate;
-            // One loop is the round's own. The lengths of any others may have changed since the estimate.
-            if (known == null || known.loops > 1 || known.secondsInOneGroup > known.seconds) {
-                return 0;
-            }
-            if (programsInOneGroup == 0) {
-                programsInOneGroup = programsOf(LastRound.class, members);
-            }
-            return programsInOneGroup;
         }
 
         void noteRefusal() {
@@ -128,6 +115,20 @@ public final class Fusion {
         return repetition != null ? repetition : fusion.findChain();
     }
 
+    /** For {@link LastRound#ofAll} with this reduction; 0 if one group would be slow over its terms. */
+    static long programsInOneGroup(LoopLaunch reduction) {
+        Verdict verdict = alone(reduction);
+        Estimate known = verdict.estimate;
+        // One loop is the round's own. The lengths of any others may have changed since the estimate.
+        if (known == null || known.loops > 1 || known.secondsInOneGroup > known.seconds) {
+            return 0;
+        }
+        if (verdict.programs == 0) {
+            verdict.programs = programsOf(LastRound.class, new LoopLaunch[] {reduction});
+        }
+        return verdict.programs;
+    }
+
     private LoopLaunch at(int offset) {
         Deferred launch = start + offset < end ? launches[start + offset] : null;
         return launch instanceof LoopLaunch ? (LoopLaunch) launch : null;
@@ -139,7 +140,7 @@ public final class Fusion {
         return members;
     }
 
-    static Verdict alone(LoopLaunch launch) {
+    private static Verdict alone(LoopLaunch launch) {
         if (launch.alone == null) {
             launch.alone = launch.call.site.verdicts.then(launch, 0);
         }

@@ -133,8 +133,8 @@ public final class LongFold extends Fold {
     }
 
     @Override
-    Fold storing(Round second) {
-        return new LongFold(round, second, isBuiltIn, identity, body, operator);
+    Fold withRounds(Round own, Round storing) {
+        return new LongFold(own, storing, isBuiltIn, identity, body, operator);
     }
 
     private long answer() {

@@ -7,6 +7,7 @@ import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.launch.BatchQueue;
 import dev.kernlift.internal.launch.BatchQueue.Proof;
 import dev.kernlift.internal.launch.BatchQueue.Role;
+import dev.kernlift.internal.launch.Estimate;
 import dev.kernlift.internal.launch.Launch;
 import dev.kernlift.internal.launch.Outcome;
 import dev.kernlift.internal.settings.Settings;
@@ -130,8 +131,7 @@ public final class LoopLaunch implements Deferred {
 
     @Override
     public Outcome enqueue(BatchQueue queue, int ticket) {
-        Outcome whole = mayBeOneGroup() ? enqueueInOneGroup(queue, ticket, (Fold) loop,
-                Fusion.alone(this).programsInOneGroup(new LoopLaunch[] {this}), Proof.NO_FAULT) : null;
+        Outcome whole = enqueueInOneGroup(queue, ticket);
         return whole != null ? whole : enqueueRounds(queue, ticket, loop, call.site.programsOf(loop), Proof.NONE);
     }
 
@@ -154,23 +154,27 @@ public final class LoopLaunch implements Deferred {
         return call.site;
     }
 
-    /** Queues a chain that ends with this launch, and then any later rounds. */
-    Outcome enqueue(BatchQueue queue, int ticket, Loop chain, LoopLaunch[] members, Fusion.Verdict verdict) {
-        Outcome whole = mayBeOneGroup() ? enqueueInOneGroup(queue, ticket, (Fold) chain,
-                verdict.programsInOneGroup(members), Proof.INDEPENDENCE) : null;
-        return whole != null ? whole : enqueueRounds(queue, ticket, chain, verdict.programs, Proof.INDEPENDENCE);
+    /** Queues a chain that ends with this launch, and then any later rounds. Null if it is not provably the same. */
+    Outcome enqueueChain(BatchQueue queue, int ticket, Loop chain, long programs) {
+        // The queue proves work items independent, and a reduction's may each take several indices.
+        if (chain instanceof Fold && ((Fold) chain).round.depth > 1) {
+            Fold flat = ((Fold) chain).withOneTermEach();
+            flat.storeIn(result);
+            if (!Estimate.hasIndependentItems(flat, programs, device, new Launch(flat.range(), Loop.onesFor(range)))) {
+                return null;
+            }
+        }
+        return enqueueRounds(queue, ticket, chain, programs, Proof.INDEPENDENCE);
     }
 
-    private boolean mayBeOneGroup() {
-        return loop instanceof Fold && LastRound.fitsOneGroup((Fold) loop, device)
+    /** Queues all rounds of a small reduction as one launch. Null if it is no such one, or the queue refuses that. */
+    private Outcome enqueueInOneGroup(BatchQueue queue, int ticket) {
+        boolean fits = loop instanceof Fold && LastRound.fitsOneGroup((Fold) loop, device)
                 && call.site.inGroupsOn(loop, device) != null
                 && Settings.get().isEnabled(Settings.Optimisation.FUSE_REDUCTIONS);
-    }
-
-    /** Null if there are no programs, or the queue refuses it. */
-    private Outcome enqueueInOneGroup(BatchQueue queue, int ticket, Fold first, long programs, Proof proof) {
-        Outcome outcome = programs == 0 ? null
-                : enqueueLast(queue, ticket, LastRound.ofAll(first, result, sequelBody()), programs, proof);
+        long programs = fits ? Fusion.programsInOneGroup(this) : 0;
+        Outcome outcome = programs == 0 ? null : enqueueLast(queue, ticket,
+                LastRound.ofAll((Fold) loop, result, sequelBody()), programs, Proof.NO_FAULT);
         return outcome != null && outcome.status() == Outcome.Status.DONE ? outcome : null;
     }
 

@@ -41,6 +41,11 @@ final class Round {
         return new Round(1, terms, commutes ? JavaLoops.LANES : 1, divideUp(terms, MOST_ITEMS));
     }
 
+    /** A round over the same values in which each work item has only one. It is for proofs, and never runs. */
+    Round flattened() {
+        return new Round(number, count, lanes, 1);
+    }
+
     /** The round that combines this one's results. The third takes all that are left. */
     Round next() {
         return new Round(number + 1, results(), 1, number == 1 ? GROUP : results());

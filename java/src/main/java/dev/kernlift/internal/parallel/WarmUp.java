@@ -5,6 +5,7 @@ import dev.kernlift.internal.chain.DefaultRoute;
 import dev.kernlift.internal.device.DeviceInfo;
 import dev.kernlift.internal.device.DeviceScope;
 import dev.kernlift.internal.executor.ThreadPool;
+import dev.kernlift.internal.launch.Counters;
 import dev.kernlift.internal.settings.Settings;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -16,6 +17,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class WarmUp implements Runnable {
     /** HotSpot first compiles a method after 256 calls, or after more while its compiler is busy. */
     private static final int ROUNDS = 500;
+    /** A program that has made so many launches is warming that code itself, and this thread would slow it down. */
+    private static final int BUSY = 500;
     /** With fewer, the driver's first build would have to share one with this thread or the JIT. */
     private static final int FEWEST_PROCESSORS = 4;
     /** Too many items for one group. No item runs, so the arrays need not be that long. */
@@ -58,7 +61,7 @@ final class WarmUp implements Runnable {
     public void run() {
         try {
             DeviceScope.swap(new DeviceScope(model));
-            for (int round = 0; round < ROUNDS; round++) {
+            for (int round = 0; round < ROUNDS && Counters.launches() < BUSY; round++) {
                 callPlainly();
                 Parallel.batch(this::queueChain);
                 Parallel.batch(this::queueSteps);
