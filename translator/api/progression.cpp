@@ -64,8 +64,9 @@ std::vector<LaunchFacts> Progression::Foresee(const Program& program, const Laun
 size_t Progression::CountSteps(const std::vector<uint64_t>& change) const {
   const auto is_zero = [](uint64_t number) { return number == 0; };
   for (size_t steps = 1; steps <= foreseen_ + 1 && !std::ranges::all_of(step_, is_zero); ++steps) {
-    if (std::ranges::equal(change, step_, [&](uint64_t whole, uint64_t one) { return whole == steps * one; }))
-      return steps;
+    // A number that mostly stays, such as a count of blocks, may have jumped.
+    const auto follows = [&](uint64_t whole, uint64_t one) { return one == 0 || whole == steps * one; };
+    if (std::ranges::equal(change, step_, follows)) return steps;
   }
   return 0;
 }

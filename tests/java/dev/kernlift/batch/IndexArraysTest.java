@@ -360,7 +360,7 @@ class IndexArraysTest {
         };
         assertEquals(2, Traffic.of(steps).launches());
         try (var kept = Resident.of(indices)) {
-            for (int turn = 0; turn < 200; turn++) {
+            for (int turn = 0; turn < 4200; turn++) {
                 Parallel.batch(steps);
             }
             assertEquals(1, Traffic.of(steps).launches());

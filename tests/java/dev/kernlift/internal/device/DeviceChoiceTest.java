@@ -110,6 +110,6 @@ class DeviceChoiceTest {
         return new DeviceInfo(0, "id", id, "type", id.substring(0, 3), "name", name, "vendor", vendor,
                 "emulator", String.valueOf("SwiftShader".equals(name)),
                 "platformName", "Platform", "platformVersion", "OpenCL 3.0", "maxGroupSize", "1", "maxGroupWidth", "1",
-                "maxGroupHeight", "1", "maxGroupDepth", "1");
+                "maxGroupHeight", "1", "maxGroupDepth", "1", "localMemoryBytes", "0");
     }
 }
