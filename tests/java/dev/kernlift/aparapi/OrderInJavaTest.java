@@ -1,6 +1,7 @@
 package dev.kernlift.aparapi;
 
 import static dev.kernlift.aparapi.FieldsInJavaTest.onPool;
+import static dev.kernlift.testing.TextAssertions.assertContains;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -10,6 +11,7 @@ import com.aparapi.Kernel;
 import com.aparapi.Kernel.EXECUTION_MODE;
 import com.aparapi.Range;
 import com.aparapi.exception.AparapiKernelFailedException;
+import dev.kernlift.KernliftException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -81,7 +83,7 @@ class OrderInJavaTest {
     void theHostSeesStoresBeforeTheAtomicThatAnnouncesThem(EXECUTION_MODE mode) {
         assertHostSeesEachRound(new Publisher(), mode, 64);
         Counting counting = new Counting();
-        assertHostSeesEachRound(counting, mode, 1);
+        assertHostSeesEachRound(counting, mode, 64);
         assertEquals(0, counting.count);
     }
 
@@ -232,5 +234,63 @@ class OrderInJavaTest {
         kernel.released = true;
         launch.join();
         assertArrayEquals(new int[] {1, 2}, kernel.out);
+    }
+
+    /** Its items keep a variable in a field, and wait until the last of them has begun. */
+    static class Meeting extends Kernel {
+        final AtomicInteger begun = new AtomicInteger();
+        final int[] out = new int[4];
+        volatile int total = 7;
+        int variable;
+
+        @Override
+        public void run() {
+            variable += getGlobalId();
+            begun.incrementAndGet();
+            while (begun.get() < out.length) {
+                Thread.yield();
+            }
+            out[getGlobalId()] = variable + total;
+        }
+    }
+
+    @Test
+    void itemsThatHaveVariablesMayWaitForEachOtherBesideAVolatileFieldThatStays() {
+        assertArrayEquals(new int[] {7, 8, 9, 10}, onPool(new Meeting(), Range.create(4)).out);
+    }
+
+    @Test
+    void theyFailWhereAnUpdateOfItCouldBeLost() {
+        Meeting counting = new Meeting() {
+            @Override
+            public void run() {
+                super.run();
+                synchronized (out) {
+                    total++;
+                }
+            }
+        };
+        assertContains(assertThrows(KernliftException.class, () -> onPool(counting, Range.create(4))).getMessage(),
+                "KL457", "the volatile field total", "make variable a local variable");
+    }
+
+    @Test
+    void theyMayAnswerEachOtherThroughTheirOnlySignal() {
+        class Backwards extends Kernel {
+            private final int[] out = new int[4];
+            private volatile int turn = 3;
+            private int variable;
+
+            @Override
+            public void run() {
+                variable += getGlobalId();
+                while (turn != variable) {
+                    Thread.yield();
+                }
+                out[variable] = variable == 3 ? 1 : 2 * out[variable + 1];
+                turn = variable - 1;
+            }
+        }
+        assertArrayEquals(new int[] {8, 4, 2, 1}, onPool(new Backwards(), Range.create(4)).out);
     }
 }

@@ -52,10 +52,15 @@ final class Clones implements Body, AutoCloseable {
 
     /** As {@link ThreadPool#run}. */
     Fault runOnPool(Grid grid, int pass) {
-        if (relay != null) {
-            relay.forgetClones();
+        if (relay == null) {
+            return ThreadPool.run(this, grid, pass);
         }
-        return ThreadPool.run(this, grid, pass);
+        relay.forgetClones();
+        Fault fault = ThreadPool.run(this, grid, pass);
+        if (fault == null) {
+            relay.checkOrder();
+        }
+        return fault;
     }
 
     @Override

@@ -137,8 +137,22 @@ final class KernelTraits {
             return false;
         }
         return isAlone || needs == Body.Needs.ONE_THREAD
-                || usesOwnVolatile && !effects.onlyReadsOneFlag() && !effects.waits()
+                || usesOwnVolatile && !effects.onlyReadsOneFlag() && !effects.waitsForItems()
                 && !(needs == Body.Needs.BARRIERS && effects.mayLockKernel());
+    }
+
+    /** Whether no thread can tell that a {@link SignalRelay} passes a store to this field on late. */
+    boolean toleratesDelayOf(Field field) {
+        return !Modifier.isVolatile(field.getModifiers())
+                || effects.signalsOnlyBy(field) && (resultFields.isEmpty() || !effects.assigns(field));
+    }
+
+    /** What a user can change so that the items need no {@link SignalRelay}, as a clause. */
+    String wayToShareOriginal() {
+        Field own = !privateArrays.isEmpty() ? privateArrays.get(0)
+                : variables.stream().filter(effects::assigns).findFirst().orElse(null);
+        return own != null ? "make " + own.getName() + " a local variable"
+                : "do not clone the kernel, synchronize on it or pass it to other code";
     }
 
     /** The fields in which a thread that works with this clone has values of its own. */

@@ -9,6 +9,7 @@ public final class Codes {
     public static final int BAD_PROPERTY = 454;
     public static final int BATCH_ABANDONED = 455;
     public static final int SLOW_SERIAL_LOOP = 456;
+    public static final int ORDER_NOT_KEPT = 457;
 
     // 460, for hand-written source that does not build, is the native library's.
     public static final int NO_SOURCE = 461;

@@ -22,7 +22,7 @@ public final class Effects {
     private final Set<Field> stored = new HashSet<>();
     private final CallGraph graph;
     private final boolean isComplete;
-    private final boolean waits;
+    private final Waits.For waits;
     private final boolean exposesKernel;
     /** Null until it is wanted. Threads may race, since each finds the same. */
     private Set<String> callsWithinMonitors;
@@ -40,7 +40,8 @@ public final class Effects {
         }
         isComplete = graph.isComplete();
         exposesKernel = !isComplete || graph.handsKernelOver();
-        waits = Waits.occurIn(graph.methods());
+        waits = Waits.in(graph.methods(), field -> classes.contains(field.getDeclaringClass())
+                && !Modifier.isStatic(field.getModifiers()) && !stored.contains(field));
     }
 
     /** Where some of the code is unknown, any field may be read. */
@@ -96,14 +97,24 @@ public final class Effects {
         return usesAtomics || locks || !volatiles.isEmpty();
     }
 
-    /** Whether all that it has of those is one volatile field that it reads. It cannot tell when a store was made. */
+    /** Whether this volatile field is all that the known code has of those. It cannot tell when a store was made. */
+    public boolean signalsOnlyBy(Field field) {
+        return !usesAtomics && !locks && volatiles.equals(Set.of(field));
+    }
+
+    /** Whether there is such a field, which it only reads, and all of the code is known. */
     public boolean onlyReadsOneFlag() {
         return isComplete && !usesAtomics && !locks && volatiles.size() == 1 && Collections.disjoint(volatiles, stored);
     }
 
     /** Whether an item may wait until another thread has done something. */
     public boolean waits() {
-        return waits;
+        return waits != Waits.For.NOBODY;
+    }
+
+    /** Whether that thread may be another item's. */
+    public boolean waitsForItems() {
+        return waits == Waits.For.ANYONE;
     }
 
     private void readFields(MethodCode method) {

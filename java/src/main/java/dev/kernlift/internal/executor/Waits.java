@@ -7,10 +7,9 @@ import dev.kernlift.internal.bytecode.Opcodes;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Recognises code that waits for another thread: a call that blocks, or a loop that only a change in an atomic or a
@@ -22,32 +21,48 @@ final class Waits {
             "take");
     private static final List<String> POLLING = List.of("get", "getAcquire", "getOpaque", "intValue", "longValue");
 
-    /** The signatures of the methods that poll and give a result, such as {@code boolean isReady()}. */
-    private final Set<String> pollers = new HashSet<>();
+    /** Who may end a wait, from the fewest to the most. */
+    enum For {
+        /** There is no wait. */
+        NOBODY,
+        /** It watches only volatile fields of the kernel that the code never assigns. */
+        HOST,
+        /** Another work item may too. */
+        ANYONE;
 
-    private Waits() {
+        For or(For other) {
+            return compareTo(other) > 0 ? this : other;
+        }
     }
 
-    static boolean occurIn(List<MethodCode> methods) {
-        Waits waits = new Waits();
+    private final Predicate<Field> isHostsFlag;
+    /** By their signatures, the methods that poll and give a result, such as {@code boolean isReady()}. */
+    private final Map<String, For> pollers = new HashMap<>();
+
+    private Waits(Predicate<Field> isHostsFlag) {
+        this.isHostsFlag = isHostsFlag;
+    }
+
+    static For in(List<MethodCode> methods, Predicate<Field> isHostsFlag) {
+        Waits waits = new Waits(isHostsFlag);
+        For found = For.NOBODY;
         // Callees were found after their callers.
         for (int index = methods.size() - 1; index >= 0; index--) {
-            if (waits.occurIn(methods.get(index))) {
-                return true;
-            }
+            found = found.or(waits.in(methods.get(index)));
         }
-        return false;
+        return found;
     }
 
-    private boolean occurIn(MethodCode method) {
+    private For in(MethodCode method) {
         Map<Integer, Integer> loopEnds = new HashMap<>();
         for (int number = 0; number < method.instructions.size(); number++) {
             Instruction instruction = method.instructions.get(number);
             if (blocks(instruction)) {
-                return true;
+                return For.ANYONE;
             }
-            if (method.name.valueSlots() > 0 && polls(method, number)) {
-                pollers.add(method.name.signature());
+            For polled = method.name.valueSlots() > 0 ? polls(method, number) : For.NOBODY;
+            if (polled != For.NOBODY) {
+                pollers.merge(method.name.signature(), polled, For::or);
             }
             for (int target : instruction.successors()) {
                 if (target <= instruction.at) {
@@ -55,39 +70,38 @@ final class Waits {
                 }
             }
         }
+        For found = For.NOBODY;
         for (Map.Entry<Integer, Integer> loop : loopEnds.entrySet()) {
-            if (spins(method, loop.getKey(), loop.getValue())) {
-                return true;
-            }
+            found = found.or(spins(method, loop.getKey(), loop.getValue()));
         }
-        return false;
+        return found;
     }
 
-    /** Whether each branch that leaves the code between two offsets follows a poll, and at least one does. */
-    private boolean spins(MethodCode method, int begin, int end) {
-        boolean hasPolled = false;
-        boolean endsOnPoll = false;
+    /** The code between two offsets spins if each branch that leaves it follows a poll, and at least one does. */
+    private For spins(MethodCode method, int begin, int end) {
+        For polled = For.NOBODY;
+        For endedBy = For.NOBODY;
         for (int number = 0; number < method.instructions.size(); number++) {
             Instruction instruction = method.instructions.get(number);
             if (instruction.at < begin || instruction.at >= end) {
                 continue;
             }
             if (instruction.isCall() && isCompareAndSet(instruction.member.name)) {
-                return false;
+                return For.NOBODY;
             }
-            hasPolled |= polls(method, number);
+            polled = polled.or(polls(method, number));
             if (instruction.successors().length > 1) {
                 // A break or a return stands directly after its branch.
                 if (leaves(instruction, begin, end) || leaves(method.instructions.get(number + 1), begin, end)) {
-                    if (!hasPolled) {
-                        return false;
+                    if (polled == For.NOBODY) {
+                        return For.NOBODY;
                     }
-                    endsOnPoll = true;
+                    endedBy = endedBy.or(polled);
                 }
-                hasPolled = false;
+                polled = For.NOBODY;
             }
         }
-        return endsOnPoll;
+        return endedBy;
     }
 
     private static boolean leaves(Instruction instruction, int begin, int end) {
@@ -100,20 +114,21 @@ final class Waits {
         return targets.length == 0;
     }
 
-    private boolean polls(MethodCode method, int number) {
+    private For polls(MethodCode method, int number) {
         Instruction instruction = method.instructions.get(number);
         Member member = instruction.member;
         if (instruction.opcode == Opcodes.GETFIELD || instruction.opcode == Opcodes.GETSTATIC) {
             Field field = method.fieldOf(instruction);
-            return field != null && Modifier.isVolatile(field.getModifiers());
+            boolean isVolatile = field != null && Modifier.isVolatile(field.getModifiers());
+            return !isVolatile ? For.NOBODY : isHostsFlag.test(field) ? For.HOST : For.ANYONE;
         }
         if (!instruction.isCall() || member.owner == null) {
-            return false;
+            return For.NOBODY;
         }
-        return member.owner.startsWith("java/util/concurrent/atomic/") && POLLING.contains(member.name)
-                || "atomicGet".equals(member.name) || pollers.contains(member.signature())
-                || "atomicAdd".equals(member.name)
-                        && method.instructions.get(number - 1).opcode == Opcodes.ICONST_0;
+        boolean readsAtomic = member.owner.startsWith("java/util/concurrent/atomic/") && POLLING.contains(member.name)
+                || "atomicGet".equals(member.name)
+                || "atomicAdd".equals(member.name) && method.instructions.get(number - 1).opcode == Opcodes.ICONST_0;
+        return readsAtomic ? For.ANYONE : pollers.getOrDefault(member.signature(), For.NOBODY);
     }
 
     private static boolean blocks(Instruction instruction) {
