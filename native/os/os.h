@@ -58,6 +58,9 @@ std::vector<std::string> TemporaryFolders();
 std::string Environment(const char* name);
 /// How many processors this process may run on.
 int UsableCores();
+/// Memory straight from the system, or null. All of it goes back with `FreePages`.
+void* AllocatePages(size_t bytes);
+void FreePages(void* memory, size_t bytes);
 /// Asks for huge pages under as much of this page-aligned memory as can have them. It may have no effect.
 void PreferHugePages(void* memory, size_t bytes);
 /// Copies as `memcpy` does, but gives false where that would end the process for want of readable memory.

@@ -231,6 +231,12 @@ int UsableCores() {
 }
 
 // Large pages need a privilege here.
+void* AllocatePages(size_t bytes) {
+  return VirtualAlloc(nullptr, bytes, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE);
+}
+
+void FreePages(void* memory, size_t /*bytes*/) { VirtualFree(memory, 0, MEM_RELEASE); }
+
 void PreferHugePages(void* /*memory*/, size_t /*bytes*/) {}
 
 bool CopyIfReadable(const void* from, void* to, size_t bytes) {

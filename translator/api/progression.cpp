@@ -42,11 +42,14 @@ std::vector<LaunchFacts> Progression::Foresee(const Program& program, const Laun
   std::ranges::transform(numbers, last_, change.begin(), std::minus());
   last_ = std::move(numbers);
   const size_t steps = CountSteps(change);
+  // The next jump is likely to come after as many steps again.
+  const bool has_jumped =
+      !std::ranges::equal(change, step_, [](uint64_t whole, uint64_t one) { return one != 0 || whole == 0; });
   if (steps == 0) step_ = std::move(change);
   // Its guesses have been wrong, or could not be planned.
   if (steps <= 1 && foreseen_ > 0) rests_ = kRestsAfterMiss;
   rests_ -= rests_ > 0 ? 1 : 0;
-  foreseen_ = rests_ > 0 ? 0 : std::min(kGrowth * steps, kMostForeseen);
+  foreseen_ = rests_ > 0 ? 0 : std::min(has_jumped ? steps : kGrowth * steps, kMostForeseen);
 
   std::vector<LaunchFacts> coming;
   while (coming.size() < foreseen_) {

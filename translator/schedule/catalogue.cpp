@@ -48,9 +48,6 @@ Request ForOneUse(Request request) {
   return request;
 }
 
-// The order of a sum may not rest on earlier launches, and a plain variant is no matter of choice.
-bool MayUseShortlist(const Options& options) { return !options.reorder && options != options.Plain(); }
-
 bool IsShorterThanSearch(const Choice& choice) {
   const Target& target = choice.launch->target;
   return choice.chosen().estimate.microseconds * choice.launch->facts.passes <
@@ -74,10 +71,16 @@ bool Catalogue::IsLarge() const {
   return kernel_->call_order.size() > 1 && BuildSeconds(*kernel_) > kLongBuildSeconds;
 }
 
+// The order of a sum may not rest on earlier launches, and a plain variant is no matter of choice.
+bool Catalogue::IsHasty(const Request& request) const {
+  return searches_ >= kManySearches && !request.facts.is_repeated && !request.options.reorder &&
+         request.options != request.options.Plain();
+}
+
 Result<Choice> Catalogue::Choose(Request request) const {
   // The order of a sum may not rest on what earlier launches have built.
   if (request.options.reorder) return schedule::Choose(kernel_, Generally(request, true));
-  if (searches_ >= kManySearches) request = ForOneUse(std::move(request));
+  if (IsHasty(request)) request = ForOneUse(std::move(request));
   Result<Choice> best = schedule::Choose(kernel_, request);
   std::unique_lock lock(mutex_);
   if (!best || contents_.schedules.contains(best->plan.Key())) return best;
@@ -101,8 +104,11 @@ Result<Choice> Catalogue::Choose(Request request) const {
 
 Result<LaunchPlan> Catalogue::Plan(const Request& request) {
   if (std::optional<LaunchPlan> plan = PlanLikeEarlier(request)) return std::move(*plan);
+  const bool is_hasty = IsHasty(request);
   Result<Choice> choice = Choose(request);
   if (!choice) return choice.errors();
+  ++searches_;
+  choice->plan.is_hasty = is_hasty && IsShorterThanSearch(*choice);
   // A plain variant is asked for to try the compiler, or after a failure. Neither tells of launches to come.
   if (request.options != request.options.Plain()) Admit(choice->plan);
   auto precedent = Precedent::Of(*choice);
@@ -111,7 +117,7 @@ Result<LaunchPlan> Catalogue::Plan(const Request& request) {
     if (precedents_.size() == kMaxPrecedents) precedents_.erase(precedents_.begin());
     precedents_.push_back(std::move(precedent));
   }
-  if (searches_++ >= kManySearches && MayUseShortlist(request.options) && IsShorterThanSearch(*choice)) {
+  if (choice->plan.is_hasty) {
     if (shortlists_.size() == kMaxShortlists) shortlists_.clear();
     auto& shortlist = shortlists_[Shortlist::SizeClassOf(*kernel_, request.facts)];
     shortlist = std::make_shared<const Shortlist>(*choice, shortlist.get());
@@ -120,6 +126,7 @@ Result<LaunchPlan> Catalogue::Plan(const Request& request) {
 }
 
 std::optional<LaunchPlan> Catalogue::PlanLikeEarlier(const Request& request) const {
+  if (request.facts.is_repeated) return std::nullopt;
   const Shortlist::SizeClass size_class = Shortlist::SizeClassOf(*kernel_, request.facts);
   std::shared_lock lock(mutex_);
   const std::vector precedents = precedents_;
@@ -129,7 +136,7 @@ std::optional<LaunchPlan> Catalogue::PlanLikeEarlier(const Request& request) con
   for (const auto& precedent : precedents) {
     if (std::optional<LaunchPlan> plan = precedent->Follow(request)) return plan;
   }
-  if (!shortlist || !MayUseShortlist(request.options)) return std::nullopt;
+  if (!shortlist || !IsHasty(request)) return std::nullopt;
   return shortlist->Plan(kernel_, ForOneUse(request), [this](const LaunchPlan& plan) {
     const std::string key = plan.Key();
     const std::shared_lock own(mutex_);

@@ -40,6 +40,8 @@ class Catalogue {
     std::set<std::vector<bool>> partial_proofs;
   };
 
+  /// Whether the plan may be taken to serve only once.
+  bool IsHasty(const Request& request) const;
   Result<Choice> ChooseInstead(const Request& request, const Choice& best, const Contents& known) const;
   Result<Choice> Generalise(const Request& request, const Choice& best, const Contents& known) const;
   std::optional<Choice> CheapestKnown(const Request& request, const Contents& known) const;

@@ -52,6 +52,7 @@ std::optional<LaunchPlan> Shortlist::Plan(const std::shared_ptr<const analysis::
   std::optional<LaunchPlan> plan = FindPlan(kernel, std::move(request), pipeline_, is_built);
   if (!plan || plan->seconds > kMostGrowth * seconds_) return std::nullopt;
   plan->shortfall = shortfall_;
+  plan->is_hasty = true;
   return plan;
 }
 

@@ -65,6 +65,8 @@ struct LaunchFacts {
   int32_t passes = 1;
   /// It is queued behind a launch that may have faulted, and must then do nothing.
   bool may_follow_fault = false;
+  /// Its plan is known to serve long enough to repay a full search.
+  bool is_repeated = false;
   /// The largest group that the built kernel allows, once that is known to be below the device's limit.
   uint32_t group_limit = UINT32_MAX;
   /// One for each scalar: integers extended to 64 bits as Java widens them, floats and doubles as their raw
@@ -160,6 +162,7 @@ struct LaunchPlan {
   std::string schedule;
   ScheduleTraits traits;
   bool is_tuned = false;  ///< Planning again with the optimisations off gives a plainer variant.
+  bool is_hasty = false;  ///< The search was cut short, since the kernel's sizes keep changing.
   int dimensions = 1;
   std::array<size_t, 3> global{1, 1, 1};
   std::array<size_t, 3> local{1, 1, 1};

@@ -43,20 +43,33 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
                                                           Outcome& outcome) {
   const size_t hash = HashOf(device, facts, options);
   std::shared_ptr<const KnownPlan> known = FindPlan(hash);
-  if (!known || known->device != &device || known->options != options || known->IsOutdated() ||
-      !program_->ArePlannedAlike(known->facts, facts)) {
+  const bool is_known = known && known->device == &device && known->options == options &&
+                        program_->ArePlannedAlike(known->facts, facts);
+  const bool is_repeated = is_known && known->DeservesSearch();
+  if (!is_known || is_repeated || known->IsOutdated()) {
+    LaunchFacts planned = facts;
+    planned.is_repeated = is_repeated;
     const Traced building(Activity::kBuild);
     const size_t builds_before = outcome.builds;
-    Result<Prepared> result = PlanAndBuild(device, facts, options, outcome);
+    Result<Prepared> result = PlanAndBuild(device, std::move(planned), options, outcome);
     if (outcome.builds > builds_before) building.End(static_cast<int64_t>(outcome.builds - builds_before));
     if (!result) return result.errors();
     RemarkOnFlaws(device, result->plan, outcome);
     known = Complete(std::move(*result), facts, options);
     KeepPlan(hash, known);
-    PlanAhead(*known);
+    if (!is_repeated) PlanAhead(*known);
   }
   if (known->wish) CountLoss(known->wish, *known->prepared, facts.passes, options);
   return known->tuner ? known->tuner->Next(facts.passes, [&] { return RivalsOf(*known); }) : known->prepared;
+}
+
+// Threads may lose each other's counts, which does no harm.
+bool Variants::KnownPlan::DeservesSearch() const {
+  if (!prepared->plan.is_hasty) return false;
+  const Target& target = device->target;
+  seconds_served = seconds_served + prepared->plan.seconds * facts.passes;
+  return 1e6 * seconds_served >
+         2 * target.tuning.nest.launches_per_search * target.costs.machine.launch_microseconds;
 }
 
 size_t Variants::HashOf(const driver::Device& device, const LaunchFacts& facts,
@@ -68,12 +81,15 @@ size_t Variants::HashOf(const driver::Device& device, const LaunchFacts& facts,
 std::shared_ptr<const Variants::KnownPlan> Variants::Complete(Prepared prepared, LaunchFacts facts,
                                                               const Options& options) {
   const driver::Device& device = prepared.variant->context->device();
-  const auto shared = std::make_shared<const Prepared>(std::move(prepared));
-  const auto tuner = Tuner::Suits(*shared, program_->Effective(options))
-                         ? std::make_shared<Tuner>(program_, shared, options, cache_)
-                         : nullptr;
-  return std::make_shared<const KnownPlan>(
-      KnownPlan{&device, std::move(facts), options, shared, WishFor(device, shared->plan, options), tuner});
+  const auto known = std::make_shared<KnownPlan>();
+  known->device = &device;
+  known->facts = std::move(facts);
+  known->options = options;
+  known->prepared = std::make_shared<const Prepared>(std::move(prepared));
+  known->wish = WishFor(device, known->prepared->plan, options);
+  if (Tuner::Suits(*known->prepared, program_->Effective(options)))
+    known->tuner = std::make_shared<Tuner>(program_, known->prepared, options, cache_);
+  return known;
 }
 
 void Variants::PlanAhead(const KnownPlan& latest) {

@@ -46,6 +46,8 @@ class Variants {
     std::atomic<bool> is_settled = false;  ///< Its build has ended.
   };
   struct KnownPlan {
+    /// Counts a launch, and says whether it has served for longer than a full search would take.
+    bool DeservesSearch() const;
     bool IsOutdated() const { return prepared->IsRetired() || (wish && wish->is_settled); }
 
     const driver::Device* device = nullptr;
@@ -54,6 +56,8 @@ class Variants {
     std::shared_ptr<const Prepared> prepared;
     std::shared_ptr<Wish> wish;
     std::shared_ptr<Tuner> tuner;
+    /// For a hasty plan, the estimated time of its launches so far.
+    mutable std::atomic<double> seconds_served = 0;
   };
   /// With whether math is fast, and the plan's schedule.
   using VariantKey = std::tuple<const driver::Device*, bool, std::string>;

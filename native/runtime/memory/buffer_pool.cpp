@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <new>
 #include <utility>
 
 #include "native/os/os.h"
@@ -15,6 +16,9 @@ constexpr size_t kMaxIdleBuffers = 256;
 /// page tables.
 constexpr size_t kFewestHugePageBytes = size_t{4} << 20;
 
+/// The C library would keep the holes that such buffers leave, and sizes that grow never fit those.
+constexpr size_t kFewestSystemBytes = size_t{256} << 10;
+
 size_t RoundUp(size_t value, size_t step) { return (value + step - 1) / step * step; }
 
 /// Eight sizes to each doubling: near sizes share buffers, and an eighth at most is wasted.
@@ -22,7 +26,18 @@ size_t SizeClass(size_t bytes) {
   return RoundUp(std::max<size_t>(bytes, 1), std::max(kPageBytes, std::bit_floor(bytes) / 8));
 }
 
+std::unique_ptr<std::byte, DeviceBuffer::Free> AllocateStorage(size_t bytes) {
+  void* memory = bytes >= kFewestSystemBytes ? os::AllocatePages(bytes) :
+                                             operator new (bytes, std::align_val_t{kPageBytes}, std::nothrow);
+  return {static_cast<std::byte*>(memory), {bytes}};
+}
+
 }  // namespace
+
+void DeviceBuffer::Free::operator()(std::byte* memory) const {
+  bytes >= kFewestSystemBytes ? os::FreePages(memory, bytes) :
+                              operator delete (memory, std::align_val_t{kPageBytes});
+}
 
 uint64_t DeviceBuffer::NextNumber() {
   static std::atomic<uint64_t> count{0};
@@ -72,8 +87,7 @@ std::unique_ptr<DeviceBuffer> BufferPool::Create(size_t bytes, Storage kind) con
   buffer->bytes = bytes;
   buffer->kind = kind;
   if (kind != Storage::kDevice) {
-    buffer->storage.reset(static_cast<std::byte*>(operator new (RoundUp(bytes, kPageBytes),
-                                                                std::align_val_t{kPageBytes}, std::nothrow)));
+    buffer->storage = AllocateStorage(RoundUp(bytes, kPageBytes));
     if (!buffer->storage) throw cl::Error(CL_OUT_OF_HOST_MEMORY, "operator new");
     if (bytes >= kFewestHugePageBytes) os::PreferHugePages(buffer->storage.get(), bytes);
   }

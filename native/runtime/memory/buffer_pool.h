@@ -3,7 +3,6 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
-#include <new>
 #include <vector>
 
 #include "native/driver/device.h"
@@ -22,7 +21,9 @@ enum class Storage : uint8_t {
 
 struct DeviceBuffer {
   struct Free {
-    void operator()(std::byte* memory) const { operator delete (memory, std::align_val_t{kPageBytes}); }
+    void operator()(std::byte* memory) const;
+
+    size_t bytes;
   };
 
   static uint64_t NextNumber();

@@ -90,5 +90,16 @@ TEST(Discovery, SaysThatALibraryIsNotOpenCl) {
   EXPECT_TRUE(found.diagnostics.at(0).cause.ends_with("is not an OpenCL library"));
 }
 
+TEST(Pages, AreAlignedAndWritableOrElseRefused) {
+  constexpr size_t kBytes = size_t{3} << 20;
+  auto* memory = static_cast<char*>(AllocatePages(kBytes));
+  ASSERT_NE(memory, nullptr);
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(memory) % 4096, 0U);
+  memory[kBytes - 1] = 7;
+  EXPECT_EQ(memory[0] + memory[kBytes - 1], 7);
+  FreePages(memory, kBytes);
+  EXPECT_EQ(AllocatePages(SIZE_MAX - 4095), nullptr);
+}
+
 }  // namespace
 }  // namespace kernlift::os

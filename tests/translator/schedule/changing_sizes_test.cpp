@@ -39,6 +39,14 @@ TEST(Shortlist, ServesANewLengthWithThePlainKernelsResults) {
   EXPECT_TRUE(trial.Run(plan, Gpu()).buffers == trial.RunPlain().buffers);
 }
 
+TEST(Shortlist, GivesWayToAFullSearchForALaunchThatIsRepeated) {
+  Trial trial(RowsTimesVector({.rows = 300, .columns = 700}));
+  PlanManyLengths(trial);
+  EXPECT_TRUE(trial.Plan(Gpu()).is_hasty);
+  trial.facts.is_repeated = true;
+  EXPECT_FALSE(trial.Plan(Gpu()).is_hasty);
+}
+
 TEST(Shortlist, LeavesOutNoCheckThatANewLengthNeeds) {
   Trial trial(RowsTimesVector({.rows = 300, .columns = 700}));
   PlanManyLengths(trial);
@@ -90,7 +98,7 @@ TEST_F(ProgressionTest, GoesOnWhereANumberThatStayedHasJumped) {
   Foresee(100, 5);
   Foresee(101, 5);
   EXPECT_EQ(Foresee(102, 5).size(), 4);
-  EXPECT_EQ(Foresee(105, 6).size(), 12);
+  EXPECT_EQ(Foresee(105, 6).size(), 3);
   EXPECT_EQ(last_offset, 6);
 }
 

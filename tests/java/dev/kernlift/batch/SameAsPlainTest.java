@@ -140,4 +140,14 @@ class SameAsPlainTest {
         }
         assertEquals("CPU", Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place().toString());
     }
+
+    private record Best(float value, int index) { }
+
+    @Test
+    void explainingAReductionOfOneTermLeavesItsResult() {
+        Best[] best = new Best[1];
+        Traffic.of(() -> best[0] = Parallel.reduce(1, new Best(0, -1), i -> new Best(i + 5, i + 7),
+                (left, right) -> right.value > left.value ? right : left));
+        assertEquals(new Best(5, 7), best[0]);
+    }
 }

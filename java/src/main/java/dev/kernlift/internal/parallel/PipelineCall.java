@@ -17,6 +17,8 @@ final class PipelineCall extends Call {
     final Workspace workspace;
     /** The number of the stage that is to run next. */
     private int pending;
+    /** Null until it has been asked for. Asking again would have the pipeline start afresh, without its results. */
+    private Stage first;
 
     PipelineCall(Pipeline<?> pipeline, Workspace workspace) {
         super(Site.of(pipeline.getClass(), pipeline.body(), pipeline.operator()));
@@ -81,7 +83,7 @@ final class PipelineCall extends Call {
     @Override
     void explain(StringBuilder text) {
         DeviceInfo device = route.firstDevice();
-        Stage first = pipeline.stage(0, workspace);
+        first = first != null ? first : pendingStage();
         Stage grouped = device == null ? null : inGroupsOn(first, device);
         Stage stage = grouped != null ? grouped : first;
         text.append("Plan for the first launch of ").append(name()).append(":\n\n");
@@ -175,7 +177,9 @@ final class PipelineCall extends Call {
     }
 
     private Stage pendingStage() {
-        return pipeline.stage(pending, workspace);
+        Stage stage = pipeline.stage(pending, workspace);
+        first = pending == 0 ? stage : first;
+        return stage;
     }
 
     /** Where the groups cannot run, as for lack of local memory, nothing has changed, and the stage itself runs. */
