@@ -67,8 +67,9 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
 bool Variants::KnownPlan::DeservesSearch() const {
   if (!prepared->plan.is_hasty) return false;
   const Target& target = device->target;
-  seconds_served = seconds_served + prepared->plan.seconds * facts.passes;
-  return 1e6 * seconds_served >
+  const double seconds = seconds_served + prepared->plan.seconds * facts.passes;
+  seconds_served.store(seconds, std::memory_order_relaxed);
+  return 1e6 * seconds >
          2 * target.tuning.nest.launches_per_search * target.costs.machine.launch_microseconds;
 }
 

@@ -106,11 +106,11 @@ void Fingerprint::Take(HostBuffer& array, Span span) {
   }
 }
 
-void Fingerprint::Focus(HostBuffer& array, Span span) {
+void Fingerprint::Focus(HostBuffer& array, Span span, const std::function<bool(Span)>& is_needed) {
   for (const int64_t edge : {span.begin, span.end}) {
     if (edge == 0 || edge == array.length() || edge % BlockLength(array) == 0) continue;
     const int64_t block = edge / BlockLength(array);
-    if (in_focus_.contains(block)) continue;
+    if (in_focus_.contains(block) || !is_needed(BlockAt(array, block))) continue;
     std::vector<std::byte> contents(array.BytesOf(LengthOf(BlockAt(array, block))));
     array.Read(BlockAt(array, block), contents.data());
     if (HashOf(contents) == hashes_.at(static_cast<size_t>(block))) in_focus_[block] = std::move(contents);

@@ -18,8 +18,9 @@ class Fingerprint {
  public:
   /// Records what the span holds now. Of a block that is not in focus, that is all of the block.
   void Take(HostBuffer& array, Span span);
-  /// Copies the blocks in which the span begins and ends, so that changes on the two sides can be told apart.
-  void Focus(HostBuffer& array, Span span);
+  /// Copies the blocks in which the span begins and ends, if they are needed, so that changes on the two
+  /// sides can be told apart.
+  void Focus(HostBuffer& array, Span span, const std::function<bool(Span)>& is_needed);
   /// Once many blocks are in focus, lets go of those that are not needed.
   void Narrow(const HostBuffer& array, const std::function<bool(Span block)>& is_needed);
 

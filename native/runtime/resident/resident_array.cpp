@@ -34,11 +34,12 @@ bool ResidentArray::SampleHasChanged(HostBuffer& array, const BufferUse& use) {
 }
 
 bool ResidentArray::IsSampleDue(uint64_t stretch) {
+  constexpr uint32_t kFirst = 4;
   constexpr uint32_t kPeriod = 16;
   if (std::exchange(sampled_in_, stretch) == stretch) return false;
   if (is_used_by_java_) return true;
   ++stretches_;
-  return stretches_ <= kPeriod || stretches_ % kPeriod == 0;
+  return stretches_ <= kFirst || stretches_ % kPeriod == 0;
 }
 
 bool ResidentArray::NoteMissedChange() {
@@ -50,12 +51,13 @@ void ResidentArray::NoteUse(HostBuffer& array) {
   Residency::Copy* copy = residency_.only_copy();
   if (is_scratch || copy == nullptr) return;
   for (const Span span : std::exchange(copy->newly_filled, {})) fingerprint_.Take(array, span);
-  fingerprint_.Focus(array, copy->used);
-  fingerprint_.Focus(array, copy->last_written);
-  fingerprint_.Narrow(array, [copy](Span block) {
+  const std::function<bool(Span)> is_needed = [copy](Span block) {
     return (copy->unfetched.Meets(block) && !copy->unfetched.Contains(block)) ||
            (!Meet(copy->used, block).empty() && !Covers(copy->used, block));
-  });
+  };
+  fingerprint_.Focus(array, copy->used, is_needed);
+  fingerprint_.Focus(array, copy->last_written, is_needed);
+  fingerprint_.Narrow(array, is_needed);
 }
 
 const std::string* ResidentArray::Unfetched() {
