@@ -20,20 +20,20 @@ final class Round {
     final int count;
     final int lanes;
     final int depth;
-    final int fullRows;
     /** The last may be incomplete, and has the incomplete row if there is one. */
     final int blocks;
     /** Within its block. */
     private final int placeOfLastRow;
+    private final int laneBits;
 
     private Round(int number, int count, int lanes, int depth) {
         this.number = number;
         this.count = count;
         this.lanes = lanes;
         this.depth = depth;
-        this.fullRows = count / lanes;
+        this.laneBits = Integer.numberOfTrailingZeros(lanes);
         this.blocks = divideUp(divideUp(count, lanes), depth);
-        this.placeOfLastRow = fullRows % depth;
+        this.placeOfLastRow = fullRows() % depth;
     }
 
     /** The round over the user's terms, of which there is at least one. */
@@ -63,7 +63,7 @@ final class Round {
     /** The row after a block's last full one. */
     int endOfFullRows(int block) {
         int begin = block * depth;
-        return begin + Math.min(depth, fullRows - begin);
+        return begin + Math.min(depth, fullRows() - begin);
     }
 
     /**
@@ -75,7 +75,12 @@ final class Round {
     }
 
     boolean isInLastRow(int index) {
-        return index >= fullRows * lanes && index < count;
+        return index >= fullRows() * lanes && index < count;
+    }
+
+    /** It is no field, so that launches whose counts change by equal steps can be planned ahead. */
+    private int fullRows() {
+        return count >> laneBits;
     }
 
     private static int divideUp(int dividend, int divisor) {
