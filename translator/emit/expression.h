@@ -21,8 +21,9 @@ struct Expression {
   /// In C it has the unsigned counterpart of `type`, until `Signed` casts it back.
   bool is_unsigned = false;
   std::optional<int64_t> constant;
-  bool is_splat = false;    ///< All its lanes are known to be equal.
-  bool is_natural = false;  ///< It is known not to be negative.
+  bool is_splat = false;          ///< All its lanes are known to be equal.
+  bool is_natural = false;        ///< It is known not to be negative.
+  bool may_have_wrapped = false;  ///< It is the result of arithmetic that may overflow.
   /// Its ints fit this narrower type, in which they are best shuffled.
   std::optional<Primitive> narrow;
 

@@ -374,6 +374,7 @@ class FunctionWriter {
     for (const ValueId operand : instruction.operands) {
       operands.push_back(Evaluate(operand));
       operands.back().is_splat = variables_.IsSplat(operand);
+      operands.back().may_have_wrapped = variables_.MayHaveWrapped(operand);
       operands.back().narrow = narrow_[operand];
     }
     return unit_.operations.Compute(instruction, std::move(operands), type);

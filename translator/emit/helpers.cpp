@@ -92,6 +92,15 @@ constexpr auto kRecipes = std::to_array<Recipe>({
 #else
   return convert_int_sat(a != a ? 0.0f : a);
 #endif)"},
+    // NVIDIA's driver 580 can widen an int as if the sum that made it had not wrapped around, although that
+    // sum is unsigned. Its optimiser cannot see into PTX.
+    {"ptx_widen", R"(#ifdef __NV_CL_C_VERSION
+  long wide;
+  asm("cvt.s64.s32 %0, %1;" : "=l"(wide) : "r"(a));
+  return wide;
+#else
+  return a;
+#endif)"},
     // From floats. A NaN fails the first test.
     {"cpu_to_int",
      R"(  const $R low = convert_$R(a < ($T)(0x1p31f) ? (a > ($T)(-0x1p31f) ? a : ($T)(-0x1p31f)) : ($T)(0));

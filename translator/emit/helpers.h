@@ -32,6 +32,7 @@ enum class Helper : uint8_t {
   kToInt,
   kToLong,
   kPtxToInt,
+  kPtxWiden,
   kCpuToInt,
   kCpuOneToInt,
   kCpuOneToLong,

@@ -123,6 +123,9 @@ Expression Operations::Compute(const ir::Instruction& instruction, Operands oper
   if (op == Op::kBelow) return Compare(op, operands[0], operands[1], type);
   // A GPU converts the upper bytes of an unsigned number without shifting them down.
   if (op == Op::kConvert && operands[0].is_natural && type == ir::kF32) return Cast(operands[0], type.kind);
+  if (op == Op::kConvert && device_.has_ampere_ptx && operands[0].may_have_wrapped &&
+      operands[0].type == ir::kI32 && type == ir::kI64)
+    return helpers_.Apply(Helper::kPtxWiden, {Signed(operands[0])}, type);
   for (Expression& operand : operands) operand = Signed(operand);
   const Expression& first = operands[0];
   if (ir::IsComparison(op)) return Compare(op, first, operands[1], type);

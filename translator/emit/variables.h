@@ -24,6 +24,12 @@ class Variables {
   Storage StorageOf(ir::ValueId value) const { return facts_[value].storage; }
   /// The instruction behind an inline value.
   const ir::Instruction& DefinitionOf(ir::ValueId value) const { return *facts_[value].definition; }
+  /// Whether it is a sum, a difference or a product that may overflow.
+  bool MayHaveWrapped(ir::ValueId value) const {
+    const ir::Instruction* made = facts_[value].definition;
+    return made != nullptr && made->immediate != ir::kNoWrap &&
+           (made->op == ir::Op::kAdd || made->op == ir::Op::kSub || made->op == ir::Op::kMul);
+  }
   bool IsSplat(ir::ValueId value) const {
     return facts_[value].definition != nullptr && facts_[value].definition->op == ir::Op::kSplat;
   }

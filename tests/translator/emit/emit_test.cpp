@@ -218,6 +218,14 @@ TEST(Device, CallsLargeFunctionsWithoutInliningThem) {
   ExpectAsInterpreted(module, false);
 }
 
+TEST(Device, WidensASumThatMayHaveWrappedInPtx) {
+  const ir::Module module = Scheduled(
+      "memory @out global long\nfunc @run() {\n%i = device_id 0\n%sum = add %i, 2147483647\n"
+      "%wide = convert.i64 %sum\nstore @out, %i, %wide\nreturn\n}\n");
+  EXPECT_THAT(Emit(module, {.has_ampere_ptx = true}, {})->text, HasSubstr("kl_ptx_widen_int((int)((uint)"));
+  EXPECT_THAT(Emit(module, {}, {})->text, Not(HasSubstr("kl_ptx_widen")));
+}
+
 int DeepestNesting(const std::string& text) {
   int depth = 0;
   int deepest = 0;

@@ -61,9 +61,12 @@ final class WarmUp implements Runnable {
     public void run() {
         try {
             DeviceScope.swap(new DeviceScope(model));
+            // The short calls come first, since they take little time and gain the most.
             for (int round = 0; round < ROUNDS && Counters.launches() < BUSY; round++) {
                 callPlainly();
                 Parallel.batch(this::queueChain);
+            }
+            for (int round = 0; round < ROUNDS && Counters.launches() < BUSY; round++) {
                 Parallel.batch(this::queueSteps);
             }
         } catch (OutOfMemoryError | NoClassDefFoundError ignored) {
