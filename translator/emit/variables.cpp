@@ -11,6 +11,12 @@ namespace {
 
 constexpr int kMaxExpressionDepth = 4;
 
+bool MayWrap(const ir::Instruction& instruction) {
+  const ir::Op op = instruction.op;
+  return (op == ir::Op::kAdd || op == ir::Op::kSub || op == ir::Op::kMul) &&
+         instruction.immediate != ir::kNoWrap;
+}
+
 }  // namespace
 
 Variables::Variables(const ir::Function& function, const ir::Cfg& cfg, const Structure& structure)
@@ -20,6 +26,7 @@ Variables::Variables(const ir::Function& function, const ir::Cfg& cfg, const Str
     ir::ForEachDefinition(block, [&](ir::ValueId value) { facts_[value].block = id; });
     for (const ir::Instruction& instruction : block.instructions) {
       for (const ir::ValueId result : instruction.results) Widen(result, structure.homes[id], structure);
+      if (MayWrap(instruction)) facts_[instruction.result()].may_have_wrapped = true;
     }
     for (const ir::Edge& edge : block.terminator.edges) {
       for (const ir::ValueId parameter : function.blocks[edge.target].parameters) {

@@ -25,11 +25,7 @@ class Variables {
   /// The instruction behind an inline value.
   const ir::Instruction& DefinitionOf(ir::ValueId value) const { return *facts_[value].definition; }
   /// Whether it is a sum, a difference or a product that may overflow.
-  bool MayHaveWrapped(ir::ValueId value) const {
-    const ir::Instruction* made = facts_[value].definition;
-    return made != nullptr && made->immediate != ir::kNoWrap &&
-           (made->op == ir::Op::kAdd || made->op == ir::Op::kSub || made->op == ir::Op::kMul);
-  }
+  bool MayHaveWrapped(ir::ValueId value) const { return facts_[value].may_have_wrapped; }
   bool IsSplat(ir::ValueId value) const {
     return facts_[value].definition != nullptr && facts_[value].definition->op == ir::Op::kSplat;
   }
@@ -46,6 +42,7 @@ class Variables {
     ScopeId scope = kNo<ScopeId>;  ///< The innermost that holds all its assignments and uses.
     uint32_t uses = 0;
     bool is_dominating = true;
+    bool may_have_wrapped = false;
     uint32_t statement = 0;  ///< The last one met that uses it.
     int depth = 0;           ///< In that statement's expression.
   };

@@ -219,11 +219,15 @@ TEST(Device, CallsLargeFunctionsWithoutInliningThem) {
 }
 
 TEST(Device, WidensASumThatMayHaveWrappedInPtx) {
-  const ir::Module module = Scheduled(
-      "memory @out global long\nfunc @run() {\n%i = device_id 0\n%sum = add %i, 2147483647\n"
-      "%wide = convert.i64 %sum\nstore @out, %i, %wide\nreturn\n}\n");
-  EXPECT_THAT(Emit(module, {.has_ampere_ptx = true}, {})->text, HasSubstr("kl_ptx_widen_int((int)((uint)"));
-  EXPECT_THAT(Emit(module, {}, {})->text, Not(HasSubstr("kl_ptx_widen")));
+  // The named sum becomes a variable, and the other is folded into its use.
+  for (const char* sum : {"%sum", "%1"}) {
+    const ir::Module module = Scheduled(
+        Format("memory @out global long\nfunc @run() {{\n%i = device_id 0\n{0} = add %i, 2147483647\n"
+               "%wide = convert.i64 {0}\nstore @out, %i, %wide\nreturn\n}}\n",
+               sum));
+    EXPECT_THAT(Emit(module, {.has_ampere_ptx = true}, {})->text, HasSubstr("wide_ = kl_ptx_widen_int("));
+    EXPECT_THAT(Emit(module, {}, {})->text, Not(HasSubstr("kl_ptx_widen")));
+  }
 }
 
 int DeepestNesting(const std::string& text) {
