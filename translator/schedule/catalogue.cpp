@@ -49,9 +49,8 @@ Request ForOneUse(Request request) {
 }
 
 bool IsShorterThanSearch(const Choice& choice) {
-  const Target& target = choice.launch->target;
   return choice.chosen().estimate.microseconds * choice.launch->facts.passes <
-         target.tuning.nest.launches_per_search * target.costs.machine.launch_microseconds;
+         choice.launch->target.SearchMicroseconds();
 }
 
 // What a general variant leaves out has not been switched off by the user.

@@ -58,6 +58,10 @@ struct Target {
   /// program's own memory, which may start anywhere.
   bool AlignsBuffers() const { return has_ampere_ptx; }
   bool LimitsLoops() const { return max_loop_iterations != UINT32_MAX; }
+  /// About how long a full search for a schedule takes.
+  double SearchMicroseconds() const {
+    return tuning.nest.launches_per_search * costs.machine.launch_microseconds;
+  }
 
   // What the driver reports.
   int language_version = 120;  ///< OpenCL C 1.2 is 120.

@@ -66,11 +66,9 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
 // Threads may lose each other's counts, which does no harm.
 bool Variants::KnownPlan::DeservesSearch() const {
   if (!prepared->plan.is_hasty) return false;
-  const Target& target = device->target;
   const double seconds = seconds_served + prepared->plan.seconds * facts.passes;
   seconds_served.store(seconds, std::memory_order_relaxed);
-  return 1e6 * seconds >
-         2 * target.tuning.nest.launches_per_search * target.costs.machine.launch_microseconds;
+  return 1e6 * seconds > 2 * device->target.SearchMicroseconds();
 }
 
 size_t Variants::HashOf(const driver::Device& device, const LaunchFacts& facts,
