@@ -108,7 +108,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_BatchQueu
     KernelClass& type = *FromHandle<KernelClass>(programs);
     std::unique_ptr<Reading> reading = ReadKernel(env, type, kernel, outcome);
     if (!reading) return;
-    ReadRequest(env, encoded, reading->request());
+    reading->CompleteRequest(env, encoded);
     const Specialisation& shape = reading->specialisation();
     BatchQueue::Role role{.proof = static_cast<BatchQueue::Proof>(proof)};
     for (jobject array : {scratch, more_scratch}) AddBufferOf(array, reading->snapshot(), role.scratch);
@@ -204,8 +204,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_Estimate_
     runtime::Outcome outcome;
     std::unique_ptr<Reading> reading = ReadKernel(env, *FromHandle<KernelClass>(programs), kernel, outcome);
     if (!reading) return nullptr;
-    LaunchRequest& request = reading->request();
-    ReadRequest(env, encoded, request);
+    LaunchRequest& request = reading->CompleteRequest(env, encoded);
     const Program& program = runtime::TakeSizes(*reading->specialisation().executable, request).program();
     runtime::SupposeElementRanges(program, request, false);
     const Target& target = DeviceAt(device).target;
@@ -232,7 +231,7 @@ extern "C" JNIEXPORT jboolean JNICALL Java_dev_kernlift_internal_launch_Estimate
     runtime::Outcome outcome;
     std::unique_ptr<Reading> reading = ReadKernel(env, *FromHandle<KernelClass>(programs), kernel, outcome);
     if (!reading) return JNI_FALSE;
-    ReadRequest(env, encoded, reading->request());
+    reading->CompleteRequest(env, encoded);
     bool is_independent = false;
     runtime::LargeStack::Run([&](runtime::LargeStack&) {
       is_independent =

@@ -35,7 +35,7 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
       otherwise(outcome);
       return nullptr;
     }
-    ReadRequest(env, encoded, reading->request());
+    reading->CompleteRequest(env, encoded);
     const Diagnostic* wait = *reading->specialisation().wait;
     std::optional<Diagnostic> refusal = wait != nullptr ? std::optional(*wait) : std::nullopt;
     const auto launch = [&] { use(*reading->specialisation().executable, reading->request(), outcome); };

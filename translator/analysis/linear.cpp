@@ -45,7 +45,6 @@ bool Linear::IsSmall() const {
 
 Linear operator+(const Linear& left, const Linear& right) {
   Linear sum{left.constant + right.constant};
-  sum.terms.reserve(left.terms.size() + right.terms.size());
   auto other = right.terms.begin();
   for (Term term : left.terms) {
     while (other != right.terms.end() && other->variable < term.variable) sum.terms.push_back(*other++);

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "translator/ir/ir.h"
+#include "translator/support/small_vector.h"
 
 namespace kernlift::analysis {
 
@@ -53,7 +53,7 @@ struct Term {
 /// A constant plus multiples of variables, without wrap-around.
 struct Linear {
   Wide constant = 0;
-  std::vector<Term> terms;  ///< By ascending variable; no coefficient is zero.
+  SmallVector<Term, 3> terms;  ///< By ascending variable; no coefficient is zero.
 
   static Linear Of(VariableId variable) { return {0, {{variable, 1}}}; }
   bool IsConstant() const { return terms.empty(); }

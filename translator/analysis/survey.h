@@ -67,4 +67,14 @@ struct Survey {
 /// A survey that owns its module.
 std::shared_ptr<const Survey> SurveyOf(ir::Module module);
 
+/// Calls `use` with each size and scalar in a launch's facts that a plan may rest on.
+template <typename Facts, typename Use>
+void ForEachPlannedNumber(const Survey& kernel, Facts& facts, const Use& use) {
+  for (auto& size : facts.global) use(size);
+  for (auto& length : facts.buffer_lengths) use(length);
+  for (const ir::ScalarId scalar : kernel.module.scalars.ids()) {
+    if (kernel.is_scalar_tracked[scalar]) use(facts.scalars.at(Index(scalar)));
+  }
+}
+
 }  // namespace kernlift::analysis

@@ -102,12 +102,8 @@ size_t Program::HashForPlanning(const LaunchFacts& facts) const {
   const auto mix = [&](auto value) {
     hash = (std::rotl(hash, 29) ^ static_cast<uint64_t>(value)) * kOddMultiplier;
   };
-  for (const ir::ScalarId scalar : survey()->module.scalars.ids()) {
-    if (survey()->is_scalar_tracked[scalar]) mix(facts.scalars.at(Index(scalar)));
-  }
-  std::ranges::for_each(facts.global, mix);
+  analysis::ForEachPlannedNumber(*survey(), facts, mix);
   std::ranges::for_each(facts.local, mix);
-  std::ranges::for_each(facts.buffer_lengths, mix);
   for (const auto& [buffer, range] : facts.element_ranges) {
     mix(buffer);
     mix(range.least);
@@ -152,6 +148,8 @@ std::optional<LaunchPlan> Program::PlanLikeEarlier(const LaunchFacts& facts, con
   });
   return plan ? std::move(*plan) : std::nullopt;
 }
+
+size_t Program::revision() const { return state_->catalogue.revision(); }
 
 Result<LaunchPlan> Program::Preview(const LaunchFacts& facts, const Target& device,
                                     const Options& options) const {

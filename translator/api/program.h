@@ -62,6 +62,8 @@ class Program {
   /// plans, and needs little stack.
   std::optional<LaunchPlan> PlanLikeEarlier(const LaunchFacts& facts, const Target& device,
                                             const Options& options) const;
+  /// It changes whenever that might come to give another plan.
+  size_t revision() const;
 
   /// The best plan for a launch that may never be made. It has no bearing on later plans.
   Result<LaunchPlan> Preview(const LaunchFacts& facts, const Target& device, const Options& options) const;

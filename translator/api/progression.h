@@ -7,23 +7,43 @@
 
 namespace kernlift {
 
-/// Notices when a program's launches change their sizes and index scalars by equal steps, as the turns of a
-/// loop do, and so tells what the next ones will be. A wrong guess only costs the time to plan it.
+/// Notices how a program's launches change their sizes and index scalars, and so guesses the next ones. Each
+/// number may change by equal steps, as a loop's counter does, with a jump at equal intervals, as a count of
+/// blocks or the counter of an inner loop does.
 class Progression {
  public:
-  /// Takes a launch that had no plan, and gives those that are likely to follow, in order. The more of its
-  /// last guesses have come true, the more it makes.
-  std::vector<LaunchFacts> Foresee(const Program& program, const LaunchFacts& facts);
+  /// Takes the next launch. If that is not the one that it would have guessed, it drops its guesses.
+  bool Observe(const Program& program, const LaunchFacts& facts);
+
+  /// The next so many launches after those that it has given already, or fewer if no launch could have their
+  /// sizes. All else is as in `latest`, which it has just observed.
+  std::vector<LaunchFacts> Foresee(const Program& program, const LaunchFacts& latest, size_t count);
+  /// Has `Foresee` start again after the latest launch.
+  void DropGuesses() { ahead_ = 0; }
+
+  /// How many of the launches that it has given are still to come.
+  size_t ahead() const { return ahead_; }
 
  private:
-  /// How many steps make this change; 0 if that is no whole number, or more than have been foreseen.
-  size_t CountSteps(const std::vector<uint64_t>& change) const;
+  /// The values of one number. The arithmetic wraps around.
+  class Series {
+   public:
+    uint64_t Guess() const { return value_ + (run_ == period_ ? jump_ : step_); }
+    void Append(uint64_t value);
 
-  // The arithmetic on these wraps around.
-  std::vector<uint64_t> last_;
-  std::vector<uint64_t> step_;
-  size_t foreseen_ = 0;
-  size_t rests_ = 0;  ///< For so many launches it guesses nothing.
+   private:
+    static constexpr size_t kNever = SIZE_MAX;
+
+    uint64_t value_ = 0;
+    uint64_t step_ = 0;
+    uint64_t jump_ = 0;
+    size_t run_ = 0;          ///< The steps since the last jump.
+    size_t period_ = kNever;  ///< The steps between the last two.
+  };
+
+  std::vector<Series> observed_;
+  std::vector<Series> foreseen_;  ///< The same, `ahead_` launches later.
+  size_t ahead_ = 0;
 };
 
 }  // namespace kernlift

@@ -204,6 +204,7 @@ void Catalogue::Admit(const LaunchPlan& plan) {
   const auto& [name, sizes, proofs] = plan.traits;
   const std::scoped_lock lock(mutex_);
   if (!contents_.schedules.insert(plan.Key()).second) return;
+  ++admissions_;
   precedents_.clear();
   shortlists_.clear();
   contents_.names.insert(name);

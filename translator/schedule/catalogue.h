@@ -27,6 +27,8 @@ class Catalogue {
   Result<LaunchPlan> Plan(const Request& request);
   /// A plan with an admitted variant, if a `Precedent` or a `Shortlist` gives one.
   std::optional<LaunchPlan> PlanLikeEarlier(const Request& request) const;
+  /// It changes whenever that might come to give another plan.
+  size_t revision() const { return searches_ + admissions_; }
   /// Notes that the plan's variant is built, or is about to be.
   void Admit(const LaunchPlan& plan);
   /// Whether a launch would wait long for one more build.
@@ -50,6 +52,7 @@ class Catalogue {
   mutable std::shared_mutex mutex_;
   Contents contents_;
   std::atomic<size_t> searches_ = 0;
+  std::atomic<size_t> admissions_ = 0;
   /// The latest last. A new variant may suit their launches better, so it ends them.
   std::vector<std::shared_ptr<const Precedent>> precedents_;
   std::map<Shortlist::SizeClass, std::shared_ptr<const Shortlist>> shortlists_;  ///< It ends these too.

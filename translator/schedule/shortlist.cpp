@@ -23,12 +23,8 @@ bool HasStep(const Candidate& candidate, std::string_view name) {
 Shortlist::SizeClass Shortlist::SizeClassOf(const analysis::Survey& kernel, const LaunchFacts& facts) {
   SizeClass bits;
   bits.reserve(facts.global.size() + facts.buffer_lengths.size() + facts.scalars.size());
-  const auto add = [&](auto size) { bits.push_back(std::bit_width(static_cast<uint64_t>(size))); };
-  std::ranges::for_each(facts.global, add);
-  std::ranges::for_each(facts.buffer_lengths, add);
-  for (const ir::ScalarId scalar : kernel.module.scalars.ids()) {
-    if (kernel.is_scalar_tracked[scalar]) add(facts.scalars.at(Index(scalar)));
-  }
+  analysis::ForEachPlannedNumber(
+      kernel, facts, [&](auto size) { bits.push_back(std::bit_width(static_cast<uint64_t>(size))); });
   return bits;
 }
 

@@ -81,6 +81,7 @@ class SmallVector {
     size_ = static_cast<uint32_t>(count);
     if (count > before) std::fill(begin() + before, end(), T{});
   }
+  void pop_back() { resize(size() - 1); }
   void clear() { resize(0); }
   void push_back(T item) {
     if (far_ || size_ == kInline) {

@@ -5,6 +5,7 @@
 
 #include "native/jvm/buffers/java_buffers.h"
 #include "native/jvm/launch/atomic_turn.h"
+#include "translator/analysis/survey.h"
 
 namespace kernlift::jvm {
 
@@ -22,6 +23,14 @@ Reading::Reading(std::shared_ptr<const Specialisation> specialisation, std::uniq
   };
   request_.facts.buffer_lengths.reserve(request_.buffers.size());
   for (const auto& buffer : request_.buffers) request_.facts.buffer_lengths.push_back(buffer->length());
+}
+
+LaunchRequest& Reading::CompleteRequest(JNIEnv* env, jintArray encoded) {
+  ReadRequest(env, encoded, request_);
+  // A derived group size changes erratically with the range, and would keep launches from being foreseen.
+  if (request_.facts.local_is_derived && !specialisation_->executable->program().survey()->observes_groups)
+    request_.facts.local = {1, 1, 1};
+  return request_;
 }
 
 bool Reading::Suspend() {

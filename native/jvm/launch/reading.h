@@ -33,6 +33,8 @@ class Reading {
   const Snapshot& snapshot() const { return *snapshot_; }
   /// Has the kernel's scalars and buffers.
   LaunchRequest& request() { return request_; }
+  /// Adds the range and the options, as `ReadRequest` does.
+  LaunchRequest& CompleteRequest(JNIEnv* env, jintArray encoded);
 
   /// Lets go of the objects, and says whether `Resume` may follow.
   bool Suspend();

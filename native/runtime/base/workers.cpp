@@ -94,15 +94,16 @@ class Workers {
   std::vector<std::thread> threads_;
 };
 
-}  // namespace
-
-void SetWorkerHooks(WorkerHooks hooks) { worker_hooks = hooks; }
-
+/// Calls `work` with each number below `count`. Workers take some, unless they have another job.
 void Share(size_t count, const std::function<void(size_t)>& work) {
   static Workers& workers = os::Lasting(new Workers);
   if (workers.TryToRun(count, work)) return;
   for (size_t number = 0; number < count; ++number) work(number);
 }
+
+}  // namespace
+
+void SetWorkerHooks(WorkerHooks hooks) { worker_hooks = hooks; }
 
 bool IsWorthSharing(size_t bytes) {
   // On few cores the caches hold a good part of a small copy, for the kernel or the caller to find there.

@@ -6,8 +6,7 @@
 
 #include "translator/types/span.h"
 
-/// Threads that share the host's work, since one core can neither fill the link to a GPU nor plan launches as
-/// fast as a GPU runs them.
+/// Threads that share the host's copies, since one core cannot fill the link to a GPU.
 namespace kernlift::runtime {
 
 /// What a worker does at the start and at the end of its life. One whose `start` gives false does no work.
@@ -18,10 +17,6 @@ struct WorkerHooks {
 
 /// Needs: no work has been shared yet.
 void SetWorkerHooks(WorkerHooks hooks);
-
-/// Calls `work` with each number below `count`, and returns when all are done. Workers take some, unless they
-/// have another job. The first exception is passed on.
-void Share(size_t count, const std::function<void(size_t)>& work);
 
 /// The most that `ForEachPiece` gives one call.
 inline constexpr size_t kPieceBytes = size_t{64} << 10;

@@ -1,6 +1,7 @@
 #include "native/runtime/compile/variants.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "native/runtime/base/background.h"
@@ -8,7 +9,6 @@
 #include "native/runtime/base/failure.h"
 #include "native/runtime/base/large_stack.h"
 #include "native/runtime/base/trace.h"
-#include "native/runtime/base/workers.h"
 #include "native/runtime/compile/inexact.h"
 #include "translator/support/format.h"
 
@@ -38,37 +38,43 @@ Diagnostic DescribeDemotion(Diagnostic reason) {
   return reason;
 }
 
+Variants::Variants(std::shared_ptr<const Program> program, BinaryCache cache)
+    : program_(std::move(program)),
+      cache_(std::move(cache)),
+      forecast_(*program_, std::bind_front(&Variants::PlanAhead, this)) {}
+
 Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& device,
                                                           const LaunchFacts& facts, const Options& options,
                                                           Outcome& outcome) {
   const size_t hash = HashOf(device, facts, options);
   std::shared_ptr<const KnownPlan> known = FindPlan(hash);
-  const bool is_known = known && known->device == &device && known->options == options &&
-                        program_->ArePlannedAlike(known->facts, facts);
+  const bool is_known = known && known->Serves(*program_, device, facts, options);
   const bool is_repeated = is_known && known->DeservesSearch();
   if (!is_known || is_repeated || known->IsOutdated()) {
-    LaunchFacts planned = facts;
-    planned.is_repeated = is_repeated;
-    const Traced building(Activity::kBuild);
-    const size_t builds_before = outcome.builds;
-    Result<Prepared> result = PlanAndBuild(device, std::move(planned), options, outcome);
-    if (outcome.builds > builds_before) building.End(static_cast<int64_t>(outcome.builds - builds_before));
-    if (!result) return result.errors();
-    RemarkOnFlaws(device, result->plan, outcome);
-    known = Complete(std::move(*result), facts, options);
+    known = is_repeated ? nullptr : forecast_.Next(device, facts, options);
+    if (!known) {
+      auto planned = Plan(device, facts, options, is_repeated, outcome);
+      if (!planned) return planned.errors();
+      known = std::move(*planned);
+    }
     KeepPlan(hash, known);
-    if (!is_repeated) PlanAhead(*known);
   }
   if (known->wish) CountLoss(known->wish, *known->prepared, facts.passes, options);
   return known->tuner ? known->tuner->Next(facts.passes, [&] { return RivalsOf(*known); }) : known->prepared;
 }
 
-// Threads may lose each other's counts, which does no harm.
-bool Variants::KnownPlan::DeservesSearch() const {
-  if (!prepared->plan.is_hasty) return false;
-  const double seconds = seconds_served + prepared->plan.seconds * facts.passes;
-  seconds_served.store(seconds, std::memory_order_relaxed);
-  return 1e6 * seconds > 2 * device->target.SearchMicroseconds();
+Result<std::shared_ptr<const KnownPlan>> Variants::Plan(const driver::Device& device,
+                                                        const LaunchFacts& facts, const Options& options,
+                                                        bool is_repeated, Outcome& outcome) {
+  LaunchFacts planned = facts;
+  planned.is_repeated = is_repeated;
+  const Traced building(Activity::kBuild);
+  const size_t builds_before = outcome.builds;
+  Result<Prepared> result = PlanAndBuild(device, std::move(planned), options, outcome);
+  if (outcome.builds > builds_before) building.End(static_cast<int64_t>(outcome.builds - builds_before));
+  if (!result) return result.errors();
+  RemarkOnFlaws(device, result->plan, outcome);
+  return Complete(std::move(*result), facts, options);
 }
 
 size_t Variants::HashOf(const driver::Device& device, const LaunchFacts& facts,
@@ -77,8 +83,8 @@ size_t Variants::HashOf(const driver::Device& device, const LaunchFacts& facts,
          (options.fast_math ? 1 : 0);
 }
 
-std::shared_ptr<const Variants::KnownPlan> Variants::Complete(Prepared prepared, LaunchFacts facts,
-                                                              const Options& options) {
+std::shared_ptr<const KnownPlan> Variants::Complete(Prepared prepared, LaunchFacts facts,
+                                                    const Options& options) {
   const driver::Device& device = prepared.variant->context->device();
   const auto known = std::make_shared<KnownPlan>();
   known->device = &device;
@@ -91,24 +97,15 @@ std::shared_ptr<const Variants::KnownPlan> Variants::Complete(Prepared prepared,
   return known;
 }
 
-void Variants::PlanAhead(const KnownPlan& latest) {
-  std::unique_lock lock(mutex_);
-  std::vector<LaunchFacts> coming = progression_.Foresee(*program_, latest.facts);
-  lock.unlock();
-  if (coming.empty()) return;
-  const Options& options = latest.options;
-  const auto plan_one = [&](size_t number) {
-    const size_t hash = HashOf(*latest.device, coming[number], options);
-    if (FindPlan(hash)) return;
-    const std::optional<LaunchPlan> plan =
-        program_->PlanLikeEarlier(coming[number], latest.device->target, options);
-    // A launch is told of flaws when it is planned.
-    if (!plan || !plan->flaws.empty()) return;
-    Prepared prepared = SlotsFor(latest.prepared->variant->context, options, *plan);
-    if (prepared.IsReady() && prepared.FindOversized() == nullptr)
-      KeepPlan(hash, Complete(std::move(prepared), std::move(coming[number]), options));
-  };
-  LargeStack::Run([&](LargeStack&) { Share(coming.size(), plan_one); });
+std::shared_ptr<const KnownPlan> Variants::PlanAhead(const driver::Device& device, LaunchFacts facts,
+                                                     const Options& options) {
+  const std::optional<LaunchPlan> plan = program_->PlanLikeEarlier(facts, device.target, options);
+  const std::shared_ptr<DeviceContext> context = KnownContext(device);
+  // A launch is told of flaws when it is planned.
+  if (!plan || !plan->flaws.empty() || !context) return nullptr;
+  Prepared prepared = SlotsFor(context, options, *plan);
+  if (!prepared.IsReady() || prepared.FindOversized() != nullptr) return nullptr;
+  return Complete(std::move(prepared), std::move(facts), options);
 }
 
 std::vector<Prepared> Variants::RivalsOf(const KnownPlan& known) {
@@ -123,23 +120,24 @@ std::vector<Prepared> Variants::RivalsOf(const KnownPlan& known) {
   return rivals;
 }
 
-std::shared_ptr<const Variants::KnownPlan> Variants::FindPlan(size_t hash) {
+std::shared_ptr<const KnownPlan> Variants::FindPlan(size_t hash) {
   const std::lock_guard lock(mutex_);
   const auto found = plans_.find(hash);
   return found == plans_.end() ? nullptr : found->second;
 }
 
 void Variants::KeepPlan(size_t hash, std::shared_ptr<const KnownPlan> plan) {
-  decltype(plans_)::node_type oldest;  // It is destroyed outside the lock.
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (plans_.insert_or_assign(hash, std::move(plan)).second) arrivals_.push(hash);
   if (arrivals_.size() <= kKnownPlans) return;
-  oldest = plans_.extract(arrivals_.front());
+  const auto oldest = plans_.extract(arrivals_.front());
   arrivals_.pop();
+  lock.unlock();
+  if (oldest) forecast_.Discard(std::move(oldest.mapped()));
 }
 
-std::shared_ptr<Variants::Wish> Variants::WishFor(const driver::Device& device, const LaunchPlan& plan,
-                                                  const Options& options) {
+std::shared_ptr<Wish> Variants::WishFor(const driver::Device& device, const LaunchPlan& plan,
+                                        const Options& options) {
   if (!plan.shortfall) return nullptr;
   const std::lock_guard lock(mutex_);
   if (wishes_.size() == kMaxWishes) wishes_.clear();

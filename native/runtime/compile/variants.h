@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -10,9 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "native/runtime/compile/tuner.h"
-#include "native/runtime/compile/variant.h"
-#include "translator/api/progression.h"
+#include "native/runtime/compile/forecast.h"
+#include "native/runtime/compile/known_plan.h"
 
 namespace kernlift::runtime {
 
@@ -22,8 +20,7 @@ Diagnostic DescribeDemotion(Diagnostic reason);
 /// The builds and recent plans of one program, for all devices. Safe to share between threads.
 class Variants {
  public:
-  Variants(std::shared_ptr<const Program> program, BinaryCache cache)
-      : program_(std::move(program)), cache_(std::move(cache)) {}
+  Variants(std::shared_ptr<const Program> program, BinaryCache cache);
 
   const Program& program() const { return *program_; }
   const std::shared_ptr<const Program>& shared_program() const { return program_; }
@@ -31,7 +28,7 @@ class Variants {
   /// Plans the launch and builds its variant, each unless that has been done. A tuned variant that does not
   /// build gives way to the plain one. Adds times, and for a new build its source and remarks, to `outcome`.
   /// Once launches have lost enough time to a general variant, their best one is built in the background.
-  /// Those that take long are tuned. Where their sizes change by equal steps, many are planned at once.
+  /// Those that take long are tuned. Where their sizes change regularly, they are planned ahead.
   Result<std::shared_ptr<const Prepared>> Prepare(const driver::Device& device, const LaunchFacts& facts,
                                                   const Options& options, Outcome& outcome);
 
@@ -39,26 +36,6 @@ class Variants {
   void Reject(const Prepared& prepared, const Diagnostics& reasons);
 
  private:
-  /// A variant that launches have done without.
-  struct Wish {
-    std::atomic<double> lost_seconds = 0;
-    std::atomic<bool> is_granted = false;
-    std::atomic<bool> is_settled = false;  ///< Its build has ended.
-  };
-  struct KnownPlan {
-    /// Counts a launch, and says whether it has served for longer than a full search would take.
-    bool DeservesSearch() const;
-    bool IsOutdated() const { return prepared->IsRetired() || (wish && wish->is_settled); }
-
-    const driver::Device* device = nullptr;
-    LaunchFacts facts;
-    Options options;
-    std::shared_ptr<const Prepared> prepared;
-    std::shared_ptr<Wish> wish;
-    std::shared_ptr<Tuner> tuner;
-    /// For a hasty plan, the estimated time of its launches so far.
-    mutable std::atomic<double> seconds_served = 0;
-  };
   /// With whether math is fast, and the plan's schedule.
   using VariantKey = std::tuple<const driver::Device*, bool, std::string>;
 
@@ -67,9 +44,12 @@ class Variants {
   static constexpr size_t kKnownPlans = 4096;
 
   size_t HashOf(const driver::Device& device, const LaunchFacts& facts, const Options& options) const;
+  Result<std::shared_ptr<const KnownPlan>> Plan(const driver::Device& device, const LaunchFacts& facts,
+                                                const Options& options, bool is_repeated, Outcome& outcome);
   std::shared_ptr<const KnownPlan> Complete(Prepared prepared, LaunchFacts facts, const Options& options);
-  /// Has the workers plan the launches that are likely to follow this one.
-  void PlanAhead(const KnownPlan& latest);
+  /// The forecast's planner.
+  std::shared_ptr<const KnownPlan> PlanAhead(const driver::Device& device, LaunchFacts facts,
+                                             const Options& options);
   std::shared_ptr<const KnownPlan> FindPlan(size_t hash);
   void KeepPlan(size_t hash, std::shared_ptr<const KnownPlan> plan);
   /// Null unless the plan has a shortfall that may yet be made good.
@@ -96,7 +76,7 @@ class Variants {
   std::queue<size_t> arrivals_;  ///< Those hashes, the oldest first. Some may have gone already.
   std::map<VariantKey, std::shared_ptr<Variant>> variants_;
   std::map<VariantKey, std::shared_ptr<Wish>> wishes_;
-  Progression progression_;
+  Forecast forecast_;  ///< Its threads use all the above, so it is destroyed first.
 };
 
 }  // namespace kernlift::runtime

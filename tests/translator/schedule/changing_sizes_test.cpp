@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "tests/translator/kernels/nests.h"
@@ -64,49 +65,62 @@ TEST(Shortlist, HasNoSayInTheOrderOfASum) {
   EXPECT_FALSE(trial.program().PlanLikeEarlier(trial.facts, Gpu(), reorder));
 }
 
+TEST(Shortlist, ChangesTheProgramsRevisionOnlyWithASearch) {
+  Trial trial(RowsTimesVector({.rows = 300, .columns = 700}));
+  PlanManyLengths(trial);
+  const size_t revision = trial.program().revision();
+  trial.facts.scalars[kColumns] = 677;
+  trial.Plan(Gpu());
+  EXPECT_EQ(trial.program().revision(), revision);
+  trial.facts.scalars[kColumns] = 701;
+  trial.Plan(Gpu());
+  EXPECT_NE(trial.program().revision(), revision);
+}
+
 class ProgressionTest : public ::testing::Test {
  protected:
-  // The numbers of rows of the launches that are foreseen after this one.
-  std::vector<int32_t> Foresee(int32_t rows, uint64_t offset) {
+  using Launch = std::pair<int32_t, uint64_t>;  // Its rows and its offset.
+
+  bool Observe(int32_t rows, uint64_t offset) {
     trial_.facts.global[0] = rows;
     trial_.facts.scalars[kOffset] = offset;
-    std::vector<int32_t> coming;
-    for (const LaunchFacts& facts : progression_.Foresee(trial_.program(), trial_.facts)) {
-      coming.push_back(facts.global[0]);
-      last_offset = facts.scalars[kOffset];
-    }
+    return progression.Observe(trial_.program(), trial_.facts);
+  }
+
+  std::vector<Launch> Foresee(size_t count) {
+    std::vector<Launch> coming;
+    for (const LaunchFacts& facts : progression.Foresee(trial_.program(), trial_.facts, count))
+      coming.emplace_back(facts.global[0], facts.scalars[kOffset]);
     return coming;
   }
 
-  uint64_t last_offset = 0;
+  Progression progression;
 
  private:
   Trial trial_{RowsTimesVector({.rows = 300, .columns = 700})};
-  Progression progression_;
 };
 
-TEST_F(ProgressionTest, GuessesMoreAsItsGuessesComeTrueAndStopsAtAnEmptyRange) {
-  EXPECT_THAT(Foresee(24, 0), IsEmpty());
-  EXPECT_THAT(Foresee(22, 3), IsEmpty());
-  EXPECT_THAT(Foresee(20, 6), ElementsAre(18, 16, 14, 12));
-  EXPECT_EQ(last_offset, 18);
-  EXPECT_THAT(Foresee(10, 21), ElementsAre(8, 6, 4, 2));
-  EXPECT_THAT(Foresee(1000, 0), IsEmpty());
+TEST_F(ProgressionTest, GoesOnFromItsLastGuessAndStopsAtAnEmptyRange) {
+  for (int turn = 0; turn < 4; ++turn) Observe(14 - 2 * turn, 3ULL * turn);
+  EXPECT_THAT(Foresee(2), ElementsAre(Launch(6, 12), Launch(4, 15)));
+  EXPECT_TRUE(Observe(6, 12));
+  EXPECT_EQ(progression.ahead(), 1);
+  EXPECT_THAT(Foresee(5), ElementsAre(Launch(2, 18)));
+  EXPECT_THAT(Foresee(5), IsEmpty());
 }
 
-TEST_F(ProgressionTest, GoesOnWhereANumberThatStayedHasJumped) {
-  Foresee(100, 5);
-  Foresee(101, 5);
-  EXPECT_EQ(Foresee(102, 5).size(), 4);
-  EXPECT_EQ(Foresee(105, 6).size(), 3);
-  EXPECT_EQ(last_offset, 6);
+TEST_F(ProgressionTest, ForeseesAJumpAtEqualIntervalsInEachNumber) {
+  for (int turn = 0; turn < 20; ++turn) Observe(100 + turn / 4, 10ULL * (turn % 3));
+  EXPECT_THAT(Foresee(5),
+              ElementsAre(Launch(105, 20), Launch(105, 0), Launch(105, 10), Launch(105, 20), Launch(106, 0)));
 }
 
-TEST_F(ProgressionTest, RestsOnceItsGuessesAreOfNoUse) {
-  Foresee(100, 0);
-  Foresee(101, 0);
-  EXPECT_EQ(Foresee(102, 0).size(), 4);
-  for (int32_t rows = 103; rows < 110; ++rows) EXPECT_THAT(Foresee(rows, 0), IsEmpty());
+TEST_F(ProgressionTest, DropsItsGuessesOnceOneIsWrong) {
+  for (int32_t rows = 100; rows < 110; ++rows) Observe(rows, 0);
+  Foresee(8);
+  EXPECT_FALSE(Observe(500, 0));
+  EXPECT_EQ(progression.ahead(), 0);
+  EXPECT_THAT(Foresee(1), ElementsAre(Launch(501, 0)));
 }
 
 }  // namespace

@@ -5,8 +5,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.aparapi.Kernel;
+import com.aparapi.Range;
 import dev.kernlift.Kernlift;
 import dev.kernlift.Parallel;
+import dev.kernlift.testing.OnDevice;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -37,6 +40,26 @@ class ChangingSizesTest {
         assertEquals("Index 900 out of bounds for length 900", thrown.getMessage());
         assertEquals(900, done[0]);
         assertArrayEquals(IntStream.range(0, 900).toArray(), hits);
+    }
+
+    /** More launches than a kernel keeps plans for, with a step that changes while the next ones are being planned. */
+    @Test
+    void aKernelsGrowingRangeReachesEachItemOnce() {
+        int[] hits = new int[8000];
+        int[] expected = new int[hits.length];
+        Kernel count = new Kernel() {
+            @Override
+            public void run() {
+                hits[getGlobalId()]++;
+            }
+        };
+        for (int size = 1; size <= hits.length; size += size < 5000 ? 1 : 7) {
+            OnDevice.execute(count, Range.create(size));
+            for (int i = 0; i < size; i++) {
+                expected[i]++;
+            }
+        }
+        assertArrayEquals(expected, hits);
     }
 
     @Test
