@@ -48,7 +48,8 @@ std::shared_ptr<const KnownPlan> Forecast::Next(const driver::Device& device, co
     Restart();
     return nullptr;
   }
-  if (++streak_ >= patience_ && progression_.ahead() < std::min(2 * streak_, kLongestLead))
+  ++streak_;
+  if (streak_ >= patience_ && progression_.ahead() < std::min(2 * streak_, kLongestLead))
     Extend(device, facts, options);
   return plan;
 }
