@@ -67,7 +67,20 @@ PooledBuffer BufferPool::Wrap(std::byte* memory, size_t bytes, bool for_writing)
 bool BufferPool::Empty() {
   const std::lock_guard lock(mutex_);
   idle_.clear();
+  unused_ = 0;
   return std::exchange(idle_bytes_, 0) > 0;
+}
+
+void BufferPool::Sweep() {
+  const std::lock_guard lock(mutex_);
+  while (unused_ > 0) FreeLongestIdle();
+  unused_ = idle_.size();
+}
+
+void BufferPool::FreeLongestIdle() {
+  idle_bytes_ -= idle_.front()->bytes;
+  idle_.erase(idle_.begin());
+  if (unused_ > 0) --unused_;
 }
 
 std::unique_ptr<DeviceBuffer> BufferPool::TakeIdle(size_t bytes, Storage kind) {
@@ -77,6 +90,7 @@ std::unique_ptr<DeviceBuffer> BufferPool::TakeIdle(size_t bytes, Storage kind) {
   });
   if (found == idle_.rend()) return nullptr;
   std::unique_ptr<DeviceBuffer> buffer = std::move(*found);
+  if (std::cmp_less_equal(idle_.rend() - found, unused_)) --unused_;
   idle_.erase(std::next(found).base());
   idle_bytes_ -= bytes;
   return buffer;
@@ -102,10 +116,7 @@ void BufferPool::Return(std::unique_ptr<DeviceBuffer> buffer) {
   const std::lock_guard lock(mutex_);
   idle_bytes_ += buffer->bytes;
   idle_.push_back(std::move(buffer));
-  while (idle_bytes_ > max_idle_bytes_ || idle_.size() > kMaxIdleBuffers) {
-    idle_bytes_ -= idle_.front()->bytes;
-    idle_.erase(idle_.begin());
-  }
+  while (idle_bytes_ > max_idle_bytes_ || idle_.size() > kMaxIdleBuffers) FreeLongestIdle();
 }
 
 }  // namespace kernlift::runtime

@@ -54,10 +54,13 @@ class BufferPool {
 
   /// Frees the idle buffers, and says whether there were any.
   bool Empty();
+  /// Frees those that have been idle since the last call.
+  void Sweep();
 
  private:
   std::unique_ptr<DeviceBuffer> TakeIdle(size_t bytes, Storage kind);
   std::unique_ptr<DeviceBuffer> Create(size_t bytes, Storage kind) const;
+  void FreeLongestIdle();
   void Return(std::unique_ptr<DeviceBuffer> buffer);
 
   cl::Context context_;
@@ -66,6 +69,7 @@ class BufferPool {
   std::mutex mutex_;
   std::vector<std::unique_ptr<DeviceBuffer>> idle_;  ///< Longest idle first.
   size_t idle_bytes_ = 0;
+  size_t unused_ = 0;  ///< So many of them have been idle since the last `Sweep`.
 };
 
 }  // namespace kernlift::runtime

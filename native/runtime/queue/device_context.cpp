@@ -12,10 +12,12 @@ namespace kernlift::runtime {
 namespace {
 
 /// Each may hold 32 MiB of pinned memory.
-constexpr size_t kMaxIdleLanes = 16;
+constexpr size_t kMaxIdleQueues = 16;
 /// Idle buffers may take a quarter of the device, but less where that memory is the whole machine's.
 constexpr uint64_t kMaxIdleHostBytes = uint64_t{1} << 30;
 constexpr uint64_t kMaxIdleDeviceBytes = uint64_t{8} << 30;
+/// A buffer that no launch has taken for one or two of these is freed.
+constexpr std::chrono::seconds kSweepInterval{4};
 /// A GPU's shared storage must be mapped. That is waited for, and a smaller copy by the driver costs less.
 constexpr size_t kFewestMappedBytes = size_t{256} << 10;
 
@@ -65,7 +67,11 @@ DeviceContext::DeviceContext(const driver::Device& device, bool follows_reset)
       pool_(context_, device.target.max_buffer_bytes, MaxIdleBytes(device)),
       host_pool_(context_, SIZE_MAX, kMaxIdleHostBytes),
       can_share_(device.has_unified_memory && WorksOnHostMemory(0)),
-      allows_zero_copy_(can_share_ && !device.target.AlignsBuffers() && WorksOnHostMemory(1)) {}
+      allows_zero_copy_(can_share_ && !device.target.AlignsBuffers() && WorksOnHostMemory(1)),
+      sweeper_(kSweepInterval, [this] {
+        pool_.Sweep();
+        host_pool_.Sweep();
+      }) {}
 
 // OpenCL lets a driver keep a second copy of a buffer that is laid over host memory, and bring the two into
 // step only when the buffer is mapped. This sees whether changes on either side show on the other without
@@ -137,7 +143,7 @@ void DeviceContext::ReturnQueue::operator()(Queue* queue) const {
   if (queue->IsBusy()) queue->Abandon();
   const std::lock_guard lock(context->mutex_);
   // The driver may still write to the memory of a queue that could not be waited for, so that one must live.
-  if (queue->IsBusy() || context->idle_queues_.size() < kMaxIdleLanes) {
+  if (queue->IsBusy() || context->idle_queues_.size() < kMaxIdleQueues) {
     context->idle_queues_.push_back(std::move(owned));
   }
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "native/driver/device.h"
+#include "native/runtime/base/periodic.h"
 #include "native/runtime/memory/buffer_pool.h"
 #include "native/runtime/queue/queue.h"
 
@@ -69,6 +70,7 @@ class DeviceContext : public std::enable_shared_from_this<DeviceContext> {
   std::atomic<bool> is_retired_ = false;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Queue>> idle_queues_;
+  Periodic sweeper_;
 };
 
 }  // namespace kernlift::runtime
