@@ -8,6 +8,7 @@
 #include "native/jvm/launch/printing.h"
 #include "native/jvm/launch/read_kernel.h"
 #include "native/jvm/launch/restart.h"
+#include "native/runtime/base/failure.h"
 #include "native/runtime/launch/element_ranges.h"
 #include "native/runtime/launch/launch.h"
 #include "native/runtime/launch/resident_arrays.h"
@@ -22,6 +23,9 @@ namespace {
 using runtime::Outcome;
 using runtime::Residency;
 
+/// After so many outdated readings, the launch is left to Java.
+constexpr int kMostRestarts = 6;
+
 /// Reads the kernel and calls `use`, unless it is refused; gives what `NewOutcome` does. `otherwise` is
 /// called where `use` is not.
 template <typename Use, typename Otherwise>
@@ -29,15 +33,16 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
                    Otherwise otherwise) {
   KernelClass& type = *FromHandle<KernelClass>(programs);
   Printer printer(env);
-  const auto attempt = [&](Outcome& outcome) -> std::shared_ptr<const ClassDirectory> {
+  const auto attempt = [&](Outcome& outcome, int restarts) -> std::shared_ptr<const ClassDirectory> {
     std::unique_ptr<Reading> reading = ReadKernel(env, type, kernel, outcome);
     if (!reading) {
       otherwise(outcome);
       return nullptr;
     }
-    reading->CompleteRequest(env, encoded);
+    reading->CompleteRequest(env, encoded).restarts = restarts;
     const Diagnostic* wait = *reading->specialisation().wait;
     std::optional<Diagnostic> refusal = wait != nullptr ? std::optional(*wait) : std::nullopt;
+    if (restarts == kMostRestarts) refusal = runtime::DescribeOutdatedReading();
     const auto launch = [&] { use(*reading->specialisation().executable, reading->request(), outcome); };
     if (!refusal) refusal = LaunchWithLog(*reading, outcome, std::cref(launch));
     if (outcome.fault && !refusal)

@@ -16,6 +16,7 @@
 #include "translator/lower/sharing/atomic_locks.h"
 #include "translator/lower/sharing/atomic_retries.h"
 #include "translator/lower/sharing/hand_overs.h"
+#include "translator/lower/sharing/volatile_order.h"
 #include "translator/lower/sharing/waiting_loops.h"
 #include "translator/lower/slots/copied_lengths.h"
 #include "translator/lower/slots/slots.h"
@@ -94,6 +95,7 @@ Result<Lowered> Finish(Round& round) {
   round.storage.Compact();
   if (auto done = passes::InlineAndSimplify(module); !done) return done.errors();
   auto waits = LimitWaitingLoops(module, round.storage);
+  const VolatileOrder volatile_order(module);
   EraseVolatileReads(module);
   ReserveCopiedLengthsAtSource(module);
   if (auto done = AssignSlots(module, round.knowledge.sorts.pools(), round.storage.purposes()); !done)
@@ -126,6 +128,7 @@ Result<Lowered> Finish(Round& round) {
                                          ? BacksAtomic(shape, source.node)
                                          : module.memories[static_cast<ir::MemoryId>(i)].is_volatile;
   }
+  if (auto done = volatile_order.Describe(binding); !done) return done.errors();
   binding.warnings = std::move(warnings);
   return Lowered{std::move(binding), std::move(module)};
 }

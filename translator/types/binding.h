@@ -15,6 +15,7 @@ struct ScalarArgument {
   std::string name;  ///< As the user would write it: `n`, `scene.width`, `a.length`.
   Primitive type = Primitive::kInt;
   ScalarSource source;
+  bool is_volatile = false;
 };
 
 struct BufferArgument {
@@ -36,7 +37,10 @@ struct Binding {
   bool reorder = false;  ///< Likewise for sums in any order.
   /// It runs the bytecode of `StrictMath`, whose bits rule out relaxed arithmetic, whoever asks for that.
   bool is_strict = false;
-  bool has_sizes = false;  ///< Some scalars stand for size elements.
+  bool has_sizes = false;              ///< Some scalars stand for size elements.
+  bool reads_volatile_fields = false;  ///< As scalars or references.
+  /// A work item may read something volatile after another such read, an update or a barrier.
+  bool orders_reads = false;
   /// A work item may stop with a fault that `Fault::IsStop`, or log what the host cannot print. The launch
   /// must then leave no trace.
   bool may_restart = false;

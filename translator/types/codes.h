@@ -31,6 +31,7 @@ inline constexpr Code kSharedGenerator{125};
 inline constexpr Code kTooDeep{126};
 inline constexpr Code kBadFormat{127};
 inline constexpr Code kTooMuchOutput{128};
+inline constexpr Code kLateVolatileRead{129};
 
 // Warnings: the kernel runs, but cannot do what it seems to be meant for.
 inline constexpr Code kRace{120};

@@ -17,6 +17,7 @@ Reading::Reading(std::shared_ptr<const Specialisation> specialisation, std::uniq
   static std::atomic<uint64_t> count{0};
   if (is_lasting_) request_.series = ++count;
   snapshot_->ReadScalars(request_.facts.scalars);
+  request_.source = this;
   request_.buffers = BuffersOf(*snapshot_);
   request_.take_turn = [objects = snapshot_.get()](std::span<const BufferUse> uses) {
     return TakeTurn(*objects, uses);
@@ -50,6 +51,24 @@ bool Reading::Resume(JNIEnv* env, jobject kernel) {
   }
   snapshot_->ReadScalars(request_.facts.scalars);
   is_resumed_ = true;
+  return true;
+}
+
+bool Reading::HasSameObjects() const {
+  const std::unique_ptr<Snapshot> now =
+      Snapshot::Take(snapshot_->env(), snapshot_->layout(), snapshot_->single(kKernelNode));
+  return now && now->HasObjectsOf(*snapshot_) && HasSameScalars(*now, false);
+}
+
+bool Reading::HasSameScalars(const Snapshot& now, bool is_volatile) const {
+  std::vector<uint64_t> values;
+  now.ReadScalars(values);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const ScalarArgument& scalar = now.layout().binding.scalars[i];
+    if (scalar.is_volatile == is_volatile && scalar.source.kind != ScalarSource::Kind::kSeed &&
+        values[i] != request_.facts.scalars[i])
+      return false;
+  }
   return true;
 }
 

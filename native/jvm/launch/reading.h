@@ -23,11 +23,13 @@ struct Specialisation {
 
 /// A kernel object read for the specialisation whose shape it has. A lasting one can be put aside, and serves
 /// again for any kernel that reaches the same arrays in the same way; meanwhile it keeps no object alive.
-class Reading {
+class Reading final : private runtime::RequestSource {
  public:
   /// It is lasting if that is wanted and the snapshot allows it.
   Reading(std::shared_ptr<const Specialisation> specialisation, std::unique_ptr<Snapshot> snapshot,
           bool should_last);
+  Reading(const Reading&) = delete;
+  Reading& operator=(const Reading&) = delete;
 
   const Specialisation& specialisation() const { return *specialisation_; }
   const Snapshot& snapshot() const { return *snapshot_; }
@@ -42,6 +44,11 @@ class Reading {
   bool Resume(JNIEnv* env, jobject kernel);
 
  private:
+  bool HasSameObjects() const override;
+  bool HasSameVolatiles() const override { return HasSameScalars(*snapshot_, true); }
+  /// Among the volatile scalars, or among the others.
+  bool HasSameScalars(const Snapshot& now, bool is_volatile) const;
+
   std::shared_ptr<const Specialisation> specialisation_;
   std::unique_ptr<Snapshot> snapshot_;
   bool is_lasting_;

@@ -3,6 +3,7 @@
 #include "native/jvm/base/support.h"
 #include "native/jvm/classes/loaded_class.h"
 #include "native/jvm/launch/launch_objects.h"
+#include "native/runtime/launch/volatile_watch.h"
 #include "translator/classfile/names.h"
 #include "translator/lift/recipes.h"
 #include "translator/support/format.h"
@@ -29,6 +30,17 @@ void PassOnError(JNIEnv* env, jthrowable error, const Fault& fault, jobject outc
   CheckJava(env);
 }
 
+std::shared_ptr<const ClassDirectory> AttemptUntilCurrent(const LaunchAttempt& attempt,
+                                                          runtime::Outcome& outcome) {
+  for (int restarts = 0;; ++restarts) {
+    try {
+      return attempt(outcome, restarts);
+    } catch (const runtime::ReadingOutdated&) {
+      continue;
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<Diagnostic> ObstacleToRestart(const Fault& fault, int32_t passes) {
@@ -47,7 +59,7 @@ std::optional<Diagnostic> ObstacleToRestart(const Fault& fault, int32_t passes) 
 jobject LaunchWithRestarts(JNIEnv* env, const LaunchAttempt& attempt) {
   runtime::Outcome outcome;
   Local<jthrowable> error(env, nullptr);
-  std::shared_ptr<const ClassDirectory> classes = attempt(outcome);
+  std::shared_ptr<const ClassDirectory> classes = AttemptUntilCurrent(attempt, outcome);
   while (outcome.fault && outcome.fault->uninitialised_class) {
     const std::string name = *outcome.fault->uninitialised_class;
     outcome = {.times = outcome.times, .builds = outcome.builds};
@@ -55,7 +67,7 @@ jobject LaunchWithRestarts(JNIEnv* env, const LaunchAttempt& attempt) {
     KL_INVARIANT(static_cast<bool>(type));
     if (Local<jthrowable> thrown = Initialise(env, *type)) error = std::move(thrown);
     if (SettledStateOf(env, *type)) {
-      classes = attempt(outcome);
+      classes = AttemptUntilCurrent(attempt, outcome);
     } else {
       outcome.Refuse({StillInitialising(name)});
     }

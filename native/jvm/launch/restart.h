@@ -12,11 +12,12 @@ namespace kernlift::jvm {
 
 /// Reads a kernel and launches it once. After a fault it gives the classes of the translation that ran. By
 /// then it holds no lock and no array, since the user's code may run next.
-using LaunchAttempt = std::function<std::shared_ptr<const ClassDirectory>(runtime::Outcome&)>;
+using LaunchAttempt = std::function<std::shared_ptr<const ClassDirectory>(runtime::Outcome&, int restarts)>;
 
 /// Makes attempts until none stops with `Fault::uninitialised_class`, and initialises that class after each
 /// one that does. What an initialiser throws becomes the exception of the work item that needed the class.
-/// Gives what `NewOutcome` does.
+/// An attempt that throws `ReadingOutdated` is repeated too, with a count of those. Gives what `NewOutcome`
+/// does.
 jobject LaunchWithRestarts(JNIEnv* env, const LaunchAttempt& attempt);
 
 /// A restart runs the initialiser before all of the launch. Gives a refusal if Java could tell that from the

@@ -18,6 +18,8 @@ struct IndexClass {
         lengths(Checked(env, env->GetMethodID(*type, "lengthsFrom", "(I)[I"))),
         overlaps(Checked(
             env, env->GetMethodID(*type, "overlaps", "(Ldev/kernlift/internal/upcall/ObjectIndex;)Z"))),
+        starts_like(Checked(
+            env, env->GetMethodID(*type, "startsLike", "(Ldev/kernlift/internal/upcall/ObjectIndex;)Z"))),
         is_exactly(Checked(env, env->GetMethodID(*type, "isExactly", "([Ljava/lang/Object;)Z"))),
         sort(type.StaticMethod(env, "sort", "([Ljava/lang/Object;[Ljava/lang/Object;[Ljava/lang/Object;)[I")),
         objects(Checked(env, env->GetFieldID(*type, "objects", "[Ljava/lang/Object;"))),
@@ -29,6 +31,7 @@ struct IndexClass {
   jmethodID find;
   jmethodID lengths;
   jmethodID overlaps;
+  jmethodID starts_like;
   jmethodID is_exactly;
   jmethodID sort;
   jfieldID objects;
@@ -98,6 +101,12 @@ bool ObjectIndex::Overlaps(const ObjectIndex& other) const {
   return size_ > 0 && other.size_ > 0 &&
          Checked(env_, env_->CallBooleanMethod(index_, TheIndexClass(env_).overlaps, other.index_)) !=
              JNI_FALSE;
+}
+
+bool ObjectIndex::Equals(const ObjectIndex& other) const {
+  if (size_ != other.size_) return false;
+  return size_ == 0 || Checked(env_, env_->CallBooleanMethod(index_, TheIndexClass(env_).starts_like,
+                                                             other.index_)) != JNI_FALSE;
 }
 
 bool ObjectIndex::Recall(const Weak& remembered, jobject array) {

@@ -45,6 +45,8 @@ class ObjectIndex {
   /// Of the objects from this number on, which must be arrays or strings.
   std::vector<int32_t> LengthsFrom(int32_t number) const;
   bool Overlaps(const ObjectIndex& other) const;
+  /// Whether it gives the same objects the same numbers.
+  bool Equals(const ObjectIndex& other) const;
 
   /// This index, as any later call can take it up again.
   Weak Remember() const { return {env_, index_}; }

@@ -108,6 +108,16 @@ Local<> Snapshot::Row(NodeId node, int32_t row) const {
   return rows != nullptr ? rows->rows.At(row) : Local<>(env_, env_->NewLocalRef(single(node)));
 }
 
+bool Snapshot::HasObjectsOf(const Snapshot& other) const {
+  for (const NodeId node : shape_.nodes.ids()) {
+    const bool is_same = table(node) != nullptr
+                             ? table(node)->rows.Equals(other.table(node)->rows)
+                             : env_->IsSameObject(single(node), other.single(node)) != JNI_FALSE;
+    if (!is_same) return false;
+  }
+  return std::ranges::equal(walks_, other.walks_, {}, &Walk::listed, &Walk::listed);
+}
+
 void Snapshot::ReadScalars(std::vector<uint64_t>& values) const {
   values.resize(layout_.scalars.size());
   for (size_t i = 0; i < values.size(); ++i) {

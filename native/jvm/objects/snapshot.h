@@ -31,6 +31,8 @@ class Snapshot {
   struct Referents {
     std::vector<int32_t> tags;
     std::vector<int32_t> rows;
+
+    bool operator==(const Referents&) const = default;
   };
 
   /// Null if the kernel does not have the layout's shape. The reference to it must outlast the result.
@@ -63,6 +65,9 @@ class Snapshot {
   /// A single is one row.
   int32_t RowCount(NodeId node) const;
   Local<> Row(NodeId node, int32_t row) const;
+
+  /// Whether every link leads to the same objects as in another snapshot of this layout.
+  bool HasObjectsOf(const Snapshot& other) const;
 
   /// Replaces `values` by those of the binding's scalars.
   void ReadScalars(std::vector<uint64_t>& values) const;

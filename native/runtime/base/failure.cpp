@@ -95,6 +95,15 @@ Diagnostic DescribeAvoidedReset(const driver::Device& device) {
       device);
 }
 
+Diagnostic DescribeOutdatedReading() {
+  return {.code = codes::kAtomicChanged,
+          .stage = Stage::kTransfer,
+          .cause =
+              "other threads kept changing the volatile fields or atomics that the launch reads, or the "
+              "fields beside them, and a device works on a copy of one moment",
+          .remedy = "Read those values once before the launch, and pass them in plain variables."};
+}
+
 Diagnostic DescribeConflict(std::string_view atomic, const driver::Device& device) {
   return {
       .code = codes::kAtomicChanged,

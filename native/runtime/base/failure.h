@@ -32,6 +32,9 @@ Diagnostic DescribeAvoidedReset(const driver::Device& device);
 /// Says that another thread changed the named atomic while the launch was using its values.
 Diagnostic DescribeConflict(std::string_view atomic, const driver::Device& device);
 
+/// Says that other threads kept changing what the launch took from Java.
+Diagnostic DescribeOutdatedReading();
+
 /// Says which arrays' newest contents went with a failed device.
 Diagnostic DescribeLoss(const std::vector<std::string>& arrays, const driver::Device& device);
 

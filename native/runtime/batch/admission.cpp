@@ -32,6 +32,10 @@ std::optional<Diagnostic> ObstacleToQueueing(const Binding& binding, const Launc
     return NotQueued("a work item may stop for a class's initialiser",
                      "Use the classes that its own plan names once before the batch.");
   }
+  if (binding.reads_volatile_fields) {
+    return NotQueued("it reads a volatile field, by which other threads may announce new data",
+                     "Read the field before the batch, and pass its value in a plain variable.");
+  }
   for (size_t i = 0; i < plan.buffers.size(); ++i) {
     const BufferArgument& buffer = binding.buffers[i];
     if (buffer.is_volatile && request.KeeperOf(i) == nullptr) {

@@ -11,6 +11,7 @@
 #include "native/runtime/launch/element_ranges.h"
 #include "native/runtime/launch/launch_buffers.h"
 #include "native/runtime/launch/submission.h"
+#include "native/runtime/launch/volatile_watch.h"
 #include "native/runtime/queue/traced_copy.h"
 #include "translator/support/small_vector.h"
 
@@ -41,9 +42,11 @@ class Executor {
         slicing_(launch.HasSlices() ? launch.slicing.get() : nullptr),
         request_(request),
         context_(*launch.steps.front()->variant->context),
-        contention_{context_.HasWatchdog(), context_.NoteCaller() || IsCancellable()},
         uses_(slicing_ != nullptr ? slicing_->uses : launch.steps.front()->plan.buffers),
-        buffers_(program.binding(), request, context_, uses_, has_run),
+        watch_(program.binding(), request, uses_),
+        contention_{context_.HasWatchdog(), context_.NoteCaller() || IsCancellable() || watch_.Polls()},
+        polls_(slicing_ == nullptr && watch_.Polls() && MayRunLong()),
+        buffers_(program.binding(), request, context_, uses_, has_run, polls_),
         streams_(slicing_ == nullptr || slicing_->is_serial
                      ? 1
                      : std::min(Slicing::kInFlight, launch.steps.size())) {}
@@ -71,6 +74,10 @@ class Executor {
       }
       if (request_.meanwhile) request_.meanwhile(uses_);
       CopyOut();
+    } catch (const ReadingOutdated&) {
+      Stop();
+      if (std::optional<Execution> failed = has_started_ ? Discard() : std::nullopt) return *failed;
+      throw;
     } catch (const cl::Error& error) {
       return Fail(Explain(error), false);
     } catch (const AtomicConflict& conflict) {
@@ -89,6 +96,12 @@ class Executor {
   }
 
  private:
+  bool MayRunLong() const {
+    return request_.facts.passes > 1 ||
+           Submission(program_.binding(), *launch_.steps.front(), request_.facts.scalars, contention_)
+               .WillCut();
+  }
+
   bool IsBroughtBySlices(size_t buffer) const {
     return request_.LifetimeOf(buffer, slicing_) == Placement::Lifetime::kSlice;
   }
@@ -110,11 +123,13 @@ class Executor {
   void CopyIn() {
     Queue& queue = *streams_.front().queue;
     TracedCopy copying(Activity::kCopyIn);
+    watch_.Start();
     // An item that sees a flag must see the data that another thread stored before it.
     for (const bool takes_flags : {true, false}) {
       for (size_t i = 0; i < uses_.size(); ++i) {
         if (!IsBroughtBySlices(i) && IsFlag(i) == takes_flags) CopyIn(i, queue);
       }
+      if (takes_flags) watch_.ConfirmStart();
     }
     if (streams_.size() > 1 && queue.IsBusy()) queue.Finish();
     copying.End(buffers_.transfers(), &queue);
@@ -141,6 +156,7 @@ class Executor {
       const auto start = first.submission->start();
       for (size_t i = 0; i < streams_.size(); ++i)
         Retire(streams_[(launch_.steps.size() + i) % streams_.size()]);
+      if (polls_ && !done_.fault) watch_.Poll(static_cast<double>(pass) / passes);
       const bool was_quick = std::chrono::steady_clock::now() - start < kBatchTime;
       batch = can_batch && was_quick ? std::min(2 * batch, kMaxBatch) : std::max(batch / 2, 1);
     }
@@ -160,6 +176,8 @@ class Executor {
       stream.submission.emplace(slicing_->program->binding(), prepared, stream.slice_scalars, contention_);
     }
     stream.submission->Open(queue);
+    if (polls_)
+      stream.submission->ReportProgress([this](double done) { watch_.Poll(done / request_.facts.passes); });
     SmallVector<const PooledBuffer*, 16> arguments;
     for (const Transfer& transfer : buffers_.transfers()) arguments.push_back(&transfer.device);
     if (slicing_ != nullptr) BringWindows(stream, prepared.plan, arguments);
@@ -261,13 +279,19 @@ class Executor {
   /// A conflict that is noticed before any result has reached Java leaves no trace.
   Execution GiveWay(const AtomicConflict& conflict) {
     Stop();
-    if (buffers_.HasDelivered()) return Fail(DescribeConflict(conflict.name, context_.device()), true);
+    Diagnostic reason = DescribeConflict(conflict.name, context_.device());
+    if (buffers_.HasDelivered()) return Fail(std::move(reason), true);
+    return Discard().value_or(Execution{.failure = std::move(reason)});
+  }
+
+  /// Gives the failure if the device cannot take its results back.
+  std::optional<Execution> Discard() {
     try {
       buffers_.DiscardResults(*context_.AcquireQueue(request_.mode));
     } catch (const cl::Error& error) {
       return Fail(DescribeError(error, Stage::kTransfer, context_.device()), true);
     }
-    return {.failure = DescribeConflict(conflict.name, context_.device())};
+    return std::nullopt;
   }
 
   Execution Fail(Diagnostic reason, bool would_differ) {
@@ -291,8 +315,10 @@ class Executor {
   const Slicing* slicing_;  ///< Null for a launch without slices.
   const Request& request_;
   DeviceContext& context_;
-  const Contention contention_;
   const std::vector<BufferUse>& uses_;
+  VolatileWatch watch_;
+  const Contention contention_;
+  const bool polls_;
   std::list<WindowView> trimmed_;
   LaunchBuffers buffers_;
   std::list<SliceBuffer> waiting_;

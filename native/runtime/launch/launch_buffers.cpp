@@ -30,12 +30,12 @@ Rank RankOf(const BufferUse& use, const BufferArgument& buffer) {
 }  // namespace
 
 LaunchBuffers::LaunchBuffers(const Binding& binding, const Request& request, DeviceContext& context,
-                             std::span<const BufferUse> uses, bool has_run)
+                             std::span<const BufferUse> uses, bool has_run, bool may_be_outdated)
     : binding_(binding),
       request_(request),
       context_(context),
       uses_(uses),
-      may_discard_(request.MayBeDiscarded(binding, uses)),
+      may_discard_(may_be_outdated || request.MayBeDiscarded(binding, uses)),
       rules_(context.RulesFor(request.mode)),
       transfers_(uses.size()),
       states_(uses.size()) {

@@ -25,9 +25,9 @@ class LaunchBuffers {
   };
 
   /// `uses` says what the whole launch does to each buffer, and must outlive this. `has_run` says whether the
-  /// kernel has ever ended well on the device.
+  /// kernel has ever ended well on the device, and `may_be_outdated` whether a `ReadingOutdated` may end it.
   LaunchBuffers(const Binding& binding, const Request& request, DeviceContext& context,
-                std::span<const BufferUse> uses, bool has_run);
+                std::span<const BufferUse> uses, bool has_run, bool may_be_outdated);
 
   /// One for each buffer; empty for those that slices bring.
   std::span<const Transfer> transfers() const { return transfers_; }
@@ -51,8 +51,8 @@ class LaunchBuffers {
   void KeepResults();
   /// The same where only some of the work items have run.
   void KeepPartialResults();
-  /// Instead of that: makes the resident copies what they were. Needs: `Binding::may_restart`, or an
-  /// `AtomicConflict`.
+  /// Instead of that: makes the resident copies what they were. Needs: `Binding::may_restart`,
+  /// `may_be_outdated` or an `AtomicConflict`.
   void DiscardResults(Queue& queue);
   /// After the kernel has started and the launch has failed: gives up the resident copies that the kernel may
   /// have changed, and names the arrays that are lost or spoiled. With `would_differ`, running the launch

@@ -26,6 +26,18 @@ struct ResidentSearch {
   std::vector<Find> finds;
 };
 
+/// The live objects that a request was read from.
+class RequestSource {
+ public:
+  /// Whether reading them again gives the same objects, and the same scalars but for the volatile ones.
+  virtual bool HasSameObjects() const = 0;
+  /// Whether each volatile scalar still has the request's value.
+  virtual bool HasSameVolatiles() const = 0;
+
+ protected:
+  ~RequestSource() = default;
+};
+
 /// One `execute`, with the kernel object's values.
 struct Request {
   /// What keeps a buffer on the device after the launch, if anything.
@@ -70,6 +82,8 @@ struct Request {
   QueueMode mode = QueueMode::kShared;
   bool may_overlap = true;
   HostBuffers buffers;
+  const RequestSource* source = nullptr;  ///< Null for a hand-written kernel.
+  int restarts = 0;                       ///< How often this launch has thrown `ReadingOutdated`.
   /// If it is not 0, every request with this number has these very buffers, over the same arrays.
   uint64_t series = 0;
   /// Where an explicit kernel's arrays stay between launches. Null in implicit mode.

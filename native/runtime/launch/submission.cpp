@@ -59,6 +59,11 @@ void Submission::AllowFeeder() {
   std::ranges::for_each(producers_, &Submission::AllowFeeder);
 }
 
+void Submission::ReportProgress(const std::function<void(double)>& progress) {
+  progress_ = progress;
+  for (Submission& producer : producers_) producer.ReportProgress(progress);
+}
+
 void Submission::TakeOutputs(Queue& queue, size_t& next) {
   auto planned = prepared_.plan.producers.begin();
   for (Submission& producer : producers_) {
@@ -126,6 +131,7 @@ void Submission::EnqueueInParts(Queue& queue, Buffers buffers, int32_t pass, Que
     queue.Wait();
     const Clock::time_point before = std::exchange(last_progress_, Clock::now());
     pacer_->Note(last_progress_ - before);
+    if (progress_) progress_(pass + pacer_->ShareGiven());
   }
 }
 

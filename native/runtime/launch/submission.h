@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <functional>
 #include <list>
 #include <optional>
 #include <span>
@@ -35,6 +36,8 @@ class Submission {
   void Open(Queue& queue, PooledBuffer own_record, PooledBuffer earlier_record);
   /// Lets the queue's feeder make the launches for which the driver has no reason to refuse.
   void AllowFeeder();
+  /// Has it call `progress` after each part of a pass that is cut, with the passes that are done by then.
+  void ReportProgress(const std::function<void(double passes)>& progress);
   /// Queues the passes, and the download of their fault. A long pass is cut into parts, which are waited for.
   /// See `Queue::Enqueue` for `order`.
   void Enqueue(Queue& queue, Buffers buffers, Span passes, Queue::Order* order);
@@ -79,6 +82,7 @@ class Submission {
   const std::vector<uint64_t>& scalars_;
   Contention contention_;
   std::optional<Pacer> pacer_;
+  std::function<void(double)> progress_;
   PooledBuffer spilled_scalars_;
   std::list<Submission> producers_;
   std::vector<PooledBuffer> outputs_;  ///< Of a producer.

@@ -52,6 +52,8 @@ class Pacer {
   /// Whether the last part, or else the whole pass, could not have been smaller.
   bool IsSmallest() const { return (IsCut() ? last_ : groups_) <= fill_; }
 
+  double ShareGiven() const { return static_cast<double>(given_) / static_cast<double>(groups_); }
+
   /// Nothing once all groups have been given.
   std::optional<WorkRange> Next();
   /// Says how long the last part took.

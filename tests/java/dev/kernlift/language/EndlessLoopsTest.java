@@ -136,7 +136,7 @@ class EndlessLoopsTest {
                 work[i]++;
             }
         });
-        assertHasBudget("flag", i -> {
+        assertRefused("KL129", "flag after it has updated", i -> {
             while (ticket.getAndIncrement() < limit && !flag.get()) {
                 work[i]++;
             }
@@ -188,11 +188,12 @@ class EndlessLoopsTest {
             for (int k = 0; k < i && !stop && message.get() == null; k++) {
                 work[i]++;
             }
-            for (long k = 10; k > 0 && !flag.get(); k -= 2) {
+            int start = level;
+            for (long k = flag.get() ? 0 : 10; k > 0; k -= 2) {
                 count.updateAndGet(old -> old + 2);
             }
             for (int n = i + 1; n != 1; n = n % 2 == 0 ? n / 2 : 3 * n + 1) {
-                ticket.accumulateAndGet(n + level, Math::max);
+                ticket.accumulateAndGet(n + start, Math::max);
             }
             boolean done = false;
             while (!done) {
@@ -208,7 +209,7 @@ class EndlessLoopsTest {
     void queuesAndTraversalsStayOnTheDevice() {
         AtomicIntegerArray parents = new AtomicIntegerArray(IntStream.range(0, ITEMS).map(i -> i / 2).toArray());
         OnDevice.execute(kernelOf(i -> {
-            for (int k = count.getAndIncrement(); k < ITEMS && !stop; k = count.getAndIncrement()) {
+            for (int k = count.getAndIncrement(); k < ITEMS; k = count.getAndIncrement()) {
                 for (int node = k; parents.get(node) != node; node = parents.get(node)) {
                     work[k]++;
                 }

@@ -171,11 +171,11 @@ class AtomicsTest {
         adder.add(40);
         long[] sums = new long[N];
         Parallel.forEach(N, i -> {
+            sums[i] = adder.sum();
             double old;
             do {
                 old = cell[0];
             } while (!Atomics.compareAndSet(cell, 0, old, old + 1));
-            sums[i] = adder.sum();
         });
         where.assertRanHere();
         assertEquals(N, cell[0]);

@@ -83,10 +83,16 @@ public final class ObjectIndex {
 
     /** Whether the array holds these objects, in the order of their numbers. */
     boolean isExactly(Object[] array) {
-        if (array.length != size) {
-            return false;
-        }
-        for (int i = 0; i < array.length; i++) {
+        return array.length == size && isStartOf(array);
+    }
+
+    /** Whether another index, which is no smaller, gives these objects the same numbers. */
+    boolean startsLike(ObjectIndex other) {
+        return other == this || isStartOf(other.objects);
+    }
+
+    private boolean isStartOf(Object[] array) {
+        for (int i = 0; i < size; i++) {
             if (array[i] != objects[i]) {
                 return false;
             }

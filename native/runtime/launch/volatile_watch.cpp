@@ -1,0 +1,66 @@
+#include "native/runtime/launch/volatile_watch.h"
+
+#include <algorithm>
+
+#include "native/runtime/queue/pacer.h"
+
+namespace kernlift::runtime {
+namespace {
+
+constexpr Seconds kBetweenPolls{0.25};
+/// A launch that will end sooner keeps the work that it has done.
+constexpr Seconds kLongWait{5};
+/// A value that keeps changing is no signal to stop.
+constexpr int kMostRestartsToPoll = 3;
+
+}  // namespace
+
+VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std::span<const BufferUse> uses)
+    : binding_(binding), request_(request), uses_(uses), reads_flags_(binding.reads_volatile_fields) {
+  if (request.source == nullptr) return;
+  for (size_t i = 0; i < uses.size(); ++i) {
+    const BufferUse& use = uses[i];
+    if (!binding.buffers[i].is_volatile && use.atomics.empty()) continue;
+    if (request.KeeperOf(i) != nullptr) continue;
+    reads_flags_ |= use.atomics.empty() ? !use.read.empty() : use.ObservesAtomics();
+    if (use.atomics.empty() && !use.read.empty()) buffers_.push_back({i});
+  }
+}
+
+void VolatileWatch::Start() {
+  for (auto& [index, contents] : buffers_) contents.Take(*request_.buffers[index], uses_[index].read);
+  if (Polls()) start_ = last_poll_ = Clock::now();
+}
+
+void VolatileWatch::ConfirmStart() const {
+  if (!reads_flags_ || request_.source == nullptr) return;
+  int64_t values = std::ranges::count(binding_.scalars, true, &ScalarArgument::is_volatile);
+  for (const Buffer& buffer : buffers_) values += LengthOf(uses_[buffer.index].read);
+  // An item that reads just one value cannot tell at which moment the others were taken.
+  const bool needs_one_moment = values > 1 && (binding_.orders_reads || request_.facts.passes > 1);
+  if (!request_.source->HasSameObjects() || (needs_one_moment && HasAnyChanged())) throw ReadingOutdated();
+}
+
+bool VolatileWatch::Polls() const {
+  return request_.source != nullptr && request_.restarts < kMostRestartsToPoll &&
+         (binding_.reads_volatile_fields || !buffers_.empty());
+}
+
+void VolatileWatch::Poll(double share_done) {
+  const Clock::time_point now = Clock::now();
+  if (now - last_poll_ < kBetweenPolls) return;
+  last_poll_ = now;
+  const Seconds spent = now - start_;
+  const Seconds left = spent * (1 / share_done - 1);
+  if (left > std::max(kLongWait, 2 * spent) && (HasAnyChanged() || !request_.source->HasSameObjects()))
+    throw ReadingOutdated();
+}
+
+bool VolatileWatch::HasAnyChanged() const {
+  const auto has_changed = [this](const Buffer& buffer) {
+    return !buffer.contents.FindChanges(*request_.buffers[buffer.index], uses_[buffer.index].read).empty();
+  };
+  return !request_.source->HasSameVolatiles() || std::ranges::any_of(buffers_, has_changed);
+}
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <span>
+#include <vector>
+
+#include "native/runtime/launch/request.h"
+#include "native/runtime/memory/fingerprint.h"
+#include "translator/types/binding.h"
+
+namespace kernlift::runtime {
+
+/// Another thread has changed what a launch took from Java. The launch has left no trace, and is to read its
+/// kernel again.
+struct ReadingOutdated {};
+
+/// Keeps Java's order between one launch and the threads that change the volatile fields and atomics which it
+/// reads. The launch is as good as one step at a moment when all of those had the values that it took.
+class VolatileWatch {
+ public:
+  /// The arguments must outlive it.
+  VolatileWatch(const Binding& binding, const Request& request, std::span<const BufferUse> uses);
+
+  /// Call it before anything is uploaded.
+  void Start();
+  /// Call it once the flags are uploaded. A flag may announce a field that was read before it, so this reads
+  /// the kernel's objects again. Throws `ReadingOutdated`.
+  void ConfirmStart() const;
+
+  /// Whether `Poll` may throw.
+  bool Polls() const;
+  /// Call it while the launch runs. If much is still to do, and a thread may have signalled that it need not
+  /// be done, throws `ReadingOutdated`.
+  void Poll(double share_done);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Buffer {
+    size_t index = 0;
+    Fingerprint contents;
+  };
+
+  bool HasAnyChanged() const;
+
+  const Binding& binding_;
+  const Request& request_;
+  std::span<const BufferUse> uses_;
+  std::vector<Buffer> buffers_;  ///< `Transfer` checks those that the launch updates atomically.
+  bool reads_flags_ = false;
+  Clock::time_point start_;
+  Clock::time_point last_poll_;
+};
+
+}  // namespace kernlift::runtime

@@ -1,0 +1,175 @@
+package dev.kernlift.sharing;
+
+import static dev.kernlift.testing.TextAssertions.assertContains;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.aparapi.Kernel;
+import com.aparapi.Range;
+import dev.kernlift.Kernlift;
+import dev.kernlift.Parallel;
+import dev.kernlift.aparapi.Sandbox;
+import dev.kernlift.testing.FallsBack;
+import dev.kernlift.testing.OnDevice;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** A launch keeps Java's order with the threads that change the volatile fields and atomics which it reads. */
+@ExtendWith(Sandbox.class)
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class ThreadOrderTest {
+    private static final class Slot {
+        volatile boolean isReady;
+        int[] row = new int[1];
+    }
+
+    private static final class Signals {
+        volatile boolean stop;
+        volatile long first;
+        volatile long second;
+    }
+
+    private static CompletableFuture<Void> after(long micros, Runnable action) {
+        return CompletableFuture.runAsync(action, CompletableFuture.delayedExecutor(micros, TimeUnit.MICROSECONDS));
+    }
+
+    private static boolean ranOnDevice() {
+        return Kernlift.lastExecution().orElseThrow().ranOn().orElseThrow().place().isOpenCl();
+    }
+
+    @Test
+    void anItemThatSeesAFlagSeesTheReferenceBeforeIt() {
+        for (int round = 0; round < 20; round++) {
+            Slot[] slots = new Slot[5000];
+            Arrays.setAll(slots, i -> new Slot());
+            int[] seen = new int[slots.length];
+            CompletableFuture<Void> writer = after(round == 0 ? 50_000 : 50L * round, () -> {
+                slots[0].row = new int[] {7};
+                slots[0].isReady = true;
+            });
+            Parallel.forEach(seen.length, i -> seen[i] = slots[i].isReady ? slots[i].row[0] : -1);
+            writer.join();
+            assertTrue(ranOnDevice());
+            assertTrue(seen[0] == 7 || seen[0] == -1, "it saw " + seen[0]);
+        }
+    }
+
+    @Test
+    @FallsBack
+    void twoFieldsAreSeenAsTheyWereAtOneMoment() {
+        Signals signals = new Signals();
+        long[] leads = new long[2];
+        Runnable compare = () -> Parallel.forEach(1, i -> {
+            long first = signals.first;
+            long second = signals.second;
+            leads[0] = first - second;
+            leads[1] = second - signals.first;
+        });
+        CompletableFuture<Void> counter = after(0, () -> {
+            while (!signals.stop) {
+                signals.first++;
+                signals.second++;
+            }
+        });
+        try {
+            for (int launch = 0; launch < 3000; launch++) {
+                compare.run();
+                assertTrue(leads[0] <= 1 && leads[1] <= 0, Arrays.toString(leads));
+            }
+        } finally {
+            signals.stop = true;
+        }
+        counter.join();
+        compare.run();
+        assertTrue(ranOnDevice());
+    }
+
+    @Test
+    void aReadAfterAnUpdateIsRefusedAndOneBeforeItRuns() {
+        Signals signals = new Signals();
+        AtomicBoolean isClosed = new AtomicBoolean();
+        AtomicInteger users = new AtomicInteger();
+        int[] used = new int[64];
+        Kernel late = new Kernel() {
+            @Override
+            public void run() {
+                users.incrementAndGet();
+                used[getGlobalId()] = signals.stop || isClosed.get() ? 0 : 1;
+            }
+        };
+        assertContains(OnDevice.refusal(late, Range.create(used.length)).toString(), "KL129",
+                "may read signals.stop after", "may read isClosed after", "ThreadOrderTest.java");
+        Kernel early = new Kernel() {
+            @Override
+            public void run() {
+                used[getGlobalId()] = signals.stop || isClosed.get() ? 0 : 1;
+                users.incrementAndGet();
+            }
+        };
+        OnDevice.execute(early, used.length);
+        assertEquals(used.length, users.get());
+    }
+
+    @Test
+    void aFlagThatEachItemTestsCancelsALongLaunch() {
+        Signals signals = new Signals();
+        int[] found = new int[1];
+        after(1_500_000, () -> signals.stop = true);
+        Parallel.forEach(100_000_000, i -> {
+            if (!signals.stop) {
+                long state = i;
+                for (int step = 0; step < 50_000; step++) {
+                    state = state * 6364136223846793005L + (state >>> 7);
+                }
+                if (state == 42) {
+                    found[0] = i;
+                }
+            }
+        });
+        assertTrue(ranOnDevice());
+    }
+
+    @Test
+    void passesThatStartAgainLeaveNoTraceInAnExplicitArray() {
+        AtomicBoolean isLast = new AtomicBoolean();
+        int[] counts = {5, 0};
+        Kernel kernel = new Kernel() {
+            @Override
+            public void run() {
+                counts[0]++;
+                counts[1] = 1 / (isLast.get() ? 0 : 1);
+            }
+        };
+        kernel.setExplicit(true);
+        OnDevice.execute(kernel, 1);
+        after(300_000, () -> isLast.set(true));
+        assertEquals(ArithmeticException.class, OnDevice.fault(kernel, Range.create(1), Integer.MAX_VALUE).getClass());
+        kernel.get(counts);
+        assertArrayEquals(new int[] {7, 1}, counts);
+    }
+
+    @Test
+    void aLaunchInABatchSeesTheDataThatAFieldAnnounces() {
+        Signals signals = new Signals();
+        int[] data = new int[1];
+        int[] seen = new int[1];
+        after(1_000_000, () -> {
+            data[0] = 7;
+            signals.first = 1;
+        });
+        Parallel.batch(() -> {
+            do {
+                Parallel.forEach(1, i -> seen[i] = signals.first == 0 ? -1 : data[i]);
+            } while (seen[0] == -1);
+        });
+        assertTrue(ranOnDevice());
+        assertEquals(7, seen[0]);
+    }
+}
