@@ -8,7 +8,6 @@
 #include "native/jvm/launch/printing.h"
 #include "native/jvm/launch/read_kernel.h"
 #include "native/jvm/launch/restart.h"
-#include "native/runtime/base/failure.h"
 #include "native/runtime/launch/element_ranges.h"
 #include "native/runtime/launch/launch.h"
 #include "native/runtime/launch/resident_arrays.h"
@@ -22,9 +21,6 @@ namespace {
 
 using runtime::Outcome;
 using runtime::Residency;
-
-/// After so many outdated readings, the launch is left to Java.
-constexpr int kMostRestarts = 6;
 
 /// Reads the kernel and calls `use`, unless it is refused; gives what `NewOutcome` does. `otherwise` is
 /// called where `use` is not.
@@ -40,9 +36,7 @@ jobject WithKernel(JNIEnv* env, jlong programs, jobject kernel, jintArray encode
       return nullptr;
     }
     reading->CompleteRequest(env, encoded).restarts = restarts;
-    const Diagnostic* wait = *reading->specialisation().wait;
-    std::optional<Diagnostic> refusal = wait != nullptr ? std::optional(*wait) : std::nullopt;
-    if (restarts == kMostRestarts) refusal = runtime::DescribeOutdatedReading();
+    std::optional<Diagnostic> refusal = ObstacleToLaunch(*reading);
     const auto launch = [&] { use(*reading->specialisation().executable, reading->request(), outcome); };
     if (!refusal) refusal = LaunchWithLog(*reading, outcome, std::cref(launch));
     if (outcome.fault && !refusal)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,8 @@ struct Binding {
   bool reads_volatile_fields = false;  ///< As scalars or references.
   /// A work item may read something volatile after another such read, an update or a barrier.
   bool orders_reads = false;
+  /// Why a launch of several passes must run in Java.
+  std::optional<Diagnostic> obstacle_to_passes;
   /// A work item may stop with a fault that `Fault::IsStop`, or log what the host cannot print. The launch
   /// must then leave no trace.
   bool may_restart = false;

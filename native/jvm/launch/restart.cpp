@@ -3,6 +3,7 @@
 #include "native/jvm/base/support.h"
 #include "native/jvm/classes/loaded_class.h"
 #include "native/jvm/launch/launch_objects.h"
+#include "native/runtime/base/failure.h"
 #include "native/runtime/launch/volatile_watch.h"
 #include "translator/classfile/names.h"
 #include "translator/lift/recipes.h"
@@ -42,6 +43,14 @@ std::shared_ptr<const ClassDirectory> AttemptUntilCurrent(const LaunchAttempt& a
 }
 
 }  // namespace
+
+std::optional<Diagnostic> ObstacleToLaunch(Reading& reading) {
+  constexpr int kMostRestarts = 6;
+  if (const Diagnostic* wait = *reading.specialisation().wait) return *wait;
+  if (reading.request().restarts == kMostRestarts) return runtime::DescribeOutdatedReading();
+  if (reading.request().facts.passes == 1) return std::nullopt;
+  return reading.snapshot().layout().binding.obstacle_to_passes;
+}
 
 std::optional<Diagnostic> ObstacleToRestart(const Fault& fault, int32_t passes) {
   if (!fault.uninitialised_class || (!fault.follows_stores && passes == 1)) return std::nullopt;

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "native/jvm/classes/class_directory.h"
+#include "native/jvm/launch/reading.h"
 #include "native/runtime/base/outcome.h"
 
 namespace kernlift::jvm {
@@ -19,6 +20,9 @@ using LaunchAttempt = std::function<std::shared_ptr<const ClassDirectory>(runtim
 /// An attempt that throws `ReadingOutdated` is repeated too, with a count of those. Gives what `NewOutcome`
 /// does.
 jobject LaunchWithRestarts(JNIEnv* env, const LaunchAttempt& attempt);
+
+/// Gives a refusal if only Java can keep this launch in order with other threads.
+std::optional<Diagnostic> ObstacleToLaunch(Reading& reading);
 
 /// A restart runs the initialiser before all of the launch. Gives a refusal if Java could tell that from the
 /// order in which the item did things.

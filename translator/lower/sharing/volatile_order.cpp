@@ -24,40 +24,42 @@ const BufferArgument* FindBuffer(const Binding& binding, const std::string& name
   return found == binding.buffers.end() ? nullptr : &*found;
 }
 
-bool IsSingleField(const BufferSource& source, const Shape& shape) {
-  return source.kind == BufferSource::Kind::kColumn && !shape.nodes[source.node].is_table;
+/// Whether it is one field or atomic object, which only Java's threads can change.
+bool IsHostsSignal(const Binding& binding, const std::string& name) {
+  const BufferArgument* buffer = FindBuffer(binding, name);
+  return buffer == nullptr || (!buffer->may_write && buffer->source.kind == BufferSource::Kind::kColumn &&
+                               !binding.shape.nodes[buffer->source.node].is_table);
 }
 
-Diagnostic DescribeLateRead(std::string_view name, std::vector<Frame> path) {
-  return {
-      .code = codes::kLateVolatileRead,
-      .cause = Format("a work item may read {} after it has updated an atomic or another volatile field, and "
-                      "a device would read it before Java's threads could see that update",
-                      name),
-      .remedy = Format("Read {} once, before the work item's first update, or pass its value in a plain "
-                       "variable.",
-                       name),
-      .path = std::move(path)};
+Diagnostic DescribeLateRead(const std::string& field, const std::vector<Frame>& path, bool is_in_later_pass) {
+  const std::string_view name = NameOfAtomic(field);
+  return {.code = codes::kLateVolatileRead,
+          .cause = Format("a work item may read {} after {} has updated an atomic or another volatile field, "
+                          "and a device would read it before Java's threads could see that update",
+                          name, is_in_later_pass ? "an earlier pass" : "it"),
+          .remedy = Format("{}, or pass its value in a plain variable.",
+                           is_in_later_pass ? "Execute one pass at a time"
+                                            : "Read it once, before the work item's first update"),
+          .path = path};
 }
 
 }  // namespace
 
 VolatileOrder::VolatileOrder(const ir::Module& module) {
-  const auto name_of = [&](const ir::Instruction& read) {
-    return module.symbols[read.As<ir::SymbolId>()].name;
+  const auto note = [&](Reads& reads, const ir::Instruction& each) {
+    if (each.op != ir::Op::kVolatileRead) return;
+    const std::string& name = module.symbols[each.As<ir::SymbolId>()].name;
+    if (!reads.contains(name)) reads[name] = ir::PathOf(module, each.location);
   };
+  const auto is_update = [&](const ir::Instruction& each) { return IsUpdate(module, each); };
   for (const ir::Function& function : module.functions) {
     ir::ForEachInstruction(function, [&](const ir::Instruction& each) {
-      if (each.op == ir::Op::kVolatileRead) names_.insert(name_of(each));
+      note(reads_, each);
+      has_updates_ |= is_update(each);
     });
   }
-  if (names_.empty()) return;
-  const auto is_update = [&](const ir::Instruction& each) { return IsUpdate(module, each); };
-  for (const ir::Instruction* each : analysis::FindFollowers(module, is_update)) {
-    if (each->op == ir::Op::kVolatileRead &&
-        std::ranges::count(late_reads_, name_of(*each), &Read::name) == 0)
-      late_reads_.push_back({name_of(*each), ir::PathOf(module, each->location)});
-  }
+  if (reads_.empty()) return;
+  for (const ir::Instruction* each : analysis::FindFollowers(module, is_update)) note(late_reads_, *each);
   const auto is_ordered = [&](const ir::Instruction& each) {
     return each.op == ir::Op::kVolatileRead || each.op == ir::Op::kBarrier || is_update(each);
   };
@@ -66,16 +68,17 @@ VolatileOrder::VolatileOrder(const ir::Module& module) {
 }
 
 Result<> VolatileOrder::Describe(Binding& binding) const {
-  for (ScalarArgument& scalar : binding.scalars) scalar.is_volatile = names_.contains(scalar.name);
-  binding.reads_volatile_fields = std::ranges::any_of(
-      names_, [&](const std::string& name) { return FindBuffer(binding, name) == nullptr; });
+  for (ScalarArgument& scalar : binding.scalars) scalar.is_volatile = reads_.contains(scalar.name);
+  binding.orders_reads = orders_reads_;
+  for (const auto& [name, path] : reads_) {
+    binding.reads_volatile_fields |= FindBuffer(binding, name) == nullptr;
+    if (has_updates_ && IsHostsSignal(binding, name))
+      binding.obstacle_to_passes = DescribeLateRead(name, path, true);
+  }
   Diagnostics refusals;
   for (const auto& [name, path] : late_reads_) {
-    const BufferArgument* buffer = FindBuffer(binding, name);
-    if (buffer == nullptr || (!buffer->may_write && IsSingleField(buffer->source, binding.shape)))
-      refusals.push_back(DescribeLateRead(NameOfAtomic(name), path));
+    if (IsHostsSignal(binding, name)) refusals.push_back(DescribeLateRead(name, path, false));
   }
-  binding.orders_reads = orders_reads_;
   if (!refusals.empty()) return refusals;
   return {};
 }

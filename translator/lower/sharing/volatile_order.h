@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,13 +22,12 @@ class VolatileOrder {
   Result<> Describe(Binding& binding) const;
 
  private:
-  struct Read {
-    std::string name;
-    std::vector<Frame> path;
-  };
+  /// One place at which each is read, by its name.
+  using Reads = std::map<std::string, std::vector<Frame>>;
 
-  std::set<std::string> names_;
-  std::vector<Read> late_reads_;
+  Reads reads_;
+  Reads late_reads_;
+  bool has_updates_ = false;
   bool orders_reads_ = false;
 };
 

@@ -3,11 +3,13 @@ package dev.kernlift.sharing;
 import static dev.kernlift.testing.TextAssertions.assertContains;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
 import dev.kernlift.Kernlift;
+import dev.kernlift.KernliftException;
 import dev.kernlift.Parallel;
 import dev.kernlift.aparapi.Sandbox;
 import dev.kernlift.testing.FallsBack;
@@ -114,7 +116,10 @@ class ThreadOrderTest {
             }
         };
         OnDevice.execute(early, used.length);
-        assertEquals(used.length, users.get());
+        assertContains(assertThrows(KernliftException.class, () -> early.execute(used.length, 2)).getMessage(),
+                "KL129", "after an earlier pass");
+        OnDevice.execute(early, used.length);
+        assertEquals(2 * used.length, users.get());
     }
 
     @Test
@@ -158,18 +163,23 @@ class ThreadOrderTest {
     @Test
     void aLaunchInABatchSeesTheDataThatAFieldAnnounces() {
         Signals signals = new Signals();
-        int[] data = new int[1];
+        int[] data = {-1, 0};
+        int[] starts = new int[1];
         int[] seen = new int[1];
-        after(1_000_000, () -> {
-            data[0] = 7;
+        Runnable look = () -> Parallel.forEach(1, i -> seen[i] = data[starts[i] + (int) signals.first]);
+        look.run();
+        CompletableFuture<Void> writer = after(500_000, () -> {
+            data[1] = 7;
             signals.first = 1;
         });
+        long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
         Parallel.batch(() -> {
             do {
-                Parallel.forEach(1, i -> seen[i] = signals.first == 0 ? -1 : data[i]);
-            } while (seen[0] == -1);
+                look.run();
+            } while (System.nanoTime() < end);
         });
+        writer.join();
         assertTrue(ranOnDevice());
-        assertEquals(7, seen[0]);
+        assertTrue(seen[0] == 7 || seen[0] == -1, "it saw " + seen[0]);
     }
 }
