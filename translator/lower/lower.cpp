@@ -85,6 +85,15 @@ bool BacksAtomic(const Shape& shape, NodeId node) {
   });
 }
 
+/// Whether it is the value of the `AtomicLong` inside a `Random`.
+bool IsSeed(const Shape& shape, const BufferSource& source) {
+  return source.kind == BufferSource::Kind::kColumn &&
+         std::ranges::any_of(shape.links, [&](const Link& link) {
+           return link.field && link.field->owner == "java/util/Random" &&
+                  std::ranges::count(link.targets, source.node) > 0;
+         });
+}
+
 Result<Lowered> Finish(Round& round) {
   ir::Module& module = round.translation.module;
   std::map<int32_t, Diagnostic> bailouts =
@@ -95,7 +104,11 @@ Result<Lowered> Finish(Round& round) {
   round.storage.Compact();
   if (auto done = passes::InlineAndSimplify(module); !done) return done.errors();
   auto waits = LimitWaitingLoops(module, round.storage);
-  const VolatileOrder volatile_order(module);
+  const Shape& shape = round.knowledge.graph.shape();
+  const VolatileOrder volatile_order(module, [&](ir::MemoryId memory) {
+    const std::optional<BufferSource>& source = round.storage.purposes()[memory].source;
+    return source && IsSeed(shape, *source);
+  });
   EraseVolatileReads(module);
   ReserveCopiedLengthsAtSource(module);
   if (auto done = AssignSlots(module, round.knowledge.sorts.pools(), round.storage.purposes()); !done)
@@ -108,7 +121,6 @@ Result<Lowered> Finish(Round& round) {
   if (!waits) return waits.errors();
   round.storage.Compact();
 
-  const Shape& shape = round.knowledge.graph.shape();
   const classfile::Annotation* fast_math = FastMathOf(round.translation);
   Binding binding{.shape = shape,
                   .fast_math = fast_math != nullptr,
@@ -124,6 +136,7 @@ Result<Lowered> Finish(Round& round) {
   round.storage.Describe(binding);
   for (size_t i = 0; i < binding.buffers.size(); ++i) {
     const BufferSource& source = binding.buffers[i].source;
+    binding.buffers[i].is_seed = IsSeed(shape, source);
     binding.buffers[i].is_volatile = source.kind == BufferSource::Kind::kElements
                                          ? BacksAtomic(shape, source.node)
                                          : module.memories[static_cast<ir::MemoryId>(i)].is_volatile;

@@ -26,6 +26,7 @@ struct BufferArgument {
   bool may_write = false;  ///< In any launch; `LaunchPlan::buffers` is more exact.
   /// Its elements are volatile, so whoever sees a new value there must see the stores that came before it.
   bool is_volatile = false;
+  bool is_seed = false;  ///< It is the state of `Random`s, by which no thread announces anything.
 };
 
 /// What the runtime must read from a kernel object to launch it.

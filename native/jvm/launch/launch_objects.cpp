@@ -63,6 +63,7 @@ void ReadRequest(JNIEnv* env, jintArray encoded, LaunchRequest& request) {
   request.may_overlap = flag();
   request.facts.may_follow_fault = false;
   request.facts.element_ranges.clear();
+  request.sizes = {};
   request.residency = nullptr;
   request.kept.clear();
   request.gate = nullptr;

@@ -45,7 +45,7 @@ class Executor {
         uses_(slicing_ != nullptr ? slicing_->uses : launch.steps.front()->plan.buffers),
         watch_(program.binding(), request, uses_),
         contention_{context_.HasWatchdog(), context_.NoteCaller() || IsCancellable() || watch_.Polls()},
-        polls_(slicing_ == nullptr && watch_.Polls() && MayRunLong()),
+        polls_(slicing_ == nullptr && watch_.Polls() && WillCut()),
         buffers_(program.binding(), request, context_, uses_, has_run, polls_),
         streams_(slicing_ == nullptr || slicing_->is_serial
                      ? 1
@@ -96,10 +96,9 @@ class Executor {
   }
 
  private:
-  bool MayRunLong() const {
-    return request_.facts.passes > 1 ||
-           Submission(program_.binding(), *launch_.steps.front(), request_.facts.scalars, contention_)
-               .WillCut();
+  bool WillCut() const {
+    return Submission(program_.binding(), *launch_.steps.front(), request_.facts.scalars, contention_)
+        .WillCut();
   }
 
   bool IsBroughtBySlices(size_t buffer) const {
@@ -156,7 +155,6 @@ class Executor {
       const auto start = first.submission->start();
       for (size_t i = 0; i < streams_.size(); ++i)
         Retire(streams_[(launch_.steps.size() + i) % streams_.size()]);
-      if (polls_ && !done_.fault) watch_.Poll(static_cast<double>(pass) / passes);
       const bool was_quick = std::chrono::steady_clock::now() - start < kBatchTime;
       batch = can_batch && was_quick ? std::min(2 * batch, kMaxBatch) : std::max(batch / 2, 1);
     }
@@ -176,8 +174,7 @@ class Executor {
       stream.submission.emplace(slicing_->program->binding(), prepared, stream.slice_scalars, contention_);
     }
     stream.submission->Open(queue);
-    if (polls_)
-      stream.submission->ReportProgress([this](double done) { watch_.Poll(done / request_.facts.passes); });
+    if (polls_) stream.submission->ReportProgress([this](double share) { watch_.Poll(share); });
     SmallVector<const PooledBuffer*, 16> arguments;
     for (const Transfer& transfer : buffers_.transfers()) arguments.push_back(&transfer.device);
     if (slicing_ != nullptr) BringWindows(stream, prepared.plan, arguments);

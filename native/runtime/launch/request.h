@@ -82,6 +82,7 @@ struct Request {
   QueueMode mode = QueueMode::kShared;
   bool may_overlap = true;
   HostBuffers buffers;
+  std::span<const SizeElement> sizes;     ///< What the last of its scalars were read from.
   const RequestSource* source = nullptr;  ///< Null for a hand-written kernel.
   int restarts = 0;                       ///< How often this launch has thrown `ReadingOutdated`.
   /// If it is not 0, every request with this number has these very buffers, over the same arrays.

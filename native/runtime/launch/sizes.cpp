@@ -1,5 +1,6 @@
 #include "native/runtime/launch/sizes.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -27,7 +28,17 @@ Executable& TakeSizes(Executable& executable, Request& request,
     scalars.push_back(static_cast<uint64_t>(int64_t{ints->at(index)}));
   }
   request.facts.scalars = std::move(scalars);
+  request.sizes = program.size_elements();
   return *executable.sized();
+}
+
+bool HasSameSizes(const Request& request) {
+  const auto is_same = [&](SizeElement size, uint64_t taken) {
+    return request.KeeperOf(size.buffer) != nullptr ||
+           ReadLeadingInts(*request.buffers[size.buffer]).at(size.index) == static_cast<int32_t>(taken);
+  };
+  return std::ranges::equal(request.sizes, std::span(request.facts.scalars).last(request.sizes.size()),
+                            is_same);
 }
 
 }  // namespace kernlift::runtime

@@ -12,4 +12,7 @@ namespace kernlift::runtime {
 Executable& TakeSizes(Executable& executable, Request& request,
                       const std::function<bool(const HostBuffer&)>& is_unknown = {});
 
+/// Whether Java's arrays still hold the sizes that were taken from them.
+bool HasSameSizes(const Request& request);
+
 }  // namespace kernlift::runtime

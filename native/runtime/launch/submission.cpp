@@ -131,7 +131,7 @@ void Submission::EnqueueInParts(Queue& queue, Buffers buffers, int32_t pass, Que
     queue.Wait();
     const Clock::time_point before = std::exchange(last_progress_, Clock::now());
     pacer_->Note(last_progress_ - before);
-    if (progress_) progress_(pass + pacer_->ShareGiven());
+    if (progress_) progress_(pacer_->ShareGiven());
   }
 }
 

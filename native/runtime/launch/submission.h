@@ -36,8 +36,8 @@ class Submission {
   void Open(Queue& queue, PooledBuffer own_record, PooledBuffer earlier_record);
   /// Lets the queue's feeder make the launches for which the driver has no reason to refuse.
   void AllowFeeder();
-  /// Has it call `progress` after each part of a pass that is cut, with the passes that are done by then.
-  void ReportProgress(const std::function<void(double passes)>& progress);
+  /// Has it call `progress` after each part of a pass that is cut, with the share that is done.
+  void ReportProgress(const std::function<void(double share)>& progress);
   /// Queues the passes, and the download of their fault. A long pass is cut into parts, which are waited for.
   /// See `Queue::Enqueue` for `order`.
   void Enqueue(Queue& queue, Buffers buffers, Span passes, Queue::Order* order);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "native/runtime/launch/sizes.h"
 #include "native/runtime/queue/pacer.h"
 
 namespace kernlift::runtime {
@@ -21,7 +22,7 @@ VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std
   for (size_t i = 0; i < uses.size(); ++i) {
     const BufferUse& use = uses[i];
     if (!binding.buffers[i].is_volatile && use.atomics.empty()) continue;
-    if (request.KeeperOf(i) != nullptr) continue;
+    if (request.KeeperOf(i) != nullptr || binding.buffers[i].is_seed) continue;
     reads_flags_ |= use.atomics.empty() ? !use.read.empty() : use.ObservesAtomics();
     if (use.atomics.empty() && !use.read.empty()) buffers_.push_back({i});
   }
@@ -38,12 +39,14 @@ void VolatileWatch::ConfirmStart() const {
   for (const Buffer& buffer : buffers_) values += LengthOf(uses_[buffer.index].read);
   // An item that reads just one value cannot tell at which moment the others were taken.
   const bool needs_one_moment = values > 1 && (binding_.orders_reads || request_.facts.passes > 1);
-  if (!request_.source->HasSameObjects() || (needs_one_moment && HasAnyChanged())) throw ReadingOutdated();
+  if (!request_.source->HasSameObjects() || !HasSameSizes(request_) || (needs_one_moment && HasAnyChanged()))
+    throw ReadingOutdated();
 }
 
+// Other threads can follow the passes of a launch, so those cannot be taken back.
 bool VolatileWatch::Polls() const {
-  return request_.source != nullptr && request_.restarts < kMostRestartsToPoll &&
-         (binding_.reads_volatile_fields || !buffers_.empty());
+  return request_.source != nullptr && request_.facts.passes == 1 &&
+         request_.restarts < kMostRestartsToPoll && (binding_.reads_volatile_fields || !buffers_.empty());
 }
 
 void VolatileWatch::Poll(double share_done) {

@@ -24,38 +24,28 @@ const BufferArgument* FindBuffer(const Binding& binding, const std::string& name
   return found == binding.buffers.end() ? nullptr : &*found;
 }
 
-/// Whether it is one field or atomic object, which only Java's threads can change.
+/// Whether it is a reference, or the number in one field or atomic object, that only Java's threads change.
 bool IsHostsSignal(const Binding& binding, const std::string& name) {
   const BufferArgument* buffer = FindBuffer(binding, name);
   return buffer == nullptr || (!buffer->may_write && buffer->source.kind == BufferSource::Kind::kColumn &&
                                !binding.shape.nodes[buffer->source.node].is_table);
 }
 
-Diagnostic DescribeLateRead(const std::string& field, const std::vector<Frame>& path, bool is_in_later_pass) {
-  const std::string_view name = NameOfAtomic(field);
-  return {.code = codes::kLateVolatileRead,
-          .cause = Format("a work item may read {} after {} has updated an atomic or another volatile field, "
-                          "and a device would read it before Java's threads could see that update",
-                          name, is_in_later_pass ? "an earlier pass" : "it"),
-          .remedy = Format("{}, or pass its value in a plain variable.",
-                           is_in_later_pass ? "Execute one pass at a time"
-                                            : "Read it once, before the work item's first update"),
-          .path = path};
-}
-
 }  // namespace
 
-VolatileOrder::VolatileOrder(const ir::Module& module) {
+VolatileOrder::VolatileOrder(const ir::Module& module, const std::function<bool(ir::MemoryId)>& is_hidden) {
   const auto note = [&](Reads& reads, const ir::Instruction& each) {
     if (each.op != ir::Op::kVolatileRead) return;
     const std::string& name = module.symbols[each.As<ir::SymbolId>()].name;
     if (!reads.contains(name)) reads[name] = ir::PathOf(module, each.location);
   };
-  const auto is_update = [&](const ir::Instruction& each) { return IsUpdate(module, each); };
+  const auto is_update = [&](const ir::Instruction& each) {
+    return IsUpdate(module, each) && !is_hidden(each.As<ir::MemoryId>());
+  };
   for (const ir::Function& function : module.functions) {
     ir::ForEachInstruction(function, [&](const ir::Instruction& each) {
       note(reads_, each);
-      has_updates_ |= is_update(each);
+      if (updated_.empty() && is_update(each)) updated_ = module.memories[each.As<ir::MemoryId>()].name;
     });
   }
   if (reads_.empty()) return;
@@ -67,12 +57,25 @@ VolatileOrder::VolatileOrder(const ir::Module& module) {
                                      &ir::Instruction::op) > 0;
 }
 
+Diagnostic VolatileOrder::DescribeLateRead(const std::string& field, const std::vector<Frame>& path,
+                                           bool is_in_later_pass) const {
+  return {.code = codes::kLateVolatileRead,
+          .cause = Format(
+              "a work item may read {} after {} has updated an atomic or a volatile field, such as "
+              "{}, and a device would read it before Java's threads could see that update",
+              NameOfAtomic(field), is_in_later_pass ? "an earlier pass" : "it", NameOfAtomic(updated_)),
+          .remedy = Format("{}, or pass its value in a plain variable.",
+                           is_in_later_pass ? "Execute one pass at a time"
+                                            : "Read it once, before the work item's first update"),
+          .path = path};
+}
+
 Result<> VolatileOrder::Describe(Binding& binding) const {
   for (ScalarArgument& scalar : binding.scalars) scalar.is_volatile = reads_.contains(scalar.name);
   binding.orders_reads = orders_reads_;
   for (const auto& [name, path] : reads_) {
     binding.reads_volatile_fields |= FindBuffer(binding, name) == nullptr;
-    if (has_updates_ && IsHostsSignal(binding, name))
+    if (!updated_.empty() && IsHostsSignal(binding, name))
       binding.obstacle_to_passes = DescribeLateRead(name, path, true);
   }
   Diagnostics refusals;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -14,20 +15,23 @@ namespace kernlift::lower {
 /// could miss the item's update, and the item the thread's. Java lets only one of them miss.
 class VolatileOrder {
  public:
-  /// Needs: a module with its `kVolatileRead`s.
-  explicit VolatileOrder(const ir::Module& module);
+  /// Needs: a module with its `kVolatileRead`s. Updates of a memory that `is_hidden` do not count.
+  VolatileOrder(const ir::Module& module, const std::function<bool(ir::MemoryId)>& is_hidden);
 
-  /// Tells the binding which reads the runtime must confirm. Fails with each single field that is read too
-  /// late, since those are made to be changed at any time.
+  /// Tells the binding which reads the runtime must confirm. Fails with each signal of the host's that is
+  /// read too late.
   Result<> Describe(Binding& binding) const;
 
  private:
+  Diagnostic DescribeLateRead(const std::string& field, const std::vector<Frame>& path,
+                              bool is_in_later_pass) const;
+
   /// One place at which each is read, by its name.
   using Reads = std::map<std::string, std::vector<Frame>>;
 
   Reads reads_;
   Reads late_reads_;
-  bool has_updates_ = false;
+  std::string updated_;  ///< The name of something that the kernel updates, if it does.
   bool orders_reads_ = false;
 };
 

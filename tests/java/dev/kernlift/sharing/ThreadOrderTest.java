@@ -11,14 +11,18 @@ import com.aparapi.Range;
 import dev.kernlift.Kernlift;
 import dev.kernlift.KernliftException;
 import dev.kernlift.Parallel;
+import dev.kernlift.Resident;
 import dev.kernlift.aparapi.Sandbox;
 import dev.kernlift.testing.FallsBack;
 import dev.kernlift.testing.OnDevice;
 import java.util.Arrays;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -125,41 +129,68 @@ class ThreadOrderTest {
     }
 
     @Test
-    void aFlagThatEachItemTestsCancelsALongLaunch() {
+    void aRandomsSeedIsNoUpdateThatAThreadCouldLookFor() {
         Signals signals = new Signals();
-        int[] found = new int[1];
-        after(1_500_000, () -> signals.stop = true);
-        Parallel.forEach(100_000_000, i -> {
-            if (!signals.stop) {
-                long state = i;
-                for (int step = 0; step < 50_000; step++) {
-                    state = state * 6364136223846793005L + (state >>> 7);
-                }
-                if (state == 42) {
-                    found[0] = i;
-                }
-            }
-        });
+        signals.first = 3;
+        Random[] generators = {new Random(1), new Random(2)};
+        long[] drawn = new long[generators.length];
+        Parallel.forEach(drawn.length, i -> drawn[i] = generators[i].nextInt(1000) * signals.first);
         assertTrue(ranOnDevice());
+        assertArrayEquals(new long[] {3L * new Random(1).nextInt(1000), 3L * new Random(2).nextInt(1000)}, drawn);
     }
 
     @Test
-    void passesThatStartAgainLeaveNoTraceInAnExplicitArray() {
-        AtomicBoolean isLast = new AtomicBoolean();
-        int[] counts = {5, 0};
-        Kernel kernel = new Kernel() {
-            @Override
-            public void run() {
-                counts[0]++;
-                counts[1] = 1 / (isLast.get() ? 0 : 1);
+    void aFlagThatEachItemTestsCancelsALongLaunchWithoutATrace() {
+        Signals signals = new Signals();
+        long[] states = {7, 0};
+        after(1_500_000, () -> signals.stop = true);
+        Resident kept = Resident.of(states);
+        Parallel.forEach(100_000_000, i -> {
+            long state = i;
+            for (int step = signals.stop ? 0 : 50_000; step > 0; step--) {
+                state = state * 6364136223846793005L + (state >>> 7);
             }
-        };
-        kernel.setExplicit(true);
-        OnDevice.execute(kernel, 1);
-        after(300_000, () -> isLast.set(true));
-        assertEquals(ArithmeticException.class, OnDevice.fault(kernel, Range.create(1), Integer.MAX_VALUE).getClass());
-        kernel.get(counts);
-        assertArrayEquals(new int[] {7, 1}, counts);
+            if (i == 0) {
+                states[0]++;
+            } else if (state == -42) {
+                states[1] = i;
+            }
+        });
+        kept.close();
+        assertTrue(ranOnDevice());
+        assertArrayEquals(new long[] {8, 0}, states);
+    }
+
+    @Test
+    @FallsBack
+    void anItemThatSeesAFlagSeesTheSizeBeforeIt() {
+        Signals signals = new Signals();
+        AtomicIntegerArray published = new AtomicIntegerArray(1);
+        int[] size = new int[1];
+        int[] data = new int[1 << 12];
+        int[] seen = new int[2];
+        Runnable look = () -> Parallel.forEach(1, i -> {
+            seen[0] = published.get(0);
+            seen[1] = size[0] + data[size[0] & data.length - 1];
+        });
+        look.run();
+        assertTrue(ranOnDevice());
+        CompletableFuture<Void> writer = after(0, () -> {
+            for (int next = 1; !signals.stop; next++) {
+                size[0] = next;
+                published.set(0, next);
+                LockSupport.parkNanos(1000);
+            }
+        });
+        try {
+            for (int launch = 0; launch < 3000; launch++) {
+                look.run();
+                assertTrue(seen[1] >= seen[0], Arrays.toString(seen));
+            }
+        } finally {
+            signals.stop = true;
+        }
+        writer.join();
     }
 
     @Test

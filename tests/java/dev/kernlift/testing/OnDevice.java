@@ -47,12 +47,8 @@ public final class OnDevice {
 
     /** Executes a kernel that must throw on the device, and gives the exception that Java would have thrown. */
     public static Throwable fault(Kernel kernel, Range range) {
-        return fault(kernel, range, 1);
-    }
-
-    public static Throwable fault(Kernel kernel, Range range, int passes) {
         try {
-            execute(kernel, range, passes);
+            execute(kernel, range);
         } catch (AparapiKernelFailedException failed) {
             assertRanOnDevice(kernel);
             return failed.getCause();
