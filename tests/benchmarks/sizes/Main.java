@@ -45,7 +45,7 @@ public final class Main {
 
     public static void main(String[] arguments) {
         Suite suite = new Suite(arguments);
-        System.out.println("| What changes | Never | By steps | At random | In a batch: never | By steps | At random |");
+        System.out.println("| Change | Never | By steps | At random | In a batch: never | By steps | At random |");
         System.out.println("|---|--:|--:|--:|--:|--:|--:|");
         for (String name : suite.choose(new Main().launches.keySet())) {
             StringBuilder row = new StringBuilder("| " + name + " |");

@@ -18,19 +18,6 @@ bool IsUpdate(const ir::Module& module, const ir::Instruction& instruction) {
          (instruction.op == ir::Op::kAtomic || memory.is_volatile);
 }
 
-/// Null for a field that is a scalar or a reference.
-const BufferArgument* FindBuffer(const Binding& binding, const std::string& name) {
-  const auto found = std::ranges::find(binding.buffers, name, &BufferArgument::name);
-  return found == binding.buffers.end() ? nullptr : &*found;
-}
-
-/// Whether it is a reference, or the number in one field or atomic object, that only Java's threads change.
-bool IsHostsSignal(const Binding& binding, const std::string& name) {
-  const BufferArgument* buffer = FindBuffer(binding, name);
-  return buffer == nullptr || (!buffer->may_write && buffer->source.kind == BufferSource::Kind::kColumn &&
-                               !binding.shape.nodes[buffer->source.node].is_table);
-}
-
 }  // namespace
 
 VolatileOrder::VolatileOrder(const ir::Module& module, const std::function<bool(ir::MemoryId)>& is_hidden) {
@@ -49,12 +36,22 @@ VolatileOrder::VolatileOrder(const ir::Module& module, const std::function<bool(
     });
   }
   if (reads_.empty()) return;
+  for (const ir::Memory& memory : module.memories) memories_.insert(memory.name);
   for (const ir::Instruction* each : analysis::FindFollowers(module, is_update)) note(late_reads_, *each);
   const auto is_ordered = [&](const ir::Instruction& each) {
     return each.op == ir::Op::kVolatileRead || each.op == ir::Op::kBarrier || is_update(each);
   };
   orders_reads_ = std::ranges::count(analysis::FindFollowers(module, is_ordered), ir::Op::kVolatileRead,
                                      &ir::Instruction::op) > 0;
+}
+
+bool VolatileOrder::IsHostsSignal(const Binding& binding, const std::string& name) const {
+  if (!memories_.contains(name)) return true;
+  // The buffer has gone if nothing uses what was read.
+  const auto buffer = std::ranges::find(binding.buffers, name, &BufferArgument::name);
+  return buffer != binding.buffers.end() && !buffer->may_write &&
+         buffer->source.kind == BufferSource::Kind::kColumn &&
+         !binding.shape.nodes[buffer->source.node].is_table;
 }
 
 Diagnostic VolatileOrder::DescribeLateRead(const std::string& field, const std::vector<Frame>& path,
@@ -74,7 +71,7 @@ Result<> VolatileOrder::Describe(Binding& binding) const {
   for (ScalarArgument& scalar : binding.scalars) scalar.is_volatile = reads_.contains(scalar.name);
   binding.orders_reads = orders_reads_;
   for (const auto& [name, path] : reads_) {
-    binding.reads_volatile_fields |= FindBuffer(binding, name) == nullptr;
+    binding.reads_volatile_fields |= !memories_.contains(name);
     if (!updated_.empty() && IsHostsSignal(binding, name))
       binding.obstacle_to_passes = DescribeLateRead(name, path, true);
   }

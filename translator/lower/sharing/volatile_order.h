@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,12 +24,15 @@ class VolatileOrder {
   Result<> Describe(Binding& binding) const;
 
  private:
+  /// Whether it is a reference, or the number in one field or atomic object, that only Java's threads change.
+  bool IsHostsSignal(const Binding& binding, const std::string& name) const;
   Diagnostic DescribeLateRead(const std::string& field, const std::vector<Frame>& path,
                               bool is_in_later_pass) const;
 
   /// One place at which each is read, by its name.
   using Reads = std::map<std::string, std::vector<Frame>>;
 
+  std::set<std::string> memories_;
   Reads reads_;
   Reads late_reads_;
   std::string updated_;  ///< The name of something that the kernel updates, if it does.

@@ -129,6 +129,21 @@ class ThreadOrderTest {
     }
 
     @Test
+    void anArraysAtomicsMayBeReadAfterAnUpdateWhetherOrNotTheyAreUsed() {
+        AtomicInteger count = new AtomicInteger();
+        AtomicInteger[] used = {new AtomicInteger(3), new AtomicInteger(4)};
+        AtomicInteger[] unused = {new AtomicInteger(), new AtomicInteger()};
+        int[] seen = new int[used.length];
+        Parallel.forEach(seen.length, i -> {
+            count.incrementAndGet();
+            unused[i].get();
+            seen[i] = used[i].get();
+        });
+        assertTrue(ranOnDevice());
+        assertArrayEquals(new int[] {3, 4}, seen);
+    }
+
+    @Test
     void aRandomsSeedIsNoUpdateThatAThreadCouldLookFor() {
         Signals signals = new Signals();
         signals.first = 3;
