@@ -33,10 +33,17 @@ class ProgressProof {
     return true;
   }
 
-  bool IsSpin() {
-    return std::ranges::all_of(view_.loop().blocks, [&](ir::BlockId block) {
+  bool IsSpin(const std::function<bool(const ir::Instruction&)>& is_exit) {
+    const auto may_change = [&](ValueId condition) {
       effort_ = kEffort;
-      return !view_.Leaves(block) || IsStuck(view_.function.blocks[block].terminator.operands[0]);
+      return !IsStuck(condition);
+    };
+    return std::ranges::none_of(view_.loop().blocks, [&](ir::BlockId id) {
+      const ir::Block& block = view_.function.blocks[id];
+      return (view_.Leaves(id) && may_change(block.terminator.operands[0])) ||
+             std::ranges::any_of(block.instructions, [&](const ir::Instruction& each) {
+               return is_exit(each) && may_change(each.operands[0]);
+             });
     });
   }
 
@@ -135,6 +142,8 @@ class ProgressProof {
 
 bool IsRetry(const LoopView& view) { return ProgressProof(view).IsRetry(); }
 
-bool IsSpin(const LoopView& view) { return ProgressProof(view).IsSpin(); }
+bool IsSpin(const LoopView& view, const std::function<bool(const ir::Instruction&)>& is_exit) {
+  return ProgressProof(view).IsSpin(is_exit);
+}
 
 }  // namespace kernlift::lower

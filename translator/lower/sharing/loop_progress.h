@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "translator/lower/sharing/loop_view.h"
 
 /// The two kinds of loop that are known before a launch to need no Java thread, or to need one. Both
@@ -11,6 +13,7 @@ namespace kernlift::lower {
 bool IsRetry(const LoopView& view);
 
 /// Whether nothing that the loop does can change the tests that leave it.
-bool IsSpin(const LoopView& view);
+/// `is_exit` tells the checks that are meant to end it.
+bool IsSpin(const LoopView& view, const std::function<bool(const ir::Instruction&)>& is_exit);
 
 }  // namespace kernlift::lower

@@ -136,7 +136,8 @@ class WaitFinder {
     const Influence influence =
         poll.IsOpaque() ? Influence() : FollowInfluence(view, {poll.instruction->result()});
     if (poll.IsOpaque() || DecidesEnd(view, influence)) {
-      if (IsSpin(view)) return Refuse(id, poll);
+      if (IsSpin(view, [this](const ir::Instruction& each) { return ThrowsDeliberately(each); }))
+        return Refuse(id, poll);
     } else {
       std::erase_if(blocks, [&](BlockId block) {
         const bool repeats = view.loops.Innermost(block) != view.id;
@@ -156,6 +157,10 @@ class WaitFinder {
     if (!watch.polls.contains(poll.instruction)) watch.polls[poll.instruction] = AddSite(id, poll);
   }
 
+  bool ThrowsDeliberately(const ir::Instruction& instruction) const {
+    return instruction.op == Op::kCheck && MayBeDeliberate(module_.sites[instruction.As<ir::SiteId>()]);
+  }
+
   /// A loop without an exit can only be meant to end by an exception, whichever that is.
   bool DecidesEnd(const LoopView& view, const Influence& influence) const {
     bool has_exit = false;
@@ -165,9 +170,7 @@ class WaitFinder {
         return influence.blocks.contains(id) || influence.values.contains(value);
       };
       for (const ir::Instruction& each : block.instructions) {
-        const bool may_throw =
-            each.op == Op::kCall ||
-            (each.op == Op::kCheck && MayBeDeliberate(module_.sites[each.As<ir::SiteId>()]));
+        const bool may_throw = each.op == Op::kCall || ThrowsDeliberately(each);
         if (may_throw && !each.operands.empty() && is_decided(each.operands[0])) return true;
       }
       if (!view.Leaves(id)) continue;

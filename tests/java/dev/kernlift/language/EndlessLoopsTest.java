@@ -206,6 +206,17 @@ class EndlessLoopsTest {
     }
 
     @Test
+    void aCountedLoopThatEndsInAThrowStaysOnTheDevice() {
+        Throwable thrown = OnDevice.fault(kernelOf(i -> {
+            for (int k = 0; k < limit; k++) {
+                work[i] = count.incrementAndGet();
+            }
+            throw new IllegalStateException("no more");
+        }), Range.create(1));
+        assertEquals(List.of("no more", (int) limit), List.of(thrown.getMessage(), work[0]));
+    }
+
+    @Test
     void queuesAndTraversalsStayOnTheDevice() {
         AtomicIntegerArray parents = new AtomicIntegerArray(IntStream.range(0, ITEMS).map(i -> i / 2).toArray());
         OnDevice.execute(kernelOf(i -> {
