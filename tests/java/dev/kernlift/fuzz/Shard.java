@@ -63,7 +63,7 @@ final class Shard implements AutoCloseable {
             if (!verdict.passed()) {
                 keep(specimen, configuration.option, verdict);
                 if (!options.shrinking.isZero() && options.file == null && verdict.kind() != Kind.TIMEOUT) {
-                    shrink(specimen, workers.get(configuration), verdict);
+                    shrink(specimen, configuration, verdict);
                 }
                 return;
             }
@@ -73,12 +73,13 @@ final class Shard implements AutoCloseable {
     }
 
     private void keep(Specimen specimen, String where, Verdict verdict) throws IOException {
-        Path file = save(options.findings, specimen, verdict);
+        Path file = save(options.findings, specimen, where, verdict);
         report.failed(file + ": " + verdict.signature() + " with " + where + ": "
                 + verdict.detail().strip().lines().limit(6).collect(Collectors.joining("\n    ")));
     }
 
-    private void shrink(Specimen specimen, Worker worker, Verdict original) throws IOException {
+    private void shrink(Specimen specimen, Configuration configuration, Verdict original) throws IOException {
+        Worker worker = workers.get(configuration);
         Path attempt = scratch.resolve("attempt");
         Verdict[] latest = {original};
         new Shrinker(specimen.code(), source -> compiles(specimen, source, attempt), source -> {
@@ -91,7 +92,7 @@ final class Shard implements AutoCloseable {
                 throw new UncheckedIOException(e);
             }
         }, options.shrinking).shrink();
-        Path file = save(options.findings.resolve("shrunk"), specimen, latest[0]);
+        Path file = save(options.findings.resolve("shrunk"), specimen, configuration.option, latest[0]);
         System.err.println(file + ": shrunk to " + specimen.source().lines().count() + " lines");
     }
 
@@ -104,10 +105,10 @@ final class Shard implements AutoCloseable {
         }
     }
 
-    private static Path save(Path folder, Specimen specimen, Verdict verdict) throws IOException {
+    private static Path save(Path folder, Specimen specimen, String where, Verdict verdict) throws IOException {
         Files.createDirectories(folder);
         Files.writeString(folder.resolve(specimen.name() + ".txt"),
-                verdict.signature() + "\n" + verdict.detail() + "\n");
+                verdict.signature() + " with " + where + "\n" + verdict.detail() + "\n");
         return Files.writeString(folder.resolve(specimen.name() + ".java"), specimen.source());
     }
 
