@@ -80,10 +80,6 @@ class Launcher {
     Room room = RoomFor(device_.target, request_);
     // How a sum is reordered follows from the number of items, which may not rest on where the arrays are.
     room.may_overlap &= !executable_.program().Effective(request_.options).reorder;
-    // Flags must be read before all else, and at one moment.
-    const Binding& binding = executable_.program().binding();
-    room.may_overlap &=
-        !binding.reads_volatile_fields && std::ranges::none_of(binding.buffers, &BufferArgument::is_volatile);
     room.may_overlap &= request_.mode != QueueMode::kShared || !device_.has_unified_memory;
     slicing_ = executable_.Slice(device_, request_.facts, room, outcome_);
   }

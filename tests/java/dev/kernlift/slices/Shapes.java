@@ -4,6 +4,7 @@ import com.aparapi.Kernel;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /** Kernels that touch their arrays in the ways that slices must follow. */
 final class Shapes {
@@ -146,6 +147,24 @@ final class Shapes {
         @Override
         public void run() {
             atomicInc(bins[in[getGlobalId()] & 15]);
+        }
+    }
+
+    /** Has no large array but its flags. */
+    static final class Flags extends Kernel {
+        final AtomicIntegerArray flags;
+        final int[] raised = new int[1];
+
+        Flags(int length) {
+            flags = new AtomicIntegerArray(length);
+            flags.set(length - 1, 1);
+        }
+
+        @Override
+        public void run() {
+            if (flags.get(getGlobalId()) != 0) {
+                raised[0] = getGlobalId();
+            }
         }
     }
 
