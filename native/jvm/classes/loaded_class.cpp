@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
+#include <string>
 #include <string_view>
 
 #include "native/jvm/base/references.h"
@@ -17,20 +18,19 @@ namespace kernlift::jvm {
 namespace {
 
 struct Capture {
-  jclass wanted = nullptr;
+  std::string name;
   std::optional<std::vector<uint8_t>> bytes;
 };
 
 /// The hook runs on the thread that asks for the retransformation, and on any that loads a class meanwhile.
 thread_local Capture* capture = nullptr;
 
-void JNICALL OnClassFile(jvmtiEnv* tool, JNIEnv* env, jclass redefined, jobject /*loader*/,
-                         const char* /*name*/, jobject /*domain*/, jint length, const unsigned char* bytes,
+// Only the name tells the classes apart. An agent, or the JDK for a named module, may load others on this
+// thread during the retransformation, and HotSpot then gives the same `redefined` for those.
+void JNICALL OnClassFile(jvmtiEnv* tool, JNIEnv* /*env*/, jclass redefined, jobject /*loader*/,
+                         const char* name, jobject /*domain*/, jint length, const unsigned char* bytes,
                          jint* new_length, unsigned char** new_bytes) noexcept {
-  if (capture == nullptr || redefined == nullptr ||
-      env->IsSameObject(redefined, capture->wanted) == JNI_FALSE) {
-    return;
-  }
+  if (capture == nullptr || redefined == nullptr || name == nullptr || capture->name != name) return;
   try {
     capture->bytes.emplace(bytes, bytes + length);
   } catch (const std::bad_alloc&) {
@@ -74,9 +74,13 @@ std::optional<std::vector<uint8_t>> Retransform(jvmtiEnv* tool, jclass type) {
       tool->AddCapabilities(&retransforming) != JVMTI_ERROR_NONE) {
     return std::nullopt;
   }
+  char* signature = nullptr;
+  if (tool->GetClassSignature(type, &signature, nullptr) != JVMTI_ERROR_NONE) return std::nullopt;
+  const std::string_view descriptor = signature;
+  Capture result{.name = std::string(descriptor.substr(1, descriptor.size() - 2))};
+  tool->Deallocate(reinterpret_cast<unsigned char*>(signature));
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  Capture result{.wanted = type};
   capture = &result;
   tool->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, nullptr);
   tool->RetransformClasses(1, &type);

@@ -39,6 +39,8 @@ class ModuleTest {
                 public static void main(String[] arguments) {
                     Main kernel = new Main();
                     kernel.execute(4);
+                    // This needs the JDK's classes that were loaded while the kernel's was being read.
+                    Main.class.getModule().addReads(ClassLoader.getPlatformClassLoader().getUnnamedModule());
                     String device = kernel.getTargetDevice().getClass().getSimpleName();
                     System.out.print(device + " " + java.util.Arrays.toString(kernel.out) + " " + kernel.done);
                 }
