@@ -149,13 +149,9 @@ class Rebuilder {
   }
 
   size_t AddClass(jclass type) {
-    Answer<char> signature(tool_);
-    Check(tool_->GetClassSignature(type, &signature.data, nullptr));
-    const std::string_view descriptor = signature.data;
-    std::string name(descriptor.substr(1, descriptor.size() - 2));
-    // JVMTI puts a dot before a hidden class's address, where the class's own constants have a plus.
-    std::ranges::replace(name, '.', '+');
-    const size_t text = AddText(name);
+    const std::optional<std::string> name = InternalNameOf(tool_, type);
+    if (!name) throw Unavailable();
+    const size_t text = AddText(*name);
     const size_t number = StartConstant(classfile::Tag::kClass);
     pool_.U2(text);
     return number;
@@ -267,6 +263,16 @@ std::optional<std::vector<uint8_t>> TryToRebuild(Rebuilder rebuilder) {
 }
 
 }  // namespace
+
+std::optional<std::string> InternalNameOf(jvmtiEnv* tool, jclass type) {
+  Answer<char> signature(tool);
+  if (tool->GetClassSignature(type, &signature.data, nullptr) != JVMTI_ERROR_NONE) return std::nullopt;
+  const std::string_view descriptor = signature.data;
+  std::string name(descriptor.substr(1, descriptor.size() - 2));
+  // JVMTI puts a dot before a hidden class's address, where the class's own constants have a plus.
+  std::ranges::replace(name, '.', '+');
+  return name;
+}
 
 std::optional<std::vector<uint8_t>> RebuildInstructions(jvmtiEnv* tool, JNIEnv* env, jclass type) {
   return TryToRebuild({tool, env, type, nullptr});

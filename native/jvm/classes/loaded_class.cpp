@@ -74,11 +74,9 @@ std::optional<std::vector<uint8_t>> Retransform(jvmtiEnv* tool, jclass type) {
       tool->AddCapabilities(&retransforming) != JVMTI_ERROR_NONE) {
     return std::nullopt;
   }
-  char* signature = nullptr;
-  if (tool->GetClassSignature(type, &signature, nullptr) != JVMTI_ERROR_NONE) return std::nullopt;
-  const std::string_view descriptor = signature;
-  Capture result{.name = std::string(descriptor.substr(1, descriptor.size() - 2))};
-  tool->Deallocate(reinterpret_cast<unsigned char*>(signature));
+  const std::optional<std::string> name = InternalNameOf(tool, type);
+  if (!name) return std::nullopt;
+  Capture result{.name = *name};
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   capture = &result;
