@@ -122,7 +122,7 @@ class Executor {
   void CopyIn() {
     Queue& queue = *streams_.front().queue;
     TracedCopy copying(Activity::kCopyIn);
-    watch_.Start();
+    watch_.Start(polls_);
     // An item that sees a flag must see the data that another thread stored before it.
     for (const bool takes_flags : {true, false}) {
       for (size_t i = 0; i < uses_.size(); ++i) {

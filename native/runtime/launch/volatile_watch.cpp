@@ -28,18 +28,15 @@ VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std
   }
 }
 
-void VolatileWatch::Start() {
+void VolatileWatch::Start(bool will_poll) {
+  if (will_poll) start_ = last_poll_ = Clock::now();
+  if (buffers_.empty() || (!will_poll && !NeedsOneMoment())) return;
   for (auto& [index, contents] : buffers_) contents.Take(*request_.buffers[index], uses_[index].read);
-  if (Polls()) start_ = last_poll_ = Clock::now();
 }
 
 void VolatileWatch::ConfirmStart() const {
   if (!reads_flags_ || request_.source == nullptr) return;
-  int64_t values = std::ranges::count(binding_.scalars, true, &ScalarArgument::is_volatile);
-  for (const Buffer& buffer : buffers_) values += LengthOf(uses_[buffer.index].read);
-  // An item that reads just one value cannot tell at which moment the others were taken.
-  const bool needs_one_moment = values > 1 && (binding_.orders_reads || request_.facts.passes > 1);
-  if (!request_.source->HasSameObjects() || !HasSameSizes(request_) || (needs_one_moment && HasAnyChanged()))
+  if (!request_.source->HasSameObjects() || !HasSameSizes(request_) || (NeedsOneMoment() && HasAnyChanged()))
     throw ReadingOutdated();
 }
 
@@ -57,6 +54,13 @@ void VolatileWatch::Poll(double share_done) {
   const Seconds left = spent * (1 / share_done - 1);
   if (left > std::max(kLongWait, 2 * spent) && (HasAnyChanged() || !request_.source->HasSameObjects()))
     throw ReadingOutdated();
+}
+
+// An item that reads just one value cannot tell at which moment the others were taken.
+bool VolatileWatch::NeedsOneMoment() const {
+  int64_t values = std::ranges::count(binding_.scalars, true, &ScalarArgument::is_volatile);
+  for (const Buffer& buffer : buffers_) values += LengthOf(uses_[buffer.index].read);
+  return values > 1 && (binding_.orders_reads || request_.facts.passes > 1);
 }
 
 bool VolatileWatch::HasAnyChanged() const {

@@ -21,8 +21,8 @@ class VolatileWatch {
   /// The arguments must outlive it.
   VolatileWatch(const Binding& binding, const Request& request, std::span<const BufferUse> uses);
 
-  /// Call it before anything is uploaded.
-  void Start();
+  /// Call it before anything is uploaded. `will_poll` says whether `Poll` may follow.
+  void Start(bool will_poll);
   /// Call it once the flags are uploaded. A flag may announce a field that was read before it, so this reads
   /// the kernel's objects again. Throws `ReadingOutdated`.
   void ConfirmStart() const;
@@ -41,6 +41,7 @@ class VolatileWatch {
     Fingerprint contents;
   };
 
+  bool NeedsOneMoment() const;
   bool HasAnyChanged() const;
 
   const Binding& binding_;
