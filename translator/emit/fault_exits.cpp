@@ -47,7 +47,7 @@ void FaultExits::Write(Listing& listing) const {
 
 std::string FaultExits::SlotOf(const ir::Instruction& check, size_t position) const {
   const ir::ValueId value = check.operands[position];
-  if (variables_.StorageOf(value) == Storage::kInline) {
+  if (variables_.IsInline(value)) {
     const ir::Op op = variables_.DefinitionOf(value).op;
     if (op == ir::Op::kConstant || ReadsInput(op)) return "";
   }

@@ -1,6 +1,7 @@
 #include "translator/emit/function_writer.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <unordered_set>
 
@@ -19,6 +20,8 @@ using ir::Op;
 using ir::ValueId;
 using Statements = std::span<const Statement>;
 
+constexpr ptrdiff_t kNamesPerLine = 8;
+
 std::string Barrier(int64_t fences) {
   if ((fences & ir::kGlobalFence) == 0) return "barrier(CLK_LOCAL_MEM_FENCE);";
   return Format("barrier({}CLK_GLOBAL_MEM_FENCE);",
@@ -33,7 +36,7 @@ class FunctionWriter {
         function_(unit.module.functions[id]),
         cfg_(function_),
         structure_(Structurize(function_, cfg_)),
-        variables_(function_, cfg_, structure_),
+        variables_(function_, cfg_),
         exits_(function_, variables_),
         namer_(&unit.interface.namer()),
         names_(function_.values.size()),
@@ -44,7 +47,12 @@ class FunctionWriter {
     listing_.Add("");
     IsKernel() ? unit_.interface.OpenKernel(listing_) : OpenFunction();
     exits_.DeclareSlots(listing_);
-    IsKernel() && unit_.region ? WriteRegionLoop() : WriteScope(kFunctionScope);
+    if (IsKernel() && unit_.region) {
+      WriteRegionLoop();
+    } else {
+      DeclareVariables();
+      WriteScope(kFunctionScope);
+    }
     exits_.Write(listing_);
     listing_.Close();
   }
@@ -99,14 +107,23 @@ class FunctionWriter {
     listing_.Close();
   }
 
-  void Declare(ScopeId scope) {
-    for (const ValueId value : variables_.DeclaredAtStartOf(scope)) listing_.Add(Declaration(value) + ";");
+  // All variables come first. A jump out of a block that declared one would first go to code that ends the
+  // variable's life, and on from there by a switch. NVIDIA's compiler keeps many of those switches, and a
+  // large kernel with checks then takes half as long again.
+  void DeclareVariables() {
+    std::map<std::string, std::vector<std::string>> names_by_type;
+    for (const ValueId value : variables_.locals())
+      names_by_type[TypeName(TypeOf(value))].push_back(NameOf(value));
+    for (const auto& [type, names] : names_by_type) {
+      for (auto next = names.begin(); next != names.end();) {
+        const auto first = next;
+        next += std::min(kNamesPerLine, names.end() - next);
+        listing_.Add(Format("{} {};", type, Join({first, next}, ", ")));
+      }
+    }
   }
 
-  void WriteScope(ScopeId scope) {
-    Declare(scope);
-    WriteStatements(StatementsOf(scope));
-  }
+  void WriteScope(ScopeId scope) { WriteStatements(StatementsOf(scope)); }
 
   void WriteStatements(Statements statements) {
     for (const Statement& statement : statements) WriteStatement(statement);
@@ -139,7 +156,7 @@ class FunctionWriter {
 
   std::string Condition(ValueId value, bool holds) {
     if (holds) return Read(value).text;
-    if (variables_.StorageOf(value) == Storage::kInline) {
+    if (variables_.IsInline(value)) {
       ir::Instruction opposite = variables_.DefinitionOf(value);
       if ((opposite.op == Op::kLt || opposite.op == Op::kLe) && TypeOf(opposite.operands[0]).IsInteger()) {
         opposite.op = opposite.op == Op::kLt ? Op::kLe : Op::kLt;
@@ -159,7 +176,7 @@ class FunctionWriter {
     WriteScope(first.body);
     for (ScopeId rest = first.otherwise; rest != kNo<ScopeId>;) {
       const Statements statements = StatementsOf(rest);
-      if (statements.size() != 2 || !StartWithIf(statements) || !variables_.DeclaredAtStartOf(rest).empty()) {
+      if (statements.size() != 2 || !StartWithIf(statements)) {
         listing_.Reopen("else");
         WriteScope(rest);
         break;
@@ -187,27 +204,29 @@ class FunctionWriter {
       }
     }
     listing_.Open(heading, TerminatorOf(loop).location);
-    Declare(loop.body);
     WriteStatements(body);
     listing_.Close();
   }
 
   void CollectReads(ValueId value, std::unordered_set<ValueId>& reads) const {
     reads.insert(value);
-    if (variables_.StorageOf(value) != Storage::kInline) return;
+    if (!variables_.IsInline(value)) return;
     for (const ValueId operand : variables_.DefinitionOf(value).operands) CollectReads(operand, reads);
   }
 
-  // The moves happen at once, so a parameter that a later argument reads gets its new value last.
+  // The moves happen at once, so a parameter that a later argument reads gets its new value last. Until
+  // then a temporary holds it, in a block of its own that no jump leaves.
   void WriteMoves(const ir::Terminator& terminator, size_t edge) {
     const auto& [target, arguments] = terminator.edges[edge];
     const std::vector<ValueId>& parameters = function_.blocks[target].parameters;
     std::vector<bool> is_read_later(arguments.size());
     std::unordered_set<ValueId> reads;
     for (size_t i = arguments.size(); i-- > 0;) {
-      is_read_later[i] = reads.contains(parameters[i]);
+      is_read_later[i] = arguments[i] != parameters[i] && reads.contains(parameters[i]);
       CollectReads(arguments[i], reads);
     }
+    const bool has_temporaries = std::ranges::count(is_read_later, true) > 0;
+    if (has_temporaries) listing_.Open("", terminator.location);
     std::vector<std::string> delayed;
     for (size_t i = 0; i < arguments.size(); ++i) {
       if (arguments[i] == parameters[i]) continue;
@@ -221,11 +240,12 @@ class FunctionWriter {
                    LocationOf(arguments[i], terminator));
     }
     for (const std::string& move : delayed) listing_.Add(move, terminator.location);
+    if (has_temporaries) listing_.Close();
   }
 
   ir::LocationId LocationOf(ValueId argument, const ir::Terminator& terminator) const {
-    const bool is_computed_here = variables_.StorageOf(argument) == Storage::kInline &&
-                                  !variables_.DefinitionOf(argument).operands.empty();
+    const bool is_computed_here =
+        variables_.IsInline(argument) && !variables_.DefinitionOf(argument).operands.empty();
     return is_computed_here ? variables_.DefinitionOf(argument).location : terminator.location;
   }
 
@@ -284,16 +304,8 @@ class FunctionWriter {
     }
   }
 
-  // Never `const`: clang would evaluate such a variable's value anew at each use, which takes exponential
-  // time for a chain of selects.
   void Assign(const ir::Instruction& instruction, const Expression& value) {
-    std::string target;
-    if (!instruction.results.empty()) {
-      const ValueId result = instruction.result();
-      target =
-          (variables_.StorageOf(result) == Storage::kInitialised ? Declaration(result) : NameOf(result)) +
-          " = ";
-    }
+    const std::string target = instruction.results.empty() ? "" : NameOf(instruction.result()) + " = ";
     listing_.Add(target + value.text + ";", instruction.location);
   }
 
@@ -336,14 +348,14 @@ class FunctionWriter {
 
   Expression IndexOf(const ir::Instruction& access) {
     const ValueId index = access.operands[0];
-    if (variables_.StorageOf(index) != Storage::kInline) return Read(index);
+    if (!variables_.IsInline(index)) return Read(index);
     const ir::Instruction& sum = variables_.DefinitionOf(index);
     if (sum.op != Op::kAdd || sum.immediate != ir::kNoWrap) return Read(index);
     return unit_.operations.Offset(Read(sum.operands[0]), Read(sum.operands[1]));
   }
 
   Expression Evaluate(ValueId value) {
-    if (variables_.StorageOf(value) == Storage::kInline) return Compute(variables_.DefinitionOf(value));
+    if (variables_.IsInline(value)) return Compute(variables_.DefinitionOf(value));
     return {NameOf(value), TypeOf(value)};
   }
   Expression Read(ValueId value) { return Signed(Evaluate(value)); }

@@ -21,7 +21,7 @@ void Listing::Add(const Listing& other) {
 }
 
 void Listing::Open(std::string_view heading, ir::LocationId location) {
-  Add(Format("{} {{", heading), location);
+  Add(heading.empty() ? "{" : Format("{} {{", heading), location);
   ++depth_;
 }
 

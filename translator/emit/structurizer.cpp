@@ -45,7 +45,6 @@ class Structurizer {
   Structure Run() {
     KL_INVARIANT(cfg_.IsReducible());
     PlaceBlocks();
-    structure_.homes.resize(function_.blocks.size(), kNo<ScopeId>);
     Cursor cursor{.scope = structure_.scopes.Add({}), .follower = kNowhere, .pending = {ir::kEntryBlock}};
     Fill(cursor);
     for (Scope& scope : structure_.scopes) {
@@ -104,8 +103,7 @@ class Structurizer {
   int DepthOf(const Cursor& cursor) const { return structure_.scopes[cursor.scope].depth; }
 
   Cursor Nest(const Cursor& outer, BlockId follower) {
-    return {structure_.scopes.Add({outer.scope, DepthOf(outer) + 1}), follower, outer.continue_target,
-            outer.break_target};
+    return {structure_.scopes.Add({DepthOf(outer) + 1}), follower, outer.continue_target, outer.break_target};
   }
 
   void Fill(Cursor& cursor) {
@@ -135,7 +133,6 @@ class Structurizer {
   }
 
   void AddBlock(Cursor& cursor, BlockId block) {
-    structure_.homes[block] = cursor.scope;
     Add(cursor, {Statement::Kind::kBlock, block});
     cursor.Defer(places_[block].joins);
     switch (EdgesOf(block).size()) {

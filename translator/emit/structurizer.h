@@ -33,7 +33,6 @@ struct Statement {
 };
 
 struct Scope {
-  ScopeId parent = kNo<ScopeId>;
   int depth = 0;
   std::vector<Statement> statements;
 };
@@ -46,7 +45,6 @@ struct Structure {
   static constexpr int kMaxLoopDepth = 40;
 
   IdVector<ScopeId, Scope> scopes;
-  IdVector<ir::BlockId, ScopeId> homes;  ///< The scope that holds each block's instructions.
 };
 
 /// Needs: a reducible function. Gives: each reachable block exactly once, and only the labels that are used.

@@ -1,7 +1,6 @@
 #include "translator/emit/variables.h"
 
 #include <ranges>
-#include <utility>
 
 #include "translator/ir/op_table.h"
 #include "translator/ir/walk.h"
@@ -19,51 +18,29 @@ bool MayWrap(const ir::Instruction& instruction) {
 
 }  // namespace
 
-Variables::Variables(const ir::Function& function, const ir::Cfg& cfg, const Structure& structure)
-    : facts_(function.values.size()), declared_(structure.scopes.size()) {
+Variables::Variables(const ir::Function& function, const ir::Cfg& cfg) : facts_(function.values.size()) {
+  for (const ir::BlockId id : cfg.order())
+    ir::ForEachUse(function.blocks[id], [&](ir::ValueId value) { ++facts_[value].uses; });
+  // Blocks may share parameters.
+  IdVector<ir::ValueId, bool> is_declared(function.values.size());
+  for (const ir::ValueId parameter : function.blocks[ir::kEntryBlock].parameters)
+    is_declared[parameter] = true;
   for (const ir::BlockId id : cfg.order()) {
     const ir::Block& block = function.blocks[id];
-    ir::ForEachDefinition(block, [&](ir::ValueId value) { facts_[value].block = id; });
+    ChooseInline(function, block);
     for (const ir::Instruction& instruction : block.instructions) {
-      for (const ir::ValueId result : instruction.results) Widen(result, structure.homes[id], structure);
       if (MayWrap(instruction)) facts_[instruction.result()].may_have_wrapped = true;
     }
-    for (const ir::Edge& edge : block.terminator.edges) {
-      for (const ir::ValueId parameter : function.blocks[edge.target].parameters) {
-        Widen(parameter, structure.homes[id], structure);
-      }
-    }
-  }
-  for (const ir::BlockId id : cfg.order()) {
-    ir::ForEachUse(function.blocks[id], [&](ir::ValueId value) {
-      Facts& facts = facts_[value];
-      ++facts.uses;
-      facts.is_dominating &= cfg.Dominates(facts.block, id);
-      Widen(value, facts.is_dominating ? structure.homes[id] : kFunctionScope, structure);
+    ir::ForEachDefinition(block, [&](ir::ValueId value) {
+      if (IsInline(value) || is_declared[value]) return;
+      is_declared[value] = true;
+      locals_.push_back(value);
     });
-  }
-  for (const ir::BlockId id : cfg.order()) ChooseStorage(function, function.blocks[id], structure.homes[id]);
-  for (const ir::ValueId parameter : function.blocks[ir::kEntryBlock].parameters) {
-    facts_[parameter].scope = kNo<ScopeId>;
-  }
-  for (const ir::ValueId value : facts_.ids()) {
-    const Facts& facts = facts_[value];
-    if (facts.storage == Storage::kVariable && facts.scope != kNo<ScopeId>)
-      declared_[facts.scope].push_back(value);
-  }
-}
-
-void Variables::Widen(ir::ValueId value, ScopeId scope, const Structure& structure) {
-  ScopeId& common = facts_[value].scope;
-  if (common == kNo<ScopeId>) common = scope;
-  while (common != scope) {
-    if (structure.scopes[common].depth < structure.scopes[scope].depth) std::swap(common, scope);
-    common = structure.scopes[common].parent;
   }
 }
 
 // Walks backwards, folding each value into the statement after it if that is its only use.
-void Variables::ChooseStorage(const ir::Function& function, const ir::Block& block, ScopeId home) {
+void Variables::ChooseInline(const ir::Function& function, const ir::Block& block) {
   const auto use = [&](const std::vector<ir::ValueId>& operands, int depth) {
     for (const ir::ValueId operand : operands) {
       facts_[operand].statement = statement_;
@@ -81,7 +58,6 @@ void Variables::ChooseStorage(const ir::Function& function, const ir::Block& blo
                          facts.depth <= kMaxExpressionDepth &&
                          function.values[instruction.result()].name.empty();
       if (folds || instruction.operands.empty()) {
-        facts.storage = Storage::kInline;
         facts.definition = &instruction;
         use(instruction.operands, facts.depth + 1);
         continue;
@@ -89,9 +65,6 @@ void Variables::ChooseStorage(const ir::Function& function, const ir::Block& blo
     }
     ++statement_;
     use(instruction.operands, 1);
-    if (instruction.results.empty()) continue;
-    Facts& facts = facts_[instruction.result()];
-    if (facts.is_dominating && facts.scope == home) facts.storage = Storage::kInitialised;
   }
 }
 

@@ -15,7 +15,7 @@ namespace kernlift::runtime {
 namespace {
 
 /// Changes when the same source gets another binary, so that the cache's older ones go unused.
-constexpr std::string_view kCacheEdition = "3";
+constexpr std::string_view kCacheEdition = "4";
 
 class Builder {
  public:

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "native/runtime/compile/ptx_registers.h"
 #include "translator/support/format.h"
 
 namespace kernlift::runtime {
@@ -39,10 +40,8 @@ std::set<std::pair<int, std::string_view>> ComparedBy(std::string_view instructi
   return operands;
 }
 
-}  // namespace
-
-std::optional<std::string> RepairPtx(std::string_view ptx) {
-  std::optional<std::string> repaired;
+std::string RenameUnsignedComparisons(std::string_view ptx) {
+  std::string renamed(ptx);
   for (const int bits : {16, 32, 64}) {
     for (const auto& [usual, only_unsigned] : kComparisonNames) {
       const std::string instruction = Format("setp.{}.u{}", usual, bits);
@@ -52,11 +51,18 @@ std::optional<std::string> RepairPtx(std::string_view ptx) {
                                [&](const auto& operand) { return with_sign.contains(operand); })) {
         continue;
       }
-      if (!repaired) repaired = ptx;
       for (const size_t at : PositionsOf(instruction, ptx))
-        repaired->replace(at, instruction.size(), Format("setp.{}.u{}", only_unsigned, bits));
+        renamed.replace(at, instruction.size(), Format("setp.{}.u{}", only_unsigned, bits));
     }
   }
+  return renamed;
+}
+
+}  // namespace
+
+std::optional<std::string> RepairPtx(std::string_view ptx) {
+  std::string repaired = ZeroUndefinedRegisters(RenameUnsignedComparisons(ptx));
+  if (repaired == ptx) return std::nullopt;
   return repaired;
 }
 

@@ -4,7 +4,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <regex>
 #include <set>
+#include <sstream>
 
 #include "tests/translator/emit/device.h"
 #include "tests/translator/testing/interpreter.h"
@@ -79,6 +81,23 @@ TEST(Device, RunsAnyControlFlow) {
   ASSERT_TRUE(passes::InlineAndSimplify(module));
   ASSERT_TRUE(passes::Optimise(module));
   ExpectAsInterpreted(module, false);
+}
+
+TEST(Emit, JumpsOutOfNoBlockThatDeclaresAVariable) {
+  const ir::Module module = testing::RandomModule(1, {.functions = 24, .blocks = 14});
+  std::istringstream source(Emit(module, {}, {})->text);
+  const std::regex declaration(R"(^    +(int|long|float|double|bool) .*)");
+  const std::regex jump(R"(\b(goto|break|continue|return)\b)");
+  bool has_declared = false;
+  int jumps = 0;
+  for (std::string line; std::getline(source, line);) {
+    if (line.ends_with("  }")) has_declared = false;
+    has_declared |= std::regex_match(line, declaration) && line.ends_with(';');
+    if (!std::regex_search(line, jump)) continue;
+    ++jumps;
+    ASSERT_FALSE(has_declared) << line;
+  }
+  EXPECT_GT(jumps, 100);
 }
 
 TEST(Device, LeavesBarriersTogetherAfterAFault) {

@@ -68,7 +68,8 @@ int local_(int half_) {
 int divide_(kl_context* kl, ulong kl_path, int a_, int* kl_result1) {
   int kl_int1;
   int kl_location;
-  int b_ = kl->shared_[0];
+  int b_;
+  b_ = kl->shared_[0];
   if (!(b_ != 0)) { kl_location = 1; kl_int1 = a_; goto kl_exit0; }
   *kl_result1 = a_ % 7;
   return kl_gpu_div_int(a_, b_);
@@ -85,11 +86,11 @@ kernel void run_(
   kl.kl_global_id0 = (int)get_global_id(0);
   kl.shared_ = shared_;
   kl.kl_record = kl_record;
-  int rest_;
+  int quotient_, rest_, t1;
   shared_[0] = (int)get_global_id(0);
   own_[(int)get_global_id(0)] = 5L;
-  int quotient_ = divide_(&kl, 0, 100, &rest_);
+  quotient_ = divide_(&kl, 0, 100, &rest_);
   if (KL_HAS_STOPPED(kl.kl_failure)) return;
-  int t1 = local_(rest_);
+  t1 = local_(rest_);
   out_[t1] = quotient_;
 }

@@ -2,10 +2,7 @@
 
 kernel void run_(
     global int* restrict out_) {
-  int x_;
-  int y_;
-  int z_;
-  int entry_;
+  int x_, y_, entry_, z_;
   if ((int)get_global_id(0) < 5) {
     x_ = (int)get_global_id(0);
     entry_ = 0;

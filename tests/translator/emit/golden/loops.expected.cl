@@ -4,11 +4,9 @@ kernel void run_(
     global const float* restrict a_,
     global float* restrict out_,
     int n_) {
-  int k_;
-  float sum_;
-  float other_;
+  float sum_, other_;
+  int k_, t1, row_, column_, next_;
   if ((int)get_global_id(0) < n_) {
-    int row_;
     k_ = 0;
     sum_ = 0.0f;
     other_ = 1.0f;
@@ -18,20 +16,21 @@ kernel void run_(
         row_ = 0;
         break;
       }
-      int t1 = (int)((uint)(int)get_global_id(0) * n_ + k_);
-      k_ = (int)((uint)k_ + 1);
-      float t2 = other_ + a_[t1 + 1] * 0x1.99999ap-4f;
-      other_ = sum_;
-      sum_ = t2;
+      t1 = (int)((uint)(int)get_global_id(0) * n_ + k_);
+      {
+        k_ = (int)((uint)k_ + 1);
+        float t2 = other_ + a_[t1 + 1] * 0x1.99999ap-4f;
+        other_ = sum_;
+        sum_ = t2;
+      }
     }
     while (row_ < n_) {
-      int column_;
       column_ = 0;
       for (;;) {
         if (a_[column_] < sum_) {
           goto kl_block7;
         }
-        int next_ = (int)((uint)column_ + 1);
+        next_ = (int)((uint)column_ + 1);
         if (row_ <= next_) {
           break;
         }

@@ -37,14 +37,13 @@ __attribute__((always_inline))
 int one_round_(kl_context* kl, int step_) {
   int kl_int1;
   int kl_location;
-  int k_;
-  int sum_;
+  int total_, k_, sum_, index_;
   if (step_ < 1) {
     k_ = 0;
     sum_ = 0;
   } else {
     if (step_ < 2) {
-      int total_ = (int)((uint)kl->sum_kept_[0] + kl->tile_[kl->kl_local_id0 ^ 1]);
+      total_ = (int)((uint)kl->sum_kept_[0] + kl->tile_[kl->kl_local_id0 ^ 1]);
       kl->total_kept_[0] = total_;
       return 2;
     }
@@ -54,7 +53,7 @@ int one_round_(kl_context* kl, int step_) {
   kl->k_kept_[0] = k_;
   kl->sum_kept_[0] = sum_;
   if (k_ < 3) {
-    int index_ = (int)((uint)kl->kl_global_id0 + k_);
+    index_ = (int)((uint)kl->kl_global_id0 + k_);
     if (!((uint)index_ < (uint)kl->kl_word0)) { kl_location = -1; kl_int1 = index_; goto kl_exit0; }
     kl->tile_[kl->kl_local_id0] = kl->data_[index_];
     return 1;

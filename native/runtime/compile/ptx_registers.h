@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kernlift::runtime {
+
+/// The PTX in which each function first zeroes the registers that some path through it reads before it has
+/// written them.
+std::string ZeroUndefinedRegisters(std::string_view ptx);
+
+}  // namespace kernlift::runtime
