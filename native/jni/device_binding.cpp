@@ -91,8 +91,10 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_DeviceBin
     const auto run = [&](runtime::Executable& executable, LaunchRequest& request, Outcome& outcome) {
       request.residency = request.is_explicit ? residency : nullptr;
       request.NeverKeepVolatiles(executable.program().binding());
-      if (launch != nullptr)
+      if (launch != nullptr) {
         request.gate = [env, launch](int32_t pass) { return MayStart(env, launch, pass); };
+        request.first_pass = FirstPassOf(env, launch);
+      }
       if (!request.is_explicit) bring_home(outcome);
       const driver::Device& target = DeviceAt(device);
       runtime::ResidentLock resident(request, target, outcome);
@@ -100,6 +102,7 @@ extern "C" JNIEXPORT jobject JNICALL Java_dev_kernlift_internal_launch_DeviceBin
       request.meanwhile = nullptr;
       if (!resident.empty()) request.meanwhile = sample;
       runtime::Launch(runtime::TakeSizes(executable, request), target, request, outcome);
+      if (outcome.next_pass) SetFirstPass(env, launch, *outcome.next_pass);
       resident.NoteUse(request);
       const auto collect = [env] { FindDroppedBlocks(env); };
       resident.ReportIfDropped(request, collect, outcome);

@@ -35,6 +35,12 @@ void WriteTimes(JNIEnv* env, const runtime::Times& times, jobject target) {
   }
 }
 
+jfieldID FirstPassField(JNIEnv* env, jobject launch) {
+  static jfieldID field =
+      Checked(env, env->GetFieldID(*Local<jclass>(env, env->GetObjectClass(launch)), "firstPass", "I"));
+  return field;
+}
+
 }  // namespace
 
 void ReadRequest(JNIEnv* env, jintArray encoded, LaunchRequest& request) {
@@ -67,11 +73,20 @@ void ReadRequest(JNIEnv* env, jintArray encoded, LaunchRequest& request) {
   request.residency = nullptr;
   request.kept.clear();
   request.gate = nullptr;
+  request.first_pass = 0;
 }
 
 bool MayStart(JNIEnv* env, jobject launch, int32_t pass) {
   static jmethodID may_start = MethodOf(env, launch, "mayStart", "(I)Z");
   return Checked(env, env->CallBooleanMethod(launch, may_start, pass)) != JNI_FALSE;
+}
+
+int32_t FirstPassOf(JNIEnv* env, jobject launch) {
+  return env->GetIntField(launch, FirstPassField(env, launch));
+}
+
+void SetFirstPass(JNIEnv* env, jobject launch, int32_t pass) {
+  env->SetIntField(launch, FirstPassField(env, launch), pass);
 }
 
 const driver::Device& DeviceAt(jint index) {

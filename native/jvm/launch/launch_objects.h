@@ -20,6 +20,9 @@ void ReadRequest(JNIEnv* env, jintArray encoded, LaunchRequest& request);
 
 /// Calls the gate of a `Launch`.
 bool MayStart(JNIEnv* env, jobject launch, int32_t pass);
+/// The launch's `firstPass`.
+int32_t FirstPassOf(JNIEnv* env, jobject launch);
+void SetFirstPass(JNIEnv* env, jobject launch, int32_t pass);
 
 /// In place of a device's index: the launch is only to warm up the Java code, and does nothing.
 constexpr jint kDummyDevice = -2;

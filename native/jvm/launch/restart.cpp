@@ -33,11 +33,14 @@ void PassOnError(JNIEnv* env, jthrowable error, const Fault& fault, jobject outc
 
 std::shared_ptr<const ClassDirectory> AttemptUntilCurrent(const LaunchAttempt& attempt,
                                                           runtime::Outcome& outcome) {
-  for (int restarts = 0;; ++restarts) {
+  for (int restarts = 0;;) {
     try {
-      return attempt(outcome, restarts);
+      outcome.next_pass.reset();
+      std::shared_ptr<const ClassDirectory> classes = attempt(outcome, restarts);
+      if (!outcome.next_pass || outcome.status != runtime::Status::kDone) return classes;
+      restarts = 0;
     } catch (const runtime::ReadingOutdated&) {
-      continue;
+      ++restarts;
     }
   }
 }

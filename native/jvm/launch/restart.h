@@ -17,8 +17,8 @@ using LaunchAttempt = std::function<std::shared_ptr<const ClassDirectory>(runtim
 
 /// Makes attempts until none stops with `Fault::uninitialised_class`, and initialises that class after each
 /// one that does. What an initialiser throws becomes the exception of the work item that needed the class.
-/// An attempt that throws `ReadingOutdated` is repeated too, with a count of those. Gives what `NewOutcome`
-/// does.
+/// An attempt that throws `ReadingOutdated` is repeated too, with a count of those, and so is one that
+/// leaves an `Outcome::next_pass`. Gives what `NewOutcome` does.
 jobject LaunchWithRestarts(JNIEnv* env, const LaunchAttempt& attempt);
 
 /// Gives a refusal if only Java can keep this launch in order with other threads.

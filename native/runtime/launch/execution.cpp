@@ -92,6 +92,7 @@ class Executor {
       throw;
     }
     buffers_.KeepResults();
+    done_.next_pass = next_pass_;
     return std::move(done_);
   }
 
@@ -140,7 +141,11 @@ class Executor {
     const Traced running(Activity::kLaunch);
     const int32_t passes = request_.facts.passes;
     int32_t batch = 1;
-    for (int32_t pass = 0; pass < passes && !done_.fault && request_.MayStart(pass);) {
+    for (int32_t pass = request_.first_pass; pass < passes && !done_.fault && request_.MayStart(pass);) {
+      if (pass > request_.first_pass && watch_.FollowsPasses() && watch_.IsOutdated()) {
+        next_pass_ = pass;
+        break;
+      }
       const Span next{pass, pass + std::min(batch, passes - pass)};
       for (size_t step = 0; step < launch_.steps.size(); ++step) {
         Stream& stream = streams_[step % streams_.size()];
@@ -151,7 +156,8 @@ class Executor {
       pass = static_cast<int32_t>(next.end);
       if (pass == passes && slicing_ == nullptr && !running && !program_.binding().may_restart) return;
       Stream& first = streams_.front();
-      const bool can_batch = slicing_ == nullptr && first.submission->CanQueuePasses();
+      const bool can_batch =
+          slicing_ == nullptr && first.submission->CanQueuePasses() && !watch_.FollowsPasses();
       const auto start = first.submission->start();
       for (size_t i = 0; i < streams_.size(); ++i)
         Retire(streams_[(launch_.steps.size() + i) % streams_.size()]);
@@ -324,6 +330,7 @@ class Executor {
   bool takes_turns_ = false;
   Stage stage_ = Stage::kTransfer;
   bool has_started_ = false;
+  std::optional<int32_t> next_pass_;
   Execution done_;
 };
 

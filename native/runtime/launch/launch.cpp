@@ -154,7 +154,8 @@ class Launcher {
     }
     executable_.NoteRunOn(device_);
     std::ranges::move(executable_.TakeWarnings(request_.facts), std::back_inserter(outcome_.diagnostics));
-    outcome_.events = std::move(execution.events);
+    std::ranges::move(execution.events, std::back_inserter(outcome_.events));
+    outcome_.next_pass = execution.next_pass;
     if (execution.fault) {
       outcome_.status = Status::kThrew;
       outcome_.fault = executable_.program().Describe(*execution.fault);

@@ -69,7 +69,7 @@ struct Request {
   /// The work items of one pass.
   int64_t Items() const { return int64_t{facts.global[0]} * facts.global[1] * facts.global[2]; }
   /// Asks the gate, if there is one.
-  bool MayStart(int32_t pass) const { return !gate || gate(pass) || pass == 0; }
+  bool MayStart(int32_t pass) const { return !gate || gate(pass) || pass == first_pass; }
   /// Waits until the launch may use the atomics that it updates, and gives what keeps its turn.
   std::shared_ptr<void> AwaitTurn(std::span<const BufferUse> uses) const {
     const bool has_atomics =
@@ -85,6 +85,7 @@ struct Request {
   std::span<const SizeElement> sizes;     ///< What the last of its scalars were read from.
   const RequestSource* source = nullptr;  ///< Null for a hand-written kernel.
   int restarts = 0;                       ///< How often this launch has thrown `ReadingOutdated`.
+  int32_t first_pass = 0;                 ///< Those before it have brought their results to Java.
   /// If it is not 0, every request with this number has these very buffers, over the same arrays.
   uint64_t series = 0;
   /// Where an explicit kernel's arrays stay between launches. Null in implicit mode.
@@ -93,7 +94,7 @@ struct Request {
   /// is.
   std::vector<std::optional<Residency*>> kept;
   ResidentSearch resident_search;
-  /// Told of a pass that is about to start. False ends the launch, but only after pass 0.
+  /// Told of a pass that is about to start. False ends the launch, but only after its first pass.
   std::function<bool(int32_t pass)> gate;
   /// Asked once the log of what the items print has come, and no other result. After a no, the launch leaves
   /// no trace. It may be null.
@@ -112,6 +113,7 @@ struct Execution {
   /// After a failure, the arrays that hold some results, and are right only once it has been repeated.
   std::vector<std::string> spoiled_arrays;
   std::optional<FaultRecord> fault;
+  std::optional<int32_t> next_pass;  ///< As in `Outcome`.
   std::vector<Event> events;
 };
 

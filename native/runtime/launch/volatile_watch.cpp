@@ -30,7 +30,7 @@ VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std
 
 void VolatileWatch::Start(bool will_poll) {
   if (will_poll) start_ = last_poll_ = Clock::now();
-  if (buffers_.empty() || (!will_poll && !NeedsOneMoment())) return;
+  if (buffers_.empty() || (!will_poll && !FollowsPasses() && !NeedsOneMoment())) return;
   for (auto& [index, contents] : buffers_) contents.Take(*request_.buffers[index], uses_[index].read);
 }
 
@@ -40,10 +40,15 @@ void VolatileWatch::ConfirmStart() const {
     throw ReadingOutdated();
 }
 
+bool VolatileWatch::IsWatching() const {
+  return request_.source != nullptr && (binding_.reads_volatile_fields || !buffers_.empty());
+}
+
+bool VolatileWatch::IsOutdated() const { return HasAnyChanged() || !request_.source->HasSameObjects(); }
+
 // Other threads can follow the passes of a launch, so those cannot be taken back.
 bool VolatileWatch::Polls() const {
-  return request_.source != nullptr && request_.facts.passes == 1 &&
-         request_.restarts < kMostRestartsToPoll && (binding_.reads_volatile_fields || !buffers_.empty());
+  return IsWatching() && request_.facts.passes == 1 && request_.restarts < kMostRestartsToPoll;
 }
 
 void VolatileWatch::Poll(double share_done) {
@@ -52,8 +57,7 @@ void VolatileWatch::Poll(double share_done) {
   last_poll_ = now;
   const Seconds spent = now - start_;
   const Seconds left = spent * (1 / share_done - 1);
-  if (left > std::max(kLongWait, 2 * spent) && (HasAnyChanged() || !request_.source->HasSameObjects()))
-    throw ReadingOutdated();
+  if (left > std::max(kLongWait, 2 * spent) && IsOutdated()) throw ReadingOutdated();
 }
 
 // An item that reads just one value cannot tell at which moment the others were taken.

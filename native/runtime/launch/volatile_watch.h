@@ -15,7 +15,7 @@ namespace kernlift::runtime {
 struct ReadingOutdated {};
 
 /// Keeps Java's order between one launch and the threads that change the volatile fields and atomics which it
-/// reads. The launch is as good as one step at a moment when all of those had the values that it took.
+/// reads. Each pass is as good as one step at a moment when all of those had the values that it took.
 class VolatileWatch {
  public:
   /// The arguments must outlive it.
@@ -26,6 +26,11 @@ class VolatileWatch {
   /// Call it once the flags are uploaded. A flag may announce a field that was read before it, so this reads
   /// the kernel's objects again. Throws `ReadingOutdated`.
   void ConfirmStart() const;
+
+  /// Whether `IsOutdated` must be asked before each pass after the first.
+  bool FollowsPasses() const { return IsWatching() && request_.facts.passes > 1; }
+  /// Whether the launch would take other values if it started now.
+  bool IsOutdated() const;
 
   /// Whether `Poll` may throw.
   bool Polls() const;
@@ -41,6 +46,7 @@ class VolatileWatch {
     Fingerprint contents;
   };
 
+  bool IsWatching() const;
   bool NeedsOneMoment() const;
   bool HasAnyChanged() const;
 

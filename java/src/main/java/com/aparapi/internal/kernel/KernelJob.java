@@ -61,8 +61,9 @@ final class KernelJob implements Job {
                 && explicit == runner.keepsArraysOnDevice() && localIsDerived == other.isLocalIsDerived();
     }
 
-    /** Sets the range that code in Java will see. Needs: one that the job {@link #serves}. */
+    /** Starts an execute, with the range that code in Java will see. Needs: one that the job {@link #serves}. */
     void use(Range other) {
+        launch.rewind();
         if (range != other) {
             range = other;
         }
@@ -119,7 +120,7 @@ final class KernelJob implements Job {
 
     private Fault runAlternative() {
         try {
-            for (int pass = 0; mayStart(pass); pass++) {
+            for (int pass = launch.firstPass(); mayStart(pass); pass++) {
                 kernel.executeFallbackAlgorithm(range, pass);
             }
             return null;
@@ -136,7 +137,7 @@ final class KernelJob implements Job {
         Fault fault = null;
         try (Clones clones = new Clones(kernel, range, ungrouped, true)) {
             Body.Worker worker = clones.newSoleWorker();
-            for (int pass = 0; fault == null && mayStart(pass); pass++) {
+            for (int pass = launch.firstPass(); fault == null && mayStart(pass); pass++) {
                 fault = Sequential.run(worker, clones.order(), ungrouped, pass);
             }
         }
@@ -149,7 +150,7 @@ final class KernelJob implements Job {
         Grid poolGrid = gridOf(regrouped);
         Fault fault = null;
         try (Clones clones = new Clones(kernel, regrouped, poolGrid, false)) {
-            for (int pass = 0; fault == null && mayStart(pass); pass++) {
+            for (int pass = launch.firstPass(); fault == null && mayStart(pass); pass++) {
                 fault = clones.runOnPool(poolGrid, pass);
             }
         }

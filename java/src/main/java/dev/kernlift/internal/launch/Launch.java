@@ -8,7 +8,7 @@ import dev.kernlift.internal.settings.Settings.Optimisation;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 
-/** What one {@code execute} asks of a device. The setters chain. Once it is set up, threads may share it. */
+/** What one {@code execute} asks of a device. The setters chain. Threads may share one that has a single pass. */
 public final class Launch {
     private static final int MAX_DIMENSIONS = 3;
 
@@ -20,6 +20,8 @@ public final class Launch {
     private final int[] local;
     private boolean localIsDerived = true;
     private int passes = 1;
+    /** Native code advances it. */
+    private int firstPass;
     private boolean explicit;
     private boolean sharedMemory = true;
     private boolean profiled;
@@ -128,6 +130,19 @@ public final class Launch {
         return this;
     }
 
+    /**
+     * The pass with which a device or Java must go on. A device that ends a launch early, so that the next pass sees
+     * another thread's change, brings the results so far to Java and then advances this.
+     */
+    public int firstPass() {
+        return firstPass;
+    }
+
+    /** Has the launch start with pass 0 again. */
+    public void rewind() {
+        firstPass = 0;
+    }
+
     /** Says whether one-dimensional arrays stay on the device after the launch. */
     public Launch explicit(boolean value) {
         explicit = value;
@@ -160,7 +175,7 @@ public final class Launch {
 
     /**
      * Sets the means to follow and cancel the passes. The gate is called on the launching thread with the number of
-     * the pass about to start, and ends the launch normally by returning false; pass 0 runs regardless. Passes that
+     * the pass about to start, and ends the launch normally by returning false; the first runs regardless. Passes that
      * take well under a millisecond are queued several at a time, and only the first of those is announced.
      */
     public Launch gate(IntPredicate value) {
@@ -201,18 +216,18 @@ public final class Launch {
      * Saves native code a call back into Java where it can.
      *
      * @param isRepeat whether nothing is likely to need building, so that pass 0 may be announced at once
-     * @return this, or null if its gate has nothing more to hear
+     * @return this, or null if native code has nothing more to tell it
      */
     Launch gatekeeper(boolean isRepeat) {
         if (gate != null && isRepeat && passes == 1) {
             gate.test(0);
             return null;
         }
-        return gate == null ? null : this;
+        return gate == null && passes == 1 ? null : this;
     }
 
     /** Called from native code. */
     boolean mayStart(int pass) {
-        return gate.test(pass);
+        return gate == null || gate.test(pass);
     }
 }
