@@ -55,14 +55,29 @@ class SharedAtomicsTest {
     private static final class Tickets extends Kernel {
         final AtomicInteger next;
         final int[] taken = new int[ITEMS];
+        final long[] noise = new long[1];
+        final int steps;
 
-        Tickets(AtomicInteger next) {
+        Tickets(AtomicInteger next, int steps) {
             this.next = next;
+            this.steps = steps;
+        }
+
+        /** Its launches last long enough for another thread to have a turn, even on one core. */
+        static Tickets slow(AtomicInteger next) {
+            return new Tickets(next, 20_000_000);
         }
 
         @Override
         public void run() {
             taken[getGlobalId()] = next.getAndIncrement();
+            if (getGlobalId() == 0) {
+                long state = 1;
+                for (int step = 0; step < steps; step++) {
+                    state = state * 6364136223846793005L + (state >>> 7);
+                }
+                noise[0] = state;
+            }
         }
     }
 
@@ -116,7 +131,7 @@ class SharedAtomicsTest {
         AtomicInteger next = new AtomicInteger();
         AtomicIntegerArray drawn = new AtomicIntegerArray(3 * LAUNCHES * ITEMS);
         inThreads(3, thread -> {
-            Tickets kernel = new Tickets(next);
+            Tickets kernel = new Tickets(next, 0);
             for (int launch = 0; launch < LAUNCHES; launch++) {
                 IntStream.of(OnDevice.execute(kernel, ITEMS).taken).forEach(drawn::incrementAndGet);
             }
@@ -129,11 +144,11 @@ class SharedAtomicsTest {
     @FallsBack
     void aLaunchThatLosesItsTicketsToTheHostRunsInJavaAndSaysWhy() {
         AtomicInteger next = new AtomicInteger();
-        Tickets kernel = new Tickets(next);
+        Tickets kernel = Tickets.slow(next);
         StringBuilder records = new StringBuilder();
         AtomicInteger launched = new AtomicInteger();
         CompletableFuture<Void> launches = inThreads(1, thread -> {
-            while (records.indexOf("KL310") < 0 && launched.get() < 10_000) {
+            while (records.indexOf("KL310") < 0 && launched.get() < 100) {
                 kernel.execute(ITEMS);
                 launched.incrementAndGet();
                 records.append(Kernlift.lastExecution(kernel).orElseThrow());
@@ -153,11 +168,11 @@ class SharedAtomicsTest {
     @Test
     void aConflictCostsNoResultOfEarlierLaunches() {
         AtomicInteger next = new AtomicInteger();
-        Tickets kernel = new Tickets(next);
+        Tickets kernel = Tickets.slow(next);
         kernel.setExplicit(true);
         OnDevice.execute(kernel, ITEMS);
         CompletableFuture<Void> launches = inThreads(1, thread -> assertThrows(KernliftException.class, () -> {
-            for (int launch = 0; launch < 10_000; launch++) {
+            for (int launch = 0; launch < 100; launch++) {
                 OnDevice.execute(kernel, 1);
             }
         }));
@@ -188,10 +203,10 @@ class SharedAtomicsTest {
     @Test
     void withNowhereElseToRunItThrowsAndLeavesNoTrace() {
         AtomicInteger next = new AtomicInteger();
-        Tickets kernel = new Tickets(next);
+        Tickets kernel = Tickets.slow(next);
         CompletableFuture<Void> launches = inThreads(1, thread -> {
             KernliftException thrown = assertThrows(KernliftException.class, () -> {
-                for (int launch = 0; launch < 10_000; launch++) {
+                for (int launch = 0; launch < 100; launch++) {
                     kernel.taken[0] = -1;
                     OnDevice.execute(kernel, ITEMS);
                 }
