@@ -35,7 +35,7 @@ bool Constraints::Assume(Linear form) {
     form.constant += Largest(form.terms.back());
     form.terms.pop_back();
     Normalize(form);
-    if (BoxUpper(form * -1) <= 0) break;
+    if (BoxLower(form) >= 0) break;
   }
   return true;
 }
@@ -51,15 +51,19 @@ void Constraints::Rewind(size_t mark) {
 Wide Constraints::Upper(const Linear& form) const {
   if (!form.IsSmall()) return kUnbounded;
   int effort = kEffort;
-  return Eliminate(form, effort);
+  return HasFacts(form) ? Eliminate(form, effort) : BoxUpper(form);
+}
+
+Wide Constraints::Lower(const Linear& form) const {
+  return form.IsSmall() && !HasFacts(form) ? BoxLower(form) : -Upper(form * -1);
 }
 
 bool Constraints::IsNonNegative(const Linear& form) const {
-  const Linear negated = form * -1;
-  return form.IsSmall() && (BoxUpper(negated) <= 0 || Upper(negated) <= 0);
+  return form.IsSmall() && (BoxLower(form) >= 0 || (HasFacts(form) && Lower(form) >= 0));
 }
 
 bool Constraints::IsWithin(const Linear& form, const Interval& range) const {
+  if (form.IsSmall() && range.Contains({BoxLower(form), BoxUpper(form)})) return true;
   return IsNonNegative(form + -range.low) && IsNonNegative(form * -1 + range.high);
 }
 
@@ -83,7 +87,19 @@ void Constraints::Tighten(const Linear& form) {
 }
 
 Wide Constraints::Largest(const Term& term) const {
-  return (variables_[term.variable].range * term.coefficient).high;
+  const Interval& range = variables_[term.variable].range;
+  return term.coefficient * (term.coefficient < 0 ? range.low : range.high);
+}
+
+bool Constraints::HasFacts(const Linear& form) const {
+  return std::ranges::any_of(form.terms,
+                             [this](const Term& term) { return !variables_[term.variable].facts.empty(); });
+}
+
+Wide Constraints::BoxLower(const Linear& form) const {
+  Wide bound = form.constant;
+  for (const Term& term : form.terms) bound -= Largest({term.variable, -term.coefficient});
+  return bound;
 }
 
 Wide Constraints::BoxUpper(const Linear& form) const {
@@ -94,7 +110,7 @@ Wide Constraints::BoxUpper(const Linear& form) const {
 
 // Replaces the last variable by each of its bounds in turn, and keeps the best outcome.
 Wide Constraints::Eliminate(Linear form, int& effort) const {
-  if (form.IsConstant() || effort <= 0) return BoxUpper(form);
+  if (effort <= 0 || !HasFacts(form)) return BoxUpper(form);
   const Term last = form.terms.back();
   const std::vector<Linear>& facts = variables_[last.variable].facts;
   Wide best = kUnbounded;

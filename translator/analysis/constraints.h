@@ -20,7 +20,7 @@ class Constraints {
   void Rewind(size_t mark);
 
   Wide Upper(const Linear& form) const;
-  Wide Lower(const Linear& form) const { return -Upper(form * -1); }
+  Wide Lower(const Linear& form) const;
   Interval Range(const Linear& form) const { return {Lower(form), Upper(form)}; }
   bool IsNonNegative(const Linear& form) const;
   bool IsWithin(const Linear& form, const Interval& range) const;
@@ -39,6 +39,9 @@ class Constraints {
   Variable& Edit(VariableId variable);
   void Tighten(const Linear& form);
   Wide Largest(const Term& term) const;
+  /// If not, the bounds that follow from the variables' intervals are the best.
+  bool HasFacts(const Linear& form) const;
+  Wide BoxLower(const Linear& form) const;
   Wide BoxUpper(const Linear& form) const;
   Wide Eliminate(Linear form, int& effort) const;
 

@@ -38,6 +38,9 @@ Shortlist::Shortlist(const Choice& choice, const Shortlist* earlier)
         (earlier != nullptr && std::ranges::count(earlier->pipeline_, each) > 0))
       pipeline_.push_back(each);
   }
+  std::set<std::string> labels = earlier != nullptr ? *earlier->labels_ : std::set<std::string>();
+  choice.chosen().CollectLabels(labels);
+  labels_ = std::make_shared<const std::set<std::string>>(std::move(labels));
 }
 
 std::optional<LaunchPlan> Shortlist::Plan(const std::shared_ptr<const analysis::Survey>& kernel,
@@ -45,6 +48,7 @@ std::optional<LaunchPlan> Shortlist::Plan(const std::shared_ptr<const analysis::
                                           const std::function<bool(const LaunchPlan&)>& is_built) const {
   request.may_fix_sizes &= may_fix_sizes_;
   request.options.prove_checks &= proves_checks_;
+  request.shortlisted = labels_;
   std::optional<LaunchPlan> plan = FindPlan(kernel, std::move(request), pipeline_, is_built);
   if (!plan || plan->seconds > kMostGrowth * seconds_) return std::nullopt;
   plan->shortfall = shortfall_;

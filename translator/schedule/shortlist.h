@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "translator/schedule/planner.h"
@@ -25,6 +27,7 @@ class Shortlist {
 
  private:
   std::vector<const Transformation*> pipeline_;
+  std::shared_ptr<const std::set<std::string>> labels_;
   bool may_fix_sizes_;
   bool proves_checks_;
   double seconds_;

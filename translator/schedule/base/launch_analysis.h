@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Request {
   bool may_fix_sizes = true;
   /// So many of the last scalars are sizes that rewrites of the loop nest have added. They become words.
   size_t added_sizes = 0;
+  /// If set, the labels of the candidates that have won for similar launches. Others need not be offered.
+  std::shared_ptr<const std::set<std::string>> shortlisted;
 };
 
 /// What the analyses say of one request. Every transformation starts from it, and none changes it.

@@ -74,6 +74,11 @@ std::string Candidate::Name() const {
   return words.empty() ? "plain" : Join(words, ", ");
 }
 
+void Candidate::CollectLabels(std::set<std::string>& labels) const {
+  for (const auto& [label, loop] : labels_) labels.insert(label);
+  for (const Candidate& producer : producers) producer.CollectLabels(labels);
+}
+
 Sizes Candidate::Global() const {
   return {RoundUp(range[0], group[0]), RoundUp(range[1], group[1]), RoundUp(range[2], group[2])};
 }

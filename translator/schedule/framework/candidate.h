@@ -50,6 +50,8 @@ struct Candidate : LoopNest {
 
   /// As "interchanged, unrolled". It differs for any two candidates of one loop nest.
   std::string Name() const;
+  /// Adds its labels, and those of its producers.
+  void CollectLabels(std::set<std::string>& labels) const;
   /// The device's range, padded to whole groups.
   Sizes Global() const;
   /// The axis along which neighbouring work items run; `kNo` if there is only one item.

@@ -19,8 +19,7 @@ std::string_view WithoutLeadingSpace(std::string_view text) {
 }  // namespace
 
 Fields& Fields::operator()(std::string_view name, bool& flag) {
-  rest_ = WithoutLeadingSpace(rest_);
-  const bool is_whole_word = !is_parsing_ || rest_.substr(0, rest_.find_first_of(kWordEnds)) == name;
+  const bool is_whole_word = !is_parsing_ || NextWord() == name;
   flag = is_whole_word && Has(name, flag);
   return *this;
 }
@@ -57,6 +56,7 @@ void Fields::Expect(std::string_view token) {
 
 int64_t Fields::Number(int64_t printed) {
   const std::string word = Word(std::to_string(printed));
+  if (!is_parsing_) return printed;
   int64_t number = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
   if (error != std::errc() || end != word.data() + word.size())
@@ -65,10 +65,14 @@ int64_t Fields::Number(int64_t printed) {
 }
 
 std::string Fields::Word(std::string printed) {
-  rest_ = WithoutLeadingSpace(rest_);
-  if (is_parsing_) printed = rest_.substr(0, rest_.find_first_of(kWordEnds));
+  if (is_parsing_) printed = NextWord();
   Expect(printed);
   return printed;
+}
+
+std::string_view Fields::NextWord() const {
+  const std::string_view rest = WithoutLeadingSpace(rest_);
+  return rest.substr(0, rest.find_first_of(kWordEnds));
 }
 
 }  // namespace kernlift::schedule

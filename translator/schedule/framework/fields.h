@@ -28,7 +28,7 @@ class Fields {
   Fields& operator()(std::string_view name, bool& flag);
   template <typename T>
   Fields& operator()(std::string_view name, T& value) {
-    if (Has(std::string(name) + "=", !IsZero(value))) {
+    if ((is_parsing_ || !IsZero(value)) && Has(std::string(name) + "=", true)) {
       Value(value);
     } else {
       value = T();
@@ -79,6 +79,7 @@ class Fields {
   int64_t Number(int64_t printed);
   /// Prints the word, or takes the next from the text.
   std::string Word(std::string printed);
+  std::string_view NextWord() const;
 
   bool is_parsing_ = false;
   std::string_view rest_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "translator/ir/validator.h"
-#include "translator/support/format.h"
 
 namespace kernlift::schedule {
 
@@ -20,7 +19,7 @@ bool Schedule::Has(Level level) const { return std::ranges::count(steps_, level,
 
 std::string Schedule::ToString() const {
   std::string text;
-  for (const auto& step : steps_) text += Format("{}{}\n", step->name(), step->PrintFields());
+  for (const auto& step : steps_) text.append(step->name()).append(step->PrintFields()).push_back('\n');
   return text;
 }
 

@@ -99,7 +99,10 @@ std::string OfferTiles(Search& search) {
   if (!is_packed && !target.has_dedicated_local_memory)
     return "the device's local memory is no faster than its global memory";
   const std::vector<Tile> tiles = ListTiles(tiling.demand, launch.facts, target);
-  for (const Tile& tile : tiles) search.candidates.push_back(Tiled(search.plain(), tiling, tile));
+  for (const Tile& tile : tiles) {
+    if (!launch.shortlisted || launch.shortlisted->contains(NameOfTile(tile)))
+      search.candidates.push_back(Tiled(search.plain(), tiling, tile));
+  }
   return tiles.empty() ? "the loop's values do not fit the device's registers and groups" : kOutbid;
 }
 
