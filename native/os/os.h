@@ -67,6 +67,8 @@ void PreferHugePages(void* memory, size_t bytes);
 bool CopyIfReadable(const void* from, void* to, size_t bytes);
 /// The size of the stack that a new thread gets when it asks for none. On Linux it follows `ulimit -s`.
 size_t DefaultStackBytes();
+/// About how much of its own stack the calling thread has left; 0 if that is not known.
+size_t FreeStackBytes();
 /// Runs `there` on a new thread and `here` on this one, and waits for both. Neither may throw. Only the part
 /// of the new stack that is in use takes memory. Throws `std::bad_alloc` if the thread cannot start.
 void RunSideBySide(size_t stack_bytes, const std::function<void()>& there, const std::function<void()>& here);

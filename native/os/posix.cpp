@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdint>
 #include <cstdlib>
 #include <new>
 #include <utility>
@@ -137,6 +138,25 @@ size_t DefaultStackBytes() {
   pthread_attr_getstacksize(&attributes, &bytes);
   pthread_attr_destroy(&attributes);
   return bytes;
+}
+
+size_t FreeStackBytes() {
+  static thread_local const uintptr_t kLowest = []() -> uintptr_t {
+#ifdef __APPLE__
+    return reinterpret_cast<uintptr_t>(pthread_get_stackaddr_np(pthread_self())) -
+           pthread_get_stacksize_np(pthread_self());
+#else
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return UINTPTR_MAX;
+    void* lowest = nullptr;
+    size_t bytes = 0;
+    pthread_attr_getstack(&attributes, &lowest, &bytes);
+    pthread_attr_destroy(&attributes);
+    return reinterpret_cast<uintptr_t>(lowest);
+#endif
+  }();
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return here - std::min(here, kLowest);
 }
 
 void RunSideBySide(size_t stack_bytes, const std::function<void()>& there,

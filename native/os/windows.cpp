@@ -249,6 +249,13 @@ size_t DefaultStackBytes() {
   return reinterpret_cast<const IMAGE_NT_HEADERS*>(image + headers)->OptionalHeader.SizeOfStackReserve;
 }
 
+size_t FreeStackBytes() {
+  ULONG_PTR lowest = 0;
+  ULONG_PTR highest = 0;
+  GetCurrentThreadStackLimits(&lowest, &highest);
+  return reinterpret_cast<ULONG_PTR>(&lowest) - lowest;
+}
+
 void RunSideBySide(size_t stack_bytes, const std::function<void()>& there,
                    const std::function<void()>& here) {
   const auto start = [](void* work) -> DWORD {

@@ -58,8 +58,10 @@ class Program {
   /// different schedules that it gives is bounded. Equal arguments give a plan that may be used again.
   Result<LaunchPlan> Plan(const LaunchFacts& facts, const Target& device, const Options& options) const;
 
+  /// A full search of such a kernel has been seen to take about a third of this.
+  static constexpr size_t kStackToPlanLikeEarlier = size_t{500} << 10;
   /// What `Plan` would give, if that takes no full search and no new variant. It has no bearing on later
-  /// plans, and needs little stack.
+  /// plans, and is only for kernels that are small enough to need no large stack.
   std::optional<LaunchPlan> PlanLikeEarlier(const LaunchFacts& facts, const Target& device,
                                             const Options& options) const;
   /// It changes whenever that might come to give another plan.

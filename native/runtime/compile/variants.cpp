@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "native/os/os.h"
 #include "native/runtime/base/background.h"
 #include "native/runtime/base/codes.h"
 #include "native/runtime/base/failure.h"
@@ -41,7 +42,7 @@ Diagnostic DescribeDemotion(Diagnostic reason) {
 Variants::Variants(std::shared_ptr<const Program> program, BinaryCache cache)
     : program_(std::move(program)),
       cache_(std::move(cache)),
-      forecast_(*program_, std::bind_front(&Variants::PlanAhead, this)) {}
+      forecast_(*program_, std::bind_front(&Variants::PlanLikeEarlier, this)) {}
 
 Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& device,
                                                           const LaunchFacts& facts, const Options& options,
@@ -51,7 +52,7 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
   const bool is_known = known && known->Serves(*program_, device, facts, options);
   const bool is_repeated = is_known && known->DeservesSearch();
   if (!is_known || is_repeated || known->IsOutdated()) {
-    known = is_repeated ? nullptr : forecast_.Next(device, facts, options);
+    known = is_repeated ? nullptr : PlanQuickly(device, facts, options);
     if (!known) {
       auto planned = Plan(device, facts, options, is_repeated, outcome);
       if (!planned) return planned.errors();
@@ -61,6 +62,14 @@ Result<std::shared_ptr<const Prepared>> Variants::Prepare(const driver::Device& 
   }
   if (known->wish) CountLoss(known->wish, *known->prepared, facts.passes, options);
   return known->tuner ? known->tuner->Next(facts.passes, [&] { return RivalsOf(*known); }) : known->prepared;
+}
+
+std::shared_ptr<const KnownPlan> Variants::PlanQuickly(const driver::Device& device, const LaunchFacts& facts,
+                                                       const Options& options) {
+  if (std::shared_ptr<const KnownPlan> foreseen = forecast_.Next(device, facts, options)) return foreseen;
+  // The move to a large stack takes system calls, or even a thread.
+  return os::FreeStackBytes() >= Program::kStackToPlanLikeEarlier ? PlanLikeEarlier(device, facts, options)
+                                                                  : nullptr;
 }
 
 Result<std::shared_ptr<const KnownPlan>> Variants::Plan(const driver::Device& device,
@@ -97,8 +106,8 @@ std::shared_ptr<const KnownPlan> Variants::Complete(Prepared prepared, LaunchFac
   return known;
 }
 
-std::shared_ptr<const KnownPlan> Variants::PlanAhead(const driver::Device& device, LaunchFacts facts,
-                                                     const Options& options) {
+std::shared_ptr<const KnownPlan> Variants::PlanLikeEarlier(const driver::Device& device, LaunchFacts facts,
+                                                           const Options& options) {
   const std::optional<LaunchPlan> plan = program_->PlanLikeEarlier(facts, device.target, options);
   const std::shared_ptr<DeviceContext> context = KnownContext(device);
   // A launch is told of flaws when it is planned.

@@ -44,12 +44,15 @@ class Variants {
   static constexpr size_t kKnownPlans = 4096;
 
   size_t HashOf(const driver::Device& device, const LaunchFacts& facts, const Options& options) const;
+  /// Null if the launch needs `Plan`.
+  std::shared_ptr<const KnownPlan> PlanQuickly(const driver::Device& device, const LaunchFacts& facts,
+                                               const Options& options);
   Result<std::shared_ptr<const KnownPlan>> Plan(const driver::Device& device, const LaunchFacts& facts,
                                                 const Options& options, bool is_repeated, Outcome& outcome);
   std::shared_ptr<const KnownPlan> Complete(Prepared prepared, LaunchFacts facts, const Options& options);
-  /// The forecast's planner.
-  std::shared_ptr<const KnownPlan> PlanAhead(const driver::Device& device, LaunchFacts facts,
-                                             const Options& options);
+  /// Null unless the plan takes no full search, and its variants are built. It is the forecast's planner too.
+  std::shared_ptr<const KnownPlan> PlanLikeEarlier(const driver::Device& device, LaunchFacts facts,
+                                                   const Options& options);
   std::shared_ptr<const KnownPlan> FindPlan(size_t hash);
   void KeepPlan(size_t hash, std::shared_ptr<const KnownPlan> plan);
   /// Null unless the plan has a shortfall that may yet be made good.

@@ -101,5 +101,15 @@ TEST(Pages, AreAlignedAndWritableOrElseRefused) {
   EXPECT_EQ(AllocatePages(SIZE_MAX - 4095), nullptr);
 }
 
+TEST(Stack, HasAboutItsSizeLeftOnANewThread) {
+  for (const size_t bytes : {size_t{1} << 20, size_t{64} << 20}) {
+    size_t left = 0;
+    RunSideBySide(
+        bytes, [&] { left = FreeStackBytes(); }, [] {});
+    EXPECT_GT(left, bytes / 2);
+    EXPECT_LT(left, 2 * bytes);
+  }
+}
+
 }  // namespace
 }  // namespace kernlift::os
