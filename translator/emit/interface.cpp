@@ -93,6 +93,7 @@ void Interface::ChooseParameters() {
     // `restrict` would let a driver keep an element in a register while another item changes it.
     add(Parameter::Kind::kBuffer, use->first,
         use->second.is_written && usage_.synchronises ? "" : "restrict ");
+    parameters_.back().is_written = use->second.is_written;
   }
   for (const auto& [input, entry] : entries_) {
     if (input.op == Op::kScalar) scalars.push_back(input);

@@ -219,6 +219,7 @@ struct Parameter {
   };
   Kind kind = Kind::kBuffer;
   uint32_t index = 0;
+  bool is_written = false;  ///< It is a `kBuffer` that the source stores to.
 };
 
 /// One variant's OpenCL C.

@@ -8,6 +8,7 @@
 #include "native/runtime/base/codes.h"
 #include "native/runtime/base/failure.h"
 #include "native/runtime/compile/build_log.h"
+#include "native/runtime/compile/ptx_loads.h"
 #include "native/runtime/compile/ptx_repair.h"
 #include "translator/support/format.h"
 
@@ -45,12 +46,7 @@ class Builder {
   Result<BuiltKernel> FromSource() const {
     cl::Program program(context_, text_);
     cl_int status = Compile(program);
-    if (status == CL_SUCCESS && device_.platform.name == "NVIDIA CUDA") {
-      if (const std::optional<std::string> repaired = RepairPtx(BinaryOf(program))) {
-        program = FromBinary(*repaired);
-        status = Compile(program);
-      }
-    }
+    if (status == CL_SUCCESS && device_.platform.name == "NVIDIA CUDA") status = RepairForNvidia(program);
     if (status != CL_SUCCESS) return BuildFailure(program, status);
     if (!HasEntry(program)) return MissingEntry(program);
     BuiltKernel kernel = KernelOf(program);
@@ -63,8 +59,22 @@ class Builder {
     return {context_, {device_.handle}, {{binary.begin(), binary.end()}}};
   }
 
-  cl_int Compile(const cl::Program& program) const {
-    return clBuildProgram(program(), 1, &device_.handle(), source_.build_options.c_str(), nullptr, nullptr);
+  cl_int Compile(const cl::Program& program, const char* more_options = "") const {
+    const std::string options = source_.build_options + more_options;
+    return clBuildProgram(program(), 1, &device_.handle(), options.c_str(), nullptr, nullptr);
+  }
+
+  /// Replaces a built program if its PTX may meet a fault of the driver's. Gives the status of the last
+  /// build.
+  cl_int RepairForNvidia(cl::Program& program) const {
+    if (LoadsWrittenAsReadOnly(BinaryOf(program), source_)) {
+      program = cl::Program(context_, text_);
+      if (const cl_int status = Compile(program, " -Drestrict="); status != CL_SUCCESS) return status;
+    }
+    const std::optional<std::string> repaired = RepairPtx(BinaryOf(program));
+    if (!repaired) return CL_SUCCESS;
+    program = FromBinary(*repaired);
+    return Compile(program);
   }
 
   /// Joined by semicolons.

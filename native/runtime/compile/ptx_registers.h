@@ -7,6 +7,6 @@ namespace kernlift::runtime {
 
 /// The PTX in which each function first zeroes the registers that some path through it reads before it has
 /// written them.
-std::string ZeroUndefinedRegisters(std::string_view ptx);
+std::string ZeroUndefinedRegisters(std::string_view text);
 
 }  // namespace kernlift::runtime
