@@ -137,9 +137,10 @@ Result<Lowered> Finish(Round& round) {
   for (size_t i = 0; i < binding.buffers.size(); ++i) {
     const BufferSource& source = binding.buffers[i].source;
     binding.buffers[i].is_seed = IsSeed(shape, source);
-    binding.buffers[i].is_volatile = source.kind == BufferSource::Kind::kElements
-                                         ? BacksAtomic(shape, source.node)
-                                         : module.memories[static_cast<ir::MemoryId>(i)].is_volatile;
+    const bool is_used_as_volatile = module.memories[static_cast<ir::MemoryId>(i)].is_volatile;
+    binding.buffers[i].is_volatile =
+        source.kind == BufferSource::Kind::kElements ? BacksAtomic(shape, source.node) : is_used_as_volatile;
+    binding.buffers[i].holds_flags = binding.buffers[i].is_volatile || is_used_as_volatile;
   }
   if (auto done = volatile_order.Describe(binding); !done) return done.errors();
   binding.warnings = std::move(warnings);

@@ -20,7 +20,8 @@ std::optional<SizeElement> ElementReadBy(const ir::Instruction& load, ir::Functi
   const ir::Memory& memory = survey.module.memories[id];
   const ir::Instruction* index = survey.functions[function].definitions[load.operands[0]].instruction;
   if (memory.space != ir::Space::kGlobal || memory.element != Primitive::kInt || survey.is_written[id] ||
-      index == nullptr || index->op != ir::Op::kConstant || index->As<uint32_t>() >= SizeElement::kMaxIndex) {
+      memory.is_volatile || index == nullptr || index->op != ir::Op::kConstant ||
+      index->As<uint32_t>() >= SizeElement::kMaxIndex) {
     return std::nullopt;
   }
   return SizeElement{load.As<uint32_t>(), index->As<uint32_t>()};

@@ -10,7 +10,7 @@
 namespace kernlift::schedule {
 
 /// The ints at fixed places near the start of arrays that the kernel never writes, as far as they bear on an
-/// index or a branch.
+/// index or a branch. Volatile ones are left out, since a launch must watch them.
 std::vector<SizeElement> FindSizeElements(const analysis::Survey& survey);
 
 /// The module with a further scalar in place of each element, in order. Their checks stay.

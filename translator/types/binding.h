@@ -26,6 +26,8 @@ struct BufferArgument {
   bool may_write = false;  ///< In any launch; `LaunchPlan::buffers` is more exact.
   /// Its elements are volatile, so whoever sees a new value there must see the stores that came before it.
   bool is_volatile = false;
+  /// That, or it is a plain array that the kernel reads as volatile, as through a `VarHandle`.
+  bool holds_flags = false;
   bool is_seed = false;  ///< It is the state of `Random`s, by which no thread announces anything.
 };
 
@@ -41,6 +43,7 @@ struct Binding {
   bool is_strict = false;
   bool has_sizes = false;              ///< Some scalars stand for size elements.
   bool reads_volatile_fields = false;  ///< As scalars or references.
+  bool reads_volatile_references = false;
   /// A work item may read something volatile after another such read, an update or a barrier.
   bool orders_reads = false;
   /// Why a launch of several passes must run in Java.

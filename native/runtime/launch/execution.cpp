@@ -107,7 +107,7 @@ class Executor {
   }
 
   bool IsFlag(size_t buffer) const {
-    return program_.binding().buffers[buffer].is_volatile || !uses_[buffer].atomics.empty();
+    return program_.binding().buffers[buffer].holds_flags || !uses_[buffer].atomics.empty();
   }
 
   void CopyIn(size_t buffer, Queue& queue) {
@@ -133,6 +133,7 @@ class Executor {
     }
     if (streams_.size() > 1 && queue.IsBusy()) queue.Finish();
     copying.End(buffers_.transfers(), &queue);
+    watch_.NoteUpload();
   }
 
   /// With one stream, the last step is left running, so that its results can be queued behind it.
@@ -142,7 +143,7 @@ class Executor {
     const int32_t passes = request_.facts.passes;
     int32_t batch = 1;
     for (int32_t pass = request_.first_pass; pass < passes && !done_.fault && request_.MayStart(pass);) {
-      if (pass > request_.first_pass && watch_.FollowsPasses() && watch_.IsOutdated()) {
+      if (pass > request_.first_pass && watch_.ShouldPause()) {
         next_pass_ = pass;
         break;
       }
@@ -156,8 +157,7 @@ class Executor {
       pass = static_cast<int32_t>(next.end);
       if (pass == passes && slicing_ == nullptr && !running && !program_.binding().may_restart) return;
       Stream& first = streams_.front();
-      const bool can_batch =
-          slicing_ == nullptr && first.submission->CanQueuePasses() && !watch_.FollowsPasses();
+      const bool can_batch = slicing_ == nullptr && first.submission->CanQueuePasses();
       const auto start = first.submission->start();
       for (size_t i = 0; i < streams_.size(); ++i)
         Retire(streams_[(launch_.steps.size() + i) % streams_.size()]);

@@ -13,6 +13,14 @@ constexpr Seconds kBetweenPolls{0.25};
 constexpr Seconds kLongWait{5};
 /// A value that keeps changing is no signal to stop.
 constexpr int kMostRestartsToPoll = 3;
+/// Passes go on for so many times as long as the upload, or the last look for changes, has taken.
+constexpr int kRestShare = 8;
+
+/// Whether an item may use a value that it finds in the buffer, and not just update it.
+bool UsesValues(const BufferUse& use) {
+  if (use.atomics.empty()) return !use.read.empty();
+  return use.ObservesAtomics() || !Covers(use.atomics.front().span, use.read);
+}
 
 }  // namespace
 
@@ -21,15 +29,15 @@ VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std
   if (request.source == nullptr) return;
   for (size_t i = 0; i < uses.size(); ++i) {
     const BufferUse& use = uses[i];
-    if (!binding.buffers[i].is_volatile && use.atomics.empty()) continue;
+    if (!binding.buffers[i].holds_flags && use.atomics.empty()) continue;
     if (request.KeeperOf(i) != nullptr || binding.buffers[i].is_seed) continue;
     reads_flags_ |= use.atomics.empty() ? !use.read.empty() : use.ObservesAtomics();
-    if (use.atomics.empty() && !use.read.empty()) buffers_.push_back({i});
+    if (UsesValues(use) && (use.atomics.empty() || request.facts.passes > 1)) buffers_.push_back({i});
   }
 }
 
 void VolatileWatch::Start(bool will_poll) {
-  if (will_poll) start_ = last_poll_ = Clock::now();
+  if (will_poll || FollowsPasses()) start_ = last_poll_ = Clock::now();
   if (buffers_.empty() || (!will_poll && !FollowsPasses() && !NeedsOneMoment())) return;
   for (auto& [index, contents] : buffers_) contents.Take(*request_.buffers[index], uses_[index].read);
 }
@@ -44,7 +52,27 @@ bool VolatileWatch::IsWatching() const {
   return request_.source != nullptr && (binding_.reads_volatile_fields || !buffers_.empty());
 }
 
-bool VolatileWatch::IsOutdated() const { return HasAnyChanged() || !request_.source->HasSameObjects(); }
+bool VolatileWatch::IsOutdated() const {
+  return HasAnyChanged() || (binding_.reads_volatile_references && !request_.source->HasSameObjects());
+}
+
+void VolatileWatch::NoteUpload() {
+  if (FollowsPasses()) RestAfter(start_);
+}
+
+bool VolatileWatch::ShouldPause() {
+  if (!FollowsPasses()) return false;
+  const Clock::time_point now = Clock::now();
+  if (now < next_look_) return false;
+  const bool is_outdated = IsOutdated();
+  RestAfter(now);
+  return is_outdated;
+}
+
+void VolatileWatch::RestAfter(Clock::time_point start) {
+  const Clock::time_point now = Clock::now();
+  next_look_ = now + kRestShare * (now - start);
+}
 
 // Other threads can follow the passes of a launch, so those cannot be taken back.
 bool VolatileWatch::Polls() const {

@@ -15,7 +15,8 @@ namespace kernlift::runtime {
 struct ReadingOutdated {};
 
 /// Keeps Java's order between one launch and the threads that change the volatile fields and atomics which it
-/// reads. Each pass is as good as one step at a moment when all of those had the values that it took.
+/// reads. The passes that one `Execute` runs are as good as one step, at a moment when all of those had the
+/// values that it took.
 class VolatileWatch {
  public:
   /// The arguments must outlive it.
@@ -27,10 +28,11 @@ class VolatileWatch {
   /// the kernel's objects again. Throws `ReadingOutdated`.
   void ConfirmStart() const;
 
-  /// Whether `IsOutdated` must be asked before each pass after the first.
-  bool FollowsPasses() const { return IsWatching() && request_.facts.passes > 1; }
-  /// Whether the launch would take other values if it started now.
-  bool IsOutdated() const;
+  /// Call it once all is uploaded.
+  void NoteUpload();
+  /// Call it between passes. It says whether the next should start as a new launch, since another thread has
+  /// changed a value. It looks only so often that this and the new launch's copies take little of the time.
+  bool ShouldPause();
 
   /// Whether `Poll` may throw.
   bool Polls() const;
@@ -47,16 +49,23 @@ class VolatileWatch {
   };
 
   bool IsWatching() const;
+  bool FollowsPasses() const { return IsWatching() && request_.facts.passes > 1; }
+  /// Whether the launch would take other values if it started now.
+  bool IsOutdated() const;
+  /// Puts the next look off in proportion to the time since `start`.
+  void RestAfter(Clock::time_point start);
   bool NeedsOneMoment() const;
   bool HasAnyChanged() const;
 
   const Binding& binding_;
   const Request& request_;
   std::span<const BufferUse> uses_;
-  std::vector<Buffer> buffers_;  ///< `Transfer` checks those that the launch updates atomically.
+  /// `Transfer` checks those that the launch updates atomically, so only several passes have them here too.
+  std::vector<Buffer> buffers_;
   bool reads_flags_ = false;
   Clock::time_point start_;
   Clock::time_point last_poll_;
+  Clock::time_point next_look_;
 };
 
 }  // namespace kernlift::runtime

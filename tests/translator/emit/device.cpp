@@ -48,7 +48,7 @@ FaultRecord BuiltKernel::Run(Launch& launch) {
     shared.push_back({cl::Buffer(state_->context, CL_MEM_COPY_HOST_PTR, bytes, host), host, bytes});
     state_->kernel.setArg(position++, shared.back().buffer);
   };
-  for (const auto& [kind, index] : source_.parameters) {
+  for (const auto& [kind, index, is_written] : source_.parameters) {
     if (kind == Parameter::Kind::kBuffer) {
       share(launch.buffers.at(index).data(), launch.buffers.at(index).size());
     } else if (kind == Parameter::Kind::kScalars) {

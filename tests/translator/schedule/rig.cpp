@@ -102,7 +102,7 @@ struct Rig::State {
     const LaunchPlan& plan = stage.plan;
     cl_uint position = 0;
     const auto set = [&](const auto& value) { stage.kernel.setArg(position++, value); };
-    for (const auto& [kind, index] : stage.parameters) {
+    for (const auto& [kind, index, is_written] : stage.parameters) {
       switch (kind) {
         case Parameter::Kind::kBuffer: set(stage.buffers.at(index)); break;
         case Parameter::Kind::kScalar: set(static_cast<int32_t>(facts.scalars.at(index))); break;

@@ -24,6 +24,7 @@ VolatileOrder::VolatileOrder(const ir::Module& module, const std::function<bool(
   const auto note = [&](Reads& reads, const ir::Instruction& each) {
     if (each.op != ir::Op::kVolatileRead) return;
     const std::string& name = module.symbols[each.As<ir::SymbolId>()].name;
+    if (each.results.empty()) references_.insert(name);
     if (!reads.contains(name)) reads[name] = ir::PathOf(module, each.location);
   };
   const auto is_update = [&](const ir::Instruction& each) {
@@ -45,8 +46,13 @@ VolatileOrder::VolatileOrder(const ir::Module& module, const std::function<bool(
                                      &ir::Instruction::op) > 0;
 }
 
+// An array has the name of the reference that leads to it.
+bool VolatileOrder::IsField(const std::string& name) const {
+  return references_.contains(name) || !memories_.contains(name);
+}
+
 bool VolatileOrder::IsHostsSignal(const Binding& binding, const std::string& name) const {
-  if (!memories_.contains(name)) return true;
+  if (IsField(name)) return true;
   // The buffer has gone if nothing uses what was read.
   const auto buffer = std::ranges::find(binding.buffers, name, &BufferArgument::name);
   return buffer != binding.buffers.end() && !buffer->may_write &&
@@ -70,8 +76,9 @@ Diagnostic VolatileOrder::DescribeLateRead(const std::string& field, const std::
 Result<> VolatileOrder::Describe(Binding& binding) const {
   for (ScalarArgument& scalar : binding.scalars) scalar.is_volatile = reads_.contains(scalar.name);
   binding.orders_reads = orders_reads_;
+  binding.reads_volatile_references = !references_.empty();
   for (const auto& [name, path] : reads_) {
-    binding.reads_volatile_fields |= !memories_.contains(name);
+    binding.reads_volatile_fields |= IsField(name);
     if (!updated_.empty() && IsHostsSignal(binding, name))
       binding.obstacle_to_passes = DescribeLateRead(name, path, true);
   }

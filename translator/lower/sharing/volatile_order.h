@@ -24,6 +24,8 @@ class VolatileOrder {
   Result<> Describe(Binding& binding) const;
 
  private:
+  /// Whether a launch takes it as a scalar or a reference, and not in a buffer.
+  bool IsField(const std::string& name) const;
   /// Whether it is a reference, or the number in one field or atomic object, that only Java's threads change.
   bool IsHostsSignal(const Binding& binding, const std::string& name) const;
   Diagnostic DescribeLateRead(const std::string& field, const std::vector<Frame>& path,
@@ -33,6 +35,7 @@ class VolatileOrder {
   using Reads = std::map<std::string, std::vector<Frame>>;
 
   std::set<std::string> memories_;
+  std::set<std::string> references_;
   Reads reads_;
   Reads late_reads_;
   std::string updated_;  ///< The name of something that the kernel updates, if it does.

@@ -40,6 +40,7 @@ class ThreadOrderTest {
         volatile boolean stop;
         volatile long first;
         volatile long second;
+        volatile int[] table = {1};
     }
 
     private static CompletableFuture<Void> after(long micros, Runnable action) {
@@ -126,6 +127,21 @@ class ThreadOrderTest {
                 "KL129", "after an earlier pass");
         OnDevice.execute(early, used.length);
         assertEquals(2 * used.length, users.get());
+    }
+
+    @Test
+    void theReadOfAnArraysReferenceAfterAnUpdateIsRefusedToo() {
+        Signals signals = new Signals();
+        AtomicInteger users = new AtomicInteger();
+        int[] seen = new int[1];
+        Kernel kernel = new Kernel() {
+            @Override
+            public void run() {
+                users.incrementAndGet();
+                seen[0] = signals.table[0];
+            }
+        };
+        assertContains(OnDevice.refusal(kernel, Range.create(1)).toString(), "KL129", "may read signals.table after");
     }
 
     @Test
