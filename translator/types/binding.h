@@ -26,7 +26,7 @@ struct BufferArgument {
   bool may_write = false;  ///< In any launch; `LaunchPlan::buffers` is more exact.
   /// Its elements are volatile, so whoever sees a new value there must see the stores that came before it.
   bool is_volatile = false;
-  /// That, or it is a plain array that the kernel reads as volatile, as through a `VarHandle`.
+  /// It `is_volatile`, or is a plain array that the kernel reads as volatile, as through a `VarHandle`.
   bool holds_flags = false;
   bool is_seed = false;  ///< It is the state of `Random`s, by which no thread announces anything.
 };

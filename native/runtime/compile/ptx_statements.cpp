@@ -11,13 +11,18 @@ bool IsInName(char c) {
          c == '%' || c == '.' || c == ':';
 }
 
+/// A comment, or a note of the source line, which has no semicolon.
+bool IsSkippedLine(std::string_view rest) {
+  return rest.starts_with("//") || rest.starts_with(".loc\t") || rest.starts_with(".loc ");
+}
+
 /// Reads from `at` to the next semicolon or the end of a label, and leaves `at` after it.
 Statement ReadStatement(std::string_view text, size_t& at) {
   Statement statement{at};
   std::vector<std::string_view>& words = statement.words;
   while (at < text.size()) {
     const std::string_view rest = text.substr(at);
-    if (rest.starts_with("//")) {
+    if (IsSkippedLine(rest)) {
       at += std::min(rest.find('\n'), rest.size());
       continue;
     }

@@ -1,6 +1,7 @@
 #include "native/runtime/launch/volatile_watch.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "native/runtime/launch/sizes.h"
 #include "native/runtime/queue/pacer.h"
@@ -25,21 +26,26 @@ bool UsesValues(const BufferUse& use) {
 }  // namespace
 
 VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std::span<const BufferUse> uses)
-    : binding_(binding), request_(request), uses_(uses), reads_flags_(binding.reads_volatile_fields) {
+    : binding_(binding), request_(request), reads_flags_(binding.reads_volatile_fields) {
   if (request.source == nullptr) return;
   for (size_t i = 0; i < uses.size(); ++i) {
     const BufferUse& use = uses[i];
     if (!binding.buffers[i].holds_flags && use.atomics.empty()) continue;
     if (request.KeeperOf(i) != nullptr || binding.buffers[i].is_seed) continue;
     reads_flags_ |= use.atomics.empty() ? !use.read.empty() : use.ObservesAtomics();
-    if (UsesValues(use) && (use.atomics.empty() || request.facts.passes > 1)) buffers_.push_back({i});
+    if (UsesValues(use)) (use.atomics.empty() ? buffers_ : updated_).push_back({i, {use.read}});
   }
 }
 
 void VolatileWatch::Start(bool will_poll) {
   if (will_poll || FollowsPasses()) start_ = last_poll_ = Clock::now();
-  if (buffers_.empty() || (!will_poll && !FollowsPasses() && !NeedsOneMoment())) return;
-  for (auto& [index, contents] : buffers_) contents.Take(*request_.buffers[index], uses_[index].read);
+  const auto record = [this](Buffer& buffer) {
+    WindowView part(*request_.buffers[buffer.index], buffer.read);
+    buffer.contents.Take(part, {0, part.length()});
+  };
+  if (FollowsPasses()) std::ranges::for_each(updated_, record);
+  if (!buffers_.empty() && (will_poll || FollowsPasses() || NeedsOneMoment()))
+    std::ranges::for_each(buffers_, record);
 }
 
 void VolatileWatch::ConfirmStart() const {
@@ -64,7 +70,8 @@ bool VolatileWatch::ShouldPause() {
   if (!FollowsPasses()) return false;
   const Clock::time_point now = Clock::now();
   if (now < next_look_) return false;
-  const bool is_outdated = IsOutdated();
+  const bool is_outdated =
+      IsOutdated() || std::ranges::any_of(updated_, std::bind_front(&VolatileWatch::HasChanged, this));
   RestAfter(now);
   return is_outdated;
 }
@@ -91,15 +98,18 @@ void VolatileWatch::Poll(double share_done) {
 // An item that reads just one value cannot tell at which moment the others were taken.
 bool VolatileWatch::NeedsOneMoment() const {
   int64_t values = std::ranges::count(binding_.scalars, true, &ScalarArgument::is_volatile);
-  for (const Buffer& buffer : buffers_) values += LengthOf(uses_[buffer.index].read);
+  for (const Buffer& buffer : buffers_) values += LengthOf(buffer.read);
   return values > 1 && (binding_.orders_reads || request_.facts.passes > 1);
 }
 
 bool VolatileWatch::HasAnyChanged() const {
-  const auto has_changed = [this](const Buffer& buffer) {
-    return !buffer.contents.FindChanges(*request_.buffers[buffer.index], uses_[buffer.index].read).empty();
-  };
-  return !request_.source->HasSameVolatiles() || std::ranges::any_of(buffers_, has_changed);
+  return !request_.source->HasSameVolatiles() ||
+         std::ranges::any_of(buffers_, std::bind_front(&VolatileWatch::HasChanged, this));
+}
+
+bool VolatileWatch::HasChanged(const Buffer& buffer) const {
+  WindowView part(*request_.buffers[buffer.index], buffer.read);
+  return !buffer.contents.FindChanges(part, {0, part.length()}).empty();
 }
 
 }  // namespace kernlift::runtime

@@ -31,7 +31,7 @@ class VolatileWatch {
   /// Call it once all is uploaded.
   void NoteUpload();
   /// Call it between passes. It says whether the next should start as a new launch, since another thread has
-  /// changed a value. It looks only so often that this and the new launch's copies take little of the time.
+  /// changed a value. The longer the upload and the looks take, the more rarely it looks.
   bool ShouldPause();
 
   /// Whether `Poll` may throw.
@@ -45,23 +45,25 @@ class VolatileWatch {
 
   struct Buffer {
     size_t index = 0;
-    Fingerprint contents;
+    Window read;
+    Fingerprint contents;  ///< Of what is read and no more, since other threads may use the rest.
   };
 
   bool IsWatching() const;
-  bool FollowsPasses() const { return IsWatching() && request_.facts.passes > 1; }
+  bool FollowsPasses() const { return (IsWatching() || !updated_.empty()) && request_.facts.passes > 1; }
   /// Whether the launch would take other values if it started now.
   bool IsOutdated() const;
   /// Puts the next look off in proportion to the time since `start`.
   void RestAfter(Clock::time_point start);
   bool NeedsOneMoment() const;
   bool HasAnyChanged() const;
+  bool HasChanged(const Buffer& buffer) const;
 
   const Binding& binding_;
   const Request& request_;
-  std::span<const BufferUse> uses_;
-  /// `Transfer` checks those that the launch updates atomically, so only several passes have them here too.
   std::vector<Buffer> buffers_;
+  /// Those that the launch updates atomically. `Transfer` checks them, so they matter only between passes.
+  std::vector<Buffer> updated_;
   bool reads_flags_ = false;
   Clock::time_point start_;
   Clock::time_point last_poll_;

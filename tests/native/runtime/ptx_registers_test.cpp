@@ -48,6 +48,10 @@ TEST(PtxRegisters, SeesEachResultOfAVectorLoad) {
                "\n\tmov.b32 %r3, 0;");
 }
 
+TEST(PtxRegisters, SeesAWriteAfterANoteOfTheSourceLine) {
+  ExpectZeroed("\n.loc\t1 7 3\nmov.u32 %r1, 1;\nmov.u32 %r2, %r1;", "");
+}
+
 TEST(PtxRegisters, FollowsAJumpTable) {
   ExpectZeroed(
       "\nmov.u32 %r1, 0;\n$T: .branchtargets $L1, $L2;\nbrx.idx %r1, $T;\n"

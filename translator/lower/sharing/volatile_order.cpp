@@ -62,15 +62,16 @@ bool VolatileOrder::IsHostsSignal(const Binding& binding, const std::string& nam
 
 Diagnostic VolatileOrder::DescribeLateRead(const std::string& field, const std::vector<Frame>& path,
                                            bool is_in_later_pass) const {
-  return {.code = codes::kLateVolatileRead,
-          .cause = Format(
-              "a work item may read {} after {} has updated an atomic or a volatile field, such as "
-              "{}, and a device would read it before Java's threads could see that update",
-              NameOfAtomic(field), is_in_later_pass ? "an earlier pass" : "it", NameOfAtomic(updated_)),
-          .remedy = Format("{}, or pass its value in a plain variable.",
-                           is_in_later_pass ? "Execute one pass at a time"
-                                            : "Read it once, before the work item's first update"),
-          .path = path};
+  return {
+      .code = codes::kLateVolatileRead,
+      .cause = Format("a work item may read {} after {} has updated an atomic or a volatile field, such as "
+                      "{}{}, and a device would read it before Java's threads could see that update",
+                      NameOfAtomic(field), is_in_later_pass ? "an earlier pass" : "it",
+                      updated_ == field ? "an element of " : "", NameOfAtomic(updated_)),
+      .remedy = Format("{}, or keep its value in a variable that is not volatile or atomic.",
+                       is_in_later_pass ? "Execute one pass at a time"
+                                        : "Read it once, before the work item's first update"),
+      .path = path};
 }
 
 Result<> VolatileOrder::Describe(Binding& binding) const {

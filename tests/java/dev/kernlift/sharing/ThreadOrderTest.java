@@ -160,6 +160,37 @@ class ThreadOrderTest {
     }
 
     @Test
+    void aThreadMayKeepChangingAnElementBesideThoseThatALaunchUses() {
+        Signals signals = new Signals();
+        int size = 10_000;
+        AtomicIntegerArray counts = new AtomicIntegerArray(size + 1);
+        AtomicIntegerArray weights = new AtomicIntegerArray(size + 1);
+        int[] seen = new int[size];
+        Kernel kernel = new Kernel() {
+            @Override
+            public void run() {
+                int id = getGlobalId();
+                seen[id] = weights.get(id) + weights.get(size - 1 - id) + counts.getAndIncrement(id);
+            }
+        };
+        CompletableFuture<Void> neighbour = after(0, () -> {
+            while (!signals.stop) {
+                counts.incrementAndGet(size);
+                weights.incrementAndGet(size);
+            }
+        });
+        try {
+            for (int launch = 0; launch < 50; launch++) {
+                OnDevice.execute(kernel, Range.create(size), 4);
+            }
+        } finally {
+            signals.stop = true;
+        }
+        neighbour.join();
+        assertTrue(Arrays.stream(seen).allMatch(count -> count == 199));
+    }
+
+    @Test
     void aRandomsSeedIsNoUpdateThatAThreadCouldLookFor() {
         Signals signals = new Signals();
         signals.first = 3;
