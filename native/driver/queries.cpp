@@ -77,8 +77,10 @@ Target QueryTarget(const Device& device) {
   target.has_exact_divide_sqrt = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   target.has_denormals = (floats & CL_FP_DENORM) != 0 || KeepsDenormals(device);
   target.has_dedicated_local_memory = Query<cl_uint>(handle, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
-  target.has_ampere_ptx = HasExtension(device.extensions, "cl_nv_device_attribute_query") &&
-                          QueryOr<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0) >= 8;
+  const bool is_nvidia = HasExtension(device.extensions, "cl_nv_device_attribute_query");
+  target.dialect.widens_in_ptx = is_nvidia;
+  target.has_ampere_ptx =
+      is_nvidia && QueryOr<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0) >= 8;
   target.has_watchdog = HasWatchdog(device);
   target.compute_units = Clamp32(Query<cl_uint>(handle, CL_DEVICE_MAX_COMPUTE_UNITS));
   target.vector_bytes = 4 * Clamp32(QueryOr<cl_uint>(handle, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 1));

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "translator/emit/fault_exits.h"
+#include "translator/emit/huge_constants.h"
 #include "translator/emit/region_loop.h"
 #include "translator/emit/shuffles.h"
 #include "translator/emit/structurizer.h"
@@ -41,6 +42,7 @@ class FunctionWriter {
         namer_(&unit.interface.namer()),
         names_(function_.values.size()),
         narrow_(FindNarrowShuffles(unit.module, function_)),
+        is_huge_(FindFollowersOfHugeConstants(function_)),
         listing_(listing) {}
 
   void Write() {
@@ -297,9 +299,12 @@ class FunctionWriter {
       case Op::kStore:
         return Assign(instruction, {unit_.operations.Store(ArrayOf(instruction), IndexOf(instruction),
                                                            Read(operands[1]))});
-      case Op::kAtomic:
+      case Op::kAtomic: {
+        std::vector<Expression> arguments = ReadAll(std::span(operands).subspan(1));
+        arguments.insert(arguments.begin(), ReadIndex(operands[0]));
         return Assign(instruction,
-                      unit_.operations.Atomic(instruction.atomic, ArrayOf(instruction), ReadAll(operands)));
+                      unit_.operations.Atomic(instruction.atomic, ArrayOf(instruction), arguments));
+      }
       default: return Assign(instruction, Signed(Compute(instruction)));
     }
   }
@@ -346,9 +351,13 @@ class FunctionWriter {
             unit_.usage.inputs.at(Input::Of(memory)).is_atomic};
   }
 
+  Expression ReadIndex(ValueId index) {
+    return is_huge_[index] ? unit_.operations.HugeIndex(Read(index)) : Read(index);
+  }
+
   Expression IndexOf(const ir::Instruction& access) {
     const ValueId index = access.operands[0];
-    if (!variables_.IsInline(index)) return Read(index);
+    if (!variables_.IsInline(index) || is_huge_[index]) return ReadIndex(index);
     const ir::Instruction& sum = variables_.DefinitionOf(index);
     if (sum.op != Op::kAdd || sum.immediate != ir::kNoWrap) return Read(index);
     return unit_.operations.Offset(Read(sum.operands[0]), Read(sum.operands[1]));
@@ -372,8 +381,8 @@ class FunctionWriter {
       return {text, type, text[0] == '(' ? Precedence::kUnary : Precedence::kPrimary};
     }
     if (ir::IsWideLoad(instruction.op))
-      return unit_.operations.WideLoad(instruction.op, ArrayOf(instruction), Read(instruction.operands[0]),
-                                       type);
+      return unit_.operations.WideLoad(instruction.op, ArrayOf(instruction),
+                                       ReadIndex(instruction.operands[0]), type);
     switch (instruction.op) {
       case Op::kConstant: return Literal(type, instruction.immediate);
       case Op::kCapacity:
@@ -386,7 +395,7 @@ class FunctionWriter {
     for (const ValueId operand : instruction.operands) {
       operands.push_back(Evaluate(operand));
       operands.back().is_splat = variables_.IsSplat(operand);
-      operands.back().may_have_wrapped = variables_.MayHaveWrapped(operand);
+      operands.back().may_have_wrapped = variables_.MayHaveWrapped(operand) || is_huge_[operand];
       operands.back().narrow = narrow_[operand];
     }
     return unit_.operations.Compute(instruction, std::move(operands), type);
@@ -402,6 +411,7 @@ class FunctionWriter {
   Namer namer_;
   IdVector<ValueId, std::string> names_;
   IdVector<ValueId, std::optional<Primitive>> narrow_;
+  IdVector<ValueId, bool> is_huge_;
   Listing& listing_;
 };
 

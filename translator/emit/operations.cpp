@@ -123,7 +123,7 @@ Expression Operations::Compute(const ir::Instruction& instruction, Operands oper
   if (op == Op::kBelow) return Compare(op, operands[0], operands[1], type);
   // A GPU converts the upper bytes of an unsigned number without shifting them down.
   if (op == Op::kConvert && operands[0].is_natural && type == ir::kF32) return Cast(operands[0], type.kind);
-  if (op == Op::kConvert && device_.has_ampere_ptx && operands[0].may_have_wrapped &&
+  if (op == Op::kConvert && device_.dialect.widens_in_ptx && operands[0].may_have_wrapped &&
       operands[0].type == ir::kI32 && type == ir::kI64)
     return helpers_.Apply(Helper::kPtxWiden, {Signed(operands[0])}, type);
   for (Expression& operand : operands) operand = Signed(operand);
@@ -283,6 +283,12 @@ std::string Operations::Elements(const Array& array, const Expression& index, ui
 
 Expression Operations::Offset(const Expression& base, const Expression& offset) const {
   return Infix(device_.dialect.widens_offsets ? Cast("ptrdiff_t", base, base.type) : base, "+", offset);
+}
+
+Expression Operations::HugeIndex(const Expression& index) {
+  return device_.dialect.widens_in_ptx && !index.constant
+             ? helpers_.Apply(Helper::kPtxWiden, {index}, ir::kI64)
+             : index;
 }
 
 Expression Operations::Load(const Array& array, const Expression& index, ir::Type type) {

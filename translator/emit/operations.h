@@ -30,6 +30,8 @@ class Operations {
 
   /// An index that is a sum which does not wrap.
   Expression Offset(const Expression& base, const Expression& offset) const;
+  /// An index that `FindFollowersOfHugeConstants` has found.
+  Expression HugeIndex(const Expression& index);
   Expression Load(const Array& array, const Expression& index, ir::Type type);
   /// See `ir::IsWideLoad`.
   Expression WideLoad(ir::Op op, const Array& array, const Expression& index, ir::Type type);

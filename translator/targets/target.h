@@ -41,6 +41,8 @@ struct Dialect {
   bool rounds_by_addition = false;
   /// The compiler sees that `a[i + 1]` lies beside `a[i]` only if the sum has the width of an address.
   bool widens_offsets = false;
+  /// The compiler may widen an int as if the sum that made it had not wrapped around, unless PTX does it.
+  bool widens_in_ptx = false;
   /// PoCL's `vloadn` and `vstoren` take a vector apart, which for bytes is five times as slow.
   bool moves_vectors_as_structs = false;
   /// The library rounds differently for narrow operands, so all transcendental functions take wide ones.

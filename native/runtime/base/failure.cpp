@@ -44,6 +44,14 @@ Diagnostic DescribeError(const cl::Error& error, Stage stage, const driver::Devi
       failure.code = codes::kGroupRejected;
       failure.remedy = "Create the Range with a smaller group size, or with none.";
       break;
+    case kNvidiaHasCrashed:
+      failure.code = codes::kDeviceFailed;
+      failure.cause += ", as NVIDIA's driver does once a kernel of this process has crashed on the GPU";
+      failure.remedy =
+          "Restart the program to use the GPU again. The first failure on it names the kernel; unless that "
+          "is "
+          "hand-written, please report it.";
+      break;
     case kUnreadableSegment:
       failure.code = codes::kUnreadableMemory;
       failure.cause = "the kernel may reach a part of a memory segment that has no memory behind it";

@@ -13,6 +13,9 @@ namespace kernlift::runtime {
 /// The status of a `cl::Error` by which a copy says that a segment lacks some of its memory. No driver gives
 /// it.
 inline constexpr cl_int kUnreadableSegment = 1;
+/// NVIDIA's driver gives it for every build, once a kernel of the process has touched memory that is not
+/// there.
+inline constexpr cl_int kNvidiaHasCrashed = -9999;
 
 /// Names the call and the error, with the code and the remedy that suit that error.
 Diagnostic DescribeError(const cl::Error& error, Stage stage, const driver::Device& device);

@@ -137,7 +137,7 @@ class Builder {
 
   Diagnostic BuildFailure(const cl::Program& program, cl_int status) const {
     Diagnostic failure = DescribeError(cl::Error(status, "clBuildProgram"), Stage::kBuild, device_);
-    if (failure.code == codes::kOutOfMemory) return failure;
+    if (failure.code == codes::kOutOfMemory || status == kNvidiaHasCrashed) return failure;
     const MappedLog log = LogOf(program);
     return DriverFault(
         codes::kBuildFailed,

@@ -237,6 +237,38 @@ TEST(Device, CallsLargeFunctionsWithoutInliningThem) {
   ExpectAsInterpreted(module, false);
 }
 
+Target WideningInPtx() {
+  Target target;
+  target.dialect.widens_in_ptx = true;
+  return target;
+}
+
+TEST(Device, WidensAnIndexThatFollowsFromAHugeConstantInPtx) {
+  const ir::Module module = Scheduled(R"(memory @out global int
+func @run() {
+%i = device_id 0
+%shifted = add %i, -2147483648
+jump next(%shifted)
+next(%far: i32):
+%index = xor %far, -2147483648
+store @out, %index, %i
+%masked = and %far, 31
+%old = atomic add @out, %masked, 1
+%older = atomic add @out, %index, %old
+return
+}
+)");
+  const std::string text = Emit(module, WideningInPtx(), {})->text;
+  EXPECT_THAT(text, HasSubstr("out_)[kl_ptx_widen_int(index_)] ="));
+  EXPECT_THAT(text, HasSubstr("&out_[kl_ptx_widen_int(index_)],"));
+  EXPECT_THAT(text, HasSubstr("&out_[masked_],"));
+  EXPECT_THAT(Emit(module, {}, {})->text, Not(HasSubstr("kl_ptx_widen")));
+  Launch launch = ZeroedLaunch(0);
+  launch.scalars.clear();
+  BuiltKernel(module, WideningInPtx()).Run(launch);
+  EXPECT_EQ(launch.Get<int32_t>(0, 5), 5 + 1 + 5);
+}
+
 TEST(Device, WidensASumThatMayHaveWrappedInPtx) {
   // The named sum becomes a variable, and the other is folded into its use.
   for (const char* sum : {"%sum", "%1"}) {
@@ -244,7 +276,7 @@ TEST(Device, WidensASumThatMayHaveWrappedInPtx) {
         Format("memory @out global long\nfunc @run() {{\n%i = device_id 0\n{0} = add %i, 2147483647\n"
                "%wide = convert.i64 {0}\nstore @out, %i, %wide\nreturn\n}}\n",
                sum));
-    EXPECT_THAT(Emit(module, {.has_ampere_ptx = true}, {})->text, HasSubstr("wide_ = kl_ptx_widen_int("));
+    EXPECT_THAT(Emit(module, WideningInPtx(), {})->text, HasSubstr("wide_ = kl_ptx_widen_int("));
     EXPECT_THAT(Emit(module, {}, {})->text, Not(HasSubstr("kl_ptx_widen")));
   }
 }

@@ -96,6 +96,14 @@ class DeviceFailureTest {
     }
 
     @Test
+    void aDriverThatHasCrashedIsNotTakenForABrokenCompiler() {
+        FakeDriver driver = acme().gpu("Crashed").computeUnits(9).fail("clBuildProgram", -9999).gpu("Spare");
+        String out = play("throughTheChain", driver);
+        assertTrue(out.startsWith("Spare"), out);
+        assertContains(out, "[4.0, 4.0, 4.0, 4.0]", "KL302", "has crashed on the GPU", "Restart the program");
+    }
+
+    @Test
     void whatADeviceLacksIsFoundBeforeBuildingOrWorkedAround() {
         FakeDriver driver = acme().gpu("Poor").extensions().maxBufferBytes(4096).inexactFloats()
                 .gpu("Old").openClVersion("1.1").gpu("Narrow").kernelGroupLimit(8)

@@ -1,0 +1,51 @@
+#include "translator/emit/huge_constants.h"
+
+#include <cstdlib>
+#include <vector>
+
+#include "translator/ir/walk.h"
+
+namespace kernlift::emit {
+namespace {
+
+using ir::Op;
+using ir::ValueId;
+
+/// An unrolled loop may add up several.
+constexpr int64_t kLeastHuge = 1 << 26;
+
+bool KeepsSize(Op op) {
+  return op == Op::kAdd || op == Op::kSub || op == Op::kMul || op == Op::kNeg || op == Op::kShl ||
+         op == Op::kOr || op == Op::kXor || op == Op::kSelect;
+}
+
+}  // namespace
+
+IdVector<ValueId, bool> FindFollowersOfHugeConstants(const ir::Function& function) {
+  IdVector<ValueId, std::vector<ValueId>> successors(function.values.size());
+  std::vector<ValueId> pending;
+  ir::ForEachInstruction(function, [&](const ir::Instruction& each) {
+    if (each.op == Op::kConstant && function.values[each.result()].type == ir::kI32 &&
+        std::abs(int64_t{each.As<int32_t>()}) >= kLeastHuge)
+      pending.push_back(each.result());
+    if (!KeepsSize(each.op)) return;
+    for (const ValueId operand : each.operands) successors[operand].push_back(each.result());
+  });
+  for (const ir::Block& block : function.blocks) {
+    for (const auto& [target, arguments] : block.terminator.edges) {
+      for (size_t i = 0; i < arguments.size(); ++i)
+        successors[arguments[i]].push_back(function.blocks[target].parameters[i]);
+    }
+  }
+  IdVector<ValueId, bool> follows(function.values.size());
+  while (!pending.empty()) {
+    const ValueId value = pending.back();
+    pending.pop_back();
+    if (follows[value]) continue;
+    follows[value] = true;
+    pending.insert(pending.end(), successors[value].begin(), successors[value].end());
+  }
+  return follows;
+}
+
+}  // namespace kernlift::emit
