@@ -1,6 +1,8 @@
 #include "translator/emit/huge_constants.h"
 
 #include <cstdlib>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "translator/ir/walk.h"
@@ -23,11 +25,11 @@ bool KeepsSize(Op op) {
 
 IdVector<ValueId, bool> FindFollowersOfHugeConstants(const ir::Function& function) {
   IdVector<ValueId, std::vector<ValueId>> successors(function.values.size());
-  std::vector<ValueId> pending;
+  std::vector<ValueId> constants;
   ir::ForEachInstruction(function, [&](const ir::Instruction& each) {
     if (each.op == Op::kConstant && function.values[each.result()].type == ir::kI32 &&
         std::abs(int64_t{each.As<int32_t>()}) >= kLeastHuge)
-      pending.push_back(each.result());
+      constants.push_back(each.result());
     if (!KeepsSize(each.op)) return;
     for (const ValueId operand : each.operands) successors[operand].push_back(each.result());
   });
@@ -37,15 +39,8 @@ IdVector<ValueId, bool> FindFollowersOfHugeConstants(const ir::Function& functio
         successors[arguments[i]].push_back(function.blocks[target].parameters[i]);
     }
   }
-  IdVector<ValueId, bool> follows(function.values.size());
-  while (!pending.empty()) {
-    const ValueId value = pending.back();
-    pending.pop_back();
-    if (follows[value]) continue;
-    follows[value] = true;
-    pending.insert(pending.end(), successors[value].begin(), successors[value].end());
-  }
-  return follows;
+  return ir::Reach(function.values.size(), std::move(constants),
+                   [&](ValueId value) { return std::span(successors[value]); });
 }
 
 }  // namespace kernlift::emit

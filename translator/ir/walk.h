@@ -42,6 +42,22 @@ void ForEachInstruction(AnyFunction& function, const Visit& visit) {
   }
 }
 
+/// Marks, among `count` ids, the pending ones and all that they lead to. `next` gives the ids that one leads
+/// to directly.
+template <typename Id, typename Next>
+IdVector<Id, bool> Reach(size_t count, std::vector<Id> pending, const Next& next) {
+  IdVector<Id, bool> is_reached(count);
+  while (!pending.empty()) {
+    const Id id = pending.back();
+    pending.pop_back();
+    if (is_reached[id]) continue;
+    is_reached[id] = true;
+    const auto& following = next(id);
+    pending.insert(pending.end(), following.begin(), following.end());
+  }
+  return is_reached;
+}
+
 /// The reachable blocks in preorder of the dominator tree: those that a block dominates directly follow it.
 /// In a reducible function only back edges lead to an earlier block.
 std::vector<BlockId> DominatorPreorder(const Cfg& cfg);

@@ -48,9 +48,8 @@ Diagnostic DescribeError(const cl::Error& error, Stage stage, const driver::Devi
       failure.code = codes::kDeviceFailed;
       failure.cause += ", as NVIDIA's driver does once a kernel of this process has crashed on the GPU";
       failure.remedy =
-          "Restart the program to use the GPU again. The first failure on it names the kernel; unless that "
-          "is "
-          "hand-written, please report it.";
+          "Restart the program to use the GPU again. The first failure on it names the kernel; unless "
+          "that is hand-written, please report it.";
       break;
     case kUnreadableSegment:
       failure.code = codes::kUnreadableMemory;

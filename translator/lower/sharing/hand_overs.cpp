@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "translator/analysis/store_order.h"
@@ -125,16 +126,12 @@ class HandOverMarker {
         if (each.op == Op::kSelect) pending.push_back(each.operands[0]);
       }
     }
-    IdVector<ValueId, bool> is_deciding(function.values.size());
-    while (!pending.empty()) {
-      const ValueId value = pending.back();
-      pending.pop_back();
-      if (is_deciding[value]) continue;
-      is_deciding[value] = true;
-      if (const ir::Instruction* definition = origins.DefinitionOf(value)) add(definition->operands);
-      for (const Origins::Input& input : origins.InputsOf(value)) pending.push_back(input.value);
-    }
-    return is_deciding;
+    return ir::Reach(function.values.size(), std::move(pending), [&](ValueId value) {
+      std::vector<ValueId> sources;
+      if (const ir::Instruction* definition = origins.DefinitionOf(value)) sources = definition->operands;
+      for (const Origins::Input& input : origins.InputsOf(value)) sources.push_back(input.value);
+      return sources;
+    });
   }
 
   /// The accesses that may follow one to the memory that passes the test.

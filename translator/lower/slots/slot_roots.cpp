@@ -1,6 +1,8 @@
 #include "translator/lower/slots/slot_roots.h"
 
 #include <set>
+#include <span>
+#include <utility>
 
 #include "translator/ir/walk.h"
 
@@ -87,15 +89,8 @@ std::vector<ValueId> SlotRoots::LiveAcross(BlockId block, size_t index) const {
 }
 
 IdVector<ValueId, bool> SlotRoots::Copies(std::vector<ValueId> sources) const {
-  IdVector<ValueId, bool> copies(function_.values.size(), false);
-  while (!sources.empty()) {
-    const ValueId value = sources.back();
-    sources.pop_back();
-    if (copies[value]) continue;
-    copies[value] = true;
-    sources.insert(sources.end(), flows_to_[value].begin(), flows_to_[value].end());
-  }
-  return copies;
+  return ir::Reach(function_.values.size(), std::move(sources),
+                   [&](ValueId value) { return std::span(flows_to_[value]); });
 }
 
 }  // namespace kernlift::lower

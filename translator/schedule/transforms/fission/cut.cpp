@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "translator/ir/op_table.h"
@@ -72,14 +73,9 @@ bool Cut::FindTail() {
 
 // A guard is a branch with a side from which the cut cannot be reached. No item takes a side that throws.
 bool Cut::FindGuards() {
-  IdVector<ir::BlockId, bool> leads_to_cut(is_in_tail_.size());
-  for (std::vector pending{from_}; !pending.empty();) {
-    const ir::BlockId block = pending.back();
-    pending.pop_back();
-    if (leads_to_cut[block]) continue;
-    leads_to_cut[block] = true;
-    std::ranges::copy(kernel_->cfg.Predecessors(block), std::back_inserter(pending));
-  }
+  const IdVector<ir::BlockId, bool> leads_to_cut =
+      ir::Reach(is_in_tail_.size(), std::vector{from_},
+                [&](ir::BlockId block) { return std::span(kernel_->cfg.Predecessors(block)); });
   for (const ir::BlockId block : kernel_->cfg.order()) {
     const ir::Terminator& end = kernel_->function.blocks[block].terminator;
     for (size_t side = 0; leads_to_cut[block] && side < end.edges.size(); ++side) {
