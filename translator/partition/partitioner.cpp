@@ -7,6 +7,7 @@
 #include "translator/analysis/ranges.h"
 #include "translator/schedule/base/groups.h"
 #include "translator/support/format.h"
+#include "translator/types/shared_reads.h"
 
 namespace kernlift::partition {
 namespace {
@@ -150,10 +151,18 @@ std::optional<Span> Partitioner::MakeSlices(const Partition& partition, int64_t 
     BufferUse& use = result_.uses[i];
     if (partition.coverages[i] != Coverage::kTrimmed) continue;
     const int64_t shift = -UsedSpan(i).begin;
-    for (Span* span : {&use.read, &use.written, &use.surely_read}) *span = Shifted(*span, shift);
+    for (Span* span : {&use.read, &use.written, &use.surely_read, &use.loaded_beside_atomics})
+      *span = Shifted(*span, shift);
     for (AtomicSpan& atomic : use.atomics) atomic.span = Shifted(atomic.span, shift);
   }
   return std::nullopt;
+}
+
+bool Partitioner::MayRunAgain() const {
+  for (size_t i = 0; i < BufferCount(); ++i) {
+    if (MayConflict(binding().buffers[i], uses_[i])) return true;
+  }
+  return binding().may_restart || binding().reads_fields_late;
 }
 
 bool Partitioner::IsEntangled(size_t buffer) const {

@@ -73,9 +73,7 @@ class Partitioner {
   bool IsEntangled(size_t buffer) const;
   /// Whether the launch's results may be thrown away, for an atomic that the host has changed or a work item
   /// that has stopped.
-  bool MayRunAgain() const {
-    return binding().may_restart || std::ranges::any_of(uses_, &BufferUse::ObservesAtomics);
-  }
+  bool MayRunAgain() const;
   std::string Count() const;
   /// Leaves the launch whole.
   void Decline(std::string reason);

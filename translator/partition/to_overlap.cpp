@@ -17,7 +17,7 @@ uint64_t VaryingTraffic(const Partitioner& partitioner, const Partition& partiti
 }
 
 /// Lets the buffers stay whole whose windows meet where they are written, or would be copied in many times.
-/// So do volatile ones, which must be read before all that they may announce. Says whether there were any.
+/// So do flags, which must be read before all that they may announce. Says whether there were any.
 bool KeepOverlappingWhole(const Partitioner& partitioner, Partition& partition) {
   bool has_changed = false;
   for (size_t i = 0; i < partitioner.BufferCount(); ++i) {
@@ -25,7 +25,7 @@ bool KeepOverlappingWhole(const Partitioner& partitioner, Partition& partition) 
     uint64_t copied = 0;
     for (const RangeSlice& slice : partitioner.result().slices)
       copied += partitioner.Bytes(i, slice.windows[i]);
-    if (!partitioner.IsEntangled(i) && !partitioner.binding().buffers[i].is_volatile &&
+    if (!partitioner.IsEntangled(i) && !partitioner.binding().buffers[i].holds_flags &&
         4 * copied <= 5 * partitioner.Bytes(i, {partitioner.UsedSpan(i)}))
       continue;
     partition.coverages[i] = Coverage::kWhole;

@@ -28,6 +28,8 @@ struct BufferArgument {
   bool is_volatile = false;
   /// It `is_volatile`, or is a plain array that the kernel reads as volatile, as through a `VarHandle`.
   bool holds_flags = false;
+  /// An item may read it *late*: after an update, or after a read of what another item may have updated.
+  bool is_read_late = false;
   bool is_seed = false;  ///< It is the state of `Random`s, by which no thread announces anything.
 };
 
@@ -44,6 +46,7 @@ struct Binding {
   bool has_sizes = false;              ///< Some scalars stand for size elements.
   bool reads_volatile_fields = false;  ///< As scalars or references.
   bool reads_volatile_references = false;
+  bool reads_fields_late = false;  ///< As in `BufferArgument::is_read_late`.
   /// A work item may read something volatile after another such read, an update or a barrier.
   bool orders_reads = false;
   /// Why a launch of several passes must run in Java.

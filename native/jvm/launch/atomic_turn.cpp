@@ -1,7 +1,6 @@
 #include "native/jvm/launch/atomic_turn.h"
 
-#include <algorithm>
-#include <vector>
+#include "translator/types/shared_reads.h"
 
 namespace kernlift::jvm {
 
@@ -13,13 +12,17 @@ std::shared_ptr<void> TakeTurn(const Snapshot& snapshot, std::span<const BufferU
   static jmethodID end = kTurn.StaticMethod(env, "end", "(Ljava/lang/Object;)V");
   const Local<jobjectArray> holders(
       env, Checked(env, env->NewObjectArray(static_cast<jsize>(uses.size()), *kObject, nullptr)));
+  jboolean is_alone = JNI_FALSE;
   for (size_t i = 0; i < uses.size(); ++i) {
-    if (uses[i].atomics.empty()) continue;
-    env->SetObjectArrayElement(*holders, static_cast<jsize>(i),
-                               snapshot.ObjectsOf(snapshot.layout().binding.buffers[i].source.node));
+    const BufferArgument& buffer = snapshot.layout().binding.buffers[i];
+    if (MayConflict(buffer, uses[i])) {
+      is_alone = JNI_TRUE;
+    } else if (uses[i].atomics.empty()) {
+      continue;
+    }
+    env->SetObjectArrayElement(*holders, static_cast<jsize>(i), snapshot.ObjectsOf(buffer.source.node));
     CheckJava(env);
   }
-  const jboolean is_alone = std::ranges::any_of(uses, &BufferUse::ObservesAtomics) ? JNI_TRUE : JNI_FALSE;
   return {Checked(env, env->CallStaticObjectMethod(*kTurn, take, *holders, is_alone)), [env](jobject turn) {
             // The turn must end even if the launch is leaving with an exception.
             const Local<jthrowable> pending(env, env->ExceptionOccurred());

@@ -38,7 +38,7 @@ std::optional<Diagnostic> ObstacleToQueueing(const Binding& binding, const Launc
   }
   for (size_t i = 0; i < plan.buffers.size(); ++i) {
     const BufferArgument& buffer = binding.buffers[i];
-    if (buffer.is_volatile && request.KeeperOf(i) == nullptr) {
+    if (buffer.holds_flags && request.KeeperOf(i) == nullptr) {
       return NotQueued(Format("{} is atomic or volatile, and other threads may use it", buffer.name),
                        "Use a reduction, or an atomic array that is in a Resident block.");
     }

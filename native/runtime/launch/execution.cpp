@@ -43,7 +43,7 @@ class Executor {
         request_(request),
         context_(*launch.steps.front()->variant->context),
         uses_(slicing_ != nullptr ? slicing_->uses : launch.steps.front()->plan.buffers),
-        watch_(program.binding(), request, uses_),
+        watch_(program.binding(), request, uses_, slicing_),
         contention_{context_.HasWatchdog(), context_.NoteCaller() || IsCancellable() || watch_.Polls()},
         polls_(slicing_ == nullptr && watch_.Polls() && WillCut()),
         buffers_(program.binding(), request, context_, uses_, has_run, polls_),
@@ -73,6 +73,7 @@ class Executor {
         return std::move(done_);
       }
       if (request_.meanwhile) request_.meanwhile(uses_);
+      watch_.ConfirmEnd(!buffers_.HasDelivered());
       CopyOut();
     } catch (const ReadingOutdated&) {
       Stop();
@@ -155,7 +156,8 @@ class Executor {
         Start(stream, step, next);
       }
       pass = static_cast<int32_t>(next.end);
-      if (pass == passes && slicing_ == nullptr && !running && !program_.binding().may_restart) return;
+      const bool must_end_first = program_.binding().may_restart || watch_.ChecksEnd();
+      if (pass == passes && slicing_ == nullptr && !running && !must_end_first) return;
       Stream& first = streams_.front();
       const bool can_batch = slicing_ == nullptr && first.submission->CanQueuePasses();
       const auto start = first.submission->start();

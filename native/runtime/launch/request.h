@@ -12,6 +12,7 @@
 #include "native/runtime/queue/queue.h"
 #include "native/runtime/resident/residency.h"
 #include "translator/partition/slicing.h"
+#include "translator/types/shared_reads.h"
 
 namespace kernlift::runtime {
 
@@ -61,10 +62,10 @@ struct Request {
   }
   /// Whether the launch may have to leave no trace, and start again.
   bool MayBeDiscarded(const Binding& binding, std::span<const BufferUse> uses) const {
-    bool observes_atomics = false;
-    for (size_t i = 0; i < uses.size(); ++i)
-      observes_atomics |= uses[i].ObservesAtomics() && KeeperOf(i) == nullptr;
-    return binding.may_restart || observes_atomics;
+    for (size_t i = 0; i < uses.size(); ++i) {
+      if (MayConflict(binding.buffers[i], uses[i]) && KeeperOf(i) == nullptr) return true;
+    }
+    return binding.may_restart || binding.reads_fields_late;
   }
   /// The work items of one pass.
   int64_t Items() const { return int64_t{facts.global[0]} * facts.global[1] * facts.global[2]; }

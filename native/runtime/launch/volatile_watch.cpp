@@ -4,7 +4,9 @@
 #include <functional>
 
 #include "native/runtime/launch/sizes.h"
+#include "native/runtime/memory/transfer.h"
 #include "native/runtime/queue/pacer.h"
+#include "translator/types/shared_reads.h"
 
 namespace kernlift::runtime {
 namespace {
@@ -17,35 +19,44 @@ constexpr int kMostRestartsToPoll = 3;
 /// Passes go on for so many times as long as the upload, or the last look for changes, has taken.
 constexpr int kRestShare = 8;
 
-/// Whether an item may use a value that it finds in the buffer, and not just update it.
-bool UsesValues(const BufferUse& use) {
-  if (use.atomics.empty()) return !use.read.empty();
-  return use.ObservesAtomics() || !Covers(use.atomics.front().span, use.read);
+/// Where in the host's buffer the spans of a launch's uses count from.
+int64_t OriginOf(size_t buffer, const Slicing* slicing) {
+  return slicing != nullptr && slicing->is_shared[buffer]
+             ? slicing->slices.front().windows[buffer].front().begin
+             : 0;
 }
 
 }  // namespace
 
-VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std::span<const BufferUse> uses)
+VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std::span<const BufferUse> uses,
+                             const Slicing* slicing)
     : binding_(binding), request_(request), reads_flags_(binding.reads_volatile_fields) {
   if (request.source == nullptr) return;
+  // Other threads can follow the passes of a launch, so those cannot be taken back.
+  const bool can_take_back = request.facts.passes == 1;
+  reads_late_ = can_take_back && binding.reads_fields_late;
   for (size_t i = 0; i < uses.size(); ++i) {
-    const BufferUse& use = uses[i];
-    if (!binding.buffers[i].holds_flags && use.atomics.empty()) continue;
-    if (request.KeeperOf(i) != nullptr || binding.buffers[i].is_seed) continue;
-    reads_flags_ |= use.atomics.empty() ? !use.read.empty() : use.ObservesAtomics();
-    if (UsesValues(use)) (use.atomics.empty() ? buffers_ : updated_).push_back({i, {use.read}});
+    const Span read = SharedReads(binding.buffers[i], uses[i]);
+    if (read.empty() || request.KeeperOf(i) != nullptr) continue;
+    const bool is_late = can_take_back && binding.buffers[i].is_read_late;
+    (uses[i].atomics.empty() ? buffers_ : updated_)
+        .push_back({i, {Shifted(read, OriginOf(i, slicing))}, is_late});
+    reads_flags_ = true;
+    reads_late_ |= is_late;
   }
 }
 
 void VolatileWatch::Start(bool will_poll) {
   if (will_poll || FollowsPasses()) start_ = last_poll_ = Clock::now();
-  const auto record = [this](Buffer& buffer) {
-    WindowView part(*request_.buffers[buffer.index], buffer.read);
-    buffer.contents.Take(part, {0, part.length()});
+  const auto record = [this](std::vector<Buffer>& buffers, bool all) {
+    for (Buffer& buffer : buffers) {
+      if (!all && !buffer.is_read_late) continue;
+      WindowView part(*request_.buffers[buffer.index], buffer.read);
+      buffer.contents.Take(part, {0, part.length()});
+    }
   };
-  if (FollowsPasses()) std::ranges::for_each(updated_, record);
-  if (!buffers_.empty() && (will_poll || FollowsPasses() || NeedsOneMoment()))
-    std::ranges::for_each(buffers_, record);
+  record(updated_, FollowsPasses());
+  if (!buffers_.empty()) record(buffers_, will_poll || FollowsPasses() || NeedsOneMoment());
 }
 
 void VolatileWatch::ConfirmStart() const {
@@ -58,8 +69,10 @@ bool VolatileWatch::IsWatching() const {
   return request_.source != nullptr && (binding_.reads_volatile_fields || !buffers_.empty());
 }
 
-bool VolatileWatch::IsOutdated() const {
-  return HasAnyChanged() || (binding_.reads_volatile_references && !request_.source->HasSameObjects());
+bool VolatileWatch::IsOutdated() const { return HasAnyChanged() || !HasSameReferences(); }
+
+bool VolatileWatch::HasSameReferences() const {
+  return !binding_.reads_volatile_references || request_.source->HasSameObjects();
 }
 
 void VolatileWatch::NoteUpload() {
@@ -81,7 +94,6 @@ void VolatileWatch::RestAfter(Clock::time_point start) {
   next_look_ = now + kRestShare * (now - start);
 }
 
-// Other threads can follow the passes of a launch, so those cannot be taken back.
 bool VolatileWatch::Polls() const {
   return IsWatching() && request_.facts.passes == 1 && request_.restarts < kMostRestartsToPoll;
 }
@@ -93,6 +105,19 @@ void VolatileWatch::Poll(double share_done) {
   const Seconds spent = now - start_;
   const Seconds left = spent * (1 / share_done - 1);
   if (left > std::max(kLongWait, 2 * spent) && IsOutdated()) throw ReadingOutdated();
+}
+
+void VolatileWatch::ConfirmEnd(bool can_start_again) const {
+  if (!reads_late_) return;
+  for (const std::vector<Buffer>* buffers : {&buffers_, &updated_}) {
+    for (const Buffer& buffer : *buffers) {
+      if (buffer.is_read_late && HasChanged(buffer))
+        throw AtomicConflict{binding_.buffers[buffer.index].name};
+    }
+  }
+  if (!binding_.reads_fields_late || (request_.source->HasSameVolatiles() && HasSameReferences())) return;
+  if (can_start_again) throw ReadingOutdated();
+  throw AtomicConflict{"a volatile field"};
 }
 
 // An item that reads just one value cannot tell at which moment the others were taken.

@@ -19,8 +19,9 @@ struct ReadingOutdated {};
 /// values that it took.
 class VolatileWatch {
  public:
-  /// The arguments must outlive it.
-  VolatileWatch(const Binding& binding, const Request& request, std::span<const BufferUse> uses);
+  /// The arguments must outlive it. `slicing` is null for a launch without slices.
+  VolatileWatch(const Binding& binding, const Request& request, std::span<const BufferUse> uses,
+                const Slicing* slicing);
 
   /// Call it before anything is uploaded. `will_poll` says whether `Poll` may follow.
   void Start(bool will_poll);
@@ -40,12 +41,20 @@ class VolatileWatch {
   /// be done, throws `ReadingOutdated`.
   void Poll(double share_done);
 
+  /// Whether `ConfirmEnd` may throw.
+  bool ChecksEnd() const { return reads_late_; }
+  /// Call it once the work items have ended, before their updates reach Java. What they read late must still
+  /// hold then, or a thread that has changed it and found no update would have been missed too. Throws
+  /// `AtomicConflict`, or `ReadingOutdated` if it `can_start_again`.
+  void ConfirmEnd(bool can_start_again) const;
+
  private:
   using Clock = std::chrono::steady_clock;
 
   struct Buffer {
     size_t index = 0;
     Window read;
+    bool is_read_late = false;
     Fingerprint contents;  ///< Of what is read and no more, since other threads may use the rest.
   };
 
@@ -57,14 +66,17 @@ class VolatileWatch {
   void RestAfter(Clock::time_point start);
   bool NeedsOneMoment() const;
   bool HasAnyChanged() const;
+  bool HasSameReferences() const;
   bool HasChanged(const Buffer& buffer) const;
 
   const Binding& binding_;
   const Request& request_;
   std::vector<Buffer> buffers_;
-  /// Those that the launch updates atomically. `Transfer` checks them, so they matter only between passes.
+  /// Those that the launch updates atomically. `Transfer` checks the elements that it changes, so they matter
+  /// only between passes, or if they are read late.
   std::vector<Buffer> updated_;
   bool reads_flags_ = false;
+  bool reads_late_ = false;
   Clock::time_point start_;
   Clock::time_point last_poll_;
   Clock::time_point next_look_;

@@ -37,7 +37,9 @@ class VolatileOrder {
   std::set<std::string> memories_;
   std::set<std::string> references_;
   Reads reads_;
-  Reads late_reads_;
+  Reads reads_after_updates_;
+  /// What is read, or atomically updated, after an update or after a read of something that is updated.
+  std::set<std::string> late_;
   std::string updated_;  ///< The name of something that the kernel updates, if it does.
   bool orders_reads_ = false;
 };

@@ -15,6 +15,8 @@ import dev.kernlift.Resident;
 import dev.kernlift.aparapi.Sandbox;
 import dev.kernlift.testing.FallsBack;
 import dev.kernlift.testing.OnDevice;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +33,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(Sandbox.class)
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ThreadOrderTest {
+    private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
+
     private static final class Slot {
         volatile boolean isReady;
         int[] row = new int[1];
@@ -276,5 +280,30 @@ class ThreadOrderTest {
         writer.join();
         assertTrue(ranOnDevice());
         assertTrue(seen[0] == 7 || seen[0] == -1, "it saw " + seen[0]);
+    }
+
+    @Test
+    void aLaunchInABatchSeesTheDataThatAPlainArrayAnnounces() {
+        int[] data = {-1};
+        int[] flags = new int[1];
+        int[] seen = new int[2];
+        Runnable copy = () -> Parallel.forEach(1, i -> seen[0] = data[i]);
+        Runnable look = () -> Parallel.forEach(1, i -> seen[1] = (int) INTS.getVolatile(flags, i) == 0 ? 7 : data[i]);
+        copy.run();
+        look.run();
+        CompletableFuture<Void> writer = after(500_000, () -> {
+            data[0] = 7;
+            INTS.setVolatile(flags, 0, 1);
+        });
+        long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
+        Parallel.batch(() -> {
+            do {
+                copy.run();
+            } while (System.nanoTime() < end);
+            look.run();
+        });
+        writer.join();
+        assertTrue(ranOnDevice());
+        assertEquals(7, seen[1]);
     }
 }

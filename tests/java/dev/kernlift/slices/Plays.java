@@ -42,6 +42,7 @@ final class Plays {
             case "planes" -> compare(() -> new Shapes.Planes(size), Range.create(size), 3);
             case "tally" -> compare(() -> new Shapes.Tally(size), Range.create(size), 1);
             case "flags" -> compare(() -> new Shapes.Flags(size), Range.create(size), 1);
+            case "handles" -> compare(() -> new Shapes.PlainFlags(size), Range.create(size), 1);
             case "groups" -> compare(() -> new Shapes.Groups(grouped, GROUP), Range.create(grouped, GROUP), 1);
             case "rows" -> compare(() -> new Shapes.Rows(rows, SIDE), Range.create2D(SIDE, rows), 1);
             case "corner" -> compare(() -> new Shapes.Corner(size, 100), Range.create(100), 1);

@@ -1,6 +1,8 @@
 package dev.kernlift.slices;
 
 import com.aparapi.Kernel;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -163,6 +165,25 @@ final class Shapes {
         @Override
         public void run() {
             if (flags.get(getGlobalId()) != 0) {
+                raised[0] = getGlobalId();
+            }
+        }
+    }
+
+    /** The same with a plain array, which it reads as volatile. */
+    static final class PlainFlags extends Kernel {
+        private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
+        final int[] flags;
+        final int[] raised = new int[1];
+
+        PlainFlags(int length) {
+            flags = new int[length];
+            flags[length - 1] = 1;
+        }
+
+        @Override
+        public void run() {
+            if ((int) INTS.getVolatile(flags, getGlobalId()) != 0) {
                 raised[0] = getGlobalId();
             }
         }

@@ -67,9 +67,9 @@ class SlicesTest {
     @Test
     void copiesOverlapTheWork() {
         String plays = "mirror update tally";
-        String out = play(acme().gpu("Roomy").computeUnits(2), 9_000_001, plays + " flags order");
+        String out = play(acme().gpu("Roomy").computeUnits(2), 9_000_001, plays + " flags handles order");
         assertEach(out, plays, "applied: copies overlap the work");
-        assertEach(out, "flags", "not applied: too little of the data");
+        assertEach(out, "flags handles", "not applied: too little of the data");
         assertContains(out, "order: 9 launches, 0 new buffers, reads among writes; "
                 + "5 launches, 0 new buffers, reads last; ");
     }
