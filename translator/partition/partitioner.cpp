@@ -159,10 +159,19 @@ std::optional<Span> Partitioner::MakeSlices(const Partition& partition, int64_t 
 }
 
 bool Partitioner::MayRunAgain() const {
+  const SharedReads reads(binding(), uses_, passes());
   for (size_t i = 0; i < BufferCount(); ++i) {
-    if (MayConflict(binding().buffers[i], uses_[i])) return true;
+    if (reads.MayConflict(i)) return true;
   }
   return binding().may_restart || binding().reads_fields_late;
+}
+
+bool Partitioner::ReadsFlagsLate() const {
+  const SharedReads reads(binding(), uses_, passes());
+  for (size_t i = 0; i < BufferCount(); ++i) {
+    if (reads.AreLate(i) && !uses_[i].ObservesAtomics() && !room_.Keeps(i)) return true;
+  }
+  return binding().reads_fields_late;
 }
 
 bool Partitioner::IsEntangled(size_t buffer) const {

@@ -34,6 +34,13 @@ Diagnostic DescribeMisfit(const Partitioner& partitioner, const Partition& parti
 }
 
 Diagnostic DescribeRestart(const Binding& binding) {
+  if (!binding.may_restart) {
+    return schedule::Lack(
+        codes::kCannotSlice,
+        "the launch cannot run in slices: it reads a volatile field or an atomic after an update, and "
+        "could not start again if a thread changed that once slices have changed the arrays",
+        "Read that value before the first update, or split the arrays over several launches.", {});
+  }
   const Diagnostic* bailout = binding.bailouts.empty() ? nullptr : &binding.bailouts.begin()->second;
   if (bailout != nullptr && bailout->code == codes::kTooDeep) {
     return schedule::Lack(codes::kCannotSlice,
@@ -68,7 +75,7 @@ Diagnostic DescribeRestart(const Binding& binding) {
 }  // namespace
 
 void PartitionToFit(Partitioner& partitioner) {
-  if (partitioner.binding().may_restart)
+  if (partitioner.binding().may_restart || partitioner.ReadsFlagsLate())
     return partitioner.Decline(
         partitioner.result().obstacle.emplace(DescribeRestart(partitioner.binding())).cause);
   Partition partition = partitioner.BestPartition();

@@ -46,6 +46,7 @@ struct Binding {
   bool has_sizes = false;              ///< Some scalars stand for size elements.
   bool reads_volatile_fields = false;  ///< As scalars or references.
   bool reads_volatile_references = false;
+  bool updates_shared = false;  ///< It may update an atomic or a volatile field that Java's threads can see.
   bool reads_fields_late = false;  ///< As in `BufferArgument::is_read_late`.
   /// A work item may read something volatile after another such read, an update or a barrier.
   bool orders_reads = false;

@@ -4,7 +4,7 @@
 
 namespace kernlift::jvm {
 
-std::shared_ptr<void> TakeTurn(const Snapshot& snapshot, std::span<const BufferUse> uses) {
+std::shared_ptr<void> TakeTurn(const Snapshot& snapshot, std::span<const BufferUse> uses, int32_t passes) {
   JNIEnv* env = snapshot.env();
   static const KnownClass kTurn(env, "dev/kernlift/internal/upcall/AtomicTurn");
   static const KnownClass kObject(env, "java/lang/Object");
@@ -12,15 +12,17 @@ std::shared_ptr<void> TakeTurn(const Snapshot& snapshot, std::span<const BufferU
   static jmethodID end = kTurn.StaticMethod(env, "end", "(Ljava/lang/Object;)V");
   const Local<jobjectArray> holders(
       env, Checked(env, env->NewObjectArray(static_cast<jsize>(uses.size()), *kObject, nullptr)));
+  const Binding& binding = snapshot.layout().binding;
+  const SharedReads reads(binding, uses, passes);
   jboolean is_alone = JNI_FALSE;
   for (size_t i = 0; i < uses.size(); ++i) {
-    const BufferArgument& buffer = snapshot.layout().binding.buffers[i];
-    if (MayConflict(buffer, uses[i])) {
+    if (reads.MayConflict(i)) {
       is_alone = JNI_TRUE;
     } else if (uses[i].atomics.empty()) {
       continue;
     }
-    env->SetObjectArrayElement(*holders, static_cast<jsize>(i), snapshot.ObjectsOf(buffer.source.node));
+    env->SetObjectArrayElement(*holders, static_cast<jsize>(i),
+                               snapshot.ObjectsOf(binding.buffers[i].source.node));
     CheckJava(env);
   }
   return {Checked(env, env->CallStaticObjectMethod(*kTurn, take, *holders, is_alone)), [env](jobject turn) {

@@ -73,7 +73,7 @@ class Executor {
         return std::move(done_);
       }
       if (request_.meanwhile) request_.meanwhile(uses_);
-      watch_.ConfirmEnd(!buffers_.HasDelivered());
+      watch_.ConfirmEnd();
       CopyOut();
     } catch (const ReadingOutdated&) {
       Stop();
@@ -132,9 +132,16 @@ class Executor {
       }
       if (takes_flags) watch_.ConfirmStart();
     }
-    if (streams_.size() > 1 && queue.IsBusy()) queue.Finish();
+    const bool times_upload = watch_.FollowsPasses() && watch_.ChecksEnd();
+    if ((streams_.size() > 1 || times_upload) && queue.IsBusy()) queue.Finish();
     copying.End(buffers_.transfers(), &queue);
-    watch_.NoteUpload();
+    if (watch_.FollowsPasses()) watch_.NoteUpload();
+  }
+
+  /// No thread may learn of a pass that can still be taken back.
+  bool MayStart(int32_t pass) const {
+    return !request_.gate || request_.gate(watch_.ChecksEnd() ? request_.first_pass : pass) ||
+           pass == request_.first_pass;
   }
 
   /// With one stream, the last step is left running, so that its results can be queued behind it.
@@ -143,7 +150,7 @@ class Executor {
     const Traced running(Activity::kLaunch);
     const int32_t passes = request_.facts.passes;
     int32_t batch = 1;
-    for (int32_t pass = request_.first_pass; pass < passes && !done_.fault && request_.MayStart(pass);) {
+    for (int32_t pass = request_.first_pass; pass < passes && !done_.fault && MayStart(pass);) {
       if (pass > request_.first_pass && watch_.ShouldPause()) {
         next_pass_ = pass;
         break;

@@ -62,20 +62,19 @@ struct Request {
   }
   /// Whether the launch may have to leave no trace, and start again.
   bool MayBeDiscarded(const Binding& binding, std::span<const BufferUse> uses) const {
+    const SharedReads reads(binding, uses, facts.passes);
     for (size_t i = 0; i < uses.size(); ++i) {
-      if (MayConflict(binding.buffers[i], uses[i]) && KeeperOf(i) == nullptr) return true;
+      if (reads.MayConflict(i) && KeeperOf(i) == nullptr) return true;
     }
     return binding.may_restart || binding.reads_fields_late;
   }
   /// The work items of one pass.
   int64_t Items() const { return int64_t{facts.global[0]} * facts.global[1] * facts.global[2]; }
-  /// Asks the gate, if there is one.
-  bool MayStart(int32_t pass) const { return !gate || gate(pass) || pass == first_pass; }
   /// Waits until the launch may use the atomics that it updates, and gives what keeps its turn.
   std::shared_ptr<void> AwaitTurn(std::span<const BufferUse> uses) const {
     const bool has_atomics =
         std::ranges::any_of(uses, [](const BufferUse& use) { return !use.atomics.empty(); });
-    return has_atomics && take_turn ? take_turn(uses) : nullptr;
+    return has_atomics && take_turn ? take_turn(uses, facts.passes) : nullptr;
   }
 
   LaunchFacts facts;
@@ -95,7 +94,8 @@ struct Request {
   /// is.
   std::vector<std::optional<Residency*>> kept;
   ResidentSearch resident_search;
-  /// Told of a pass that is about to start. False ends the launch, but only after its first pass.
+  /// Told of a pass that is about to start, or again of the first while the others may be taken back. False
+  /// ends the launch, but only after its first pass.
   std::function<bool(int32_t pass)> gate;
   /// Asked once the log of what the items print has come, and no other result. After a no, the launch leaves
   /// no trace. It may be null.
@@ -103,7 +103,7 @@ struct Request {
   /// Work for the host, once the last pass is on its way to the device. It may be null.
   std::function<void(std::span<const BufferUse>)> meanwhile;
   /// Keeps a launch that uses the values of atomics apart from all others that update the same ones.
-  std::function<std::shared_ptr<void>(std::span<const BufferUse>)> take_turn;
+  std::function<std::shared_ptr<void>(std::span<const BufferUse>, int32_t passes)> take_turn;
 };
 
 /// How one try at a request ended.

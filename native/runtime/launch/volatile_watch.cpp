@@ -1,7 +1,6 @@
 #include "native/runtime/launch/volatile_watch.h"
 
 #include <algorithm>
-#include <functional>
 
 #include "native/runtime/launch/sizes.h"
 #include "native/runtime/memory/transfer.h"
@@ -18,82 +17,74 @@ constexpr Seconds kLongWait{5};
 constexpr int kMostRestartsToPoll = 3;
 /// Passes go on for so many times as long as the upload, or the last look for changes, has taken.
 constexpr int kRestShare = 8;
+/// Likewise for passes whose results are stored whether or not anything has changed, which costs more.
+constexpr int kStretchShare = 32;
+constexpr std::chrono::milliseconds kShortestStretch{4};
 
 /// Where in the host's buffer the spans of a launch's uses count from.
 int64_t OriginOf(size_t buffer, const Slicing* slicing) {
-  return slicing != nullptr && slicing->is_shared[buffer]
-             ? slicing->slices.front().windows[buffer].front().begin
-             : 0;
+  if (slicing == nullptr || !slicing->is_shared[buffer]) return 0;
+  return slicing->slices.front().windows[buffer].front().begin;
 }
 
 }  // namespace
 
 VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std::span<const BufferUse> uses,
                              const Slicing* slicing)
-    : binding_(binding), request_(request), reads_flags_(binding.reads_volatile_fields) {
+    : binding_(binding), request_(request) {
   if (request.source == nullptr) return;
-  // Other threads can follow the passes of a launch, so those cannot be taken back.
-  const bool can_take_back = request.facts.passes == 1;
-  reads_late_ = can_take_back && binding.reads_fields_late;
+  const SharedReads reads(binding, uses, request.facts.passes);
   for (size_t i = 0; i < uses.size(); ++i) {
-    const Span read = SharedReads(binding.buffers[i], uses[i]);
-    if (read.empty() || request.KeeperOf(i) != nullptr) continue;
-    const bool is_late = can_take_back && binding.buffers[i].is_read_late;
-    (uses[i].atomics.empty() ? buffers_ : updated_)
-        .push_back({i, {Shifted(read, OriginOf(i, slicing))}, is_late});
-    reads_flags_ = true;
-    reads_late_ |= is_late;
+    if (reads.Of(i).empty() || request.KeeperOf(i) != nullptr) continue;
+    buffers_.push_back({.index = i,
+                        .read = {Shifted(reads.Of(i), OriginOf(i, slicing))},
+                        .is_updated = !uses[i].atomics.empty(),
+                        .is_read_late = reads.AreLate(i)});
   }
+  reads_late_ = binding.reads_fields_late || std::ranges::any_of(buffers_, &Buffer::is_read_late);
 }
 
 void VolatileWatch::Start(bool will_poll) {
   if (will_poll || FollowsPasses()) start_ = last_poll_ = Clock::now();
-  const auto record = [this](std::vector<Buffer>& buffers, bool all) {
-    for (Buffer& buffer : buffers) {
-      if (!all && !buffer.is_read_late) continue;
-      WindowView part(*request_.buffers[buffer.index], buffer.read);
-      buffer.contents.Take(part, {0, part.length()});
-    }
-  };
-  record(updated_, FollowsPasses());
-  if (!buffers_.empty()) record(buffers_, will_poll || FollowsPasses() || NeedsOneMoment());
+  for (Buffer& buffer : buffers_) {
+    if (!buffer.is_read_late && (buffer.is_updated || !(will_poll || FollowsPasses() || NeedsOneMoment())))
+      continue;
+    WindowView part(*request_.buffers[buffer.index], buffer.read);
+    buffer.contents.Take(part, {0, part.length()});
+  }
 }
 
 void VolatileWatch::ConfirmStart() const {
-  if (!reads_flags_ || request_.source == nullptr) return;
+  if (request_.source == nullptr || (!binding_.reads_volatile_fields && buffers_.empty())) return;
   if (!request_.source->HasSameObjects() || !HasSameSizes(request_) || (NeedsOneMoment() && HasAnyChanged()))
     throw ReadingOutdated();
 }
 
 bool VolatileWatch::IsWatching() const {
-  return request_.source != nullptr && (binding_.reads_volatile_fields || !buffers_.empty());
+  return request_.source != nullptr &&
+         (binding_.reads_volatile_fields || !std::ranges::all_of(buffers_, &Buffer::is_updated));
 }
 
 bool VolatileWatch::IsOutdated() const { return HasAnyChanged() || !HasSameReferences(); }
 
-bool VolatileWatch::HasSameReferences() const {
-  return !binding_.reads_volatile_references || request_.source->HasSameObjects();
-}
-
 void VolatileWatch::NoteUpload() {
-  if (FollowsPasses()) RestAfter(start_);
+  const Clock::time_point now = Clock::now();
+  next_look_ =
+      now + (reads_late_ ? std::max<Clock::duration>(kStretchShare * (now - start_), kShortestStretch)
+                         : kRestShare * (now - start_));
 }
 
 bool VolatileWatch::ShouldPause() {
   if (!FollowsPasses()) return false;
-  const Clock::time_point now = Clock::now();
-  if (now < next_look_) return false;
-  const bool is_outdated =
-      IsOutdated() || std::ranges::any_of(updated_, std::bind_front(&VolatileWatch::HasChanged, this));
-  RestAfter(now);
-  return is_outdated;
+  const Clock::time_point start = Clock::now();
+  if (start < next_look_) return false;
+  if (reads_late_ || IsOutdated()) return true;
+  const Clock::time_point end = Clock::now();
+  next_look_ = end + kRestShare * (end - start);
+  return false;
 }
 
-void VolatileWatch::RestAfter(Clock::time_point start) {
-  const Clock::time_point now = Clock::now();
-  next_look_ = now + kRestShare * (now - start);
-}
-
+// Other threads can follow the passes of a launch, so those cannot be taken back.
 bool VolatileWatch::Polls() const {
   return IsWatching() && request_.facts.passes == 1 && request_.restarts < kMostRestartsToPoll;
 }
@@ -107,34 +98,36 @@ void VolatileWatch::Poll(double share_done) {
   if (left > std::max(kLongWait, 2 * spent) && IsOutdated()) throw ReadingOutdated();
 }
 
-void VolatileWatch::ConfirmEnd(bool can_start_again) const {
+void VolatileWatch::ConfirmEnd() const {
   if (!reads_late_) return;
-  for (const std::vector<Buffer>* buffers : {&buffers_, &updated_}) {
-    for (const Buffer& buffer : *buffers) {
-      if (buffer.is_read_late && HasChanged(buffer))
-        throw AtomicConflict{binding_.buffers[buffer.index].name};
-    }
+  if (binding_.reads_fields_late && !(request_.source->HasSameVolatiles() && HasSameReferences()))
+    throw ReadingOutdated();
+  for (const Buffer& buffer : buffers_) {
+    if (buffer.is_read_late && HasChanged(buffer)) throw AtomicConflict{binding_.buffers[buffer.index].name};
   }
-  if (!binding_.reads_fields_late || (request_.source->HasSameVolatiles() && HasSameReferences())) return;
-  if (can_start_again) throw ReadingOutdated();
-  throw AtomicConflict{"a volatile field"};
 }
 
 // An item that reads just one value cannot tell at which moment the others were taken.
 bool VolatileWatch::NeedsOneMoment() const {
+  if (!binding_.orders_reads && request_.facts.passes == 1) return false;
   int64_t values = std::ranges::count(binding_.scalars, true, &ScalarArgument::is_volatile);
-  for (const Buffer& buffer : buffers_) values += LengthOf(buffer.read);
-  return values > 1 && (binding_.orders_reads || request_.facts.passes > 1);
+  for (const Buffer& buffer : buffers_) values += buffer.is_updated ? 0 : LengthOf(buffer.read);
+  return values > 1;
 }
 
 bool VolatileWatch::HasAnyChanged() const {
-  return !request_.source->HasSameVolatiles() ||
-         std::ranges::any_of(buffers_, std::bind_front(&VolatileWatch::HasChanged, this));
+  return !request_.source->HasSameVolatiles() || std::ranges::any_of(buffers_, [&](const Buffer& buffer) {
+    return !buffer.is_updated && HasChanged(buffer);
+  });
 }
 
 bool VolatileWatch::HasChanged(const Buffer& buffer) const {
   WindowView part(*request_.buffers[buffer.index], buffer.read);
   return !buffer.contents.FindChanges(part, {0, part.length()}).empty();
+}
+
+bool VolatileWatch::HasSameReferences() const {
+  return !binding_.reads_volatile_references || request_.source->HasSameObjects();
 }
 
 }  // namespace kernlift::runtime

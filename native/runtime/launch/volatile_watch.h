@@ -29,10 +29,13 @@ class VolatileWatch {
   /// the kernel's objects again. Throws `ReadingOutdated`.
   void ConfirmStart() const;
 
+  /// Whether `ShouldPause` may say yes.
+  bool FollowsPasses() const { return request_.facts.passes > 1 && (IsWatching() || reads_late_); }
   /// Call it once all is uploaded.
   void NoteUpload();
-  /// Call it between passes. It says whether the next should start as a new launch, since another thread has
-  /// changed a value. The longer the upload and the looks take, the more rarely it looks.
+  /// Call it between passes. It says whether the next should start as a new launch: because another thread
+  /// has changed a value, or so that `ConfirmEnd` puts little work at stake. The longer the upload and the
+  /// looks take, the more rarely it does.
   bool ShouldPause();
 
   /// Whether `Poll` may throw.
@@ -44,9 +47,9 @@ class VolatileWatch {
   /// Whether `ConfirmEnd` may throw.
   bool ChecksEnd() const { return reads_late_; }
   /// Call it once the work items have ended, before their updates reach Java. What they read late must still
-  /// hold then, or a thread that has changed it and found no update would have been missed too. Throws
-  /// `AtomicConflict`, or `ReadingOutdated` if it `can_start_again`.
-  void ConfirmEnd(bool can_start_again) const;
+  /// hold then, or they and a thread that has changed it could both miss each other. Throws `AtomicConflict`
+  /// or `ReadingOutdated`.
+  void ConfirmEnd() const;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -54,28 +57,24 @@ class VolatileWatch {
   struct Buffer {
     size_t index = 0;
     Window read;
+    /// The launch updates it atomically. `Transfer` checks the elements that it changes, so the rest matter
+    /// only if they are read late.
+    bool is_updated = false;
     bool is_read_late = false;
     Fingerprint contents;  ///< Of what is read and no more, since other threads may use the rest.
   };
 
   bool IsWatching() const;
-  bool FollowsPasses() const { return (IsWatching() || !updated_.empty()) && request_.facts.passes > 1; }
   /// Whether the launch would take other values if it started now.
   bool IsOutdated() const;
-  /// Puts the next look off in proportion to the time since `start`.
-  void RestAfter(Clock::time_point start);
   bool NeedsOneMoment() const;
   bool HasAnyChanged() const;
-  bool HasSameReferences() const;
   bool HasChanged(const Buffer& buffer) const;
+  bool HasSameReferences() const;
 
   const Binding& binding_;
   const Request& request_;
   std::vector<Buffer> buffers_;
-  /// Those that the launch updates atomically. `Transfer` checks the elements that it changes, so they matter
-  /// only between passes, or if they are read late.
-  std::vector<Buffer> updated_;
-  bool reads_flags_ = false;
   bool reads_late_ = false;
   Clock::time_point start_;
   Clock::time_point last_poll_;

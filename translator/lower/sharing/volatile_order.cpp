@@ -109,6 +109,7 @@ Result<> VolatileOrder::Describe(Binding& binding) const {
   for (BufferArgument& buffer : binding.buffers) buffer.is_read_late = late_.contains(buffer.name);
   binding.reads_fields_late =
       std::ranges::any_of(late_, [&](const std::string& name) { return IsField(name); });
+  binding.updates_shared = !updated_.empty();
   binding.orders_reads = orders_reads_;
   binding.reads_volatile_references = !references_.empty();
   for (const auto& [name, path] : reads_) {

@@ -117,6 +117,43 @@ class PassOrderTest {
     }
 
     @Test
+    void aThreadThatSetsAFlagSeesTheUpdatesOfAllPassesThatMissedIt() {
+        AtomicIntegerArray numbers = new AtomicIntegerArray(2);
+        Watcher kernel = new Watcher(() -> {
+            numbers.incrementAndGet(0);
+            return numbers.get(1);
+        });
+        int[] seen = new int[1];
+        int misses = 0;
+        for (int round = 0; round < 9; round++) {
+            numbers.set(0, 0);
+            numbers.set(1, 0);
+            kernel.assertSeesOnDevice(() -> {
+                numbers.set(1, 1);
+                seen[0] = numbers.get(0);
+            });
+            misses += seen[0] < kernel.counts[0] - PASSES_WITH_SIGNAL ? 1 : 0;
+        }
+        // A thread can still be missed if it acts just while results are being stored.
+        assertTrue(misses < 5, misses + " misses");
+    }
+
+    @Test
+    void passesThatMayBeTakenBackCanBeCancelled() {
+        AtomicIntegerArray numbers = new AtomicIntegerArray(2);
+        Watcher kernel = new Watcher(() -> numbers.getAndIncrement(0) < 0 ? 1 : numbers.get(1));
+        CompletableFuture<Void> canceller = CompletableFuture.runAsync(() -> {
+            while (numbers.get(0) < 300) {
+                Thread.yield();
+            }
+            kernel.cancelMultiPass();
+        });
+        OnDevice.execute(kernel, ONE, Integer.MAX_VALUE);
+        canceller.join();
+        assertEquals(kernel.counts[0], numbers.get(0));
+    }
+
+    @Test
     void aFlagThatTheKernelMaySetTooIsSeen() {
         AtomicBoolean stop = new AtomicBoolean();
         int[] found = new int[1];

@@ -48,6 +48,7 @@ final class Plays {
             case "corner" -> compare(() -> new Shapes.Corner(size, 100), Range.create(100), 1);
             case "fault" -> fault(size);
             case "gather" -> gather(size);
+            case "late" -> late(size);
             case "order" -> order(size);
             case "failure" -> failure(size);
             case "huge" -> huge(size);
@@ -92,6 +93,12 @@ final class Plays {
         int first = kernel.table[kernel.out[0]];
         kernel.execute(size);
         return (kernel.out[0] == first) + " " + Kernlift.lastExecution(kernel).orElseThrow();
+    }
+
+    private static String late(int size) {
+        Shapes.LateFlag kernel = new Shapes.LateFlag(size);
+        kernel.execute(size);
+        return Arrays.stream(kernel.out).sum() + " " + Kernlift.lastExecution(kernel).orElseThrow();
     }
 
     /** The driver's calls for a repeated launch of each of two kernels. */

@@ -189,6 +189,23 @@ final class Shapes {
         }
     }
 
+    /** Reads a flag after an update, so it may have to start again. */
+    static final class LateFlag extends Kernel {
+        final int[] out;
+        final AtomicInteger started = new AtomicInteger();
+        final AtomicIntegerArray stop = new AtomicIntegerArray(1);
+
+        LateFlag(int length) {
+            out = new int[length];
+        }
+
+        @Override
+        public void run() {
+            started.incrementAndGet();
+            out[getGlobalId()] += 1 - stop.get(0);
+        }
+    }
+
     /** Depends on the numbers of its groups. */
     static final class Groups extends Kernel {
         final int[] in;
