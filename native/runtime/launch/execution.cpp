@@ -73,7 +73,6 @@ class Executor {
         return std::move(done_);
       }
       if (request_.meanwhile) request_.meanwhile(uses_);
-      watch_.ConfirmEnd();
       CopyOut();
     } catch (const ReadingOutdated&) {
       Stop();
@@ -163,8 +162,7 @@ class Executor {
         Start(stream, step, next);
       }
       pass = static_cast<int32_t>(next.end);
-      const bool must_end_first = program_.binding().may_restart || watch_.ChecksEnd();
-      if (pass == passes && slicing_ == nullptr && !running && !must_end_first) return;
+      if (pass == passes && slicing_ == nullptr && !running && !program_.binding().may_restart) return;
       Stream& first = streams_.front();
       const bool can_batch = slicing_ == nullptr && first.submission->CanQueuePasses();
       const auto start = first.submission->start();
@@ -260,6 +258,7 @@ class Executor {
   void CopyOut() {
     Stream& stream = streams_.front();
     TracedCopy copying(Activity::kCopyOut);
+    if (watch_.ChecksEnd()) stream.queue->CheckBeforeDelivery([this] { watch_.ConfirmEnd(); });
     buffers_.CopyOut(waiting_, true, *stream.queue);
     if (stream.submission) {
       Retire(stream);

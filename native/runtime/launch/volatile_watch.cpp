@@ -99,7 +99,6 @@ void VolatileWatch::Poll(double share_done) {
 }
 
 void VolatileWatch::ConfirmEnd() const {
-  if (!reads_late_) return;
   if (binding_.reads_fields_late && !(request_.source->HasSameVolatiles() && HasSameReferences()))
     throw ReadingOutdated();
   for (const Buffer& buffer : buffers_) {

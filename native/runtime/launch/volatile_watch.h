@@ -44,7 +44,7 @@ class VolatileWatch {
   /// be done, throws `ReadingOutdated`.
   void Poll(double share_done);
 
-  /// Whether `ConfirmEnd` may throw.
+  /// Whether `ConfirmEnd` is needed.
   bool ChecksEnd() const { return reads_late_; }
   /// Call it once the work items have ended, before their updates reach Java. What they read late must still
   /// hold then, or they and a thread that has changed it could both miss each other. Throws `AtomicConflict`

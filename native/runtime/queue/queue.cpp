@@ -177,6 +177,7 @@ void Queue::Finish() {
 void Queue::Abandon() noexcept {
   if (feeder_ && !feeder_->Settle()) feeder_ = nullptr;
   deliveries_.clear();
+  check_ = nullptr;
   // What failed is of no more interest, but what is still running must end.
   const auto has_ended = [](const cl::Event& event) { return StatusOf(event) <= CL_COMPLETE; };
   std::erase_if(passes_, has_ended);
@@ -260,6 +261,7 @@ void Queue::ReadTimes() {
 }
 
 void Queue::Deliver(size_t count) {
+  if (check_) std::exchange(check_, nullptr)();
   for (const auto& [transfer, span, from, slot, only_verifies] : std::span(deliveries_).first(count))
     only_verifies ? transfer->Verify(span, from) : transfer->Deliver(span, from);
   deliveries_.erase(deliveries_.begin(), deliveries_.begin() + static_cast<ptrdiff_t>(count));

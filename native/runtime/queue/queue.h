@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "native/driver/device.h"
@@ -64,6 +66,11 @@ class Queue {
   void Download(Transfer& transfer, Span span) { Fetch(transfer, span, false); }
   /// The same, but the transfer only verifies them.
   void Verify(Transfer& transfer, Span span) { Fetch(transfer, span, true); }
+  /// Calls `check` once the kernels have ended, before any result is delivered. It may throw.
+  void CheckBeforeDelivery(std::function<void()> check) {
+    check_ = std::move(check);
+    is_busy_ = true;
+  }
   /// Copies bytes from one buffer of the device to another.
   void CopyOnDevice(const PooledBuffer& from, size_t from_offset, const PooledBuffer& to, size_t to_offset,
                     size_t bytes);
@@ -159,6 +166,7 @@ class Queue {
   bool is_busy_ = false;
   bool has_commands_ = false;
   std::vector<Delivery> deliveries_;
+  std::function<void()> check_;
   std::vector<PooledBuffer> in_use_;
   std::vector<cl::Event> passes_;
   std::optional<cl::Event> last_copy_;  ///< Only if the queue needs events.
