@@ -101,10 +101,6 @@ void FindAtomicUse(const Survey& survey, const Ranges& ranges, ir::MemoryId buff
   if (!has_atomics || use.written.empty() || use.IsFilled()) return;
   use.atomics = FindBlindUpdates(accesses, survey, use.written.end)
                     .value_or(std::vector<AtomicSpan>{{use.written, Combiner::kCompareAndSet}});
-  for (const Access* access : accesses) {
-    if (!access->writes())
-      use.loaded_beside_atomics = Hull(use.loaded_beside_atomics, SpanOf(*access, use.read.end));
-  }
   use.atomics_follow_stores = MayFollowOtherWrites(accesses, survey, ranges);
 }
 

@@ -151,8 +151,7 @@ std::optional<Span> Partitioner::MakeSlices(const Partition& partition, int64_t 
     BufferUse& use = result_.uses[i];
     if (partition.coverages[i] != Coverage::kTrimmed) continue;
     const int64_t shift = -UsedSpan(i).begin;
-    for (Span* span : {&use.read, &use.written, &use.surely_read, &use.loaded_beside_atomics})
-      *span = Shifted(*span, shift);
+    for (Span* span : {&use.read, &use.written, &use.surely_read}) *span = Shifted(*span, shift);
     for (AtomicSpan& atomic : use.atomics) atomic.span = Shifted(atomic.span, shift);
   }
   return std::nullopt;
@@ -166,10 +165,10 @@ bool Partitioner::MayRunAgain() const {
   return binding().may_restart || binding().reads_fields_late;
 }
 
-bool Partitioner::ReadsFlagsLate() const {
+bool Partitioner::ReadsLate() const {
   const SharedReads reads(binding(), uses_, passes());
   for (size_t i = 0; i < BufferCount(); ++i) {
-    if (reads.AreLate(i) && !uses_[i].ObservesAtomics() && !room_.Keeps(i)) return true;
+    if (reads.AreLate(i) && !room_.Keeps(i)) return true;
   }
   return binding().reads_fields_late;
 }

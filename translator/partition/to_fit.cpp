@@ -75,7 +75,7 @@ Diagnostic DescribeRestart(const Binding& binding) {
 }  // namespace
 
 void PartitionToFit(Partitioner& partitioner) {
-  if (partitioner.binding().may_restart || partitioner.ReadsFlagsLate())
+  if (partitioner.binding().may_restart || partitioner.ReadsLate())
     return partitioner.Decline(
         partitioner.result().obstacle.emplace(DescribeRestart(partitioner.binding())).cause);
   Partition partition = partitioner.BestPartition();

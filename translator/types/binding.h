@@ -28,7 +28,7 @@ struct BufferArgument {
   bool is_volatile = false;
   /// It `is_volatile`, or is a plain array that the kernel reads as volatile, as through a `VarHandle`.
   bool holds_flags = false;
-  /// An item may read it *late*: after an update, or after a read of what another item may have updated.
+  /// An item may read it after an update, or after a read of what another item may have updated.
   bool is_read_late = false;
   bool is_seed = false;  ///< It is the state of `Random`s, by which no thread announces anything.
 };

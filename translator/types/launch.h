@@ -127,8 +127,6 @@ struct BufferUse {
   bool rewrites = false;
   /// If there are any, they do not overlap, and hold every element that is written.
   std::vector<AtomicSpan> atomics;
-  /// What is read of a buffer whose atomics are not observed.
-  Span loaded_beside_atomics;
   /// An item may update these atomics after it has stored to another buffer.
   bool atomics_follow_stores = false;
   /// A part of `read` whose every element some item reads, unless an item faults.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "translator/types/binding.h"
@@ -15,12 +16,21 @@ class SharedReads {
       : binding_(binding), uses_(uses), follows_updates_(passes > 1 && binding.updates_shared) {}
 
   /// The elements whose values a work item may use. Those that it only updates are not among them.
-  Span Of(size_t buffer) const {
+  Window Of(size_t buffer) const {
     const BufferArgument& argument = binding_.buffers[buffer];
     const BufferUse& use = uses_[buffer];
     if (argument.is_seed || argument.source.kind == BufferSource::Kind::kPrintLog) return {};
-    if (use.atomics.empty()) return argument.holds_flags ? use.read : Span{};
-    return use.ObservesAtomics() ? use.read : use.loaded_beside_atomics;
+    if (use.ObservesAtomics()) return {use.read};
+    if (!argument.holds_flags) return {};
+    Window read;
+    Span rest = use.read;
+    for (const AtomicSpan& updated : use.atomics) {
+      read.push_back(Meet(rest, {rest.begin, updated.span.begin}));
+      rest.begin = std::max(rest.begin, updated.span.end);
+    }
+    read.push_back(rest);
+    std::erase_if(read, [](Span span) { return span.empty(); });
+    return read;
   }
   /// As `BufferArgument::is_read_late`, with the updates of earlier passes.
   bool AreLate(size_t buffer) const {

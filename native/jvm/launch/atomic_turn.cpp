@@ -1,10 +1,11 @@
 #include "native/jvm/launch/atomic_turn.h"
 
-#include "translator/types/shared_reads.h"
+#include <algorithm>
+#include <vector>
 
 namespace kernlift::jvm {
 
-std::shared_ptr<void> TakeTurn(const Snapshot& snapshot, std::span<const BufferUse> uses, int32_t passes) {
+std::shared_ptr<void> TakeTurn(const Snapshot& snapshot, std::span<const BufferUse> uses) {
   JNIEnv* env = snapshot.env();
   static const KnownClass kTurn(env, "dev/kernlift/internal/upcall/AtomicTurn");
   static const KnownClass kObject(env, "java/lang/Object");
@@ -12,19 +13,13 @@ std::shared_ptr<void> TakeTurn(const Snapshot& snapshot, std::span<const BufferU
   static jmethodID end = kTurn.StaticMethod(env, "end", "(Ljava/lang/Object;)V");
   const Local<jobjectArray> holders(
       env, Checked(env, env->NewObjectArray(static_cast<jsize>(uses.size()), *kObject, nullptr)));
-  const Binding& binding = snapshot.layout().binding;
-  const SharedReads reads(binding, uses, passes);
-  jboolean is_alone = JNI_FALSE;
   for (size_t i = 0; i < uses.size(); ++i) {
-    if (reads.MayConflict(i)) {
-      is_alone = JNI_TRUE;
-    } else if (uses[i].atomics.empty()) {
-      continue;
-    }
+    if (uses[i].atomics.empty()) continue;
     env->SetObjectArrayElement(*holders, static_cast<jsize>(i),
-                               snapshot.ObjectsOf(binding.buffers[i].source.node));
+                               snapshot.ObjectsOf(snapshot.layout().binding.buffers[i].source.node));
     CheckJava(env);
   }
+  const jboolean is_alone = std::ranges::any_of(uses, &BufferUse::ObservesAtomics) ? JNI_TRUE : JNI_FALSE;
   return {Checked(env, env->CallStaticObjectMethod(*kTurn, take, *holders, is_alone)), [env](jobject turn) {
             // The turn must end even if the launch is leaving with an exception.
             const Local<jthrowable> pending(env, env->ExceptionOccurred());

@@ -8,6 +8,6 @@
 namespace kernlift::jvm {
 
 /// As `Request::take_turn`, for the snapshot's objects. The result must be dropped on this thread.
-std::shared_ptr<void> TakeTurn(const Snapshot& snapshot, std::span<const BufferUse> uses, int32_t passes);
+std::shared_ptr<void> TakeTurn(const Snapshot& snapshot, std::span<const BufferUse> uses);
 
 }  // namespace kernlift::jvm

@@ -19,8 +19,8 @@ Reading::Reading(std::shared_ptr<const Specialisation> specialisation, std::uniq
   snapshot_->ReadScalars(request_.facts.scalars);
   request_.source = this;
   request_.buffers = BuffersOf(*snapshot_);
-  request_.take_turn = [objects = snapshot_.get()](std::span<const BufferUse> uses, int32_t passes) {
-    return TakeTurn(*objects, uses, passes);
+  request_.take_turn = [objects = snapshot_.get()](std::span<const BufferUse> uses) {
+    return TakeTurn(*objects, uses);
   };
   request_.facts.buffer_lengths.reserve(request_.buffers.size());
   for (const auto& buffer : request_.buffers) request_.facts.buffer_lengths.push_back(buffer->length());

@@ -58,7 +58,7 @@ struct Outcome {
   std::vector<std::string> lost_arrays;
   std::vector<std::string> spoiled_arrays;  ///< Of every failed `Execution`.
   std::optional<Fault> fault;
-  /// Set if the launch has ended before this pass, which must see what another thread has changed meanwhile.
+  /// Set if the launch has ended before this pass, so that it and other threads see each other's changes.
   std::optional<int32_t> next_pass;
   std::optional<std::string> source;  ///< Of the variant that this call built, or the text of `Explain`.
   std::optional<KernelLimits> limits;

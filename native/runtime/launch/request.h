@@ -74,7 +74,7 @@ struct Request {
   std::shared_ptr<void> AwaitTurn(std::span<const BufferUse> uses) const {
     const bool has_atomics =
         std::ranges::any_of(uses, [](const BufferUse& use) { return !use.atomics.empty(); });
-    return has_atomics && take_turn ? take_turn(uses, facts.passes) : nullptr;
+    return has_atomics && take_turn ? take_turn(uses) : nullptr;
   }
 
   LaunchFacts facts;
@@ -103,7 +103,7 @@ struct Request {
   /// Work for the host, once the last pass is on its way to the device. It may be null.
   std::function<void(std::span<const BufferUse>)> meanwhile;
   /// Keeps a launch that uses the values of atomics apart from all others that update the same ones.
-  std::function<std::shared_ptr<void>(std::span<const BufferUse>, int32_t passes)> take_turn;
+  std::function<std::shared_ptr<void>(std::span<const BufferUse>)> take_turn;
 };
 
 /// How one try at a request ended.

@@ -1,6 +1,7 @@
 #include "native/runtime/launch/volatile_watch.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "native/runtime/launch/sizes.h"
 #include "native/runtime/memory/transfer.h"
@@ -17,9 +18,10 @@ constexpr Seconds kLongWait{5};
 constexpr int kMostRestartsToPoll = 3;
 /// Passes go on for so many times as long as the upload, or the last look for changes, has taken.
 constexpr int kRestShare = 8;
-/// Likewise for passes whose results are stored whether or not anything has changed, which costs more.
+/// Likewise for the copies of a stretch, whose results are stored whether or not anything has changed.
 constexpr int kStretchShare = 32;
-constexpr std::chrono::milliseconds kShortestStretch{4};
+constexpr Seconds kShortestStretch{0.004};
+constexpr double kStoredBytesPerSecond = 1e10;
 
 /// Where in the host's buffer the spans of a launch's uses count from.
 int64_t OriginOf(size_t buffer, const Slicing* slicing) {
@@ -35,9 +37,13 @@ VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std
   if (request.source == nullptr) return;
   const SharedReads reads(binding, uses, request.facts.passes);
   for (size_t i = 0; i < uses.size(); ++i) {
-    if (reads.Of(i).empty() || request.KeeperOf(i) != nullptr) continue;
+    if (request.KeeperOf(i) != nullptr) continue;
+    result_bytes_ += static_cast<double>(request.buffers[i]->BytesOf(LengthOf(uses[i].written)));
+    Window read = reads.Of(i);
+    if (read.empty()) continue;
+    for (Span& span : read) span = Shifted(span, OriginOf(i, slicing));
     buffers_.push_back({.index = i,
-                        .read = {Shifted(reads.Of(i), OriginOf(i, slicing))},
+                        .read = std::move(read),
                         .is_updated = !uses[i].atomics.empty(),
                         .is_read_late = reads.AreLate(i)});
   }
@@ -69,9 +75,10 @@ bool VolatileWatch::IsOutdated() const { return HasAnyChanged() || !HasSameRefer
 
 void VolatileWatch::NoteUpload() {
   const Clock::time_point now = Clock::now();
-  next_look_ =
-      now + (reads_late_ ? std::max<Clock::duration>(kStretchShare * (now - start_), kShortestStretch)
-                         : kRestShare * (now - start_));
+  const Seconds upload = now - start_;
+  const Seconds copies = upload + Seconds(result_bytes_ / kStoredBytesPerSecond);
+  const Seconds rest = reads_late_ ? std::max(kStretchShare * copies, kShortestStretch) : kRestShare * upload;
+  next_look_ = now + std::chrono::duration_cast<Clock::duration>(rest);
 }
 
 bool VolatileWatch::ShouldPause() {

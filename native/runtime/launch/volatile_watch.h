@@ -34,8 +34,8 @@ class VolatileWatch {
   /// Call it once all is uploaded.
   void NoteUpload();
   /// Call it between passes. It says whether the next should start as a new launch: because another thread
-  /// has changed a value, or so that `ConfirmEnd` puts little work at stake. The longer the upload and the
-  /// looks take, the more rarely it does.
+  /// has changed a value, or to end a *stretch*, so that `ConfirmEnd` puts little work at stake. The longer
+  /// the copies and the looks take, the more rarely it does.
   bool ShouldPause();
 
   /// Whether `Poll` may throw.
@@ -76,6 +76,7 @@ class VolatileWatch {
   const Request& request_;
   std::vector<Buffer> buffers_;
   bool reads_late_ = false;
+  double result_bytes_ = 0;
   Clock::time_point start_;
   Clock::time_point last_poll_;
   Clock::time_point next_look_;

@@ -18,33 +18,6 @@ bool IsUpdate(const ir::Module& module, const ir::Instruction& instruction) {
          (instruction.op == ir::Op::kAtomic || memory.is_volatile);
 }
 
-/// The name of what the instruction reads as volatile or updates atomically, if it does.
-const std::string* SharedName(const ir::Module& module, const ir::Instruction& instruction) {
-  if (instruction.op == ir::Op::kVolatileRead) return &module.symbols[instruction.As<ir::SymbolId>()].name;
-  if (instruction.op == ir::Op::kAtomic && IsUpdate(module, instruction))
-    return &module.memories[instruction.As<ir::MemoryId>()].name;
-  return nullptr;
-}
-
-std::set<std::string> FindLateReads(const ir::Module& module, const analysis::InstructionTest& is_update) {
-  std::set<std::string> updated;
-  for (const ir::Function& function : module.functions) {
-    ir::ForEachInstruction(function, [&](const ir::Instruction& each) {
-      if (is_update(each)) updated.insert(module.memories[each.As<ir::MemoryId>()].name);
-    });
-  }
-  if (updated.empty()) return {};
-  const auto meets_update = [&](const ir::Instruction& each) {
-    return is_update(each) ||
-           (each.op == ir::Op::kVolatileRead && updated.contains(*SharedName(module, each)));
-  };
-  std::set<std::string> late;
-  for (const ir::Instruction* each : analysis::FindFollowers(module, meets_update)) {
-    if (const std::string* name = SharedName(module, *each)) late.insert(*name);
-  }
-  return late;
-}
-
 }  // namespace
 
 VolatileOrder::VolatileOrder(const ir::Module& module, const std::function<bool(ir::MemoryId)>& is_hidden) {
@@ -63,10 +36,9 @@ VolatileOrder::VolatileOrder(const ir::Module& module, const std::function<bool(
       if (updated_.empty() && is_update(each)) updated_ = module.memories[each.As<ir::MemoryId>()].name;
     });
   }
-  if (reads_.empty() && updated_.empty()) return;
-  for (const ir::Memory& memory : module.memories) memories_.insert(memory.name);
-  late_ = FindLateReads(module, is_update);
+  if (!updated_.empty()) late_ = FindLateReads(module, is_update);
   if (reads_.empty()) return;
+  for (const ir::Memory& memory : module.memories) memories_.insert(memory.name);
   for (const ir::Instruction* each : analysis::FindFollowers(module, is_update))
     note(reads_after_updates_, *each);
   const auto is_ordered = [&](const ir::Instruction& each) {
@@ -106,9 +78,8 @@ Diagnostic VolatileOrder::DescribeLateRead(const std::string& field, const std::
 
 Result<> VolatileOrder::Describe(Binding& binding) const {
   for (ScalarArgument& scalar : binding.scalars) scalar.is_volatile = reads_.contains(scalar.name);
-  for (BufferArgument& buffer : binding.buffers) buffer.is_read_late = late_.contains(buffer.name);
-  binding.reads_fields_late =
-      std::ranges::any_of(late_, [&](const std::string& name) { return IsField(name); });
+  for (BufferArgument& buffer : binding.buffers) buffer.is_read_late = late_.memories.contains(buffer.name);
+  binding.reads_fields_late = late_.has_fields;
   binding.updates_shared = !updated_.empty();
   binding.orders_reads = orders_reads_;
   binding.reads_volatile_references = !references_.empty();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "translator/ir/ir.h"
+#include "translator/lower/sharing/late_reads.h"
 #include "translator/types/binding.h"
 
 namespace kernlift::lower {
@@ -38,8 +39,7 @@ class VolatileOrder {
   std::set<std::string> references_;
   Reads reads_;
   Reads reads_after_updates_;
-  /// What is read, or atomically updated, after an update or after a read of something that is updated.
-  std::set<std::string> late_;
+  LateReads late_;
   std::string updated_;  ///< The name of something that the kernel updates, if it does.
   bool orders_reads_ = false;
 };

@@ -12,8 +12,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.IntConsumer;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -26,10 +28,13 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class LateReadsTest {
     private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class);
     private static final int LONG_WORK = 200_000_000;
+    private static final int SHORT_WORK = 1_000_000;
+    private static final int LAUNCHES = 20;
 
     private static final class Fields {
         volatile int fromLaunch;
         volatile int fromThread;
+        volatile int[] counts = new int[2];
     }
 
     /** Each side raises its flag, and gives what it then sees of the other's. */
@@ -162,38 +167,61 @@ class LateReadsTest {
         assertEquals(launches[0], fromLaunch.get());
     }
 
-    @Test
-    void aThreadMayKeepChangingWhatIsReadEarlyOrOnlyMerged() {
-        AtomicIntegerArray clock = new AtomicIntegerArray(1);
-        AtomicIntegerArray stats = new AtomicIntegerArray(new int[] {0, 5});
-        Fields stop = new Fields();
-        long[] seen = new long[3];
+    /** Makes many launches while a thread makes one change over and over. Gives how often it did. */
+    private static int assertUndisturbed(Runnable change, IntConsumer body) {
+        AtomicBoolean stop = new AtomicBoolean();
         CompletableFuture<Integer> thread = CompletableFuture.supplyAsync(() -> {
-            while (stop.fromThread == 0) {
-                clock.incrementAndGet(0);
-                stats.incrementAndGet(0);
+            int changes = 0;
+            for (; !stop.get(); changes++) {
+                change.run();
             }
-            return clock.get(0);
+            return changes;
         });
         try {
-            for (int launch = 0; launch < 20; launch++) {
-                Parallel.forEach(1, i -> {
-                    stats.incrementAndGet(0);
-                    seen[0] = stats.get(1);
-                    seen[1] = work(1_000_000);
-                });
-                assertRanOnDevice();
-                Parallel.forEach(1, i -> {
-                    seen[2] = clock.get(i) + work(1_000_000);
-                    stats.incrementAndGet(0);
-                    stats.incrementAndGet(0);
-                });
+            for (int launch = 0; launch < LAUNCHES; launch++) {
+                Parallel.forEach(1, body::accept);
                 assertRanOnDevice();
             }
         } finally {
-            stop.fromThread = 1;
+            stop.set(true);
         }
-        assertEquals(thread.join() + 60, stats.get(0));
-        assertEquals(5, seen[0]);
+        return thread.join();
+    }
+
+    @Test
+    void aThreadMayKeepMergingIntoAnElementAmidThoseThatAreRead() {
+        AtomicIntegerArray numbers = new AtomicIntegerArray(new int[] {2, 0, 5});
+        long[] seen = new long[2];
+        int changes = assertUndisturbed(() -> numbers.incrementAndGet(1), i -> {
+            numbers.incrementAndGet(1);
+            seen[0] = numbers.get(0) + numbers.get(2);
+            seen[1] = work(SHORT_WORK);
+        });
+        assertEquals(changes + LAUNCHES, numbers.get(1));
+        assertEquals(7, seen[0]);
+    }
+
+    @Test
+    void aThreadMayKeepChangingAnElementThatIsReadEarly() {
+        AtomicIntegerArray numbers = new AtomicIntegerArray(3);
+        long[] seen = new long[1];
+        assertUndisturbed(() -> numbers.incrementAndGet(2), i -> {
+            seen[0] = numbers.get(2) + work(SHORT_WORK);
+            numbers.addAndGet(0, 2);
+            numbers.addAndGet(1, 3);
+        });
+        assertEquals(3 * LAUNCHES, numbers.get(1));
+    }
+
+    @Test
+    void updatesOfAnArrayInAVolatileFieldAreNoLateReadsOfThatField() {
+        Fields fields = new Fields();
+        long[] seen = new long[1];
+        assertUndisturbed(() -> fields.fromThread++, i -> {
+            int[] counts = fields.counts;
+            seen[0] = fields.fromThread + work(SHORT_WORK);
+            seen[0] += Atomics.add(counts, 0, 2) + Atomics.add(counts, 1, 3);
+        });
+        assertEquals(3 * LAUNCHES, fields.counts[1]);
     }
 }

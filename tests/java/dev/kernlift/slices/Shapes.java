@@ -1,6 +1,7 @@
 package dev.kernlift.slices;
 
 import com.aparapi.Kernel;
+import dev.kernlift.Atomics;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
@@ -189,11 +190,26 @@ final class Shapes {
         }
     }
 
+    /** Draws two tickets from each element. */
+    static final class Tickets extends Kernel {
+        final int[] counts;
+
+        Tickets(int length) {
+            counts = new int[length];
+        }
+
+        @Override
+        public void run() {
+            if (Atomics.add(counts, getGlobalId(), 1) < 5 && Atomics.add(counts, getGlobalId(), 1) < 3) {
+                Atomics.add(counts, getGlobalId(), 1);
+            }
+        }
+    }
+
     /** Reads a flag after an update, so it may have to start again. */
     static final class LateFlag extends Kernel {
         final int[] out;
-        final AtomicInteger started = new AtomicInteger();
-        final AtomicIntegerArray stop = new AtomicIntegerArray(1);
+        final AtomicIntegerArray state = new AtomicIntegerArray(2);
 
         LateFlag(int length) {
             out = new int[length];
@@ -201,8 +217,7 @@ final class Shapes {
 
         @Override
         public void run() {
-            started.incrementAndGet();
-            out[getGlobalId()] += 1 - stop.get(0);
+            out[getGlobalId()] += state.getAndIncrement(0) < 0 ? 0 : 1 - state.get(1);
         }
     }
 

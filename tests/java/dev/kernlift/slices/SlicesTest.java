@@ -47,7 +47,7 @@ class SlicesTest {
     @Test
     @FallsBack
     void dataLargerThanAGpuGoesThroughInSlices() {
-        String plays = "mirror passes blur ring product planes tally groups rows corner";
+        String plays = "mirror passes blur ring product planes tally tickets groups rows corner";
         String out = play(small(acme().gpu("Small")), 300_007, plays + " fault gather late");
         assertEach(out, plays, OVERSIZED);
         assertFaultOf(225_003, out);

@@ -131,8 +131,8 @@ public final class Launch {
     }
 
     /**
-     * The pass with which a device or Java must go on. A device that ends a launch early, so that the next pass sees
-     * another thread's change, brings the results so far to Java and then advances this.
+     * The pass with which a device or Java must go on. A device that ends a launch early, so that the next pass and
+     * other threads see each other's changes, brings the results so far to Java and then advances this.
      */
     public int firstPass() {
         return firstPass;

@@ -9,9 +9,8 @@ import java.util.Set;
 import java.util.concurrent.Semaphore;
 
 /**
- * One launch's use of the atomics that it updates, or reads after an update. Each launch works on copies of them. Those
- * that only add to a shared atomic, or the like, can run side by side. One that uses its values must have it alone.
- * Turns go in order of arrival.
+ * One launch's use of the atomics that it updates. Each launch works on copies of them. Those that only add to a shared
+ * atomic, or the like, can run side by side. One that uses its values must have it alone. Turns go in order of arrival.
  */
 public final class AtomicTurn {
     /** Those that are running or waiting, the oldest first. It is its own lock. */
