@@ -79,6 +79,7 @@ Target QueryTarget(const Device& device) {
   target.has_dedicated_local_memory = Query<cl_uint>(handle, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
   const bool is_nvidia = HasExtension(device.extensions, "cl_nv_device_attribute_query");
   target.dialect.widens_in_ptx = is_nvidia;
+  target.dialect.keeps_long_quotients = is_nvidia;
   target.has_ampere_ptx =
       is_nvidia && QueryOr<cl_uint>(handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0) >= 8;
   target.has_watchdog = HasWatchdog(device);

@@ -101,6 +101,14 @@ constexpr auto kRecipes = std::to_array<Recipe>({
 #else
   return a;
 #endif)"},
+    // Driver 580 frees memory twice, which ends the process, if it finds a chain of long divisions unused in
+    // its last passes. This uses the longs, and its assembler still drops what nothing else needs.
+    {"ptx_keep", R"(#ifdef __NV_CL_C_VERSION
+  union { $T all; long lanes[sizeof a / 8]; } kept = {a};
+  #pragma unroll
+  for (int i = 0; i < sizeof a / 8; ++i) asm volatile("" : : "l"(kept.lanes[i]));
+#endif
+  return a;)"},
     // From floats. A NaN fails the first test.
     {"cpu_to_int",
      R"(  const $R low = convert_$R(a < ($T)(0x1p31f) ? (a > ($T)(-0x1p31f) ? a : ($T)(-0x1p31f)) : ($T)(0));

@@ -33,6 +33,7 @@ enum class Helper : uint8_t {
   kToLong,
   kPtxToInt,
   kPtxWiden,
+  kPtxKeep,
   kCpuToInt,
   kCpuOneToInt,
   kCpuOneToLong,

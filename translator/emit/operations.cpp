@@ -189,8 +189,12 @@ Expression Operations::Divide(Op op, const Operands& operands) {
         return helpers_.Apply(op == Op::kDiv ? Helper::kCpuDivAll : Helper::kCpuRemAll, operands, left.type);
       return helpers_.Apply(op == Op::kDiv ? Helper::kCpuDiv : Helper::kCpuRem, operands, left.type);
     }
-    if (device_.dialect.divides_magnitudes)
-      return helpers_.Apply(op == Op::kDiv ? Helper::kGpuDiv : Helper::kGpuRem, operands, left.type);
+    if (device_.dialect.divides_magnitudes) {
+      const Expression result =
+          helpers_.Apply(op == Op::kDiv ? Helper::kGpuDiv : Helper::kGpuRem, operands, left.type);
+      const bool keeps = device_.dialect.keeps_long_quotients && left.type.kind == Kind::kI64;
+      return keeps ? helpers_.Apply(Helper::kPtxKeep, {result}, left.type) : result;
+    }
     return helpers_.Apply(op == Op::kDiv ? Helper::kDiv : Helper::kRem, operands, left.type);
   }
   if (op == Op::kRem) return helpers_.CallWithCare("fmod", operands);

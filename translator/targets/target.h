@@ -43,6 +43,8 @@ struct Dialect {
   bool widens_offsets = false;
   /// The compiler may widen an int as if the sum that made it had not wrapped around, unless PTX does it.
   bool widens_in_ptx = false;
+  /// The compiler may crash on a division of longs that it finds to be unused.
+  bool keeps_long_quotients = false;
   /// PoCL's `vloadn` and `vstoren` take a vector apart, which for bytes is five times as slow.
   bool moves_vectors_as_structs = false;
   /// The library rounds differently for narrow operands, so all transcendental functions take wide ones.

@@ -269,6 +269,35 @@ return
   EXPECT_EQ(launch.Get<int32_t>(0, 5), 5 + 1 + 5);
 }
 
+TEST(Device, KeepsEachDivisionOfLongsInUseWhereTheCompilerNeedsThat) {
+  const ir::Module module = Scheduled(R"(memory @out global int
+func @run() {
+%i = device_id 0
+%wide = convert.i64 %i
+%square = mul %wide, %wide
+%quotient = div %square, %wide
+%rest = rem %square, %quotient
+%sum = add %quotient, %rest
+%narrow = convert.i32 %sum
+%small = div %narrow, %i
+%both = add %narrow, %small
+store @out, %i, %both
+return
+}
+)");
+  Target target;
+  target.dialect.keeps_long_quotients = true;
+  const std::string text = Emit(module, target, {})->text;
+  EXPECT_THAT(text, HasSubstr("kl_ptx_keep_long(kl_gpu_div_long("));
+  EXPECT_THAT(text, HasSubstr("kl_ptx_keep_long(kl_gpu_rem_long("));
+  EXPECT_THAT(text, Not(HasSubstr("kl_ptx_keep_int")));
+  EXPECT_THAT(Emit(module, {}, {})->text, Not(HasSubstr("kl_ptx_keep")));
+  Launch launch = ZeroedLaunch(0);
+  launch.scalars.clear();
+  BuiltKernel(module, target).Run(launch);
+  EXPECT_EQ(launch.Get<int32_t>(0, 5), 5 + 1);
+}
+
 TEST(Device, WidensASumThatMayHaveWrappedInPtx) {
   // The named sum becomes a variable, and the other is folded into its use.
   for (const char* sum : {"%sum", "%1"}) {
