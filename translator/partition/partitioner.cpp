@@ -165,12 +165,13 @@ bool Partitioner::MayRunAgain() const {
   return binding().may_restart || binding().reads_fields_late;
 }
 
-bool Partitioner::ReadsLate() const {
+std::optional<std::string> Partitioner::FindLateRead() const {
   const SharedReads reads(binding(), uses_, passes());
   for (size_t i = 0; i < BufferCount(); ++i) {
-    if (reads.AreLate(i) && !room_.Keeps(i)) return true;
+    if (reads.NeedConfirming(i) && !room_.Keeps(i)) return binding().buffers[i].name;
   }
-  return binding().reads_fields_late;
+  if (binding().reads_fields_late) return "a volatile field";
+  return std::nullopt;
 }
 
 bool Partitioner::IsEntangled(size_t buffer) const {

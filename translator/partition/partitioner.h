@@ -74,8 +74,8 @@ class Partitioner {
   /// Whether the launch's results may be thrown away, for an atomic that the host has changed or a work item
   /// that has stopped.
   bool MayRunAgain() const;
-  /// Whether they may be for a value that the launch need not change, such as a flag that cancels it.
-  bool ReadsLate() const;
+  /// Names a value that the launch reads late and must confirm, such as a flag that cancels it.
+  std::optional<std::string> FindLateRead() const;
   std::string Count() const;
   /// Leaves the launch whole.
   void Decline(std::string reason);

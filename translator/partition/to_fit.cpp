@@ -34,13 +34,6 @@ Diagnostic DescribeMisfit(const Partitioner& partitioner, const Partition& parti
 }
 
 Diagnostic DescribeRestart(const Binding& binding) {
-  if (!binding.may_restart) {
-    return schedule::Lack(
-        codes::kCannotSlice,
-        "the launch cannot run in slices: it reads a volatile field or an atomic after an update, and "
-        "could not start again if a thread changed that once slices have changed the arrays",
-        "Read that value before the first update, or split the arrays over several launches.", {});
-  }
   const Diagnostic* bailout = binding.bailouts.empty() ? nullptr : &binding.bailouts.begin()->second;
   if (bailout != nullptr && bailout->code == codes::kTooDeep) {
     return schedule::Lack(codes::kCannotSlice,
@@ -72,12 +65,23 @@ Diagnostic DescribeRestart(const Binding& binding) {
       "Use the classes that the kernel names once before the launch, so that they are initialised.", {});
 }
 
+Diagnostic DescribeLateRead(const std::string& name) {
+  return schedule::Lack(
+      codes::kCannotSlice,
+      Format("the launch cannot run in slices: it uses the value of {} after updating an atomic, and could "
+             "not start again if a thread changed that value once slices have changed the arrays",
+             name),
+      "Use a reduction or a Resident block for the atomics, or split the arrays over several launches.", {});
+}
+
 }  // namespace
 
 void PartitionToFit(Partitioner& partitioner) {
-  if (partitioner.binding().may_restart || partitioner.ReadsLate())
+  if (partitioner.binding().may_restart)
     return partitioner.Decline(
         partitioner.result().obstacle.emplace(DescribeRestart(partitioner.binding())).cause);
+  if (const std::optional<std::string> name = partitioner.FindLateRead())
+    return partitioner.Decline(partitioner.result().obstacle.emplace(DescribeLateRead(*name)).cause);
   Partition partition = partitioner.BestPartition();
   const auto windows = [&](int64_t extent) {
     return partitioner.Windows(partition, partitioner.TypicalReach(partition, extent));

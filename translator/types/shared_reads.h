@@ -36,6 +36,16 @@ class SharedReads {
   bool AreLate(size_t buffer) const {
     return (follows_updates_ || binding_.buffers[buffer].is_read_late) && !Of(buffer).empty();
   }
+  /// Whether the late reads must be confirmed. Those of a launch's only atomic need not: it is checked if the
+  /// launch changes it, and otherwise there is no update to miss.
+  bool NeedConfirming(size_t buffer) const {
+    if (!AreLate(buffer)) return false;
+    for (size_t i = 0; i < uses_.size(); ++i) {
+      const bool is_shared = binding_.buffers[i].is_volatile || !uses_[i].atomics.empty();
+      if (i != buffer && is_shared && !uses_[i].written.empty()) return true;
+    }
+    return !uses_[buffer].ObservesAtomics() || LengthOf(uses_[buffer].read) > 1;
+  }
   /// Whether another thread's change to the buffer can keep the launch's results from being stored.
   bool MayConflict(size_t buffer) const { return uses_[buffer].ObservesAtomics() || AreLate(buffer); }
 

@@ -139,8 +139,8 @@ class Executor {
 
   /// No thread may learn of a pass that can still be taken back.
   bool MayStart(int32_t pass) const {
-    return !request_.gate || request_.gate(watch_.ChecksEnd() ? request_.first_pass : pass) ||
-           pass == request_.first_pass;
+    const bool is_first = pass == request_.first_pass;
+    return !request_.gate || request_.gate(is_first || !watch_.ChecksEnd() ? pass : -1) || is_first;
   }
 
   /// With one stream, the last step is left running, so that its results can be queued behind it.

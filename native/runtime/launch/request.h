@@ -94,8 +94,8 @@ struct Request {
   /// is.
   std::vector<std::optional<Residency*>> kept;
   ResidentSearch resident_search;
-  /// Told of a pass that is about to start, or again of the first while the others may be taken back. False
-  /// ends the launch, but only after its first pass.
+  /// Told of a pass that is about to start, or of -1 for one that threads may not learn of. False ends the
+  /// launch, but only after its first pass.
   std::function<bool(int32_t pass)> gate;
   /// Asked once the log of what the items print has come, and no other result. After a no, the launch leaves
   /// no trace. It may be null.

@@ -35,6 +35,7 @@ VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std
                              const Slicing* slicing)
     : binding_(binding), request_(request) {
   if (request.source == nullptr) return;
+  reads_late_ = binding.reads_fields_late;
   const SharedReads reads(binding, uses, request.facts.passes);
   for (size_t i = 0; i < uses.size(); ++i) {
     if (request.KeeperOf(i) != nullptr) continue;
@@ -45,15 +46,16 @@ VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std
     buffers_.push_back({.index = i,
                         .read = std::move(read),
                         .is_updated = !uses[i].atomics.empty(),
-                        .is_read_late = reads.AreLate(i)});
+                        .needs_confirming = reads.NeedConfirming(i)});
+    reads_late_ |= reads.AreLate(i);
   }
-  reads_late_ = binding.reads_fields_late || std::ranges::any_of(buffers_, &Buffer::is_read_late);
 }
 
 void VolatileWatch::Start(bool will_poll) {
   if (will_poll || FollowsPasses()) start_ = last_poll_ = Clock::now();
   for (Buffer& buffer : buffers_) {
-    if (!buffer.is_read_late && (buffer.is_updated || !(will_poll || FollowsPasses() || NeedsOneMoment())))
+    if (!buffer.needs_confirming &&
+        (buffer.is_updated || !(will_poll || FollowsPasses() || NeedsOneMoment())))
       continue;
     WindowView part(*request_.buffers[buffer.index], buffer.read);
     buffer.contents.Take(part, {0, part.length()});
@@ -109,7 +111,8 @@ void VolatileWatch::ConfirmEnd() const {
   if (binding_.reads_fields_late && !(request_.source->HasSameVolatiles() && HasSameReferences()))
     throw ReadingOutdated();
   for (const Buffer& buffer : buffers_) {
-    if (buffer.is_read_late && HasChanged(buffer)) throw AtomicConflict{binding_.buffers[buffer.index].name};
+    if (buffer.needs_confirming && HasChanged(buffer))
+      throw AtomicConflict{binding_.buffers[buffer.index].name};
   }
 }
 

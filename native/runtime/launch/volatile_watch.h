@@ -58,9 +58,9 @@ class VolatileWatch {
     size_t index = 0;
     Window read;
     /// The launch updates it atomically. `Transfer` checks the elements that it changes, so the rest matter
-    /// only if they are read late.
+    /// only if it `needs_confirming`.
     bool is_updated = false;
-    bool is_read_late = false;
+    bool needs_confirming = false;
     Fingerprint contents;  ///< Of what is read and no more, since other threads may use the rest.
   };
 

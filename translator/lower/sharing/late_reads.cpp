@@ -10,17 +10,24 @@ namespace {
 
 struct Updates {
   std::set<std::string> memories;
-  /// Those with an update that is no increment, so that an element may end with the value that it had.
+  /// Those with an update that is no small step up, so that an element may end with the value that it had.
   std::set<std::string> not_only_counted;
   std::set<const ir::Instruction*> readers;  ///< Those that compare, or whose results are used.
 };
 
+/// Whether it is a small positive integer.
+bool IsStep(const ir::Function& function, const ir::Instruction& instruction) {
+  constexpr int64_t kLargest = 1 << 16;
+  return instruction.op == ir::Op::kConstant && function.values[instruction.result()].type.IsInteger() &&
+         instruction.immediate > 0 && instruction.immediate <= kLargest;
+}
+
 void AddUpdates(const ir::Module& module, const ir::Function& function,
                 const analysis::InstructionTest& is_update, Updates& updates) {
   std::vector<const ir::Instruction*> found;
-  std::set<ir::ValueId> ones;
+  std::set<ir::ValueId> steps;
   ir::ForEachInstruction(function, [&](const ir::Instruction& each) {
-    if (each.op == ir::Op::kConstant && each.immediate == 1) ones.insert(each.result());
+    if (IsStep(function, each)) steps.insert(each.result());
     if (is_update(each)) found.push_back(&each);
   });
   if (found.empty()) return;
@@ -31,7 +38,7 @@ void AddUpdates(const ir::Module& module, const ir::Function& function,
     const std::string& name = module.memories[update->As<ir::MemoryId>()].name;
     const bool is_atomic = update->op == ir::Op::kAtomic;
     updates.memories.insert(name);
-    if (!is_atomic || update->atomic != ir::AtomicOp::kAdd || !ones.contains(update->operands[1]))
+    if (!is_atomic || update->atomic != ir::AtomicOp::kAdd || !steps.contains(update->operands[1]))
       updates.not_only_counted.insert(name);
     if (is_atomic && (update->atomic == ir::AtomicOp::kCompareExchange || used.contains(update->result())))
       updates.readers.insert(update);

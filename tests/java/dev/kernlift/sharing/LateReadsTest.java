@@ -207,7 +207,7 @@ class LateReadsTest {
         long[] seen = new long[1];
         assertUndisturbed(() -> numbers.incrementAndGet(2), i -> {
             seen[0] = numbers.get(2) + work(SHORT_WORK);
-            numbers.addAndGet(0, 2);
+            numbers.addAndGet(0, -2);
             numbers.addAndGet(1, 3);
         });
         assertEquals(3 * LAUNCHES, numbers.get(1));
@@ -220,7 +220,7 @@ class LateReadsTest {
         assertUndisturbed(() -> fields.fromThread++, i -> {
             int[] counts = fields.counts;
             seen[0] = fields.fromThread + work(SHORT_WORK);
-            seen[0] += Atomics.add(counts, 0, 2) + Atomics.add(counts, 1, 3);
+            seen[0] += Atomics.add(counts, 0, -2) + Atomics.add(counts, 1, 3);
         });
         assertEquals(3 * LAUNCHES, fields.counts[1]);
     }

@@ -206,6 +206,23 @@ final class Shapes {
         }
     }
 
+    /** Reads its only atomic before and after updates. */
+    static final class Highest extends Kernel {
+        final int[] in;
+        final AtomicInteger highest = new AtomicInteger();
+
+        Highest(int length) {
+            in = random(length);
+        }
+
+        @Override
+        public void run() {
+            if (in[getGlobalId()] > highest.get()) {
+                highest.accumulateAndGet(in[getGlobalId()], Math::max);
+            }
+        }
+    }
+
     /** Reads a flag after an update, so it may have to start again. */
     static final class LateFlag extends Kernel {
         final int[] out;

@@ -47,13 +47,13 @@ class SlicesTest {
     @Test
     @FallsBack
     void dataLargerThanAGpuGoesThroughInSlices() {
-        String plays = "mirror passes blur ring product planes tally tickets groups rows corner";
+        String plays = "mirror passes blur ring product planes tally tickets highest groups rows corner";
         String out = play(small(acme().gpu("Small")), 300_007, plays + " fault gather late");
         assertEach(out, plays, OVERSIZED);
         assertFaultOf(225_003, out);
         assertContains(out, "gather: true", "KL154", "KL171",
                 "this read of table may touch any of the elements 0 to 300006");
-        assertContains(out, "late: 300007", "it reads a volatile field or an atomic after an update");
+        assertContains(out, "late: 300007", "it uses the value of state");
         assertTrue(out.matches("(?s).*Shapes.java:\\d+: error\\[KL171].*"), out);
     }
 

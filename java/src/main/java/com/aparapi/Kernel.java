@@ -328,7 +328,10 @@ public abstract class Kernel extends KernelTransfers implements Cloneable {
         return runner.passes().isCancelled() ? KernelRunner.CANCEL_STATUS_TRUE : KernelRunner.CANCEL_STATUS_FALSE;
     }
 
-    /** The running pass; -2 while an execute prepares, -1 when there is none. It does not block. */
+    /**
+     * The running pass, or an earlier one if a device runs several at a stretch; -2 while an execute prepares, -1 when
+     * there is none. It does not block.
+     */
     public int getCurrentPass() {
         return runner.passes().current();
     }

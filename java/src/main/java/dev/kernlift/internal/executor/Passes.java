@@ -18,13 +18,15 @@ public final class Passes implements IntPredicate {
         current = PREPARING;
     }
 
-    /** Announces a pass, and says whether it is to run. The first always is. */
+    /** Announces a pass, and says whether it is to run. The first always is. A negative one is not announced. */
     @Override
     public boolean test(int pass) {
-        if (cancelled && pass > 0) {
+        if (cancelled && pass != 0) {
             return false;
         }
-        current = pass;
+        if (pass >= 0) {
+            current = pass;
+        }
         return true;
     }
 

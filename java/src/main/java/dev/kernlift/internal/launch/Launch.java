@@ -176,7 +176,8 @@ public final class Launch {
     /**
      * Sets the means to follow and cancel the passes. The gate is called on the launching thread with the number of
      * the pass about to start, and ends the launch normally by returning false; the first runs regardless. Passes that
-     * take well under a millisecond are queued several at a time, and only the first of those is announced.
+     * take well under a millisecond are queued several at a time, and only the first of those is announced. For a
+     * pass that may still be taken back, the number is -1.
      */
     public Launch gate(IntPredicate value) {
         gate = value;
