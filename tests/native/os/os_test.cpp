@@ -102,7 +102,8 @@ TEST(Pages, AreAlignedAndWritableOrElseRefused) {
 }
 
 TEST(Stack, HasAboutItsSizeLeftOnANewThread) {
-  for (const size_t bytes : {size_t{1} << 20, size_t{64} << 20}) {
+  // Thread-local data takes its room from the stack, and TSan has 800 KB of it.
+  for (const size_t bytes : {size_t{4} << 20, size_t{64} << 20}) {
     size_t left = 0;
     RunSideBySide(
         bytes, [&] { left = FreeStackBytes(); }, [] {});
