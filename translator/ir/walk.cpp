@@ -4,6 +4,12 @@
 
 namespace kernlift::ir {
 
+IdVector<ValueId, bool> FindUsedValues(const Function& function) {
+  IdVector<ValueId, bool> is_used(function.values.size());
+  for (const Block& block : function.blocks) ForEachUse(block, [&](ValueId value) { is_used[value] = true; });
+  return is_used;
+}
+
 std::vector<BlockId> DominatorPreorder(const Cfg& cfg) {
   std::vector<BlockId> order;
   std::vector<BlockId> pending{kEntryBlock};

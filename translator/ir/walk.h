@@ -42,6 +42,9 @@ void ForEachInstruction(AnyFunction& function, const Visit& visit) {
   }
 }
 
+/// Marks the values that an instruction or a terminator uses.
+IdVector<ValueId, bool> FindUsedValues(const Function& function);
+
 /// Marks, among `count` ids, the pending ones and all that they lead to. `next` gives the ids that one leads
 /// to directly.
 template <typename Id, typename Next>

@@ -48,9 +48,7 @@ class Folder {
 
   /// Noting a fact makes constants, and no sweep follows a fold that changed nothing.
   void DropUnusedConstants() {
-    IdVector<ValueId, bool> is_used(function_.values.size(), false);
-    for (const ir::Block& block : function_.blocks)
-      ir::ForEachUse(block, [&](ValueId value) { is_used[value] = true; });
+    const IdVector<ValueId, bool> is_used = ir::FindUsedValues(function_);
     std::erase_if(function_.blocks[ir::kEntryBlock].instructions, [&](const ir::Instruction& instruction) {
       return instruction.op == Op::kConstant && !is_used[instruction.result()];
     });

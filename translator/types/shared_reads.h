@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <span>
 
 #include "translator/types/binding.h"
 #include "translator/types/launch.h"
+#include "translator/types/span_set.h"
 
 namespace kernlift {
 
@@ -22,15 +22,9 @@ class SharedReads {
     if (argument.is_seed || argument.source.kind == BufferSource::Kind::kPrintLog) return {};
     if (use.ObservesAtomics()) return {use.read};
     if (!argument.holds_flags) return {};
-    Window read;
-    Span rest = use.read;
-    for (const AtomicSpan& updated : use.atomics) {
-      read.push_back(Meet(rest, {rest.begin, updated.span.begin}));
-      rest.begin = std::max(rest.begin, updated.span.end);
-    }
-    read.push_back(rest);
-    std::erase_if(read, [](Span span) { return span.empty(); });
-    return read;
+    SpanSet updated;
+    for (const AtomicSpan& each : use.atomics) updated.Add(each.span);
+    return updated.GapsIn(use.read);
   }
   /// As `BufferArgument::is_read_late`, with the updates of earlier passes.
   bool AreLate(size_t buffer) const {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "native/runtime/base/span_set.h"
 #include "native/runtime/queue/device_context.h"
+#include "translator/types/span_set.h"
 
 namespace kernlift::runtime {
 

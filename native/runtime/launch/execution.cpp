@@ -134,7 +134,7 @@ class Executor {
     const bool times_upload = watch_.FollowsPasses() && watch_.ChecksEnd();
     if ((streams_.size() > 1 || times_upload) && queue.IsBusy()) queue.Finish();
     copying.End(buffers_.transfers(), &queue);
-    if (watch_.FollowsPasses()) watch_.NoteUpload();
+    if (watch_.FollowsPasses()) watch_.NoteUpload(uses_);
   }
 
   /// No thread may learn of a pass that can still be taken back.

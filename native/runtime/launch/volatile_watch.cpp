@@ -38,10 +38,8 @@ VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std
   reads_late_ = binding.reads_fields_late;
   const SharedReads reads(binding, uses, request.facts.passes);
   for (size_t i = 0; i < uses.size(); ++i) {
-    if (request.KeeperOf(i) != nullptr) continue;
-    result_bytes_ += static_cast<double>(request.buffers[i]->BytesOf(LengthOf(uses[i].written)));
     Window read = reads.Of(i);
-    if (read.empty()) continue;
+    if (read.empty() || request.KeeperOf(i) != nullptr) continue;
     for (Span& span : read) span = Shifted(span, OriginOf(i, slicing));
     buffers_.push_back({.index = i,
                         .read = std::move(read),
@@ -53,10 +51,10 @@ VolatileWatch::VolatileWatch(const Binding& binding, const Request& request, std
 
 void VolatileWatch::Start(bool will_poll) {
   if (will_poll || FollowsPasses()) start_ = last_poll_ = Clock::now();
+  if (buffers_.empty()) return;
+  const bool may_look = will_poll || FollowsPasses() || NeedsOneMoment();
   for (Buffer& buffer : buffers_) {
-    if (!buffer.needs_confirming &&
-        (buffer.is_updated || !(will_poll || FollowsPasses() || NeedsOneMoment())))
-      continue;
+    if (!buffer.needs_confirming && (buffer.is_updated || !may_look)) continue;
     WindowView part(*request_.buffers[buffer.index], buffer.read);
     buffer.contents.Take(part, {0, part.length()});
   }
@@ -75,10 +73,15 @@ bool VolatileWatch::IsWatching() const {
 
 bool VolatileWatch::IsOutdated() const { return HasAnyChanged() || !HasSameReferences(); }
 
-void VolatileWatch::NoteUpload() {
+void VolatileWatch::NoteUpload(std::span<const BufferUse> uses) {
+  double result_bytes = 0;
+  for (size_t i = 0; i < uses.size(); ++i) {
+    if (request_.KeeperOf(i) == nullptr)
+      result_bytes += static_cast<double>(request_.buffers[i]->BytesOf(LengthOf(uses[i].written)));
+  }
   const Clock::time_point now = Clock::now();
   const Seconds upload = now - start_;
-  const Seconds copies = upload + Seconds(result_bytes_ / kStoredBytesPerSecond);
+  const Seconds copies = upload + Seconds(result_bytes / kStoredBytesPerSecond);
   const Seconds rest = reads_late_ ? std::max(kStretchShare * copies, kShortestStretch) : kRestShare * upload;
   next_look_ = now + std::chrono::duration_cast<Clock::duration>(rest);
 }

@@ -31,8 +31,8 @@ class VolatileWatch {
 
   /// Whether `ShouldPause` may say yes.
   bool FollowsPasses() const { return request_.facts.passes > 1 && (IsWatching() || reads_late_); }
-  /// Call it once all is uploaded.
-  void NoteUpload();
+  /// Call it once all is uploaded, if it `FollowsPasses`.
+  void NoteUpload(std::span<const BufferUse> uses);
   /// Call it between passes. It says whether the next should start as a new launch: because another thread
   /// has changed a value, or to end a *stretch*, so that `ConfirmEnd` puts little work at stake. The longer
   /// the copies and the looks take, the more rarely it does.
@@ -76,7 +76,6 @@ class VolatileWatch {
   const Request& request_;
   std::vector<Buffer> buffers_;
   bool reads_late_ = false;
-  double result_bytes_ = 0;
   Clock::time_point start_;
   Clock::time_point last_poll_;
   Clock::time_point next_look_;

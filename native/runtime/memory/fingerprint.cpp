@@ -7,8 +7,8 @@
 #include <memory>
 #include <span>
 
-#include "native/runtime/base/span_set.h"
 #include "native/runtime/base/workers.h"
+#include "translator/types/span_set.h"
 
 namespace kernlift::runtime {
 namespace {

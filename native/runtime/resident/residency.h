@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "native/runtime/base/outcome.h"
-#include "native/runtime/base/span_set.h"
 #include "native/runtime/memory/host_buffer.h"
 #include "native/runtime/queue/device_context.h"
 #include "native/runtime/queue/fence.h"
+#include "translator/types/span_set.h"
 
 namespace kernlift::runtime {
 

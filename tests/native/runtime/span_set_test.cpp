@@ -1,4 +1,4 @@
-#include "native/runtime/base/span_set.h"
+#include "translator/types/span_set.h"
 
 #include <gtest/gtest.h>
 

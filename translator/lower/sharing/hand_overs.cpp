@@ -76,9 +76,7 @@ class HandOverMarker {
   void Describe(const ir::Function& function) {
     const Origins origins(function);
     const IdVector<ValueId, bool> is_deciding = FindDeciding(function, origins);
-    IdVector<ValueId, bool> is_used(function.values.size());
-    for (const ir::Block& block : function.blocks)
-      ir::ForEachUse(block, [&](ValueId value) { is_used[value] = true; });
+    const IdVector<ValueId, bool> is_used = ir::FindUsedValues(function);
     ir::ForEachInstruction(function, [&](const ir::Instruction& each) {
       SharedAccess* access = Find(&each);
       if (access == nullptr) return;

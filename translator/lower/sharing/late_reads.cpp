@@ -31,16 +31,14 @@ void AddUpdates(const ir::Module& module, const ir::Function& function,
     if (is_update(each)) found.push_back(&each);
   });
   if (found.empty()) return;
-  std::set<ir::ValueId> used;
-  for (const ir::Block& block : function.blocks)
-    ir::ForEachUse(block, [&](ir::ValueId value) { used.insert(value); });
+  const IdVector<ir::ValueId, bool> is_used = ir::FindUsedValues(function);
   for (const ir::Instruction* update : found) {
     const std::string& name = module.memories[update->As<ir::MemoryId>()].name;
     const bool is_atomic = update->op == ir::Op::kAtomic;
     updates.memories.insert(name);
     if (!is_atomic || update->atomic != ir::AtomicOp::kAdd || !steps.contains(update->operands[1]))
       updates.not_only_counted.insert(name);
-    if (is_atomic && (update->atomic == ir::AtomicOp::kCompareExchange || used.contains(update->result())))
+    if (is_atomic && (update->atomic == ir::AtomicOp::kCompareExchange || is_used[update->result()]))
       updates.readers.insert(update);
   }
 }
@@ -50,7 +48,6 @@ void AddUpdates(const ir::Module& module, const ir::Function& function,
 LateReads FindLateReads(const ir::Module& module, const analysis::InstructionTest& is_update) {
   Updates updates;
   for (const ir::Function& function : module.functions) AddUpdates(module, function, is_update, updates);
-  if (updates.memories.empty()) return {};
   const auto name_of = [&](const ir::Instruction& read) -> const std::string& {
     return module.symbols[read.As<ir::SymbolId>()].name;
   };

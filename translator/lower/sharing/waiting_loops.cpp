@@ -69,9 +69,7 @@ class WaitFinder {
 
  private:
   std::vector<Poll> PollsOf(const ir::Function& function) {
-    IdVector<ValueId, bool> is_used(function.values.size(), false);
-    for (const ir::Block& block : function.blocks)
-      ir::ForEachUse(block, [&](ValueId value) { is_used[value] = true; });
+    const IdVector<ValueId, bool> is_used = ir::FindUsedValues(function);
     std::vector<Poll> polls;
     for (const BlockId block : function.blocks.ids()) {
       for (const ir::Instruction& each : function.blocks[block].instructions) {

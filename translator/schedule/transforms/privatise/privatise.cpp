@@ -53,9 +53,7 @@ bool MixesAtomics(ir::MemoryId memory, const analysis::Ranges& ranges) {
 std::variant<std::vector<PrivateCopy>, std::string> FindCopies(const analysis::Survey& survey,
                                                                const analysis::Ranges& ranges) {
   const ir::Function& kernel = survey.kernel().function;
-  IdVector<ValueId, bool> is_used(kernel.values.size());
-  for (const ir::Block& block : kernel.blocks)
-    ir::ForEachUse(block, [&](ValueId value) { is_used[value] = true; });
+  const IdVector<ValueId, bool> is_used = ir::FindUsedValues(kernel);
   std::vector<PrivateCopy> copies;
   for (const ir::MemoryId memory : survey.module.memories.ids()) {
     std::vector<const ir::Instruction*> accesses;

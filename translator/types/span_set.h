@@ -5,7 +5,7 @@
 
 #include "translator/types/span.h"
 
-namespace kernlift::runtime {
+namespace kernlift {
 
 /// Some of an array's elements, as spans in ascending order that do not touch.
 class SpanSet {
@@ -59,4 +59,4 @@ class SpanSet {
   std::vector<Span> spans_;
 };
 
-}  // namespace kernlift::runtime
+}  // namespace kernlift
